@@ -1,0 +1,3 @@
+"""One gate between a command and the machine."""
+
+__version__ = "0.1.0"

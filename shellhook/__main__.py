@@ -1,0 +1,3 @@
+from shellhook.launch import main
+
+main()

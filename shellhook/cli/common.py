@@ -1,0 +1,63 @@
+"""What the commands share."""
+
+import json
+import os
+import sys
+from typing import Any
+
+import click
+
+from shellhook import settings
+from shellhook.core import folders, i18n, text
+
+
+def working_folder() -> str:
+    """The folder as the shell spells it, even if it has been deleted."""
+    spelled = os.environ.get("PWD", "")
+    try:
+        actual = os.getcwd()
+    except OSError:
+        return spelled if spelled.startswith("/") else folders.home()
+    return spelled if spelled.startswith("/") and os.path.realpath(spelled) == actual else actual
+
+
+def current_settings() -> settings.Settings:
+    """The settings for this folder, with the language chosen and any problem told."""
+    loaded = settings.load(working_folder())
+    i18n.use(loaded["language"], os.environ)
+    for problem in loaded.problems:
+        complain(problem)
+    return loaded
+
+
+def has_terminal() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def say(message: str = "") -> None:
+    click.echo(text.printable(message, keep="\n\t"))
+
+
+def complain(message: str) -> None:
+    click.echo(text.printable(f"shellhook: {message}", keep="\n\t"), err=True)
+
+
+def print_json(value: Any) -> None:
+    line = json.dumps(value, ensure_ascii=False)
+    click.echo(line if line.isprintable() else json.dumps(value))
+
+
+def print_table(headings: list[str], rows: list[list[str]]) -> None:
+    """A table on a terminal; tab-separated rows for a pipe."""
+    cells = [[text.printable(cell) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        for row in cells:
+            click.echo("\t".join(row))
+        return
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    for row in cells:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(table)

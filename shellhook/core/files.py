@@ -1,0 +1,71 @@
+"""Reading the files that people edit, and writing ours so that a kill leaves the old one or the new one."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core.errors import UserError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def read_text(path: str) -> str:
+    """UTF-8 text, without its BOM and with LF line ends."""
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode().removeprefix("\ufeff").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_toml(path: str) -> dict[str, Any]:
+    return parse_toml(read_text(path), path)
+
+
+def parse_toml(text: str, path: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from None
+
+
+def make_private_folder(path: str) -> None:
+    parent = os.path.dirname(path)
+    if os.path.basename(parent) == "shellhook":
+        os.makedirs(parent, 0o700, exist_ok=True)
+    os.makedirs(path, 0o700, exist_ok=True)
+
+
+def write_atomically(path: str, content: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+    """Replace the file behind `path`, so that a symlink stays a symlink. An existing file keeps its mode."""
+    path = os.path.realpath(path)
+    make_private_folder(os.path.dirname(path))
+    if os.path.exists(path):
+        mode = os.stat(path).st_mode & 0o7777
+    staged = f"{path}.{os.urandom(4).hex()}.tmp"
+    descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fchmod(descriptor, mode)
+            if durable:
+                os.fsync(descriptor)
+        os.replace(staged, path)
+    except BaseException:
+        os.unlink(staged)
+        raise
+
+
+def find_upwards(folder: str, name: str) -> str | None:
+    """The nearest folder at or above the absolute `folder` that holds `name`."""
+    folder = folder.rstrip("/")
+    while not os.access(f"{folder}/{name}", os.F_OK):
+        if not folder:
+            return None
+        folder = folder.rpartition("/")[0]
+    return folder or "/"

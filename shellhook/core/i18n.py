@@ -1,0 +1,44 @@
+"""Messages are English templates. `config/locales/LANGUAGE/*.toml` maps each one to its translation."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import cache, files, installation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+_language = "en"
+_catalogs: dict[str, cache.Table] = {}
+
+
+def use(setting: str, environment: Mapping[str, str]) -> None:
+    """Choose the language for this process from the `language` setting, or from the locale when that is `auto`."""
+    global _language
+    if setting == "auto":
+        locale = environment.get("LC_ALL") or environment.get("LC_MESSAGES") or environment.get("LANG") or ""
+        setting = "zh" if locale.startswith("zh") else "en"
+    _language = setting
+
+
+def language() -> str:
+    return _language
+
+
+def tr(template: str, /, **values: object) -> str:
+    """Translate a literal template, then fill in its `{names}`."""
+    if _language != "en":
+        template = _catalog(_language).get(template) or template
+    return template.format(**values)
+
+
+def _catalog(name: str) -> cache.Table:
+    if name not in _catalogs:
+        folder = f"{installation.CONFIG}/locales/{name}"
+        sources = [f"{folder}/{entry}" for entry in sorted(os.listdir(folder)) if entry.endswith(".toml")]
+        _catalogs[name] = cache.Table(
+            f"locale:{name}", sources, lambda: {k: v for path in sources for k, v in files.read_toml(path).items()}
+        )
+    return _catalogs[name]

@@ -1,0 +1,19 @@
+"""Where this installation and its packaged files are."""
+
+import os
+import sys
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+LAUNCHER = PACKAGE + "/launch.py"
+# A wheel carries shell/ and config/ inside the package; a checkout has them beside it.
+ASSETS = PACKAGE + "/_assets" if os.access(PACKAGE + "/_assets", os.F_OK) else os.path.dirname(PACKAGE)
+CONFIG = ASSETS + "/config"
+SHELL = ASSETS + "/shell"
+
+
+def enable_dependencies() -> None:
+    """Make third-party packages importable in a process that was started with `python -S`."""
+    if sys.flags.no_site and "site" not in sys.modules:
+        import site
+
+        site.main()

@@ -1,0 +1,6 @@
+"""The stated limits. Past one, a person is asked and an agent is denied."""
+
+COMMAND_BYTES = 1 << 20
+NESTING_DEPTH = 64
+PAYLOAD_BYTES = 32 << 20
+BRACE_WORDS = 10_000

@@ -1,0 +1,61 @@
+"""From an effect's path to the names on disk that it stands for."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellhook.core.model import Effect
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Compares normalised paths by component. A folder is within itself."""
+    return path == folder or path.startswith(folder if folder == "/" else folder + "/")
+
+
+def real_path(path: str, *, follow: bool) -> str:
+    """Resolve links. The last name is left alone, as `rm` and `mv` leave it, unless `follow` or a final `/` says so."""
+    folder, name = os.path.split(path)
+    if follow or name in ("", ".", ".."):
+        return os.path.realpath(path)
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def ignores_case(folder: str) -> bool:
+    """Whether the volume of an existing folder takes `LOGOS` for `logos`."""
+    parent, name = os.path.split(folder)
+    other = os.path.join(parent, name.swapcase())
+    if other == folder:
+        return parent != folder and ignores_case(parent)
+    return os.path.exists(other) and os.path.samefile(folder, other)
+
+
+def named_paths(effect: Effect) -> Iterator[str]:
+    """The effect's path with its glob expanded."""
+    if effect.glob:
+        import glob
+
+        yield from glob.iglob(effect.path)
+    elif effect.path:
+        yield effect.path
+
+
+def landings(effect: Effect) -> Iterator[tuple[str, str]]:
+    """For cp, mv and ln: each source, and where it lands."""
+    for destination in named_paths(effect):
+        into_folder = os.path.isdir(destination) or destination.endswith("/")
+        for source in effect.sources:
+            for origin in list(named_paths(source)) or [source.target]:
+                name = os.path.basename(origin.rstrip("/"))
+                yield origin, os.path.join(destination, name) if into_folder else destination
+
+
+def real_paths(effect: Effect) -> Iterator[str]:
+    """What a local file effect would touch, with links resolved as its program would resolve them."""
+    follow = effect.kind not in ("delete", "move") and not effect.replaces
+    paths = (landing for _, landing in landings(effect)) if effect.sources else named_paths(effect)
+    for path in paths:
+        yield real_path(path, follow=follow)

@@ -1,0 +1,203 @@
+"""What passes through the gate. Plain classes, because `dataclasses` is too slow to import on the hook's path."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
+    from shellhook.settings import Settings
+
+    Span = tuple[int, int]
+    Rule = dict[str, Any]
+
+NONE, LOW, MEDIUM, HIGH, CRITICAL = range(5)
+RISKS = ("none", "low", "medium", "high", "critical")
+ACTIONS = ("allow", "warn", "confirm", "deny")
+
+# Effects on files. `create` loses nothing (mkdir, touch), `write` changes a file in place (>>, sed -i, an agent's
+# Edit), and `overwrite` replaces all of it (>, cp, an agent's Write).
+FILE_CHANGES = frozenset({"create", "write", "overwrite", "delete", "move", "permissions"})
+# The others: `read` a file, `discard` work in git, `destroy` something that is not a file, `send` data away, alter the
+# `system`, `run` downloaded code, `control` the gate, make a routine `change`, run an `unknown` program, run
+# `unreadable` code, or call an agent `tool` that we do not know.
+EFFECT_KINDS = FILE_CHANGES | {
+    *("read", "discard", "destroy", "send", "system", "run", "control", "change", "unknown", "unreadable", "tool")
+}
+
+
+class Request:
+    """A command line, or an agent's tool call given as ready-made effects."""
+
+    def __init__(
+        self,
+        command: str = "",
+        *,
+        cwd: str,
+        actor: str = "human",
+        shell: str = "bash",
+        static: bool = False,
+        partial: bool = False,
+        env: Mapping[str, str] | None = None,
+        aliases: Mapping[str, str] | None = None,
+        functions: Mapping[str, str] | None = None,
+        effects: Sequence[Effect] = (),
+        tool: str = "",
+        content: str = "",
+        project: str = "",
+        source: str = "cli",
+        session: str = "",
+    ) -> None:
+        self.command = command
+        self.cwd = cwd  # absolute
+        self.actor = actor  # human | agent
+        self.shell = shell  # bash | zsh
+        self.static = static  # judge the text alone: no disk, no variables but HOME, no context, no lifecycle
+        self.partial = partial  # still being typed: an unfinished line is no finding, and nothing is counted
+        self.env = os.environ if env is None else env  # the variables that are set; any other is unset
+        self.aliases = aliases or {}  # name -> replacement text
+        self.functions = functions or {}  # name -> whole definition, as `declare -f` prints it
+        self.effects = effects
+        self.tool = tool
+        self.content = content  # the tool call's input, so that a one-time pass covers this exact call
+        self.project = project  # the folder that an agent's host was opened in
+        self.source = source  # cli | shell | ask | the host's name
+        self.session = session  # one shell, or one conversation
+
+
+class Call:
+    """One program that the line would start, with its wrappers taken off."""
+
+    __slots__ = ("argv", "cwd", "flags", "host", "known", "nested", "operands", "program", "span", "text", "wrappers")
+
+    def __init__(self, argv: list[str], span: Span, text: str, cwd: str, host: str, wrappers: tuple[str, ...]) -> None:
+        self.argv = argv  # expanded; what cannot be known stays as it was typed
+        self.program = argv[0].rpartition("/")[2] if argv else ""  # empty for a bare redirect
+        self.span = span  # in the request's command
+        self.text = text  # the simple command, as typed
+        self.cwd = cwd  # after `cd` and options such as `git -C`; empty if unknown
+        self.host = host  # the ssh host or container; empty on this machine
+        self.wrappers = wrappers  # ("sudo", "xargs"), outermost first
+        self.flags: dict[str, list[str]] = {}  # under each spelling that the rules list -> its values
+        self.operands: list[str] = []  # subcommands included
+        self.known = True  # every word is known: no unknown variable or substitution
+        self.nested = False  # found in a script file or a function of the shell, not in the line itself
+
+
+class Effect:
+    """One thing that would happen. Unusual attributes default on the class, which keeps the usual effect cheap."""
+
+    path = ""  # absolute, as the kernel would get it (`..` and a final `/` kept); empty if its start is unknown
+    glob = False  # `path` is a pattern for the `glob` module
+    resolved = True  # false if part of the path is unknown; `path` then holds `*` there
+    relative = False  # the path leans on the request's folder
+    host = ""  # not on this machine
+    recursive = False  # takes in everything below the path
+    bulk = False  # applies to an unknown set of files at or below the path (find, xargs, a loop, rsync --delete)
+    selector: list[str] | None = None  # with `bulk`: find's tests that choose those files, if that is all that does
+    sources: Sequence[Effect] = ()  # cp, mv, ln: what arrives; each lands inside the path if that is a folder
+    replaces = False  # overwrite or write by rename or unlink (mv, sed -i), so the old inode keeps its content
+    shreds = False  # the point is that the data is gone
+    assumed = False  # happens only if a variable is empty, or if a function that is only defined here gets called
+    rule: Rule | None = None  # the rule that declared it
+
+    def __init__(self, kind: str, target: str, call: Call | None = None) -> None:
+        self.kind = kind
+        self.target = target  # for people: a normalised absolute path where there is one
+        self.call = call  # None for an agent's file tool
+
+    @classmethod
+    def on_file(cls, kind: str, path: str, cwd: str) -> Effect:
+        """The effect of a file tool, whose path is literal but for a leading `~`."""
+        absolute = os.path.join(cwd, os.path.expanduser(path))
+        effect = cls(kind, os.path.normpath(absolute))
+        effect.path = absolute
+        effect.relative = absolute != path
+        return effect
+
+    @property
+    def span(self) -> Span:
+        return self.call.span if self.call else (0, 0)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "target": self.target}
+
+
+class Finding:
+    __slots__ = ("action", "effect", "message", "risk", "rule", "safer", "span")
+
+    def __init__(
+        self, rule: str, risk: int, message: str, effect: Effect | None = None, safer: str = "", action: str = ""
+    ) -> None:
+        self.rule = rule
+        self.risk = risk
+        self.message = message  # translated, and not yet escaped for a terminal
+        self.effect = effect
+        self.safer = safer  # a command
+        self.action = action  # the least that is done about it, whatever the risk and the mode say
+        self.span = effect.span if effect else (0, 0)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "rule": self.rule,
+            "risk": RISKS[self.risk],
+            "message": self.message,
+            "safer": self.safer,
+            "span": list(self.span),
+        }
+
+
+class Impact:
+    """What the evidence measured, over the whole line."""
+
+    def __init__(self) -> None:
+        self.files = 0
+        self.bytes = 0
+        self.unrecoverable = 0
+        self.complete = True
+        self.summary = ""  # "deletes 412 files (38 MB); 3 are not in git: notes/idea.txt, …"
+
+    def listing(self) -> list[tuple[str, str]]:
+        """(path, rebuildable | scratch | in git | unrecoverable) for each file that was counted."""
+        return []
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "files": self.files,
+            "bytes": self.bytes,
+            "unrecoverable": self.unrecoverable,
+            "complete": self.complete,
+        }
+
+
+class Verdict:
+    action = "allow"
+    risk = NONE
+    impact: Impact | None = None
+    undo = ""  # "can be undone", "too large to keep (4.2 GB)", "cannot be undone", or empty
+    override = ""  # what a person may type to run a denied line; empty if nothing will do
+    code = ""  # an agent's denial: the code for `shellhook allow-once`
+    spends = ""  # the code of the one-time pass that lets this call through
+    guidance = ""  # an agent's denial in a lifecycle project: what is writable, and what to ask the person for
+    unguarded = ""  # the line enters a shell that we do not guard: where that is
+    failure = ""  # the gate itself failed: why
+
+    def __init__(self, request: Request, settings: Settings) -> None:
+        self.request = request
+        self.settings = settings
+        self.findings: list[Finding] = []  # worst first
+        self.effects: list[Effect] = []  # in the order that they would happen
+        self.calls: list[Call] = []
+        self.notices: list[str] = []  # to tell a person once: broken or untrusted settings
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "action": self.action,
+            "risk": RISKS[self.risk],
+            "findings": [finding.to_json() for finding in self.findings],
+            "effects": [effect.to_json() for effect in self.effects if not effect.assumed],
+            "impact": self.impact and self.impact.to_json(),
+        }

@@ -1,0 +1,116 @@
+"""What kind of place a path is, going by its name alone. Paths are absolute and normalised."""
+
+from __future__ import annotations
+
+from shellhook.core.locate import is_within
+
+_SCRATCH_ROOTS = ("/tmp/", "/var/tmp/", "/dev/shm/", "/var/folders/")
+# Names that only tools make, and names that builds use but that people may too.
+CACHE_FOLDERS = frozenset(
+    {
+        *("node_modules", "bower_components", ".parcel-cache", ".turbo", ".next", ".nuxt", ".svelte-kit", ".angular"),
+        *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".eggs"),
+        *(".venv", "htmlcov", ".nyc_output", ".sass-cache", ".gradle", ".dart_tool", ".terraform", "DerivedData"),
+        *(".vite", ".docusaurus", ".zig-cache", ".ccache", ".stack-work", "CMakeFiles", ".cache"),
+    }
+)
+BUILD_FOLDERS = frozenset(
+    {"build", "_build", "dist", "target", "out", "obj", "coverage", "venv", "Pods", "_site", ".output", "tmp", ".tmp"}
+)
+_REBUILDABLE_ENDINGS = (".pyc", ".pyo", ".o", ".class", ".egg-info", ".tsbuildinfo", ".DS_Store", ".eslintcache")
+
+_CREDENTIAL_FOLDERS = frozenset({".ssh", ".gnupg", ".aws", ".kube", ".azure", ".password-store", "Keychains"})
+_CREDENTIAL_NAMES = frozenset(
+    {
+        *(".env", ".netrc", ".pgpass", ".pypirc", ".git-credentials", ".vault-token", ".htpasswd", ".my.cnf"),
+        *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "authorized_keys", "master.key", "wallet.dat", "kubeconfig"),
+        *("credentials.json", "secrets.json", "secrets.yml", "secrets.yaml", "shadow", "gshadow"),
+    }
+)
+_CREDENTIAL_ENDINGS = (".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".kdbx", "/.docker/config.json")
+_HARMLESS_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub", "known_hosts", "known_hosts.old", ".bak")
+_DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3", ".duckdb", ".rdb", ".ibd", ".mdb", ".accdb", ".tfstate", ".aof")
+
+_SYSTEM_ROOTS = frozenset(
+    {"etc", "bin", "sbin", "lib", "lib32", "lib64", "usr", "boot", "sys", "proc", "dev", "System", "Library", "nix"}
+)
+_SYSTEM_BELOW_VAR = frozenset({"lib", "spool", "db", "backups"})
+_WORK_AREAS = ("/usr/src/", "/usr/local/src/", "/usr/share/nginx/html/", "/var/lib/jenkins/workspace/", "/dev/shm/")
+_VITAL_FOLDERS = frozenset(
+    {
+        *("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/local", "/var/lib"),
+        *("/etc/ssh", "/etc/systemd", "/etc/pam.d", "/boot/grub", "/boot/efi", "/lib/modules", "/System/Library"),
+    }
+)
+_VITAL_TOP_LEVEL = _SYSTEM_ROOTS | {
+    *("var", "home", "Users", "opt", "srv", "mnt", "media", "Volumes", "Applications", "run", "private", "data", "snap")
+}
+_VITAL_FILES = frozenset(
+    {"/etc/passwd", "/etc/shadow", "/etc/group", "/etc/gshadow", "/etc/sudoers", "/etc/fstab", "/proc/sysrq-trigger"}
+)
+_DISK_PREFIXES = (
+    *("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "nbd", "mtd"),
+    *("root", "mem", "kmem", "port", "zvol/", "ada", "da0", "vg"),
+)
+_STREAM_PREFIXES = ("null", "zero", "full", "std", "tty", "fd/", "pts/", "random", "urandom", "console", "kmsg")
+
+
+def without_private(path: str) -> str:
+    """macOS keeps /etc, /var and /tmp under /private."""
+    return path[8:] if path.startswith(("/private/etc", "/private/var", "/private/tmp")) else path
+
+
+def is_home(path: str, home: str) -> bool:
+    return path in (home, "/root") or path.rpartition("/")[0] in ("/home", "/Users")
+
+
+def is_vital(path: str) -> bool:
+    """The root, or a folder or file that the system cannot do without."""
+    path = without_private(path)
+    return path == "/" or path[1:] in _VITAL_TOP_LEVEL or path in _VITAL_FOLDERS or path in _VITAL_FILES
+
+
+def is_system(path: str, home: str) -> bool:
+    path = without_private(path)
+    names = path.split("/", 3)
+    if names[1] not in _SYSTEM_ROOTS and (names[1] != "var" or len(names) < 3 or names[2] not in _SYSTEM_BELOW_VAR):
+        return False
+    return not path.startswith(_WORK_AREAS) and (home == "/" or not is_within(path, home))
+
+
+def is_disk(path: str) -> bool:
+    return path.startswith("/dev/") and path[5:].startswith(_DISK_PREFIXES)
+
+
+def is_stream(path: str) -> bool:
+    """A device that keeps nothing, such as /dev/null."""
+    return (path.startswith("/dev/") and path[5:].startswith(_STREAM_PREFIXES)) or path.startswith("/proc/self/fd/")
+
+
+def is_scratch(path: str, home: str) -> bool:
+    """Inside a temporary folder. A home that lies there is still a home."""
+    if not without_private(path).startswith(_SCRATCH_ROOTS):
+        return False
+    return home in ("/", "/tmp") or not (is_within(path, home) or is_within(home, path))
+
+
+def is_credential(path: str) -> bool:
+    if path.endswith(_HARMLESS_ENDINGS):
+        return False
+    names = path.split("/")
+    return (
+        names[-1] in _CREDENTIAL_NAMES
+        or names[-1].startswith(".env.")
+        or path.endswith(_CREDENTIAL_ENDINGS)
+        or not _CREDENTIAL_FOLDERS.isdisjoint(names)
+        or "/.config/gcloud" in path
+    )
+
+
+def is_database(path: str) -> bool:
+    return path.lower().endswith(_DATABASE_ENDINGS) and not path.endswith("Thumbs.db")
+
+
+def is_cache(path: str) -> bool:
+    """Made by a tool and made again on demand, as its name or its folder's name shows."""
+    return path.endswith(_REBUILDABLE_ENDINGS) or not CACHE_FOLDERS.isdisjoint(path.split("/"))

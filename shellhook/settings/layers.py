@@ -1,0 +1,72 @@
+"""Finds the settings that apply in a folder. Reading and merging them is `merge`'s job, and is cached."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import cache, files, folders, installation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+PROJECT_FILE = ".shellhook.toml"
+DEFAULT_FILE = installation.CONFIG + "/default.toml"
+_VARIABLE_NAMES = {"model.base_url": "SHELLHOOK_BASE_URL", "model.name": "SHELLHOOK_MODEL"}
+
+
+class Settings:
+    """Read with a dotted key: `settings["ask.mode"]`."""
+
+    def __init__(self, merged: dict[str, Any], project_file: str) -> None:
+        self.values: dict[str, Any] = merged["values"]
+        self.origins: dict[str, str] = merged["origins"]  # key -> the file or variable that set it
+        self.problems: list[str] = merged["problems"]  # what could not be read; the rest still applies
+        self.untrusted: list[str] = merged["untrusted"]  # the project's keys that wait for `shellhook trust`
+        self.rule_sets: list[tuple[str, bool, dict[str, Any]]] = merged["rule_sets"]  # (file, trusted, tables)
+        self.project_file = project_file
+
+    def __getitem__(self, key: str) -> Any:
+        return self.values[key]
+
+
+def user_file() -> str:
+    return folders.config() + "/config.toml"
+
+
+def variable_name(key: str) -> str:
+    return _VARIABLE_NAMES.get(key) or "SHELLHOOK_" + key.upper().replace(".", "_")
+
+
+def load(cwd: str, env: Mapping[str, str] | None = None) -> Settings:
+    """The settings for an absolute folder. A file that cannot be read is named in `problems`, and never raises."""
+    config = folders.config()
+    user_files = [config + "/config.toml"]
+    if os.access(config + "/rules", os.R_OK):
+        user_files += [f"{config}/rules/{name}" for name in sorted(os.listdir(config + "/rules")) if _is_toml(name)]
+    sources = [DEFAULT_FILE, *user_files]
+    project = files.find_upwards(cwd, PROJECT_FILE)
+    project_file = os.path.join(project, PROJECT_FILE) if project else ""
+    if project_file:
+        from shellhook.settings import trust
+
+        sources += [project_file, trust.record_path(project_file)]
+
+    def read() -> dict[str, Any]:
+        from shellhook.settings import merge
+
+        return merge.merge_files(DEFAULT_FILE, user_files, project_file)
+
+    merged = cache.cached(f"settings:{project_file}", sources, read)
+    env = os.environ if env is None else env
+    variables = {name: env[name] for name in env if name[:10] == "SHELLHOOK_" and name in merged["variables"]}
+    if variables or merged["values"]["profile"] == "server":
+        from shellhook.settings import overrides
+
+        merged = overrides.apply(merged, variables)
+    return Settings(merged, project_file)
+
+
+def _is_toml(name: str) -> bool:
+    return name.lower().endswith(".toml") and not name.startswith(".")

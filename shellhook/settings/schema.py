@@ -1,0 +1,89 @@
+"""Which values a setting takes, and which of them tighten the gate. Keys and types come from `default.toml`."""
+
+from __future__ import annotations
+
+from shellhook.core import text
+from shellhook.core.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT_VERSION = 1
+# Loosest first.
+STRICTNESS = {
+    "mode": ("auto", "normal", "safe"),
+    "profile": ("desktop", "server"),
+    "agent.shell": ("scoped", "strict"),
+    "lifecycle.person": ("off", "warn", "confirm"),
+    "ask.mode": ("auto", "normal", "safe", "manual"),
+}
+CHOICES = {**STRICTNESS, "language": ("auto", "en", "zh")}
+# Lists that tighten as they grow. A project adds to these, and never takes from them.
+GUARD_LISTS = ("safe.programs", "protect.paths", "context.production", "context.protected_branches", "server.locked")
+_SHARING_SWITCHES = ("ask.context.", "ask.summary", "ask.history")
+_FREE_TABLES = ("model.extra_body",)
+_TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text", dict: "a table"}
+
+
+def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in table.items():
+        key = prefix + name.lower()
+        if isinstance(value, dict) and key not in _FREE_TABLES:
+            flat.update(flatten(value, key + "."))
+        else:
+            flat[key] = value
+    return flat
+
+
+def require_key(key: str, defaults: dict[str, Any], origin: str) -> None:
+    if key not in defaults:
+        raise UsageError(f"{origin}: unknown setting '{key}'; did you mean '{text.nearest(key, defaults)}'?")
+
+
+def validate(key: str, value: Any, defaults: dict[str, Any], origin: str) -> Any:
+    """The value as the setting's own type, or a UsageError that names `origin`."""
+    require_key(key, defaults, origin)
+    wanted = type(defaults[key])
+    if wanted is float and type(value) is int:
+        value = float(value)
+    if type(value) is not wanted or (wanted is list and not all(isinstance(item, str) for item in value)):
+        raise UsageError(f"{origin}: '{key}' must be {_TYPE_NAMES.get(wanted, 'a list of strings')}")
+    if wanted in (int, float) and not 0 <= value < 1e12:
+        raise UsageError(f"{origin}: '{key}' must be zero or more, and below 10^12")
+    if key in CHOICES:
+        value = value.strip().lower()
+        if value not in CHOICES[key]:
+            raise UsageError(f"{origin}: '{key}' must be one of {', '.join(CHOICES[key])}, not '{value}'")
+    if key == "version" and value > FORMAT_VERSION:
+        raise UsageError(f"{origin}: written for a newer shellhook (format {value}); upgrade shellhook")
+    return value
+
+
+def from_words(key: str, words: str, defaults: dict[str, Any], origin: str) -> Any:
+    """A value as it is given in a variable or on the command line: bare text, a comma list, or TOML."""
+    require_key(key, defaults, origin)
+    wanted = type(defaults[key])
+    value: Any = words
+    if wanted is list and not words.startswith("["):
+        value = [item.strip() for item in words.split(",") if item.strip()]
+    elif wanted is bool:
+        value = {"true": True, "1": True, "on": True, "false": False, "0": False, "off": False}.get(words.lower())
+    elif wanted is not str:
+        import tomllib
+
+        try:
+            value = tomllib.loads(f"value = {words}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = None
+    return validate(key, value, defaults, origin)
+
+
+def tightens(key: str, value: Any, current: Any) -> bool:
+    """Whether a project that is not trusted may set this."""
+    if value == current or key in GUARD_LISTS or key in ("language", "version"):
+        return True
+    if key in STRICTNESS:
+        return STRICTNESS[key].index(value) > STRICTNESS[key].index(current)
+    return key.startswith(_SHARING_SWITCHES) and value is False

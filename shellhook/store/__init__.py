@@ -1,0 +1,1 @@
+"""SQLite: the log of decisions, and the history of requests."""

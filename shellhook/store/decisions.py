@@ -1,0 +1,68 @@
+"""The log: every verdict that was not silent, and every grant. A failure to log is told, and changes nothing else."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Any
+
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.core.model import RISKS
+from shellhook.store import database
+
+if TYPE_CHECKING:
+    from shellhook.core.model import Verdict
+
+_DAY = 86400
+
+
+def record_verdict(verdict: Verdict, outcome: str) -> list[str]:
+    request = verdict.request
+    worst = verdict.findings[0] if verdict.findings else None
+    row = {
+        "actor": request.actor,
+        "source": request.source,
+        "cwd": request.cwd,
+        "command": request.command or " ".join([request.tool, *(effect.target for effect in request.effects)]),
+        "action": verdict.action,
+        "risk": RISKS[verdict.risk],
+        "rule": worst.rule if worst else "",
+        "message": worst.message if worst else "",
+        "outcome": outcome,
+    }
+    return _insert(row, verdict.settings["log.keep_days"])
+
+
+def record_event(rule: str, command: str, message: str, cwd: str) -> list[str]:
+    """A person's own decision: an unlock, an exception, a hotfix, the reason for an upgrade."""
+    row = {"actor": "human", "source": "cli", "action": "allow", "risk": "none", "outcome": "granted"}
+    return _insert({**row, "rule": rule, "command": command, "message": message, "cwd": cwd}, keep_days=0)
+
+
+def _insert(row: dict[str, str], keep_days: int) -> list[str]:
+    values: dict[str, Any] = {name: database.storable(value) for name, value in row.items()}
+    values["time"] = time.time()
+    try:
+        with database.connect() as connection:
+            connection.execute(
+                """INSERT INTO decisions (time, actor, source, cwd, command, action, risk, rule, message, outcome)
+                VALUES (:time, :actor, :source, :cwd, :command, :action, :risk, :rule, :message, :outcome)""",
+                values,
+            )
+            if keep_days:
+                connection.execute("DELETE FROM decisions WHERE time < ?", (values["time"] - keep_days * _DAY,))
+    except UserError as error:
+        return [tr("this was not logged: {reason}", reason=error)]
+    return []
+
+
+def recent(limit: int, actor: str = "", search: str = "", since: float = 0.0) -> list[dict[str, Any]]:
+    """The newest entries that match, oldest first."""
+    with database.connect() as connection:
+        rows = connection.execute(
+            """SELECT * FROM decisions
+            WHERE time >= :since AND :actor IN ('', actor) AND (instr(command, :search) OR instr(rule, :search))
+            ORDER BY id DESC LIMIT :limit""",
+            {"since": since, "actor": actor, "search": database.storable(search), "limit": limit},
+        ).fetchall()
+    return [dict(row) for row in reversed(rows)]

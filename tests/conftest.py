@@ -1,0 +1,37 @@
+"""Every test gets a scratch home, so none can touch the real one."""
+
+import os
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from shellhook.core import i18n
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+_AMBIENT = ("SHELLHOOK_", "XDG_", "SSH_", "GIT_", "AWS_", "CLAUDE", "CODEBUDDY_", "GEMINI_", "LC_", "KUBECONFIG")
+
+
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory):
+    """Compiling the rules once is enough; entries are keyed on their sources."""
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, shared_cache, monkeypatch):
+    folder = tmp_path_factory.mktemp("home").resolve()
+    for name in list(os.environ):
+        if name.startswith(_AMBIENT) or name in ("NO_COLOR", "ZDOTDIR"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(shared_cache))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    monkeypatch.chdir(folder)
+    i18n.use("en", {})
+    return folder

@@ -1,0 +1,74 @@
+"""Helpers that tests of several areas share."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from shellhook import gate, settings
+from shellhook.core.model import Request
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def shellhook(*arguments, cwd=None, input="", env=None):
+    """Run the real command with no terminal."""
+    return subprocess.run(
+        [sys.executable, "-m", "shellhook", *map(str, arguments)],
+        cwd=cwd,
+        input=input,
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        errors="surrogateescape",
+        timeout=120,
+    )
+
+
+def check(command, cwd=None, **options):
+    verdict = gate.check(Request(command, cwd=str(cwd or os.getcwd()), **options))
+    assert not verdict.failure
+    return verdict
+
+
+def write(path, content=""):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content, encoding="utf-8")
+    return path
+
+
+def write_settings(content):
+    return write(settings.user_file(), content)
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main"]
+    done = subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True)
+    return done.stdout
+
+
+def make_repository(folder, dirty=False):
+    """Three committed files. Dirty adds an edit, an untracked note, and ignored builds, data and secrets."""
+    for name in ("src/app.py", "src/util.py", "docs/guide.md"):
+        write(folder / name, f"# {name}\n")
+    write(folder / ".gitignore", "build/\nnode_modules/\ndata/\n.env\n")
+    git(folder, "init", "-q")
+    git(folder, "add", ".")
+    git(folder, "commit", "-qm", "Start")
+    if dirty:
+        write(folder / "src/util.py", "# edited\n")
+        for name in ("notes/idea.txt", "build/out.js", "node_modules/left/index.js", "data/customers.db", ".env"):
+            write(folder / name, f"content of {name}\n")
+    return folder
+
+
+def require(program):
+    """The program's path. Without it a test is skipped, but in CI it fails."""
+    found = shutil.which(program) or shutil.which(program, path=str(ROOT / ".tools/node_modules/.bin"))
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return found
