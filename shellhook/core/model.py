@@ -102,6 +102,8 @@ class Effect:
     replaces = False  # overwrite or write by rename or unlink (mv, sed -i), so the old inode keeps its content
     shreds = False  # the point is that the data is gone
     assumed = False  # happens only if a variable is empty, or if a function that is only defined here gets called
+    empty = ""  # with `assumed`: the variables that were taken to be empty
+    unset = False  # with `empty`: they are known not to be set
     rule: Rule | None = None  # the rule that declared it
 
     def __init__(self, kind: str, target: str, call: Call | None = None) -> None:
@@ -183,6 +185,8 @@ class Verdict:
     spends = ""  # the code of the one-time pass that lets this call through
     guidance = ""  # an agent's denial in a lifecycle project: what is writable, and what to ask the person for
     unguarded = ""  # the line enters a shell that we do not guard: where that is
+    step = ""  # names the lifecycle project, change and step, so that a shell warns once for each
+    hint = ""  # for a person: how to stop this interruption from recurring
     failure = ""  # the gate itself failed: why
 
     def __init__(self, request: Request, settings: Settings) -> None:
@@ -191,6 +195,7 @@ class Verdict:
         self.findings: list[Finding] = []  # worst first
         self.effects: list[Effect] = []  # in the order that they would happen
         self.calls: list[Call] = []
+        self.assigned: dict[str, str] = {}  # variables that the line sets for its programs
         self.notices: list[str] = []  # to tell a person once: broken or untrusted settings
 
     def to_json(self) -> dict[str, Any]:

@@ -1,0 +1,64 @@
+"""Looks up programs and rules in their compiled form. Only what a line names is ever loaded."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import cache, installation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from shellhook.core.model import Rule
+    from shellhook.settings import Settings
+
+    Program = dict[str, Any]
+
+RULES_FOLDER = installation.CONFIG + "/rules"
+_COMPILER = installation.PACKAGE + "/effects/compiler.py"
+_catalogs: dict[tuple[str, ...], tuple[object, Catalog]] = {}
+
+
+def built_in_files() -> list[str]:
+    return [f"{RULES_FOLDER}/{name}" for name in sorted(os.listdir(RULES_FOLDER)) if name.endswith(".toml")]
+
+
+class Catalog:
+    def __init__(self, rule_sets: list[tuple[str, bool, dict[str, Any]]]) -> None:
+        def build() -> dict[str, Any]:
+            from shellhook.effects import compiler
+
+            return compiler.compile_all(built_in_files(), rule_sets)
+
+        own_files = [path for path, _, _ in rule_sets]
+        name = "rules:" + " ".join(f"{path} {trusted}" for path, trusted, _ in rule_sets)
+        self._table = cache.Table(name, [_COMPILER, *built_in_files(), *own_files], build)
+        self.problems: list[str] = self._table.get("#problems") if rule_sets else []
+
+    def program(self, name: str) -> Program | None:
+        found = self._table.get("$" + name)
+        if found is None:  # python3.12, mkfs.ext4, RM on a volume that ignores case, kubectl.exe
+            stem = name.lower().removesuffix(".exe")
+            found = self._table.get("$" + stem.rstrip("0123456789.-")) or self._table.get(f"${stem.split('.')[0]}.*")
+        program: Program | None = self._table.get("$" + found) if isinstance(found, str) else found
+        return program
+
+    def rule(self, rule_id: str) -> Rule:
+        rule: Rule = self._table.get("@" + rule_id)
+        return rule
+
+
+def load(settings: Settings | None) -> Catalog:
+    """The built-in rules count as code: a process reads them once. The user's own follow the settings' cache."""
+    rule_sets = settings.rule_sets if settings else []
+    key = tuple(path for path, _, _ in rule_sets)
+    entry = _catalogs.get(key)
+    if entry is None or (rule_sets and entry[0] is not rule_sets):
+        entry = _catalogs[key] = (rule_sets, Catalog(rule_sets))
+    return entry[1]
+
+
+def summary(program: str) -> str:
+    """One phrase on what a built-in program is; may be empty."""
+    return str((load(None).program(program) or {}).get("summary", ""))

@@ -1,0 +1,237 @@
+"""One program about to be started: finds its rules, and records what it would do."""
+
+from __future__ import annotations
+
+import sys
+
+from shellhook.core import places
+from shellhook.core.model import Call, Effect
+from shellhook.effects import paths
+from shellhook.effects.arguments import Arguments
+from shellhook.effects.state import SILENT, Stream
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from shellhook.core.model import Rule, Span
+    from shellhook.effects.catalog import Program
+    from shellhook.effects.state import Scope
+    from shellhook.effects.values import Values
+    from shellhook.effects.walker import Walker
+
+_SYSTEM_FOLDERS = frozenset({"", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"})
+_DRY_RUN_FLAGS = frozenset({"--dry-run", "--dryrun", "--what-if"})
+_UNKNOWN_PROGRAM: Program = {"name": "", "options": {}, "verbs": True}
+
+
+class Invocation:
+    """Words here are expanded and may hold marks (`syntax/marks.py`); `call` has them as people read them."""
+
+    values: Values | None = None
+    program: Program = _UNKNOWN_PROGRAM
+    arguments: Arguments
+    read_paths: tuple[str, ...] = ()
+
+    def __init__(
+        self, walker: Walker, scope: Scope, argv: list[str], span: Span, text: str, stdin: Stream | None
+    ) -> None:
+        self.walker = walker
+        self.scope = scope
+        self.stdin = stdin
+        self.cwd = scope.cwd
+        self.inherited_cwd = scope.inherited_cwd
+        self.argv = argv
+        self.call = Call(argv, span, text if text.isascii() else walker.shown(text), self.cwd, scope.host, scope.wrappers)
+        self.call.nested = scope.nested
+
+    def set_argv(self, argv: list[str]) -> None:
+        call = self.call
+        self.argv = call.argv = argv
+        if not "".join(argv).isascii():
+            call.argv, call.known = [self.walker.shown(word) for word in argv], all(map(marks.is_known, argv))
+        call.program = self.walker.shown(argv[0].rpartition("/")[2]) if argv else ""
+
+    def expander(self) -> Values:
+        self.values = self.values or self.walker.values(self.scope, self.stdin)
+        return self.values
+
+    def start(self) -> Stream:
+        folder, _, name = self.argv[0].rpartition("/")
+        program = self.walker.catalog.program(name) if marks.is_plain(name) else None
+        if program is None or folder not in _SYSTEM_FOLDERS or "unproven" in program:
+            from shellhook.effects.programs import strangers
+
+            if (output := strangers.examine(self, known=program is not None)) is not None:
+                return output
+        self.program = program = program or _UNKNOWN_PROGRAM
+        self.read_arguments(self.argv)
+        if "wraps" in program:
+            from shellhook.effects.programs import wrappers
+
+            if (output := wrappers.unwrap(self)) is not None:
+                return output
+        self.walker.verdict.calls.append(self.call)
+        if "chdir" in program:
+            for word in self.flags.get(program["chdir"], ()):
+                self.change_folder(word)
+        if "handler" not in program:
+            return self.follow_rules()
+        module, _, function = f"shellhook.effects.programs.{program['handler']}".rpartition(".")
+        if module not in sys.modules:
+            __import__(module)
+        handled: Stream | None = getattr(sys.modules[module], function)(self)
+        return handled or self.output()
+
+    def read_arguments(self, argv: list[str]) -> None:
+        arguments = self.arguments = Arguments(argv, self.program)
+        self.flags, self.operands = self.call.flags, self.call.operands = arguments.flags, arguments.operands
+        if self.call.argv is not self.argv:
+            shown = self.walker.shown
+            self.call.flags = {shown(name): [shown(value) for value in values] for name, values in self.flags.items()}
+            self.call.operands = [shown(word) for word in self.operands]
+
+    def change_folder(self, word: str) -> None:
+        self.cwd = self.call.cwd = paths.absolute(word, self.cwd)
+        self.inherited_cwd &= not word.startswith("/")
+
+    def flag(self, name: str) -> str:
+        """The last value given to an option; empty if there is none."""
+        return self.flags.get(name, [""])[-1]
+
+    def only_pretends(self) -> bool:
+        """Asked for help or a dry run."""
+        flags = self.flags
+        if "--help" in flags or self.program.get("dry_run") in flags or self.argv[1:] == ["--version"]:
+            return True
+        if _DRY_RUN_FLAGS.isdisjoint(flags) or any(flags.get(name) == ["none"] for name in _DRY_RUN_FLAGS):
+            return False
+        if _DRY_RUN_FLAGS.isdisjoint(self.program["options"]):
+            self.emit("program.change")  # it may not know the flag
+        return True
+
+    def follow_rules(self) -> Stream:
+        """All that the program's entry and rules say that it does."""
+        program = self.program
+        if program is not _UNKNOWN_PROGRAM and self.flags and self.only_pretends():
+            return self.output()
+        if "reads" in program:
+            for word in self.arguments.select(program["reads"], self.operands):
+                self.file("read", word)
+        if "writes" in program:
+            for word in self.arguments.select(program["writes"], self.operands):
+                if word != "-":
+                    self.file("overwrite", word)
+        if not self.apply_rules() and not self.is_read_only():
+            from shellhook.effects.programs import strangers
+
+            strangers.guess(self)
+        return self.output()
+
+    def is_read_only(self) -> bool:
+        listed = self.program.get("read_only")
+        return listed is True or (listed is not None and self.arguments.after(listed) is not None)
+
+    def apply_rules(self) -> bool:
+        """Record the effects of the rules that match, and say whether any did."""
+        filed: dict[str, list[Rule]] | None = self.program.get("rules")
+        if not filed:
+            return False
+        words = dict.fromkeys(["", *self.operands[: 1 + len(self.arguments.doubtful)]])
+        candidates = {rule["id"]: rule for word in words for rule in filed.get(word, ())}
+        matched = [(rule, rest) for rule in candidates.values() if (rest := self.arguments.match(rule)) is not None]
+        decisive = [pair for pair in matched if not pair[0].get("fallback") and not pair[0]["additive"]]
+        for rule, rest in matched:
+            if not (decisive and rule.get("fallback")):
+                self._apply(rule, rest)
+        return any(not rule["additive"] for rule, _ in matched)
+
+    def _apply(self, rule: Rule, rest: list[str]) -> None:
+        words = self.arguments.select(rule.get("target", "operands"), rest)
+        if not rule["by_place"]:
+            self.record(rule, " ".join(words))
+            return
+        recursive = rule.get("recursive", False)
+        traits = {name: rule[name] for name in ("bulk", "replaces", "shreds") if name in rule}
+        for word in words:
+            self.file(rule["effect"], word, rule=rule, recursive=recursive is True or recursive in self.flags, **traits)
+
+    def emit(self, rule_id: str, target: str = "") -> Effect:
+        """Record the effect of a rule that code applies."""
+        return self.record(self.walker.catalog.rule(rule_id), target)
+
+    def record(self, rule: Rule, target: str) -> Effect:
+        effect = Effect(rule["effect"], self.walker.shown(target) or self.call.program, self.call)
+        effect.rule, effect.host, effect.assumed = rule, self.scope.host, self.scope.defining
+        self.walker.verdict.effects.append(effect)
+        if effect.kind == "send" and rule["id"] != "net.send-credential":
+            for path in (*self.read_paths, *(self.stdin.paths if self.stdin else ())):
+                if path.startswith("/") and places.is_credential(path):
+                    self.emit("net.send-credential", path)
+        return effect
+
+    def file(self, kind: str, word: str, host: str = "", **traits: Any) -> list[Effect]:
+        """Record an effect on the files that a word names. `traits` are attributes of `Effect`."""
+        if kind == "read" and word == "-":
+            return []
+        effects = paths.effects_on(self, kind, word, host)
+        for effect in effects:
+            effect.__dict__.update(traits)
+            if self.scope.defining:
+                effect.assumed = True
+            if kind == "read" and len(self.read_paths) < 100:
+                self.read_paths += (effect.target,)
+        self.walker.verdict.effects += effects
+        return effects
+
+    def output(self) -> Stream:
+        """What a program prints when we know no more than what went into it."""
+        stream, stdin, program = Stream(), self.stdin or SILENT, self.program
+        decodes = program.get("decodes")
+        stream.producer = self.call
+        stream.downloaded = stdin.downloaded or "downloads" in program
+        stream.decoded = stdin.decoded or decodes is True or decodes in self.flags
+        stream.sample, stream.roots = stdin.text or stdin.sample, stdin.roots
+        stream.paths = (*stdin.paths, *self.read_paths)
+        return stream
+
+    def contents(self, word: str) -> Stream:
+        """What the file that a word names would hold, as far as the line tells."""
+        if word in ("-", "/dev/stdin", "/dev/fd/0"):
+            return self.stdin or Stream()
+        unknown = self.walker.unknown_in(word)
+        if unknown and unknown.is_file and unknown.stream:
+            return unknown.stream
+        path = paths.absolute(word, self.cwd) or self.walker.shown(word)
+        if path in self.walker.written:
+            return self.walker.written[path]
+        stream = Stream("" if path == "/dev/null" else None)
+        stream.paths, stream.verbatim = [path], True
+        return stream
+
+    def inner_scope(self, same_shell: bool = False) -> Scope:
+        """The scope for what this program runs."""
+        scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.child(), self.call.span)
+        scope.cwd, scope.inherited_cwd = self.cwd, self.inherited_cwd
+        scope.aliases &= same_shell
+        if self.call.program:
+            scope.wrappers = (*scope.wrappers, self.call.program)
+        return scope
+
+    def command(self, argv: list[str], scope: Scope | None = None, stdin: Stream | None = None) -> Stream:
+        """This program starts another."""
+        if not argv:
+            return SILENT
+        self.walker.charged(" ".join(argv))
+        inner = Invocation(self.walker, scope or self.inner_scope(), [], self.call.span, self.call.text, stdin)
+        inner.set_argv(argv)
+        return inner.start()
+
+    def script(self, text: str, scope: Scope | None = None, same_shell: bool = False) -> Stream:
+        """This program hands text to a shell."""
+        scope = scope or self.inner_scope(same_shell)
+        output = self.walker.script(marks.without_globs(text), scope, self.stdin, from_outside=False)
+        if same_shell:
+            self.scope.follow(scope)
+        return output

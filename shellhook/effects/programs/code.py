@@ -1,0 +1,165 @@
+"""Shell code that arrives as data: `sh -c`, a pipe, a script file, `eval`, `source`, `trap`."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from shellhook.core import limits
+from shellhook.effects.state import SILENT
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Scope, Stream
+
+_SHELL_NAMES = ("sh", "bash", "zsh", "dash", "ksh", "ash")
+_INITIALISING_WORDS = frozenset(
+    {"init", "hook", "env", "shellenv", "completion", "completions", "activate", "docker-env", "shell-init", "shell"}
+)
+
+
+def shell(run: Invocation) -> Stream | None:
+    if run.only_pretends():
+        return None
+    operands = run.operands
+    while operands[:1] and operands[0][:1] == "+":
+        operands = operands[2 if operands[0] in ("+o", "+O") else 1 :]
+    scope = run.inner_scope()
+    if "-c" in run.flags:
+        scope.positional = operands[1:] or [run.argv[0]]
+        return run.script(operands[0], scope) if operands else None
+    if operands and "-s" not in run.flags and operands[0] != "-":
+        scope.positional = operands
+        return run_stream(run, run.contents(operands[0]), scope, as_file=True)
+    if run.stdin is None:
+        run.emit("program.unknown")
+        return None
+    scope.positional = [run.argv[0], *operands]
+    stream, run.stdin = run.stdin, None
+    return run_stream(run, stream, scope, as_file=stream.producer is None)
+
+
+def scheduler(run: Invocation) -> None:
+    """`at` and `batch` read their script from standard input or from `-f`."""
+    stream = run.contents(run.flag("-f")) if "-f" in run.flags else run.stdin
+    run.follow_rules()
+    if stream is not None:
+        run.stdin = None
+        run_stream(run, stream, run.inner_scope(), as_file=True)
+
+
+def source(run: Invocation) -> Stream | None:
+    if len(run.argv) < 2:
+        return None
+    scope = run.inner_scope(same_shell=True)
+    scope.positional = [run.call.program, *run.argv[2:]]
+    output = run_stream(run, run.contents(run.argv[1]), scope, as_file=True)
+    run.scope.follow(scope)
+    return output
+
+
+def evaluate(run: Invocation) -> Stream:
+    return run.script(" ".join(run.argv[1 + (run.argv[1:2] == ["--"]) :]), same_shell=True)
+
+
+def trap(run: Invocation) -> Stream:
+    if len(run.operands) > 1 and run.operands[0] != "-":
+        run.script(run.operands[0])
+    return SILENT
+
+
+def run_executable(run: Invocation, word: str) -> None:
+    """`./x.sh`: judge the file if it is a shell script, or a script for an interpreter that we know."""
+    stream = run.contents(word)
+    if stream.downloaded:
+        run.emit("net.run-downloaded", word)
+    text = text_of(run, stream)
+    if text is None:
+        return
+    interpreter = text[2:200].partition("\n")[0].split() if text.startswith("#!") else ["sh"]
+    names = [name for part in interpreter if (name := os.path.basename(part)) != "env" and not part.startswith("-")]
+    if names and names[0] in _SHELL_NAMES:
+        scope = run.inner_scope()
+        scope.positional = run.argv
+        run_stream(run, stream, scope, as_file=True)
+    elif names and "handler" in (run.walker.catalog.program(names[0]) or ()):
+        run.command([names[0], *run.argv], stdin=run.stdin)
+
+
+def text_of(run: Invocation, stream: Stream | None) -> str | None:
+    """The stream's text, read from its file where the disk may be looked at. None if it cannot be known."""
+    if stream is None:
+        return None
+    request = run.walker.request
+    if stream.text is not None or not stream.verbatim or request.static or request.partial or run.scope.host:
+        return stream.text
+    texts = [text for path in stream.paths if (text := _read(path)) is not None]
+    return "".join(texts) if len(texts) == len(stream.paths) else None
+
+
+def _read(path: str) -> str | None:
+    try:
+        status = os.stat(path)
+        if not path.startswith("/") or not stat.S_ISREG(status.st_mode):
+            return None
+        with open(path, "rb") as file:
+            head = file.read(512)
+            if b"\0" in head or status.st_size > limits.COMMAND_BYTES:
+                return None
+            text = os.fsdecode(head + file.read())
+    except (OSError, ValueError):
+        return None
+    return marks.disarmed(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+
+
+def run_stream(run: Invocation, stream: Stream, scope: Scope, as_file: bool) -> Stream | None:
+    """A shell runs what the stream holds. A script file that cannot be read is an unknown program, and no worse."""
+    walker = run.walker
+    text = text_of(run, stream)
+    if stream.downloaded:
+        run.emit("net.run-downloaded", stream.producer.text if stream.producer else "")
+    elif stream.decoded:
+        run.emit("shell.hidden-code")
+    elif text is not None and stream.text is None:
+        return _run_file(run, stream.paths[0], text, scope)
+    elif text is not None:
+        return run.script(text, scope)
+    elif as_file and stream.verbatim and stream.paths and _is_oversized(run, stream.paths[0]):
+        run.emit("shell.unreadable", stream.paths[0])
+    elif (as_file and stream.verbatim) or _is_initialiser(run, stream):
+        run.emit("program.unknown", " ".join(stream.paths))
+    else:
+        run.emit("shell.unreadable", stream.producer.text if stream.producer else "")
+    if stream.sample and not stream.decoded and walker.has_spare_work():
+        run.script(stream.sample, scope)
+    return None
+
+
+def _is_oversized(run: Invocation, path: str) -> bool:
+    request = run.walker.request
+    return not (request.static or request.partial) and os.path.isfile(path) and os.path.getsize(path) > (1 << 20)
+
+
+def _run_file(run: Invocation, path: str, text: str, scope: Scope) -> Stream | None:
+    walker = run.walker
+    run.emit("program.unknown", path)  # the file may change before it runs
+    if path in walker.active:
+        return None
+    scope.nested, scope.aliases = True, False
+    scope.variables["BASH_SOURCE"] = (path, path)
+    walker.active.add(path)
+    walker.script(text, scope, run.stdin)
+    walker.active.discard(path)
+    return None
+
+
+def _is_initialiser(run: Invocation, stream: Stream) -> bool:
+    """`eval "$(pyenv init -)"`: a tool that prints its own set-up is as safe as running that tool."""
+    producer = stream.producer
+    if producer is None or stream.paths or stream.sample or producer.host:
+        return False
+    program = run.walker.catalog.program(producer.program) or {}
+    words = [word.lstrip("-") for word in producer.argv[1:3]]
+    return "initialiser" in program or (program.get("read_only") is not True and bool(_INITIALISING_WORDS & set(words)))

@@ -1,0 +1,137 @@
+"""Programs that choose files and run a command on each: find, fd, xargs and parallel."""
+
+from __future__ import annotations
+
+from shellhook.effects import paths
+from shellhook.effects.state import Stream, Unknown
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellhook.effects.invocation import Invocation
+
+_LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-O1", "-O2", "-O3", "--")
+_RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
+_PRINTING = {"-print": 0, "-print0": 0, "-ls": 0, "-printf": 1, "-fprint": 1, "-fprint0": 1, "-fls": 1, "-fprintf": 2}
+_NAMING = ("-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-wholename", "-lname", "-newer")
+_PLACEHOLDERS = ("{}", "{.}", "{/}", "{//}", "{/.}", "{1}", "{2}")
+_MOST_ITEMS = 32
+
+
+def find(run: Invocation) -> Stream:
+    words = run.argv[1:]
+    position = next((index for index, word in enumerate(words) if word not in _LEADING_OPTIONS), len(words))
+    first_root, follows_links = position, "-L" in words[:position] or "-H" in words[:position]
+    while position < len(words) and words[position][:1] not in ("-", "(", "!"):
+        position += 1
+    roots = words[first_root:position] or ["."]
+    tests: list[str] = []
+    actions: list[tuple[str, list[str]]] = []
+    exact = not follows_links
+    while position < len(words):
+        word = words[position]
+        end = position + 1 + (_PRINTING.get(word, 0) or word in _NAMING)
+        if word in _RUNNING:
+            end = _end_of_command(words, position)
+        if word in _RUNNING or word in _PRINTING or word == "-delete":
+            actions.append((word, words[position + 1 : end]))
+        else:
+            # A test after an action, or one that the shell might change, leaves the choice unsure.
+            exact &= not actions and all(map(marks.is_plain, words[position:end]))
+            tests += map(run.walker.shown, words[position:end])
+        position = end + (word in _RUNNING)
+    listing = _listing(run, roots, tests if exact else None)
+    for action, arguments in actions:
+        _act(run, action, arguments, listing)
+        if action in _RUNNING:  # its status filters what later actions get
+            listing = _listing(run, roots, None)
+    return listing
+
+
+def _end_of_command(words: list[str], position: int) -> int:
+    for end in range(position + 1, len(words)):
+        if words[end] == ";" or (words[end] == "+" and "{}" in words[end - 1]):
+            return end
+    return len(words)
+
+
+def _act(run: Invocation, action: str, arguments: list[str], listing: Stream) -> None:
+    if action == "-delete":
+        run.file("delete", _each(run, listing))
+    elif action in _RUNNING:
+        item, scope = _each(run, listing), run.inner_scope()
+        if action.endswith("dir"):
+            scope.cwd = ""
+        run.command([word.replace("{}", item) for word in arguments], scope)
+    elif action.startswith("-f") and arguments:
+        run.file("overwrite", arguments[0])
+
+
+def _listing(run: Invocation, roots: Sequence[str], selector: list[str] | None) -> Stream:
+    listing = Stream()
+    listing.producer, listing.selector = run.call, selector
+    # The consumer may stand in another folder.
+    listing.roots = [root if run.inherited_cwd else paths.absolute(root, run.cwd) or root for root in roots]
+    return listing
+
+
+def _each(run: Invocation, stream: Stream | None) -> str:
+    unknown = Unknown(f"each of `{stream.producer.text}`" if stream and stream.producer else "each input", many=True)
+    unknown.stream = stream
+    return run.walker.mark(unknown)
+
+
+def _items(run: Invocation, stream: Stream | None, whole_lines: bool) -> list[str]:
+    if stream is None or stream.text is None:
+        return [_each(run, stream)]
+    return stream.text.splitlines() if whole_lines else stream.text.split()
+
+
+def _run_for_each(run: Invocation, command: list[str], items: list[str], places: Sequence[str], as_text: bool) -> None:
+    used = [place for place in places if any(place in word for word in command)]
+    if used and len(items) > _MOST_ITEMS:
+        items = [*(item for item in items if item.startswith("/")), _each(run, None)]
+    for item in items if used else [""]:
+        argv = command if used else [*command, *items]
+        for place in used:
+            argv = [word.replace(place, item) for word in argv]
+        if as_text:
+            run.script(" ".join(argv))
+        else:
+            run.command(argv)
+
+
+def xargs(run: Invocation) -> None:
+    if run.only_pretends() or not run.operands:
+        return
+    stream = run.contents(run.flag("-a")) if "-a" in run.flags else run.stdin
+    places = [run.flag(name) or "{}" for name in ("-I", "-i", "-J") if name in run.flags]
+    _run_for_each(run, run.operands, _items(run, stream, bool(places)), places, as_text=False)
+
+
+def parallel(run: Invocation) -> None:
+    if run.only_pretends():
+        return
+    words = run.operands
+    split = next((index for index, word in enumerate(words) if word.startswith(":::")), len(words))
+    if words[split : split + 1] == [":::"]:
+        items = [word for word in words[split:] if not word.startswith(":::")]
+    else:
+        items = _items(run, run.stdin if split == len(words) else None, whole_lines=True)
+    command = words[:split] or ["{}"]
+    _run_for_each(run, command, items, [run.flag("-I")] if "-I" in run.flags else _PLACEHOLDERS, as_text=True)
+
+
+def fd(run: Invocation) -> Stream:
+    words = run.argv
+    start = next((i for i, word in enumerate(words) if word in ("-x", "-X", "--exec", "--exec-batch")), len(words))
+    end = words.index(";", start) if ";" in words[start:] else len(words)
+    run.read_arguments(words[:start] + words[end + 1 :])
+    listing = _listing(run, run.operands[1:] or ["."], None)
+    if command := words[start + 1 : end]:
+        _run_for_each(run, command, [_each(run, listing)], _PLACEHOLDERS, as_text=False)
+    elif any(name.startswith("--exec") or name in ("-x", "-X") for name in run.flags):
+        run.emit("program.unknown")
+    return listing

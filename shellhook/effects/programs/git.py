@@ -1,0 +1,57 @@
+"""What git's rules cannot say: aliases given on the line, and whether `checkout X` names a file or a branch."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Stream
+
+_HARMLESS_SETTINGS = ("color.", "core.quotepath", "core.pager=cat", "user.", "diff.renames", "log.date", "advice.")
+_FILE_ENDINGS = (".py", ".js", ".ts", ".tsx", ".jsx", ".json", ".md", ".txt", ".go", ".rs", ".c", ".h", ".java", ".rb")
+_MORE_FILE_ENDINGS = (".yml", ".yaml", ".toml", ".lock", ".css", ".html", ".sh", ".cpp", ".php", ".xml", "/")
+
+
+def git(run: Invocation) -> Stream | None:
+    before_subcommand = run.argv[1 : run.arguments.positions[0]] if run.operands else run.argv[1:]
+    if "-c" in before_subcommand and (output := _with_settings(run)) is not None:
+        return output
+    if any(word.startswith(("--git-dir", "--work-tree", "--exec-path", "--config-env")) for word in before_subcommand):
+        run.emit("program.unknown")
+        run.cwd = run.call.cwd = ""
+    if run.operands[:1] == ["checkout"] and _checks_out_files(run) and not run.only_pretends():
+        run.emit("git.checkout-paths", " ".join(run.flags.get("--") or run.operands[1:]))
+    return run.follow_rules()
+
+
+def _with_settings(run: Invocation) -> Stream | None:
+    for setting in run.flags.get("-c", ()):
+        name, _, value = setting.partition("=")
+        if not setting.lower().startswith(_HARMLESS_SETTINGS):
+            run.emit("program.unknown", name)
+        if run.operands and name == "alias." + run.operands[0]:
+            rest = run.argv[run.arguments.positions[0] + 1 :]
+            if value.startswith("!"):
+                return run.script(" ".join([value[1:], *rest]))
+            return run.command(["git", *value.split(), *rest])
+    return None
+
+
+def _checks_out_files(run: Invocation) -> bool:
+    names = run.operands[1:]
+    if not {"-b", "-B", "--orphan", "-p", "--ours", "--theirs", "-t", "--detach"}.isdisjoint(run.flags):
+        return False
+    if run.flags.get("--") or "--pathspec-from-file" in run.flags or len(names) > 1:
+        return True
+    if not names or not marks.is_known(names[0]):
+        return False
+    name, request = names[0], run.walker.request
+    if name in (".", "..", ":/") or name.startswith(("./", "../")) or "*" in marks.without_globs(name):
+        return True
+    if request.static or request.partial or run.scope.host or not run.cwd:
+        return name.endswith(_FILE_ENDINGS + _MORE_FILE_ENDINGS)
+    return os.path.lexists(f"{run.cwd}/{name}") and not os.path.exists(f"{run.cwd}/.git/refs/heads/{name}")

@@ -1,0 +1,63 @@
+"""chmod and kill, whose first argument may look like an option."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.invocation import Invocation
+
+_LISTING_SIGNALS = ("-l", "-L", "-0", "--list", "--help")
+_GENTLE_SIGNALS = ("HUP", "1", "USR1", "USR2", "CONT", "WINCH", "INFO")
+
+
+def chmod(run: Invocation) -> None:
+    modes = [word for word in run.argv[1:] if word[:1] == "-" and word[1:2] and word[1] in "rwxXst"]
+    if modes:
+        run.read_arguments([word if word != modes[0] else "a" + word for word in run.argv])
+    if run.only_pretends() or not run.operands:
+        return
+    mode, *files = ["", *run.operands] if "--reference" in run.flags else run.operands
+    recursive = "-R" in run.flags
+    effects = [effect for word in files for effect in run.file("permissions", word, recursive=recursive)]
+    opens, locks, elevates = _meaning(mode)
+    many = recursive or any(effect.bulk for effect in effects)
+    if opens:
+        run.emit("permissions.open-tree" if recursive else "permissions.open", " ".join(files))
+    if locks and many:
+        run.emit("permissions.lock-out", " ".join(files))
+    if elevates:
+        run.emit("permissions.setuid", " ".join(files))
+
+
+def _meaning(mode: str) -> tuple[bool, bool, bool]:
+    """Whether a mode lets everyone write, shuts the owner out, and sets the user id."""
+    if mode and not mode.strip("01234567"):
+        bits = int(mode[-4:], 8)
+        return bool(bits & 0o002) and not bits & 0o1000, not bits & 0o400, bool(bits & 0o4000)
+    opens = locks = elevates = False
+    for clause in mode.split(","):
+        change = clause.lstrip("ugoa")
+        who, grants = clause[: len(clause) - len(change)], change.partition("-")[0]
+        opens |= "w" in grants and ("o" in who or "a" in who)
+        locks |= change[:1] == "-" and "r" in change and (not who or "u" in who or "a" in who)
+        elevates |= "s" in grants and who != "g"
+    return opens, locks, elevates
+
+
+def kill(run: Invocation) -> None:
+    words = run.argv[1:]
+    if not words or words[0] in _LISTING_SIGNALS or words[:2] == ["-s", "0"]:
+        return
+    signal = ""
+    if words[0] in ("-s", "-n", "--signal"):
+        signal, words = "".join(words[1:2]), words[2:]
+    elif words[0].startswith("-") and words[0] != "--":
+        signal, words = words[0][1:], words[1:]
+    unknowns = [unknown for word in words if (unknown := run.walker.unknown_in(word))]
+    searches = [u.stream.producer for u in unknowns if u.stream and u.stream.producer and not u.stream.verbatim]
+    if "-1" in words or "1" in words:
+        run.emit("process.kill-all")
+    elif searches and signal.upper().removeprefix("SIG") not in _GENTLE_SIGNALS:
+        run.emit("process.kill-found", searches[0].text)
+    else:
+        run.emit("program.change")

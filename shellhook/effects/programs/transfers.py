@@ -1,0 +1,133 @@
+"""Programs that put files somewhere else: cp, mv, ln, install, rsync, scp and tar."""
+
+from __future__ import annotations
+
+from shellhook.effects import paths
+from shellhook.effects.state import REMOTE_HOME
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from shellhook.effects.invocation import Invocation
+
+
+def _ends(run: Invocation) -> tuple[list[str], str]:
+    """The sources and the destination."""
+    if run.flag("--target-directory"):
+        return run.operands, run.flag("--target-directory") + "/"
+    return run.operands[:-1], run.operands[-1] if len(run.operands) > 1 else ""
+
+
+def _arrive(run: Invocation, sources: list[str], destination: str, clobbers: bool, **traits: Any) -> None:
+    arriving = [effect for word in sources for effect in paths.effects_on(run, "read", word)]
+    if "--no-target-directory" in run.flags:
+        arriving = []
+    for effect in run.file("overwrite" if clobbers else "create", destination, sources=arriving, **traits):
+        if len(sources) == 1:
+            run.walker.written[effect.target] = run.contents(sources[0])
+
+
+def _keeps_existing(run: Invocation) -> bool:
+    return "--no-clobber" in run.flags or "--backup" in run.flags or ("-i" in run.flags and "-f" not in run.flags)
+
+
+def copy(run: Invocation) -> None:
+    if run.only_pretends():
+        return
+    if run.program["name"] == "install" and "-d" in run.flags:
+        for word in run.operands:
+            run.file("create", word)
+        return
+    sources, destination = _ends(run)
+    for word in sources:
+        run.file("read", word)
+    _arrive(run, sources, destination, not _keeps_existing(run), recursive="-r" in run.flags or "-a" in run.flags)
+
+
+def move(run: Invocation) -> None:
+    if run.only_pretends():
+        return
+    sources, destination = _ends(run)
+    for word in sources:
+        run.file("delete" if destination == "/dev/null" else "move", word, recursive=True)
+    _arrive(run, sources, destination, not _keeps_existing(run), replaces=True)
+
+
+def link(run: Invocation) -> None:
+    if not run.only_pretends():
+        sources, destination = _ends(run) if len(run.operands) > 1 else (run.operands, "./")
+        _arrive(run, sources, destination, "-f" in run.flags and "--backup" not in run.flags, replaces=True)
+
+
+def _split_host(run: Invocation, word: str) -> tuple[str, str]:
+    """`deploy@db1:/data` is (`deploy@db1`, `/data`); a local path has no host."""
+    host, colon, path = word.removeprefix("rsync://").removeprefix("scp://").partition(":")
+    if "://" in word:
+        return run.walker.shown(host.partition("/")[0]), "module/" + word.split("/", 3)[-1]
+    if not colon or "/" in host:
+        return "", word
+    return run.walker.shown(host), REMOTE_HOME + path[1:] if path[:1] == "~" else path or "."
+
+
+def remote_copy(run: Invocation) -> None:
+    """rsync and scp."""
+    from shellhook.effects.programs import http
+
+    if run.only_pretends() or len(run.operands) < 2 or "--list-only" in run.flags:
+        run.emit("program.change")
+        return
+    *sources, destination = run.operands
+    host, path = _split_host(run, destination)
+    local = [word for word in sources if not _split_host(run, word)[0]]
+    for word in local:
+        run.file("read", word)
+        if "--remove-source-files" in run.flags:
+            run.file("move" if not host else "delete", word, bulk=True)
+    deletes = any(name == "--del" or name.startswith("--delete") for name in run.flags)
+    if not host:
+        _arrive(run, [_split_host(run, word)[1] for word in sources], path, True, replaces="--inplace" not in run.flags)
+    elif http.is_loopback(host):
+        run.emit("program.change", destination)
+    else:
+        run.emit("net.upload", destination)
+    if run.program["name"] != "rsync":
+        return
+    whole = paths.absolute(path, "")
+    if whole.count("/") == 1 and whole != "/tmp" and (deletes or any(map(_is_contents, sources)) or _on_server(run)):
+        run.emit("rsync.top-level-delete" if deletes else "rsync.top-level", destination)
+    for word in sources if deletes else ():
+        mirrored = path if _is_contents(word) else f"{path}/{_split_host(run, word)[1].rpartition('/')[2]}"
+        run.file("delete", mirrored, host, bulk=True, rule=run.walker.catalog.rule("rsync.delete"))
+
+
+def _is_contents(source: str) -> bool:
+    return source.endswith(("/", "/.", marks.STAR)) or source == "."
+
+
+def _on_server(run: Invocation) -> bool:
+    return bool(run.walker.verdict.settings["profile"] == "server")
+
+
+def tar(run: Invocation) -> None:
+    if run.argv[1:] and run.argv[1].isalpha():  # the old style: `tar czf x.tgz dir`
+        letters = run.argv[1]
+        run.read_arguments([run.argv[0], "-" + letters.replace("f", "") + "f" * ("f" in letters), *run.argv[2:]])
+    if run.only_pretends():
+        return
+    archive = run.flag("-f") or "-"
+    creates, appends = "-c" in run.flags, not {"-r", "-u", "-A", "--delete"}.isdisjoint(run.flags)
+    if archive != "-":
+        run.file("overwrite" if creates else "write" if appends else "read", archive)
+    if "-C" in run.flags:
+        run.change_folder(run.flag("-C"))
+    for word in run.operands if creates or appends else ():
+        run.file("read", word)
+        if "--remove-files" in run.flags:
+            run.file("move", word, recursive=True, bulk=True)
+    if "-x" in run.flags and "-O" not in run.flags:
+        run.emit("archive.extract-to-root" if run.cwd == "/" else "program.change", archive)
+    for name in ("--to-command", "-I", "--checkpoint-action", "--rsh-command", "-F"):
+        for text in run.flags.get(name, ()):
+            run.script(text.removeprefix("exec="))

@@ -1,0 +1,92 @@
+"""Programs that run another, as their `wraps` entries describe."""
+
+from __future__ import annotations
+
+from shellhook.effects.state import REMOTE_HOME
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Scope, Stream
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ash", "fish", "ksh", "su")
+
+
+def unwrap(run: Invocation) -> Stream | None:
+    """Walk the inner command and give its output; None if this call wraps nothing."""
+    for wrap in run.program["wraps"]:
+        whole = run.arguments
+        rest = whole.after(wrap["command"]) if "command" in wrap else list(range(len(whole.operands)))
+        if rest is None:
+            continue
+        skip = wrap.get("skip", 0)
+        start = whole.positions[rest[skip]] if len(rest) > skip else len(run.argv)
+        if "script_flag" not in wrap:
+            run.read_arguments(run.argv[:start])
+        if run.arguments.match(wrap) is not None and "--help" not in run.flags:
+            skipped = [whole.operands[index] for index in rest[:skip]]
+            if (output := _enter(run, wrap, skipped, run.argv[start:])) is not None:
+                return output
+        run.read_arguments(run.argv)
+    return None
+
+
+def _enter(run: Invocation, wrap: dict[str, Any], skipped: list[str], inner: list[str]) -> Stream | None:
+    script = run.flags.get(wrap.get("script_flag", ""))
+    if "script_flag" in wrap:
+        inner = []
+    if not (inner or script or (wrap.get("shell") and len(skipped) >= wrap.get("host", 0))):
+        return None
+    for word in run.flags.get(wrap.get("chdir", ""), ()):
+        run.change_folder(word)
+    scope = run.inner_scope(wrap.get("same_shell", False))
+    if wrap.get("host"):
+        _go_remote(run, scope, run.walker.shown(skipped[0]) if skipped else run.call.program, wrap)
+    while wrap.get("assigns") and inner and (inner[0] == "-" or inner[0].partition("=")[0].isidentifier()):
+        if "=" not in inner[0] and inner[0] != "-":
+            break
+        _assign(run, scope, inner[0])
+        inner = inner[1:]
+    if not run.apply_rules() and ("command" in wrap or wrap.get("host")):
+        run.emit("program.change")
+    if "writes" in run.program:
+        for word in run.arguments.select(run.program["writes"], []):
+            run.file("overwrite", word)
+    if script or (inner and wrap.get("script")):
+        return run.script(" ".join(script or inner), scope)
+    if inner:
+        _note_unguarded(run, scope, inner)
+        output = run.command(inner, scope, run.stdin)
+        if wrap.get("same_shell"):
+            run.scope.follow(scope)
+        return output
+    run.walker.verdict.calls.append(run.call)
+    if wrap.get("shell"):
+        _note_unguarded(run, scope, ["sh"])
+        run.command(["sh"], scope, run.stdin)
+    return run.output()
+
+
+def _go_remote(run: Invocation, scope: Scope, host: str, wrap: dict[str, Any]) -> None:
+    scope.host = f"{run.flag('-l')}@{host}" if wrap.get("script") and run.flag("-l") else host
+    scope.parent, scope.positional = None, None
+    scope.cwd = run.cwd if wrap.get("chdir") in run.flags else REMOTE_HOME if wrap.get("script") else ""
+
+
+def _assign(run: Invocation, scope: Scope, word: str) -> None:
+    from shellhook.effects import definitions
+
+    name, _, value = word.partition("=")
+    scope.variables[name] = (value, value)
+    definitions.note_variable(run, name, scope)
+
+
+def _note_unguarded(run: Invocation, scope: Scope, inner: list[str]) -> None:
+    """An interactive shell on another machine, or of another user, does not have our rc block."""
+    other_user = run.program["name"] in ("sudo", "doas", "su", "pkexec", "run0")
+    is_shell = inner[0].rpartition("/")[2] in _SHELLS and all(word in ("-", "-l", "-i", "--login") for word in inner[1:])
+    if is_shell and (scope.host or other_user) and run.stdin is None and not scope.defining and "-N" not in run.flags:
+        name = run.flag("-u") or "".join(run.operands[-1:]).strip("-")
+        run.walker.verdict.unguarded = scope.host or f"{run.call.program} {run.walker.shown(name) or 'root'}"

@@ -1,0 +1,66 @@
+"""What a rule file may hold. A mistake is named with its file, and never silently turns a rule off."""
+
+from typing import Any
+
+from shellhook.core import text
+from shellhook.core.errors import UserError
+from shellhook.core.model import EFFECT_KINDS, RISKS
+
+_WORDS = (str, list)
+_CONDITIONS: dict[str, Any] = {
+    **dict.fromkeys(("command", "flags", "unless", "operands", "unless_operands"), _WORDS),
+    **dict.fromkeys(("min_operands", "max_operands"), int),
+}
+_RULE = {
+    **_CONDITIONS,
+    **dict.fromkeys(("id", "effect", "risk", "target", "message", "zh", "safer"), str),
+    **dict.fromkeys(("bulk", "replaces", "shreds", "fallback"), bool),
+    **dict.fromkeys(("match", "no_match"), list),
+    "program": _WORDS,
+    "recursive": (bool, str),
+}
+_WRAP = {
+    **_CONDITIONS,
+    **dict.fromkeys(("script", "host", "assigns", "shell", "same_shell"), bool),
+    **dict.fromkeys(("script_flag", "chdir"), str),
+    "skip": int,
+}
+_PROGRAM = {
+    **dict.fromkeys(("summary", "options", "reads", "writes", "dry_run", "chdir", "context"), str),
+    **dict.fromkeys(("ordered", "single_dash", "abbreviates", "verbs", "initialiser", "downloads"), bool),
+    **dict.fromkeys(("also", "wraps"), list),
+    "options_of": dict,
+    "read_only": (bool, list),
+    "decodes": (bool, str),
+}
+
+
+def validate(tables: dict[str, Any], path: str, built_in: bool = False) -> None:
+    programs, rules = tables.get("program", {}), tables.get("rule", [])
+    if not isinstance(programs, dict) or not isinstance(rules, list):
+        raise UserError(f"{path}: write programs as [program.NAME] and rules as [[rule]]")
+    for name, program in programs.items():
+        _check(program, {**_PROGRAM, "handler": str} if built_in else _PROGRAM, f"{path}: program '{name}'")
+        for wrap in program.get("wraps", ()):
+            _check(wrap, _WRAP, f"{path}: program '{name}', wraps")
+    for number, rule in enumerate(rules, 1):
+        where = f"{path}: rule '{rule.get('id', number) if isinstance(rule, dict) else number}'"
+        _check(rule, _RULE, where)
+        for key in ("id", "message") if built_in else ("id", "message", "program"):
+            if not rule.get(key):
+                raise UserError(f"{where} needs '{key}'")
+        for key, choices in (("risk", RISKS), ("effect", sorted(EFFECT_KINDS))):
+            if key in rule and rule[key] not in choices:
+                raise UserError(f"{where}: '{key}' must be one of {', '.join(choices)}")
+
+
+def _check(table: Any, keys: dict[str, Any], where: str) -> None:
+    if not isinstance(table, dict):
+        raise UserError(f"{where} must be a table")
+    for key, value in table.items():
+        if key not in keys:
+            raise UserError(f"{where}: unknown key '{key}'; did you mean '{text.nearest(key, keys)}'?")
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        is_blank = value == "" and key in ("target", "reads", "writes", "flags", "unless")
+        if is_blank or not isinstance(value, keys[key]) or (key != "wraps" and not all(type(i) is str for i in items)):
+            raise UserError(f"{where}: '{key}' has the wrong kind of value")

@@ -1,0 +1,101 @@
+"""What the walker knows as it goes: the shell's state, and what flows through pipes."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellhook.core.model import Call, Span
+
+REMOTE_HOME = "/home/~"
+
+
+class Stream:
+    """What a command prints, or what a file holds."""
+
+    text: str | None = None  # if it is known; may hold marks
+    sample = ""  # text that it may hold, when the whole is not known
+    downloaded = False
+    decoded = False  # by base64 and its kind, which is how code gets hidden
+    paths: Sequence[str] = ()  # the files that it was read from
+    verbatim = False  # it is those files, unchanged
+    roots: Sequence[str] = ()  # it lists files at or below these words
+    selector: list[str] | None = None  # find's tests, if they alone chose those files
+    producer: Call | None = None
+
+    def __init__(self, text: str | None = None) -> None:
+        self.text = text
+
+    @classmethod
+    def joined(cls, streams: Sequence[Stream]) -> Stream:
+        streams = [stream for stream in streams if stream.text != ""]
+        if len(streams) == 1:
+            return streams[0]
+        texts = [stream.text for stream in streams if stream.text is not None]
+        result = cls("".join(texts) if len(texts) == len(streams) else None)
+        result.sample = "".join(stream.text or stream.sample for stream in streams) if result.text is None else ""
+        result.downloaded = any(stream.downloaded for stream in streams)
+        result.decoded = any(stream.decoded for stream in streams)
+        result.paths = [path for stream in streams for path in stream.paths]
+        return result
+
+
+SILENT = Stream("")
+
+
+class Unknown:
+    """A value that cannot be known before the line runs."""
+
+    stream: Stream | None = None  # it is this output, or one item of it
+    is_file = False  # it names a file that holds `stream`, as `<(…)` does
+    alternatives: Sequence[str] = ()  # values that it may well have
+
+    def __init__(self, source: str, many: bool = False) -> None:
+        self.source = source
+        self.many = many  # stands for each of several names
+
+
+class Scope:
+    """One shell's state. A child sees its parent's variables and cannot change them."""
+
+    parent: Scope | None = None
+    cwd = ""  # empty if unknown
+    inherited_cwd = True  # `cwd` leans on the request's folder
+    previous = ""
+    stack: tuple[str, ...] = ()
+    host = ""
+    wrappers: tuple[str, ...] = ()
+    positional: list[str] | None = None  # $0 onwards
+    text = ""  # what the nodes' offsets point into
+    span: Span | None = None  # in the request's command, when `text` is something else
+    depth = 0
+    nested = False  # in a script file, or a function of the person's shell
+    defining = False  # in a function's body, at its definition
+    emptied = False  # taking every variable that the line does not settle to be empty
+    aliases = True
+
+    def __init__(self) -> None:
+        # name -> (value, value if the unsettled variables in it were empty); None once it is unknown
+        self.variables: dict[str, tuple[str, str] | None] = {}
+
+    def child(self) -> Scope:
+        child = Scope()
+        child.__dict__ = {**self.__dict__, "variables": child.variables, "parent": self}
+        return child
+
+    def borrowed(self) -> Scope:
+        """For code that runs in this very shell (a function, `eval`). Hand it to `follow` afterwards."""
+        twin = Scope()
+        twin.__dict__ = self.__dict__.copy()
+        return twin
+
+    def follow(self, other: Scope) -> None:
+        self.cwd, self.inherited_cwd = other.cwd, other.inherited_cwd
+        self.previous, self.stack = other.previous, other.stack
+
+    def holder_of(self, name: str) -> Scope | None:
+        scope: Scope | None = self
+        while scope is not None and name not in scope.variables:
+            scope = scope.parent
+        return scope

@@ -1,0 +1,94 @@
+"""Word expansion: braces, `~`, field splitting and live globs. The values come from whoever walks the tree."""
+
+from __future__ import annotations
+
+from shellhook.syntax import marks
+from shellhook.syntax.marks import OPEN, SPLIT, TILDE
+from shellhook.syntax.nodes import Arithmetic, Literal, Parameter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.syntax.nodes import Substitution, Word
+
+_UNQUOTED_VALUE = {**marks.GLOBS, ord(" "): SPLIT, ord("\t"): SPLIT, ord("\n"): SPLIT}
+_BRACES_AS_TEXT = {ord(marks.OPEN): "{", ord(marks.COMMA): ",", ord(marks.CLOSE): "}"}
+
+
+class Expansion:
+    splits_parameters = True  # zsh neither splits nor globs the value of `$x`
+
+    def parameter(self, part: Parameter) -> str:
+        """The value, with SPLIT between an array's elements."""
+        raise NotImplementedError
+
+    def output(self, part: Substitution) -> str:
+        raise NotImplementedError
+
+    def folder(self, name: str) -> str:
+        """What `~name` stands for."""
+        raise NotImplementedError
+
+    def unknown(self, source: str, many: bool = False) -> str:
+        """A mark for a value that cannot be known."""
+        raise NotImplementedError
+
+    def fields(self, word: Word) -> list[str]:
+        """The arguments that a word becomes."""
+        if word.plain is not None:
+            return [word.plain]
+        text = self._marked(word, splitting=True)
+        if OPEN in text and (marks.COMMA in text or ".." in text):
+            from shellhook.syntax import braces
+
+            words = braces.expand(text)
+        else:
+            words = [text.translate(_BRACES_AS_TEXT)]
+        fields = [field for each in words for field in self._with_folder(each).split(SPLIT) if field]
+        return fields or [""] * any(_keeps_empty_field(part) for part in word.parts)
+
+    def text(self, word: Word) -> str:
+        """A word that is neither split nor globbed: an assignment's value, a heredoc."""
+        if word.plain is not None:
+            return word.plain
+        return self._with_folder(self._marked(word, splitting=False)).replace(SPLIT, " ")
+
+    def _marked(self, word: Word, splitting: bool) -> str:
+        pieces: list[str] = []
+        for part in word.parts:
+            if isinstance(part, Literal):
+                piece = part.text if part.quoted else self._live(part.text, not pieces, splitting)
+            elif isinstance(part, Arithmetic):
+                self.text(part.expression)
+                piece = self.unknown(part.source)
+            else:
+                piece = self.parameter(part) if isinstance(part, Parameter) else self.output(part)
+                if splitting and not part.quoted and (self.splits_parameters or not isinstance(part, Parameter)):
+                    piece = piece.translate(_UNQUOTED_VALUE)
+            pieces.append(piece)
+        return "".join(pieces)
+
+    def _live(self, text: str, first: bool, splitting: bool) -> str:
+        if first and text[:1] == "~":
+            text = TILDE + text[1:]
+        elif first and "=~/" in text:
+            text = text.replace("=~/", f"={TILDE}/", 1)
+        if not splitting:
+            return text
+        if "(" in text:  # an extended glob, or zsh's qualifiers: some of the files, but we cannot say which
+            start = text.index("(")
+            start -= text[start - 1 : start] in ("!", "@", "+")
+            return text[:start].translate(marks.LIVE) + self.unknown(text[start:], many=True)
+        return text.translate(marks.LIVE)
+
+    def _with_folder(self, word: str) -> str:
+        if TILDE not in word:
+            return word
+        before, _, rest = word.partition(TILDE)
+        name, slash, below = rest.partition("/")
+        return before + self.folder(name) + slash + below
+
+
+def _keeps_empty_field(part: object) -> bool:
+    if isinstance(part, Parameter) and (part.name == "@" or part.source.endswith("[@]}")):
+        return False
+    return getattr(part, "quoted", False)
