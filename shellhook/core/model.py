@@ -66,6 +66,7 @@ class Request:
         self.project = project  # the folder that an agent's host was opened in
         self.source = source  # cli | shell | ask | the host's name
         self.session = session  # one shell, or one conversation
+        self.home = (self.env.get("HOME") or os.path.expanduser("~")).rstrip("/") or "/"
 
 
 class Call:
@@ -86,6 +87,11 @@ class Call:
         self.known = True  # every word is known: no unknown variable or substitution
         self.nested = False  # found in a script file or a function of the shell, not in the line itself
 
+    @property
+    def family(self) -> str:
+        """`mkfs` for `mkfs.ext4`."""
+        return self.program.partition(".")[0]
+
 
 class Effect:
     """One thing that would happen. Unusual attributes default on the class, which keeps the usual effect cheap."""
@@ -105,6 +111,7 @@ class Effect:
     empty = ""  # with `assumed`: the variables that were taken to be empty
     unset = False  # with `empty`: they are known not to be set
     rule: Rule | None = None  # the rule that declared it
+    words: Sequence[str] | None = None  # the arguments that `target` joins, if it is not a path
 
     def __init__(self, kind: str, target: str, call: Call | None = None) -> None:
         self.kind = kind
@@ -129,7 +136,8 @@ class Effect:
 
 
 class Finding:
-    __slots__ = ("action", "effect", "message", "risk", "rule", "safer", "span")
+    locks = ""  # the server profile: the program to unlock, if it is not the call's own
+    unlocked = False  # the server profile: a denial that the person has turned into a question
 
     def __init__(
         self, rule: str, risk: int, message: str, effect: Effect | None = None, safer: str = "", action: str = ""

@@ -28,7 +28,54 @@ _CREDENTIAL_NAMES = frozenset(
     }
 )
 _CREDENTIAL_ENDINGS = (".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".kdbx", "/.docker/config.json")
-_HARMLESS_ENDINGS = (".example", ".sample", ".template", ".dist", ".pub", "known_hosts", "known_hosts.old", ".bak")
+TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
+_HARMLESS_ENDINGS = (*TEMPLATE_ENDINGS, ".pub", "known_hosts", "known_hosts.old", ".bak")
+SHELL_STARTUP_NAMES = (
+    *(".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".profile"),
+    *(".zshrc", ".zshenv", ".zprofile", ".zlogin"),
+)
+_FILE_ENDINGS = frozenset(
+    {
+        *("txt", "md", "log", "json", "yml", "yaml", "toml", "lock", "xml", "csv", "ini", "cfg", "conf", "pid", "sock"),
+        *(
+            "py",
+            "ts",
+            "tsx",
+            "jsx",
+            "go",
+            "rs",
+            "c",
+            "h",
+            "cpp",
+            "java",
+            "rb",
+            "php",
+            "sh",
+            "css",
+            "html",
+            "sql",
+            "out",
+        ),
+        *(
+            "zip",
+            "gz",
+            "tgz",
+            "xz",
+            "bz2",
+            "tar",
+            "deb",
+            "rpm",
+            "whl",
+            "jar",
+            "iso",
+            "pdf",
+            "png",
+            "jpg",
+            "swp",
+            "orig",
+        ),
+    }
+)
 _DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3", ".duckdb", ".rdb", ".ibd", ".mdb", ".accdb", ".tfstate", ".aof")
 
 _SYSTEM_ROOTS = frozenset(
@@ -65,9 +112,27 @@ def is_home(path: str, home: str) -> bool:
 
 
 def is_vital(path: str) -> bool:
-    """The root, or a folder or file that the system cannot do without."""
+    """The root, or a folder that the system cannot do without."""
     path = without_private(path)
-    return path == "/" or path[1:] in _VITAL_TOP_LEVEL or path in _VITAL_FOLDERS or path in _VITAL_FILES
+    return path == "/" or path[1:] in _VITAL_TOP_LEVEL or path in _VITAL_FOLDERS
+
+
+def is_vital_file(path: str) -> bool:
+    return without_private(path) in _VITAL_FILES
+
+
+def is_well_known_folder(path: str, home: str) -> bool:
+    name = path.rpartition("/")[2]
+    return is_home(path, home) or is_vital(path) or path == "/tmp" or name == "bin" or name in _CREDENTIAL_FOLDERS
+
+
+def looks_like_file(name: str) -> bool:
+    return "." in name[1:] and name.rpartition(".")[2].lower() in _FILE_ENDINGS
+
+
+def is_shell_startup(path: str, home: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return name in SHELL_STARTUP_NAMES and is_home(folder, home)
 
 
 def is_system(path: str, home: str) -> bool:
@@ -105,6 +170,12 @@ def is_credential(path: str) -> bool:
         or not _CREDENTIAL_FOLDERS.isdisjoint(names)
         or "/.config/gcloud" in path
     )
+
+
+def grants_access(path: str, kind: str) -> bool:
+    """Whether even a small change here, or a move, decides who can log in where."""
+    in_key_folder = not _CREDENTIAL_FOLDERS.isdisjoint(path.split("/")) and is_credential(path)
+    return path.endswith("/authorized_keys") or (in_key_folder and kind == "move")
 
 
 def is_database(path: str) -> bool:

@@ -23,6 +23,13 @@ def _spelled(char: str) -> str:
     return f"\\x{ord(char) - 0xDC00:02x}" if "\udc80" <= char <= "\udcff" else ascii(char)[1:-1]
 
 
+def quoted(word: str) -> str:
+    """One word for a shell. `shlex.quote` would import `re` on the hook's path."""
+    if word and all(char.isalnum() or char in "@%+=:,./-_" for char in word):
+        return word
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
 def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 

@@ -38,8 +38,8 @@ class Catalog:
 
     def program(self, name: str) -> Program | None:
         found = self._table.get("$" + name)
-        if found is None:  # python3.12, mkfs.ext4, RM on a volume that ignores case, kubectl.exe
-            stem = name.lower().removesuffix(".exe")
+        if found is None:  # python3.12, mkfs.ext4, RM on a volume that ignores case, kubectl.exe, prisma@latest
+            stem = name.lower().removesuffix(".exe").partition("@")[0]
             found = self._table.get("$" + stem.rstrip("0123456789.-")) or self._table.get(f"${stem.split('.')[0]}.*")
         program: Program | None = self._table.get("$" + found) if isinstance(found, str) else found
         return program

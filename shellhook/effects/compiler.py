@@ -33,7 +33,9 @@ def read_all(built_in_files: list[str], rule_sets: list[RuleSet]) -> tuple[dict[
 def _add(
     programs: dict[str, Table], rules: dict[str, Table], path: str, tables: Table, built_in: bool, trusted: bool
 ) -> None:
-    taken = set() if trusted else {alias for name, entry in programs.items() for alias in (name, *entry.get("also", ()))}
+    taken = (
+        set() if trusted else {alias for name, entry in programs.items() for alias in (name, *entry.get("also", ()))}
+    )
     for name, entry in tables.get("program", {}).items():
         if trusted:
             earlier = programs.get(name, {})
@@ -116,7 +118,7 @@ def _conditions(written: Table) -> Table:
         compiled["flags"] = [_flags(flags) for flags in listed(written["flags"])]
     if "unless" in written:
         compiled["unless"] = _flags("|".join(listed(written["unless"])))
-    for key in ("operands", "unless_operands"):
+    for key in ("operands", "unless_operands", "only"):
         if key in written:
             compiled[key] = _patterns("|".join(listed(written[key])))
     return compiled

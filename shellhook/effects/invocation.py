@@ -43,7 +43,9 @@ class Invocation:
         self.cwd = scope.cwd
         self.inherited_cwd = scope.inherited_cwd
         self.argv = argv
-        self.call = Call(argv, span, text if text.isascii() else walker.shown(text), self.cwd, scope.host, scope.wrappers)
+        self.call = Call(
+            argv, span, text if text.isascii() else walker.shown(text), self.cwd, scope.host, scope.wrappers
+        )
         self.call.nested = scope.nested
 
     def set_argv(self, argv: list[str]) -> None:
@@ -150,7 +152,7 @@ class Invocation:
     def _apply(self, rule: Rule, rest: list[str]) -> None:
         words = self.arguments.select(rule.get("target", "operands"), rest)
         if not rule["by_place"]:
-            self.record(rule, " ".join(words))
+            self.record(rule, " ".join(words)).words = [self.walker.shown(word) for word in words]
             return
         recursive = rule.get("recursive", False)
         traits = {name: rule[name] for name in ("bulk", "replaces", "shreds") if name in rule}

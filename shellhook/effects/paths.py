@@ -37,7 +37,9 @@ def effects_on(run: Invocation, kind: str, word: str, host: str = "", depth: int
     unknown = run.walker.unknown_in(word)
     if not word or (unknown and unknown.is_file):
         return []
-    listing = unknown.stream if unknown and word[0] >= marks.FIRST_UNKNOWN and (unknown.many or len(word) == 1) else None
+    listing = (
+        unknown.stream if unknown and word[0] >= marks.FIRST_UNKNOWN and (unknown.many or len(word) == 1) else None
+    )
     if listing and listing.roots and depth < 2:
         effects = [effect for root in listing.roots for effect in effects_on(run, kind, root, host, depth + 1)]
         for effect in effects:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core import folders, limits
+from shellhook.core import limits
 from shellhook.core.errors import LimitError
 from shellhook.effects import catalog
 from shellhook.effects.invocation import Invocation
@@ -38,7 +38,7 @@ class Walker:
         self.verdict = verdict
         self.request = verdict.request
         self.catalog = catalog.load(verdict.settings)
-        self.home = (self.request.env.get("HOME") or folders.home()).rstrip("/") or "/"
+        self.home = self.request.home
         self.unknowns: list[Unknown] = []
         self.outputs: dict[Substitution, Stream] = {}
         self.functions: dict[str, tuple[Function, Scope]] = {}

@@ -1,13 +1,16 @@
-"""What git's rules cannot say: aliases given on the line, and whether `checkout X` names a file or a branch."""
+"""What git's rules cannot say: aliases on the line, whether `checkout X` names a file, and where a push lands."""
 
 from __future__ import annotations
 
 import os
 
+from shellhook.core import files
+from shellhook.core.errors import UserError
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellhook.core.model import Call, Verdict
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.state import Stream
 
@@ -25,7 +28,36 @@ def git(run: Invocation) -> Stream | None:
         run.cwd = run.call.cwd = ""
     if run.operands[:1] == ["checkout"] and _checks_out_files(run) and not run.only_pretends():
         run.emit("git.checkout-paths", " ".join(run.flags.get("--") or run.operands[1:]))
+    if run.operands[:1] == ["restore"] and "--worktree" in run.flags:
+        run.flags.pop("-S", None)  # the rule spares only a restore that leaves the work tree alone
+    rewrites = run.operands[:1] == ["push"] and "--force-with-lease" in run.flags and not run.only_pretends()
+    if rewrites and (branch := protected_destination(run.call, run.walker.verdict)):
+        run.emit("git.push-lease-shared", branch)
     return run.follow_rules()
+
+
+def protected_destination(push: Call, verdict: Verdict) -> str:
+    """The protected branch that a push would change, if any."""
+    from fnmatch import fnmatchcase
+
+    for refspec in push.operands[2:] or ["HEAD"]:
+        branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+        if branch == "HEAD" and push.cwd and not (push.host or verdict.request.static):
+            branch = _current_branch(push.cwd)
+        if any(fnmatchcase(branch, pattern) for pattern in verdict.settings["context.protected_branches"]):
+            return branch
+    return ""
+
+
+def _current_branch(cwd: str) -> str:
+    top = files.find_upwards(cwd, ".git")
+    try:
+        folder = f"{top}/.git"
+        if os.path.isfile(folder):  # a linked work tree or a submodule
+            folder = os.path.join(top or "", files.read_text(folder).removeprefix("gitdir:").strip())
+        return files.read_text(folder + "/HEAD").strip().removeprefix("ref: refs/heads/") if top else ""
+    except (OSError, UserError):
+        return ""
 
 
 def _with_settings(run: Invocation) -> Stream | None:

@@ -57,7 +57,11 @@ def fetch(run: Invocation) -> Stream | None:
 
 def _saved_files(run: Invocation, urls: list[str]) -> list[str]:
     named = run.flags.get("--output") or run.flags.get("--output-document")
-    if named is None and ("--remote-name" in run.flags or run.program["name"] == "wget") and "--spider" not in run.flags:
+    if (
+        named is None
+        and ("--remote-name" in run.flags or run.program["name"] == "wget")
+        and "--spider" not in run.flags
+    ):
         folder = run.flag("--directory-prefix") or run.flag("--output-dir") or "."
         return [f"{folder}/{url.partition('?')[0].rpartition('/')[2] or 'index.html'}" for url in urls]
     return [word for word in named or () if word != "-"]
@@ -76,6 +80,17 @@ def httpie(run: Invocation) -> Stream | None:
     for word in run.flags.get("--output", ()):
         run.file("overwrite", word)
     return _request(run, method or ("POST" if sends else "GET"), urls, sends)
+
+
+def raw_connection(run: Invocation) -> None:
+    """netcat."""
+    host = run.operands[0] if run.operands and "-l" not in run.flags else ""
+    if "-e" in run.flags or "-c" in run.flags:
+        run.emit("net.remote-shell", host)
+    elif run.stdin is not None and not is_loopback(host) and "-z" not in run.flags:
+        run.emit("net.send", host)
+    else:
+        run.emit("program.change")
 
 
 def _request(run: Invocation, method: str, urls: list[str], sends: bool) -> Stream:

@@ -44,7 +44,9 @@ def _read_sed(run: Invocation, script: str) -> bool:
         char = script[position]
         position += 1
         if char in "/\\":
-            position = _past(script, position + (char == "\\"), script[position : position + 1] if char == "\\" else "/")
+            position = _past(
+                script, position + (char == "\\"), script[position : position + 1] if char == "\\" else "/"
+            )
         elif char in "sy":
             delimiter = script[position : position + 1]
             position = _past(script, position + 1, delimiter)
@@ -115,6 +117,8 @@ def _read_awk(run: Invocation, script: str) -> None:
             run.script(strings[int(literal)] + each)
         elif found[0].startswith("system"):
             run.emit("shell.unreadable")
-    for found in re.finditer(r'\bprintf?\b(?:[^;{}()>\n]|\([^;{}\n]{0,300}?\)){0,300}+(>>?)\s*(?:"(\d+)"\s*[;}\n])?', bare):
+    for found in re.finditer(
+        r'\bprintf?\b(?:[^;{}()>\n]|\([^;{}\n]{0,300}?\)){0,300}+(>>?)\s*(?:"(\d+)"\s*[;}\n])?', bare
+    ):
         target = strings[int(found[2])] if found[2] else run.expander().unknown("a file named by awk")
         run.file("write" if found[1] == ">>" else "overwrite", target)

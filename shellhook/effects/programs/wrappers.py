@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellhook.effects.arguments import matches
 from shellhook.effects.state import REMOTE_HOME
 
 TYPE_CHECKING = False
@@ -37,6 +38,8 @@ def _enter(run: Invocation, wrap: dict[str, Any], skipped: list[str], inner: lis
     script = run.flags.get(wrap.get("script_flag", ""))
     if "script_flag" in wrap:
         inner = []
+    if "only" in wrap and not (inner and matches(inner[0], wrap["only"])):
+        return None
     if not (inner or script or (wrap.get("shell") and len(skipped) >= wrap.get("host", 0))):
         return None
     for word in run.flags.get(wrap.get("chdir", ""), ()):
@@ -86,7 +89,9 @@ def _assign(run: Invocation, scope: Scope, word: str) -> None:
 def _note_unguarded(run: Invocation, scope: Scope, inner: list[str]) -> None:
     """An interactive shell on another machine, or of another user, does not have our rc block."""
     other_user = run.program["name"] in ("sudo", "doas", "su", "pkexec", "run0")
-    is_shell = inner[0].rpartition("/")[2] in _SHELLS and all(word in ("-", "-l", "-i", "--login") for word in inner[1:])
+    is_shell = inner[0].rpartition("/")[2] in _SHELLS and all(
+        word in ("-", "-l", "-i", "--login") for word in inner[1:]
+    )
     if is_shell and (scope.host or other_user) and run.stdin is None and not scope.defining and "-N" not in run.flags:
         name = run.flag("-u") or "".join(run.operands[-1:]).strip("-")
         run.walker.verdict.unguarded = scope.host or f"{run.call.program} {run.walker.shown(name) or 'root'}"
