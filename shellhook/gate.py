@@ -23,9 +23,11 @@ def check(request: Request) -> Verdict:
     verdict = Verdict(request, settings.load(request.project or request.cwd, request.env))
     i18n.use(verdict.settings["language"], request.env)
     try:
-        _examine(verdict)
-    except LimitError as error:
-        decide.past_limit(verdict, str(error))
+        try:
+            _examine(verdict)
+        except LimitError as error:
+            decide.past_limit(verdict, str(error))
+        decide.adjust(verdict)
     except Exception as error:
         decide.failed(verdict, f"{type(error).__name__}: {error}")
     decide.decide(verdict)

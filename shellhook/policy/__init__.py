@@ -1,0 +1,1 @@
+"""From effects to findings (`judge`), and from findings to an action (`decide`)."""

@@ -1,0 +1,86 @@
+"""The person's narrow exceptions, in `exceptions.toml`. Each lifts one rule's finding and leaves the rest of the line."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellhook.core import cache, files, folders, locate
+from shellhook.core.errors import UserError
+from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from shellhook.core.model import Finding, Verdict
+
+    Entry = dict[str, Any]  # rule; path, or empty for anywhere; until, in seconds since 1970, or 0 for good
+
+FORMAT_VERSION = 1
+_FIELDS = {"rule": str, "path": str, "until": int}
+# These are lifted in their own ways, or not at all.
+FIXED_RULES = ("gate.", "lifecycle.", "server.", "shellhook.")
+
+
+def file_path() -> str:
+    return folders.config() + "/exceptions.toml"
+
+
+def current() -> list[Entry]:
+    if not os.path.exists(file_path()):
+        return []
+    entries = cache.cached("exceptions", [file_path()], _read)
+    return [entry for entry in entries if not entry["until"] or entry["until"] > time.time()]
+
+
+def _read() -> list[Entry]:
+    table = files.read_toml(file_path())
+    if table.get("version") != FORMAT_VERSION:
+        raise UserError(f"{file_path()}: needs `version = {FORMAT_VERSION}`; a newer shellhook may have written it")
+    written = table.get("exception", [])
+    if not isinstance(written, list) or not all(isinstance(entry, dict) for entry in written):
+        raise UserError(f"{file_path()}: write each exception as [[exception]]")
+    entries = [{"path": "", "until": 0, **entry} for entry in written]
+    if any({name: type(value) for name, value in entry.items()} != _FIELDS for entry in entries):
+        raise UserError(f"{file_path()}: an exception has a `rule`, and may have a `path` and a numeric `until`")
+    return entries
+
+
+def save(entries: list[Entry]) -> None:
+    import tomli_w
+
+    heading = "# Written anew by `shellhook allow`, so comments here are not kept.\n"
+    try:
+        content = (heading + tomli_w.dumps({"version": FORMAT_VERSION, "exception": entries})).encode()
+    except UnicodeEncodeError:
+        raise UserError("an exception's path must be UTF-8 text") from None
+    files.write_atomically(file_path(), content)
+
+
+def apply(verdict: Verdict) -> None:
+    try:
+        entries = current()
+    except (UserError, OSError) as error:
+        verdict.notices.append(str(error))
+        return
+    for finding in verdict.findings:
+        if any(_covers(entry, finding, verdict) for entry in entries):
+            finding.risk, finding.action = min(finding.risk, LOW), ""
+
+
+def _covers(entry: Entry, finding: Finding, verdict: Verdict) -> bool:
+    effect = finding.effect
+    if entry["rule"] != finding.rule or finding.rule.startswith(FIXED_RULES) or effect is None:
+        return False
+    if finding.risk == CRITICAL and (not entry["until"] or verdict.settings["profile"] == "server"):
+        return False
+    if not entry["path"]:
+        return True
+    if effect.kind in FILE_CHANGES and effect.resolved and not effect.host:
+        path = locate.real_path(effect.path, follow=effect.kind not in ("delete", "move"))
+    elif effect.call and effect.call.cwd:
+        path = os.path.realpath(effect.call.cwd)
+    else:
+        return False
+    return locate.is_within(path, entry["path"])

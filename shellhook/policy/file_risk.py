@@ -1,0 +1,153 @@
+"""What a change to a file risks, going by the name of the place. The messages are in `config/rules/places.toml`."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import places
+from shellhook.core.locate import is_within
+from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM
+from shellhook.effects.state import REMOTE_HOME
+from shellhook.policy import findings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Effect, Finding, Verdict
+
+    Judgement = tuple[str, int]
+
+_EVERYTHING = ("*", "**", ".*", "*.*", ".[!.]*", ".??*")
+# find's words that leave the choice as wide as the folder.
+_WIDE_TESTS = frozenset({"-type", "f", "d", "l", "-depth", "-xdev", "-mount", "-mindepth", "1", "2", "-name", "*"})
+_REPOSITORY_PARTS = ("/.git", "/.git/objects", "/.git/refs", "/.git/refs/heads", "/.git/HEAD", "/.git/objects/pack")
+_SETTINGS_AREAS = ("/etc/", "/proc/", "/sys/", "/usr/share/", "/Library/", "/lib/systemd/", "/usr/lib/systemd/")
+
+
+class _Place:
+    """A path, and how much of what is at or below it the effect takes in."""
+
+    def __init__(self, effect: Effect, path: str, verdict: Verdict) -> None:
+        self.effect = effect
+        self.kind = effect.kind
+        self.home = REMOTE_HOME if effect.host else verdict.request.home
+        self.path = path
+        self.is_pattern = effect.glob and any(char in path for char in "*?[")
+        self.many = effect.bulk or self.is_pattern
+        self.folder = path  # `path`, less the wildcards that stand for all of a folder
+        while self.is_pattern and self.folder != "/" and os.path.basename(self.folder) in _EVERYTHING:
+            self.folder = os.path.dirname(self.folder)
+        if effect.bulk:
+            self.whole = effect.selector is not None and _WIDE_TESTS.issuperset(effect.selector)
+        else:
+            self.whole = effect.recursive
+        # The names that the command chose: the folder that it stands in says nothing of what it deletes.
+        cwd = verdict.request.cwd
+        self.own = path if not effect.relative else path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
+
+
+def assess(effect: Effect, path: str, verdict: Verdict) -> Finding | None:
+    """The finding for doing `effect` to a normalised path, which may be a pattern or hold unknown parts."""
+    if effect.kind == "read":
+        return None
+    place = _Place(effect, path, verdict)
+    rule_id, risk = ("fs.create", LOW) if effect.kind == "create" else _special(place, verdict) or _ordinary(place)
+    if risk == CRITICAL and not effect.resolved:
+        risk = HIGH
+    name = f"{effect.host}:{path.replace(REMOTE_HOME, '~')}" if effect.host else findings.place_name(path, verdict)
+    if effect.empty:
+        is_ruinous = risk == CRITICAL
+        return (
+            findings.named("fs.empty-variable", name, effect, CRITICAL if effect.unset else HIGH)
+            if is_ruinous
+            else None
+        )
+    return findings.named(rule_id, name, effect, risk)
+
+
+def _special(place: _Place, verdict: Verdict) -> Judgement | None:
+    if place.path.startswith("/"):
+        if places.is_disk(place.path) and place.kind != "permissions":
+            return "fs.disk", CRITICAL
+        if judgement := _home(place) or _vital(place) or _system(place):
+            return judgement
+    if place.kind == "permissions" or _is_scratch(place) or places.is_cache(place.own):
+        return None
+    if place.kind in ("delete", "overwrite") and place.folder.endswith(_REPOSITORY_PARTS) and not place.effect.bulk:
+        return "fs.delete-repository", HIGH
+    if place.kind in ("write", "move"):
+        return ("fs.credential", MEDIUM) if places.grants_access(place.path, place.kind) else None
+    if places.is_credential(place.path) and not _is_first_copy(place, verdict):
+        return "fs.credential", HIGH
+    if places.is_database(place.path):
+        return "fs.database", HIGH
+    return ("fs.shell-startup", MEDIUM) if places.is_shell_startup(place.path, place.home) else None
+
+
+def _is_first_copy(place: _Place, verdict: Verdict) -> bool:
+    """With no look at the disk, `cp .env.example .env` is taken for what it nearly always is."""
+    blind = verdict.request.static or verdict.request.partial
+    return blind and any(source.target.endswith(places.TEMPLATE_ENDINGS) for source in place.effect.sources)
+
+
+def _home(place: _Place) -> Judgement | None:
+    if not places.is_home(place.folder, place.home) or place.folder == "/":
+        return None
+    if place.whole and place.kind in ("delete", "move", "overwrite"):
+        return "fs.delete-home", CRITICAL
+    if place.kind == "permissions":
+        return ("fs.permissions-tree", HIGH) if place.whole else None
+    return ("fs.delete-home", HIGH) if place.kind == "delete" and place.folder != place.path else None
+
+
+def _vital(place: _Place) -> Judgement | None:
+    path = place.folder
+    is_top_level_pattern = place.is_pattern and place.whole and path.count("/") == 1
+    if places.is_vital_file(path):
+        return "fs.vital", CRITICAL if place.kind not in ("write", "permissions") or "sysrq" in path else HIGH
+    if not (places.is_vital(path) or is_top_level_pattern or (place.whole and is_within(place.home, path))):
+        return None
+    if place.whole or (place.kind == "delete" and path != place.path):
+        return "fs.vital", CRITICAL
+    return ("fs.system", HIGH) if place.many or place.kind == "permissions" else None
+
+
+def _system(place: _Place) -> Judgement | None:
+    path = places.without_private(place.path)
+    if not places.is_system(path, place.home):
+        return None
+    if path.startswith("/usr/local/") and not (place.many or (place.whole and place.kind != "overwrite")):
+        return None  # where people install things
+    if place.kind in ("write", "permissions"):
+        return "fs.system", HIGH if place.many or place.whole else MEDIUM
+    is_setting = path.startswith(_SETTINGS_AREAS) and not places.is_vital(os.path.dirname(path))
+    return "fs.system", MEDIUM if place.kind == "overwrite" and is_setting and not place.many else HIGH
+
+
+def _is_scratch(place: _Place) -> bool:
+    return not place.effect.relative and places.is_scratch(place.folder, place.home)
+
+
+def _ordinary(place: _Place) -> Judgement:
+    effect = place.effect
+    if place.kind == "delete":
+        return _deletion(place)
+    if place.kind == "permissions":
+        return ("fs.permissions-tree", MEDIUM) if effect.recursive or effect.bulk else ("fs.permissions", LOW)
+    if place.many:
+        return f"fs.{place.kind}-many", MEDIUM if effect.bulk and not effect.sources else LOW
+    return f"fs.{place.kind}", LOW
+
+
+def _deletion(place: _Place) -> Judgement:
+    name = os.path.basename(place.folder)
+    is_one_place = not place.effect.bulk and not (place.is_pattern and place.folder == place.path)
+    if _is_scratch(place) or (place.folder == "/tmp" and place.many):
+        in_own_folder = place.folder.count("/") > 2 or (place.folder != "/tmp" and "*" not in name[:2])
+        return ("fs.delete-scratch", LOW) if in_own_folder and not place.effect.bulk else ("fs.delete-many", MEDIUM)
+    if is_one_place and places.is_cache(place.own):
+        return "fs.delete-cache", LOW
+    if not place.whole or places.looks_like_file(name):
+        return ("fs.delete-many", MEDIUM) if place.many else ("fs.delete", LOW)
+    if places.is_cache(place.own) or not places.BUILD_FOLDERS.isdisjoint(place.own.split("/")[-3:]):
+        return "fs.delete-build", MEDIUM
+    return "fs.delete-tree", HIGH

@@ -1,0 +1,84 @@
+"""One-time passes. A denial leaves an offer; `shellhook allow-once` turns it into a pass; the same call spends it."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellhook.core import files, folders
+from shellhook.core.errors import UserError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Request, Verdict
+
+LIFE_SECONDS = 600
+_OFFER_SECONDS = 86400
+_CODE_LENGTH = 8
+_FORMAT = "1"
+
+
+def _folder() -> str:
+    return folders.data() + "/passes"
+
+
+def _identity(request: Request) -> str:
+    """Binds a pass to the whole call; the short code only finds it."""
+    import hashlib
+
+    call = (request.cwd, request.command or (request.tool, request.content, [e.target for e in request.effects]))
+    return hashlib.sha256(ascii(call).encode()).hexdigest()
+
+
+def _read(path: str, life_seconds: int) -> list[str]:
+    """The identity and the description, if the file is there, is ours and is young enough."""
+    try:
+        if not 0 <= time.time() - os.path.getmtime(path) + 1 <= life_seconds:
+            return []
+        version, *rest = files.read_text(path).split("\n", 2)
+    except (OSError, UserError):
+        return []
+    return rest if version == _FORMAT and len(rest) == 2 else []
+
+
+def look_up(verdict: Verdict) -> None:
+    """Let a denied call through if it has a pass; otherwise give it its code."""
+    identity = _identity(verdict.request)
+    code = identity[:_CODE_LENGTH]
+    if _read(f"{_folder()}/{code}.pass", LIFE_SECONDS)[:1] == [identity]:
+        verdict.action, verdict.spends = "allow", code
+    else:
+        verdict.code = code
+
+
+def offer(verdict: Verdict) -> None:
+    from shellhook.store.database import storable
+
+    request = verdict.request
+    call = request.command or " ".join([request.tool, *(effect.target for effect in request.effects)])
+    content = "\n".join([_FORMAT, _identity(request), storable(f"{call}\nin {request.cwd}")])
+    try:
+        files.write_atomically(f"{_folder()}/{verdict.code}.offer", content.encode(), durable=False)
+        for entry in os.scandir(_folder()):
+            if time.time() - entry.stat().st_mtime > _OFFER_SECONDS:
+                os.unlink(entry.path)
+    except OSError:
+        pass  # the call stays denied
+
+
+def grant(code: str) -> str:
+    """Returns the call that may now run once."""
+    offered = _read(f"{_folder()}/{code}.offer", _OFFER_SECONDS) if code.isalnum() else []
+    if not offered:
+        raise UserError(f"no call was denied with the code '{code}' in the last day")
+    files.write_atomically(f"{_folder()}/{code}.pass", "\n".join([_FORMAT, *offered]).encode())
+    os.unlink(f"{_folder()}/{code}.offer")
+    return offered[1]
+
+
+def spend(code: str) -> None:
+    """Of two calls at once, only one can remove the file."""
+    try:
+        os.unlink(f"{_folder()}/{code}.pass")
+    except OSError:
+        raise UserError("the one-time pass for this call has been used") from None

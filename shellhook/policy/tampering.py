@@ -1,0 +1,99 @@
+"""An agent may not loosen the gate, in any folder."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from shellhook.core import folders, installation, places
+from shellhook.core.locate import is_within
+from shellhook.core.model import FILE_CHANGES, HIGH
+from shellhook.policy import findings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Effect, Verdict
+
+_HOST_FOLDERS = frozenset({".claude", ".codebuddy", ".workbuddy", ".codex", ".gemini"})
+_HOOK_SETTINGS = frozenset({"settings.json", "settings.local.json", "hooks.json", "config.toml", "hooks", "plugins"})
+_OWN_NAMES = (".shellhook", "shellhook-unlock-")
+_SYSTEM_STARTUP = ("/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh", "/etc/zshrc")
+_MANAGED_SETTINGS = ("/etc/claude-code", "/etc/codex", "/etc/gemini-cli")
+
+
+def forbid(verdict: Verdict) -> None:
+    for finding in verdict.findings:
+        effect = finding.effect
+        if effect and effect.kind == "control" and not (finding.rule == "shellhook.variable" and _is_nested(effect)):
+            finding.risk, finding.action = HIGH, "deny"
+    guarded: list[str] = []
+    for effect in verdict.effects:
+        if effect.host or effect.empty or effect.kind in ("read", "control"):
+            continue
+        if effect.kind in FILE_CHANGES:
+            guarded = guarded or _guarded_paths(verdict)
+            reached = _changed_part(effect, verdict, guarded)
+        else:
+            reached = _named_part(effect)
+        if reached:
+            verdict.findings.append(findings.named("gate.tamper", reached, effect, action="deny"))
+
+
+def _is_nested(effect: Effect) -> bool:
+    return bool(effect.call and effect.call.nested)
+
+
+def _guarded_paths(verdict: Verdict) -> list[str]:
+    """In lower case, since a volume may ignore it. A link is guarded at both of its ends."""
+    home = verdict.request.home
+    startup_folders = {home, verdict.request.env.get("ZDOTDIR") or home}
+    paths = [
+        *(folders.config(), folders.data(), folders.cache(), f"{home}/.local/bin/shellhook", sys.executable),
+        *(installation.PACKAGE, installation.CONFIG, installation.SHELL, *_SYSTEM_STARTUP, *_MANAGED_SETTINGS),
+        *(f"{folder}/{name}" for folder in startup_folders for name in places.SHELL_STARTUP_NAMES),
+    ]
+    if not verdict.request.static:
+        real_home = os.path.realpath(home)
+        paths += [os.path.realpath(path) for path in paths if os.path.islink(path) or "shellhook" in path]
+        paths += [real_home + path[len(home) :] for path in paths if real_home != home and is_within(path, home)]
+    return [path.lower() for path in paths]
+
+
+def _changed_part(effect: Effect, verdict: Verdict, guarded: list[str]) -> str:
+    from shellhook.policy import protected
+
+    below = protected.takes_in_below(effect)
+    cache = folders.cache().lower()
+    for path in protected.reached_paths(effect, verdict):
+        folded = path.lower()
+        if _is_guarded_by_name(folded, effect) or any(is_within(folded, part) for part in guarded):
+            return path
+        # Deleting the cache along with its neighbours loosens nothing.
+        inside = [part for part in guarded if is_within(part, folded) and (part != cache or effect.kind != "delete")]
+        if (below and inside) or (effect.bulk and _selects_part(effect, inside)):
+            return path
+    return ""
+
+
+def _is_guarded_by_name(path: str, effect: Effect) -> bool:
+    names = path.split("/")
+    if any(name.startswith(_OWN_NAMES) for name in names):
+        return True
+    if names[-1] in _HOST_FOLDERS:
+        return effect.kind != "create" or bool(effect.sources)
+    following = [names[index + 1] for index, name in enumerate(names[:-1]) if name in _HOST_FOLDERS]
+    return any(name in _HOOK_SETTINGS or (effect.glob and "*" in name) for name in following)
+
+
+def _selects_part(effect: Effect, inside: list[str]) -> bool:
+    """`find ~ -name .bashrc -delete`."""
+    words = {word.lower().strip("*/") for word in effect.selector or ()}
+    names = {*_HOST_FOLDERS, *_HOOK_SETTINGS - {"hooks", "plugins"}, *map(os.path.basename, inside)}
+    return not names.isdisjoint(words) or any("shellhook" in word for word in words)
+
+
+def _named_part(effect: Effect) -> str:
+    """A program whose effects we cannot list may not be pointed at the gate's own folders."""
+    own = (folders.config(), folders.data())
+    words = effect.call.argv[1:] if effect.call and not effect.call.nested else ()
+    return next((word for word in words if any(folder in word for folder in own)), "")
