@@ -49,6 +49,8 @@ def print_json(value: Any) -> None:
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
     """A table on a terminal; tab-separated rows for a pipe."""
+    if not rows:
+        return
     cells = [[text.printable(cell) for cell in row] for row in rows]
     if not sys.stdout.isatty():
         for row in cells:

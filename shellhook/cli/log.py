@@ -1,0 +1,85 @@
+"""`shellhook log` and `shellhook audit`."""
+
+import os
+import time
+from collections import Counter
+
+import click
+
+from shellhook import gate
+from shellhook.cli import common
+from shellhook.core import masking, text
+from shellhook.core.i18n import tr
+from shellhook.core.model import ACTIONS, Request
+from shellhook.store import decisions, shell_history
+
+_COMMAND_WIDTH = 100
+
+
+@click.command("log")
+@click.argument("search", default="")
+@click.option("-n", "--limit", type=click.IntRange(1, 10**9), default=20, show_default=True, help="How many entries.")
+@click.option("--actor", type=click.Choice(["human", "agent"]), help="Only this actor's.")
+@click.option("--since", metavar="TIME", help="Only the last 30m, 1h, 7d and so on.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+def log_command(search: str, limit: int, actor: str | None, since: str | None, as_json: bool) -> None:
+    """Show what the gate warned about, stopped or was told to allow.
+
+    SEARCH is a part of a command or of a rule's id. Commands that passed in silence are not kept.
+    """
+    common.current_settings()
+    entries = decisions.recent(limit, actor or "", search, time.time() - text.seconds(since) if since else 0.0)
+    if as_json:
+        for entry in entries:
+            common.print_json(entry)
+        return
+    if not entries:
+        common.say(tr("Nothing is logged."))
+    rows = [
+        [
+            time.strftime("%m-%d %H:%M", time.localtime(entry["time"])),
+            *(entry[name] for name in ("actor", "outcome", "risk", "rule")),
+            text.shorten(entry["command"], _COMMAND_WIDTH),
+        ]
+        for entry in entries
+    ]
+    common.print_table([tr("When"), tr("Who"), tr("Outcome"), tr("Risk"), tr("Rule"), tr("Command")], rows)
+
+
+@click.command("audit")
+@click.argument("histfile", required=False, type=click.Path(exists=True, dir_okay=False))
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def audit_command(histfile: str | None, as_json: bool) -> None:
+    """Replay a shell history, and show how often the gate would have interrupted.
+
+    Nothing is run. Each line is judged by its text alone, since the files of that time are gone; in real use the
+    evidence silences some of these.
+    """
+    common.current_settings()
+    path = histfile or shell_history.usual_file()
+    commands = Counter(shell_history.commands(path))
+    shell = "zsh" if "zsh" in os.path.basename(path) or "zhistory" in path else "bash"
+    # Where a line was typed is not known, so it is judged in an ordinary folder.
+    cwd = os.path.expanduser("~/project")
+    actions, rules = Counter(dict.fromkeys(ACTIONS, 0)), Counter[str]()
+    examples: dict[str, str] = {}
+    for command, times in commands.most_common():
+        verdict = gate.check(Request(command, cwd=cwd, shell=shell, static=True, partial=True))
+        actions[verdict.action] += times
+        if verdict.action != "allow":
+            rules[verdict.findings[0].rule] += times
+            examples.setdefault(verdict.findings[0].rule, text.shorten(masking.mask(command), _COMMAND_WIDTH))
+    if as_json:
+        found = [{"rule": rule, "count": count, "example": examples[rule]} for rule, count in rules.most_common()]
+        common.print_json({"commands": commands.total(), "actions": actions, "rules": found})
+        return
+    share = f"{rules.total() / max(commands.total(), 1):.1%}"
+    summary = tr(
+        "{total} commands: {warn} warned, {confirm} confirmed, {deny} denied ({share} in all)",
+        total=commands.total(),
+        share=share,
+        **actions,
+    )
+    common.say(summary)
+    rows = [[str(count), rule, examples[rule]] for rule, count in rules.most_common()]
+    common.print_table([tr("Times"), tr("Rule"), tr("For example")], rows)

@@ -1,0 +1,40 @@
+"""Reads the history files of bash and zsh."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from shellhook.core import folders
+from shellhook.core.errors import UserError
+
+_BASH_TIME = re.compile(r"^#\d{9,}\n", re.MULTILINE)
+_ZSH_TIME = re.compile(r"^: *\d+:\d+;", re.MULTILINE)
+# zsh writes some bytes as 0x83 and the byte with one bit flipped.
+_ZSH_ESCAPED_BYTE = re.compile(rb"\x83(.)", re.DOTALL)
+
+
+def usual_file() -> str:
+    names = [".bash_history", ".zsh_history"]
+    if os.environ.get("SHELL", "").endswith("zsh"):
+        names.reverse()
+    for path in (os.environ.get("HISTFILE", ""), *(f"{folders.home()}/{name}" for name in names)):
+        if os.path.isfile(path):
+            return path
+    raise UserError("found no shell history; name its file")
+
+
+def commands(path: str) -> Iterator[str]:
+    with open(path, "rb") as file:
+        content = file.read()
+    if b"\0" in content[:4]:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8")
+    is_zsh = "zsh" in os.path.basename(path) or content.startswith(b": ")
+    if is_zsh:
+        content = _ZSH_ESCAPED_BYTE.sub(lambda found: bytes([found[1][0] ^ 0x20]), content)
+    history = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if _BASH_TIME.search(history):
+        untimed, *entries = _BASH_TIME.split(history)
+        entries = untimed.split("\n") + entries
+    else:
+        entries = [line.replace("\\\n", "\n") for line in re.split(r"(?<!\\)\n", _ZSH_TIME.sub("", history))]
+    return (entry.strip() for entry in entries if entry.strip())
