@@ -1,0 +1,1 @@
+"""Each module measures one budget. `python -m benchmarks` runs them all."""

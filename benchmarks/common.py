@@ -1,0 +1,50 @@
+"""What the benchmarks share."""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from unittest import mock
+
+ROOT = Path(__file__).resolve().parent.parent
+Row = tuple[str, str, str]  # what, measured, target
+
+
+@contextlib.contextmanager
+def scratch_home() -> Iterator[Path]:
+    """An empty home, with nothing of the user's set-up in the environment."""
+    with tempfile.TemporaryDirectory(prefix="shellhook-benchmark-") as folder:
+        home = Path(folder).resolve()
+        environment = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "TERM": "xterm"}
+        with mock.patch.dict(os.environ, environment, clear=True):
+            yield home
+
+
+def milliseconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return (time.perf_counter() - start) * 1000
+
+
+def process_medians(commands: Sequence[Sequence[str]], stdin: bytes, cwd: Path, runs: int = 100) -> list[float]:
+    """Each command's median time in ms. They take turns, so that a busy moment slows all of them alike."""
+
+    def run(command: Sequence[str]) -> float:
+        return milliseconds(lambda: subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, check=False))
+
+    rounds = [[run(command) for command in commands] for _ in range(runs + 3)][3:]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def percentile(values: Iterable[float], share: float) -> float:
+    ordered = sorted(values)
+    return ordered[min(len(ordered) - 1, int(len(ordered) * share))]
+
+
+def report(rows: Iterable[Row]) -> None:
+    for what, measured, target in rows:
+        print(f"{what:<58} {measured:<36} {target}", flush=True)

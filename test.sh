@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Installs what the checks need, then runs them all. Arguments go to pytest, and skip the linters.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+debian_packages=(zsh zsh-autosuggestions zsh-syntax-highlighting fzf shellcheck git iproute2 lsof procps ripgrep rsync unzip zip)
+
+install_system_packages() {
+    local missing=() package as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "Tests that need one of these are skipped without it: ${debian_packages[*]}"
+        return
+    fi
+    for package in "${debian_packages[@]}"; do
+        dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
+}
+
+install_python_packages() {
+    [[ -x .venv/bin/python ]] || "${PYTHON:-python3}" -m venv .venv
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+}
+
+install_claude_code() {
+    [[ ! -x .tools/node_modules/.bin/claude ]] && command -v npm >/dev/null || return 0
+    npm install --silent --no-audit --no-fund --prefix .tools @anthropic-ai/claude-code
+}
+
+lint() {
+    .venv/bin/ruff check .
+    .venv/bin/ruff format --check .
+    .venv/bin/mypy
+    .venv/bin/lint-imports
+    shellcheck --external-sources install.sh test.sh .ci/run
+    find shell config -name '*.sh' -o -name '*.bash' | sort | xargs shellcheck --external-sources
+}
+
+install_python_packages &
+python_job=$!
+install_claude_code &
+claude_job=$!
+install_system_packages
+wait "$python_job"
+wait "$claude_job"
+
+(($#)) || lint
+exec .venv/bin/pytest --numprocesses auto --quiet "$@"
