@@ -1,0 +1,168 @@
+#!/bin/sh
+# Installs shellhook for this user from this checkout, in a virtual environment of its own. Run it again to upgrade.
+set -eu
+
+usage() {
+    cat <<'TEXT'
+Usage: ./install.sh [--yes] [--shell bash|zsh] [--try | --uninstall]
+
+  -y, --yes      Ask nothing.
+  --shell NAME   Only this shell, not every one that is installed.
+  --try          Open a guarded shell, and change no rc file.
+  --uninstall    Remove shellhook and restore the rc files. Settings, the log and undo copies stay.
+
+Set PYTHON to choose the interpreter (3.11 or later).
+TEXT
+}
+
+fail() {
+    printf 'install.sh: %s\n' "$1" >&2
+    exit "${2:-1}"
+}
+
+read_arguments() {
+    action=install yes='' shell=''
+    while [ $# -gt 0 ]; do
+        case $1 in
+            -y | --yes) yes=--yes ;;
+            --try | --uninstall)
+                [ "$action" = install ] || fail "choose one of --try and --uninstall" 2
+                action=${1#--}
+                ;;
+            --shell=bash | --shell=zsh) shell=$1 ;;
+            --shell)
+                case ${2-} in bash | zsh) shell=--shell=$2 ;; *) fail "--shell takes bash or zsh" 2 ;; esac
+                shift
+                ;;
+            -h | --help) usage && exit ;;
+            *) fail "unknown option '$1'; see ./install.sh --help" 2 ;;
+        esac
+        shift
+    done
+    [ "$action$shell" = uninstall ] || [ "$action" != uninstall ] ||
+        fail "--uninstall removes everything; for one shell, run: shellhook setup --uninstall $shell" 2
+}
+
+# The XDG specification says to ignore a relative path.
+absolute_or() {
+    case $1 in /*) printf '%s' "$1" ;; *) printf '%s' "$2" ;; esac
+}
+
+is_recent() {
+    "$1" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
+}
+
+how_to_get_python() {
+    if [ "$(uname)" = Darwin ]; then
+        echo "brew install python"
+    elif command -v apt-get >/dev/null; then
+        echo "sudo apt-get install python3 python3-venv (on Ubuntu 22.04: python3.11 python3.11-venv)"
+    elif command -v dnf >/dev/null; then
+        echo "sudo dnf install python3.12"
+    else
+        echo "your package manager"
+    fi
+}
+
+find_python() {
+    if [ -n "${PYTHON-}" ]; then
+        set -- "$PYTHON"
+    else
+        set -- python3 python3.15 python3.14 python3.13 python3.12 python3.11 python \
+            /opt/homebrew/bin/python3 /usr/local/bin/python3 /usr/bin/python3 \
+            "${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin/python3 "$data_home"/uv/python/*/bin/python3
+    fi
+    problem="found no Python 3.11 or later${PYTHON:+ at $PYTHON}"
+    for python; do
+        is_recent "$python" || continue
+        "$python" -I -c 'import ensurepip, sqlite3, venv' >/dev/null 2>&1 && return
+        problem="$python lacks the venv, ensurepip or sqlite3 module"
+    done
+    fail "$problem.
+Get one with: $(how_to_get_python)
+or with: uv python install 3.13
+Then run this again, or name it: PYTHON=/path/to/python3 ./install.sh"
+}
+
+fingerprint() {
+    (cd "$checkout" && find pyproject.toml shellhook shell config -name __pycache__ -prune -o -type f -exec cksum {} +) |
+        LC_ALL=C sort | cksum
+}
+
+# Brings the environment at $1 up to date with the checkout.
+build() {
+    [ -f "$checkout/shellhook/launch.py" ] || fail "run this from a checkout of shellhook; $checkout is not one"
+    wanted=$(fingerprint) is_new=''
+    if ! "$1/bin/python" -I -c 'import click' >/dev/null 2>&1; then
+        find_python
+        is_new=yes
+        mkdir -p "${1%/*/*}"
+        [ -d "${1%/*}" ] || mkdir -m 700 "${1%/*}"
+        echo "Making a virtual environment with $("$python" -V) in $1"
+        "$python" -I -m venv --clear "$1" || fail "could not make a virtual environment in $1"
+    elif [ -x "$1/bin/shellhook" ] && [ "$(cat "$1/fingerprint" 2>/dev/null)" = "$wanted" ]; then
+        return
+    fi
+    echo "Installing shellhook and its dependencies"
+    rm -f "$1/fingerprint"
+    if ! PIP_USER=0 "$1/bin/python" -I -m pip install --quiet --disable-pip-version-check "$checkout" </dev/null; then
+        [ -z "$is_new" ] || rm -rf "$1"
+        fail "pip failed, and no rc file was changed. It needs to reach a package index."
+    fi
+    echo "$wanted" >"$1/fingerprint"
+}
+
+link_is_ours() {
+    [ "$(readlink "$link")" = "$environment/bin/shellhook" ]
+}
+
+install() {
+    if [ -e "$link" ] && ! link_is_ours; then
+        fail "$link belongs to another installation. Remove that one, or keep it and run: shellhook setup"
+    fi
+    build "$environment"
+    if ! link_is_ours; then
+        mkdir -p "${link%/*}"
+        ln -sf "$environment/bin/shellhook" "$link"
+        echo "Linked $link"
+    fi
+    "$environment/bin/python" -I -m shellhook setup ${yes:+"$yes"} ${shell:+"$shell"}
+    case ":$PATH:" in
+        *":${link%/*}:"*) ;;
+        *) echo "${link%/*} is not on PATH here; the block puts it there in new terminals." ;;
+    esac
+}
+
+try() {
+    { [ -t 0 ] && [ -t 1 ]; } || fail "--try opens a shell, so it needs a terminal"
+    build "$trial_environment"
+    "$trial_environment/bin/python" -I -m shellhook setup --try ${shell:+"$shell"}
+    echo "To keep it, run ./install.sh"
+}
+
+uninstall() {
+    # The rc files must be restored even if the environment was deleted or its Python has gone.
+    remover=$environment
+    if ! "$remover/bin/python" -I -m shellhook --version >/dev/null 2>&1; then
+        remover=$trial_environment
+        build "$remover"
+    fi
+    "$remover/bin/python" -I -m shellhook setup --uninstall
+    if link_is_ours; then rm "$link"; fi
+    rm -rf "$environment" "$trial_environment"
+    rmdir "${environment%/*}" "${trial_environment%/*}" 2>/dev/null || true
+    echo "shellhook is removed. Its settings, log and undo copies, if any, were kept; docs/install.md says where."
+}
+
+read_arguments "$@"
+case ${HOME-} in /*) ;; *) fail "HOME must be set to your home folder" ;; esac
+checkout=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+data_home=$(absolute_or "${XDG_DATA_HOME-}" "$HOME/.local/share")
+environment=$data_home/shellhook/venv
+trial_environment=$(absolute_or "${XDG_CACHE_HOME-}" "$HOME/.cache")/shellhook/trial
+link=$HOME/.local/bin/shellhook
+case $action in
+    install) install ;;
+    try) try ;;
+    uninstall) uninstall ;;
+esac
