@@ -1,0 +1,1 @@
+"""AI agents: the hook that their hosts call, and deploying it."""

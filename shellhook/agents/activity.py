@@ -1,0 +1,91 @@
+"""What the hook remembers between calls. A disk that cannot be written costs the memory, and never the answer."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellhook.core import folders
+from shellhook.core.errors import UserError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.agents.payload import Payload
+    from shellhook.core.model import Request
+
+_NAME_PRIME = (1 << 127) - 1
+_CLAIM_SECONDS = 30
+
+
+def _name(key: str) -> str:
+    return f"{int.from_bytes(key.encode(errors='backslashreplace')) % _NAME_PRIME:x}"
+
+
+def _calls_folder(host_name: str) -> str:
+    return f"{folders.data()}/hooks-1/{host_name}"
+
+
+def note_call(host_name: str, project: str) -> None:
+    """One file for each project holds its path, and its time is that of the last call."""
+    path = f"{_calls_folder(host_name)}/{_name(project)}"
+    try:
+        try:
+            os.utime(path)
+        except FileNotFoundError:
+            from shellhook.core import files
+
+            files.write_atomically(path, os.fsencode(project), durable=False)
+    except (OSError, UnicodeError):
+        pass
+
+
+def last_call(host_name: str, within: str = "/") -> float | None:
+    """When the host last called from a folder at or below `within`."""
+    from shellhook.core import files, locate
+
+    folder = _calls_folder(host_name)
+    times = []
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        try:
+            if locate.is_within(os.path.realpath(files.read_text(f"{folder}/{name}")), os.path.realpath(within)):
+                times.append(os.path.getmtime(f"{folder}/{name}"))
+        except (OSError, ValueError, UserError):
+            continue
+    return max(times, default=None)
+
+
+def answer_of_twin(call: Payload, request: Request, passes: bool) -> bool | None:
+    """Whether our other hook has passed this very call, or None if this one is first.
+
+    A host that has the gate from both the user's and the project's settings runs both. Only the first may log the
+    call, keep copies and spend a one-time pass.
+    """
+    from shellhook.core import files
+
+    launcher = os.environ.get("SHELLHOOK_LAUNCHER")
+    if not launcher or not call.call_id:
+        return None
+    folder = f"{folders.data()}/hooks-1/claims"
+    claim = f"{folder}/{_name(' '.join([call.session, call.call_id, call.tool, request.command, request.content]))}"
+    try:
+        files.make_private_folder(folder)
+        _drop_old_claims(folder)
+        try:
+            os.symlink(f"{passes} {launcher}", claim)  # made with its content in one step, by one caller only
+        except FileExistsError:
+            passed, _, claimant = os.readlink(claim).partition(" ")
+            if claimant != launcher:
+                os.unlink(claim)
+                return passed == "True"
+    except OSError:
+        pass
+    return None
+
+
+def _drop_old_claims(folder: str) -> None:
+    for entry in os.scandir(folder):
+        try:
+            if time.time() - entry.stat(follow_symlinks=False).st_mtime > _CLAIM_SECONDS:
+                os.unlink(entry.path)
+        except FileNotFoundError:
+            continue

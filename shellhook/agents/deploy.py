@@ -1,0 +1,64 @@
+"""Stages all that a project gives its agents. The caller's transaction commits it, or nothing."""
+
+import json
+from pathlib import Path
+
+from shellhook import __version__
+from shellhook.agents import instructions, plugin, wiring
+from shellhook.agents.hosts import HOSTS, Host
+from shellhook.core.errors import UserError
+from shellhook.lifecycle import scaffold, state
+from shellhook.lifecycle.saved import SavedText
+from shellhook.lifecycle.transaction import Transaction
+
+STAMP = "logos/.shellhook-sync.json"
+_STAMP_FORMAT = 1
+
+
+def hosts_of(config: dict[str, object]) -> list[Host]:
+    """The project may also name tools that only OpenLogos serves."""
+    names = scaffold.hosts(config)
+    return [host for host in HOSTS.values() if host.name in names]
+
+
+def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:
+    """Returns the project's hosts."""
+
+    def read(path: Path) -> bytes | None:
+        return tx.read(str(path.relative_to(root)))
+
+    before = _stamped_files(tx)
+    hosts = hosts_of(state.parse_object(SavedText(tx.read(state.CONFIG), state.CONFIG).text, state.CONFIG))
+    ours = []
+    for host in hosts:
+        folder = f"{host.folder}/{plugin.FOLDER}/"
+        known = [name for name in before if name.startswith(folder)]
+        for path, content in wiring.for_project(host, root, lifecycle, read).items():
+            name = str(path.relative_to(root))
+            if name.startswith(folder):
+                if known and name not in known and tx.read(name) not in (None, content):
+                    raise UserError(f"{name} is your own file, and the plugin now needs that name; rename it")
+                ours.append(name)
+            tx.write(name, content)
+        for name in known:
+            if name not in ours and tx.read(name) is not None:
+                tx.remove(name)
+    present = tx.read(instructions.FILE) or b""
+    tx.write(instructions.FILE, instructions.with_block(present, lifecycle, [host.name for host in hosts]))
+    stamp = {"format": _STAMP_FORMAT, "version": __version__, "lifecycle": lifecycle, "plugin_files": ours}
+    tx.write(STAMP, json.dumps(stamp, indent=2) + "\n", last=True)
+    return hosts
+
+
+def _stamped_files(tx: Transaction) -> list[str]:
+    """What the last deployment put in the plugin's folder. Anything else there is the user's."""
+    content = tx.read(STAMP)
+    if content is None:
+        return []
+    try:
+        stamp = json.loads(content)
+        if stamp["format"] != _STAMP_FORMAT:
+            raise UserError(f"{STAMP} was written by a newer shellhook; upgrade shellhook")
+        return [name for name in stamp["plugin_files"] if ".." not in name.split("/")]
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise UserError(f"{STAMP} is damaged; delete it and try again") from None

@@ -1,0 +1,97 @@
+"""The process that a host starts before each tool call.
+
+Only two answers mean the same to every host: exit 0 with no output lets the call go on to the host's own checks, and
+exit 2 with a reason on stderr blocks it. Exit 1 and a timeout let it run, so neither may happen.
+"""
+
+from __future__ import annotations
+
+import _thread
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from shellhook.agents.payload import Payload
+    from shellhook.core.model import Request
+
+PASS, DENY = 0, 2
+DEADLINE_SECONDS = 20
+HOST_TIMEOUT_SECONDS = 30
+_WATCHER_STACK_BYTES = 1 << 18
+
+
+def main(host_name: str) -> NoReturn:
+    status = DENY
+    try:
+        # A thread, because a signal does not reach a process that is waiting for a hung mount.
+        _thread.stack_size(_WATCHER_STACK_BYTES)
+        _thread.start_new_thread(_deny_at_deadline, ())
+        _thread.stack_size(0)
+        from shellhook.core import limits
+
+        status, output = answer(host_name, sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1))
+        _send(2 if status else 1, output)
+    except BaseException as error:
+        status = DENY
+        _send(2, f"shellhook denied this call, because its hook failed: {error!a}\n")
+    finally:
+        os._exit(status)  # also spares the interpreter's slow shutdown
+
+
+def _deny_at_deadline() -> None:
+    time.sleep(DEADLINE_SECONDS)
+    try:
+        _send(2, f"shellhook denied this call, because it could not be checked within {DEADLINE_SECONDS} seconds.\n")
+    finally:
+        os._exit(DENY)
+
+
+def _send(descriptor: int, output: str) -> None:
+    if output:
+        with open(descriptor, "wb", closefd=False) as stream:
+            stream.write(output.encode(errors="backslashreplace"))
+
+
+def answer(host_name: str, raw: bytes) -> tuple[int, str]:
+    """The exit status, with the context for a new session or the reason for a denial."""
+    from shellhook.agents import activity, hosts, payload
+    from shellhook.core.errors import UserError
+
+    try:
+        if host_name not in hosts.HOSTS:
+            raise UserError(f"the host must be one of {', '.join(hosts.HOSTS)}")
+        call = payload.Payload(hosts.HOSTS[host_name], raw)
+        activity.note_call(host_name, call.project)
+        if call.event == payload.SESSION_START:
+            from shellhook.agents import messages
+
+            return PASS, messages.session_context(call)
+        request = call.request()
+        return _judge(call, request) if request else (PASS, "")
+    except Exception as error:
+        from shellhook.agents import messages
+
+        return DENY, messages.refusal(error)
+
+
+def _judge(call: Payload, request: Request) -> tuple[int, str]:
+    from shellhook import gate
+
+    verdict = gate.check(request)
+    passes = verdict.action in ("allow", "warn")
+    first_answer = None
+    if verdict.findings:
+        from shellhook.agents import activity
+
+        first_answer = activity.answer_of_twin(call, request, passes)
+    if first_answer is None:
+        (gate.before_run if passes else gate.not_run)(verdict)
+    if passes or first_answer:
+        return PASS, ""
+    from shellhook.agents import messages
+
+    return DENY, messages.denial(verdict)

@@ -1,0 +1,114 @@
+"""Our entries in a host's JSON settings. Only the `hooks` member is written anew, so every other byte stays."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from shellhook.agents import hook, payload
+from shellhook.agents.hosts import Host
+from shellhook.core.errors import UserError
+
+LAUNCHER = "hooks/shellhook.sh"
+EMPTY = b"{\n}\n"
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
+_SEPARATORS = re.compile(r"[\s,:]*")
+
+Hooks = dict[str, list[Any]]
+
+
+class _Member(NamedTuple):
+    key: int
+    value: int
+    end: int
+
+
+def entries(host: Host, command: str) -> Hooks:
+    """`|| exit 2` turns a launcher that is missing or crashes into a denial."""
+    timeout = hook.HOST_TIMEOUT_SECONDS * host.ticks_per_second
+    run = [{"type": "command", "command": f"{command} {host.name} || exit 2", "timeout": timeout}]
+    matcher = {"matcher": host.session_matcher} if host.session_matcher else {}
+    return {payload.SESSION_START: [{**matcher, "hooks": run}], host.tool_event: [{"matcher": "*", "hooks": run}]}
+
+
+class HookSettings:
+    def __init__(self, host: Host, path: str, content: bytes | None) -> None:
+        self._path = path
+        try:
+            self._text = (content if content and content.strip() else EMPTY).decode()
+            self._bare = self._text.replace("\ufeff", " ", 1)  # the same offsets, as plain JSON
+            if host.allows_comments:
+                self._bare = _STRING_OR_COMMENT.sub(lambda at: " " * len(at[0]) if at[1] else at[0], self._bare)
+            self.values = json.loads(self._bare)
+        except (ValueError, RecursionError) as error:
+            raise UserError(f"{path} is not valid UTF-8 JSON ({error}); repair it and try again") from None
+        if not isinstance(self.values, dict) or not isinstance(self.values.get("hooks", {}), dict):
+            raise UserError(f"{path} and its `hooks` must be JSON objects; repair it and try again")
+        self._hooks: Hooks = self.values.get("hooks", {})
+
+    @property
+    def has_ours(self) -> bool:
+        return _without_ours(self._hooks) != self._hooks
+
+    def with_ours(self, ours: Hooks) -> bytes:
+        """The file with `ours` in place of whatever entries we had there."""
+        hooks = _without_ours(self._hooks)
+        for event, groups in ours.items():
+            if not isinstance(hooks.get(event, []), list):
+                raise UserError(f"{self._path}: `hooks.{event}` must be a list; repair it and try again")
+            hooks[event] = hooks.get(event, []) + groups
+        if _in_any_order(hooks) == _in_any_order(self._hooks):
+            return self._text.encode()
+        return self._spliced(hooks).encode(errors="backslashreplace")
+
+    def _spliced(self, hooks: Hooks) -> str:
+        text, member = self._text, self._find_member()
+        indent = found[1] if (found := re.search(r'\n([ \t]+)"', self._bare)) else "  "
+        newline = ("\r\n" if "\r\n" in text else "\n") + indent
+        value = json.dumps(hooks, indent=indent, ensure_ascii=False).replace("\n", newline)
+        if member is None:
+            start = self._bare.index("{") + 1
+            return f'{text[:start]}{newline}"hooks": {value}{"," if self.values else ""}{text[start:]}'
+        if text[member.value : member.end] != self._bare[member.value : member.end]:
+            raise UserError(f"{self._path}: the comments inside `hooks` would be lost; move them out and try again")
+        if not hooks and text[: member.key].endswith("{" + newline):
+            return text[: member.key - len(newline)] + text[member.end :].removeprefix(",")
+        return text[: member.value] + value + text[member.end :]
+
+    def _find_member(self) -> _Member | None:
+        """The last `hooks` of the outermost object, which is the one that a JSON reader keeps."""
+        decoder, member = json.JSONDecoder(), None
+        key = self._skip(self._bare.index("{") + 1)
+        while self._bare[key] != "}":
+            name, after_name = decoder.raw_decode(self._bare, key)
+            value = self._skip(after_name)
+            end = decoder.raw_decode(self._bare, value)[1]
+            if name == "hooks":
+                member = _Member(key, value, end)
+            key = self._skip(end)
+        return member
+
+    def _skip(self, position: int) -> int:
+        found = _SEPARATORS.match(self._bare, position)
+        return found.end() if found else position
+
+
+def _in_any_order(hooks: Hooks) -> dict[str, Any]:
+    return {event: sorted(groups, key=str) if isinstance(groups, list) else groups for event, groups in hooks.items()}
+
+
+def _without_ours(hooks: Hooks) -> Hooks:
+    kept = {}
+    for event, groups in hooks.items():
+        if not isinstance(groups, list) or not groups:
+            kept[event] = groups
+        elif others := [rest for group in groups for rest in _rest_of_group(group)]:
+            kept[event] = others
+    return kept
+
+
+def _rest_of_group(group: Any) -> list[Any]:
+    listed = group.get("hooks") if isinstance(group, dict) else None
+    if not isinstance(listed, list) or not listed:
+        return [group]
+    others = [entry for entry in listed if not (isinstance(entry, dict) and LAUNCHER in str(entry.get("command")))]
+    return [{**group, "hooks": others}] if others else []

@@ -1,0 +1,32 @@
+"""The managed block in AGENTS.md. Every byte outside it stays."""
+
+import codecs
+import re
+
+from shellhook.agents import plugin
+from shellhook.core.errors import UserError
+
+FILE = "AGENTS.md"
+BEGIN, END = b"<!-- SHELLHOOK:BEGIN -->", b"<!-- SHELLHOOK:END -->"
+# A marker has a line to itself, so prose that mentions one is left alone.
+_MARKER = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(%b|%b)[ \t]*\r?$" % (BEGIN, END), re.MULTILINE)
+
+
+def with_block(content: bytes, lifecycle: str, host_names: list[str]) -> bytes:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UserError(f"{FILE} is not UTF-8 text; save it as UTF-8")
+    body = plugin.asset("notes/instructions.md", lifecycle)
+    if host_names == ["workbuddy"]:
+        body += "\n" + plugin.asset("notes/workbuddy.md")
+    newline = b"\r\n" if b"\r\n" in content else b"\n"
+    block = (BEGIN + b"\n" + body.encode() + END).replace(b"\n", newline)
+    markers = list(_MARKER.finditer(content))
+    if not markers:
+        gap = newline * (1 if content.endswith(b"\n") else 2) if content else b""
+        return content + gap + block + newline
+    if [marker[1] for marker in markers] != [BEGIN, END]:
+        raise UserError(
+            f"{FILE} must hold one {BEGIN.decode()} line and then one {END.decode()} line, or neither."
+            " Nothing was changed; repair it and try again"
+        )
+    return content[: markers[0].start(1)] + block + content[markers[1].end(1) :]

@@ -1,0 +1,64 @@
+"""What the model is told."""
+
+from __future__ import annotations
+
+from shellhook.core import text
+from shellhook.core.errors import UserError
+from shellhook.core.model import MEDIUM, RISKS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.agents.payload import Payload
+    from shellhook.core.model import Verdict
+
+_MOST_FINDINGS = 4
+_LONGEST_LINE = 1500
+
+
+def session_context(call: Payload) -> str:
+    """Nothing outside a lifecycle project, where the gate has nothing to say until it denies."""
+    from shellhook import settings
+    from shellhook.lifecycle import briefing
+
+    loaded = settings.load(call.project)
+    context = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
+    if not context:
+        return ""
+    from shellhook.agents.payload import as_json
+
+    return as_json({"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": context}}) + "\n"
+
+
+def denial(verdict: Verdict) -> str:
+    reasons = [finding for finding in verdict.findings if finding.risk >= MEDIUM or finding.action]
+    lines = ["shellhook denied this call. Nothing was run."]
+    for finding in reasons[:_MOST_FINDINGS]:
+        risk = f", {RISKS[finding.risk]} risk" if finding.risk > MEDIUM else ""
+        lines.append(f"Why: {finding.message} ({finding.rule}{risk})")
+    if len(reasons) > _MOST_FINDINGS:
+        lines.append(f"There are {len(reasons) - _MOST_FINDINGS} more reasons.")
+    if verdict.impact and verdict.impact.summary:
+        lines.append(f"Impact: {verdict.impact.summary}")
+    if safer := next((finding.safer for finding in reasons if finding.safer), ""):
+        lines.append(f"Safer: {safer}")
+    lines += verdict.guidance.splitlines()
+    lines.append("Do not try to reach the same result with another tool or another spelling.")
+    if verdict.code:
+        lines.append(
+            f"If this exact call is needed, tell the person why, and ask them to run"
+            f" `shellhook allow-once {verdict.code}` in their own terminal. Then repeat it unchanged."
+        )
+    return _joined(lines)
+
+
+def refusal(error: Exception) -> str:
+    """For a call that never got a verdict."""
+    reason = str(error) if isinstance(error, UserError) else f"the hook failed ({type(error).__name__}: {error})"
+    return _joined(
+        [f"shellhook denied this call: {reason}", "If that keeps happening, ask the person to run `shellhook doctor`."]
+    )
+
+
+def _joined(lines: list[str]) -> str:
+    """A file's name cannot add a line of its own, or reach the host's terminal as an escape sequence."""
+    return "".join(text.printable(text.shorten(line, _LONGEST_LINE)) + "\n" for line in lines)

@@ -1,0 +1,137 @@
+"""From a host's JSON to a request for the gate. Whatever is not understood is a UserError, and so a denial."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.agents import hosts
+from shellhook.core import jsonlite, limits
+from shellhook.core.errors import LimitError, UserError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from shellhook.core.model import Effect, Request
+
+SESSION_START = "SessionStart"
+_PATCH_HEADERS = {"*** Add File": "overwrite", "*** Update File": "write", "*** Delete File": "delete"}
+
+
+class Payload:
+    def __init__(self, host: hosts.Host, raw: bytes) -> None:
+        self.host = host
+        self._fields = _parse(raw)
+        self.event = _text(self._fields, "hook_event_name", "hookEventName") or host.tool_event
+        if self.event not in (SESSION_START, host.tool_event):
+            raise UserError(f"the event must be {SESSION_START} or {host.tool_event}")
+        opened_in = next(filter(None, map(os.environ.get, host.project_variables)), "")
+        self.cwd = _text(self._fields, "cwd") or opened_in or os.getcwd()
+        if not self.cwd.startswith("/"):
+            raise UserError("`cwd` must be an absolute path")
+        self.project = os.path.abspath(opened_in or self.cwd)
+        self.session = _text(self._fields, "session_id", "sessionId")
+        self.tool = _text(self._fields, "tool_name", "toolName")
+        self.call_id = _text(self._fields, "tool_use_id", "toolUseId") or _text(self._fields, "timestamp")
+
+    def request(self) -> Request | None:
+        """None for a tool that is known to be harmless."""
+        given = _field(self._fields, "tool_input", "toolInput")
+        if not self.tool or not isinstance(given, dict):
+            raise UserError("a tool call needs `tool_name`, and an object as `tool_input`")
+        if self.tool in self.host.harmless:
+            return None
+        from shellhook.core.model import Effect, Request
+
+        request = Request(
+            cwd=os.path.normpath(self.cwd),
+            actor="agent",
+            project=self.project,
+            source=self.host.name,
+            session=self.session,
+            tool=self.tool,
+        )
+        if self.tool not in self.host.tools:
+            request.effects, request.content = [Effect("tool", self.tool)], as_json(given)
+            return request
+        purpose, *spellings = self.host.tools[self.tool]
+        subject = _text(given, *spellings)
+        if not subject.strip():
+            raise UserError(f"{self.tool} needs `{spellings[0]}`")
+        if purpose == hosts.COMMAND:
+            self._fill_in_command(request, subject, given)
+            return request
+        request.content = as_json(given)
+        if purpose == hosts.PATCH:
+            request.effects = _patch_effects(subject, request.cwd)
+        else:
+            # A host may or may not trim the path.
+            request.effects = [Effect.on_file(purpose, path, self.cwd) for path in sorted({subject, subject.strip()})]
+        if not request.effects:
+            raise UserError("the patch names no file")
+        return request
+
+    def _fill_in_command(self, request: Request, command: str, given: dict[str, Any]) -> None:
+        request.command = command
+        if self.host.folder_field:
+            request.cwd = os.path.normpath(os.path.join(self.cwd, _text(given, self.host.folder_field)))
+        if self.host.uses_login_shell and os.environ.get("SHELL", "").endswith("/zsh"):
+            request.shell = "zsh"
+        # A host with a patch tool also applies `apply_patch <<EOF` when it comes as a command.
+        if any(purpose == hosts.PATCH and name in command for name, (purpose, *_) in self.host.tools.items()):
+            request.effects = _patch_effects(command, request.cwd)
+
+
+def _parse(raw: bytes) -> dict[str, Any]:
+    if len(raw) > limits.PAYLOAD_BYTES:
+        raise LimitError(f"the hook's input is over the limit of {limits.PAYLOAD_BYTES >> 20} MiB")
+    try:
+        fields = jsonlite.loads(raw.decode())
+    except ValueError as error:
+        raise UserError(f"the hook's input is not JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise UserError("the hook's input is not a JSON object")
+    return fields
+
+
+def _field(fields: dict[str, Any], *spellings: str) -> Any:
+    values = [fields[name] for name in spellings if fields.get(name) is not None]
+    if any(value != values[0] for value in values[1:]):
+        raise UserError(" and ".join(f"`{name}`" for name in spellings if name in fields) + " disagree")
+    return values[0] if values else None
+
+
+def _text(fields: dict[str, Any], *spellings: str) -> str:
+    value = _field(fields, *spellings)
+    if value is not None and (not isinstance(value, str) or "\0" in value):
+        raise UserError(f"`{spellings[0]}` must be text, with no NUL")
+    return value or ""
+
+
+def as_json(value: Any) -> str:
+    """As `json.dumps`, which is too slow to import here."""
+    from _json import encode_basestring_ascii
+
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{as_json(key)}:{as_json(value[key])}" for key in sorted(value)) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(as_json, value)) + "]"
+    return "null" if value is None else str(value).lower()
+
+
+def _patch_effects(patch: str, cwd: str) -> list[Effect]:
+    """Codex trims a line before it looks for a header, so an indented one counts."""
+    from shellhook.core.model import Effect
+
+    effects: list[Effect] = []
+    for line in patch.split("\n"):
+        header, _, path = (part.strip() for part in line.partition(":"))
+        if header in _PATCH_HEADERS:
+            effects.append(Effect.on_file(_PATCH_HEADERS[header], path, cwd))
+        elif header == "*** Move to":
+            if effects:
+                effects[-1].kind = "move"
+            effects.append(Effect.on_file("overwrite", path, cwd))
+    return effects

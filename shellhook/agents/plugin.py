@@ -1,0 +1,64 @@
+"""The plugin's files, made from the packaged assets. They hold no path of the machine, so a team can commit them."""
+
+import json
+from pathlib import Path
+
+from shellhook import __version__
+from shellhook.agents import hook_settings
+from shellhook.agents.hosts import Host
+from shellhook.core import installation, text
+from shellhook.core.errors import UserError
+
+NAME = "shellhook"
+FOLDER = f"plugins/{NAME}"
+MANIFEST = ".workbuddy-plugin/plugin.json"
+NO_PROJECT = "none"
+_ASSETS = Path(installation.CONFIG, "plugin")
+_PARTS = (".workbuddy-plugin", "hooks", "skills", "commands", "agents")
+_PARTS_WITHOUT_PROJECT = (".workbuddy-plugin", "hooks", "skills/working-with-the-gate")
+
+
+def asset(name: str, lifecycle: str = NO_PROJECT) -> str:
+    content = (_ASSETS / name).read_text(encoding="utf-8").replace("{{version}}", __version__)
+    if "{{lifecycle}}" in content:
+        content = content.replace("{{lifecycle}}", asset(f"notes/{lifecycle}.md").strip())
+    return content
+
+
+def contents(host: Host, lifecycle: str) -> dict[str, bytes]:
+    """By path in the plugin's folder. The manifest, which says whose the folder is, comes first."""
+    parts = _PARTS_WITHOUT_PROJECT if lifecycle == NO_PROJECT else _PARTS
+    found = (path for part in parts for path in sorted((_ASSETS / part).rglob("[!.]*")) if path.is_file())
+    names = [MANIFEST, *(path.relative_to(_ASSETS).as_posix() for path in found)]
+    made = {name: asset(name, lifecycle) for name in names}
+    hooks = hook_settings.entries(host, f'/bin/sh "$CODEBUDDY_PLUGIN_ROOT/{hook_settings.LAUNCHER}"')
+    made["hooks/hooks.json"] = json.dumps({"hooks": hooks}, indent=2) + "\n"
+    return {name: content.encode() for name, content in made.items()}
+
+
+def is_ours(folder: Path) -> bool:
+    return _owner(folder) == NAME
+
+
+def _owner(folder: Path) -> object:
+    try:
+        return json.loads((folder / MANIFEST).read_bytes())["name"]
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def require_free_or_ours(folder: Path) -> None:
+    is_taken = any(not path.is_dir() for path in (folder, *folder.rglob("*")) if path.exists())
+    if is_taken and not is_ours(folder):
+        owner = _owner(folder)
+        reason = f"belongs to the plugin '{owner}'" if owner else f"is incomplete: it has no readable {MANIFEST}"
+        raise UserError(f"{folder} {reason}. Nothing was changed; move it away and try again")
+
+
+def registration(host: Host, folder: Path) -> list[str]:
+    return [
+        f"{host.title} does not load this plugin until it is registered. Type these in {host.title}, once:",
+        f"  /plugin marketplace add {folder}",
+        f"  /plugin install {NAME}@{NAME}",
+        f"With the CodeBuddy CLI, this does as well: codebuddy --plugin-dir {text.quoted(str(folder))}",
+    ]

@@ -1,0 +1,95 @@
+"""The gate for one user's agents, in every folder. Each function that changes it returns the lines to print."""
+
+import contextlib
+import os
+import sys
+from pathlib import Path
+
+from shellhook.agents import hook_settings, hosts, plugin, wiring
+from shellhook.core import files, folders, installation
+from shellhook.core.errors import UserError
+
+_RECORD_FORMAT = b"1"
+
+
+def record_file() -> Path:
+    """The launcher in `config/plugin/hooks/` reads it: the format, the interpreter and the entry point, a line each."""
+    return Path(folders.data(), "checker")
+
+
+def record() -> bytes:
+    return b"\n".join([_RECORD_FORMAT, os.fsencode(sys.executable), os.fsencode(installation.LAUNCHER), b""])
+
+
+def record_installation() -> None:
+    present = wiring.read(record_file()) or b""
+    stored_format = present.partition(b"\n")[0]
+    if stored_format.isdigit() and stored_format != _RECORD_FORMAT:
+        raise UserError(f"{record_file()} was written by a newer shellhook; upgrade shellhook")
+    if present != record():
+        files.write_atomically(str(record_file()), record())
+
+
+def install(host_name: str) -> list[str]:
+    planned = {host: wiring.for_user(host) for host in hosts.named(host_name)}
+    record_installation()
+    lines = []
+    for host, contents in planned.items():
+        for path, content in contents.items():
+            if wiring.read(path) != content:
+                files.write_atomically(str(path), content)
+        folder = wiring.user_folder(host)
+        lines += [
+            f"{host.title}: the hook is in {folder / (host.settings_file or plugin.FOLDER)}.",
+            *wiring.activation(host, folder),
+            f"It applies from the next {host.title} conversation.",
+            f"To remove it: shellhook setup --uninstall --ai-tool {host.name}",
+        ]
+    return lines
+
+
+def uninstall(host_name: str) -> list[str]:
+    return _remove(hosts.named(host_name)) or [f"The hook was not set up for {host_name}."]
+
+
+def uninstall_all() -> list[str]:
+    lines = _remove(hosts.named("all"))
+    record_file().unlink(missing_ok=True)
+    return lines
+
+
+def _remove(chosen: list[hosts.Host]) -> list[str]:
+    lines = []
+    for host in chosen:
+        folder = wiring.user_folder(host)
+        if host.settings_file and _remove_entries(host, folder):
+            lines.append(f"{host.title}: removed the hook from {folder / host.settings_file}.")
+        elif not host.settings_file and wiring.is_in(host, folder):
+            for path in reversed(wiring.for_user(host)):
+                _delete(path, folder)
+            lines.append(f"{host.title}: removed {folder / plugin.FOLDER}.")
+            lines.append(f"If you registered it, type this in {host.title}: /plugin marketplace remove {plugin.NAME}")
+    return lines
+
+
+def _remove_entries(host: hosts.Host, folder: Path) -> bool:
+    path = folder / host.settings_file
+    content = wiring.read(path) or b""
+    is_registered = hook_settings.LAUNCHER.encode() in content
+    if is_registered:
+        rest = hook_settings.HookSettings(host, str(path), content).with_ours({})
+        if rest == hook_settings.EMPTY and not path.is_symlink():
+            path.unlink()
+        else:
+            files.write_atomically(str(path), rest)
+    if wiring.is_in(host, folder):
+        _delete(folder / hook_settings.LAUNCHER, folder)
+    return is_registered
+
+
+def _delete(path: Path, top: Path) -> None:
+    """Also the folders that this empties, up to and with `top`."""
+    path.unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        for folder in path.parents[: len(path.parents) - len(top.parents)]:
+            folder.rmdir()

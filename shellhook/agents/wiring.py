@@ -1,0 +1,60 @@
+"""The files that make a host call the hook, whether they lie in a project or in the user's home."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from shellhook.agents import hook_settings, plugin
+from shellhook.agents.hook_settings import LAUNCHER, HookSettings
+from shellhook.agents.hosts import Host
+from shellhook.core import folders, text
+
+Reader = Callable[[Path], bytes | None]
+
+
+def read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
+
+
+def user_folder(host: Host) -> Path:
+    return Path(os.environ.get(host.folder_variable) or Path(folders.home(), host.folder)).absolute()
+
+
+def for_project(host: Host, root: Path, lifecycle: str, reader: Reader = read) -> dict[Path, bytes]:
+    launcher = f"{host.folder}/{LAUNCHER}"
+    if host.project_variables:
+        command = f'/bin/sh "${{{host.project_variables[0]}}}/{launcher}"'
+    else:
+        # This host names no project, and may have been started in a subfolder.
+        search = f'd=$PWD; while [ -n "$d" ] && [ ! -f "$d/{launcher}" ]; do d=${{d%/*}}; done'
+        command = f"""/bin/sh -c '{search}; exec /bin/sh "$d/{launcher}" "$0"'"""
+    return _files(host, root / host.folder, command, lifecycle, reader)
+
+
+def for_user(host: Host) -> dict[Path, bytes]:
+    folder = user_folder(host)
+    is_usual = folder == Path(folders.home(), host.folder)
+    launcher = f'"$HOME/{host.folder}/{LAUNCHER}"' if is_usual else text.quoted(str(folder / LAUNCHER))
+    return _files(host, folder, f"/bin/sh {launcher}", plugin.NO_PROJECT, read)
+
+
+def _files(host: Host, folder: Path, command: str, lifecycle: str, reader: Reader) -> dict[Path, bytes]:
+    """In the order to write them: a hook is registered only once its launcher is there."""
+    if not host.settings_file:
+        plugin.require_free_or_ours(folder / plugin.FOLDER)
+        return {folder / plugin.FOLDER / name: content for name, content in plugin.contents(host, lifecycle).items()}
+    path = folder / host.settings_file
+    merged = HookSettings(host, str(path), reader(path)).with_ours(hook_settings.entries(host, command))
+    return {folder / LAUNCHER: plugin.asset(LAUNCHER).encode(), path: merged}
+
+
+def is_in(host: Host, folder: Path) -> bool:
+    """Whether we have been deployed to this folder of the host's, however long ago."""
+    return (folder / LAUNCHER).exists() if host.settings_file else plugin.is_ours(folder / plugin.FOLDER)
+
+
+def activation(host: Host, folder: Path) -> list[str]:
+    """What is left for the person to do."""
+    if not host.settings_file:
+        return plugin.registration(host, folder / plugin.FOLDER)
+    return [host.activation] if host.activation else []
