@@ -1,0 +1,47 @@
+"""Paths that the person has opened to agents for a while. The record is kept outside the project."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellhook.core import files, folders
+from shellhook.lifecycle import state
+
+FORMAT_VERSION = 1
+
+
+def active(root: str) -> dict[str, float]:
+    """Each open glob, from the root, and when it closes."""
+    folder, name = os.path.split(_record_path(root))
+    content = state.read_file(folder, name)
+    if content is None:
+        return {}
+    record = state.parse_object(content, _record_path(root))
+    paths = record.get("paths")
+    is_sound = isinstance(paths, dict) and all(isinstance(until, int | float) for until in paths.values())
+    if record.get("version") != FORMAT_VERSION or not is_sound:
+        raise state.BrokenStateError(f"{folder}/{name} is damaged or from a newer shellhook; upgrade, or remove it")
+    if record.get("root") != root:
+        return {}
+    return {pattern: until for pattern, until in record["paths"].items() if until > time.time()}
+
+
+def grant(root: str, patterns: list[str], until: float) -> None:
+    import json
+
+    record = {"version": FORMAT_VERSION, "root": root, "paths": {**active(root), **dict.fromkeys(patterns, until)}}
+    files.write_atomically(_record_path(root), json.dumps(record).encode())
+
+
+def end(root: str) -> list[str]:
+    """Close all that is open, and say what that was."""
+    patterns = list(active(root))
+    if patterns:
+        os.unlink(_record_path(root))
+    return patterns
+
+
+def _record_path(root: str) -> str:
+    # The name only has to spread the records out; the root inside is what binds it.
+    return f"{folders.data()}/hotfixes/{int.from_bytes(os.fsencode(root)) % ((1 << 89) - 1):x}"

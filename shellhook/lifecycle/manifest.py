@@ -1,0 +1,121 @@
+"""Reads and edits `logos-project.yaml`. YAML is slow to import, so `state` caches what is read here."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from typing import Any
+
+from shellhook.core import installation
+from shellhook.lifecycle import state
+from shellhook.lifecycle.state import CONFIG, MANIFEST, BrokenStateError
+
+_LIFECYCLES = {"initial": "initial", "launched": "launched", "active": "launched"}
+
+
+def read(root: str) -> tuple[dict[str, Any], list[state.Module]]:
+    """A project's config and modules."""
+    config = state.parse_object(state.read_file(root, CONFIG) or "", CONFIG)
+    text = state.read_file(root, MANIFEST) or ""
+    # Losing this file must not pass for a project that was never launched.
+    if not text.strip() and "lifecycle" not in config:
+        raise BrokenStateError(f"{MANIFEST} is missing or empty; restore it, or run `shellhook adopt`")
+    return config, modules(text)
+
+
+def modules(text: str) -> list[state.Module]:
+    entries = _field(_load(text), "modules") or []
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise BrokenStateError(f"{MANIFEST}: `modules` must be a list of entries, each with an `id`")
+    found = [_module(entry) for entry in entries]
+    if len({module["id"] for module in found}) < len(found):
+        raise BrokenStateError(f"{MANIFEST}: two modules have the same `id`")
+    return found
+
+
+def with_module(text: str, project_name: str, module: dict[str, str]) -> str:
+    """A manifest that has no modules, with its first."""
+    document = _load(text)
+    if not document:
+        comments = "".join(line + "\n" for line in text.splitlines() if line.startswith("#"))
+        return comments + _dump({"project": {"name": project_name}, "modules": [module], "resource_index": []})
+    document[_key(document, "modules")] = [module]
+    return _dump(document)
+
+
+def with_launched(text: str, module_id: str) -> str:
+    document = _load(text)
+    entry = next(entry for entry in _field(document, "modules") if _module(entry)["id"] == module_id)
+    key = _key(entry, "lifecycle")
+    # Where the word is written out, change only that word: writing the document anew would restyle it.
+    if dict(entry.non_merged_items()).get(key):
+        number, column = entry.lc.value(key)
+        lines = text.split("\n")
+        start, rest = lines[number][:column], lines[number][column:]
+        if rest.lstrip("'\"").startswith(entry[key]):
+            lines[number] = start + rest.replace(entry[key], "launched", 1)
+            return "\n".join(lines)
+    entry[key] = "launched"
+    return _dump(document)
+
+
+def _module(entry: dict[Any, Any]) -> state.Module:
+    module_id, name, paths = _field(entry, "id"), _field(entry, "name"), _field(entry, "paths") or []
+    if not isinstance(module_id, str | int | float) or module_id == "":
+        raise BrokenStateError(f"{MANIFEST}: a module has no `id`")
+    written = _field(entry, "lifecycle")
+    written = "initial" if written is None else written
+    if not isinstance(written, str) or written.strip().lower() not in _LIFECYCLES:
+        raise BrokenStateError(f"{MANIFEST}: the `lifecycle` of module {module_id} must be initial or launched")
+    paths = [paths] if isinstance(paths, str) else paths
+    if not isinstance(paths, list) or not all(isinstance(path, str) and path.strip() for path in paths):
+        raise BrokenStateError(f"{MANIFEST}: the `paths` of module {module_id} must be a list of globs")
+    return {
+        "id": str(module_id).strip(),
+        "name": str(name if isinstance(name, str) else module_id),
+        "lifecycle": _LIFECYCLES[written.strip().lower()],
+        "paths": [str(path).strip() for path in paths],
+    }
+
+
+def _key(table: dict[Any, Any], name: str) -> Any:
+    """The key as it is spelled: `Lifecycle: launched` must not read as a module with no lifecycle."""
+    keys = [key for key in table if isinstance(key, str) and key.strip().lower() == name]
+    if len(keys) > 1:
+        raise BrokenStateError(f"{MANIFEST}: `{name}` is given twice")
+    return keys[0] if keys else name
+
+
+def _field(table: dict[Any, Any], name: str) -> Any:
+    return table.get(_key(table, name))
+
+
+def _yaml() -> Any:
+    installation.enable_dependencies()
+    from ruamel.yaml import YAML
+
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    return yaml
+
+
+def _load(text: str) -> Any:
+    yaml = _yaml()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            document = yaml.load(text)
+    except Exception as error:  # bad dates, keys and depths come as built-in errors
+        mark = getattr(error, "problem_mark", None)
+        reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        where = f", line {mark.line + 1}" if mark else ""
+        raise BrokenStateError(f"{MANIFEST}{where}: not valid YAML: {reason}") from None
+    if document is not None and not isinstance(document, dict):
+        raise BrokenStateError(f"{MANIFEST} must hold keys and values, such as `modules:`")
+    return {} if document is None else document
+
+
+def _dump(document: Any) -> str:
+    stream = io.StringIO()
+    _yaml().dump(document, stream)
+    return stream.getvalue()

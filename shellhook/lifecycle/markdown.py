@@ -1,0 +1,76 @@
+"""As much of Markdown as proposals, tasks and specs need: which lines are prose, and which are headings."""
+
+from __future__ import annotations
+
+_NOT_A_TITLE = ("-", "*", "+", ">", "|", "<", "#", "=", " ", "\t")
+
+
+class Heading:
+    __slots__ = ("body", "level", "line", "title")
+
+    def __init__(self, line: int, body: int, level: int, title: str) -> None:
+        self.line = line  # counted from 0
+        self.body = body  # the first line after it
+        self.level = level
+        self.title = title
+
+
+class Outline:
+    def __init__(self, lines: list[str]) -> None:
+        self.prose: dict[int, str] = {}  # the lines outside front matter, code fences and comments
+        self.unclosed: int | None = None  # where a fence or a comment starts that never ends
+        self._find_prose(lines)
+        self.headings = [heading for number in self.prose if (heading := self._heading_at(number))]
+
+    def _find_prose(self, lines: list[str]) -> None:
+        closer = ""
+        for number in range(_after_front_matter(lines), len(lines)):
+            line = lines[number].strip()
+            if closer:
+                if "-->" in line if closer == "-->" else line.startswith(closer) and not line.strip(closer[0]):
+                    closer, self.unclosed = "", None
+            elif line.startswith("<!--"):
+                closer, self.unclosed = ("", None) if "-->" in line else ("-->", number)
+            elif closer := _fence(line):
+                self.unclosed = number
+            else:
+                self.prose[number] = lines[number].rstrip()
+
+    def _heading_at(self, number: int) -> Heading | None:
+        line = self.prose[number]
+        level, title = split_heading(line)
+        if level:
+            return Heading(number, number + 1, level, title)
+        rule = self.prose.get(number + 1, "")
+        is_underlined = len(rule) > 1 and rule[0] in "=-" and not rule.strip(rule[0])
+        if is_underlined and line and not line.startswith(_NOT_A_TITLE) and not self.prose.get(number - 1):
+            return Heading(number, number + 2, 1 if rule[0] == "=" else 2, " ".join(line.split()))
+        return None
+
+
+def split_heading(line: str) -> tuple[int, str]:
+    """`## Login` is (2, `Login`). The level of any other line is 0."""
+    if "#" not in line[:4]:
+        return 0, line
+    text = line.lstrip(" ")
+    rest = text.lstrip("#")
+    level = len(text) - len(rest)
+    if not 1 <= level <= 6 or rest[:1].strip():
+        return 0, line
+    words = rest.split()
+    return level, " ".join(words[:-1] if words and not words[-1].strip("#") else words)
+
+
+def _fence(line: str) -> str:
+    """The marks that open a code fence on this line, which may be a list item."""
+    line = line.lstrip("-*+0123456789. ")
+    if not line.startswith(("```", "~~~")):
+        return ""
+    info = line.lstrip(line[0])
+    return "" if line[0] == "`" and "`" in info else line[: len(line) - len(info)]
+
+
+def _after_front_matter(lines: list[str]) -> int:
+    if len(lines) < 3 or lines[0].rstrip() != "---" or ":" not in lines[1] or lines[1].startswith("#"):
+        return 0
+    return next((number + 1 for number in range(1, len(lines)) if lines[number].rstrip() == "---"), 0)

@@ -1,0 +1,19 @@
+"""Editing a person's text file so that it stays as they saved it, with its BOM and its line ends."""
+
+from __future__ import annotations
+
+from shellhook.core.errors import UserError
+
+
+class SavedText:
+    def __init__(self, content: bytes | None, name: str) -> None:
+        try:
+            text = (content or b"").decode()
+        except UnicodeDecodeError:
+            raise UserError(f"{name} is not UTF-8 text; save it as UTF-8") from None
+        self._start = "\ufeff" if text.startswith("\ufeff") else ""
+        self._line_end = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+    def encode(self, text: str) -> bytes:
+        return (self._start + text.replace("\n", self._line_end)).encode()

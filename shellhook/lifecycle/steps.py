@@ -1,0 +1,96 @@
+"""The step table: what an agent may write at each step, and the person's next move."""
+
+from __future__ import annotations
+
+from shellhook.core.i18n import tr
+from shellhook.core.locate import is_within
+from shellhook.lifecycle import globs, state
+from shellhook.lifecycle.state import CHANGES
+
+EVERYTHING = "**"
+_PLAN = ("{change}/proposal.md", "{change}/tasks.md")
+# In the order of the flow: step -> what an agent may write, and the command that the person runs next.
+TABLE = {
+    "writing": (_PLAN, "approve"),
+    "ready-to-delta": (_PLAN, "approve"),
+    "delta-writing": (("{change}/deltas/**", "{change}/tasks.md"), "merge"),
+    "ready-to-merge": ((), "merge"),
+    "merge-generated": ((state.RESOURCES + "/**", "{change}/SPEC_MERGED"), "merge"),
+    "coding": ((EVERYTHING,), "verify"),
+    "ready-to-verify": ((EVERYTHING,), "verify"),
+    "verify-failed": ((EVERYTHING,), "verify"),
+    "verify-passed": ((EVERYTHING,), "archive"),
+    "ready-to-smoke": ((EVERYTHING,), "archive"),
+    "smoke-passed": ((EVERYTHING,), "archive"),
+}
+
+
+def writable(project: state.Project) -> list[str]:
+    """The step's own scope, as globs from the root. The gate's controls are never part of it."""
+    if not project.launched:
+        return [EVERYTHING]
+    return [pattern.format(change=project.folder) for pattern in TABLE[project.step][0]] if project.step else []
+
+
+def free_paths(project: state.Project) -> list[str]:
+    """The paths of the modules that are not launched yet."""
+    return _module_paths(project, "initial") if project.launched else []
+
+
+def allows(project: state.Project, path: str, whole_tree: bool = False) -> bool:
+    """Whether the step, or a module that is not launched, lets an agent change a path that is given from the root."""
+    if not project.launched:
+        return True
+    if is_within(path, CHANGES):
+        if not project.change or not is_within(path, project.folder):
+            return False
+    elif any(globs.covers(pattern, path) for pattern in free_paths(project)):
+        is_claimed = globs.may_reach_below if whole_tree else globs.covers
+        if not any(is_claimed(pattern, path) for pattern in _module_paths(project, "launched")):
+            return True
+    return any(
+        globs.covers(pattern, path) if pattern.endswith(EVERYTHING) else pattern == path
+        for pattern in writable(project)
+    )
+
+
+def next_command(project: state.Project) -> str:
+    if project.step:
+        return "shellhook " + TABLE[project.step][1]
+    if project.launched:
+        return "shellhook change SLUG" + " --module MODULE" * (len(launched_modules(project)) > 1)
+    return "shellhook launch" + " MODULE" * (len(project.modules) > 1)
+
+
+def next_move(project: state.Project) -> str:
+    """The next confirmation point, in one sentence for the person."""
+    command = next_command(project)
+    if not project.launched:
+        return tr("run `{command}` once the first version is done, to put changes under proposals", command=command)
+    if not project.step:
+        return tr("run `{command}` to open a change proposal", command=command)
+    if project.step == "writing":
+        return tr("run `{command}` once proposal.md and tasks.md are filled in", command=command)
+    if project.step == "ready-to-delta":
+        return tr("read proposal.md and tasks.md, then run `{command}`", command=command)
+    if project.step == "delta-writing":
+        return tr("run `{command}` once the deltas are written and the [delta] items are ticked", command=command)
+    if project.step == "ready-to-merge":
+        return tr("read the deltas, then run `{command}`, or `shellhook reopen` to have them repaired", command=command)
+    if project.step == "merge-generated":
+        return tr("wait for the agent to merge the specs, or run `{command}`", command=command)
+    if project.step == "coding":
+        return tr("run `{command}` once the code is written and the [code] items are ticked", command=command)
+    if project.step == "verify-failed":
+        return tr("run `{command}` again once the failures are fixed", command=command)
+    if project.step == "ready-to-verify":
+        return tr("run `{command}` to run the tests", command=command)
+    return tr("run `{command}` to close the change", command=command)
+
+
+def launched_modules(project: state.Project) -> list[state.Module]:
+    return [module for module in project.modules if module["lifecycle"] == "launched"]
+
+
+def _module_paths(project: state.Project, lifecycle: str) -> list[str]:
+    return [path for module in project.modules if module["lifecycle"] == lifecycle for path in module["paths"]]
