@@ -1,0 +1,53 @@
+"""The question that a stopped command gets, and what the answer means."""
+
+from __future__ import annotations
+
+import sys
+
+from shellhook.core.i18n import tr
+from shellhook.core.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Verdict
+
+RUNS = frozenset({"allowed", "confirmed", "overridden"})  # the outcomes that go to `gate.before_run`
+
+
+def question(verdict: Verdict) -> str:
+    """Empty if there is nothing to ask: the command passes, or no answer would let it."""
+    if verdict.action == "confirm":
+        return tr("Run it? [y/N]") + " "
+    if verdict.action == "deny" and verdict.override:
+        return tr("Refused. Press Enter, or type {rule} to run it anyway:", rule=printable(verdict.override)) + " "
+    return ""
+
+
+def outcome(verdict: Verdict, answer: str) -> str:
+    """`allowed`, `confirmed` or `overridden` if the command may run; `declined` or `denied` if not."""
+    answer = answer.strip()
+    if verdict.action == "confirm":
+        return "confirmed" if answer.lower() in ("y", "yes") else "declined"
+    if verdict.action == "deny":
+        return "overridden" if answer and answer == verdict.override else "denied"
+    return "allowed"
+
+
+def confirm(verdict: Verdict) -> str:
+    """Ask on this process's terminal, after the caller has shown the verdict. With no terminal the answer is no."""
+    asked = question(verdict)
+    return outcome(verdict, _read_answer(asked) if asked and sys.stdin and sys.stdin.isatty() else "")
+
+
+def _read_answer(asked: str) -> str:
+    import termios
+
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question is no answer to it
+    try:
+        print(asked, end="", file=sys.stderr, flush=True)
+        answer = sys.stdin.readline()
+    except (KeyboardInterrupt, UnicodeDecodeError):
+        answer = ""
+    if not answer.endswith("\n"):
+        print(file=sys.stderr)
+    return answer

@@ -1,0 +1,95 @@
+"""A verdict in words. Everything that came from a command, a file name or a rule is escaped here."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core.i18n import tr
+from shellhook.core.model import MEDIUM
+from shellhook.core.text import printable, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import IO, Any
+
+    from shellhook.core.model import Finding, Verdict
+
+_STYLES = ("32", "32", "33", "31", "1;31")  # for each risk, from none to critical
+_MOST_FINDINGS = 4
+_MOST_COMMAND_LINES = 3
+_LONGEST_COMMAND_LINE = 240
+
+
+def use_colour(stream: IO[Any] | None = None, env: Mapping[str, str] | None = None) -> bool:
+    """Whether to colour what goes to `stream`. With no stream, the text is known to reach a terminal."""
+    env = os.environ if env is None else env
+    return not env.get("NO_COLOR") and env.get("TERM") != "dumb" and (stream is None or stream.isatty())
+
+
+def paint(text: str, risk: int, colour: bool) -> str:
+    """Escape `text`, and give it the colour of a risk."""
+    return f"\x1b[{_STYLES[risk]}m{printable(text)}\x1b[0m" if colour else printable(text)
+
+
+def risk_name(risk: int) -> str:
+    return (tr("no risk"), tr("low risk"), tr("medium risk"), tr("high risk"), tr("critical risk"))[risk]
+
+
+def notice(message: str) -> str:
+    return printable(f"shellhook: {message}")
+
+
+def worst_findings(verdict: Verdict) -> list[Finding]:
+    """The findings that are the reason for the action, worst first."""
+    serious = [finding for finding in verdict.findings if finding.risk >= MEDIUM or finding.action]
+    return serious or [finding for finding in verdict.findings if finding.risk == verdict.risk]
+
+
+def one_line(verdict: Verdict, colour: bool) -> str:
+    """`shellhook: medium risk · RULE · what it does`, with what was counted and the safer way."""
+    parts = []
+    if findings := worst_findings(verdict):
+        parts = [findings[0].message, verdict.impact.summary if verdict.impact else "", *_safer(findings[:1])]
+    if len(findings) > 1:
+        parts.append(tr("and {count} more", count=len(findings) - 1))
+    return " · ".join([_heading(verdict, colour), *(printable(part) for part in parts if part)])
+
+
+def block(verdict: Verdict, colour: bool) -> str:
+    """The risk, the command and what would be lost, then the way forward. No final newline."""
+    findings = worst_findings(verdict)
+    shown = findings[:_MOST_FINDINGS]
+    lines = _command_lines(verdict.request.command, shown[0].span[0] if shown else 0)
+    lines += [each.message if each.rule == shown[0].rule else f"{each.message} ({each.rule})" for each in shown]
+    if len(findings) > len(shown):
+        lines.append(tr("and {count} more", count=len(findings) - len(shown)))
+    lines += [verdict.impact.summary if verdict.impact else "", verdict.undo, *_safer(shown)]
+    if verdict.hint:
+        lines.append(_hint(verdict.hint))
+    return "\n".join([_heading(verdict, colour), *("  " + printable(line) for line in lines if line)])
+
+
+def _heading(verdict: Verdict, colour: bool) -> str:
+    rules = [printable(finding.rule) for finding in worst_findings(verdict)[:1]]
+    return " · ".join([paint(f"shellhook: {risk_name(verdict.risk)}", verdict.risk, colour), *rules])
+
+
+def _command_lines(command: str, offset: int) -> list[str]:
+    """Of a long command, the part where the worst finding is."""
+    lines = command.rstrip("\n").split("\n")
+    if len(lines) > _MOST_COMMAND_LINES or any(len(line) > _LONGEST_COMMAND_LINE for line in lines):
+        start = max(command.rfind("\n", 0, offset) + 1, offset - _LONGEST_COMMAND_LINE // 4)
+        line, _, rest = command[start:].partition("\n")
+        lines = [("… " if start else "") + line + (" …" if rest else "")]
+    return [shorten(line.replace("\t", " "), _LONGEST_COMMAND_LINE) for line in lines]
+
+
+def _safer(findings: list[Finding]) -> list[str]:
+    return [tr("safer: {command}", command=finding.safer) for finding in findings if finding.safer][:1]
+
+
+def _hint(command: str) -> str:
+    if command.startswith("shellhook unlock "):
+        return tr("to allow it for a while: {command}", command=command)
+    return tr("to stop asking: {command}", command=command)
