@@ -1,0 +1,31 @@
+"""Shell text to a tree. Pure: it knows no program, reads no file and runs nothing."""
+
+from __future__ import annotations
+
+from shellhook.core import limits
+from shellhook.core.errors import LimitError
+from shellhook.core.i18n import tr
+from shellhook.syntax import commands
+from shellhook.syntax.reader import TOO_DEEP, Reader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.syntax.nodes import Script
+
+_MOST_BYTES_A_CHARACTER = 4
+
+
+def parse(text: str, shell: str = "bash") -> Script:
+    """Read all that can be read of bash or zsh text. The only error raised is `LimitError`."""
+    might_be_too_long = len(text) * _MOST_BYTES_A_CHARACTER > limits.COMMAND_BYTES
+    if might_be_too_long and len(text.encode(errors="replace")) > limits.COMMAND_BYTES:
+        raise LimitError(f"the command is longer than {limits.COMMAND_BYTES >> 20} MiB")
+    reader = Reader(text, shell == "zsh", range(len(text) + 1))
+    reader.take("\ufeff")
+    if "\0" in text:  # shells drop it, stop at it or keep it, depending on how the text reaches them
+        reader.fail(tr("it holds a NUL character"), text.index("\0"))
+    try:
+        reader.script.body = commands.read_all(reader)
+    except RecursionError:  # code inside code, such as `sh -c`, leaves less room than the limit
+        raise LimitError(TOO_DEEP) from None
+    return reader.script
