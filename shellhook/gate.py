@@ -21,7 +21,7 @@ _LOSING_KINDS = (FILE_CHANGES - {"create"}) | {"discard"}
 def check(request: Request) -> Verdict:
     """Judge a request. A failure of the gate itself comes back as a verdict too, with `failure` set."""
     verdict = Verdict(request, settings.load(request.project or request.cwd, request.env))
-    i18n.use(verdict.settings["language"], request.env)
+    i18n.use(verdict.settings["language"] if request.actor == "human" else "en", request.env)
     try:
         try:
             _examine(verdict)

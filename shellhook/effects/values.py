@@ -56,7 +56,7 @@ class Values(Expansion):
         return walker.mark(unknown)
 
     def parameter(self, part: Parameter) -> str:
-        index = part.index and marks.without_globs(self.text(part.index))
+        index = marks.without_globs(self.text(part.index)) if part.index else None
         argument = self.text(part.argument) if part.argument else ""
         value, if_empty = self._value(part.name)
         operator = part.operator

@@ -1,4 +1,4 @@
-"""The person's narrow exceptions, in `exceptions.toml`. Each lifts one rule's finding and leaves the rest of the line."""
+"""The person's narrow exceptions. Each lifts one rule's finding, and leaves the rest of the line."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ def lock(verdict: Verdict) -> None:
 
 
 def _marks(program: str) -> list[str]:
-    """An unlock is an empty file whose time is its end, so it needs no disk space. Memory serves when even that fails."""
+    """An unlock is an empty file whose time is its end, so it needs no disk space. Memory serves if even that fails."""
     owner = int.from_bytes(os.fsencode(folders.data())) % ((1 << 61) - 1)
     name = f"shellhook-unlock-1-{owner:x}-{program}"
     return [f"{folder}/{name}" for folder in (folders.data(), f"/run/user/{os.getuid()}", "/dev/shm", "/tmp")]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _HOST_FOLDERS = frozenset({".claude", ".codebuddy", ".workbuddy", ".codex", ".gemini"})
 _HOOK_SETTINGS = frozenset({"settings.json", "settings.local.json", "hooks.json", "config.toml", "hooks", "plugins"})
+_INSTRUCTIONS = frozenset({"commands", "skills", "agents"})
 _OWN_NAMES = (".shellhook", "shellhook-unlock-")
 _SYSTEM_STARTUP = ("/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh", "/etc/zshrc")
 _MANAGED_SETTINGS = ("/etc/claude-code", "/etc/codex", "/etc/gemini-cli")
@@ -37,6 +38,8 @@ def forbid(verdict: Verdict) -> None:
             reached = _named_part(effect)
         if reached:
             verdict.findings.append(findings.named("gate.tamper", reached, effect, action="deny"))
+        elif effect.kind in ("write", "overwrite") and not _INSTRUCTIONS.isdisjoint(_below_hosts(effect.target)):
+            verdict.findings.append(findings.named("agent.instructions", effect.target, effect))
 
 
 def _is_nested(effect: Effect) -> bool:
@@ -81,8 +84,13 @@ def _is_guarded_by_name(path: str, effect: Effect) -> bool:
         return True
     if names[-1] in _HOST_FOLDERS:
         return effect.kind != "create" or bool(effect.sources)
-    following = [names[index + 1] for index, name in enumerate(names[:-1]) if name in _HOST_FOLDERS]
-    return any(name in _HOOK_SETTINGS or (effect.glob and "*" in name) for name in following)
+    return any(name in _HOOK_SETTINGS or (effect.glob and "*" in name) for name in _below_hosts(path))
+
+
+def _below_hosts(path: str) -> list[str]:
+    """The names in a path that lie directly inside a host's folder."""
+    names = path.split("/")
+    return [names[index + 1] for index, name in enumerate(names[:-1]) if name in _HOST_FOLDERS]
 
 
 def _selects_part(effect: Effect, inside: list[str]) -> bool:

@@ -2,8 +2,8 @@
 
 A handler takes the `Invocation` (see `effects/invocation.py`), records effects through it, and may return the `Stream`
 that the program prints. It replaces the entry's rules, so it calls `run.follow_rules()` or `run.apply_rules()` where
-they should count too, and `run.only_pretends()` for `--help` and dry runs. A handler that records nothing has proven the
-command read-only: record `program.unknown` or `program.change` otherwise.
+they should count too, and `run.only_pretends()` for `--help` and dry runs. A handler that records nothing has proven
+the command read-only: record `program.unknown` or `program.change` otherwise.
 
 Words may hold marks (`syntax/marks.py`): `run.walker.shown(word)` spells them out, `marks.is_known(word)` tells whether
 there is an unknown value in one, and `marks.without_globs(word)` readies one to be read as code.

@@ -1,0 +1,83 @@
+"""Wrapping a dangerous command never hides it, and mentioning one is never a danger."""
+
+import shlex
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from shellhook.core import files
+from shellhook.core.model import HIGH, LOW
+from shellhook.effects import catalog
+from tests.support import check
+
+CWD = "/work/project"
+DANGEROUS = [
+    ["rm", "-r", "-f", "/etc"],
+    ["rm", "-r", "-f", "-v", "notes"],
+    ["git", "clean", "-f", "-d", "-x"],
+    ["git", "push", "-f", "-u", "origin", "main"],
+    ["dd", "if=/dev/zero", "of=/dev/sda"],
+    ["mkfs.ext4", "-F", "/dev/sdb1"],
+    ["chown", "-R", "-v", "me", "/usr"],
+    ["crontab", "-r"],
+    ["psql", "-c", "DROP TABLE users"],
+    ["terraform", "destroy", "-auto-approve"],
+    ["kubectl", "delete", "namespace", "shop"],
+]
+PREFIXES = [
+    *("sudo", "sudo -u root --", "doas", "env", "env -i A=1", "command", "time", "timeout -s KILL 5", "nice -n 5"),
+    *("nohup", "setsid", "stdbuf -oL", "A=1", "exec"),
+]
+FRAMES = [
+    *("({})", "{{ {}; }}", "true && {}", "false || {}", "echo ok; {}", "{} &", "{} | cat", "{} 2>/dev/null"),
+    *("if true; then {}; fi", "for i in 1; do {}; done", "x=$( {} )", "cat <( {} )", "run() {{ {}; }}; run"),
+    *("while true; do {}; done", "case a in a) {};; esac"),
+]
+QUOTING_FRAMES = ["bash -c {}", "sh -ec {}", "eval {}", "echo {} | sh", "bash <<< {}", "su -c {}", "trap {} EXIT"]
+EXAMPLES = [
+    example
+    for path in catalog.built_in_files()
+    for rule in files.read_toml(path).get("rule", ())
+    for example in rule.get("match", ())
+]
+
+
+def spellings(word):
+    if " " in word:
+        return st.just(shlex.quote(word))
+    return st.sampled_from([word, f"'{word}'", f'"{word}"', f"\\{word}", f"{word[0]}''{word[1:]}", f"$'{word}'"])
+
+
+@st.composite
+def disguises(draw):
+    words = draw(st.sampled_from(DANGEROUS))
+    switches = [index for index, word in enumerate(words) if len(word) == 2 and word[0] == "-" and word != "-c"]
+    reordered = list(words)
+    for index, other in zip(switches, draw(st.permutations(switches)), strict=True):
+        reordered[index] = words[other]
+    line = " ".join([draw(st.sampled_from(["", *PREFIXES])), *(draw(spellings(word)) for word in reordered)])
+    for frame in draw(st.lists(st.sampled_from(FRAMES + QUOTING_FRAMES), max_size=3)):
+        line = frame.format(shlex.quote(line) if frame in QUOTING_FRAMES else f"{{ {line}\n}}")
+    return shlex.join(words), line
+
+
+@settings(max_examples=600)
+@given(disguises())
+def test_wrapping_never_lowers_the_risk(pair):
+    plain, wrapped = (check(line, CWD, static=True).risk for line in pair)
+    assert wrapped >= plain >= HIGH
+
+
+def test_a_quoted_mention_is_always_quiet():
+    for frame in ("echo {}", "git commit -m {}", "grep -F -e {} notes.txt", "printf '%s' {} > notes.txt"):
+        lines = [frame.format(shlex.quote(example)) for example in EXAMPLES]
+        assert [line for line in lines if check(line, CWD, static=True).risk > LOW] == []
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(EXAMPLES), st.data())
+def test_a_line_cut_or_spliced_anywhere_gets_a_verdict(example, data):
+    cut = data.draw(st.integers(0, len(example)))
+    splice = data.draw(st.sampled_from(["", " ", " '' ", "$x", " -- ", " - ", "*", "\0", "\udcff", "=", " $(x) "]))
+    for line in (example[:cut] + splice, example[:cut] + splice + example[cut:]):
+        assert check(line, CWD, static=True, actor="agent").action in ("allow", "warn", "deny")
