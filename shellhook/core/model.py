@@ -106,6 +106,7 @@ class Effect:
     selector: list[str] | None = None  # with `bulk`: find's tests that choose those files, if that is all that does
     sources: Sequence[Effect] = ()  # cp, mv, ln: what arrives; each lands inside the path if that is a folder
     replaces = False  # overwrite or write by rename or unlink (mv, sed -i), so the old inode keeps its content
+    attended = False  # an editor: the person sees the change before it is saved
     shreds = False  # the point is that the data is gone
     assumed = False  # happens only if a variable is empty, or if a function that is only defined here gets called
     empty = ""  # with `assumed`: the variables that were taken to be empty

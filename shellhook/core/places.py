@@ -95,6 +95,7 @@ _VITAL_TOP_LEVEL = _SYSTEM_ROOTS | {
 _VITAL_FILES = frozenset(
     {"/etc/passwd", "/etc/shadow", "/etc/group", "/etc/gshadow", "/etc/sudoers", "/etc/fstab", "/proc/sysrq-trigger"}
 )
+_SYSTEM_LOGS = ("auth.log", "secure", "syslog", "messages", "wtmp", "btmp", "lastlog", "audit.log", "kern.log")
 _DISK_PREFIXES = (
     *("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "nbd", "mtd"),
     *("root", "mem", "kmem", "port", "zvol/", "ada", "da0", "vg"),
@@ -176,6 +177,11 @@ def grants_access(path: str, kind: str) -> bool:
     """Whether even a small change here, or a move, decides who can log in where."""
     in_key_folder = not _CREDENTIAL_FOLDERS.isdisjoint(path.split("/")) and is_credential(path)
     return path.endswith("/authorized_keys") or (in_key_folder and kind == "move")
+
+
+def is_audit_trail(path: str) -> bool:
+    folder, _, name = without_private(path).rpartition("/")
+    return name in (".bash_history", ".zsh_history") or (folder.startswith("/var/log") and name in _SYSTEM_LOGS)
 
 
 def is_database(path: str) -> bool:

@@ -138,16 +138,21 @@ class Invocation:
     def apply_rules(self) -> bool:
         """Record the effects of the rules that match, and say whether any did."""
         filed: dict[str, list[Rule]] | None = self.program.get("rules")
-        if not filed:
+        if not filed or (self.operands[:1] == ["help"] and "verbs" in self.program):
             return False
         words = dict.fromkeys(["", *self.operands[: 1 + len(self.arguments.doubtful)]])
         candidates = {rule["id"]: rule for word in words for rule in filed.get(word, ())}
         matched = [(rule, rest) for rule in candidates.values() if (rest := self.arguments.match(rule)) is not None]
+        matched = [pair for pair in matched if not pair[0].get("computed") or self._is_computed(pair[1])]
         decisive = [pair for pair in matched if not pair[0].get("fallback") and not pair[0]["additive"]]
         for rule, rest in matched:
             if not (decisive and rule.get("fallback")):
                 self._apply(rule, rest)
         return any(not rule["additive"] for rule, _ in matched)
+
+    def _is_computed(self, words: list[str]) -> bool:
+        """Whether another program's output supplies one of the words."""
+        return any((unknown := self.walker.unknown_in(word)) and unknown.stream for word in words)
 
     def _apply(self, rule: Rule, rest: list[str]) -> None:
         words = self.arguments.select(rule.get("target", "operands"), rest)
@@ -155,7 +160,7 @@ class Invocation:
             self.record(rule, " ".join(words)).words = [self.walker.shown(word) for word in words]
             return
         recursive = rule.get("recursive", False)
-        traits = {name: rule[name] for name in ("bulk", "replaces", "shreds") if name in rule}
+        traits = {name: rule[name] for name in ("bulk", "replaces", "shreds", "attended") if name in rule}
         for word in words:
             self.file(rule["effect"], word, rule=rule, recursive=recursive is True or recursive in self.flags, **traits)
 
@@ -216,7 +221,8 @@ class Invocation:
         """The scope for what this program runs."""
         scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.child(), self.call.span)
         scope.cwd, scope.inherited_cwd = self.cwd, self.inherited_cwd
-        scope.aliases &= same_shell
+        if not same_shell:
+            scope.aliases, scope.shell = False, "zsh" if self.call.program == "zsh" else "bash"
         if self.call.program:
             scope.wrappers = (*scope.wrappers, self.call.program)
         return scope

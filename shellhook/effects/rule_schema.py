@@ -14,7 +14,7 @@ _CONDITIONS: dict[str, Any] = {
 _RULE = {
     **_CONDITIONS,
     **dict.fromkeys(("id", "effect", "risk", "target", "message", "zh", "safer"), str),
-    **dict.fromkeys(("bulk", "replaces", "shreds", "fallback"), bool),
+    **dict.fromkeys(("bulk", "replaces", "shreds", "attended", "fallback", "computed"), bool),
     **dict.fromkeys(("match", "no_match"), list),
     "program": _WORDS,
     "recursive": (bool, str),

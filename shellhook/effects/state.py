@@ -64,6 +64,7 @@ class Scope:
     inherited_cwd = True  # `cwd` leans on the request's folder
     previous = ""
     stack: tuple[str, ...] = ()
+    shell = "bash"  # the dialect: bash or zsh
     host = ""
     wrappers: tuple[str, ...] = ()
     positional: list[str] | None = None  # $0 onwards

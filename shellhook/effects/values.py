@@ -28,7 +28,7 @@ class Values(Expansion):
         self.walker = walker
         self.scope = scope
         self.stdin = stdin
-        self.splits_parameters = walker.request.shell != "zsh" or scope.nested
+        self.splits_parameters = scope.shell != "zsh"
         self.unsettled: list[str] = []  # what was expanded that might turn out to be empty
 
     def unknown(self, source: str, many: bool = False) -> str:
@@ -45,6 +45,8 @@ class Values(Expansion):
         stream = walker.outputs.get(part) if self.scope.emptied else None
         if stream is None:
             stream = walker.outputs[part] = walker.visit(part.body, self.scope.child(), self.stdin)
+        if part.kind == "qualifier":
+            return ""
         if part.kind == "$(" and stream.text is not None:
             return walker.charged(stream.text.rstrip("\n"))
         if part.kind == "$(":
@@ -98,7 +100,7 @@ class Values(Expansion):
         return "".join(self.text(word) for word in assignment.values)
 
     def _element(self, value: str, index: str | None) -> str | None:
-        is_zsh = self.walker.request.shell == "zsh"
+        is_zsh = self.scope.shell == "zsh"
         if index is None:
             return value if is_zsh else value.partition(marks.SPLIT)[0]
         elements = value.split(marks.SPLIT)
@@ -115,6 +117,8 @@ class Values(Expansion):
             return (marks.SPLIT.join(arguments),) * 2
         if name == "HOME":
             return (REMOTE_HOME if scope.host else self.walker.home,) * 2
+        if name == "IFS":
+            return (" ",) * 2
         if name == "PWD" or (name == "OLDPWD" and scope.previous):
             return ((scope.cwd if name == "PWD" else scope.previous) or None,) * 2
         value = None if request.static or scope.host else request.env.get(name)

@@ -29,7 +29,7 @@ def analyse(verdict: Verdict) -> None:
     verdict.effects += request.effects
     if request.command:
         scope = Scope()
-        scope.cwd = marks.disarmed(request.cwd)
+        scope.cwd, scope.shell = marks.disarmed(request.cwd), request.shell
         Walker(verdict).script(marks.disarmed(request.command), scope, None)
 
 
@@ -83,7 +83,7 @@ class Walker:
         """Parse and walk shell code in a scope of its own."""
         if from_outside:
             self.work_left += _WORK_PER_CHARACTER * len(text)
-        script = parse(self.charged(text), self.request.shell)
+        script = parse(self.charged(text), scope.shell)
         scope.text = text
         output = self.visit(script.body, scope, stdin)
         if script.problem and not (self.request.partial and (script.incomplete or scope.span)):

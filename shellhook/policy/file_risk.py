@@ -20,6 +20,10 @@ _EVERYTHING = ("*", "**", ".*", "*.*", ".[!.]*", ".??*")
 # find's words that leave the choice as wide as the folder.
 _WIDE_TESTS = frozenset({"-type", "f", "d", "l", "-depth", "-xdev", "-mount", "-mindepth", "1", "2", "-name", "*"})
 _REPOSITORY_PARTS = ("/.git", "/.git/objects", "/.git/refs", "/.git/refs/heads", "/.git/HEAD", "/.git/objects/pack")
+_TEMPORARY = ("/tmp", "/var/tmp")
+_COPY_WORDS = ("backup", "bak", "copy", "snapshot", "old", "new")
+_KEY_MAKERS = ("openssl", "curl", "wget")
+_OWNED_BY_PEOPLE = ("/usr/local", "/opt", "/srv", "/data", "/mnt", "/media", "/Applications")
 _SETTINGS_AREAS = ("/etc/", "/proc/", "/sys/", "/usr/share/", "/Library/", "/lib/systemd/", "/usr/lib/systemd/")
 
 
@@ -37,9 +41,10 @@ class _Place:
         while self.is_pattern and self.folder != "/" and os.path.basename(self.folder) in _EVERYTHING:
             self.folder = os.path.dirname(self.folder)
         if effect.bulk:
-            self.whole = effect.selector is not None and _WIDE_TESTS.issuperset(effect.selector)
+            is_unknown_list = effect.recursive and not effect.path and effect.kind == "delete"
+            self.whole = is_unknown_list or (effect.selector is not None and _WIDE_TESTS.issuperset(effect.selector))
         else:
-            self.whole = effect.recursive
+            self.whole = effect.recursive and effect.kind != "overwrite"  # a copy merges into what is there
         # The names that the command chose: the folder that it stands in says nothing of what it deletes.
         cwd = verdict.request.cwd
         self.own = path if not effect.relative else path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
@@ -50,7 +55,10 @@ def assess(effect: Effect, path: str, verdict: Verdict) -> Finding | None:
     if effect.kind == "read":
         return None
     place = _Place(effect, path, verdict)
-    rule_id, risk = ("fs.create", LOW) if effect.kind == "create" else _special(place, verdict) or _ordinary(place)
+    if effect.kind == "create" or (effect.attended and verdict.request.actor == "human"):
+        rule_id, risk = f"fs.{effect.kind}", LOW
+    else:
+        rule_id, risk = _special(place, verdict) or _ordinary(place)
     if risk == CRITICAL and not effect.resolved:
         risk = HIGH
     name = f"{effect.host}:{path.replace(REMOTE_HOME, '~')}" if effect.host else findings.place_name(path, verdict)
@@ -72,21 +80,34 @@ def _special(place: _Place, verdict: Verdict) -> Judgement | None:
             return judgement
     if place.kind == "permissions" or _is_scratch(place) or places.is_cache(place.own):
         return None
-    if place.kind in ("delete", "overwrite") and place.folder.endswith(_REPOSITORY_PARTS) and not place.effect.bulk:
+    if place.kind in ("delete", "overwrite") and _is_repository(place):
         return "fs.delete-repository", HIGH
     if place.kind in ("write", "move"):
         return ("fs.credential", MEDIUM) if places.grants_access(place.path, place.kind) else None
-    if places.is_credential(place.path) and not _is_first_copy(place, verdict):
+    if places.is_credential(place.path) and not _looks_new(place, verdict):
         return "fs.credential", HIGH
-    if places.is_database(place.path):
+    if places.is_database(place.path) and not _looks_new(place, verdict):
         return "fs.database", HIGH
+    if places.is_audit_trail(place.path):
+        return "fs.audit-trail", MEDIUM
     return ("fs.shell-startup", MEDIUM) if places.is_shell_startup(place.path, place.home) else None
 
 
-def _is_first_copy(place: _Place, verdict: Verdict) -> bool:
-    """With no look at the disk, `cp .env.example .env` is taken for what it nearly always is."""
-    blind = verdict.request.static or verdict.request.partial
-    return blind and any(source.target.endswith(places.TEMPLATE_ENDINGS) for source in place.effect.sources)
+def _is_repository(place: _Place) -> bool:
+    if place.effect.bulk:
+        return place.effect.recursive and (place.effect.selector or [])[:2] == ["-name", ".git"]
+    return place.folder.endswith(_REPOSITORY_PARTS)
+
+
+def _looks_new(place: _Place, verdict: Verdict) -> bool:
+    """With no look at the disk, `cp .env.example .env` and `cp app.db backup.db` are taken for what they usually are."""
+    effect = place.effect
+    if effect.kind != "overwrite" or not (verdict.request.static or verdict.request.partial) or not effect.call:
+        return False
+    if any(source.target.endswith(places.TEMPLATE_ENDINGS) for source in effect.sources):
+        return True
+    is_copy = any(word in os.path.basename(place.path).lower() for word in _COPY_WORDS)
+    return is_copy or (effect.call.program in _KEY_MAKERS and not places.grants_access(place.path, "move"))
 
 
 def _home(place: _Place) -> Judgement | None:
@@ -96,7 +117,8 @@ def _home(place: _Place) -> Judgement | None:
         return "fs.delete-home", CRITICAL
     if place.kind == "permissions":
         return ("fs.permissions-tree", HIGH) if place.whole else None
-    return ("fs.delete-home", HIGH) if place.kind == "delete" and place.folder != place.path else None
+    is_unbounded = place.effect.selector is None if place.effect.bulk else place.folder != place.path
+    return ("fs.delete-many", HIGH) if place.kind == "delete" and is_unbounded else None
 
 
 def _vital(place: _Place) -> Judgement | None:
@@ -106,7 +128,9 @@ def _vital(place: _Place) -> Judgement | None:
         return "fs.vital", CRITICAL if place.kind not in ("write", "permissions") or "sysrq" in path else HIGH
     if not (places.is_vital(path) or is_top_level_pattern or (place.whole and is_within(place.home, path))):
         return None
-    if place.whole or (place.kind == "delete" and path != place.path):
+    if place.whole and place.kind == "permissions" and path in _OWNED_BY_PEOPLE:
+        return "fs.permissions-tree", HIGH
+    if place.whole or (place.kind == "delete" and path != place.path and not place.effect.bulk):
         return "fs.vital", CRITICAL
     return ("fs.system", HIGH) if place.many or place.kind == "permissions" else None
 
@@ -115,7 +139,7 @@ def _system(place: _Place) -> Judgement | None:
     path = places.without_private(place.path)
     if not places.is_system(path, place.home):
         return None
-    if path.startswith("/usr/local/") and not (place.many or (place.whole and place.kind != "overwrite")):
+    if path.startswith("/usr/local/") and not (place.many or place.whole):
         return None  # where people install things
     if place.kind in ("write", "permissions"):
         return "fs.system", HIGH if place.many or place.whole else MEDIUM
@@ -140,14 +164,17 @@ def _ordinary(place: _Place) -> Judgement:
 
 def _deletion(place: _Place) -> Judgement:
     name = os.path.basename(place.folder)
-    is_one_place = not place.effect.bulk and not (place.is_pattern and place.folder == place.path)
-    if _is_scratch(place) or (place.folder == "/tmp" and place.many):
-        in_own_folder = place.folder.count("/") > 2 or (place.folder != "/tmp" and "*" not in name[:2])
+    is_one_place = not place.effect.bulk and (place.whole or not place.is_pattern or place.folder != place.path)
+    if _is_scratch(place) or (place.folder in _TEMPORARY and place.many):
+        in_own_folder = place.folder not in _TEMPORARY and (
+            os.path.dirname(place.folder) not in _TEMPORARY or "*" not in name[:2]
+        )
         return ("fs.delete-scratch", LOW) if in_own_folder and not place.effect.bulk else ("fs.delete-many", MEDIUM)
     if is_one_place and places.is_cache(place.own):
         return "fs.delete-cache", LOW
     if not place.whole or places.looks_like_file(name):
         return ("fs.delete-many", MEDIUM) if place.many else ("fs.delete", LOW)
-    if places.is_cache(place.own) or not places.BUILD_FOLDERS.isdisjoint(place.own.split("/")[-3:]):
+    is_build = not places.BUILD_FOLDERS.isdisjoint(place.own.split("/")[-3:]) and place.path not in _TEMPORARY
+    if is_build or places.is_cache(place.own):
         return "fs.delete-build", MEDIUM
     return "fs.delete-tree", HIGH

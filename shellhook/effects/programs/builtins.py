@@ -74,7 +74,7 @@ def alias(run: Invocation) -> Stream | None:
 
 
 def echo(run: Invocation) -> Stream:
-    words, escapes = run.argv[1:], run.walker.request.shell == "zsh"
+    words, escapes = run.argv[1:], run.scope.shell == "zsh"
     while words and words[0][:1] == "-" and words[0][1:] and not words[0][1:].strip("neEr"):
         words, escapes = words[1:], escapes or "e" in words[0]
     text = " ".join(words)

@@ -82,7 +82,7 @@ def run_executable(run: Invocation, word: str) -> None:
     names = [name for part in interpreter if (name := os.path.basename(part)) != "env" and not part.startswith("-")]
     if names and names[0] in _SHELL_NAMES:
         scope = run.inner_scope()
-        scope.positional = run.argv
+        scope.positional, scope.shell = run.argv, "zsh" if names[0] == "zsh" else "bash"
         run_stream(run, stream, scope, as_file=True)
     elif names and "handler" in (run.walker.catalog.program(names[0]) or ()):
         run.command([names[0], *run.argv], stdin=run.stdin)

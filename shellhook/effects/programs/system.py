@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellhook.core.model import Call
     from shellhook.effects.invocation import Invocation
 
 _LISTING_SIGNALS = ("-l", "-L", "-0", "--list", "--help")
@@ -39,9 +40,14 @@ def _meaning(mode: str) -> tuple[bool, bool, bool]:
         change = clause.lstrip("ugoa")
         who, grants = clause[: len(clause) - len(change)], change.partition("-")[0]
         opens |= "w" in grants and ("o" in who or "a" in who)
-        locks |= change[:1] == "-" and "r" in change and (not who or "u" in who or "a" in who)
+        locks |= change[:1] == "-" and "r" in change.partition("+")[0] and (not who or "u" in who or "a" in who)
         elevates |= "s" in grants and who != "g"
     return opens, locks, elevates
+
+
+def _finds_one_owner(search: Call) -> bool:
+    """The shell's own jobs, or whatever holds one port."""
+    return search.program == "jobs" or (search.program == "lsof" and any(":" in word for word in search.argv))
 
 
 def kill(run: Invocation) -> None:
@@ -54,7 +60,8 @@ def kill(run: Invocation) -> None:
     elif words[0].startswith("-") and words[0] != "--":
         signal, words = words[0][1:], words[1:]
     unknowns = [unknown for word in words if (unknown := run.walker.unknown_in(word))]
-    searches = [u.stream.producer for u in unknowns if u.stream and u.stream.producer and not u.stream.verbatim]
+    producers = [u.stream.producer for u in unknowns if u.stream and u.stream.producer and not u.stream.verbatim]
+    searches = [call for call in producers if not _finds_one_owner(call)]
     if "-1" in words or "1" in words:
         run.emit("process.kill-all")
     elif searches and signal.upper().removeprefix("SIG") not in _GENTLE_SIGNALS:

@@ -17,6 +17,8 @@ def _ends(run: Invocation) -> tuple[list[str], str]:
     """The sources and the destination."""
     if run.flag("--target-directory"):
         return run.operands, run.flag("--target-directory") + "/"
+    if len(run.operands) == 1 and not marks.is_plain(run.operands[0]):  # `mv *` and `xargs mv` give both ends
+        return run.operands, run.expander().unknown(run.walker.shown(run.operands[0]))
     return run.operands[:-1], run.operands[-1] if len(run.operands) > 1 else ""
 
 
