@@ -38,13 +38,18 @@ def objections(verdict: Verdict, project: state.Project) -> Iterator[Objection]:
         yield "lifecycle.strict", reason, None
 
 
-def is_listed(call: Call, verdict: Verdict) -> bool:
-    """Whether the call starts with the words of an entry in `agent.commands`."""
+def listed_entry(call: Call, verdict: Verdict) -> str:
+    """The entry of `agent.commands` that the call starts with, or that started the script that it stands in."""
+    if call.nested:
+        starters = (other for other in verdict.calls if not other.nested and other.span == call.span)
+        return next(filter(None, (listed_entry(starter, verdict) for starter in starters)), "")
     spellings = [_typed_words(call)]
     if _PLAIN_WRAPPERS.issuperset(call.wrappers):
         spellings.append(call.argv)
     entries = [entry.split() for entry in verdict.settings["agent.commands"]]
-    return any(entry and words[: len(entry)] == entry for entry in entries for words in spellings)
+    return next(
+        (" ".join(entry) for entry in entries for words in spellings if entry and words[: len(entry)] == entry), ""
+    )
 
 
 def _why_not_strict(verdict: Verdict, project: state.Project) -> str:
@@ -76,17 +81,15 @@ def _subcommand(call: Call, project: state.Project) -> str:
 
 
 def _scoped(verdict: Verdict, project: state.Project) -> Iterator[Objection]:
-    listed = [call for call in verdict.calls if not call.nested and is_listed(call, verdict)]
-    scripts = {call.span: call.text for call in listed}
     for effect in verdict.effects:
         call = effect.call
         if effect.kind == "read" or (effect.kind in FILE_CHANGES and not effect.host):
             continue
-        if call and (call.span in scripts if call.nested else is_listed(call, verdict)) and _is_inside(call, project):
-            if project.step not in state.MERGED_STEPS:
-                yield "lifecycle.unmerged", scripts.get(call.span, call.text), effect
-        else:
+        entry = listed_entry(call, verdict) if call and (call.nested or _is_inside(call, project)) else ""
+        if not entry:
             yield "lifecycle.unproven", call.text if call else effect.target, effect
+        elif project.step not in state.MERGED_STEPS:
+            yield "lifecycle.unmerged", entry, effect
     for call in verdict.calls:
         if _is_doubtful(call):
             yield "lifecycle.unproven", call.text, None

@@ -6,7 +6,10 @@ import os
 import time
 
 from shellhook.core import files, folders
-from shellhook.lifecycle import state
+from shellhook.core.errors import UsageError
+from shellhook.core.i18n import tr
+from shellhook.core.locate import is_within
+from shellhook.lifecycle import controls, globs, state
 
 FORMAT_VERSION = 1
 
@@ -25,6 +28,22 @@ def active(root: str) -> dict[str, float]:
     if record.get("root") != root:
         return {}
     return {pattern: until for pattern, until in record["paths"].items() if until > time.time()}
+
+
+def opens(root: str, name: str) -> bool:
+    """Never inside a change, where a delta would approve it."""
+    return not is_within(name, state.CHANGES) and any(globs.covers(pattern, name) for pattern in active(root))
+
+
+def pattern_for(root: str, path: str) -> str:
+    """The glob, from the root, for an absolute path or glob that the person gave."""
+    real = os.path.realpath(path)
+    if not is_within(real, root):
+        raise UsageError(tr("{path} is outside the project; the setting agent.writable opens such folders", path=real))
+    name = real[len(root) :].lstrip("/")
+    if controls.is_control(name) or is_within(name, state.CHANGES):
+        raise UsageError(tr("{path} steers the lifecycle, so no hotfix opens it", path=name))
+    return (globs.escape(name) if os.path.lexists(real) else name) or "**"
 
 
 def grant(root: str, patterns: list[str], until: float) -> None:

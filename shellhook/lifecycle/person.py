@@ -7,7 +7,7 @@ import os
 from shellhook.core import places
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES
-from shellhook.lifecycle import state, targets
+from shellhook.lifecycle import commands, state, targets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _OUTPUT_ENDINGS = (".log", ".out", ".tmp", ".pid", "/.coverage")
 
 def warn(verdict: Verdict, projects: Projects) -> None:
     for effect in verdict.effects:
-        if effect.kind not in FILE_CHANGES or effect.host or effect.assumed or not effect.path:
+        if effect.kind not in FILE_CHANGES or effect.host or effect.assumed or _is_routine_work(verdict, effect):
             continue
         for path, _ in zip(targets.places(effect), range(_MOST_PLACES), strict=False):
             try:
@@ -41,24 +41,22 @@ def warn(verdict: Verdict, projects: Projects) -> None:
                 return  # this may be the very command that repairs it
 
 
-def _name_out_of_scope(verdict: Verdict, project: state.Project, effect: Effect, path: str) -> str:
-    from shellhook.lifecycle import globs, hotfix, steps
+def _name_out_of_scope(verdict: Verdict, project: state.Project, effect: Effect, place: str) -> str:
+    from shellhook.lifecycle import hotfix, steps
 
-    name = targets.name_in(project, path)
-    if name is None or steps.allows(project, name) or _is_by_product(verdict, effect, name):
-        return ""
-    if _is_routine_work(verdict, effect) or any(globs.covers(glob, name) for glob in hotfix.active(project.root)):
-        return ""
-    return name or "."
+    chosen = None if project.step in state.MERGED_STEPS else targets.chosen(verdict, effect, place)
+    for path in [place] if chosen is None else chosen[:_MOST_PLACES]:
+        name = targets.name_in(project, path)
+        if name is None or steps.allows(project, name) or _is_by_product(verdict, name):
+            continue
+        if not hotfix.opens(project.root, name):
+            return name or "."
+    return ""
 
 
-def _is_by_product(verdict: Verdict, effect: Effect, name: str) -> bool:
-    chosen = [word for word in effect.selector or () if not word.startswith("-") and len(word) > 1]
+def _is_by_product(verdict: Verdict, name: str) -> bool:
     generated = {".git", *places.BUILD_FOLDERS, *verdict.settings["evidence.rebuildable"]}
-    return all(
-        places.is_cache(path) or f"/{path}".endswith(_OUTPUT_ENDINGS) or not generated.isdisjoint(path.split("/"))
-        for path in [f"{name}/{word}" for word in chosen] or [name]
-    )
+    return places.is_cache(name) or f"/{name}".endswith(_OUTPUT_ENDINGS) or not generated.isdisjoint(name.split("/"))
 
 
 def _is_routine_work(verdict: Verdict, effect: Effect) -> bool:
@@ -71,11 +69,10 @@ def _is_routine_work(verdict: Verdict, effect: Effect) -> bool:
 
 
 def _is_tool(verdict: Verdict, call: Call) -> bool:
-    from shellhook.lifecycle import commands
-
     is_module = call.program.startswith("python") and call.argv[1:2] == ["-m"]
-    names = [call.program, *call.wrappers, *(call.argv[2:3] if is_module else ())]
-    return not _TOOLS.isdisjoint(names) or commands.is_listed(call, verdict)
+    if not _TOOLS.isdisjoint([call.program, *call.wrappers, *(call.argv[2:3] if is_module else ())]):
+        return True
+    return bool(commands.listed_entry(call, verdict))
 
 
 def _remind(verdict: Verdict, project: state.Project, effect: Effect, name: str) -> None:

@@ -1,5 +1,7 @@
 """What `init`, `adopt` and `launch` write of the lifecycle itself. All is staged; the caller commits."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Sequence
@@ -17,7 +19,7 @@ from shellhook.lifecycle.transaction import Transaction
 from shellhook.settings import edit, schema, trust
 
 _CATEGORIES = ("prd", "api", "database", "scenario", "test", "decisions", "verify")
-_FIRST_MODULE = "core"
+FIRST_MODULE = "core"
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,8 @@ def launch(tx: Transaction, module: str = "") -> str:
     if not modules:
         if state.is_launched(config, modules):
             raise UserError(tr("already launched; open a change with `shellhook change SLUG`"))
-        _add_first_module(tx, saved, config, module or _FIRST_MODULE, launched=True)
-        return module or _FIRST_MODULE
+        _add_first_module(tx, saved, config, module or FIRST_MODULE, launched=True)
+        return module or FIRST_MODULE
     named = [choose_module(modules, module)] if module else modules
     waiting = [entry for entry in named if entry["lifecycle"] == "initial"]
     if not waiting:
@@ -124,7 +126,7 @@ def _complete_manifest(tx: Transaction, config: dict[str, Any], launched: bool) 
     if state.is_launched(config, modules):
         return True
     if not modules and (launched or not saved.text.strip()):
-        _add_first_module(tx, saved, config, _FIRST_MODULE, launched)
+        _add_first_module(tx, saved, config, FIRST_MODULE, launched)
     elif launched:
         text = saved.text
         for module in modules:

@@ -88,6 +88,16 @@ def next_move(project: state.Project) -> str:
     return tr("run `{command}` to close the change", command=command)
 
 
+def outstanding(project: state.Project) -> list[str]:
+    """What stands between this step and the next."""
+    from shellhook.lifecycle import plan
+
+    if project.step == "writing":
+        return plan.gaps(project)
+    tag = {"delta-writing": "delta", "coding": "code"}.get(project.step)
+    return [f"[ ] {item.text}" for item in plan.open_items(project, tag)] if tag else []
+
+
 def launched_modules(project: state.Project) -> list[state.Module]:
     return [module for module in project.modules if module["lifecycle"] == "launched"]
 

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from shellhook.core.model import Effect
+    from shellhook.core.model import Effect, Verdict
     from shellhook.lifecycle.state import Project
 
 _OWN_NAMES = ("logos", "changes", "resources", "deltas", "proposal.md", "tasks.md")
@@ -22,19 +22,39 @@ def places(effect: Effect) -> Iterator[str]:
     for path in locate.real_paths(effect):
         is_empty = False
         yield path
-    if is_empty and effect.path:
+    # What arrives under a name that cannot be known may land anywhere in the folder.
+    is_nameless = any(not is_known(source) or not any(locate.named_paths(source)) for source in effect.sources)
+    if effect.path and (is_empty or is_nameless):
         yield os.path.realpath(effect.target)
+
+
+def is_known(effect: Effect) -> bool:
+    """Python's globs misread `[^a]` and `[[:digit:]]`."""
+    return effect.resolved and not (effect.glob and ("[^" in effect.path or "[:" in effect.path))
+
+
+def chosen(verdict: Verdict, effect: Effect, folder: str) -> list[str] | None:
+    """The files that a `find` picks below the folder; None for any other effect, or if they cannot be listed."""
+    if not (effect.bulk and effect.selector):
+        return None
+    from shellhook.evidence import budget, find
+
+    follow = effect.kind not in ("delete", "move") and not effect.replaces
+    try:
+        search = find.Search(effect, verdict.calls)
+        deadline = budget.Deadline(verdict.settings["evidence.budget_ms"] / 1000)
+        found = [os.path.realpath(path) if follow else path for path in search.below(folder, deadline)]
+    except (ValueError, OSError, budget.OverBudget):
+        return None
+    return found if search.complete else None
 
 
 def takes_in_below(effect: Effect, path: str) -> bool:
     """Whether the effect may change what is inside the path, and not only the name."""
-    if effect.sources and any(
-        not source.resolved or source.glob or os.path.isdir(source.path) for source in effect.sources
-    ):
-        return True
     if effect.kind == "create" and not effect.sources:
         return False
-    return effect.recursive or effect.bulk or os.path.isdir(path)
+    brings_folder = any(source.glob or os.path.isdir(source.path) for source in effect.sources)
+    return effect.recursive or effect.bulk or brings_folder or os.path.isdir(path)
 
 
 def name_in(project: Project, path: str) -> str | None:

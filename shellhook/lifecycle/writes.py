@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from shellhook.core import places
 from shellhook.core.locate import is_within
-from shellhook.lifecycle import controls, globs, state, steps, targets
+from shellhook.lifecycle import controls, state, steps, targets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Verdict
     from shellhook.lifecycle.scope import Objection, Projects
 
+_BOUNDS = ("lifecycle.outside", "lifecycle.unresolved")
+
 
 def objections(
     verdict: Verdict, changes: list[Effect], projects: Projects, home: state.Project | None
@@ -21,30 +24,59 @@ def objections(
     """`home` is the project that the agent works in. Any other has a say about its own files."""
     redirected: set[str] = set()
     for effect in changes:
-        if home and home.launched and not effect.resolved:
-            yield home, ("lifecycle.unresolved", effect.target, effect)
-            continue
-        spelled_in = os.path.dirname(effect.target) if effect.path else ""
-        for path in targets.places(effect):
-            concerned = projects.around(home.root if home else "", os.path.dirname(path), spelled_in)
-            if os.path.isdir(path) and not os.path.islink(path):
-                concerned += [project for project in projects.around(path) if project not in concerned]
-            for project in concerned:
-                if project.launched and (not effect.resolved or _lies_under(path, redirected)):
-                    yield project, ("lifecycle.unresolved", effect.target, effect)
-                elif fault := _fault(verdict, project, effect, path):
-                    yield project, (*fault, effect)
+        if effect.empty and not effect.unset:
+            continue  # the variable has a value, which has an effect of its own
+        for project, fault in _faults(verdict, effect, projects, home, redirected):
+            if fault[0] not in _BOUNDS or not _is_own_business(verdict, project, effect):
+                yield project, (*fault, effect)
         if _may_bring_links(effect):
             redirected.update(targets.places(effect))
 
 
-def _fault(verdict: Verdict, project: state.Project, effect: Effect, path: str) -> tuple[str, str] | None:
+def _faults(
+    verdict: Verdict, effect: Effect, projects: Projects, home: state.Project | None, redirected: set[str]
+) -> Iterator[tuple[state.Project, tuple[str, str]]]:
+    unresolved = ("lifecycle.unresolved", effect.target)
+    if home and home.launched and not targets.is_known(effect):
+        yield home, unresolved
+        return
+    for path, whole_tree in _reached(verdict, effect):
+        folder = path if os.path.isdir(path) and not os.path.islink(path) else os.path.dirname(path)
+        spelled_in = os.path.dirname(effect.target)
+        for project in projects.around(home.root if home else "", folder, spelled_in):
+            if project.launched and (not targets.is_known(effect) or _lies_under(path, redirected)):
+                yield project, unresolved
+            elif fault := _fault(verdict, project, effect, path, whole_tree):
+                yield project, fault
+
+
+def _reached(verdict: Verdict, effect: Effect) -> Iterator[tuple[str, bool]]:
+    """Each real path, and whether all that is below it goes with it."""
+    for path in targets.places(effect):
+        chosen = targets.chosen(verdict, effect, path)
+        yield path, chosen is None and targets.takes_in_below(effect, path)
+        yield from ((found, os.path.isdir(found)) for found in chosen or ())
+
+
+def _is_own_business(verdict: Verdict, project: state.Project, effect: Effect) -> bool:
+    """A script that may run at all chooses its own temporary files, as a compiler does."""
+    call = effect.call
+    if call is None:
+        return False
+    if not project.launched:
+        return (call.nested or not effect.resolved) and places.is_scratch(effect.target, verdict.request.home)
+    from shellhook.lifecycle import commands
+
+    return call.nested and bool(commands.listed_entry(call, verdict))
+
+
+def _fault(
+    verdict: Verdict, project: state.Project, effect: Effect, path: str, whole_tree: bool
+) -> tuple[str, str] | None:
     """The rule that one real path breaks, and how to name the path."""
     name = targets.name_in(project, path)
     if name is None:
         return None if _is_extra_folder(verdict, path) else ("lifecycle.outside", path)
-    whole_tree = targets.takes_in_below(effect, path)
-    is_allowed = steps.allows(project, name, whole_tree)
     if name == state.MANIFEST and effect.call is None:
         from shellhook.lifecycle import replay
 
@@ -52,12 +84,11 @@ def _fault(verdict: Verdict, project: state.Project, effect: Effect, path: str) 
             return "lifecycle.modules", name
     elif _reaches_control(project, name, path, whole_tree):
         return "lifecycle.control", name or "."
-    if is_allowed:
+    if steps.allows(project, name, whole_tree):
         return None
     from shellhook.lifecycle import hotfix
 
-    is_open = any(globs.covers(pattern, name) for pattern in hotfix.active(project.root))
-    return "lifecycle.hotfix" if is_open and not is_within(name, state.CHANGES) else "lifecycle.scope", name
+    return "lifecycle.hotfix" if hotfix.opens(project.root, name) else "lifecycle.scope", name or "."
 
 
 def _reaches_control(project: state.Project, name: str, path: str, whole_tree: bool) -> bool:

@@ -1,0 +1,112 @@
+"""What the project's files held when they were verified, so that `archive` can tell whether they still do."""
+
+import contextlib
+import hashlib
+import json
+import os
+import stat
+from collections.abc import Iterator
+
+from shellhook.core import files, folders, places
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.core.locate import is_within
+from shellhook.evidence import git
+from shellhook.evidence.budget import Deadline, OverBudget
+from shellhook.lifecycle import results, state
+
+FORMAT_VERSION = 1
+_GIT_SECONDS = 120
+# These move with the lifecycle itself, or with each run of the tests.
+_LEFT_OUT = (state.CHANGES, state.GUARD, state.WORK_FOLDER, state.RESOURCES + "/verify", ".coverage")
+
+
+def take(project: state.Project) -> str:
+    """One digest for the marker. The digest of each file goes to the cache, only to name what has changed."""
+    listing = _listing(project)
+    with contextlib.suppress(OSError):
+        files.write_atomically(_listing_path(project), listing, durable=False)
+    return hashlib.sha256(listing).hexdigest()
+
+
+def changes_since_verify(project: state.Project) -> list[str] | None:
+    """None if nothing has changed; otherwise the files, as far as they can be named."""
+    marker = next(
+        name
+        for name in (f"{project.folder}/{marker}" for marker in ("VERIFY_PASS", "DEPLOY_DONE", "SMOKE_PASS"))
+        if os.path.exists(project.path(name))
+    )
+    verified = _recorded(project, marker)
+    if not verified:  # OpenLogos leaves an empty marker, which has only its time to go by
+        since = os.stat(project.path(marker)).st_mtime_ns
+        return [name for name in _names(project) if os.lstat(project.path(name)).st_mtime_ns > since] or None
+    listing = _listing(project)
+    if hashlib.sha256(listing).hexdigest() == verified:
+        return None
+    with contextlib.suppress(OSError), open(_listing_path(project), "rb") as file:
+        if hashlib.sha256(earlier := file.read()).hexdigest() == verified:
+            return sorted({name for name, _ in json.loads(earlier).items() ^ json.loads(listing).items()})
+    return []
+
+
+def _recorded(project: state.Project, marker: str) -> str:
+    try:
+        record = state.parse_object(state.read_file(project.root, marker) or "", marker)
+    except state.BrokenStateError:
+        return ""
+    if "fingerprint" in record and record.get("version") != FORMAT_VERSION:
+        raise UserError(tr("{file} was written by a newer shellhook; upgrade, or run `shellhook verify`", file=marker))
+    return str(record.get("fingerprint") or "")
+
+
+def _listing(project: state.Project) -> bytes:
+    return json.dumps({name: _digest(project.path(name)) for name in _names(project)}).encode()
+
+
+def _listing_path(project: state.Project) -> str:
+    return f"{folders.cache()}/verified-{hashlib.sha256(os.fsencode(project.root)).hexdigest()[:16]}"
+
+
+def _names(project: state.Project) -> list[str]:
+    left_out = (*_LEFT_OUT, results.result_path(project))
+    names = {*_below(project.root), *(f"{state.RESOURCES}/{name}" for name in _walk(project.path(state.RESOURCES)))}
+    return sorted(
+        name for name in names if not places.is_cache(name) and not any(is_within(name, part) for part in left_out)
+    )
+
+
+def _below(folder: str) -> Iterator[str]:
+    """What git tracks or would track. Where git knows of nothing, all but the folders that builds make."""
+    for name in _known_to_git(folder) or _walk(folder, places.BUILD_FOLDERS):
+        path = os.path.join(folder, name)
+        if os.path.islink(path) or os.path.isfile(path):
+            yield name
+        elif os.path.exists(f"{path}/.git") and name.strip("./"):
+            yield from (os.path.join(name, inner) for inner in _below(path))
+
+
+def _known_to_git(folder: str) -> list[str]:
+    arguments = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    try:
+        return git.names(git.ask(folder, arguments, Deadline(_GIT_SECONDS)))
+    except (git.GitError, OverBudget):
+        return []
+
+
+def _walk(top: str, skipped_at_top: frozenset[str] = frozenset()) -> list[str]:
+    found = []
+    for folder, below, names in os.walk(top):
+        skipped = {".git", *places.CACHE_FOLDERS, *(skipped_at_top if folder == top else ())}
+        below[:] = [name for name in below if name not in skipped]
+        found += [os.path.relpath(os.path.join(folder, name), top) for name in names]
+    return found
+
+
+def _digest(path: str) -> str:
+    status = os.lstat(path)
+    if stat.S_ISLNK(status.st_mode):
+        return "link " + os.readlink(path)
+    if not stat.S_ISREG(status.st_mode) or not os.access(path, os.R_OK):
+        return f"unread {status.st_size} {status.st_mtime_ns}"
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32] + "x" * bool(status.st_mode & stat.S_IXUSR)

@@ -1,0 +1,32 @@
+import pytest
+from click.testing import CliRunner
+
+from shellhook.cli.root import cli
+from shellhook.core.errors import UserError
+from tests.lifecycle.projects import make_project
+
+
+@pytest.fixture
+def project(home, monkeypatch):
+    """Makes a project at a step, and enters it."""
+
+    def make(step, **config):
+        root = make_project(home / "app", step, **config)
+        monkeypatch.chdir(root)
+        return root
+
+    return make
+
+
+@pytest.fixture
+def run():
+    """Runs a command in this process. Returns its exit status, and its output with any error."""
+
+    def invoke(*arguments):
+        result = CliRunner().invoke(cli, list(arguments))
+        if isinstance(result.exception, UserError):
+            return result.exception.exit_code, result.output + str(result.exception)
+        assert result.exception is None or isinstance(result.exception, SystemExit), result.exc_info
+        return result.exit_code, result.output
+
+    return invoke

@@ -1,0 +1,154 @@
+import json
+import os
+
+import pytest
+
+from shellhook.lifecycle import globs, state
+from tests.lifecycle.projects import CHANGE, MANIFEST, PROPOSAL, STEPS, TASKS
+from tests.support import write
+
+
+def step(root):
+    return state.read(str(root)).step
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_each_step_is_read_from_disk(project, name):
+    assert step(project(name)) == name
+
+
+def test_the_project_is_found_from_below_and_through_a_link(project, home):
+    root = project("launched")
+    (home / "shortcut").symlink_to(root / "src")
+    (root / "away").symlink_to(home)
+    for folder in (root / "src", root / "gone/deeper", home / "shortcut", root / "away"):
+        assert state.find(str(folder)) == str(root)
+    assert state.find(str(home)) is None
+
+
+def test_an_edit_counts_on_the_next_read(project):
+    root = project("initial")
+    assert not state.read(str(root)).launched
+    write(root / state.MANIFEST, MANIFEST.format("launched"))
+    assert state.read(str(root)).launched
+
+
+def test_an_older_project_without_modules_is_launched_by_its_config(project):
+    root = project("initial", lifecycle="active")
+    assert not state.read(str(root)).launched
+    write(root / state.MANIFEST, "project:\n  name: demo\n")
+    assert state.read(str(root)).launched
+
+
+def test_a_delta_approves_but_a_tick_or_a_hidden_file_does_not(project):
+    root = project("ready-to-delta")
+    write(root / CHANGE / "tasks.md", TASKS.format("x", "x"))
+    write(root / CHANGE / "deltas/prd/.gitkeep")
+    assert step(root) == "ready-to-delta"
+    write(root / CHANGE / "deltas/prd/app.md")
+    assert step(root) == "ready-to-merge"
+
+
+def test_a_failed_verify_outranks_every_other_marker(project):
+    root = project("smoke-passed")
+    write(root / CHANGE / "VERIFY_FAIL")
+    assert step(root) == "verify-failed"
+
+
+@pytest.mark.parametrize(
+    ("tasks", "expected"),
+    [
+        ("## [Delta] x\n* [X] done\n## [code]\n- [ ] later\n", "ready-to-merge"),
+        ("## [delta]\n- [x] done\n### More\n  1. [ ] open\n", "delta-writing"),
+        ("## [delta]\n- [] open\n", "delta-writing"),
+        ("## [delta]\n- [x] done\n## Notes\n- [ ] not a task\n", "ready-to-merge"),
+        ("## [delta]\n- [x] done\n```\n- [ ] sample\n```\n<!--\n- [ ] dropped\n-->\n", "ready-to-merge"),
+        ("## [code]\n- [ ] only code\n", "ready-to-merge"),
+    ],
+)
+def test_tasks_as_people_write_them(project, tasks, expected):
+    root = project("delta-writing")
+    write(root / CHANGE / "tasks.md", tasks)
+    assert step(root) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("proposal.md", PROPOSAL + "[The issue](https://example.com/1)\n```\n[section]\n```\n", "ready-to-delta"),
+        ("proposal.md", PROPOSAL + "[Say more]\n", "writing"),
+        ("proposal.md", "# x\n## 变更原因\n[为什么？]\n## 变更概述\n登录\n", "writing"),
+        ("proposal.md", "# x\n## Reason\n\n## Summary\nLogin.\n", "writing"),
+        ("proposal.md", "# x\n", "writing"),
+        ("tasks.md", "## [code]\n- [ ] [What to do]\n", "writing"),
+        ("tasks.md", "# Tasks\n", "writing"),
+    ],
+)
+def test_when_a_plan_is_filled_in(project, name, content, expected):
+    root = project("ready-to-delta")
+    write(root / CHANGE / name, content)
+    assert step(root) == expected
+
+
+@pytest.mark.parametrize("name", ["ready-to-delta", "delta-writing", "ready-to-verify"])
+def test_files_saved_on_windows_read_the_same(project, name):
+    root = project(name)
+    for path in (path for path in (root / "logos").rglob("*") if path.is_file()):
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    assert step(root) == name
+
+
+def test_letter_case_in_the_manifest_does_not_lift_the_gate(project):
+    root = project("initial")
+    write(root / state.MANIFEST, "Modules:\n- ID: core\n  Lifecycle: Launched\n")
+    assert state.read(str(root)).launched
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "told"),
+    [
+        (state.CONFIG, "{", "not valid JSON"),
+        (state.CONFIG, "[]", "JSON object"),
+        (state.MANIFEST, "modules: [", "not valid YAML"),
+        (state.MANIFEST, "", "missing or empty"),
+        (state.MANIFEST, "just words", "keys and values"),
+        (state.MANIFEST, "modules: core", "must be a list"),
+        (state.MANIFEST, MANIFEST.format("lanched"), "initial or launched"),
+        (state.MANIFEST, "modules: [{id: a}, {id: a}]", "same `id`"),
+        (state.MANIFEST, "modules: [{id: a, paths: 3}]", "list of globs"),
+        (state.GUARD, "", "not valid JSON"),
+        (state.GUARD, json.dumps({"activeChange": "../../src"}), "slug"),
+        (state.GUARD, json.dumps({"activeChange": "gone"}), "no folder"),
+    ],
+)
+def test_broken_state_names_its_cause(project, name, content, told):
+    root = project("coding")
+    write(root / name, content)
+    with pytest.raises(state.BrokenStateError, match=told):
+        step(root)
+
+
+def test_a_pipe_in_place_of_a_file_is_not_waited_for(project):
+    root = project("launched")
+    os.mkfifo(root / state.GUARD)
+    with pytest.raises(state.BrokenStateError, match="not a regular file"):
+        step(root)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "expected"),
+    [
+        ("web/**", "web/a/b.js", True),
+        ("./web/", "web/a.js", True),
+        ("web", "website/a.js", False),
+        ("*.md", "docs/a.md", False),
+        ("**/*.md", "a.md", True),
+        ("src/**/test_*.py", "src/a/b/test_x.py", True),
+        ("apps/{web,api}/**", "apps/api/x", True),
+        ("apps/{web,api}/**", "apps/cli/x", False),
+        (globs.escape("pages/[id]/{a,b}.tsx"), "pages/[id]/{a,b}.tsx", True),
+        (globs.escape("pages/[id].tsx"), "pages/i.tsx", False),
+    ],
+)
+def test_globs(pattern, path, expected):
+    assert globs.covers(pattern, path) == expected
