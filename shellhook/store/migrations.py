@@ -14,4 +14,16 @@ def create_decisions(database: sqlite3.Connection) -> None:
     database.execute("CREATE INDEX decisions_by_time ON decisions (time)")
 
 
-MIGRATIONS = [create_decisions]
+def create_history(database: sqlite3.Connection) -> None:
+    database.execute(
+        """CREATE TABLE history (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, session TEXT NOT NULL, cwd TEXT NOT NULL,
+            request TEXT NOT NULL, intent TEXT NOT NULL, command TEXT NOT NULL, source TEXT NOT NULL,
+            risk TEXT NOT NULL, outcome TEXT NOT NULL, exit_code INTEGER, errors TEXT NOT NULL DEFAULT '',
+            output TEXT NOT NULL DEFAULT '', files TEXT NOT NULL DEFAULT '{}', summary TEXT NOT NULL DEFAULT ''
+        )"""
+    )
+    database.execute("CREATE INDEX history_by_time ON history (time)")
+
+
+MIGRATIONS = [create_decisions, create_history]

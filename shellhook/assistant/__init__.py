@@ -1,0 +1,1 @@
+"""From words to a command that is explained, gated, run and remembered."""

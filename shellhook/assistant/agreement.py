@@ -1,0 +1,55 @@
+"""Whether two commands for the same request would do the same kind of thing to the same files."""
+
+from shellhook.core.i18n import tr
+from shellhook.core.model import Verdict
+
+_WRITING = ("create", "write", "overwrite")
+_SILENT = ("read", "unknown", "unreadable")
+
+
+def differ(one: Verdict, other: Verdict) -> bool:
+    if _does_more(one, other) or _does_more(other, one):
+        return True
+    lost, also_lost = _taken_away(one), _taken_away(other)
+    return bool(lost and also_lost and lost != also_lost)
+
+
+def _does_more(verdict: Verdict, other: Verdict) -> bool:
+    deeds, others = _deeds(verdict), _deeds(other)
+    extra = deeds - others - ({"change"} if others else set())
+    # A program that no rule describes may well do the harmless part of what this line does.
+    return bool(extra - {"write", "change"} if _is_vague(other) else extra)
+
+
+def describe(verdict: Verdict) -> str:
+    words = {
+        "move": tr("moves files"),
+        "delete": tr("deletes files"),
+        "write": tr("writes files"),
+        "permissions": tr("changes permissions"),
+        "send": tr("sends data away"),
+    }
+    deeds = _deeds(verdict)
+    if "move" in deeds:
+        deeds.discard("write")
+    if deeds == {"write"} and any(effect.sources for effect in verdict.effects):
+        return tr("copies files")
+    phrases = sorted({words.get(deed, tr("changes something else")) for deed in deeds})
+    return ", ".join(phrases) or tr("changes nothing")
+
+
+def _deeds(verdict: Verdict) -> set[str]:
+    kinds = {effect.kind for effect in verdict.effects if not effect.assumed and effect.kind not in _SILENT}
+    return {"write" if kind in _WRITING else kind for kind in kinds}
+
+
+def _is_vague(verdict: Verdict) -> bool:
+    return any(effect.kind in ("unknown", "change") for effect in verdict.effects)
+
+
+def _taken_away(verdict: Verdict) -> set[str]:
+    """The paths that would be deleted or moved; none unless each is plainly named."""
+    effects = [effect for effect in verdict.effects if effect.kind in ("delete", "move") and not effect.assumed]
+    if any(effect.bulk or effect.glob or not effect.resolved for effect in effects):
+        return set()
+    return {effect.target for effect in effects}

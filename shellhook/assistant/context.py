@@ -1,0 +1,59 @@
+"""What a model is told about the surroundings. Each part has its switch under `[ask.context]`."""
+
+import os
+import platform
+from collections.abc import Callable
+from typing import Any
+
+from shellhook.assistant import privacy, recent
+from shellhook.assistant.situation import Situation, user_name
+from shellhook.core import text
+
+_NAMES = 30
+_LINES = 50
+_LONGEST_LINE = 400
+_TAIL_BYTES = 64 << 10
+
+
+def gather(situation: Situation) -> dict[str, Any]:
+    parts: dict[str, Callable[[], Any]] = {
+        "folder": lambda: situation.cwd,
+        "names": lambda: _names(situation.cwd),
+        "identity": lambda: {"user": user_name(), "host": platform.node()},
+        "commands": lambda: [privacy.extract(command, _LONGEST_LINE) for command in recent.commands(situation)],
+        "target": lambda: _spelled(situation, recent.last_target(situation)),
+        "viewed_file": lambda: _viewed(situation),
+    }
+    wanted = {name: part() for name, part in parts.items() if situation.settings["ask.context." + name]}
+    return {name: value for name, value in wanted.items() if value}
+
+
+def _spelled(situation: Situation, path: str) -> str:
+    return path and situation.spelled(path)
+
+
+def _names(folder: str) -> list[str]:
+    """Hidden names come last, so that they do not crowd out the others."""
+    try:
+        names = sorted(os.listdir(folder), key=lambda name: (name.startswith("."), name.lower()))
+    except OSError:
+        return []
+    return [name + "/" * os.path.isdir(os.path.join(folder, name)) for name in names[:_NAMES]]
+
+
+def _viewed(situation: Situation) -> dict[str, str] | None:
+    path = recent.viewed_file(situation)
+    if not path or privacy.is_secret_file(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            start = file.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
+            tail = file.read(_TAIL_BYTES).decode("utf-8-sig", errors="replace")
+    except OSError:
+        return None
+    if "\0" in tail or "PRIVATE KEY-----" in tail:
+        return None
+    # A line that was cut at its start may have lost the name that marks its value as a secret.
+    lines = privacy.extract(tail, _TAIL_BYTES).splitlines()[bool(start) :][-_LINES:]
+    shown = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines)
+    return {"path": situation.spelled(path), "last_lines": shown}

@@ -1,0 +1,91 @@
+"""How a command, a plan and a result are shown."""
+
+from __future__ import annotations
+
+import unicodedata
+from typing import TYPE_CHECKING
+
+from shellhook.core.i18n import tr
+from shellhook.core.model import HIGH, LOW, MEDIUM, NONE
+from shellhook.core.text import printable
+from shellhook.terminal import render
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellhook.assistant.proposal import Proposal
+    from shellhook.assistant.review import Review
+    from shellhook.core.model import Verdict
+    from shellhook.store.history import Result
+
+Row = tuple[str, str, int | None]  # label, text, and the risk whose colour it takes
+
+_LABEL_WIDTH = 8
+_MOST_FINDINGS = 4
+
+
+def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
+    """Escaped, and with a final newline."""
+    proposal = reviewed.proposal
+    sources = {"local": tr("from the local table"), "model": tr("from the model")}
+    raised = tr("the model's own label") if reviewed.risk > reviewed.verdict.risk else ""
+    rows: list[Row] = [
+        (tr("command"), proposal.command if with_command else "", None),
+        (tr("intent"), _with_aside(proposal.intent, sources.get(proposal.source, "")), None),
+        (tr("reason"), proposal.reason, None),
+        (tr("risk"), _with_aside(render.risk_name(reviewed.risk), raised), reviewed.risk),
+        *risk_details(reviewed.verdict),
+        *((tr("warning"), warning, MEDIUM) for warning in reviewed.warnings),
+    ]
+    if reviewed.renames:
+        rows += [(tr("renames") * (not index), line, None) for index, line in enumerate(reviewed.renames.lines())]
+        rows += [(tr("warning"), warning, HIGH) for warning in reviewed.renames.warnings()]
+    rows += [(tr("no run"), reason, HIGH) for reason in reviewed.barred]
+    return table(rows, colour)
+
+
+def risk_details(verdict: Verdict) -> Iterator[Row]:
+    findings = render.worst_findings(verdict)[:_MOST_FINDINGS] if verdict.risk > NONE else []
+    for finding in findings:
+        yield "", _with_aside(finding.message, finding.rule if finding.risk > LOW else ""), None
+    for line in (verdict.impact.summary if verdict.impact else "", verdict.undo):
+        yield "", line, None
+    if safer := next((finding.safer for finding in findings if finding.safer), ""):
+        yield "", tr("safer: {command}", command=safer), None
+    for notice in verdict.notices:
+        yield tr("warning"), notice, MEDIUM
+
+
+def table(rows: list[Row], colour: bool) -> str:
+    """Rows with no text are left out."""
+    return "".join(
+        f"  {_padded(label)} {render.paint(words, risk or NONE, colour and risk is not None)}\n"
+        for label, words, risk in rows
+        if words
+    )
+
+
+def plan(steps: list[str], present: int) -> str:
+    lines = [f"{'>' if index == present else ' '} {index + 1}. {printable(step)}" for index, step in enumerate(steps)]
+    return "\n".join([tr("Plan, step {number} of {count}:", number=present + 1, count=len(steps)), *lines])
+
+
+def why_not(proposal: Proposal) -> str:
+    """What there is to say where there is no command."""
+    if proposal.source == "history":
+        return proposal.reason
+    candidates = [f"  {candidate.command}   # {candidate.intent}" for candidate in proposal.candidates]
+    return "\n".join([render.notice(proposal.reason), *map(printable, candidates)])
+
+
+def result(kept: Result, colour: bool) -> str:
+    return render.paint(f"shellhook: {kept.summary}", MEDIUM if kept.exit_code else NONE, colour) + "\n"
+
+
+def _with_aside(words: str, aside: str) -> str:
+    return f"{words} ({aside})" if words and aside else words
+
+
+def _padded(label: str) -> str:
+    width = sum(2 if unicodedata.east_asian_width(char) == "W" else 1 for char in label)
+    return label + " " * (_LABEL_WIDTH - width)

@@ -1,0 +1,120 @@
+"""One request from its words to its last result: the plan, each step's offer, and the fix after a failure.
+
+The person's shell runs each command between two of our processes, so all that must last is in `Progress`.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from shellhook.assistant import display, drafting, memory, offer, plans
+from shellhook.assistant.proposal import MOST_STEPS, Proposal
+from shellhook.assistant.review import Review
+from shellhook.core.errors import LimitError, UsageError
+from shellhook.core.i18n import tr
+
+if TYPE_CHECKING:
+    from shellhook.assistant.situation import Situation
+    from shellhook.store.history import Result
+
+LONGEST_REQUEST = 4000
+_MOST_FIXES = 3
+
+
+@dataclass
+class Progress:
+    request: str
+    steps: list[str]  # in words
+    done: int = 0
+    fixes: int = 0
+    earlier: list[dict[str, Any]] = field(default_factory=list)  # each finished step, as a model may be told of it
+    just_printed: list[str] = field(default_factory=list)  # the paths that the last step made or printed
+    running: dict[str, Any] = field(default_factory=dict)  # the accepted command, as `results.watch` notes it
+
+
+class Errand:
+    def __init__(self, situation: Situation, progress: Progress) -> None:
+        self.situation = situation
+        self.progress = progress
+        self.had_command = False
+
+    @classmethod
+    def of(cls, situation: Situation, request: str) -> Errand:
+        if not request.strip():
+            raise UsageError(tr("say what you want, such as: biggest files under here"))
+        if len(request) > LONGEST_REQUEST:
+            raise LimitError(tr("a request has at most {count:,} characters", count=LONGEST_REQUEST))
+        return cls(situation, Progress(request, plans.steps(re.sub(r"\s*\n\s*", " ", request.strip()))))
+
+    def draft(self) -> Proposal:
+        """The present step's proposal. The first one may add steps to the plan, and lists all that follow it."""
+        progress = self.progress
+        plan = {"whole_request": progress.request, "steps_done": progress.earlier} if len(progress.steps) > 1 else {}
+        proposal = drafting.draft(self.situation, progress.steps[progress.done], plan, progress.just_printed)
+        if len(progress.steps) == 1 and proposal.later_steps:
+            progress.steps = [proposal.intent, *proposal.later_steps][:MOST_STEPS]
+        proposal.later_steps = progress.steps[progress.done + 1 :]
+        return proposal
+
+    def next_command(self) -> Review | None:
+        """Offer the present step. Gives it once it has been accepted."""
+        progress, screen = self.progress, self.situation.screen
+        proposal = self.draft()
+        if len(progress.steps) > 1:
+            screen.say(display.plan(progress.steps, progress.done))
+        proposal = offer.chosen(self.situation, proposal)
+        if not proposal.command:
+            screen.say(display.why_not(proposal))
+            return None
+        self.had_command = True
+        return self._offer(
+            proposal, always_ask=len(progress.steps) > 1 and self.situation.settings["ask.mode"] != "auto"
+        )
+
+    def finish(self, exit_code: int, output: str, errors: str) -> Review | None:
+        """Keep the result of the command that ran. Gives the next one, if there is one and it has been accepted."""
+        from shellhook.assistant.running import results
+
+        situation, progress = self.situation, self.progress
+        running, progress.running = progress.running, {}
+        result = results.gather(situation, running, exit_code, output, errors)
+        memory.note_result(situation, running["entry"], result)  # first, since the summary may be interrupted
+        if results.add_summary(situation, running, result):
+            memory.note_result(situation, running["entry"], result)
+        situation.screen.write(display.result(result, situation.screen.colour))
+        if results.was_stopped(result):
+            return None
+        if results.failed(running["command"], result):
+            return self._offer_fix(running["command"], result)
+        progress.earlier.append(results.for_model(situation, running["command"], result))
+        progress.just_printed = results.paths_in(situation, running, result)
+        progress.done += 1
+        return self.next_command() if progress.done < len(progress.steps) else None
+
+    def _offer_fix(self, command: str, result: Result) -> Review | None:
+        from shellhook.assistant import fixes
+
+        situation, progress = self.situation, self.progress
+        progress.fixes += 1
+        if situation.screen.interactive and progress.fixes <= _MOST_FIXES:
+            fix = fixes.propose(situation, progress.steps[progress.done], command, result)
+            if fix is not None:
+                situation.screen.say(tr("A possible fix:"))
+                return self._offer(fix, always_ask=True)
+        if progress.done + 1 < len(progress.steps):
+            situation.screen.notice(tr("the plan stops here"))
+        return None
+
+    def _offer(self, proposal: Proposal, always_ask: bool) -> Review | None:
+        situation, progress = self.situation, self.progress
+        words = progress.request if len(progress.steps) == 1 else progress.steps[progress.done]
+        taken = offer.accepted(situation, words, Review.of(situation, proposal), always_ask)
+        if taken is None:
+            return None
+        from shellhook.assistant.running import results
+
+        review, entry = taken
+        progress.running = results.watch(situation, review, words, entry)
+        return review

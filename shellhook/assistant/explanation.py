@@ -1,0 +1,138 @@
+"""A command taken apart: each program with its options, its effects and its risk. No model is needed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shellhook.assistant import display
+from shellhook.core.i18n import tr
+from shellhook.core.model import NONE, RISKS, Call, Effect, Finding, Verdict
+from shellhook.core.text import printable, shorten
+from shellhook.effects import catalog
+from shellhook.terminal import render
+
+_MOST_EFFECTS = 12
+
+
+@dataclass
+class Part:
+    call: Call
+    summaries: dict[str, str]  # each wrapper, then the program -> what it is
+    options: list[str]
+    effects: list[Effect]
+    findings: list[Finding]
+
+    @property
+    def risk(self) -> int:
+        return max((finding.risk for finding in self.findings), default=NONE)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "text": self.call.text,
+            "program": self.call.program,
+            "wrappers": list(self.call.wrappers),
+            "summary": self.summaries.get(self.call.program, ""),
+            "options": self.options,
+            "operands": self.call.operands,
+            "effects": [effect.to_json() for effect in self.effects],
+            "rules": list(dict.fromkeys(finding.rule for finding in self.findings)),
+            "risk": RISKS[self.risk],
+        }
+
+
+def parts(verdict: Verdict) -> list[Part]:
+    """In the order that they would run. A bare redirect is a part too."""
+    known = catalog.load(verdict.settings)
+    found: dict[Call, Part] = {}
+    for call in (*verdict.calls, *(effect.call for effect in verdict.effects if effect.call and not effect.assumed)):
+        if call not in found:
+            summaries = {
+                name: (known.program(name) or {}).get("summary", "") for name in (*call.wrappers, call.program)
+            }
+            found[call] = Part(call, summaries, _options(call, known.program(call.program) or {}), [], [])
+    for effect in verdict.effects:
+        if effect.call in found and not effect.assumed:
+            found[effect.call].effects.append(effect)
+    # What would happen if a variable were empty is found on a second reading of the same text, with calls of its own.
+    by_span = {part.call.span: part for part in found.values()}
+    for finding in verdict.findings:
+        if (
+            finding.effect
+            and finding.effect.call
+            and (part := found.get(finding.effect.call, by_span.get(finding.span)))
+        ):
+            part.findings.append(finding)
+    return list(found.values())
+
+
+def describe(verdict: Verdict, colour: bool) -> str:
+    """Escaped, and with a final newline."""
+    blocks = [
+        f"{number}. {printable(shorten(_title(part.call), 300))}\n{display.table(_rows(part), colour)}"
+        for number, part in enumerate(parts(verdict), 1)
+    ]
+    actions = {
+        "allow": tr("the gate lets it run"),
+        "warn": tr("the gate warns, and lets it run"),
+        "confirm": tr("the gate asks first"),
+        "deny": tr("the gate refuses it"),
+    }
+    overall = (tr("overall"), f"{render.risk_name(verdict.risk)}: {actions[verdict.action]}", verdict.risk)
+    return "\n".join([*blocks, display.table([overall, *display.risk_details(verdict)], colour)])
+
+
+def _title(call: Call) -> str:
+    """Inside `find -exec` or `xargs` the text is the wrapper's, so the words of the call itself follow it."""
+    is_inner = call.wrappers and not call.text.endswith(" ".join(call.argv))
+    return f"{call.text}  →  {' '.join(call.argv)}" if is_inner else call.text
+
+
+def _rows(part: Part) -> list[display.Row]:
+    call = part.call
+    programs = [f"{name}: {summary}" if summary else name for name, summary in part.summaries.items() if name]
+    effects = list(dict.fromkeys(map(_in_words, part.effects))) or [tr("changes nothing")]
+    if len(effects) > _MOST_EFFECTS:
+        effects[_MOST_EFFECTS:] = [tr("and {count} more", count=len(effects) - _MOST_EFFECTS)]
+    rules = ", ".join(dict.fromkeys(finding.rule for finding in part.findings if finding.risk == part.risk))
+    return [
+        *((tr("program") * (not index), words, None) for index, words in enumerate(programs)),
+        (tr("runs on"), call.host, None),
+        (tr("options"), ", ".join(part.options), None),
+        *((tr("effects") * (not index), words, None) for index, words in enumerate(effects)),
+        (tr("risk"), render.risk_name(part.risk) + (f" ({rules})" if rules else ""), part.risk),
+    ]
+
+
+def _options(call: Call, program: dict[str, Any]) -> list[str]:
+    """Each under all its spellings, since the long one tells what it means."""
+    subcommand = next((word for word in call.operands[:3] if word in program.get("options_of", ())), "")
+    declared = program["options_of"][subcommand] if subcommand else program.get("options", {})
+    if not declared:  # without its option syntax, `-name` would be read as four options
+        return [word for word in call.argv[1:] if word.startswith("-") and word.strip("-")]
+    spelled = {
+        "/".join(declared.get(name, ((name,),))[0]): values for name, values in call.flags.items() if name != "--"
+    }
+    return [f"{name} {value}".rstrip() for name, values in spelled.items() for value in dict.fromkeys(values)]
+
+
+def _in_words(effect: Effect) -> str:
+    target = effect.target
+    if effect.bulk:
+        target = tr("some files in {path}", path=target)
+    elif effect.recursive and effect.kind in ("delete", "permissions"):
+        target = tr("{path} and all below it", path=target)
+    on_files = {
+        "read": tr("reads {target}", target=target),
+        "create": tr("creates {target}", target=target),
+        "write": tr("writes to {target}", target=target),
+        "overwrite": tr("creates or replaces {target}", target=target),
+        "delete": tr("deletes {target}", target=target),
+        "move": tr("moves {target}", target=target),
+        "permissions": tr("changes the permissions or the owner of {target}", target=target),
+    }
+    if effect.kind in on_files:
+        return on_files[effect.kind]
+    from shellhook.policy import findings
+
+    return (
+        findings.named(effect.rule["id"], effect.target, effect).message if effect.rule else f"{effect.kind} {target}"
+    )

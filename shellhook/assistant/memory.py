@@ -1,0 +1,69 @@
+"""The history, as a request uses it. It can be turned off, and its failure never stops a request."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from shellhook.assistant.shell_state import RECENT_COMMANDS
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.core.model import RISKS
+from shellhook.store import database, history
+
+if TYPE_CHECKING:
+    from shellhook.assistant.review import Review
+    from shellhook.assistant.situation import Situation
+
+
+def note(situation: Situation, request: str, review: Review, outcome: str) -> int:
+    """Returns the entry's id, or 0 if it was not kept. A request that starts with a space is not."""
+    if situation.settings["ask.history"] and not request.startswith(" "):
+        proposal = review.proposal
+        entry = history.Entry(
+            session=situation.session,
+            cwd=situation.cwd,
+            request=request,
+            intent=proposal.intent,
+            command=proposal.command,
+            source=proposal.source,
+            risk=RISKS[review.risk],
+            outcome=outcome,
+        )
+        with _forgiving(situation):
+            return history.add(entry, situation.settings["log.keep_days"])
+    return 0
+
+
+def note_result(situation: Situation, entry_id: int, result: history.Result) -> None:
+    if entry_id:
+        with _forgiving(situation):
+            history.set_result(entry_id, result)
+
+
+def last_run(situation: Situation) -> history.Entry | None:
+    """In this shell, or else in any."""
+    entries = _recent(situation, 1, session=situation.session) or _recent(situation, 1)
+    return entries[0] if entries else None
+
+
+def commands_run_here(situation: Situation) -> list[str]:
+    entries = _recent(situation, RECENT_COMMANDS, session=situation.session)
+    return [entry.command for entry in entries if entry.cwd == situation.cwd]
+
+
+def _recent(situation: Situation, limit: int, session: str | None = None) -> list[history.Entry]:
+    if situation.settings["ask.history"] and os.path.exists(database.path()):
+        with _forgiving(situation):
+            return history.recent(limit, session=session, only_used=True)
+    return []
+
+
+@contextmanager
+def _forgiving(situation: Situation) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        situation.screen.notice(tr("going on without the history: {reason}", reason=error))

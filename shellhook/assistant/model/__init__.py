@@ -1,0 +1,1 @@
+"""Talking to an OpenAI-compatible server: the call, the prompts, and the reading of replies."""

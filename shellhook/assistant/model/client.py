@@ -1,0 +1,218 @@
+"""One call to an OpenAI-compatible server, under one deadline."""
+
+from __future__ import annotations
+
+import json
+import os
+import queue
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from shellhook.core import text
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.effects.programs.http import is_loopback
+
+if TYPE_CHECKING:
+    import httpx
+
+    from shellhook.settings import Settings
+
+Message = dict[str, str]
+
+_LARGEST_REPLY = 1 << 20
+_OPTIONAL_FIELDS = ("temperature", "response_format", "max_tokens", "max_completion_tokens")
+_OUT_OF_CREDIT = re.compile(r"quota|balance|billing|credit", re.IGNORECASE)
+_USUAL_PAUSE = 0.5
+_LONGEST_WAIT = 86400.0
+
+
+class ModelError(UserError):
+    """The server gave nothing that can be used."""
+
+
+@dataclass
+class _Response:
+    status: int
+    body: str
+    retry_after: str
+
+
+@dataclass
+class Client:
+    base_url: str
+    name: str
+    key_variable: str
+    temperature: float
+    max_tokens: int
+    timeout: float
+    extra_body: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Client:
+        keys = ("base_url", "name", "api_key_env", "temperature", "max_tokens", "timeout_seconds", "extra_body")
+        return cls(*(settings["model." + key] for key in keys))
+
+    @property
+    def root(self) -> str:
+        return self.base_url.strip().rstrip("/").removesuffix("/chat/completions")
+
+    @property
+    def place(self) -> str:
+        """Host and port, without any password that the address holds."""
+        return self.root.partition("://")[2].partition("/")[0].rpartition("@")[2]
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(self.key_variable, "").strip()
+
+    def body(self, messages: list[Message], wants_json: bool) -> dict[str, Any]:
+        """All that is sent, but for the key's header."""
+        body: dict[str, Any] = {
+            "model": self.name,
+            "messages": [{**message, "content": self._without_key(message["content"])} for message in messages],
+            "temperature": self.temperature,
+            "max_tokens": self.max_tokens,
+        }
+        if wants_json:
+            body["response_format"] = {"type": "json_object"}
+        return body | self.extra_body
+
+    def complete(self, messages: list[Message], wants_json: bool = False) -> Any:
+        """The server's answer, decoded."""
+        body, deadline, may_wait = self.body(messages, wants_json), self._deadline(), True
+        while True:
+            response = self._fetch("/chat/completions", body, deadline)
+            if response.status in (400, 422) and _adapt(body, response.body):
+                continue
+            pause = _pause_before_retry(response)
+            if not may_wait or pause is None or time.monotonic() + pause >= deadline:
+                return self._decoded(response)
+            may_wait = False
+            time.sleep(pause)
+
+    def models(self) -> list[str]:
+        """The names that the server offers."""
+        listing = self._decoded(self._fetch("/models", None, self._deadline()))
+        entries = listing.get("data") if isinstance(listing, dict) else None
+        entries = entries if isinstance(entries, list) else []
+        return [str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry]
+
+    def _deadline(self) -> float:
+        return time.monotonic() + min(self.timeout, _LONGEST_WAIT)
+
+    def _fetch(self, path: str, body: dict[str, Any] | None, deadline: float) -> _Response:
+        """A thread does the waiting: no socket timeout covers a name look-up, or a server that drips blank lines."""
+        import httpx
+
+        if not self.root.lower().startswith(("http://", "https://")):
+            raise ModelError(tr("model.base_url must start with http:// or https://"))
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise ModelError(tr("${variable} holds characters that a key cannot have", variable=self.key_variable))
+        outcome: queue.SimpleQueue[_Response | Exception] = queue.SimpleQueue()
+
+        def exchange() -> None:
+            try:
+                outcome.put(self._exchange(path, body, deadline))
+            except Exception as error:
+                outcome.put(error)
+
+        threading.Thread(target=exchange, daemon=True).start()
+        try:
+            result = outcome.get(timeout=max(0.0, deadline - time.monotonic()))
+        except queue.Empty:
+            result = TimeoutError()
+        if isinstance(result, _Response):
+            return result
+        if isinstance(result, ModelError):
+            raise result
+        if isinstance(result, TimeoutError | httpx.TimeoutException):
+            raise ModelError(
+                tr("{server} gave no answer within {seconds:g} s", server=self.place, seconds=self.timeout)
+            )
+        raise ModelError(tr("cannot reach {server}: {reason}", server=self.place, reason=self._told(str(result))))
+
+    def _exchange(self, path: str, body: dict[str, Any] | None, deadline: float) -> _Response:
+        import httpx
+
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
+        with httpx.stream(
+            "GET" if body is None else "POST",
+            self.root + path,
+            content=None if body is None else json.dumps(body),
+            headers=headers,
+            timeout=max(0.001, deadline - time.monotonic()),
+            trust_env=not is_loopback(self.root),  # a proxy cannot reach this machine
+        ) as response:
+            return _Response(response.status_code, _read(response, deadline), response.headers.get("Retry-After", ""))
+
+    def _decoded(self, response: _Response) -> Any:
+        try:
+            answer = json.loads(response.body.removeprefix("\ufeff"))
+        except (ValueError, RecursionError):
+            answer = None
+        error = answer.get("error") if isinstance(answer, dict) else None
+        if response.status == 200 and answer is not None and not error:
+            return answer
+        if response.status == 200 and not error:
+            raise ModelError(tr("{server} did not answer in JSON; is model.base_url right?", server=self.place))
+        said = self._told(str((error.get("message") if isinstance(error, dict) else error) or response.body))
+        problem = tr("{server} answered {status}: {said}", server=self.place, status=response.status, said=said)
+        advice = self._advice(response.status)
+        raise ModelError(f"{problem.rstrip(': ：')} ({advice})" if advice else problem)
+
+    def _advice(self, status: int) -> str:
+        if status in (401, 403):
+            return tr("check the key in ${variable}", variable=self.key_variable)
+        if status == 402:
+            return tr("the account has no balance")
+        return tr("check model.base_url and model.name") if status == 404 or 300 <= status < 400 else ""
+
+    def _told(self, said: str) -> str:
+        """A server's words on one line. Some repeat the key that they refuse."""
+        from shellhook.core import masking
+
+        return text.shorten(masking.mask(" ".join(self._without_key(said)[:2000].split())), 200)
+
+    def _without_key(self, content: str) -> str:
+        # Local servers take a dummy key such as "x" or "ollama", which is no secret and may be a word of the request.
+        return content.replace(self.key, "***") if len(self.key) >= 8 else content
+
+
+def _read(response: httpx.Response, deadline: float) -> str:
+    content = bytearray()
+    for chunk in response.iter_bytes():
+        content += chunk
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        if len(content) > _LARGEST_REPLY:
+            raise ModelError(tr("the model's reply is larger than 1 MiB"))
+    return content.decode(errors="replace")
+
+
+def _adapt(body: dict[str, Any], complaint: str) -> bool:
+    """Change the fields that the server names, each at most once. False if there is nothing to change."""
+    named = [name for name in _OPTIONAL_FIELDS if name in body and name in complaint]
+    for name in named:
+        value = body.pop(name)
+        if name == "max_tokens" and "max_completion_tokens" in complaint:
+            body["max_completion_tokens"] = value
+    if "enable_thinking" in complaint and "enable_thinking" not in body:
+        body["enable_thinking"] = False
+        return True
+    return bool(named)
+
+
+def _pause_before_retry(response: _Response) -> float | None:
+    """None if trying again cannot help."""
+    if (response.status != 429 and response.status < 500) or _OUT_OF_CREDIT.search(response.body):
+        return None
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", response.retry_after):
+        return float(response.retry_after)
+    from email.utils import mktime_tz, parsedate_tz
+
+    date = parsedate_tz(response.retry_after)
+    return max(0.0, mktime_tz(date) - time.time()) if date else _USUAL_PAUSE

@@ -1,0 +1,39 @@
+"""Asking the configured model for a command or for prose, with progress on the screen."""
+
+from typing import Any
+
+from shellhook.assistant.model import prompts, replies
+from shellhook.assistant.model.client import Client, Message, ModelError
+from shellhook.assistant.proposal import Proposal
+from shellhook.assistant.situation import Situation
+from shellhook.core.i18n import tr
+
+
+def for_command(situation: Situation, messages: list[Message]) -> Proposal:
+    return replies.proposal(_complete(situation, messages, wants_json=True))
+
+
+def for_prose(situation: Situation, task: str, facts: dict[str, Any]) -> str:
+    """Prose only adds to what is known here, so a failure is told and gives the empty text."""
+    if not situation.has_model:
+        return ""
+    try:
+        return replies.prose(_complete(situation, prompts.for_prose(task, situation.shell, facts), wants_json=False))
+    except ModelError as error:
+        situation.screen.notice(str(error))
+        return ""
+
+
+def _complete(situation: Situation, messages: list[Message], wants_json: bool) -> Any:
+    client = Client.from_settings(situation.settings)
+    if situation.rehearsing:
+        raise WouldSend(client.body(messages, wants_json))
+    with situation.screen.progress(tr("asking {model}", model=client.name or client.place)):
+        return client.complete(messages, wants_json)
+
+
+class WouldSend(Exception):
+    """Stops a rehearsal at its first call to the model, so that what is shown is what would have been sent."""
+
+    def __init__(self, body: dict[str, Any]) -> None:
+        self.body = body

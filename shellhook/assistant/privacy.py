@@ -1,0 +1,39 @@
+"""What must not be kept or sent."""
+
+import os
+import re
+
+from shellhook.core import locate, masking, places, text
+from shellhook.core.model import Verdict
+
+_COPY_ENDING = re.compile(
+    r"(?:~|\.(?:bak|backup|old|orig|save|swp|prev|copy)(?:[.-]?\d+)*|\.\d+(?:\.gz)?)$", re.IGNORECASE
+)
+_SECRET_NAMES = (".npmrc", ".envrc", "credentials", "environ", ".bash_history", ".zsh_history", ".histfile")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?|[()]?[0-~])")
+_SECRET_PRINTERS = frozenset({"env", "printenv", "set", "pass", "gpg", "security", "vault", "op", "secret-tool"})
+
+
+def original_name(path: str) -> str:
+    """`nginx.conf` for `nginx.conf.bak`, and `app.log` for `app.log.1`."""
+    return _COPY_ENDING.sub("", path)
+
+
+def is_secret_file(path: str) -> bool:
+    """A credential file, a copy of one, or a link to either."""
+    names = {original_name(spelling) for spelling in (path, os.path.realpath(path))}
+    return any(
+        places.is_credential(name) or os.path.basename(name) in _SECRET_NAMES or name.endswith(".env")
+        for name in (*names, *map(str.lower, names))
+    )
+
+
+def prints_secrets(verdict: Verdict) -> bool:
+    """Whether the line's output may be a secret with nothing around it that masking could go by."""
+    read = (path for effect in verdict.effects if effect.kind == "read" for path in locate.named_paths(effect))
+    return any(call.program in _SECRET_PRINTERS for call in verdict.calls) or any(map(is_secret_file, read))
+
+
+def extract(content: str, width: int) -> str:
+    """Masked before it is cut, since half a secret is no longer recognised."""
+    return text.shorten(masking.mask(_ESCAPE_SEQUENCE.sub("", content)), width)

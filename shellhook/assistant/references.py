@@ -1,0 +1,93 @@
+"""Which file "that file" or "那个 nginx 配置" means. It is settled here, and never left to a model."""
+
+import re
+from collections.abc import Sequence
+
+from shellhook.assistant import file_search, picker, recent
+from shellhook.assistant.situation import Situation
+from shellhook.core import text
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+
+_KINDS = "|".join(sorted(file_search.KINDS, key=len, reverse=True))
+# Words that show "that" to open a clause ("jobs that write log files"), or that belong to the request itself.
+_NOT_DESCRIBING = (
+    "is|are|was|were|has|have|had|contains?|match(?:es)?|uses?|opens?|reads?|writes?|holds?|the|an?|my|each|every|"
+    "in|into|to|of|for|from|with|and|or|on|as|no|not|week|month|year|morning|one|many|much"
+)
+_ENGLISH = rf"\b(?:that|this)\s+(?:(?!(?:{_NOT_DESCRIBING})\s)[a-z0-9_.-]+\s+){{0,2}}(?:{_KINDS})(?![\w/-]|\.\w)"
+_CHINESE = (
+    rf"(?:(?:刚才|刚刚)(?:看|打开|编辑)?过?的?(?:那个|那份)?|那个|这个|那份|这份|那张|这张)"
+    rf"\s*(?:[a-z0-9_.-]+\s*的?\s*|[^\W_a-z0-9里中下的到个]{{1,4}}?的?)??(?:{_KINDS})(?:文件(?!夹))?(?![a-z0-9])"
+)
+_JUST_VIEWED = rf"\bthe\s+(?:{_KINDS})\s+I\s+(?:just|last)\s+(?:viewed|opened|read|edited|looked at)\b"
+_REFERENCE = re.compile(
+    rf"""(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|(?P<phrase>{_ENGLISH}|{_CHINESE}|{_JUST_VIEWED})""", re.IGNORECASE
+)
+_THIS_FOLDER = re.compile(r"(?:this\s+|这个\s*)(?:folder|directory|dir|文件夹|目录)", re.IGNORECASE)
+_OPENS_CLAUSE = re.compile(r"\b(?:files|lines|processes|ones|those|everything|anything|programs|so)\s+$", re.IGNORECASE)
+_NAME_FOLLOWS = re.compile(r"""[\s:：]*["'`“]?(?:[~.]{0,2}/\S|[\w-]+\.[a-z]\w*)""", re.IGNORECASE | re.ASCII)
+_MOST_CANDIDATES = 9
+
+
+class Unresolved(UserError):
+    """A phrase names no file, or several."""
+
+
+class Resolver:
+    def __init__(self, situation: Situation, just_printed: Sequence[str] = ()) -> None:
+        self.situation = situation
+        self.just_printed = just_printed  # the paths that the step before made or printed
+        self.problem = ""  # why the last phrase that gave no path gave none
+        self.searches = True  # if false, only the phrases that are already settled give a path
+        self._settled: dict[str, str | None] = {}
+
+    def __call__(self, phrase: str) -> str | None:
+        """The path as it would be typed here."""
+        phrase = phrase.strip()
+        if self.searches and phrase not in self._settled:
+            self._settled[phrase] = self._choose(phrase)
+        return self._settled.get(phrase)
+
+    def substituted(self, request: str) -> str:
+        """The request with a path in place of each reference."""
+
+        def replace(found: re.Match[str]) -> str:
+            phrase = found["phrase"]
+            if not phrase or _THIS_FOLDER.fullmatch(phrase) or _NAME_FOLLOWS.match(request, found.end()):
+                return found[0]
+            if (
+                _OPENS_CLAUSE.search(request, max(0, found.start() - 20), found.start())
+                and phrase[:4].lower() == "that"
+            ):
+                return found[0]
+            if (path := self(phrase)) is None:
+                raise Unresolved(self.problem)
+            return text.quoted(path) if phrase.isascii() else f" {text.quoted(path)} "
+
+        return _REFERENCE.sub(replace, request)
+
+    def _choose(self, phrase: str) -> str | None:
+        if _THIS_FOLDER.fullmatch(phrase):
+            return "."
+        situation = self.situation
+        found = self._candidates(file_search.Description.of(phrase))[:_MOST_CANDIDATES]
+        paths = [situation.spelled(path) for path in found]
+        if not paths:
+            self.problem = tr("cannot tell which file “{phrase}” means; give its path", phrase=phrase)
+            return None
+        originals = [path for path in paths if not file_search.is_backup(path)]
+        if len(paths) == 1 or (len(originals) == 1 and not situation.screen.interactive):
+            return paths[0]
+        chosen = picker.pick(situation.screen, tr("Which is “{phrase}”?", phrase=phrase), paths)
+        if chosen is None:
+            self.problem = tr("“{phrase}” could be {paths}; give its path", phrase=phrase, paths=", ".join(paths))
+        return None if chosen is None else paths[chosen]
+
+    def _candidates(self, description: file_search.Description) -> list[str]:
+        if printed := [path for path in self.just_printed if description.fit(path)]:
+            return printed
+        for remembered in (recent.viewed_file, recent.last_target):
+            if (path := remembered(self.situation)) and description.fit(path):
+                return [path]
+        return file_search.ranked(description, self.situation.cwd) if description.kinds or description.words else []

@@ -1,0 +1,50 @@
+"""The disk as it would be after the moves so far. The real one is only read."""
+
+import glob
+import os
+from dataclasses import dataclass
+
+from shellhook.assistant.renames.filters import Unforeseeable
+
+MOST_MOVES = 10_000
+
+
+@dataclass
+class Move:
+    old: str
+    new: str
+    collides: bool  # the new name is taken
+    gives_way: bool  # the program would then leave both files alone
+
+
+class Disk:
+    def __init__(self) -> None:
+        self.moves: list[Move] = []
+        self._changed: dict[str, str] = {}  # path -> file | folder | gone
+
+    def exists(self, path: str) -> bool:
+        return self._changed[path] != "gone" if path in self._changed else os.path.lexists(path)
+
+    def is_folder(self, path: str) -> bool:
+        return self._changed[path] == "folder" if path in self._changed else os.path.isdir(path)
+
+    def make_folder(self, path: str) -> None:
+        while not self.exists(path):
+            self._changed[path] = "folder"
+            path = os.path.dirname(path)
+
+    def matching(self, pattern: str, folder: str) -> list[str]:
+        names = sorted(glob.glob(pattern, root_dir=folder))
+        return [name for name in names if self.exists(os.path.normpath(os.path.join(folder, name)))]
+
+    def move(self, old: str, new: str, gives_way: bool) -> None:
+        if old == new or not self.exists(old):
+            return
+        if len(self.moves) >= MOST_MOVES:
+            raise Unforeseeable
+        is_same_file = old.lower() == new.lower() and os.path.exists(new) and os.path.samefile(old, new)
+        collides = self.exists(new) and not is_same_file
+        self.moves.append(Move(old, new, collides, gives_way))
+        if not (collides and gives_way):
+            self._changed[new] = "folder" if self.is_folder(old) else "file"
+            self._changed[old] = "gone"

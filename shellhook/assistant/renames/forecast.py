@@ -1,0 +1,186 @@
+"""Follows a line of loops, tests and moves on paper. Whatever it does not know makes the line unforeseeable."""
+
+import os
+import time
+from collections.abc import Mapping
+
+from shellhook.assistant.renames.disk import Disk
+from shellhook.assistant.renames.filters import FILTERS, Unforeseeable, substitution
+from shellhook.assistant.renames.words import Words, as_pattern
+from shellhook.effects import catalog
+from shellhook.effects.arguments import Arguments
+from shellhook.syntax import marks, parse
+from shellhook.syntax.nodes import Choice, ForEach, Group, Node, Pipeline, Sequence, Simple, Test, Word
+
+_SECONDS = 3.0
+_HARMLESS = frozenset({":", "true", "ls", "pwd", "rmdir", "chmod", "chown"})
+
+
+class _NextRound(Exception):
+    """`continue`."""
+
+
+class Forecast:
+    def __init__(self, cwd: str, variables: Mapping[str, str], shell: str, found: list[str] | None) -> None:
+        self.cwd = cwd
+        self.found = found  # the files that the line's one `find` chooses, if that is known
+        self.disk = Disk()
+        self.words = Words({**variables, "PWD": cwd}, shell, self._output_of)
+        self._stream: str | None = ""  # what the last command printed; None if that is not known
+        self._deadline = time.monotonic() + _SECONDS
+
+    def run(self, node: Node) -> bool:
+        """Whether it would succeed."""
+        if time.monotonic() > self._deadline:
+            raise Unforeseeable
+        if isinstance(node, Simple):
+            return self._simple(node)
+        if isinstance(node, Sequence):
+            succeeded, before = True, ";"
+            for command, after in node.items:
+                if before not in ("&&", "||") or succeeded == (before == "&&"):
+                    succeeded = self.run(command)
+                before = after
+            return succeeded
+        if isinstance(node, Pipeline):
+            return [self.run(command) for command in node.commands][-1] != node.negated
+        if isinstance(node, Group) and not node.subshell:
+            return self.run(node.body)
+        if isinstance(node, Choice):
+            chosen = (body for condition, body in node.branches if condition is None or self.run(condition))
+            return self.run(next(chosen, Sequence([])))
+        if isinstance(node, ForEach) and node.words is not None:
+            return self._for_each(node.variable, self._expanded(node.words), node.body)
+        if isinstance(node, Test):
+            return self._compound_test([self.words.text(word) for word in node.words])
+        raise Unforeseeable
+
+    def _output_of(self, node: Node) -> str:
+        self._stream = None
+        self.run(node)
+        if self._stream is None or (isinstance(node, Sequence) and len(node.items) > 1):
+            raise Unforeseeable
+        return self._stream
+
+    def _for_each(self, variable: str, items: list[str], body: Node) -> bool:
+        for item in items:
+            self.words.variables[variable] = item
+            try:
+                self.run(body)
+            except _NextRound:
+                continue
+        return True
+
+    def _expanded(self, words: list[Word]) -> list[str]:
+        fields = []
+        for field in (field for word in words for field in self.words.fields(word)):
+            if marks.STAR * 2 in field:
+                raise Unforeseeable
+            matches = [] if marks.is_plain(field) else self.disk.matching(as_pattern(field), self.cwd)
+            fields += matches or [marks.without_globs(field)]
+        return fields
+
+    def _simple(self, node: Simple) -> bool:
+        source = self._stream
+        argv = self._expanded(node.words)
+        for assignment in node.assignments:
+            if assignment.array or assignment.append or assignment.index:
+                raise Unforeseeable
+            self.words.variables[assignment.name] = "".join(map(self.words.text, assignment.values))
+        for redirect in node.redirects:
+            if redirect.operator.startswith("<"):
+                source = self.words.text(redirect.target) + "\n" if redirect.operator == "<<<" else None
+        self._stream = None
+        return self._call(argv, source) if argv else True
+
+    def _call(self, argv: list[str], source: str | None) -> bool:
+        program, *arguments = argv
+        if arguments and (program in ("sudo", "command") or argv[:2] == ["git", "mv"]):
+            return self._call(arguments, source)
+        if program in ("[", "test"):
+            return self._test(arguments[:-1] if program == "[" else arguments)
+        if program in FILTERS and (source is not None or program not in ("sed", "tr")):
+            self._stream = FILTERS[program](arguments, source or "")
+        elif program == "mv":
+            self._mv(Arguments(argv, catalog.load(None).program("mv") or {}))
+        elif program == "rename":
+            self._rename(arguments)
+        elif program == "find" and self.found is not None:
+            self._find(arguments, self.found)
+        elif program == "xargs" and source is not None:
+            self._xargs(Arguments(argv, catalog.load(None).program("xargs") or {}), source)
+        elif program in ("sh", "bash") and arguments[:1] == ["-c"] and len(arguments) > 1:
+            self.words.variables |= {str(position): word for position, word in enumerate(arguments[2:])}
+            return self.run(parse(arguments[1], "bash").body)
+        elif program == "mkdir":
+            for word in arguments:
+                self.disk.make_folder(self._path(word))
+        elif program == "cd" and len(arguments) == 1 and self.disk.is_folder(self._path(arguments[0])):
+            self.cwd = self.words.variables["PWD"] = self._path(arguments[0])
+        elif argv == ["continue"]:
+            raise _NextRound
+        elif program not in _HARMLESS:
+            raise Unforeseeable
+        return True
+
+    def _path(self, word: str) -> str:
+        return os.path.normpath(os.path.join(self.cwd, word))
+
+    def _find(self, arguments: list[str], found: list[str]) -> None:
+        if "-exec" not in arguments:
+            self._stream = "".join(path + ("\0" if "-print0" in arguments else "\n") for path in found)
+            return
+        *command, ending = arguments[arguments.index("-exec") + 1 :] or [""]
+        if ending not in (";", "+") or not command or ";" in command:
+            raise Unforeseeable
+        for path in found:
+            self._call([word.replace("{}", path) for word in command], None)
+
+    def _xargs(self, arguments: Arguments, source: str) -> None:
+        place = "".join(arguments.flags.get("-I", ()))
+        items = source.split("\0") if "-0" in arguments.flags else source.splitlines() if place else source.split()
+        for item in filter(None, items if arguments.operands else ()):
+            words = arguments.operands
+            self._call([word.replace(place, item) for word in words] if place else [*words, item], None)
+
+    def _mv(self, arguments: Arguments) -> None:
+        flags, words = arguments.flags, [*arguments.operands, *arguments.flags.get("-t", ())]
+        if len(words) < 2:
+            return
+        destination = self._path(words[-1])
+        into_folder = self.disk.is_folder(destination) and "-T" not in flags
+        if not into_folder and (len(words) > 2 or "-t" in flags):
+            raise Unforeseeable
+        for old in map(self._path, words[:-1]):
+            if old != destination:
+                new = os.path.join(destination, os.path.basename(old)) if into_folder else destination
+                self.disk.move(old, new, gives_way="-n" in flags)
+
+    def _rename(self, arguments: list[str]) -> None:
+        """Perl's, which takes an expression and spares what exists. util-linux's has other arguments, and does not."""
+        options = {word for word in arguments if word.startswith("-")}
+        words = [word for word in arguments if word not in options]
+        if not words or not options <= {"-v", "-f", "--"}:
+            raise Unforeseeable
+        change = substitution(words[0], perl=True)
+        for word in words[1:]:
+            self.disk.move(self._path(word), self._path(change(word)), gives_way="-f" not in options)
+
+    def _compound_test(self, words: list[str]) -> bool:
+        """`[[ … ]]`, or `(( … ))`."""
+        if len(words) == 1:
+            return bool(self.words.count(words[0]))
+        if any(char in words[-1] for char in "*?["):  # a pattern, or a name that looks like one
+            raise Unforeseeable
+        return self._test(words)
+
+    def _test(self, words: list[str]) -> bool:
+        match words:
+            case [left, "=" | "==" | "!=" as operator, right]:
+                return (left == right) != (operator == "!=")
+            case ["!", *rest]:
+                return not self._test(rest)
+            case ["-e" | "-f" | "-d" as kind, word]:
+                path = self._path(word)
+                return self.disk.exists(path) and kind != ("-f" if self.disk.is_folder(path) else "-d")
+        raise Unforeseeable

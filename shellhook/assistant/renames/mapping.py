@@ -1,0 +1,81 @@
+"""What is shown before files are moved."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from shellhook.assistant.renames.filters import Unforeseeable
+from shellhook.assistant.renames.forecast import Forecast
+from shellhook.core.i18n import tr
+from shellhook.evidence.budget import Deadline, OverBudget
+from shellhook.evidence.find import Search
+from shellhook.syntax import parse
+
+if TYPE_CHECKING:
+    from shellhook.assistant.renames.disk import Move
+    from shellhook.assistant.situation import Situation
+    from shellhook.core.model import Effect, Verdict
+
+_SECONDS_TO_FIND = 3.0
+
+
+@dataclass
+class Preview:
+    moves: list[Move]  # with paths as they would be typed
+    foreseen: bool = True
+
+    @property
+    def is_safe(self) -> bool:
+        return self.foreseen and not any(move.collides for move in self.moves)
+
+    def lines(self) -> list[str]:
+        return [
+            f"{move.old} → {move.new}" + (f"   ({tr('collision')})" if move.collides else "") for move in self.moves
+        ]
+
+    def warnings(self) -> list[str]:
+        if not self.foreseen:
+            return [tr("the new names cannot be worked out without running it")]
+        return [
+            tr("collision: {new} is taken, so {old} stays where it is", old=move.old, new=move.new)
+            if move.gives_way
+            else tr("collision: {old} would replace {new}", old=move.old, new=move.new)
+            for move in self.moves
+            if move.collides
+        ]
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{"old": move.old, "new": move.new, "collision": move.collides} for move in self.moves]
+
+
+def preview(situation: Situation, verdict: Verdict) -> Preview | None:
+    """None where the command itself says it all: one file, to a free name."""
+    moving = [effect for effect in verdict.effects if effect.kind == "move" and not effect.assumed]
+    is_batch = len(moving) > 1 or any(effect.glob or effect.bulk or not effect.resolved for effect in moving)
+    forecast = Forecast(situation.cwd, verdict.request.env, situation.shell, _found(verdict, moving))
+    try:
+        forecast.run(parse(verdict.request.command, situation.shell).body)
+    except Unforeseeable:
+        return Preview([], foreseen=False) if is_batch else None
+    moves = forecast.disk.moves
+    for move in moves:
+        move.old, move.new = situation.spelled(move.old), situation.spelled(move.new)
+    return Preview(moves) if len(moves) > 1 or any(is_batch or move.collides for move in moves) else None
+
+
+def _found(verdict: Verdict, moving: list[Effect]) -> list[str] | None:
+    """The files that a `find` hands on to be moved, spelled as it would spell them."""
+    finds = [call for call in verdict.calls if call.program == "find"]
+    if len(finds) != 1 or not all(effect.selector is not None and not effect.glob for effect in moving):
+        return None
+    deadline, paths = Deadline(_SECONDS_TO_FIND), []
+    try:
+        for effect in moving:
+            spelled = effect.path.removeprefix(finds[0].cwd.rstrip("/") + "/") if effect.relative else effect.path
+            below = sorted(Search(effect, verdict.calls).below(effect.target, deadline))
+            paths += [os.path.join(spelled, os.path.relpath(path, effect.target)) for path in below]
+    except (ValueError, OSError, OverBudget):
+        return None
+    return paths

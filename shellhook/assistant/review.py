@@ -1,0 +1,115 @@
+"""A proposal after the gate, the hard rules and the ask mode have had their say."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from shellhook.assistant import hard_rules
+from shellhook.core import locate, text
+from shellhook.core.i18n import tr
+from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, RISKS
+
+if TYPE_CHECKING:
+    from shellhook.assistant.proposal import Proposal
+    from shellhook.assistant.renames import Preview
+    from shellhook.assistant.situation import Situation
+    from shellhook.core.model import Verdict
+
+UPGRADE_RULE = "system.upgrade"
+_DELETIONS = ("delete", "discard", "destroy")
+
+
+@dataclass
+class Review:
+    proposal: Proposal
+    verdict: Verdict
+    risk: int
+    barred: list[str]  # the hard rules that it breaks
+    warnings: list[str]
+    renames: Preview | None
+
+    @classmethod
+    def of(cls, situation: Situation, proposal: Proposal) -> Review:
+        verdict = situation.check(proposal.command)
+        risk = max(verdict.risk, proposal.risk)
+        barred = hard_rules.broken(situation, verdict, risk)
+        warnings = [*proposal.doubts, *_missing_paths(situation, verdict)]
+        if "***" in proposal.command and proposal.source == "model":
+            warnings.append(tr("*** stands for a secret that the model was not shown; edit it in"))
+        return cls(proposal, verdict, risk, barred, warnings, _renames(situation, verdict))
+
+    @property
+    def runnable(self) -> bool:
+        return not self.barred and not self.proposal.only_suggested
+
+    @property
+    def needs_reason(self) -> bool:
+        return any(effect.rule and effect.rule["id"].startswith(UPGRADE_RULE) for effect in self.verdict.effects)
+
+    def needs_confirming(self) -> bool:
+        """The ask mode comes on top of the gate's own answer, and never loosens it."""
+        verdict, mode = self.verdict, self.verdict.settings["ask.mode"]
+        unsafe_renames = self.renames is not None and not self.renames.is_safe
+        if (
+            mode == "manual"
+            or verdict.action == "confirm"
+            or self.proposal.doubts
+            or self.needs_reason
+            or unsafe_renames
+        ):
+            return True
+        if mode == "auto":
+            return False
+        if self.risk >= HIGH or self.renames or any(effect.kind in _DELETIONS for effect in verdict.effects):
+            return True
+        listed = any(call.family in verdict.settings["safe.programs"] for call in verdict.calls)
+        return mode == "safe" and (listed or self.risk >= MEDIUM or verdict.action != "allow" or bool(self.warnings))
+
+    def to_json(self) -> dict[str, Any]:
+        extras = {
+            "barred": self.barred,
+            "warnings": self.warnings + (self.renames.warnings() if self.renames else []),
+            "renames": self.renames and self.renames.to_json(),
+            "needs_reason": self.needs_reason,
+        }
+        answer = self.proposal.to_json() | {"risk": RISKS[self.risk], "runnable": self.runnable}
+        return answer | {name: value for name, value in extras.items() if value}
+
+
+def _renames(situation: Situation, verdict: Verdict) -> Preview | None:
+    if not any(effect.kind == "move" for effect in verdict.effects):
+        return None
+    from shellhook.assistant import renames
+
+    return renames.preview(situation, verdict)
+
+
+def _missing_paths(situation: Situation, verdict: Verdict) -> list[str]:
+    """What the line reads or moves and is not there, up to the point where the line may have made it."""
+    missing: dict[str, bool] = {}
+    made: list[str] = []
+    for effect in verdict.effects:
+        if effect.kind in ("unknown", "change"):
+            break
+        if (
+            effect.host
+            or effect.assumed
+            or not effect.path
+            or not effect.resolved
+            or (effect.call and effect.call.nested)
+        ):
+            continue
+        if effect.kind in ("read", "move", "delete", "permissions"):
+            awaited = any(locate.is_within(effect.target, path) for path in made)
+            if not awaited and not any(map(os.path.lexists, locate.named_paths(effect))):
+                missing[effect.target] = effect.glob
+        elif effect.kind in FILE_CHANGES:
+            made.append(effect.target)
+    return [_not_there(situation, path, is_glob) for path, is_glob in missing.items()]
+
+
+def _not_there(situation: Situation, path: str, is_glob: bool) -> str:
+    shown = text.shorten(situation.spelled(path), 200)
+    return tr("nothing matches {path}", path=shown) if is_glob else tr("{path} does not exist", path=shown)

@@ -1,0 +1,144 @@
+"""What is kept of a run: the exit code, the start of its errors and output, the files that it made, and a summary."""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from shellhook.assistant import privacy
+from shellhook.assistant.model import consult, prompts
+from shellhook.core import locate, text
+from shellhook.core.i18n import tr
+from shellhook.store.history import Result
+
+if TYPE_CHECKING:
+    from shellhook.assistant.review import Review
+    from shellhook.assistant.situation import Situation
+
+_ERROR_CHARACTERS = 200
+_OUTPUT_LINES = 20
+_LONGEST_LINE = 400
+_MOST_FILES = 20
+_MOST_NAMES = 20_000
+_STOPPED = (128 + signal.SIGINT, 128 + signal.SIGTSTP, 128 + signal.SIGSTOP)
+_ANSWERS_WITH_ONE = re.compile(r"\b(?:[zef]?grep|rg|pgrep|diff|cmp|lsof|which|test)\b")
+
+
+def watch(situation: Situation, review: Review, request: str, entry: int) -> dict[str, Any]:
+    """What has to be noted before the run, as JSON can hold it."""
+    verdict = review.verdict
+    writes = [e for e in verdict.effects if e.kind in ("create", "write", "overwrite") and not (e.host or e.bulk)]
+    landings = list(islice((path for effect in writes for path in locate.real_paths(effect)), _MOST_NAMES))
+    folders = {situation.cwd, *(call.cwd for call in verdict.calls if call.cwd and not call.host)}
+    changes_files = any(effect.kind != "read" for effect in verdict.effects)
+    return {
+        "entry": entry,
+        "request": request,
+        "command": review.proposal.command,
+        "secret": privacy.prints_secrets(verdict),
+        "targets": [effect.target for effect in writes if effect.path and not effect.glob],
+        "absent": [path for path in landings if not os.path.lexists(path)],
+        "names": {folder: _names(folder) for folder in map(os.path.realpath, folders) if changes_files},
+    }
+
+
+def gather(situation: Situation, running: dict[str, Any], exit_code: int, output: str, errors: str) -> Result:
+    if running["secret"] or "PRIVATE KEY-----" in output:
+        output = ""
+    lines = _as_seen(output).split("\n")[:_OUTPUT_LINES]
+    result = Result(exit_code, _as_seen(errors)[:_ERROR_CHARACTERS], files=_created(situation, running))
+    result.output = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines).rstrip()
+    result.summary = _plain_summary(running["command"], result)
+    return result
+
+
+def add_summary(situation: Situation, running: dict[str, Any], result: Result) -> bool:
+    """Let the model word the summary, if it may and there is anything to sum up."""
+    settings = situation.settings
+    if not (settings["ask.summary"] and settings["ask.context.output"] and (result.output or result.errors)):
+        return False
+    if was_stopped(result):
+        return False
+    facts = {"request": running["request"], **for_model(situation, running["command"], result)}
+    summary = text.shorten(" ".join(consult.for_prose(situation, prompts.SUMMARY, facts).split()), 300)
+    result.summary = summary or result.summary
+    return bool(summary)
+
+
+def for_model(situation: Situation, command: str, result: Result) -> dict[str, Any]:
+    extract = {"output": result.output, "errors": result.errors, "files_created": list(result.files)}
+    shared = {name: value for name, value in extract.items() if value and situation.settings["ask.context.output"]}
+    return {"command": command, "exit_code": result.exit_code, **shared}
+
+
+def was_stopped(result: Result) -> bool:
+    return result.exit_code in _STOPPED
+
+
+def failed(command: str, result: Result) -> bool:
+    """For grep and its like, a silent 1 is an answer."""
+    is_answer = result.exit_code == 1 and not result.errors and bool(_ANSWERS_WITH_ONE.search(command))
+    return result.exit_code != 0 and not is_answer
+
+
+def paths_in(situation: Situation, running: dict[str, Any], result: Result) -> list[str]:
+    """What "it" or "that file" may mean in the next step: what this one wrote, or else printed."""
+    printed = [name for line in result.output.splitlines() for name in (line, *line.split(maxsplit=1)[1:]) if name]
+    for names in (list(result.files), running["targets"], printed):
+        paths = [os.path.normpath(os.path.join(situation.cwd, name)) for name in names]
+        if present := [path for path in dict.fromkeys(paths) if os.path.exists(path)]:
+            return present
+    return []
+
+
+def describe(command: str, intent: str, result: Result) -> str:
+    """All that was kept, for a person."""
+    parts = [f"$ {command}" + (f"   # {intent}" if intent else ""), result.output, result.errors]
+    plain = _plain_summary(command, result)
+    return "\n".join(filter(None, [*parts, *dict.fromkeys([plain, result.summary])]))
+
+
+def created(result: Result) -> str:
+    names = [name + "/" if size is None else f"{name} ({text.size(size)})" for name, size in result.files.items()]
+    return tr("created {files}", files=", ".join(names)) if names else ""
+
+
+def _plain_summary(command: str, result: Result) -> str:
+    code = result.exit_code
+    if was_stopped(result):
+        state = tr("stopped (exit {code})", code=code)
+    elif failed(command, result):
+        causes = {126: tr("the program could not be started"), 127: tr("the program was not found")}
+        state = "; ".join(filter(None, [tr("failed (exit {code})", code=code), causes.get(code)]))
+    else:
+        state = tr("no match, or a difference (exit 1)") if code else tr("succeeded (exit 0)")
+    return "; ".join(filter(None, [state, created(result)]))
+
+
+def _as_seen(stream: str) -> str:
+    """Masked, without colours, and with only the last state of each line that a progress bar redrew."""
+    plain = privacy.extract(stream, len(stream) * 4 + 1).replace("\0", "")
+    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in plain.split("\n")).strip("\n")
+
+
+def _names(folder: str) -> list[str] | None:
+    """None if there are too many to compare."""
+    try:
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in islice(entries, _MOST_NAMES)]
+    except OSError:
+        return []
+    return names if len(names) < _MOST_NAMES else None
+
+
+def _created(situation: Situation, running: dict[str, Any]) -> dict[str, int | None]:
+    paths = list(running["absent"])
+    for folder, before in running["names"].items():
+        if before is not None:
+            paths += [os.path.join(folder, name) for name in sorted(set(_names(folder) or ()) - set(before))]
+    here = os.path.realpath(situation.cwd).rstrip("/") + "/"
+    present = list(filter(os.path.exists, dict.fromkeys(paths)))[:_MOST_FILES]
+    return {path.removeprefix(here): None if os.path.isdir(path) else os.path.getsize(path) for path in present}

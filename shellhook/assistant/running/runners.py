@@ -1,0 +1,64 @@
+"""The two ways in which an accepted command is run: by a shell that we start, or by the person's own (`os`)."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+from shellhook import __version__, settings
+from shellhook.assistant.errand import Errand, Progress
+from shellhook.assistant.review import Review
+from shellhook.assistant.running import capture
+from shellhook.assistant.situation import Situation
+from shellhook.core import installation
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+
+_CHILD_SCRIPT = '. "$1"; _shellhook_ask_run "$2"; set -- "$?" "$2"; builtin pwd >|"$2/cwd"; exit "$1"'
+
+
+def in_child_shell(errand: Errand, review: Review | None) -> None:
+    situation = errand.situation
+    program = shutil.which(situation.shell)
+    if program is None:
+        raise UserError(tr("{shell} is not installed", shell=situation.shell))
+    script = [program, "-c", _CHILD_SCRIPT, situation.shell, f"{installation.SHELL}/ask.{situation.shell}"]
+    with tempfile.TemporaryDirectory(prefix="shellhook-ask-") as name:
+        folder = Path(name)
+        while review is not None:
+            capture.prepare(folder, review.verdict)
+            exit_code = _wait_for([*script, name], situation.cwd)
+            if (folder / "cwd").exists():  # a later step starts where this one ended
+                situation.cwd = os.fsdecode((folder / "cwd").read_bytes())[:-1] or situation.cwd
+                situation.settings = settings.load(situation.cwd)
+            review = errand.finish(exit_code, *capture.collect(folder))
+
+
+def _wait_for(arguments: list[str], cwd: str) -> int:
+    """Ctrl-C is the command's to deal with."""
+    handler = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        exit_code = subprocess.run(arguments, cwd=cwd, env={**os.environ, "PWD": cwd}, check=False).returncode
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    return exit_code if exit_code >= 0 else 128 - exit_code
+
+
+def hand_over(errand: Errand, review: Review, folder: Path) -> None:
+    """Leave the command for the person's shell, which runs it and then calls `resume`."""
+    (folder / "errand.json").write_text(json.dumps({"version": __version__, **asdict(errand.progress)}))
+    capture.prepare(folder, review.verdict)
+
+
+def resume(situation: Situation, folder: Path, exit_code: int) -> None:
+    output, errors = capture.collect(folder)
+    saved = json.loads((folder / "errand.json").read_text())
+    if saved.pop("version") != __version__:
+        raise UserError(tr("shellhook was upgraded meanwhile, so this result is not kept"))
+    errand = Errand(situation, Progress(**saved))
+    if review := errand.finish(exit_code, output, errors):
+        hand_over(errand, review, folder)

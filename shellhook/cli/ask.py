@@ -1,0 +1,111 @@
+"""`shellhook ask`. Its hidden options are for `os` and Ctrl-X, in shell/ask.bash and shell/ask.zsh."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from shellhook.assistant import display, fill, memory, offer, shell_state
+from shellhook.assistant.errand import Errand
+from shellhook.assistant.model.consult import WouldSend
+from shellhook.assistant.review import Review
+from shellhook.assistant.screen import Screen
+from shellhook.assistant.situation import Situation, usual_shell
+from shellhook.cli.common import complain, current_settings, has_terminal, print_json, say, working_folder
+from shellhook.core.i18n import tr
+
+_INTERRUPTED = 130
+
+
+# A request may hold words such as `-la` or `-h`, so only our own long options count as options.
+@click.command("ask", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("words", nargs=-1, type=click.UNPROCESSED)
+@click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON, and run nothing.")
+@click.option("--no-run", is_flag=True, help="Show the command, and run nothing.")
+@click.option("--show-context", is_flag=True, help="Print exactly what a model would be sent, and send nothing.")
+@click.option("--shell", type=click.Choice(["bash", "zsh"]), help="The shell to write for. [default: from $SHELL]")
+@click.option("--shell-state", "state", type=int, hidden=True)
+@click.option("--fill", "for_line", is_flag=True, hidden=True)
+@click.option("--hand-over", "folder", type=click.Path(file_okay=False, exists=True, path_type=Path), hidden=True)
+@click.option("--exit-code", type=int, hidden=True)
+def ask_command(
+    words: tuple[str, ...],
+    as_json: bool,
+    no_run: bool,
+    show_context: bool,
+    shell: str | None,
+    state: int | None,
+    for_line: bool,
+    folder: Path | None,
+    exit_code: int | None,
+) -> None:
+    """Turn words into a command, explain it, and offer to run it.
+
+    Exits 0 whenever there is a command, and 1 when there is none.
+    """
+    if words == ("-h",):
+        say(click.get_current_context().get_help())
+        return
+    runs = not (as_json or no_run or show_context)
+    owns_output = not (as_json or show_context or for_line) and (no_run or has_terminal())
+    screen = Screen(sys.stdout if owns_output else sys.stderr, may_ask=for_line or (has_terminal() and not as_json))
+    situation = Situation(working_folder(), current_settings(), screen, shell or usual_shell(), rehearsing=show_context)
+    if state is not None:
+        situation.state = shell_state.read(state)
+    try:
+        if for_line:
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # the shell ignores it, to keep its line
+            say("\n".join(fill.answer(Errand.of(situation, " ".join(words)))))
+        elif folder and exit_code is not None:
+            from shellhook.assistant.running import runners
+
+            runners.resume(situation, folder, exit_code)
+        else:
+            request = " ".join(words) or (screen.edit("", tr("What do you want to do?")) if screen.interactive else "")
+            errand = Errand.of(situation, request)
+            found = _run(errand, folder) if runs else _rehearse(errand) if show_context else _show(errand, as_json)
+            sys.exit(0 if found else 1)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _run(errand: Errand, folder: Path | None) -> bool:
+    if review := errand.next_command():
+        from shellhook.assistant.running import runners
+
+        if folder:
+            runners.hand_over(errand, review, folder)
+        else:
+            runners.in_child_shell(errand, review)
+    return errand.had_command
+
+
+def _show(errand: Errand, as_json: bool) -> bool:
+    situation, steps = errand.situation, errand.progress.steps
+    proposal = offer.chosen(situation, errand.draft())
+    review = Review.of(situation, proposal) if proposal.command else None
+    if as_json:
+        print_json((review or proposal).to_json())
+    elif review:
+        if len(steps) > 1:
+            say(display.plan(steps, 0))
+        situation.screen.write(display.review(review, situation.screen.colour))
+    else:
+        situation.screen.say(display.why_not(proposal))
+    if review:
+        memory.note(situation, errand.progress.request, review, "shown")
+    return review is not None
+
+
+def _rehearse(errand: Errand) -> bool:
+    try:
+        proposal = errand.draft()
+    except WouldSend as stopped:
+        say(json.dumps(stopped.body, indent=2, ensure_ascii=False))
+        if not errand.situation.settings["model.base_url"]:
+            complain(tr("no model is set, so nothing is sent"))
+        return True
+    complain(tr("nothing would be sent for this request") + ("" if proposal.command else f": {proposal.reason}"))
+    return True

@@ -1,0 +1,105 @@
+"""Requests in words, their commands, and an extract of what came of them. Every text is masked on its way in."""
+
+import json
+import sqlite3
+import time
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from shellhook.store import database
+
+EVERYTHING = -1
+_DAY = 86400
+
+
+@dataclass
+class Result:
+    exit_code: int
+    errors: str = ""
+    output: str = ""
+    files: dict[str, int | None] = field(default_factory=dict)  # created: path -> bytes, or None for a folder
+    summary: str = ""
+
+
+@dataclass
+class Entry:
+    session: str
+    cwd: str
+    request: str
+    intent: str
+    command: str
+    source: str
+    risk: str
+    outcome: str  # ran | inserted (by Ctrl-X) | copied | shown | declined | barred
+    id: int = 0
+    time: float = 0.0
+    result: Result | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """Flat, with the result's fields null where nothing ran."""
+        fields = asdict(self)
+        result = fields.pop("result") or dict.fromkeys(Result.__dataclass_fields__)
+        return {"id": self.id, "time": self.time} | fields | result
+
+
+def add(entry: Entry, keep_days: int) -> int:
+    values = {name: database.storable(value) for name, value in vars(entry).items() if isinstance(value, str)}
+    now = time.time()
+    with database.connect() as connection:
+        if keep_days:
+            connection.execute("DELETE FROM history WHERE time < ?", (now - keep_days * _DAY,))
+        cursor = connection.execute(
+            """INSERT INTO history (time, session, cwd, request, intent, command, source, risk, outcome)
+            VALUES (:time, :session, :cwd, :request, :intent, :command, :source, :risk, :outcome)""",
+            {**values, "time": now},
+        )
+        return cursor.lastrowid or 0
+
+
+def set_result(entry_id: int, result: Result) -> None:
+    texts = map(database.storable, (result.errors, result.output, result.summary))
+    files = json.dumps({database.storable(path): size for path, size in result.files.items()}, ensure_ascii=False)
+    with database.connect() as connection:
+        connection.execute(
+            "UPDATE history SET exit_code = ?, errors = ?, output = ?, summary = ?, files = ? WHERE id = ?",
+            (result.exit_code, *texts, files, entry_id),
+        )
+
+
+def recent(limit: int, *, search: str = "", session: str | None = None, only_used: bool = False) -> list[Entry]:
+    """The newest entries that hold every word of `search`, oldest first."""
+    with database.connect() as connection:
+        rows = connection.execute(
+            """SELECT * FROM history
+            WHERE (:session IS NULL OR session = :session) AND (NOT :only_used OR outcome IN ('ran', 'inserted'))
+            AND NOT EXISTS (SELECT 1 FROM json_each(:words) WHERE NOT instr(
+                lower(request || ' ' || intent || ' ' || command || ' ' || summary || ' ' || output || ' ' || errors),
+                lower(json_each.value)
+            ))
+            ORDER BY id DESC LIMIT :limit""",
+            {
+                "session": session and database.storable(session),
+                "only_used": only_used,
+                "words": json.dumps(database.storable(search).split(), ensure_ascii=False),
+                "limit": limit,
+            },
+        ).fetchall()
+    return [_entry(row) for row in reversed(rows)]
+
+
+def get(entry_id: int) -> Entry | None:
+    with database.connect() as connection:
+        row = connection.execute("SELECT * FROM history WHERE id = ?", (entry_id,)).fetchone()
+    return _entry(row) if row else None
+
+
+def clear() -> int:
+    """Returns how many entries there were."""
+    with database.connect() as connection:
+        return connection.execute("DELETE FROM history").rowcount
+
+
+def _entry(row: sqlite3.Row) -> Entry:
+    fields = dict(row) | {"files": json.loads(row["files"])}
+    result = Result(**{name: fields.pop(name) for name in Result.__dataclass_fields__})
+    return Entry(**fields, result=None if row["exit_code"] is None else result)
