@@ -1,0 +1,257 @@
+"""What this very git command would throw away."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from shellhook.evidence import git, walk
+from shellhook.evidence.loss import GitLoss, Loss, look_at
+from shellhook.evidence.repository import SUBMODULE, has_content, is_top
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from shellhook.core.model import Call
+    from shellhook.evidence.budget import Deadline
+    from shellhook.evidence.loss import Item
+    from shellhook.evidence.repository import Repository, Staged
+    from shellhook.evidence.sorting import Sorter
+
+_WHOLE_TREE = [":/"]
+_NO_FILE = "000000"
+_SKIP_WORKTREE = 0x40000000
+
+
+class Discard:
+    def __init__(self, loss: Loss, call: Call, repository: Repository, sorter: Sorter, deadline: Deadline) -> None:
+        self.loss = loss
+        self.call = call
+        self.repository = repository
+        self.sorter = sorter
+        self.deadline = deadline
+        self.git = loss.git = GitLoss(repository)
+        self.words = call.operands[1:]
+
+    def ask(self, *arguments: str, allowed: int = 0) -> str:
+        return git.ask(self.call.cwd, arguments, self.deadline, allowed=allowed)
+
+    def commit(self, name: str) -> str:
+        """Empty if the name is not that of a commit."""
+        name = "@{-1}" if name == "-" else name
+        if name.startswith("-"):
+            return ""
+        return self.ask("rev-parse", "--quiet", "--verify", name + "^{commit}", allowed=1).strip()
+
+    def read_head(self) -> None:
+        output = self.ask("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--show-toplevel")
+        self.git.head, self.git.branch, top = output[:-1].split("\n", 2)
+        self.git.next_head = self.git.head
+        if top != self.repository.top:
+            raise git.GitError("the work tree is elsewhere")
+
+    def source(self, name: str) -> str:
+        """The commit to check out. With an unknown one, the edits are lost all the same."""
+        found = self.git.head if name in ("", "HEAD") else self.commit(name)
+        self.loss.certain &= bool(found)
+        return found or self.git.head
+
+    def pathspecs(self, words: list[str]) -> list[str]:
+        if self.call.known and "--pathspec-from-file" not in self.call.flags:
+            return words
+        self.loss.exact = False
+        return _WHOLE_TREE
+
+    def move_head(self, name: str, keeps_branch: bool) -> None:
+        self.read_head()
+        found = self.git
+        found.next_head = self.source(name)
+        found.moves_head = keeps_branch or found.next_head != found.head
+        self.check_out(found.next_head, _WHOLE_TREE)
+        if found.next_head != found.head and not (keeps_branch and found.branch != "HEAD"):
+            others = other_refs([found.branch.removeprefix("refs/heads/")])
+            found.commits = self.repository.commits([found.head, "--not", found.next_head, *others], self.deadline)
+
+    def check_out(self, commit: str, pathspecs: list[str], changes_index: bool = True) -> None:
+        """Files are put back as the commit has them, or without one as the index does."""
+        index = self.repository.index(pathspecs, self.call.cwd, self.deadline)
+        differing = self.differences(commit, pathspecs) if commit else set()
+        self.loss.certain &= bool(index or differing)
+        for name in sorted(differing):
+            self.take(name)
+        for name, entries in index.items():
+            if name not in differing and self.is_edited(name, entries[0]):
+                self.take(name)
+        if differing and changes_index:
+            self.note_index(differing, index, pathspecs)
+        if any(entries[0].mode == SUBMODULE for entries in index.values()) and self.enters_submodules():
+            self.loss.complete = False
+
+    def differences(self, commit: str, pathspecs: list[str]) -> set[str]:
+        options = ("--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z")
+        return set(git.names(self.ask("diff-index", *options, commit, "--", *pathspecs)))
+
+    def is_edited(self, name: str, entry: Staged) -> bool:
+        self.deadline.check()
+        item = look_at(self.repository.path(name))
+        if entry.mode == SUBMODULE or item is None:
+            return entry.mode != SUBMODULE and not int(entry.cached[4].rpartition(" ")[2], 16) & _SKIP_WORKTREE
+        if self.repository.is_untouched(entry, item.status):
+            return False
+        same_mode = stat.S_ISLNK(item.status.st_mode) or not (item.status.st_mode ^ int(entry.mode, 8)) & stat.S_IXUSR
+        return not (same_mode and has_content(item.path, item.status, entry.blob, self.deadline))
+
+    def take(self, name: str, spares: Callable[[Item], bool] | None = None) -> None:
+        """By default a submodule is spared."""
+        path = self.repository.path(name.rstrip("/"))
+        item = look_at(path)
+        if item is None:
+            self.loss.appearing.append(path)
+            while (item := look_at(path := os.path.dirname(path))) is None:
+                self.loss.appearing.append(path)
+            if stat.S_ISDIR(item.status.st_mode):  # otherwise a file is in the way of the folder
+                return
+        self.loss.roots.append(path)
+        walk.gather(self.loss, item, self.deadline, self.sorter.cache_names, spares or _is_repository)
+
+    def note_index(self, names: set[str], index: dict[str, list[Staged]], pathspecs: list[str]) -> None:
+        for name in sorted(names):
+            entries = [(entry.mode, entry.blob, entry.stage, name) for entry in index.get(name, ())]
+            self.git.index += [(_NO_FILE, "0" * len(self.git.head), "0", name), *entries]
+        staged = self.differences(self.git.head, pathspecs) & names
+        self.git.staged = [self.repository.path(name) for name in sorted(staged) if name in index]
+
+    def enters_submodules(self) -> bool:
+        if "--recurse-submodules" in self.call.flags:
+            return True
+        return self.ask("config", "--bool", "submodule.recurse", allowed=1).strip() == "true"
+
+
+def _is_repository(item: Item) -> bool:
+    return stat.S_ISDIR(item.status.st_mode) and is_top(item.path)
+
+
+def other_refs(branches: list[str]) -> list[str]:
+    return [*(f"--exclude={name}" for name in branches), "--branches", "--tags", "--remotes"]
+
+
+def _reset(discard: Discard) -> None:
+    discard.move_head("".join(discard.words[:1]), keeps_branch=False)
+
+
+def _checkout_force(discard: Discard) -> None:
+    flags, words = discard.call.flags, discard.words
+    if flags.get("--") or len(words) > 1 or (words and os.path.lexists(f"{discard.call.cwd}/{words[0]}")):
+        _checkout_paths(discard)
+    else:
+        discard.move_head("".join(words), keeps_branch=True)
+        discard.loss.certain &= {"-B", "-C", "--orphan"}.isdisjoint(flags)
+
+
+def _checkout_paths(discard: Discard) -> None:
+    discard.read_head()
+    words, commit = discard.words, ""
+    if "--" in discard.call.flags:
+        paths = discard.call.flags["--"]
+        commit = discard.source(words[0]) if len(words) > len(paths) else ""
+    else:
+        commit = discard.commit(words[0]) if words and words[0] != "." else ""
+        paths = words[bool(commit) :]
+    discard.check_out(commit, discard.pathspecs(paths or _WHOLE_TREE))
+
+
+def _restore(discard: Discard) -> None:
+    discard.read_head()
+    flags = discard.call.flags
+    staged, name = "--staged" in flags, flags.get("--source", [""])[-1]
+    discard.check_out(discard.source(name) if name or staged else "", discard.pathspecs(discard.words), staged)
+
+
+def _remove(discard: Discard) -> None:
+    discard.read_head()
+    pathspecs = discard.pathspecs(discard.words)
+    index = discard.repository.index(pathspecs, discard.call.cwd, discard.deadline)
+    discard.loss.certain &= bool(index)
+    for name in index:
+        discard.take(name, lambda item: False)
+    discard.loss.appearing.clear()
+    discard.note_index(set(index), index, pathspecs)
+
+
+def _clean(discard: Discard) -> None:
+    flags, repository = discard.call.flags, discard.repository
+    patterns = [f"--exclude={pattern}" for pattern in flags.get("-e", ())]
+    patterns += [] if "-x" in flags else ["--exclude-standard"]
+    pathspecs = discard.pathspecs(discard.words)
+
+    def untracked(*options: str) -> list[str]:
+        listing = ("ls-files", "-z", "--others", "--directory", "--full-name")
+        return git.names(discard.ask(*listing, *options, *patterns, "--", *pathspecs))
+
+    ignored = untracked("--ignored") if patterns else []
+    names = ignored if "-X" in flags else untracked()
+    # git also lists a folder that holds nothing but ignored files. Its other folders, if empty, are taken.
+    spared = set() if "-X" in flags else {repository.path(name.rstrip("/")) for name in ignored}
+    takes_repositories = len(flags.get("-f", ())) > 1
+    here = os.path.realpath(discard.call.cwd)
+    taken = "\0"
+    for name in sorted(names):
+        is_folder = name.endswith("/")
+        is_entered = "-d" in flags or pathspecs or repository.path(name[:-1]) == here
+        if not name.startswith(taken) and (is_entered or not is_folder):
+            discard.take(name, lambda item: item.path in spared or (not takes_repositories and _is_repository(item)))
+            taken = name if is_folder else taken
+
+
+def _drop_stash(discard: Discard) -> None:
+    position = "".join(discard.words[1:2]).removeprefix("refs/").removeprefix("stash@{").removesuffix("}") or "0"
+    stashes = discard.repository.stashes(discard.deadline)
+    if position.isdecimal():
+        stashes = stashes[int(position) :][:1]
+    discard.git.stashes = stashes
+    discard.loss.exact = position.isdecimal()
+    discard.loss.certain &= bool(stashes)
+
+
+def _clear_stashes(discard: Discard) -> None:
+    discard.git.stashes = discard.repository.stashes(discard.deadline)
+
+
+def _delete_branches(discard: Discard) -> None:
+    lines = discard.ask("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads").split("\n")
+    tips = dict(line.split(" ") for line in lines if line)
+    branches = discard.git.branches = [(name, tips[name]) for name in discard.words if name in tips]
+    discard.loss.certain &= 0 < len(branches) == len(discard.words)
+    if branches:
+        selection = [*(commit for _, commit in branches), "--not", *other_refs([name for name, _ in branches])]
+        discard.git.commits = discard.repository.commits(selection, discard.deadline)
+
+
+def _remove_worktree(discard: Discard) -> None:
+    top = os.path.realpath(os.path.join(discard.call.cwd, discard.words[-1]))
+    linked, item = discard.sorter.repositories.at(top), look_at(top)
+    if not linked or not item or linked.top != top or linked.git_folder == linked.common_folder:
+        discard.loss.complete = False  # git also takes the last part of a work tree's path
+        return
+    discard.loss.roots.append(top)
+    walk.gather(discard.loss, item, discard.deadline, discard.sorter.cache_names)
+    if records := look_at(linked.git_folder):
+        inside = Loss(discard.loss.effect)
+        walk.gather(inside, records, discard.deadline)
+        discard.git.bookkeeping = inside.folders + inside.files
+    discard.git.commits = linked.commits(["HEAD", "--not", *other_refs([])], discard.deadline)
+
+
+READERS: dict[str, Callable[[Discard], None]] = {
+    "git.reset-hard": _reset,
+    "git.checkout-force": _checkout_force,
+    "git.checkout-paths": _checkout_paths,
+    "git.restore": _restore,
+    "git.rm-force": _remove,
+    "git.clean": _clean,
+    "git.stash-drop": _drop_stash,
+    "git.stash-clear": _clear_stashes,
+    "git.branch-force-delete": _delete_branches,
+    "git.worktree-remove-force": _remove_worktree,
+}

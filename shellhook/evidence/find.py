@@ -1,0 +1,208 @@
+"""Evaluates the common tests of `find`, so that `-mtime +7 -delete` comes with a count."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+from shellhook.evidence import patterns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from shellhook.core.model import Call, Effect
+    from shellhook.evidence.budget import Deadline
+
+    Test = Callable[["_Visit"], object]
+
+_ACTIONS = frozenset({"-delete", "-exec", "-execdir", "-ok", "-okdir", "-print", "-print0", "-printf", "-ls"})
+_CHOOSE = "\0choose"  # stands for the action; no argument can hold a NUL
+_TYPES = {"f": stat.S_IFREG, "d": stat.S_IFDIR, "l": stat.S_IFLNK, "p": stat.S_IFIFO, "s": stat.S_IFSOCK}
+_SIZE_UNITS = {"c": 1, "w": 2, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+_AGES = frozenset(f"-{stamp}{unit}" for stamp in "acm" for unit in ("time", "min"))
+_OR, _AND, _NOT = ("-o", "-or"), ("-a", "-and"), ("!", "-not")
+
+
+class _Visit:
+    chosen = pruned = False
+
+    def __init__(self, path: str, spelled: str, status: os.stat_result) -> None:
+        self.path = path
+        self.spelled = spelled  # as find prints it
+        self.status = status
+
+
+class Search:
+    """The files that one `find` chooses. Raises ValueError for an expression that is not understood."""
+
+    def __init__(self, effect: Effect, calls: Sequence[Call]) -> None:
+        selector = effect.selector or []
+        finds = [call for call in calls if call.program == "find" and set(selector) <= set(call.argv)]
+        if not finds:
+            raise ValueError("no find has these tests")
+        self._call = effect.call if effect.call in finds and effect.call else finds[-1]
+        self._depths = {"-mindepth": 0, "-maxdepth": 1 << 30}
+        self._one_device = "-x" in self._call.argv
+        self._prunes = {"-delete", "-depth", "-d"}.isdisjoint(self._call.argv)
+        self._now = time.time()
+        self.complete = True
+        piped = effect.call is not self._call and not (effect.call and "find" in effect.call.wrappers)
+        self.splits_names = piped and "-print0" not in self._call.argv
+        # An action belongs to the last alternative alone; without one, find prints whatever the whole matches.
+        grouped = ["(", *selector, ")"] if selector and _ACTIONS.isdisjoint(self._call.argv) else selector
+        self._words = [_CHOOSE, *reversed(grouped)]
+        try:
+            self._test = self._alternatives()
+        except (LookupError, OSError, RecursionError) as error:
+            raise ValueError(error) from None
+        if self._words:
+            raise ValueError("unbalanced brackets")
+
+    def below(self, root: str, deadline: Deadline) -> Iterator[str]:
+        first = _Visit(root, self._spelling(root), os.lstat(root))
+        pending = [(first, 0)] if self._enters(first, 0, first) else []
+        if first.chosen:
+            yield root
+        while pending:
+            folder, depth = pending.pop()
+            try:
+                with os.scandir(folder.path) as entries:
+                    for entry in entries:
+                        deadline.check()
+                        spelled = f"{folder.spelled.removesuffix('/')}/{entry.name}"
+                        visit = _Visit(entry.path, spelled, entry.stat(follow_symlinks=False))
+                        if self._enters(visit, depth + 1, first):
+                            pending.append((visit, depth + 1))
+                        if visit.chosen:
+                            yield visit.path
+            except OSError:
+                self.complete = False
+
+    def _enters(self, visit: _Visit, depth: int, first: _Visit) -> bool:
+        """Test one file, and say whether find goes into it."""
+        if depth >= self._depths["-mindepth"]:
+            self._test(visit)
+        if not stat.S_ISDIR(visit.status.st_mode) or depth >= self._depths["-maxdepth"]:
+            return False
+        return not (visit.pruned and self._prunes) and not (
+            self._one_device and visit.status.st_dev != first.status.st_dev
+        )
+
+    def _spelling(self, root: str) -> str:
+        cwd = self._call.cwd
+        for word in (*self._call.argv[1:], "."):
+            if os.path.normpath(os.path.join(cwd, word)) == os.path.normpath(root):
+                return word
+        return root if root in self._call.argv or not cwd else root.removeprefix(cwd.rstrip("/") + "/")
+
+    def _alternatives(self) -> Test:
+        choices = [self._sequence()]
+        while self._words and self._words[-1] in _OR:
+            self._words.pop()
+            choices.append(self._sequence())
+        return choices[0] if len(choices) == 1 else lambda visit: any(test(visit) for test in choices)
+
+    def _sequence(self) -> Test:
+        tests = [self._term()]
+        while self._words and self._words[-1] not in (*_OR, ")"):
+            if self._words[-1] in _AND:
+                self._words.pop()
+            tests.append(self._term())
+        return lambda visit: all(test(visit) for test in tests)
+
+    def _term(self) -> Test:
+        word = self._words.pop()
+        if word in _NOT:
+            negated = self._term()
+            return lambda visit: not negated(visit)
+        if word == "(":
+            inner = self._alternatives()
+            self._words.pop()
+            return inner
+        if word in (_CHOOSE, "-prune"):
+            return _marking("chosen" if word == _CHOOSE else "pruned")
+        if word == "-empty":
+            return _is_empty
+        if word in self._depths:
+            self._depths[word] = int(self._words.pop())
+        elif word in ("-xdev", "-mount"):
+            self._one_device = True
+        elif word not in ("-true", "-false", "-depth", "-noleaf", "-ignore_readdir_race"):
+            return self._with_value(word, self._words.pop())
+        return lambda visit: word != "-false"
+
+    def _with_value(self, word: str, value: str) -> Test:
+        if word in ("-name", "-iname", "-path", "-ipath", "-wholename") and patterns.is_understood(value):
+            matches = patterns.matcher(value, ignore_case=word[1] == "i")
+            if word in ("-name", "-iname"):
+                return lambda visit: matches(visit.spelled.rstrip("/").rpartition("/")[2])
+            return lambda visit: matches(visit.spelled)
+        if word == "-type":
+            types = {_TYPES[letter] for letter in value.split(",")}
+            return lambda visit: stat.S_IFMT(visit.status.st_mode) in types
+        if word in _AGES:
+            return _age(f"st_{word[1]}time", word.endswith("min"), value, self._now)
+        if word == "-newer":
+            moment = os.lstat(os.path.join(self._call.cwd, value)).st_mtime_ns
+            return lambda visit: visit.status.st_mtime_ns > moment
+        if word == "-size":
+            unit, compare = _SIZE_UNITS.get(value[-1], 512), _comparison(value.rstrip("".join(_SIZE_UNITS)))
+            return lambda visit: compare(-(-visit.status.st_size // unit))
+        if word == "-perm":
+            return _permissions(value)
+        if word in ("-user", "-group"):
+            return _owner(word, value)
+        raise ValueError(f"{word} is not evaluated")
+
+
+def _marking(name: str) -> Test:
+    def mark(visit: _Visit) -> bool:
+        setattr(visit, name, True)
+        return True
+
+    return mark
+
+
+def _comparison(value: str) -> Callable[[float], bool]:
+    """`+7` is more than 7, `-7` is less, and `7` is just that."""
+    number = int(value.lstrip("+-"))
+    if value[0] == "+":
+        return lambda measured: measured > number
+    return (lambda measured: measured < number) if value[0] == "-" else (lambda measured: measured == number)
+
+
+def _age(stamp: str, in_minutes: bool, value: str, now: float) -> Test:
+    """Days are rounded down. Minutes are rounded up, but for `-N`."""
+    compare = _comparison(value)
+    if in_minutes and value[0] != "-":
+        return lambda visit: compare(-((getattr(visit.status, stamp) - now) // 60))
+    unit = 60 if in_minutes else 86400
+    return lambda visit: compare((now - getattr(visit.status, stamp)) // unit)
+
+
+def _permissions(value: str) -> Test:
+    bits = int(value.lstrip("-/"), 8)
+    if value[0] == "/":
+        return lambda visit: not bits or visit.status.st_mode & bits
+    mask = bits if value[0] == "-" else 0o7777
+    return lambda visit: visit.status.st_mode & mask == bits
+
+
+def _owner(word: str, name: str) -> Test:
+    import grp
+    import pwd
+
+    if word == "-user":
+        user = int(name) if name.isdecimal() else pwd.getpwnam(name).pw_uid
+        return lambda visit: visit.status.st_uid == user
+    group = int(name) if name.isdecimal() else grp.getgrnam(name).gr_gid
+    return lambda visit: visit.status.st_gid == group
+
+
+def _is_empty(visit: _Visit) -> bool:
+    if not stat.S_ISDIR(visit.status.st_mode):
+        return stat.S_ISREG(visit.status.st_mode) and not visit.status.st_size
+    with os.scandir(visit.path) as entries:
+        return next(entries, None) is None

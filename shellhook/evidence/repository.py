@@ -1,0 +1,176 @@
+"""What one repository holds. Files are compared here, since `git status` would run the repository's filters."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from shellhook.evidence import git
+from shellhook.evidence.loss import common_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellhook.evidence.budget import Deadline
+
+SUBMODULE = "160000"
+_MOST_ARGUMENTS = 200
+_CHUNK = 1 << 18
+_SHA1_DIGITS = 40
+_WORTH_OPENSSL = 1 << 20
+
+
+class Staged:
+    """One entry of the index."""
+
+    __slots__ = ("blob", "cached", "mode", "stage")
+
+    def __init__(self, heading: str, cached: list[str]) -> None:
+        self.mode, self.blob, self.stage = heading.split(" ")
+        self.cached = cached  # the lines of `ls-files --debug`
+
+
+class Repository:
+    def __init__(self, top: str) -> None:
+        self.top = top
+        self.start = len(top.rstrip("/")) + 1  # where a path's name within the repository starts
+        self.git_folder = _pointed_to(top, ".git", "gitdir:") or os.path.realpath(top + "/.git")
+        self.common_folder = _pointed_to(self.git_folder, "commondir", "") or self.git_folder
+        self.index_time = 0
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.top, name)
+
+    def committed(self, paths: Sequence[str], deadline: Deadline) -> dict[str, tuple[str, int]]:
+        """The blob and size of each of HEAD's files at or below the paths."""
+        files = {}
+        for line in self._tree(["-r", "-l"], paths, deadline):
+            heading, _, name = line.partition("\t")
+            _, kind, blob, size = heading.split()
+            if kind == "blob" and size.isdecimal():  # a partial clone may lack the blob
+                files[name] = blob, int(size)
+        return files
+
+    def tracked(self, folders: Sequence[str], deadline: Deadline) -> set[str]:
+        """Those of the folders that HEAD has."""
+        found = self._tree(["-r", "-d", "--name-only"], folders, deadline)
+        return {self.path(name) for name in found}.intersection(folders)
+
+    def _tree(self, options: list[str], paths: Sequence[str], deadline: Deadline) -> list[str]:
+        arguments = ["--literal-pathspecs", "ls-tree", "-z", *options, "HEAD", "--", *self._covering(paths)]
+        return git.names(git.ask(self.top, arguments, deadline, allowed=128))  # there may be no commit yet
+
+    def _covering(self, paths: Sequence[str]) -> list[str]:
+        if len(paths) > _MOST_ARGUMENTS:
+            paths = [common_folder(paths)]
+        return [path[self.start :] or "." for path in paths]
+
+    def index_below(self, paths: Sequence[str], deadline: Deadline) -> dict[str, list[Staged]]:
+        return self.index([f":(literal){name}" for name in self._covering(paths)], self.top, deadline)
+
+    def index(self, pathspecs: Sequence[str], cwd: str, deadline: Deadline) -> dict[str, list[Staged]]:
+        """The entries under each name: more than one in a conflict."""
+        try:
+            self.index_time = os.stat(self.git_folder + "/index").st_mtime_ns
+        except OSError:
+            return {}
+        output = git.ask(cwd, ["ls-files", "-z", "--stage", "--debug", "--full-name", "--", *pathspecs], deadline)
+        line, *pieces = output.split("\0")
+        entries: dict[str, list[Staged]] = {}
+        for piece in pieces:
+            deadline.check()
+            heading, _, name = line.partition("\t")
+            *cached, line = piece.split("\n", 5)
+            entries.setdefault(name, []).append(Staged(heading, cached))
+        return entries
+
+    def is_untouched(self, entry: Staged, status: os.stat_result) -> bool:
+        """git's own short cut: the file has not changed since it was staged, nor in the instant that it was."""
+        changed, modified = status.st_ctime_ns, status.st_mtime_ns
+        return (
+            modified < self.index_time
+            and entry.cached[0] == f"  ctime: {changed // 10**9}:{changed % 10**9}"
+            and entry.cached[1] == f"  mtime: {modified // 10**9}:{modified % 10**9}"
+            and entry.cached[4].startswith(f"  size: {status.st_size & 0xFFFFFFFF}\t")
+        )
+
+    def ignored(self, paths: Sequence[str], deadline: Deadline) -> set[str]:
+        feed = git.joined(("./" + path[self.start :] for path in paths), "\0")
+        output = git.ask(self.top, ["check-ignore", "--no-index", "-z", "--stdin"], deadline, feed, allowed=1)
+        return {self.path(name[2:]) for name in git.names(output)}
+
+    def commits(self, selection: Sequence[str], deadline: Deadline) -> list[str]:
+        """The subjects of the commits that `git rev-list` would select."""
+        return git.ask(self.top, ["rev-list", "--format=%s", *selection, "--"], deadline).split("\n")[1::2]
+
+    def stashes(self, deadline: Deadline) -> list[tuple[str, str]]:
+        """The commit and message of each, newest first."""
+        arguments = ["log", "--walk-reflogs", "--ignore-missing", "-z", "--format=%H %gs", "refs/stash", "--"]
+        lines = git.names(git.ask(self.top, arguments, deadline))
+        return [(commit, message) for commit, _, message in (line.partition(" ") for line in lines)]
+
+
+class Repositories:
+    """Finds the work tree that a real folder lies in, and remembers it."""
+
+    def __init__(self) -> None:
+        self._of_folder: dict[str, Repository | None] = {}
+
+    def at(self, folder: str) -> Repository | None:
+        below = []
+        while folder not in self._of_folder:
+            parent = os.path.dirname(folder)
+            if is_top(folder) or parent == folder:
+                self._of_folder[folder] = Repository(folder) if is_top(folder) else None
+            else:
+                below.append(folder)
+                folder = parent
+        found = self._of_folder[folder]
+        for passed in below:
+            self._of_folder[passed] = found
+        return found
+
+
+def is_top(folder: str) -> bool:
+    marker = folder + "/.git"
+    return os.access(marker, os.F_OK) and (os.path.isfile(marker) or os.path.lexists(marker + "/HEAD"))
+
+
+def _pointed_to(folder: str, name: str, prefix: str) -> str:
+    """The folder named by a file such as a linked work tree's `.git`; empty if there is no such file."""
+    path = f"{folder}/{name}"
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as file:
+            return os.path.realpath(os.path.join(folder, os.fsdecode(file.read(4096)).removeprefix(prefix).strip()))
+    except (OSError, ValueError):
+        return ""
+
+
+def has_content(path: str, status: os.stat_result, blob: str, deadline: Deadline) -> bool:
+    """Whether the file is that blob, byte for byte."""
+    if len(blob) == _SHA1_DIGITS and status.st_size < _WORTH_OPENSSL:
+        from _sha1 import sha1  # type: ignore[import-not-found]
+
+        digest = sha1()
+    else:
+        import hashlib
+
+        digest = hashlib.new("sha1" if len(blob) == _SHA1_DIGITS else "sha256")
+    deadline.check()
+    digest.update(b"blob %d\0" % status.st_size)
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            digest.update(os.fsencode(os.readlink(path)))
+        elif stat.S_ISREG(status.st_mode):
+            with open(path, "rb", buffering=0) as file:
+                while chunk := file.read(min(_CHUNK, status.st_size + 1)):
+                    deadline.check()
+                    digest.update(chunk)
+        else:
+            return False
+    except OSError:
+        return False
+    return bool(digest.hexdigest() == blob)

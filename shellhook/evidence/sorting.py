@@ -1,0 +1,167 @@
+"""Sorts files into rebuildable, scratch, in git and unrecoverable."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import places
+from shellhook.core.locate import is_within
+from shellhook.evidence import repository as repositories
+from shellhook.evidence.loss import IN_GIT, REBUILDABLE, SCRATCH, UNRECOVERABLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellhook.core.model import Verdict
+    from shellhook.evidence.budget import Deadline
+    from shellhook.evidence.loss import Item, Loss
+    from shellhook.evidence.repository import Repository
+
+# A folder with a build's name is rebuildable if git ignores it, or if a tool has left its mark there.
+_BUILD_NAMES = places.BUILD_FOLDERS | {"env"}
+_TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "build.ninja")
+# Up to this much, reading the files is quicker than asking git for its index.
+_QUICK_FILES, _QUICK_BYTES = 40, 1 << 20
+
+
+class _Folder:
+    """What a folder's path says about the files in it."""
+
+    def __init__(self, repository: Repository | None, is_cache: bool, builds: tuple[str, ...]) -> None:
+        self.repository = repository
+        self.is_cache = is_cache
+        self.builds = builds  # the folders with a build's name that it lies in
+
+
+class Sorter:
+    def __init__(self, verdict: Verdict) -> None:
+        request = verdict.request
+        self.repositories = repositories.Repositories()
+        self.cache_names = places.CACHE_FOLDERS | {name.strip("/") for name in verdict.settings["evidence.rebuildable"]}
+        self.doomed: list[str] = []  # repositories that the line deletes, which therefore keep nothing
+        self._home = os.path.realpath(request.home)
+        self._workplaces = [os.path.realpath(folder) for folder in (request.cwd, request.project) if folder]
+        self._folders: dict[str, _Folder] = {}
+
+    def sort(self, losses: Sequence[Loss], deadline: Deadline) -> None:
+        by_repository: dict[Repository, list[Item]] = {}
+        in_builds: list[tuple[Item, _Folder]] = []
+        for loss in losses:
+            for items in (loss.files, loss.folders):
+                for item in items:
+                    deadline.check()
+                    folder = self._folder(item.path.rpartition("/")[0] if items is loss.files else item.path)
+                    self._by_name(item, folder, loss)
+                    if folder.repository and items is loss.files:
+                        by_repository.setdefault(folder.repository, []).append(item)
+                    if folder.builds:
+                        in_builds.append((item, folder))
+        for repository, items in by_repository.items():
+            self._by_git(repository, items, losses, deadline)
+        self._by_build(in_builds, deadline)
+
+    def _folder(self, path: str) -> _Folder:
+        below = []
+        while path not in self._folders:
+            if not path or self._is_given(path):
+                self._folders[path] = _Folder(self.repositories.at(path or "/"), False, ())
+            else:
+                below.append(path)
+                path = path.rpartition("/")[0]
+        folder = self._folders[path]
+        for path in reversed(below):
+            name, repository = path.rpartition("/")[2], self.repositories.at(path)
+            is_cache = folder.is_cache or name in self.cache_names
+            builds = (*folder.builds, path) if name in _BUILD_NAMES else folder.builds
+            is_top = repository is not folder.repository
+            folder = self._folders[path] = _Folder(repository, is_cache, () if is_top else builds)
+        return folder
+
+    def _is_given(self, path: str) -> bool:
+        """The folders that a person works in say nothing by their names: a project may lie in `/build`."""
+        if is_within(self._home, path):
+            return True
+        repository = self.repositories.at(path)
+        if repository and repository.top != path:
+            return False
+        return any(is_within(folder, path) for folder in self._workplaces)
+
+    def _by_name(self, item: Item, folder: _Folder, loss: Loss) -> None:
+        item.repository = folder.repository
+        if folder.is_cache or places.is_cache(item.path.rpartition("/")[2]):
+            item.state = REBUILDABLE
+        elif folder.repository is None and not loss.effect.relative and self.is_scratch(item.path):
+            item.state = SCRATCH
+
+    def is_scratch(self, path: str) -> bool:
+        if not places.is_scratch(path, self._home):
+            return False
+        return not any(is_within(path, folder) and places.is_scratch(folder, "/") for folder in self._workplaces)
+
+    def _by_git(self, repository: Repository, items: list[Item], losses: Sequence[Loss], deadline: Deadline) -> None:
+        items = [item for item in items if not is_within(item.path, repository.git_folder)]
+        roots = [root for loss in losses for root in loss.roots]
+        if any(is_within(repository.top, root) for root in roots):
+            paths = [repository.top]
+        else:
+            paths = [item.path for item in items]
+        committed = repository.committed(paths, deadline) if items else {}
+        tracked = [(item, *committed[name]) for item in items if (name := item.path[repository.start :]) in committed]
+        for item, _, _ in tracked:
+            item.state = UNRECOVERABLE
+        is_quick = len(tracked) <= _QUICK_FILES and sum(item.size for item, _, _ in tracked) <= _QUICK_BYTES
+        if is_quick and all(item.status.st_size == size for item, _, size in tracked):
+            index = {}
+        else:
+            index = repository.index_below(paths, deadline)
+        survives = not any(is_within(repository.common_folder, folder) for folder in self.doomed)
+        for item, blob, size in tracked:
+            deadline.check()
+            staged = index.get(item.path[repository.start :], ())
+            is_same_size = item.status.st_size == size  # a filter or a change of line ends makes it differ
+            is_clean = any(entry.blob == blob and repository.is_untouched(entry, item.status) for entry in staged)
+            if not is_clean and not (is_same_size and repositories.has_content(item.path, item.status, blob, deadline)):
+                item.edited = True
+            elif survives:
+                item.state, item.blob = IN_GIT, blob if is_same_size else ""
+            else:
+                item.was_committed = True
+        if survives and repository.top in paths:
+            _mark_pointer(repository, items)
+
+    def _by_build(self, in_builds: list[tuple[Item, _Folder]], deadline: Deadline) -> None:
+        candidates = {build for folder in {folder for _, folder in in_builds} for build in folder.builds}
+        proven = {build for build in candidates if any(os.path.lexists(f"{build}/{mark}") for mark in _TOOL_MARKS)}
+        environments = {build for build in proven if os.path.lexists(build + "/pyvenv.cfg")}
+        proven |= self.ignored([build for build in candidates - proven if not build.endswith("/env")], deadline)
+        for item, folder in in_builds:
+            deadline.check()
+            if item.state != UNRECOVERABLE or item.edited or item.was_committed or proven.isdisjoint(folder.builds):
+                continue
+            if not environments.isdisjoint(folder.builds) or not is_precious(item.path):
+                item.state = REBUILDABLE
+
+    def ignored(self, paths: Sequence[str], deadline: Deadline) -> set[str]:
+        return {path for found, own in self._grouped(paths).items() for path in found.ignored(own, deadline)}
+
+    def tracked(self, folders: Sequence[str], deadline: Deadline) -> set[str]:
+        return {path for found, own in self._grouped(folders).items() for path in found.tracked(own, deadline)}
+
+    def _grouped(self, paths: Sequence[str]) -> dict[Repository, list[str]]:
+        groups: dict[Repository, list[str]] = {}
+        for path in paths:
+            if repository := self.repositories.at(os.path.dirname(path)):
+                groups.setdefault(repository, []).append(path)
+        return groups
+
+
+def _mark_pointer(repository: Repository, items: list[Item]) -> None:
+    """The `.git` file of a submodule or a linked work tree only says where the repository is."""
+    for item in items:
+        if item.path == repository.path(".git"):
+            item.state = IN_GIT
+
+
+def is_precious(path: str) -> bool:
+    return places.is_credential(path) or places.is_database(path)
