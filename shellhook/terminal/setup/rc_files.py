@@ -18,7 +18,8 @@ class Edit:
     def is_possible(self) -> bool:
         """A file that is read-only is so on purpose, as when Nix or another tool writes it."""
         real = self.path.resolve()
-        return all(os.access(place, os.W_OK) for place in (real, real.parent) if place.exists())
+        places = [place for place in (real, real.parent) if place.exists()]
+        return all(os.access(place, os.W_OK) and place.stat().st_mode & 0o222 for place in places)  # root too
 
     def apply(self) -> None:
         if self.content is None:

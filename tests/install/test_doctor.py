@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+from shellhook.terminal.setup import canary, shells
+from tests.support import shellhook, write, write_settings
+
+
+def doctor(*arguments):
+    done = shellhook("doctor", "--json", *arguments)
+    report = json.loads(done.stdout)
+    assert done.returncode == (0 if report["ok"] else 1)
+    return report["ok"], {check["name"]: check for check in report["checks"]}
+
+
+def test_protection_is_proven_in_every_shell_and_history_stays_clean(home):
+    write(home / ".bashrc", "PROMPT_COMMAND='history -a'\nset -o vi\n")
+    write(home / ".zshrc", "HISTFILE=~/.zsh_history SAVEHIST=99\nsetopt share_history\n")
+    histories = [write(home / name, "ls\n") for name in (".bash_history", ".zsh_history")]
+    shellhook("setup", "--yes", "--ai-tool", "codex", "--shell", "bash")
+    shellhook("setup", "--yes")
+    is_well, checks = doctor()
+    assert is_well
+    assert [checks[name]["state"] for name in ("bash", "bash (login)", "zsh")] == ["ok"] * 3
+    assert any("never called" in check["detail"] for name, check in checks.items() if name.startswith("Codex"))
+    assert [path.read_text() for path in histories] == ["ls\n"] * 2
+
+
+def test_a_shell_that_is_not_set_up_fails_only_if_it_is_the_persons_own():
+    is_well, checks = doctor()
+    assert not is_well
+    assert (checks["bash"]["state"], checks["bash"]["fix"]) == ("fail", "shellhook setup --shell bash")
+    assert checks["zsh"]["state"] == "info" and "NOT protected" in checks["zsh"]["detail"]
+
+
+def test_a_block_that_is_never_reached_is_no_proof(home):
+    write(home / ".zshrc", "return\n")
+    shellhook("setup", "--yes")
+    is_well, checks = doctor("--shell", "zsh")
+    assert not is_well and "early `return`" in checks["zsh"]["fix"]
+
+
+def test_auto_mode_and_a_mistake_in_the_settings_are_named():
+    path = write_settings('mode = "auto"\n')
+    write(path.parent / "rules/team.toml", "[[rule]\n")
+    shellhook("setup", "--yes")
+    is_well, checks = doctor("--shell", "zsh")
+    assert not is_well
+    assert "config.toml sets mode auto" in checks["zsh"]["fix"]
+    assert checks["settings"]["state"] == "fail" and "team.toml" in checks["settings"]["detail"]
+
+
+@pytest.mark.parametrize("line", ['read answer; echo "$answer" >~/answer', "exit"])
+def test_nothing_is_typed_into_an_rc_file_that_does_not_end(home, line):
+    write(home / ".zshrc", f"trap exit HUP\n{line}\n")
+    assert canary.send(shells.installed("zsh")[0], patience=0.5).outcome is canary.Outcome.NO_PROMPT
+    assert not (home / "answer").exists() or not (home / "answer").read_text().strip()
