@@ -68,7 +68,7 @@ def _print_status(project: state.Project) -> None:
         (tr("change"), f"{project.change} ({project.module})" if project.module else project.change or tr("none")),
         (tr("step"), project.step),
         (tr("tasks"), ", ".join(f"{tag} {count['done']}/{count['total']}" for tag, count in status["tasks"].items())),
-        (tr("agents may write"), _scope([*steps.writable(project), *steps.free_paths(project)])),
+        (tr("agents may write"), _scope(status["writable"])),
     ]
     for pattern, until in hotfix.active(project.root).items():
         rows.append((tr("hotfix"), tr("{paths} until {time}", paths=pattern, time=clock(until))))

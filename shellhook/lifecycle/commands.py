@@ -101,6 +101,10 @@ def _is_doubtful(call: Call) -> bool:
         return any(word[:1] == "-" and word.partition("=")[0] not in _STATUS_OPTIONS for word in call.argv)
     if call.program not in _STEERED_BY_OPTIONS:
         return False
+    if "--help" in call.flags and len(call.argv) > 3:
+        return True  # BSD sed takes it for one more file
+    if call.program == "git" and any(word.startswith(("--no-l", "--no-sh", "--no-po")) for word in call.argv):
+        return "branch" in call.argv  # this takes back the option that made it a listing
     options = call.argv[: call.argv.index("--")] if "--" in call.argv else call.argv
     if not any(word.startswith(("-", glob)) and glob in word for word in options for glob in "*?["):
         return False

@@ -24,7 +24,7 @@ _TOOLS = frozenset(
         *("bundle", "rake", "rspec", "phpunit", "composer"),
     }
 )
-_OUTPUT_ENDINGS = (".log", ".out", ".tmp", ".pid", "/.coverage")
+_LOCAL_ENDINGS = (".log", ".out", ".tmp", ".pid", "/.coverage", "/.env", "/.env.local")
 
 
 def warn(verdict: Verdict, projects: Projects) -> None:
@@ -56,7 +56,7 @@ def _name_out_of_scope(verdict: Verdict, project: state.Project, effect: Effect,
 
 def _is_by_product(verdict: Verdict, name: str) -> bool:
     generated = {".git", *places.BUILD_FOLDERS, *verdict.settings["evidence.rebuildable"]}
-    return places.is_cache(name) or f"/{name}".endswith(_OUTPUT_ENDINGS) or not generated.isdisjoint(name.split("/"))
+    return places.is_cache(name) or f"/{name}".endswith(_LOCAL_ENDINGS) or not generated.isdisjoint(name.split("/"))
 
 
 def _is_routine_work(verdict: Verdict, effect: Effect) -> bool:

@@ -46,7 +46,7 @@ def gaps(project: state.Project) -> list[str]:
     """What is still to be filled in before the plan can be approved."""
     tasks = items(project)
     found = _proposal_gaps(_lines(project, "proposal.md"))
-    found += [_placeholder("tasks.md", item.line) for item in tasks if not item.text or _is_placeholder(item.text)]
+    found += _placeholders("tasks.md", [item.line for item in tasks if not item.text or _is_placeholder(item.text)])
     if not any(item.tag for item in tasks):
         found.append(tr("tasks.md has no `- [ ]` item under `## [delta]`, `## [code]` or `## [deploy]`"))
     return found
@@ -66,13 +66,13 @@ def _proposal_gaps(lines: list[str]) -> list[str]:
             body = lines[heading.body : end]
             if not any(line.strip() and not line.lstrip().startswith("<!--") for line in body):
                 found.append(tr("proposal.md: the section {title} is empty", title=heading.title))
-    return found + [
-        _placeholder("proposal.md", number) for number, line in outline.prose.items() if _is_placeholder(line.strip())
-    ]
+    unfilled = [number for number, line in outline.prose.items() if _is_placeholder(line.strip())]
+    return found + _placeholders("proposal.md", unfilled)
 
 
-def _placeholder(name: str, line: int) -> str:
-    return tr("{file}, line {line}: a placeholder in square brackets", file=name, line=line + 1)
+def _placeholders(name: str, lines: list[int]) -> list[str]:
+    numbers = ", ".join(str(line + 1) for line in lines[:10])
+    return [tr("{file}, line {line}: a placeholder in square brackets", file=name, line=numbers)] if lines else []
 
 
 def _is_placeholder(text: str) -> bool:

@@ -12,8 +12,8 @@ class SavedText:
         except UnicodeDecodeError:
             raise UserError(f"{name} is not UTF-8 text; save it as UTF-8") from None
         self._start = "\ufeff" if text.startswith("\ufeff") else ""
-        self._line_end = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
-        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self._line_end = next((end for end in ("\r\n", "\r") if 2 * text.count(end) > self.text.count("\n")), "\n")
 
     def encode(self, text: str) -> bytes:
         return (self._start + text.replace("\n", self._line_end)).encode()

@@ -65,11 +65,10 @@ def _hold_agent(verdict: Verdict) -> None:
         if is_denial:
             denier = denier or project
     concerned = denier or home
-    if concerned:
-        verdict.step = concerned.position
     if concerned and (denier or any(finding.action == "deny" or finding.risk >= HIGH for finding in verdict.findings)):
         from shellhook.lifecycle import briefing
 
+        verdict.step = concerned.position
         verdict.guidance = briefing.guidance(concerned, verdict.settings, set(rules))
 
 

@@ -41,7 +41,7 @@ class BrokenStateError(UserError):
 class Project:
     change = ""  # the active change's slug
     module = ""  # the active change's module
-    step = ""  # empty with no active change
+    _step = ""
 
     def __init__(self, root: str, config: dict[str, Any], modules: list[Module]) -> None:
         self.root = root  # with links resolved
@@ -53,6 +53,13 @@ class Project:
         self.lifecycle = "launched" if self.launched else "initial"
 
     @property
+    def step(self) -> str:
+        """Empty with no active change. Worked out on first use, since a read-only command never needs it."""
+        if self.change and not self._step:
+            self._step = _step_on_disk(self)
+        return self._step
+
+    @property
     def folder(self) -> str:
         """The active change's folder, from the root."""
         return f"{CHANGES}/{self.change}"
@@ -61,6 +68,9 @@ class Project:
     def position(self) -> str:
         """Differs for each project, change and step."""
         return f"{self.root}:{self.change}:{self.step or self.lifecycle}"
+
+    def has_folder(self) -> bool:
+        return os.path.isdir(self.path(self.folder)) and not os.path.islink(self.path(self.folder))
 
     def path(self, name: str) -> str:
         return os.path.join(self.root, name)
@@ -81,7 +91,10 @@ def read(root: str) -> Project:
     slug, module = read_guard(root)
     if slug and project.launched:
         project.change, project.module = slug, module
-        project.step = _step(project)
+        if not project.has_folder():
+            raise BrokenStateError(
+                f"{GUARD} names a change that has no folder, {project.folder}; `shellhook archive --abandon` drops it"
+            )
     return project
 
 
@@ -117,7 +130,7 @@ def read_file(root: str, name: str) -> str | None:
             raise BrokenStateError(f"{name} is not a regular file")
         return None
     try:
-        return files.read_text(path)
+        return files.read_text(path).replace("\r", "\n")
     except UserError as error:
         raise BrokenStateError(str(error)) from None
     except OSError as error:
@@ -160,12 +173,8 @@ def delta_files(project: Project) -> list[str]:
     return sorted(found)
 
 
-def _step(project: Project) -> str:
+def _step_on_disk(project: Project) -> str:
     folder = project.path(project.folder)
-    if not os.path.isdir(folder) or os.path.islink(folder):
-        raise BrokenStateError(
-            f"{GUARD} names a change that has no folder, {project.folder}; `shellhook archive --abandon` drops it"
-        )
     present = {name for name in MARKERS if os.access(f"{folder}/{name}", os.F_OK)}
     for marker, step in _VERDICT_MARKERS.items():
         if marker in present:

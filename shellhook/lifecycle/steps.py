@@ -65,27 +65,26 @@ def next_command(project: state.Project) -> str:
 def next_move(project: state.Project) -> str:
     """The next confirmation point, in one sentence for the person."""
     command = next_command(project)
-    if not project.launched:
-        return tr("run `{command}` once the first version is done, to put changes under proposals", command=command)
-    if not project.step:
-        return tr("run `{command}` to open a change proposal", command=command)
-    if project.step == "writing":
-        return tr("run `{command}` once proposal.md and tasks.md are filled in", command=command)
-    if project.step == "ready-to-delta":
-        return tr("read proposal.md and tasks.md, then run `{command}`", command=command)
-    if project.step == "delta-writing":
-        return tr("run `{command}` once the deltas are written and the [delta] items are ticked", command=command)
-    if project.step == "ready-to-merge":
-        return tr("read the deltas, then run `{command}`, or `shellhook reopen` to have them repaired", command=command)
-    if project.step == "merge-generated":
-        return tr("wait for the agent to merge the specs, or run `{command}`", command=command)
-    if project.step == "coding":
-        return tr("run `{command}` once the code is written and the [code] items are ticked", command=command)
-    if project.step == "verify-failed":
-        return tr("run `{command}` again once the failures are fixed", command=command)
-    if project.step == "ready-to-verify":
-        return tr("run `{command}` to run the tests", command=command)
-    return tr("run `{command}` to close the change", command=command)
+    moves = {
+        "initial": tr(
+            "run `{command}` once the first version is done, to put changes under proposals", command=command
+        ),
+        "launched": tr("run `{command}` to open a change proposal", command=command),
+        "writing": tr("run `{command}` once proposal.md and tasks.md are filled in", command=command),
+        "ready-to-delta": tr("read proposal.md and tasks.md, then run `{command}`", command=command),
+        "delta-writing": tr(
+            "run `{command}` once the deltas are written and the [delta] items are ticked", command=command
+        ),
+        "ready-to-merge": tr(
+            "read the deltas, then run `{command}`, or `shellhook reopen` to have them repaired", command=command
+        ),
+        "merge-generated": tr("wait for the agent to merge the specs, or run `{command}`", command=command),
+        "coding": tr("run `{command}` once the code is written and the [code] items are ticked", command=command),
+        "ready-to-verify": tr("run `{command}` to run the tests", command=command),
+        "verify-failed": tr("run `{command}` again once the failures are fixed", command=command),
+        **dict.fromkeys(state.VERIFIED_STEPS, tr("run `{command}` to close the change", command=command)),
+    }
+    return moves[project.step or project.lifecycle]
 
 
 def outstanding(project: state.Project) -> list[str]:

@@ -22,6 +22,10 @@ def places(effect: Effect) -> Iterator[str]:
     for path in locate.real_paths(effect):
         is_empty = False
         yield path
+    for source in effect.sources:
+        # rsync and BSD cp take `folder/` for what is in it.
+        if source.path.endswith("/") and os.path.isdir(source.path) and effect.call and effect.call.program != "mv":
+            yield from (os.path.realpath(f"{effect.path}/{name}") for name in os.listdir(source.path) if effect.path)
     # What arrives under a name that cannot be known may land anywhere in the folder.
     is_nameless = any(not is_known(source) or not any(locate.named_paths(source)) for source in effect.sources)
     if effect.path and (is_empty or is_nameless):

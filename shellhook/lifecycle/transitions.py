@@ -138,7 +138,7 @@ def abandon(root: str, slug: str) -> str:
         project = state.read_without_change(root)
         project.change = state.read_guard(root)[0]
         _require_change(project, slug, "archive")
-        if not os.path.isdir(project.path(project.folder)) or os.path.islink(project.path(project.folder)):
+        if not project.has_folder():
             tx.remove(state.GUARD)
             tx.commit()
             return ""

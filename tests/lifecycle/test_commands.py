@@ -32,7 +32,7 @@ def test_a_whole_change_from_a_subfolder(project, run, monkeypatch):
     assert run("change", SLUG)[0] == 0
     assert json.loads((root / state.GUARD).read_text()).keys() == {"activeChange", "module", "createdAt"}
     assert status(run)["writable"] == [f"{CHANGE}/proposal.md", f"{CHANGE}/tasks.md"]
-    assert "proposal.md, line 5: a placeholder" in run("approve")[1]
+    assert "proposal.md, line 5, 9, 13, 17, 21: a placeholder" in run("approve")[1]
     write(root / CHANGE / "proposal.md", PROPOSAL)
     write(root / CHANGE / "tasks.md", TASKS.format(" ", " "))
     assert run("approve", SLUG)[0] == 0

@@ -29,7 +29,7 @@ STRICT_DENIALS = [
     *("git diff --output=src/x", "git log --output src/x", "git show --output=x", "git diff --ext-diff"),
     *("git -c core.pager=x log", "git -C /tmp status", "git --git-dir=x log", "git commit -m x", "git stash", "git"),
     *("rg --pre ./x y", "rg --pre=cat y", "rg --hostname-bin=x y", "shellhook approve", "shellhook log"),
-    *("openlogos next --auto", "ls 'unclosed", "# ls"),
+    *("openlogos next --auto", "ls 'unclosed", "git branch --list --no-list new", "sed -i p src/app.py --help", "# ls"),
 ]
 
 
@@ -132,6 +132,12 @@ def test_an_initial_project_has_only_its_bounds_and_controls(project):
 def test_scoped_judges_by_effects(project, scoped, step, command, expected):
     write(project(step) / "ci.sh", '#!/bin/sh\nfrobnicate > "$(mktemp)"\n').chmod(0o755)
     assert rules(agent(command)) == ({f"lifecycle.{expected}"} if expected else set())
+
+
+def test_a_folders_contents_may_not_land_on_the_controls(project, scoped):
+    write(project("coding") / "staging" / CHANGE / "VERIFY_PASS")
+    assert rules(agent("rsync -a staging/ .")) == {"lifecycle.control"}
+    assert not rules(agent("rsync -a src/ ."))
 
 
 def test_danger_rules_apply_to_listed_commands_too(project):

@@ -91,10 +91,11 @@ def test_when_a_plan_is_filled_in(project, name, content, expected):
 
 
 @pytest.mark.parametrize("name", ["ready-to-delta", "delta-writing", "ready-to-verify"])
-def test_files_saved_on_windows_read_the_same(project, name):
+@pytest.mark.parametrize("end", [b"\r\n", b"\r"])
+def test_a_bom_and_other_line_ends_read_the_same(project, name, end):
     root = project(name)
     for path in (path for path in (root / "logos").rglob("*") if path.is_file()):
-        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", end) + end)
     assert step(root) == name
 
 
