@@ -33,21 +33,18 @@ def outcome(verdict: Verdict, answer: str) -> str:
     return "allowed"
 
 
+def answer_kind(verdict: Verdict) -> str:
+    """What `keyboard.ask` reads for this verdict."""
+    return "key" if verdict.action == "confirm" else "line" if verdict.override else "nothing"
+
+
 def confirm(verdict: Verdict) -> str:
     """Ask on this process's terminal, after the caller has shown the verdict. With no terminal the answer is no."""
-    asked = question(verdict)
-    return outcome(verdict, _read_answer(asked) if asked and sys.stdin and sys.stdin.isatty() else "")
+    asked, answer = question(verdict), ""
+    if asked and sys.stdin and sys.stdin.isatty():
+        from shellhook.terminal import keyboard
 
-
-def _read_answer(asked: str) -> str:
-    import termios
-
-    termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question is no answer to it
-    try:
-        print(asked, end="", file=sys.stderr, flush=True)
-        answer = sys.stdin.readline()
-    except (KeyboardInterrupt, UnicodeDecodeError):
-        answer = ""
-    if not answer.endswith("\n"):
-        print(file=sys.stderr)
-    return answer
+        sys.stdout.flush()
+        text = asked.encode(sys.stderr.encoding, "backslashreplace")
+        answer = keyboard.ask(sys.stdin.fileno(), sys.stderr.fileno(), text, answer_kind(verdict))
+    return outcome(verdict, answer)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import MEDIUM
+from shellhook.core.model import MEDIUM, NONE
 from shellhook.core.text import printable, shorten
 
 TYPE_CHECKING = False
@@ -46,14 +46,16 @@ def worst_findings(verdict: Verdict) -> list[Finding]:
     return serious or [finding for finding in verdict.findings if finding.risk == verdict.risk]
 
 
-def one_line(verdict: Verdict, colour: bool) -> str:
+def one_line(verdict: Verdict, colour: bool, findings: list[Finding] | None = None) -> str:
     """`shellhook: medium risk · RULE · what it does`, with what was counted and the safer way."""
-    parts = []
-    if findings := worst_findings(verdict):
-        parts = [findings[0].message, verdict.impact.summary if verdict.impact else "", *_safer(findings[:1])]
+    findings = findings or worst_findings(verdict)
+    parts = [finding.message for finding in findings[:1]]
+    if verdict.impact and findings and not findings[0].rule.startswith("lifecycle."):
+        parts.append(verdict.impact.summary)
+    parts += _safer(findings[:1])
     if len(findings) > 1:
         parts.append(tr("and {count} more", count=len(findings) - 1))
-    return " · ".join([_heading(verdict, colour), *(printable(part) for part in parts if part)])
+    return " · ".join([_heading(findings, colour), *(printable(part) for part in parts if part)])
 
 
 def block(verdict: Verdict, colour: bool) -> str:
@@ -67,12 +69,13 @@ def block(verdict: Verdict, colour: bool) -> str:
     lines += [verdict.impact.summary if verdict.impact else "", verdict.undo, *_safer(shown)]
     if verdict.hint:
         lines.append(_hint(verdict.hint))
-    return "\n".join([_heading(verdict, colour), *("  " + printable(line) for line in lines if line)])
+    return "\n".join([_heading(findings, colour), *("  " + printable(line) for line in lines if line)])
 
 
-def _heading(verdict: Verdict, colour: bool) -> str:
-    rules = [printable(finding.rule) for finding in worst_findings(verdict)[:1]]
-    return " · ".join([paint(f"shellhook: {risk_name(verdict.risk)}", verdict.risk, colour), *rules])
+def _heading(findings: list[Finding], colour: bool) -> str:
+    risk = max((finding.risk for finding in findings), default=NONE)
+    rules = [printable(finding.rule) for finding in findings[:1]]
+    return " · ".join([paint(f"shellhook: {risk_name(risk)}", risk, colour), *rules])
 
 
 def _command_lines(command: str, offset: int) -> list[str]:

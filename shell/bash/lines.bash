@@ -1,0 +1,156 @@
+# shellcheck shell=bash disable=SC2034,SC2154,SC2016
+# What happens to a line in bash: while it is typed, when it is entered, and if it gets past the keys.
+#
+# Each bound function takes "$_" as its last argument, which keeps it. Bash itself keeps `$?` and PIPESTATUS.
+
+# Expanding these prompts is how bash tells us that it wants another line (PS2), or is about to run one (PS0).
+# Each checked command has one credit. Only a command without one starts a subshell, for the backstop.
+_shellhook_more_mark='${_shellhook_nothing[_shellhook_more=1]-}'
+_shellhook_run_mark='${_shellhook_unchecked[_shellhook_more=0,_shellhook_running=1,_shellhook_credit-->0]:+$(_shellhook_backstop)}'
+_shellhook_unchecked=(yes)
+
+_shellhook_reset_lines() {
+  _shellhook_more=0 _shellhook_running=0 _shellhook_credit=0 _shellhook_pasted='' _shellhook_pending=''
+  _shellhook_warned=''
+}
+
+# Themes replace PROMPT_COMMAND and the prompts, so this is done again at each prompt and each Enter.
+_shellhook_hook_prompts() {
+  _shellhook_hook_prompt _shellhook_before_prompt
+  _shellhook_mark_prompt PS2 "$_shellhook_more_mark"
+  # While a line is being edited, bash holds a pointer into PS0.
+  [[ -n ${READLINE_POINT-} ]] || _shellhook_mark_prompt PS0 "$_shellhook_run_mark"
+}
+
+# NAME MARK. Where prompts are not expanded, in this shell or in a child, a mark would show.
+_shellhook_mark_prompt() {
+  local _sh_prompt=${!1-}
+  if ! builtin shopt -q promptvars; then
+    [[ $_sh_prompt != *"$2"* ]] || builtin printf -v "$1" %s "${_sh_prompt/"$2"/}"
+  elif [[ $_sh_prompt != *"$2"* ]]; then
+    builtin printf -v "$1" %s "$2$_sh_prompt"
+    builtin export -n "${1?}"
+  fi
+}
+
+_shellhook_before_prompt() {
+  local _sh_status=$? -
+  [[ $- != *e* ]] || _sh_status=0 # under `set -e`, passing the status on would end the shell
+  builtin set +eux
+  _shellhook_more=0 _shellhook_running=0 _shellhook_warned=''
+  # Before bash 5.1 this also runs between the commands of one paste.
+  [[ -n $_shellhook_pasted ]] || _shellhook_credit=0
+  _shellhook_hook_prompts
+  return "$_sh_status"
+}
+
+# `read -e` uses the same keys, and what it reads is no command.
+_shellhook_is_reading() {
+  ((${#FUNCNAME[@]} > 2)) || { ((_shellhook_running)) && _shellhook_is_hooked _shellhook_before_prompt; }
+}
+
+# Sets _sh_line to the command so far: at PS2, readline holds only its last line.
+_shellhook_whole_line() {
+  _sh_line=$1
+  ((_shellhook_more == 0)) || _sh_line=$_shellhook_pending$'\n'$1
+}
+
+# FUNCTION "$_"
+_shellhook_on_enter() {
+  local - _sh_last_argument=$2 _sh_kind _sh_text _sh_line=$READLINE_LINE
+  builtin set +eux
+  _shellhook_finish_with '' # first, so that an interrupted check runs nothing
+  if _shellhook_is_reading; then
+    _shellhook_finish_with "$1"
+    return 0
+  fi
+  _shellhook_running=0 _shellhook_credit=0
+  _shellhook_hook_prompts
+  [[ $1 != insert-comment ]] || _sh_line="#$_sh_line"
+  if ! _shellhook_expand_history; then
+    _shellhook_finish_with "$1"
+    return 0
+  fi
+  _shellhook_whole_line "$_sh_line"
+  if _shellhook_judge "$_sh_line"; then
+    _shellhook_note_accepted "$_sh_line"
+    _shellhook_finish_with "$1"
+  elif [[ $_sh_kind == drop ]]; then
+    READLINE_LINE='' READLINE_POINT=0
+  fi
+  return 0
+}
+
+_shellhook_note_accepted() {
+  _shellhook_pending=$1 _shellhook_pasted='' _shellhook_credit=1 _shellhook_warned=''
+  [[ $READLINE_LINE != *$'\n'* ]] || _shellhook_pasted=1 _shellhook_credit=${#1}
+  if [[ $_sh_kind == more ]]; then
+    _shellhook_credit=$_sh_text
+    while ((_sh_text-- > 0)); do
+      _shellhook_pending=${_shellhook_pending#*$'\n'}
+    done
+  fi
+}
+
+# Expands `!!` and its kind in _sh_line. Fails if bash will only offer the result for editing (histverify).
+_shellhook_expand_history() {
+  local _sh_marks=${histchars:-'!^'} _sh_typed=$_sh_line
+  [[ $- == *H* && -o history && -z $_shellhook_off ]] || return 0
+  [[ $_sh_line == *"${_sh_marks:0:1}"* || $'\n'$_sh_line == *$'\n'"${_sh_marks:1:1}"* ]] || return 0
+  _sh_line=$(_shellhook_print_expanded "$_sh_line" 2>/dev/null) || _sh_line=$_sh_typed
+  [[ $_sh_line == "$_sh_typed" || $_sh_typed == *$'\n'* ]] || ! builtin shopt -q histverify
+}
+
+# In a subshell. `history -p` drops the newest entry, taking it for its own call, so that one is put back first.
+_shellhook_print_expanded() {
+  local _sh_entry _sh_before _sh_line _sh_expanded
+  _shellhook_newest_entry
+  _sh_before=$(builtin history 1)
+  builtin history -p '' >/dev/null
+  [[ $(builtin history 1) == "$_sh_before" ]] || HISTCONTROL='' HISTIGNORE='' builtin history -s -- "$_sh_entry"
+  while IFS= builtin read -r _sh_line; do
+    _sh_expanded=$_sh_line
+    [[ $_sh_line != *["$_sh_marks"]* ]] || _sh_expanded=$(builtin history -p -- "$_sh_line") || _sh_expanded=$_sh_line
+    builtin printf '%s\n' "$_sh_expanded"
+    builtin history -s -- "$_sh_expanded" # what `!!` means on the next line of a paste
+  done < <(builtin printf '%s\n' "$1")
+}
+
+# After a space: print the warning above the line, when it changes.
+_shellhook_on_word() {
+  local - _sh_last_argument=$1 _sh_kind _sh_text _sh_line
+  builtin set +eux
+  if _shellhook_is_reading || ! _shellhook_is_live || builtin read -r -t 0 || ! _shellhook_find; then
+    return 0
+  fi
+  _shellhook_whole_line "$READLINE_LINE"
+  if ! _shellhook_talk type "$_sh_line"; then
+    _shellhook_stalled=1
+  elif [[ $_sh_kind == warning && ${_sh_text#* * * } != "$_shellhook_warned" ]]; then
+    _shellhook_warned=${_sh_text#* * * }
+    [[ -z $_shellhook_warned ]] || _shellhook_say "$_shellhook_warned"
+  fi
+  return 0
+}
+
+# Bash would run what the editor saves. Here it comes back to the prompt, where Enter meets the gate.
+_shellhook_on_edit() {
+  local - _sh_file
+  builtin set +eux
+  _sh_file=$(command mktemp "${TMPDIR:-/tmp}/bash-edit.XXXXXX") || return 0
+  builtin printf '%s\n' "$READLINE_LINE" >|"$_sh_file"
+  if builtin eval "${VISUAL:-${EDITOR:-vi}}" '"$_sh_file"'; then
+    READLINE_LINE=$(<"$_sh_file") READLINE_POINT=${#READLINE_LINE}
+  fi
+  command rm -f -- "$_sh_file"
+  return 0
+}
+
+# In a subshell of PS0, for a command that did not come through our keys. The interrupt makes bash drop it.
+_shellhook_backstop() {
+  local _sh_entry _sh_kind _sh_text
+  builtin set +eux
+  [[ -o history && -z $_shellhook_off ]] || return 0
+  _shellhook_newest_entry
+  _shellhook_judge "$_sh_entry" || builtin kill -INT $$
+}

@@ -1,0 +1,79 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What channel.sh and session.sh need from bash.
+
+_shellhook_send_own_variables() {
+  local _sh_name
+  for _sh_name in "${!SHELLHOOK_@}"; do
+    builtin printf '+%s\0' "$_sh_name=${!_sh_name-}"
+  done
+}
+
+# variable | definition | command, then the name. The checker sends only plain names.
+_shellhook_describe() {
+  local _sh_elements="$2[@]"
+  case $1:$2 in
+    variable:_) builtin printf '+%s\0' set "${_sh_last_argument-}" ;;
+    variable:*) [[ -z ${!_sh_elements+set} ]] || builtin printf '+%s\0' set "${!_sh_elements}" ;;
+    command:*) ! builtin type -t -- "$2" >/dev/null || builtin printf '+yes\0' ;;
+    *)
+      _shellhook_describe_alias "$2"
+      builtin printf +
+      builtin declare -f -- "$2" 2>/dev/null
+      builtin printf '\0'
+      ;;
+  esac
+}
+
+_shellhook_describe_alias() {
+  builtin printf '+%s\0' "${BASH_ALIASES["$1"]-}"
+}
+
+_shellhook_read_pid() {
+  local _sh_owner _sh_options=$-
+  builtin set +f
+  for _sh_owner in "$_shellhook_folder"/*@*; do
+    _sh_owner=${_sh_owner##*/}
+    _shellhook_pid=${_sh_owner%%@*}
+  done
+  [[ $_sh_options != *f* ]] || builtin set -f
+}
+
+_shellhook_with_plain_options() {
+  "$@" || return # `set -e` does not reach into a condition
+}
+
+_shellhook_say() {
+  builtin printf '%s\n' "$1" >&2
+}
+
+# Readline has cleared the line already.
+_shellhook_make_room() { :; }
+
+_shellhook_read_yes() {
+  local _sh_key
+  builtin read -r -s -n 1 _sh_key && [[ $_sh_key == [yY] ]]
+}
+
+# Sets _sh_entry to the newest history entry.
+_shellhook_newest_entry() {
+  _sh_entry=$(HISTTIMEFORMAT='' builtin history 1)
+  _sh_entry=${_sh_entry#*[0-9][ *] }
+}
+
+_shellhook_is_hooked() {
+  [[ ${PROMPT_COMMAND[*]-} == *_shellhook_prompt_hook* ]] ||
+    [[ ${PROMPT_COMMAND[*]-} == *__bp_precmd* && " ${precmd_functions[*]-} " == *" $1 "* ]]
+}
+
+# Runs a function before each prompt. Through a variable, because an exported PROMPT_COMMAND reaches other shells.
+_shellhook_hook_prompt() {
+  _shellhook_prompt_hook=$1
+  if _shellhook_is_hooked "$1"; then
+    return 0
+  elif [[ ${PROMPT_COMMAND[*]-} == *__bp_precmd* ]]; then
+    precmd_functions+=("$1") # bash-preexec has to come last
+  else
+    # shellcheck disable=SC2016
+    PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'${_shellhook_prompt_hook-}'
+  fi
+}

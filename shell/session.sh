@@ -1,0 +1,125 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What bash and zsh share above the wire: starting up, judging an entered line, and the `shellhook` function.
+
+_shellhook_cli() {
+  "$_shellhook_python" -I -S "$_shellhook_launcher" "$@"
+}
+
+shellhook() {
+  case "$#:${1-}" in
+    1:off)
+      _shellhook_off=1 SHELLHOOK_STATUS=off
+      builtin printf '%s\n' "shellhook: off in this shell, until \`shellhook on\`" >&2
+      ;;
+    1:on)
+      _shellhook_off='' _shellhook_failure='' SHELLHOOK_STATUS=$_shellhook_best_status
+      _shellhook_with_plain_options _shellhook_prove && builtin printf '%s\n' "shellhook: $SHELLHOOK_STATUS in this shell" >&2
+      ;;
+    *) _shellhook_cli "$@" ;;
+  esac
+}
+
+# Sourced from a checkout, or after the installation has moved: follow the `shellhook` on PATH to its Python.
+_shellhook_locate() {
+  [[ -x ${_shellhook_python-} && -f ${_shellhook_launcher-} ]] && return 0
+  local _sh_found
+  _sh_found=$(command shellhook _checker where 2>/dev/null) || return 1
+  _shellhook_python=${_sh_found%%$'\n'*} _shellhook_launcher=${_sh_found#*$'\n'}
+}
+
+# SHELL STATUS, the status being the best that this shell can have.
+_shellhook_begin() {
+  _shellhook_shell=$1 _shellhook_best_status=$2
+  if [[ ${_shellhook_session-} != "$$-"* ]]; then
+    _shellhook_session=$$-$RANDOM$RANDOM$RANDOM
+    _shellhook_places=("${XDG_RUNTIME_DIR:-/tmp}" "${TMPDIR:-/tmp}" /tmp /dev/shm /var/tmp "${HOME:-/tmp}")
+    _shellhook_id=0 _shellhook_folder='' _shellhook_pid='' _shellhook_told='' _shellhook_progress=''
+    _shellhook_off='' _shellhook_failure='' _shellhook_stalled='' _shellhook_live=live SHELLHOOK_STATUS=$2
+  fi
+  _shellhook_settings=''
+  export SHELLHOOK_SESSION="$_shellhook_session"
+  if _shellhook_locate; then
+    _shellhook_launch_in_background start
+  else
+    _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
+    _shellhook_fail "it is not installed here, or not on PATH" >&2
+  fi
+}
+
+# Prints the reason, the first time.
+_shellhook_fail() {
+  SHELLHOOK_STATUS=failed
+  [[ $1 != "$_shellhook_failure" ]] || return 0
+  _shellhook_failure=$1
+  builtin printf '%s\n' "shellhook: commands are NOT being checked: $1" "  \`shellhook doctor\` names the fix"
+}
+
+# Whether lines are checked while they are typed.
+_shellhook_is_live() {
+  [[ $_shellhook_live == live && -z $_shellhook_off$_shellhook_stalled ]]
+}
+
+# One conversation about an entered line, with a new checker if the present one is dead, hung or outdated.
+_shellhook_insist() {
+  local _sh_how _sh_why=
+  for _sh_how in present start replace; do
+    if [[ $_sh_how != present ]]; then
+      _shellhook_locate || { _sh_why="it is not installed here, or not on PATH"; break; }
+      # One that is there and did not answer has to go.
+      [[ $_sh_how == start ]] && [[ -n $_shellhook_stalled ]] && _sh_how=replace
+      _sh_why=$(_shellhook_launch "$_sh_how")
+      [[ -z $_sh_why ]] || break
+    fi
+    if [[ $_sh_how == present && -n $_shellhook_stalled ]] || ! _shellhook_find; then
+      continue
+    elif _shellhook_talk enter "$1"; then
+      _shellhook_stalled=''
+      [[ $_sh_kind == failed ]] || { _shellhook_failure=''; return 0; }
+      _sh_why=$_sh_text
+      break
+    fi
+    _shellhook_stalled=1
+  done
+  _sh_text=${_sh_why##*$'\n'}
+  _sh_text=${_sh_text:-the checker does not answer}
+  return 1
+}
+
+# Makes SHELLHOOK_STATUS true right now.
+_shellhook_prove() {
+  local _sh_kind='' _sh_text=''
+  _shellhook_insist '' || { _shellhook_fail "$_sh_text" >&2; return 1; }
+}
+
+# Succeeds if the text may run. Leaves _sh_kind as `run`, `more` (with the number of lines that run in _sh_text),
+# `stop`, or `drop` if the person pressed Ctrl-C.
+_shellhook_judge() {
+  local _sh_answer
+  _sh_kind=run _sh_text=
+  [[ -z $_shellhook_off ]] || return 0
+  if ! _shellhook_insist "$1"; then
+    _shellhook_judge_without_checker "$1"
+  elif [[ $_sh_kind == ask ]]; then
+    _shellhook_make_room
+    _sh_answer=$(builtin printf %s "${_sh_text#* }" | _shellhook_cli _checker ask "${_sh_text%% *}" 2<>/dev/tty)
+    if ! _shellhook_talk answer "$_sh_answer" || [[ $_sh_kind == "done" || $_sh_kind == failed ]]; then
+      _sh_kind=stop
+      builtin printf '%s\n' "shellhook: the checker went away, so nothing ran; press Enter to try again" >&2
+    fi
+    [[ $_sh_answer != $'\003' ]] || _sh_kind=drop
+  fi
+  [[ $_sh_kind == run || $_sh_kind == more ]]
+}
+
+# The person keeps a working shell. Only `safe` mode asks.
+_shellhook_judge_without_checker() {
+  [[ $_sh_text == "$_shellhook_failure" ]] || _shellhook_make_room
+  _shellhook_fail "$_sh_text" >&2
+  _sh_kind=run
+  [[ $_shellhook_settings == 'safe '* || ${SHELLHOOK_MODE-} == safe ]] || return 0
+  [[ $1 == *[![:space:]]* ]] || return 0
+  _shellhook_make_room
+  builtin printf 'shellhook: this line was not checked. Run it? [y/N] ' >&2
+  _shellhook_read_yes </dev/tty || _sh_kind=stop
+  builtin printf '\n' >&2
+}

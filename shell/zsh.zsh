@@ -1,0 +1,13 @@
+# Guards an interactive zsh. Source it from ~/.zshrc; `shellhook setup` adds the lines that do.
+
+[[ -o interactive && -n ${TTY-} && -z ${ZSH_EXECUTION_STRING-} ]] || return 0
+
+() {
+  # Aliases are expanded when a function is defined, and the person's must not get into ours.
+  \builtin emulate -L zsh -o no_aliases
+  \builtin local name
+  for name in channel.sh session.sh zsh/state.zsh zsh/widgets.zsh zsh/live.zsh zsh/enter.zsh ask.zsh completion.zsh; do
+    \builtin source "$1/$name"
+  done
+  _shellhook_install
+} "${${(%):-%x}:A:h}" || :

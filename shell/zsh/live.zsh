@@ -1,0 +1,100 @@
+# The warning under the line. Typing never waits: one request is out at a time, and its replies come through `zle -F`.
+
+typeset -g _shellhook_replies= _shellhook_requests= # descriptors, while a request is out
+typeset -g _shellhook_sent= _shellhook_warning= _shellhook_mark=
+typeset -gA _shellhook_styles=(medium fg=yellow,underline high fg=red,underline critical fg=red,bold,underline)
+
+_shellhook_on_redraw() {
+  emulate -L zsh
+  [[ $CONTEXT == (start|cont) ]] && _shellhook_is_live || return 0
+  if [[ $BUFFER == "${_shellhook_ask_line-$'\0'}" ]]; then
+    _shellhook_warning= # the message now is the assistant's
+    _shellhook_set_mark ''
+  elif [[ $PREBUFFER$BUFFER != "$_shellhook_sent" ]]; then
+    _shellhook_set_mark "$_shellhook_mark"
+    (( PENDING || KEYS_QUEUED_COUNT )) || _shellhook_send_typed
+  else
+    _shellhook_show_warning "$_shellhook_warning" "$_shellhook_mark"
+  fi
+}
+
+_shellhook_send_typed() {
+  [[ -z $_shellhook_replies ]] || return 0
+  local _sh_line=$PREBUFFER$BUFFER
+  if [[ -z $_sh_line ]] || (( $#_sh_line >= _shellhook_safe_length )); then
+    _shellhook_sent=$_sh_line
+    _shellhook_clear_warning
+  elif _shellhook_find; then
+    _shellhook_sent=$_sh_line
+    sysopen -rw -o cloexec -u _shellhook_replies $_shellhook_folder/reply 2>/dev/null || return 0
+    sysopen -rw -o cloexec -u _shellhook_requests $_shellhook_folder/request 2>/dev/null || return 0
+    zle -F -w $_shellhook_replies _shellhook_on_reply
+    _shellhook_send type "${_sh_line//$'\0'}" >&$_shellhook_requests
+  elif [[ -z $_shellhook_failure && -n $_shellhook_pid ]]; then
+    _shellhook_pid=
+    _shellhook_launch_in_background start
+  fi
+}
+
+_shellhook_on_reply() {
+  emulate -L zsh
+  local _sh_kind= _sh_text=
+  [[ -n $_shellhook_requests ]] || { _shellhook_hang_up; return 0 }
+  _shellhook_receive <&$_shellhook_replies >&$_shellhook_requests
+  (( $? != 1 )) || return 0
+  _shellhook_hang_up
+  if [[ $BUFFER == "${_shellhook_ask_line-$'\0'}" ]]; then
+    return 0
+  elif [[ $PREBUFFER$BUFFER != "$_shellhook_sent" ]]; then
+    _shellhook_send_typed # that reply was about older text
+  elif [[ $_sh_kind == warning && -n $_sh_text ]]; then
+    _shellhook_show_reply ${${(s: :)_sh_text}[1,3]} "${_sh_text#* * * }"
+  else
+    _shellhook_clear_warning
+  fi
+  zle -R
+}
+
+# RISK START END TEXT
+_shellhook_show_reply() {
+  local -i start=$(( $2 - $#PREBUFFER )) end=$(( $3 - $#PREBUFFER ))
+  local style=${_shellhook_styles[$1]:-underline}
+  [[ -z ${NO_COLOR-} ]] || style=underline
+  _shellhook_show_warning "$4" "$(( start > 0 ? start : 0 )) $(( end > 0 ? end : 0 )) $style"
+}
+
+# TEXT MARK. Completion lists use the same place, so the text is written only when it changes.
+_shellhook_show_warning() {
+  [[ $1 == "$_shellhook_warning" ]] || zle -M -- "$1"
+  _shellhook_warning=$1
+  _shellhook_set_mark "$2"
+}
+
+_shellhook_clear_warning() {
+  [[ -z $_shellhook_warning$_shellhook_mark ]] || _shellhook_show_warning '' ''
+}
+
+# zsh moves entries as the text changes, so ours is known by its memo, or before 5.9 by its style.
+_shellhook_set_mark() {
+  [[ -n $1$_shellhook_mark ]] || return 0
+  if [[ $ZSH_VERSION == 5.[0-8](|.*) ]]; then
+    region_highlight=(${region_highlight:#* ${_shellhook_mark##* }} $1)
+  else
+    region_highlight=(${region_highlight:#*memo=shellhook} ${1:+"$1 memo=shellhook"})
+  fi
+  _shellhook_mark=$1
+}
+
+_shellhook_hang_up() {
+  if [[ -n $_shellhook_replies ]]; then
+    zle -F $_shellhook_replies 2>/dev/null
+    exec {_shellhook_replies}<&-
+  fi
+  [[ -z $_shellhook_requests ]] || exec {_shellhook_requests}<&-
+  _shellhook_replies= _shellhook_requests=
+}
+
+_shellhook_forget_typing() {
+  _shellhook_hang_up
+  _shellhook_sent= _shellhook_warning= _shellhook_mark=
+}

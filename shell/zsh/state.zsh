@@ -1,0 +1,64 @@
+# What channel.sh and session.sh need from zsh. Callers have run `emulate -L zsh`.
+
+zmodload zsh/parameter zsh/zleparameter zsh/system
+
+_shellhook_send_own_variables() {
+  local _sh_name
+  for _sh_name in ${parameters[(I)SHELLHOOK_*]}; do
+    builtin printf '+%s\0' "$_sh_name=${${(P)_sh_name}//$'\0'}"
+  done
+}
+
+# variable | definition | command, then the name. The checker sends only plain names.
+_shellhook_describe() {
+  case $1:$2 in
+    variable:_) ;; # by now it is our own
+    variable:*) (( ! ${(P)+2} )) || builtin printf '+%s\0' set "${(@)${(@P)2}//$'\0'}" ;;
+    command:*) ! builtin whence -- $2 >/dev/null || builtin printf '+yes\0' ;;
+    *)
+      builtin printf '+%s\0+' "${aliases[$2]-}"
+      (( ! ${+functions[$2]} )) || builtin functions -- $2
+      builtin printf '\0'
+      ;;
+  esac
+}
+
+_shellhook_read_pid() {
+  local -a _sh_owners=($_shellhook_folder/*@*(N:t))
+  _shellhook_pid=${_sh_owners[1]%%@*}
+}
+
+_shellhook_with_plain_options() {
+  emulate -L zsh
+  "$@"
+}
+
+# Leaves the line as it stands on the screen, and moves below it.
+_shellhook_make_room() {
+  ! zle || zle -I
+}
+
+_shellhook_say() {
+  _shellhook_make_room
+  builtin print -r -u 2 -- $1
+}
+
+_shellhook_read_yes() {
+  (builtin read -s -q)
+}
+
+# ASK_KEY. Called when the settings change.
+_shellhook_configure() {
+  [[ $1 == "${_shellhook_ask_key_is-unbound}" ]] || _shellhook_bind_ask_key "$1"
+  typeset -g _shellhook_ask_key_is=$1
+}
+
+# Global aliases expand anywhere in a line, and so are spelled out in _sh_line before it is sent.
+_shellhook_expand_global_aliases() {
+  setopt local_options extended_glob
+  local _sh_word
+  for _sh_word in ${(u)${(z)_sh_line}}; do
+    (( ${+galiases[$_sh_word]} )) || continue
+    _sh_line=${_sh_line//(#b)((#s)|[[:space:];|&(])${_sh_word}((#e)|[[:space:];|&)])/$match[1]${galiases[$_sh_word]}$match[2]}
+  done
+}

@@ -1,0 +1,24 @@
+"""`shellhook off` and `on`. A program cannot change its shell, so in a guarded one the `shellhook` function does."""
+
+import click
+
+from shellhook.core.errors import UserError
+
+
+def _not_in_a_guarded_shell(verb: str) -> UserError:
+    return UserError(
+        f"only a guarded shell can be switched {verb}: type plain `shellhook {verb}` at its prompt. "
+        "To guard new shells, run `shellhook setup`"
+    )
+
+
+@click.command("off")
+def off_command() -> None:
+    """Stop checking commands in this shell, until `shellhook on`."""
+    raise _not_in_a_guarded_shell("off")
+
+
+@click.command("on")
+def on_command() -> None:
+    """Check commands in this shell again."""
+    raise _not_in_a_guarded_shell("on")

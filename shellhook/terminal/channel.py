@@ -1,0 +1,80 @@
+"""The wire between a shell and its checker. `shell/channel.sh` is the other end.
+
+From the shell: fields that each end in NUL. `[ID KIND` opens a message, `+VALUE` is one value, and `]` closes it, so
+a message cut short by Ctrl-C is simply dropped. To the shell: lines of `ID KIND TEXT`, with TEXT for `printf %b`.
+"""
+
+from __future__ import annotations
+
+import os
+import select
+import time
+
+PROTOCOL = "1"
+_CHUNK_BYTES = 1 << 16
+_PATIENCE_SECONDS = 5.0
+
+
+class Abandoned(BaseException):
+    """The shell no longer waits for this reply. Not an Exception, which the gate would take for its own failure."""
+
+
+class Message:
+    def __init__(self, heading: str) -> None:
+        self.id, _, self.kind = heading.partition(" ")
+        self.values: list[str] = []
+
+
+class Channel:
+    def __init__(self, requests: int, replies: int) -> None:
+        self._requests, self._replies = requests, replies
+        self._unfinished_field: list[bytes] = []
+        self._unfinished: Message | None = None
+        self._arrived: list[Message] = []
+
+    def receive(self, seconds: float) -> Message | None:
+        return self._arrived.pop(0) if self._wait(seconds) else None
+
+    def send(self, request: Message, *replies: tuple[str, str]) -> None:
+        lines = "".join(f"{request.id} {kind} {_escaped(text)}\n" for kind, text in replies)
+        data = lines.encode(errors="backslashreplace")
+        while data:
+            if not select.select([], [self._replies], [], _PATIENCE_SECONDS)[1]:
+                raise Abandoned
+            data = data[os.write(self._replies, data) :]
+
+    def query(self, request: Message, kind: str, text: str) -> list[str]:
+        """Ask the shell something in the middle of its request."""
+        self.send(request, (kind, text))
+        if not self._wait(_PATIENCE_SECONDS) or (self._arrived[0].id, self._arrived[0].kind) != (request.id, "is"):
+            raise Abandoned
+        return self._arrived.pop(0).values
+
+    def _wait(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not self._arrived:
+            if not select.select([self._requests], [], [], max(0.0, deadline - time.monotonic()))[0]:
+                return False
+            self._take(os.read(self._requests, _CHUNK_BYTES))
+        return True
+
+    def _take(self, chunk: bytes) -> None:
+        whole, separator, rest = chunk.rpartition(b"\0")
+        if separator:
+            for field in os.fsdecode(b"".join([*self._unfinished_field, whole])).split("\0"):
+                self._take_field(field)
+            self._unfinished_field = []
+        self._unfinished_field.append(rest)
+
+    def _take_field(self, field: str) -> None:
+        if field[:1] == "[":
+            self._unfinished = Message(field[1:])
+        elif self._unfinished and field[:1] == "+":
+            self._unfinished.values.append(field[1:])
+        elif self._unfinished and field == "]":
+            self._arrived.append(self._unfinished)
+            self._unfinished = None
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("\n", "\\n")

@@ -1,0 +1,181 @@
+"""Answers one shell's requests: `type` while a line is typed, `enter` when it is entered, `answer` after a question.
+
+Every conversation ends with `run`, `more` (the command is unfinished), `stop`, `ask`, `warning` or `done`.
+"""
+
+from __future__ import annotations
+
+from shellhook import gate
+from shellhook.core.i18n import tr
+from shellhook.core.model import RISKS
+from shellhook.core.text import printable, shorten
+from shellhook.terminal import prompt, prose, render
+from shellhook.terminal.judging import Judge, runnable_part
+from shellhook.terminal.shell_view import ShellView
+from shellhook.terminal.watchdog import Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from shellhook.core.model import Verdict
+    from shellhook.terminal.channel import Channel, Message
+
+_LONGEST_LIVE_WARNING = 300
+_LONGEST_PROGRESS = 70
+_LOCK_WAIT_SECONDS = 7  # longer than a wait for a locked database
+_KEY_PRIME = (1 << 61) - 1
+_PLAIN_MARKS = str.maketrans({"·": "-", "…": "..."})
+
+
+class Server:
+    """What outlives a request."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self.judge = Judge()
+        self.asked: Conversation | None = None
+
+    def handle(self, message: Message) -> None:
+        asked, self.asked = self.asked, None
+        if message.kind == "type":
+            Conversation(self, message).typed()
+        elif message.kind == "enter":
+            Conversation(self, message).entered()
+        elif message.kind == "answer" and asked:
+            asked.answered(message)
+        else:
+            self.channel.send(message, ("done", ""))
+
+
+class Conversation:
+    def __init__(self, server: Server, message: Message) -> None:
+        self._server, self._message = server, message
+        self._view = ShellView(server.channel, message)
+        self._view.follow()
+        self._colour = render.use_colour(env=self._view.env)
+        self._replies: list[tuple[str, str]] = []
+        self._ending = ("run", "")
+        self._verdict: Verdict
+
+    def typed(self) -> None:
+        """The warning is `RISK START END TEXT`, or empty. zsh colours by itself."""
+        verdict = self._check(self._view.text, partial=True)
+        warning = ""
+        if verdict.action != "allow" and verdict.settings["shell.live_warnings"]:
+            start, end = verdict.findings[0].span
+            line = render.one_line(verdict, self._colour and self._view.shell == "bash")
+            warning = f"{RISKS[verdict.risk]} {start} {end} {shorten(line, _LONGEST_LIVE_WARNING)}"
+        self._send(("warning", warning))
+
+    def entered(self) -> None:
+        text = self._view.text
+        runnable = runnable_part(text, self._view.shell)
+        if runnable != text:
+            self._ending = ("more", str(runnable.count("\n")))
+            self._verdict = self._check(text, partial=True)
+        # A denial does not wait for the rest, in case the shell finds the text complete where we do not.
+        if runnable == text or self._verdict.action != "deny":
+            self._verdict = self._check(runnable, partial=False)
+        self._tell_problems()
+        if self._verdict.action in ("allow", "warn"):
+            self._warn()
+            self._run("allowed")
+        else:
+            self._ask()
+
+    def answered(self, message: Message) -> None:
+        self._message = message
+        outcome = prompt.outcome(self._verdict, message.values[0])
+        if outcome in prompt.RUNS:
+            self._run(outcome)
+        else:
+            self._record(lambda: gate.not_run(self._verdict, outcome))
+            self._send(("stop", ""))
+
+    def _check(self, text: str, partial: bool) -> Verdict:
+        verdict = self._server.judge.verdict(self._view, text, partial, self._heartbeat)
+        settings = verdict.settings
+        status = "failed" if verdict.failure else "log-only" if settings["mode"] == "auto" else "on"
+        live = "live" if settings["shell.live_warnings"] else "quiet"
+        self._replies = [("settings", f"{status} {settings['mode']} {live} {printable(settings['shell.ask_key'])}")]
+        return verdict
+
+    def _ask(self) -> None:
+        verdict = self._verdict
+        question = prompt.question(verdict) or tr("Refused.")
+        self._server.asked = self
+        self._send(("ask", f"{prompt.answer_kind(verdict)} {render.block(verdict, self._colour)}\n{question}"))
+
+    def _warn(self) -> None:
+        verdict = self._verdict
+        if verdict.action != "warn":
+            return
+        findings = render.worst_findings(verdict)
+        out_of_scope = [finding for finding in findings if finding.rule.startswith("lifecycle.")]
+        groups = [[finding for finding in findings if finding not in out_of_scope]]
+        if out_of_scope and self._is_news("step " + verdict.step):
+            groups.append(out_of_scope)
+        self._replies += [("say", render.one_line(verdict, self._colour, group)) for group in groups if group]
+
+    def _run(self, outcome: str) -> None:
+        verdict = self._verdict
+        if verdict.unguarded and verdict.settings["shell.unguarded_notice"]:
+            self._tell_once(tr("commands in the shell at {place} are not checked", place=verdict.unguarded))
+        if prose.is_prose(self._view.text, self._view.can_run):
+            key = verdict.settings["shell.ask_key"] or "C-x C-a"
+            key = " ".join(each.upper().replace("C-", "Ctrl-").replace("M-", "Alt-") for each in key.split())
+            self._tell(tr("to turn words into a command, press {key} instead of Enter", key=key))
+        self._record(lambda: gate.before_run(verdict, outcome, self._progress))
+        self._send(self._ending)
+
+    def _record(self, action: Callable[[], list[str]]) -> None:
+        """Logging and keeping copies have their own deadlines, and neither may change what was decided."""
+        notices: list[str] = []
+        try:
+            if not Task(lambda: notices.extend(action())).finishes(self._heartbeat, _LOCK_WAIT_SECONDS):
+                notices.append(tr("the disk does not answer; this may not be logged, and cannot be undone"))
+        except Exception as error:
+            notices.append(tr("this may not be logged, and cannot be undone: {reason}", reason=error))
+        for notice in notices:
+            self._tell(notice)
+
+    def _tell_problems(self) -> None:
+        verdict = self._verdict
+        for notice in verdict.notices:
+            self._tell_once(notice)
+        if verdict.failure and verdict.action == "allow":
+            self._tell_once(tr("the gate failed, so this line was not checked: {reason}", reason=verdict.failure))
+
+    def _tell(self, notice: str) -> None:
+        self._replies.append(("say", render.notice(notice)))
+
+    def _tell_once(self, notice: str) -> None:
+        if self._is_news(notice):
+            self._tell(notice)
+
+    def _is_news(self, subject: str) -> bool:
+        """The shell keeps the list, so that it outlives this process."""
+        key = f"{int.from_bytes(subject.encode(errors='replace')) % _KEY_PRIME:x}"
+        if key in self._view.told:
+            return False
+        self._view.told.append(key)
+        self._replies.append(("told", key))
+        return True
+
+    def _heartbeat(self) -> bool:
+        """Keeps the shell waiting. True if it is the shell that we are waiting for."""
+        self._server.channel.send(self._message, ("wait", ""))
+        return self._view.is_waiting
+
+    def _progress(self, text: str) -> None:
+        self._server.channel.send(
+            self._message, ("progress", self._fit(shorten(render.notice(text), _LONGEST_PROGRESS)))
+        )
+
+    def _send(self, ending: tuple[str, str]) -> None:
+        replies, self._replies = [*self._replies, ending], []
+        self._server.channel.send(self._message, *((kind, self._fit(text)) for kind, text in replies))
+
+    def _fit(self, text: str) -> str:
+        return text if self._view.speaks_utf8() else text.translate(_PLAIN_MARKS)

@@ -1,0 +1,119 @@
+"""The shell's present state. A request brings what every check needs; any other name is asked for when it is used."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core.model import Request
+from shellhook.terminal.channel import Abandoned
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Mapping
+
+    from shellhook.terminal.channel import Channel, Message
+
+    _Strings = Mapping[str, str]
+else:
+    from _collections_abc import Mapping as _Strings  # loaded with `os`, unlike `collections.abc`
+
+# These decide where our own files are and which git runs, so this process follows the shell.
+_FOLLOWED = ("HOME", "PATH", "SHELLHOOK_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
+_LONGEST_NAME = 200
+_NOT_IN_A_NAME = frozenset(" \\'\"$`(){}*?<>|&;=")
+
+
+class _Names(_Strings):
+    def __init__(self, known: dict[str, str], fetch: Callable[[str], str | None]) -> None:
+        self._known, self._fetch = known, fetch
+
+    def __getitem__(self, name: str) -> str:
+        value = self._known[name] if name in self._known else self._fetch(name)
+        if value is None:
+            raise KeyError(name)
+        return value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._known)
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def __bool__(self) -> bool:
+        return True
+
+
+class ShellView:
+    """One request's values: the shell's name, its folder, the text, what it has been told, then NAME=VALUE pairs."""
+
+    def __init__(self, channel: Channel, message: Message) -> None:
+        self._channel, self._message = channel, message
+        self.shell, cwd, self.text, told, *pairs = message.values
+        self.told = told.split()
+        self._given = dict(pair.split("=", 1) for pair in pairs)
+        self.env = {name: value for name, value in self._given.items() if value}
+        self.cwd = cwd if cwd.startswith("/") else self._given.get("HOME") or "/"
+        self._answers: dict[tuple[str, str], list[str]] = {}
+        self.is_waiting = False
+        self._attempt = 0
+
+    def forget_requests(self) -> None:
+        """A check that was left behind may not talk to the shell if it wakes."""
+        self._attempt += 1
+
+    def follow(self) -> None:
+        for name in _FOLLOWED:
+            if not self._given.get(name):
+                os.environ.pop(name, None)
+            elif os.environ.get(name) != self._given[name]:
+                os.environ[name] = self._given[name]
+
+    def request(self, command: str, *, partial: bool = False, static: bool = False) -> Request:
+        attempt = self._attempt
+
+        def names(known: dict[str, str], fetch: Callable[[str], str | None]) -> _Names:
+            def fetch_if_current(name: str) -> str | None:
+                if attempt != self._attempt:
+                    raise Abandoned
+                return fetch(name)
+
+            return _Names(known, fetch_if_current)
+
+        return Request(
+            command,
+            cwd=self.cwd,
+            shell=self.shell,
+            partial=partial,
+            static=static,
+            env=names(self.env, self._variable),
+            aliases=names({}, lambda name: self._definition(name)[0] or None),
+            functions=names({}, lambda name: self._definition(name)[1] or None),
+            source="shell",
+            session=self._given.get("SHELLHOOK_SESSION", ""),
+        )
+
+    def can_run(self, name: str) -> bool:
+        return self._ask("command", name) == ["yes"]
+
+    def speaks_utf8(self) -> bool:
+        locale = self._given.get("LC_ALL") or self._given.get("LC_CTYPE") or self._given.get("LANG", "")
+        return "utf8" in locale.lower().replace("-", "")
+
+    def _variable(self, name: str) -> str | None:
+        if name in self._given or name.startswith("SHELLHOOK_") or not (name.isascii() and name.isidentifier()):
+            return None
+        is_set, *elements = self._ask("variable", name) or [""]
+        return "\x1f".join(elements) if is_set else None
+
+    def _definition(self, name: str) -> list[str]:
+        """The alias and the function of that name; empty where there is none."""
+        return [*self._ask("definition", name), "", ""]
+
+    def _ask(self, kind: str, name: str) -> list[str]:
+        if not (0 < len(name) < _LONGEST_NAME and name.isprintable() and _NOT_IN_A_NAME.isdisjoint(name)):
+            return []
+        if (kind, name) not in self._answers:
+            self.is_waiting = True
+            self._answers[kind, name] = self._channel.query(self._message, kind, name)
+            self.is_waiting = False
+        return self._answers[kind, name]

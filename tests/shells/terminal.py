@@ -1,0 +1,152 @@
+"""A real shell on a pty, with an emulated screen.
+
+`SHELLHOOK_TEST_BASH` and `SHELLHOOK_TEST_ZSH` choose other builds of the shells.
+"""
+
+import os
+import re
+import shlex
+import sys
+import time
+from pathlib import Path
+
+import pexpect
+import pyte
+
+from shellhook.core import installation
+from tests.support import require
+
+PROMPT = "READY>"
+CONFIRM = "Run it? [y/N]"
+REFUSED = "Refused."
+CTRL_C = "\x03"
+_PATIENCE_SECONDS = 40
+_PROGRAMS = {name: os.environ.get(f"SHELLHOOK_TEST_{name.upper()}", name) for name in ("bash", "zsh")}
+_SCRIPTS = {"bash": "bash.sh", "zsh": "zsh.zsh"}
+_PREAMBLES = {
+    "bash": f"PS1='{PROMPT} '; PS2='MORE> '; HISTFILE=",
+    "zsh": f"PS1='{PROMPT} '; PS2='MORE> '; HISTSIZE=100; KEYTIMEOUT=20; bindkey -e; unsetopt prompt_sp",
+}
+
+
+def source_lines(shell, launcher=installation.LAUNCHER):
+    """What `shellhook setup` puts in an rc file."""
+    return (
+        f"_shellhook_python={shlex.quote(sys.executable)} _shellhook_launcher={shlex.quote(str(launcher))}\n"
+        f"source {shlex.quote(f'{installation.SHELL}/{_SCRIPTS[shell]}')}"
+    )
+
+
+class Terminal:
+    """`before` and `after` are rc lines around ours, and `load` replaces ours. `rc=False` keeps the home's rc file."""
+
+    def __init__(self, shell, home, before="", after="", env=None, cwd=None, rc=True, load=None, size=(50, 160)):
+        self.shell, self.home = shell, Path(home)
+        if rc:
+            lines = [_PREAMBLES[shell], before, source_lines(shell) if load is None else load, after, ""]
+            (self.home / f".{shell}rc").write_text("\n".join(lines))
+        self.screen = pyte.HistoryScreen(size[1], size[0], history=2000)
+        self._stream = pyte.ByteStream(self.screen)
+        self.raw = b""
+        self.child = pexpect.spawn(
+            require(_PROGRAMS[shell]),
+            ["--rcfile", str(self.home / ".bashrc"), "-i"] if shell == "bash" else ["-d", "-i"],
+            env={**os.environ, "HOME": str(home), "TERM": "xterm", "INPUTRC": os.devnull, **(env or {})},
+            cwd=str(cwd or home),
+            dimensions=size,
+        )
+        self.child.delaybeforesend = None
+        self.child.ptyproc.delayafterclose = 0.005
+        if rc:
+            self.wait_for_prompt()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        self.child.close(force=True)
+
+    def _row(self, row):
+        return "".join(row[column].data for column in range(max(row, default=-1) + 1)).rstrip()
+
+    @property
+    def text(self):
+        """The screen, after what has scrolled off it."""
+        rows = [*self.screen.history.top, *(self.screen.buffer[index] for index in range(self.screen.lines))]
+        return "\n".join(map(self._row, rows)).rstrip()
+
+    @property
+    def line(self):
+        """The row that the cursor is on."""
+        return self._row(self.screen.buffer[self.screen.cursor.y])
+
+    def type(self, keys):
+        self.child.send(keys if isinstance(keys, bytes) else keys.encode())
+
+    def enter(self, line=""):
+        self.type(line + "\r")
+
+    def paste(self, text):
+        self.type(f"\x1b[200~{text}\x1b[201~")
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, f"gave up waiting; the screen:\n{self.text}"
+            self._read(0.02)
+
+    def _read(self, seconds):
+        try:
+            data = self.child.read_nonblocking(65536, seconds)
+        except pexpect.TIMEOUT:
+            return False
+        except pexpect.EOF:
+            raise AssertionError(f"the shell ended; the screen:\n{self.text}") from None
+        self.raw += data
+        self._stream.feed(data)
+        return True
+
+    def wait_for(self, text, count=1):
+        self.wait_until(lambda: self.text.count(text) >= count)
+
+    def wait_for_line(self, text):
+        self.wait_until(lambda: self.line == text)
+
+    def wait_for_prompt(self, holding=""):
+        self.wait_for_line(f"{PROMPT} {holding}".rstrip())
+
+    def wait_for_question(self):
+        self.wait_until(lambda: self.line.startswith((CONFIRM, REFUSED)) and self.line.endswith(("]", ":")))
+
+    def answer(self, text):
+        """Wait for the question, answer it, and wait until it has been read."""
+        self.wait_for_question()
+        self.enter(text)
+        self.wait_until(lambda: not self.line.startswith((CONFIRM, REFUSED)))
+
+    def cancel(self):
+        """Ctrl-C, at a question or in a line, back to an empty prompt."""
+        row = self._cursor_row()
+        for _ in range(_PATIENCE_SECONDS * 2):
+            self.type(CTRL_C)  # again if need be: readline sits on one that comes while it redraws
+            while self._read(0.5):
+                if self._is_at_prompt_below(row):
+                    return
+        self.wait_for_prompt()
+
+    def _cursor_row(self):
+        return len(self.screen.history.top) + self.screen.cursor.y
+
+    def _is_at_prompt_below(self, row):
+        return self.line == PROMPT and self._cursor_row() > row
+
+    def run(self, line):
+        """Enter a line that passes, and return the rows between it and the next prompt."""
+        row = self._cursor_row()
+        self.enter(line)
+        self.wait_until(lambda: self._is_at_prompt_below(row))
+        rows = self.text.split("\n")[row:-1]
+        return "\n".join(each for each in rows if not re.match(f"{PROMPT}|MORE>", each))

@@ -1,0 +1,181 @@
+"""Whatever happens to the checker or the disk, the person keeps a shell, and it does not claim more than it does."""
+
+import os
+import shutil
+import signal
+import sqlite3
+import time
+
+import pytest
+
+from shellhook.core import folders
+from tests.shells.conftest import RULES
+from tests.shells.terminal import PROMPT, Terminal, source_lines
+from tests.shells.test_unchanged import stops_danger
+from tests.support import ROOT, write, write_settings
+
+
+def checker_pids(places):
+    return [int(path.name.partition("@")[0]) for path in places.glob("*/*@*")]
+
+
+def is_running(pid):
+    state = os.popen(f"ps -o stat= -p {pid}").read().strip()
+    return bool(state) and not state.startswith("Z")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """An installation that a test may change."""
+    for name in ("shellhook", "config"):
+        shutil.copytree(ROOT / name, tmp_path / "copy" / name)
+    return tmp_path / "copy/shellhook"
+
+
+def test_a_killed_checker_and_lost_fifos(terminal, places):
+    terminal.run("true")
+    os.kill(*checker_pids(places), signal.SIGKILL)
+    assert stops_danger(terminal)
+    (earlier,) = checker_pids(places)
+    shutil.rmtree(*places.iterdir())
+    assert stops_danger(terminal)
+    wait_until(lambda: not is_running(earlier))
+
+
+def test_a_stopped_checker_and_a_long_line(start, shell, places):
+    terminal = start(shell, before="bind 'set enable-bracketed-paste on'" if shell == "bash" else "")
+    terminal.run("text=$(printf %0200000d 0)")
+    (stopped,) = checker_pids(places)
+    os.kill(stopped, signal.SIGSTOP)
+    terminal.paste(f"touch DANGER $text #{'x' * 2000}")
+    terminal.enter()
+    terminal.wait_for_question()
+    assert not is_running(stopped)
+
+
+def test_an_interrupted_check_runs_nothing(terminal, places, home):
+    terminal.run("true")
+    (pid,) = checker_pids(places)
+    terminal.type("touch DANGER")
+    terminal.wait_for_prompt("touch DANGER")
+    os.kill(pid, signal.SIGSTOP)
+    terminal.enter()
+    time.sleep(0.2)  # nothing shows that the shell has begun to wait
+    terminal.type("\x03")
+    os.kill(pid, signal.SIGCONT)
+    terminal.wait_until(lambda: terminal.line.startswith(PROMPT))
+    terminal.cancel()
+    assert terminal.run("ls") == ""
+    assert stops_danger(terminal)
+
+
+def test_a_checker_that_dies_during_the_question(terminal, places, home):
+    terminal.enter("touch DANGER")
+    terminal.wait_for_question()
+    (pid,) = checker_pids(places)
+    os.kill(pid, signal.SIGTERM)
+    wait_until(lambda: not is_running(pid))
+    terminal.answer("y")
+    terminal.wait_for("nothing ran")
+    terminal.wait_for_prompt("touch DANGER")
+    assert not (home / "DANGER").exists()
+
+
+def test_upgraded_broken_and_removed(start, shell, copy):
+    terminal = start(shell, load=source_lines(shell, copy / "launch.py"), before="PATH=/usr/bin:/bin")
+    terminal.run("true")
+
+    def replace(path, old, new):
+        content = path.read_text()
+        write(path.with_suffix(".new"), content.replace(old, new)).rename(path)
+
+    replace(copy / "terminal/prompt.py", "Refused. Press", "Refused. Upgraded. Press")
+    terminal.enter("touch FATAL")
+    terminal.wait_for("Upgraded.")
+    terminal.cancel()
+    replace(copy / "gate.py", "from shellhook import settings", "import missing_module")
+    assert "NOT being checked: ModuleNotFoundError" in terminal.run("true")
+    assert terminal.run("echo $SHELLHOOK_STATUS") == "failed"
+    replace(copy / "gate.py", "import missing_module", "from shellhook import settings")
+    assert terminal.run("echo $SHELLHOOK_STATUS") == "on"
+    shutil.rmtree(copy)
+    assert "NOT being checked" in terminal.run("true")
+    assert terminal.run("echo $SHELLHOOK_STATUS") == "failed"
+
+
+def test_safe_mode_asks_when_there_is_no_checker(start, shell, home):
+    load = source_lines(shell, home / "missing/launch.py")
+    terminal = start(shell, load=load, before="PATH=/usr/bin:/bin", env={"SHELLHOOK_MODE": "safe"})
+    assert "NOT being checked" in terminal.text
+    terminal.enter("touch FIRST")
+    for answer in "ny":
+        terminal.wait_until(lambda: terminal.line.endswith("Run it? [y/N]"))
+        assert not (home / "FIRST").exists()
+        terminal.type(answer)
+        terminal.wait_for_prompt("touch FIRST" if answer == "n" else "")
+        terminal.enter()
+    assert (home / "FIRST").exists()
+
+
+def test_a_folder_that_hangs_costs_one_timeout(start, home):
+    """Opening a FIFO that nobody writes blocks as a dead mount does."""
+    (home / "mount").mkdir()
+    os.mkfifo(home / "mount/.shellhook.toml")
+    terminal = start("bash", cwd=home / "mount", env={"SHELLHOOK_SHELL_LIVE_WARNINGS": "false"})
+    assert "judged by their text alone" in terminal.run("true")
+    assert terminal.run("echo one") == "one"
+    assert stops_danger(terminal)
+
+
+def test_a_deleted_folder_odd_bytes_and_escapes(start, shell, home):
+    folder = home / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    terminal = start(shell, cwd=folder, env={"LANG": "C"})
+    terminal.run(r"name=$(printf 'RISKY\351\033]0;owned\007')")
+    assert terminal.run('touch "$name"').endswith(r"medium risk - test.risky - touches RISKY\xe9\x1b]0;owned\x07")
+    assert terminal.screen.title != "owned"
+    shutil.rmtree(folder)
+    assert stops_danger(terminal)
+
+
+def test_nowhere_to_write(start, shell, home):
+    """A file in a folder's place refuses root too, as a read-only home or a full disk would."""
+    blocked = str(write(home / "file") / "folder")
+    names = ("XDG_DATA_HOME", "XDG_RUNTIME_DIR", "TMPDIR")
+    terminal = start(shell, env=dict.fromkeys(names, blocked))
+    terminal.enter("touch FATAL")
+    terminal.answer("test.fatal")
+    terminal.wait_for("not logged")
+    terminal.wait_for_prompt()
+    assert (home / "FATAL").exists()
+
+
+def test_fifty_shells_at_once(home, places):
+    write_settings(RULES)
+    for shell in ("bash", "zsh"):
+        write(home / f".{shell}rc", source_lines(shell))
+    env = {"XDG_RUNTIME_DIR": str(places)}
+    terminals = [Terminal(("bash", "zsh")[number % 2], home, env=env, rc=False) for number in range(50)]
+    try:
+        for number, terminal in enumerate(terminals):
+            terminal.enter(f"touch RISKY{number}")
+        for number, terminal in enumerate(terminals):
+            terminal.wait_until((home / f"RISKY{number}").exists)
+        pids = checker_pids(places)
+        for terminal in terminals[::3]:
+            terminal.child.kill(signal.SIGKILL)
+    finally:
+        for terminal in terminals:
+            terminal.close()
+    assert len(pids) == 50
+    wait_until(lambda: not list(places.iterdir()))
+    wait_until(lambda: not any(map(is_running, pids)))
+    logged = sqlite3.connect(folders.data() + "/shellhook.db").execute("SELECT command FROM decisions").fetchall()
+    assert sorted(logged) == sorted((f"touch RISKY{number}",) for number in range(50))
