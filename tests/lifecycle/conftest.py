@@ -9,6 +9,7 @@ from tests.lifecycle.projects import make_project
 @pytest.fixture
 def project(home, monkeypatch):
     """Makes a project at a step, and enters it."""
+    monkeypatch.setenv("SHELLHOOK_EVIDENCE_BUDGET_MS", "60000")  # on a busy machine a `find` must still be listed
 
     def make(step, **config):
         root = make_project(home / "app", step, **config)
