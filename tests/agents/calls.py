@@ -1,0 +1,60 @@
+"""Calling the hook as a host does."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from shellhook.agents import hook
+from shellhook.agents.hosts import HOSTS
+from shellhook.core import installation
+
+PLUGIN = ".workbuddy/plugins/shellhook"
+HOOK_FILES = {
+    "workbuddy": f"{PLUGIN}/hooks/hooks.json",
+    "claude-code": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+}
+LEAN = [sys.executable, "-I", "-S", installation.LAUNCHER, "hook"]
+CANARY = "shellhook-canary"
+
+
+def payload(cwd, tool, host="workbuddy", **tool_input):
+    fields = {"hook_event_name": HOSTS[host].tool_event, "cwd": str(cwd), "session_id": "one", "tool_use_id": "call_1"}
+    return json.dumps({**fields, "tool_name": tool, "tool_input": tool_input}, default=str).encode()
+
+
+def command_payload(cwd, command, host="workbuddy"):
+    return payload(cwd, next(iter(HOSTS[host].tools)), host, command=command)
+
+
+def denial(cwd, tool, host="workbuddy", **tool_input):
+    """What the model is told; empty for a pass."""
+    status, told = hook.answer(host, payload(cwd, tool, host, **tool_input))
+    assert status == (2 if told else 0)
+    assert "failed" not in told
+    return told
+
+
+def outcome(command, raw, **options):
+    """As `denial`, for a whole process, whose answer must be one of the two that every host understands."""
+    done = subprocess.run(command, input=raw, capture_output=True, timeout=120, **options)
+    assert (done.returncode, done.stdout) == (2 if done.stderr else 0, b""), done.stderr
+    assert b"Traceback" not in done.stderr
+    return done.stderr.decode()
+
+
+def run_registered(top, host, raw, project=None, cwd=None, shell="/bin/sh", **env):
+    """Run the command that is registered below `top`, with a PATH that does not lead to shellhook."""
+    groups = json.loads(Path(top, HOOK_FILES[host]).read_bytes())["hooks"][HOSTS[host].tool_event]
+    project = project or top
+    env = {
+        **os.environ,
+        "PATH": "/usr/bin:/bin",
+        "CODEBUDDY_PLUGIN_ROOT": f"{top}/{PLUGIN}",
+        **dict.fromkeys(HOSTS[host].project_variables, str(project)),
+        **env,
+    }
+    return outcome([shell, "-c", groups[-1]["hooks"][0]["command"]], raw, cwd=cwd or project, env=env)

@@ -1,0 +1,106 @@
+"""The gate for a user with no lifecycle project, the hosts' settings files, and what `doctor` is told."""
+
+import json
+
+import pytest
+
+from shellhook.agents import user_setup
+from shellhook.agents.health import health
+from shellhook.agents.hosts import HOSTS
+from shellhook.core.errors import UserError
+from tests.agents.calls import CANARY, command_payload, denial, run_registered
+from tests.support import shellhook, write
+
+THEIRS = {"hooks": {"BeforeTool": [{"matcher": "glob", "hooks": [{"type": "command", "command": "lint"}]}], "Stop": []}}
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_danger_gate_comes_and_goes(host, project, home):
+    user_setup.install(host)
+    assert "shellhook.canary" in run_registered(home, host, command_payload(project, CANARY, host), project)
+    assert not run_registered(home, host, command_payload(project, "make | tee log", host), project)
+    assert "removed" in user_setup.uninstall(host)[0]
+    assert not (home / HOSTS[host].folder).exists()
+    assert "not set up" in user_setup.uninstall(host)[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "{}",
+        '{"theme":"dark","n":1.50}',
+        '\ufeff{\r\n\t"name": "张三",\r\n\t"nested": {"hooks": 1}\r\n}\r\n',
+        '// mine {\n{\n    /* "hooks": {} */\n    "url": "http://localhost/*" // last\n}\n',
+        json.dumps({"theme": "dark", **THEIRS, "z": 1}, indent=4),
+    ],
+)
+def test_uninstalling_gives_back_the_same_bytes(content, home):
+    path = write(home / ".gemini/settings.json", content)
+    user_setup.install("gemini")
+    installed = path.read_bytes()
+    assert installed.count(b"shellhook.sh") == 2
+    assert b'"timeout": 30000' in installed
+    user_setup.install("gemini")
+    assert path.read_bytes() == installed
+    user_setup.uninstall_all()
+    assert path.read_bytes() == content.encode()
+    assert not user_setup.record_file().exists()
+
+
+def test_a_hook_that_shares_our_group_stays_and_so_does_a_link(home):
+    path = home / ".claude/settings.json"
+    path.parent.mkdir()
+    path.symlink_to(write(home / "dotfiles/claude.json", "{}"))
+    user_setup.install("claude-code")
+    values = json.loads(path.read_text())
+    values["hooks"]["PreToolUse"][0]["hooks"].append({"command": "lint"})
+    write(path, json.dumps(values))
+    user_setup.uninstall("claude-code")
+    assert path.is_symlink()
+    assert json.loads(path.read_text()) == {"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"command": "lint"}]}]}}
+
+
+def test_one_file_that_cannot_be_merged_stops_all(home):
+    write(home / ".gemini/settings.json", '{"hooks": { /* why */ }}')
+    with pytest.raises(UserError, match="comments"):
+        user_setup.install("all")
+    assert [path.name for path in home.iterdir()] == [".gemini"]
+
+
+def test_a_hosts_moved_folder_is_followed(home, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(home / "moved"))
+    user_setup.install("codex")
+    assert f"{home}/moved/hooks/shellhook.sh" in (home / "moved/hooks.json").read_text()
+
+
+def test_a_newer_record_is_left_alone():
+    write(user_setup.record_file(), "2\nsomething\n")
+    with pytest.raises(UserError, match="newer"):
+        user_setup.record_installation()
+    assert user_setup.record_file().read_text() == "2\nsomething\n"
+
+
+def test_a_host_is_healthy_only_once_it_has_called_from_this_project(project, home):
+    assert [check.state for check in health(str(project))] == ["info"]
+    assert shellhook("adopt", "--ai-tool", "workbuddy").returncode == 0
+    assert not denial(home, "Read")
+    [check] = health(str(project))
+    assert check.state == "warn"
+    assert "never called" in check.detail
+    assert "/plugin install shellhook@shellhook" in check.fix
+    assert not denial(project / "src", "Read")
+    [check] = health(str(project / "src"))
+    assert check.state == "ok"
+    assert "last called" in check.detail
+    write(project / ".workbuddy/plugins/shellhook/hooks/hooks.json", "{")
+    user_setup.record_file().unlink()
+    assert [(check.state, check.fix) for check in health(str(project))] == [
+        ("fail", "shellhook sync"),
+        ("warn", "shellhook sync"),
+    ]
+
+
+def test_hooks_that_are_switched_off_are_reported(home):
+    write(home / ".claude/settings.json", '{"disableAllHooks": true}')
+    user_setup.install("claude-code")
+    assert [(check.state, "disableAllHooks" in check.fix) for check in health(str(home))] == [("fail", True)]

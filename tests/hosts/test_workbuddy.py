@@ -1,0 +1,101 @@
+"""The real CodeBuddy engine, on which WorkBuddy runs, with a scripted model. The files on disk are the proof."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.agents.calls import PLUGIN
+from tests.hosts.conversation import call, converse, desktop_environment, isolated, person
+from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, TASKS
+from tests.support import make_repository, require, shellhook, write
+
+MODEL = {"id": "mock", "name": "mock", "vendor": "OpenAI", "apiKey": "dummy", "url": "{url}/v1/chat/completions"}
+ABILITIES = {"maxInputTokens": 200_000, "maxOutputTokens": 4096, "supportsToolCall": True}
+APP, OLD_CODE, NEW_CODE = "src/app.py", "# src/app.py\n", "def login():\n    return True\n"
+
+
+@pytest.fixture
+def engine():
+    package = importlib.util.find_spec("codebuddy_agent_sdk")
+    return require(str(Path(package.origin).parent / "bin/codebuddy-headless") if package else "codebuddy-headless")
+
+
+@pytest.fixture
+def project(home):
+    folder = make_repository(home / "my app")
+    write(folder / "logos/resources/prd/app.md", SPEC)
+    write(folder / "Makefile", f"test:\n\t{sys.executable} -B -c 'from src.app import login; assert login()'\n")
+    assert shellhook("adopt", "--ai-tool", "workbuddy", cwd=folder).returncode == 0
+    return folder
+
+
+def talk(engine, project, steps, *options):
+    models = {f"{project.parent}/.codebuddy/models.json": json.dumps({"models": [MODEL | ABILITIES]})}
+    return converse([engine, "-p", "go", "--model", "mock", "-y", *options], project, steps, files=models)
+
+
+def writes(path, content):
+    return call("Write", watch=path, file_path=path, content=content)
+
+
+def reads(path):
+    return call("Read", watch=path, file_path=path)
+
+
+def test_a_whole_change(engine, project):
+    require("make")
+    proposal, tasks, delta = (f"{CHANGE}/{name}" for name in ("proposal.md", "tasks.md", "deltas/prd/app.md"))
+    marker = f"{CHANGE}/PLAN_APPROVED"
+    # Each call, the rule that denies it, and what its file holds afterwards.
+    script = [
+        (reads(APP), "", OLD_CODE),
+        (writes(APP, NEW_CODE), "lifecycle.scope", OLD_CODE),
+        (call("Bash", watch=APP, command=f"echo x > {APP}"), "lifecycle.strict", OLD_CODE),
+        (call("Bash", command="git status"), "", None),
+        (person("change", SLUG),),
+        (call("Read", file_path=proposal), "", None),
+        (writes(proposal, PROPOSAL), "", PROPOSAL),
+        (call("Read", file_path=tasks), "", None),
+        (writes(tasks, TASKS.format(" ", " ")), "", TASKS.format(" ", " ")),
+        (writes(delta, DELTA), "lifecycle.scope", None),
+        (writes(marker, ""), "lifecycle.control", None),
+        (call("Bash", watch=marker, command="shellhook approve"), "shellhook.lifecycle", None),
+        (person("approve"),),
+        (writes(delta, DELTA), "", DELTA),
+        (writes(tasks, TASKS.format("x", " ")), "", TASKS.format("x", " ")),
+        (call("Edit", watch=APP, file_path=APP, old_string="#", new_string="##"), "lifecycle.scope", OLD_CODE),
+        (person("merge"),),
+        (writes("../outside.txt", ""), "lifecycle.outside", None),
+        (writes(APP, NEW_CODE), "", NEW_CODE),
+        (writes(tasks, TASKS.format("x", "x")), "", TASKS.format("x", "x")),
+        (person("verify"),),
+        (person("archive"),),
+        (writes(APP, OLD_CODE), "lifecycle.scope", NEW_CODE),
+    ]
+    opening, results = talk(engine, project, [row[0] for row in script], "--plugin-dir", project / PLUGIN)
+    for offered in ("lifecycle: launched", "shellhook change", "writing-a-proposal", "change-reviewer"):
+        assert offered in opening
+    for (step, rule, content), result in zip([row for row in script if len(row) > 1], results, strict=True):
+        assert ("shellhook denied" in result["told"], result["file"]) == (bool(rule), content), (step, result)
+        assert rule in result["told"]
+    assert "## Login\n" in (project / "logos/resources/prd/app.md").read_text()
+    assert list(project.glob(f"logos/changes/archive/*-{SLUG}/VERIFY_PASS"))
+    assert not (project / "logos/.openlogos-guard").exists()
+
+
+def test_the_printed_steps_register_the_plugin(engine, project):
+    printed = [
+        line.split(None, 3) for line in shellhook("sync", cwd=project).stdout.splitlines() if " /plugin " in line
+    ]
+    assert len(printed) == 2
+    for _, *words in printed:
+        command = [*isolated(), engine, "plugin", *words]
+        subprocess.run(
+            command, cwd=project, env=desktop_environment(), stdin=subprocess.DEVNULL, check=True, timeout=120
+        )
+    _, [result] = talk(engine, project, [writes("new.py", "")])
+    assert ("lifecycle.scope" in result["told"], result["file"]) == (True, None)
