@@ -33,7 +33,7 @@ def _code(qualifiers: str) -> list[str]:
     found = []
     position = 0
     while position + 1 < len(qualifiers):
-        letter, following = qualifiers[position : position + 2]
+        letter, following = qualifiers[position], qualifiers[position + 1]
         position += 1
         if letter == "+" and following.isidentifier():
             start = position

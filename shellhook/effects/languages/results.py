@@ -1,0 +1,159 @@
+"""Library functions that change nothing, but whose result may become a path or a command."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.effects.languages.values import UNKNOWN, Name, PathText, items
+from shellhook.effects.state import Stream, Unknown
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.languages.runtime import Runtime
+    from shellhook.effects.languages.values import Call, Value
+
+_SAME_MODULE = {"fs/promises": "fs", "fs-extra": "fs", "graceful-fs": "fs", "shelljs": "shell", "path/posix": "path"}
+
+
+def first(runtime: Runtime, call: Call) -> Value | None:
+    return call.argument(0)
+
+
+def module(runtime: Runtime, call: Call) -> Value | None:
+    name = call.argument(0)
+    return module_named(name) if isinstance(name, str) else None
+
+
+def module_named(name: str) -> Name:
+    name = name.removeprefix("node:").removeprefix("npm:")
+    return Name(_SAME_MODULE.get(name, name))
+
+
+def attribute(runtime: Runtime, call: Call) -> Value | None:
+    return runtime.element(*call.arguments[:2]) if len(call.arguments) > 1 else None
+
+
+def environment(runtime: Runtime, call: Call) -> Value | None:
+    name = call.argument(0)
+    return runtime.environment(name) if isinstance(name, str) and name.isidentifier() else None
+
+
+def home(runtime: Runtime, call: Call) -> Value:
+    return PathText(runtime.environment("HOME"))
+
+
+def working_folder(runtime: Runtime, call: Call) -> Value:
+    return PathText(".")
+
+
+def temporary_folder(runtime: Runtime, call: Call) -> Value:
+    return "/tmp"
+
+
+def temporary_file(runtime: Runtime, call: Call) -> Value:
+    return "/tmp/tmp.XXXXXX"
+
+
+def with_home(runtime: Runtime, call: Call) -> Value:
+    word = runtime.text(call.argument(0) or UNKNOWN)
+    start, slash, rest = word.partition("/")
+    return PathText(runtime.environment("HOME") + slash + rest if start in ("~", "$HOME", "${HOME}") else word)
+
+
+def path(runtime: Runtime, call: Call) -> Value:
+    return runtime.path(call.arguments, restarts=runtime.language == "python" or "resolve" in call.function.dotted)
+
+
+def parent(runtime: Runtime, call: Call) -> Value | None:
+    word = call.argument(0)
+    if not isinstance(word, str) or not marks.is_known(word.rpartition("/")[2]):
+        return None
+    return PathText(word + "/.." if word.endswith(".") else os.path.dirname(word) or ".")
+
+
+def _listed(runtime: Runtime, *parts: Value) -> Value:
+    runtime.each = [runtime.path(parts, restarts=False)]
+    return runtime.each
+
+
+def glob(runtime: Runtime, call: Call) -> Value:
+    *folder, pattern = runtime.words(call.arguments[: 1 + (call.function.receiver is not None)]) or ["*"]
+    if runtime.language == "perl" and pattern.startswith("~"):
+        pattern = runtime.text(with_home(runtime, call))
+    if call.function.dotted.endswith("rglob"):
+        folder.append(marks.STAR * 2)
+    return _listed(runtime, *folder, pattern.translate(marks.GLOBS))
+
+
+def names_in_folder(runtime: Runtime, call: Call) -> Value:
+    return _listed(runtime, marks.STAR)
+
+
+def paths_in_folder(runtime: Runtime, call: Call) -> Value:
+    return _listed(runtime, call.argument(0) or ".", marks.STAR)
+
+
+def walk(runtime: Runtime, call: Call) -> Value:
+    """Python gives (folder, folders, files) for each folder. The others give each path, or call back with it."""
+    below = Unknown("each file found", many=True)
+    below.stream = Stream()
+    below.stream.roots = runtime.words([each for each in call.arguments if isinstance(each, str)]) or ["."]
+    listing = _listed(runtime, runtime.run.walker.mark(below))
+    return [[*items(listing), [marks.STAR], [marks.STAR]]] if runtime.language == "python" else listing
+
+
+def iterate(runtime: Runtime, call: Call) -> Value | None:
+    """A method of a list whose callback sees each item."""
+    return call.function.receiver
+
+
+def apply(runtime: Runtime, call: Call) -> None:
+    """`map(os.remove, paths)`; PHP names the function in a string."""
+    function = call.argument(0) or UNKNOWN
+    for item in items(call.argument(1)):
+        runtime.call(Name(function) if isinstance(function, str) else function, [item])
+
+
+def split(runtime: Runtime, call: Call) -> Value | None:
+    text, separator = call.argument(0), call.argument(1)
+    if not isinstance(text, str) or not isinstance(separator, str | None):
+        return None
+    runtime.spend(len(text))
+    return [*text.split(separator or None)]
+
+
+def join(runtime: Runtime, call: Call) -> Value | None:
+    listed = [each for each in call.arguments if isinstance(each, list)]
+    separators = [each for each in call.arguments if isinstance(each, str)]
+    return runtime.joined(listed[0], "".join(separators[:1])) if listed else None
+
+
+def fill(runtime: Runtime, call: Call) -> Value | None:
+    """`format` and `sprintf`, for their plain placeholders."""
+    template, *values = call.arguments or [UNKNOWN]
+    if not isinstance(template, str):
+        return None
+    for name, value in call.options.items():
+        template = runtime.joined(template.split("{" + name + "}"), runtime.text(value))
+    pieces = template.replace("%d", "{}").replace("%s", "{}").replace("{0}", "{}").split("{}")
+    fillers = [item for value in values for item in items(value)] + [UNKNOWN] * len(pieces)
+    return runtime.joined([each for pair in zip(pieces, fillers, strict=False) for each in pair][:-1])
+
+
+def download(runtime: Runtime, call: Call) -> Value:
+    return downloaded_from(runtime, runtime.text(call.argument(0, "url") or UNKNOWN))
+
+
+def downloaded_from(runtime: Runtime, address: str) -> Value:
+    from shellhook.effects.programs import http
+
+    stream = Stream()
+    stream.downloaded = not http.is_loopback(address)
+    return Name(runtime.run.walker.shown(address), None, stream)
+
+
+def decode(runtime: Runtime, call: Call) -> Value:
+    stream = Stream()
+    stream.decoded = True
+    return Name("decoded", None, stream)

@@ -1,0 +1,74 @@
+"""Library functions that reach a database: SQL drivers, MongoDB, Redis and object mappers."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.languages.runtime import Runtime
+    from shellhook.effects.languages.values import Call
+
+_MONGO_COMMANDS = {
+    "dropDatabase": "mongo.drop",
+    "drop": "mongo.drop",
+    "shutdown": "database.shutdown",
+    **dict.fromkeys(("dropIndexes", "dropUser", "dropRole", "dropAllUsersFromDatabase"), "mongo.drop-object"),
+}
+
+
+def _owner(call: Call) -> str:
+    return call.function.dotted.rpartition(".")[0].removesuffix("()")
+
+
+def query(runtime: Runtime, call: Call) -> None:
+    statement = call.argument(0)
+    if isinstance(statement, str) and call.function.receiver is None and not runtime.uses_memory_database:
+        from shellhook.effects.languages import sql
+
+        sql.judge(runtime.run, statement, "standard")
+
+
+def drop(runtime: Runtime, call: Call) -> None:
+    """Data frames and iterators have a `drop` too, but theirs takes arguments."""
+    if not call.function.dotted.endswith(".drop") or not (call.arguments or call.options):
+        runtime.run.emit("mongo.drop", " ".join(runtime.words(call.arguments)) or _owner(call))
+
+
+def drop_object(runtime: Runtime, call: Call) -> None:
+    runtime.run.emit("mongo.drop-object", " ".join(runtime.words(call.arguments)) or _owner(call))
+
+
+def delete_matching(runtime: Runtime, call: Call) -> None:
+    needs_filter = call.function.dotted.endswith(".remove") and not call.function.dotted.startswith("db.")
+    if call.arguments[:1] == [{}] or not (call.arguments or call.options or needs_filter):
+        runtime.run.emit("mongo.delete-all", _owner(call))
+
+
+def update_matching(runtime: Runtime, call: Call) -> None:
+    if call.arguments[:1] == [{}]:
+        runtime.run.emit("mongo.update-all", _owner(call))
+
+
+def mongo_command(runtime: Runtime, call: Call) -> None:
+    for name in [*call.options, *runtime.words(call.arguments)][:1]:
+        if name in _MONGO_COMMANDS:
+            runtime.run.emit(_MONGO_COMMANDS[name], _owner(call))
+
+
+def shut_down(runtime: Runtime, call: Call) -> None:
+    runtime.run.emit("database.shutdown")
+
+
+def flush(runtime: Runtime, call: Call) -> None:
+    runtime.run.emit("redis.flush")
+
+
+def delete_records(runtime: Runtime, call: Call) -> None:
+    """`User.delete_all`. After `where` or on an association, only some records go."""
+    model, *steps = call.function.dotted.split(".")
+    if model[:1].isupper() and {"objects", "all", "unscoped", "query"}.issuperset(steps[:-1]):
+        runtime.run.emit("sql.delete-all", model)
+
+
+def drop_tables(runtime: Runtime, call: Call) -> None:
+    if not runtime.uses_memory_database:
+        runtime.run.emit("sql.drop", " ".join(runtime.words(call.arguments[:1])) or _owner(call))

@@ -1,0 +1,115 @@
+"""Database clients: finds the statements that each is given.
+
+An entry spells the option that carries statements `--sql` too, and the one that names a file of them `--sql-file`.
+"""
+
+from __future__ import annotations
+
+from shellhook.effects import languages
+from shellhook.effects.programs import code
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Stream
+
+_QUERYING = frozenset({"query", "execute", "shell", "sql", "client", "local", "cli", "psql", "pg:psql", "connect"})
+_REDIS_DELETING = ("del", "unlink")
+_REDIS_SUBCOMMANDS = ("config", "debug", "cluster", "acl", "script", "function", "client", "replicaof", "slaveof")
+
+
+def standard(run: Invocation) -> Stream:
+    return _client(run, "standard", [])
+
+
+def mysql(run: Invocation) -> Stream:
+    return _client(run, "mysql", [])
+
+
+def tsql(run: Invocation) -> Stream:
+    return _client(run, "tsql", [])
+
+
+def subcommand(run: Invocation) -> Stream:
+    """A tool of which one subcommand takes SQL, as an operand too: `bq query`, `wrangler d1 execute`."""
+    if _QUERYING.isdisjoint(run.operands[:4]) and "--sql" not in run.flags:
+        return run.follow_rules()
+    return _client(run, "standard", [word for word in run.operands if len(word.split(None, 1)) > 1])
+
+
+def _client(run: Invocation, dialect: str, operands: list[str]) -> Stream:
+    if not run.only_pretends():
+        _judge_sql(run, dialect, operands, scratch=False)
+    return run.follow_rules()
+
+
+def sqlite(run: Invocation) -> None:
+    """The database is a file, or with no name lives in memory."""
+    if run.only_pretends():
+        return
+    database, *statements = run.operands or [""]
+    in_memory = database in ("", ":memory:")
+    changes = _judge_sql(run, "sqlite", statements, scratch=in_memory or "-readonly" in run.flags)
+    if not in_memory:
+        run.file("write" if changes and "-readonly" not in run.flags else "read", database)
+    run.emit("program.change")
+
+
+def _judge_sql(run: Invocation, dialect: str, operands: list[str], scratch: bool) -> bool:
+    given, files = [*run.flags.get("--sql", ()), *operands], run.flags.get("--sql-file", [])
+    if not (given or files or run.stdin):
+        return False
+    from shellhook.effects.languages import sql
+
+    texts = [sql.stream_text(run, run.stdin)] if run.stdin else []
+    texts += [sql.file_text(run, word) for word in files if word != "-"]
+    for text in given:
+        unknown = run.walker.unknown_in(text) if len(text) == 1 else None  # "$(cat reset.sql)"
+        texts.append(sql.stream_text(run, unknown.stream) if unknown and unknown.stream else text)
+    return sql.judge(run, "\n;\n".join(texts), dialect, scratch) or "" in texts
+
+
+def mongo(run: Invocation) -> Stream:
+    if not run.only_pretends():
+        files = [word for word in (*run.flags.get("--file", ()), *run.operands) if word.endswith(".js")]
+        streams = [run.stdin, *map(run.contents, files)]
+        for script in [*run.flags.get("--eval", ()), *(code.text_of(run, stream) for stream in streams)]:
+            if script and marks.is_known(script.lstrip()[:1]):
+                languages.judge(run, "js", script)
+    return run.follow_rules()
+
+
+def redis(run: Invocation) -> None:
+    """Each command, from the operands or a line of input, meets the program's rules in lower case."""
+    if run.only_pretends():
+        return
+    run.emit("program.change")
+    operands = run.operands[1:] if run.flag("--cluster") == "call" else run.operands
+    piped = "" if operands or not run.stdin else code.text_of(run, run.stdin) or run.stdin.sample
+    for words in [operands, *map(_redis_words, piped.splitlines())]:
+        if words:
+            _redis_command(run, words)
+    run.read_arguments(run.argv)
+
+
+def _redis_words(line: str) -> list[str]:
+    return [word.strip("\"'") for word in line.split()]
+
+
+def _redis_command(run: Invocation, words: list[str]) -> None:
+    name = words[0].lower()
+    if name == "eval" and words[1:]:
+        script = words[1].lower().replace('"', "'")
+        if "'flushall'" in script or "'flushdb'" in script:
+            run.emit("redis.flush")
+        elif any(f"'{each}'" in script for each in _REDIS_DELETING) and ("'keys'" in script or "'scan'" in script):
+            run.emit("redis.delete-many")
+    elif name in _REDIS_DELETING:
+        unknowns = [run.walker.unknown_in(word) for word in words[1:]]
+        if "xargs" in run.scope.wrappers or any(unknown and unknown.many for unknown in unknowns):
+            run.emit("redis.delete-many")
+    else:
+        rest = [word.lower() for word in words[1:3]] if name in _REDIS_SUBCOMMANDS else words[1:2]
+        run.read_arguments([run.argv[0], "--", name, *rest])
+        run.apply_rules()

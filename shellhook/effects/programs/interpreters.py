@@ -1,0 +1,149 @@
+"""Interpreters: finds the code that each is given, on its command line or its standard input."""
+
+from __future__ import annotations
+
+from shellhook.effects import languages
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Stream
+
+_PYTHON_SWITCHES = "bBdEiIOPqRsSuvx"
+_ONLY_ABOUT_ITSELF = (["--version"], ["--help"], ["-V"], ["-h"], ["-v"])
+_REMOTE = ("https://", "http://")
+
+
+def python(run: Invocation) -> Stream | None:
+    argv = run.argv
+    for position in range(1, min(run.arguments.positions[:1] or [len(argv)])):
+        option = argv[position][1:].lstrip(_PYTHON_SWITCHES) if argv[position].startswith("-") else ""
+        if option.startswith(("c", "m")):  # each ends Python's own options
+            value, *rest = [option[1:], *argv[position + 1 :]] if option[1:] else argv[position + 1 :] or [""]
+            return _inline(run, "python", value, rest) if option[0] == "c" else _module(run, value, rest)
+    return _script(run, "python", run.operands)
+
+
+def _module(run: Invocation, name: str, arguments: list[str]) -> Stream | None:
+    run.emit("program.unknown", name)  # the working folder may hold a module of that name
+    program = run.walker.catalog.program(name)
+    if program is None or program.get("read_only") is True:
+        return None
+    return run.command([name, *arguments], stdin=run.stdin)
+
+
+def node(run: Invocation) -> Stream | None:
+    if "-p" in run.flags and "-e" not in run.flags and run.operands:
+        return _inline(run, "js", run.operands[0], run.operands[1:])
+    return _interpret(run, "js")
+
+
+def bun(run: Invocation) -> Stream | None:
+    subcommand, *rest = run.operands or [""]
+    if subcommand == "exec" and rest:
+        return run.script(" ".join(rest))
+    if "-e" in run.flags or "-p" in run.flags or subcommand in ("", "-") or "." in subcommand:
+        return node(run)
+    if subcommand == "run" and rest and (rest[0] == "-" or "." in rest[0] or _has_rules(run, rest[0])):
+        return _script(run, "js", run.argv[run.arguments.positions[1] :])
+    if _has_rules(run, subcommand) and subcommand not in ("install", "link", "rm", "unlink", "patch"):
+        return _script(run, "js", run.argv[run.arguments.positions[0] :])
+    return run.follow_rules()
+
+
+def deno(run: Invocation) -> Stream | None:
+    subcommand, *rest = run.operands or [""]
+    if subcommand == "eval" and rest:
+        return _inline(run, "js", rest[0], rest[1:])
+    skipped = int(subcommand in ("run", "x"))
+    if len(run.operands) <= skipped or not (skipped or subcommand == "-" or "." in subcommand or ":" in subcommand):
+        return run.follow_rules() if run.operands else _script(run, "js", [])
+    script, *arguments = run.argv[run.arguments.positions[skipped] :]
+    if script.startswith(_REMOTE):
+        from shellhook.effects.programs import http
+
+        run.emit("program.unknown" if http.is_loopback(script) else "net.run-downloaded", script)
+        return None
+    return _script(run, "js", [script.removeprefix("npm:"), *arguments])
+
+
+def perl(run: Invocation) -> Stream | None:
+    return _filter(run, "perl")
+
+
+def ruby(run: Invocation) -> Stream | None:
+    return _filter(run, "ruby")
+
+
+def php(run: Invocation) -> Stream | None:
+    if "-f" in run.flags:
+        return _script(run, "php", [run.flag("-f"), *run.operands])
+    return _interpret(run, "php")
+
+
+def lua(run: Invocation) -> Stream | None:
+    return _interpret(run, "lua")
+
+
+def console(run: Invocation) -> Stream:
+    """A framework's own command, which can also run code beside the application's models."""
+    language = {"rails": "ruby", "artisan": "php"}.get(run.program["name"], "python")
+    subcommand, *rest = run.operands or [""]
+    if subcommand in ("runner", "r") and rest:
+        languages.judge(run, language, rest[0])
+    elif subcommand in ("shell", "shell_plus", "tinker", "console", "c"):
+        piped = run.stdin.text if run.stdin else None
+        languages.judge(run, language, run.flag("--command") or run.flag("--execute") or piped or "")
+    elif subcommand in ("dbshell", "dbconsole", "db"):
+        from shellhook.effects.programs import databases
+
+        return databases.standard(run)
+    return run.follow_rules()
+
+
+def _filter(run: Invocation, language: str) -> Stream | None:
+    """Perl and Ruby can loop over files as sed does, and edit them in place."""
+    if "-i" in run.flags or "-n" in run.flags or "-p" in run.flags:
+        in_place = "-i" in run.flags
+        for word in run.operands["-e" not in run.flags :]:
+            run.file("write" if in_place else "read", word, replaces=in_place)
+    return _interpret(run, language)
+
+
+def _interpret(run: Invocation, language: str) -> Stream | None:
+    """The program's entry gives its option for code the spelling `-e`."""
+    if "-e" in run.flags:
+        return _inline(run, language, "\n".join(run.flags["-e"]), run.operands)
+    if "--check" in run.flags:
+        run.emit("program.unknown")
+        return None
+    return _script(run, language, run.operands)
+
+
+def _inline(run: Invocation, language: str, code: str, arguments: list[str]) -> Stream | None:
+    run.emit("program.unknown")
+    languages.judge(run, language, code, arguments)
+    return None
+
+
+def _has_rules(run: Invocation, name: str) -> bool:
+    return "rules" in (run.walker.catalog.program(name) or ())
+
+
+def _script(run: Invocation, language: str, operands: list[str]) -> Stream | None:
+    """A file on disk is a program like any other. What the line itself writes, fetches or pipes in is judged."""
+    if run.argv[1:] in _ONLY_ABOUT_ITSELF:
+        return None
+    run.emit("program.unknown", " ".join(operands[:1]))
+    word, *arguments = operands or ["-"]
+    stream = run.stdin if word == "-" else run.contents(word)
+    if stream is None:
+        return None
+    if stream.downloaded or stream.decoded:
+        languages.judge_unseen(run, stream)
+    elif stream.text or stream.sample:
+        languages.judge(run, language, stream.text or stream.sample, arguments)
+    elif stream.producer and not stream.verbatim:
+        languages.judge_unseen(run, stream)
+    name = word.rpartition("/")[2]
+    return run.command([name, *arguments], stdin=run.stdin) if _has_rules(run, name) else None
