@@ -58,6 +58,7 @@ def _examine(only: str | None, in_english: bool) -> Iterator[Check]:
     yield from _settings(current)
     yield _log()
     yield from _shells(only, current)
+    yield from _this_shell()
     yield from health.health(cwd)
 
 
@@ -107,6 +108,18 @@ def _shells(only: str | None, current: settings.Settings) -> Iterator[Check]:
     if shells.login_name() not in ("", *shells.NAMES):
         detail = tr("your shell is {shell}; only bash and zsh can be guarded", shell=shells.login_name())
         yield Check(tr("shell"), "warn", detail, "")
+
+
+def _this_shell() -> Iterator[Check]:
+    """The canary speaks for new shells. The one that the person is typing in may differ."""
+    status = os.environ.get("SHELLHOOK_STATUS")
+    if common.has_terminal() and "SHELLHOOK_SESSION" not in os.environ:
+        fix = tr("once it is set up, open a new terminal")
+        yield Check(tr("this shell"), "warn", tr("NOT protected: it has not loaded shellhook"), fix)
+    elif status in ("off", "failed"):
+        yield Check(
+            tr("this shell"), "warn", tr("NOT protected: its status is {status}", status=status), "shellhook on"
+        )
 
 
 def _is_set_up(shell: shells.Shell) -> bool:

@@ -1,5 +1,8 @@
 import json
+import os
+import sys
 
+import pexpect
 import pytest
 
 from shellhook.terminal.setup import canary, shells
@@ -55,3 +58,12 @@ def test_nothing_is_typed_into_an_rc_file_that_does_not_end(home, line):
     write(home / ".zshrc", f"trap exit HUP\n{line}\n")
     assert canary.send(shells.installed("zsh")[0], patience=0.5).outcome is canary.Outcome.NO_PROMPT
     assert not (home / "answer").exists() or not (home / "answer").read_text().strip()
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [({}, "has not loaded"), ({"SHELLHOOK_SESSION": "1", "SHELLHOOK_STATUS": "off"}, "status is off")],
+)
+def test_the_shell_that_the_person_is_in_is_reported_when_unguarded(variables, cause):
+    screen = pexpect.run(f"{sys.executable} -m shellhook doctor --shell zsh", env={**os.environ, **variables}).decode()
+    assert "this shell: NOT protected" in screen and cause in screen

@@ -31,7 +31,7 @@ def installed(only: str | None = None) -> list[Shell]:
     """Each way of starting a shell that reads a file of its own. The person's own shell comes first."""
     found = []
     for name in sorted([only] if only else NAMES, key=lambda name: name != login_name()):
-        program = shutil.which(os.environ["SHELL"] if name == login_name() else name)
+        program = (name == login_name() and shutil.which(os.environ["SHELL"])) or shutil.which(name)
         if program and name == "zsh":
             found.append(Shell(name, program, _zsh_folder(program) / ".zshrc"))
         elif program:
