@@ -55,7 +55,8 @@ def _examine(verdict: Verdict) -> None:
 
 
 def _may_lose_files(verdict: Verdict) -> bool:
-    return any(effect.kind in _LOSING_KINDS for effect in verdict.effects)
+    # `cp -i` only creates, unless the person answers yes.
+    return any(e.kind in _LOSING_KINDS or (e.sources and e.call and "-i" in e.call.flags) for e in verdict.effects)
 
 
 def before_run(verdict: Verdict, outcome: str = "allowed", progress: Callable[[str], None] | None = None) -> list[str]:

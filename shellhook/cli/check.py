@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import click
@@ -51,7 +52,7 @@ def check_command(words: tuple[str, ...], as_json: bool, list_files: bool, batch
     sys.exit(verdict.action in _STOPPING)
 
 
-def _request(fields: dict[str, Any]) -> Request:
+def _request(fields: dict[str, Any], env: Mapping[str, str] = os.environ) -> Request:
     for name, kind in _FIELDS.items():
         if not isinstance(fields.get(name), kind):
             raise UsageError(f"'{name}' must be {'true or false' if kind is bool else 'text'}")
@@ -60,12 +61,13 @@ def _request(fields: dict[str, Any]) -> Request:
     cwd = os.path.normpath(os.path.join(common.working_folder(), os.path.expanduser(fields["cwd"])))
     if fields["cwd"] and not fields["static"] and not os.path.isdir(cwd):
         raise UsageError(f"{cwd} is not a folder")
-    return Request(fields["command"], cwd=cwd, actor=fields["actor"], shell=fields["shell"], static=fields["static"])
+    return Request(fields["command"], cwd=cwd, env=env, **{name: fields[name] for name in ("actor", "shell", "static")})
 
 
 def _check_batch(defaults: dict[str, Any]) -> int:
     status, number = 0, 0
     told: set[str] = set()
+    env = dict(os.environ)  # quicker to look through than the original
     while line := sys.stdin.buffer.readline(limits.PAYLOAD_BYTES):
         number += 1
         if len(line) == limits.PAYLOAD_BYTES:
@@ -73,7 +75,7 @@ def _check_batch(defaults: dict[str, Any]) -> int:
         if not line.strip():
             continue
         try:
-            verdict = gate.check(_request({**defaults, **_fields(line)}))
+            verdict = gate.check(_request({**defaults, **_fields(line)}, env))
         except UsageError as error:
             common.print_json({"error": f"line {number}: {error}"})
             status = error.exit_code

@@ -11,6 +11,7 @@ from shellhook.effects.arguments import ATTACHED, SWITCH, VALUE
 Table = dict[str, Any]
 RuleSet = tuple[str, bool, Table]
 
+_STEERED_HANDLERS = ("finders.f", "texttools.", "transfers.")
 _EXAMPLE_KEYS = ("match", "no_match")
 
 
@@ -72,6 +73,8 @@ def listed(value: str | list[str]) -> list[str]:
 def _program(name: str, entry: Table) -> Table:
     program = {key: value for key, value in entry.items() if value is not False and key != "also"}
     program["name"] = name
+    if "writes" in entry or entry.get("handler", "").startswith(_STEERED_HANDLERS):
+        program["steerable"] = True  # an option can make it write or run something
     program["options"] = _options(entry.get("options", ""))
     if "options_of" in entry:
         program["options_of"] = {
@@ -94,6 +97,8 @@ def _attach(program: Table, rule: Table) -> None:
         program.setdefault("rules", {}).setdefault(word, []).append(rule)
     if rule["additive"]:
         return
+    if "read_only" in program:
+        program["steerable"] = True
     for conditions in (*rule.get("flags", ()), rule.get("unless", ())):
         for name, patterns in conditions:
             if name not in program["options"]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from shellhook.effects.walker import Walker
     from shellhook.syntax.nodes import Assignment, Node
 
+_LONGEST_NOTED = 1024
 _DECLARING = ("export", "declare", "local", "readonly", "typeset")
 # With one of these set, a program that only reads may run anything.
 _STEERING = (
@@ -33,7 +34,7 @@ def assign(run: Invocation, assignments: list[Assignment]) -> None:
 
 
 def note_variable(run: Invocation, name: str, scope: Scope) -> None:
-    value = run.walker.shown((scope.variables.get(name) or ("",))[0])
+    value = run.walker.shown((scope.variables.get(name) or ("",))[0][:_LONGEST_NOTED])
     if not run.argv or run.argv[0] not in _DECLARING[1:]:
         run.walker.verdict.assigned[name] = value
     if name.startswith("SHELLHOOK_"):

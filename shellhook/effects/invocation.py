@@ -8,7 +8,7 @@ from shellhook.core import places
 from shellhook.core.model import Call, Effect
 from shellhook.effects import paths
 from shellhook.effects.arguments import Arguments
-from shellhook.effects.state import SILENT, Stream
+from shellhook.effects.state import MOST_PATHS, SILENT, Stream
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -78,6 +78,8 @@ class Invocation:
         if "chdir" in program:
             for word in self.flags.get(program["chdir"], ()):
                 self.change_folder(word)
+        if not self.call.known and "steerable" in program and self._may_hide_an_option():
+            self.emit("program.unknown")
         if "handler" not in program:
             return self.follow_rules()
         module, _, function = f"shellhook.effects.programs.{program['handler']}".rpartition(".")
@@ -85,6 +87,14 @@ class Invocation:
             __import__(module)
         handled: Stream | None = getattr(sys.modules[module], function)(self)
         return handled or self.output()
+
+    def _may_hide_an_option(self) -> bool:
+        """`sort $(cat options) f` may turn out to be `sort -o x f`. A name that find lists starts with its folder."""
+        for word in self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]:
+            unknown = self.walker.unknown_in(word[:1] if word[:1] != "-" else word)
+            if unknown and not unknown.is_file and not (unknown.stream and unknown.stream.roots):
+                return True
+        return False
 
     def read_arguments(self, argv: list[str]) -> None:
         arguments = self.arguments = Arguments(argv, self.program)
@@ -161,7 +171,7 @@ class Invocation:
             return
         recursive = rule.get("recursive", False)
         traits = {name: rule[name] for name in ("bulk", "replaces", "shreds", "attended") if name in rule}
-        for word in words:
+        for word in dict.fromkeys(words):
             self.file(rule["effect"], word, rule=rule, recursive=recursive is True or recursive in self.flags, **traits)
 
     def emit(self, rule_id: str, target: str = "") -> Effect:
@@ -187,7 +197,7 @@ class Invocation:
             effect.__dict__.update(traits)
             if self.scope.defining:
                 effect.assumed = True
-            if kind == "read" and len(self.read_paths) < 100:
+            if kind == "read" and len(self.read_paths) < MOST_PATHS:
                 self.read_paths += (effect.target,)
         self.walker.verdict.effects += effects
         return effects
@@ -200,7 +210,7 @@ class Invocation:
         stream.downloaded = stdin.downloaded or "downloads" in program
         stream.decoded = stdin.decoded or decodes is True or decodes in self.flags
         stream.sample, stream.roots = stdin.text or stdin.sample, stdin.roots
-        stream.paths = (*stdin.paths, *self.read_paths)
+        stream.paths = (*stdin.paths, *self.read_paths)[:MOST_PATHS]
         return stream
 
     def contents(self, word: str) -> Stream:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from shellhook.core.model import Call, Span
 
 REMOTE_HOME = "/home/~"
+MOST_PATHS = 100  # remembered for one stream
 
 
 class Stream:
@@ -37,7 +38,7 @@ class Stream:
         result.sample = "".join(stream.text or stream.sample for stream in streams) if result.text is None else ""
         result.downloaded = any(stream.downloaded for stream in streams)
         result.decoded = any(stream.decoded for stream in streams)
-        result.paths = [path for stream in streams for path in stream.paths]
+        result.paths = [path for stream in streams for path in stream.paths][:MOST_PATHS]
         return result
 
 

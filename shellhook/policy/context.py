@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from shellhook.core.model import Call, Finding, Verdict
 
 _BECOMING_ROOT = frozenset({"sudo", "doas", "su", "pkexec", "run0"})
+_MOST_SWITCHES = 20
 _KUBE_FLAGS = ("--context", "--kube-context")
 _NAMESPACE_FLAGS = ("-n", "--namespace")
 _CLOUD_FLAGS = ("--profile", "--project", "--subscription", "--configuration", "--stack", "--stage")
@@ -29,12 +30,14 @@ _ANY_CLOUD_VARIABLES = ("AWS_PROFILE", "AWS_VAULT", "CLOUDSDK_CORE_PROJECT", "TF
 
 def raise_risks(verdict: Verdict) -> None:
     reasons: dict[int, str] = {}
+    switches = {call.argv[-1] for call in verdict.calls if "use-context" in call.argv or call.program == "kubectx"}
+    chosen = sorted(switches)[:_MOST_SWITCHES]
     for finding in verdict.findings:
         call = finding.effect.call if finding.effect else None
         if finding.risk != MEDIUM or call is None or finding.rule.startswith("lifecycle."):
             continue
         if id(call) not in reasons:
-            reasons[id(call)] = _as_root(call, verdict) or _in_production(call, verdict)
+            reasons[id(call)] = _as_root(call, verdict) or _in_production(call, verdict, chosen)
         if reason := reasons[id(call)] or _on_protected_branch(finding, verdict):
             finding.risk, finding.message = HIGH, f"{finding.message} ({reason})"
 
@@ -58,10 +61,12 @@ def _on_protected_branch(finding: Finding, verdict: Verdict) -> str:
     return tr("{branch} is a protected branch", branch=branch) if branch else ""
 
 
-def _in_production(call: Call, verdict: Verdict) -> str:
+def _in_production(call: Call, verdict: Verdict, chosen_contexts: list[str]) -> str:
+    """`chosen_contexts` are the kube contexts that the line itself switches to."""
     programs = catalog.load(verdict.settings)
     kinds = {(programs.program(name) or {}).get("context") for name in (call.program, *call.wrappers)}
-    names = _kube_names(call, verdict) if "kube" in kinds else _cloud_names(call, verdict) if "cloud" in kinds else []
+    names = chosen_contexts + _kube_names(call, verdict) if "kube" in kinds else []
+    names += _cloud_names(call, verdict) if "cloud" in kinds else []
     marks = [_words(mark) for mark in verdict.settings["context.production"]]
     for name in names:
         words = _words(name)
@@ -85,9 +90,7 @@ def _variable(name: str, verdict: Verdict) -> str:
 
 
 def _kube_names(call: Call, verdict: Verdict) -> list[str]:
-    earlier = verdict.calls[: verdict.calls.index(call)] if call in verdict.calls else []
-    switches = [each.argv[-1] for each in earlier if "use-context" in each.argv or each.program == "kubectx"]
-    contexts = _given(call, _KUBE_FLAGS) or switches[-1:]
+    contexts = _given(call, _KUBE_FLAGS)
     if not contexts:
         listed = ":".join(_given(call, ("--kubeconfig",))) or _variable("KUBECONFIG", verdict)
         paths = (listed or verdict.request.home + "/.kube/config").split(":")

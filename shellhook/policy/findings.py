@@ -10,9 +10,12 @@ from shellhook.effects import catalog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Effect, Rule, Verdict
+    from collections.abc import Sequence
+
+    from shellhook.core.model import Call, Effect, Rule, Verdict
 
 _LONGEST_TARGET = 200
+_MOST_WORDS = 40
 
 
 def named(
@@ -33,11 +36,18 @@ def of_rule(rule: Rule, target: str, effect: Effect | None, risk: int | None = N
         values.update(action=_action(effect.kind), empty=effect.empty)
     finding = Finding(rule["id"], risk, _filled(message, values), effect)
     if risk >= MEDIUM and "safer" in rule and effect and call and not call.nested and not effect.host:
-        words = [target] if effect.words is None else effect.words
-        values = {"target": " ".join(map(text.quoted, words)), "command": " ".join(map(text.quoted, call.argv))}
-        is_exact = call.known and not effect.glob and len(values["command"]) < 2 * _LONGEST_TARGET
-        finding.safer = _filled(rule["safer"], values).strip() if is_exact or "{" not in rule["safer"] else ""
+        finding.safer = _safer(rule["safer"], [target] if effect.words is None else effect.words, effect, call)
     return finding
+
+
+def _safer(template: str, words: Sequence[str], effect: Effect, call: Call) -> str:
+    """Empty where the suggestion could not be typed as it stands."""
+    if "{" not in template:
+        return template
+    if not call.known or effect.glob or len(call.argv) > _MOST_WORDS or len(call.text) > 2 * _LONGEST_TARGET:
+        return ""
+    values = {"target": " ".join(map(text.quoted, words)), "command": " ".join(map(text.quoted, call.argv))}
+    return _filled(template, values).strip()
 
 
 def place_name(path: str, verdict: Verdict) -> str:

@@ -28,6 +28,7 @@ def forbid(verdict: Verdict) -> None:
         if effect and effect.kind == "control" and not (finding.rule == "shellhook.variable" and _is_nested(effect)):
             finding.risk, finding.action = HIGH, "deny"
     guarded: list[str] = []
+    seen_calls: set[int] = set()
     for effect in verdict.effects:
         if effect.host or effect.empty or effect.kind in ("read", "control"):
             continue
@@ -35,7 +36,8 @@ def forbid(verdict: Verdict) -> None:
             guarded = guarded or _guarded_paths(verdict)
             reached = _changed_part(effect, verdict, guarded)
         else:
-            reached = _named_part(effect)
+            reached = "" if id(effect.call) in seen_calls else _named_part(effect)
+            seen_calls.add(id(effect.call))
         if reached:
             verdict.findings.append(findings.named("gate.tamper", reached, effect, action="deny"))
         elif effect.kind in ("write", "overwrite") and not _INSTRUCTIONS.isdisjoint(_below_hosts(effect.target)):

@@ -72,6 +72,7 @@ def test_proven_read_only(line):
     [
         *("sed -i s/a/b/ x", "sed 'w out' x", "sed -e '1e date' x", "sed --in-pl s/a/b/ x", "sort -o x x"),
         *("git branch new", "git diff --output=x", "git -c core.pager=./x log", "rg --pre ./x a", "uniq a b"),
+        *("sort $(cat options) x", "git log $range", "git branch --list --no-list new"),
         *("awk '{ print > \"x\" }'", "awk 'BEGIN { system(\"date\") }'", "find . -fprint x", "./ls", "PATH=. ls"),
     ],
 )

@@ -78,7 +78,8 @@ def _listing(run: Invocation, roots: Sequence[str], selector: list[str] | None) 
 
 
 def _each(run: Invocation, stream: Stream | None) -> str:
-    unknown = Unknown(f"each of `{stream.producer.text}`" if stream and stream.producer else "each input", many=True)
+    source = f"each of `{stream.producer.text[:150]}`" if stream and stream.producer else "each input"
+    unknown = Unknown(source, many=True)
     unknown.stream = stream
     return run.walker.mark(unknown)
 

@@ -22,7 +22,7 @@ def _scripts_and_files(run: Invocation, operands: list[str]) -> tuple[list[str |
 
 
 def sed(run: Invocation) -> None:
-    if run.only_pretends():
+    if "-i" not in run.flags and run.only_pretends():  # BSD takes a late `--help` for a file
         return
     operands, in_place = run.operands, "-i" in run.flags
     if in_place and operands[:1] == [""]:  # BSD takes the suffix as a word of its own
