@@ -10,7 +10,7 @@ from shellhook.core.model import HIGH, LOW
 from shellhook.effects import catalog
 from tests.support import check
 
-CWD = "/work/project"
+CWD = "/home/dev/project"
 DANGEROUS = [
     ["rm", "-r", "-f", "/etc"],
     ["rm", "-r", "-f", "-v", "notes"],

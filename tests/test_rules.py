@@ -11,7 +11,7 @@ from shellhook.effects import catalog, compiler, rule_schema
 from tests.support import ROOT, check
 
 FILES = [Path(path) for path in catalog.built_in_files()]
-CWD = "/work/project"
+CWD = "/home/dev/project"
 each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 
 
@@ -29,7 +29,7 @@ def test_the_file_is_well_formed_and_translated(path):
 
 @each_file
 def test_examples(path):
-    assert [failure for rule in rules_of(path) for failure in failed_examples(rule, CWD)] == []
+    assert [failure for rule in rules_of(path) for failure in failed_examples(rule)] == []
 
 
 @each_file

@@ -21,6 +21,11 @@ def working_folder() -> str:
     return spelled if spelled.startswith("/") and os.path.realpath(spelled) == actual else actual
 
 
+def ordinary_folder() -> str:
+    """For judging a command whose folder is not known."""
+    return folders.home() + "/project"
+
+
 def current_settings() -> settings.Settings:
     """The settings for this folder, with the language chosen and any problem told."""
     loaded = settings.load(working_folder())

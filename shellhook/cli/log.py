@@ -59,8 +59,7 @@ def audit_command(histfile: str | None, as_json: bool) -> None:
     path = histfile or shell_history.usual_file()
     commands = Counter(shell_history.commands(path))
     shell = "zsh" if "zsh" in os.path.basename(path) or "zhistory" in path else "bash"
-    # Where a line was typed is not known, so it is judged in an ordinary folder.
-    cwd = os.path.expanduser("~/project")
+    cwd = common.ordinary_folder()
     actions, rules = Counter(dict.fromkeys(ACTIONS, 0)), Counter[str]()
     examples: dict[str, str] = {}
     for command, times in commands.most_common():

@@ -1,5 +1,6 @@
 """`shellhook rules`."""
 
+import os
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +13,7 @@ from shellhook.core import i18n
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Request
 from shellhook.effects import rulebook
+from shellhook.settings import PROJECT_FILE
 
 Rule = dict[str, Any]
 
@@ -60,7 +62,9 @@ def _show(rule: Rule) -> None:
         common.say(f"  {label}: {line}")
 
 
-def failed_examples(rule: Rule, cwd: str) -> Iterator[str]:
+def failed_examples(rule: Rule) -> Iterator[str]:
+    """A project's examples are judged in that project, and all others in an ordinary folder."""
+    cwd = os.path.dirname(rule["origin"]) if rule["origin"].endswith(PROJECT_FILE) else common.ordinary_folder()
     for key, expected in (("match", True), ("no_match", False)):
         for example in rule.get(key, ()):
             verdict = gate.check(Request(example, cwd=cwd, static=True))
@@ -72,7 +76,7 @@ def failed_examples(rule: Rule, cwd: str) -> Iterator[str]:
 
 
 def _test(rules: list[Rule]) -> bool:
-    failures = [failure for rule in rules for failure in failed_examples(rule, common.working_folder())]
+    failures = [failure for rule in rules for failure in failed_examples(rule)]
     for failure in failures:
         common.say(failure)
     examples = sum(len(rule.get(key, ())) for rule in rules for key in ("match", "no_match"))

@@ -166,6 +166,8 @@ class Invocation:
 
     def _apply(self, rule: Rule, rest: list[str]) -> None:
         words = self.arguments.select(rule.get("target", "operands"), rest)
+        if rule["effect"] == "send":
+            self.read_paths += tuple(paths.absolute(word, self.cwd) for word in words[:MOST_PATHS] if ":" not in word)
         if not rule["by_place"]:
             self.record(rule, " ".join(words)).words = [self.walker.shown(word) for word in words]
             return

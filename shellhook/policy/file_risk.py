@@ -148,7 +148,8 @@ def _system(place: _Place) -> Judgement | None:
 
 
 def _is_scratch(place: _Place) -> bool:
-    return not place.effect.relative and places.is_scratch(place.folder, place.home)
+    made_by_mktemp = "XXXXXX" in place.folder and not os.path.lexists(place.folder)
+    return made_by_mktemp or (not place.effect.relative and places.is_scratch(place.folder, place.home))
 
 
 def _ordinary(place: _Place) -> Judgement:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Finding, Verdict
 
 # In a script these come with every ordinary build, and say little.
-_ROUTINE_IN_SCRIPTS = ("shell.unreadable", "shellhook.variable")
+_ROUTINE_IN_SCRIPTS = ("shell.unreadable", "shellhook.variable", "process.kill-found", "program.destroying-verb")
 
 
 def judge(verdict: Verdict) -> None:
@@ -70,7 +70,8 @@ def _add(verdict: Verdict, finding: Finding | None) -> None:
 
 def _is_routine_in_a_script(finding: Finding, effect: Effect) -> bool:
     if effect.kind not in FILE_CHANGES:
-        return finding.rule in _ROUTINE_IN_SCRIPTS
+        is_assembled = finding.rule == "shell.unparsed" and effect.call is not None and "eval" in effect.call.wrappers
+        return is_assembled or finding.rule in _ROUTINE_IN_SCRIPTS
     if not effect.resolved or effect.assumed or finding.risk == MEDIUM:
         return True
     return finding.rule == "fs.delete-tree" and not (effect.glob or effect.host or os.path.lexists(effect.path))

@@ -5,7 +5,7 @@ import pytest
 from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, NONE
 from tests.support import check, write
 
-CWD = "/work/project"
+CWD = "/home/dev/project"
 
 
 def changes(line, **options):
