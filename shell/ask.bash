@@ -3,118 +3,121 @@
 
 # Records of KIND, NAME and VALUE, each ended by a NUL. Runs in a subshell.
 _shellhook_ask_state() {
-    builtin local _shellhook_name IFS=$'\n' HISTTIMEFORMAT=
-    builtin set -f +eu
-    builtin printf 'history\0\0'
-    builtin history 40
+  builtin local _shellhook_name IFS=$'\n' HISTTIMEFORMAT=
+  builtin set -f +eu
+  builtin printf 'history\0\0'
+  builtin history 40
+  builtin printf '\0'
+  for _shellhook_name in "${!BASH_ALIASES[@]}"; do
+    builtin printf 'alias\0%s\0%s\0' "$_shellhook_name" "${BASH_ALIASES[$_shellhook_name]}"
+  done
+  for _shellhook_name in $(builtin compgen -A function -X '_*'); do
+    builtin printf 'function\0%s\0' "$_shellhook_name"
+    builtin declare -f -- "$_shellhook_name"
     builtin printf '\0'
-    for _shellhook_name in "${!BASH_ALIASES[@]}"; do
-        builtin printf 'alias\0%s\0%s\0' "$_shellhook_name" "${BASH_ALIASES[$_shellhook_name]}"
-    done
-    for _shellhook_name in $(builtin compgen -A function -X '_*'); do
-        builtin printf 'function\0%s\0' "$_shellhook_name"
-        builtin declare -f -- "$_shellhook_name"
-        builtin printf '\0'
-    done
-    for _shellhook_name in $(builtin compgen -A variable -X '_*'); do
-        builtin printf 'variable\0%s\0%s\0' "$_shellhook_name" "${!_shellhook_name}"
-    done
+  done
+  for _shellhook_name in $(builtin compgen -A variable -X '_*'); do
+    builtin printf 'variable\0%s\0%s\0' "$_shellhook_name" "${!_shellhook_name}"
+  done
 } 2>/dev/null
 
 # The state goes in on descriptor 3, so that the terminal stays the input.
 _shellhook_ask() {
-    { _shellhook_ask_state | _shellhook_cli ask --shell bash --shell-state 3 "$@" 3<&0 <&4 4<&-; } 4<&0
+  { _shellhook_ask_state | _shellhook_cli ask --shell bash --shell-state 3 "$@" 3<&0 <&4 4<&-; } 4<&0
 }
 
 # Runs the command in FOLDER, which has been shown, gated and accepted.
 _shellhook_ask_run() {
-    builtin local _shellhook_command
-    IFS= builtin read -r -d '' _shellhook_command <"$1/command" || :
-    if [[ -e $1/output ]]; then
-        # The first byte tells the relay that both streams are open.
-        { builtin printf .; builtin eval -- "$_shellhook_command"; } >>"$1/output" 2>>"$1/errors"
-    else
-        builtin eval -- "$_shellhook_command"
-    fi
-}
-
-# Ctrl-C ends the command, and lets `os` go on to keep its result.
-_shellhook_ask_run_to_end() {
-    builtin trap 'builtin return 130' INT
-    _shellhook_ask_run "$1"
+  builtin local _shellhook_command
+  IFS= builtin read -r -d '' _shellhook_command <"$1/command" || :
+  if [[ -e $1/output ]]; then
+    # The first byte tells the relay that both streams are open.
+    { builtin printf .; builtin eval -- "$_shellhook_command"; } >>"$1/output" 2>>"$1/errors"
+  else
+    builtin eval -- "$_shellhook_command"
+  fi
 }
 
 # `history -s` takes the place of the line that called it, so that line is put back first.
 _shellhook_ask_remember() {
-    builtin local entry
-    [[ -o history ]] || return 0
-    entry=$(HISTTIMEFORMAT='' builtin history 1)
-    entry=${entry#*[0-9][ *] }
-    [[ $entry != os && $entry != 'os '* ]] || builtin history -s -- "$entry"
-    builtin history -s -- "$(<"$1/command")"
+  builtin local entry
+  [[ -o history ]] || return 0
+  entry=$(HISTTIMEFORMAT='' builtin history 1)
+  entry=${entry#*[0-9][ *] }
+  [[ $entry != os && $entry != 'os '* ]] || builtin history -s -- "$entry"
+  builtin history -s -- "$(<"$1/command")"
 }
 
 _shellhook_os() {
-    builtin local _shellhook_folder _shellhook_status=0 _shellhook_trap
-    _shellhook_folder=$(command mktemp -d "${TMPDIR:-/tmp}/shellhook-ask.XXXXXX") || return
-    _shellhook_ask --hand-over "$_shellhook_folder" "$@" || _shellhook_status=$?
-    _shellhook_ask_carry_out
-    command rm -rf -- "$_shellhook_folder"
-    return "$_shellhook_status"
+  builtin local _shellhook_folder _shellhook_status=0
+  _shellhook_folder=$(command mktemp -d "${TMPDIR:-/tmp}/shellhook-ask.XXXXXX") || return
+  _shellhook_ask_unfinished=$_shellhook_folder
+  _shellhook_ask --hand-over "$_shellhook_folder" "$@" || _shellhook_status=$?
+  _shellhook_ask_carry_out
+  command rm -rf -- "$_shellhook_folder"
+  _shellhook_ask_unfinished=
+  return "$_shellhook_status"
+}
+
+# Called before each prompt. Ctrl-C ends `os` with its command: under a trap, bash would run the rest of the command.
+_shellhook_ask_finish() {
+  builtin local folder=${_shellhook_ask_unfinished-}
+  [[ -n $folder ]] || return 0
+  _shellhook_ask_unfinished=
+  [[ ! -f $folder/command ]] || _shellhook_ask --hand-over "$folder" --exit-code 130 || :
+  command rm -rf -- "$folder"
 }
 
 # Recursion, since bash leaves every loop when a job is stopped with Ctrl-Z.
 _shellhook_ask_carry_out() {
-    [[ -f $_shellhook_folder/command ]] || return 0
-    _shellhook_ask_remember "$_shellhook_folder"
-    _shellhook_status=0
-    _shellhook_trap=$(builtin trap -p INT)
-    _shellhook_ask_run_to_end "$_shellhook_folder" || _shellhook_status=$?
-    builtin eval "${_shellhook_trap:-builtin trap - INT}"
-    if _shellhook_ask --hand-over "$_shellhook_folder" --exit-code "$_shellhook_status"; then
-        _shellhook_ask_carry_out
-    fi
+  [[ -f $_shellhook_folder/command ]] || return 0
+  _shellhook_ask_remember "$_shellhook_folder"
+  _shellhook_status=0
+  _shellhook_ask_run "$_shellhook_folder" || _shellhook_status=$?
+  if _shellhook_ask --hand-over "$_shellhook_folder" --exit-code "$_shellhook_status"; then
+    _shellhook_ask_carry_out
+  fi
 }
 
 # The reply's first line is for the buffer, and the rest explains it.
 _shellhook_ask_line() {
-    builtin local _shellhook_reply _shellhook_trap
-    [[ $READLINE_LINE == *[![:space:]]* ]] || return 0
-    _shellhook_trap=$(builtin trap -p INT)
-    builtin trap '' INT # Ctrl-C would throw the typed words away
-    _shellhook_reply=$(_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty) || _shellhook_reply=
-    builtin eval "${_shellhook_trap:-builtin trap - INT}"
-    [[ $_shellhook_reply == *$'\n'* ]] || return 0
-    builtin printf '%s\n' "${_shellhook_reply#*$'\n'}" >&2
-    if [[ $_shellhook_reply != $'\n'* ]]; then
-        READLINE_LINE=${_shellhook_reply%%$'\n'*}
-        READLINE_POINT=$((${#READLINE_LINE} * 4)) # older versions count bytes; readline stops at the end
-    fi
+  builtin local _shellhook_reply _shellhook_trap
+  [[ $READLINE_LINE == *[![:space:]]* ]] || return 0
+  _shellhook_trap=$(builtin trap -p INT)
+  builtin trap '' INT # Ctrl-C would throw the typed words away
+  _shellhook_reply=$(_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty) || _shellhook_reply=
+  builtin eval "${_shellhook_trap:-builtin trap - INT}"
+  [[ $_shellhook_reply == *$'\n'* ]] || return 0
+  builtin printf '%s\n' "${_shellhook_reply#*$'\n'}" >&2
+  if [[ $_shellhook_reply != $'\n'* ]]; then
+    READLINE_LINE=${_shellhook_reply%%$'\n'*}
+    READLINE_POINT=$((${#READLINE_LINE} * 4)) # older versions count bytes; readline stops at the end
+  fi
 }
 
 # KEY is such as C-x, C-g or M-a. It is bound as a macro, which leaves the chords that start with it working.
 _shellhook_bind_ask_key() {
-    builtin local keymap key=${1-}
-    ((BASH_VERSINFO[0] >= 4)) || return 0
-    case $key in
-        [Cc]-?) key="\\C-${key#??}" ;;
-        [Mm]-?) key="\\e${key#??}" ;;
-        '') ;;
-        *)
-            builtin printf 'shellhook: shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works\n' >&2
-            key=
-            ;;
-    esac
-    for keymap in emacs vi-insert vi-command; do
-        [[ -z ${_shellhook_ask_key-} ]] || builtin bind -m "$keymap" -r "$_shellhook_ask_key"
-        # shellcheck disable=SC2016 # `$_` is passed when the key is pressed, which keeps it
-        builtin bind -m "$keymap" -x '"\e[9790~": _shellhook_ask_line "$_"'
-        builtin bind -m "$keymap" '"\C-x\C-a": "\e[9790~"'
-        [[ -z $key ]] || builtin bind -m "$keymap" "\"$key\": \"\\e[9790~\""
-    done
-    _shellhook_ask_key=$key
+  builtin local keymap key=${1-}
+  ((BASH_VERSINFO[0] >= 4)) || return 0
+  case $key in
+    [Cc]-?) key="\\C-${key#??}" ;;
+    [Mm]-?) key="\\e${key#??}" ;;
+    '') ;;
+    *)
+      builtin printf 'shellhook: shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works\n' >&2
+      key=
+      ;;
+  esac
+  for keymap in emacs vi-insert vi-command; do
+    [[ -z ${_shellhook_ask_key-} ]] || builtin bind -m "$keymap" -r "$_shellhook_ask_key"
+    # shellcheck disable=SC2016 # `$_` is passed when the key is pressed, which keeps it
+    builtin bind -m "$keymap" -x '"\e[9790~": _shellhook_ask_line "$_"'
+    builtin bind -m "$keymap" '"\C-x\C-a": "\e[9790~"'
+    [[ -z $key ]] || builtin bind -m "$keymap" "\"$key\": \"\\e[9790~\""
+  done
+  _shellhook_ask_key=$key
 }
 
 if ! builtin type os >/dev/null 2>&1; then
-    function os { _shellhook_os "$@"; }
+  function os { _shellhook_os "$@"; }
 fi

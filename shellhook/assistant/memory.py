@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from shellhook.assistant import privacy
 from shellhook.assistant.shell_state import RECENT_COMMANDS
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -21,13 +22,13 @@ if TYPE_CHECKING:
 def note(situation: Situation, request: str, review: Review, outcome: str) -> int:
     """Returns the entry's id, or 0 if it was not kept. A request that starts with a space is not."""
     if situation.settings["ask.history"] and not request.startswith(" "):
-        proposal = review.proposal
+        proposal, key_variable = review.proposal, situation.settings["model.api_key_env"]
         entry = history.Entry(
             session=situation.session,
             cwd=situation.cwd,
-            request=request,
+            request=privacy.without_key(request, key_variable),
             intent=proposal.intent,
-            command=proposal.command,
+            command=privacy.without_key(proposal.command, key_variable),
             source=proposal.source,
             risk=RISKS[review.risk],
             outcome=outcome,

@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from shellhook.core import text
+from shellhook.assistant import privacy
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.effects.programs.http import is_loopback
@@ -73,7 +73,10 @@ class Client:
         """All that is sent, but for the key's header."""
         body: dict[str, Any] = {
             "model": self.name,
-            "messages": [{**message, "content": self._without_key(message["content"])} for message in messages],
+            "messages": [
+                {**message, "content": privacy.without_key(message["content"], self.key_variable)}
+                for message in messages
+            ],
             "temperature": self.temperature,
             "max_tokens": self.max_tokens,
         }
@@ -136,8 +139,11 @@ class Client:
         raise ModelError(tr("cannot reach {server}: {reason}", server=self.place, reason=self._told(str(result))))
 
     def _exchange(self, path: str, body: dict[str, Any] | None, deadline: float) -> _Response:
+        import ssl
+
         import httpx
 
+        is_local = is_loopback(self.root)
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
         with httpx.stream(
             "GET" if body is None else "POST",
@@ -145,7 +151,9 @@ class Client:
             content=None if body is None else json.dumps(body),
             headers=headers,
             timeout=max(0.001, deadline - time.monotonic()),
-            trust_env=not is_loopback(self.root),  # a proxy cannot reach this machine
+            trust_env=not is_local,  # a proxy cannot reach this machine
+            # Plain HTTP on this machine needs no roots, which are slow to load. With none, any TLS would fail.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_local and self.root.startswith("http:") else True,
         ) as response:
             return _Response(response.status_code, _read(response, deadline), response.headers.get("Retry-After", ""))
 
@@ -173,13 +181,7 @@ class Client:
 
     def _told(self, said: str) -> str:
         """A server's words on one line. Some repeat the key that they refuse."""
-        from shellhook.core import masking
-
-        return text.shorten(masking.mask(" ".join(self._without_key(said)[:2000].split())), 200)
-
-    def _without_key(self, content: str) -> str:
-        # Local servers take a dummy key such as "x" or "ollama", which is no secret and may be a word of the request.
-        return content.replace(self.key, "***") if len(self.key) >= 8 else content
+        return privacy.extract(" ".join(privacy.without_key(said, self.key_variable)[:2000].split()), 200)
 
 
 def _read(response: httpx.Response, deadline: float) -> str:

@@ -46,6 +46,7 @@ def watch(situation: Situation, review: Review, request: str, entry: int) -> dic
 
 
 def gather(situation: Situation, running: dict[str, Any], exit_code: int, output: str, errors: str) -> Result:
+    output, errors = (privacy.without_key(each, situation.settings["model.api_key_env"]) for each in (output, errors))
     if running["secret"] or "PRIVATE KEY-----" in output:
         output = ""
     lines = _as_seen(output).split("\n")[:_OUTPUT_LINES]

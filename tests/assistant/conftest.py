@@ -1,0 +1,28 @@
+import pytest
+
+from tests.assistant.server import ScriptedServer
+
+
+@pytest.fixture
+def server():
+    scripted = ScriptedServer()
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def model(server, monkeypatch):
+    """The server, set as the model. Summaries are off, so that a test scripts only the calls that it is about."""
+    monkeypatch.setenv("SHELLHOOK_BASE_URL", server.url)
+    monkeypatch.setenv("SHELLHOOK_MODEL", "scripted")
+    monkeypatch.setenv("SHELLHOOK_ASK_SUMMARY", "false")
+    return server
+
+
+@pytest.fixture
+def work(home, monkeypatch):
+    folder = home / "work"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("SHELL", "/bin/bash")
+    return folder

@@ -1,0 +1,89 @@
+"""What leaves the machine, and which file a phrase means."""
+
+import json
+import os
+
+import pytest
+
+from shellhook.assistant import context, file_search
+from shellhook.assistant.references import Resolver, Unresolved
+from tests.assistant.asking import WORDS, ask, invoke, situation
+from tests.assistant.server import writes
+from tests.support import write, write_settings
+
+pytestmark = pytest.mark.usefixtures("work")
+
+
+def test_show_context_prints_what_is_then_sent(model, work):
+    write(work / "a.txt")
+    words = f"{WORDS} with password=hunter2"
+    shown = invoke("ask", "--show-context", words).stdout
+    assert not model.bodies
+    model.will(writes("ls"))
+    ask(words)
+    assert json.loads(shown) == model.bodies[0]
+    assert "a.txt" in shown
+    assert "hunter2" not in shown
+
+
+def test_each_part_is_bounded_and_can_be_turned_off(work):
+    for number in range(40):
+        write(work / f"{number}.txt", "\n".join(map(str, range(100))))
+    everything = context.gather(situation(commands=["tail 7.txt"]))
+    assert len(everything["names"]) == 30
+    assert everything["target"] == "7.txt"
+    assert everything["viewed_file"]["last_lines"].split() == [str(number) for number in range(50, 100)]
+    assert len(everything) == 6
+    for part in everything:
+        write_settings(f"[ask.context]\n{part} = false")
+        assert set(everything) - set(context.gather(situation(commands=["tail 7.txt"]))) == {part}
+
+
+@pytest.mark.parametrize("name", [".env", ".env.bak", "prod.env", ".ssh/config", "server.KEY", ".npmrc"])
+def test_credential_files_are_never_read(work, name):
+    write(work / name, "unmistakable")
+    (work / "link.txt").symlink_to(name)
+    for viewed in (name, "link.txt"):
+        assert "unmistakable" not in str(context.gather(situation(commands=[f"cat {viewed}"])))
+
+
+def test_a_name_from_before_a_cd_is_not_taken_for_one_here(work):
+    write(work / "notes.txt", "never viewed")
+    assert "viewed_file" not in context.gather(situation(commands=["cat notes.txt", "cd work"]))
+
+
+def test_ranking_goes_by_name_then_recency_with_backups_last(work):
+    names = ["nginx.conf", "new-nginx.conf", "older-nginx.conf", "nginx/site.conf", "nginx.conf.bak"]
+    for age, name in zip((50, 20, 30, 10, 0), names, strict=True):
+        os.utime(write(work / name), (1000 - age, 1000 - age))
+    write(work / "nginx.log")
+    write(work / "redis.conf")
+    for phrase in ("那个 nginx 配置", "that nginx config file"):
+        assert file_search.ranked(file_search.Description.of(phrase), str(work)) == [f"{work}/{name}" for name in names]
+    assert Resolver(situation(commands=["less nginx.conf.bak"]))("that nginx config") == "nginx.conf.bak"
+    assert Resolver(situation(commands=["less redis.conf"]))("that ngnix log") == "nginx.log"
+
+
+@pytest.mark.parametrize(
+    ("request_", "sent"),
+    [
+        ("count the lines of that file", "count the lines of 'my app.log'"),
+        ("errors in this log, sorted", "errors in 'my app.log', sorted"),
+        ("统计刚才那个文件的行数", "统计 'my app.log' 的行数"),
+        ("那个日志里有多少 5xx", " 'my app.log' 里有多少 5xx"),
+        *[(same, same) for same in ("files that contain log lines", "size of this folder", "grep 'that file' here")],
+        *[(same, same) for same in ("这个目录下的文件", "processes that lock file a.txt", "show this file: b.txt")],
+    ],
+)
+def test_references_are_settled_before_the_model_sees_them(work, request_, sent):
+    write(work / "my app.log")
+    assert Resolver(situation(commands=["cat 'my app.log'"])).substituted(request_) == sent
+
+
+def test_an_unclear_reference_never_reaches_the_model(model, work):
+    with pytest.raises(Unresolved, match="cannot tell"):
+        Resolver(situation()).substituted("print that file")
+    write(work / "a.txt")
+    write(work / "b.txt")
+    assert "a.txt" in ask("delete that file")["reason"]
+    assert not model.bodies
