@@ -10,7 +10,8 @@ from benchmarks.common import Row, process_medians, report, scratch_home
 
 CALLS = {
     "harmless command": ("Bash", {"command": "git status"}, "2.5 ×"),
-    "read-only tool": ("Read", {"file_path": "README.md"}, "2.5 ×"),
+    "read-only tool": ("Read", {"file_path": "app.py"}, "2.5 ×"),
+    "edit of a source file": ("Edit", {"file_path": "app.py", "old_string": "1", "new_string": "2"}, ""),
 }
 
 
@@ -18,8 +19,11 @@ def measure() -> list[Row]:
     with scratch_home() as home:
         project = home / "project"
         project.mkdir()
-        adopt = [sys.executable, "-m", "shellhook", "adopt", "--ai-tool", "workbuddy"]
-        subprocess.run(adopt, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+        (project / "app.py").write_text("1\n")
+        for words in (["adopt", "--ai-tool", "workbuddy"], ["change", "speed"]):
+            command = [sys.executable, "-m", "shellhook", *words]
+            subprocess.run(command, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+        (project / "logos/changes/speed/SPEC_MERGED").touch()
         os.environ["CODEBUDDY_PROJECT_DIR"] = str(project)
         return [_row(project, name, *call) for name, call in CALLS.items()]
 

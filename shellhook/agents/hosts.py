@@ -24,6 +24,7 @@ class Host:
         ticks_per_second: int = 1,
         allows_comments: bool = False,
         uses_login_shell: bool = True,
+        guesses_paths: bool = False,
         activation: str = "",
     ) -> None:
         self.name = name
@@ -40,6 +41,7 @@ class Host:
         self.ticks_per_second = ticks_per_second  # the unit of a hook's timeout
         self.allows_comments = allows_comments  # in `settings_file`
         self.uses_login_shell = uses_login_shell  # runs commands in $SHELL, and not always in bash
+        self.guesses_paths = guesses_paths  # repairs a path after the hook has seen it: see `guesses`
         self.activation = activation  # what a person must do before it calls a new hook
 
 
@@ -93,7 +95,7 @@ HOSTS = {
             settings_file="hooks.json",
             folder_variable="CODEX_HOME",
             tools={"Bash": (COMMAND, "command"), "apply_patch": (PATCH, "command")},
-            harmless="update_plan view_image web_search request_user_input spawn_agent wait_agent close_agent",
+            harmless="update_plan view_image web_search request_user_input tool_search list_agent_models",
             activation="Codex skips a hook until you trust it: type /hooks in Codex.",
         ),
         Host(
@@ -107,6 +109,7 @@ HOSTS = {
             ticks_per_second=1000,
             allows_comments=True,
             uses_login_shell=False,
+            guesses_paths=True,
             tools={
                 "run_shell_command": (COMMAND, "command"),
                 "write_file": (OVERWRITE, "file_path"),
@@ -115,6 +118,7 @@ HOSTS = {
             harmless="""
                 read_file read_many_files list_directory glob grep_search search_file_content google_web_search
                 web_fetch write_todos ask_user activate_skill get_internal_docs enter_plan_mode exit_plan_mode
+                update_topic list_background_processes read_background_output invoke_agent complete_task
             """,
             activation="Gemini CLI runs a project's hooks only in a folder that you have trusted.",
         ),

@@ -9,7 +9,7 @@ from shellhook.core.errors import UserError
 FILE = "AGENTS.md"
 BEGIN, END = b"<!-- SHELLHOOK:BEGIN -->", b"<!-- SHELLHOOK:END -->"
 # A marker has a line to itself, so prose that mentions one is left alone.
-_MARKER = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(%b|%b)[ \t]*\r?$" % (BEGIN, END), re.MULTILINE)
+_MARKER = re.compile(rb"(?<![^\r\n])(?:\xef\xbb\xbf)?[ \t]*(%b|%b)[ \t]*(?![^\r\n])" % (BEGIN, END))
 
 
 def with_block(content: bytes, lifecycle: str, host_names: list[str]) -> bytes:

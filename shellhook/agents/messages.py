@@ -36,7 +36,7 @@ def denial(verdict: Verdict) -> str:
         risk = f", {RISKS[finding.risk]} risk" if finding.risk > MEDIUM else ""
         lines.append(f"Why: {finding.message} ({finding.rule}{risk})")
     if len(reasons) > _MOST_FINDINGS:
-        lines.append(f"There are {len(reasons) - _MOST_FINDINGS} more reasons.")
+        lines.append(f"Further reasons: {len(reasons) - _MOST_FINDINGS}")
     if verdict.impact and verdict.impact.summary:
         lines.append(f"Impact: {verdict.impact.summary}")
     if safer := next((finding.safer for finding in reasons if finding.safer), ""):

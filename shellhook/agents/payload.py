@@ -29,7 +29,7 @@ class Payload:
         self.cwd = _text(self._fields, "cwd") or opened_in or os.getcwd()
         if not self.cwd.startswith("/"):
             raise UserError("`cwd` must be an absolute path")
-        self.project = os.path.abspath(opened_in or self.cwd)
+        self.project = os.path.abspath(opened_in or _project_of_process(self.cwd))
         self.session = _text(self._fields, "session_id", "sessionId")
         self.tool = _text(self._fields, "tool_name", "toolName")
         self.call_id = _text(self._fields, "tool_use_id", "toolUseId") or _text(self._fields, "timestamp")
@@ -65,11 +65,19 @@ class Payload:
         if purpose == hosts.PATCH:
             request.effects = _patch_effects(subject, request.cwd)
         else:
-            # A host may or may not trim the path.
-            request.effects = [Effect.on_file(purpose, path, self.cwd) for path in sorted({subject, subject.strip()})]
+            request.effects = [Effect.on_file(purpose, path, self.cwd) for path in self._readings(subject, purpose)]
         if not request.effects:
             raise UserError("the patch names no file")
         return request
+
+    def _readings(self, path: str, purpose: str) -> list[str]:
+        """Each file that the host may take the path for."""
+        paths = {path, path.strip()}
+        if self.host.guesses_paths:
+            from shellhook.agents import guesses
+
+            paths |= guesses.readings(path, self.cwd, searches=purpose == hosts.WRITE)
+        return sorted(paths)
 
     def _fill_in_command(self, request: Request, command: str, given: dict[str, Any]) -> None:
         request.command = command
@@ -80,6 +88,19 @@ class Payload:
         # A host with a patch tool also applies `apply_patch <<EOF` when it comes as a command.
         if any(purpose == hosts.PATCH and name in command for name, (purpose, *_) in self.host.tools.items()):
             request.effects = _patch_effects(command, request.cwd)
+
+
+def _project_of_process(cwd: str) -> str:
+    """Codex names no project, and its `cwd` follows a command's `workdir`. But it starts hooks where it was opened."""
+    try:
+        started_in = os.getcwd()
+    except OSError:
+        return cwd
+    if started_in == cwd:
+        return cwd
+    from shellhook.lifecycle import state
+
+    return started_in if state.find(started_in) else cwd
 
 
 def _parse(raw: bytes) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from shellhook.core import installation, text
 from shellhook.core.errors import UserError
 
 NAME = "shellhook"
+ID = f"{NAME}@{NAME}"  # it is its own marketplace
 FOLDER = f"plugins/{NAME}"
 MANIFEST = ".workbuddy-plugin/plugin.json"
 NO_PROJECT = "none"
@@ -59,6 +60,6 @@ def registration(host: Host, folder: Path) -> list[str]:
     return [
         f"{host.title} does not load this plugin until it is registered. Type these in {host.title}, once:",
         f"  /plugin marketplace add {folder}",
-        f"  /plugin install {NAME}@{NAME}",
+        f"  /plugin install {ID}",
         f"With the CodeBuddy CLI, this does as well: codebuddy --plugin-dir {text.quoted(str(folder))}",
     ]

@@ -143,8 +143,10 @@ def _report(root: str, deployed: list[hosts.Host], changed: list[str]) -> None:
         if not activity.last_call(host.name, root):
             for line in wiring.activation(host, Path(root, host.folder)):
                 say(line)
-    titles = " or ".join(host.title for host in deployed)
-    say(f"Start a new {titles} conversation to load this. `shellhook doctor` then shows whether it called the hook.")
+        elif f"{host.folder}/{plugin.FOLDER}/{plugin.MANIFEST}" in changed:
+            say(f"{host.title} keeps a copy of the plugin. To renew it, type: /plugin update {plugin.ID}")
+        say(f"Start a new {host.title} conversation to load this.")
+    say("`shellhook doctor` shows whether each host has called the hook.")
 
 
 def _place(path: str) -> str:

@@ -34,7 +34,7 @@ def denial(cwd, tool, host="workbuddy", **tool_input):
     """What the model is told; empty for a pass."""
     status, told = hook.answer(host, payload(cwd, tool, host, **tool_input))
     assert status == (2 if told else 0)
-    assert "failed" not in told
+    assert "failed" not in told, told
     return told
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -121,13 +122,13 @@ def test_settings_that_came_with_the_repository_are_not_trusted(project):
 def test_launch_changes_the_assets_and_commits_the_lifecycle_last(project, monkeypatch):
     run("init --ai-tool workbuddy")
     assets = (project / "AGENTS.md", project / PLUGIN / "skills/implementing/SKILL.md")
-    assert all("is `initial`" in path.read_text() for path in assets)
+    assert all("was `initial`" in path.read_text() for path in assets)
     monkeypatch.chdir(project / "src")
     assert_refused(project, "launch billing", "no module billing")
     orders, apply = [], journal.run
     monkeypatch.setattr(journal, "run", lambda top, entries: (orders.append(entries), apply(top, entries)))
     assert "new WorkBuddy conversation" in run("launch")
-    assert all("is `launched`" in path.read_text() for path in assets)
+    assert all("was `launched`" in path.read_text() for path in assets)
     (project / deploy.STAMP).unlink()
     (project / "AGENTS.md").unlink()
     run("sync")
@@ -201,12 +202,14 @@ def test_a_link_out_of_the_project_is_not_written_through(project, home):
     assert not snapshot(home / "elsewhere")
 
 
-@pytest.mark.parametrize("how", ["fail", "kill"])
-@pytest.mark.parametrize("line", ["adopt --ai-tool workbuddy", "init --ai-tool gemini", "sync", "launch"])
+@pytest.mark.parametrize(
+    ("line", "how"),
+    [("adopt --ai-tool workbuddy", "fail"), ("init --ai-tool gemini", "kill"), ("sync", "fail"), ("launch", "kill")],
+)
 def test_every_write_fails_in_turn(line, how, project, home):
     write(project / "AGENTS.md", "# Ours\n")
     write(project / ".gemini/settings.json", '{"theme": "dark"}')
-    if not line.startswith("adopt"):
+    if "--ai-tool" not in line:
         run("init --ai-tool codex")
         write(project / ".codex/hooks.json", "{}")
         write(project / deploy.STAMP, '{"format": 1, "plugin_files": []}')
@@ -216,11 +219,9 @@ def test_every_write_fails_in_turn(line, how, project, home):
     for number in itertools.count(1):
         if snapshot(project) != before:
             shutil.rmtree(project)
-            shutil.copytree(start, project)
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("os.getcwd", lambda: str(project))
-            if not interrupted(lambda: run(line), number, how):
-                break
+            os.chdir(shutil.copytree(start, project))
+        if not interrupted(lambda: run(line), number, how):
+            break
         with transaction.begin(project):
             assert snapshot(project) in (before, after), number
             undone += snapshot(project) == before

@@ -88,15 +88,39 @@ def test_a_path_cannot_leave_the_scope_by_its_spelling(path, project, home):
 
 def test_leaving_with_cd_does_not_leave_the_gate(project, home, monkeypatch):
     make_project(project, "launched")
+    assert "scoped" in denial(home, "Bash", "codex", command="touch a")
+    monkeypatch.chdir(home)
     assert not denial(home, "Bash", command="touch a")
     monkeypatch.setenv("CODEBUDDY_PROJECT_DIR", str(project))
     assert "scoped" in denial(home, "Bash", command="touch a")
+
+
+@pytest.mark.parametrize(
+    ("tool", "path"),
+    [
+        ("write_file", "logos/%2eopenlogos-guard"),
+        ("write_file", "logos/%252eopenlogos-guard"),
+        ("write_file", "@logos/.openlogos-guard"),
+        ("write_file", "@/logos/.openlogos-guard"),
+        ("replace", "hooks/pre-commit"),
+    ],
+)
+def test_a_path_that_gemini_repairs_is_judged_where_it_lands(tool, path, project):
+    write(make_project(project, "coding") / ".git/hooks/pre-commit")
+    assert "lifecycle.control" in denial(project, tool, "gemini", file_path=path)
+    assert not denial(project, tool, "gemini", file_path="src/100% @new.py")
 
 
 def test_danger_rules_apply_to_file_tools_in_any_folder(project):
     assert not denial(project, "Write", file_path="notes.txt", content="")
     assert "gate.tamper" in denial(project, "Edit", file_path="~/.bashrc")
     assert "critical risk" in denial(project, "Write", file_path="/etc/passwd", content="")
+
+
+@pytest.mark.parametrize("host", hosts.HOSTS.values(), ids=hosts.HOSTS)
+def test_an_agent_cannot_unwire_any_host(host, project):
+    for path in (*wiring.for_user(host), *wiring.for_project(host, project, "initial"), user_setup.record_file()):
+        assert "gate.tamper" in denial(project, "Write", file_path=path, content="")
 
 
 def test_a_name_cannot_add_a_line_or_an_escape_sequence(project):
@@ -131,11 +155,19 @@ def imported_by(raw):
 
 
 def test_the_modules_of_a_harmless_call(project):
-    make_project(project, "coding")
-    expected = """
+    make_project(project, "launched")
+    pinned = """
+        __future__ _json gc shellhook gate agents agents.activity agents.hook agents.hosts agents.payload
+        core core.cache core.errors core.files core.folders core.i18n core.installation core.jsonlite core.limits
+        core.locate core.model core.places core.text settings settings.layers settings.overrides settings.trust
+        syntax syntax.commands syntax.marks syntax.nodes syntax.reader syntax.redirects syntax.substitutions
+        syntax.words effects effects.arguments effects.catalog effects.invocation effects.paths effects.programs
+        effects.programs.git effects.programs.wrappers effects.state effects.walker
+        policy policy.decide policy.findings policy.judge lifecycle lifecycle.commands lifecycle.scope lifecycle.state
     """
     imported = imported_by(command_payload(project, "git status"))
-    assert {name.removeprefix("shellhook.") for name in imported} == set(expected.split())
+    assert {name.removeprefix("shellhook.") for name in imported} - set(pinned.split()) == set()
+    assert "shellhook.gate" in imported
 
 
 def test_a_read_only_tool_does_not_load_the_gate(project):

@@ -80,9 +80,10 @@ def test_a_newer_record_is_left_alone():
     assert user_setup.record_file().read_text() == "2\nsomething\n"
 
 
-def test_a_host_is_healthy_only_once_it_has_called_from_this_project(project, home):
+def test_a_host_is_healthy_only_once_it_has_called_from_this_project(project, home, monkeypatch):
     assert [check.state for check in health(str(project))] == ["info"]
     assert shellhook("adopt", "--ai-tool", "workbuddy").returncode == 0
+    monkeypatch.chdir(home)
     assert not denial(home, "Read")
     [check] = health(str(project))
     assert check.state == "warn"

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.calls import PLUGIN
 from tests.hosts.conversation import call, converse, desktop_environment, isolated, person
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, TASKS
 from tests.support import make_repository, require, shellhook, write
@@ -33,9 +32,21 @@ def project(home):
     return folder
 
 
-def talk(engine, project, steps, *options):
+def register_as_printed(engine, project):
+    printed = [
+        line.split(None, 3) for line in shellhook("sync", cwd=project).stdout.splitlines() if " /plugin " in line
+    ]
+    assert len(printed) == 2
+    for _, *words in printed:
+        command = [*isolated(), engine, "plugin", *words]
+        subprocess.run(
+            command, cwd=project, env=desktop_environment(), stdin=subprocess.DEVNULL, check=True, timeout=120
+        )
+
+
+def talk(engine, project, steps):
     models = {f"{project.parent}/.codebuddy/models.json": json.dumps({"models": [MODEL | ABILITIES]})}
-    return converse([engine, "-p", "go", "--model", "mock", "-y", *options], project, steps, files=models)
+    return converse([engine, "-p", "go", "--model", "mock", "-y"], project, steps, files=models)
 
 
 def writes(path, content):
@@ -76,7 +87,8 @@ def test_a_whole_change(engine, project):
         (person("archive"),),
         (writes(APP, OLD_CODE), "lifecycle.scope", NEW_CODE),
     ]
-    opening, results = talk(engine, project, [row[0] for row in script], "--plugin-dir", project / PLUGIN)
+    register_as_printed(engine, project)
+    opening, results = talk(engine, project, [row[0] for row in script])
     for offered in ("lifecycle: launched", "shellhook change", "writing-a-proposal", "change-reviewer"):
         assert offered in opening
     for (step, rule, content), result in zip([row for row in script if len(row) > 1], results, strict=True):
@@ -85,17 +97,3 @@ def test_a_whole_change(engine, project):
     assert "## Login\n" in (project / "logos/resources/prd/app.md").read_text()
     assert list(project.glob(f"logos/changes/archive/*-{SLUG}/VERIFY_PASS"))
     assert not (project / "logos/.openlogos-guard").exists()
-
-
-def test_the_printed_steps_register_the_plugin(engine, project):
-    printed = [
-        line.split(None, 3) for line in shellhook("sync", cwd=project).stdout.splitlines() if " /plugin " in line
-    ]
-    assert len(printed) == 2
-    for _, *words in printed:
-        command = [*isolated(), engine, "plugin", *words]
-        subprocess.run(
-            command, cwd=project, env=desktop_environment(), stdin=subprocess.DEVNULL, check=True, timeout=120
-        )
-    _, [result] = talk(engine, project, [writes("new.py", "")])
-    assert ("lifecycle.scope" in result["told"], result["file"]) == (True, None)
