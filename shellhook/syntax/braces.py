@@ -54,7 +54,7 @@ def _require_within_limit(count: int) -> None:
 
 def _range(text: str) -> list[str]:
     ends = text.split("..") if len(text) < _LONGEST_RANGE else []
-    if len(ends) not in (2, 3):
+    if len(ends) not in (2, 3) or not text.isascii() or "_" in text or " " in text:
         return []
     letters = all(len(end) == 1 and end.isalpha() for end in ends[:2])
     try:
@@ -64,5 +64,6 @@ def _range(text: str) -> list[str]:
         return []
     _require_within_limit(abs(last - first) // step + 1)
     numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
-    width = max(map(len, ends[:2])) if any(len(end) > 1 and end[0] == "0" for end in ends[:2]) else 0
+    padded = any(end.lstrip("-").startswith("0") and end.lstrip("-") != "0" for end in ends[:2])
+    width = max(map(len, ends[:2])) if padded else 0
     return [chr(number) if letters else str(number).zfill(width) for number in numbers]

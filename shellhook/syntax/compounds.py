@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from shellhook.syntax.nodes import Node, Redirect, Word
     from shellhook.syntax.reader import Reader
 
-_TEST_OPERATORS = ("&&", "||", "(", ")", "<", ">", "|")
+_TEST_OPERATORS = ("&&", "||", "(", ")", "<", ">")
+_BEFORE_A_TEST = ("&&", "||", "(", "!")  # anywhere else, zsh takes a parenthesis for the start of a pattern
 
 
 def read(reader: Reader, opener: str) -> Node:
@@ -36,6 +37,12 @@ def read(reader: Reader, opener: str) -> Node:
 def _close(reader: Reader, closer: str, opener: str, start: int) -> None:
     if not reader.take_token(closer):
         reader.unclosed(opener, start)
+
+
+def _skip_separators(reader: Reader) -> str:
+    while (char := commands.skip_lines(reader)) == ";":
+        reader.position += 1
+    return char
 
 
 def _parenthesised(reader: Reader, start: int) -> Node:
@@ -93,9 +100,7 @@ def _short_body(reader: Reader, opener: str, start: int) -> Node:
 
 
 def _loop_body(reader: Reader, opener: str, start: int) -> Node:
-    if reader.skip_blanks() == ";":
-        reader.position += 1
-    commands.skip_lines(reader)
+    _skip_separators(reader)
     if not reader.take_token("do"):
         return _short_body(reader, opener, start)
     body = commands.read_list(reader)
@@ -123,7 +128,7 @@ def _for(reader: Reader, start: int) -> Node:
 
 def _foreach(reader: Reader, start: int) -> Node:
     variable, items = _loop_head(reader)
-    if commands.skip_lines(reader) == "{" or reader.token() == "do":
+    if _skip_separators(reader) == "{" or reader.token() == "do":
         return ForEach(variable, items, _loop_body(reader, "foreach", start))
     body = commands.read_list(reader)
     _close(reader, "end", "foreach", start)
@@ -149,11 +154,11 @@ def _case(reader: Reader, start: int) -> Node:
     reader.skip_blanks()
     branches: list[tuple[Node | None, Node]] = []
     tested = [words.read(reader)]
-    commands.skip_lines(reader)
+    _skip_separators(reader)
     closer = "}" if reader.zsh and reader.take_token("{") else "esac"
     if closer == "esac" and not reader.take_token("in"):
         reader.unclosed("case", start)
-    while commands.skip_lines(reader) and reader.token() != closer:
+    while _skip_separators(reader) and reader.token() != closer:
         tested += _patterns(reader, start)
         matches_all = len(tested) == 1 and _is_star(tested[0])
         branches.append((None if matches_all else Test(tested), commands.read_list(reader)))
@@ -169,8 +174,11 @@ def _is_star(word: Word) -> bool:
 
 
 def _patterns(reader: Reader, start: int) -> list[Word]:
-    grouped = reader.take("(") and reader.zsh
-    patterns = _alternatives(reader)
+    grouped, first = reader.take("(") and reader.zsh, reader.position
+    if grouped:
+        patterns = [words.finished(reader, words.read_enclosed(reader, "(", ")", False), first)]
+    else:
+        patterns = _alternatives(reader)
     if not reader.take(")"):
         reader.unclosed("case", start)
     elif grouped:  # in zsh that may have been the start of a pattern: `(a|b)*)`
@@ -198,7 +206,7 @@ def _test(reader: Reader, start: int) -> Node:
         first = reader.position
         if found and found[-1].plain == "=~" and (char in "(|" or words.starts_here(reader)):
             found.append(words.read(reader, regex=True))
-        elif char != "(" and words.starts_here(reader):
+        elif words.starts_here(reader) and (char != "(" or (found and found[-1].plain not in _BEFORE_A_TEST)):
             found.append(words.read(reader))
         elif operator := next((each for each in _TEST_OPERATORS if reader.take(each)), ""):
             found.append(words.finished(reader, [Literal(operator, True)], first))

@@ -78,13 +78,15 @@ class Expansion:
             start = text.index("(")
             start -= text[start - 1 : start] in ("!", "@", "+")
             return text[:start].translate(marks.LIVE) + self.unknown(text[start:], many=True)
-        return text.translate(marks.LIVE)
+        return text.replace("{~", "{" + TILDE).replace(",~", "," + TILDE).translate(marks.LIVE)
 
     def _with_folder(self, word: str) -> str:
         if TILDE not in word:
             return word
         before, _, rest = word.partition(TILDE)
-        name, slash, below = rest.partition("/")
+        name, slash, below = rest.replace(TILDE, "~").partition("/")
+        if before[-1:] not in ("", "="):  # it stood in braces, and they did not bring it to the front
+            return word.replace(TILDE, "~")
         return before + self.folder(name) + slash + below
 
 

@@ -37,6 +37,7 @@ class Reader:
         self.text = text
         self.zsh = zsh
         self.offsets = offsets
+        self.comments = True
         self.position = 0
         self.script = Script(Sequence([]))
         self.depth = 0
@@ -91,7 +92,7 @@ class Reader:
             elif char == "\\" and text[position + 1 : position + 2] in "\n":
                 position = min(position + 2, len(text))
                 self.continued(position)
-            elif char == "#":
+            elif char == "#" and self.comments:
                 position = self.line_end(position)
             else:
                 self.position = position

@@ -134,7 +134,8 @@ def _braced(reader: Reader, quoted: bool, start: int) -> Parameter:
     operator, argument = "", None
     if reader.peek() != "}":
         operator = next((each for each in _OPERATORS if name and reader.take(each)), "other")
-        as_quoted = operator == ":" or (quoted and operator in _DEFAULTING)  # a pattern's own quotes always count
+        # The quotes in a pattern count even inside double quotes.
+        as_quoted = operator == ":" or (quoted and operator in (*_DEFAULTING, "other"))
         first = reader.position
         parts = words.read_enclosed(reader, "{" if reader.zsh and not quoted else "", "}", as_quoted)
         argument = words.finished(reader, parts, first)

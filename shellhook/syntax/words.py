@@ -108,11 +108,16 @@ def _opens_group(reader: Reader, parts: list[Part], groups: bool) -> bool:
 
 
 def _read_group(reader: Reader, parts: list[Part]) -> None:
-    start = reader.position
+    """The group becomes one piece of text, with the character that says what kind it is, and then what it runs."""
+    start, kind = reader.position, ""
     reader.position += 1
     inside = read_enclosed(reader, "(", ")", False)
-    parts += [Literal("(", False), *inside, Literal(")", False)]
-    if not reader.take(")"):
+    closed = reader.take(")")
+    if parts and isinstance(last := parts[-1], Literal) and not last.quoted and last.text[-1] in "!@+":
+        last.text, kind = last.text[:-1], last.text[-1]
+    parts.append(Literal(kind + reader.text[start : reader.position], False))
+    parts += [part for part in inside if not isinstance(part, Literal)]
+    if not closed:
         reader.unclosed("(", start)
     elif reader.zsh:
         from shellhook.syntax import qualifiers

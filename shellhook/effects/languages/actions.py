@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shellhook.effects import languages, paths
 from shellhook.effects.languages.values import Name, items
+from shellhook.effects.state import Stream
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -17,7 +18,8 @@ _WRITING_CONSTANTS = {"O_TRUNC": "w", "O_WRONLY": "a", "O_RDWR": "a"}
 
 
 def _targets(runtime: Runtime, call: Call) -> list[str]:
-    return runtime.words([call.argument(0, *_PATH_KEYWORDS)])
+    words = runtime.words([call.argument(0, *_PATH_KEYWORDS)])
+    return [runtime.with_home(word) for word in words] if runtime.language == "r" else words
 
 
 def delete(runtime: Runtime, call: Call) -> None:
@@ -166,11 +168,13 @@ def replace_process(runtime: Runtime, call: Call) -> None:
 
 
 def _start(runtime: Runtime, call: Call, words: list[str]) -> None:
-    run = runtime.run
+    run, given = runtime.run, call.options.get("input")
+    inherited, run.stdin = run.stdin, Stream(given) if isinstance(given, str) else run.stdin
     if len(words) == 1 or (words and call.is_set("shell")):
         run.script(" ".join(words), _scope(runtime, call))
     elif words and (marks.is_known(words[0]) or "/" in words[0]):
-        run.command(words, _scope(runtime, call))
+        run.command(words, _scope(runtime, call), run.stdin)
+    run.stdin = inherited
 
 
 def _scope(runtime: Runtime, call: Call) -> Scope:
@@ -179,6 +183,20 @@ def _scope(runtime: Runtime, call: Call) -> Scope:
         scope.cwd = paths.absolute(word, scope.cwd)
         scope.inherited_cwd &= not word.startswith("/")
     return scope
+
+
+def send(runtime: Runtime, call: Call) -> None:
+    """`requests.post` and its kind. Any file that the script has read may go with it."""
+    body = Stream()
+    body.paths = runtime.run.read_paths
+    method = call.function.dotted.rpartition(".")[2].upper()
+    runtime.run.command(["curl", "-X", method, *runtime.words([call.argument(0, "url")])], stdin=body)
+
+
+def redirect_to_socket(runtime: Runtime, call: Call) -> None:
+    source = call.argument(0)
+    if isinstance(source, Name) and source.dotted.startswith("socket."):
+        runtime.run.emit("net.remote-shell", source.dotted.partition(".")[0])
 
 
 def evaluate(runtime: Runtime, call: Call) -> None:

@@ -42,6 +42,9 @@ _PYTHON: dict[Action, str] = {
     ),
     actions.spawn: "asyncio.create_subprocess_exec",
     actions.replace_process: "os.execv|execvp|execve|execvpe|execl|execlp|spawnv|spawnvp|spawnl|spawnlp|posix_spawn",
+    actions.send: "requests.post|put|patch|delete httpx.post|put|patch|delete",
+    actions.redirect_to_socket: "os.dup2",
+    results.standard_input: "input",
     actions.evaluate: "exec eval builtins.exec|eval",
     results.first: (
         "str list tuple set sorted reversed compile os.fspath os.path.abspath|realpath|normpath shlex.split|quote "
@@ -74,7 +77,7 @@ _PYTHON: dict[Action, str] = {
 }
 
 _JAVASCRIPT: dict[Action, str] = {
-    actions.delete: "fs.rm|rmdir|unlink rm rmdir unlink *.rmSync|rmdirSync|unlinkSync Deno.remove|removeSync",
+    actions.delete: "*.rm|rmdir|unlink|rmSync|rmdirSync|unlinkSync Deno.remove|removeSync",
     actions.delete_tree: "fs.remove|removeSync|emptyDir *.emptyDirSync|rimraf|rimrafSync rimraf.sync",
     actions.overwrite: (
         "fs.truncate|outputFile *.writeFile|writeFileSync|truncateSync|createWriteStream "
@@ -103,7 +106,7 @@ _JAVASCRIPT: dict[Action, str] = {
     results.parent: "path.dirname",
     results.glob: "glob.sync *.globSync",
     results.names_in_folder: "*.readdir|readdirSync",
-    results.iterate: "list.forEach|map|filter",
+    results.iterate: "list.forEach|map|filter *.then",
     results.download: "fetch https.get http.get axios.get",
     results.decode: "atob Buffer.from",
     stores.query: "*.query|exec|execute|run|prepare|raw|$executeRawUnsafe",
@@ -217,7 +220,25 @@ _LUA: dict[Action, str] = {
     results.environment: "os.getenv",
 }
 
-_LIBRARIES = {"python": _PYTHON, "js": _JAVASCRIPT, "perl": _PERL, "ruby": _RUBY, "php": _PHP, "lua": _LUA}
+_R: dict[Action, str] = {
+    actions.delete: "unlink",
+    actions.delete_each: "file.remove",
+    actions.move: "file.rename",
+    actions.shell: "system",
+    results.environment: "Sys.getenv",
+    results.path: "file.path",
+}
+
+_LIBRARIES: dict[str, dict[Action, str]] = {
+    "python": _PYTHON,
+    "js": _JAVASCRIPT,
+    "perl": _PERL,
+    "ruby": _RUBY,
+    "php": _PHP,
+    "lua": _LUA,
+    "r": _R,
+    "applescript": {actions.shell: "script"},  # do shell script "…"
+}
 _indexes: dict[str, dict[str, Action]] = {}
 
 

@@ -118,6 +118,21 @@ class _Follower:
         flags = [each for each in (left, right) if isinstance(each, Name) and each.dotted.startswith("os.O_")]
         return max(flags, key=lambda flag: ("TRUNC" in flag.dotted, "WR" in flag.dotted), default=UNKNOWN)
 
+    def _either(self, nodes: list[ast.expr]) -> Value:
+        values = self._sequence(nodes)
+        if all(isinstance(value, str) for value in values):
+            either = self.runtime.one_of(values, "either")
+            return PathText(either) if isinstance(values[0], PathText) else either
+        return next((value for value in values if not isinstance(value, Name)), values[0])
+
+    def _conditional(self, node: ast.IfExp) -> Value:
+        self.visit(node.test)
+        return self._either([node.body, node.orelse])
+
+    def _lambda(self, node: ast.Lambda) -> None:
+        self.runtime.loop_variables.update(parameter.arg for parameter in node.args.args)
+        self._children(node)
+
     def _sequence(self, nodes: list[ast.expr]) -> list[Value]:
         values: list[Value] = []
         for node in nodes:
@@ -236,6 +251,9 @@ _VISITORS: dict[type, Callable[[_Follower, Any], Value | None]] = {
     ast.Call: _Follower._call,
     ast.ClassDef: _Follower._class,
     ast.Return: _Follower._return,
+    ast.IfExp: _Follower._conditional,
+    ast.Lambda: _Follower._lambda,
+    ast.BoolOp: lambda self, node: self._either(node.values),
     ast.Attribute: lambda self, node: self.runtime.attribute(self.visit(node.value), node.attr),
     ast.BinOp: lambda self, node: self._operate(self.visit(node.left), node.op, self.visit(node.right)),
     ast.JoinedStr: lambda self, node: self.runtime.joined(self._sequence(node.values)),

@@ -39,6 +39,10 @@ def environment(runtime: Runtime, call: Call) -> Value | None:
     return runtime.environment(name) if isinstance(name, str) and name.isidentifier() else None
 
 
+def standard_input(runtime: Runtime, call: Call) -> Value:
+    return Name("input", None, runtime.run.stdin)
+
+
 def home(runtime: Runtime, call: Call) -> Value:
     return PathText(runtime.environment("HOME"))
 
@@ -56,9 +60,7 @@ def temporary_file(runtime: Runtime, call: Call) -> Value:
 
 
 def with_home(runtime: Runtime, call: Call) -> Value:
-    word = runtime.text(call.argument(0) or UNKNOWN)
-    start, slash, rest = word.partition("/")
-    return PathText(runtime.environment("HOME") + slash + rest if start in ("~", "$HOME", "${HOME}") else word)
+    return PathText(runtime.with_home(runtime.text(call.argument(0) or UNKNOWN)))
 
 
 def path(runtime: Runtime, call: Call) -> Value:
@@ -79,8 +81,8 @@ def _listed(runtime: Runtime, *parts: Value) -> Value:
 
 def glob(runtime: Runtime, call: Call) -> Value:
     *folder, pattern = runtime.words(call.arguments[: 1 + (call.function.receiver is not None)]) or ["*"]
-    if runtime.language == "perl" and pattern.startswith("~"):
-        pattern = runtime.text(with_home(runtime, call))
+    if runtime.language == "perl":
+        pattern = runtime.with_home(pattern)
     if call.function.dotted.endswith("rglob"):
         folder.append(marks.STAR * 2)
     return _listed(runtime, *folder, pattern.translate(marks.GLOBS))
@@ -104,7 +106,10 @@ def walk(runtime: Runtime, call: Call) -> Value:
 
 
 def iterate(runtime: Runtime, call: Call) -> Value | None:
-    """A method of a list whose callback sees each item."""
+    """A method that hands each item of a list, or a promise's result, to its callback."""
+    for function in filter(runtime.knows, call.arguments):
+        for item in items(call.function.receiver or Name("result", None, call.function.stream)):
+            runtime.call(function, [item])
     return call.function.receiver
 
 

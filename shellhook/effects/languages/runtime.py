@@ -31,7 +31,8 @@ class Runtime:
         self.functions = library.functions(language)
         self.arguments = list(arguments)
         self.variables: dict[str, Value] = {}
-        self.each: Value | None = None  # what was last listed: a variable that nothing assigns is one of those
+        self.each: Value | None = None  # what was last listed
+        self.loop_variables = {"$_", "_1", "it", "$File.Find.name"}  # each stands for one of those
         self.read_files: set[str] = set()
         self.uses_memory_database = False
         self._depth = 0
@@ -65,6 +66,10 @@ class Runtime:
 
     def environment(self, name: str) -> str:
         return self.run.walker.values(self.run.scope).parameter(Parameter(name, True, "$" + name))
+
+    def with_home(self, word: str) -> str:
+        start, slash, rest = word.partition("/")
+        return self.environment("HOME") + slash + rest if start in ("~", "$HOME", "${HOME}") else word
 
     def attribute(self, owner: Value, name: str) -> Value:
         if isinstance(owner, dict):
@@ -122,15 +127,15 @@ class Runtime:
         if isinstance(value, str):
             return value
         name = value if isinstance(value, Name) else UNKNOWN
-        if self.each is not None and name.dotted.lstrip("$").isidentifier():
-            return self._one_of(items(self.each), name.dotted)
+        if self.each is not None and name.dotted in self.loop_variables:
+            return self.one_of(items(self.each), name.dotted)
         if name.stream or name.dotted not in self._marks:
             unknown = Unknown(f"<{name.dotted}>")
             unknown.stream = name.stream
             self._marks[name.dotted] = self.run.walker.mark(unknown)
         return self._marks[name.dotted]
 
-    def _one_of(self, values: list[Value], variable: str) -> str:
+    def one_of(self, values: list[Value], variable: str) -> str:
         self.spend(len(values))
         texts = [value for value in values if isinstance(value, str)]
         if len(texts) == 1:

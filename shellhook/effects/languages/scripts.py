@@ -1,4 +1,4 @@
-"""Follows JavaScript, Perl, Ruby, PHP and Lua from their tokens: every call once, in the order written."""
+"""Follows JavaScript, Perl, Ruby, PHP and the like from their tokens: every call once, in the order written."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 _END = tokens.Token("end")
 _DOT_JOINS = ("perl", "php")
-_WITHOUT_PARENTHESES = ("perl", "ruby")
+_JOINERS = {**dict.fromkeys(_DOT_JOINS, "."), "lua": "..", "applescript": "&"}
+_WITHOUT_PARENTHESES = ("perl", "ruby", "applescript")
+_WITH_KEYWORD_ARGUMENTS = ("python", "r")
 _PREFIXES = frozenset(("new", "await", "my", "our", "local", "const", "let", "var", "return"))
 _DEFINING = frozenset(("def", "function", "sub"))
 _KEYWORDS = frozenset(("if", "unless", "while", "until", "for", "foreach", "or", "and", "do", "end", "then", "else"))
@@ -40,16 +42,29 @@ def _loops_first(given: list[Token]) -> list[Token]:
     return ordered[:-1]
 
 
+def _loop_variables(given: list[Token]) -> list[str]:
+    """What loops and callbacks declare: `f of`, `as $f`, `for my $f`, `|f|`, `f =>`, `(f) =>`, `function (f)`."""
+    declared = [
+        token
+        for before, token, after in zip([_END, *given], given, [*given[1:], _END], strict=False)
+        if after.text in ("of", "in", "=>") or before.text in ("as", "for", "foreach", "my", "|", "function")
+    ]
+    return [name.text for token in declared for name in (token, *token.parts[:1]) if name.kind == "name"]
+
+
 class _Follower:
     """Reads the tokens of one group."""
 
-    def __init__(self, runtime: Runtime, given: list[Token]) -> None:
+    def __init__(self, runtime: Runtime, given: list[Token], bracketed: bool = False) -> None:
         self.runtime = runtime
+        has_keywords = bracketed and runtime.language in _WITH_KEYWORD_ARGUMENTS
+        self.pair_signs = (":", "=") if has_keywords else (":",) if runtime.language == "js" else (":", "=>")
         self.language = runtime.language
         self.tokens = _loops_first(given) if self.language == "perl" else given
         self.position = 0
         self.table: dict[str, Value] = {}  # `key: value` and `key => value`
         runtime.spend(_WORK_PER_TOKEN * len(given))
+        runtime.loop_variables.update(_loop_variables(given))
 
     def _peek(self, ahead: int = 0) -> Token:
         position = self.position + ahead
@@ -76,9 +91,8 @@ class _Follower:
         return found
 
     def _item(self) -> Value | None:
-        token, following = self._peek(), self._peek(1).text
-        is_pair = following == ":" or (following == "=>" and self.language != "js")
-        if not is_pair or token.kind not in ("name", "string"):
+        token = self._peek()
+        if self._peek(1).text not in self.pair_signs or token.kind not in ("name", "string"):
             return self._expression()
         key = token.text or self.runtime.text(self._string(token))
         self.position += 2
@@ -87,7 +101,7 @@ class _Follower:
         return None
 
     def _inside(self, group: Token) -> list[Value]:
-        inner = _Follower(self.runtime, group.parts)
+        inner = _Follower(self.runtime, group.parts, bracketed=group.kind == "(")
         values = inner.values()
         return [*values, inner.table] if inner.table else values
 
@@ -102,7 +116,7 @@ class _Follower:
         return value
 
     def _joins(self) -> bool:
-        joins = self._take("." if self.language in _DOT_JOINS else ".." if self.language == "lua" else "+")
+        joins = self._take(_JOINERS.get(self.language, "+"))
         if joins:
             self._take("\n")
         return joins
@@ -110,7 +124,7 @@ class _Follower:
     def _binds(self) -> bool:
         """An assignment, an import, or the head of a loop."""
         token, following, variables = self._peek(), self._peek(1), self.runtime.variables
-        if following.text in ("=", "+=", ".=") and token.kind in ("name", "{", "("):
+        if following.text in ("=", "<-", "+=", ".=") and token.kind in ("name", "{", "("):
             self.position += 2
             self._assign(token, following.text, self._expression())
         elif token.kind == "name" and following.text == "as" and self.language in ("js", "python"):
@@ -136,7 +150,7 @@ class _Follower:
         runtime = self.runtime
         if target.kind == "name":
             before = runtime.variable(target.text)
-            runtime.variables[target.text] = value if operator == "=" else runtime.added(before, value)
+            runtime.variables[target.text] = value if operator in ("=", "<-") else runtime.added(before, value)
             return
         names = [token for token in target.parts if token.text != "\n"]
         for position, token in enumerate(names):  # `{ rmSync, unlink: remove } = fs`
@@ -193,7 +207,8 @@ class _Follower:
         if token.kind == "(" and isinstance(value, Name):
             self.position += 1
             return self._called(value, self._arguments(value, token))
-        if self.language in _WITHOUT_PARENTHESES and runtime.knows(value) and token.text != "::":
+        is_module = isinstance(value, Name) and "." not in value.dotted and self._is_dot(token.text)
+        if self.language in _WITHOUT_PARENTHESES and runtime.knows(value) and not is_module:
             return self._called(value, self._bare_arguments())
         if token.kind == "[" or (token.kind == "{" and self.language == "perl" and _is_variable(value)):
             self.position += 1

@@ -34,6 +34,11 @@ _VERBS = {"DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER"}
 _AFTER_A_CONDITION = {"RETURNING", "ORDER", "LIMIT", "SETTINGS", "END", "SELECT", "INSERT", "COMMIT"}
 _COMPARISONS = {"=": operator.eq, "<>": operator.ne, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 _COMPARISONS |= {"<=": operator.le, ">=": operator.ge}
+_ADMINISTERING = {
+    **dict.fromkeys(("SHUTDOWN", "SHUTDOWN IMMEDIATE", "SHUTDOWN ABORT", "SHUTDOWN WITH"), "database.shutdown"),
+    **dict.fromkeys(("RESET MASTER", "RESET BINARY", "PURGE BINARY", "PURGE MASTER"), "sql.discard-logs"),
+    "REVOKE ALL": "sql.revoke-all",
+}
 _SHELL_COMMANDS = ("\\!", ".shell", ".system", "system", "!!", ":!!")
 _INCLUDING_COMMANDS = ("\\i", "\\ir", "\\include", "\\.", ".read", "source")
 _WRITING_COMMANDS = ("\\o", "\\out", ".output", ".once", ".save", ".backup")
@@ -64,10 +69,14 @@ class _Session:
         self.depth += 1
         if self.depth > limits.NESTING_DEPTH:
             raise LimitError(languages.TOO_DEEP)
+        previous: list[Term] = []
         for statement in sql_tokens.statements(self.run.walker.charged(text.removeprefix("\ufeff")), self.dialect):
-            if isinstance(statement, str):
+            if statement == "\\gexec":  # psql runs what the query before it gives
+                self.read(" ".join(term.removeprefix("'") for term in previous[1:] if isinstance(term, str)))
+            elif isinstance(statement, str):
                 self._client_command(statement)
             elif statement:
+                previous = statement
                 self._statement(statement)
         self.depth -= 1
 
@@ -102,6 +111,8 @@ class _Session:
             self.in_stored_code = words[0] != "END" or words[1:2] in (["IF"], ["LOOP"], ["WHILE"])
         elif words[0] == "CREATE" and _STORED_CODE & set(words[: [*words, "TABLE"].index("TABLE")][:8]):
             self.in_stored_code = "BEGIN" in words and words[-1] != "END"
+        elif rule_id := _ADMINISTERING.get(" ".join(words[:2])):
+            self._lose(rule_id, " ".join(words[:2]))
         elif words[0] in _MAY_ACT:
             if words[0] == "CREATE" and "TABLE" in words[1:3] and "EXISTS" not in words[:6]:
                 self.created.add(_name(terms[words.index("TABLE") :]).upper())
@@ -184,7 +195,7 @@ def _starts_statement(words: list[str], position: int) -> bool:
 
 
 def _name(terms: list[Term]) -> str:
-    return next((term for term in terms if isinstance(term, str) and term.upper() not in _FILLERS), "")
+    return next((term for term in terms if isinstance(term, str) and term.upper() not in _FILLERS and term != "|"), "")
 
 
 def _takes_every_row(words: list[str], terms: list[Term]) -> bool:

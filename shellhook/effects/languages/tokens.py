@@ -13,7 +13,7 @@ _HASH_COMMENT, _SLASH_COMMENT = r"#[^\n]*+", r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _COMMENTS = {
     "js": _SLASH_COMMENT + r"|\A#![^\n]*+",
     "php": rf"{_HASH_COMMENT}|{_SLASH_COMMENT}|<\?php|\\(?=\w)",
-    "lua": r"--[^\n]*+",
+    **dict.fromkeys(("lua", "applescript"), r"--[^\n]*+"),
 }
 _NAMES = {
     "js": r"[\w$]++",
@@ -69,7 +69,7 @@ class _Lexer:
         self.after_heredocs = 0  # where the next line of code starts
         self.blanks = re.compile(rf"(?:[ \t\r]++|\\\n|{_COMMENTS.get(language, _HASH_COMMENT)})*+")
         self.plain = re.compile(
-            rf"({_NAMES.get(language, _NAMES['php'])})|->|::|=>|\?\.|&\.|\.\.\.?|[=!<>+.]=++|=~|&&|\|\||(?s:.)"
+            rf"({_NAMES.get(language, _NAMES['php'])})|->|<-|::|=>|\?\.|&\.|\.\.\.?|[=!<>+.]=++|=~|&&|\|\||(?s:.)"
         )
 
     def group(self, closer: str) -> list[Token]:

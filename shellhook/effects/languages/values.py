@@ -26,7 +26,7 @@ class Name:
 
 Value = str | Name | list["Value"] | dict[str, "Value"]
 UNKNOWN = Name("…")
-_FALSE = ("false", "False", "nil", "null", "None", "undefined", "0")
+_FALSE = ("false", "False", "FALSE", "nil", "null", "None", "undefined", "0")
 
 
 class Call:

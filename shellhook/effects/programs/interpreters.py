@@ -85,6 +85,24 @@ def lua(run: Invocation) -> Stream | None:
     return _interpret(run, "lua")
 
 
+def r(run: Invocation) -> Stream | None:
+    return _interpret(run, "r")
+
+
+def applescript(run: Invocation) -> Stream | None:
+    return _interpret(run, "js" if run.flag("-l") == "JavaScript" else "applescript")
+
+
+def expect(run: Invocation) -> None:
+    """What Tcl starts is written much as in a shell."""
+    run.emit("program.unknown")
+    for script in [*run.flags.get("-c", ()), (run.stdin and run.stdin.text) or ""]:
+        for statement in script.replace(";", "\n").splitlines():
+            verb, _, command = statement.strip().partition(" ")
+            if verb in ("spawn", "exec", "system") and "$" not in command and command.count('"') % 2 == 0:
+                run.script(command.removeprefix("-noecho"))
+
+
 def console(run: Invocation) -> Stream:
     """A framework's own command, which can also run code beside the application's models."""
     language = {"rails": "ruby", "artisan": "php"}.get(run.program["name"], "python")
