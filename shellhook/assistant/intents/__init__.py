@@ -1,0 +1,72 @@
+"""Answers everyday requests from the table in `config/intents/`, with no model.
+
+An answer is sure only when one intent accounts for every word of the request. Anything less is a candidate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from shellhook.assistant.intents import ranking, table, templates, tokens
+from shellhook.assistant.intents.ranking import Reading
+from shellhook.assistant.intents.sentence import Sentence
+from shellhook.assistant.intents.values import Reference, Value
+from shellhook.core import i18n
+
+LONGEST_REQUEST = 400
+_MOST_CANDIDATES = 3
+
+
+@dataclass(frozen=True)
+class Match:
+    id: str
+    intent: str
+    command: str
+    reason: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Matches:
+    best: Match | None = None
+    candidates: list[Match] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
+
+
+def match(request: str, *, cwd: str, flavour: str, resolve: Callable[[str], str | None] | None = None) -> Matches:
+    """`flavour` is "gnu" or "bsd". `resolve` turns a phrase such as "that file" into a path."""
+    request = " ".join(request.splitlines()).replace("\t", " ").strip("\ufeff ")
+    if len(request) > LONGEST_REQUEST or not request.replace("\u3000", " ").replace("\xa0", " ").isprintable():
+        return Matches()
+    intents, vocabulary = table.load()
+    sentence = Sentence(request, tokens.read(request, vocabulary, cwd), vocabulary, cwd)
+    language = 1 if i18n.language() == "zh" or tokens.is_chinese(request) else 0
+
+    def answer(reading: Reading, values: dict[str, Value]) -> Match:
+        intent = reading.intent
+        command = templates.render(intent[flavour], values, reading.concepts, flavour, cwd)
+        return Match(intent["id"], intent["intent"][language], command, intent["reason"][language], reading.score)
+
+    readings = ranking.rank(sentence, intents)
+    unused = readings[0].unused if readings else sentence.meaningful_words()
+    if ranking.is_sure(readings):
+        values, unused = _resolved(readings[0].values, resolve)
+        if not unused:
+            return Matches(answer(readings[0], values))
+    offers = [answer(reading, reading.values) for reading in readings if ranking.is_worth_offering(reading)]
+    return Matches(None, offers[:_MOST_CANDIDATES], unused)
+
+
+def _resolved(
+    values: dict[str, Value], resolve: Callable[[str], str | None] | None
+) -> tuple[dict[str, Value], list[str]]:
+    """The values with each referring phrase turned into a path, and the phrase that led nowhere, if any."""
+    settled = dict(values)
+    for slot, value in values.items():
+        if isinstance(value, Reference):
+            path = value.settle(resolve(value.phrase) if resolve else None)
+            if path is None:
+                return values, [value.phrase]
+            settled[slot] = path
+    return settled, []

@@ -1,0 +1,169 @@
+"""Slots that narrow a set of files: by kind, name, size, age, or a folder to leave out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from shellhook.assistant.intents.sentence import CERTAIN, CUED, GLUE, LIKELY, Fill, Sentence
+from shellhook.assistant.intents.values import Age, Globs, Size, Text
+
+_EXTENSION = re.compile(r"\*?\.(\w{1,10}(?:\.gz)?)")
+_KIND_NOUNS = frozenset({"file", "extension", "ending", "script", "code"})
+
+
+def is_extension(sentence: Sentence, index: int) -> bool:
+    """Whether `.abc` stands for a kind of file rather than for a hidden one such as `.env`."""
+    text = sentence.tokens[index].text
+    if not text.startswith(".") or not _EXTENSION.fullmatch(text) or not text[1:].islower():
+        return False
+    nouns = sentence.around(range(index, index + 1), _KIND_NOUNS)
+    if index and sentence.tokens[index - 1].end == sentence.tokens[index].start and not nouns - {index - 1}:
+        # In 旧文件.txt the characters before the dot are part of a name.
+        return sentence.concept(index - 1) in GLUE
+    if sentence.on_disk(text):
+        return any(sentence.tokens[place].is_plural for place in nouns)
+    return text[1:] in sentence.vocabulary.kinds or any(sentence.concept(place) != "file" for place in nouns)
+
+
+def _extensions(sentence: Sentence, index: int) -> list[str]:
+    token = sentence.tokens[index]
+    found = _EXTENSION.fullmatch(token.text)
+    if found and (token.text.startswith("*") or is_extension(sentence, index)):
+        return [found[1]]
+    if found and sentence.concept(index + 1) == "file" and sentence.tokens[index + 1].is_plural:
+        return [found[1]]
+    if token.kind != "word":
+        return []
+    if token.key not in sentence.vocabulary.kinds:
+        return (
+            [token.text] if sentence.is_free(index) and sentence.around(range(index, index + 1), {"extension"}) else []
+        )
+    return sentence.vocabulary.kinds[token.key]
+
+
+def kinds(sentence: Sentence) -> Iterator[Fill]:
+    """ "Python files", "jpgs and pngs", "*.log", "图片"."""
+    index = 0
+    while index < len(sentence.tokens):
+        start, extensions = index, list(_extensions(sentence, index))
+        while extensions and sentence.concept(index + 1) == "and" and index + 2 < len(sentence.tokens):
+            if not (more := _extensions(sentence, index + 2)):
+                break
+            index, extensions = index + 2, extensions + more
+        index += 1
+        span = range(start, index)
+        if extensions and (credit := _kind_credit(sentence, span)):
+            globs = Globs(tuple(f"*.{extension}" for extension in dict.fromkeys(extensions)))
+            yield Fill(globs, span, credit, sentence.around(span, _KIND_NOUNS | {"named"}))
+
+
+def _kind_credit(sentence: Sentence, span: range) -> float:
+    last, before = sentence.tokens[span.stop - 1], sentence.before(span.start)
+    has_noun = sentence.concept(span.stop) in _KIND_NOUNS
+    # "The log file" is one file, and "to png" is what they become.
+    is_one = last.text.isascii() and not sentence.tokens[span.stop - 1 + has_noun].is_plural
+    if (
+        "except" in before
+        or "to" in before
+        or (is_one and before.keys() & {"the", "that"} and not sentence.says("all", "extension"))
+    ):
+        return 0
+    if "that" in before and not sentence.tokens[before["that"]].text.isascii():
+        return 0
+    if has_noun or last.kind != "word":
+        return CERTAIN
+    if sentence.concept(span.stop) == "folder" or ("in" in before and sentence.on_disk(last.text)):
+        return 0
+    return CUED if last.is_plural or not last.text.isascii() else LIKELY * (not last.concept)
+
+
+def extension(is_new: bool) -> Callable[[Sentence], Iterator[Fill]]:
+    """The two sides of "rename .txt to .md"."""
+
+    def fills(sentence: Sentence) -> Iterator[Fill]:
+        for index, token in enumerate(sentence.tokens):
+            found, span = _EXTENSION.fullmatch(token.text), range(index, index + 1)
+            choices = [found[1]] if found else _extensions(sentence, index)
+            if choices and ("to" in sentence.before(index)) == is_new:
+                yield Fill(Text(token.key if token.key in choices else choices[0]), span, CERTAIN)
+
+    return fills
+
+
+def name(is_loose: bool) -> Callable[[Sentence], Iterator[Fill]]:
+    """A file's name, or part of it. A loose search finds `Report-2.txt` for "named report"."""
+
+    def fills(sentence: Sentence) -> Iterator[Fill]:
+        for index, token in enumerate(sentence.tokens):
+            span = range(index, index + 1)
+            if "/" in token.text or (_EXTENSION.fullmatch(token.text) and _extensions(sentence, index)):
+                continue
+            if shape := _name_shape(sentence, index, is_loose):
+                glob, credit = shape
+                cues = sentence.around(span, {"contain", "prefix", "ending", "word"})
+                cues |= {place for place, other in enumerate(sentence.tokens) if other.concept == "named"}
+                yield Fill(Globs((glob,), is_loose and glob != token.text), span, credit, cues)
+
+    return fills
+
+
+def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, float] | None:
+    token, before = sentence.tokens[index], sentence.before(index)
+    text, near = token.text, before.keys() | sentence.after(index).keys()
+    is_written = token.kind in ("literal", "quoted")
+    if token.concept in GLUE or token.kind in ("size", "age", "url") or "except" in before:
+        return None
+    is_plain = is_written or not token.concept or (text.isascii() and token.concept not in ("file", "folder", "named"))
+    if is_plain and near & {"prefix", "ending"} and token.concept not in ("prefix", "ending"):
+        return (f"{text}*" if "prefix" in near else f"*{text}"), CUED
+    if is_plain and sentence.says("named") and before.keys() & {"contain", "with", "have"}:
+        return (text if "*" in text else f"*{text}*"), CUED
+    if sentence.is_named(index):
+        return (f"*{text}*" if is_loose and not set(text) & set(".*?") else text), CUED
+    if before.keys() & {"in", "to", "from", "contain"} or "within" in near:
+        return None
+    if is_written and set(text) & set(".*?_") and text.strip(".*"):
+        return text, CUED
+    is_well_known = token.key in sentence.vocabulary.names["file"]
+    return (text, CUED) if is_well_known else None
+
+
+def folder_name(sentence: Sentence) -> Iterator[Fill]:
+    """A name that many folders may have: "all __pycache__ folders"."""
+    for index, token in enumerate(sentence.tokens):
+        span = range(index, index + 1)
+        nouns = sentence.around(span, {"folder", "named"})
+        is_well_known = token.text.lower() in sentence.vocabulary.names["folder"]
+        is_introduced = sentence.is_named(index) and sentence.says("folder")
+        if (is_well_known or is_introduced) and not sentence.before(index).keys() & {"in", "from", "except"}:
+            if "within" not in sentence.after(index):
+                yield Fill(Globs((token.text,)), span, CERTAIN, nouns)
+
+
+def excluded(sentence: Sentence) -> Iterator[Fill]:
+    for index, token in enumerate(sentence.tokens):
+        text, span = token.text.removeprefix("./").rstrip("/"), range(index, index + 1)
+        is_folder = sentence.on_disk(text) == "folder" or text.lower() in sentence.vocabulary.names["folder"]
+        if "except" in sentence.before(index) and is_folder and "/" not in text and text:
+            yield Fill(Text(text), span, CERTAIN, sentence.around(span, {"except", "folder"}))
+
+
+def size(is_limit: bool) -> Callable[[Sentence], Iterator[Fill]]:
+    """A limit says "more than" or "less than"; otherwise it is an amount."""
+
+    def fills(sentence: Sentence) -> Iterator[Fill]:
+        for index, token in enumerate(sentence.tokens):
+            if isinstance(token.quantity, Size) and bool(token.quantity.sign) == is_limit:
+                yield Fill(token.quantity, range(index, index + 1), CERTAIN)
+
+    return fills
+
+
+def age(*relations: str) -> Callable[[Sentence], Iterator[Fill]]:
+    def fills(sentence: Sentence) -> Iterator[Fill]:
+        for index, token in enumerate(sentence.tokens):
+            if isinstance(token.quantity, Age) and token.quantity.relation in relations:
+                yield Fill(token.quantity, range(index, index + 1), CERTAIN)
+
+    return fills

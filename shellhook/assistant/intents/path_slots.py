@@ -1,0 +1,168 @@
+"""Slots that hold a path. A bare word is one only if it is on the disk, or the request says that it is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from shellhook.assistant.intents import filter_slots
+from shellhook.assistant.intents.sentence import CERTAIN, CUED, DOUBTFUL, GLUE, LIKELY, Fill, Sentence
+from shellhook.assistant.intents.tokens import folder_names
+from shellhook.assistant.intents.values import Paths, Reference
+
+_PATH = re.compile(r"(?!-)(?:.*/.*|~\w*|\.\.?|\.\w[\w.-]*|.*[^.]\.\w*[A-Za-z]\w*(?:\.\d+)?)")
+_NOT_A_PATH = re.compile(r"[^/]*@[^/]*|[^/]*:.*|[\w.-]+\.(?:com|org|net|io|cn|edu|gov)(?:/.*)?|.*[$`|<>].*")
+_REFERRING_NOUNS = {"file": "file", "config": "file", "log": "file", "script": "file", "archive": "file"} | {
+    "folder": "folder",
+    "tar": "file",
+    "zip": "file",
+}
+_LONGEST_PLACE = 4
+_INSIDE = frozenset({"in", "within", "from"})
+
+
+@dataclass(frozen=True)
+class PathSlot:
+    holds: str = ""  # "file" or "folder"; either if empty
+    endings: tuple[str, ...] = ()
+    other_than: tuple[str, ...] = ()  # endings
+    many: bool = False
+    # "source"; "whole" is a source that is acted on itself, so not "what is in X"; "target" follows "to"; "new" is made
+    role: str = "source"
+
+    def __call__(self, sentence: Sentence) -> Iterator[Fill]:
+        fills = [fill for index in range(len(sentence.tokens)) if (fill := self._written(sentence, index))]
+        if self.many:
+            fills += _lists(sentence, fills)
+        if self.role != "new":
+            fills += self._places(sentence)
+        if self.role in ("source", "whole"):
+            fills += self._references(sentence)
+        return (fill for fill in fills if self._stands_rightly(sentence, fill.span))
+
+    def _stands_rightly(self, sentence: Sentence, span: range) -> bool:
+        before, after = sentence.before(span.start), sentence.after(span.stop - 1)
+        if self.role == "target":
+            follows_source = span.stop == len(sentence.tokens) == 3 and sentence.tokens[1].kind != "word"
+            return bool(before.keys() & {"to", "point"}) or follows_source or sentence.concept(span.start) == "here"
+        if self.role in ("whole", "new") and ("in" in before or "within" in after):
+            return False
+        return "except" not in before and ("to" not in before or self.role != "whole")
+
+    def _written(self, sentence: Sentence, index: int) -> Fill | None:
+        token, span = sentence.tokens[index], range(index, index + 1)
+        path, found = token.text, sentence.on_disk(token.text)
+        if token.concept == "here":
+            fits = self.holds != "file" and self.role in ("source", "target")
+            return Fill(Paths((".",)), span, DOUBTFUL) if fits else None
+        if not found and self.role != "new" and sentence.is_free(index):
+            path = _spelled_on_disk(sentence, path)
+            found = sentence.on_disk(path)
+        is_glob = token.kind == "literal" and not found and bool(set(path) & set("*?"))
+        shape = found or ("file" if re.search(r"[^/.]\.\w+$", path) else "folder" if path.endswith("/") else "")
+        if (self.holds and shape not in ("", self.holds)) or not path.lower().endswith(self.endings or ""):
+            return None
+        if path.lower().endswith(self.other_than):
+            return None
+        nouns = sentence.around(span, {shape or self.holds} if shape or self.holds else {"file", "folder"})
+        nouns = frozenset(place for place in nouns if not sentence.tokens[place].is_plural)
+        credit = self._credit(sentence, index, bool(found), bool(nouns))
+        if not credit or (is_glob and not self.many):
+            return None
+        return Fill(Paths((path,), is_glob), span, credit, nouns | sentence.around(span, {"named"}))
+
+    def _credit(self, sentence: Sentence, index: int, exists: bool, has_noun: bool) -> float:
+        token = sentence.tokens[index]
+        if token.kind == "quoted":
+            return CERTAIN if exists or _PATH.fullmatch(token.text) else CUED if has_noun else LIKELY
+        if token.kind == "literal":
+            if not exists and (_NOT_A_PATH.fullmatch(token.text) or filter_slots.is_extension(sentence, index)):
+                return 0
+            return CERTAIN if exists or _PATH.fullmatch(token.text) else CUED * has_noun
+        if token.kind not in ("word", "number") or token.concept in GLUE:
+            return 0
+        if sentence.is_named(index):
+            return CUED
+        is_placed = has_noun or not _INSIDE.isdisjoint(sentence.before(index)) or "within" in sentence.after(index)
+        if exists:
+            return CERTAIN if is_placed or self.role == "target" or not token.concept else DOUBTFUL
+        if self.role == "new" and token.concept in ("log", "backup", "image", "config", "script", "download"):
+            return LIKELY * has_noun
+        if sentence.is_free(index) and token.key not in sentence.vocabulary.kinds:
+            return CUED if has_noun else LIKELY * (self.role == "new")
+        return LIKELY * (has_noun and token.concept in ("backup", "archive", "log", "config"))
+
+    def _places(self, sentence: Sentence) -> Iterator[Fill]:
+        """Well-known files and folders: "the hosts file", "nginx 日志", "my downloads"."""
+        tokens = sentence.tokens
+        for start in range(len(tokens)):
+            for stop in range(start + 1, min(start + _LONGEST_PLACE, len(tokens)) + 1):
+                words = [token.key or "?" for token in tokens[start:stop] if token.text != "的"]
+                choices = sentence.vocabulary.places.get(" ".join(words))
+                if not choices or self.endings or (sentence.on_disk(tokens[start].text) and stop == start + 1):
+                    continue
+                path = next((path for path in choices if sentence.on_disk(path)), choices[-1])
+                shape, span = "folder" if path.endswith("/") else "file", range(start, stop)
+                if self.holds in ("", shape) and not (shape == "folder" and self.role == "whole"):
+                    yield Fill(Paths((path.rstrip("/") or "/",)), span, CUED, sentence.around(span, {shape}))
+
+    def _references(self, sentence: Sentence) -> Iterator[Fill]:
+        """ "It", "that file", "the nginx config"."""
+        for index, token in enumerate(sentence.tokens):
+            if token.concept == "it" and self.holds != "folder":
+                yield Fill(Reference(token.text, self.endings), range(index, index + 1), 0)
+            shape = _REFERRING_NOUNS.get(token.concept) or "file" * (token.key in sentence.vocabulary.kinds)
+            if not shape or token.is_plural or self.holds not in ("", shape):
+                continue
+            start = index
+            while start and index - start < 3 and _describes(sentence, start - 1):
+                start -= 1
+            is_described = start < index or token.concept not in ("file", "folder")
+            if sentence.concept(start - 1) == "that" or (is_described and sentence.concept(start - 1) in ("the", "my")):
+                span = range(start - 1, index + 1)
+                yield Fill(Reference(sentence.text(span), self.endings), span, DOUBTFUL)
+
+
+def _describes(sentence: Sentence, index: int) -> bool:
+    return sentence.is_free(index) or sentence.concept(index) in ("config", "log", "error", "zip", "tar", "that")
+
+
+def _spelled_on_disk(sentence: Sentence, word: str) -> str:
+    """The one name in this folder that differs from the word only by case or extension: `readme`."""
+    names = [name for name in folder_names(sentence.cwd) if word.lower() == name.lower().partition(".")[0]]
+    return names[0] if len(names) == 1 and (word.lower() == names[0].lower() or names[0][0].isupper()) else word
+
+
+def _lists(sentence: Sentence, fills: list[Fill]) -> list[Fill]:
+    """ "a.txt, b.txt and c.txt" as one value."""
+    runs: list[list[Fill]] = []
+    for fill in fills:
+        gap = range(runs[-1][-1].span.stop, fill.span.start) if runs else range(0)
+        if runs and all(sentence.concept(place) == "and" for place in gap):
+            runs[-1].append(fill)
+        else:
+            runs.append([fill])
+    return [_as_one(sentence, run) for run in runs if len(run) > 1]
+
+
+def _as_one(sentence: Sentence, run: list[Fill]) -> Fill:
+    values = [fill.value for fill in run if isinstance(fill.value, Paths)]
+    paths = Paths(tuple(path for value in values for path in value.paths), any(value.is_glob for value in values))
+    span = range(run[0].span.start, run[-1].span.stop)
+    return Fill(paths, span, min(fill.credit for fill in run), sentence.around(span, {"file", "folder", "named"}))
+
+
+def link_name(sentence: Sentence) -> Iterator[Fill]:
+    """The side of a link that is made. It is not there yet, which tells it from the side that is pointed to."""
+    for fill in PathSlot(role="new")(sentence):
+        before = sentence.before(fill.span.start)
+        if not sentence.on_disk(sentence.text(fill.span)) and not before.keys() & {"to", "point"}:
+            yield fill
+
+
+def new_name(sentence: Sentence) -> Iterator[Fill]:
+    """What a thing is renamed to: any word will do, and it need not exist."""
+    for fill in PathSlot(role="new")(sentence):
+        if "to" in sentence.before(fill.span.start) or fill.span.stop == len(sentence.tokens):
+            yield fill

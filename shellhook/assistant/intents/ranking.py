@@ -1,0 +1,124 @@
+"""Reads a request as each intent in turn, and ranks the readings by how much of it they account for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from shellhook.assistant.intents.sentence import GLUE, Fill, Sentence
+from shellhook.assistant.intents.slots import ORDERED, SLOTS
+from shellhook.assistant.intents.table import Intent, Phrasing
+from shellhook.assistant.intents.values import Reference, Value
+
+_MOST_TOKENS = 60
+_MOST_ASSIGNMENTS = 300
+_ALLOWED_WORD = 0.5
+_CLEAR_LEAD = 0.15
+_WORTH_OFFERING = 0.5
+_ASKING = frozenset({"show", "find", "whether"})
+_NEGATIONS = frozenset({"not", "except"})
+
+
+@dataclass(frozen=True)
+class Reading:
+    intent: Intent
+    values: dict[str, Value]
+    concepts: frozenset[str]  # with a `<slot>` for each one that is filled
+    credit: float
+    score: float
+    unused: list[str]
+    is_negated: bool
+
+    @property
+    def order(self) -> tuple[bool, float]:
+        return not self.unused, round(self.credit - len(self.unused), 3)
+
+
+def rank(sentence: Sentence, intents: list[Intent]) -> list[Reading]:
+    """The best reading of each intent that the request could mean, best first."""
+    if len(sentence.tokens) > _MOST_TOKENS:
+        return []
+    fills = cache(lambda slot: sorted(SLOTS[slot](sentence), key=lambda fill: -fill.credit * len(fill.span)))
+    said = {token.concept for token in sentence.tokens}
+    readings = []
+    for intent in intents:
+        possible = said | {f"<{slot}>" for slot in intent["slots"]}
+        if phrasings := [phrasing for phrasing in intent["phrasings"] if _is_said(phrasing, possible)]:
+            ways = islice(_assignments(list(intent["slots"].items()), fills, {}), _MOST_ASSIGNMENTS)
+            found = [reading for way in ways if (reading := _read(sentence, intent, phrasings, way))]
+            readings += sorted(found, key=lambda reading: reading.order, reverse=True)[:1]
+    return sorted(readings, key=lambda reading: reading.order, reverse=True)
+
+
+def is_sure(readings: list[Reading]) -> bool:
+    """Nothing went unused, and no close rival would change something. Two ways of looking do no harm."""
+    if not readings or readings[0].unused:
+        return False
+    best = readings[0]
+    rivals = [other for other in readings[1:] if not other.unused and best.credit - other.credit < _CLEAR_LEAD]
+    return not any(other.intent["changes"] or best.intent["changes"] for other in rivals)
+
+
+def is_worth_offering(reading: Reading) -> bool:
+    """A change that overlooks a "not" or an "except" would do what the person ruled out."""
+    if any(isinstance(value, Reference) for value in reading.values.values()):
+        return False
+    return reading.score >= _WORTH_OFFERING and not (reading.is_negated and reading.intent["changes"])
+
+
+def _is_said(phrasing: Phrasing, concepts: Set[str]) -> bool:
+    return all(not choices.isdisjoint(concepts) for choices in phrasing)
+
+
+def _assignments(
+    slots: list[tuple[str, bool]], fills: Callable[[str], list[Fill]], chosen: dict[str, Fill]
+) -> Iterator[dict[str, Fill]]:
+    """Every way to fill the slots with no token used twice."""
+    if not slots:
+        if all(chosen[a].span.start < chosen[b].span.start for a, b in ORDERED if a in chosen and b in chosen):
+            yield chosen
+        return
+    (slot, is_needed), rest = slots[0], slots[1:]
+    taken = {place for fill in chosen.values() for place in fill.span}
+    for fill in fills(slot):
+        if taken.isdisjoint(fill.span):
+            yield from _assignments(rest, fills, {**chosen, slot: fill})
+    if not is_needed:
+        yield from _assignments(rest, fills, chosen)
+
+
+def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen: dict[str, Fill]) -> Reading | None:
+    taken = {place for fill in chosen.values() for place in fill.span}
+    rest = {place: token for place, token in enumerate(sentence.tokens) if place not in taken}
+    concepts = frozenset(token.concept for token in rest.values()) | {f"<{slot}>" for slot in chosen}
+    matched = [phrasing for phrasing in phrasings if _is_said(phrasing, concepts)]
+    if not matched:
+        return None
+    key_words = max(({min(choices & concepts) for choices in phrasing} for phrasing in matched), key=_concept_count)
+    key_words |= intent["switches"] & concepts
+    absorbed = {place for fill in chosen.values() for place in fill.absorbs}
+    # "Show deleted files" asks to look, so an intent that changes things has to list such a word to accept it.
+    allowed = intent["words"] | (frozenset() if intent["changes"] else _ASKING)
+    others = {place: token for place, token in rest.items() if token.concept not in GLUE | key_words}
+    unused = [token for place, token in others.items() if token.concept not in allowed and place not in absorbed]
+    credit = _concept_count(key_words) + _ALLOWED_WORD * (len(others) - len(unused))
+    credit += sum(fill.credit * _weight(sentence, fill) for fill in chosen.values())
+    return Reading(
+        intent,
+        {slot: fill.value for slot, fill in chosen.items()},
+        concepts,
+        credit,
+        round(1 - len(unused) / max(len(sentence.meaningful_words()), len(unused), 1), 2),
+        [token.text for token in unused],
+        any(token.concept in _NEGATIONS for token in unused),
+    )
+
+
+def _concept_count(words: Set[str]) -> float:
+    return sum(0.3 if word in GLUE else 0.01 if word.startswith("<") else 1 for word in words)
+
+
+def _weight(sentence: Sentence, fill: Fill) -> float:
+    return sum(sentence.concept(place) not in GLUE for place in fill.span) or -0.01

@@ -1,0 +1,97 @@
+"""A request's tokens, with what stands around each and what the disk says about it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from shellhook.assistant.intents.tokens import Token
+from shellhook.assistant.intents.values import Value
+from shellhook.assistant.intents.vocabulary import Vocabulary
+
+# Words that only relate others. No intent has to account for them, but for what they point at.
+GLUE = frozenset(
+    {"filler", "the", "that", "it", "my", "and", "to", "in", "within", "from", "for", "of", "with", "all", "here"}
+    | {"current", "be", "have", "by"}
+)
+_SEE_THROUGH = frozenset({"the", "that", "my", "be"})
+_NOUNS = frozenset({"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"})
+
+# How much of a token a slot explains. An intent's own words count 1, and words that it merely allows count 0.5.
+CERTAIN, CUED, LIKELY, DOUBTFUL = 1.0, 0.9, 0.6, 0.4
+
+
+class Fill(NamedTuple):
+    """One way to fill a slot."""
+
+    value: Value
+    span: range
+    credit: float
+    absorbs: frozenset[int] = frozenset()  # neighbours that only introduce the value: "a folder called"
+
+
+@dataclass(frozen=True)
+class Sentence:
+    request: str
+    tokens: list[Token]
+    vocabulary: Vocabulary
+    cwd: str
+
+    def concept(self, index: int) -> str:
+        return self.tokens[index].concept if 0 <= index < len(self.tokens) else ""
+
+    def says(self, *concepts: str) -> bool:
+        return any(token.concept in concepts for token in self.tokens)
+
+    def text(self, span: range) -> str:
+        return self.request[self.tokens[span.start].start : self.tokens[span.stop - 1].end]
+
+    def meaningful_words(self) -> list[str]:
+        return [token.text for token in self.tokens if token.concept not in GLUE and token.concept != "show"]
+
+    def before(self, index: int) -> dict[str, int]:
+        """The concepts that lead up to a token, with their places: `to`, `folder` and `named` in "to a folder named X"."""
+        found: dict[str, int] = {}
+        for place in range(index - 1, -1, -1):
+            concept = self.concept(place)
+            found.setdefault(concept, place)
+            is_noun = concept in _NOUNS and not self.tokens[place].is_plural
+            if not is_noun and concept not in _SEE_THROUGH:
+                break
+        return found
+
+    def after(self, index: int) -> dict[str, int]:
+        """The concepts that trail a token: `folder` and `within` in "X 目录下"."""
+        found: dict[str, int] = {}
+        for place in range(index + 1, len(self.tokens)):
+            concept = self.concept(place)
+            found.setdefault(concept, place)
+            if concept not in _NOUNS and concept != "that":
+                break
+        return found
+
+    def around(self, span: range, concepts: Set[str]) -> frozenset[int]:
+        """The places of these concepts next to a span."""
+        sides = (self.before(span.start), self.after(span.stop - 1))
+        return frozenset(place for side in sides for concept, place in side.items() if concept in concepts)
+
+    def is_free(self, index: int) -> bool:
+        """Whether a word could be the name of something: it is neither in the vocabulary nor plain English."""
+        token = self.tokens[index]
+        if token.kind != "word" or not token.text.isascii() or (token.concept and not token.is_typo):
+            return False
+        return not self.vocabulary.is_ordinary(token.text)
+
+    def is_named(self, index: int) -> bool:
+        """Whether the request says outright that this token is a name."""
+        previous = index - 1 - (self.concept(index - 1) == "be")
+        if self.concept(previous) != "named" or self.concept(index) in GLUE | {"contain", "start", "ending"}:
+            return False
+        return self.tokens[index].text.isascii() or not self.concept(index)
+
+    def on_disk(self, path: str) -> str:
+        """`folder`, `file`, or nothing."""
+        whole = os.path.join(self.cwd, os.path.expanduser(path))
+        return "folder" if os.path.isdir(whole) else "file" if os.path.lexists(whole) else ""

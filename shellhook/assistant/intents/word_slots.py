@@ -1,0 +1,190 @@
+"""Slots that hold a number, a name or a piece of text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from shellhook.assistant.intents.sentence import CERTAIN, CUED, DOUBTFUL, GLUE, LIKELY, Fill, Sentence
+from shellhook.assistant.intents.values import Text
+
+_TEXT_CUES = frozenset({"contain", "word", "for", "search", "grep", "replace", "prefix", "ending"})
+_LONGEST_TEXT = 4
+
+
+@dataclass(frozen=True)
+class NumberSlot:
+    lowest: int = 1
+    highest: int = 10**9
+    nouns: tuple[str, ...] = ()
+    never: tuple[str, ...] = ("port", "pid")  # neighbours that make it some other number
+    follows: str = ""
+
+    def __call__(self, sentence: Sentence) -> Iterator[Fill]:
+        for index, token in enumerate(sentence.tokens):
+            span = range(index, index + 1)
+            if not isinstance(token.quantity, int) or not self.lowest <= token.quantity <= self.highest:
+                continue
+            nouns = sentence.around(span, set(self.nouns))
+            if (not nouns and sentence.around(span, set(self.never))) or (
+                self.follows and self.follows not in (sentence.concept(index - 1), sentence.concept(index - 2))
+            ):
+                continue
+            yield Fill(Text(str(token.quantity)), span, CERTAIN if nouns else CUED, nouns)
+
+
+def line_number(sentence: Sentence) -> Iterator[Fill]:
+    """ "Line 5", "第5行" and "the 5th line", but not "5 lines"."""
+    for fill in NumberSlot()(sentence):
+        index = fill.span.start
+        is_ordinal = not sentence.text(fill.span).isdigit() and sentence.text(fill.span).endswith(
+            ("th", "nd", "rd", "st")
+        )
+        if is_ordinal or sentence.concept(index - 1) in ("line", "linenumber", "nth"):
+            yield fill
+
+
+def lines(sentence: Sentence) -> Iterator[Fill]:
+    """How many lines, where "the last line" is one."""
+    yield from NumberSlot(never=("port", "pid", "nth"))(sentence)
+    for index, token in enumerate(sentence.tokens):
+        if token.text.lower() in ("line", "row", "一行") and sentence.concept(index - 1) in ("first", "last"):
+            yield Fill(Text("1"), range(index, index + 1), CERTAIN)
+
+
+def column(sentence: Sentence) -> Iterator[Fill]:
+    yield from NumberSlot(highest=999)(sentence)
+    for index, token in enumerate(sentence.tokens):
+        if token.concept in ("first", "last") and sentence.concept(index + 1) == "column":
+            yield Fill(Text("1" if token.concept == "first" else "NF"), range(index, index + 1), CERTAIN)
+
+
+@dataclass(frozen=True)
+class ShapeSlot:
+    """A value that is known by its look: an address, a mode, a status code."""
+
+    pattern: str
+
+    def __call__(self, sentence: Sentence) -> Iterator[Fill]:
+        for index, token in enumerate(sentence.tokens):
+            if re.fullmatch(self.pattern, token.text) and not sentence.on_disk(token.text):
+                yield Fill(Text(token.text), range(index, index + 1), CERTAIN)
+
+
+def status(sentence: Sentence) -> Iterator[Fill]:
+    """An HTTP status as a regular expression: `5xx` is `5..`."""
+    for index, token in enumerate(sentence.tokens):
+        if found := re.fullmatch(r"([1-5](?:xx|[0-5][\dx]))s?", token.text.lower()):
+            yield Fill(Text(found[1].replace("x", ".")), range(index, index + 1), CERTAIN)
+
+
+@dataclass(frozen=True)
+class NameSlot:
+    """The name of a process, branch, container and so on."""
+
+    noun: str
+    known: tuple[str, ...] = ()  # lists of well-known names in the vocabulary
+    pattern: str = r"[A-Za-z][\w.-]*"
+    needs_cue: bool = False
+    follows: str = ""
+    never: str = "except"
+
+    def __call__(self, sentence: Sentence) -> Iterator[Fill]:
+        for index, token in enumerate(sentence.tokens):
+            span, before = range(index, index + 1), sentence.before(index)
+            text = token.text.removesuffix("'s")
+            if not re.fullmatch(self.pattern, text, re.ASCII) or (self.follows and self.follows not in before):
+                continue
+            if not before.keys() & {"except", self.never} and (credit := self._credit(sentence, index)):
+                yield Fill(Text(text), span, credit, sentence.around(span, {self.noun, "named"}))
+
+    def _credit(self, sentence: Sentence, index: int) -> float:
+        token = sentence.tokens[index]
+        nouns = sentence.around(range(index, index + 1), {self.noun})
+        if any(token.text.lower().removesuffix("'s") in sentence.vocabulary.names[names] for names in self.known):
+            return DOUBTFUL if token.concept and not nouns else CUED
+        if token.kind not in ("quoted", "literal") and not sentence.is_named(index):
+            # In "unhealthy containers" the word picks some out. Only processes share a name.
+            describes = sentence.concept(index + 1) == self.noun and sentence.tokens[index + 1].is_plural
+            if not sentence.is_free(index) or (describes and self.noun != "process"):
+                return 0
+        if nouns:
+            return LIKELY if token.is_typo else CUED
+        return 0 if self.needs_cue or token.is_typo or sentence.on_disk(token.text) == "file" else LIKELY
+
+
+def text(sentence: Sentence) -> Iterator[Fill]:
+    """What to search for."""
+    for index, token in enumerate(sentence.tokens):
+        span, before = range(index, index + 1), sentence.before(index)
+        if token.kind != "quoted" and before.keys() & {"in", "to", "named", "except"}:
+            continue
+        cues = sentence.around(span, {"word"})
+        if credit := _text_credit(sentence, index):
+            yield Fill(Text(token.text), span, credit, cues)
+        if token.concept not in GLUE and before.keys() & _TEXT_CUES and (phrase := _phrase(sentence, index)):
+            yield Fill(Text(sentence.text(phrase)), phrase, DOUBTFUL, cues)
+
+
+def _text_credit(sentence: Sentence, index: int) -> float:
+    token, before = sentence.tokens[index], sentence.before(index)
+    if token.kind == "quoted":
+        return CERTAIN if "in" not in before or not sentence.on_disk(token.text) else 0
+    if token.concept in GLUE or token.kind in ("size", "age") or "within" in sentence.after(index):
+        return 0
+    if sentence.concept(index + 1) in ("file", "folder") and "contain" not in before:
+        return 0
+    is_cued = bool(before.keys() & _TEXT_CUES) or ("with" in before and "replace" not in before)
+    if token.text.isupper() and len(token.text) > 2 and token.kind == "word":
+        return CUED
+    if token.kind != "word":
+        is_file = sentence.on_disk(token.text) or token.text.startswith(("*.", "~", "."))
+        return 0 if is_file else LIKELY if is_cued else DOUBTFUL * (token.kind == "literal")
+    if sentence.is_free(index):
+        return CUED if is_cued else LIKELY
+    is_plain_cue = bool(before.keys() & (_TEXT_CUES - {"for", "search"})) or sentence.concept(index + 1) == "in"
+    if token.concept in ("file", "folder", "line", "word", "contain") or not is_cued:
+        return 0
+    return DOUBTFUL if is_plain_cue or (not token.text.isascii() and not token.concept) else 0
+
+
+def _phrase(sentence: Sentence, start: int) -> range | None:
+    """Several unquoted words: "connection refused" in "search for connection refused in app.log"."""
+    stop = start
+    while stop < len(sentence.tokens) and sentence.concept(stop) not in GLUE | {"except", "then"}:
+        token = sentence.tokens[stop]
+        if token.kind != "word" or not token.text.isascii() or token.concept in ("file", "folder", "line"):
+            break
+        stop += 1
+    is_closed = sentence.concept(stop) in ("in", "of") or (
+        "contain" in sentence.before(start) and stop == len(sentence.tokens)
+    )
+    return range(start, stop) if is_closed and 1 < stop - start <= _LONGEST_TEXT else None
+
+
+def replacement(sentence: Sentence) -> Iterator[Fill]:
+    for index, token in enumerate(sentence.tokens):
+        is_word = token.concept not in GLUE and (token.text.isascii() or not token.concept)
+        if sentence.concept(index - 1) in ("to", "with", "by") and is_word and token.concept not in ("space", "tab"):
+            yield Fill(Text(token.text), range(index, index + 1), DOUBTFUL if token.concept else CUED)
+
+
+def quoted(sentence: Sentence) -> Iterator[Fill]:
+    for index, token in enumerate(sentence.tokens):
+        if token.kind == "quoted":
+            yield Fill(Text(token.text), range(index, index + 1), CERTAIN)
+
+
+def message(sentence: Sentence) -> Iterator[Fill]:
+    """Quoted text, or all that follows the word "message"."""
+    yield from quoted(sentence)
+    for index, token in enumerate(sentence.tokens):
+        start = index + 1 + (sentence.concept(index + 1) in ("be", "to"))
+        rest = range(start, len(sentence.tokens))
+        if token.concept == "message" and rest and not any(_ends_message(sentence, place) for place in rest):
+            yield Fill(Text(sentence.text(rest)), rest, LIKELY)
+
+
+def _ends_message(sentence: Sentence, index: int) -> bool:
+    return sentence.tokens[index].kind == "quoted" or sentence.concept(index) in ("then", "push", "for", "from", "of")
