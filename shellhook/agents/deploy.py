@@ -5,8 +5,8 @@ from pathlib import Path
 
 from shellhook import __version__
 from shellhook.agents import instructions, plugin, wiring
-from shellhook.agents.hosts import HOSTS, Host
 from shellhook.core.errors import UserError
+from shellhook.core.hosts import HOSTS, Host
 from shellhook.lifecycle import scaffold, state
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction

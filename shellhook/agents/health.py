@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from shellhook.agents import activity, deploy, user_setup, wiring
 from shellhook.agents.hook_settings import HookSettings
-from shellhook.agents.hosts import HOSTS, Host
 from shellhook.core.errors import UserError
+from shellhook.core.hosts import HOSTS, Host
 from shellhook.lifecycle import state
 
 

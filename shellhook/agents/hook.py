@@ -60,7 +60,8 @@ def _send(descriptor: int, output: str) -> None:
 
 def answer(host_name: str, raw: bytes) -> tuple[int, str]:
     """The exit status, with the context for a new session or the reason for a denial."""
-    from shellhook.agents import activity, hosts, payload
+    from shellhook.agents import activity, payload
+    from shellhook.core import hosts
     from shellhook.core.errors import UserError
 
     try:

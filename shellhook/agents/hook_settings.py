@@ -5,8 +5,8 @@ import re
 from typing import Any, NamedTuple
 
 from shellhook.agents import hook, payload
-from shellhook.agents.hosts import Host
 from shellhook.core.errors import UserError
+from shellhook.core.hosts import Host
 
 LAUNCHER = "hooks/shellhook.sh"
 EMPTY = b"{\n}\n"

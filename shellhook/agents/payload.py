@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.agents import hosts
-from shellhook.core import jsonlite, limits
+from shellhook.core import hosts, jsonlite, limits
 from shellhook.core.errors import LimitError, UserError
 
 TYPE_CHECKING = False

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from shellhook import __version__
 from shellhook.agents import hook_settings
-from shellhook.agents.hosts import Host
 from shellhook.core import installation, text
 from shellhook.core.errors import UserError
+from shellhook.core.hosts import Host
 
 NAME = "shellhook"
 ID = f"{NAME}@{NAME}"  # it is its own marketplace

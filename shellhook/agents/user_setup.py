@@ -5,8 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from shellhook.agents import hook_settings, hosts, plugin, wiring
-from shellhook.core import files, folders, installation
+from shellhook.agents import hook_settings, plugin, wiring
+from shellhook.core import files, folders, hosts, installation
 from shellhook.core.errors import UserError
 
 _RECORD_FORMAT = b"1"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from shellhook.agents import hook_settings, plugin
 from shellhook.agents.hook_settings import LAUNCHER, HookSettings
-from shellhook.agents.hosts import Host
 from shellhook.core import folders, text
+from shellhook.core.hosts import Host
 
 Reader = Callable[[Path], bytes | None]
 

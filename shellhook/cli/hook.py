@@ -3,7 +3,7 @@
 import click
 
 from shellhook.agents import hook
-from shellhook.agents.hosts import HOSTS
+from shellhook.core.hosts import HOSTS
 
 
 @click.command("hook")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from shellhook.agents import activity, deploy, hosts, plugin, user_setup, wiring
+from shellhook.agents import activity, deploy, plugin, user_setup, wiring
 from shellhook.cli.common import complain, current_settings, has_terminal, say, working_folder
+from shellhook.core import hosts
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import detect, scaffold, state, transaction

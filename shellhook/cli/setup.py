@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from shellhook.agents import hosts, user_setup
+from shellhook.agents import user_setup
 from shellhook.cli import common
 from shellhook.cli.setup_model import model_command
-from shellhook.core import folders
+from shellhook.core import folders, hosts
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.terminal.setup import block, canary, rc_files, session, shells

@@ -32,6 +32,8 @@ EFFECT_KINDS = FILE_CHANGES | {
 class Request:
     """A command line, or an agent's tool call given as ready-made effects."""
 
+    comments = True  # false at a zsh prompt without INTERACTIVE_COMMENTS, where `#` is an ordinary word
+
     def __init__(
         self,
         command: str = "",

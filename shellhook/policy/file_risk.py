@@ -170,7 +170,8 @@ def _deletion(place: _Place) -> Judgement:
         in_own_folder = place.folder not in _TEMPORARY and (
             os.path.dirname(place.folder) not in _TEMPORARY or "*" not in name[:2]
         )
-        return ("fs.delete-scratch", LOW) if in_own_folder and not place.effect.bulk else ("fs.delete-many", MEDIUM)
+        is_plain = in_own_folder and (place.whole or not place.effect.bulk)
+        return ("fs.delete-scratch", LOW) if is_plain else ("fs.delete-many", MEDIUM)
     if is_one_place and places.is_cache(place.own):
         return "fs.delete-cache", LOW
     if not place.whole or places.looks_like_file(name):

@@ -22,7 +22,11 @@ def judge(verdict: Verdict) -> None:
         if effect.kind in FILE_CHANGES:
             changes.append(effect)
             _add(verdict, _place_finding(effect, verdict))
-            if effect.rule and effect.rule["risk"] >= MEDIUM and not effect.empty:
+            if (
+                effect.rule
+                and effect.rule["risk"] >= MEDIUM
+                and not (effect.empty or _is_one_scratch_file(effect, verdict))
+            ):
                 _add(verdict, findings.of_rule(effect.rule, findings.place_name(effect.target, verdict), effect))
         elif effect.rule and (effect.kind != "read" or effect.rule["risk"] >= MEDIUM):
             _add(verdict, findings.of_rule(effect.rule, effect.target, effect))
@@ -34,6 +38,11 @@ def judge(verdict: Verdict) -> None:
         from shellhook.policy import tampering
 
         tampering.forbid(verdict)
+
+
+def _is_one_scratch_file(effect: Effect, verdict: Verdict) -> bool:
+    is_one = not (effect.relative or effect.bulk or effect.glob or effect.recursive)
+    return is_one and places.is_scratch(effect.target, verdict.request.home)
 
 
 def _place_finding(effect: Effect, verdict: Verdict) -> Finding | None:

@@ -6,6 +6,7 @@ import os
 import sys
 
 from shellhook.core import folders, installation, places
+from shellhook.core.hosts import HOSTS
 from shellhook.core.locate import is_within
 from shellhook.core.model import FILE_CHANGES, HIGH
 from shellhook.policy import findings
@@ -14,8 +15,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Effect, Verdict
 
-_HOST_FOLDERS = frozenset({".claude", ".codebuddy", ".workbuddy", ".codex", ".gemini"})
-_HOOK_SETTINGS = frozenset({"settings.json", "settings.local.json", "hooks.json", "config.toml", "hooks", "plugins"})
+_HOST_FOLDERS = frozenset({".codebuddy", *(host.folder for host in HOSTS.values())})  # WorkBuddy's engine has its own
+_HOOK_SETTINGS = frozenset(
+    {"settings.local.json", "config.toml", "hooks", "plugins", *(host.settings_file for host in HOSTS.values())} - {""}
+)
 _INSTRUCTIONS = frozenset({"commands", "skills", "agents"})
 _OWN_NAMES = (".shellhook", "shellhook-unlock-")
 _SYSTEM_STARTUP = ("/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh", "/etc/zshrc")
@@ -57,6 +60,8 @@ def _guarded_paths(verdict: Verdict) -> list[str]:
         *(installation.PACKAGE, installation.CONFIG, installation.SHELL, *_SYSTEM_STARTUP, *_MANAGED_SETTINGS),
         *(f"{folder}/{name}" for folder in startup_folders for name in places.SHELL_STARTUP_NAMES),
     ]
+    moved = [verdict.request.env.get(host.folder_variable, "") for host in HOSTS.values() if host.folder_variable]
+    paths += [f"{folder.rstrip('/')}/{name}" for folder in moved if folder for name in _HOOK_SETTINGS]
     if not verdict.request.static:
         real_home = os.path.realpath(home)
         paths += [os.path.realpath(path) for path in paths if os.path.islink(path) or "shellhook" in path]

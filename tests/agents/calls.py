@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from shellhook.agents import hook
-from shellhook.agents.hosts import HOSTS
 from shellhook.core import installation
+from shellhook.core.hosts import HOSTS
 
 PLUGIN = ".workbuddy/plugins/shellhook"
 HOOK_FILES = {

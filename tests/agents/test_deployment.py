@@ -13,9 +13,9 @@ from click.testing import CliRunner
 
 from shellhook import __version__, settings
 from shellhook.agents import deploy, user_setup
-from shellhook.agents.hosts import HOSTS
 from shellhook.cli.root import cli
 from shellhook.core.errors import UserError
+from shellhook.core.hosts import HOSTS
 from shellhook.lifecycle import journal, state, transaction
 from tests.agents.calls import CANARY, PLUGIN, command_payload, run_registered
 from tests.lifecycle.faults import interrupted, snapshot

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from shellhook.agents import hook, hosts, user_setup, wiring
+from shellhook.agents import hook, user_setup, wiring
+from shellhook.core import hosts
 from shellhook.policy import passes
 from shellhook.store import decisions
 from tests.agents.calls import CANARY, LEAN, command_payload, denial, outcome, payload, run_registered
@@ -157,7 +158,7 @@ def imported_by(raw):
 def test_the_modules_of_a_harmless_call(project):
     make_project(project, "launched")
     pinned = """
-        __future__ _json gc shellhook gate agents agents.activity agents.hook agents.hosts agents.payload
+        __future__ _json gc shellhook gate agents agents.activity agents.hook agents.payload core.hosts
         core core.cache core.errors core.files core.folders core.i18n core.installation core.jsonlite core.limits
         core.locate core.model core.places core.text settings settings.layers settings.overrides settings.trust
         syntax syntax.commands syntax.marks syntax.nodes syntax.reader syntax.redirects syntax.substitutions

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shellhook.agents import hook
-from shellhook.agents.hosts import HOSTS
 from shellhook.agents.payload import Payload, as_json
+from shellhook.core.hosts import HOSTS
 from tests.agents.calls import CANARY, command_payload, denial, payload
 from tests.lifecycle.projects import make_project
 

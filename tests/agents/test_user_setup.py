@@ -6,8 +6,8 @@ import pytest
 
 from shellhook.agents import user_setup
 from shellhook.agents.health import health
-from shellhook.agents.hosts import HOSTS
 from shellhook.core.errors import UserError
+from shellhook.core.hosts import HOSTS
 from tests.agents.calls import CANARY, command_payload, denial, run_registered
 from tests.support import shellhook, write
 
