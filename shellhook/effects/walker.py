@@ -83,7 +83,7 @@ class Walker:
         """Parse and walk shell code in a scope of its own."""
         if from_outside:
             self.work_left += _WORK_PER_CHARACTER * len(text)
-        script = parse(self.charged(text), scope.shell)
+        script = parse(self.charged(text), scope.shell, comments=self.request.comments or scope.depth > 0)
         scope.text = text
         output = self.visit(script.body, scope, stdin)
         if script.problem and not (self.request.partial and (script.incomplete or scope.span)):

@@ -75,8 +75,10 @@ def _with_settings(run: Invocation) -> Stream | None:
 
 def _checks_out_files(run: Invocation) -> bool:
     names = run.operands[1:]
-    if not {"-b", "-B", "--orphan", "-p", "--ours", "--theirs", "-t", "--detach"}.isdisjoint(run.flags):
+    if not {"-b", "-B", "--orphan", "-p", "-t", "--detach"}.isdisjoint(run.flags):
         return False
+    if "--ours" in run.flags or "--theirs" in run.flags:
+        return "." in names  # taking one side of a named conflict is routine
     if run.flags.get("--") or "--pathspec-from-file" in run.flags or len(names) > 1:
         return True
     if not names or not marks.is_known(names[0]):

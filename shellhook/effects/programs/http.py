@@ -112,4 +112,4 @@ def _request(run: Invocation, method: str, urls: list[str], sends: bool) -> Stre
 
 def _names_search_index(url: str) -> bool:
     whole_index = not any(part in url for part in ("/_doc/", "/documents/", "/_search/", "/_pit"))
-    return whole_index and not is_loopback(url) and any(port in url for port in _SEARCH_PORTS)
+    return whole_index and any(port in url for port in _SEARCH_PORTS)
