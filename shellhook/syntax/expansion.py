@@ -32,6 +32,10 @@ class Expansion:
         """A mark for a value that cannot be known."""
         raise NotImplementedError
 
+    def some_of(self, source: str, widest: str) -> str:
+        """A mark for a pattern that cannot be evaluated, and that may match as much as `widest` does in its place."""
+        return self.unknown(source, many=True)
+
     def fields(self, word: Word) -> list[str]:
         """The arguments that a word becomes."""
         if word.plain is not None:
@@ -74,10 +78,10 @@ class Expansion:
             text = text.replace("=~/", f"={TILDE}/", 1)
         if not splitting:
             return text
-        if "(" in text:  # an extended glob, or zsh's qualifiers: some of the files, but we cannot say which
-            start = text.index("(")
-            start -= text[start - 1 : start] in ("!", "@", "+")
-            return text[:start].translate(marks.LIVE) + self.unknown(text[start:], many=True)
+        if text.startswith(("(", "!(", "@(", "+(")):  # an extended glob, or zsh's qualifiers: we cannot say which files
+            if text[0] == "!":
+                return self.some_of(text, marks.STAR)
+            return self.some_of(text, "") if text[0] == "(" and "|" not in text else self.unknown(text, many=True)
         return text.replace("{~", "{" + TILDE).replace(",~", "," + TILDE).translate(marks.LIVE)
 
     def _with_folder(self, word: str) -> str:
