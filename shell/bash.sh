@@ -12,11 +12,11 @@ builtin shopt -u expand_aliases
 _shellhook_load() {
   local folder=${BASH_SOURCE[0]%bash.sh} name parts=(channel.sh session.sh bash/state.bash)
   if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
-    parts+=(bash/keys.bash bash/lines.bash ask.bash)
+    parts+=(bash/keys.bash bash/lines.bash)
   else
     parts+=(bash/legacy.bash)
   fi
-  for name in "${parts[@]}" completion.bash; do
+  for name in "${parts[@]}" ask.bash completion.bash; do
     # shellcheck source=/dev/null
     builtin source "${folder:-./}$name"
   done

@@ -2,21 +2,16 @@
 # Talks to this shell's checker, in the syntax that bash and zsh share. shellhook/terminal/channel.py is the other end.
 #
 # The checker may ask for any variable while these functions run, so their own all start with `_sh_`.
-# Each shell provides _shellhook_send_own_variables, _shellhook_describe, _shellhook_say and _shellhook_configure.
+# What differs between the shells is in bash/state.bash and zsh/state.zsh.
 
 _shellhook_protocol=1
-_shellhook_patience=3       # seconds; a busy checker sends two heartbeats a second
+_shellhook_patience=2       # seconds; a busy checker sends two heartbeats a second
 _shellhook_safe_length=1000 # characters that fit in a FIFO which nobody is reading
 
 # start | replace. Prints why, if the checker cannot start.
 _shellhook_launch() {
   "$_shellhook_python" -I -S "$_shellhook_launcher" _checker "$1" "$_shellhook_protocol" \
     "shellhook-$UID-$_shellhook_session" "${_shellhook_places[@]}" </dev/null 2>&1
-}
-
-# The subshell keeps it out of `jobs`, `wait` and `$!`.
-_shellhook_launch_in_background() {
-  (_shellhook_launch "$1" >/dev/null 2>&1 &)
 }
 
 # Sets _shellhook_folder. Fails unless the checker seems to be there.
@@ -34,20 +29,25 @@ _shellhook_find() {
   return 1
 }
 
-# KIND TEXT, to standard output.
+# KIND TEXT, to standard output. One `printf`, since every write wakes the checker.
 _shellhook_send() {
+  local _sh_word=${2%%[[:space:]]*} _sh_own
+  _sh_own=()
+  _shellhook_list_own_variables
+  # Saying that the first word is no alias or function spares most lines a query.
+  [[ -n $_sh_word ]] && _shellhook_is_defined "$_sh_word" && _sh_word=
   _shellhook_id=$((_shellhook_id + 1))
-  builtin printf '\0[%s\0' "$_shellhook_id $1"
-  if [[ $1 == answer ]]; then
-    builtin printf '+%s\0' "$2"
-  elif [[ $1 != ping ]]; then
-    builtin printf '+%s\0' "$_shellhook_shell" "${PWD-}" "$2" "$_shellhook_told" \
-      "HOME=${HOME-}" "PATH=${PATH-}" "TERM=${TERM-}" "NO_COLOR=${NO_COLOR-}" \
-      "LANG=${LANG-}" "LC_ALL=${LC_ALL-}" "LC_CTYPE=${LC_CTYPE-}" "LC_MESSAGES=${LC_MESSAGES-}" \
-      "XDG_CONFIG_HOME=${XDG_CONFIG_HOME-}" "XDG_DATA_HOME=${XDG_DATA_HOME-}" "XDG_CACHE_HOME=${XDG_CACHE_HOME-}"
-    _shellhook_send_own_variables
-  fi
-  builtin printf ']\0'
+  builtin printf '%s\0' '' "[$_shellhook_id $1" "+$2" "+$_shellhook_shell" "+${PWD-}" "+$_shellhook_told" \
+    "+$_shellhook_settings" "+$_sh_word" "+$_shellhook_comments" \
+    "+HOME=${HOME-}" "+PATH=${PATH-}" "+TERM=${TERM-}" "+NO_COLOR=${NO_COLOR-}" \
+    "+LANG=${LANG-}" "+LC_ALL=${LC_ALL-}" "+LC_CTYPE=${LC_CTYPE-}" "+LC_MESSAGES=${LC_MESSAGES-}" \
+    "+XDG_CONFIG_HOME=${XDG_CONFIG_HOME-}" "+XDG_DATA_HOME=${XDG_DATA_HOME-}" "+XDG_CACHE_HOME=${XDG_CACHE_HOME-}" \
+    "${_sh_own[@]}" ']'
+}
+
+# VALUE…, in answer to a query.
+_shellhook_tell() {
+  builtin printf '%s\0' "[$_shellhook_id is" "${@/#/+}" ']'
 }
 
 # Reads and acts on one reply. Returns 0 for the last of a conversation (in _sh_kind and _sh_text), 1 for any other,
@@ -55,17 +55,13 @@ _shellhook_send() {
 _shellhook_receive() {
   local _sh_reply
   IFS= builtin read -r -t "$_shellhook_patience" _sh_reply || return 2
-  [[ $_sh_reply == "$_shellhook_id "* ]] || return 1
+  [[ $_sh_reply == "$_shellhook_id "* || $_sh_reply == '0 gone ' ]] || return 1
   _sh_reply=${_sh_reply#* }
   _sh_kind=${_sh_reply%% *}
   _sh_text=${_sh_reply#* }
   [[ $_sh_text != *\\* ]] || builtin printf -v _sh_text %b "$_sh_text"
   case $_sh_kind in
-    variable | definition | command)
-      builtin printf '\0[%s\0' "$_shellhook_id is"
-      _shellhook_describe "$_sh_kind" "$_sh_text"
-      builtin printf ']\0'
-      ;;
+    variable | name | command) _shellhook_describe "$_sh_kind" "$_sh_text" ;;
     settings) _shellhook_take_settings "$_sh_text" >&2 ;;
     say) _shellhook_end_progress && _shellhook_say "$_sh_text" ;;
     told) _shellhook_told="$_shellhook_told $_sh_text" ;;
@@ -77,7 +73,7 @@ _shellhook_receive() {
 }
 
 _shellhook_exchange() {
-  _shellhook_send "$1" "${2-}"
+  _shellhook_send "$1" "$2"
   while :; do
     _shellhook_receive
     case $? in
@@ -87,23 +83,19 @@ _shellhook_exchange() {
   done
 }
 
-# KIND TEXT. One whole conversation. The FIFOs are open only meanwhile, so no command inherits them.
+# KIND TEXT. One whole conversation, after _shellhook_find. The FIFOs are open only meanwhile.
 _shellhook_talk() {
-  _shellhook_find || return 1
   {
     # A long write to a checker that has stalled would never return.
-    { ((${#2} < _shellhook_safe_length)) || _shellhook_exchange ping; } && _shellhook_exchange "$1" "$2"
+    { ((${#2} < _shellhook_safe_length)) || _shellhook_exchange ping ''; } && _shellhook_exchange "$1" "$2"
   } <>"$_shellhook_folder/reply" 1<>"$_shellhook_folder/request"
 }
 
-# STATUS MODE LIVE KEY
+# STATUS MODE LIVE KEY, sent when they are not what this shell last heard.
 _shellhook_take_settings() {
-  SHELLHOOK_STATUS=${1%% *}
+  local _sh_rest=${1#* * }
+  _shellhook_settings=$1 _shellhook_live=${_sh_rest%% *} SHELLHOOK_STATUS=${1%% *}
   [[ $SHELLHOOK_STATUS != on ]] || SHELLHOOK_STATUS=$_shellhook_best_status
-  [[ ${1#* } != "$_shellhook_settings" ]] || return 0
-  _shellhook_settings=${1#* }
-  local _sh_rest=${_shellhook_settings#* }
-  _shellhook_live=${_sh_rest%% *}
   _shellhook_configure "${_sh_rest#* }"
 }
 

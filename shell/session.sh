@@ -12,10 +12,10 @@ shellhook() {
       builtin printf '%s\n' "shellhook: off in this shell, until \`shellhook on\`" >&2
       ;;
     1:on)
-      _shellhook_off='' _shellhook_failure='' SHELLHOOK_STATUS=$_shellhook_best_status
+      _shellhook_off='' _shellhook_failure='' _shellhook_settings="off ${_shellhook_settings#* }"
       _shellhook_with_plain_options _shellhook_prove && builtin printf '%s\n' "shellhook: $SHELLHOOK_STATUS in this shell" >&2
       ;;
-    *) _shellhook_cli "$@" ;;
+    *) SHELLHOOK_STATUS=$SHELLHOOK_STATUS _shellhook_cli "$@" ;;
   esac
 }
 
@@ -36,10 +36,10 @@ _shellhook_begin() {
     _shellhook_id=0 _shellhook_folder='' _shellhook_pid='' _shellhook_told='' _shellhook_progress=''
     _shellhook_off='' _shellhook_failure='' _shellhook_stalled='' _shellhook_live=live SHELLHOOK_STATUS=$2
   fi
-  _shellhook_settings=''
+  _shellhook_settings='' _shellhook_comments=yes
   export SHELLHOOK_SESSION="$_shellhook_session"
   if _shellhook_locate; then
-    _shellhook_launch_in_background start
+    (_shellhook_launch start >/dev/null 2>&1 &) # the subshell keeps it out of `jobs`, `wait` and `$!`
   else
     _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
     _shellhook_fail "it is not installed here, or not on PATH" >&2
@@ -48,7 +48,7 @@ _shellhook_begin() {
 
 # Prints the reason, the first time.
 _shellhook_fail() {
-  SHELLHOOK_STATUS=failed
+  SHELLHOOK_STATUS=failed _shellhook_settings="failed ${_shellhook_settings#* }"
   [[ $1 != "$_shellhook_failure" ]] || return 0
   _shellhook_failure=$1
   builtin printf '%s\n' "shellhook: commands are NOT being checked: $1" "  \`shellhook doctor\` names the fix"
@@ -61,27 +61,26 @@ _shellhook_is_live() {
 
 # One conversation about an entered line, with a new checker if the present one is dead, hung or outdated.
 _shellhook_insist() {
-  local _sh_how _sh_why=
-  for _sh_how in present start replace; do
-    if [[ $_sh_how != present ]]; then
-      _shellhook_locate || { _sh_why="it is not installed here, or not on PATH"; break; }
-      # One that is there and did not answer has to go.
-      [[ $_sh_how == start ]] && [[ -n $_shellhook_stalled ]] && _sh_how=replace
-      _sh_why=$(_shellhook_launch "$_sh_how")
-      [[ -z $_sh_why ]] || break
-    fi
-    if [[ $_sh_how == present && -n $_shellhook_stalled ]] || ! _shellhook_find; then
-      continue
-    elif _shellhook_talk enter "$1"; then
-      _shellhook_stalled=''
-      [[ $_sh_kind == failed ]] || { _shellhook_failure=''; return 0; }
-      _sh_why=$_sh_text
-      break
-    fi
-    _shellhook_stalled=1
-  done
-  _sh_text=${_sh_why##*$'\n'}
-  _sh_text=${_sh_text:-the checker does not answer}
+  { [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_enter "$1"; } ||
+    _shellhook_restart "$1" || _shellhook_restart "$1" || return 1
+  [[ $_sh_kind != failed ]] && _shellhook_failure=''
+}
+
+_shellhook_enter() {
+  _shellhook_talk enter "$1" && return 0
+  _shellhook_stalled=1
+  return 1
+}
+
+# TEXT. If this fails, _sh_text says why.
+_shellhook_restart() {
+  local _sh_how=start _sh_why="it is not installed here, or not on PATH"
+  [[ -z $_shellhook_stalled ]] || _sh_how=replace
+  _shellhook_stalled=''
+  _shellhook_locate && _sh_why=$(_shellhook_launch "$_sh_how") &&
+    _shellhook_find && _shellhook_enter "$1" && return 0
+  _sh_why=${_sh_why##*$'\n'}
+  _sh_text=${_sh_why:-the checker does not answer}
   return 1
 }
 
@@ -102,7 +101,8 @@ _shellhook_judge() {
   elif [[ $_sh_kind == ask ]]; then
     _shellhook_make_room
     _sh_answer=$(builtin printf %s "${_sh_text#* }" | _shellhook_cli _checker ask "${_sh_text%% *}" 2<>/dev/tty)
-    if ! _shellhook_talk answer "$_sh_answer" || [[ $_sh_kind == "done" || $_sh_kind == failed ]]; then
+    if ! _shellhook_find || ! _shellhook_talk answer "$_sh_answer" ||
+      [[ $_sh_kind == "done" || $_sh_kind == failed ]]; then
       _sh_kind=stop
       builtin printf '%s\n' "shellhook: the checker went away, so nothing ran; press Enter to try again" >&2
     fi
@@ -116,7 +116,7 @@ _shellhook_judge_without_checker() {
   [[ $_sh_text == "$_shellhook_failure" ]] || _shellhook_make_room
   _shellhook_fail "$_sh_text" >&2
   _sh_kind=run
-  [[ $_shellhook_settings == 'safe '* || ${SHELLHOOK_MODE-} == safe ]] || return 0
+  [[ $_shellhook_settings == *' safe '* || ${SHELLHOOK_MODE-} == safe ]] || return 0
   [[ $1 == *[![:space:]]* ]] || return 0
   _shellhook_make_room
   builtin printf 'shellhook: this line was not checked. Run it? [y/N] ' >&2

@@ -4,16 +4,16 @@
 
 _shellhook_configure() { :; }
 
-_shellhook_describe_alias() {
-  local _sh_alias
+_shellhook_find_alias() {
   _sh_alias=$(builtin alias -- "$1" 2>/dev/null)
   _sh_alias=${_sh_alias#*=\'}
   _sh_alias=${_sh_alias%\'}
-  builtin printf '+%s\0' "${_sh_alias//\'\\\'\'/$_shellhook_quote}"
+  _sh_alias=${_sh_alias//\'\\\'\'/$_shellhook_quote}
 }
 
 _shellhook_before_prompt() {
   local _sh_status=$?
+  _shellhook_ask_finish
   _shellhook_line_is=new
   [[ $(builtin trap -p DEBUG) == *_shellhook_before_command* ]] || _shellhook_set_trap
   return "$_sh_status"
@@ -27,7 +27,7 @@ _shellhook_set_trap() {
   [[ $_sh_options == *T* ]] || builtin set +T
   [[ $_sh_options == *E* ]] || builtin set +E
   # shellcheck disable=SC2064
-  builtin trap "${_sh_trap[2]-}"$'\n''_shellhook_before_command "$_"' DEBUG
+  builtin trap '_shellhook_last_argument=$_'$'\n'"${_sh_trap[2]-}"$'\n''_shellhook_before_command "$_shellhook_last_argument"' DEBUG
 }
 builtin declare -ft _shellhook_before_prompt _shellhook_set_trap # or they could not see the trap
 

@@ -16,10 +16,14 @@ _shellhook_reset_lines() {
 
 # Themes replace PROMPT_COMMAND and the prompts, so this is done again at each prompt and each Enter.
 _shellhook_hook_prompts() {
+  [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} != "${_shellhook_as_hooked-}" ]] || return 0
   _shellhook_hook_prompt _shellhook_before_prompt
+  builtin shopt -q interactive_comments && _shellhook_comments=yes || _shellhook_comments=
   _shellhook_mark_prompt PS2 "$_shellhook_more_mark"
   # While a line is being edited, bash holds a pointer into PS0.
-  [[ -n ${READLINE_POINT-} ]] || _shellhook_mark_prompt PS0 "$_shellhook_run_mark"
+  [[ -z ${READLINE_POINT-} ]] || return 0
+  _shellhook_mark_prompt PS0 "$_shellhook_run_mark"
+  _shellhook_as_hooked=${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-}
 }
 
 # NAME MARK. Where prompts are not expanded, in this shell or in a child, a mark would show.
@@ -34,13 +38,13 @@ _shellhook_mark_prompt() {
 }
 
 _shellhook_before_prompt() {
-  local _sh_status=$? -
+  local _sh_status=$?
   [[ $- != *e* ]] || _sh_status=0 # under `set -e`, passing the status on would end the shell
-  builtin set +eux
   _shellhook_more=0 _shellhook_running=0 _shellhook_warned=''
   # Before bash 5.1 this also runs between the commands of one paste.
   [[ -n $_shellhook_pasted ]] || _shellhook_credit=0
   _shellhook_hook_prompts
+  _shellhook_ask_finish
   return "$_sh_status"
 }
 
@@ -57,8 +61,8 @@ _shellhook_whole_line() {
 
 # FUNCTION "$_"
 _shellhook_on_enter() {
-  local - _sh_last_argument=$2 _sh_kind _sh_text _sh_line=$READLINE_LINE
-  builtin set +eux
+  local _sh_last_argument=$2 _sh_kind _sh_text _sh_line=$READLINE_LINE
+  [[ $- != *[eux]* ]] || { local - && builtin set +eux; }
   _shellhook_finish_with '' # first, so that an interrupted check runs nothing
   if _shellhook_is_reading; then
     _shellhook_finish_with "$1"

@@ -1,31 +1,42 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # What channel.sh and session.sh need from bash.
 
-_shellhook_send_own_variables() {
+_shellhook_list_own_variables() {
   local _sh_name
   for _sh_name in "${!SHELLHOOK_@}"; do
-    builtin printf '+%s\0' "$_sh_name=${!_sh_name-}"
+    _sh_own+=("+$_sh_name=${!_sh_name-}")
   done
 }
 
-# variable | definition | command, then the name. The checker sends only plain names.
+# variable | name | command, then the name. The checker sends only plain names.
 _shellhook_describe() {
-  local _sh_elements="$2[@]"
+  local _sh_elements="$2[@]" _sh_alias
   case $1:$2 in
-    variable:_) builtin printf '+%s\0' set "${_sh_last_argument-}" ;;
-    variable:*) [[ -z ${!_sh_elements+set} ]] || builtin printf '+%s\0' set "${!_sh_elements}" ;;
-    command:*) ! builtin type -t -- "$2" >/dev/null || builtin printf '+yes\0' ;;
+    variable:_) _shellhook_tell set "${_sh_last_argument-}" ;;
+    variable:*) _shellhook_tell "${!_sh_elements+set}" ${!_sh_elements+"${!_sh_elements}"} ;;
+    command:*) _shellhook_tell "$(builtin type -t -- "$2")" ;;
     *)
-      _shellhook_describe_alias "$2"
-      builtin printf +
-      builtin declare -f -- "$2" 2>/dev/null
-      builtin printf '\0'
+      _shellhook_find_alias "$2"
+      if builtin declare -F -- "$2" >/dev/null; then
+        builtin printf '%s\0%s\0+' "[$_shellhook_id is" "+$_sh_alias"
+        builtin declare -f -- "$2"
+        builtin printf '\0]\0'
+      else
+        _shellhook_tell "$_sh_alias"
+      fi
       ;;
   esac
 }
 
-_shellhook_describe_alias() {
-  builtin printf '+%s\0' "${BASH_ALIASES["$1"]-}"
+_shellhook_is_defined() {
+  local _sh_alias
+  _shellhook_find_alias "$1"
+  [[ -n $_sh_alias ]] || builtin declare -F -- "$1" >/dev/null
+}
+
+_shellhook_find_alias() {
+  _sh_alias=
+  [[ $1 == [@*] || $1 == *[][\$\`]* ]] || _sh_alias=${BASH_ALIASES["$1"]-} # a subscript may be expanded again
 }
 
 _shellhook_read_pid() {

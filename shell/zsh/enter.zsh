@@ -6,7 +6,7 @@ _shellhook_on_enter() {
   [[ ! -o hist_verify ]] || _sh_verifies=1
   emulate -L zsh
   [[ $CONTEXT == (start|cont) ]] || return 0 # `vared` and `select` read no commands
-  _shellhook_clear_warning
+  _shellhook_set_mark '' # zsh clears the message by itself
   _shellhook_forget_typing
   local _sh_line=$BUFFER _sh_kind=stop _sh_text= _sh_passed=
   [[ -z $_sh_expands ]] || _shellhook_expand_history

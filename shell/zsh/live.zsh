@@ -1,7 +1,7 @@
 # The warning under the line. Typing never waits: one request is out at a time, and its replies come through `zle -F`.
 
 typeset -g _shellhook_replies= _shellhook_requests= # descriptors, while a request is out
-typeset -g _shellhook_sent= _shellhook_warning= _shellhook_mark=
+typeset -g _shellhook_sent= _shellhook_warning= _shellhook_mark= _shellhook_retrying=
 typeset -gA _shellhook_styles=(medium fg=yellow,underline high fg=red,underline critical fg=red,bold,underline)
 
 _shellhook_on_redraw() {
@@ -30,19 +30,23 @@ _shellhook_send_typed() {
     sysopen -rw -o cloexec -u _shellhook_requests $_shellhook_folder/request 2>/dev/null || return 0
     zle -F -w $_shellhook_replies _shellhook_on_reply
     _shellhook_send type "${_sh_line//$'\0'}" >&$_shellhook_requests
-  elif [[ -z $_shellhook_failure && -n $_shellhook_pid ]]; then
-    _shellhook_pid=
-    _shellhook_launch_in_background start
+  elif [[ -z $_shellhook_failure$_shellhook_retrying ]]; then
+    _shellhook_retrying=1
+    # The checker is gone or still starting. This output ends when one is ready.
+    sysopen -r -o cloexec -u _shellhook_replies <(_sh_why=$(_shellhook_launch start)) 2>/dev/null || return 0
+    zle -F -w $_shellhook_replies _shellhook_on_reply
   fi
 }
 
 _shellhook_on_reply() {
   emulate -L zsh
   local _sh_kind= _sh_text=
-  [[ -n $_shellhook_requests ]] || { _shellhook_hang_up; return 0 }
-  _shellhook_receive <&$_shellhook_replies >&$_shellhook_requests
-  (( $? != 1 )) || return 0
+  if [[ -n $_shellhook_requests ]]; then
+    _shellhook_receive <&$_shellhook_replies >&$_shellhook_requests
+    (( $? != 1 )) || return 0
+  fi
   _shellhook_hang_up
+  [[ $_sh_kind != gone ]] || _shellhook_sent=
   if [[ $BUFFER == "${_shellhook_ask_line-$'\0'}" ]]; then
     return 0
   elif [[ $PREBUFFER$BUFFER != "$_shellhook_sent" ]]; then
@@ -96,5 +100,5 @@ _shellhook_hang_up() {
 
 _shellhook_forget_typing() {
   _shellhook_hang_up
-  _shellhook_sent= _shellhook_warning= _shellhook_mark=
+  _shellhook_sent= _shellhook_warning= _shellhook_mark= _shellhook_retrying=
 }

@@ -2,25 +2,29 @@
 
 zmodload zsh/parameter zsh/zleparameter zsh/system
 
-_shellhook_send_own_variables() {
+_shellhook_list_own_variables() {
   local _sh_name
   for _sh_name in ${parameters[(I)SHELLHOOK_*]}; do
-    builtin printf '+%s\0' "$_sh_name=${${(P)_sh_name}//$'\0'}"
+    _sh_own+=("+$_sh_name=${${(P)_sh_name}//$'\0'}")
   done
 }
 
-# variable | definition | command, then the name. The checker sends only plain names.
+# variable | name | command, then the name. The checker sends only plain names.
 _shellhook_describe() {
   case $1:$2 in
-    variable:_) ;; # by now it is our own
-    variable:*) (( ! ${(P)+2} )) || builtin printf '+%s\0' set "${(@)${(@P)2}//$'\0'}" ;;
-    command:*) ! builtin whence -- $2 >/dev/null || builtin printf '+yes\0' ;;
+    variable:_) _shellhook_tell '' ;; # by now it is our own
+    variable:*) _shellhook_tell "${${(P)+2}#0}" "${(@)${(@P)2}//$'\0'}" ;;
+    command:*) _shellhook_tell "$(builtin whence -- $2)" ;;
     *)
-      builtin printf '+%s\0+' "${aliases[$2]-}"
-      (( ! ${+functions[$2]} )) || builtin functions -- $2
-      builtin printf '\0'
+      local _sh_function=${functions[$2]-}
+      [[ -z $_sh_function ]] || _sh_function="$2 () {"$'\n'${_sh_function//$'\0'}$'\n}'
+      _shellhook_tell "${aliases[$2]-}" "$_sh_function"
       ;;
   esac
+}
+
+_shellhook_is_defined() {
+  [[ -n ${aliases[(e)$1]-}${functions[(e)$1]:+yes} ]]
 }
 
 _shellhook_read_pid() {

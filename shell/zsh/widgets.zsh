@@ -18,6 +18,7 @@ _shellhook_take_hook() {
 # calls us back, it means the one that was there before it.
 _shellhook_run_hook() {
   local _sh_earlier _sh_is_outermost
+  [[ -o interactive_comments ]] && _shellhook_comments=yes || _shellhook_comments=
   _shellhook_next_in_chain "$1"
   {
     [[ -z $_sh_earlier ]] || zle "$_sh_earlier" || :

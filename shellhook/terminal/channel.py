@@ -10,6 +10,10 @@ import os
 import select
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 PROTOCOL = "1"
 _CHUNK_BYTES = 1 << 16
 _PATIENCE_SECONDS = 5.0
@@ -26,16 +30,27 @@ class Message:
 
 
 class Channel:
-    def __init__(self, requests: int, replies: int) -> None:
+    def __init__(self, requests: int, replies: int, before_use: Callable[[], None]) -> None:
+        self._before_use = before_use
         self._requests, self._replies = requests, replies
         self._unfinished_field: list[bytes] = []
         self._unfinished: Message | None = None
         self._arrived: list[Message] = []
 
-    def receive(self, seconds: float) -> Message | None:
-        return self._arrived.pop(0) if self._wait(seconds) else None
+    def receive(self) -> Message:
+        while not self._arrived:
+            self._wait(3600)
+        return self._arrived.pop(0)
+
+    def keep_waiting(self, request: Message) -> None:
+        """A heartbeat. Any thread may send it, and it never blocks."""
+        try:
+            os.write(self._replies, f"{request.id} wait \n".encode())
+        except BlockingIOError:
+            pass
 
     def send(self, request: Message, *replies: tuple[str, str]) -> None:
+        self._before_use()
         lines = "".join(f"{request.id} {kind} {_escaped(text)}\n" for kind, text in replies)
         data = lines.encode(errors="backslashreplace")
         while data:

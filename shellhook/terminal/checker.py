@@ -8,20 +8,23 @@ launch.py _checker where                                 prints this Python and 
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
+import _thread
 import os
 import sys
+import time
 
 from shellhook.core import cache, installation
 from shellhook.core.text import printable
 from shellhook.terminal import fifos
 from shellhook.terminal.channel import PROTOCOL, Abandoned, Channel, Message
-from shellhook.terminal.watchdog import Task
+from shellhook.terminal.watchdog import TICK_SECONDS, Watchdog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_IDLE_SECONDS = 1.0
+_ANY_REQUEST = "0"
+_LOAD_IDLE_SECONDS = 10
 _MOST_DESCRIPTORS = 1024
 _WARM_UP_LINE = "cd . && ls -l | grep x >/dev/null"
 
@@ -60,7 +63,7 @@ def _detach_and_serve(name: str, places: list[str], replace: bool) -> None:
     if claimed:
         try:
             _let_go_of_the_terminal()
-            _serve(claimed, shell_pid=int(name.split("-")[2]))
+            _Checker(claimed).watch(shell_pid=int(name.split("-")[2]))
         finally:
             claimed.remove()
             os._exit(0)  # a thread may be stuck
@@ -72,55 +75,70 @@ def _let_go_of_the_terminal() -> None:
         os.dup2(nowhere, descriptor)
 
 
-def _serve(claimed: fifos.Fifos, shell_pid: int) -> None:
-    channel = Channel(claimed.requests, claimed.replies)
-    code = _code_folders()
-    version = cache.stamp(code)
-    handle = _load(channel)
-    while True:
-        message = channel.receive(_IDLE_SECONDS)
-        if message is None:
-            if not (_is_alive(shell_pid) and claimed.are_in_place()):
-                return
-        elif message.kind != "answer" and cache.stamp(code) != version:
-            claimed.remove()
-            channel.send(message, ("gone", ""))
-            return
-        elif message.kind != "is":  # or a late answer to a query
-            _reply(channel, message, handle)
+class _Checker:
+    def __init__(self, claimed: fifos.Fifos) -> None:
+        self._fifos = claimed
+        self._watchdog = Watchdog()
+        self._channel = Channel(claimed.requests, claimed.replies, self._watchdog.leave_if_replaced)
+        self._code = _code_folders()
+        self._version = cache.stamp(self._code)
+        self._handle: Callable[[Message], None] = self._report_failure
+        self._message = Message(_ANY_REQUEST)
+        self._failure = "the installation's folder does not answer"
 
+    def watch(self, shell_pid: int) -> None:
+        """The main thread's part."""
+        first_step: Callable[[], None] | None = self._load
+        while _is_alive(shell_pid) and self._fifos.are_in_place():
+            if first_step:
+                _thread.start_new_thread(self._serve, (first_step,))
+            time.sleep(TICK_SECONDS)
+            first_step = self._watchdog.tick()
 
-def _reply(channel: Channel, message: Message, handle: Callable[[Message], None]) -> None:
-    try:
-        handle(message)
-    except Abandoned:
-        pass
-    except Exception as error:
-        channel.send(message, ("failed", printable(f"{type(error).__name__}: {error}")))
+    def _serve(self, first_step: Callable[[], None]) -> None:
+        self._watchdog.take_over()
+        self._attempt(first_step)
+        while True:
+            self._message = self._channel.receive()
+            self._attempt(self._reply)
 
+    def _attempt(self, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except Abandoned:
+            pass
+        except Exception as error:
+            self._failure = printable(f"{type(error).__name__}: {error}")
+            self._attempt(lambda: self._report_failure(self._message))
 
-def _load(channel: Channel) -> Callable[[Message], None]:
-    """Import and compile ahead of the first line, keeping a shell that is already there waiting."""
-    handlers: list[Callable[[Message], None]] = []
+    def _reply(self) -> None:
+        if self._message.kind == "is":
+            return  # a late answer to a query
+        if self._message.kind != "answer" and cache.stamp(self._code) != self._version:
+            self._fifos.remove()
+            self._channel.send(Message(_ANY_REQUEST), ("gone", ""))
+            os._exit(0)
+        self._handle(self._message)
 
-    def load() -> None:
-        from shellhook import gate
-        from shellhook.core.model import Request
-        from shellhook.terminal.conversation import Server
+    def _report_failure(self, message: Message) -> None:
+        self._channel.send(message, ("failed", self._failure))
 
-        handlers.append(Server(channel).handle)
-        gate.check(Request(_WARM_UP_LINE, cwd="/", static=True))
+    def _load(self) -> None:
+        """Import and compile ahead of the first line, while a shell that is already there keeps waiting."""
 
-    def heartbeat() -> bool:
-        channel.send(Message("0"), ("wait", ""))
-        return False
+        def load() -> None:
+            from shellhook import gate
+            from shellhook.core.model import Request
+            from shellhook.terminal.conversation import Server
 
-    reason = "the installation's folder does not answer"
-    try:
-        Task(load).finishes(heartbeat)
-    except Exception as error:
-        reason = printable(f"{type(error).__name__}: {error}")
-    return lambda message: handlers[0](message) if handlers else channel.send(message, ("failed", reason))
+            self._handle = Server(self._channel, self._watchdog).handle
+            gate.check(Request(_WARM_UP_LINE, cwd="/", static=True))
+
+        def heartbeat() -> bool:
+            self._channel.keep_waiting(self._message)
+            return False
+
+        self._watchdog.run(load, heartbeat, lambda: None, _LOAD_IDLE_SECONDS)
 
 
 def _code_folders() -> list[str]:

@@ -6,24 +6,25 @@ Every conversation ends with `run`, `more` (the command is unfinished), `stop`, 
 from __future__ import annotations
 
 from shellhook import gate
+from shellhook.core import folders
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS
 from shellhook.core.text import printable, shorten
 from shellhook.terminal import prompt, prose, render
-from shellhook.terminal.judging import Judge, runnable_part
+from shellhook.terminal.mounts import DeadFolders
 from shellhook.terminal.shell_view import ShellView
-from shellhook.terminal.watchdog import Task
+from shellhook.terminal.unfinished import runnable_part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from shellhook.core.model import Verdict
     from shellhook.terminal.channel import Channel, Message
+    from shellhook.terminal.watchdog import Watchdog
 
 _LONGEST_LIVE_WARNING = 300
 _LONGEST_PROGRESS = 70
-_LOCK_WAIT_SECONDS = 7  # longer than a wait for a locked database
+_CHECK_IDLE_SECONDS = 1.2
+_RECORD_IDLE_SECONDS = 7  # longer than a wait for a locked database
 _KEY_PRIME = (1 << 61) - 1
 _PLAIN_MARKS = str.maketrans({"·": "-", "…": "..."})
 
@@ -31,17 +32,15 @@ _PLAIN_MARKS = str.maketrans({"·": "-", "…": "..."})
 class Server:
     """What outlives a request."""
 
-    def __init__(self, channel: Channel) -> None:
-        self.channel = channel
-        self.judge = Judge()
+    def __init__(self, channel: Channel, watchdog: Watchdog) -> None:
+        self.channel, self.watchdog = channel, watchdog
+        self.dead_folders = DeadFolders()
         self.asked: Conversation | None = None
 
     def handle(self, message: Message) -> None:
         asked, self.asked = self.asked, None
-        if message.kind == "type":
-            Conversation(self, message).typed()
-        elif message.kind == "enter":
-            Conversation(self, message).entered()
+        if message.kind in ("type", "enter"):
+            Conversation(self, message).begin()
         elif message.kind == "answer" and asked:
             asked.answered(message)
         else:
@@ -56,9 +55,24 @@ class Conversation:
         self._colour = render.use_colour(env=self._view.env)
         self._replies: list[tuple[str, str]] = []
         self._ending = ("run", "")
+        self._is_static = server.dead_folders.hold(self._view.cwd)
         self._verdict: Verdict
 
-    def typed(self) -> None:
+    def begin(self) -> None:
+        if self._message.kind == "type":
+            self._typed()
+        else:
+            self._entered()
+
+    def _begin_again_without_the_disk(self) -> None:
+        if self._is_static:
+            self._send(("failed", "the check does not end"))
+        else:
+            self._is_static = True
+            self._server.dead_folders.suspect(self._view.cwd)
+            self.begin()
+
+    def _typed(self) -> None:
         """The warning is `RISK START END TEXT`, or empty. zsh colours by itself."""
         verdict = self._check(self._view.text, partial=True)
         warning = ""
@@ -68,9 +82,9 @@ class Conversation:
             warning = f"{RISKS[verdict.risk]} {start} {end} {shorten(line, _LONGEST_LIVE_WARNING)}"
         self._send(("warning", warning))
 
-    def entered(self) -> None:
+    def _entered(self) -> None:
         text = self._view.text
-        runnable = runnable_part(text, self._view.shell)
+        runnable = runnable_part(text, self._view.shell, self._view.has_comments)
         if runnable != text:
             self._ending = ("more", str(runnable.count("\n")))
             self._verdict = self._check(text, partial=True)
@@ -90,15 +104,21 @@ class Conversation:
         if outcome in prompt.RUNS:
             self._run(outcome)
         else:
-            self._record(lambda: gate.not_run(self._verdict, outcome))
-            self._send(("stop", ""))
+            self._ending = ("stop", "")
+            self._record(outcome)
 
     def _check(self, text: str, partial: bool) -> Verdict:
-        verdict = self._server.judge.verdict(self._view, text, partial, self._heartbeat)
+        request = self._view.request(text, partial=partial, static=self._is_static)
+        if self._is_static:
+            request.project = folders.config()  # the search for a project's settings starts away from the dead mount
+        verdict = self._server.watchdog.run(
+            lambda: gate.check(request), self._heartbeat, self._begin_again_without_the_disk, _CHECK_IDLE_SECONDS
+        )
         settings = verdict.settings
         status = "failed" if verdict.failure else "log-only" if settings["mode"] == "auto" else "on"
         live = "live" if settings["shell.live_warnings"] else "quiet"
-        self._replies = [("settings", f"{status} {settings['mode']} {live} {printable(settings['shell.ask_key'])}")]
+        summary = f"{status} {settings['mode']} {live} {printable(settings['shell.ask_key'])}"
+        self._replies = [("settings", summary)] if summary != self._view.settings else []
         return verdict
 
     def _ask(self) -> None:
@@ -126,24 +146,36 @@ class Conversation:
             key = verdict.settings["shell.ask_key"] or "C-x C-a"
             key = " ".join(each.upper().replace("C-", "Ctrl-").replace("M-", "Alt-") for each in key.split())
             self._tell(tr("to turn words into a command, press {key} instead of Enter", key=key))
-        self._record(lambda: gate.before_run(verdict, outcome, self._progress))
-        self._send(self._ending)
+        self._record(outcome)
 
-    def _record(self, action: Callable[[], list[str]]) -> None:
-        """Logging and keeping copies have their own deadlines, and neither may change what was decided."""
-        notices: list[str] = []
+    def _record(self, outcome: str) -> None:
+        """Log, keep copies, and end the conversation. No trouble here may change what was decided."""
+
+        def record() -> list[str]:
+            if outcome in prompt.RUNS:
+                return gate.before_run(self._verdict, outcome, self._progress)
+            return gate.not_run(self._verdict, outcome)
+
+        def give_up() -> None:
+            self._end([tr("the disk does not answer; this may not be logged, and cannot be undone")])
+
         try:
-            if not Task(lambda: notices.extend(action())).finishes(self._heartbeat, _LOCK_WAIT_SECONDS):
-                notices.append(tr("the disk does not answer; this may not be logged, and cannot be undone"))
+            notices = self._server.watchdog.run(record, self._heartbeat, give_up, _RECORD_IDLE_SECONDS)
         except Exception as error:
-            notices.append(tr("this may not be logged, and cannot be undone: {reason}", reason=error))
+            notices = [tr("this may not be logged, and cannot be undone: {reason}", reason=error)]
+        self._end(notices)
+
+    def _end(self, notices: list[str]) -> None:
         for notice in notices:
             self._tell(notice)
+        self._send(self._ending)
 
     def _tell_problems(self) -> None:
         verdict = self._verdict
         for notice in verdict.notices:
             self._tell_once(notice)
+        if self._is_static:
+            self._tell_once(tr("the disk does not answer, so lines that need it are judged by their text alone"))
         if verdict.failure and verdict.action == "allow":
             self._tell_once(tr("the gate failed, so this line was not checked: {reason}", reason=verdict.failure))
 
@@ -165,7 +197,7 @@ class Conversation:
 
     def _heartbeat(self) -> bool:
         """Keeps the shell waiting. True if it is the shell that we are waiting for."""
-        self._server.channel.send(self._message, ("wait", ""))
+        self._server.channel.keep_waiting(self._message)
         return self._view.is_waiting
 
     def _progress(self, text: str) -> None:

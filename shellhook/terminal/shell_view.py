@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from shellhook.core.model import Request
-from shellhook.terminal.channel import Abandoned
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,22 +43,19 @@ class _Names(_Strings):
 
 
 class ShellView:
-    """One request's values: the shell's name, its folder, the text, what it has been told, then NAME=VALUE pairs."""
+    """One request's values: the text, the shell, its folder, the notices and the settings that it has been told, the
+    line's first word if that is no alias or function, whether `#` starts a comment, and then NAME=VALUE pairs."""
 
     def __init__(self, channel: Channel, message: Message) -> None:
         self._channel, self._message = channel, message
-        self.shell, cwd, self.text, told, *pairs = message.values
+        self.text, self.shell, cwd, told, self.settings, plain_word, comments, *pairs = message.values
+        self.has_comments = bool(comments)
         self.told = told.split()
         self._given = dict(pair.split("=", 1) for pair in pairs)
         self.env = {name: value for name, value in self._given.items() if value}
         self.cwd = cwd if cwd.startswith("/") else self._given.get("HOME") or "/"
-        self._answers: dict[tuple[str, str], list[str]] = {}
+        self._answers: dict[tuple[str, str], list[str]] = {("name", plain_word): []}
         self.is_waiting = False
-        self._attempt = 0
-
-    def forget_requests(self) -> None:
-        """A check that was left behind may not talk to the shell if it wakes."""
-        self._attempt += 1
 
     def follow(self) -> None:
         for name in _FOLLOWED:
@@ -69,31 +65,23 @@ class ShellView:
                 os.environ[name] = self._given[name]
 
     def request(self, command: str, *, partial: bool = False, static: bool = False) -> Request:
-        attempt = self._attempt
-
-        def names(known: dict[str, str], fetch: Callable[[str], str | None]) -> _Names:
-            def fetch_if_current(name: str) -> str | None:
-                if attempt != self._attempt:
-                    raise Abandoned
-                return fetch(name)
-
-            return _Names(known, fetch_if_current)
-
-        return Request(
+        request = Request(
             command,
             cwd=self.cwd,
             shell=self.shell,
             partial=partial,
             static=static,
-            env=names(self.env, self._variable),
-            aliases=names({}, lambda name: self._definition(name)[0] or None),
-            functions=names({}, lambda name: self._definition(name)[1] or None),
+            env=_Names(self.env, self._variable),
+            aliases=_Names({}, lambda name: self._definition(name)[0] or None),
+            functions=_Names({}, lambda name: self._definition(name)[1] or None),
             source="shell",
             session=self._given.get("SHELLHOOK_SESSION", ""),
         )
+        request.comments = self.has_comments
+        return request
 
     def can_run(self, name: str) -> bool:
-        return self._ask("command", name) == ["yes"]
+        return any(self._ask("command", name))
 
     def speaks_utf8(self) -> bool:
         locale = self._given.get("LC_ALL") or self._given.get("LC_CTYPE") or self._given.get("LANG", "")
@@ -107,7 +95,7 @@ class ShellView:
 
     def _definition(self, name: str) -> list[str]:
         """The alias and the function of that name; empty where there is none."""
-        return [*self._ask("definition", name), "", ""]
+        return [*self._ask("name", name), "", ""]
 
     def _ask(self, kind: str, name: str) -> list[str]:
         if not (0 < len(name) < _LONGEST_NAME and name.isprintable() and _NOT_IN_A_NAME.isdisjoint(name)):

@@ -1,4 +1,8 @@
-"""Runs work in a thread that can be left behind, since nothing interrupts a call that waits for a dead mount."""
+"""Keeps the checker answering when a call never returns, as one on a dead mount does.
+
+Nothing can interrupt such a call. So a thread serves the shell while the main one watches, and a thread that is stuck
+is left behind for a new one. A check that goes well costs no switch between threads.
+"""
 
 from __future__ import annotations
 
@@ -8,41 +12,60 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import TypeVar
 
-_TICK_SECONDS = 0.5
-_MOST_TICKS = 120
+    Value = TypeVar("Value")
+
+TICK_SECONDS = 0.5
+_LONGEST_SECONDS = 60
 _BUSY_CPU_SECONDS = 0.003  # in one tick; less than this is only our own waking
 
 
-class Task:
-    def __init__(self, work: Callable[[], None]) -> None:
-        self._error: BaseException | None = None
-        self._running = _thread.allocate_lock()
-        self._running.acquire()
-        _thread.start_new_thread(self._run, (work,))
+class _Watch:
+    def __init__(self, on_tick: Callable[[], bool], instead: Callable[[], None], idle_seconds: float) -> None:
+        self.on_tick, self.instead, self.idle_seconds = on_tick, instead, idle_seconds
+        self.started = self.last_busy = time.monotonic()
 
-    def _run(self, work: Callable[[], None]) -> None:
+
+class Watchdog:
+    def __init__(self) -> None:
+        self._lock = _thread.allocate_lock()
+        self._watch: _Watch | None = None
+        self._server = 0
+        self._cpu = time.process_time()
+
+    def take_over(self) -> None:
+        """Make the calling thread the one that serves."""
+        self._server = _thread.get_ident()
+
+    def leave_if_replaced(self) -> None:
+        """A thread that wakes after it was left behind may not talk to the shell."""
+        if self._server != _thread.get_ident():
+            _thread.exit()
+
+    def run(
+        self, work: Callable[[], Value], on_tick: Callable[[], bool], instead: Callable[[], None], idle_seconds: float
+    ) -> Value:
+        """`work()`. If it idles that long while `on_tick` knows of no reason, a new thread goes on with `instead`."""
+        self._watch = _Watch(on_tick, instead, idle_seconds)
         try:
-            work()
-        except BaseException as error:
-            self._error = error
-        self._running.release()
+            return work()
+        finally:
+            with self._lock:
+                self.leave_if_replaced()
+                self._watch = None
 
-    def is_running(self) -> bool:
-        return self._running.locked()
-
-    def finishes(self, on_tick: Callable[[], bool], idle_seconds: float = 1.5) -> bool:
-        """Wait, and raise what the work raised. False if it is stuck: idle, while `on_tick` knows of no reason."""
-        stalled = 0
-        for _ in range(_MOST_TICKS):
-            cpu = time.process_time()
-            if self._running.acquire(timeout=_TICK_SECONDS):
-                self._running.release()
-                if self._error:
-                    raise self._error
-                return True
-            is_busy = time.process_time() - cpu > _BUSY_CPU_SECONDS
-            stalled = 0 if on_tick() or is_busy else stalled + 1
-            if stalled * _TICK_SECONDS >= idle_seconds:
-                break
-        return False
+    def tick(self) -> Callable[[], None] | None:
+        """For the main thread. Returns what a new thread must start with, if the present one is stuck."""
+        now, cpu = time.monotonic(), time.process_time()
+        is_busy, self._cpu = cpu - self._cpu > _BUSY_CPU_SECONDS, cpu
+        with self._lock:
+            watch = self._watch
+            if watch is None:
+                return None
+            if watch.on_tick() or is_busy:
+                watch.last_busy = now
+            if now - watch.last_busy < watch.idle_seconds and now - watch.started < _LONGEST_SECONDS:
+                return None
+            self._watch, self._server = None, 0
+            return watch.instead

@@ -21,7 +21,7 @@ CONFIRM = "Run it? [y/N]"
 REFUSED = "Refused."
 CTRL_C = "\x03"
 _PATIENCE_SECONDS = 40
-_PROGRAMS = {name: os.environ.get(f"SHELLHOOK_TEST_{name.upper()}", name) for name in ("bash", "zsh")}
+PROGRAMS = {name: os.environ.get(f"SHELLHOOK_TEST_{name.upper()}", name) for name in ("bash", "zsh")}
 _SCRIPTS = {"bash": "bash.sh", "zsh": "zsh.zsh"}
 _PREAMBLES = {
     "bash": f"PS1='{PROMPT} '; PS2='MORE> '; HISTFILE=",
@@ -46,10 +46,11 @@ class Terminal:
             lines = [_PREAMBLES[shell], before, source_lines(shell) if load is None else load, after, ""]
             (self.home / f".{shell}rc").write_text("\n".join(lines))
         self.screen = pyte.HistoryScreen(size[1], size[0], history=2000)
+        self.screen.write_process_input = self.type  # answers a program that asks where the cursor is
         self._stream = pyte.ByteStream(self.screen)
         self.raw = b""
         self.child = pexpect.spawn(
-            require(_PROGRAMS[shell]),
+            require(PROGRAMS[shell]),
             ["--rcfile", str(self.home / ".bashrc"), "-i"] if shell == "bash" else ["-d", "-i"],
             env={**os.environ, "HOME": str(home), "TERM": "xterm", "INPUTRC": os.devnull, **(env or {})},
             cwd=str(cwd or home),

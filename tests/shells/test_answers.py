@@ -36,8 +36,9 @@ def test_no_gives_the_line_back_and_yes_runs_it(terminal, home):
 
 
 def test_the_rest_of_yes_does_not_reach_the_command(terminal):
-    terminal.enter("touch DANGER; read word; echo got-$word")
+    terminal.enter("touch DANGER; echo reading; read word; echo got-$word")
     terminal.answer("yes")
+    terminal.wait_for("\nreading")
     terminal.enter("mine")
     terminal.wait_for("got-mine")
 

@@ -114,6 +114,12 @@ def test_a_global_alias_in_zsh(start):
     decline(terminal)
 
 
+def test_a_hash_is_an_ordinary_word_where_comments_are_off(start, shell):
+    terminal = start(shell, before="shopt -u interactive_comments" if shell == "bash" else "")
+    terminal.enter("touch FIRST # DANGER")
+    decline(terminal)
+
+
 def test_history_off(start, shell):
     terminal = start(shell, after={"bash": "set +o history", "zsh": "HISTSIZE=0"}[shell])
     terminal.enter("touch DANGER")

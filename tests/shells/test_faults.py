@@ -14,6 +14,25 @@ from tests.shells.terminal import PROMPT, Terminal, source_lines
 from tests.shells.test_unchanged import stops_danger
 from tests.support import ROOT, write, write_settings
 
+# The real checker, in a process where any look at one folder never returns.
+DEAD_MOUNT = """
+import os, sys, time
+sys.path.append({root!r})
+
+def hanging(call):
+    def wrapper(path, *arguments, **options):
+        if str(path).startswith({home!r} + "/mount"):
+            with open({home!r} + "/stuck", "a") as count:
+                count.write(".")
+            time.sleep(600)
+        return call(path, *arguments, **options)
+    return wrapper
+
+os.access, os.stat, os.lstat = map(hanging, (os.access, os.stat, os.lstat))
+from shellhook import launch
+launch.main()
+"""
+
 
 def checker_pids(places):
     return [int(path.name.partition("@")[0]) for path in places.glob("*/*@*")]
@@ -125,13 +144,13 @@ def test_safe_mode_asks_when_there_is_no_checker(start, shell, home):
 
 
 def test_a_folder_that_hangs_costs_one_timeout(start, home):
-    """Opening a FIFO that nobody writes blocks as a dead mount does."""
     (home / "mount").mkdir()
-    os.mkfifo(home / "mount/.shellhook.toml")
-    terminal = start("bash", cwd=home / "mount", env={"SHELLHOOK_SHELL_LIVE_WARNINGS": "false"})
+    launcher = write(home / "launch.py", DEAD_MOUNT.format(root=str(ROOT), home=str(home)))
+    terminal = start("bash", cwd=home / "mount", load=source_lines("bash", launcher))
     assert "judged by their text alone" in terminal.run("true")
     assert terminal.run("echo one") == "one"
     assert stops_danger(terminal)
+    assert (home / "stuck").read_text() == ".."  # the check, and the probe that blames the folder
 
 
 def test_a_deleted_folder_odd_bytes_and_escapes(start, shell, home):

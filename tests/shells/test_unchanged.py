@@ -66,7 +66,7 @@ def test_commands_of_several_lines_run_once_and_in_silence(start, shell):
 def test_jobs_and_descriptors(start, shell):
     listing = "sh -c 'ls /dev/fd | wc -l'"
     terminal = start(shell)
-    assert terminal.run("jobs; wait; echo ${!:-0}") == "0"
+    assert terminal.run("jobs; wait; echo $! ").strip("0") == ""
     assert terminal.run(listing) == start(shell, load="").run(listing)
     terminal.enter("sh -c 'echo started; exec sleep 60'")
     terminal.wait_for("\nstarted")

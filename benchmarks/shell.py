@@ -1,0 +1,107 @@
+"""What a guarded shell costs: at each Enter, at start-up, and in memory. Real shells on ptys, beside bare ones."""
+
+import os
+import pty
+import shlex
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+from benchmarks.common import Row, milliseconds, percentile, report, scratch_home
+from shellhook.core import installation
+
+PROMPT = b"READY>"
+SCRIPTS = {"bash": "bash.sh", "zsh": "zsh.zsh"}
+LINES = (b"true --version", b"cd .", b'echo "$HOME" >/dev/null', b"pwd && type ls >/dev/null")
+ENTERS, STARTS = 600, 25
+
+
+class Shell:
+    def __init__(self, name: str, folder: Path) -> None:
+        arguments = ["--rcfile", str(folder / ".bashrc")] if name == "bash" else ["-d"]
+        self.pid, self.terminal = pty.fork()
+        if self.pid == 0:
+            os.chdir(folder)
+            os.execvpe(name, [name, *arguments], {**os.environ, "ZDOTDIR": str(folder), "XDG_RUNTIME_DIR": str(folder)})
+        self.read_until(PROMPT)
+
+    def read_until(self, *texts: bytes) -> None:
+        """Until each of the texts has come, in turn."""
+        seen = b""
+        for text in texts:
+            while text not in seen:
+                seen += os.read(self.terminal, 65536)
+            seen = seen.partition(text)[2]
+
+    def time_enter(self, line: bytes) -> float:
+        os.write(self.terminal, line + b" #")
+        self.read_until(b"#")
+        time.sleep(0.004)  # as a person does, leave time for what typing set off
+
+        def enter() -> None:
+            os.write(self.terminal, b"\r")
+            self.read_until(b"\n", PROMPT)
+
+        return milliseconds(enter)
+
+    def close(self) -> None:
+        os.kill(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+        os.close(self.terminal)
+
+
+def _prepare(home: Path, name: str, guarded: bool) -> Path:
+    folder = home / f"{name}-{'guarded' if guarded else 'bare'}"
+    folder.mkdir()
+    lines = [f"PS1='{PROMPT.decode()} '; HISTFILE=", "setopt interactive_comments" if name == "zsh" else ""]
+    if guarded:
+        python, launcher = shlex.quote(sys.executable), shlex.quote(installation.LAUNCHER)
+        script = shlex.quote(f"{installation.SHELL}/{SCRIPTS[name]}")
+        lines += [f"_shellhook_python={python} _shellhook_launcher={launcher}", f"source {script}"]
+    (folder / f".{name}rc").write_text("\n".join(lines) + "\n")
+    return folder
+
+
+def _enter_rows(name: str, bare_folder: Path, guarded_folder: Path) -> list[Row]:
+    shells = [Shell(name, bare_folder), Shell(name, guarded_folder)]
+    rounds = [[shell.time_enter(LINES[count % len(LINES)]) for shell in shells] for count in range(ENTERS + 20)]
+    bare, guarded = zip(*rounds[20:], strict=True)
+    (owner,) = guarded_folder.glob("shellhook-*/*@*")
+    resident = subprocess.check_output(["ps", "-o", "rss=", "-p", owner.name.partition("@")[0]])
+    for shell in shells:
+        shell.close()
+    usual = statistics.median(bare)
+    added = f"median {statistics.median(guarded) - usual:.2f} ms, p99 {percentile(guarded, 0.99) - usual:.1f} ms"
+    return [
+        (f"{name}: Enter on a harmless line, added time", added, "median 2 ms, p99 10 ms"),
+        (f"{name}: checker process, resident", f"{int(resident) / 1024:.1f} MB", "25 MB"),
+    ]
+
+
+def _time_start(name: str, folder: Path) -> float:
+    opened: list[Shell] = []
+    elapsed = milliseconds(lambda: opened.append(Shell(name, folder)))
+    opened[0].time_enter(b"true")  # so that a checker which is still starting does not slow the next shell
+    opened[0].close()
+    return elapsed
+
+
+def measure() -> list[Row]:
+    rows: list[Row] = []
+    with scratch_home() as home:
+        for name in filter(shutil.which, SCRIPTS):
+            folders = [_prepare(home, name, guarded) for guarded in (False, True)]
+            rows += _enter_rows(name, *folders)
+            rounds = [list(map(partial(_time_start, name), folders)) for _ in range(STARTS)]
+            bare, guarded = map(statistics.median, zip(*rounds, strict=True))
+            rows.append((f"{name}: start-up, added time", f"{guarded - bare:.1f} ms", "15 ms"))
+    return rows
+
+
+if __name__ == "__main__":
+    report(measure())
