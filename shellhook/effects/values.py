@@ -34,6 +34,11 @@ class Values(Expansion):
     def unknown(self, source: str, many: bool = False) -> str:
         return self.walker.mark(Unknown(source, many))
 
+    def some_of(self, source: str, widest: str) -> str:
+        unknown = Unknown(source, many=True)
+        unknown.alternatives = [widest]
+        return self.walker.mark(unknown)
+
     def folder(self, name: str) -> str:
         if name in ("", "+", "-"):
             return self._value({"": "HOME", "+": "PWD", "-": "OLDPWD"}[name])[0] or self.unknown("~" + name)

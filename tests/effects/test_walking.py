@@ -86,6 +86,11 @@ def test_a_variable_is_judged_as_set_and_as_empty(home):
     assert check('rm -rf "${DIR:?}/"*', env={"DIR": "/tmp/x/y"}).risk == LOW
 
 
+def test_a_narrowed_glob_is_judged_as_the_widest_that_it_can_be():
+    assert check("rm -rf /!(keep)", CWD, static=True).risk == CRITICAL
+    assert check("rm -rf ~/*(N)", CWD, static=True, shell="zsh").risk == CRITICAL
+
+
 def test_a_cd_that_will_fail_leaves_the_line_where_it_stands(home):
     assert check("cd missing; rm -rf *", home).risk == CRITICAL
     assert check("cd missing && rm -rf *", home).risk < CRITICAL
