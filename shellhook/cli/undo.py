@@ -209,7 +209,8 @@ def _purge(store: Store, slots: list[Slot], yes: bool) -> None:
         common.say(tr("nothing is kept for undo"))
         return
     size = text.size(sum(slot.bytes for slot in slots))
-    _confirm(tr("Drop the copies of {count} command(s), {size}, for good?", count=len(slots), size=size), yes)
+    what = slots[0].id if len(slots) == 1 else tr("{count} entries", count=len(slots))
+    _confirm(tr("Drop {what} ({size}) for good?", what=what, size=size), yes)
     for slot in slots:
         store.drop(slot)
     common.say(tr("freed {size}", size=size))

@@ -191,17 +191,18 @@ def _clean(discard: Discard) -> None:
 
     ignored = untracked("--ignored") if patterns else []
     names = ignored if "-X" in flags else untracked()
-    # git also lists a folder that holds nothing but ignored files. Its other folders, if empty, are taken.
     spared = set() if "-X" in flags else {repository.path(name.rstrip("/")) for name in ignored}
     takes_repositories = len(flags.get("-f", ())) > 1
     here = os.path.realpath(discard.call.cwd)
-    taken = "\0"
+    passed = "\0"  # the last folder, with which all that is in it was taken or left
     for name in sorted(names):
         is_folder = name.endswith("/")
         is_entered = "-d" in flags or pathspecs or repository.path(name[:-1]) == here
-        if not name.startswith(taken) and (is_entered or not is_folder):
+        if name.startswith(passed):
+            continue
+        passed = name if is_folder else passed
+        if is_entered or not is_folder:
             discard.take(name, lambda item: item.path in spared or (not takes_repositories and _is_repository(item)))
-            taken = name if is_folder else taken
 
 
 def _drop_stash(discard: Discard) -> None:

@@ -13,6 +13,7 @@ from shellhook.evidence.budget import OverBudget
 from shellhook.evidence.git import GitError
 from shellhook.evidence.loss import UNRECOVERABLE
 from shellhook.evidence.sorting import is_precious
+from shellhook.evidence.survey import reach
 from shellhook.policy import file_risk, findings
 
 TYPE_CHECKING = False
@@ -71,7 +72,7 @@ def by_content(loss: Loss, survey: Survey, said: Finding | None) -> Iterator[Fin
 
 
 def _precious(loss: Loss, lost: list[Item], survey: Survey) -> Finding | None:
-    item = next((item for item in lost if is_precious(item.path)), None)
+    item = next((item for item in lost if is_precious(item.path) and not item.was_committed), None)
     if item is None:
         return None
     rule = "fs.credential" if places.is_credential(item.path) else "fs.database"
@@ -101,7 +102,7 @@ def _belies_its_name(loss: Loss, lost: list[Item], survey: Survey, said: Finding
             lost[0].repository is not None and not loss.git_folders
         )
     if rule == "fs.delete-build":
-        return any(places.BUILD_FOLDERS.isdisjoint(root.split("/")) for root in loss.roots)
+        return os.path.islink(reach(loss.effect)) and not survey.sorter.is_in_build(lost[0].path)
     return True
 
 
@@ -147,7 +148,7 @@ def _repositories(loss: Loss, lost: list[Item], survey: Survey) -> Iterator[Find
     for folder in loss.git_folders[:_MOST_REPOSITORIES]:
         top = os.path.dirname(folder)
         unshared = _unshared(top, survey)
-        is_disposable = survey.sorter.is_scratch(top) or not places.BUILD_FOLDERS.isdisjoint(top.split("/")[2:-1])
+        is_disposable = survey.sorter.is_scratch(top) or survey.sorter.is_in_build(top)
         has_edits = any(
             is_within(item.path, top) and not item.was_committed and not is_within(item.path, folder) for item in lost
         )

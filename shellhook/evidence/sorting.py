@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # A folder with a build's name is rebuildable if git ignores it, or if a tool has left its mark there.
 _BUILD_NAMES = places.BUILD_FOLDERS | {"env"}
 _TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "build.ninja")
+_ANY_NAME = "/shellhook-any-name"
 # Up to this much, reading the files is quicker than asking git for its index.
 _QUICK_FILES, _QUICK_BYTES = 40, 1 << 20
 
@@ -94,6 +95,9 @@ class Sorter:
         elif folder.repository is None and not loss.effect.relative and self.is_scratch(item.path):
             item.state = SCRATCH
 
+    def is_in_build(self, path: str) -> bool:
+        return bool(self._folder(path.rpartition("/")[0]).builds)
+
     def is_scratch(self, path: str) -> bool:
         if not places.is_scratch(path, self._home):
             return False
@@ -134,13 +138,19 @@ class Sorter:
         candidates = {build for folder in {folder for _, folder in in_builds} for build in folder.builds}
         proven = {build for build in candidates if any(os.path.lexists(f"{build}/{mark}") for mark in _TOOL_MARKS)}
         environments = {build for build in proven if os.path.lexists(build + "/pyvenv.cfg")}
-        proven |= self.ignored([build for build in candidates - proven if not build.endswith("/env")], deadline)
+        proven |= self._ignored_builds([build for build in candidates - proven if not build.endswith("/env")], deadline)
         for item, folder in in_builds:
             deadline.check()
             if item.state != UNRECOVERABLE or item.edited or item.was_committed or proven.isdisjoint(folder.builds):
                 continue
             if not environments.isdisjoint(folder.builds) or not is_precious(item.path):
                 item.state = REBUILDABLE
+
+    def _ignored_builds(self, folders: list[str], deadline: Deadline) -> set[str]:
+        """Any name in the folder is ignored, and not because any name beside it is, as under an ignored `data/`."""
+        probes = {folder: (folder + _ANY_NAME, folder.rpartition("/")[0] + _ANY_NAME) for folder in folders}
+        ignored = self.ignored([probe for pair in probes.values() for probe in pair], deadline)
+        return {folder for folder, (inside, beside) in probes.items() if inside in ignored and beside not in ignored}
 
     def ignored(self, paths: Sequence[str], deadline: Deadline) -> set[str]:
         return {path for found, own in self._grouped(paths).items() for path in found.ignored(own, deadline)}

@@ -6,7 +6,7 @@ import os
 
 from shellhook.core.locate import is_within
 from shellhook.core.model import FILE_CHANGES
-from shellhook.evidence import walk
+from shellhook.evidence import glance, walk
 from shellhook.evidence.budget import OverBudget
 from shellhook.evidence.git import GitError
 from shellhook.evidence.loss import REBUILDABLE, Loss
@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from shellhook.core.model import Effect, Verdict
+    from shellhook.core.model import Call, Effect, Verdict
     from shellhook.evidence.budget import Deadline
 
 _FINDING_SHARE = 0.6  # of the time; git and sorting get the rest
@@ -32,6 +32,9 @@ class Survey:
         self.deadline = deadline
         self.sorter = Sorter(verdict)
         self.losses: list[Loss] = []
+        self.arrivals = {effect.call: effect for effect in verdict.effects if effect.replaces and not effect.assumed}
+        self.vacated: dict[str, Call | None] = {}  # paths that the line has deleted or moved away so far, and by what
+        self._moves: dict[Call | None, list[tuple[str, str]]] = {}
 
     def find(self, effects: Sequence[Effect], enters: Callable[[Effect], bool]) -> None:
         """Find the files of each effect. `enters` says whether those inside its folders are wanted."""
@@ -43,6 +46,10 @@ class Survey:
             else:
                 self._guarded([loss], self._read_disk, loss, enters(effect), finding)
             self.losses.append(loss)
+            if loss.moves:
+                self._moves.setdefault(effect.call, []).extend(loss.moves)
+            if loss.exact and effect.kind in ("delete", "move") and effect.recursive:
+                self.vacated.update(dict.fromkeys(loss.roots, effect.call))
 
     def _guarded(self, losses: Sequence[Loss], step: Callable[..., None], *arguments: object) -> None:
         try:
@@ -52,7 +59,8 @@ class Survey:
                 loss.complete = False
 
     def _read_disk(self, loss: Loss, enters: bool, deadline: Deadline) -> None:
-        targets = Targets(loss, self.verdict, self.sorter.cache_names, deadline)
+        deadline.check()
+        targets = Targets(loss, self, deadline)
         targets.find(enters)
         if loss.destroys:
             for source in self._carried_into(loss, deadline):
@@ -61,9 +69,7 @@ class Survey:
 
     def _carried_into(self, loss: Loss, deadline: Deadline) -> list[str]:
         """`mv notes build/ && rm -rf build` deletes the notes."""
-        moves = [
-            move for earlier in self.losses if earlier.effect.call is not loss.effect.call for move in earlier.moves
-        ]
+        moves = [move for call, moves in self._moves.items() if call is not loss.effect.call for move in moves]
         if not moves:
             return []
         doomed = [*loss.roots, *([os.path.realpath(reach(loss.effect))] if loss.effect.glob else [])]
@@ -139,19 +145,8 @@ class Survey:
 
 def measurable(verdict: Verdict) -> list[Effect]:
     """The effects that would take something from this machine's disk, at a place that is known."""
-    return [
-        effect
-        for effect in verdict.effects
-        if not effect.assumed
-        and not effect.host
-        and (effect.kind == "discard" or (effect.kind in FILE_CHANGES and is_locatable(effect)))
-        and (effect.kind != "create" or may_clobber(effect))
-    ]
-
-
-def may_clobber(effect: Effect) -> bool:
-    """`mv -i` and `cp -i` count as creating, but the answer may be yes."""
-    return bool(effect.sources and effect.call and "-i" in effect.call.flags and "-n" not in effect.call.flags)
+    local = [effect for effect in glance.taking(verdict) if not effect.host]
+    return [effect for effect in local if effect.kind == "discard" or is_locatable(effect)]
 
 
 def reach(effect: Effect) -> str:

@@ -12,21 +12,22 @@ from shellhook.evidence.loss import look_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
+    from collections.abc import Iterator
 
-    from shellhook.core.model import Verdict
     from shellhook.evidence.budget import Deadline
     from shellhook.evidence.loss import Item, Loss
+    from shellhook.evidence.survey import Survey
 
+MOVERS = ("mv", "gmv")
 _RSYNC_LOOKS_CLOSER = frozenset({"-c", "--checksum", "-I", "--ignore-times"})
 
 
 class Targets:
-    def __init__(self, loss: Loss, verdict: Verdict, caches: Container[str], deadline: Deadline) -> None:
+    def __init__(self, loss: Loss, survey: Survey, deadline: Deadline) -> None:
         self.loss = loss
         self.effect = effect = loss.effect
-        self.verdict = verdict
-        self.caches = caches
+        self.survey = survey
+        self.caches = survey.sorter.cache_names
         self.deadline = deadline
         self.follows = effect.kind not in ("delete", "move") and not effect.replaces
         self.program = effect.call.program if effect.call else ""
@@ -105,7 +106,7 @@ class Targets:
         from shellhook.evidence.find import Search
 
         try:
-            search = None if effect.selector is None else Search(effect, self.verdict.calls)
+            search = None if effect.selector is None else Search(effect, self.survey.verdict.calls)
         except ValueError:
             search = None
         if search is None:
@@ -132,17 +133,19 @@ class Targets:
         """`locate.landings`, for the very files that globs and `find` choose."""
         for destination in list(self._named(arrival)):
             single = Effect.on_file(arrival.kind, destination, "/")
+            # As in `rm -r old && mv new old`, where the folder is gone by then.
+            is_vacated = self.survey.vacated.get(self._real(destination, False), arrival.call) is not arrival.call
             for source in arrival.sources:
                 for origin in self._named(source):
                     self.deadline.check()
                     contents_only = self.program == "rsync" and origin.endswith("/")
                     single.sources = [Effect.on_file("read", origin + "." * contents_only, "/")]
-                    yield from locate.landings(single)
+                    yield from [(origin, destination)] if is_vacated else locate.landings(single)
 
     def _land(self, origin: str, landing: str) -> None:
         """A copied folder merges into one that is there, and replaces only the files that both have."""
         real = self._real(landing, self.follows)
-        is_merge = self.program not in ("mv", "ln") and os.path.isdir(real)
+        is_merge = self.program not in (*MOVERS, "ln") and os.path.isdir(real)
         if not is_merge:
             self.take(real, enter_folders=False)
         elif self._arrives_from_elsewhere():
@@ -180,12 +183,12 @@ class Targets:
 
     def _pair_moves(self) -> None:
         effect, loss = self.effect, self.loss
-        arrivals = [other for other in self.verdict.effects if other.call is effect.call and other.replaces]
-        if len(arrivals) != 1 or self.program not in ("mv", "gmv") or not loss.exact or arrivals[0].assumed:
+        shared = self.survey.arrivals.get(effect.call)
+        if shared is None or shared.glob or self.program not in MOVERS or not loss.exact:
             return
-        arrival = Effect(arrivals[0].kind, arrivals[0].target, effect.call)
-        arrival.__dict__.update(arrivals[0].__dict__, sources=[effect])
-        if arrivals[0].sources:
+        arrival = Effect(shared.kind, shared.target, effect.call)
+        vars(arrival).update(vars(shared), sources=[effect])
+        if shared.sources:
             pairs = list(self._landings(arrival))
         else:  # `mv -T`
             pairs = [(origin, landing) for origin in loss.roots for landing in self._named(arrival)]

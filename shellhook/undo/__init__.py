@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.evidence import glance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +27,8 @@ def promise(verdict: Verdict) -> str:
 
 def keep(verdict: Verdict, progress: Callable[[str], None] | None = None) -> list[str]:
     """Call just before the line runs. Returns what to tell the person, a failure included."""
+    if all(glance.is_one_name(effect) and not os.path.lexists(effect.path) for effect in glance.taking(verdict)):
+        return []
     from shellhook.undo import keeping
 
     try:

@@ -61,6 +61,8 @@ def keep(verdict: Verdict, progress: Callable[[str], None] | None) -> list[str]:
 def refusal_for(selection: Selection, store: Store, verdict: Verdict) -> str:
     """Why none of it can be kept; empty if it can."""
     size, settings = selection.bytes(), verdict.settings
+    if selection.deletes(os.path.realpath(store.root)):
+        return tr("cannot be undone: the copies would go too")
     if size > store.room(verdict.request.actor, settings):
         amount = text.size(size) if selection.counted else tr("at least {amount}", amount=text.size(size))
         return tr("too large to keep ({size})", size=amount)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from shellhook.core.errors import UserError
@@ -61,6 +61,37 @@ def make(slot: Slot, entry: Entry, only: Sequence[str] = (), to: str = "") -> Pl
     return _Planner(Plan(slot, entry), only, to).run()
 
 
+def _with_parents(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+class _Renames:
+    """The moves planned so far, filed by path so that thousands of them stay quick."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._by_path: dict[str, list[tuple[int, str, str]]] = {}  # order, path, where its content came from
+
+    def add(self, origin: str, destination: str, vacates: bool) -> None:
+        self._by_path.setdefault(destination, []).append((self._count, destination, origin))
+        if vacates:
+            self._by_path.setdefault(origin, []).append((self._count, origin, ""))
+        self._count += 1
+
+    def present_name(self, path: str) -> str:
+        """Where that which will be at the path is now; empty if the moves leave nothing there."""
+        before = self._count
+        while before and path:
+            steps = [step for part in _with_parents(path) for step in self._by_path.get(part, ()) if step[0] < before]
+            if not steps:
+                break
+            before, changed, origin = max(steps)
+            path = origin and origin + path[len(changed) :]
+        return path
+
+
 class _Planner:
     def __init__(self, plan: Plan, only: Sequence[str], to: str) -> None:
         self.plan = plan
@@ -72,6 +103,8 @@ class _Planner:
         self.base = self.entry.cwd if is_local else common_folder(paths)
         self.cleared: set[str] = set()  # will be empty folders, or gone, by the time that files are written
         self.sound: dict[str, bool] = {}
+        self.moved = _Renames()
+        self.recorded = {record.path for record in self.entry.records}
 
     def run(self) -> Plan:
         for source, landing, was in reversed(self.entry.moves):
@@ -109,37 +142,34 @@ class _Planner:
 
     def _found(self, path: str) -> Item | None:
         """What will be at the path after the steps so far, under the name that it has now."""
-        folder = path
-        while self.cleared and (folder := folder.rpartition("/")[0]):
-            if folder in self.cleared:
-                return None
-        for origin, destination in [*reversed(self.plan.moves), *self.plan.copies]:
-            if is_within(path, destination):
-                path = origin + path[len(destination) :]
-            elif is_within(path, origin) and not self.to:
-                return None
-        return look_at(path)
+        if not self.cleared.isdisjoint(_with_parents(os.path.dirname(path))):
+            return None
+        present = self.moved.present_name(path)
+        return look_at(present) if present else None
 
     def _move_back(self, source: str, landing: str, was: Record | None) -> None:
         # If the line made the folder first, the source is inside what we took for its new name.
         inside = f"{landing}/{os.path.basename(source)}"
         places = [(path, item) for path in (landing, inside) if (item := self._found(path))]
         same = [(path, item) for path, item in places if was and _is_same_file(item, was)]
+        same.sort(key=lambda place: was is not None and place[1].status.st_ino != was.inode)
         alike = [(path, item) for path, item in places if not was or _is_same_type(item, was)]
         destination = self._destination(source)
         occupant = self._found(destination)
         if occupant and not (same and was and occupant.status.st_ino != was.inode):
             return
         if not (same or alike):
-            if not any(is_within(record.path, source) for record in self.entry.records):
+            if source not in self.recorded:
                 self.plan.problems.append((source, tr("it is no longer at {path}", path=landing)))
             return
         path, item = (same or alike)[0]
         if self.to and not occupant:
             self.plan.copies.append((item.path, destination))
+            self.moved.add(item.path, destination, vacates=False)
         elif not self.to and self._is_reachable(source):
             self.plan.displaced += [occupant] if occupant else []
             self.plan.moves.append((path, source))
+            self.moved.add(path, source, vacates=True)
 
     def _remove_appearing(self) -> None:
         appearing = set(self.entry.appearing)

@@ -6,7 +6,8 @@ import os
 
 from shellhook.core import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import FILE_CHANGES, MEDIUM
+from shellhook.core.model import MEDIUM
+from shellhook.evidence import glance
 from shellhook.evidence.budget import Deadline
 from shellhook.evidence.impact import Measured
 from shellhook.undo import keeping
@@ -19,15 +20,14 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Verdict
     from shellhook.evidence.survey import Survey
 
-_TAKING = (FILE_CHANGES - {"create"}) | {"discard"}
 # What one second of keeping manages on a slow disk. A promise must not count on more.
 _COPIED_A_SECOND = 100_000_000
 _FILES_A_SECOND = 10_000
 
 
 def promise(verdict: Verdict) -> str:
-    risky = [finding.effect for finding in verdict.findings if finding.effect and finding.risk >= MEDIUM]
-    taking = [effect for effect in verdict.effects if effect.kind in _TAKING and not effect.assumed]
+    risky = {finding.effect for finding in verdict.findings if finding.effect and finding.risk >= MEDIUM}
+    taking = glance.taking(verdict)
     if any(effect.kind == "destroy" or effect.empty for effect in risky):
         return tr("cannot be undone")
     if not taking:
@@ -42,7 +42,7 @@ def promise(verdict: Verdict) -> str:
     selection = Selection(survey)
     if not selection and selection.counted and selection.whole:
         return ""
-    if any(effect.kind not in _TAKING for effect in risky) or not verdict.settings["undo.enabled"]:
+    if not all(map(glance.takes, risky)) or not verdict.settings["undo.enabled"]:
         return tr("cannot be undone")
     return _outlook(selection, survey, verdict)
 

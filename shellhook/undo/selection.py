@@ -9,6 +9,7 @@ from shellhook.core import places
 from shellhook.core.locate import is_within
 from shellhook.evidence.loss import REBUILDABLE, SCRATCH, UNRECOVERABLE, look_at
 from shellhook.evidence.survey import Survey, measurable, reach
+from shellhook.evidence.targets import MOVERS
 from shellhook.undo.entry import BLOB, COPY, FOLDER, HARD_LINK, PERMISSIONS, PIPE, SYMLINK, Record
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 # That is worth only so much.
 _JUST_IN_CASE_BYTES = 32_000_000
 _MOVED_FILE_BYTES = 1_000_000
-_MOVERS = ("mv", "gmv")
+_MOST_MOVED_FILES = 20
 _MODE_CHANGERS = ("chmod", "chown", "chgrp")
 # When two effects reach one file, the later kind here serves both.
 _STRENGTH = (PERMISSIONS, HARD_LINK, COPY, BLOB, FOLDER, SYMLINK, PIPE)
@@ -44,7 +45,7 @@ def is_wanted(effect: Effect) -> bool:
 
 
 def _is_mv(effect: Effect) -> bool:
-    return effect.kind == "move" and effect.call is not None and effect.call.program in _MOVERS
+    return effect.kind == "move" and effect.call is not None and effect.call.program in MOVERS
 
 
 class Selection:
@@ -68,6 +69,10 @@ class Selection:
 
     def bytes(self, *kinds: str) -> int:
         return sum(record.size for record in self.records.values() if record.kind in (kinds or (COPY, HARD_LINK)))
+
+    def deletes(self, path: str) -> bool:
+        whole = (loss for loss in self._survey.losses if loss.effect.kind == "delete" and loss.exact and loss.folders)
+        return any(is_within(path, root) for loss in whole if loss.effect.recursive for root in loss.roots)
 
     def _add(self, loss: Loss) -> None:
         effect = loss.effect
@@ -115,17 +120,15 @@ class Selection:
         """A move is undone by moving back. A small file is kept as well, in case it is gone by then."""
         self.counted &= loss.complete or not loss.effect.glob
         files = {item.path: item for item in loss.files}
-        landed = [landing for _, landing, _ in self.moves]
         for source, landing in loss.moves:
             item = files.get(source) or look_at(source)
-            if item is None and not any(is_within(source, earlier) for earlier in landed):
+            if item is None and not any(is_within(source, earlier) for _, earlier, _ in self.moves):
                 continue  # the line makes it first, as in `sort a > new && mv new a`
             if item and self._is_disposable(item, loss.effect) and self._is_disposable_place(landing):
                 continue
             self.moves.append((source, landing, Record(source, PERMISSIONS, item.status) if item else None))
-            is_small = item and item.size <= min(_MOVED_FILE_BYTES, self._spare_bytes)
+            is_small = item and item.size <= _MOVED_FILE_BYTES and len(self.moves) <= _MOST_MOVED_FILES
             if item and source in files and is_small and not self._is_disposable(item, loss.effect):
-                self._spare_bytes -= item.size
                 self._put(item, kind_for(item, unlinks=False))
 
     def _is_disposable(self, item: Item, effect: Effect) -> bool:

@@ -143,10 +143,11 @@ class Store:
         people = [slot for slot in self.slots if slot.actor != "agent" and slot is not newest]
         excess = self.held() - settings["undo.max_total_mb"] * MEGABYTE
         agents_excess = self.held("agent") - settings["undo.max_agent_mb"] * MEGABYTE
-        while agents and (excess > 0 or agents_excess > 0 or len(agents) >= MOST_ENTRIES):
+        is_agents = newest.actor == "agent"
+        while agents and (excess > 0 or agents_excess > 0 or len(agents) + is_agents > MOST_ENTRIES):
             excess, agents_excess = excess - agents[0].bytes, agents_excess - agents[0].bytes
             self.drop(agents.pop(0))
-        while people and newest.actor != "agent" and (excess > 0 or len(people) >= MOST_ENTRIES):
+        while people and not is_agents and (excess > 0 or len(people) >= MOST_ENTRIES):
             excess -= people[0].bytes
             self.drop(people.pop(0))
 
