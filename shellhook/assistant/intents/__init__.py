@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from shellhook.assistant.intents import ranking, table, templates, tokens
 from shellhook.assistant.intents.ranking import Reading
 from shellhook.assistant.intents.sentence import Sentence
-from shellhook.assistant.intents.values import Reference, Value
 from shellhook.core import i18n
 
 LONGEST_REQUEST = 400
@@ -43,30 +42,20 @@ def match(request: str, *, cwd: str, flavour: str, resolve: Callable[[str], str 
     sentence = Sentence(request, tokens.read(request, vocabulary, cwd), vocabulary, cwd)
     language = 1 if i18n.language() == "zh" or tokens.is_chinese(request) else 0
 
-    def answer(reading: Reading, values: dict[str, Value]) -> Match:
+    def answer(reading: Reading) -> Match:
         intent = reading.intent
-        command = templates.render(intent[flavour], values, reading.concepts, flavour, cwd)
+        command = templates.render(intent[flavour], reading.values, reading.concepts, flavour, cwd)
         return Match(intent["id"], intent["intent"][language], command, intent["reason"][language], reading.score)
 
     readings = ranking.rank(sentence, intents)
-    unused = readings[0].unused if readings else sentence.meaningful_words()
+    while readings and not readings[0].unused and (reference := readings[0].reference):
+        path = resolve(reference.phrase) if resolve else None
+        if not path:
+            return Matches(unused=[reference.phrase])
+        # What the phrase stands for may change the intent: "extract it" depends on the kind of archive.
+        sentence = sentence.with_path(reference.span, path)
+        readings = ranking.rank(sentence, intents)
     if ranking.is_sure(readings):
-        values, unused = _resolved(readings[0].values, resolve)
-        if not unused:
-            return Matches(answer(readings[0], values))
-    offers = [answer(reading, reading.values) for reading in readings if ranking.is_worth_offering(reading)]
-    return Matches(None, offers[:_MOST_CANDIDATES], unused)
-
-
-def _resolved(
-    values: dict[str, Value], resolve: Callable[[str], str | None] | None
-) -> tuple[dict[str, Value], list[str]]:
-    """The values with each referring phrase turned into a path, and the phrase that led nowhere, if any."""
-    settled = dict(values)
-    for slot, value in values.items():
-        if isinstance(value, Reference):
-            path = value.settle(resolve(value.phrase) if resolve else None)
-            if path is None:
-                return values, [value.phrase]
-            settled[slot] = path
-    return settled, []
+        return Matches(answer(readings[0]))
+    offers = [answer(reading) for reading in readings if ranking.is_worth_offering(reading)]
+    return Matches(None, offers[:_MOST_CANDIDATES], readings[0].unused if readings else sentence.meaningful_words())

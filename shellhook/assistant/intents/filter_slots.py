@@ -9,6 +9,7 @@ from shellhook.assistant.intents.sentence import CERTAIN, CUED, GLUE, LIKELY, Fi
 from shellhook.assistant.intents.values import Age, Globs, Size, Text
 
 _EXTENSION = re.compile(r"\*?\.(\w{1,10}(?:\.gz)?)")
+_JUNK = frozenset({"*.tmp", "*.pyc", "*.bak", "*.swp", "*.orig", "*.o", "*.class"})
 _KIND_NOUNS = frozenset({"file", "extension", "ending", "script", "code"})
 
 
@@ -32,7 +33,7 @@ def _extensions(sentence: Sentence, index: int) -> list[str]:
     if found and (token.text.startswith("*") or is_extension(sentence, index)):
         return [found[1]]
     if found and sentence.concept(index + 1) == "file" and sentence.tokens[index + 1].is_plural:
-        return [found[1]]
+        return [found[1]] if found[1].islower() and found[1] != "env" else []
     if token.kind != "word":
         return []
     if token.key not in sentence.vocabulary.kinds:
@@ -43,7 +44,7 @@ def _extensions(sentence: Sentence, index: int) -> list[str]:
 
 
 def kinds(sentence: Sentence) -> Iterator[Fill]:
-    """ "Python files", "jpgs and pngs", "*.log", "图片"."""
+    """Kinds of file: "Python files", "jpgs and pngs", "*.log", "图片"."""
     index = 0
     while index < len(sentence.tokens):
         start, extensions = index, list(_extensions(sentence, index))
@@ -51,11 +52,18 @@ def kinds(sentence: Sentence) -> Iterator[Fill]:
             if not (more := _extensions(sentence, index + 2)):
                 break
             index, extensions = index + 2, extensions + more
-        index += 1
+        # In "png images" the second word only says what a png is.
+        broader = _extensions(sentence, index + 1) if extensions and index + 1 < len(sentence.tokens) else []
+        index += 1 + (set(extensions) < set(broader))
         span = range(start, index)
         if extensions and (credit := _kind_credit(sentence, span)):
             globs = Globs(tuple(f"*.{extension}" for extension in dict.fromkeys(extensions)))
             yield Fill(globs, span, credit, sentence.around(span, _KIND_NOUNS | {"named"}))
+
+
+def junk(sentence: Sentence) -> Iterator[Fill]:
+    """The kinds that "clean up" may delete. To clean up Python files is not to lose them."""
+    return (fill for fill in kinds(sentence) if isinstance(fill.value, Globs) and _JUNK.issuperset(fill.value.globs))
 
 
 def _kind_credit(sentence: Sentence, span: range) -> float:
@@ -136,9 +144,9 @@ def folder_name(sentence: Sentence) -> Iterator[Fill]:
         nouns = sentence.around(span, {"folder", "named"})
         is_well_known = token.text.lower() in sentence.vocabulary.names["folder"]
         is_introduced = sentence.is_named(index) and sentence.says("folder")
-        if (is_well_known or is_introduced) and not sentence.before(index).keys() & {"in", "from", "except"}:
-            if "within" not in sentence.after(index):
-                yield Fill(Globs((token.text,)), span, CERTAIN, nouns)
+        is_a_place = sentence.before(index).keys() & {"in", "from", "except"} or "within" in sentence.after(index)
+        if (is_well_known or is_introduced) and not is_a_place:
+            yield Fill(Globs((token.text,)), span, CERTAIN, nouns)
 
 
 def excluded(sentence: Sentence) -> Iterator[Fill]:

@@ -18,6 +18,7 @@ _REFERRING_NOUNS = {"file": "file", "config": "file", "log": "file", "script": "
     "tar": "file",
     "zip": "file",
 }
+_COMMON_FOLDERS = ("log", "backup", "image", "config", "script", "download", "test", "build", "archive")
 _LONGEST_PLACE = 4
 _INSIDE = frozenset({"in", "within", "from"})
 
@@ -45,7 +46,11 @@ class PathSlot:
         before, after = sentence.before(span.start), sentence.after(span.stop - 1)
         if self.role == "target":
             follows_source = span.stop == len(sentence.tokens) == 3 and sentence.tokens[1].kind != "word"
-            return bool(before.keys() & {"to", "point"}) or follows_source or sentence.concept(span.start) == "here"
+            return (
+                bool(before.keys() & {"to", "point", "named"})
+                or follows_source
+                or sentence.concept(span.start) == "here"
+            )
         if self.role in ("whole", "new") and ("in" in before or "within" in after):
             return False
         return "except" not in before and ("to" not in before or self.role != "whole")
@@ -75,7 +80,7 @@ class PathSlot:
     def _credit(self, sentence: Sentence, index: int, exists: bool, has_noun: bool) -> float:
         token = sentence.tokens[index]
         if token.kind == "quoted":
-            return CERTAIN if exists or _PATH.fullmatch(token.text) else CUED if has_noun else LIKELY
+            return CERTAIN if exists or _PATH.fullmatch(token.text) else CUED if has_noun else self._unchecked()
         if token.kind == "literal":
             if not exists and (_NOT_A_PATH.fullmatch(token.text) or filter_slots.is_extension(sentence, index)):
                 return 0
@@ -83,15 +88,27 @@ class PathSlot:
         if token.kind not in ("word", "number") or token.concept in GLUE:
             return 0
         if sentence.is_named(index):
-            return CUED
+            return CUED * (has_noun and self._is_folder(sentence, index) if self.holds == "folder" else True)
         is_placed = has_noun or not _INSIDE.isdisjoint(sentence.before(index)) or "within" in sentence.after(index)
         if exists:
-            return CERTAIN if is_placed or self.role == "target" or not token.concept else DOUBTFUL
-        if self.role == "new" and token.concept in ("log", "backup", "image", "config", "script", "download"):
-            return LIKELY * has_noun
-        if sentence.is_free(index) and token.key not in sentence.vocabulary.kinds:
-            return CUED if has_noun else LIKELY * (self.role == "new")
-        return LIKELY * (has_noun and token.concept in ("backup", "archive", "log", "config"))
+            if is_placed or self.role == "target" or not token.concept:
+                return CERTAIN
+            return CUED if token.is_plural else DOUBTFUL  # "logs" may be either
+        if self.role == "new" and token.concept in _COMMON_FOLDERS:
+            return LIKELY * self._is_folder(sentence, index)
+        if sentence.is_free(index) and (token.key not in sentence.vocabulary.kinds or self._is_folder(sentence, index)):
+            # "To src_old" is a new name, but "to production" could be anything.
+            is_coined = self.role == "target" and "_" in token.text
+            return CUED if has_noun else LIKELY * (self.role == "new" or is_coined)
+        return LIKELY * (self._is_folder(sentence, index) and token.concept in _COMMON_FOLDERS)
+
+    @staticmethod
+    def _is_folder(sentence: Sentence, index: int) -> bool:
+        return bool(sentence.around(range(index, index + 1), {"folder"}))
+
+    def _unchecked(self) -> float:
+        """Quoted words that are not on the disk are more likely text than a place to look in."""
+        return 0 if self.role == "source" else LIKELY
 
     def _places(self, sentence: Sentence) -> Iterator[Fill]:
         """Well-known files and folders: "the hosts file", "nginx 日志", "my downloads"."""
@@ -108,10 +125,11 @@ class PathSlot:
                     yield Fill(Paths((path.rstrip("/") or "/",)), span, CUED, sentence.around(span, {shape}))
 
     def _references(self, sentence: Sentence) -> Iterator[Fill]:
-        """ "It", "that file", "the nginx config"."""
+        """Phrases such as "it", "that file" and "the nginx config"."""
         for index, token in enumerate(sentence.tokens):
             if token.concept == "it" and self.holds != "folder":
-                yield Fill(Reference(token.text, self.endings), range(index, index + 1), 0)
+                span = range(index, index + 1)
+                yield Fill(Reference(token.text, span), span, 0)
             shape = _REFERRING_NOUNS.get(token.concept) or "file" * (token.key in sentence.vocabulary.kinds)
             if not shape or token.is_plural or self.holds not in ("", shape):
                 continue
@@ -121,11 +139,13 @@ class PathSlot:
             is_described = start < index or token.concept not in ("file", "folder")
             if sentence.concept(start - 1) == "that" or (is_described and sentence.concept(start - 1) in ("the", "my")):
                 span = range(start - 1, index + 1)
-                yield Fill(Reference(sentence.text(span), self.endings), span, DOUBTFUL)
+                credit = DOUBTFUL if is_described else CERTAIN + DOUBTFUL  # "that file" is never files in general
+                yield Fill(Reference(sentence.text(span), span), span, credit)
 
 
 def _describes(sentence: Sentence, index: int) -> bool:
-    return sentence.is_free(index) or sentence.concept(index) in ("config", "log", "error", "zip", "tar", "that")
+    is_program = sentence.tokens[index].key in sentence.vocabulary.names["service"]
+    return is_program or sentence.is_free(index) or sentence.concept(index) in ("config", "log", "error", "zip", "tar")
 
 
 def _spelled_on_disk(sentence: Sentence, word: str) -> str:
@@ -135,7 +155,7 @@ def _spelled_on_disk(sentence: Sentence, word: str) -> str:
 
 
 def _lists(sentence: Sentence, fills: list[Fill]) -> list[Fill]:
-    """ "a.txt, b.txt and c.txt" as one value."""
+    """Paths in a row, such as "a.txt, b.txt and c.txt", as one value."""
     runs: list[list[Fill]] = []
     for fill in fills:
         gap = range(runs[-1][-1].span.stop, fill.span.start) if runs else range(0)
@@ -153,11 +173,21 @@ def _as_one(sentence: Sentence, run: list[Fill]) -> Fill:
     return Fill(paths, span, min(fill.credit for fill in run), sentence.around(span, {"file", "folder", "named"}))
 
 
+def emptied(sentence: Sentence) -> Iterator[Fill]:
+    """A folder whose content is to go. It has to be written out and to exist: never "here" or "home"."""
+    for fill in PathSlot("folder")(sentence):
+        written = sentence.tokens[fill.span.start].text
+        is_inside = "in" in sentence.before(fill.span.start) or "within" in sentence.after(fill.span.start)
+        if (is_inside or sentence.says("clear", "content")) and (sentence.on_disk(written) or "/" in written):
+            yield fill
+
+
 def link_name(sentence: Sentence) -> Iterator[Fill]:
     """The side of a link that is made. It is not there yet, which tells it from the side that is pointed to."""
     for fill in PathSlot(role="new")(sentence):
-        before = sentence.before(fill.span.start)
-        if not sentence.on_disk(sentence.text(fill.span)) and not before.keys() & {"to", "point"}:
+        is_verb = sentence.concept(0) in ("symlink", "link")  # "link a to b" makes b
+        is_pointed_to = not is_verb and sentence.before(fill.span.start).keys() & {"to", "point"}
+        if not sentence.on_disk(sentence.text(fill.span)) and not is_pointed_to:
             yield fill
 
 

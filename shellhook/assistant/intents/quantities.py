@@ -34,7 +34,8 @@ _TOUCHED = "modified|changed|touched|updated|edited"
 
 _SIZE = re.compile(
     rf"{_START}(?:(?:(?P<more>(?:bigger|larger|greater|more|heavier) th[ae]n|over|above|exceed(?:s|ing)?|at least"
-    rf"|>=?|大于|超过|超出|高于)|(?P<less>(?:smaller|less) th[ae]n|under|below|at most|<=?|小于|不到|不足|不超过|低于))\s*)?"
+    rf"|>=?|大于|超过|超出|高于)"
+    r"|(?P<less>(?:smaller|less) th[ae]n|under|below|at most|<=?|小于|不到|不足|不超过|低于))\s*)?"
     rf"(?P<amount>{_AMOUNT})\s*个?(?P<unit>[kmgt](?:i?b)?|(?:kilo|mega|giga|tera)?bytes?|megs?|gigs?|兆|字节){_END}"
     r"(?:\s*(?:(?P<up>\+|or (?:more|bigger|larger)|and up|以上)|(?P<down>or (?:less|smaller)|以下|以内)))?",
     re.IGNORECASE,

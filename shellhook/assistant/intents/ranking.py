@@ -32,6 +32,10 @@ class Reading:
     is_negated: bool
 
     @property
+    def reference(self) -> Reference | None:
+        return next((value for value in self.values.values() if isinstance(value, Reference)), None)
+
+    @property
     def order(self) -> tuple[bool, float]:
         return not self.unused, round(self.credit - len(self.unused), 3)
 
@@ -63,7 +67,7 @@ def is_sure(readings: list[Reading]) -> bool:
 
 def is_worth_offering(reading: Reading) -> bool:
     """A change that overlooks a "not" or an "except" would do what the person ruled out."""
-    if any(isinstance(value, Reference) for value in reading.values.values()):
+    if reading.reference:
         return False
     return reading.score >= _WORTH_OFFERING and not (reading.is_negated and reading.intent["changes"])
 
@@ -103,6 +107,8 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
     allowed = intent["words"] | (frozenset() if intent["changes"] else _ASKING)
     others = {place: token for place, token in rest.items() if token.concept not in GLUE | key_words}
     unused = [token for place, token in others.items() if token.concept not in allowed and place not in absorbed]
+    if intent["changes"] and sentence.concept(0) in ("be", "have"):
+        unused.append(sentence.tokens[0])  # "is port 80 free" is a question
     credit = _concept_count(key_words) + _ALLOWED_WORD * (len(others) - len(unused))
     credit += sum(fill.credit * _weight(sentence, fill) for fill in chosen.values())
     return Reading(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from shellhook.assistant.intents.tokens import Token
@@ -16,7 +16,7 @@ GLUE = frozenset(
     {"filler", "the", "that", "it", "my", "and", "to", "in", "within", "from", "for", "of", "with", "all", "here"}
     | {"current", "be", "have", "by"}
 )
-_SEE_THROUGH = frozenset({"the", "that", "my", "be"})
+_SEE_THROUGH = frozenset({"the", "that", "my", "be", "all"})
 _NOUNS = frozenset({"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"})
 
 # How much of a token a slot explains. An intent's own words count 1, and words that it merely allows count 0.5.
@@ -39,6 +39,11 @@ class Sentence:
     vocabulary: Vocabulary
     cwd: str
 
+    def with_path(self, span: range, path: str) -> Sentence:
+        """The same request with a path in the place of some words."""
+        token = Token(self.tokens[span.start].start, self.tokens[span.stop - 1].end, path, "quoted")
+        return replace(self, tokens=[*self.tokens[: span.start], token, *self.tokens[span.stop :]])
+
     def concept(self, index: int) -> str:
         return self.tokens[index].concept if 0 <= index < len(self.tokens) else ""
 
@@ -52,7 +57,7 @@ class Sentence:
         return [token.text for token in self.tokens if token.concept not in GLUE and token.concept != "show"]
 
     def before(self, index: int) -> dict[str, int]:
-        """The concepts that lead up to a token, with their places: `to`, `folder` and `named` in "to a folder named X"."""
+        """The concepts before a token, with their places: `to`, `folder` and `named` in "to a folder named X"."""
         found: dict[str, int] = {}
         for place in range(index - 1, -1, -1):
             concept = self.concept(place)

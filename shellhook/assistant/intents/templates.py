@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Set
 from shellhook.assistant.intents.values import Style, Value
 
 _SLOT = re.compile(r"<([a-z]+)(?::([a-z]+))?(?:=([^<>]*))?>")
-_OPTIONAL = re.compile(r"\[\[(?!:)(?:(if|unless) (\S+):)?(.*?)\]\]")
+_OPTIONAL = re.compile(r"\[\[(?!:)(?:(if|unless) ([^\s:]+):)?(.*?)\]\]")
 
 Piece = tuple[str, set[str], str]  # "always", "optional", "if" or "unless"; the condition; the text
 Template = list[Piece]

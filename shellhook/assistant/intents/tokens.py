@@ -21,6 +21,7 @@ _QUOTED = re.compile(
 )
 _URL = re.compile(f"[a-z]+://[^\\s{HAN}{_STOPS}]*[^\\s{HAN}{_STOPS}.,?!]")
 _ATOM = re.compile(f"[{HAN}]|[,;，；、]|[^\\s{HAN}{_STOPS},;]+")
+_CHOICE = re.compile(r"(?![有是能通可装])(\w)[不没]\1")  # 高不高 asks 高吗
 _RANGE = re.compile(r"(\d+)[-~](\d+)")
 _WORD = re.compile(r"[^\W\d_][\w'’+-]*|\d+[a-z][\w-]*", re.IGNORECASE)
 
@@ -53,7 +54,7 @@ def read(request: str, vocabulary: Vocabulary, cwd: str) -> list[Token]:
     for token in _values(request, cwd):
         if not any(token.start < other.end and other.start < token.end for other in tokens):
             tokens.append(token)
-    rest = request
+    rest = _CHOICE.sub(lambda found: found[1] + "吗".ljust(len(found[0]) - 1), request)
     for token in tokens:
         rest = rest[: token.start] + " " * (token.end - token.start) + rest[token.end :]
     tokens += [atom for found in _ATOM.finditer(rest) for atom in _atoms(found, vocabulary)]
@@ -121,7 +122,9 @@ def _segment(atoms: list[Token], request: str, vocabulary: Vocabulary) -> list[T
         for start in range(end - 1, max(end - _LONGEST_PHRASE, 0) - 1, -1):
             if atoms[start].kind != "word":
                 break
-            phrase = " ".join(atom.key for atom in atoms[start:end])
+            phrase = " ".join(stem(atom.text) for atom in atoms[start:end])
+            if not vocabulary.knows(phrase):
+                phrase = " ".join(atom.key for atom in atoms[start:end])
             # An English place stays as its words, which may turn out to mean something else.
             if phrase in vocabulary.concepts or (vocabulary.knows(phrase) and is_chinese(phrase[0])):
                 begin, concept = atoms[start].start, vocabulary.concepts.get(phrase, "")

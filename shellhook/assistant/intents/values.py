@@ -86,10 +86,7 @@ class Reference:
     """A phrase such as "that file", which only the caller can turn into a path."""
 
     phrase: str
-    endings: tuple[str, ...] = ()
-
-    def settle(self, path: str | None) -> Paths | None:
-        return Paths((path,)) if path and path.lower().endswith(self.endings or "") else None
+    span: range
 
     def render(self, style: Style) -> str:
         return style.word(self.phrase)

@@ -51,6 +51,8 @@ class Vocabulary:
         plain = stem(word)
         if len(word) < _SHORTEST_TYPO or not (word.isascii() and word.isalpha()) or self.knows(plain):
             return plain
+        if verb := self._verb_of(plain):
+            return verb
         if plain in self.ordinary or any(word.lower() in names for names in self.names.values()):
             return plain
         from rapidfuzz import process
@@ -63,6 +65,12 @@ class Vocabulary:
                 return slips[0]
         swapped = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(1, len(word) - 1))
         return next((known for known in map(stem, swapped) if known in self.concepts), plain)
+
+    def _verb_of(self, word: str) -> str:
+        """`watch` for "watching", `hit` for "hitting" and `compare` for "comparing"."""
+        root = word.removesuffix("ing")
+        forms = (root, root + "e", root[:-1]) if root != word and len(root) > 2 else ()
+        return next((form for form in forms if form in self.concepts and len(form) > 2), "")
 
 
 def _is_slip(typed: str, known: str) -> bool:

@@ -10,6 +10,7 @@ from shellhook.assistant.intents.sentence import CERTAIN, CUED, DOUBTFUL, GLUE, 
 from shellhook.assistant.intents.values import Text
 
 _TEXT_CUES = frozenset({"contain", "word", "for", "search", "grep", "replace", "prefix", "ending"})
+_ABOUT_TEXT = ("contain", "search", "grep", "line", "word", "code", "replace", "change", "use", "where")
 _LONGEST_TEXT = 4
 
 
@@ -34,8 +35,15 @@ class NumberSlot:
             yield Fill(Text(str(token.quantity)), span, CERTAIN if nouns else CUED, nouns)
 
 
+def port(sentence: Sentence) -> Iterator[Fill]:
+    yield from NumberSlot(highest=65535, nouns=("port",), never=("pid", "process"))(sentence)
+    for index, token in enumerate(sentence.tokens):
+        if found := re.fullmatch(r"(?:localhost|127\.0\.0\.1):(\d{1,5})", token.text):
+            yield Fill(Text(found[1]), range(index, index + 1), CUED)
+
+
 def line_number(sentence: Sentence) -> Iterator[Fill]:
-    """ "Line 5", "第5行" and "the 5th line", but not "5 lines"."""
+    """Reads "line 5", "第5行" and "the 5th line", but not "5 lines"."""
     for fill in NumberSlot()(sentence):
         index = fill.span.start
         is_ordinal = not sentence.text(fill.span).isdigit() and sentence.text(fill.span).endswith(
@@ -56,8 +64,8 @@ def lines(sentence: Sentence) -> Iterator[Fill]:
 def column(sentence: Sentence) -> Iterator[Fill]:
     yield from NumberSlot(highest=999)(sentence)
     for index, token in enumerate(sentence.tokens):
-        if token.concept in ("first", "last") and sentence.concept(index + 1) == "column":
-            yield Fill(Text("1" if token.concept == "first" else "NF"), range(index, index + 1), CERTAIN)
+        if token.concept == "first" and sentence.concept(index + 1) == "column":
+            yield Fill(Text("1"), range(index, index + 1), CERTAIN)
 
 
 @dataclass(frozen=True)
@@ -107,11 +115,20 @@ class NameSlot:
         if token.kind not in ("quoted", "literal") and not sentence.is_named(index):
             # In "unhealthy containers" the word picks some out. Only processes share a name.
             describes = sentence.concept(index + 1) == self.noun and sentence.tokens[index + 1].is_plural
-            if not sentence.is_free(index) or (describes and self.noun != "process"):
+            is_free = sentence.is_free(index) and token.key not in sentence.vocabulary.kinds
+            if not is_free or (describes and self.noun != "process"):
                 return 0
         if nouns:
             return LIKELY if token.is_typo else CUED
+        if self.noun == "branch" and not _could_be_branch(sentence, token.text):
+            return 0
         return 0 if self.needs_cue or token.is_typo or sentence.on_disk(token.text) == "file" else LIKELY
+
+
+def _could_be_branch(sentence: Sentence, name: str) -> bool:
+    """Tells `switch to fix/login` from `switch to vim`."""
+    is_there = sentence.on_disk(f".git/refs/heads/{name}")
+    return bool(is_there) or not name.isalnum() or sentence.says("git", "this branch")
 
 
 def text(sentence: Sentence) -> Iterator[Fill]:
@@ -123,7 +140,7 @@ def text(sentence: Sentence) -> Iterator[Fill]:
         cues = sentence.around(span, {"word"})
         if credit := _text_credit(sentence, index):
             yield Fill(Text(token.text), span, credit, cues)
-        if token.concept not in GLUE and before.keys() & _TEXT_CUES and (phrase := _phrase(sentence, index)):
+        if token.concept not in GLUE and before.keys() & {*_TEXT_CUES, "find"} and (phrase := _phrase(sentence, index)):
             yield Fill(Text(sentence.text(phrase)), phrase, DOUBTFUL, cues)
 
 
@@ -141,8 +158,13 @@ def _text_credit(sentence: Sentence, index: int) -> float:
     if token.kind != "word":
         is_file = sentence.on_disk(token.text) or token.text.startswith(("*.", "~", "."))
         return 0 if is_file else LIKELY if is_cued else DOUBTFUL * (token.kind == "literal")
+    if index == 0 and sentence.request.isascii():
+        return 0  # an English request opens with its verb
     if sentence.is_free(index):
-        return CUED if is_cued else LIKELY
+        # Alone, "find all screenshots" is about files. Something else has to show that text is meant.
+        in_file = any(sentence.on_disk(other.text) == "file" for other in sentence.tokens)
+        is_text = in_file or not token.text.isalpha() or not token.text.islower() or sentence.says(*_ABOUT_TEXT)
+        return CUED if is_cued else LIKELY * is_text
     is_plain_cue = bool(before.keys() & (_TEXT_CUES - {"for", "search"})) or sentence.concept(index + 1) == "in"
     if token.concept in ("file", "folder", "line", "word", "contain") or not is_cued:
         return 0
@@ -158,8 +180,10 @@ def _phrase(sentence: Sentence, start: int) -> range | None:
             break
         stop += 1
     is_closed = sentence.concept(stop) in ("in", "of") or (
-        "contain" in sentence.before(start) and stop == len(sentence.tokens)
+        stop == len(sentence.tokens) and ("contain" in sentence.before(start) or sentence.says("within"))
     )
+    if "find" in sentence.before(start) and not sentence.says("within"):
+        return None
     return range(start, stop) if is_closed and 1 < stop - start <= _LONGEST_TEXT else None
 
 

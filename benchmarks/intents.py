@@ -1,0 +1,82 @@
+"""How often the local table answers rightly, and how fast. With `--misses`, it also prints each request that it missed.
+
+`data/requests-N.tsv` holds model-written, model-labelled requests: the words, a tab, and a regular expression that a
+right command matches, or `-` where any sure answer is wrong. The table was tuned on every batch but the last.
+"""
+
+import re
+import statistics
+import sys
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.common import ROOT, Row, milliseconds, process_medians, report, scratch_home
+from shellhook.assistant import intents
+
+BATCHES = sorted((ROOT / "benchmarks/data").glob("requests-*.tsv"))
+FILES = """README.md Makefile package.json config.yaml notes.txt report.pdf deploy.sh server.log error.log access.log
+users.csv data.json old.txt new.txt backup.tar.gz photos.zip video.mp4 main.py .env 会议纪要.docx src/app.py
+src/utils.js docs/index.md logs/app.log build/out.js dist/app.js images/logo.png tests/test_app.py
+node_modules/a/index.js archive/2020.txt"""
+
+
+def make_project(folder: Path) -> Path:
+    for name in FILES.split():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    return folder
+
+
+def outcomes(batch: Path, cwd: Path) -> list[tuple[str, str, str]]:
+    """For each request: `right`, `wrong`, `unanswered` or `declined` (rightly), its words, and the command."""
+    results = []
+    for line in batch.read_text(encoding="utf-8").splitlines():
+        request, expected = line.split("\t")
+        best = intents.match(request, cwd=str(cwd), flavour="gnu").best
+        if best is None:
+            results.append(("declined" if expected == "-" else "unanswered", request, ""))
+        else:
+            is_right = expected != "-" and re.search(expected, best.command)
+            results.append(("right" if is_right else "wrong", request, best.command))
+    return results
+
+
+def _rates(batch: Path, cwd: Path) -> Row:
+    counts = Counter(outcome for outcome, _, _ in outcomes(batch, cwd))
+    rates = ", ".join(
+        f"{counts[name] / counts.total():.0%} {name}" for name in ("right", "wrong", "unanswered", "declined")
+    )
+    is_untuned = batch == BATCHES[-1]
+    what = f"Local answers, {counts.total()} {'unseen' if is_untuned else 'tuned-on'} requests ({batch.stem})"
+    return what, rates, "60% right, at most 5% wrong" if is_untuned else ""
+
+
+def measure() -> list[Row]:
+    with scratch_home() as home:
+        cwd = make_project(home / "project")
+        rows = [_rates(batch, cwd) for batch in BATCHES]
+        requests = [request for _, request, _ in outcomes(BATCHES[-1], cwd)]
+        warm = [milliseconds(lambda r=request: intents.match(r, cwd=str(cwd), flavour="gnu")) for request in requests]
+        ask = [str(Path(sys.executable).with_name("shellhook")), "ask", "--json", "--no-run"]
+        samples = ["biggest files under here", "最近20分钟 nginx 日志里有多少 5xx"]
+        whole = process_medians([[*ask, sample] for sample in samples], b"", cwd, runs=10)
+    return [
+        *rows,
+        ("Matching one request, warm", f"median {statistics.median(warm):.1f} ms", ""),
+        ("Local answer, whole process", f"median {max(whole):.0f} ms", "300 ms"),
+    ]
+
+
+def _print_misses() -> None:
+    with scratch_home() as home:
+        cwd = make_project(home / "project")
+        for batch in BATCHES:
+            for outcome, request, command in outcomes(batch, cwd):
+                if outcome in ("wrong", "unanswered"):
+                    print(batch.stem, outcome, request, command, sep="\t")
+
+
+if __name__ == "__main__":
+    if "--misses" in sys.argv:
+        _print_misses()
+    report(measure())

@@ -1,0 +1,170 @@
+"""How requests are read: values, quoting, and above all what is not answered."""
+
+import os
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from shellhook.assistant import intents
+from shellhook.assistant.intents import table
+from shellhook.core import i18n
+from tests.assistant.intents.scratch import make_folder
+from tests.support import require, write
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return make_folder(tmp_path_factory.mktemp("matching").resolve())
+
+
+def ask(words, cwd, flavour="gnu", resolve=None):
+    return intents.match(words, cwd=str(cwd), flavour=flavour, resolve=resolve)
+
+
+@pytest.mark.parametrize(
+    ("words", "part"),
+    [
+        ("files over 1.5 GB", "-size +1536M"),
+        ("files smaller than 1M", "-size -1048576c"),
+        ("100M以上的文件", "-size +100M"),
+        ("files not modified in six months", "-mtime +180"),
+        ("files older than a day", "-mtime +0"),
+        ("30天没动过的文件", "-mtime +30"),
+        ("半小时内修改的文件", "-mmin -30"),
+        ("files changed yesterday", "-daystart -mtime 1"),
+        ("first twenty-five lines of notes.txt", "head -n 25 "),
+        ("notes.txt 前一百五十行", "head -n 150 "),
+        ("find jpg and png files", r"\( -name '*.jpg' -o -name '*.jpeg' -o -name '*.png' \)"),
+        ("search for connection refused in app.log", "'connection refused' app.log"),
+        ("grep TODO ignoring case, skip node_modules", "-rnIi --exclude-dir=node_modules TODO"),
+        ("biggest files in my downloads", "find ~/Downloads "),
+        ("show the readme", "cat README.md"),
+        ("把报告.docx复制到 docs", "cp -Ri 报告.docx docs"),
+        ("lagrest fiels", "sort -rh"),
+        ("\ufeffDISK  SPACE\r\n", "df -h"),
+    ],
+)
+def test_values_come_from_the_request(words, part, folder):
+    assert part in ask(words, folder).best.command
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "don't delete the build folder",
+        "不要删除 build 目录",
+        "delete all txt files except notes.txt",
+        "delete build then restart nginx",
+        "delete everything here",
+        "delete the oldest file",
+        "delete duplicate files",
+        "delete files modified 3 days ago",
+        "did I delete notes.txt",
+        "show deleted log files",
+        "remove TODO from notes.txt",
+        "删除旧文件.txt",
+        "clean up the python files",
+        "kill idle processes",
+        "stop unhealthy containers",
+        "merge topic into main",
+        "switch to vim",
+        "copy notes.txt to the clipboard",
+        "files not owned by root",
+        "what is a symlink",
+        "tell me a joke",
+        "delete notes.txt\x1b[2J",
+        "disk space " * 100,
+        "",
+    ],
+)
+def test_what_is_not_understood_whole_gets_no_sure_answer(words, folder):
+    assert ask(words, folder).best is None
+
+
+def test_a_question_is_never_answered_with_a_change(folder):
+    assert ask("is port 8080 free", folder).best.id == "network.port"
+
+
+def test_a_near_miss_is_offered_with_the_words_that_it_leaves_out(folder):
+    found = ask("biggest encrypted files", folder)
+    assert (found.best, found.candidates[0].id, found.unused) == (None, "search.biggest", ["encrypted"])
+
+
+def test_a_change_that_overlooks_an_exception_is_not_even_offered(folder):
+    found = ask("delete all txt files except notes.txt", folder)
+    assert not any("delete" in candidate.id for candidate in found.candidates)
+
+
+def test_a_word_that_is_a_folder_and_a_kind_gives_both(tmp_path):
+    write(tmp_path / "logs/a.txt")
+    found = ask("delete logs", tmp_path)
+    assert found.best is None
+    assert {candidate.id for candidate in found.candidates} >= {"files.delete-folder", "search.delete"}
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+@pytest.mark.parametrize("name", ["-rf", "a b", "it's", "$(touch made)", "*", "=ls", "a;b", "报告 1.txt", "!x"])
+def test_an_awkward_name_stays_one_name(shell, name, tmp_path):
+    for each in (name, "bystander"):
+        write(tmp_path / each)
+    command = ask(f'delete the file "{name}"', tmp_path).best.command
+    subprocess.run([require(shell), "-c", command], cwd=tmp_path, check=True)
+    assert os.listdir(tmp_path) == ["bystander"]
+
+
+@pytest.mark.parametrize(("old", "new"), [("a/b", "c&d"), ("it's", "$HOME"), ("1.*", "\\1"), ("[x]", "-n")])
+def test_replaced_text_is_literal(old, new, tmp_path):
+    path = write(tmp_path / "a.txt", f"{old} 1234 x\n")
+    flavour = "bsd" if os.uname().sysname == "Darwin" else "gnu"
+    command = ask(f'replace "{old}" with "{new}" in a.txt', tmp_path, flavour).best.command
+    subprocess.run(["bash", "-c", command], cwd=tmp_path, check=True)
+    assert path.read_text() == f"{new} 1234 x\n"
+
+
+def test_a_tilde_still_means_home(home, tmp_path):
+    write(home / "my stuff/a.txt", "found\n")
+    command = ask('show "~/my stuff/a.txt"', tmp_path).best.command
+    assert subprocess.check_output(["bash", "-c", command], text=True) == "found\n"
+
+
+def test_a_tree_is_removed_by_its_absolute_path(folder):
+    assert ask("remove build and docs", folder).best.command == f"rm -r {folder}/build {folder}/docs"
+
+
+def test_bsd_gets_its_own_form(folder):
+    assert "date -v-20M" in ask("最近20分钟 nginx 日志里有多少 5xx", folder, "bsd").best.command
+
+
+@pytest.mark.parametrize(
+    ("words", "phrase"),
+    [("show that file", "that file"), ("看看那个 nginx 配置", "那个 nginx 配置"), ("count the lines in it", "it")],
+)
+def test_a_referring_phrase_is_resolved_once_and_never_guessed(words, phrase, folder):
+    asked = []
+    found = ask(words, folder, resolve=lambda text: asked.append(text) or "my file.txt")
+    assert (asked, found.best.command.endswith(" 'my file.txt'")) == ([phrase], True)
+    unresolved = ask(words, folder, resolve=lambda text: None)
+    assert (unresolved.best, unresolved.unused) == (None, [phrase])
+
+
+def test_what_a_phrase_stands_for_chooses_the_intent(folder):
+    assert ask("extract it", folder, resolve=lambda text: "site.zip").best.command == "unzip site.zip"
+    assert ask("extract it", folder, resolve=lambda text: "notes.txt").best is None
+
+
+def test_the_locale_chooses_the_language(folder):
+    i18n.use("zh", {})
+    assert ask("disk space", folder).best.intent == "显示磁盘的使用情况"
+
+
+WORDS = sorted({word for entry in table.entries().values() for text in entry["examples"] for word in text.split()})
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=9))
+def test_any_words_give_an_answer_or_none(folder, words):
+    found = ask(" ".join(words), folder)
+    assert not (found.best and (found.candidates or found.unused))
+    assert all(0 <= candidate.score <= 1 and candidate.command for candidate in found.candidates)
