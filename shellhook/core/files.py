@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 def read_text(path: str) -> str:
     """UTF-8 text, without its BOM and with LF line ends."""
     try:
-        with open(path, "rb") as file:
-            return file.read().decode().removeprefix("\ufeff").replace("\r\n", "\n")
+        with open(path, encoding="utf-8") as file:
+            return file.read().removeprefix("\ufeff")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 

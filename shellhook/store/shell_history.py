@@ -1,5 +1,6 @@
 """Reads the history files of bash and zsh."""
 
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ def commands(path: str) -> Iterator[str]:
     is_zsh = "zsh" in os.path.basename(path) or content.startswith(b": ")
     if is_zsh:
         content = _ZSH_ESCAPED_BYTE.sub(lambda found: bytes([found[1][0] ^ 0x20]), content)
-    history = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    history = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
     if _BASH_TIME.search(history):
         untimed, *entries = _BASH_TIME.split(history)
         entries = untimed.split("\n") + entries

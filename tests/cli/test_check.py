@@ -16,7 +16,14 @@ from tests.support import check, make_repository, shellhook, write
 
 @pytest.mark.parametrize(
     ("arguments", "status"),
-    [(["ls"], 0), (["pkill x"], 0), (["reboot"], 1), (["--actor", "agent", "eval $x"], 1), ([], 2), (["--cwd=no", "ls"], 2)],
+    [
+        (["ls"], 0),
+        (["pkill x"], 0),
+        (["reboot"], 1),
+        (["--actor", "agent", "eval $x"], 1),
+        ([], 2),
+        (["--cwd=no", "ls"], 2),
+    ],
 )
 def test_exit_codes(arguments, status):
     done = shellhook("check", *arguments)
@@ -100,8 +107,14 @@ def test_a_damaged_log_is_set_aside_and_a_newer_one_left_alone():
     ("name", "content"),
     [
         ("bash_history", "ls\nreboot\n\nreboot\nfor a in b; do pkill x; done\n"),
-        ("bash_history", "#1700000000\nls\n#1700000001\nreboot\n#1700000002\nreboot\n#1700000003\nif a; then\npkill x\nfi\n"),
-        ("zsh_history", ": 1700000000:0;ls\n: 1700000001:0;reboot\n: 1700000002:0;reboot\n: 1700000003:0;ls\\\npkill x\n"),
+        (
+            "bash_history",
+            "#1700000000\nls\n#1700000001\nreboot\n#1700000002\nreboot\n#1700000003\nif a; then\npkill x\nfi\n",
+        ),
+        (
+            "zsh_history",
+            ": 1700000000:0;ls\n: 1700000001:0;reboot\n: 1700000002:0;reboot\n: 1700000003:0;ls\\\npkill x\n",
+        ),
     ],
 )
 def test_audit_counts_interruptions(name, content, home):

@@ -139,7 +139,8 @@ def test_an_exception_covers_one_rule_in_one_place(home):
 def test_an_exception_ends(monkeypatch):
     shellhook("allow", "power.reboot", "--for", "1h")
     assert check("reboot").action == "allow"
-    monkeypatch.setattr(time, "time", lambda now=time.time(): now + 3601)
+    later = time.time() + 3601
+    monkeypatch.setattr(time, "time", lambda: later)
     assert check("reboot").action == "confirm"
 
 
