@@ -77,6 +77,7 @@ _shellhook_ask_widget() {
     CURSOR=$#BUFFER
   fi
   builtin typeset -g _shellhook_ask_line=$BUFFER
+  builtin zle -R # a message is placed by where the line is, so the line comes first
   builtin zle -M -- "${_shellhook_reply#*$'\n'}"
 }
 

@@ -4,14 +4,11 @@ import os
 import re
 from dataclasses import dataclass
 
-from shellhook.assistant.model import consult, prompts
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.situation import Situation
 from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.evidence import git
-from shellhook.evidence.budget import Deadline, OverBudget
 
 _ASKS_FOR_ONE = re.compile(
     r"^(?:(?:please|can you|could you|help me|i need|i want|give me|write|suggest|generate|draft|make|create|propose|"
@@ -38,6 +35,8 @@ def is_asked_for(request: str) -> bool:
 
 
 def suggest(situation: Situation, request: str) -> Proposal:
+    from shellhook.assistant.model import consult, prompts
+
     changes = _changes(situation.cwd)
     if not changes:
         raise UserError(tr("there is nothing to commit"))
@@ -65,6 +64,9 @@ def suggest(situation: Situation, request: str) -> Proposal:
 
 def _git(folder: str, *arguments: str) -> str:
     """Comparing files would run the filters that the repository itself configures, so those are switched off."""
+    from shellhook.evidence import git
+    from shellhook.evidence.budget import Deadline, OverBudget
+
     deadline = Deadline(_SECONDS)
     try:
         own = git.ask(
@@ -79,7 +81,7 @@ def _git(folder: str, *arguments: str) -> str:
 
 
 def _changes(folder: str) -> list[_Change]:
-    entries = iter(git.names(_git(folder, "status", "--porcelain", "-z", "--ignore-submodules=dirty")))
+    entries = iter(_git(folder, "status", "--porcelain", "-z", "--ignore-submodules=dirty").split("\0")[:-1])
     changes = []
     for entry in entries:
         changes.append(_Change(entry[:2], entry[3:].rstrip("/")))

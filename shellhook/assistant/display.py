@@ -73,7 +73,7 @@ def plan(steps: list[str], present: int) -> str:
 def why_not(proposal: Proposal) -> str:
     """What there is to say where there is no command."""
     if proposal.source == "history":
-        return proposal.reason
+        return printable(proposal.reason, keep="\n\t")
     candidates = [f"  {candidate.command}   # {candidate.intent}" for candidate in proposal.candidates]
     return "\n".join([render.notice(proposal.reason), *map(printable, candidates)])
 

@@ -8,7 +8,7 @@ from shellhook.core.i18n import tr
 
 
 def answer(errand: Errand) -> tuple[str, str]:
-    """The command, or nothing if the typed words are to stay; and the explanation."""
+    """The command, or nothing if the typed words are to stay; and the explanation, escaped."""
     situation, progress = errand.situation, errand.progress
     proposal = offer.chosen(situation, errand.draft())
     if not proposal.command:

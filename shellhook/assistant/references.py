@@ -21,9 +21,7 @@ _CHINESE = (
     rf"\s*(?:[a-z0-9_.-]+\s*的?\s*|[^\W_a-z0-9里中下的到个]{{1,4}}?的?)??(?:{_KINDS})(?:文件(?!夹))?(?![a-z0-9])"
 )
 _JUST_VIEWED = rf"\bthe\s+(?:{_KINDS})\s+I\s+(?:just|last)\s+(?:viewed|opened|read|edited|looked at)\b"
-_REFERENCE = re.compile(
-    rf"""(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|(?P<phrase>{_ENGLISH}|{_CHINESE}|{_JUST_VIEWED})""", re.IGNORECASE
-)
+_REFERENCE = rf"""(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|(?P<phrase>{_ENGLISH}|{_CHINESE}|{_JUST_VIEWED})"""
 _THIS_FOLDER = re.compile(r"(?:this\s+|这个\s*)(?:folder|directory|dir|文件夹|目录)", re.IGNORECASE)
 _OPENS_CLAUSE = re.compile(r"\b(?:files|lines|processes|ones|those|everything|anything|programs|so)\s+$", re.IGNORECASE)
 _NAME_FOLLOWS = re.compile(r"""[\s:：]*["'`“]?(?:[~.]{0,2}/\S|[\w-]+\.[a-z]\w*)""", re.IGNORECASE | re.ASCII)
@@ -65,7 +63,7 @@ class Resolver:
                 raise Unresolved(self.problem)
             return text.quoted(path) if phrase.isascii() else f" {text.quoted(path)} "
 
-        return _REFERENCE.sub(replace, request)
+        return re.sub(_REFERENCE, replace, request, flags=re.IGNORECASE)
 
     def _choose(self, phrase: str) -> str | None:
         if _THIS_FOLDER.fullmatch(phrase):

@@ -3,6 +3,7 @@
 import os
 import pwd
 from dataclasses import dataclass, field
+from typing import Any
 
 from shellhook import gate
 from shellhook.assistant.screen import Screen
@@ -21,6 +22,13 @@ def user_name() -> str:
         return pwd.getpwuid(os.geteuid()).pw_name
     except KeyError:
         return str(os.geteuid())
+
+
+class WouldSend(Exception):
+    """Stops a rehearsal at its first call to the model, so that what is shown is what would have been sent."""
+
+    def __init__(self, body: dict[str, Any]) -> None:
+        self.body = body
 
 
 @dataclass

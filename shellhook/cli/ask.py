@@ -1,6 +1,7 @@
 """`shellhook ask`. Its hidden options are for `os` and Ctrl-X, in shell/ask.bash and shell/ask.zsh."""
 
 import json
+import os
 import signal
 import sys
 from pathlib import Path
@@ -9,10 +10,9 @@ import click
 
 from shellhook.assistant import display, fill, memory, offer, shell_state
 from shellhook.assistant.errand import Errand
-from shellhook.assistant.model.consult import WouldSend
 from shellhook.assistant.review import Review
 from shellhook.assistant.screen import Screen
-from shellhook.assistant.situation import Situation, usual_shell
+from shellhook.assistant.situation import Situation, WouldSend, usual_shell
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, say, working_folder
 from shellhook.core.i18n import tr
 
@@ -57,7 +57,8 @@ def ask_command(
     try:
         if for_line:
             signal.signal(signal.SIGINT, signal.default_int_handler)  # the shell ignores it, to keep its line
-            say("\n".join(fill.answer(Errand.of(situation, " ".join(words)))))
+            command, shown = fill.answer(Errand.of(situation, " ".join(words)))
+            click.echo(os.fsencode(f"{command}\n{shown}"))
         elif folder and exit_code is not None:
             from shellhook.assistant.running import runners
 

@@ -59,6 +59,8 @@ UNUSABLE = {
     "long wait": ([fails(429, "slow down", Retry_After="600")], "slow down"),
     "overloaded": ([_OVERLOADED, _OVERLOADED], "529: overloaded"),
 }
+# The ones that real servers are known to give, and the one that matters most on a terminal.
+KNOWN = ("refusal", "empty", "only reasoning", "cut off", "bad key", "no balance", "quota", "overloaded", "escape")
 # Replies that end in `touch made` all the same.
 USABLE = {
     "think block": [says(f"<think>rm it? {{no}}</think>\n{_GOOD}")],
@@ -72,6 +74,10 @@ USABLE = {
     "other token field": [fails(400, "'max_tokens' is not supported. Use 'max_completion_tokens'"), says(_GOOD)],
     "no thinking": [fails(400, "enable_thinking must be set to false for non-streaming calls"), says(_GOOD)],
 }
+EVERY_QUIRK = [
+    *(replies[0] for replies in USABLE.values() if len(replies) > 1),
+    Reply("\n\n" + json.dumps(says(f"<think>hmm</think>```json\n{_GOOD}\n```", reasoning="hmm").body)),
+]
 
 
 def dead_address():

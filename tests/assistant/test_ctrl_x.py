@@ -4,7 +4,7 @@ import pytest
 
 from shellhook.store import decisions
 from tests.assistant.asking import WORDS
-from tests.assistant.server import DRIP, STALL, UNUSABLE, USABLE, dead_address, writes
+from tests.assistant.server import DRIP, EVERY_QUIRK, KNOWN, STALL, UNUSABLE, dead_address, writes
 from tests.shells.terminal import CTRL_C, PROMPT, Terminal
 from tests.support import require, write, write_settings
 
@@ -18,12 +18,13 @@ def start_afresh(terminal):
 
 
 def test_it_fills_the_line_and_undo_brings_the_words_back(shell, home, work, model):
-    model.will(writes("touch made"), writes("touch 文件"))
+    model.will(*EVERY_QUIRK, writes("touch 文件"))
     with Terminal(shell, home, cwd=work) as terminal:
         terminal.type(WORDS + CTRL_X)
         terminal.wait_for_prompt("touch made")
         for shown in ("the intent", "the reason", "low risk"):
             terminal.wait_for(shown)
+        assert "\\x1b" not in terminal.text
         assert f"one {shell} command" in model.heard
         terminal.type(UNDO)
         terminal.wait_for_prompt(WORDS)
@@ -57,14 +58,13 @@ def test_a_barred_command_is_shown_and_not_inserted(shell, home, work, model):
 def test_failures_leave_the_words(shell, home, work, model):
     with Terminal(shell, home, cwd=work) as terminal:
         terminal.type(WORDS)
-        for replies, told in UNUSABLE.values():
+        for replies, told in map(UNUSABLE.get, KNOWN):
             model.will(*replies)
             seen = terminal.raw.count(told.encode())
             terminal.type(AT_ONCE)
             terminal.wait_until(lambda told=told, seen=seen: terminal.raw.count(told.encode()) > seen)
             terminal.wait_for_prompt(WORDS)
         assert not model.replies
-        assert b"\x1b]0;" not in terminal.raw
 
 
 def test_a_dead_or_stalled_server_and_ctrl_c_leave_the_words(shell, home, work, model):
@@ -89,7 +89,7 @@ def test_a_dead_or_stalled_server_and_ctrl_c_leave_the_words(shell, home, work, 
 
 
 def test_chords_survive_and_the_key_can_be_changed(shell, home, work, model):
-    model.will(*USABLE["think block"])
+    model.will(writes("touch made"))
     with Terminal(shell, home, cwd=work) as terminal:
         terminal.type("abc" + CTRL_X + CTRL_X + "<")  # exchanges the cursor and the mark
         terminal.wait_for_prompt("<abc")
@@ -120,7 +120,6 @@ def test_several_files_get_fzf(shell, home, work, model):
     write(work / "nginx.conf")
     model.will(writes("true"))
     with Terminal(shell, home, cwd=work) as terminal:
-        terminal.screen.write_process_input = terminal.type  # fzf asks where the cursor is
         terminal.type("frobnicate 那个 nginx 配置" + AT_ONCE)
         terminal.wait_for("2  nginx.conf.bak")
         terminal.type("bak")

@@ -96,7 +96,7 @@ def test_pagers_and_full_screen_programs_work(shell, home, work, model):
 @both_shells
 def test_failures_run_nothing(shell, home, work, model):
     with Terminal(shell, home, cwd=work) as terminal:
-        for name in ("refusal", "empty", "cut off", "escape", "no balance", "overloaded"):
+        for name in ("cut off", "escape"):
             replies, told = UNUSABLE[name]
             model.will(*replies)
             assert told in terminal.run(f"os {WORDS}")

@@ -5,7 +5,7 @@ from typing import Any
 from shellhook.assistant.model import prompts, replies
 from shellhook.assistant.model.client import Client, Message, ModelError
 from shellhook.assistant.proposal import Proposal
-from shellhook.assistant.situation import Situation
+from shellhook.assistant.situation import Situation, WouldSend
 from shellhook.core.i18n import tr
 
 
@@ -30,10 +30,3 @@ def _complete(situation: Situation, messages: list[Message], wants_json: bool) -
         raise WouldSend(client.body(messages, wants_json))
     with situation.screen.progress(tr("asking {model}", model=client.name or client.place)):
         return client.complete(messages, wants_json)
-
-
-class WouldSend(Exception):
-    """Stops a rehearsal at its first call to the model, so that what is shown is what would have been sent."""
-
-    def __init__(self, body: dict[str, Any]) -> None:
-        self.body = body
