@@ -72,11 +72,13 @@ def by_content(loss: Loss, survey: Survey, said: Finding | None) -> Iterator[Fin
 
 
 def _precious(loss: Loss, lost: list[Item], survey: Survey) -> Finding | None:
-    item = next((item for item in lost if is_precious(item.path) and not item.was_committed), None)
-    if item is None:
-        return None
-    rule = "fs.credential" if places.is_credential(item.path) else "fs.database"
-    return findings.named(rule, findings.place_name(item.path, survey.verdict), loss.effect)
+    for position, item in enumerate(lost):
+        if position > _MOST_PLACES and not survey.deadline.left():
+            break
+        if is_precious(item.path) and not item.was_committed:
+            rule = "fs.credential" if places.is_credential(item.path) else "fs.database"
+            return findings.named(rule, findings.place_name(item.path, survey.verdict), loss.effect)
+    return None
 
 
 def _work(loss: Loss, lost: list[Item], survey: Survey, said: Finding | None) -> Finding | None:

@@ -49,15 +49,14 @@ class Sorter:
         by_repository: dict[Repository, list[Item]] = {}
         in_builds: list[tuple[Item, _Folder]] = []
         for loss in losses:
-            for items in (loss.files, loss.folders):
-                for item in items:
-                    deadline.check()
-                    folder = self._folder(item.path.rpartition("/")[0] if items is loss.files else item.path)
-                    self._by_name(item, folder, loss)
-                    if folder.repository and items is loss.files:
-                        by_repository.setdefault(folder.repository, []).append(item)
-                    if folder.builds:
-                        in_builds.append((item, folder))
+            by_folder: dict[str, list[Item]] = {}
+            for item in loss.files:
+                by_folder.setdefault(item.path.rpartition("/")[0], []).append(item)
+            for path, items in by_folder.items():
+                if repository := self._by_name(path, items, loss, in_builds, deadline):
+                    by_repository.setdefault(repository, []).extend(items)
+            for item in loss.folders:
+                self._by_name(item.path, [item], loss, in_builds, deadline)
         for repository, items in by_repository.items():
             self._by_git(repository, items, losses, deadline)
         self._by_build(in_builds, deadline)
@@ -88,12 +87,22 @@ class Sorter:
             return False
         return any(is_within(folder, path) for folder in self._workplaces)
 
-    def _by_name(self, item: Item, folder: _Folder, loss: Loss) -> None:
-        item.repository = folder.repository
-        if folder.is_cache or places.is_cache(item.path.rpartition("/")[2]):
-            item.state = REBUILDABLE
-        elif folder.repository is None and not loss.effect.relative and self.is_scratch(item.path):
-            item.state = SCRATCH
+    def _by_name(
+        self, path: str, items: list[Item], loss: Loss, in_builds: list[tuple[Item, _Folder]], deadline: Deadline
+    ) -> Repository | None:
+        """Sort the items of one folder, and say which repository it lies in."""
+        deadline.check()
+        folder = self._folder(path)
+        is_scratch = folder.repository is None and not loss.effect.relative and self.is_scratch(items[0].path)
+        for item in items:
+            item.repository = folder.repository
+            if folder.is_cache or places.is_cache(item.path[len(path) :]):
+                item.state = REBUILDABLE
+            elif is_scratch:
+                item.state = SCRATCH
+        if folder.builds:
+            in_builds += [(item, folder) for item in items]
+        return folder.repository
 
     def is_in_build(self, path: str) -> bool:
         return bool(self._folder(path.rpartition("/")[0]).builds)
@@ -104,7 +113,8 @@ class Sorter:
         return not any(is_within(path, folder) and places.is_scratch(folder, "/") for folder in self._workplaces)
 
     def _by_git(self, repository: Repository, items: list[Item], losses: Sequence[Loss], deadline: Deadline) -> None:
-        items = [item for item in items if not is_within(item.path, repository.git_folder)]
+        own_files = repository.git_folder + "/"
+        items = [item for item in items if not item.path.startswith(own_files)]
         roots = [root for loss in losses for root in loss.roots]
         if any(is_within(repository.top, root) for root in roots):
             paths = [repository.top]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from shellhook.core.model import Call, Effect, Verdict
     from shellhook.evidence.budget import Deadline
 
-_FINDING_SHARE = 0.6  # of the time; git and sorting get the rest
+_FINDING_SHARE = 0.55  # of the time; git and sorting get the rest
 _REDIRECTING_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _CHANGING_GLOBS = ("shopt", "setopt", "unsetopt")
 _AWAY_FROM_FILES = ("read", "send", "destroy", "control")

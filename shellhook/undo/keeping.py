@@ -60,13 +60,16 @@ def keep(verdict: Verdict, progress: Callable[[str], None] | None) -> list[str]:
 
 def refusal_for(selection: Selection, store: Store, verdict: Verdict) -> str:
     """Why none of it can be kept; empty if it can."""
-    size, settings = selection.bytes(), verdict.settings
     if selection.deletes(os.path.realpath(store.root)):
         return tr("cannot be undone: the copies would go too")
-    if size > store.room(verdict.request.actor, settings):
-        amount = text.size(size) if selection.counted else tr("at least {amount}", amount=text.size(size))
+    return refusal_of_size(selection.bytes(), selection.counted, store, verdict, selection.bytes(COPY))
+
+
+def refusal_of_size(size: int, is_all: bool, store: Store, verdict: Verdict, copied: int = 0) -> str:
+    if size > store.room(verdict.request.actor, verdict.settings):
+        amount = text.size(size) if is_all else tr("at least {amount}", amount=text.size(size))
         return tr("too large to keep ({size})", size=amount)
-    if size and spare_space(store, settings) < max(1, selection.bytes(COPY)):
+    if size and spare_space(store, verdict.settings) < max(1, copied):
         return tr("too little free space to keep it ({size} left)", size=text.size(store.free_space()))
     return ""
 

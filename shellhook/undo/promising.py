@@ -10,6 +10,7 @@ from shellhook.core.model import MEDIUM
 from shellhook.evidence import glance
 from shellhook.evidence.budget import Deadline
 from shellhook.evidence.impact import Measured
+from shellhook.evidence.loss import UNRECOVERABLE
 from shellhook.undo import keeping
 from shellhook.undo.entry import COPY, HARD_LINK
 from shellhook.undo.selection import Selection, is_wanted, survey_for
@@ -39,12 +40,20 @@ def promise(verdict: Verdict) -> str:
     measured = {id(loss.effect) for loss in survey.losses if loss.exact and loss.effect.resolved}
     if any(_is_beyond_reach(effect, id(effect) in measured, effect in risky) for effect in taking):
         return tr("cannot be undone")
-    selection = Selection(survey)
-    if not selection and selection.counted and selection.whole:
+    is_counted = all(loss.complete for loss in survey.losses if not loss.moves)
+    selection = Selection(survey) if is_counted else None
+    if selection is not None and not selection and selection.whole:
         return ""
     if not all(map(glance.takes, risky)) or not verdict.settings["undo.enabled"]:
         return tr("cannot be undone")
-    return _outlook(selection, survey, verdict)
+    return _uncounted(survey, verdict) if selection is None else _outlook(selection, survey, verdict)
+
+
+def _uncounted(survey: Survey, verdict: Verdict) -> str:
+    losses = [loss for loss in survey.losses if loss.destroys and loss.sorted]
+    size = sum(item.size for loss in losses for item in loss.in_state(UNRECOVERABLE))
+    refusal = keeping.refusal_of_size(size, False, Store(), verdict)
+    return refusal or tr("undo is not certain: not every file was counted")
 
 
 def _is_beyond_reach(effect: Effect, is_measured: bool, is_risky: bool) -> bool:
@@ -59,8 +68,8 @@ def _outlook(selection: Selection, survey: Survey, verdict: Verdict) -> str:
         return refusal
     if not selection.whole or not _has_access(selection, store):
         return tr("cannot be undone")
-    if not all(loss.complete and not loss.caches for loss in survey.losses if not loss.moves):
-        return tr("undo is not certain: not every file was counted")
+    if not selection.counted or any(loss.caches for loss in survey.losses if not loss.moves):
+        return _uncounted(survey, verdict)
     device = os.stat(store.nearest_folder()).st_dev
     foreign = {item.path for loss in survey.losses for item in loss.files if item.status.st_dev != device}
     records = selection.records.values()
