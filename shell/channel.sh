@@ -8,20 +8,21 @@ _shellhook_protocol=1
 _shellhook_patience=2       # seconds; a busy checker sends two heartbeats a second
 _shellhook_safe_length=1000 # characters that fit in a FIFO which nobody is reading
 
-# start | replace. Prints why, if the checker cannot start.
+# start | replace. Only for a subshell. Prints why, if the checker cannot start.
 _shellhook_launch() {
-  "$_shellhook_python" -I -S "$_shellhook_launcher" _checker "$1" "$_shellhook_protocol" \
+  builtin exec "$_shellhook_python" -I -S "$_shellhook_launcher" _checker "$1" "$_shellhook_protocol" \
     "shellhook-$UID-$_shellhook_session" "${_shellhook_places[@]}" </dev/null 2>&1
 }
 
 # Sets _shellhook_folder. Fails unless the checker seems to be there.
 _shellhook_find() {
-  [[ -p $_shellhook_folder/request && -O $_shellhook_folder ]] &&
+  [[ -p $_shellhook_folder/request && -p $_shellhook_folder/reply && -O $_shellhook_folder ]] &&
     builtin kill -0 "$_shellhook_pid" 2>/dev/null && return 0
   local _sh_place
   for _sh_place in "${_shellhook_places[@]}"; do
     _shellhook_folder=$_sh_place/shellhook-$UID-$_shellhook_session
-    if [[ -p $_shellhook_folder/request && -O $_shellhook_folder && ! -L $_shellhook_folder ]]; then
+    if [[ -p $_shellhook_folder/request && -p $_shellhook_folder/reply &&
+      -O $_shellhook_folder && ! -L $_shellhook_folder ]]; then
       _shellhook_read_pid && builtin kill -0 "$_shellhook_pid" 2>/dev/null && return 0
     fi
   done
@@ -31,11 +32,13 @@ _shellhook_find() {
 
 # KIND TEXT, to standard output. One `printf`, since every write wakes the checker.
 _shellhook_send() {
-  local _sh_word=${2%%[[:space:]]*} _sh_own
-  _sh_own=()
+  local _sh_word=${2:0:64} _sh_own
+  _sh_word=${_sh_word%% *} _sh_own=()
   _shellhook_list_own_variables
   # Saying that the first word is no alias or function spares most lines a query.
-  [[ -n $_sh_word ]] && _shellhook_is_defined "$_sh_word" && _sh_word=
+  if [[ -z $_sh_word || $_sh_word == *[^[:alnum:]_.-]* ]] || _shellhook_is_defined "$_sh_word"; then
+    _sh_word=
+  fi
   _shellhook_id=$((_shellhook_id + 1))
   builtin printf '%s\0' '' "[$_shellhook_id $1" "+$2" "+$_shellhook_shell" "+${PWD-}" "+$_shellhook_told" \
     "+$_shellhook_settings" "+$_sh_word" "+$_shellhook_comments" \
@@ -55,7 +58,7 @@ _shellhook_tell() {
 _shellhook_receive() {
   local _sh_reply
   IFS= builtin read -r -t "$_shellhook_patience" _sh_reply || return 2
-  [[ $_sh_reply == "$_shellhook_id "* || $_sh_reply == '0 gone ' ]] || return 1
+  [[ $_sh_reply == "$_shellhook_id "* ]] || return 1
   _sh_reply=${_sh_reply#* }
   _sh_kind=${_sh_reply%% *}
   _sh_text=${_sh_reply#* }

@@ -21,7 +21,7 @@ shellhook() {
 
 # Sourced from a checkout, or after the installation has moved: follow the `shellhook` on PATH to its Python.
 _shellhook_locate() {
-  [[ -x ${_shellhook_python-} && -f ${_shellhook_launcher-} ]] && return 0
+  [[ -x $_shellhook_python && -f $_shellhook_launcher ]] && return 0
   local _sh_found
   _sh_found=$(command shellhook _checker where 2>/dev/null) || return 1
   _shellhook_python=${_sh_found%%$'\n'*} _shellhook_launcher=${_sh_found#*$'\n'}
@@ -37,11 +37,15 @@ _shellhook_begin() {
     _shellhook_off='' _shellhook_failure='' _shellhook_stalled='' _shellhook_live=live SHELLHOOK_STATUS=$2
   fi
   _shellhook_settings='' _shellhook_comments=yes
+  _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
   export SHELLHOOK_SESSION="$_shellhook_session"
+}
+
+# The last step of start-up, so that the rest does not share a processor with Python.
+_shellhook_warm_up() {
   if _shellhook_locate; then
     (_shellhook_launch start >/dev/null 2>&1 &) # the subshell keeps it out of `jobs`, `wait` and `$!`
   else
-    _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
     _shellhook_fail "it is not installed here, or not on PATH" >&2
   fi
 }

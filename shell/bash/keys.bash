@@ -16,7 +16,7 @@ _shellhook_bind_keys() {
       builtin bind -m "$keymap" -x "\"\\e[9781;$index~\": _shellhook_on_enter ${_shellhook_accepting[index]} \"\$_\""
     done
     builtin bind -m "$keymap" -x '"\e[9782~": _shellhook_on_edit "$_"'
-    builtin bind -m "$keymap" -x "\"$_shellhook_word_key\": _shellhook_on_word \"\$_\""
+    builtin bind -m "$keymap" -x "\"$_shellhook_word_key\": { _shellhook_on_word \"\$_\"; } >&2 2>/dev/null"
   done
   lines=$(_shellhook_list_bindings)
   local IFS=$'\n'

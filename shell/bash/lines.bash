@@ -39,6 +39,7 @@ _shellhook_mark_prompt() {
 
 _shellhook_before_prompt() {
   local _sh_status=$?
+  [[ $- != *x* ]] || { local - && builtin set +x; }
   [[ $- != *e* ]] || _sh_status=0 # under `set -e`, passing the status on would end the shell
   _shellhook_more=0 _shellhook_running=0 _shellhook_warned=''
   # Before bash 5.1 this also runs between the commands of one paste.
@@ -107,20 +108,19 @@ _shellhook_expand_history() {
 
 # In a subshell. `history -p` drops the newest entry, taking it for its own call, so that one is put back first.
 _shellhook_print_expanded() {
-  local _sh_entry _sh_before _sh_line _sh_expanded
+  local _sh_entry _sh_before _sh_line
   _shellhook_newest_entry
   _sh_before=$(builtin history 1)
   builtin history -p '' >/dev/null
   [[ $(builtin history 1) == "$_sh_before" ]] || HISTCONTROL='' HISTIGNORE='' builtin history -s -- "$_sh_entry"
   while IFS= builtin read -r _sh_line; do
-    _sh_expanded=$_sh_line
-    [[ $_sh_line != *["$_sh_marks"]* ]] || _sh_expanded=$(builtin history -p -- "$_sh_line") || _sh_expanded=$_sh_line
-    builtin printf '%s\n' "$_sh_expanded"
-    builtin history -s -- "$_sh_expanded" # what `!!` means on the next line of a paste
+    builtin history -p -- "$_sh_line" || builtin printf '%s\n' "$_sh_line"
+    HISTCONTROL='' HISTIGNORE='' builtin history -s -- "$_sh_line" # what `!!` means on the next line of a paste
   done < <(builtin printf '%s\n' "$1")
 }
 
-# After a space: print the warning above the line, when it changes.
+# After a space: print the warning above the line, when it changes. Only standard output is shown, or `set -x` would
+# trace every word.
 _shellhook_on_word() {
   local - _sh_last_argument=$1 _sh_kind _sh_text _sh_line
   builtin set +eux
@@ -132,7 +132,7 @@ _shellhook_on_word() {
     _shellhook_stalled=1
   elif [[ $_sh_kind == warning && ${_sh_text#* * * } != "$_shellhook_warned" ]]; then
     _shellhook_warned=${_sh_text#* * * }
-    [[ -z $_shellhook_warned ]] || _shellhook_say "$_shellhook_warned"
+    [[ -z $_shellhook_warned ]] || _shellhook_say "$_shellhook_warned" 2>&1
   fi
   return 0
 }

@@ -35,8 +35,7 @@ _shellhook_is_defined() {
 }
 
 _shellhook_find_alias() {
-  _sh_alias=
-  [[ $1 == [@*] || $1 == *[][\$\`]* ]] || _sh_alias=${BASH_ALIASES["$1"]-} # a subscript may be expanded again
+  _sh_alias=${BASH_ALIASES["$1"]-}
 }
 
 _shellhook_read_pid() {

@@ -19,6 +19,8 @@ _shellhook_on_enter() {
   } always {
     [[ -n $_sh_passed ]] || _shellhook_stop_line
   }
+  # Or an empty line would complete the earlier ones. Not in the `always` block, which would swallow the break.
+  [[ -n $_sh_passed || $CONTEXT != cont ]] || zle .send-break
 }
 
 _shellhook_expand_history() {
@@ -33,5 +35,4 @@ _shellhook_expand_history() {
 _shellhook_stop_line() {
   [[ $_sh_kind == drop ]] || builtin print -r -z -- "$PREBUFFER$BUFFER"
   BUFFER=
-  [[ $CONTEXT != cont ]] || zle .send-break
 }

@@ -46,7 +46,6 @@ _shellhook_on_reply() {
     (( $? != 1 )) || return 0
   fi
   _shellhook_hang_up
-  [[ $_sh_kind != gone ]] || _shellhook_sent=
   if [[ $BUFFER == "${_shellhook_ask_line-$'\0'}" ]]; then
     return 0
   elif [[ $PREBUFFER$BUFFER != "$_shellhook_sent" ]]; then

@@ -24,7 +24,7 @@ _shellhook_describe() {
 }
 
 _shellhook_is_defined() {
-  [[ -n ${aliases[(e)$1]-}${functions[(e)$1]:+yes} ]]
+  [[ -n ${aliases[$1]-} ]] || (( ${+functions[$1]} ))
 }
 
 _shellhook_read_pid() {

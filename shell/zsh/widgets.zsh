@@ -44,7 +44,7 @@ _shellhook_line_finish() { _shellhook_run_hook zle-line-finish _shellhook_on_ent
 _shellhook_line_pre_redraw() { _shellhook_run_hook zle-line-pre-redraw _shellhook_on_redraw }
 
 _shellhook_before_prompt() {
-  emulate -L zsh
+  emulate -L zsh -o no_xtrace
   _shellhook_take_hook zle-line-finish _shellhook_line_finish
   _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
   _shellhook_forget_typing

@@ -23,7 +23,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_ANY_REQUEST = "0"
 _LOAD_IDLE_SECONDS = 10
 _MOST_DESCRIPTORS = 1024
 _WARM_UP_LINE = "cd . && ls -l | grep x >/dev/null"
@@ -83,7 +82,7 @@ class _Checker:
         self._code = _code_folders()
         self._version = cache.stamp(self._code)
         self._handle: Callable[[Message], None] = self._report_failure
-        self._message = Message(_ANY_REQUEST)
+        self._message = Message("0")
         self._failure = "the installation's folder does not answer"
 
     def watch(self, shell_pid: int) -> None:
@@ -114,9 +113,9 @@ class _Checker:
     def _reply(self) -> None:
         if self._message.kind == "is":
             return  # a late answer to a query
-        if self._message.kind != "answer" and cache.stamp(self._code) != self._version:
+        if self._message.kind == "enter" and cache.stamp(self._code) != self._version:
             self._fifos.remove()
-            self._channel.send(Message(_ANY_REQUEST), ("gone", ""))
+            self._channel.send(self._message, ("gone", ""))
             os._exit(0)
         self._handle(self._message)
 

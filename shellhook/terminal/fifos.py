@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import stat
 
+_NAMES = ("request", "reply")
 _SIGKILL = 9
 
 
@@ -17,7 +18,7 @@ class Fifos:
         self.folder = f"{folder}.{os.getpid()}"
         os.mkdir(self.folder, 0o700)
         try:
-            self.requests, self.replies = self._open("request"), self._open("reply")
+            self.requests, self.replies = map(self._open, _NAMES)
             os.close(os.open(f"{self.folder}/{_owner_name(os.getpid())}", os.O_CREAT | os.O_WRONLY, 0o600))
             os.rename(self.folder, folder)
         except OSError:
@@ -90,9 +91,9 @@ def _is_served(folder: str) -> bool:
     """Whether a process holds the FIFO open, which a zombie or a reused pid does not."""
     try:
         os.close(os.open(folder + "/request", os.O_WRONLY | os.O_NONBLOCK))
+        return _is_ours(folder) and all(stat.S_ISFIFO(os.stat(f"{folder}/{name}").st_mode) for name in _NAMES)
     except OSError:
         return False
-    return _is_ours(folder)
 
 
 def _end_checker(folder: str) -> None:
@@ -107,9 +108,12 @@ def _end_checker(folder: str) -> None:
 
 
 def _remove(folder: str) -> None:
+    """Moved aside first: a shell that opened a FIFO in a half-emptied folder would create a plain file there."""
+    aside = f"{folder}.{os.getpid()}"
     try:
-        for entry in os.listdir(folder):
-            os.unlink(f"{folder}/{entry}")
-        os.rmdir(folder)
+        os.rename(folder, aside)
+        for entry in os.listdir(aside):
+            os.unlink(f"{aside}/{entry}")
+        os.rmdir(aside)
     except OSError:
         pass  # another checker is removing it too

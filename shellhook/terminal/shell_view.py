@@ -19,7 +19,7 @@ else:
 # These decide where our own files are and which git runs, so this process follows the shell.
 _FOLLOWED = ("HOME", "PATH", "SHELLHOOK_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 _LONGEST_NAME = 200
-_NOT_IN_A_NAME = frozenset(" \\'\"$`(){}*?<>|&;=")
+_NOT_IN_A_NAME = frozenset(" \\'\"$`(){}*?<>|&;=[]@")
 
 
 class _Names(_Strings):

@@ -6,6 +6,7 @@
 import os
 import re
 import shlex
+import signal
 import sys
 import time
 from pathlib import Path
@@ -57,7 +58,7 @@ class Terminal:
             dimensions=size,
         )
         self.child.delaybeforesend = None
-        self.child.ptyproc.delayafterclose = 0.005
+        self.child.ptyproc.delayafterclose = 0
         if rc:
             self.wait_for_prompt()
 
@@ -68,7 +69,11 @@ class Terminal:
         self.close()
 
     def close(self):
-        self.child.close(force=True)
+        """Hang up, as closing the window does."""
+        self.child.ptyproc.fileobj.close()
+        self.child.kill(signal.SIGKILL)
+        self.child.wait()
+        self.child.close()
 
     def _row(self, row):
         return "".join(row[column].data for column in range(max(row, default=-1) + 1)).rstrip()
@@ -131,9 +136,9 @@ class Terminal:
     def cancel(self):
         """Ctrl-C, at a question or in a line, back to an empty prompt."""
         row = self._cursor_row()
-        for _ in range(_PATIENCE_SECONDS * 2):
+        for _ in range(_PATIENCE_SECONDS * 5):
             self.type(CTRL_C)  # again if need be: readline sits on one that comes while it redraws
-            while self._read(0.5):
+            while self._read(0.2):
                 if self._is_at_prompt_below(row):
                     return
         self.wait_for_prompt()

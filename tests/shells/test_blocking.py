@@ -51,6 +51,16 @@ def test_commands_of_several_lines(terminal):
         decline(terminal)
 
 
+def test_declining_the_last_line_does_not_complete_the_earlier_ones(terminal, home):
+    terminal.enter("touch FIRST \\")
+    terminal.wait_for_line("MORE>")
+    terminal.enter("DANGER")
+    terminal.answer("n")
+    terminal.wait_for_line("MORE> DANGER" if terminal.shell == "bash" else "DANGER")
+    terminal.cancel()
+    assert terminal.run("ls") == ""
+
+
 def test_a_denial_does_not_wait_for_the_end_of_the_command(terminal):
     terminal.enter("if true; then touch FATAL")
     decline(terminal)

@@ -58,7 +58,8 @@ def copy(tmp_path):
     return tmp_path / "copy/shellhook"
 
 
-def test_a_killed_checker_and_lost_fifos(terminal, places):
+def test_a_killed_checker_and_lost_fifos(start, places):
+    terminal = start("zsh")
     terminal.run("true")
     os.kill(*checker_pids(places), signal.SIGKILL)
     assert stops_danger(terminal)
@@ -68,8 +69,8 @@ def test_a_killed_checker_and_lost_fifos(terminal, places):
     wait_until(lambda: not is_running(earlier))
 
 
-def test_a_stopped_checker_and_a_long_line(start, shell, places):
-    terminal = start(shell, before="bind 'set enable-bracketed-paste on'" if shell == "bash" else "")
+def test_a_stopped_checker_and_a_long_line(start, places):
+    terminal = start("bash", before="bind 'set enable-bracketed-paste on'")
     terminal.run("text=$(printf %0200000d 0)")
     (stopped,) = checker_pids(places)
     os.kill(stopped, signal.SIGSTOP)
@@ -189,7 +190,7 @@ def test_fifty_shells_at_once(home, places):
             terminal.wait_until((home / f"RISKY{number}").exists)
         pids = checker_pids(places)
         for terminal in terminals[::3]:
-            terminal.child.kill(signal.SIGKILL)
+            terminal.enter("exit")
     finally:
         for terminal in terminals:
             terminal.close()

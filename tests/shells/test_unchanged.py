@@ -28,6 +28,12 @@ def test_status_last_argument_and_history(terminal):
     assert listed == ["echo $_", "echo $_ again", "echo 'wow!' first"]
 
 
+def test_odd_first_words_make_no_noise_and_run_nothing(terminal, home):
+    for line in ("name=value", "[ -d . ]", "", "  ", "-x 2>/dev/null", "'a[$(>RAN)]' 2>/dev/null"):
+        assert terminal.run(line) == ""
+    assert not (home / "RAN").exists()
+
+
 def test_history_verification(start, shell):
     terminal = start(shell, before={"bash": "shopt -s histverify", "zsh": "setopt hist_verify"}[shell])
     terminal.run("echo DANGER")
