@@ -9,6 +9,8 @@ from shellhook.assistant.intents.sentence import CERTAIN, CUED, GLUE, LIKELY, Fi
 from shellhook.assistant.intents.values import Age, Globs, Size, Text
 
 _EXTENSION = re.compile(r"\*?\.(\w{1,10}(?:\.gz)?)")
+# These words are no filter by themselves: "old logs" does not say how old.
+_ABOUT_AGE = ("modified", "change", "created", "new", "recent", "old")
 _JUNK = frozenset({"*.tmp", "*.pyc", "*.bak", "*.swp", "*.orig", "*.o", "*.class"})
 _KIND_NOUNS = frozenset({"file", "extension", "ending", "script", "code"})
 
@@ -110,7 +112,7 @@ def name(is_loose: bool) -> Callable[[Sentence], Iterator[Fill]]:
             if shape := _name_shape(sentence, index, is_loose):
                 glob, credit = shape
                 cues = sentence.around(span, {"contain", "prefix", "ending", "word"})
-                cues |= {place for place, other in enumerate(sentence.tokens) if other.concept == "named"}
+                cues |= sentence.places("named")
                 yield Fill(Globs((glob,), is_loose and glob != token.text), span, credit, cues)
 
     return fills
@@ -126,6 +128,7 @@ def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, fl
     if is_plain and near & {"prefix", "ending"} and token.concept not in ("prefix", "ending"):
         return (f"{text}*" if "prefix" in near else f"*{text}"), CUED
     if is_plain and sentence.says("named") and before.keys() & {"contain", "with", "have"}:
+        text = " " if token.concept in ("space", "whitespace") else text
         return (text if "*" in text else f"*{text}*"), CUED
     if sentence.is_named(index):
         return (f"*{text}*" if is_loose and not set(text) & set(".*?") else text), CUED
@@ -163,7 +166,7 @@ def size(is_limit: bool) -> Callable[[Sentence], Iterator[Fill]]:
     def fills(sentence: Sentence) -> Iterator[Fill]:
         for index, token in enumerate(sentence.tokens):
             if isinstance(token.quantity, Size) and bool(token.quantity.sign) == is_limit:
-                yield Fill(token.quantity, range(index, index + 1), CERTAIN)
+                yield Fill(token.quantity, range(index, index + 1), CERTAIN, sentence.places("size", "big"))
 
     return fills
 
@@ -172,6 +175,6 @@ def age(*relations: str) -> Callable[[Sentence], Iterator[Fill]]:
     def fills(sentence: Sentence) -> Iterator[Fill]:
         for index, token in enumerate(sentence.tokens):
             if isinstance(token.quantity, Age) and token.quantity.relation in relations:
-                yield Fill(token.quantity, range(index, index + 1), CERTAIN)
+                yield Fill(token.quantity, range(index, index + 1), CERTAIN, sentence.places(*_ABOUT_AGE))
 
     return fills

@@ -98,7 +98,7 @@ class PathSlot:
             return LIKELY * self._is_folder(sentence, index)
         if sentence.is_free(index) and (token.key not in sentence.vocabulary.kinds or self._is_folder(sentence, index)):
             # "To src_old" is a new name, but "to production" could be anything.
-            is_coined = self.role == "target" and "_" in token.text
+            is_coined = self.role == "target" and ("_" in token.text or sentence.says("extract"))
             return CUED if has_noun else LIKELY * (self.role == "new" or is_coined)
         return LIKELY * (self._is_folder(sentence, index) and token.concept in _COMMON_FOLDERS)
 
@@ -131,7 +131,8 @@ class PathSlot:
                 span = range(index, index + 1)
                 yield Fill(Reference(token.text, span), span, 0)
             shape = _REFERRING_NOUNS.get(token.concept) or "file" * (token.key in sentence.vocabulary.kinds)
-            if not shape or token.is_plural or self.holds not in ("", shape):
+            is_many = token.is_plural or any(other.is_plural for other in sentence.tokens[index + 1 : index + 2])
+            if not shape or is_many or self.holds not in ("", shape):
                 continue
             start = index
             while start and index - start < 3 and _describes(sentence, start - 1):

@@ -14,7 +14,7 @@ from shellhook.assistant.intents.vocabulary import Vocabulary
 # Words that only relate others. No intent has to account for them, but for what they point at.
 GLUE = frozenset(
     {"filler", "the", "that", "it", "my", "and", "to", "in", "within", "from", "for", "of", "with", "all", "here"}
-    | {"current", "be", "have", "by"}
+    | {"current", "be", "have", "by", "up"}
 )
 _SEE_THROUGH = frozenset({"the", "that", "my", "be", "all"})
 _NOUNS = frozenset({"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"})
@@ -47,8 +47,11 @@ class Sentence:
     def concept(self, index: int) -> str:
         return self.tokens[index].concept if 0 <= index < len(self.tokens) else ""
 
+    def places(self, *concepts: str) -> frozenset[int]:
+        return frozenset(place for place, token in enumerate(self.tokens) if token.concept in concepts)
+
     def says(self, *concepts: str) -> bool:
-        return any(token.concept in concepts for token in self.tokens)
+        return bool(self.places(*concepts))
 
     def text(self, span: range) -> str:
         return self.request[self.tokens[span.start].start : self.tokens[span.stop - 1].end]

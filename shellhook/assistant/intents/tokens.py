@@ -15,6 +15,7 @@ from shellhook.assistant.intents.vocabulary import HAN, Vocabulary, stem
 _MOST_NAMES = 2000
 _LONGEST_PHRASE = 8
 _HAN = re.compile(f"[{HAN}]")
+_BEFORE_A_NAME = ("to", "for", "in", "with", "named", "word", "contain", "search", "grep", "replace", "folder")
 _STOPS = "，。？！、；：（）"
 _QUOTED = re.compile(
     r"""(?<![A-Za-z0-9])(?:"[^"]+"|'[^']+'(?![A-Za-z])|`[^`]+`)|“[^”]+”|‘[^’]+’|「[^」]+」|《[^》]+》"""
@@ -59,7 +60,15 @@ def read(request: str, vocabulary: Vocabulary, cwd: str) -> list[Token]:
         rest = rest[: token.start] + " " * (token.end - token.start) + rest[token.end :]
     tokens += [atom for found in _ATOM.finditer(rest) for atom in _atoms(found, vocabulary)]
     tokens.sort(key=lambda token: token.start)
-    return _join_names(_segment(tokens, request, vocabulary), request, vocabulary)
+    return _settle_greetings(_join_names(_segment(tokens, request, vocabulary), request, vocabulary))
+
+
+def _settle_greetings(tokens: list[Token]) -> list[Token]:
+    for index, token in enumerate(tokens):
+        if token.concept == "greeting":
+            is_name = index > 0 and tokens[index - 1].concept in _BEFORE_A_NAME
+            tokens[index] = replace(token, concept="" if is_name else "filler")
+    return tokens
 
 
 def _values(request: str, cwd: str) -> Iterator[Token]:

@@ -10,7 +10,7 @@ from shellhook.assistant.intents.sentence import CERTAIN, CUED, DOUBTFUL, GLUE, 
 from shellhook.assistant.intents.values import Text
 
 _TEXT_CUES = frozenset({"contain", "word", "for", "search", "grep", "replace", "prefix", "ending"})
-_ABOUT_TEXT = ("contain", "search", "grep", "line", "word", "code", "replace", "change", "use", "where")
+_ABOUT_TEXT = ("contain", "search", "grep", "line", "word", "code", "replace", "change", "use", "where", "log")
 _LONGEST_TEXT = 4
 
 
@@ -110,6 +110,8 @@ class NameSlot:
     def _credit(self, sentence: Sentence, index: int) -> float:
         token = sentence.tokens[index]
         nouns = sentence.around(range(index, index + 1), {self.noun})
+        if token.key == "docker" and self.noun in ("container", "image"):
+            return 0
         if any(token.text.lower().removesuffix("'s") in sentence.vocabulary.names[names] for names in self.known):
             return DOUBTFUL if token.concept and not nouns else CUED
         if token.kind not in ("quoted", "literal") and not sentence.is_named(index):
