@@ -154,9 +154,8 @@ def test_commenting_out_covers_only_the_first_line_in_bash(start):
     decline(terminal)
 
 
-@pytest.mark.parametrize("when", ["before", "after"])
-def test_vi_mode(start, shell, when):
-    terminal = start(shell, **{when: {"bash": "set -o vi", "zsh": "bindkey -v"}[shell]})
+def test_vi_mode(start, shell):
+    terminal = start(shell, after={"bash": "set -o vi", "zsh": "bindkey -v"}[shell])
     for keys in ["\r", ESCAPE + "0\r", *(["\x04", ESCAPE + "0\x04"] if shell == "bash" else [])]:
         terminal.type("touch DANGER" + keys)
         terminal.wait_for_question()

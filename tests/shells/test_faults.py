@@ -1,6 +1,7 @@
 """Whatever happens to the checker or the disk, the person keeps a shell, and it does not claim more than it does."""
 
 import os
+import select
 import shutil
 import signal
 import sqlite3
@@ -80,14 +81,16 @@ def test_a_stopped_checker_and_a_long_line(start, places):
     assert not is_running(stopped)
 
 
-def test_an_interrupted_check_runs_nothing(terminal, places, home):
+def test_an_interrupted_check_runs_nothing(start, shell, places):
+    terminal = start(shell, env={"SHELLHOOK_SHELL_LIVE_WARNINGS": "false"})
     terminal.run("true")
     (pid,) = checker_pids(places)
     terminal.type("touch DANGER")
     terminal.wait_for_prompt("touch DANGER")
     os.kill(pid, signal.SIGSTOP)
     terminal.enter()
-    time.sleep(0.2)  # nothing shows that the shell has begun to wait
+    with open(*places.glob("*/request"), "rb") as requests:
+        assert select.select([requests], [], [], 30)[0]
     terminal.type("\x03")
     os.kill(pid, signal.SIGCONT)
     terminal.wait_until(lambda: terminal.line.startswith(PROMPT))
