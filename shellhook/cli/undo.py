@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import click
 
 from shellhook.cli import common
-from shellhook.core import locate, text
+from shellhook.core import folders, locate, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.evidence.impact import count_files
@@ -172,7 +172,7 @@ def _who(entry: Entry) -> str:
 
 
 def _when(slot: Slot) -> str:
-    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(slot.time))
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(slot.time))
 
 
 def _confirm(question: str, yes: bool) -> None:
@@ -187,14 +187,16 @@ def _confirm(question: str, yes: bool) -> None:
 
 
 def _list(store: Store) -> None:
-    rows = []
+    rows, home = [], os.path.realpath(folders.home())
     for slot, entry in _readable(store):
         state = tr("undone") if slot.is_undone else tr("partial") if entry.partial else ""
         files = len(
             {record.path for record in entry.records if record.kind != FOLDER} | {move[0] for move in entry.moves}
         )
         command = text.shorten(entry.command, _LONGEST_COMMAND)
-        rows.append([slot.id, _when(slot), _who(entry), str(files), text.size(slot.bytes), state, entry.cwd, command])
+        who = _who(entry) if entry.actor == "agent" else tr("you")
+        folder = "~" + entry.cwd[len(home) :] if locate.is_within(entry.cwd, home) and home != "/" else entry.cwd
+        rows.append([slot.id, _when(slot), who, str(files), text.size(slot.bytes), state, folder, command])
     if not rows:
         common.say(tr("nothing is kept for undo"))
         return

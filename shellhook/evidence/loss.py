@@ -59,6 +59,7 @@ class Loss:
     sorted = False  # each file that was found has its state
     exact = True  # false if the files are only those from which the command chooses
     certain = True  # false if the disk may differ by the time that the effect happens, or a target is missing
+    disturbed = False  # an earlier command of the line may change the place
     carried = False  # takes in files that the line moves here first
     git: GitLoss | None = None
 

@@ -136,9 +136,11 @@ class Survey:
         earlier: list[Effect] = []
         for effect in self.verdict.effects:
             loss = losses.get(id(effect))
-            if loss and loss.certain:
-                loss.certain = self.deadline.left() > 0 and not (changes_globs and effect.glob)
-                loss.certain &= not any(_disturbs(other, losses.get(id(other)), loss) for other in earlier)
+            if loss and self.deadline.left():
+                loss.disturbed = any(_disturbs(other, losses.get(id(other)), loss) for other in earlier)
+                loss.certain &= not (loss.disturbed or (changes_globs and effect.glob))
+            elif loss:
+                loss.certain = False
             if effect.kind not in _AWAY_FROM_FILES and not effect.host and not effect.empty:
                 earlier.append(effect)
 

@@ -115,7 +115,13 @@ class _Planner:
         records = [record for record in self.entry.records if self._is_chosen(record)]
         missing = contents.missing_blobs(records) if not any(state["pack"] for state in self.entry.git) else set()
         for record in sorted(records, key=lambda record: record.path):
-            self._restore(self._placed(record), record.content in missing)
+            try:
+                self._restore(self._placed(record), record.content in missing)
+            except PermissionError as error:
+                if record.kind == PERMISSIONS:  # `chmod -R a-x` has shut its folder, which is opened first
+                    self.plan.touches.append(record)
+                else:
+                    self.plan.problems.append((record.path, error.strerror or ""))
         if not (self.to or self.only):
             git_restoring.plan(self.entry.git, self.plan.git, self.plan.warnings)
         return self.plan

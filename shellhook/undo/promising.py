@@ -19,6 +19,7 @@ from shellhook.undo.store import Store
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Effect, Verdict
+    from shellhook.evidence.loss import Loss
     from shellhook.evidence.survey import Survey
 
 # What one second of keeping manages on a slow disk. A promise must not count on more.
@@ -40,6 +41,8 @@ def promise(verdict: Verdict) -> str:
     measured = {id(loss.effect) for loss in survey.losses if loss.exact and loss.effect.resolved}
     if any(_is_beyond_reach(effect, id(effect) in measured, effect in risky) for effect in taking):
         return tr("cannot be undone")
+    if any(map(_is_yet_to_come, survey.losses)):
+        return tr("undo is not certain: an earlier command may change what is there")
     is_counted = all(loss.complete for loss in survey.losses if not loss.moves)
     selection = Selection(survey) if is_counted else None
     if selection is not None and not selection and selection.whole:
@@ -47,6 +50,12 @@ def promise(verdict: Verdict) -> str:
     if not all(map(glance.takes, risky)) or not verdict.settings["undo.enabled"]:
         return tr("cannot be undone")
     return _uncounted(survey, verdict) if selection is None else _outlook(selection, survey, verdict)
+
+
+def _is_yet_to_come(loss: Loss) -> bool:
+    """Copies are kept before the line starts, so they miss what `git stash && git stash drop` drops."""
+    is_missing = loss.effect.kind == "delete" and not (loss.files or loss.folders or loss.caches)
+    return loss.disturbed and (loss.git is not None or is_missing)
 
 
 def _uncounted(survey: Survey, verdict: Verdict) -> str:

@@ -75,7 +75,8 @@ class Restorer:
             self._try(path, partial(_remove, path))
         self._write_all()
         folders = [record for record in plan.writes if record.kind == FOLDER]
-        for record in sorted([*folders, *plan.folders, *plan.touches], key=lambda record: record.path, reverse=True):
+        # From the top down: every folder could be entered when it was kept, so its old mode opens the way.
+        for record in sorted([*folders, *plan.folders, *plan.touches], key=lambda record: record.path):
             self._try(record.path, partial(_set_attributes, record.path, record))
         for step in plan.git:
             self._try(step.description, step.run)
@@ -175,6 +176,8 @@ def _remove(path: str) -> None:
 
 def _set_attributes(path: str, record: Record) -> None:
     status = os.lstat(path)
+    if stat.S_IFMT(status.st_mode) != stat.S_IFMT(record.mode):
+        return
     if (status.st_uid, status.st_gid) != (record.user, record.group):
         try:
             os.lchown(path, record.user, record.group)

@@ -54,7 +54,7 @@ def test_a_command_that_took_nothing_is_passed_over(work, deleted):
 def test_list(work, deleted):
     undo("--yes")
     identifier, _, *rest = undo("--list").rstrip("\n").split("\t")
-    assert [identifier, *rest] == [Store().slots[0].id, "you", "2", "13 B", "undone", str(work), "rm -rf notes"]
+    assert [identifier, *rest] == [Store().slots[0].id, "you", "2", "13 B", "undone", "~/work", "rm -rf notes"]
     assert "nothing to restore" in undo(identifier)
 
 

@@ -66,6 +66,7 @@ def test_the_promise_is_honest(dirty):
         "setfacl -R -b notes": "cannot be undone",
         "dd if=image of=/dev/sda": "cannot be undone",
         "rm -rf missing": "",
+        "git stash && git stash drop": "undo is not certain: an earlier command may change what is there",
         "rm -rf ~/.local notes": "cannot be undone: the copies would go too",
     }
     os.makedirs(Store().root)
