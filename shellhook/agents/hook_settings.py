@@ -45,10 +45,6 @@ class HookSettings:
             raise UserError(f"{path} and its `hooks` must be JSON objects; repair it and try again")
         self._hooks: Hooks = self.values.get("hooks", {})
 
-    @property
-    def has_ours(self) -> bool:
-        return _without_ours(self._hooks) != self._hooks
-
     def with_ours(self, ours: Hooks) -> bytes:
         """The file with `ours` in place of whatever entries we had there."""
         hooks = _without_ours(self._hooks)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core import text
+from shellhook.core import jsonlite, text
 from shellhook.core.errors import UserError
 from shellhook.core.model import MEDIUM, RISKS
 
@@ -24,9 +24,7 @@ def session_context(call: Payload) -> str:
     context = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
     if not context:
         return ""
-    from shellhook.agents.payload import as_json
-
-    return as_json({"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": context}}) + "\n"
+    return jsonlite.dumps({"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": context}}) + "\n"
 
 
 def denial(verdict: Verdict) -> str:

@@ -51,7 +51,7 @@ class Payload:
             tool=self.tool,
         )
         if self.tool not in self.host.tools:
-            request.effects, request.content = [Effect("tool", self.tool)], as_json(given)
+            request.effects, request.content = [Effect("tool", self.tool)], jsonlite.dumps(given)
             return request
         purpose, *spellings = self.host.tools[self.tool]
         subject = _text(given, *spellings)
@@ -60,7 +60,7 @@ class Payload:
         if purpose == hosts.COMMAND:
             self._fill_in_command(request, subject, given)
             return request
-        request.content = as_json(given)
+        request.content = jsonlite.dumps(given)
         if purpose == hosts.PATCH:
             request.effects = _patch_effects(subject, request.cwd)
         else:
@@ -126,19 +126,6 @@ def _text(fields: dict[str, Any], *spellings: str) -> str:
     if value is not None and (not isinstance(value, str) or "\0" in value):
         raise UserError(f"`{spellings[0]}` must be text, with no NUL")
     return value or ""
-
-
-def as_json(value: Any) -> str:
-    """As `json.dumps`, which is too slow to import here."""
-    from _json import encode_basestring_ascii
-
-    if isinstance(value, str):
-        return encode_basestring_ascii(value)
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{as_json(key)}:{as_json(value[key])}" for key in sorted(value)) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(as_json, value)) + "]"
-    return "null" if value is None else str(value).lower()
 
 
 def _patch_effects(patch: str, cwd: str) -> list[Effect]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _json import make_scanner
+from _json import encode_basestring_ascii, make_encoder, make_scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,3 +33,9 @@ def loads(text: str) -> Any:
     import json  # only to word the error
 
     return json.loads(text)
+
+
+def dumps(value: Any) -> str:
+    """Compact ASCII JSON with sorted keys. An object is written as its attributes."""
+    encode = make_encoder(None, vars, encode_basestring_ascii, None, ":", ",", True, False, True)
+    return "".join(encode(value, 0))

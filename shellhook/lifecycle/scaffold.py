@@ -58,12 +58,6 @@ def hosts(config: dict[str, Any]) -> list[str]:
     return [str(name).strip().lower() for name in (listed if isinstance(listed, list) else [listed])]
 
 
-def add_hosts(tx: Transaction, added: Sequence[str]) -> None:
-    config = _config(tx)
-    _list_hosts(config, added)
-    _write_config(tx, config)
-
-
 def launch(tx: Transaction, module: str = "") -> str:
     """Turn on the write gate for a module, and return its id. The lifecycle is committed last."""
     config, saved = _config(tx), SavedText(tx.read(MANIFEST), MANIFEST)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from _json import encode_basestring_ascii, make_encoder
-
 from shellhook.core import jsonlite
 
 TYPE_CHECKING = False
@@ -55,9 +53,7 @@ class Entry:
         return bool(self.records or self.moves or self.git)
 
     def encoded(self) -> bytes:
-        """JSON, without the cost of importing `json`."""
-        encode = make_encoder(None, vars, encode_basestring_ascii, None, ":", ",", False, False, False)
-        return "".join(encode(vars(self), 0)).encode()
+        return jsonlite.dumps(self).encode()
 
     @classmethod
     def decoded(cls, text: str) -> Entry:

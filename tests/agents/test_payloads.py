@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shellhook.agents import hook
-from shellhook.agents.payload import Payload, as_json
+from shellhook.agents.payload import Payload
+from shellhook.core import jsonlite
 from shellhook.core.hosts import HOSTS
 from tests.agents.calls import CANARY, command_payload, denial, payload
 from tests.lifecycle.projects import make_project
@@ -124,7 +125,7 @@ FUZZ = settings(max_examples=120, suppress_health_check=list(HealthCheck))
 @FUZZ
 @given(JSON)
 def test_our_json_reads_back(value):
-    assert json.loads(as_json(value)) == json.loads(json.dumps(value))
+    assert json.loads(jsonlite.dumps(value)) == json.loads(json.dumps(value))
 
 
 @FUZZ
