@@ -5,17 +5,18 @@
 _shellhook_keymaps=(emacs vi-insert vi-command)
 _shellhook_accepting=(accept-line operate-and-get-next insert-comment vi-eof-maybe)
 _shellhook_editing=(edit-and-execute-command vi-edit-and-execute-command)
-_shellhook_finish_key='\e[9780~'
-_shellhook_word_key='\e[9783~'
-_shellhook_space_key='\e[9784 ' # ends in the character that it inserts
+# The private sequences differ only in their last character: each `bind` walks every keymap that they add.
+_shellhook_finish_key='\e[978f'
+_shellhook_word_key='\e[978w'
+_shellhook_space_key='\e[978 ' # ends in the character that it inserts
 
 _shellhook_bind_keys() {
   local keymap index line lines
   for keymap in "${_shellhook_keymaps[@]}"; do
     for index in "${!_shellhook_accepting[@]}"; do
-      builtin bind -m "$keymap" -x "\"\\e[9781;$index~\": _shellhook_on_enter ${_shellhook_accepting[index]} \"\$_\""
+      builtin bind -m "$keymap" -x "\"\\e[978$index\": _shellhook_on_enter ${_shellhook_accepting[index]} \"\$_\""
     done
-    builtin bind -m "$keymap" -x '"\e[9782~": _shellhook_on_edit "$_"'
+    builtin bind -m "$keymap" -x '"\e[978e": _shellhook_on_edit "$_"'
     builtin bind -m "$keymap" -x "\"$_shellhook_word_key\": { _shellhook_on_word \"\$_\"; } >&2 2>/dev/null"
   done
   lines=$(_shellhook_list_bindings)
@@ -27,7 +28,7 @@ _shellhook_bind_keys() {
     esac
   done
   # Before bash 5.0 this function has no name to look for.
-  ((BASH_VERSINFO[0] >= 5)) || builtin bind -m vi-command '"v": "\e[9782~"'
+  ((BASH_VERSINFO[0] >= 5)) || builtin bind -m vi-command '"v": "\e[978e"'
 }
 
 _shellhook_list_bindings() {
@@ -42,9 +43,9 @@ _shellhook_list_bindings() {
 
 # KEYMAP FUNCTION KEYS, the keys as `bind -q` lists them. Only those that have the function now are taken.
 _shellhook_take_keys() {
-  local keys=$3 key index macro='\e[9782~'
+  local keys=$3 key index macro='\e[978e'
   for index in "${!_shellhook_accepting[@]}"; do
-    [[ $2 != "${_shellhook_accepting[index]}" ]] || macro="\\e[9781;$index~$_shellhook_finish_key"
+    [[ $2 != "${_shellhook_accepting[index]}" ]] || macro="\\e[978$index$_shellhook_finish_key"
   done
   while [[ $keys == *\"* ]]; do
     key=${keys%%\"*} keys=${keys#*\"}
