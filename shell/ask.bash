@@ -23,13 +23,19 @@ _shellhook_ask_state() {
 
 # The state goes in on descriptor 3, so that the terminal stays the input.
 _shellhook_ask() {
-  { _shellhook_ask_state | _shellhook_cli ask --shell bash --shell-state 3 "$@" 3<&0 <&4 4<&-; } 4<&0
+  {
+    _shellhook_ask_state | {
+      builtin trap '' TSTP # after Ctrl-Z, bash would go on as if this had finished
+      _shellhook_cli ask --shell bash --shell-state 3 "$@" 3<&0 <&4 4<&-
+    }
+  } 4<&0
 }
 
 # Runs the command in FOLDER, which has been shown, gated and accepted.
 _shellhook_ask_run() {
   builtin local _shellhook_command
   IFS= builtin read -r -d '' _shellhook_command <"$1/command" || :
+  : >|"$1/command" # it was accepted for one run
   if [[ -e $1/output ]]; then
     # The first byte tells the relay that both streams are open.
     { builtin printf .; builtin eval -- "$_shellhook_command"; } >>"$1/output" 2>>"$1/errors"
@@ -70,7 +76,7 @@ _shellhook_ask_finish() {
 
 # Recursion, since bash leaves every loop when a job is stopped with Ctrl-Z.
 _shellhook_ask_carry_out() {
-  [[ -f $_shellhook_folder/command ]] || return 0
+  [[ -s $_shellhook_folder/command ]] || return 0
   _shellhook_ask_remember "$_shellhook_folder"
   _shellhook_status=0
   _shellhook_ask_run "$_shellhook_folder" || _shellhook_status=$?

@@ -3,9 +3,11 @@
 # Records of KIND, NAME and VALUE, each ended by a NUL. Runs in a subshell.
 _shellhook_ask_state() {
   builtin emulate -L zsh
-  builtin local _shellhook_name
+  builtin local _shellhook_name _shellhook_line
   for (( _shellhook_name = HISTCMD - 40; _shellhook_name <= HISTCMD; _shellhook_name++ )); do
-    builtin printf 'command\0\0%s\0' "${history[$_shellhook_name]}"
+    _shellhook_line=${history[$_shellhook_name]}
+    (( ${_shellhook_ask_hidden[(Ie)${_shellhook_line//[[:space:]]}]} )) ||
+      builtin printf 'command\0\0%s\0' "$_shellhook_line"
   done
   for _shellhook_name in ${(k)aliases}; do
     builtin printf 'alias\0%s\0%s\0' "$_shellhook_name" "${aliases[$_shellhook_name]}"
@@ -28,6 +30,7 @@ _shellhook_ask() {
 # Runs the command in FOLDER, which has been shown, gated and accepted, under the person's own options.
 _shellhook_ask_run() {
   builtin local _shellhook_command="$(<"$1/command")"
+  : >|"$1/command" # it was accepted for one run
   if [[ -e $1/output ]]; then
     # The first byte tells the relay that both streams are open.
     { builtin printf .; builtin eval " $_shellhook_command" } >>"$1/output" 2>>"$1/errors"
@@ -39,28 +42,32 @@ _shellhook_ask_run() {
 _shellhook_os() {
   builtin local _shellhook_folder _shellhook_status=0
   _shellhook_folder="$(command mktemp -d "${TMPDIR:-/tmp}/shellhook-ask.XXXXXX")" || return
-  {
-    _shellhook_ask --hand-over "$_shellhook_folder" "$@" || _shellhook_status=$?
-    _shellhook_ask_carry_out
-  } always {
-    command rm -rf -- "$_shellhook_folder"
-  }
+  builtin typeset -g _shellhook_ask_unfinished=$_shellhook_folder
+  _shellhook_ask --hand-over "$_shellhook_folder" "$@" || _shellhook_status=$?
+  while [[ -s $_shellhook_folder/command ]]; do
+    builtin print -rs -- "$(<"$_shellhook_folder/command")"
+    _shellhook_ask_run "$_shellhook_folder" && _shellhook_status=0 || _shellhook_status=$?
+    [[ -d $_shellhook_folder ]] || break # after Ctrl-Z, a copy of this function goes on with the job
+    _shellhook_ask --hand-over "$_shellhook_folder" --exit-code "$_shellhook_status" || break
+  done
+  # Ctrl-Z leaves the loop, and zsh then waits for no program until its next prompt.
+  [[ -f $_shellhook_folder/command ]] || _shellhook_ask_finish
   return $_shellhook_status
 }
 
-# Recursion, since zsh leaves every loop on Ctrl-C.
-_shellhook_ask_carry_out() {
-  [[ -f $_shellhook_folder/command ]] || return 0
-  builtin print -rs -- "$(<"$_shellhook_folder/command")"
-  _shellhook_status=130
-  {
-    _shellhook_ask_run "$_shellhook_folder" && _shellhook_status=0 || _shellhook_status=$?
-  } always {
-    TRY_BLOCK_INTERRUPT=0 # Ctrl-C ends the command, and `os` goes on to keep its result
-  }
-  if _shellhook_ask --hand-over "$_shellhook_folder" --exit-code "$_shellhook_status"; then
-    _shellhook_ask_carry_out
-  fi
+# Runs before each prompt, since Ctrl-C and Ctrl-Z end `os` with its command.
+_shellhook_ask_finish() {
+  builtin local exit_code=$(( $? > 128 ? $? : 130 )) folder=${_shellhook_ask_unfinished-}
+  [[ -n $folder ]] || return 0
+  _shellhook_ask_unfinished=
+  [[ ! -f $folder/command ]] || _shellhook_ask --hand-over "$folder" --exit-code $exit_code || :
+  command rm -rf -- "$folder"
+}
+
+# HIST_REDUCE_BLANKS takes the leading space off a line, so such lines are noted as they are entered.
+_shellhook_ask_note_hidden() {
+  builtin emulate -L zsh
+  [[ $1 != ' '* ]] || _shellhook_ask_hidden+=("${1//[[:space:]]}")
 }
 
 # The reply's first line is for the buffer, and the rest goes beneath it.
@@ -98,6 +105,10 @@ _shellhook_bind_ask_key() {
   done
   builtin typeset -g _shellhook_ask_key=$key
 }
+
+builtin typeset -ga precmd_functions zshaddhistory_functions _shellhook_ask_hidden
+precmd_functions=(${precmd_functions:#_shellhook_ask_finish} _shellhook_ask_finish)
+zshaddhistory_functions=(${zshaddhistory_functions:#_shellhook_ask_note_hidden} _shellhook_ask_note_hidden)
 
 if ! builtin whence os >/dev/null; then
   function os { _shellhook_os "$@" }

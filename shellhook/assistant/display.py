@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from shellhook.assistant.proposal import Proposal
     from shellhook.assistant.review import Review
-    from shellhook.core.model import Verdict
+    from shellhook.core.model import Finding, Verdict
     from shellhook.store.history import Result
 
 Row = tuple[str, str, int | None]  # label, text, and the risk whose colour it takes
@@ -27,7 +27,7 @@ _MOST_FINDINGS = 4
 def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
     """Escaped, and with a final newline."""
     proposal = reviewed.proposal
-    sources = {"local": tr("from the local table"), "model": tr("from the model")}
+    sources = {"local": tr("worked out locally"), "model": tr("from the model")}
     raised = tr("the model's own label") if reviewed.risk > reviewed.verdict.risk else ""
     rows: list[Row] = [
         (tr("command"), proposal.command if with_command else "", None),
@@ -45,7 +45,7 @@ def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
 
 
 def risk_details(verdict: Verdict) -> Iterator[Row]:
-    findings = render.worst_findings(verdict)[:_MOST_FINDINGS] if verdict.risk > NONE else []
+    findings = list(filter(_is_worth_saying, render.worst_findings(verdict)))[:_MOST_FINDINGS]
     for finding in findings:
         yield "", _with_aside(finding.message, finding.rule if finding.risk > LOW else ""), None
     for line in (verdict.impact.summary if verdict.impact else "", verdict.undo):
@@ -54,6 +54,13 @@ def risk_details(verdict: Verdict) -> Iterator[Row]:
         yield "", tr("safer: {command}", command=safer), None
     for notice in verdict.notices:
         yield tr("warning"), notice, MEDIUM
+
+
+def _is_worth_saying(finding: Finding) -> bool:
+    """At low risk, only a plain loss adds anything to the command's own reason."""
+    effect = finding.effect
+    is_plain_loss = effect is None or (effect.resolved and effect.kind in ("overwrite", "write", "delete"))
+    return finding.risk > LOW or bool(finding.action) or is_plain_loss
 
 
 def table(rows: list[Row], colour: bool) -> str:

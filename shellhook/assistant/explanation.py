@@ -81,9 +81,10 @@ def describe(verdict: Verdict, colour: bool) -> str:
 
 
 def _title(call: Call) -> str:
-    """Inside `find -exec` or `xargs` the text is the wrapper's, so the words of the call itself follow it."""
-    is_inner = call.wrappers and not call.text.endswith(" ".join(call.argv))
-    return f"{call.text}  →  {' '.join(call.argv)}" if is_inner else call.text
+    """Inside `find -exec` or `xargs` the text is the wrapper's, so the call's own words stand for it."""
+    if not {"find", "fd", "xargs", "parallel"}.intersection(call.wrappers):
+        return call.text
+    return " ".join(call.argv) if call.known else " ".join([call.program, *_dashed(call.argv), "…"])
 
 
 def _rows(part: Part) -> list[display.Row]:
@@ -107,11 +108,17 @@ def _options(call: Call, program: dict[str, Any]) -> list[str]:
     subcommand = next((word for word in call.operands[:3] if word in program.get("options_of", ())), "")
     declared = program["options_of"][subcommand] if subcommand else program.get("options", {})
     if not declared:  # without its option syntax, `-name` would be read as four options
-        return [word for word in call.argv[1:] if word.startswith("-") and word.strip("-")]
+        return _dashed(call.argv)
     spelled = {
         "/".join(declared.get(name, ((name,),))[0]): values for name, values in call.flags.items() if name != "--"
     }
     return [f"{name} {value}".rstrip() for name, values in spelled.items() for value in dict.fromkeys(values)]
+
+
+def _dashed(argv: list[str]) -> list[str]:
+    """Up to `-exec`, after which they are another program's."""
+    own = argv[1 : argv.index("-exec") + 1] if "-exec" in argv else argv[1:]
+    return [word for word in own if word.startswith("-") and word.strip("-")]
 
 
 def _in_words(effect: Effect) -> str:

@@ -10,10 +10,12 @@ import click
 
 from shellhook.assistant import display, fill, memory, offer, shell_state
 from shellhook.assistant.errand import Errand
+from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
 from shellhook.assistant.screen import Screen
 from shellhook.assistant.situation import Situation, WouldSend, usual_shell
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, say, working_folder
+from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
 
 _INTERRUPTED = 130
@@ -53,6 +55,7 @@ def ask_command(
     screen = Screen(sys.stdout if owns_output else sys.stderr, may_ask=for_line or (has_terminal() and not as_json))
     situation = Situation(working_folder(), current_settings(), screen, shell or usual_shell(), rehearsing=show_context)
     if state is not None:
+        signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # the shell would go on as if we had finished
         situation.state = shell_state.read(state)
     try:
         if for_line:
@@ -68,6 +71,10 @@ def ask_command(
             errand = Errand.of(situation, request)
             found = _run(errand, folder) if runs else _rehearse(errand) if show_context else _show(errand, as_json)
             sys.exit(0 if found else 1)
+    except LimitError as error:
+        if as_json:
+            print_json(Proposal("", reason=str(error)).to_json())
+        raise
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
 

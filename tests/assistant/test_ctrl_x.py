@@ -98,13 +98,16 @@ def test_chords_survive_and_the_key_can_be_changed(shell, home, work, model):
         terminal.run("true")
         terminal.type(WORDS + "\x07")
         terminal.wait_for_prompt("touch made")
+        start_afresh(terminal)
+        terminal.type("abc" + CTRL_X + CTRL_X + "<")
+        terminal.wait_for_prompt("<abc")
     assert len(model.bodies) == 1
 
 
 def test_the_model_is_told_of_the_shell_but_not_of_hidden_lines(shell, home, work, model):
     write(work / "app.log", "the last line\npassword=hunter2hunter2\n")
     model.will(writes("wc -l app.log"))
-    with Terminal(shell, home, cwd=work) as terminal:
+    with Terminal(shell, home, cwd=work, before="setopt hist_reduce_blanks" * (shell == "zsh")) as terminal:
         for line in ("echo shared", " echo hidden", "cat app.log"):
             terminal.run(line)
         terminal.type("frobnicate that file" + AT_ONCE)

@@ -74,6 +74,24 @@ def test_output_streams_input_arrives_and_ctrl_c_keeps_the_result(shell, home, w
 
 
 @both_shells
+def test_a_stopped_command_goes_on_and_is_not_run_again(shell, home, work, model):
+    model.will(writes("sh -c 'echo started | tee -a runs; read word; echo got $word'"))
+    with Terminal(shell, home, cwd=work) as terminal:
+        accept(terminal)
+        terminal.wait_for("\nstarted")
+        terminal.type("\x1a")
+        terminal.wait_for("shellhook: stopped")
+        terminal.wait_for_prompt()
+        terminal.enter("fg")
+        terminal.wait_until(lambda: "fg\n" in terminal.text)
+        terminal.enter("more")
+        terminal.wait_for("got more")
+        terminal.wait_for_prompt()
+        assert terminal.run("jobs; cat runs") == "started"
+        assert terminal.text.count("shellhook") == 1
+
+
+@both_shells
 def test_pagers_and_full_screen_programs_work(shell, home, work, model):
     require("less")
     make_repository(work)
