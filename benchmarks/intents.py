@@ -1,7 +1,8 @@
 """How often the local table answers rightly, and how fast. With `--misses`, it also prints each request that it missed.
 
 `data/requests-N.tsv` holds model-written, model-labelled requests: the words, a tab, and a regular expression that a
-right command matches, or `-` where any sure answer is wrong. The table was tuned on every batch but the last.
+right command matches, or `-` where any sure answer is wrong. The table was tuned on every batch but the last,
+from which it took one safety fix: "but" now marks an exception.
 """
 
 import re

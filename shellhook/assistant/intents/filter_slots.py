@@ -12,7 +12,7 @@ _EXTENSION = re.compile(r"\*?\.(\w{1,10}(?:\.gz)?)")
 # These words are no filter by themselves: "old logs" does not say how old.
 _ABOUT_AGE = ("modified", "change", "created", "new", "recent", "old")
 _JUNK = frozenset({"*.tmp", "*.pyc", "*.bak", "*.swp", "*.orig", "*.o", "*.class"})
-_KIND_NOUNS = frozenset({"file", "extension", "ending", "script", "code"})
+_KIND_NOUNS = frozenset({"file", "extension", "ending", "script", "code", "doc"})
 
 
 def is_extension(sentence: Sentence, index: int) -> bool:
@@ -133,6 +133,8 @@ def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, fl
     if sentence.is_named(index):
         return (f"*{text}*" if is_loose and not set(text) & set(".*?") else text), CUED
     if before.keys() & {"in", "to", "from", "contain"} or "within" in near:
+        return None
+    if text in sentence.vocabulary.names["folder"] and not is_loose:
         return None
     if is_written and set(text) & set(".*?_") and text.strip(".*"):
         return text, CUED

@@ -45,6 +45,8 @@ class PathSlot:
     def _stands_rightly(self, sentence: Sentence, span: range) -> bool:
         before, after = sentence.before(span.start), sentence.after(span.stop - 1)
         if self.role == "target":
+            if "in" in before and sentence.says("put") and not sentence.says("to"):
+                return True
             follows_source = span.stop == len(sentence.tokens) == 3 and sentence.tokens[1].kind != "word"
             return (
                 bool(before.keys() & {"to", "point", "named"})
@@ -84,7 +86,11 @@ class PathSlot:
         if token.kind == "literal":
             if not exists and (_NOT_A_PATH.fullmatch(token.text) or filter_slots.is_extension(sentence, index)):
                 return 0
-            return CERTAIN if exists or _PATH.fullmatch(token.text) else CUED * has_noun
+            return (
+                CERTAIN
+                if exists or _PATH.fullmatch(token.text)
+                else CUED * (has_noun or self._is_new_name(sentence, index))
+            )
         if token.kind not in ("word", "number") or token.concept in GLUE:
             return 0
         if sentence.is_named(index):
@@ -101,6 +107,9 @@ class PathSlot:
             is_coined = self.role == "target" and ("_" in token.text or sentence.says("extract"))
             return CUED if has_noun else LIKELY * (self.role == "new" or is_coined)
         return LIKELY * (self._is_folder(sentence, index) and token.concept in _COMMON_FOLDERS)
+
+    def _is_new_name(self, sentence: Sentence, index: int) -> bool:
+        return self.role in ("new", "target") and sentence.is_named(index)
 
     @staticmethod
     def _is_folder(sentence: Sentence, index: int) -> bool:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from shellhook.assistant.intents.values import MINUTES_A_DAY, Age, Size
-from shellhook.assistant.intents.vocabulary import HAN
 
 _ENGLISH = {
     word: number
@@ -23,8 +22,8 @@ _NUMERAL = "[零一二两三四五六七八九十百千万]{1,9}"
 _WORD = rf"(?:{'|'.join(_ENGLISH)})(?:[ -](?:{'|'.join(list(_ENGLISH)[:9])}|hundred))?\b"
 _AMOUNT = rf"\d{{1,9}}(?:\.\d+)?|{_NUMERAL}|{_WORD}|半|half(?: an?)?\b|(?:a )?couple(?: of)?\b|an?\b"
 # A quantity is not part of a longer word or name. Chinese needs no space for that: nginx最近1小时.
-_START = rf"(?:(?=[{HAN}])|(?<![a-z0-9_./-]))"
-_END = rf"(?:(?<=[{HAN}])|(?![a-z0-9_/-]|\.\w))"
+_START = r"(?:(?=[^ -~])|(?<![a-z0-9_./-]))"
+_END = r"(?:(?<=[^ -~])|(?![a-z0-9_/-]|\.\w))"
 _MINUTES = {
     "minutes?|mins?|分钟": 1,
     "hours?|hrs?|h|小时|钟头": 60,

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 
 from shellhook.assistant.intents.sentence import GLUE, Fill, Sentence
-from shellhook.assistant.intents.slots import ORDERED, SLOTS
+from shellhook.assistant.intents.slots import ORDERED, PLACES, SLOTS
 from shellhook.assistant.intents.table import Intent, Phrasing
 from shellhook.assistant.intents.values import Reference, Value
 
@@ -96,7 +96,9 @@ def _assignments(
 def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen: dict[str, Fill]) -> Reading | None:
     taken = {place for fill in chosen.values() for place in fill.span}
     rest = {place: token for place, token in enumerate(sentence.tokens) if place not in taken}
-    concepts = frozenset(token.concept for token in rest.values()) | {f"<{slot}>" for slot in chosen}
+    # In "count the files in the src folder", "folder" belongs to the path and does not ask for folders.
+    owned = {place for slot, fill in chosen.items() if slot in PLACES for place in fill.absorbs}
+    concepts = frozenset(rest[place].concept for place in rest.keys() - owned) | {f"<{slot}>" for slot in chosen}
     matched = [phrasing for phrasing in phrasings if _is_said(phrasing, concepts)]
     if not matched:
         return None

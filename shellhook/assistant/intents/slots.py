@@ -95,3 +95,5 @@ SLOTS: dict[str, Callable[[Sentence], Iterable[Fill]]] = {
 }
 # When a request could fill these pairs either way round, the first one comes first.
 ORDERED = (("path", "other"), ("item", "newname"), ("line", "lastline"), ("text", "replacement"))
+# These say where to look.
+PLACES = frozenset({"folder", "path", "paths"})

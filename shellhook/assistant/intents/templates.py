@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Set
 
-from shellhook.assistant.intents.values import Style, Value
+from shellhook.assistant.intents.values import Paths, Style, Value
 
 _SLOT = re.compile(r"<([a-z]+)(?::([a-z]+))?(?:=([^<>]*))?>")
 _OPTIONAL = re.compile(r"\[\[(?!:)(?:(if|unless) ([^\s:]+):)?(.*?)\]\]")
@@ -41,10 +41,11 @@ def render(template: Template, values: Mapping[str, Value], concepts: Set[str], 
     text = "".join(piece[2] for piece in template if _applies(piece, values, concepts))
 
     def fill(slot: re.Match[str]) -> str:
-        if slot[1] not in values:
+        if slot[1] not in values and slot[2] != "absolute":
             return slot[3]
+        value = values.get(slot[1]) or Paths((slot[3],))
         in_quotes = text.count("'", 0, slot.start()) % 2 == 1
-        return values[slot[1]].render(Style(slot[2] or "", in_quotes, flavour, cwd))
+        return value.render(Style(slot[2] or "", in_quotes, flavour, cwd))
 
     return _SLOT.sub(fill, text)
 

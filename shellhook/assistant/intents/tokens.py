@@ -14,13 +14,13 @@ from shellhook.assistant.intents.vocabulary import HAN, Vocabulary, stem
 
 _MOST_NAMES = 2000
 _LONGEST_PHRASE = 8
-_HAN = re.compile(f"[{HAN}]")
 _BEFORE_A_NAME = ("to", "for", "in", "with", "named", "word", "contain", "search", "grep", "replace", "folder")
+_COMPOUNDS = ("-hungry", "-intensive", "-consuming", "-hogging")  # "CPU-hungry" is two words
 _STOPS = "，。？！、；：（）"
 _QUOTED = re.compile(
     r"""(?<![A-Za-z0-9])(?:"[^"]+"|'[^']+'(?![A-Za-z])|`[^`]+`)|“[^”]+”|‘[^’]+’|「[^」]+」|《[^》]+》"""
 )
-_URL = re.compile(f"[a-z]+://[^\\s{HAN}{_STOPS}]*[^\\s{HAN}{_STOPS}.,?!]")
+_URL = re.compile(r"[a-z]+://[!-~]*[!-~](?<![.,?!])")
 _ATOM = re.compile(f"[{HAN}]|[,;，；、]|[^\\s{HAN}{_STOPS},;]+")
 _CHOICE = re.compile(r"(?![有是能通可装])(\w)[不没]\1")  # 高不高 asks 高吗
 _RANGE = re.compile(r"(\d+)[-~](\d+)")
@@ -47,7 +47,7 @@ class Token:
 
 
 def is_chinese(text: str) -> bool:
-    return bool(_HAN.search(text))
+    return any(HAN[0] <= char <= HAN[-1] for char in text)
 
 
 def read(request: str, vocabulary: Vocabulary, cwd: str) -> list[Token]:
@@ -117,6 +117,9 @@ def _atoms(found: re.Match[str], vocabulary: Vocabulary) -> Iterator[Token]:
         yield Token(start + span.start(2), end, span[2], "number", quantity=int(span[2]))
     elif text.isascii() and text.lstrip(":#").isdigit():
         yield Token(start, end, text.lstrip(":#"), "number", quantity=int(text.lstrip(":#")))
+    elif text.lower().endswith(_COMPOUNDS):
+        for part in re.finditer("[^-]+", text):
+            yield Token(start + part.start(), start + part.end(), part[0], "word", stem(part[0]))
     elif _WORD.fullmatch(text) or vocabulary.knows(text.lower()):
         yield Token(start, end, text, "word", vocabulary.corrected(text))
     elif text.strip("-—…"):

@@ -11,13 +11,14 @@ _SHORTEST_TYPO = 4
 # Below this length, one changed letter is more often another word than a slip.
 _SHORTEST_CHANGED_LETTER = 6
 _NOT_PLURAL = ("ss", "us", "is", "ous", "dns", "https", "less", "alias", "rails", "postgres", "jenkins", "news")
+_KEPT_PLURAL = ("commits",)  # "the latest commits" are not "the latest commit"
 _DESCRIBING_ENDINGS = ("ed", "ing", "ly", "est", "able", "ible", "ous", "ful", "less", "ive", "ness", "n't")
 
 
 def stem(word: str) -> str:
     """Lower case and singular."""
     word = word.lower().replace("’", "'").removesuffix("'s")
-    if len(word) < 4 or not word.endswith("s") or word.endswith(_NOT_PLURAL):
+    if len(word) < 4 or not word.endswith("s") or word.endswith(_NOT_PLURAL + _KEPT_PLURAL):
         return word
     if word.endswith("ies"):
         return word[:-3] + "y"
@@ -51,6 +52,8 @@ class Vocabulary:
         plain = stem(word)
         if len(word) < _SHORTEST_TYPO or not (word.isascii() and word.isalpha()) or self.knows(plain):
             return plain
+        if plain not in self.ordinary and (doubled := self._doubling_of(plain)):
+            return doubled
         if verb := self._verb_of(plain):
             return verb
         if plain in self.ordinary or any(word.lower() in names for names in self.names.values()):
@@ -65,6 +68,12 @@ class Vocabulary:
                 return slips[0]
         swapped = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(1, len(word) - 1))
         return next((known for known in map(stem, swapped) if known in self.concepts), plain)
+
+    def _doubling_of(self, word: str) -> str:
+        """`copy` for "coppy", and `running` for "runing"."""
+        doubled = (word[:i] + word[i] + word[i:] for i in range(1, len(word)))
+        single = (word[:i] + word[i + 1 :] for i in range(1, len(word)) if word[i] == word[i - 1])
+        return next((form for form in (*doubled, *single) if form in self.concepts and len(form) > 3), "")
 
     def _verb_of(self, word: str) -> str:
         """`watch` for "watching", `hit` for "hitting" and `compare` for "comparing"."""

@@ -83,7 +83,7 @@ class ShapeSlot:
 def status(sentence: Sentence) -> Iterator[Fill]:
     """An HTTP status as a regular expression: `5xx` is `5..`."""
     for index, token in enumerate(sentence.tokens):
-        if found := re.fullmatch(r"([1-5](?:xx|[0-5][\dx]))s?", token.text.lower()):
+        if found := re.fullmatch(r"([1-5](?:xx|\d[\dx]))s?", token.text.lower()):
             yield Fill(Text(found[1].replace("x", ".")), range(index, index + 1), CERTAIN)
 
 
@@ -159,14 +159,24 @@ def _text_credit(sentence: Sentence, index: int) -> float:
         return CUED
     if token.kind != "word":
         is_file = sentence.on_disk(token.text) or token.text.startswith(("*.", "~", "."))
+        if (
+            not is_file
+            and sentence.concept(index - 1) == "for"
+            and sentence.concept(index - 2) not in ("search", "find")
+        ):
+            return CERTAIN  # "search src for a.b" looks inside, and "search for a.b" looks for a name
         return 0 if is_file else LIKELY if is_cued else DOUBTFUL * (token.kind == "literal")
+    if token.text.isascii() and sentence.concept(index + 1) == "that" and "word" in sentence.after(index):
+        return CUED  # X 这个词
     if index == 0 and sentence.request.isascii():
         return 0  # an English request opens with its verb
-    if sentence.is_free(index):
+    if sentence.is_free(index) or (token.concept == "error" and token.text.istitle()):
         # Alone, "find all screenshots" is about files. Something else has to show that text is meant.
         in_file = any(sentence.on_disk(other.text) == "file" for other in sentence.tokens)
         is_text = in_file or not token.text.isalpha() or not token.text.islower() or sentence.says(*_ABOUT_TEXT)
         return CUED if is_cued else LIKELY * is_text
+    if sentence.concept(0) in ("grep", "search") and index == len(sentence.tokens) - 1 and sentence.says("within"):
+        return DOUBTFUL * (token.text.isascii() and not token.concept)  # 搜 a.log 里的 refused
     is_plain_cue = bool(before.keys() & (_TEXT_CUES - {"for", "search"})) or sentence.concept(index + 1) == "in"
     if token.concept in ("file", "folder", "line", "word", "contain") or not is_cued:
         return 0
