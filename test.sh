@@ -3,7 +3,10 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-debian_packages=(zsh zsh-autosuggestions zsh-syntax-highlighting fzf shellcheck git iproute2 make lsof procps ripgrep rsync unzip zip)
+debian_packages=(
+    zsh zsh-autosuggestions zsh-syntax-highlighting fzf shellcheck git make
+    bsdextrautils file iproute2 lsof procps ripgrep rsync unzip zip
+)
 
 install_system_packages() {
     local missing=() package as_root=()

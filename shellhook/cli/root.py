@@ -13,7 +13,7 @@ from shellhook.core import i18n
 from shellhook.core.errors import UserError
 
 # Help section -> module in this package -> the commands that it defines, each as NAME_command.
-SECTIONS = {
+SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Checking": {"check": ("check",), "explain": ("explain",), "rules": ("rules",), "log": ("log", "audit")},
     "Recovering": {"undo": ("undo",)},
     "Asking in words": {"ask": ("ask",), "history": ("history",)},
