@@ -59,7 +59,7 @@ def _as_one(command: str) -> str:
 
 def _name(habit: Habit, taken: set[str]) -> str:
     """Always two words or more, so that it is never the name of a builtin."""
-    words = [word for word in re.findall(r"[a-z]+", habit.intent.lower()) if word not in ("the", "a", "of", "in", "to")]
+    words = [word for word in re.findall(r"[a-z]{2,}", habit.intent.lower()) if word not in ("the", "of", "in", "to")]
     if len(words) < 2:
         words = ["my", *(re.findall(r"[a-z]{2,}", habit.commands[0].lower()) or ["habit"])]
     name = stem = "_".join(words[:3])

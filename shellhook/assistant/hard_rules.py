@@ -23,6 +23,8 @@ def broken(situation: Situation, verdict: Verdict, risk: int) -> list[str]:
     calls = [*as_written.calls, *(call for call in verdict.calls if not call.nested)]
     effects = [*as_written.effects, *(e for e in verdict.effects if e.call and not e.call.nested)]
     reasons = [reason for call in calls for reason in _of_call(call, situation)]
+    if any(_is_forceful_rm(call) and not _has_absolute_paths(call, effects, situation.cwd) for call in calls):
+        reasons.append(tr("rm with -r or -f needs an absolute path"))
     reasons += [reason for effect in effects for reason in _of_effect(effect, verdict.request.home)]
     if risk == CRITICAL:
         reasons.append(tr("its risk is critical"))
@@ -33,10 +35,20 @@ def broken(situation: Situation, verdict: Verdict, risk: int) -> list[str]:
     return list(dict.fromkeys(reasons))
 
 
+def _is_forceful_rm(call: Call) -> bool:
+    return call.program in ("rm", "grm") and ("-r" in call.flags or "-f" in call.flags)
+
+
+def _has_absolute_paths(call: Call, effects: list[Effect], cwd: str) -> bool:
+    """Written out, or handed on by a `find` that starts from absolute paths."""
+    if all(word.startswith("/") for word in call.operands):
+        return True
+    deletions = [effect for effect in effects if effect.call is call and effect.kind == "delete"]
+    are_found = all(effect.bulk and effect.resolved and effect.path and not effect.relative for effect in deletions)
+    return bool(deletions) and are_found and call.cwd == cwd
+
+
 def _of_call(call: Call, situation: Situation) -> Iterator[str]:
-    is_forceful_rm = call.program in ("rm", "grm") and ("-r" in call.flags or "-f" in call.flags)
-    if is_forceful_rm and not all(word.startswith("/") for word in call.operands):
-        yield tr("rm with -r or -f needs an absolute path")
     if call.family in _BY_HAND or call.program.startswith("newfs_"):
         yield tr("{program} has to be typed by a person", program=call.program)
     for word in _POWER_WORDS.get(call.program, set()).intersection(call.operands[:1]):

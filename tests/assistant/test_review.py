@@ -15,9 +15,11 @@ BARRED = [
     *("echo x > /etc/hosts", "echo x >> /etc/fstab", "echo x | tee -a /etc/hosts", "cat k >> ~/.ssh/authorized_keys"),
     *("> ~/.bashrc", "{ ls; } > /usr/bin/ls", "mkfs.ext4 disk.img", "dd if=a of=b", "shutdown -h now", "reboot"),
     *("systemctl reboot", "sudo ls", "ls && doas id", "sudo -i", "git push", "git -C x push origin", "ssh a reboot"),
-    *("shellhook-canary", 'eval "$x"', "echo 'unclosed"),
+    *("shellhook-canary", 'eval "$x"', "echo 'unclosed", "find . -exec rm -r {} +"),
+    *("cd /tmp && find . -exec rm -r {} +", "find /tmp/x -execdir rm -r {} +", "find /tmp/x -exec rm -r y {} +"),
 ]
 RUNNABLE = [
+    "find /tmp/x -name node_modules -prune -exec rm -r {} +",
     *("rm a.txt", "rm -rf /tmp/scratch/x", "rm -f ~/a.txt", "echo 'rm -rf x; sudo reboot'", "grep dd /etc/hosts > out"),
     *("ls 2>/dev/null", "git stash push", "git log --grep push", "echo x >> ~/.bashrc", "man dd", "docker rm -f web"),
 ]
