@@ -27,8 +27,8 @@ _shellhook_bind_keys() {
       emacs | vi-insert | vi-command) keymap=$line ;;
     esac
   done
-  # Before bash 5.0 this function has no name to look for.
-  ((BASH_VERSINFO[0] >= 5)) || builtin bind -m vi-command '"v": "\e[978e"'
+  # Before bash 5.2 this function has no name to look for.
+  [[ $lines == *vi-edit-and-execute-command* ]] || builtin bind -m vi-command '"v": "\e[978e"'
 }
 
 _shellhook_list_bindings() {
