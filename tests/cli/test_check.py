@@ -82,6 +82,11 @@ def test_the_log_is_private_masked_and_leaves_out_what_was_silent():
     assert os.stat(database.path()).st_mode & 0o777 == 0o600
 
 
+def test_the_models_key_is_never_logged_whatever_its_shape():
+    gate.not_run(check("pkill plainwords", env={"SHELLHOOK_API_KEY": "plainwords"}))
+    assert "pkill ***" in shellhook("log").stdout
+
+
 @pytest.mark.parametrize(
     "line",
     [
