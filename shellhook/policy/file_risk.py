@@ -100,7 +100,7 @@ def _is_repository(place: _Place) -> bool:
 
 
 def _looks_new(place: _Place, verdict: Verdict) -> bool:
-    """With no look at the disk, `cp .env.example .env` and `cp app.db backup.db` are taken for what they usually are."""
+    """With no look at the disk, `cp .env.example .env` and `cp app.db backup.db` are taken at face value."""
     effect = place.effect
     if effect.kind != "overwrite" or not (verdict.request.static or verdict.request.partial) or not effect.call:
         return False
