@@ -75,7 +75,8 @@ def test_output_streams_input_arrives_and_ctrl_c_keeps_the_result(shell, home, w
 
 @both_shells
 def test_a_stopped_command_goes_on_and_is_not_run_again(shell, home, work, model):
-    model.will(writes("sh -c 'echo started | tee -a runs; read word; echo got $word'"))
+    # It waits for a last Enter: after `fg` the shell does not wait for the relay, so its prompt could come first.
+    model.will(writes("sh -c 'echo started | tee -a runs; read word; echo got $word; read word'"))
     with Terminal(shell, home, cwd=work) as terminal:
         accept(terminal)
         terminal.wait_for("\nstarted")
@@ -86,6 +87,7 @@ def test_a_stopped_command_goes_on_and_is_not_run_again(shell, home, work, model
         terminal.wait_until(lambda: "fg\n" in terminal.text)
         terminal.enter("more")
         terminal.wait_for("got more")
+        terminal.enter()
         terminal.wait_for_prompt()
         assert terminal.run("jobs; cat runs") == "started"
         assert terminal.text.count("shellhook") == 1
