@@ -7,14 +7,14 @@ import sys
 from benchmarks.common import Row, process_medians, report, scratch_home
 from shellhook.core import installation
 
-_REQUESTS = {"English": "biggest files under here", "Chinese": "统计 app.log 的行数"}
+_REQUESTS = {"English": "biggest files under here", "Chinese": "最近20分钟 access.log 里有多少 5xx"}
 
 
 def measure() -> list[Row]:
     ask = [sys.executable, "-I", "-S", installation.LAUNCHER, "ask", "--json"]
     commands = [[*ask, request] for request in _REQUESTS.values()]
     with scratch_home() as home:
-        (home / "app.log").write_text("started\n")
+        (home / "access.log").write_text("started\n")
         for command in commands:
             answer = json.loads(subprocess.run(command, cwd=home, capture_output=True, check=True).stdout)
             assert answer["source"] == "local"

@@ -11,7 +11,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.common import ROOT, Row, milliseconds, process_medians, report, scratch_home
+from benchmarks.common import ROOT, Row, milliseconds, report, scratch_home
 from shellhook.assistant import intents
 
 BATCHES = sorted((ROOT / "benchmarks/data").glob("requests-*.tsv"))
@@ -58,14 +58,7 @@ def measure() -> list[Row]:
         rows = [_rates(batch, cwd) for batch in BATCHES]
         requests = [request for _, request, _ in outcomes(BATCHES[-1], cwd)]
         warm = [milliseconds(lambda r=request: intents.match(r, cwd=str(cwd), flavour="gnu")) for request in requests]
-        ask = [str(Path(sys.executable).with_name("shellhook")), "ask", "--json", "--no-run"]
-        samples = ["biggest files under here", "最近20分钟 nginx 日志里有多少 5xx"]
-        whole = process_medians([[*ask, sample] for sample in samples], b"", cwd, runs=10)
-    return [
-        *rows,
-        ("Matching one request, warm", f"median {statistics.median(warm):.1f} ms", ""),
-        ("Local answer, whole process", f"median {max(whole):.0f} ms", "300 ms"),
-    ]
+    return [*rows, ("Matching one request, warm", f"median {statistics.median(warm):.1f} ms", "")]
 
 
 def _print_misses() -> None:
