@@ -26,6 +26,11 @@ def ordinary_folder() -> str:
     return folders.home() + "/project"
 
 
+def from_home(path: os.PathLike[str] | str) -> str:
+    home, spelled = folders.home(), os.fspath(path)
+    return "~" + spelled.removeprefix(home) if f"{spelled}/".startswith(f"{home}/") else spelled
+
+
 def current_settings() -> settings.Settings:
     """The settings for this folder, with the language chosen and any problem told."""
     loaded = settings.load(working_folder())

@@ -11,7 +11,7 @@ from shellhook import __version__, settings
 from shellhook.agents import health
 from shellhook.agents.health import Check
 from shellhook.cli import common
-from shellhook.cli.setup import from_home
+from shellhook.cli.common import from_home
 from shellhook.core import i18n, installation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr

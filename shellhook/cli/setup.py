@@ -1,14 +1,14 @@
 """`shellhook setup`."""
 
 import os
-from pathlib import Path
 
 import click
 
 from shellhook.agents import user_setup
 from shellhook.cli import common
+from shellhook.cli.common import from_home
 from shellhook.cli.setup_model import model_command
-from shellhook.core import folders, hosts
+from shellhook.core import hosts
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.terminal.setup import block, canary, rc_files, session, shells
@@ -52,11 +52,6 @@ def setup_command(
 
 
 setup_command.add_command(model_command)
-
-
-def from_home(path: Path | str) -> str:
-    below = str(path).removeprefix(folders.home() + "/")
-    return below if below == str(path) else "~/" + below
 
 
 def _installed_shells(only: str | None) -> list[shells.Shell]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import click
 
 from shellhook.cli import common
-from shellhook.core import folders, locate, text
+from shellhook.core import locate, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.evidence.impact import count_files
@@ -125,7 +125,8 @@ def _restore(store: Store, plan: Plan, is_whole: bool) -> None:
 def _describe(plan: Plan, every_line: bool) -> None:
     entry, slot = plan.entry, plan.slot
     heading = "{id} · {who} · {when} · {folder}"
-    common.say(heading.format(id=slot.id, who=_who(entry), when=_when(slot), folder=text.printable(entry.cwd)))
+    folder = text.printable(common.from_home(entry.cwd))
+    common.say(heading.format(id=slot.id, who=_who(entry), when=_when(slot), folder=folder))
     common.say("  " + text.printable(entry.command))
     steps = list(_steps(plan))
     shown = steps if every_line or len(steps) <= _MOST_LINES else steps[: _MOST_LINES - 1]
@@ -187,7 +188,7 @@ def _confirm(question: str, yes: bool) -> None:
 
 
 def _list(store: Store) -> None:
-    rows, home = [], os.path.realpath(folders.home())
+    rows = []
     for slot, entry in _readable(store):
         state = tr("undone") if slot.is_undone else tr("partial") if entry.partial else ""
         files = len(
@@ -195,7 +196,7 @@ def _list(store: Store) -> None:
         )
         command = text.shorten(entry.command, _LONGEST_COMMAND)
         who = _who(entry) if entry.actor == "agent" else tr("you")
-        folder = "~" + entry.cwd[len(home) :] if locate.is_within(entry.cwd, home) and home != "/" else entry.cwd
+        folder = common.from_home(entry.cwd)
         rows.append([slot.id, _when(slot), who, str(files), text.size(slot.bytes), state, folder, command])
     if not rows:
         common.say(tr("nothing is kept for undo"))
