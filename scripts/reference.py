@@ -29,7 +29,8 @@ def _command_sections(command: click.Command, context: click.Context) -> Iterato
 
 def commands_page() -> Iterator[str]:
     yield "# Commands\n"
-    yield from _command_sections(root.cli, click.Context(root.cli, info_name="shellhook", terminal_width=100))
+    context = click.Context(root.cli, info_name="shellhook", terminal_width=100, **root.cli.context_settings)
+    yield from _command_sections(root.cli, context)
 
 
 def rules_page() -> Iterator[str]:
