@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2006
 # Asking in words: Ctrl-X and `os`. Sourcing this starts no process.
 
 # Records of KIND, NAME and VALUE, each ended by a NUL. Runs in a subshell.
@@ -85,13 +85,13 @@ _shellhook_ask_carry_out() {
   fi
 }
 
-# The reply's first line is for the buffer, and the rest explains it.
+# The reply's first line is for the buffer, and the rest explains it. bash/keys.bash says why it uses backticks.
 _shellhook_ask_line() {
   builtin local _shellhook_reply _shellhook_trap
   [[ $READLINE_LINE == *[![:space:]]* ]] || return 0
-  _shellhook_trap=$(builtin trap -p INT)
+  _shellhook_trap=`builtin trap -p INT`
   builtin trap '' INT # Ctrl-C would throw the typed words away
-  _shellhook_reply=$(_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty) || _shellhook_reply=
+  _shellhook_reply=`_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty` || _shellhook_reply=
   builtin eval "${_shellhook_trap:-builtin trap - INT}"
   [[ $_shellhook_reply == *$'\n'* ]] || return 0
   builtin printf '%s\n' "${_shellhook_reply#*$'\n'}" >&2

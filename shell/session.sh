@@ -1,5 +1,6 @@
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash disable=SC2034,SC2154,SC2006
 # What bash and zsh share above the wire: starting up, judging an entered line, and the `shellhook` function.
+# bash/keys.bash says why it uses backticks.
 
 _shellhook_cli() {
   "$_shellhook_python" -I -S "$_shellhook_launcher" "$@"
@@ -23,7 +24,7 @@ shellhook() {
 _shellhook_locate() {
   [[ -x $_shellhook_python && -f $_shellhook_launcher ]] && return 0
   local _sh_found
-  _sh_found=$(command shellhook _checker where 2>/dev/null) || return 1
+  _sh_found=`command shellhook _checker where 2>/dev/null` || return 1
   _shellhook_python=${_sh_found%%$'\n'*} _shellhook_launcher=${_sh_found#*$'\n'}
 }
 
@@ -81,7 +82,7 @@ _shellhook_restart() {
   local _sh_how=start _sh_why="it is not installed here, or not on PATH"
   [[ -z $_shellhook_stalled ]] || _sh_how=replace
   _shellhook_stalled=''
-  _shellhook_locate && _sh_why=$(_shellhook_launch "$_sh_how") &&
+  _shellhook_locate && _sh_why=`_shellhook_launch "$_sh_how"` &&
     _shellhook_find && _shellhook_enter "$1" && return 0
   _sh_why=${_sh_why##*$'\n'}
   _sh_text=${_sh_why:-the checker does not answer}
@@ -104,7 +105,7 @@ _shellhook_judge() {
     _shellhook_judge_without_checker "$1"
   elif [[ $_sh_kind == ask ]]; then
     _shellhook_make_room
-    _sh_answer=$(builtin printf %s "${_sh_text#* }" | _shellhook_cli _checker ask "${_sh_text%% *}" 2<>/dev/tty)
+    _sh_answer=`builtin printf %s "${_sh_text#* }" | _shellhook_cli _checker ask "${_sh_text%% *}" 2<>/dev/tty`
     if ! _shellhook_find || ! _shellhook_talk answer "$_sh_answer" ||
       [[ $_sh_kind == "done" || $_sh_kind == failed ]]; then
       _sh_kind=stop

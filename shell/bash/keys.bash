@@ -1,6 +1,10 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2016
 # Readline's side. A key that accepts a line becomes a macro of two private sequences: the first runs the check, and
 # the check binds the second to what the key did before, or to nothing.
+#
+# At PS2, bound commands run in the middle of the parser's work, and anything that resets the parser inside an open quote
+# corrupts bash's memory. So bind only simple commands, since a reserved word may be a syntax error there; and in all
+# that they call, short of a subshell, use backticks: expanding `$(…)` runs the parser.
 
 _shellhook_keymaps=(emacs vi-insert vi-command)
 _shellhook_accepting=(accept-line operate-and-get-next insert-comment vi-eof-maybe)
@@ -17,7 +21,7 @@ _shellhook_bind_keys() {
       builtin bind -m "$keymap" -x "\"\\e[978$index\": _shellhook_on_enter ${_shellhook_accepting[index]} \"\$_\""
     done
     builtin bind -m "$keymap" -x '"\e[978e": _shellhook_on_edit "$_"'
-    builtin bind -m "$keymap" -x "\"$_shellhook_word_key\": { _shellhook_on_word \"\$_\"; } >&2 2>/dev/null"
+    builtin bind -m "$keymap" -x "\"$_shellhook_word_key\": _shellhook_on_word \"\$_\""
   done
   lines=$(_shellhook_list_bindings)
   local IFS=$'\n'
@@ -66,7 +70,7 @@ _shellhook_finish_with() {
 
 # live | quiet
 _shellhook_bind_space() {
-  [[ $1 != "${_shellhook_space_is-quiet}" ]] || return 0
+  [[ $1 != "${_shellhook_space_is-quiet}" && (-o emacs || -o vi) ]] || return 0
   _shellhook_space_is=$1
   local keymap action=$_shellhook_space
   [[ $1 != live ]] || action="\"$_shellhook_space_key$_shellhook_word_key\""

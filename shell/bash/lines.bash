@@ -1,7 +1,8 @@
-# shellcheck shell=bash disable=SC2034,SC2154,SC2016
+# shellcheck shell=bash disable=SC2034,SC2154,SC2016,SC2006
 # What happens to a line in bash: while it is typed, when it is entered, and if it gets past the keys.
 #
 # Each bound function takes "$_" as its last argument, which keeps it. Bash itself keeps `$?` and PIPESTATUS.
+# keys.bash says why they use backticks.
 
 # Expanding these prompts is how bash tells us that it wants another line (PS2), or is about to run one (PS0).
 # Each checked command has one credit. Only a command without one starts a subshell, for the backstop.
@@ -38,13 +39,14 @@ _shellhook_mark_prompt() {
 }
 
 _shellhook_before_prompt() {
-  local _sh_status=$?
-  [[ $- != *x* ]] || { local - && builtin set +x; }
+  local _sh_status=$? _sh_space=$_shellhook_live
+  [[ $- != *x* ]] || { local - && builtin set +x && _sh_space=quiet; } # or every space would be traced
   [[ $- != *e* ]] || _sh_status=0 # under `set -e`, passing the status on would end the shell
   _shellhook_more=0 _shellhook_running=0 _shellhook_warned=''
   # Before bash 5.1 this also runs between the commands of one paste.
   [[ -n $_shellhook_pasted ]] || _shellhook_credit=0
   _shellhook_hook_prompts
+  _shellhook_bind_space "$_sh_space"
   _shellhook_ask_finish
   return "$_sh_status"
 }
@@ -102,7 +104,7 @@ _shellhook_expand_history() {
   local _sh_marks=${histchars:-'!^'} _sh_typed=$_sh_line
   [[ $- == *H* && -o history && -z $_shellhook_off ]] || return 0
   [[ $_sh_line == *"${_sh_marks:0:1}"* || $'\n'$_sh_line == *$'\n'"${_sh_marks:1:1}"* ]] || return 0
-  _sh_line=$(_shellhook_print_expanded "$_sh_line" 2>/dev/null) || _sh_line=$_sh_typed
+  _sh_line=`_shellhook_print_expanded "$_sh_line" 2>/dev/null` || _sh_line=$_sh_typed
   [[ $_sh_line == "$_sh_typed" || $_sh_typed == *$'\n'* ]] || ! builtin shopt -q histverify
 }
 
@@ -119,8 +121,7 @@ _shellhook_print_expanded() {
   done < <(builtin printf '%s\n' "$1")
 }
 
-# After a space: print the warning above the line, when it changes. Only standard output is shown, or `set -x` would
-# trace every word.
+# After a space: print the warning above the line, when it changes.
 _shellhook_on_word() {
   local - _sh_last_argument=$1 _sh_kind _sh_text _sh_line
   builtin set +eux
@@ -132,7 +133,7 @@ _shellhook_on_word() {
     _shellhook_stalled=1
   elif [[ $_sh_kind == warning && ${_sh_text#* * * } != "$_shellhook_warned" ]]; then
     _shellhook_warned=${_sh_text#* * * }
-    [[ -z $_shellhook_warned ]] || _shellhook_say "$_shellhook_warned" 2>&1
+    [[ -z $_shellhook_warned ]] || _shellhook_say "$_shellhook_warned"
   fi
   return 0
 }
@@ -141,10 +142,10 @@ _shellhook_on_word() {
 _shellhook_on_edit() {
   local - _sh_file
   builtin set +eux
-  _sh_file=$(command mktemp "${TMPDIR:-/tmp}/bash-edit.XXXXXX") || return 0
+  _sh_file=`command mktemp "${TMPDIR:-/tmp}/bash-edit.XXXXXX"` || return 0
   builtin printf '%s\n' "$READLINE_LINE" >|"$_sh_file"
-  if builtin eval "${VISUAL:-${EDITOR:-vi}}" '"$_sh_file"'; then
-    READLINE_LINE=$(<"$_sh_file") READLINE_POINT=${#READLINE_LINE}
+  if (builtin eval "${VISUAL:-${EDITOR:-vi}}" '"$_sh_file"'); then
+    READLINE_LINE=`command cat -- "$_sh_file"` READLINE_POINT=${#READLINE_LINE}
   fi
   command rm -f -- "$_sh_file"
   return 0

@@ -14,7 +14,7 @@ _shellhook_describe() {
   case $1:$2 in
     variable:_) _shellhook_tell set "${_sh_last_argument-}" ;;
     variable:*) _shellhook_tell "${!_sh_elements+set}" ${!_sh_elements+"${!_sh_elements}"} ;;
-    command:*) _shellhook_tell "$(builtin type -t -- "$2")" ;;
+    command:*) _shellhook_tell_if_runnable "$2" ;;
     *)
       _shellhook_find_alias "$2"
       if builtin declare -F -- "$2" >/dev/null; then
@@ -26,6 +26,12 @@ _shellhook_describe() {
       fi
       ;;
   esac
+}
+
+_shellhook_tell_if_runnable() {
+  local _sh_found=
+  ! builtin type -t -- "$1" >/dev/null || _sh_found=yes
+  _shellhook_tell "$_sh_found"
 }
 
 _shellhook_is_defined() {
