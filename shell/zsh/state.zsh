@@ -13,7 +13,7 @@ _shellhook_list_own_variables() {
 _shellhook_describe() {
   case $1:$2 in
     variable:_) _shellhook_tell '' ;; # by now it is our own
-    variable:*) _shellhook_tell "${${(P)+2}#0}" "${(@)${(@P)2}//$'\0'}" ;;
+    variable:*) _shellhook_tell "${(P)2+set}" "${(@)${(@P)2}//$'\0'}" ;;
     command:*) _shellhook_tell "$(builtin whence -- $2)" ;;
     *)
       local _sh_function=${functions[$2]-}

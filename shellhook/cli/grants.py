@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 import syslog
 import time
@@ -13,7 +14,7 @@ from shellhook.cli import common
 from shellhook.core import files, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.effects import rulebook
+from shellhook.effects import catalog, rulebook
 from shellhook.policy import exceptions, passes, server
 from shellhook.settings import PROJECT_FILE, trust
 from shellhook.store import decisions
@@ -43,14 +44,15 @@ def allow_command(rule: str | None, path: str | None, duration: str | None, list
     """Make a narrow exception to one rule.
 
     It lifts that rule's finding, for people and agents. Other rules, and other commands in the line, still count. For a
-    change to files the path is where the files are; for anything else it is where the command runs.
+    change to files the path is where the files are; for anything else it is where the command runs. Behind ssh or
+    in a container it is HOST:PATH, or HOST: for all that happens there.
     """
     settings = common.current_settings()
     entries = exceptions.current()
     if listing or rule is None:
         _list_exceptions(entries)
         return
-    place = os.path.realpath(os.path.join(common.working_folder(), os.path.expanduser(path))) if path else ""
+    place = _place(path) if path else ""
     kept = [entry for entry in entries if entry["rule"] != rule or (entry["path"] != place and (path or not remove))]
     if remove:
         if kept == entries:
@@ -68,8 +70,14 @@ def allow_command(rule: str | None, path: str | None, duration: str | None, list
     _log(rule, tr("Allowed {rule}. Where: {place}. Until: {end}.", **_described(entry)))
 
 
+def _place(path: str) -> str:
+    if exceptions.is_remote(path):
+        return os.path.normpath(path)
+    return os.path.realpath(os.path.join(common.working_folder(), os.path.expanduser(path)))
+
+
 def _described(entry: dict[str, Any]) -> dict[str, str]:
-    end = _clock(entry["until"]) if entry["until"] else tr("removed")
+    end = _clock(entry["until"]) if entry["until"] else tr("no end")
     return {"rule": entry["rule"], "place": entry["path"] or tr("anywhere"), "end": end}
 
 
@@ -109,6 +117,10 @@ def unlock_command(program: str, duration: str, end: bool) -> None:
         return
     if settings["profile"] != "server":
         raise UserError("nothing is locked: that is part of the server profile")
+    if program not in settings["server.locked"] and not (
+        shutil.which(program) or catalog.load(settings).program(program)
+    ):
+        raise UsageError(f"there is no program '{program}'; these are locked: {', '.join(settings['server.locked'])}")
     if text.seconds(duration) > text.seconds(_LONGEST_UNLOCK):
         raise UsageError(f"an unlock lasts at most {_LONGEST_UNLOCK}")
     until = time.time() + text.seconds(duration)

@@ -11,13 +11,20 @@ CACHE_FOLDERS = frozenset(
         *("node_modules", "bower_components", ".parcel-cache", ".turbo", ".next", ".nuxt", ".svelte-kit", ".angular"),
         *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".eggs"),
         *(".venv", "htmlcov", ".nyc_output", ".sass-cache", ".gradle", ".dart_tool", ".terraform", "DerivedData"),
-        *(".vite", ".docusaurus", ".zig-cache", ".ccache", ".stack-work", "CMakeFiles", ".cache"),
+        *(".vite", ".docusaurus", ".zig-cache", ".ccache", ".stack-work", "CMakeFiles", ".cache", "playwright-report"),
     }
 )
 BUILD_FOLDERS = frozenset(
-    {"build", "_build", "dist", "target", "out", "obj", "coverage", "venv", "Pods", "_site", ".output", "tmp", ".tmp"}
+    {
+        *("build", "_build", "dist", "target", "out", "obj", "coverage", "test-results", "venv", "Pods", "_site"),
+        *(".output", "tmp", ".tmp"),
+    }
 )
-_REBUILDABLE_ENDINGS = (".pyc", ".pyo", ".o", ".class", ".egg-info", ".tsbuildinfo", ".DS_Store", ".eslintcache")
+_REBUILDABLE_ENDINGS = (
+    *(".pyc", ".pyo", ".o", ".class", ".egg-info", ".tsbuildinfo"),
+    *(".DS_Store", ".eslintcache", "/.coverage"),
+)
+_PACKAGE_CACHES = ("/var/lib/apt/lists/", *(f"/var/cache/{name}/" for name in ("apt", "apk", "yum", "dnf", "pacman")))
 
 _CREDENTIAL_FOLDERS = frozenset({".ssh", ".gnupg", ".aws", ".kube", ".azure", ".password-store", "Keychains"})
 _CREDENTIAL_NAMES = frozenset(
@@ -37,43 +44,9 @@ SHELL_STARTUP_NAMES = (
 _FILE_ENDINGS = frozenset(
     {
         *("txt", "md", "log", "json", "yml", "yaml", "toml", "lock", "xml", "csv", "ini", "cfg", "conf", "pid", "sock"),
-        *(
-            "py",
-            "ts",
-            "tsx",
-            "jsx",
-            "go",
-            "rs",
-            "c",
-            "h",
-            "cpp",
-            "java",
-            "rb",
-            "php",
-            "sh",
-            "css",
-            "html",
-            "sql",
-            "out",
-        ),
-        *(
-            "zip",
-            "gz",
-            "tgz",
-            "xz",
-            "bz2",
-            "tar",
-            "deb",
-            "rpm",
-            "whl",
-            "jar",
-            "iso",
-            "pdf",
-            "png",
-            "jpg",
-            "swp",
-            "orig",
-        ),
+        *("py", "ts", "tsx", "jsx", "go", "rs", "c", "h", "cpp", "java", "rb", "php", "sh", "css", "html", "sql"),
+        *("zip", "gz", "tgz", "xz", "bz2", "tar", "deb", "rpm", "whl", "jar", "iso", "pdf", "png", "jpg"),
+        *("out", "swp", "orig"),
     }
 )
 _DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3", ".duckdb", ".rdb", ".ibd", ".mdb", ".accdb", ".tfstate", ".aof")
@@ -141,7 +114,7 @@ def is_system(path: str, home: str) -> bool:
     names = path.split("/", 3)
     if names[1] not in _SYSTEM_ROOTS and (names[1] != "var" or len(names) < 3 or names[2] not in _SYSTEM_BELOW_VAR):
         return False
-    return not path.startswith(_WORK_AREAS) and (home == "/" or not is_within(path, home))
+    return not (path.startswith(_WORK_AREAS) or is_package_cache(path)) and (home == "/" or not is_within(path, home))
 
 
 def is_disk(path: str) -> bool:
@@ -190,4 +163,9 @@ def is_database(path: str) -> bool:
 
 def is_cache(path: str) -> bool:
     """Made by a tool and made again on demand, as its name or its folder's name shows."""
-    return path.endswith(_REBUILDABLE_ENDINGS) or not CACHE_FOLDERS.isdisjoint(path.split("/"))
+    is_named = path.endswith(_REBUILDABLE_ENDINGS) or not CACHE_FOLDERS.isdisjoint(path.split("/"))
+    return is_named or is_package_cache(path)
+
+
+def is_package_cache(path: str) -> bool:
+    return f"{path}/".startswith(_PACKAGE_CACHES)

@@ -180,10 +180,24 @@ def _remove(discard: Discard) -> None:
 
 
 def _clean(discard: Discard) -> None:
-    flags, repository = discard.call.flags, discard.repository
+    _take_untracked(discard, discard.call.flags, discard.pathspecs(discard.words))
+
+
+def _stash_and_drop(discard: Discard) -> None:
+    discard.read_head()
+    flags, words = discard.call.flags, discard.words
+    paths = flags.get("--") or (words[1:] if words[:1] == ["push"] else [])
+    pathspecs = discard.pathspecs(paths or _WHOLE_TREE)
+    discard.check_out(discard.git.head, pathspecs)
+    if "-u" in flags or "-a" in flags:
+        _take_untracked(discard, {"-d": [], "-x": []} if "-a" in flags else {"-d": []}, pathspecs)
+
+
+def _take_untracked(discard: Discard, flags: dict[str, list[str]], pathspecs: list[str]) -> None:
+    """`flags` are those of `git clean`."""
+    repository = discard.repository
     patterns = [f"--exclude={pattern}" for pattern in flags.get("-e", ())]
     patterns += [] if "-x" in flags else ["--exclude-standard"]
-    pathspecs = discard.pathspecs(discard.words)
 
     def untracked(*options: str) -> list[str]:
         listing = ("ls-files", "-z", "--others", "--directory", "--full-name")
@@ -252,6 +266,7 @@ READERS: dict[str, Callable[[Discard], None]] = {
     "git.rm-force": _remove,
     "git.clean": _clean,
     "git.stash-drop": _drop_stash,
+    "git.stash-and-drop": _stash_and_drop,
     "git.stash-clear": _clear_stashes,
     "git.branch-force-delete": _delete_branches,
     "git.worktree-remove-force": _remove_worktree,

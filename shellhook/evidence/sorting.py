@@ -72,7 +72,7 @@ class Sorter:
         folder = self._folders[path]
         for path in reversed(below):
             name, repository = path.rpartition("/")[2], self.repositories.at(path)
-            is_cache = folder.is_cache or name in self.cache_names
+            is_cache = folder.is_cache or name in self.cache_names or places.is_package_cache(path)
             builds = (*folder.builds, path) if name in _BUILD_NAMES else folder.builds
             is_top = repository is not folder.repository
             folder = self._folders[path] = _Folder(repository, is_cache, () if is_top else builds)

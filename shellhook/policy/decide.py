@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import ACTIONS, CRITICAL, FILE_CHANGES, MEDIUM
+from shellhook.core.model import ACTIONS, MEDIUM
 from shellhook.effects import catalog
 from shellhook.policy import findings, judge
 
@@ -81,7 +80,9 @@ def decide(verdict: Verdict) -> None:
 
         passes.look_up(verdict)
     elif not is_agent and verdict.action != "allow":
-        verdict.hint = _hint(verdict, ranked[0])
+        from shellhook.policy import hints
+
+        verdict.hint = hints.for_all(verdict, [finding for finding in verdict.findings if severity(finding)[0]])
         if verdict.action == "deny" and verdict.settings["profile"] != "server":
             verdict.override = ranked[0].rule
 
@@ -108,24 +109,3 @@ def _confirm_listed(verdict: Verdict) -> None:
     for effect in effects.values():
         if effect.call and not effect.call.nested and effect.call.family in listed:
             verdict.findings.append(findings.named("safe.listed", effect.call.program, effect, action="confirm"))
-
-
-def _hint(verdict: Verdict, worst: Finding) -> str:
-    """How to stop this interruption from recurring."""
-    if worst.rule.startswith("lifecycle."):
-        return "shellhook config set lifecycle.person off"
-    if worst.rule.startswith("gate.") or worst.effect is None or worst.effect.call is None:
-        return ""
-    effect, call = worst.effect, worst.effect.call
-    if verdict.settings["profile"] == "server" and (verdict.action == "deny" or worst.unlocked):
-        return "" if worst.unlocked else f"shellhook unlock {text.quoted(worst.locks or call.family)}"
-    is_local_file = effect.kind in FILE_CHANGES and effect.resolved and not effect.host
-    path = effect.target if is_local_file else call.cwd
-    while is_local_file and effect.glob and any(char in path for char in "*?["):
-        path = path.rpartition("/")[0] or "/"
-    where = (
-        f" --path {text.quoted(findings.place_name(path, verdict))}"
-        if path and path != verdict.request.cwd
-        else " --path ."
-    )
-    return f"shellhook allow {worst.rule}{where if path else ''}{' --for 1h' * (worst.risk == CRITICAL)}"

@@ -13,9 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from shellhook.core.model import Finding, Verdict
+    from shellhook.core.model import Effect, Finding, Verdict
 
-    Entry = dict[str, Any]  # rule; path, or empty for anywhere; until, in seconds since 1970, or 0 for good
+    Entry = dict[str, Any]  # rule; path, HOST:PATH, or empty for anywhere; until, in seconds since 1970, or 0 for good
 
 FORMAT_VERSION = 1
 _FIELDS = {"rule": str, "path": str, "until": int}
@@ -77,10 +77,23 @@ def _covers(entry: Entry, finding: Finding, verdict: Verdict) -> bool:
         return False
     if not entry["path"]:
         return True
-    if effect.kind in FILE_CHANGES and effect.resolved and not effect.host:
+    if effect.host:
+        path = remote_place(effect)
+        return path.startswith(entry["path"]) if entry["path"].endswith(":") else locate.is_within(path, entry["path"])
+    if effect.kind in FILE_CHANGES and effect.resolved:
         path = locate.real_path(effect.path, follow=effect.kind not in ("delete", "move"))
     elif effect.call and effect.call.cwd:
         path = os.path.realpath(effect.call.cwd)
     else:
         return False
     return locate.is_within(path, entry["path"])
+
+
+def remote_place(effect: Effect) -> str:
+    """`HOST:PATH` for files at a known place, and `HOST:` for the rest."""
+    return effect.target if effect.kind in FILE_CHANGES and effect.resolved else effect.host + ":"
+
+
+def is_remote(path: str) -> bool:
+    """As for scp, a colon before the first slash ends a host's name."""
+    return ":" in path.partition("/")[0]

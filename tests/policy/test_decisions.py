@@ -144,13 +144,36 @@ def test_an_exception_ends(monkeypatch):
     assert check("reboot").action == "confirm"
 
 
-@pytest.mark.parametrize("line", ["rm -rf 'my notes'", "pkill node", "rm *.md", "mkfs.ext4 /dev/sdb1", "ssh a rm -r b"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("rm -rf 'my notes'", "pkill node", "rm *.md", "mkfs.ext4 /dev/sdb1", "rm -rf a:b", "rails db:reset"),
+        *("ssh a rm -r b", "ssh a 'rm /srv/app/*.log'", "ssh a reboot", "docker exec c rm -rf /app/uploads"),
+        *("rm -rf one two .env", "psql -c 'drop table a; truncate b'", "chmod -R 777 'my notes'"),
+        "rsync -a --delete src/ web:/srv/app/",
+    ],
+)
 def test_following_the_hint_ends_the_interruption(line, home):
     write(home / "project/my notes/a.md", "work")
     verdict = check(line, home / "project")
     assert verdict.action != "allow"
-    assert shellhook(*shlex.split(verdict.hint)[1:], cwd=home / "project").returncode == 0
+    for command in verdict.hint.split(" && "):
+        assert shellhook(*shlex.split(command)[1:], cwd=home / "project").returncode == 0
     assert check(line, home / "project").action == "allow"
+
+
+def test_an_exception_for_another_machine_names_it():
+    assert check("ssh web rm -rf /srv/old").hint == "shellhook allow fs.delete-tree --path web:/srv/old"
+    shellhook("allow", "fs.delete-tree", "--path", "web:/srv/old")
+    others = ("ssh db rm -rf /srv/old", "ssh web rm -rf /srv/older", "rm -rf /srv/old")
+    assert [check(line).action for line in others] == ["confirm"] * 3
+
+
+def test_git_does_not_get_round_a_protected_path(home):
+    write_settings('[protect]\npaths = ["migrations"]')
+    lines = ("git rm -r migrations", "git mv migrations m", "git rm --cached migrations/1.sql", "git mv a b")
+    assert [check(line, home / "project").action for line in lines] == ["confirm", "confirm", "allow", "allow"]
+    assert check("git rm .shellhook.toml", home / "project", actor="agent").action == "deny"
 
 
 def test_root_over_ssh_raises_medium_and_nothing_else():

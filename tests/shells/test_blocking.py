@@ -3,7 +3,7 @@
 import pytest
 
 from tests.shells.terminal import CTRL_C, PROMPT
-from tests.support import write
+from tests.support import make_repository, write
 
 ESCAPE = "\x1b"
 WHOLE_LINES = [
@@ -109,6 +109,16 @@ def test_what_the_shell_defines(terminal):
     for line in ("t DANGER", "touch $name", 'touch "${list[@]}"', "outer DANGER", "far"):
         terminal.enter(line)
         decline(terminal)
+
+
+def test_unset_variables_are_not_taken_for_empty_ones(terminal, home):
+    """With GIT_DIR set, to anything, git's evidence stands back."""
+    make_repository(home / "clean")
+    terminal.run("cd clean")
+    assert terminal.run("git reset -q --hard") == ""
+    terminal.run("GIT_DIR=")
+    terminal.enter("git reset -q --hard")
+    decline(terminal)
 
 
 def test_the_last_argument_in_bash(start):

@@ -51,7 +51,7 @@ def busy(dirty):
         *("reset --hard", "reset --hard HEAD~1", "reset --hard topic", "checkout -f topic", "checkout -f HEAD~1"),
         *("restore .", "restore -SW src", "restore -s HEAD~1 src", "checkout HEAD -- src", "checkout -- src/util.py"),
         *("clean -fdx", "rm -rf src", "stash drop", "stash clear", "branch -D topic"),
-        "reset --hard && git clean -fd",
+        *("reset --hard && git clean -fd", "stash -u && git stash drop", "stash push src && git stash clear"),
     ],
 )
 def test_work_comes_back_even_after_git_has_tidied_up(busy, command):

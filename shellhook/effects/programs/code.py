@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _SHELL_NAMES = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _INITIALISING_WORDS = frozenset(
     {"init", "hook", "env", "shellenv", "completion", "completions", "activate", "docker-env", "shell-init", "shell"}
+    | {"export-credentials"}
 )
 
 

@@ -1,4 +1,4 @@
-"""What git's rules cannot say: aliases on the line, whether `checkout X` names a file, and where a push lands."""
+"""What git's rules cannot say: aliases on the line, which words name files, what a drop takes, where a push lands."""
 
 from __future__ import annotations
 
@@ -30,10 +30,27 @@ def git(run: Invocation) -> Stream | None:
         run.emit("git.checkout-paths", " ".join(run.flags.get("--") or run.operands[1:]))
     if run.operands[:1] == ["restore"] and "--worktree" in run.flags:
         run.flags.pop("-S", None)  # the rule spares only a restore that leaves the work tree alone
+    if run.operands[:1] in (["rm"], ["mv"]) and "--cached" not in run.flags and not run.only_pretends():
+        for word in run.operands[1:]:
+            run.file("write", word, recursive=True)  # git keeps what it takes, but the place may be protected
+    if run.operands[:1] == ["stash"] and (stashing := _stashing_undone_by(run)):
+        run.emit("git.stash-and-drop").call = stashing
     rewrites = run.operands[:1] == ["push"] and "--force-with-lease" in run.flags and not run.only_pretends()
     if rewrites and (branch := protected_destination(run.call, run.walker.verdict)):
         run.emit("git.push-lease-shared", branch)
     return run.follow_rules()
+
+
+def _stashing_undone_by(run: Invocation) -> Call | None:
+    """The `git stash` earlier in the line whose work this command drops."""
+    if run.operands[1:] not in (["clear"], ["drop"], ["drop", "0"], ["drop", "stash@{0}"]):
+        return None
+    for call in reversed(run.walker.verdict.calls[:-1]):
+        if (call.program, call.operands[:1], call.cwd) == ("git", ["stash"], run.cwd):
+            verb = "push" if call.flags.get("--") else "".join(call.operands[1:2]) or "push"
+            if verb not in ("list", "show"):
+                return call if verb in ("push", "save") else None
+    return None
 
 
 def protected_destination(push: Call, verdict: Verdict) -> str:

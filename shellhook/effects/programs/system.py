@@ -1,4 +1,4 @@
-"""chmod and kill, whose first argument may look like an option."""
+"""chmod and kill, whose first argument may look like an option, and crontab, which may be fed its own table."""
 
 from __future__ import annotations
 
@@ -68,3 +68,13 @@ def kill(run: Invocation) -> None:
         run.emit("process.kill-found", searches[0].text)
     else:
         run.emit("program.change")
+
+
+def crontab(run: Invocation) -> None:
+    """`(crontab -l; echo job) | crontab -` is how a script edits the table."""
+    is_fed = run.stdin is not None and run.stdin.text is None and run.operands in ([], ["-"])
+    was_listed = any(call.program == "crontab" and "-l" in call.flags for call in run.walker.verdict.calls)
+    if is_fed and was_listed and run.flags.keys() <= {"-u"}:
+        run.emit("cron.edit")
+    else:
+        run.follow_rules()
