@@ -13,7 +13,7 @@ from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import Request
-from shellhook.lifecycle import hotfix, results, state, steps, transaction, transitions
+from shellhook.lifecycle import hotfix, plan, results, state, steps, transaction, transitions
 from shellhook.store import decisions
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -87,6 +87,8 @@ def verify_command(slug: str) -> None:
     project = state.read(root)
     if outcome.passed:
         say(tr("Verify passed for {change}.", change=project.change))
+        if unticked := plan.open_items(project, "code"):
+            complain(tr("[code] items in tasks.md that are not ticked: {count}", count=len(unticked)))
     else:
         say(tr("Verify failed for {change}.", change=project.change))
     print_next(project)

@@ -40,6 +40,11 @@ def current_settings() -> settings.Settings:
     return loaded
 
 
+def ask_for_trust() -> None:
+    file = settings.PROJECT_FILE
+    complain(i18n.tr("{file} has settings that you have not trusted: read it, then run `shellhook trust`", file=file))
+
+
 def has_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
 

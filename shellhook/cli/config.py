@@ -48,7 +48,7 @@ def set_value(key: str, value: str, project: bool) -> None:
     common.say(f"{key} = {edit.inline(wanted)}")
     if backup:
         common.say(tr("The file had to be written anew. The old one, with its comments, is {path}", path=backup))
-    if key in current.untrusted:
+    if project and key in current.untrusted:
         common.say(tr("It loosens the gate, so it counts only after `shellhook trust`."))
     elif current[key] != wanted and current.origins.get(key, path) != path:
         common.say(tr("Here it is overruled by {origin}.", origin=current.origins[key]))

@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from shellhook.agents import activity, deploy, plugin, user_setup, wiring
-from shellhook.cli.common import complain, current_settings, has_terminal, say, working_folder
-from shellhook.core import hosts
+from shellhook.cli.common import ask_for_trust, complain, current_settings, has_terminal, say, working_folder
+from shellhook.core import files, folders, hosts
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
+from shellhook.core.locate import is_within
 from shellhook.lifecycle import detect, scaffold, state, transaction
 from shellhook.settings import PROJECT_FILE
 
@@ -59,7 +60,7 @@ def sync_command() -> None:
 
     Run it after an upgrade, and once in each fresh clone.
     """
-    current_settings()
+    untrusted = current_settings().untrusted
     root = transaction.locate(working_folder())
     with transaction.begin(root) as tx:
         deployed = deploy.stage(tx, Path(root), state.read_without_change(root).lifecycle)
@@ -67,6 +68,8 @@ def sync_command() -> None:
     if not changed:
         say("Everything is up to date.")
     _report(root, deployed, changed)
+    if untrusted:
+        ask_for_trust()
 
 
 @click.command("launch")
@@ -88,6 +91,11 @@ def _create(name: str, ai_tools: tuple[str, ...], locale: str, shell: str | None
     is_strict = current_settings()["agent.shell"] == "strict"
     existing = state.find(working_folder())
     root = existing or working_folder()
+    if not existing and is_within(os.path.realpath(folders.home()), os.path.realpath(root)):
+        # Every folder below would join the project, and the hosts would take its hooks for the user's own.
+        raise UsageError(
+            tr("a home cannot be a project: go to the project's folder, or use `shellhook setup --ai-tool HOST`")
+        )
     chosen = [host.name for choice in ai_tools or _default_hosts(existing) for host in hosts.named(choice)]
     if shell is None and is_strict and has_terminal() and not Path(root, PROJECT_FILE).exists():
         shell = _offer_scoped(root)
@@ -100,12 +108,12 @@ def _create(name: str, ai_tools: tuple[str, ...], locale: str, shell: str | None
     if may_trust:
         scaffold.trust_settings(root)
     say(f"{created.name} is {lifecycle}, in {root}.")
+    if not existing and (top := files.find_upwards(root, ".git")) and top != root:
+        say(tr("That is only a part of the repository {top}. Open the agent in this part.", top=top))
     _report(root, deployed, changed)
     _report_commands(created.test_command, offers_scoped=is_strict and shell is None)
     if not may_trust:
-        complain(
-            tr("{file} has settings that you have not trusted: read it, then run `shellhook trust`", file=PROJECT_FILE)
-        )
+        ask_for_trust()
     say("Next: shellhook next" if created.launched else "Next, once the first version is built: shellhook launch")
 
 
@@ -146,7 +154,8 @@ def _report(root: str, deployed: list[hosts.Host], changed: list[str]) -> None:
                 say(line)
         elif f"{host.folder}/{plugin.FOLDER}/{plugin.MANIFEST}" in changed:
             say(f"{host.title} keeps a copy of the plugin. To renew it, type: /plugin update {plugin.ID}")
-        say(f"Start a new {host.title} conversation to load this.")
+        if changed:
+            say(f"Start a new {host.title} conversation to load this.")
     say("`shellhook doctor` shows whether each host has called the hook.")
 
 

@@ -32,7 +32,7 @@ def rules_command(rule_id: str | None, as_json: bool) -> None:
     for problem in problems:
         common.complain(problem)
     if rule_id == "test":
-        sys.exit(_test(rules) or bool(problems or settings.problems))
+        sys.exit(_test(rules, len(problems) + len(settings.problems)))
     chosen = [rule for rule in rules if not rule_id or rule["id"].startswith(rule_id.rstrip(".") + ".")]
     if rule_id and not chosen:
         rule = rulebook.find(rule_id, settings)
@@ -75,11 +75,12 @@ def failed_examples(rule: Rule) -> Iterator[str]:
                 yield f"{rule['id']} ({rule['origin']}) {outcome}: {example}"
 
 
-def _test(rules: list[Rule]) -> bool:
+def _test(rules: list[Rule], unreadable: int) -> bool:
+    """What could not be read counts as failed."""
     failures = [failure for rule in rules for failure in failed_examples(rule)]
     for failure in failures:
         common.say(failure)
     examples = sum(len(rule.get(key, ())) for rule in rules for key in ("match", "no_match"))
-    counts = {"rules": len(rules), "examples": examples, "failed": len(failures)}
+    counts = {"rules": len(rules), "examples": examples, "failed": len(failures) + unreadable}
     common.say(tr("{rules} rules, {examples} examples, {failed} failed", **counts))
-    return bool(failures)
+    return bool(counts["failed"])

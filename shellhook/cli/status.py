@@ -7,7 +7,8 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from shellhook.cli.common import current_settings, print_json, say, working_folder
+from shellhook import settings
+from shellhook.cli.common import ask_for_trust, current_settings, print_json, say, working_folder
 from shellhook.core import i18n, text
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import hotfix, report, state, steps, transaction
@@ -76,6 +77,8 @@ def _print_status(project: state.Project) -> None:
         say(line)
     say()
     print_next(project)
+    if settings.load(working_folder()).untrusted:
+        ask_for_trust()
 
 
 def _print_flow(project: state.Project) -> None:

@@ -17,7 +17,7 @@ _STRICT = (
     "git status|log|diff|show|branch|rev-parse|ls-files and shellhook status|next|flow, with none of "
     "; & | > < ` $ ( ) or a newline. Change files with the file tools. To let you use pipelines, and the "
     'project\'s tests after merge, the person can set [agent] shell = "scoped": '
-    "`shellhook config set agent.shell scoped`."
+    "`shellhook {command}`."
 )
 _SCOPED = (
     "Shell (scoped): pipelines that provably only read pass, and writes must stay in the writable scope. "
@@ -95,8 +95,11 @@ def _writable(project: state.Project, settings: Settings) -> str:
 
 def _shell_rule(settings: Settings) -> str:
     if settings["agent.shell"] == "strict":
-        return _STRICT
-    return _SCOPED.format(commands=", ".join(f"`{command}`" for command in settings["agent.commands"]) or "none listed")
+        return _STRICT.format(command="trust" if "agent.shell" in settings.untrusted else "init --shell scoped")
+    unlisted = (
+        "none until the person runs `shellhook trust`" if "agent.commands" in settings.untrusted else "none listed"
+    )
+    return _SCOPED.format(commands=", ".join(f"`{command}`" for command in settings["agent.commands"]) or unlisted)
 
 
 def _next_move(project: state.Project) -> str:

@@ -115,10 +115,14 @@ def read_guard(root: str) -> tuple[str, str]:
     content = read_file(root, GUARD)
     if content is None:
         return "", ""
-    guard = parse_object(content, GUARD)
+    remedy = "correct that file, or delete it to leave no change active"
+    try:
+        guard = parse_object(content, GUARD)
+    except BrokenStateError as error:
+        raise BrokenStateError(f"{error}; {remedy}") from None
     slug = guard.get("activeChange")
     if not isinstance(slug, str) or not is_slug(slug):
-        raise BrokenStateError(f"{GUARD}: `activeChange` must be a slug, such as add-login")
+        raise BrokenStateError(f"{GUARD}: `activeChange` must be a slug, such as add-login; {remedy}")
     return slug, str(guard.get("module") or "")
 
 

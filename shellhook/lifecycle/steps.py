@@ -8,6 +8,7 @@ from shellhook.lifecycle import globs, state
 from shellhook.lifecycle.state import CHANGES
 
 EVERYTHING = "**"
+_MOST_NAMED = 5
 _PLAN = ("{change}/proposal.md", "{change}/tasks.md")
 # In the order of the flow: step -> what an agent may write, and the command that the person runs next.
 TABLE = {
@@ -93,8 +94,20 @@ def outstanding(project: state.Project) -> list[str]:
 
     if project.step == "writing":
         return plan.gaps(project)
+    if project.step in state.VERIFIED_STEPS:
+        return _edits_since_verify(project)
     tag = {"delta-writing": "delta", "coding": "code"}.get(project.step)
     return [f"[ ] {item.text}" for item in plan.open_items(project, tag)] if tag else []
+
+
+def _edits_since_verify(project: state.Project) -> list[str]:
+    from shellhook.lifecycle import fingerprint
+
+    changed = fingerprint.changes_since_verify(project)
+    if changed is None:
+        return []
+    names = ", ".join([*changed[:_MOST_NAMED], *["…"] * (len(changed) > _MOST_NAMED)]) or tr("project files")
+    return [tr("{names} changed since the last verify; run `shellhook verify` again", names=names)]
 
 
 def launched_modules(project: state.Project) -> list[state.Module]:

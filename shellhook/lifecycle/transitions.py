@@ -18,8 +18,6 @@ from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.state import Project
 from shellhook.lifecycle.transaction import Transaction
 
-_MOST_NAMED = 5
-
 
 @dataclass(frozen=True)
 class Verification:
@@ -32,6 +30,8 @@ class Verification:
 
 
 def open_change(root: str, slug: str, module: str) -> None:
+    if slug == "archive":
+        raise UsageError(tr("'archive' is the name of the folder for closed changes; choose another slug"))
     if not state.is_slug(slug):
         close = "-".join(re.findall("[a-z0-9]+", slug.lower()))
         raise UsageError(
@@ -125,10 +125,8 @@ def verify(root: str, slug: str, before_run: Callable[[str], None]) -> Verificat
 def archive(root: str, slug: str) -> str:
     """Returns where the change's folder went."""
     with _at(root, slug, "archive", state.VERIFIED_STEPS) as (tx, project):
-        changed = fingerprint.changes_since_verify(project)
-        if changed is not None:
-            names = ", ".join([*changed[:_MOST_NAMED], *["…"] * (len(changed) > _MOST_NAMED)]) or tr("project files")
-            raise UserError(tr("{names} changed since the last verify; run `shellhook verify` again", names=names))
+        if obstacles := steps.outstanding(project):
+            raise UserError("\n".join(obstacles))
         return _put_away(tx, project)
 
 

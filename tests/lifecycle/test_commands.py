@@ -10,7 +10,7 @@ import pytest
 from shellhook.lifecycle import state, transaction, transitions
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, STEPS, TASKS, make_project
-from tests.support import shellhook, write
+from tests.support import check, shellhook, write
 
 ALLOWED = {
     "approve": ["ready-to-delta"],
@@ -24,6 +24,28 @@ ALLOWED = {
 
 def status(run):
     return json.loads(run("status", "--format", "json")[1])
+
+
+def test_status_names_an_edit_since_the_verify(project, run):
+    root = project("ready-to-verify", verify={"pre_run_command": "true"})
+    assert run("verify")[0] == 0
+    assert status(run)["outstanding"] == []
+    write(root / "src/late.py")
+    assert "changed since the last verify" in status(run)["outstanding"][0]
+
+
+def test_a_home_cannot_be_a_project(home):
+    done = shellhook("adopt", "--ai-tool", "claude-code")
+    assert (done.returncode, "a home cannot be a project" in done.stderr) == (2, True)
+    assert not (home / ".claude").exists()
+
+
+def test_a_fresh_clone_is_told_to_trust_its_settings(home):
+    write(home / "app/main.py")
+    shellhook("adopt", "--ai-tool", "workbuddy", "--shell", "scoped", cwd=home / "app")
+    clone = shutil.copytree(home / "app", home / "clone")
+    assert all("shellhook trust" in shellhook(command, cwd=clone).stderr for command in ("sync", "status"))
+    assert "`shellhook trust`" in check("ls | wc -l", clone, actor="agent").guidance
 
 
 def test_a_whole_change_from_a_subfolder(project, run, monkeypatch):
