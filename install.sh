@@ -151,7 +151,8 @@ uninstall() {
     if link_is_ours; then rm "$link"; fi
     rm -rf "$environment" "$trial_environment"
     rmdir "${environment%/*}" "${trial_environment%/*}" 2>/dev/null || true
-    echo "shellhook is removed. Its settings, log and undo copies, if any, were kept; docs/install.md says where."
+    echo "shellhook is removed, and the shells that are open no longer check anything: open new ones."
+    echo "Its settings, log and undo copies, if any, were kept; docs/install.md says where."
 }
 
 read_arguments "$@"

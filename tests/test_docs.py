@@ -1,3 +1,4 @@
+import multiprocessing
 import re
 
 from scripts import reference
@@ -7,7 +8,9 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def test_the_reference_is_up_to_date():
-    stale = [page.name for page, content in reference.pages().items() if page.read_text() != content]
+    with multiprocessing.get_context("spawn").Pool(1) as fresh:  # click remembers how other tests called a command
+        pages = fresh.apply(reference.pages)
+    stale = [page.name for page, content in pages.items() if page.read_text() != content]
     assert stale == [], "run: python -m scripts.reference"
 
 

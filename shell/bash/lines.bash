@@ -84,6 +84,7 @@ _shellhook_on_enter() {
     _shellhook_finish_with "$1"
   elif [[ $_sh_kind == drop ]]; then
     READLINE_LINE='' READLINE_POINT=0
+    [[ ! -o vi ]] || _shellhook_finish_with vi-insertion-mode # as a new line starts
   fi
   return 0
 }

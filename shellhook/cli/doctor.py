@@ -67,8 +67,10 @@ def _installation() -> Check:
     if shutil.which("shellhook"):
         return Check("shellhook", "ok", detail, "")
     folder = from_home(os.path.dirname(os.path.abspath(sys.argv[0] if os.path.islink(sys.argv[0]) else sys.executable)))
-    fix = tr("open a new terminal, or add {folder} to PATH", folder=folder)
-    return Check("shellhook", "warn", tr("{detail}; it is not on PATH", detail=detail), fix)
+    detail = tr("{detail}; it is not on PATH", detail=detail)
+    if "SHELLHOOK_STATUS" in os.environ:  # a guarded shell has a function for it
+        return Check("shellhook", "ok", detail, tr("add {folder} to PATH, for scripts", folder=folder))
+    return Check("shellhook", "warn", detail, tr("open a new terminal, or add {folder} to PATH", folder=folder))
 
 
 def _settings(current: settings.Settings) -> Iterator[Check]:
@@ -120,6 +122,8 @@ def _this_shell() -> Iterator[Check]:
         yield Check(
             tr("this shell"), "warn", tr("NOT protected: its status is {status}", status=status), "shellhook on"
         )
+    elif status == "on":
+        yield Check(tr("this shell"), "ok", tr("it has loaded shellhook"), "")
 
 
 def _is_set_up(shell: shells.Shell) -> bool:
@@ -133,7 +137,8 @@ def _shell(shell: shells.Shell, current: settings.Settings) -> Check:
     name = tr("{shell} (login)", shell=shell.name) if shell.login else shell.name
     rc_file = from_home(shell.rc_file)
     result = canary.send(shell)
-    said = "".join(f"\n      shellhook: {notice}" for notice in result.notices)
+    notices = [notice for notice in result.notices if not (current.untrusted and "`shellhook trust`" in notice)]
+    said = "".join(f"\n      shellhook: {notice}" for notice in notices)
     if result.outcome is canary.Outcome.STOPPED:
         detail = tr("protection is on: the canary was stopped ({path})", path=rc_file)
         return Check(name, "warn" if said else "ok", detail + said, "")

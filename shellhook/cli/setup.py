@@ -103,7 +103,7 @@ def _uninstall(only: str | None, tools: tuple[str, ...]) -> None:
         common.say(line)
     _apply(edits)
     if edits:
-        common.say(tr("The block is gone. Shells that are open keep the hook until you close them."))
+        common.say(tr("The block is gone, so new shells are not guarded."))
     elif not lines:
         common.say(tr("Nothing was set up."))
 

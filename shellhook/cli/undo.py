@@ -85,6 +85,8 @@ def _latest(store: Store, only: list[str], to: str) -> Plan:
     for slot, entry in of_folder:
         if (plan := plans.make(slot, entry, only, to)) or plan.problems:
             return plan
+    if only:
+        raise UserError(tr("no entry has anything to restore at {paths}", paths=", ".join(map(_shown, only))))
     raise UserError(tr("nothing to undo for this shell or this folder; `shellhook undo --list` shows all entries"))
 
 

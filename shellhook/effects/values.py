@@ -67,6 +67,8 @@ class Values(Expansion):
         argument = self.text(part.argument) if part.argument else ""
         value, if_empty = self._value(part.name)
         operator = part.operator
+        if value is None and operator in _DEFAULTING and self.walker.is_known_empty(part.name, self.scope):
+            value = ""
         if operator in (":?", "?"):
             operator, if_empty = "", value
         elif value != if_empty:

@@ -79,7 +79,9 @@ class Walker:
 
         return Values(self, scope, stdin)
 
-    def script(self, text: str, scope: Scope, stdin: Stream | None, *, from_outside: bool = True) -> Stream:
+    def script(
+        self, text: str, scope: Scope, stdin: Stream | None, *, from_outside: bool = True, file: str = ""
+    ) -> Stream:
         """Parse and walk shell code in a scope of its own."""
         if from_outside:
             self.work_left += _WORK_PER_CHARACTER * len(text)
@@ -88,7 +90,8 @@ class Walker:
         output = self.visit(script.body, scope, stdin)
         if script.problem and not (self.request.partial and (script.incomplete or scope.span)):
             span = scope.span or (min(script.problem_at, len(text) - 1), len(text))
-            Invocation(self, scope, [], span, text, None).emit("shell.unparsed", script.problem)
+            problem = f"{script.problem} ({file})" if file else script.problem
+            Invocation(self, scope, [], span, text, None).emit("shell.unparsed", problem)
         return output
 
     def deeper(self, scope: Scope, span: Span) -> Scope:
@@ -196,13 +199,16 @@ class Walker:
         self._simple(node, scope, run.stdin)
         assumed = [e for e in effects[effect_count:] if e.kind in _WORSE_WHEN_EMPTY and (e.kind, e.target) not in seen]
         names = list(dict.fromkeys(unsettled))
-        unset = self.request.source == "shell" and not scope.nested and not scope.defining and not scope.host
-        for name in names:
-            unset &= name[1:].isidentifier() and not self.request.env.get(name[1:]) and not scope.holder_of(name[1:])
+        unset = all(self.is_known_empty(name[1:], scope) for name in names)
         for effect in assumed:
             effect.assumed, effect.empty, effect.unset = True, self.shown(", ".join(names)), unset
         effects[effect_count:] = assumed
         del calls[call_count:]
+
+    def is_known_empty(self, name: str, scope: Scope) -> bool:
+        """Only a person's shell tells us all of its variables."""
+        is_typed = self.request.source == "shell" and not (scope.nested or scope.defining or scope.host)
+        return is_typed and name.isidentifier() and not self.request.env.get(name) and not scope.holder_of(name)
 
     def _redirect(self, run: Invocation, redirects: list[Redirect]) -> list[str] | None:
         from shellhook.effects import redirects as redirection

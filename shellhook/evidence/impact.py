@@ -52,7 +52,10 @@ class Measured(Impact):
 
     def _amount(self) -> str:
         if not self._items:
-            return ""
+            is_missing = all(
+                loss.effect.kind == "delete" and not (loss.folders or loss.mounts) for loss in self._losses
+            )
+            return tr("nothing is there at the moment") if self._losses and is_missing and self.complete else ""
         amount = tr("{files} ({size})", files=count_files(self.files), size=text.size(self.bytes))
         if not self._exact:
             amount = tr("some of {amount}", amount=amount) if self._counted else tr("an unknown number of files")

@@ -27,7 +27,7 @@ def lines(plan: Plan, shown: Callable[[str], str]) -> Iterator[str]:
 
 def _of_file(plan: Plan, record: Record, name: str) -> Iterator[str]:
     try:
-        now = _text(_read(record.path)) if record.path in plan.replaced and os.path.isfile(record.path) else []
+        now = _text(_read(record.path)) if os.path.isfile(record.path) else []
         kept = _text(_from_git(record) if record.kind == BLOB else _read(contents.kept_path(plan.slot, record)))
     except (OSError, GitError, ValueError):
         yield tr("{name} differs, and is binary, large or unreadable", name=name)

@@ -43,7 +43,7 @@ class Entry:
         self.cwd = cwd
         self.command = command
         self.records: list[Record] = []
-        self.moves: list[tuple[str, str, Record | None]] = []  # source, landing, and the source as it was
+        self.moves: list[tuple[str, str, Record | None]] = []  # source, landing if known, the source as it was
         self.appearing: list[str] = []  # paths that the command makes in place of what it takes
         self.git: list[dict[str, Any]] = []  # see `git_keeping`
         self.rebuildable = 0  # files and folders that were left out because a build makes them again

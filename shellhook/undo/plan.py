@@ -6,6 +6,7 @@ import copy
 import os
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from shellhook.core.errors import UserError
@@ -103,12 +104,14 @@ class _Planner:
         self.base = self.entry.cwd if is_local else common_folder(paths)
         self.cleared: set[str] = set()  # will be empty folders, or gone, by the time that files are written
         self.sound: dict[str, bool] = {}
+        self.inodes: dict[str, dict[int, str]] = {}  # folder -> inode -> path
         self.moved = _Renames()
         self.recorded = {record.path for record in self.entry.records}
 
     def run(self) -> Plan:
         for source, landing, was in reversed(self.entry.moves):
-            for path in self._parts(source):
+            landing = landing or (self._new_name(was) if was else "")
+            for path in self._parts(source) if landing else ():
                 self._move_back(path, landing + path[len(source) :], was if path == source else None)
         if not self.to:
             self._remove_appearing()
@@ -152,6 +155,19 @@ class _Planner:
             return None
         present = self.moved.present_name(path)
         return look_at(present) if present else None
+
+    def _new_name(self, was: Record) -> str:
+        """A name that the line computed, as in `mv "$f" "${f%.txt}.md"`, is found again by the file's inode."""
+        folder = os.path.dirname(was.path)
+        if folder not in self.inodes:
+            self.inodes[folder] = {}
+            with suppress(OSError), os.scandir(folder) as entries:
+                self.inodes[folder] = {entry.inode(): entry.path for entry in entries}
+        item = look_at(self.inodes[folder].get(was.inode, ""))
+        if item is None or not _is_same_type(item, was) or (was.links > 1 and not stat.S_ISDIR(was.mode)):
+            return ""
+        is_unchanged = (item.status.st_mtime_ns, item.status.st_size) == (was.modified, was.size)  # inodes are reused
+        return item.path if is_unchanged else ""
 
     def _move_back(self, source: str, landing: str, was: Record | None) -> None:
         # If the line made the folder first, the source is inside what we took for its new name.

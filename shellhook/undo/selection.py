@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _JUST_IN_CASE_BYTES = 32_000_000
 _MOVED_FILE_BYTES = 1_000_000
 _MOST_MOVED_FILES = 20
+_RENAMERS = (*MOVERS, "rename", "prename", "file-rename", "mmv")
 _MODE_CHANGERS = ("chmod", "chown", "chgrp")
 # When two effects reach one file, the later kind here serves both.
 _STRENGTH = (PERMISSIONS, HARD_LINK, COPY, BLOB, FOLDER, SYMLINK, PIPE)
@@ -79,6 +80,9 @@ class Selection:
         if loss.moves:
             self._add_moves(loss)
             return
+        if effect.kind == "move" and loss.exact and effect.call and effect.call.program in _RENAMERS:
+            found = filter(None, map(look_at, loss.roots))
+            self.moves += [(item.path, "", Record(item.path, PERMISSIONS, item.status)) for item in found]
         is_guess = not loss.exact or effect.kind == "move" or (effect.kind == "write" and effect.rule is not None)
         if is_guess and not effect.replaces and not self._can_spare(loss):
             self.whole = False

@@ -40,6 +40,17 @@ def test_the_summary_gives_the_common_prefix(home):
     assert check("rm -rf papers").impact.summary.startswith("deletes 2 files (10 B) in papers/2024/; ")
 
 
+def test_a_missing_target_is_said_to_be_missing(dirty):
+    for line in ("rm -rf gone", "rm *.orig", "find . -name '*.orig' -delete"):
+        assert check(line, dirty).impact.summary == "nothing is there at the moment"
+
+
+def test_a_default_counts_where_the_shell_says_that_the_variable_is_unset(dirty):
+    line = 'rm -rf "${FOLDER:-notes}"'
+    assert check(line, dirty, source="shell").undo == "can be undone"
+    assert check(line, dirty).undo == "cannot be undone"
+
+
 def test_check_lists_the_files(dirty):
     listed = shellhook("check", "--list", "--", "rm -rf src", cwd=dirty).stdout
     assert f"unrecoverable\t{dirty}/src/util.py\n" in listed

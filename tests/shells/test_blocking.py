@@ -170,7 +170,7 @@ def test_vi_mode(start, shell):
         terminal.type("touch DANGER" + keys)
         terminal.wait_for_question()
         terminal.cancel()
-        terminal.cancel()
+        assert terminal.run("echo typed") == "typed"
     assert terminal.run("echo one two" + ESCAPE + "bcwthree") == "one three"
     assert terminal.run("ls") == ""
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.shells.terminal import PROMPT, source_lines
-from tests.support import ROOT, require
+from tests.support import ROOT, check, require, shellhook
 
 
 def stops_danger(terminal):
@@ -26,6 +26,16 @@ def test_status_last_argument_and_history(terminal):
     assert terminal.run("echo 'wow!' !-3:1").endswith("wow! first")
     listed = [row.split(None, 1)[1] for row in terminal.run("fc -l -3").split("\n")]
     assert listed == ["echo $_", "echo $_ again", "echo 'wow!' first"]
+
+
+def test_reading_either_rc_file_again_is_quiet(start, shell, home):
+    assert shellhook("setup", "--yes").returncode == 0
+    terminal = start(shell, rc=False)
+    terminal.enter(f"PS1='{PROMPT} '")
+    terminal.wait_for_prompt()
+    assert terminal.run(f"source ~/.{shell}rc") == ""
+    assert stops_danger(terminal)
+    assert [check(f"source ~/.{name}rc", shell=shell).action for name in ("bash", "zsh")] == ["allow"] * 2
 
 
 def test_odd_first_words_make_no_noise_and_run_nothing(terminal, home):

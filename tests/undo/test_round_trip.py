@@ -57,6 +57,7 @@ COMMANDS = [
     "rm -rf tree && mv spare tree",
     "mv tree tree.old && mv spare tree",
     "mv tree/* one spare",
+    'for f in ./on* ./tre*; do mv -n "$f" "${f%e}.md"; done',
     "rm -r tree; echo file > tree",
     "ln -sf two one",
     "find tree one -type f -delete",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from shellhook.effects.state import Scope, Stream
 
 _SHELL_NAMES = ("sh", "bash", "zsh", "dash", "ksh", "ash")
+_DIALECTS = {"zsh": (".zsh", ".zsh-theme", "zshrc", "zshenv", "zprofile"), "bash": (".bash", "bashrc", "bash_profile")}
 _INITIALISING_WORDS = frozenset(
     {"init", "hook", "env", "shellenv", "completion", "completions", "activate", "docker-env", "shell-init", "shell"}
     | {"export-credentials"}
@@ -149,9 +150,11 @@ def _run_file(run: Invocation, path: str, text: str, scope: Scope) -> Stream | N
     if path in walker.active:
         return None
     scope.nested, scope.aliases = True, False
+    # An rc file that serves both shells sources each one's own files, in branches that are all followed.
+    scope.shell = next((name for name, endings in _DIALECTS.items() if path.endswith(endings)), scope.shell)
     scope.variables["BASH_SOURCE"] = (path, path)
     walker.active.add(path)
-    walker.script(text, scope, run.stdin)
+    walker.script(text, scope, run.stdin, file=path)
     walker.active.discard(path)
     return None
 
