@@ -48,7 +48,15 @@ _shellhook_before_prompt() {
   _shellhook_hook_prompts
   _shellhook_bind_space "$_sh_space"
   _shellhook_ask_finish
+  _shellhook_start_a_row
   return "$_sh_status"
+}
+
+# Bash clears the prompt's row for each of our keys, which would take output that ended without a newline. A row's
+# width of blanks wraps only if the row has text already.
+_shellhook_start_a_row() {
+  [[ -t 2 && ${TERM:-dumb} != dumb && ${COLUMNS-} == [1-9]* && $COLUMNS != *[^0-9]* ]] || return 0
+  builtin printf '%*s\r\033[K' "$COLUMNS" '' >&2
 }
 
 # `read -e` uses the same keys, and what it reads is no command.

@@ -1,40 +1,45 @@
 # The warning under the line. Typing never waits: one request is out at a time, and its replies come through `zle -F`.
+#
+# The handler of replies is no widget. A widget would come between two keys, and so end a run of kills, a yank-pop or
+# a history search, which all look at what came last.
 
 typeset -g _shellhook_replies= _shellhook_requests= # descriptors, while a request is out
-typeset -g _shellhook_sent= _shellhook_warning= _shellhook_mark= _shellhook_retrying=
+typeset -g _shellhook_typed= _shellhook_offset=0 _shellhook_was_typing= _shellhook_is_suggested= # as of the last redraw
+typeset -g _shellhook_sent= _shellhook_warning= _shellhook_wanted_mark= _shellhook_mark= _shellhook_retrying=
+typeset -g _shellhook_typing_widgets='*(self-insert|-char|magic-space|end-of-line|bracketed-paste|autosuggest-)*'
 typeset -gA _shellhook_styles=(medium fg=yellow,underline high fg=red,underline critical fg=red,bold,underline)
 
 _shellhook_on_redraw() {
   emulate -L zsh
   [[ $CONTEXT == (start|cont) ]] && _shellhook_is_live || return 0
+  _shellhook_typed=$PREBUFFER$BUFFER _shellhook_offset=$#PREBUFFER _shellhook_is_suggested=
+  _shellhook_was_typing=${(M)_sh_last_widget:#${~_shellhook_typing_widgets}}
   if [[ $BUFFER == "${_shellhook_ask_line-$'\0'}" ]]; then
-    _shellhook_warning= # the message now is the assistant's
-    _shellhook_set_mark ''
-  elif [[ $PREBUFFER$BUFFER != "$_shellhook_sent" ]]; then
-    _shellhook_set_mark "$_shellhook_mark"
+    _shellhook_is_suggested=1 _shellhook_warning= _shellhook_wanted_mark= # the message now is the assistant's
+  elif [[ $_shellhook_typed != "$_shellhook_sent" ]]; then
+    [[ -n $_shellhook_was_typing ]] || _shellhook_wanted_mark= # it may be another line altogether
     (( PENDING || KEYS_QUEUED_COUNT )) || _shellhook_send_typed
-  else
-    _shellhook_show_warning "$_shellhook_warning" "$_shellhook_mark"
   fi
+  _shellhook_draw_mark
 }
 
 _shellhook_send_typed() {
   [[ -z $_shellhook_replies ]] || return 0
-  local _sh_line=$PREBUFFER$BUFFER
+  local _sh_line=$_shellhook_typed
   if [[ -z $_sh_line ]] || (( $#_sh_line >= _shellhook_safe_length )); then
     _shellhook_sent=$_sh_line
-    _shellhook_clear_warning
+    _shellhook_show_warning '' ''
   elif _shellhook_find; then
     _shellhook_sent=$_sh_line
     sysopen -rw -o cloexec -u _shellhook_replies $_shellhook_folder/reply 2>/dev/null || return 0
     sysopen -rw -o cloexec -u _shellhook_requests $_shellhook_folder/request 2>/dev/null || return 0
-    zle -F -w $_shellhook_replies _shellhook_on_reply
+    zle -F $_shellhook_replies _shellhook_on_reply
     _shellhook_send type "${_sh_line//$'\0'}" >&$_shellhook_requests
   elif [[ -z $_shellhook_failure$_shellhook_retrying ]]; then
     _shellhook_retrying=1
     # The checker is gone or still starting. This output ends when one is ready.
     sysopen -r -o cloexec -u _shellhook_replies <(_sh_why=$(_shellhook_launch start)) 2>/dev/null || return 0
-    zle -F -w $_shellhook_replies _shellhook_on_reply
+    zle -F $_shellhook_replies _shellhook_on_reply
   fi
 }
 
@@ -46,21 +51,26 @@ _shellhook_on_reply() {
     (( $? != 1 )) || return 0
   fi
   _shellhook_hang_up
-  if [[ $BUFFER == "${_shellhook_ask_line-$'\0'}" ]]; then
+  if [[ -n $_shellhook_is_suggested ]]; then
     return 0
-  elif [[ $PREBUFFER$BUFFER != "$_shellhook_sent" ]]; then
+  elif [[ $_shellhook_typed != "$_shellhook_sent" ]]; then
     _shellhook_send_typed # that reply was about older text
   elif [[ $_sh_kind == warning && -n $_sh_text ]]; then
     _shellhook_show_reply ${${(s: :)_sh_text}[1,3]} "${_sh_text#* * * }"
   else
-    _shellhook_clear_warning
+    _shellhook_show_warning '' ''
   fi
-  zle -R
+  # Only a widget can draw the mark. After any key but plain typing, it waits for the next redraw.
+  if [[ -n $_shellhook_was_typing && $_shellhook_wanted_mark != "$_shellhook_mark" ]]; then
+    zle -N _shellhook_draw_mark # anew, since a highlighter's wrapper would wipe the mark
+    zle _shellhook_draw_mark
+    zle -R
+  fi
 }
 
 # RISK START END TEXT
 _shellhook_show_reply() {
-  local -i start=$(( $2 - $#PREBUFFER )) end=$(( $3 - $#PREBUFFER ))
+  local -i start=$(( $2 - _shellhook_offset )) end=$(( $3 - _shellhook_offset ))
   local style=${_shellhook_styles[$1]:-underline}
   [[ -z ${NO_COLOR-} ]] || style=underline
   _shellhook_show_warning "$4" "$(( start > 0 ? start : 0 )) $(( end > 0 ? end : 0 )) $style"
@@ -69,12 +79,11 @@ _shellhook_show_reply() {
 # TEXT MARK. Completion lists use the same place, so the text is written only when it changes.
 _shellhook_show_warning() {
   [[ $1 == "$_shellhook_warning" ]] || zle -M -- "$1"
-  _shellhook_warning=$1
-  _shellhook_set_mark "$2"
+  _shellhook_warning=$1 _shellhook_wanted_mark=$2
 }
 
-_shellhook_clear_warning() {
-  [[ -z $_shellhook_warning$_shellhook_mark ]] || _shellhook_show_warning '' ''
+_shellhook_draw_mark() {
+  _shellhook_set_mark "$_shellhook_wanted_mark"
 }
 
 # zsh moves entries as the text changes, so ours is known by its memo, or before 5.9 by its style.
@@ -99,5 +108,5 @@ _shellhook_hang_up() {
 
 _shellhook_forget_typing() {
   _shellhook_hang_up
-  _shellhook_sent= _shellhook_warning= _shellhook_mark= _shellhook_retrying=
+  _shellhook_sent= _shellhook_warning= _shellhook_wanted_mark= _shellhook_mark= _shellhook_retrying=
 }

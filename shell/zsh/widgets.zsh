@@ -41,7 +41,11 @@ _shellhook_leave_chain() {
 }
 
 _shellhook_line_finish() { _shellhook_run_hook zle-line-finish _shellhook_on_enter }
-_shellhook_line_pre_redraw() { _shellhook_run_hook zle-line-pre-redraw _shellhook_on_redraw }
+
+_shellhook_line_pre_redraw() {
+  local _sh_last_widget=${LASTWIDGET-} # before the chain changes it
+  _shellhook_run_hook zle-line-pre-redraw _shellhook_on_redraw
+}
 
 _shellhook_before_prompt() {
   emulate -L zsh -o no_xtrace
@@ -52,7 +56,6 @@ _shellhook_before_prompt() {
 
 _shellhook_install() {
   _shellhook_begin zsh on
-  zle -N _shellhook_on_reply
   _shellhook_before_prompt
   typeset -ga precmd_functions
   (( ${precmd_functions[(I)_shellhook_before_prompt]} )) || precmd_functions+=(_shellhook_before_prompt)

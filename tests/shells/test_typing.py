@@ -72,3 +72,30 @@ def test_a_wrapped_line_stays_whole(start, shell):
         terminal.type(f"{'word' if number else 'echo'}{number or ''} ")
         terminal.wait_until(lambda number=number: terminal.text.replace("\n", "").endswith(str(number or "echo")))
     assert terminal.text.count("echo") == 1
+
+
+def test_replies_do_not_come_between_two_keys_in_zsh(start):
+    """Each key waits for the warning to change, so that a reply has been handled before the next."""
+    search = "autoload up-line-or-beginning-search; zle -N up-line-or-beginning-search; bindkey '^P' $_"
+    terminal = start("zsh", before=search)
+    for line in ("touch SAFE", "touch RISKY", "clear"):
+        terminal.enter(line)
+    terminal.wait_until(lambda: terminal.text.endswith(PROMPT) and (terminal.home / "RISKY").exists())
+    terminal.type("tou\x10")
+    terminal.wait_until(lambda: terminal.text.endswith("touches RISKY"))
+    terminal.type("\x10")
+    terminal.wait_for_prompt("touch SAFE")
+    terminal.type(" one DANGER")
+    terminal.wait_for("high risk")
+    terminal.type("\x17")
+    terminal.wait_until(lambda: "high risk" not in terminal.text)
+    terminal.type("\x17\x19")
+    terminal.wait_for("high risk")
+    assert terminal.line == f"{PROMPT} touch SAFE one DANGER"
+
+
+def test_output_with_no_final_newline_stays_in_bash(start):
+    terminal = start("bash")
+    assert terminal.run("printf 'last words'") == "last words"
+    terminal.run("echo next")
+    assert terminal.text.endswith(f"'\nlast words\n{PROMPT} echo next\nnext\n{PROMPT}")
