@@ -99,3 +99,9 @@ def test_output_with_no_final_newline_stays_in_bash(start):
     assert terminal.run("printf 'last words'") == "last words"
     terminal.run("echo next")
     assert terminal.text.endswith(f"'\nlast words\n{PROMPT} echo next\nnext\n{PROMPT}")
+
+
+def test_a_locale_that_is_not_installed(start):
+    terminal = start("zsh", env={"LANG": "xx_XX.UTF-8"})
+    terminal.type("touch DANGER")
+    terminal.wait_for("high risk - test.danger - touches the canary")
