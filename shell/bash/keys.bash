@@ -27,6 +27,8 @@ _shellhook_bind_keys() {
   local IFS=$'\n'
   for line in $lines; do
     case $line in
+      '" "'*) [[ $line == *'\e[978'* ]] || _shellhook_foreign_spaces+=" $keymap" ;;
+      '"'*) ;;
       *'"'*) _shellhook_take_keys "$keymap" "${line%% *}" "${line#*\"}" ;;
       emacs | vi-insert | vi-command) keymap=$line ;;
     esac
@@ -42,6 +44,7 @@ _shellhook_list_bindings() {
     for name in "${_shellhook_accepting[@]}" "${_shellhook_editing[@]}" magic-space; do
       builtin bind -m "$keymap" -q "$name"
     done
+    builtin bind -m "$keymap" -s -X
   done
 }
 
@@ -75,6 +78,7 @@ _shellhook_bind_space() {
   local keymap action=$_shellhook_space
   [[ $1 != live ]] || action="\"$_shellhook_space_key$_shellhook_word_key\""
   for keymap in emacs vi-insert; do
+    [[ ${_shellhook_foreign_spaces-} != *"$keymap"* ]] || continue # the person's own macro or command stays
     builtin bind -m "$keymap" "\"$_shellhook_space_key\": $_shellhook_space"
     builtin bind -m "$keymap" "\" \": $action"
   done

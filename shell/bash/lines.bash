@@ -73,7 +73,7 @@ _shellhook_whole_line() {
 # FUNCTION "$_"
 _shellhook_on_enter() {
   local _sh_last_argument=$2 _sh_kind _sh_text _sh_line=$READLINE_LINE
-  [[ $- != *[eux]* ]] || { local - && builtin set +eux; }
+  [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; } # with T, a DEBUG trap would print into our pipes
   _shellhook_finish_with '' # first, so that an interrupted check runs nothing
   if _shellhook_is_reading; then
     _shellhook_finish_with "$1"
@@ -133,7 +133,7 @@ _shellhook_print_expanded() {
 # After a space: print the warning above the line, when it changes.
 _shellhook_on_word() {
   local - _sh_last_argument=$1 _sh_kind _sh_text _sh_line
-  builtin set +eux
+  builtin set +euxT
   if _shellhook_is_reading || ! _shellhook_is_live || builtin read -r -t 0 || ! _shellhook_find; then
     return 0
   fi
@@ -150,7 +150,7 @@ _shellhook_on_word() {
 # Bash would run what the editor saves. Here it comes back to the prompt, where Enter meets the gate.
 _shellhook_on_edit() {
   local - _sh_file
-  builtin set +eux
+  builtin set +euxT
   _sh_file=`command mktemp "${TMPDIR:-/tmp}/bash-edit.XXXXXX"` || return 0
   builtin printf '%s\n' "$READLINE_LINE" >|"$_sh_file"
   if (builtin eval "${VISUAL:-${EDITOR:-vi}}" '"$_sh_file"'); then
@@ -163,7 +163,7 @@ _shellhook_on_edit() {
 # In a subshell of PS0, for a command that did not come through our keys. The interrupt makes bash drop it.
 _shellhook_backstop() {
   local _sh_entry _sh_kind _sh_text
-  builtin set +eux
+  builtin set +euxT
   [[ -o history && -z $_shellhook_off ]] || return 0
   _shellhook_newest_entry
   _shellhook_judge "$_sh_entry" || builtin kill -INT $$

@@ -31,16 +31,23 @@ _shellhook_send_typed() {
     _shellhook_show_warning '' ''
   elif _shellhook_find; then
     _shellhook_sent=$_sh_line
-    sysopen -rw -o cloexec -u _shellhook_replies $_shellhook_folder/reply 2>/dev/null || return 0
-    sysopen -rw -o cloexec -u _shellhook_requests $_shellhook_folder/request 2>/dev/null || return 0
+    _shellhook_open _shellhook_replies -rw $_shellhook_folder/reply || return 0
+    _shellhook_open _shellhook_requests -rw $_shellhook_folder/request || return 0
     zle -F $_shellhook_replies _shellhook_on_reply
     _shellhook_send type "${_sh_line//$'\0'}" >&$_shellhook_requests
   elif [[ -z $_shellhook_failure$_shellhook_retrying ]]; then
     _shellhook_retrying=1
     # The checker is gone or still starting. This output ends when one is ready.
-    sysopen -r -o cloexec -u _shellhook_replies <(_sh_why=$(_shellhook_launch start)) 2>/dev/null || return 0
+    _shellhook_open _shellhook_replies -r <(_sh_why=$(_shellhook_launch start)) || return 0
     zle -F $_shellhook_replies _shellhook_on_reply
   fi
+}
+
+# VARIABLE MODE FILE
+_shellhook_open() {
+  sysopen $2 -o cloexec -u $1 $3 2>/dev/null || return
+  # zsh-autosuggestions 0.7.0 remembers a number that it has closed, and would close it again at the next key.
+  [[ ${_ZSH_AUTOSUGGEST_ASYNC_FD-} != ${(P)1} ]] || _ZSH_AUTOSUGGEST_ASYNC_FD=
 }
 
 _shellhook_on_reply() {

@@ -45,11 +45,20 @@ _shellhook_line_finish() { _shellhook_run_hook zle-line-finish _shellhook_on_ent
 _shellhook_line_pre_redraw() {
   local _sh_last_widget=${LASTWIDGET-} # before the chain changes it
   _shellhook_run_hook zle-line-pre-redraw _shellhook_on_redraw
+  _shellhook_hold_the_gate
+}
+
+# At each redraw too: a deferred plugin loads while the prompt waits, and an rc file may assign `precmd_functions`.
+_shellhook_hold_the_gate() {
+  emulate -L zsh -o no_xtrace
+  _shellhook_take_hook zle-line-finish _shellhook_line_finish
+  typeset -ga precmd_functions
+  (( ${precmd_functions[(I)_shellhook_before_prompt]} )) || precmd_functions+=(_shellhook_before_prompt)
 }
 
 _shellhook_before_prompt() {
   emulate -L zsh -o no_xtrace
-  _shellhook_take_hook zle-line-finish _shellhook_line_finish
+  _shellhook_hold_the_gate
   _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
   _shellhook_forget_typing
 }
@@ -57,7 +66,5 @@ _shellhook_before_prompt() {
 _shellhook_install() {
   _shellhook_begin zsh on
   _shellhook_before_prompt
-  typeset -ga precmd_functions
-  (( ${precmd_functions[(I)_shellhook_before_prompt]} )) || precmd_functions+=(_shellhook_before_prompt)
   _shellhook_configure "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"
 }

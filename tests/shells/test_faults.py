@@ -6,6 +6,7 @@ import shutil
 import signal
 import sqlite3
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -92,7 +93,8 @@ def test_an_interrupted_check_runs_nothing(start, shell, places):
     with open(*places.glob("*/request"), "rb") as requests:
         assert select.select([requests], [], [], 30)[0]
     terminal.type("\x03")
-    os.kill(pid, signal.SIGCONT)
+    with suppress(ProcessLookupError):  # on a busy machine the shell has replaced it by now
+        os.kill(pid, signal.SIGCONT)
     terminal.wait_until(lambda: terminal.line.startswith(PROMPT))
     terminal.cancel()
     assert terminal.run("ls") == ""

@@ -59,3 +59,35 @@ def test_other_hooks_of_the_line_editor_run_once(start, order):
     terminal.run("three() { print -n 3 >>calls }; add-zle-hook-widget line-finish three; : >calls")
     assert terminal.run("cat calls; echo") == "123"
     assert stops_danger(terminal)
+
+
+def test_a_plugin_that_loads_while_the_prompt_waits(start):
+    lazy = "finish() { : }; lazy() { zle -N zle-line-finish finish; echo loaded }; zmodload zsh/sched; sched +1 lazy"
+    terminal = start("zsh", after=lazy)
+    terminal.wait_for("loaded")
+    assert stops_danger(terminal)
+
+
+def test_an_rc_file_that_replaces_both_precmd_and_the_hook(start):
+    assert stops_danger(start("zsh", after="precmd_functions=(); finish() { : }; zle -N zle-line-finish finish"))
+
+
+def test_a_debug_trap_that_functions_inherit(start, home):
+    terminal = start("bash", after="""set -T; trap 'printf "\\e]2;title\\a"' DEBUG""")
+    terminal.enter("touch DANGER")
+    terminal.answer("y")
+    terminal.wait_until((home / "DANGER").exists)
+
+
+@both_orders
+def test_a_command_that_is_bound_to_space_stays(start, order):
+    terminal = start("bash", **{order: """bind -x '" ": READLINE_LINE=pwd'"""})
+    assert terminal.run(" ") == str(terminal.home)
+
+
+def test_autosuggestions_is_not_left_holding_our_descriptor(start):
+    """Which numbers meet is a matter of timing, so the plugin is handed the one that we will get."""
+    terminal = start("zsh", before=sourcing(AUTOSUGGESTIONS))
+    opening = "_shellhook_open ours -r /dev/null"
+    line = f"{opening}; exec {{ours}}<&-; _ZSH_AUTOSUGGEST_ASYNC_FD=$ours; {opening}; echo :$_ZSH_AUTOSUGGEST_ASYNC_FD:"
+    assert terminal.run(line) == "::"
