@@ -78,10 +78,9 @@ _shellhook_on_reply() {
 # RISK START END TEXT
 _shellhook_show_reply() {
   local -i start=$(( $2 - _shellhook_offset )) end=$(( $3 - _shellhook_offset ))
-  local style=${_shellhook_styles[$1]:-underline} text=$4
-  (( ${#${:-·}} == 1 )) || text=${${text//·/-}//…/...} # the locale is named, but not installed
+  local style=${_shellhook_styles[$1]:-underline}
   [[ -z ${NO_COLOR-} ]] || style=underline
-  _shellhook_show_warning "$text" "$(( start > 0 ? start : 0 )) $(( end > 0 ? end : 0 )) $style"
+  _shellhook_show_warning "$4" "$(( start > 0 ? start : 0 )) $(( end > 0 ? end : 0 )) $style"
 }
 
 # TEXT MARK. Completion lists use the same place, so the text is written only when it changes.

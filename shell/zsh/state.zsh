@@ -7,6 +7,7 @@ _shellhook_list_own_variables() {
   for _sh_name in ${parameters[(I)SHELLHOOK_*]}; do
     _sh_own+=("+$_sh_name=${${(P)_sh_name}//$'\0'}")
   done
+  (( ${#${:-·}} == 1 )) || _sh_own+=(+LC_ALL=C) # a locale that is named but not installed
 }
 
 # variable | name | command, then the name. The checker sends only plain names.

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from shellhook.cli import common
-from shellhook.core import files, text
+from shellhook.core import files, locate, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.effects import catalog, rulebook
@@ -71,7 +71,7 @@ def allow_command(rule: str | None, path: str | None, duration: str | None, list
 
 
 def _place(path: str) -> str:
-    if exceptions.is_remote(path):
+    if locate.is_remote(path):
         return os.path.normpath(path)
     return os.path.realpath(os.path.join(common.working_folder(), os.path.expanduser(path)))
 

@@ -16,6 +16,19 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder if folder == "/" else folder + "/")
 
 
+def is_remote(word: str) -> bool:
+    """As for scp, a colon before the first slash ends a host's name."""
+    return ":" in word.partition("/")[0]
+
+
+def reach(effect: Effect) -> str:
+    """The folder or file that holds all that the effect touches."""
+    path = effect.target
+    while effect.glob and any(char in path for char in "*?["):
+        path = os.path.dirname(path)
+    return path
+
+
 def real_path(path: str, *, follow: bool) -> str:
     """Resolve links. The last name is left alone, as `rm` and `mv` leave it, unless `follow` or a final `/` says so."""
     folder, name = os.path.split(path)

@@ -6,14 +6,13 @@ import os
 
 from shellhook.core import places
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
+from shellhook.core.locate import is_within, reach
 from shellhook.core.model import HIGH, MEDIUM
 from shellhook.evidence import impact
 from shellhook.evidence.budget import OverBudget
 from shellhook.evidence.git import GitError
 from shellhook.evidence.loss import UNRECOVERABLE
 from shellhook.evidence.sorting import is_precious
-from shellhook.evidence.survey import reach
 from shellhook.policy import file_risk, findings
 
 TYPE_CHECKING = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core.locate import is_within
+from shellhook.core.locate import is_within, reach
 from shellhook.core.model import FILE_CHANGES
 from shellhook.evidence import glance, walk
 from shellhook.evidence.budget import OverBudget
@@ -149,14 +149,6 @@ def measurable(verdict: Verdict) -> list[Effect]:
     """The effects that would take something from this machine's disk, at a place that is known."""
     local = [effect for effect in glance.taking(verdict) if not effect.host]
     return [effect for effect in local if effect.kind == "discard" or is_locatable(effect)]
-
-
-def reach(effect: Effect) -> str:
-    """The folder or file that holds all that the effect touches."""
-    path = effect.target
-    while effect.glob and any(char in path for char in "*?["):
-        path = os.path.dirname(path)
-    return path
 
 
 def _is_history(path: str) -> bool:

@@ -45,6 +45,7 @@ class Targets:
             self.take(self._real(spelled, self.follows), enter_folders)
         if not self.loss.roots:
             self.loss.certain = False
+            self.loss.complete &= not _is_shut(locate.reach(effect))
         if effect.kind == "move":
             self._pair_moves()
 
@@ -157,7 +158,7 @@ class Targets:
 
     def _arrives_from_elsewhere(self) -> bool:
         operands = self.effect.call.operands if self.effect.call and self.program in ("rsync", "scp") else ()
-        return any(":" in word.partition("/")[0] for word in operands)
+        return any(map(locate.is_remote, operands))
 
     def _merge(self, origin: str, landing: str) -> None:
         pending = [(origin, landing)]
@@ -193,6 +194,15 @@ class Targets:
         else:  # `mv -T`
             pairs = [(origin, landing) for origin in loss.roots for landing in self._named(arrival)]
         loss.moves = [(self._real(origin.rstrip("/"), False), self._real(landing, False)) for origin, landing in pairs]
+
+
+def _is_shut(folder: str) -> bool:
+    """What we may not list is not empty for `sudo`."""
+    try:
+        os.scandir(folder).close()
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return False
 
 
 def is_locatable(effect: Effect) -> bool:

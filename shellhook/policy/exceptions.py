@@ -91,9 +91,5 @@ def _covers(entry: Entry, finding: Finding, verdict: Verdict) -> bool:
 
 def remote_place(effect: Effect) -> str:
     """`HOST:PATH` for files at a known place, and `HOST:` for the rest."""
-    return effect.target if effect.kind in FILE_CHANGES and effect.resolved else effect.host + ":"
-
-
-def is_remote(path: str) -> bool:
-    """As for scp, a colon before the first slash ends a host's name."""
-    return ":" in path.partition("/")[0]
+    is_file = effect.kind in FILE_CHANGES and effect.resolved
+    return (locate.reach(effect) if is_file else "") or effect.host + ":"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core import text
+from shellhook.core import locate, text
 from shellhook.core.model import CRITICAL, FILE_CHANGES
 from shellhook.policy import exceptions, findings
 
@@ -35,15 +35,13 @@ def _for_one(verdict: Verdict, finding: Finding) -> str:
         return ""
     place = _place(effect, call)
     shown = "." if place == verdict.request.cwd else findings.place_name(place, verdict)
-    shown = shown if effect.host or not exceptions.is_remote(shown) else "./" + shown
+    shown = shown if effect.host or not locate.is_remote(shown) else "./" + shown
     where = f" --path {text.quoted(shown)}" if place else ""
     # What would hold everywhere is not suggested for good.
     return f"shellhook allow {finding.rule}{where}{' --for 1h' * (finding.risk == CRITICAL or not place)}"
 
 
 def _place(effect: Effect, call: Call) -> str:
-    is_file = effect.kind in FILE_CHANGES and effect.resolved
-    path = exceptions.remote_place(effect) if effect.host else effect.target if is_file else call.cwd
-    while is_file and effect.glob and "/" in path and any(char in path for char in "*?["):
-        path = path.rpartition("/")[0] or "/"
-    return path
+    if effect.host:
+        return exceptions.remote_place(effect)
+    return locate.reach(effect) if effect.kind in FILE_CHANGES and effect.resolved else call.cwd

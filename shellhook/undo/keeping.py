@@ -6,10 +6,9 @@ import os
 
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
+from shellhook.core.locate import is_within, reach
 from shellhook.evidence.budget import Deadline
 from shellhook.evidence.impact import count_files
-from shellhook.evidence.survey import reach
 from shellhook.policy import findings
 from shellhook.undo.entry import COPY, HARD_LINK, Entry
 from shellhook.undo.selection import Selection, survey_for

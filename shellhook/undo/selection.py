@@ -6,9 +6,9 @@ import os
 import stat
 
 from shellhook.core import places
-from shellhook.core.locate import is_within
+from shellhook.core.locate import is_within, reach
 from shellhook.evidence.loss import REBUILDABLE, SCRATCH, UNRECOVERABLE, look_at
-from shellhook.evidence.survey import Survey, measurable, reach
+from shellhook.evidence.survey import Survey, measurable
 from shellhook.evidence.targets import MOVERS
 from shellhook.undo.entry import BLOB, COPY, FOLDER, HARD_LINK, PERMISSIONS, PIPE, SYMLINK, Record
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _JUST_IN_CASE_BYTES = 32_000_000
 _MOVED_FILE_BYTES = 1_000_000
 _MOST_MOVED_FILES = 20
-_RENAMERS = (*MOVERS, "rename", "prename", "file-rename", "mmv")
 _MODE_CHANGERS = ("chmod", "chown", "chgrp")
 # When two effects reach one file, the later kind here serves both.
 _STRENGTH = (PERMISSIONS, HARD_LINK, COPY, BLOB, FOLDER, SYMLINK, PIPE)
@@ -80,7 +79,7 @@ class Selection:
         if loss.moves:
             self._add_moves(loss)
             return
-        if effect.kind == "move" and loss.exact and effect.call and effect.call.program in _RENAMERS:
+        if loss.exact and (_is_mv(effect) or (effect.rule and effect.rule["id"] == "rename.files")):
             found = filter(None, map(look_at, loss.roots))
             self.moves += [(item.path, "", Record(item.path, PERMISSIONS, item.status)) for item in found]
         is_guess = not loss.exact or effect.kind == "move" or (effect.kind == "write" and effect.rule is not None)

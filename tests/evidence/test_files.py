@@ -45,6 +45,22 @@ def test_a_missing_target_is_said_to_be_missing(dirty):
         assert check(line, dirty).impact.summary == "nothing is there at the moment"
 
 
+def test_a_folder_that_we_may_not_list_is_not_said_to_be_empty(home, monkeypatch):
+    """Root may list anything, so the refusal is staged."""
+    (home / "shut").mkdir()
+    scandir = os.scandir
+
+    def refusing(path):
+        if str(path) == str(home / "shut"):
+            raise PermissionError
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    for line in ("sudo sh -c 'rm shut/*.log'", "sudo find shut -name '*.log' -delete"):
+        impact = check(line).impact
+        assert (impact.summary, impact.complete) == ("", False)
+
+
 def test_a_default_counts_where_the_shell_says_that_the_variable_is_unset(dirty):
     line = 'rm -rf "${FOLDER:-notes}"'
     assert check(line, dirty, source="shell").undo == "can be undone"

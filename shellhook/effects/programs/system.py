@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Call
     from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Stream
 
 _LISTING_SIGNALS = ("-l", "-L", "-0", "--list", "--help")
 _GENTLE_SIGNALS = ("HUP", "1", "USR1", "USR2", "CONT", "WINCH", "INFO")
@@ -70,11 +71,12 @@ def kill(run: Invocation) -> None:
         run.emit("program.change")
 
 
-def crontab(run: Invocation) -> None:
+def crontab(run: Invocation) -> Stream | None:
     """`(crontab -l; echo job) | crontab -` is how a script edits the table."""
-    is_fed = run.stdin is not None and run.stdin.text is None and run.operands in ([], ["-"])
-    was_listed = any(call.program == "crontab" and "-l" in call.flags for call in run.walker.verdict.calls)
-    if is_fed and was_listed and run.flags.keys() <= {"-u"}:
+    table = f"the crontab of {run.flag('-u')}"  # travels down the pipe as a file's path does
+    if run.stdin and table in run.stdin.paths and run.operands in ([], ["-"]) and run.flags.keys() <= {"-u"}:
         run.emit("cron.edit")
-    else:
-        run.follow_rules()
+        return None
+    if "-l" in run.flags:
+        run.read_paths += (table,)
+    return run.follow_rules()
