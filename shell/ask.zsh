@@ -85,7 +85,7 @@ _shellhook_ask_widget() {
   fi
   builtin typeset -g _shellhook_ask_line=$BUFFER
   builtin zle -R # a message is placed by where the line is, so the line comes first
-  builtin zle -M -- "${_shellhook_reply#*$'\n'}"
+  _shellhook_show_message "${_shellhook_reply#*$'\n'}"
 }
 
 # KEY is such as C-x, C-g or M-a. The chords that start with it go on working.

@@ -85,7 +85,7 @@ _shellhook_show_reply() {
 
 # TEXT MARK. Completion lists use the same place, so the text is written only when it changes.
 _shellhook_show_warning() {
-  [[ $1 == "$_shellhook_warning" ]] || zle -M -- "$1"
+  [[ $1 == "$_shellhook_warning" ]] || _shellhook_show_message "$1"
   _shellhook_warning=$1 _shellhook_wanted_mark=$2
 }
 

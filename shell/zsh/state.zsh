@@ -48,6 +48,17 @@ _shellhook_say() {
   builtin print -r -u 2 -- $1
 }
 
+# Under the line. zsh takes a row that is exactly full for two, and would then redraw the line over the one above.
+_shellhook_show_message() {
+  emulate -L zsh
+  local row rows=()
+  for row in "${(@f)1}"; do
+    (( $#row && COLUMNS && ${(m)#row} % COLUMNS == 0 )) && row+=' '
+    rows+=("$row")
+  done
+  builtin zle -M -- "${(F)rows}"
+}
+
 _shellhook_read_yes() {
   (builtin read -s -q)
 }

@@ -37,8 +37,8 @@ def _for_one(verdict: Verdict, finding: Finding) -> str:
     shown = "." if place == verdict.request.cwd else findings.place_name(place, verdict)
     shown = shown if effect.host or not locate.is_remote(shown) else "./" + shown
     where = f" --path {text.quoted(shown)}" if place else ""
-    # What would hold everywhere is not suggested for good.
-    return f"shellhook allow {finding.rule}{where}{' --for 1h' * (finding.risk == CRITICAL or not place)}"
+    # What would hold everywhere, or is asked for by a critical line, is not suggested for good.
+    return f"shellhook allow {finding.rule}{where}{' --for 1h' * (verdict.risk == CRITICAL or not place)}"
 
 
 def _place(effect: Effect, call: Call) -> str:

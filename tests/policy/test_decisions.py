@@ -162,6 +162,11 @@ def test_following_the_hint_ends_the_interruption(line, home):
     assert check(line, home / "project").action == "allow"
 
 
+def test_a_critical_line_suggests_no_lasting_exception():
+    commands = check("rm -rf notes /etc", static=True).hint.split(" && ")
+    assert [command.endswith("--for 1h") for command in commands] == [True, True]
+
+
 def test_an_exception_for_another_machine_names_it():
     assert check("ssh web rm -rf /srv/old").hint == "shellhook allow fs.delete-tree --path web:/srv/old"
     shellhook("allow", "fs.delete-tree", "--path", "web:/srv/old")

@@ -105,3 +105,14 @@ def test_a_locale_that_is_not_installed(start):
     terminal = start("zsh", env={"LANG": "xx_XX.UTF-8"})
     terminal.type("touch DANGER")
     terminal.wait_for("high risk - test.danger - touches the canary")
+
+
+def test_a_warning_that_fills_its_row_leaves_the_line_in_place(start):
+    warning = "shellhook: critical risk · test.fatal · touches the worst canary"
+    terminal = start("zsh", size=(24, len(warning)))
+    terminal.run("echo above")
+    terminal.type("touch FATAL")
+    terminal.wait_for(warning)
+    terminal.type(" x")
+    terminal.wait_for_prompt("touch FATAL x")
+    assert f"\nabove\n{PROMPT} touch FATAL x" in terminal.text
