@@ -65,7 +65,7 @@ _shellhook_os() {
   return "$_shellhook_status"
 }
 
-# Called before each prompt. Ctrl-C ends `os` with its command: under a trap, bash would run the rest of the command.
+# Called before a prompt. Ctrl-C ends `os` with its command: under a trap, bash would run the rest of the command.
 _shellhook_ask_finish() {
   builtin local folder=${_shellhook_ask_unfinished-}
   [[ -n $folder ]] || return 0
@@ -110,7 +110,7 @@ _shellhook_bind_ask_key() {
     [Mm]-?) key="\\e${key#??}" ;;
     '') ;;
     *)
-      builtin printf 'shellhook: shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works\n' >&2
+      _shellhook_message ask-key
       key=
       ;;
   esac

@@ -55,9 +55,9 @@ _shellhook_os() {
   return $_shellhook_status
 }
 
-# Runs before each prompt, since Ctrl-C and Ctrl-Z end `os` with its command.
+# [STATUS]. Also called before a prompt, since Ctrl-C and Ctrl-Z end `os` with its command.
 _shellhook_ask_finish() {
-  builtin local exit_code=$(( $? > 128 ? $? : 130 )) folder=${_shellhook_ask_unfinished-}
+  builtin local exit_code=$(( ${1:-0} > 128 ? ${1:-0} : 130 )) folder=${_shellhook_ask_unfinished-}
   [[ -n $folder ]] || return 0
   _shellhook_ask_unfinished=
   [[ ! -f $folder/command ]] || _shellhook_ask --hand-over "$folder" --exit-code $exit_code || :
@@ -66,8 +66,9 @@ _shellhook_ask_finish() {
 
 # HIST_REDUCE_BLANKS takes the leading space off a line, so such lines are noted as they are entered.
 _shellhook_ask_note_hidden() {
+  [[ $1 == ' '* ]] || return 0
   builtin emulate -L zsh
-  [[ $1 != ' '* ]] || _shellhook_ask_hidden+=("${1//[[:space:]]}")
+  _shellhook_ask_hidden+=("${1//[[:space:]]}")
 }
 
 # The reply's first line is for the buffer, and the rest goes beneath it.
@@ -95,7 +96,7 @@ _shellhook_bind_ask_key() {
   case $1 in
     [Cc]-?) key="^${1#??}" ;;
     [Mm]-?) key="^[${1#??}" ;;
-    ?*) builtin print -u2 'shellhook: shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works' ;;
+    ?*) _shellhook_message ask-key ;;
   esac
   builtin zle -N shellhook-ask _shellhook_ask_widget
   for keymap in emacs viins vicmd; do
@@ -106,8 +107,7 @@ _shellhook_bind_ask_key() {
   builtin typeset -g _shellhook_ask_key=$key
 }
 
-builtin typeset -ga precmd_functions zshaddhistory_functions _shellhook_ask_hidden
-precmd_functions=(${precmd_functions:#_shellhook_ask_finish} _shellhook_ask_finish)
+builtin typeset -ga zshaddhistory_functions _shellhook_ask_hidden
 zshaddhistory_functions=(${zshaddhistory_functions:#_shellhook_ask_note_hidden} _shellhook_ask_note_hidden)
 
 if ! builtin whence os >/dev/null; then

@@ -10,7 +10,7 @@ builtin shopt -q expand_aliases && _shellhook_had_aliases=1
 builtin shopt -u expand_aliases
 
 _shellhook_load() {
-  local folder=${BASH_SOURCE[0]%bash.sh} name parts=(channel.sh session.sh bash/state.bash)
+  local folder=${BASH_SOURCE[0]%bash.sh} name parts=(messages.sh channel.sh session.sh bash/state.bash)
   if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
     parts+=(bash/keys.bash bash/lines.bash)
   else

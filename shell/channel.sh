@@ -3,6 +3,9 @@
 #
 # The checker may ask for any variable while these functions run, so their own all start with `_sh_`.
 # What differs between the shells is in bash/state.bash and zsh/state.zsh.
+#
+# A call costs as much as several commands: zsh maps memory for it, and bash copies the function's body. So the functions
+# that every line meets are few and short, and they test before they call what is seldom needed.
 
 _shellhook_protocol=1
 _shellhook_patience=2       # seconds; a busy checker sends two heartbeats a second
@@ -14,10 +17,14 @@ _shellhook_launch() {
     "shellhook-$UID-$_shellhook_session" "${_shellhook_places[@]}" </dev/null 2>&1
 }
 
-# Sets _shellhook_folder. Fails unless the checker seems to be there.
+# Sets _shellhook_folder. Fails unless the checker seems to be there. /proc, where there is one, spares a redirect.
 _shellhook_find() {
   [[ -p $_shellhook_folder/request && -p $_shellhook_folder/reply && -O $_shellhook_folder ]] &&
-    builtin kill -0 "$_shellhook_pid" 2>/dev/null && return 0
+    { [[ -e /proc/$_shellhook_pid ]] || builtin kill -0 "$_shellhook_pid" 2>/dev/null; } && return 0
+  _shellhook_search
+}
+
+_shellhook_search() {
   local _sh_place
   for _sh_place in "${_shellhook_places[@]}"; do
     _shellhook_folder=$_sh_place/shellhook-$UID-$_shellhook_session
@@ -30,22 +37,20 @@ _shellhook_find() {
   return 1
 }
 
+_shellhook_request='\0[%s %s\0+%s\0+%s\0+%s\0+%s\0+%s\0+%s\0+%s\0+_shellhook_language=%s\0'
+_shellhook_request+='+HOME=%s\0+PATH=%s\0+TERM=%s\0+NO_COLOR=%s\0+LANG=%s\0+LC_ALL=%s\0+LC_CTYPE=%s\0+LC_MESSAGES=%s\0'
+_shellhook_request+='+XDG_CONFIG_HOME=%s\0+XDG_DATA_HOME=%s\0+XDG_CACHE_HOME=%s\0'
+
 # KIND TEXT, to standard output. One `printf`, since every write wakes the checker.
 _shellhook_send() {
-  local _sh_word=${2:0:64} _sh_own
-  _sh_word=${_sh_word%% *} _sh_own=()
-  _shellhook_list_own_variables
-  # Saying that the first word is no alias or function spares most lines a query.
-  if [[ -z $_sh_word || $_sh_word == *[^[:alnum:]_.-]* ]] || _shellhook_is_defined "$_sh_word"; then
-    _sh_word=
-  fi
-  _shellhook_id=$((_shellhook_id + 1))
-  builtin printf '%s\0' '' "[$_shellhook_id $1" "+$2" "+$_shellhook_shell" "+${PWD-}" "+$_shellhook_told" \
-    "+$_shellhook_settings" "+$_sh_word" "+$_shellhook_comments" \
-    "+HOME=${HOME-}" "+PATH=${PATH-}" "+TERM=${TERM-}" "+NO_COLOR=${NO_COLOR-}" \
-    "+LANG=${LANG-}" "+LC_ALL=${LC_ALL-}" "+LC_CTYPE=${LC_CTYPE-}" "+LC_MESSAGES=${LC_MESSAGES-}" \
-    "+XDG_CONFIG_HOME=${XDG_CONFIG_HOME-}" "+XDG_DATA_HOME=${XDG_DATA_HOME-}" "+XDG_CACHE_HOME=${XDG_CACHE_HOME-}" \
-    "${_sh_own[@]}" ']'
+  local _sh_word=${2:0:64} _sh_format=$_shellhook_request _sh_own
+  _sh_word=${_sh_word%% *} _sh_own=() _shellhook_id=$((_shellhook_id + 1))
+  _shellhook_look_around
+  # shellcheck disable=SC2059
+  builtin printf "${_sh_format}]\\0" "$_shellhook_id" "$1" "$2" "$_shellhook_shell" "${PWD-}" "$_shellhook_told" \
+    "$_shellhook_settings" "$_sh_word" "$_shellhook_comments" "$_shellhook_language" \
+    "${HOME-}" "${PATH-}" "${TERM-}" "${NO_COLOR-}" "${LANG-}" "${LC_ALL-}" "${LC_CTYPE-}" "${LC_MESSAGES-}" \
+    "${XDG_CONFIG_HOME-}" "${XDG_DATA_HOME-}" "${XDG_CACHE_HOME-}" "${_sh_own[@]}"
 }
 
 # VALUE…, in answer to a query.
@@ -53,45 +58,41 @@ _shellhook_tell() {
   builtin printf '%s\0' "[$_shellhook_id is" "${@/#/+}" ']'
 }
 
-# Reads and acts on one reply. Returns 0 for the last of a conversation (in _sh_kind and _sh_text), 1 for any other,
-# and 2 if none came in time.
-_shellhook_receive() {
-  local _sh_reply
-  IFS= builtin read -r -t "$_shellhook_patience" _sh_reply || return 2
+# Acts on _sh_reply. Succeeds for the last of a conversation, which it leaves in _sh_kind and _sh_text.
+_shellhook_take_reply() {
   [[ $_sh_reply == "$_shellhook_id "* ]] || return 1
-  _sh_reply=${_sh_reply#* }
-  _sh_kind=${_sh_reply%% *}
   _sh_text=${_sh_reply#* }
+  _sh_kind=${_sh_text%% *} _sh_text=${_sh_text#* }
   [[ $_sh_text != *\\* ]] || builtin printf -v _sh_text %b "$_sh_text"
   case $_sh_kind in
     variable | name | command) _shellhook_describe "$_sh_kind" "$_sh_text" ;;
     settings) _shellhook_take_settings "$_sh_text" >&2 ;;
+    language) _shellhook_language=$_sh_text ;;
     say) _shellhook_end_progress && _shellhook_say "$_sh_text" ;;
     told) _shellhook_told="$_shellhook_told $_sh_text" ;;
     progress) _shellhook_show_progress "$_sh_text" ;;
     wait) ;;
-    *) _shellhook_end_progress && return 0 ;;
+    *) [[ -z $_shellhook_progress ]] || _shellhook_end_progress; return 0 ;;
   esac
   return 1
 }
 
-_shellhook_exchange() {
-  _shellhook_send "$1" "$2"
-  while :; do
-    _shellhook_receive
-    case $? in
-      0) [[ $_sh_kind != gone ]]; return ;;
-      2) return 1 ;;
-    esac
-  done
-}
-
 # KIND TEXT. One whole conversation, after _shellhook_find. The FIFOs are open only meanwhile.
 _shellhook_talk() {
+  local _sh_reply
+  # A long write to a checker that has stalled would never return.
+  ((${#2} < _shellhook_safe_length)) || _shellhook_talk ping '' || return 1
   {
-    # A long write to a checker that has stalled would never return.
-    { ((${#2} < _shellhook_safe_length)) || _shellhook_exchange ping ''; } && _shellhook_exchange "$1" "$2"
+    _shellhook_send "$1" "$2"
+    while IFS= builtin read -r -t "$_shellhook_patience" _sh_reply; do
+      [[ $_shellhook_progress$_sh_reply == "$_shellhook_id run " ]] && _sh_kind=run _sh_text='' && return 0
+      _shellhook_take_reply || continue
+      [[ $_sh_kind != gone ]] && return 0
+      break
+    done
   } <>"$_shellhook_folder/reply" 1<>"$_shellhook_folder/request"
+  _shellhook_stalled=1
+  return 1
 }
 
 # STATUS MODE LIVE KEY, sent when they are not what this shell last heard.

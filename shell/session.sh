@@ -10,11 +10,11 @@ shellhook() {
   case "$#:${1-}" in
     1:off)
       _shellhook_off=1 SHELLHOOK_STATUS=off
-      builtin printf '%s\n' "shellhook: off in this shell, until \`shellhook on\`" >&2
+      _shellhook_message off
       ;;
     1:on)
       _shellhook_off='' _shellhook_failure='' _shellhook_settings="off ${_shellhook_settings#* }"
-      _shellhook_with_plain_options _shellhook_prove && builtin printf '%s\n' "shellhook: $SHELLHOOK_STATUS in this shell" >&2
+      _shellhook_with_plain_options _shellhook_prove && _shellhook_message on "$SHELLHOOK_STATUS"
       ;;
     *) SHELLHOOK_STATUS=$SHELLHOOK_STATUS _shellhook_cli "$@" ;;
   esac
@@ -37,7 +37,7 @@ _shellhook_begin() {
     _shellhook_id=0 _shellhook_folder='' _shellhook_pid='' _shellhook_told='' _shellhook_progress=''
     _shellhook_off='' _shellhook_failure='' _shellhook_stalled='' _shellhook_live=live SHELLHOOK_STATUS=$2
   fi
-  _shellhook_settings='' _shellhook_comments=yes
+  _shellhook_settings='' _shellhook_comments=yes _shellhook_language=''
   _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
   export SHELLHOOK_SESSION="$_shellhook_session"
 }
@@ -47,84 +47,80 @@ _shellhook_warm_up() {
   if _shellhook_locate; then
     (_shellhook_launch start >/dev/null 2>&1 &) # the subshell keeps it out of `jobs`, `wait` and `$!`
   else
-    _shellhook_fail "it is not installed here, or not on PATH" >&2
+    _shellhook_fail missing
   fi
 }
 
-# Prints the reason, the first time.
+# REASON: `missing`, `silent`, or the checker's own words. It is told the first time.
 _shellhook_fail() {
   SHELLHOOK_STATUS=failed _shellhook_settings="failed ${_shellhook_settings#* }"
   [[ $1 != "$_shellhook_failure" ]] || return 0
   _shellhook_failure=$1
-  builtin printf '%s\n' "shellhook: commands are NOT being checked: $1" "  \`shellhook doctor\` names the fix"
+  local _sh_text=$1
+  [[ $1 != missing && $1 != silent ]] || _shellhook_word "$1"
+  _shellhook_message failed "$_sh_text"
 }
 
-# Whether lines are checked while they are typed.
-_shellhook_is_live() {
-  [[ $_shellhook_live == live && -z $_shellhook_off$_shellhook_stalled ]]
-}
-
-# One conversation about an entered line, with a new checker if the present one is dead, hung or outdated.
-_shellhook_insist() {
-  { [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_enter "$1"; } ||
-    _shellhook_restart "$1" || _shellhook_restart "$1" || return 1
-  [[ $_sh_kind != failed ]] && _shellhook_failure=''
-}
-
-_shellhook_enter() {
-  _shellhook_talk enter "$1" && return 0
-  _shellhook_stalled=1
-  return 1
-}
-
-# TEXT. If this fails, _sh_text says why.
+# TEXT. A new checker is asked, since the present one is dead, hung or outdated. If that fails, _sh_text says why.
 _shellhook_restart() {
-  local _sh_how=start _sh_why="it is not installed here, or not on PATH"
+  local _sh_how=start _sh_why=missing
   [[ -z $_shellhook_stalled ]] || _sh_how=replace
   _shellhook_stalled=''
   _shellhook_locate && _sh_why=`_shellhook_launch "$_sh_how"` &&
-    _shellhook_find && _shellhook_enter "$1" && return 0
+    _shellhook_find && _shellhook_talk enter "$1" && return 0
   _sh_why=${_sh_why##*$'\n'}
-  _sh_text=${_sh_why:-the checker does not answer}
+  _sh_kind=failed _sh_text=${_sh_why:-silent}
   return 1
 }
 
 # Makes SHELLHOOK_STATUS true right now.
 _shellhook_prove() {
-  local _sh_kind='' _sh_text=''
-  _shellhook_insist '' || { _shellhook_fail "$_sh_text" >&2; return 1; }
+  local _sh_kind _sh_text
+  _shellhook_judge ''
+  [[ -z $_shellhook_failure ]]
 }
 
 # Succeeds if the text may run. Leaves _sh_kind as `run`, `more` (with the number of lines that run in _sh_text),
 # `stop`, or `drop` if the person pressed Ctrl-C.
 _shellhook_judge() {
-  local _sh_answer
   _sh_kind=run _sh_text=
   [[ -z $_shellhook_off ]] || return 0
-  if ! _shellhook_insist "$1"; then
+  { [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_talk enter "$1"; } ||
+    _shellhook_restart "$1" || _shellhook_restart "$1" || :
+  [[ $_sh_kind$_shellhook_failure == run ]] || _shellhook_settle "$1"
+}
+
+# TEXT. The rest of judging, after any reply but the usual one.
+_shellhook_settle() {
+  if [[ $_sh_kind == failed ]]; then
     _shellhook_judge_without_checker "$1"
-  elif [[ $_sh_kind == ask ]]; then
-    _shellhook_make_room
-    _sh_answer=`builtin printf %s "${_sh_text#* }" | _shellhook_cli _checker ask "${_sh_text%% *}" 2<>/dev/tty`
-    if ! _shellhook_find || ! _shellhook_talk answer "$_sh_answer" ||
-      [[ $_sh_kind == "done" || $_sh_kind == failed ]]; then
-      _sh_kind=stop
-      builtin printf '%s\n' "shellhook: the checker went away, so nothing ran; press Enter to try again" >&2
-    fi
-    [[ $_sh_answer != $'\003' ]] || _sh_kind=drop
+  else
+    _shellhook_failure=''
+    [[ $_sh_kind != ask ]] || _shellhook_put_question
   fi
   [[ $_sh_kind == run || $_sh_kind == more ]]
+}
+
+_shellhook_put_question() {
+  local _sh_answer
+  _shellhook_make_room
+  _sh_answer=`builtin printf %s "${_sh_text#* }" | _shellhook_cli _checker ask "${_sh_text%% *}" 2<>/dev/tty`
+  if ! _shellhook_find || ! _shellhook_talk answer "$_sh_answer" || [[ $_sh_kind == "done" || $_sh_kind == failed ]]; then
+    _sh_kind=stop
+    _shellhook_message gone
+  fi
+  [[ $_sh_answer != $'\003' ]] || _sh_kind=drop
 }
 
 # The person keeps a working shell. Only `safe` mode asks.
 _shellhook_judge_without_checker() {
   [[ $_sh_text == "$_shellhook_failure" ]] || _shellhook_make_room
-  _shellhook_fail "$_sh_text" >&2
+  _shellhook_fail "$_sh_text"
   _sh_kind=run
   [[ $_shellhook_settings == *' safe '* || ${SHELLHOOK_MODE-} == safe ]] || return 0
   [[ $1 == *[![:space:]]* ]] || return 0
   _shellhook_make_room
-  builtin printf 'shellhook: this line was not checked. Run it? [y/N] ' >&2
+  _shellhook_message unchecked
   _shellhook_read_yes </dev/tty || _sh_kind=stop
   builtin printf '\n' >&2
 }

@@ -16,6 +16,7 @@ _shellhook_space_key='\e[978 ' # ends in the character that it inserts
 
 _shellhook_bind_keys() {
   local keymap index line lines
+  lines=$(_shellhook_list_bindings)
   for keymap in "${_shellhook_keymaps[@]}"; do
     for index in "${!_shellhook_accepting[@]}"; do
       builtin bind -m "$keymap" -x "\"\\e[978$index\": _shellhook_on_enter ${_shellhook_accepting[index]} \"\$_\""
@@ -23,12 +24,12 @@ _shellhook_bind_keys() {
     builtin bind -m "$keymap" -x '"\e[978e": _shellhook_on_edit "$_"'
     builtin bind -m "$keymap" -x "\"$_shellhook_word_key\": _shellhook_on_word \"\$_\""
   done
-  lines=$(_shellhook_list_bindings)
   local IFS=$'\n'
   for line in $lines; do
     case $line in
       '" "'*) [[ $line == *'\e[978'* ]] || _shellhook_foreign_spaces+=" $keymap" ;;
       '"'*) ;;
+      'magic-space '*) [[ $line != *'" "'* ]] || _shellhook_space=magic-space ;;
       *'"'*) _shellhook_take_keys "$keymap" "${line%% *}" "${line#*\"}" ;;
       emacs | vi-insert | vi-command) keymap=$line ;;
     esac
@@ -50,19 +51,14 @@ _shellhook_list_bindings() {
 
 # KEYMAP FUNCTION KEYS, the keys as `bind -q` lists them. Only those that have the function now are taken.
 _shellhook_take_keys() {
-  local keys=$3 key index macro='\e[978e'
+  local keys=${3//'\M-'/'\e'} index macro='\e[978e'
   for index in "${!_shellhook_accepting[@]}"; do
     [[ $2 != "${_shellhook_accepting[index]}" ]] || macro="\\e[978$index$_shellhook_finish_key"
   done
   while [[ $keys == *\"* ]]; do
-    key=${keys%%\"*} keys=${keys#*\"}
+    [[ $keys == '\e[978'* ]] || builtin bind -m "$1" "\"${keys%%\"*}\": \"$macro\""
     keys=${keys#*\"}
-    key=${key//'\M-'/'\e'}
-    if [[ $2 == magic-space ]]; then
-      [[ $key != ' ' ]] || _shellhook_space=magic-space
-    elif [[ $key != '\e[978'* ]]; then
-      builtin bind -m "$1" "\"$key\": \"$macro\""
-    fi
+    keys=${keys#*\"}
   done
 }
 

@@ -51,6 +51,5 @@ _shellhook_install() {
   _shellhook_begin bash best-effort
   _shellhook_line_is=allowed _shellhook_last_entry='' _shellhook_quote=\'
   _shellhook_hook_prompt _shellhook_before_prompt
-  _shellhook_say "shellhook: best-effort mode on bash ${BASH_VERSION%%(*}: subshells and some redirects are not stopped."
-  _shellhook_say "  zsh, and bash 4.4 or later, are guarded in full."
+  _shellhook_message best-effort "${BASH_VERSION%%(*}"
 }

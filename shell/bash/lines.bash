@@ -11,13 +11,12 @@ _shellhook_run_mark='${_shellhook_unchecked[_shellhook_more=0,_shellhook_running
 _shellhook_unchecked=(yes)
 
 _shellhook_reset_lines() {
-  _shellhook_more=0 _shellhook_running=0 _shellhook_credit=0 _shellhook_pasted='' _shellhook_pending=''
-  _shellhook_warned=''
+  _shellhook_more=0 _shellhook_running=0 _shellhook_credit=0 _shellhook_pasted=0 _shellhook_pending=''
+  _shellhook_warned='' _shellhook_as_hooked=unhooked
 }
 
-# Themes replace PROMPT_COMMAND and the prompts, so this is done again at each prompt and each Enter.
+# Themes replace PROMPT_COMMAND and the prompts, so each prompt and each Enter compares them with _shellhook_as_hooked.
 _shellhook_hook_prompts() {
-  [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} != "${_shellhook_as_hooked-}" ]] || return 0
   _shellhook_hook_prompt _shellhook_before_prompt
   builtin shopt -q interactive_comments && _shellhook_comments=yes || _shellhook_comments=
   _shellhook_mark_prompt PS2 "$_shellhook_more_mark"
@@ -42,21 +41,16 @@ _shellhook_before_prompt() {
   local _sh_status=$? _sh_space=$_shellhook_live
   [[ $- != *x* ]] || { local - && builtin set +x && _sh_space=quiet; } # or every space would be traced
   [[ $- != *e* ]] || _sh_status=0 # under `set -e`, passing the status on would end the shell
-  _shellhook_more=0 _shellhook_running=0 _shellhook_warned=''
-  # Before bash 5.1 this also runs between the commands of one paste.
-  [[ -n $_shellhook_pasted ]] || _shellhook_credit=0
-  _shellhook_hook_prompts
-  _shellhook_bind_space "$_sh_space"
-  _shellhook_ask_finish
-  _shellhook_start_a_row
+  # Before bash 5.1 this also runs between the commands of one paste, which keep their credit.
+  _shellhook_more=0 _shellhook_running=0 _shellhook_warned='' _shellhook_credit=$((_shellhook_pasted ? _shellhook_credit : 0))
+  [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} == "$_shellhook_as_hooked" ]] || _shellhook_hook_prompts
+  [[ $_sh_space == "${_shellhook_space_is-quiet}" ]] || _shellhook_bind_space "$_sh_space"
+  [[ -z ${_shellhook_ask_unfinished-} ]] || _shellhook_ask_finish
+  # Bash clears the prompt's row for each of our keys, which would take output that ended without a newline. A row's
+  # width of blanks wraps only if the row has text already.
+  [[ -t 2 && ${TERM:-dumb} != dumb && ${COLUMNS-} == [1-9]* && $COLUMNS != *[^0-9]* ]] &&
+    builtin printf '%*s\r\033[K' "$COLUMNS" '' >&2
   return "$_sh_status"
-}
-
-# Bash clears the prompt's row for each of our keys, which would take output that ended without a newline. A row's
-# width of blanks wraps only if the row has text already.
-_shellhook_start_a_row() {
-  [[ -t 2 && ${TERM:-dumb} != dumb && ${COLUMNS-} == [1-9]* && $COLUMNS != *[^0-9]* ]] || return 0
-  builtin printf '%*s\r\033[K' "$COLUMNS" '' >&2
 }
 
 # `read -e` uses the same keys, and what it reads is no command.
@@ -64,48 +58,46 @@ _shellhook_is_reading() {
   ((${#FUNCNAME[@]} > 2)) || { ((_shellhook_running)) && _shellhook_is_hooked _shellhook_before_prompt; }
 }
 
-# Sets _sh_line to the command so far: at PS2, readline holds only its last line.
-_shellhook_whole_line() {
-  _sh_line=$1
-  ((_shellhook_more == 0)) || _sh_line=$_shellhook_pending$'\n'$1
-}
-
 # FUNCTION "$_"
 _shellhook_on_enter() {
   local _sh_last_argument=$2 _sh_kind _sh_text _sh_line=$READLINE_LINE
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; } # with T, a DEBUG trap would print into our pipes
   _shellhook_finish_with '' # first, so that an interrupted check runs nothing
-  if _shellhook_is_reading; then
-    _shellhook_finish_with "$1"
-    return 0
-  fi
-  _shellhook_running=0 _shellhook_credit=0
-  _shellhook_hook_prompts
-  [[ $1 != insert-comment ]] || _sh_line="#$_sh_line"
-  if ! _shellhook_expand_history; then
-    _shellhook_finish_with "$1"
-    return 0
-  fi
-  _shellhook_whole_line "$_sh_line"
-  if _shellhook_judge "$_sh_line"; then
-    _shellhook_note_accepted "$_sh_line"
+  if _shellhook_is_reading || _shellhook_may_accept "$1"; then
     _shellhook_finish_with "$1"
   elif [[ $_sh_kind == drop ]]; then
-    READLINE_LINE='' READLINE_POINT=0
-    [[ ! -o vi ]] || _shellhook_finish_with vi-insertion-mode # as a new line starts
+    _shellhook_drop_line
   fi
   return 0
 }
 
-_shellhook_note_accepted() {
-  _shellhook_pending=$1 _shellhook_pasted='' _shellhook_credit=1 _shellhook_warned=''
-  [[ $READLINE_LINE != *$'\n'* ]] || _shellhook_pasted=1 _shellhook_credit=${#1}
+# FUNCTION. At PS2 readline holds only the command's last line, and _shellhook_pending has those before it.
+_shellhook_may_accept() {
+  _shellhook_running=0 _shellhook_credit=0
+  [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} == "$_shellhook_as_hooked" ]] || _shellhook_hook_prompts
+  [[ $1 != insert-comment ]] || _sh_line="#$_sh_line"
+  [[ -z ${histchars-} && $_sh_line != *[\!^]* ]] || _shellhook_expand_history || return 0
+  ((_shellhook_more == 0)) || _sh_line=$_shellhook_pending$'\n'$_sh_line
+  _shellhook_judge "$_sh_line" || return 1
+  _shellhook_pending=$_sh_line _shellhook_pasted=0 _shellhook_credit=1 _shellhook_warned=''
+  [[ $_sh_kind == run && $READLINE_LINE != *$'\n'* ]] || _shellhook_note_lines
+}
+
+# Of several lines, those that run now need credit, and the rest stay pending.
+_shellhook_note_lines() {
+  [[ $READLINE_LINE != *$'\n'* ]] || _shellhook_pasted=1 _shellhook_credit=${#_sh_line}
   if [[ $_sh_kind == more ]]; then
     _shellhook_credit=$_sh_text
     while ((_sh_text-- > 0)); do
       _shellhook_pending=${_shellhook_pending#*$'\n'}
     done
   fi
+  return 0
+}
+
+_shellhook_drop_line() {
+  READLINE_LINE='' READLINE_POINT=0
+  [[ ! -o vi ]] || _shellhook_finish_with vi-insertion-mode # as a new line starts
 }
 
 # Expands `!!` and its kind in _sh_line. Fails if bash will only offer the result for editing (histverify).
@@ -132,15 +124,14 @@ _shellhook_print_expanded() {
 
 # After a space: print the warning above the line, when it changes.
 _shellhook_on_word() {
-  local - _sh_last_argument=$1 _sh_kind _sh_text _sh_line
+  local - _sh_last_argument=$1 _sh_kind _sh_text _sh_line=$READLINE_LINE
   builtin set +euxT
-  if _shellhook_is_reading || ! _shellhook_is_live || builtin read -r -t 0 || ! _shellhook_find; then
+  [[ $_shellhook_live$_shellhook_off$_shellhook_stalled == live ]] || return 0
+  if _shellhook_is_reading || builtin read -r -t 0 || ! _shellhook_find; then
     return 0
   fi
-  _shellhook_whole_line "$READLINE_LINE"
-  if ! _shellhook_talk type "$_sh_line"; then
-    _shellhook_stalled=1
-  elif [[ $_sh_kind == warning && ${_sh_text#* * * } != "$_shellhook_warned" ]]; then
+  ((_shellhook_more == 0)) || _sh_line=$_shellhook_pending$'\n'$_sh_line
+  if _shellhook_talk type "$_sh_line" && [[ $_sh_kind == warning && ${_sh_text#* * * } != "$_shellhook_warned" ]]; then
     _shellhook_warned=${_sh_text#* * * }
     [[ -z $_shellhook_warned ]] || _shellhook_say "$_shellhook_warned"
   fi

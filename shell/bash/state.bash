@@ -1,11 +1,15 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # What channel.sh and session.sh need from bash.
 
-_shellhook_list_own_variables() {
-  local _sh_name
+# Adds our variables to the request. Keeps _sh_word only if it is no alias or function, which spares most lines a query.
+_shellhook_look_around() {
+  local _sh_name _sh_alias
   for _sh_name in "${!SHELLHOOK_@}"; do
-    _sh_own+=("+$_sh_name=${!_sh_name-}")
+    _sh_format+="+$_sh_name=%s\\0" _sh_own+=("${!_sh_name-}")
   done
+  # A function's name is printed ahead of the message, where the checker passes over it.
+  [[ $_sh_word && $_sh_word != *[^[:alnum:]_.-]* ]] && _shellhook_find_alias "$_sh_word" && [[ -z $_sh_alias ]] &&
+    ! builtin declare -F -- "$_sh_word" || _sh_word=
 }
 
 # variable | name | command, then the name. The checker sends only plain names.
@@ -32,12 +36,6 @@ _shellhook_tell_if_runnable() {
   local _sh_found=
   ! builtin type -t -- "$1" >/dev/null || _sh_found=yes
   _shellhook_tell "$_sh_found"
-}
-
-_shellhook_is_defined() {
-  local _sh_alias
-  _shellhook_find_alias "$1"
-  [[ -n $_sh_alias ]] || builtin declare -F -- "$1" >/dev/null
 }
 
 _shellhook_find_alias() {

@@ -1,17 +1,17 @@
 # The check of an entered line. Every way of accepting a line ends in `zle-line-finish`.
 
 _shellhook_on_enter() {
-  local _sh_expands= _sh_verifies=
-  [[ ! -o bang_hist ]] || _sh_expands=1
-  [[ ! -o hist_verify ]] || _sh_verifies=1
+  local _sh_expands=${options[bang_hist]} _sh_verifies=${options[hist_verify]}
+  _shellhook_comments=${${options[interactive_comments]}%off}
   emulate -L zsh
   [[ $CONTEXT == (start|cont) ]] || return 0 # `vared` and `select` read no commands
-  _shellhook_set_mark '' # zsh clears the message by itself
+  [[ -z $_shellhook_mark ]] || _shellhook_set_mark '' # zsh clears the message by itself
   _shellhook_forget_typing
   local _sh_line=$BUFFER _sh_kind=stop _sh_text= _sh_passed=
-  [[ -z $_sh_expands ]] || _shellhook_expand_history
+  [[ $_sh_expands == on && ($BUFFER == *${histchars[1]}* || $'\n'$BUFFER == *$'\n'${histchars[2]}*) ]] &&
+    _shellhook_expand_history
   # With hist_verify, zsh only offers the expansion for editing.
-  [[ -z $_sh_verifies || $_sh_line == "$BUFFER" || $BUFFER == *$'\n'* ]] || return 0
+  [[ $_sh_verifies == off || $_sh_line == "$BUFFER" || $BUFFER == *$'\n'* ]] || return 0
   _sh_line=${${:-$PREBUFFER$_sh_line}//$'\0'}
   (( ! $#galiases )) || _shellhook_expand_global_aliases
   {
@@ -24,7 +24,6 @@ _shellhook_on_enter() {
 }
 
 _shellhook_expand_history() {
-  [[ $BUFFER == *${histchars[1]}* || $'\n'$BUFFER == *$'\n'${histchars[2]}* ]] || return 0
   local _sh_typed=$BUFFER _sh_cursor=$CURSOR
   zle .expand-history 2>/dev/null
   _sh_line=$BUFFER

@@ -10,8 +10,9 @@ typeset -g _shellhook_typing_widgets='*(self-insert|-char|magic-space|end-of-lin
 typeset -gA _shellhook_styles=(medium fg=yellow,underline high fg=red,underline critical fg=red,bold,underline)
 
 _shellhook_on_redraw() {
+  _shellhook_comments=${${options[interactive_comments]}%off}
   emulate -L zsh
-  [[ $CONTEXT == (start|cont) ]] && _shellhook_is_live || return 0
+  [[ $CONTEXT == (start|cont) && $_shellhook_live$_shellhook_off$_shellhook_stalled == live ]] || return 0
   _shellhook_typed=$PREBUFFER$BUFFER _shellhook_offset=$#PREBUFFER _shellhook_is_suggested=
   _shellhook_was_typing=${(M)_sh_last_widget:#${~_shellhook_typing_widgets}}
   if [[ $BUFFER == "${_shellhook_ask_line-$'\0'}" ]]; then
@@ -20,7 +21,7 @@ _shellhook_on_redraw() {
     [[ -n $_shellhook_was_typing ]] || _shellhook_wanted_mark= # it may be another line altogether
     (( PENDING || KEYS_QUEUED_COUNT )) || _shellhook_send_typed
   fi
-  _shellhook_draw_mark
+  [[ -z $_shellhook_wanted_mark$_shellhook_mark ]] || _shellhook_draw_mark
 }
 
 _shellhook_send_typed() {
@@ -52,10 +53,9 @@ _shellhook_open() {
 
 _shellhook_on_reply() {
   emulate -L zsh
-  local _sh_kind= _sh_text=
-  if [[ -n $_shellhook_requests ]]; then
-    _shellhook_receive <&$_shellhook_replies >&$_shellhook_requests
-    (( $? != 1 )) || return 0
+  local _sh_reply _sh_kind= _sh_text=
+  if [[ -n $_shellhook_requests ]] && IFS= builtin read -r -t $_shellhook_patience -u $_shellhook_replies _sh_reply; then
+    _shellhook_take_reply >&$_shellhook_requests || return 0
   fi
   _shellhook_hang_up
   if [[ -n $_shellhook_is_suggested ]]; then
@@ -114,6 +114,6 @@ _shellhook_hang_up() {
 }
 
 _shellhook_forget_typing() {
-  _shellhook_hang_up
-  _shellhook_sent= _shellhook_warning= _shellhook_wanted_mark= _shellhook_mark= _shellhook_retrying=
+  [[ -z $_shellhook_replies$_shellhook_requests ]] || _shellhook_hang_up
+  _shellhook_typed= _shellhook_sent= _shellhook_warning= _shellhook_wanted_mark= _shellhook_mark= _shellhook_retrying=
 }

@@ -2,12 +2,14 @@
 
 zmodload zsh/parameter zsh/zleparameter zsh/system
 
-_shellhook_list_own_variables() {
+# Adds our variables to the request. Keeps _sh_word only if it is no alias or function, which spares most lines a query.
+_shellhook_look_around() {
   local _sh_name
   for _sh_name in ${parameters[(I)SHELLHOOK_*]}; do
-    _sh_own+=("+$_sh_name=${${(P)_sh_name}//$'\0'}")
+    _sh_format+="+$_sh_name=%s\\0" _sh_own+=("${${(P)_sh_name}//$'\0'}")
   done
-  (( ${#${:-·}} == 1 )) || _sh_own+=(+LC_ALL=C) # a locale that is named but not installed
+  (( ${#${:-·}} == 1 )) || _sh_format+='+LC_ALL=C\0' # a locale that is named but not installed
+  [[ $_sh_word != *[^[:alnum:]_.-]* && ${+aliases[$_sh_word]}${+functions[$_sh_word]} == 00 ]] || _sh_word=
 }
 
 # variable | name | command, then the name. The checker sends only plain names.
@@ -22,10 +24,6 @@ _shellhook_describe() {
       _shellhook_tell "${aliases[$2]-}" "$_sh_function"
       ;;
   esac
-}
-
-_shellhook_is_defined() {
-  [[ -n ${aliases[$1]-} ]] || (( ${+functions[$1]} ))
 }
 
 _shellhook_read_pid() {

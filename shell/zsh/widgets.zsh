@@ -14,18 +14,17 @@ _shellhook_take_hook() {
   zle -N $1 $2
 }
 
-# HOOK FUNCTION. Calls the widget that had the hook, under the person's own options, and then FUNCTION. When that widget
-# calls us back, it means the one that was there before it.
-_shellhook_run_hook() {
+# HOOK. Calls the widget that had the hook, under the person's own options. When that widget calls us back, it means the
+# one that was there before it; such an inner call fails, so that our own part runs once.
+_shellhook_call_earlier() {
   local _sh_earlier _sh_is_outermost
-  [[ -o interactive_comments ]] && _shellhook_comments=yes || _shellhook_comments=
   _shellhook_next_in_chain "$1"
   {
     [[ -z $_sh_earlier ]] || zle "$_sh_earlier" || :
   } always {
     _shellhook_leave_chain "$1"
   }
-  [[ -z $_sh_is_outermost ]] || "$2" || :
+  [[ -n $_sh_is_outermost ]]
 }
 
 _shellhook_next_in_chain() {
@@ -40,15 +39,21 @@ _shellhook_leave_chain() {
   _shellhook_depths[$1]=$(( ${_shellhook_depths[$1]} - 1 ))
 }
 
-_shellhook_line_finish() { _shellhook_run_hook zle-line-finish _shellhook_on_enter }
-
-_shellhook_line_pre_redraw() {
-  local _sh_last_widget=${LASTWIDGET-} # before the chain changes it
-  _shellhook_run_hook zle-line-pre-redraw _shellhook_on_redraw
-  _shellhook_hold_the_gate
+_shellhook_line_finish() {
+  [[ -z ${_shellhook_chains[zle-line-finish]-} ]] || _shellhook_call_earlier zle-line-finish || return 0
+  _shellhook_on_enter || :
 }
 
-# At each redraw too: a deferred plugin loads while the prompt waits, and an rc file may assign `precmd_functions`.
+# The gate is held at each redraw too: a deferred plugin loads while the prompt waits, and an rc file may assign
+# `precmd_functions`.
+_shellhook_line_pre_redraw() {
+  local _sh_last_widget=${LASTWIDGET-} # before the chain changes it
+  { [[ -z ${_shellhook_chains[zle-line-pre-redraw]-} ]] || _shellhook_call_earlier zle-line-pre-redraw } &&
+    _shellhook_on_redraw || :
+  [[ ${widgets[zle-line-finish]-} == user:_shellhook_line_finish &&
+    -n ${precmd_functions[(r)_shellhook_before_prompt]-} ]] || _shellhook_hold_the_gate
+}
+
 _shellhook_hold_the_gate() {
   emulate -L zsh -o no_xtrace
   _shellhook_take_hook zle-line-finish _shellhook_line_finish
@@ -57,14 +62,18 @@ _shellhook_hold_the_gate() {
 }
 
 _shellhook_before_prompt() {
+  local _sh_status=$?
   emulate -L zsh -o no_xtrace
-  _shellhook_hold_the_gate
-  _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
-  _shellhook_forget_typing
+  [[ $widgets[zle-line-finish] == user:_shellhook_line_finish ]] || _shellhook_hold_the_gate
+  [[ $widgets[zle-line-pre-redraw] == user:_shellhook_line_pre_redraw ]] ||
+    _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
+  [[ -z $_shellhook_typed$_shellhook_sent$_shellhook_replies$_shellhook_retrying ]] || _shellhook_forget_typing
+  [[ -z $_shellhook_ask_unfinished ]] || _shellhook_ask_finish $_sh_status
 }
 
 _shellhook_install() {
   _shellhook_begin zsh on
+  _shellhook_hold_the_gate
   _shellhook_before_prompt
   _shellhook_configure "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"
 }

@@ -119,6 +119,8 @@ class Conversation:
         live = "live" if settings["shell.live_warnings"] else "quiet"
         summary = f"{status} {settings['mode']} {live} {printable(settings['shell.ask_key'])}"
         self._replies = [("settings", summary)] if summary != self._view.settings else []
+        if self._view.language not in (None, settings["language"]):
+            self._replies.append(("language", settings["language"]))
         return verdict
 
     def _ask(self) -> None:

@@ -1,0 +1,40 @@
+# shellcheck shell=bash disable=SC2016,SC2154,SC2059
+# What the shell says by itself. It must be able to when the checker is down, so the Chinese is here too.
+
+# NAME [DETAIL], to standard error.
+_shellhook_message() {
+  local _sh_text
+  _shellhook_word "$1"
+  builtin printf "shellhook: $_sh_text" "${2-}" >&2
+}
+
+# NAME. Sets _sh_text, following the `language` setting as the checker last gave it.
+_shellhook_word() {
+  local _sh_language=${_shellhook_language:-${SHELLHOOK_LANGUAGE:-auto}} _sh_en _sh_zh
+  [[ $_sh_language != auto ]] || _sh_language=${LC_ALL:-${LC_MESSAGES:-${LANG-}}}
+  case $1 in
+    off) _sh_en='off in this shell, until `shellhook on`\n' _sh_zh='已在此 shell 中关闭，直到运行 `shellhook on`\n' ;;
+    on) _sh_en='%s in this shell\n' _sh_zh='已在此 shell 中开启（%s）\n' ;;
+    failed)
+      _sh_en='commands are NOT being checked: %s\n  `shellhook doctor` names the fix\n'
+      _sh_zh='命令目前未经检查：%s\n  运行 `shellhook doctor` 查看修复方法\n'
+      ;;
+    missing) _sh_en='it is not installed here, or not on PATH' _sh_zh='这里没有安装 shellhook，或它不在 PATH 中' ;;
+    silent) _sh_en='the checker does not answer' _sh_zh='检查进程没有响应' ;;
+    gone)
+      _sh_en='the checker went away, so nothing ran; press Enter to try again\n'
+      _sh_zh='检查进程已退出，命令没有执行；按回车重试\n'
+      ;;
+    unchecked) _sh_en='this line was not checked. Run it? [y/N] ' _sh_zh='这一行未经检查。要执行吗？[y/N] ' ;;
+    ask-key)
+      _sh_en='shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works\n'
+      _sh_zh='shell.ask_key 应写成 C-g 或 M-a 的形式；Ctrl-X Ctrl-A 仍然可用\n'
+      ;;
+    best-effort)
+      _sh_en='best-effort mode on bash %s: subshells and some redirects are not stopped.\n'
+      _sh_en+='  zsh, and bash 4.4 or later, are guarded in full.\n'
+      _sh_zh='bash %s 只能尽力防护：拦不住子 shell 和部分重定向。\n  zsh 以及 bash 4.4 及以上版本有完整防护。\n'
+      ;;
+  esac
+  [[ $_sh_language == zh* ]] && _sh_text=$_sh_zh || _sh_text=$_sh_en
+}
