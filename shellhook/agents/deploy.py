@@ -7,6 +7,7 @@ from shellhook import __version__
 from shellhook.agents import instructions, plugin, wiring
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import HOSTS, Host
+from shellhook.core.i18n import tr
 from shellhook.lifecycle import scaffold, state
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
@@ -37,7 +38,9 @@ def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:
             name = str(path.relative_to(root))
             if name.startswith(folder):
                 if known and name not in known and tx.read(name) not in (None, content):
-                    raise UserError(f"{name} is your own file, and the plugin now needs that name; rename it")
+                    raise UserError(
+                        tr("{path} is your own file, and the plugin now needs that name; rename it", path=name)
+                    )
                 ours.append(name)
             tx.write(name, content)
         for name in known:
@@ -58,7 +61,7 @@ def _stamped_files(tx: Transaction) -> list[str]:
     try:
         stamp = json.loads(content)
         if stamp["format"] != _STAMP_FORMAT:
-            raise UserError(f"{STAMP} was written by a newer shellhook; upgrade shellhook")
+            raise UserError(tr("{path} was written by a newer shellhook; upgrade shellhook", path=STAMP))
         return [name for name in stamp["plugin_files"] if ".." not in name.split("/")]
     except (ValueError, TypeError, KeyError, AttributeError):
-        raise UserError(f"{STAMP} is damaged; delete it and try again") from None
+        raise UserError(tr("{path} is damaged; delete it and try again", path=STAMP)) from None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from shellhook.agents import hook, payload
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import Host
+from shellhook.core.i18n import tr
 
 LAUNCHER = "hooks/shellhook.sh"
 EMPTY = b"{\n}\n"
@@ -40,9 +41,11 @@ class HookSettings:
                 self._bare = _STRING_OR_COMMENT.sub(lambda at: " " * len(at[0]) if at[1] else at[0], self._bare)
             self.values = json.loads(self._bare)
         except (ValueError, RecursionError) as error:
-            raise UserError(f"{path} is not valid UTF-8 JSON ({error}); repair it and try again") from None
+            raise UserError(
+                tr("{path} is not valid UTF-8 JSON ({reason}); repair it and try again", path=path, reason=error)
+            ) from None
         if not isinstance(self.values, dict) or not isinstance(self.values.get("hooks", {}), dict):
-            raise UserError(f"{path} and its `hooks` must be JSON objects; repair it and try again")
+            raise UserError(tr("{path} and its `hooks` must be JSON objects; repair it and try again", path=path))
         self._hooks: Hooks = self.values.get("hooks", {})
 
     def with_ours(self, ours: Hooks) -> bytes:
@@ -50,7 +53,9 @@ class HookSettings:
         hooks = _without_ours(self._hooks)
         for event, groups in ours.items():
             if not isinstance(hooks.get(event, []), list):
-                raise UserError(f"{self._path}: `hooks.{event}` must be a list; repair it and try again")
+                raise UserError(
+                    tr("{path}: `hooks.{event}` must be a list; repair it and try again", path=self._path, event=event)
+                )
             hooks[event] = hooks.get(event, []) + groups
         if _in_any_order(hooks) == _in_any_order(self._hooks):
             return self._text.encode()
@@ -65,7 +70,9 @@ class HookSettings:
             start = self._bare.index("{") + 1
             return f'{text[:start]}{newline}"hooks": {value}{"," if self.values else ""}{text[start:]}'
         if text[member.value : member.end] != self._bare[member.value : member.end]:
-            raise UserError(f"{self._path}: the comments inside `hooks` would be lost; move them out and try again")
+            raise UserError(
+                tr("{path}: the comments inside `hooks` would be lost; move them out and try again", path=self._path)
+            )
         if not hooks and text[: member.key].endswith("{" + newline):
             return text[: member.key - len(newline)] + text[member.end :].removeprefix(",")
         return text[: member.value] + value + text[member.end :]

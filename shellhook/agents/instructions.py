@@ -5,6 +5,7 @@ import re
 
 from shellhook.agents import plugin
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 
 FILE = "AGENTS.md"
 BEGIN, END = b"<!-- SHELLHOOK:BEGIN -->", b"<!-- SHELLHOOK:END -->"
@@ -14,7 +15,7 @@ _MARKER = re.compile(rb"(?<![^\r\n])(?:\xef\xbb\xbf)?[ \t]*(%b|%b)[ \t]*(?![^\r\
 
 def with_block(content: bytes, lifecycle: str, host_names: list[str]) -> bytes:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise UserError(f"{FILE} is not UTF-8 text; save it as UTF-8")
+        raise UserError(tr("{path} is not UTF-8 text; save it as UTF-8", path=FILE))
     body = plugin.asset("notes/instructions.md", lifecycle)
     if host_names == ["workbuddy"]:
         body += "\n" + plugin.asset("notes/workbuddy.md")
@@ -26,7 +27,12 @@ def with_block(content: bytes, lifecycle: str, host_names: list[str]) -> bytes:
         return content + gap + block + newline
     if [marker[1] for marker in markers] != [BEGIN, END]:
         raise UserError(
-            f"{FILE} must hold one {BEGIN.decode()} line and then one {END.decode()} line, or neither."
-            " Nothing was changed; repair it and try again"
+            tr(
+                "{path} must hold one {begin} line and then one {end} line, or neither."
+                " Nothing was changed; repair it and try again",
+                path=FILE,
+                begin=BEGIN.decode(),
+                end=END.decode(),
+            )
         )
     return content[: markers[0].start(1)] + block + content[markers[1].end(1) :]

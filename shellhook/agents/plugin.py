@@ -8,6 +8,7 @@ from shellhook.agents import hook_settings
 from shellhook.core import installation, text
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import Host
+from shellhook.core.i18n import tr
 
 NAME = "shellhook"
 ID = f"{NAME}@{NAME}"  # it is its own marketplace
@@ -51,15 +52,22 @@ def _owner(folder: Path) -> object:
 def require_free_or_ours(folder: Path) -> None:
     is_taken = any(not path.is_dir() for path in (folder, *folder.rglob("*")) if path.exists())
     if is_taken and not is_ours(folder):
-        owner = _owner(folder)
-        reason = f"belongs to the plugin '{owner}'" if owner else f"is incomplete: it has no readable {MANIFEST}"
-        raise UserError(f"{folder} {reason}. Nothing was changed; move it away and try again")
+        if owner := _owner(folder):
+            reason = tr("belongs to the plugin '{owner}'", owner=owner)
+        else:
+            reason = tr("is incomplete: it has no readable {file}", file=MANIFEST)
+        raise UserError(
+            tr("{folder} {reason}. Nothing was changed; move it away and try again", folder=folder, reason=reason)
+        )
 
 
 def registration(host: Host, folder: Path) -> list[str]:
     return [
-        f"{host.title} does not load this plugin until it is registered. Type these in {host.title}, once:",
+        tr("{host} does not load this plugin until it is registered. Type these in {host}, once:", host=host.title),
         f"  /plugin marketplace add {folder}",
         f"  /plugin install {ID}",
-        f"With the CodeBuddy CLI, this does as well: codebuddy --plugin-dir {text.quoted(str(folder))}",
+        tr(
+            "With the CodeBuddy CLI, this does as well: codebuddy --plugin-dir {folder}",
+            folder=text.quoted(str(folder)),
+        ),
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 from shellhook.agents import hook_settings, plugin, wiring
 from shellhook.core import files, folders, hosts, installation
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 
 _RECORD_FORMAT = b"1"
 
@@ -25,7 +26,7 @@ def record_installation() -> None:
     present = wiring.read(record_file()) or b""
     stored_format = present.partition(b"\n")[0]
     if stored_format.isdigit() and stored_format != _RECORD_FORMAT:
-        raise UserError(f"{record_file()} was written by a newer shellhook; upgrade shellhook")
+        raise UserError(tr("{path} was written by a newer shellhook; upgrade shellhook", path=record_file()))
     if present != record():
         files.write_atomically(str(record_file()), record())
 
@@ -40,16 +41,16 @@ def install(host_name: str) -> list[str]:
                 files.write_atomically(str(path), content)
         folder = wiring.user_folder(host)
         lines += [
-            f"{host.title}: the hook is in {folder / (host.settings_file or plugin.FOLDER)}.",
+            tr("{host}: the hook is in {path}.", host=host.title, path=folder / (host.settings_file or plugin.FOLDER)),
             *wiring.activation(host, folder),
-            f"It applies from the next {host.title} conversation.",
-            f"To remove it: shellhook setup --uninstall --ai-tool {host.name}",
+            tr("It applies from the next {host} conversation.", host=host.title),
+            tr("To remove it: shellhook setup --uninstall --ai-tool {host}", host=host.name),
         ]
     return lines
 
 
 def uninstall(host_name: str) -> list[str]:
-    return _remove(hosts.named(host_name)) or [f"The hook was not set up for {host_name}."]
+    return _remove(hosts.named(host_name)) or [tr("The hook was not set up for {host}.", host=host_name)]
 
 
 def uninstall_all() -> list[str]:
@@ -63,12 +64,18 @@ def _remove(chosen: list[hosts.Host]) -> list[str]:
     for host in chosen:
         folder = wiring.user_folder(host)
         if host.settings_file and _remove_entries(host, folder):
-            lines.append(f"{host.title}: removed the hook from {folder / host.settings_file}.")
+            lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=folder / host.settings_file))
         elif not host.settings_file and wiring.is_in(host, folder):
             for path in reversed(wiring.for_user(host)):
                 _delete(path, folder)
-            lines.append(f"{host.title}: removed {folder / plugin.FOLDER}.")
-            lines.append(f"If you registered it, type this in {host.title}: /plugin marketplace remove {plugin.NAME}")
+            lines.append(tr("{host}: removed {path}.", host=host.title, path=folder / plugin.FOLDER))
+            lines.append(
+                tr(
+                    "If you registered it, type this in {host}: /plugin marketplace remove {name}",
+                    host=host.title,
+                    name=plugin.NAME,
+                )
+            )
     return lines
 
 

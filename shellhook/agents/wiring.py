@@ -8,6 +8,7 @@ from shellhook.agents import hook_settings, plugin
 from shellhook.agents.hook_settings import LAUNCHER, HookSettings
 from shellhook.core import folders, text
 from shellhook.core.hosts import Host
+from shellhook.core.i18n import tr
 
 Reader = Callable[[Path], bytes | None]
 
@@ -57,4 +58,4 @@ def activation(host: Host, folder: Path) -> list[str]:
     """What is left for the person to do."""
     if not host.settings_file:
         return plugin.registration(host, folder / plugin.FOLDER)
-    return [host.activation] if host.activation else []
+    return [host.activation(tr)] if host.activation else []

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 # What a tool does. `write` and `overwrite` are the kinds of effect that its path gets.
 COMMAND, PATCH, WRITE, OVERWRITE = "command", "patch", "write", "overwrite"
 
@@ -25,7 +29,7 @@ class Host:
         allows_comments: bool = False,
         uses_login_shell: bool = True,
         guesses_paths: bool = False,
-        activation: str = "",
+        activation: Callable[[Callable[[str], str]], str] | None = None,
     ) -> None:
         self.name = name
         self.title = title
@@ -42,7 +46,8 @@ class Host:
         self.allows_comments = allows_comments  # in `settings_file`
         self.uses_login_shell = uses_login_shell  # runs commands in $SHELL, and not always in bash
         self.guesses_paths = guesses_paths  # repairs a path after the hook has seen it: see `guesses`
-        self.activation = activation  # what a person must do before it calls a new hook
+        # What a person must do before it calls a new hook. It is handed `tr`, which a hook need not import.
+        self.activation = activation
 
 
 _CLAUDE_TOOLS: dict[str, tuple[str, ...]] = {
@@ -96,7 +101,7 @@ HOSTS = {
             folder_variable="CODEX_HOME",
             tools={"Bash": (COMMAND, "command"), "apply_patch": (PATCH, "command")},
             harmless="update_plan view_image web_search request_user_input tool_search list_agent_models",
-            activation="Codex skips a hook until you trust it: type /hooks in Codex.",
+            activation=lambda tr: tr("Codex skips a hook until you trust it: type /hooks in Codex."),
         ),
         Host(
             "gemini",
@@ -120,7 +125,7 @@ HOSTS = {
                 web_fetch write_todos ask_user activate_skill get_internal_docs enter_plan_mode exit_plan_mode
                 update_topic list_background_processes read_background_output invoke_agent complete_task
             """,
-            activation="Gemini CLI runs a project's hooks only in a folder that you have trusted.",
+            activation=lambda tr: tr("Gemini CLI runs a project's hooks only in a folder that you have trusted."),
         ),
     )
 }
