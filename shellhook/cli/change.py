@@ -7,7 +7,7 @@ import time
 
 import click
 
-from shellhook.cli.common import complain, say, working_folder
+from shellhook.cli.common import choose_language, complain, say, working_folder
 from shellhook.cli.status import clock, print_next, project_root
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
@@ -119,6 +119,7 @@ def hotfix_command(paths: tuple[str, ...], duration: str, end: bool) -> None:
 
     The grant and every write that relies on it are logged.
     """
+    choose_language()
     if end == bool(paths):
         raise UsageError(tr("give the paths to open, or --end alone"))
     until, root = time.time() + text.seconds(duration), project_root()

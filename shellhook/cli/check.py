@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from shellhook import gate
-from shellhook.cli import common
-from shellhook.core import limits
+from shellhook.cli import common, labels
+from shellhook.core import i18n, limits
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS, Request, Verdict
@@ -35,8 +35,9 @@ def check_command(words: tuple[str, ...], as_json: bool, list_files: bool, batch
     Exits 0 for allow and warn, 1 for confirm and deny, and 2 for a wrong call. With --batch it exits 0, or 2 if a line
     was not a request; such a line is answered with {"error": ...}.
     """
+    common.choose_language()
     if batch == bool(words):
-        raise UsageError("give one command, as in: shellhook check -- 'rm -rf build'; or --batch alone")
+        raise UsageError(tr("give one command, as in: shellhook check -- 'rm -rf build'; or --batch alone"))
     if batch:
         sys.exit(_check_batch(defaults))
     verdict = gate.check(_request({**defaults, "command": " ".join(words)}))
@@ -48,7 +49,7 @@ def check_command(words: tuple[str, ...], as_json: bool, list_files: bool, batch
         common.print_json({**verdict.to_json(), **files})
     else:
         _show(verdict)
-        common.print_table([tr("State"), tr("File")], [[state, path] for path, state in listing])
+        common.print_table([tr("State"), tr("File")], [[labels.of(state), path] for path, state in listing])
     sys.exit(verdict.action in _STOPPING)
 
 
@@ -60,7 +61,7 @@ def _request(fields: dict[str, Any], env: Mapping[str, str] = os.environ) -> Req
             raise UsageError(f"'{name}' must be {' or '.join(_CHOICES[name])}")
     cwd = os.path.normpath(os.path.join(common.working_folder(), os.path.expanduser(fields["cwd"])))
     if fields["cwd"] and not fields["static"] and not os.path.isdir(cwd):
-        raise UsageError(f"{cwd} is not a folder")
+        raise UsageError(tr("{path} is not a folder", path=cwd))
     return Request(fields["command"], cwd=cwd, env=env, **{name: fields[name] for name in ("actor", "shell", "static")})
 
 
@@ -74,6 +75,7 @@ def _check_batch(defaults: dict[str, Any]) -> int:
             raise UsageError(f"line {number} is longer than {limits.PAYLOAD_BYTES >> 20} MiB")
         if not line.strip():
             continue
+        i18n.use("en", {})  # a program reads the errors; the gate chooses the language of each verdict
         try:
             verdict = gate.check(_request({**defaults, **_fields(line)}, env))
         except UsageError as error:
@@ -104,4 +106,11 @@ def _show(verdict: Verdict) -> None:
         common.say(tr("allow: it changes nothing"))
         return
     click.echo(render.block(verdict, render.use_colour(sys.stdout)))
-    common.say(f"{verdict.action} ({RISKS[verdict.risk]})")
+    risk = labels.of(RISKS[verdict.risk])
+    endings = {
+        "allow": tr("allow ({risk})", risk=risk),
+        "warn": tr("warn ({risk})", risk=risk),
+        "confirm": tr("confirm ({risk})", risk=risk),
+        "deny": tr("deny ({risk})", risk=risk),
+    }
+    common.say(endings[verdict.action])

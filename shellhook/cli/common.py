@@ -31,10 +31,16 @@ def from_home(path: os.PathLike[str] | str) -> str:
     return "~" + spelled.removeprefix(home) if f"{spelled}/".startswith(f"{home}/") else spelled
 
 
-def current_settings() -> settings.Settings:
-    """The settings for this folder, with the language chosen and any problem told."""
+def choose_language() -> settings.Settings:
+    """By the settings for this folder. Judging a command chooses anew, by the folder that it would run in."""
     loaded = settings.load(working_folder())
     i18n.use(loaded["language"], os.environ)
+    return loaded
+
+
+def current_settings() -> settings.Settings:
+    """The settings for this folder, with the language chosen and any problem told."""
+    loaded = choose_language()
     for problem in loaded.problems:
         complain(problem)
     return loaded

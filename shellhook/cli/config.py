@@ -39,9 +39,10 @@ def get(key: str | None) -> None:
 @_project_option
 def set_value(key: str, value: str, project: bool) -> None:
     """Change a setting. Write a list as a,b,c or as TOML."""
+    common.choose_language()
     key, path = key.lower(), _file(project)
     if value != value.encode(errors="replace").decode():
-        raise UsageError("a setting must be UTF-8 text")
+        raise UsageError(tr("a setting must be UTF-8 text"))
     wanted = schema.from_words(key, value, merge.defaults(), "config set")
     backup = edit.set_values(path, {key: wanted})
     current = common.current_settings()

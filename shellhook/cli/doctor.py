@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 
 import click
+from rich.cells import set_cell_size
 
 from shellhook import __version__, settings
 from shellhook.agents import health
@@ -44,8 +45,10 @@ def doctor_command(shell: str | None, as_json: bool) -> None:
 
 def _show(check: Check) -> None:
     colour = None if os.environ.get("NO_COLOR") else _COLOURS[check.state]
-    click.echo(click.style(f"{check.state:5} ", fg=colour) if colour else f"{check.state:5} ", nl=False)
-    common.say(f"{check.name}: {check.detail}")
+    states = {"ok": tr("ok"), "info": tr("info"), "warn": tr("warn"), "fail": tr("fail")}
+    state = set_cell_size(states[check.state], 6)
+    click.echo(click.style(state, fg=colour) if colour else state, nl=False)
+    common.say(tr("{name}: {detail}", name=check.name, detail=check.detail))
     if check.fix:
         common.say("      " + tr("fix: {fix}", fix=check.fix.replace("\n", "\n      ")))
 

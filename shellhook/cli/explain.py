@@ -28,11 +28,10 @@ def explain_command(words: tuple[str, ...], as_json: bool, no_model: bool, shell
     The command is not run. Quote it if it holds a pipe, a redirect, a glob or a variable.
     """
     command = words[0] if len(words) == 1 else shlex.join(words)
+    settings = current_settings()
     if not command.strip():
         raise UsageError(tr("give a command to explain"))
-    situation = Situation(
-        working_folder(), current_settings(), Screen(sys.stderr, may_ask=False), shell or usual_shell()
-    )
+    situation = Situation(working_folder(), settings, Screen(sys.stderr, may_ask=False), shell or usual_shell())
     verdict = situation.check(command)
     if not as_json:
         click.echo(explanation.describe(verdict, render.use_colour(sys.stdout)), nl=False)

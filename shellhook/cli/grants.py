@@ -56,15 +56,15 @@ def allow_command(rule: str | None, path: str | None, duration: str | None, list
     kept = [entry for entry in entries if entry["rule"] != rule or (entry["path"] != place and (path or not remove))]
     if remove:
         if kept == entries:
-            raise UserError(f"there is no such exception for '{rule}'; see `shellhook allow --list`")
+            raise UserError(tr("there is no such exception for '{rule}'; see `shellhook allow --list`", rule=rule))
         exceptions.save(kept)
         _log(rule, tr("Removed the exception for {rule}.", rule=rule))
         return
     risk = rulebook.find(rule, settings).get("risk")
     if rule.startswith(exceptions.FIXED_RULES):
-        raise UsageError(f"'{rule}' takes no exception")
+        raise UsageError(tr("'{rule}' takes no exception", rule=rule))
     if risk == "critical" and not duration:
-        raise UsageError(f"'{rule}' is critical, so an exception needs an end: add --for 1h")
+        raise UsageError(tr("'{rule}' is critical, so an exception needs an end: add --for 1h", rule=rule))
     entry = {"rule": rule, "path": place, "until": int(time.time()) + text.seconds(duration) if duration else 0}
     exceptions.save([*kept, entry])
     _log(rule, tr("Allowed {rule}. Where: {place}. Until: {end}.", **_described(entry)))
@@ -93,7 +93,7 @@ def allow_once_command(code: str) -> None:
     """Let an agent's denied call through once, within ten minutes."""
     common.current_settings()
     if not common.has_terminal():
-        raise UserError("allow-once is a person's decision: run it in a terminal")
+        raise UserError(tr("allow-once is a person's decision: run it in a terminal"))
     call = passes.grant(code.strip().lower())
     _log("allow-once", tr("The agent may make this call once, within ten minutes:\n{call}", call=call))
 
@@ -110,19 +110,22 @@ def unlock_command(program: str, duration: str, end: bool) -> None:
     settings = common.current_settings()
     program = os.path.basename(program).partition(".")[0]
     if not program.replace("-", "").replace("_", "").isalnum():
-        raise UsageError("name one program, as in: shellhook unlock sudo")
+        raise UsageError(tr("name one program, as in: shellhook unlock sudo"))
     if end:
         server.relock(program)
         _log("server.locked", tr("{program} is locked again.", program=program))
         return
     if settings["profile"] != "server":
-        raise UserError("nothing is locked: that is part of the server profile")
+        raise UserError(tr("nothing is locked: that is part of the server profile"))
     if program not in settings["server.locked"] and not (
         shutil.which(program) or catalog.load(settings).program(program)
     ):
-        raise UsageError(f"there is no program '{program}'; these are locked: {', '.join(settings['server.locked'])}")
+        locked = ", ".join(settings["server.locked"])
+        raise UsageError(
+            tr("there is no program '{program}'; these are locked: {locked}", program=program, locked=locked)
+        )
     if text.seconds(duration) > text.seconds(_LONGEST_UNLOCK):
-        raise UsageError(f"an unlock lasts at most {_LONGEST_UNLOCK}")
+        raise UsageError(tr("an unlock lasts at most {duration}", duration=_LONGEST_UNLOCK))
     until = time.time() + text.seconds(duration)
     server.unlock(program, until)
     _log("server.locked", tr("{program} is unlocked until {end}.", program=program, end=_clock(until)))
@@ -134,7 +137,7 @@ def trust_command(revoke: bool) -> None:
     """Let this project's .shellhook.toml loosen the gate, until the file is edited."""
     path = common.current_settings().project_file
     if not path:
-        raise UserError(f"there is no {PROJECT_FILE} in this folder or above it")
+        raise UserError(tr("there is no {file} in this folder or above it", file=PROJECT_FILE))
     if revoke:
         trust.revoke(path)
         _log("trust", tr("{path} is not trusted.", path=path))

@@ -7,6 +7,7 @@ import time
 
 import click
 
+from shellhook.cli import labels
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, print_table, say
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
@@ -60,7 +61,7 @@ def show(number: int) -> None:
     say(
         results.describe(entry.command, entry.intent, entry.result)
         if entry.result
-        else f"$ {entry.command}\n{entry.outcome}"
+        else f"$ {entry.command}\n{labels.of(entry.outcome)}"
     )
 
 
@@ -105,7 +106,8 @@ def _print(entries: list[history.Entry], as_json: bool) -> None:
         complain(tr("no entries"))
     else:
         rows = [
-            [str(e.id), _when(e), e.request, e.command, e.result.summary if e.result else e.outcome] for e in entries
+            [str(e.id), _when(e), e.request, e.command, e.result.summary if e.result else labels.of(e.outcome)]
+            for e in entries
         ]
         print_table(["#", tr("when"), tr("request"), tr("command"), tr("result")], rows)
 

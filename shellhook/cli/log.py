@@ -7,7 +7,7 @@ from collections import Counter
 import click
 
 from shellhook import gate
-from shellhook.cli import common
+from shellhook.cli import common, labels
 from shellhook.core import masking, text
 from shellhook.core.i18n import tr
 from shellhook.core.model import ACTIONS, Request
@@ -38,7 +38,8 @@ def log_command(search: str, limit: int, actor: str | None, since: str | None, a
     rows = [
         [
             time.strftime("%m-%d %H:%M", time.localtime(entry["time"])),
-            *(entry[name] for name in ("actor", "outcome", "risk", "rule")),
+            *(labels.of(entry[name]) for name in ("actor", "outcome", "risk")),
+            entry["rule"],
             text.shorten(entry["command"], _COMMAND_WIDTH),
         ]
         for entry in entries
@@ -72,6 +73,7 @@ def audit_command(histfile: str | None, as_json: bool) -> None:
         found = [{"rule": rule, "count": count, "example": examples[rule]} for rule, count in rules.most_common()]
         common.print_json({"commands": commands.total(), "actions": actions, "rules": found})
         return
+    common.choose_language()
     share = f"{rules.total() / max(commands.total(), 1):.1%}"
     summary = tr(
         "{total} commands: {warn} warned, {confirm} confirmed, {deny} denied ({share} in all)",

@@ -66,7 +66,7 @@ def sync_command() -> None:
         deployed = deploy.stage(tx, Path(root), state.read_without_change(root).lifecycle)
         changed = _commit(tx)
     if not changed:
-        say("Everything is up to date.")
+        say(tr("Everything is up to date."))
     _report(root, deployed, changed)
     if untrusted:
         ask_for_trust()
@@ -82,9 +82,9 @@ def launch_command(module: str) -> None:
         deployed = deploy.stage(tx, Path(root), "launched")
         launched = scaffold.launch(tx, module)
         changed = _commit(tx)
-    say(f"Launched {launched}. Agents now change its code only after a merged proposal.")
+    say(tr("Launched {module}. Agents now change its code only after a merged proposal.", module=launched))
     _report(root, deployed, changed)
-    say("Next: shellhook change SLUG")
+    say(tr("Next: {command}", command="shellhook change SLUG"))
 
 
 def _create(name: str, ai_tools: tuple[str, ...], locale: str, shell: str | None, *, launched: bool) -> None:
@@ -107,14 +107,20 @@ def _create(name: str, ai_tools: tuple[str, ...], locale: str, shell: str | None
         changed = _commit(tx)
     if may_trust:
         scaffold.trust_settings(root)
-    say(f"{created.name} is {lifecycle}, in {root}.")
+    if created.launched:
+        say(tr("{name} is launched, in {root}.", name=created.name, root=root))
+    else:
+        say(tr("{name} is initial, in {root}.", name=created.name, root=root))
     if not existing and (top := files.find_upwards(root, ".git")) and top != root:
         say(tr("That is only a part of the repository {top}. Open the agent in this part.", top=top))
     _report(root, deployed, changed)
     _report_commands(created.test_command, offers_scoped=is_strict and shell is None)
     if not may_trust:
         ask_for_trust()
-    say("Next: shellhook next" if created.launched else "Next, once the first version is built: shellhook launch")
+    if created.launched:
+        say(tr("Next: {command}", command="shellhook next"))
+    else:
+        say(tr("Next, once the first version is built: shellhook launch"))
 
 
 def _default_hosts(existing: str | None) -> list[str]:
@@ -123,7 +129,7 @@ def _default_hosts(existing: str | None) -> list[str]:
     if existing:
         return []
     if not has_terminal():
-        raise UsageError(f"name the agent's host: --ai-tool {'|'.join(_HOST_CHOICE.choices)}")
+        raise UsageError(tr("name the agent's host: --ai-tool {hosts}", hosts="|".join(_HOST_CHOICE.choices)))
     return [click.prompt(tr("Which agent host?"), type=_HOST_CHOICE, default="workbuddy")]
 
 
@@ -143,7 +149,7 @@ def _commit(tx: transaction.Transaction) -> list[str]:
 
 def _report(root: str, deployed: list[hosts.Host], changed: list[str]) -> None:
     for place in dict.fromkeys(map(_place, changed)):
-        say(f"  wrote {place}")
+        say("  " + tr("wrote {path}", path=place))
     if not deployed:
         complain(tr("no agent is guarded here yet: run `shellhook init --ai-tool HOST`"))
         return
@@ -153,10 +159,16 @@ def _report(root: str, deployed: list[hosts.Host], changed: list[str]) -> None:
             for line in wiring.activation(host, Path(root, host.folder)):
                 say(line)
         elif f"{host.folder}/{plugin.FOLDER}/{plugin.MANIFEST}" in changed:
-            say(f"{host.title} keeps a copy of the plugin. To renew it, type: /plugin update {plugin.ID}")
+            say(
+                tr(
+                    "{host} keeps a copy of the plugin. To renew it, type: /plugin update {id}",
+                    host=host.title,
+                    id=plugin.ID,
+                )
+            )
         if changed:
-            say(f"Start a new {host.title} conversation to load this.")
-    say("`shellhook doctor` shows whether each host has called the hook.")
+            say(tr("Start a new {host} conversation to load this.", host=host.title))
+    say(tr("`shellhook doctor` shows whether each host has called the hook."))
 
 
 def _place(path: str) -> str:
@@ -170,8 +182,13 @@ def _place(path: str) -> str:
 def _report_commands(test_command: str, *, offers_scoped: bool) -> None:
     say()
     if test_command:
-        say(f"`shellhook verify` will run: {test_command}")
+        say(tr("`shellhook verify` will run: {command}", command=test_command))
     else:
-        say(f"No test command was found. Set verify.pre_run_command in {state.CONFIG}.")
+        say(tr("No test command was found. Set verify.pre_run_command in {file}.", file=state.CONFIG))
     if offers_scoped:
-        say("When launched, agents only read through the shell. To let them run tests: shellhook init --shell scoped")
+        say(
+            tr(
+                "When launched, agents only read through the shell. To let them run tests: {command}",
+                command="shellhook init --shell scoped",
+            )
+        )

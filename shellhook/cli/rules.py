@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from shellhook import gate
-from shellhook.cli import common
+from shellhook.cli import common, labels
 from shellhook.core import i18n
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Request
@@ -40,7 +40,8 @@ def rules_command(rule_id: str | None, as_json: bool) -> None:
     elif as_json:
         common.print_json(chosen)
     else:
-        common.print_table([tr("Rule"), tr("Risk"), tr("It")], [[r["id"], risk_of(r), meaning(r)] for r in chosen])
+        rows = [[rule["id"], labels.of(risk_of(rule)), meaning(rule)] for rule in chosen]
+        common.print_table([tr("Rule"), tr("Risk"), tr("It")], rows)
 
 
 def risk_of(rule: Rule) -> str:
@@ -54,24 +55,26 @@ def meaning(rule: Rule) -> str:
 
 
 def _show(rule: Rule) -> None:
-    common.say(f"{rule['id']} · {risk_of(rule)} · {rule['origin']}\n  {meaning(rule)}")
+    common.say(f"{rule['id']} · {labels.of(risk_of(rule))} · {labels.of(rule['origin'])}\n  {meaning(rule)}")
     lines = [(tr("safer"), rule["safer"])] if "safer" in rule else []
     lines += [(tr("found in"), example) for example in rule.get("match", ())]
     lines += [(tr("not in"), example) for example in rule.get("no_match", ())]
     for label, line in lines:
-        common.say(f"  {label}: {line}")
+        common.say("  " + tr("{name}: {detail}", name=label, detail=line))
 
 
 def failed_examples(rule: Rule) -> Iterator[str]:
     """A project's examples are judged in that project, and all others in an ordinary folder."""
     cwd = os.path.dirname(rule["origin"]) if rule["origin"].endswith(PROJECT_FILE) else common.ordinary_folder()
+    language = i18n.language()
     for key, expected in (("match", True), ("no_match", False)):
         for example in rule.get(key, ()):
             verdict = gate.check(Request(example, cwd=cwd, static=True))
+            i18n.use(language, {})  # the gate chose that of `cwd`
             found = {finding.rule for finding in verdict.findings}
             found |= {effect.rule["id"] for effect in verdict.effects if effect.rule}
             if verdict.failure or (rule["id"] in found) != expected:
-                outcome = verdict.failure or ("should match" if expected else "should not match")
+                outcome = verdict.failure or (tr("should match") if expected else tr("should not match"))
                 yield f"{rule['id']} ({rule['origin']}) {outcome}: {example}"
 
 

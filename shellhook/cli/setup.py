@@ -38,7 +38,7 @@ def setup_command(
         return
     common.current_settings()
     if trial and (uninstall or tools):
-        raise UsageError("--try goes with neither --uninstall nor --ai-tool")
+        raise UsageError(tr("--try goes with neither --uninstall nor --ai-tool"))
     if trial:
         _try_out(shell)
     elif uninstall:

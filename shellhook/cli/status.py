@@ -52,12 +52,12 @@ def print_next(project: state.Project) -> None:
 
 
 def _show(style: str, data: Callable[[state.Project], Any], show: Callable[[state.Project], None]) -> None:
-    project = state.read(project_root())
     if style == "json":
-        i18n.use("en", {})
-        print_json(data(project))
+        current_settings()
+        i18n.use("en", {})  # agents read this, and its errors too
+        print_json(data(state.read(transaction.locate(working_folder()))))
     else:
-        show(project)
+        show(state.read(project_root()))
 
 
 def _print_status(project: state.Project) -> None:

@@ -2,13 +2,19 @@
 
 import click
 
+from shellhook.cli.common import choose_language
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 
 
 def _not_in_a_guarded_shell(verb: str) -> UserError:
+    choose_language()
     return UserError(
-        f"only a guarded shell can be switched {verb}: type plain `shellhook {verb}` at its prompt. "
-        "To guard new shells, run `shellhook setup`"
+        tr(
+            "only a guarded shell can be switched {verb}: type plain `shellhook {verb}` at its prompt. "
+            "To guard new shells, run `shellhook setup`",
+            verb=verb,
+        )
     )
 
 

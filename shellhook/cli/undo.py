@@ -40,7 +40,7 @@ def undo_command(
     """
     common.current_settings()
     if listing + purge + bool(only or to or diff) > 1 or (listing and identifier):
-        raise UsageError("--list stands alone, and --purge takes only an ID and --yes")
+        raise UsageError(tr("--list stands alone, and --purge takes only an ID and --yes"))
     store = Store()
     if listing:
         _list(store)
@@ -51,7 +51,7 @@ def undo_command(
         chosen = [locate.real_path(os.path.join(here, path).rstrip("/") or "/", follow=False) for path in only]
         destination = to and os.path.realpath(os.path.join(here, to))
         if destination and os.path.lexists(destination) and not os.path.isdir(destination):
-            raise UsageError(f"{to} is not a folder")
+            raise UsageError(tr("{path} is not a folder", path=to))
         _undo(store, identifier, chosen, destination, diff, yes)
 
 

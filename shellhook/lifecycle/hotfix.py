@@ -24,7 +24,9 @@ def active(root: str) -> dict[str, float]:
     paths = record.get("paths")
     is_sound = isinstance(paths, dict) and all(isinstance(until, int | float) for until in paths.values())
     if record.get("version") != FORMAT_VERSION or not is_sound:
-        raise state.BrokenStateError(f"{folder}/{name} is damaged or from a newer shellhook; upgrade, or remove it")
+        raise state.BrokenStateError(
+            tr("{path} is damaged or from a newer shellhook; upgrade, or remove it", path=_record_path(root))
+        )
     if record.get("root") != root:
         return {}
     return {pattern: until for pattern, until in record["paths"].items() if until > time.time()}

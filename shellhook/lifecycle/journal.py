@@ -14,6 +14,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 from shellhook.lifecycle.state import JOURNAL, WORK_FOLDER
 
 FORMAT_VERSION = 1
@@ -66,7 +67,7 @@ def recover(root: Path) -> None:
     """Undo an unfinished transaction. This may itself be cut short and run again."""
     work = root / WORK_FOLDER
     if work.is_symlink() or work.is_file():
-        raise UserError(f"{work} is in the way; remove it")
+        raise UserError(tr("{path} is in the way; remove it", path=work))
     if (root / JOURNAL).exists():
         for number, entry in reversed(list(enumerate(_read(root)))):
             _undo(root, number, entry)
@@ -105,11 +106,14 @@ def _undo(root: Path, number: int, entry: Entry) -> None:
 
 
 def _read(root: Path) -> list[Entry]:
-    damaged = UserError(f"{root / JOURNAL} is damaged; look over the project, then remove {WORK_FOLDER}")
+    path = root / JOURNAL
+    damaged = UserError(
+        tr("{path} is damaged; look over the project, then remove {folder}", path=path, folder=WORK_FOLDER)
+    )
     try:
-        record = json.loads((root / JOURNAL).read_bytes())
+        record = json.loads(path.read_bytes())
         if record["version"] != FORMAT_VERSION:
-            raise UserError(f"{root / JOURNAL} was written by another version of shellhook; upgrade shellhook")
+            raise UserError(tr("{path} was written by another version of shellhook; upgrade shellhook", path=path))
         entries = [Entry(**entry) for entry in record["entries"]]
         # A journal can arrive with a clone, so it is trusted no further than the project's own files.
         if not all(

@@ -7,6 +7,7 @@ import warnings
 from typing import Any
 
 from shellhook.core import installation
+from shellhook.core.i18n import tr
 from shellhook.lifecycle import state
 from shellhook.lifecycle.state import CONFIG, MANIFEST, BrokenStateError
 
@@ -19,17 +20,17 @@ def read(root: str) -> tuple[dict[str, Any], list[state.Module]]:
     text = state.read_file(root, MANIFEST) or ""
     # Losing this file must not pass for a project that was never launched.
     if not text.strip() and "lifecycle" not in config:
-        raise BrokenStateError(f"{MANIFEST} is missing or empty; restore it, or run `shellhook adopt`")
+        raise BrokenStateError(tr("{file} is missing or empty; restore it, or run `shellhook adopt`", file=MANIFEST))
     return config, modules(text)
 
 
 def modules(text: str) -> list[state.Module]:
     entries = _field(_load(text), "modules") or []
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise BrokenStateError(f"{MANIFEST}: `modules` must be a list of entries, each with an `id`")
+        raise BrokenStateError(tr("{file}: `modules` must be a list of entries, each with an `id`", file=MANIFEST))
     found = [_module(entry) for entry in entries]
     if len({module["id"] for module in found}) < len(found):
-        raise BrokenStateError(f"{MANIFEST}: two modules have the same `id`")
+        raise BrokenStateError(tr("{file}: two modules have the same `id`", file=MANIFEST))
     return found
 
 
@@ -62,14 +63,18 @@ def with_launched(text: str, module_id: str) -> str:
 def _module(entry: dict[Any, Any]) -> state.Module:
     module_id, name, paths = _field(entry, "id"), _field(entry, "name"), _field(entry, "paths") or []
     if not isinstance(module_id, str | int | float) or module_id == "":
-        raise BrokenStateError(f"{MANIFEST}: a module has no `id`")
+        raise BrokenStateError(tr("{file}: a module has no `id`", file=MANIFEST))
     written = _field(entry, "lifecycle")
     written = "initial" if written is None else written
     if not isinstance(written, str) or written.strip().lower() not in _LIFECYCLES:
-        raise BrokenStateError(f"{MANIFEST}: the `lifecycle` of module {module_id} must be initial or launched")
+        raise BrokenStateError(
+            tr("{file}: the `lifecycle` of module {id} must be initial or launched", file=MANIFEST, id=module_id)
+        )
     paths = [paths] if isinstance(paths, str) else paths
     if not isinstance(paths, list) or not all(isinstance(path, str) and path.strip() for path in paths):
-        raise BrokenStateError(f"{MANIFEST}: the `paths` of module {module_id} must be a list of globs")
+        raise BrokenStateError(
+            tr("{file}: the `paths` of module {id} must be a list of globs", file=MANIFEST, id=module_id)
+        )
     return {
         "id": str(module_id).strip(),
         "name": str(name if isinstance(name, str) else module_id),
@@ -82,7 +87,7 @@ def _key(table: dict[Any, Any], name: str) -> Any:
     """The key as it is spelled: `Lifecycle: launched` must not read as a module with no lifecycle."""
     keys = [key for key in table if isinstance(key, str) and key.strip().lower() == name]
     if len(keys) > 1:
-        raise BrokenStateError(f"{MANIFEST}: `{name}` is given twice")
+        raise BrokenStateError(tr("{file}: `{key}` is given twice", file=MANIFEST, key=name))
     return keys[0] if keys else name
 
 
@@ -108,10 +113,10 @@ def _load(text: str) -> Any:
     except Exception as error:  # bad dates, keys and depths come as built-in errors
         mark = getattr(error, "problem_mark", None)
         reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        where = f", line {mark.line + 1}" if mark else ""
-        raise BrokenStateError(f"{MANIFEST}{where}: not valid YAML: {reason}") from None
+        where = tr("{file}, line {line}", file=MANIFEST, line=mark.line + 1) if mark else MANIFEST
+        raise BrokenStateError(tr("{where}: not valid YAML: {reason}", where=where, reason=reason)) from None
     if document is not None and not isinstance(document, dict):
-        raise BrokenStateError(f"{MANIFEST} must hold keys and values, such as `modules:`")
+        raise BrokenStateError(tr("{file} must hold keys and values, such as `modules:`", file=MANIFEST))
     return {} if document is None else document
 
 

@@ -26,7 +26,7 @@ class Edit:
         except UserError:
             old = new = "\0"
         if "\0" in old + new:
-            return [f"Binary file {self.path}: {len(self.after)} bytes"]
+            return [tr("Binary file {path}: {size} bytes", path=self.path, size=len(self.after))]
         source = "/dev/null" if self.before is None else "a/" + self.path
         return list(difflib.unified_diff(old.splitlines(), new.splitlines(), source, "b/" + self.path, lineterm=""))
 

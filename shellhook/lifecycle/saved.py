@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 
 
 class SavedText:
@@ -10,7 +11,7 @@ class SavedText:
         try:
             text = (content or b"").decode()
         except UnicodeDecodeError:
-            raise UserError(f"{name} is not UTF-8 text; save it as UTF-8") from None
+            raise UserError(tr("{path} is not UTF-8 text; save it as UTF-8", path=name)) from None
         self._start = "\ufeff" if text.startswith("\ufeff") else ""
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         self._line_end = next((end for end in ("\r\n", "\r") if 2 * text.count(end) > self.text.count("\n")), "\n")

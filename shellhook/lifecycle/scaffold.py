@@ -40,7 +40,7 @@ def create(tx: Transaction, *, launched: bool, name: str = "", locale: str = "",
     _list_hosts(config, hosts)
     verify = config.get("verify") or {}
     if not isinstance(verify, dict):
-        raise UserError(f"{CONFIG}: `verify` must be an object")
+        raise UserError(tr("{file}: `verify` must be an object", file=CONFIG))
     if not verify.get("pre_run_command") and (detected := detect.commands(tx.root).test):
         verify = config["verify"] = {**verify, "pre_run_command": detected}
     if not existed:

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 
 from shellhook.core import files, folders, masking, text
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 from shellhook.store.migrations import MIGRATIONS
 
 _LONGEST_TEXT = 20_000
@@ -29,7 +30,7 @@ def connect(wait_seconds: float = 5.0) -> Iterator[sqlite3.Connection]:
         with closing(_open(wait_seconds)) as database, database:
             yield database
     except (sqlite3.Error, OSError) as error:
-        raise UserError(f"cannot use {path()}: {error}") from error
+        raise UserError(tr("cannot use {path}: {reason}", path=path(), reason=error)) from error
 
 
 def _open(wait_seconds: float) -> sqlite3.Connection:
@@ -69,7 +70,7 @@ def _migrate(database: sqlite3.Connection) -> None:
         database.execute("BEGIN IMMEDIATE")
         applied = _version(database)
         if applied > len(MIGRATIONS):
-            raise UserError(f"{path()} was written by a newer shellhook; upgrade shellhook")
+            raise UserError(tr("{path} was written by a newer shellhook; upgrade shellhook", path=path()))
         for step in MIGRATIONS[applied:]:
             step(database)
         database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

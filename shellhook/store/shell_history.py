@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from shellhook.core import folders
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 
 _BASH_TIME = re.compile(r"^#\d{9,}\n", re.MULTILINE)
 _ZSH_TIME = re.compile(r"^: *\d+:\d+;", re.MULTILINE)
@@ -21,14 +22,14 @@ def usual_file() -> str:
     for path in (os.environ.get("HISTFILE", ""), *(f"{folders.home()}/{name}" for name in names)):
         if os.path.isfile(path):
             return path
-    raise UserError("found no shell history; name its file")
+    raise UserError(tr("found no shell history; name its file"))
 
 
 def commands(path: str) -> Iterator[str]:
     with open(path, "rb") as file:
         content = file.read()
     if b"\0" in content[:4]:
-        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8")
+        raise UserError(tr("{path} is not UTF-8 text; save it as UTF-8", path=path))
     is_zsh = "zsh" in os.path.basename(path) or content.startswith(b": ")
     if is_zsh:
         content = _ZSH_ESCAPED_BYTE.sub(lambda found: bytes([found[1][0] ^ 0x20]), content)

@@ -13,6 +13,7 @@ import time
 
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 from shellhook.undo.entry import Entry
 
 TYPE_CHECKING = False
@@ -45,7 +46,14 @@ class Slot:
         try:
             return Entry.decoded(files.read_text(self.path + "/entry.json"))
         except (ValueError, FileNotFoundError, UserError) as error:
-            raise UserError(f"undo entry {self.id} is damaged ({error}); its files are in {self.path}") from None
+            raise UserError(
+                tr(
+                    "undo entry {id} is damaged ({reason}); its files are in {path}",
+                    id=self.id,
+                    reason=error,
+                    path=self.path,
+                )
+            ) from None
 
 
 class Store:
@@ -59,7 +67,13 @@ class Store:
             self._names = []
         found = files.read_text(self.root + "/format").strip() if "format" in self._names else FORMAT
         if found != FORMAT:
-            raise UserError(f"{self.root} has format {found[:20]!r}, which this version cannot read; upgrade shellhook")
+            raise UserError(
+                tr(
+                    "{path} has format {format}, which this version cannot read; upgrade shellhook",
+                    path=self.root,
+                    format=repr(found[:20]),
+                )
+            )
         self.slots: list[Slot] = []  # oldest first
         for name in sorted(self._names):
             try:

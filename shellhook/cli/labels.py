@@ -1,0 +1,49 @@
+"""The words that the log, the history and JSON hold, as a person reads them."""
+
+import functools
+
+from shellhook.core import i18n
+from shellhook.core.i18n import tr
+
+
+def of(value: str) -> str:
+    """A value with no label, as a newer shellhook may have stored, is shown as it is."""
+    return _labels(i18n.language()).get(value, value)
+
+
+@functools.cache
+def _labels(language: str) -> dict[str, str]:
+    """Made once for each language, since a table may have many thousands of rows."""
+    return {
+        # Actors.
+        "human": tr("human"),
+        "agent": tr("agent"),
+        # Risks.
+        "none": tr("none"),
+        "low": tr("low"),
+        "medium": tr("medium"),
+        "high": tr("high"),
+        "critical": tr("critical"),
+        "by place": tr("by place"),
+        # A rule's origin, if that is no file.
+        "built in": tr("built in"),
+        # What would become of a file.
+        "rebuildable": tr("rebuildable"),
+        "scratch": tr("scratch"),
+        "in git": tr("in git"),
+        "unrecoverable": tr("unrecoverable"),
+        # Outcomes in the log.
+        "allowed": tr("allowed"),
+        "allowed once": tr("allowed once"),
+        "confirmed": tr("confirmed"),
+        "overridden": tr("overridden"),
+        "declined": tr("declined"),
+        "denied": tr("denied"),
+        "granted": tr("granted"),
+        # Outcomes in the history.
+        "ran": tr("ran"),
+        "inserted": tr("inserted"),
+        "copied": tr("copied"),
+        "shown": tr("shown"),
+        "barred": tr("barred"),
+    }
