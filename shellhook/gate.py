@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from shellhook import settings
-from shellhook.core import i18n
 from shellhook.core.errors import LimitError
 from shellhook.core.model import FILE_CHANGES, MEDIUM, Verdict
 from shellhook.effects import analyse
@@ -15,13 +14,11 @@ if TYPE_CHECKING:
 
     from shellhook.core.model import Request
 
-_LOSING_KINDS = (FILE_CHANGES - {"create"}) | {"discard"}
-
 
 def check(request: Request) -> Verdict:
     """Judge a request. A failure of the gate itself comes back as a verdict too, with `failure` set."""
-    verdict = Verdict(request, settings.load(request.project or request.cwd, request.env))
-    i18n.use(verdict.settings["language"] if request.actor == "human" else "en", request.env)
+    folder = request.project or request.cwd
+    verdict = Verdict(request, settings.load_with_language(folder, request.env, english=request.actor != "human"))
     try:
         try:
             _examine(verdict)
@@ -31,7 +28,7 @@ def check(request: Request) -> Verdict:
     except Exception as error:
         decide.failed(verdict, f"{type(error).__name__}: {error}")
     decide.decide(verdict)
-    if verdict.action != "allow" and request.actor == "human" and not (request.static or request.partial):
+    if verdict.action != "allow" and request.actor == "human" and request.reads_disk:
         from shellhook import undo
 
         verdict.undo = undo.promise(verdict)
@@ -42,7 +39,7 @@ def _examine(verdict: Verdict) -> None:
     request = verdict.request
     analyse(verdict)
     judge.judge(verdict)
-    if request.static or request.partial:
+    if not request.reads_disk:
         return
     if _may_lose_files(verdict):
         from shellhook import evidence
@@ -55,8 +52,7 @@ def _examine(verdict: Verdict) -> None:
 
 
 def _may_lose_files(verdict: Verdict) -> bool:
-    # `cp -i` only creates, unless the person answers yes.
-    return any(e.kind in _LOSING_KINDS or (e.sources and e.call and "-i" in e.call.flags) for e in verdict.effects)
+    return any(effect.takes for effect in verdict.effects)
 
 
 def before_run(verdict: Verdict, outcome: str = "allowed", progress: Callable[[str], None] | None = None) -> list[str]:

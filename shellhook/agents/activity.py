@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import folders
+from shellhook.core import files, folders
 from shellhook.core.errors import UserError
 
 TYPE_CHECKING = False
@@ -13,12 +13,11 @@ if TYPE_CHECKING:
     from shellhook.agents.payload import Payload
     from shellhook.core.model import Request
 
-_NAME_PRIME = (1 << 127) - 1
 _CLAIM_SECONDS = 30
 
 
 def _name(key: str) -> str:
-    return f"{int.from_bytes(key.encode(errors='backslashreplace')) % _NAME_PRIME:x}"
+    return files.short_name(key.encode(errors="backslashreplace"), 127)
 
 
 def _calls_folder(host_name: str) -> str:
@@ -32,8 +31,6 @@ def note_call(host_name: str, project: str) -> None:
         try:
             os.utime(path)
         except FileNotFoundError:
-            from shellhook.core import files
-
             files.write_atomically(path, os.fsencode(project), durable=False)
     except (OSError, UnicodeError):
         pass
@@ -41,7 +38,7 @@ def note_call(host_name: str, project: str) -> None:
 
 def last_call(host_name: str, within: str = "/") -> float | None:
     """When the host last called from a folder at or below `within`."""
-    from shellhook.core import files, locate
+    from shellhook.core import locate
 
     folder = _calls_folder(host_name)
     times = []
@@ -60,8 +57,6 @@ def answer_of_twin(call: Payload, request: Request, passes: bool) -> bool | None
     A host that has the gate from both the user's and the project's settings runs both. Only the first may log the
     call, keep copies and spend a one-time pass.
     """
-    from shellhook.core import files
-
     launcher = os.environ.get("SHELLHOOK_LAUNCHER")
     if not launcher or not call.call_id:
         return None

@@ -1,11 +1,11 @@
 """What `doctor` says about agents. Files in place prove nothing, so a host is healthy only once it has called."""
 
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 from shellhook.agents import activity, deploy, user_setup, wiring
 from shellhook.agents.hook_settings import HookSettings
+from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import HOSTS, Host
 from shellhook.core.i18n import tr
@@ -82,5 +82,5 @@ def _is_switched_off(host: Host, folder: Path) -> bool:
 
 
 def _last_called(moment: float) -> str:
-    day, clock = time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)).split()
+    day, clock = text.moment(moment).split()
     return tr("last called the hook on {day} at {time}", day=day, time=clock)

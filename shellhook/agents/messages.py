@@ -28,7 +28,7 @@ def session_context(call: Payload) -> str:
 
 
 def denial(verdict: Verdict) -> str:
-    reasons = [finding for finding in verdict.findings if finding.risk >= MEDIUM or finding.action]
+    reasons = [finding for finding in verdict.findings if finding.is_serious]
     lines = ["shellhook denied this call. Nothing was run."]
     for finding in reasons[:_MOST_FINDINGS]:
         risk = f", {RISKS[finding.risk]} risk" if finding.risk > MEDIUM else ""

@@ -60,7 +60,7 @@ def _is_worth_saying(finding: Finding) -> bool:
     """At low risk, only a plain loss adds anything to the command's own reason."""
     effect = finding.effect
     is_plain_loss = effect is None or (effect.resolved and effect.kind in ("overwrite", "write", "delete"))
-    return finding.risk > LOW or bool(finding.action) or is_plain_loss
+    return finding.is_serious or is_plain_loss
 
 
 def table(rows: list[Row], colour: bool) -> str:

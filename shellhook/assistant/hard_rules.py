@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from shellhook.assistant.situation import Situation, user_name
 from shellhook.core import locate, places
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, Call, Effect, Verdict
+from shellhook.core.model import CRITICAL, ELEVATING, Call, Effect, Verdict
 
 _BY_HAND = frozenset({"mkfs", "mke2fs", "mkdosfs", "newfs", "dd", "gdd", "shutdown", "reboot", "halt", "poweroff"})
 _POWER_WORDS = {
@@ -13,7 +13,6 @@ _POWER_WORDS = {
     "init": {"0", "6"},
     "telinit": {"0", "6"},
 }
-_ELEVATING = frozenset({"sudo", "sudoedit", "doas", "pkexec", "run0", "su"})
 
 
 def broken(situation: Situation, verdict: Verdict, risk: int) -> list[str]:
@@ -55,7 +54,7 @@ def _of_call(call: Call, situation: Situation) -> Iterator[str]:
         yield tr("{program} has to be typed by a person", program=f"{call.program} {word}")
     if call.program == "git" and call.operands[:1] == ["push"]:
         yield tr("{program} has to be typed by a person", program="git push")
-    for program in sorted(_ELEVATING.intersection((*call.wrappers, call.program))):
+    for program in sorted(ELEVATING.intersection((*call.wrappers, call.program))):
         if user_name() not in situation.settings["ask.sudo_users"]:
             yield tr("it uses {program}, and {user} is not in ask.sudo_users", program=program, user=user_name())
 

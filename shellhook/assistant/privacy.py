@@ -10,9 +10,7 @@ _COPY_ENDING = re.compile(
     r"(?:~|\.(?:bak|backup|old|orig|save|swp|prev|copy)(?:[.-]?\d+)*|\.\d+(?:\.gz)?)$", re.IGNORECASE
 )
 _SECRET_NAMES = (".npmrc", ".envrc", "credentials", "environ", ".bash_history", ".zsh_history", ".histfile")
-_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?|[()]?[0-~])")
 _SECRET_PRINTERS = frozenset({"env", "printenv", "set", "pass", "gpg", "security", "vault", "op", "secret-tool"})
-_SHORTEST_KEY = 8
 
 
 def original_name(path: str) -> str:
@@ -37,10 +35,9 @@ def prints_secrets(verdict: Verdict) -> bool:
 
 def extract(content: str, width: int) -> str:
     """Masked before it is cut, since half a secret is no longer recognised."""
-    return text.shorten(masking.mask(_ESCAPE_SEQUENCE.sub("", content)), width)
+    return text.shorten(masking.mask(text.without_escapes(content)), width)
 
 
 def without_key(content: str, variable: str) -> str:
-    """Hide the model's own key, whatever its shape. A dummy such as "ollama" is no secret, and may be a real word."""
-    key = os.environ.get(variable, "").strip()
-    return content.replace(key, masking.MASK) if len(key) >= _SHORTEST_KEY else content
+    """`variable` is the one that holds the model's key."""
+    return masking.without_key(content, os.environ.get(variable, ""))

@@ -106,11 +106,4 @@ def _show(verdict: Verdict) -> None:
         common.say(tr("allow: it changes nothing"))
         return
     click.echo(render.block(verdict, render.use_colour(sys.stdout)))
-    risk = labels.of(RISKS[verdict.risk])
-    endings = {
-        "allow": tr("allow ({risk})", risk=risk),
-        "warn": tr("warn ({risk})", risk=risk),
-        "confirm": tr("confirm ({risk})", risk=risk),
-        "deny": tr("deny ({risk})", risk=risk),
-    }
-    common.say(endings[verdict.action])
+    common.say(f"{labels.of(verdict.action)} ({labels.of(RISKS[verdict.risk])})")

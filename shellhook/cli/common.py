@@ -33,9 +33,7 @@ def from_home(path: os.PathLike[str] | str) -> str:
 
 def choose_language() -> settings.Settings:
     """By the settings for this folder. Judging a command chooses anew, by the folder that it would run in."""
-    loaded = settings.load(working_folder())
-    i18n.use(loaded["language"], os.environ)
-    return loaded
+    return settings.load_with_language(working_folder(), os.environ)
 
 
 def current_settings() -> settings.Settings:

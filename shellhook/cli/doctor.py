@@ -13,7 +13,7 @@ from shellhook.agents import health
 from shellhook.agents.health import Check
 from shellhook.cli import common
 from shellhook.cli.common import from_home
-from shellhook.core import i18n, installation
+from shellhook.core import installation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.effects import rulebook
@@ -55,8 +55,7 @@ def _show(check: Check) -> None:
 
 def _examine(only: str | None, in_english: bool) -> Iterator[Check]:
     cwd = common.working_folder()
-    current = settings.load(cwd)
-    i18n.use("en" if in_english else current["language"], os.environ)
+    current = settings.load_with_language(cwd, os.environ, english=in_english)
     yield _installation()
     yield from _settings(current)
     yield _log()

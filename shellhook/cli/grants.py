@@ -30,10 +30,6 @@ def _log(rule: str, message: str) -> None:
     common.say(message)
 
 
-def _clock(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
-
-
 @click.command("allow")
 @click.argument("rule", required=False)
 @click.option("--path", is_flag=False, flag_value=".", metavar="[DIR]", help="Only at or below this path, or here.")
@@ -77,7 +73,7 @@ def _place(path: str) -> str:
 
 
 def _described(entry: dict[str, Any]) -> dict[str, str]:
-    end = _clock(entry["until"]) if entry["until"] else tr("no end")
+    end = text.moment(entry["until"]) if entry["until"] else tr("no end")
     return {"rule": entry["rule"], "place": entry["path"] or tr("anywhere"), "end": end}
 
 
@@ -128,7 +124,7 @@ def unlock_command(program: str, duration: str, end: bool) -> None:
         raise UsageError(tr("an unlock lasts at most {duration}", duration=_LONGEST_UNLOCK))
     until = time.time() + text.seconds(duration)
     server.unlock(program, until)
-    _log("server.locked", tr("{program} is unlocked until {end}.", program=program, end=_clock(until)))
+    _log("server.locked", tr("{program} is unlocked until {end}.", program=program, end=text.moment(until)))
 
 
 @click.command("trust")

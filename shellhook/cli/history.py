@@ -3,12 +3,12 @@
 import csv
 import json
 import sys
-import time
 
 import click
 
 from shellhook.cli import labels
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, print_table, say
+from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.store import history
@@ -57,7 +57,7 @@ def show(number: int) -> None:
     entry = history.get(number)
     if entry is None:
         raise UserError(tr("the history has no entry {number}", number=number))
-    say(f"{_when(entry)}  {entry.cwd}\n{entry.request}")
+    say(f"{text.moment(entry.time)}  {entry.cwd}\n{entry.request}")
     say(
         results.describe(entry.command, entry.intent, entry.result)
         if entry.result
@@ -105,15 +105,12 @@ def _print(entries: list[history.Entry], as_json: bool) -> None:
     elif not entries:
         complain(tr("no entries"))
     else:
-        rows = [
-            [str(e.id), _when(e), e.request, e.command, e.result.summary if e.result else labels.of(e.outcome)]
-            for e in entries
-        ]
+        rows = [[str(e.id), text.moment(e.time), e.request, e.command, _what_came_of(e)] for e in entries]
         print_table(["#", tr("when"), tr("request"), tr("command"), tr("result")], rows)
 
 
-def _when(entry: history.Entry) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time))
+def _what_came_of(entry: history.Entry) -> str:
+    return entry.result.summary if entry.result else labels.of(entry.outcome)
 
 
 def _cell(value: object) -> object:

@@ -1,14 +1,15 @@
 """The words that the log, the history and JSON hold, as a person reads them."""
 
 import functools
+import sys
 
 from shellhook.core import i18n
 from shellhook.core.i18n import tr
 
 
 def of(value: str) -> str:
-    """A value with no label, as a newer shellhook may have stored, is shown as it is."""
-    return _labels(i18n.language()).get(value, value)
+    """A script that reads a pipe gets the value itself. So does a person, for one that a newer shellhook has stored."""
+    return _labels(i18n.language()).get(value, value) if sys.stdout.isatty() else value
 
 
 @functools.cache
@@ -18,6 +19,11 @@ def _labels(language: str) -> dict[str, str]:
         # Actors.
         "human": tr("human"),
         "agent": tr("agent"),
+        # Actions.
+        "allow": tr("allow"),
+        "warn": tr("warn"),
+        "confirm": tr("confirm"),
+        "deny": tr("deny"),
         # Risks.
         "none": tr("none"),
         "low": tr("low"),

@@ -97,8 +97,8 @@ def _print_flow(project: state.Project) -> None:
 
 
 def clock(moment: float) -> str:
-    is_today = time.localtime(moment)[:3] == time.localtime()[:3]
-    return time.strftime("%H:%M" if is_today else "%Y-%m-%d %H:%M", time.localtime(moment))
+    """Without the day, if that is today."""
+    return text.moment(moment).removeprefix(time.strftime("%Y-%m-%d "))
 
 
 def _scope(patterns: list[str]) -> str:

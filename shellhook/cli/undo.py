@@ -3,7 +3,6 @@
 import fcntl
 import os
 import sys
-import time
 from collections.abc import Iterator
 
 import click
@@ -128,7 +127,7 @@ def _describe(plan: Plan, every_line: bool) -> None:
     entry, slot = plan.entry, plan.slot
     heading = "{id} · {who} · {when} · {folder}"
     folder = text.printable(common.from_home(entry.cwd))
-    common.say(heading.format(id=slot.id, who=_who(entry), when=_when(slot), folder=folder))
+    common.say(heading.format(id=slot.id, who=_who(entry), when=text.moment(slot.time), folder=folder))
     common.say("  " + text.printable(entry.command))
     steps = list(_steps(plan))
     shown = steps if every_line or len(steps) <= _MOST_LINES else steps[: _MOST_LINES - 1]
@@ -174,10 +173,6 @@ def _who(entry: Entry) -> str:
     return tr("you, in this shell") if entry.session == os.environ.get("SHELLHOOK_SESSION") else tr("you")
 
 
-def _when(slot: Slot) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(slot.time))
-
-
 def _confirm(question: str, yes: bool) -> None:
     if yes:
         return
@@ -199,7 +194,7 @@ def _list(store: Store) -> None:
         command = text.shorten(entry.command, _LONGEST_COMMAND)
         who = _who(entry) if entry.actor == "agent" else tr("you")
         folder = common.from_home(entry.cwd)
-        rows.append([slot.id, _when(slot), who, str(files), text.size(slot.bytes), state, folder, command])
+        rows.append([slot.id, text.moment(slot.time), who, str(files), text.size(slot.bytes), state, folder, command])
     if not rows:
         common.say(tr("nothing is kept for undo"))
         return

@@ -17,7 +17,9 @@ def read_text(path: str) -> str:
         with open(path, encoding="utf-8") as file:
             return file.read().removeprefix("\ufeff")
     except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        from shellhook.core.i18n import tr  # which reads its translations through this module
+
+        raise UserError(tr("{path} is not UTF-8 text; save it as UTF-8", path=path)) from None
 
 
 def read_toml(path: str) -> dict[str, Any]:
@@ -30,7 +32,9 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML: {error}") from None
+        from shellhook.core.i18n import tr
+
+        raise UserError(tr("{path} is not valid TOML: {reason}", path=path, reason=error)) from None
 
 
 def make_private_folder(path: str) -> None:
@@ -59,6 +63,14 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600, *, durable: b
     except BaseException:
         os.unlink(staged)
         raise
+
+
+def short_name(key: bytes, bits: int) -> str:
+    """A file name for any key, with no hash library to import. `bits` is 61, 89 or 127, for which 2^bits - 1 is prime.
+
+    It only spreads keys out: it can be made to collide.
+    """
+    return f"{int.from_bytes(key) % ((1 << bits) - 1):x}"
 
 
 def find_upwards(folder: str, name: str) -> str | None:

@@ -1,4 +1,4 @@
-"""From an effect's path to the names on disk that it stands for."""
+"""From a path, or an effect's, to the names on disk that it stands for."""
 
 from __future__ import annotations
 
@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 def is_within(path: str, folder: str) -> bool:
     """Compares normalised paths by component. A folder is within itself."""
     return path == folder or path.startswith(folder if folder == "/" else folder + "/")
+
+
+def with_parents(path: str) -> Iterator[str]:
+    """A normalised absolute path, and each folder above it but the root."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
 
 
 def is_remote(word: str) -> bool:
@@ -68,7 +75,23 @@ def landings(effect: Effect) -> Iterator[tuple[str, str]]:
 
 def real_paths(effect: Effect) -> Iterator[str]:
     """What a local file effect would touch, with links resolved as its program would resolve them."""
-    follow = effect.kind not in ("delete", "move") and not effect.replaces
     paths = (landing for _, landing in landings(effect)) if effect.sources else named_paths(effect)
     for path in paths:
-        yield real_path(path, follow=follow)
+        yield real_path(path, follow=effect.follows_link)
+
+
+def git_folder(top: str) -> str:
+    """A work tree's `.git`, or where that points for a linked one or a submodule."""
+    return pointed_to(top, ".git", "gitdir:") or os.path.realpath(top + "/.git")
+
+
+def pointed_to(folder: str, name: str, prefix: str) -> str:
+    """The folder that one of git's pointer files names; empty if there is no such file."""
+    path = f"{folder}/{name}"
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as file:
+            return os.path.realpath(os.path.join(folder, os.fsdecode(file.read(4096)).removeprefix(prefix).strip()))
+    except (OSError, ValueError):
+        return ""

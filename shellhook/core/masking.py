@@ -3,6 +3,7 @@
 import re
 
 MASK = "***"
+_SHORTEST_KEY = 8
 
 _VALUE = r"""("[^"\n]*"|'[^'\n]*'|[^\s"'&;|]+)"""
 _SECRET_NAME = r"(?:passw(?:or)?d|passphrase|[_.-]pass\b|_pwd|secret|token|api[_-]?key|[_-]key\b|credentials?|auth\b)"
@@ -33,3 +34,8 @@ def mask(text: str) -> str:
     for pattern in _PATTERNS:
         text = pattern.sub(rf"\g<1>{MASK}", text)
     return text
+
+
+def without_key(text: str, key: str) -> str:
+    """Hide the model's own key, whatever its shape. A dummy such as "ollama" is no secret, and may be a real word."""
+    return text.replace(key.strip(), MASK) if len(key.strip()) >= _SHORTEST_KEY else text

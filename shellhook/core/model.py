@@ -28,6 +28,9 @@ EFFECT_KINDS = FILE_CHANGES | {
     *("read", "discard", "destroy", "send", "system", "run", "control", "change", "unknown", "unreadable", "tool")
 }
 
+_TAKING = (FILE_CHANGES - {"create"}) | {"discard"}
+ELEVATING = frozenset({"sudo", "sudoedit", "doas", "su", "pkexec", "run0"})  # programs that act as another user
+
 
 class Request:
     """A command line, or an agent's tool call given as ready-made effects."""
@@ -69,6 +72,10 @@ class Request:
         self.source = source  # cli | shell | ask | the host's name
         self.session = session  # one shell, or one conversation
         self.home = (self.env.get("HOME") or os.path.expanduser("~")).rstrip("/") or "/"
+
+    @property
+    def reads_disk(self) -> bool:
+        return not (self.static or self.partial)
 
 
 class Call:
@@ -134,6 +141,17 @@ class Effect:
     def span(self) -> Span:
         return self.call.span if self.call else (0, 0)
 
+    @property
+    def takes(self) -> bool:
+        """Whether something would be taken away. `mv -i` and `cp -i` count as creating, but the answer may be yes."""
+        call = self.call
+        return self.kind in _TAKING or bool(self.sources and call and "-i" in call.flags and "-n" not in call.flags)
+
+    @property
+    def follows_link(self) -> bool:
+        """Whether it acts on what a link at the path points to, and not on the link."""
+        return self.kind not in ("delete", "move") and not self.replaces
+
     def to_json(self) -> dict[str, Any]:
         return {"kind": self.kind, "target": self.target}
 
@@ -152,6 +170,10 @@ class Finding:
         self.safer = safer  # a command
         self.action = action  # the least that is done about it, whatever the risk and the mode say
         self.span = effect.span if effect else (0, 0)
+
+    @property
+    def is_serious(self) -> bool:
+        return self.risk >= MEDIUM or bool(self.action)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shellhook.core.locate import is_within
 
+MKTEMP_MARK = "XXXXXX"  # in a name that `mktemp` will only choose when the line runs
 _SCRATCH_ROOTS = ("/tmp/", "/var/tmp/", "/dev/shm/", "/var/folders/")
 # Names that only tools make, and names that builds use but that people may too.
 CACHE_FOLDERS = frozenset(

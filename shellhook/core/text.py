@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import time
+
 from shellhook.core.errors import UsageError
+from shellhook.core.i18n import tr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +24,13 @@ def printable(text: str, keep: str = "") -> str:
 
 def _spelled(char: str) -> str:
     return f"\\x{ord(char) - 0xDC00:02x}" if "\udc80" <= char <= "\udcff" else ascii(char)[1:-1]
+
+
+def without_escapes(output: str) -> str:
+    """A program's output, less its colours and other terminal sequences."""
+    import re
+
+    return re.sub(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?|[()]?[0-~])", "", output)
 
 
 def quoted(word: str) -> str:
@@ -43,11 +53,15 @@ def size(count: float) -> str:
     return f"{count:.1f} {unit}" if count < 9.95 and unit != "B" else f"{count:.0f} {unit}"
 
 
+def moment(seconds_since_1970: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds_since_1970))
+
+
 def seconds(duration: str) -> int:
     """Read `90s`, `30m`, `1h`, `7d` or `2w`."""
     number, unit = duration[:-1], duration[-1:].lower()
     if unit not in _SECONDS or not number.isdecimal() or len(number) > _LONGEST_DURATION_DIGITS or not int(number):
-        raise UsageError(f"'{duration}' is not a duration; write it like 30m, 1h or 7d")
+        raise UsageError(tr("'{duration}' is not a duration; write it like 30m, 1h or 7d", duration=duration))
     return int(number) * _SECONDS[unit]
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from shellhook.core import text
 from shellhook.core.errors import UsageError
+from shellhook.core.i18n import tr
 from shellhook.effects import catalog, compiler
 from shellhook.settings import Settings
 
@@ -17,5 +18,7 @@ def read(settings: Settings) -> tuple[list[dict[str, Any]], list[str]]:
 def find(rule_id: str, settings: Settings) -> dict[str, Any]:
     rules = {rule["id"]: rule for rule in read(settings)[0]}
     if rule_id not in rules:
-        raise UsageError(f"there is no rule '{rule_id}'; did you mean '{text.nearest(rule_id, rules)}'?")
+        raise UsageError(
+            tr("there is no rule '{rule}'; did you mean '{near}'?", rule=rule_id, near=text.nearest(rule_id, rules))
+        )
     return rules[rule_id]

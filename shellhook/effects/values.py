@@ -6,7 +6,7 @@ import os
 
 from shellhook.effects.state import REMOTE_HOME, Unknown
 from shellhook.syntax import marks
-from shellhook.syntax.expansion import Expansion
+from shellhook.syntax.expansion import Expansion, trimmed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -146,20 +146,8 @@ def _operated(value: str, operator: str, argument: str) -> str | None:
     if not marks.is_plain(value + argument) or len(value) + len(argument) > _LONGEST_TRIMMED:
         return None
     if operator in _TRIMMING:
-        return _trimmed(value, operator, argument)
+        return trimmed(value, operator, argument)
     old, _, new = argument.partition("/")
     if operator in ("/", "//") and old and not any(char in old for char in "*?[#%\\"):
         return value.replace(old, new, 1 if operator == "/" else -1)
     return None
-
-
-def _trimmed(value: str, operator: str, pattern: str) -> str:
-    from fnmatch import fnmatchcase
-
-    lengths = range(len(value), -1, -1) if len(operator) == 2 else range(len(value) + 1)
-    for length in lengths:
-        cut = length if operator[0] == "#" else len(value) - length
-        taken, kept = (value[:cut], value[cut:]) if operator[0] == "#" else (value[cut:], value[:cut])
-        if fnmatchcase(taken, pattern):
-            return kept
-    return value

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from shellhook.core import limits
+import os
+
+from shellhook.core import limits, places
 from shellhook.core.errors import LimitError
+from shellhook.core.i18n import tr
 from shellhook.effects import catalog
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import SILENT, Scope, Stream, Unknown
@@ -49,7 +52,7 @@ class Walker:
 
     def mark(self, unknown: Unknown) -> str:
         if len(self.unknowns) >= _MOST_UNKNOWNS:
-            raise LimitError(f"the line has more than {_MOST_UNKNOWNS:,} expansions")
+            raise LimitError(tr("the line has more than {count:,} expansions", count=_MOST_UNKNOWNS))
         self.unknowns.append(unknown)
         return chr(ord(marks.FIRST_UNKNOWN) + len(self.unknowns) - 1)
 
@@ -68,7 +71,7 @@ class Walker:
     def charged(self, text: str) -> str:
         self.work_left -= len(text)
         if self.work_left < 0:
-            raise LimitError("the line expands to more than can be checked: 60 times its length, plus 1 MB")
+            raise LimitError(tr("the line expands to more than can be checked: 60 times its length, plus 1 MB"))
         return text
 
     def has_spare_work(self) -> bool:
@@ -99,7 +102,7 @@ class Walker:
         scope.depth += 1
         scope.span = scope.span or span
         if scope.depth > limits.NESTING_DEPTH:
-            raise LimitError(f"commands are nested more than {limits.NESTING_DEPTH} deep")
+            raise LimitError(tr("commands are nested more than {depth} deep", depth=limits.NESTING_DEPTH))
         return scope
 
     def visit(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
@@ -141,10 +144,7 @@ class Walker:
 
     def _cd_will_fail(self, scope: Scope) -> bool:
         """`cd missing; rm -rf *` deletes where it stands."""
-        import os
-
-        request = self.request
-        if request.static or request.partial or scope.host or not scope.cwd or "XXXXXX" in scope.cwd:
+        if not self.request.reads_disk or scope.host or not scope.cwd or places.MKTEMP_MARK in scope.cwd:
             return False
         return all(effect.kind == "read" for effect in self.verdict.effects) and not os.path.isdir(scope.cwd)
 

@@ -5,24 +5,16 @@ from __future__ import annotations
 import os
 
 from shellhook.core import locate
-from shellhook.core.model import FILE_CHANGES, MEDIUM
+from shellhook.core.model import MEDIUM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Effect, Verdict
 
-_TAKING = (FILE_CHANGES - {"create"}) | {"discard"}
-
 
 def taking(verdict: Verdict) -> list[Effect]:
     """The effects that would take something away, wherever that is."""
-    return [effect for effect in verdict.effects if takes(effect) and not effect.assumed]
-
-
-def takes(effect: Effect) -> bool:
-    """`mv -i` and `cp -i` count as creating, but the answer may be yes."""
-    call = effect.call
-    return effect.kind in _TAKING or bool(effect.sources and call and "-i" in call.flags and "-n" not in call.flags)
+    return [effect for effect in verdict.effects if effect.takes and not effect.assumed]
 
 
 def is_shown(verdict: Verdict) -> bool:

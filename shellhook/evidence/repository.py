@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
+from shellhook.core import locate
 from shellhook.evidence import git
 from shellhook.evidence.loss import common_folder
 
@@ -18,7 +19,6 @@ SUBMODULE = "160000"
 _MOST_ARGUMENTS = 200
 _CHUNK = 1 << 18
 _SHA1_DIGITS = 40
-_WORTH_OPENSSL = 1 << 20
 
 
 class Staged:
@@ -35,8 +35,8 @@ class Repository:
     def __init__(self, top: str) -> None:
         self.top = top
         self.start = len(top.rstrip("/")) + 1  # where a path's name within the repository starts
-        self.git_folder = _pointed_to(top, ".git", "gitdir:") or os.path.realpath(top + "/.git")
-        self.common_folder = _pointed_to(self.git_folder, "commondir", "") or self.git_folder
+        self.git_folder = locate.git_folder(top)
+        self.common_folder = locate.pointed_to(self.git_folder, "commondir", "") or self.git_folder
         self.index_time = 0
 
     def path(self, name: str) -> str:
@@ -137,28 +137,11 @@ def is_top(folder: str) -> bool:
     return os.access(marker, os.F_OK) and (os.path.isfile(marker) or os.path.lexists(marker + "/HEAD"))
 
 
-def _pointed_to(folder: str, name: str, prefix: str) -> str:
-    """The folder named by a file such as a linked work tree's `.git`; empty if there is no such file."""
-    path = f"{folder}/{name}"
-    try:
-        if not os.path.isfile(path):
-            return ""
-        with open(path, "rb") as file:
-            return os.path.realpath(os.path.join(folder, os.fsdecode(file.read(4096)).removeprefix(prefix).strip()))
-    except (OSError, ValueError):
-        return ""
-
-
 def has_content(path: str, status: os.stat_result, blob: str, deadline: Deadline) -> bool:
     """Whether the file is that blob, byte for byte."""
-    if len(blob) == _SHA1_DIGITS and status.st_size < _WORTH_OPENSSL:
-        from _sha1 import sha1  # type: ignore[import-not-found]
+    import hashlib
 
-        digest = sha1()
-    else:
-        import hashlib
-
-        digest = hashlib.new("sha1" if len(blob) == _SHA1_DIGITS else "sha256")
+    digest = hashlib.new("sha1" if len(blob) == _SHA1_DIGITS else "sha256", usedforsecurity=False)
     deadline.check()
     digest.update(b"blob %d\0" % status.st_size)
     try:
@@ -173,4 +156,4 @@ def has_content(path: str, status: os.stat_result, blob: str, deadline: Deadline
             return False
     except OSError:
         return False
-    return bool(digest.hexdigest() == blob)
+    return digest.hexdigest() == blob

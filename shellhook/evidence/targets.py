@@ -29,7 +29,7 @@ class Targets:
         self.survey = survey
         self.caches = survey.sorter.cache_names
         self.deadline = deadline
-        self.follows = effect.kind not in ("delete", "move") and not effect.replaces
+        self.follows = effect.follows_link
         self.program = effect.call.program if effect.call else ""
         self._real_folders: dict[str, str] = {}
         self._entered: set[str] = set()
@@ -51,7 +51,7 @@ class Targets:
 
     def take(self, path: str, enter_folders: bool = True) -> None:
         loss, effect = self.loss, self.effect
-        if self._entered and self._is_entered(path):
+        if self._entered and not self._entered.isdisjoint(locate.with_parents(path)):
             return
         loss.roots.append(path)
         item = look_at(path)
@@ -73,11 +73,6 @@ class Targets:
         if os.path.ismount(folder.path) and os.path.basename(folder.path) not in self.caches:
             self.loss.mounts.append(folder.path)
         walk.gather(self.loss, folder, self.deadline, self.caches)
-
-    def _is_entered(self, path: str) -> bool:
-        while path and path not in self._entered:
-            path = path.rpartition("/")[0]
-        return bool(path)
 
     def _note_folder(self, path: str) -> None:
         if path not in self._noted and (folder := look_at(path)):

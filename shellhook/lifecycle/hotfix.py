@@ -65,4 +65,4 @@ def end(root: str) -> list[str]:
 
 def _record_path(root: str) -> str:
     # The name only has to spread the records out; the root inside is what binds it.
-    return f"{folders.data()}/hotfixes/{int.from_bytes(os.fsencode(root)) % ((1 << 89) - 1):x}"
+    return f"{folders.data()}/hotfixes/{files.short_name(os.fsencode(root), 89)}"

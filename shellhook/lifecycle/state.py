@@ -6,6 +6,7 @@ import os
 
 from shellhook.core import cache, files, jsonlite
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,14 +94,20 @@ def read(root: str) -> Project:
         project.change, project.module = slug, module
         if not project.has_folder():
             raise BrokenStateError(
-                f"{GUARD} names a change that has no folder, {project.folder}; `shellhook archive --abandon` drops it"
+                tr(
+                    "{file} names a change that has no folder, {folder}; `shellhook archive --abandon` drops it",
+                    file=GUARD,
+                    folder=project.folder,
+                )
             )
     return project
 
 
 def read_without_change(root: str) -> Project:
     if os.access(f"{root}/{JOURNAL}", os.F_OK):
-        raise BrokenStateError("a shellhook command is under way or was cut short; `shellhook status` recovers from it")
+        raise BrokenStateError(
+            tr("a shellhook command is under way or was cut short; `shellhook status` recovers from it")
+        )
 
     def parse() -> tuple[dict[str, Any], list[Module]]:
         from shellhook.lifecycle import manifest
@@ -115,14 +122,14 @@ def read_guard(root: str) -> tuple[str, str]:
     content = read_file(root, GUARD)
     if content is None:
         return "", ""
-    remedy = "correct that file, or delete it to leave no change active"
     try:
         guard = parse_object(content, GUARD)
+        slug = guard.get("activeChange")
+        if not isinstance(slug, str) or not is_slug(slug):
+            raise BrokenStateError(tr("{file}: `activeChange` must be a slug, such as add-login", file=GUARD))
     except BrokenStateError as error:
-        raise BrokenStateError(f"{error}; {remedy}") from None
-    slug = guard.get("activeChange")
-    if not isinstance(slug, str) or not is_slug(slug):
-        raise BrokenStateError(f"{GUARD}: `activeChange` must be a slug, such as add-login; {remedy}")
+        told = tr("{reason}; correct that file, or delete it to leave no change active", reason=error)
+        raise BrokenStateError(told) from None
     return slug, str(guard.get("module") or "")
 
 
@@ -131,7 +138,7 @@ def read_file(root: str, name: str) -> str | None:
     path = f"{root}/{name}"
     if not os.path.isfile(path):
         if os.path.lexists(path):
-            raise BrokenStateError(f"{name} is not a regular file")
+            raise BrokenStateError(tr("{file} is not a regular file", file=name))
         return None
     try:
         return files.read_text(path).replace("\r", "\n")
@@ -145,9 +152,9 @@ def parse_object(content: str, name: str) -> dict[str, Any]:
     try:
         value = jsonlite.loads(content)
     except ValueError as error:
-        raise BrokenStateError(f"{name} is not valid JSON: {error}") from None
+        raise BrokenStateError(tr("{file} is not valid JSON: {reason}", file=name, reason=error)) from None
     if not isinstance(value, dict):
-        raise BrokenStateError(f"{name} must hold a JSON object")
+        raise BrokenStateError(tr("{file} must hold a JSON object", file=name))
     return value
 
 

@@ -43,11 +43,10 @@ def chosen(verdict: Verdict, effect: Effect, folder: str) -> list[str] | None:
         return None
     from shellhook.evidence import budget, find
 
-    follow = effect.kind not in ("delete", "move") and not effect.replaces
     try:
         search = find.Search(effect, verdict.calls)
         deadline = budget.Deadline(verdict.settings["evidence.budget_ms"] / 1000)
-        found = [os.path.realpath(path) if follow else path for path in search.below(folder, deadline)]
+        found = [os.path.realpath(path) if effect.follows_link else path for path in search.below(folder, deadline)]
     except (ValueError, OSError, budget.OverBudget):
         return None
     return found if search.complete else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
-from shellhook.core.locate import is_within
+from shellhook.core.locate import is_within, with_parents
 from shellhook.lifecycle import controls, state, steps, targets
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def _faults(
         folder = path if os.path.isdir(path) and not os.path.islink(path) else os.path.dirname(path)
         spelled_in = os.path.dirname(effect.target)
         for project in projects.around(home.root if home else "", folder, spelled_in):
-            if project.launched and (not targets.is_known(effect) or _lies_under(path, redirected)):
+            if project.launched and (not targets.is_known(effect) or not redirected.isdisjoint(with_parents(path))):
                 yield project, unresolved
             elif fault := _fault(verdict, project, effect, path, whole_tree):
                 yield project, fault
@@ -111,11 +111,3 @@ def _may_bring_links(effect: Effect) -> bool:
         return False
     makes_links = call.program == "ln" or (call.program == "cp" and not {"-s", "-l"}.isdisjoint(call.flags))
     return makes_links or any(os.path.islink(source.path) for source in effect.sources)
-
-
-def _lies_under(path: str, folders: set[str]) -> bool:
-    while folders and path != "/":
-        if path in folders:
-            return True
-        path = os.path.dirname(path)
-    return False

@@ -7,14 +7,13 @@ import os
 from shellhook.core import files
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, MEDIUM
+from shellhook.core.model import ELEVATING, HIGH, MEDIUM
 from shellhook.effects import catalog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Call, Finding, Verdict
 
-_BECOMING_ROOT = frozenset({"sudo", "doas", "su", "pkexec", "run0"})
 _MOST_SWITCHES = 20
 _KUBE_FLAGS = ("--context", "--kube-context")
 _NAMESPACE_FLAGS = ("-n", "--namespace")
@@ -43,7 +42,7 @@ def raise_risks(verdict: Verdict) -> None:
 
 
 def _as_root(call: Call, verdict: Verdict) -> str:
-    elevated = not _BECOMING_ROOT.isdisjoint(call.wrappers)
+    elevated = not ELEVATING.isdisjoint(call.wrappers)
     if "ssh" in call.wrappers:
         is_root = elevated or call.host.startswith("root@")
     else:

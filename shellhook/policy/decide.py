@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import ACTIONS, MEDIUM
+from shellhook.core.model import ACTIONS, LOW, MEDIUM, Finding
 from shellhook.effects import catalog
 from shellhook.policy import findings, judge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Finding, Verdict
+    from shellhook.core.model import Verdict
 
 # The action for each risk, from none to critical.
 _PERSON = {
@@ -28,8 +28,6 @@ def past_limit(verdict: Verdict, reason: str) -> None:
 
 
 def failed(verdict: Verdict, reason: str) -> None:
-    from shellhook.core.model import LOW, Finding
-
     verdict.failure = reason
     message = tr("was not checked, because the gate failed: {reason}", reason=reason)
     # Worded here, since the rules may be what failed.
@@ -46,7 +44,7 @@ def adjust(verdict: Verdict) -> None:
     _report_settings(verdict)
     if settings["mode"] == "safe" and request.actor == "human":
         _confirm_listed(verdict)
-    if any(finding.risk >= MEDIUM or finding.action for finding in verdict.findings):
+    if verdict.findings and any(finding.is_serious for finding in verdict.findings):
         from shellhook.policy import context, exceptions
 
         if not request.static:

@@ -7,6 +7,7 @@ import time
 
 from shellhook.core import cache, files, folders, locate
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW
 
 TYPE_CHECKING = False
@@ -37,13 +38,21 @@ def current() -> list[Entry]:
 def _read() -> list[Entry]:
     table = files.read_toml(file_path())
     if table.get("version") != FORMAT_VERSION:
-        raise UserError(f"{file_path()}: needs `version = {FORMAT_VERSION}`; a newer shellhook may have written it")
+        raise UserError(
+            tr(
+                "{path}: needs `version = {version}`; a newer shellhook may have written it",
+                path=file_path(),
+                version=FORMAT_VERSION,
+            )
+        )
     written = table.get("exception", [])
     if not isinstance(written, list) or not all(isinstance(entry, dict) for entry in written):
-        raise UserError(f"{file_path()}: write each exception as [[exception]]")
+        raise UserError(tr("{path}: write each exception as [[exception]]", path=file_path()))
     entries = [{"path": "", "until": 0, **entry} for entry in written]
     if any({name: type(value) for name, value in entry.items()} != _FIELDS for entry in entries):
-        raise UserError(f"{file_path()}: an exception has a `rule`, and may have a `path` and a numeric `until`")
+        raise UserError(
+            tr("{path}: an exception has a `rule`, and may have a `path` and a numeric `until`", path=file_path())
+        )
     return entries
 
 
@@ -54,7 +63,7 @@ def save(entries: list[Entry]) -> None:
     try:
         content = (heading + tomli_w.dumps({"version": FORMAT_VERSION, "exception": entries})).encode()
     except UnicodeEncodeError:
-        raise UserError("an exception's path must be UTF-8 text") from None
+        raise UserError(tr("an exception's path must be UTF-8 text")) from None
     files.write_atomically(file_path(), content)
 
 
@@ -81,7 +90,7 @@ def _covers(entry: Entry, finding: Finding, verdict: Verdict) -> bool:
         path = remote_place(effect)
         return path.startswith(entry["path"]) if entry["path"].endswith(":") else locate.is_within(path, entry["path"])
     if effect.kind in FILE_CHANGES and effect.resolved:
-        path = locate.real_path(effect.path, follow=effect.kind not in ("delete", "move"))
+        path = locate.real_path(effect.path, follow=effect.follows_link)
     elif effect.call and effect.call.cwd:
         path = os.path.realpath(effect.call.cwd)
     else:

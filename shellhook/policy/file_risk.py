@@ -102,7 +102,7 @@ def _is_repository(place: _Place) -> bool:
 def _looks_new(place: _Place, verdict: Verdict) -> bool:
     """With no look at the disk, `cp .env.example .env` and `cp app.db backup.db` are taken at face value."""
     effect = place.effect
-    if effect.kind != "overwrite" or not (verdict.request.static or verdict.request.partial) or not effect.call:
+    if effect.kind != "overwrite" or verdict.request.reads_disk or not effect.call:
         return False
     if any(source.target.endswith(places.TEMPLATE_ENDINGS) for source in effect.sources):
         return True
@@ -148,7 +148,7 @@ def _system(place: _Place) -> Judgement | None:
 
 
 def _is_scratch(place: _Place) -> bool:
-    made_by_mktemp = "XXXXXX" in place.folder and not os.path.lexists(place.folder)
+    made_by_mktemp = places.MKTEMP_MARK in place.folder and not os.path.lexists(place.folder)
     return made_by_mktemp or (not place.effect.relative and places.is_scratch(place.folder, place.home))
 
 

@@ -7,6 +7,7 @@ import time
 
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def grant(code: str) -> str:
     """Returns the call that may now run once."""
     offered = _read(f"{_folder()}/{code}.offer", _OFFER_SECONDS) if code.isalnum() else []
     if not offered:
-        raise UserError(f"no call was denied with the code '{code}' in the last day")
+        raise UserError(tr("no call was denied with the code '{code}' in the last day", code=code))
     files.write_atomically(f"{_folder()}/{code}.pass", "\n".join([_FORMAT, *offered]).encode())
     os.unlink(f"{_folder()}/{code}.offer")
     return offered[1]

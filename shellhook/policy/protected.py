@@ -17,7 +17,7 @@ _MOST_MATCHES = 2000
 def reached_paths(effect: Effect, verdict: Verdict) -> list[str]:
     """The effect's places as they are written and, where the disk may be read, as they resolve."""
     paths = judge.named_places(effect, verdict)
-    if not (verdict.request.static or verdict.request.partial):
+    if verdict.request.reads_disk:
         paths += [path for path, _ in zip(locate.real_paths(effect), range(_MOST_MATCHES), strict=False)]
     return list(dict.fromkeys(paths))
 

@@ -8,6 +8,7 @@ import time
 
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, Effect
 from shellhook.policy import findings
 
@@ -35,8 +36,7 @@ def lock(verdict: Verdict) -> None:
 
 def _marks(program: str) -> list[str]:
     """An unlock is an empty file whose time is its end, so it needs no disk space. Memory serves if even that fails."""
-    owner = int.from_bytes(os.fsencode(folders.data())) % ((1 << 61) - 1)
-    name = f"shellhook-unlock-1-{owner:x}-{program}"
+    name = f"shellhook-unlock-1-{files.short_name(os.fsencode(folders.data()), 61)}-{program}"
     return [f"{folder}/{name}" for folder in (folders.data(), f"/run/user/{os.getuid()}", "/dev/shm", "/tmp")]
 
 
@@ -64,7 +64,7 @@ def unlock(program: str, until: float) -> None:
         except OSError:
             continue
         return
-    raise UserError(f"cannot record the unlock in {folders.data()} or in any temporary folder")
+    raise UserError(tr("cannot record the unlock in {path} or in any temporary folder", path=folders.data()))
 
 
 def relock(program: str) -> None:

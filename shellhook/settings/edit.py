@@ -11,6 +11,7 @@ import tomli_w
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 from shellhook.settings import schema
 
 _HEADER = re.compile(r"\s*\[+\s*([^\]]*?)\s*\]")
@@ -40,7 +41,7 @@ def with_values(content: str, changes: dict[str, Any], path: str) -> tuple[str, 
         for section in sections:
             table = table.setdefault(section, {})
             if not isinstance(table, dict):
-                raise UserError(f"{path}: '{section}' must be a table")
+                raise UserError(tr("{origin}: '{key}' must be {what}", origin=path, key=section, what=tr("a table")))
         table[name] = value
         edited = _edit_line(edited, ".".join(sections), name, value)
     try:

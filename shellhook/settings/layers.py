@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import cache, files, folders, installation
+from shellhook.core import cache, files, folders, i18n, installation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def load(cwd: str, env: Mapping[str, str] | None = None) -> Settings:
 
         return merge.merge_files(DEFAULT_FILE, user_files, project_file)
 
-    merged = cache.cached(f"settings:{project_file}", sources, read)
+    merged = cache.cached(f"settings:{i18n.language()}:{project_file}", sources, read)
     env = os.environ if env is None else env
     variables = {name: env[name] for name in env if name[:10] == "SHELLHOOK_" and name in merged["variables"]}
     if variables or merged["values"]["profile"] == "server":
@@ -66,6 +66,13 @@ def load(cwd: str, env: Mapping[str, str] | None = None) -> Settings:
 
         merged = overrides.apply(merged, variables)
     return Settings(merged, project_file)
+
+
+def load_with_language(cwd: str, env: Mapping[str, str], english: bool = False) -> Settings:
+    """As `load`, and messages from now on follow the `language` setting. So do its problems."""
+    loaded = load(cwd, env)
+    i18n.use("en" if english else loaded.values["language"], env)
+    return load(cwd, env) if loaded.problems else loaded
 
 
 def _is_toml(name: str) -> bool:

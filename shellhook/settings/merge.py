@@ -6,6 +6,7 @@ from typing import Any
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 from shellhook.settings import layers, schema, trust
 
 RULE_TABLES = ("program", "rule")
@@ -41,7 +42,7 @@ def merge_files(default_file: str, user_files: list[str], project_file: str) -> 
 
 def _lay_over(merged: dict[str, Any], path: str, is_project: bool) -> None:
     if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_FILE:
-        raise UserError(f"{path}: a settings file must be a regular file of at most 1 MiB")
+        raise UserError(tr("{path}: a settings file must be a regular file of at most 1 MiB", path=path))
     content = files.read_text(path)
     table = files.parse_toml(content, path)
     trusted = not is_project or trust.is_trusted(path, content)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shellhook.core import text
 from shellhook.core.errors import UsageError
+from shellhook.core.i18n import tr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,6 @@ CHOICES = {**STRICTNESS, "language": ("auto", "en", "zh")}
 GUARD_LISTS = ("safe.programs", "protect.paths", "context.production", "context.protected_branches", "server.locked")
 _SHARING_SWITCHES = ("ask.context.", "ask.summary", "ask.history")
 _FREE_TABLES = ("model.extra_body",)
-_TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text", dict: "a table"}
 
 
 def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -39,7 +39,14 @@ def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def require_key(key: str, defaults: dict[str, Any], origin: str) -> None:
     if key not in defaults:
-        raise UsageError(f"{origin}: unknown setting '{key}'; did you mean '{text.nearest(key, defaults)}'?")
+        raise UsageError(
+            tr(
+                "{origin}: unknown setting '{key}'; did you mean '{near}'?",
+                origin=origin,
+                key=key,
+                near=text.nearest(key, defaults),
+            )
+        )
 
 
 def validate(key: str, value: Any, defaults: dict[str, Any], origin: str) -> Any:
@@ -49,16 +56,33 @@ def validate(key: str, value: Any, defaults: dict[str, Any], origin: str) -> Any
     if wanted is float and type(value) is int:
         value = float(value)
     if type(value) is not wanted or (wanted is list and not all(isinstance(item, str) for item in value)):
-        raise UsageError(f"{origin}: '{key}' must be {_TYPE_NAMES.get(wanted, 'a list of strings')}")
+        raise _must_be(_type_name(wanted), key, origin)
     if wanted in (int, float) and not 0 <= value < 1e12:
-        raise UsageError(f"{origin}: '{key}' must be zero or more, and below 10^12")
+        raise _must_be(tr("zero or more, and below 10^12"), key, origin)
     if key in CHOICES:
         value = value.strip().lower()
         if value not in CHOICES[key]:
-            raise UsageError(f"{origin}: '{key}' must be one of {', '.join(CHOICES[key])}, not '{value}'")
+            raise _must_be(
+                tr("one of {choices}, not '{value}'", choices=", ".join(CHOICES[key]), value=value), key, origin
+            )
     if key == "version" and value > FORMAT_VERSION:
-        raise UsageError(f"{origin}: written for a newer shellhook (format {value}); upgrade shellhook")
+        raise UsageError(
+            tr(
+                "{origin}: written for a newer shellhook (format {format}); upgrade shellhook",
+                origin=origin,
+                format=value,
+            )
+        )
     return value
+
+
+def _must_be(what: str, key: str, origin: str) -> UsageError:
+    return UsageError(tr("{origin}: '{key}' must be {what}", origin=origin, key=key, what=what))
+
+
+def _type_name(wanted: type) -> str:
+    names = {bool: tr("true or false"), int: tr("a whole number"), float: tr("a number"), str: tr("text")}
+    return {**names, dict: tr("a table")}.get(wanted, tr("a list of strings"))
 
 
 def from_words(key: str, words: str, defaults: dict[str, Any], origin: str) -> Any:

@@ -9,8 +9,7 @@ from shellhook.core import files, folders
 
 def record_path(settings_file: str) -> str:
     # The name only has to spread the records out; the hash inside is what binds the path.
-    spread = int.from_bytes(os.fsencode(os.path.realpath(settings_file))) % ((1 << 89) - 1)
-    return f"{folders.data()}/trust/{spread:x}"
+    return f"{folders.data()}/trust/{files.short_name(os.fsencode(os.path.realpath(settings_file)), 89)}"
 
 
 def _digest(settings_file: str, content: str) -> str:

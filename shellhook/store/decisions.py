@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.masking import MASK
+from shellhook.core.masking import without_key
 from shellhook.core.model import RISKS
 from shellhook.store import database
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from shellhook.core.model import Verdict
 
 _DAY = 86400
-_SHORTEST_KEY = 8  # local servers take any word for a key
 
 
 def record_verdict(verdict: Verdict, outcome: str) -> list[str]:
@@ -32,8 +31,8 @@ def record_verdict(verdict: Verdict, outcome: str) -> list[str]:
         "message": worst.message if worst else "",
         "outcome": outcome,
     }
-    if len(key := request.env.get(verdict.settings["model.api_key_env"], "")) >= _SHORTEST_KEY:
-        row = {name: value.replace(key, MASK) for name, value in row.items()}
+    key = request.env.get(verdict.settings["model.api_key_env"], "")
+    row = {name: without_key(value, key) for name, value in row.items()}
     return _insert(row, verdict.settings["log.keep_days"])
 
 

@@ -8,7 +8,7 @@ from shellhook.core import limits
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
 from shellhook.syntax import commands
-from shellhook.syntax.reader import TOO_DEEP, Reader
+from shellhook.syntax.reader import Reader, too_deep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def parse(text: str, shell: str = "bash", comments: bool = True) -> Script:
     """
     might_be_too_long = len(text) * _MOST_BYTES_A_CHARACTER > limits.COMMAND_BYTES
     if might_be_too_long and len(text.encode(errors="replace")) > limits.COMMAND_BYTES:
-        raise LimitError(f"the command is longer than {limits.COMMAND_BYTES >> 20} MiB")
+        raise LimitError(tr("the command is longer than {size} MiB", size=limits.COMMAND_BYTES >> 20))
     reader = Reader(text, shell == "zsh", range(len(text) + 1))
     reader.comments = comments
     reader.take("\ufeff")
@@ -35,7 +35,7 @@ def parse(text: str, shell: str = "bash", comments: bool = True) -> Script:
     try:
         reader.script.body = commands.read_all(reader)
     except RecursionError:  # code inside code, such as `sh -c`, leaves less room than the limit
-        raise LimitError(TOO_DEEP) from None
+        raise too_deep() from None
     finally:
         if collecting:
             gc.enable()

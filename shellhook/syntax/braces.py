@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shellhook.core import limits
 from shellhook.core.errors import LimitError
+from shellhook.core.i18n import tr
 from shellhook.syntax.marks import CLOSE, COMMA, OPEN
 
 _AS_TEXT = {ord(OPEN): "{", ord(COMMA): ",", ord(CLOSE): "}"}
@@ -23,7 +24,7 @@ def expand(word: str) -> list[str]:
         start = position + 1
         if char == OPEN:
             if len(pending) >= limits.NESTING_DEPTH:
-                raise LimitError(f"braces are nested more than {limits.NESTING_DEPTH} deep")
+                raise LimitError(tr("braces are nested more than {depth} deep", depth=limits.NESTING_DEPTH))
             pending.append((current, []))
             current = [""]
         elif char == COMMA:
@@ -43,13 +44,13 @@ def expand(word: str) -> list[str]:
 def _joined(heads: list[str], tails: list[str]) -> list[str]:
     _require_within_limit(len(heads) * len(tails))
     if len(heads) * len(tails) * (len(heads[0]) + len(tails[0])) > _MOST_CHARACTERS:
-        raise LimitError("one brace expansion gives more than 16 MiB of words")
+        raise LimitError(tr("one brace expansion gives more than 16 MiB of words"))
     return [head + tail for head in heads for tail in tails]
 
 
 def _require_within_limit(count: int) -> None:
     if count > limits.BRACE_WORDS:
-        raise LimitError(f"one brace expansion gives more than {limits.BRACE_WORDS:,} words")
+        raise LimitError(tr("one brace expansion gives more than {count:,} words", count=limits.BRACE_WORDS))
 
 
 def _range(text: str) -> list[str]:

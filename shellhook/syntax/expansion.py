@@ -94,6 +94,19 @@ class Expansion:
         return before + self.folder(name) + slash + below
 
 
+def trimmed(value: str, operator: str, pattern: str) -> str:
+    """`${value#pattern}`, and likewise for `##`, `%` and `%%`."""
+    from fnmatch import fnmatchcase
+
+    lengths = range(len(value), -1, -1) if len(operator) == 2 else range(len(value) + 1)
+    for length in lengths:
+        cut = length if operator[0] == "#" else len(value) - length
+        taken, kept = (value[:cut], value[cut:]) if operator[0] == "#" else (value[cut:], value[:cut])
+        if fnmatchcase(taken, pattern):
+            return kept
+    return value
+
+
 def _keeps_empty_field(part: object) -> bool:
     if isinstance(part, Parameter) and (part.name == "@" or part.source.endswith("[@]}")):
         return False

@@ -11,9 +11,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.syntax.nodes import Redirect
 
-TOO_DEEP = f"the line is nested more than {limits.NESTING_DEPTH} deep"
 _LONGEST_KEYWORD = 12
 _FREE_REREADING = 1 << 16
+
+
+def too_deep() -> LimitError:
+    return LimitError(tr("the line is nested more than {depth} deep", depth=limits.NESTING_DEPTH))
 
 
 def _stopping_at(characters: bytes) -> bytes:
@@ -135,7 +138,7 @@ class Reader:
     def descend(self) -> None:
         self.depth += 1
         if self.depth > limits.NESTING_DEPTH:
-            raise LimitError(TOO_DEEP)
+            raise too_deep()
 
     def checkpoint(self) -> tuple[int, str, bool]:
         return self.position, self.script.problem, self.script.incomplete
@@ -148,7 +151,7 @@ class Reader:
     def _charge(self, characters: int) -> None:
         self.rereading_left -= characters
         if self.rereading_left < 0:
-            raise LimitError("the line's brackets are so ambiguous that it would have to be read more than 3 times")
+            raise LimitError(tr("the line's brackets are so ambiguous that it would have to be read more than 3 times"))
 
     def fail(self, problem: str, position: int, incomplete: bool = False) -> None:
         script = self.script

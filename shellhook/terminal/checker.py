@@ -13,7 +13,7 @@ import os
 import sys
 import time
 
-from shellhook.core import cache, installation
+from shellhook.core import cache, installation, processes
 from shellhook.core.text import printable
 from shellhook.terminal import fifos
 from shellhook.terminal.channel import PROTOCOL, Abandoned, Channel, Message
@@ -88,7 +88,7 @@ class _Checker:
     def watch(self, shell_pid: int) -> None:
         """The main thread's part."""
         first_step: Callable[[], None] | None = self._load
-        while _is_alive(shell_pid) and self._fifos.are_in_place():
+        while processes.is_running(shell_pid) and self._fifos.are_in_place():
             if first_step:
                 _thread.start_new_thread(self._serve, (first_step,))
             time.sleep(TICK_SECONDS)
@@ -145,11 +145,3 @@ def _code_folders() -> list[str]:
     package = installation.PACKAGE
     used = ("", "/core", "/syntax", "/effects", "/effects/programs", "/policy", "/evidence", "/undo", "/terminal")
     return [package + "/__init__.py", *(package + folder for folder in used)]
-
-
-def _is_alive(pid: int) -> bool:
-    try:
-        os.kill(pid, 0)
-    except OSError:
-        return False
-    return True

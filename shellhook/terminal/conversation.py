@@ -6,7 +6,7 @@ Every conversation ends with `run`, `more` (the command is unfinished), `stop`, 
 from __future__ import annotations
 
 from shellhook import gate
-from shellhook.core import folders
+from shellhook.core import files, folders
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS
 from shellhook.core.text import printable, shorten
@@ -25,7 +25,6 @@ _LONGEST_LIVE_WARNING = 300
 _LONGEST_PROGRESS = 70
 _CHECK_IDLE_SECONDS = 1.2
 _RECORD_IDLE_SECONDS = 7  # longer than a wait for a locked database
-_KEY_PRIME = (1 << 61) - 1
 _PLAIN_MARKS = str.maketrans({"·": "-", "…": "..."})
 
 
@@ -66,7 +65,7 @@ class Conversation:
 
     def _begin_again_without_the_disk(self) -> None:
         if self._is_static:
-            self._send(("failed", "the check does not end"))
+            self._send(("failed", tr("the check does not end")))
         else:
             self._is_static = True
             self._server.dead_folders.suspect(self._view.cwd)
@@ -190,7 +189,7 @@ class Conversation:
 
     def _is_news(self, subject: str) -> bool:
         """The shell keeps the list, so that it outlives this process."""
-        key = f"{int.from_bytes(subject.encode(errors='replace')) % _KEY_PRIME:x}"
+        key = files.short_name(subject.encode(errors="replace"), 61)
         if key in self._view.told:
             return False
         self._view.told.append(key)

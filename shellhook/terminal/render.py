@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import MEDIUM, NONE
+from shellhook.core.model import NONE
 from shellhook.core.text import printable, shorten
 
 TYPE_CHECKING = False
@@ -42,7 +42,7 @@ def notice(message: str) -> str:
 
 def worst_findings(verdict: Verdict) -> list[Finding]:
     """The findings that are the reason for the action, worst first."""
-    serious = [finding for finding in verdict.findings if finding.risk >= MEDIUM or finding.action]
+    serious = [finding for finding in verdict.findings if finding.is_serious]
     return serious or [finding for finding in verdict.findings if finding.risk == verdict.risk]
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import copy
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
+from shellhook.core.locate import is_within, with_parents
 from shellhook.evidence.loss import Item, common_folder, look_at
 from shellhook.undo import contents, git_restoring
 from shellhook.undo.entry import FOLDER, PERMISSIONS, Entry, Record
@@ -62,12 +62,6 @@ def make(slot: Slot, entry: Entry, only: Sequence[str] = (), to: str = "") -> Pl
     return _Planner(Plan(slot, entry), only, to).run()
 
 
-def _with_parents(path: str) -> Iterator[str]:
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
-
-
 class _Renames:
     """The moves planned so far, filed by path so that thousands of them stay quick."""
 
@@ -85,7 +79,7 @@ class _Renames:
         """Where that which will be at the path is now; empty if the moves leave nothing there."""
         before = self._count
         while before and path:
-            steps = [step for part in _with_parents(path) for step in self._by_path.get(part, ()) if step[0] < before]
+            steps = [step for part in with_parents(path) for step in self._by_path.get(part, ()) if step[0] < before]
             if not steps:
                 break
             before, changed, origin = max(steps)
@@ -151,7 +145,7 @@ class _Planner:
 
     def _found(self, path: str) -> Item | None:
         """What will be at the path after the steps so far, under the name that it has now."""
-        if not self.cleared.isdisjoint(_with_parents(os.path.dirname(path))):
+        if not self.cleared.isdisjoint(with_parents(os.path.dirname(path))):
             return None
         present = self.moved.present_name(path)
         return look_at(present) if present else None

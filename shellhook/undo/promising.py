@@ -47,7 +47,7 @@ def promise(verdict: Verdict) -> str:
     selection = Selection(survey) if is_counted else None
     if selection is not None and not selection and selection.whole:
         return ""
-    if not all(map(glance.takes, risky)) or not verdict.settings["undo.enabled"]:
+    if not all(effect.takes for effect in risky) or not verdict.settings["undo.enabled"]:
         return tr("cannot be undone")
     return _uncounted(survey, verdict) if selection is None else _outlook(selection, survey, verdict)
 

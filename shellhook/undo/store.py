@@ -11,7 +11,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import files, folders
+from shellhook.core import files, folders, processes
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.undo.entry import Entry
@@ -143,7 +143,7 @@ class Store:
         """Remove what killed processes left."""
         for name in self._names:
             process = name.split("-")[1] if name.startswith(_WORK) else ""
-            if process.isdecimal() and not _is_running(int(process)):
+            if process.isdecimal() and not processes.is_running(int(process)):
                 self.remove(f"{self.root}/{name}")
 
     def expire(self, settings: Settings) -> None:
@@ -167,11 +167,3 @@ class Store:
 
     def _work_folder(self) -> str:
         return f"{self.root}/{_WORK}{os.getpid()}-{os.urandom(4).hex()}"
-
-
-def _is_running(process: int) -> bool:
-    try:
-        os.kill(process, 0)
-    except (OSError, OverflowError):  # another user's process has the number now, or nobody's
-        return False
-    return True

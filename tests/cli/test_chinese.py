@@ -1,7 +1,10 @@
 """What a person reads from the commands is Chinese when they ask for it. What programs and agents read is not."""
 
 import json
+import re
+import sys
 
+import pexpect
 import pytest
 
 from shellhook import gate
@@ -31,15 +34,18 @@ def project(home, monkeypatch):
         (["hotfix"], "请给出要开放的路径"),
         (["off"], "只有受保护的 shell"),
         (["config", "set", "mode", "\udcff"], "设置必须是 UTF-8 文本"),
+        (["config", "set", "mode", "fast"], "之一，而不是 'fast'"),
+        (["log", "--since", "soon"], "不是时长"),
     ],
 )
 def test_the_language_is_chosen_before_a_wrong_call_is_told(chinese, arguments, told):
     assert told in shellhook(*arguments).stderr
 
 
-def test_the_table_of_the_log_is_chinese_and_its_json_is_not(chinese):
+def test_the_log_is_chinese_on_a_terminal_and_not_for_scripts(chinese):
     gate.not_run(check("rm -rf /etc", static=True, actor="agent"))
-    assert shellhook("log").stdout.split("\t")[1:4] == ["智能体", "已拒绝", "极高"]
+    assert re.search("智能体 +已拒绝 +极高", pexpect.run(f"{sys.executable} -m shellhook log", encoding="utf-8"))
+    assert shellhook("log").stdout.split("\t")[1:4] == ["agent", "denied", "critical"]
     entry = json.loads(shellhook("log", "--json").stdout)
     assert [entry[name] for name in ("actor", "outcome", "risk", "action")] == ["agent", "denied", "critical", "deny"]
 
@@ -90,3 +96,14 @@ def test_a_projects_language_outlasts_judging_commands_elsewhere(home):
     folder = write(home / "shop/.shellhook.toml", 'language = "zh"').parent
     shellhook("trust", cwd=folder)
     assert "1 条命令" in shellhook("audit", write(home / "history", "ls\n"), cwd=folder).stdout
+
+
+def test_a_broken_setting_is_told_in_each_listeners_language():
+    write_settings('language = "zh"\nmoed = "safe"')
+    for _ in ("read", "cached"):
+        assert "没有设置 'moed'" in check("ls").notices[0]
+        assert "unknown setting 'moed'" in check("ls", actor="agent").notices[0]
+
+
+def test_a_limit_is_named_in_chinese(chinese):
+    assert "嵌套超过 64 层" in check("(" * 70 + " ls " + ")" * 70 + "; echo " + "$(" * 70).findings[0].message

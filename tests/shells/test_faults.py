@@ -204,3 +204,23 @@ def test_fifty_shells_at_once(home, places):
     wait_until(lambda: not any(map(is_running, pids)))
     logged = sqlite3.connect(folders.data() + "/shellhook.db").execute("SELECT command FROM decisions").fetchall()
     assert sorted(logged) == sorted((f"touch RISKY{number}",) for number in range(50))
+
+
+def test_the_shells_own_messages_follow_the_language_setting(start, shell, copy, home):
+    write_settings('language = "zh"\nmode = "safe"')
+    terminal = start(shell, load=source_lines(shell, copy / "launch.py"), before="PATH=/usr/bin:/bin")
+    assert "已在此 shell 中关闭" in terminal.run("shellhook off")
+    assert "已在此 shell 中开启（on）" in terminal.run("shellhook on")
+    shutil.rmtree(copy)
+    terminal.enter("touch FIRST")
+    terminal.wait_for("命令目前未经检查：这里没有安装 shellhook")
+    terminal.wait_for("要执行吗？[y/N]")
+    terminal.type("n")
+    terminal.wait_for_prompt("touch FIRST")
+    assert not (home / "FIRST").exists()
+
+
+def test_with_no_checker_from_the_start_the_locale_chooses(start, shell, home):
+    load = source_lines(shell, home / "missing/launch.py")
+    terminal = start(shell, load=load, before="PATH=/usr/bin:/bin; export LC_MESSAGES=zh_CN.UTF-8")
+    assert "命令目前未经检查" in terminal.text

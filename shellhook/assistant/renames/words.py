@@ -4,11 +4,10 @@ import glob
 import os
 import re
 from collections.abc import Callable, Mapping
-from fnmatch import fnmatchcase
 
 from shellhook.assistant.renames.filters import Unforeseeable, number
 from shellhook.syntax import marks
-from shellhook.syntax.expansion import Expansion
+from shellhook.syntax.expansion import Expansion, trimmed
 from shellhook.syntax.nodes import Literal, Node, Parameter, Substitution, Word
 
 _CASES: dict[str, Callable[[str], str]] = {
@@ -65,7 +64,7 @@ class Words(Expansion):
         if change := _CASES.get(part.source.removeprefix("${" + part.name).removesuffix("}")):
             return change(value)
         if part.operator in ("#", "##", "%", "%%"):
-            return _trimmed(value, part.operator, as_pattern(self._argument(part.argument)))
+            return trimmed(value, part.operator, as_pattern(self._argument(part.argument)))
         if part.operator.startswith("/"):
             argument = part.operator[1:].lstrip("/") + self._argument(part.argument)
             old, _, new = argument.partition(marks.SPLIT)
@@ -90,23 +89,17 @@ def as_pattern(marked: str) -> str:
     return marks.without_globs(glob.escape(marked.replace(marks.SPLIT, "/"))).replace("[^", "[!")
 
 
-def _trimmed(value: str, operator: str, pattern: str) -> str:
-    cuts = [(value[:n], value[n:]) if operator[0] == "#" else (value[n:], value[:n]) for n in range(len(value) + 1)]
-    kept = [rest for taken, rest in cuts if fnmatchcase(taken, pattern)]
-    return (min if len(operator) == 2 else max)(kept, key=len, default=value)
-
-
 def _replaced(value: str, old: str, new: str, every: bool) -> str:
     if "&" in new or not old:  # bash 5.2 puts the match in place of an ampersand, and others do not
         raise Unforeseeable
     if old[0] in "#%" and not every:
-        rest = _trimmed(value, old[0] * 2, as_pattern(old[1:]))
+        rest = trimmed(value, old[0] * 2, as_pattern(old[1:]))
         return value if rest == value and old[1:] else new + rest if old[0] == "#" else rest + new
     if marks.is_plain(old):
         return value.replace(old, new, -1 if every else 1)
     pattern = as_pattern(old)
     for start in range(len(value)):
-        rest = _trimmed(value[start:], "##", pattern)
+        rest = trimmed(value[start:], "##", pattern)
         if rest != value[start:]:
             return value[:start] + new + (_replaced(rest, old, new, every) if every else rest)
     return value

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from shellhook.core import limits
 from shellhook.core.errors import LimitError
+from shellhook.core.i18n import tr
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.state import Stream
 
-TOO_DEEP = f"the inline code is nested more than {limits.NESTING_DEPTH} deep"
+
+def too_deep() -> LimitError:
+    return LimitError(tr("the inline code is nested more than {depth} deep", depth=limits.NESTING_DEPTH))
 
 
 def judge(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
@@ -28,7 +31,7 @@ def judge(run: Invocation, language: str, code: str, arguments: Sequence[str] = 
     try:
         Runtime(run, language, arguments).execute(marks.without_globs(code))
     except RecursionError:
-        raise LimitError(TOO_DEEP) from None
+        raise too_deep() from None
 
 
 def judge_unseen(run: Invocation, stream: Stream | None, source: str = "") -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from shellhook.core import limits
-from shellhook.core.errors import LimitError
 from shellhook.effects import languages
 from shellhook.effects.languages import library
 from shellhook.effects.languages.values import UNKNOWN, Call, Name, PathText, items, origin
@@ -45,7 +44,7 @@ class Runtime:
         self.uses_memory_database |= ":memory:" in code
         self._depth += 1
         if self._depth > limits.NESTING_DEPTH:
-            raise LimitError(languages.TOO_DEEP)
+            raise languages.too_deep()
         if self.language != "python" or not self._follow_python(code):
             from shellhook.effects.languages import scripts
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from shellhook.core import limits
-from shellhook.core.errors import LimitError
 from shellhook.effects import languages
 
 # A word or symbol as written, a string with its first quote only, or what a pair of parentheses holds.
@@ -52,7 +51,7 @@ def statements(text: str, dialect: str) -> Iterator[list[Term] | str]:
             groups[-1].append("'" + _content(token))
         elif token == "(":
             if len(groups) > limits.NESTING_DEPTH:
-                raise LimitError(languages.TOO_DEEP)
+                raise languages.too_deep()
             groups.append([])
             groups[-2].append(groups[-1])
         elif token == ")":

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from shellhook.core import limits
-from shellhook.core.errors import LimitError
 from shellhook.effects import languages
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -75,7 +74,7 @@ class _Lexer:
     def group(self, closer: str) -> list[Token]:
         self.depth += 1
         if self.depth > limits.NESTING_DEPTH:
-            raise LimitError(languages.TOO_DEEP)
+            raise languages.too_deep()
         tokens: list[Token] = []
         while self._match(self.blanks) and self.position < len(self.code):
             if self.code[self.position] == closer:

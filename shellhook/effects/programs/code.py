@@ -94,8 +94,7 @@ def text_of(run: Invocation, stream: Stream | None) -> str | None:
     """The stream's text, read from its file where the disk may be looked at. None if it cannot be known."""
     if stream is None:
         return None
-    request = run.walker.request
-    if stream.text is not None or not stream.verbatim or request.static or request.partial or run.scope.host:
+    if stream.text is not None or not stream.verbatim or not run.walker.request.reads_disk or run.scope.host:
         return stream.text
     texts = [text for path in stream.paths if (text := _read(path)) is not None]
     return "".join(texts) if len(texts) == len(stream.paths) else None
@@ -140,8 +139,7 @@ def run_stream(run: Invocation, stream: Stream, scope: Scope, as_file: bool) -> 
 
 
 def _is_oversized(run: Invocation, path: str) -> bool:
-    request = run.walker.request
-    return not (request.static or request.partial) and os.path.isfile(path) and os.path.getsize(path) > (1 << 20)
+    return run.walker.request.reads_disk and os.path.isfile(path) and os.path.getsize(path) > limits.COMMAND_BYTES
 
 
 def _run_file(run: Invocation, path: str, text: str, scope: Scope) -> Stream | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import files
+from shellhook.core import files, locate
 from shellhook.core.errors import UserError
 from shellhook.syntax import marks
 
@@ -69,10 +69,8 @@ def protected_destination(push: Call, verdict: Verdict) -> str:
 def _current_branch(cwd: str) -> str:
     top = files.find_upwards(cwd, ".git")
     try:
-        folder = f"{top}/.git"
-        if os.path.isfile(folder):  # a linked work tree or a submodule
-            folder = os.path.join(top or "", files.read_text(folder).removeprefix("gitdir:").strip())
-        return files.read_text(folder + "/HEAD").strip().removeprefix("ref: refs/heads/") if top else ""
+        head = files.read_text(locate.git_folder(top) + "/HEAD") if top else ""
+        return head.strip().removeprefix("ref: refs/heads/")
     except (OSError, UserError):
         return ""
 
@@ -103,6 +101,6 @@ def _checks_out_files(run: Invocation) -> bool:
     name, request = names[0], run.walker.request
     if name in (".", "..", ":/") or name.startswith(("./", "../")) or "*" in marks.without_globs(name):
         return True
-    if request.static or request.partial or run.scope.host or not run.cwd:
+    if not request.reads_disk or run.scope.host or not run.cwd:
         return name.endswith(_FILE_ENDINGS + _MORE_FILE_ENDINGS)
     return os.path.lexists(f"{run.cwd}/{name}") and not os.path.exists(f"{run.cwd}/.git/refs/heads/{name}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellhook.core.locate import is_remote
 from shellhook.effects import paths
 from shellhook.effects.state import REMOTE_HOME
 from shellhook.syntax import marks
@@ -65,10 +66,10 @@ def link(run: Invocation) -> None:
 
 def _split_host(run: Invocation, word: str) -> tuple[str, str]:
     """`deploy@db1:/data` is (`deploy@db1`, `/data`); a local path has no host."""
-    host, colon, path = word.removeprefix("rsync://").removeprefix("scp://").partition(":")
+    host, _, path = word.removeprefix("rsync://").removeprefix("scp://").partition(":")
     if "://" in word:
         return run.walker.shown(host.partition("/")[0]), "module/" + word.split("/", 3)[-1]
-    if not colon or "/" in host:
+    if not is_remote(word):
         return "", word
     return run.walker.shown(host), REMOTE_HOME + path[1:] if path[:1] == "~" else path or "."
 

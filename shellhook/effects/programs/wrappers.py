@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellhook.core.model import ELEVATING
 from shellhook.effects.arguments import matches
 from shellhook.effects.state import REMOTE_HOME
 
@@ -88,7 +89,7 @@ def _assign(run: Invocation, scope: Scope, word: str) -> None:
 
 def _note_unguarded(run: Invocation, scope: Scope, inner: list[str]) -> None:
     """An interactive shell on another machine, or of another user, does not have our rc block."""
-    other_user = run.program["name"] in ("sudo", "doas", "su", "pkexec", "run0")
+    other_user = run.program["name"] in ELEVATING
     is_shell = inner[0].rpartition("/")[2] in _SHELLS and all(
         word in ("-", "-l", "-i", "--login") for word in inner[1:]
     )

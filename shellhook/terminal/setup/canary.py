@@ -4,7 +4,6 @@ import contextlib
 import enum
 import fcntl
 import os
-import re
 import select
 import signal
 import subprocess
@@ -15,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from shellhook.core.text import quoted
+from shellhook.core.text import quoted, without_escapes
 from shellhook.terminal.setup import session
 from shellhook.terminal.setup.shells import Shell
 
@@ -24,7 +23,6 @@ _RULE = b"shellhook.canary"
 _PATIENCE_SECONDS = 20.0
 _EXIT_CODE = 42
 _LONGEST_OUTPUT = 1 << 16
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|.)")
 # With these set, an rc file does not start or join a terminal multiplexer.
 _MULTIPLEXERS = ("TMUX", "STY", "ZELLIJ")
 
@@ -118,6 +116,6 @@ def _leaves(terminal: _Terminal, patience: float) -> bool:
 
 
 def _notices(output: bytes) -> list[str]:
-    lines = _ESCAPES.sub("", output.decode(errors="replace")).splitlines()
+    lines = without_escapes(output.decode(errors="replace")).splitlines()
     said = [line.partition("shellhook: ")[2].strip() for line in lines if _RULE.decode() not in line]
     return list(dict.fromkeys(filter(None, said)))

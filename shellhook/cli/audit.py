@@ -1,0 +1,54 @@
+"""`shellhook audit`."""
+
+import os
+from collections import Counter
+
+import click
+
+from shellhook import gate
+from shellhook.cli import common
+from shellhook.core import masking, text
+from shellhook.core.i18n import tr
+from shellhook.core.model import ACTIONS, Request
+from shellhook.store import shell_history
+
+_COMMAND_WIDTH = 100
+
+
+@click.command("audit")
+@click.argument("histfile", required=False, type=click.Path(exists=True, dir_okay=False))
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def audit_command(histfile: str | None, as_json: bool) -> None:
+    """Replay a shell history, and show how often the gate would have interrupted.
+
+    Nothing is run. Each line is judged by its text alone, since the files of that time are gone; in real use the
+    evidence silences some of these.
+    """
+    common.current_settings()
+    path = histfile or shell_history.usual_file()
+    commands = Counter(shell_history.commands(path))
+    shell = "zsh" if "zsh" in os.path.basename(path) or "zhistory" in path else "bash"
+    cwd = common.ordinary_folder()
+    actions, rules = Counter(dict.fromkeys(ACTIONS, 0)), Counter[str]()
+    examples: dict[str, str] = {}
+    for command, times in commands.most_common():
+        verdict = gate.check(Request(command, cwd=cwd, shell=shell, static=True, partial=True))
+        actions[verdict.action] += times
+        if verdict.action != "allow":
+            rules[verdict.findings[0].rule] += times
+            examples.setdefault(verdict.findings[0].rule, text.shorten(masking.mask(command), _COMMAND_WIDTH))
+    if as_json:
+        found = [{"rule": rule, "count": count, "example": examples[rule]} for rule, count in rules.most_common()]
+        common.print_json({"commands": commands.total(), "actions": actions, "rules": found})
+        return
+    common.choose_language()
+    share = f"{rules.total() / max(commands.total(), 1):.1%}"
+    summary = tr(
+        "{total} commands: {warn} warned, {confirm} confirmed, {deny} denied ({share} in all)",
+        total=commands.total(),
+        share=share,
+        **actions,
+    )
+    common.say(summary)
+    rows = [[str(count), rule, examples[rule]] for rule, count in rules.most_common()]
+    common.print_table([tr("Times"), tr("Rule"), tr("For example")], rows)
