@@ -60,7 +60,8 @@ class Table:
         self._path = _path(name)
         self._stamp = stamp(sources)
         self._build = build
-        self._buckets: dict[int, dict[str, Any]] = {}
+        self._entries: dict[str, Any] = {}  # of the buckets read so far
+        self._read_buckets: set[int] = set()
         self._start = _HEADER_BYTES + int.from_bytes(_read(self._path, 0, _HEADER_BYTES))
         header = _unseal(_read(self._path, _HEADER_BYTES, min(self._start - _HEADER_BYTES, 1 << 20)))
         if header is None or header[0] != self._stamp:
@@ -69,21 +70,22 @@ class Table:
             self._offsets: list[int] = header[1]
 
     def get(self, key: str) -> Any:
-        index = _bucket_of(key)
-        if index not in self._buckets:
+        if key not in self._entries and (index := _bucket_of(key)) not in self._read_buckets:
             begin, end = self._offsets[index : index + 2]
             stored = _unseal(_read(self._path, self._start + begin, end - begin))
             if stored is None or stored[0] != index:
                 self._rebuild()
             else:
-                self._buckets[index] = stored[1]
-        return self._buckets[index].get(key)
+                self._entries.update(stored[1])
+                self._read_buckets.add(index)
+        return self._entries.get(key)
 
     def _rebuild(self) -> None:
-        self._buckets = {index: {} for index in range(_BUCKETS)}
-        for key, value in self._build().items():
-            self._buckets[_bucket_of(key)][key] = value
-        sealed = [_seal(item) for item in self._buckets.items()]
+        self._entries, self._read_buckets = self._build(), set(range(_BUCKETS))
+        buckets: dict[int, dict[str, Any]] = {index: {} for index in range(_BUCKETS)}
+        for key, value in self._entries.items():
+            buckets[_bucket_of(key)][key] = value
+        sealed = [_seal(item) for item in buckets.items()]
         self._offsets = [0]
         for bucket in sealed:
             self._offsets.append(self._offsets[-1] + len(bucket))

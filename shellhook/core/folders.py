@@ -11,7 +11,7 @@ _XDG = {
 
 
 def home() -> str:
-    return os.path.expanduser("~")
+    return os.environ.get("HOME", "").rstrip("/") or os.path.expanduser("~")
 
 
 def config() -> str:

@@ -52,7 +52,7 @@ class Catalog:
 def load(settings: Settings | None) -> Catalog:
     """The built-in rules count as code: a process reads them once. The user's own follow the settings' cache."""
     rule_sets = settings.rule_sets if settings else []
-    key = tuple(path for path, _, _ in rule_sets)
+    key = tuple(path for path, _, _ in rule_sets) if rule_sets else ()
     entry = _catalogs.get(key)
     if entry is None or (rule_sets and entry[0] is not rule_sets):
         entry = _catalogs[key] = (rule_sets, Catalog(rule_sets))

@@ -52,7 +52,7 @@ class Invocation:
         call = self.call
         self.argv = call.argv = argv
         if not "".join(argv).isascii():
-            call.argv, call.known = [self.walker.shown(word) for word in argv], all(map(marks.is_known, argv))
+            call.argv, call.known = list(map(self.walker.shown, argv)), all(map(marks.is_known, argv))
         call.program = self.walker.shown(argv[0].rpartition("/")[2]) if argv else ""
 
     def expander(self) -> Values:

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from shellhook.effects.values import Values
     from shellhook.syntax.nodes import Function, Node, Redirect, Substitution, Word
 
-_MOST_UNKNOWNS = 0x10FFFF - ord(marks.FIRST_UNKNOWN)
+_FIRST_UNKNOWN = ord(marks.FIRST_UNKNOWN)
+_MOST_UNKNOWNS = 0x10FFFF - _FIRST_UNKNOWN
+_LONGEST_SPELLING = 200
 # Loops, functions and variables can multiply the work. It is counted in characters, and grows with the text read.
 _BASE_WORK = 1_000_000
 _WORK_PER_CHARACTER = 60
@@ -43,6 +45,7 @@ class Walker:
         self.catalog = catalog.load(verdict.settings)
         self.home = self.request.home
         self.unknowns: list[Unknown] = []
+        self._spellings = dict(marks.SPELLED)  # each mark -> how people read it
         self.outputs: dict[Substitution, Stream] = {}
         self.functions: dict[str, tuple[Function, Scope]] = {}
         self.aliases: dict[str, str] = {}  # those that the line itself defines
@@ -53,20 +56,22 @@ class Walker:
     def mark(self, unknown: Unknown) -> str:
         if len(self.unknowns) >= _MOST_UNKNOWNS:
             raise LimitError(tr("the line has more than {count:,} expansions", count=_MOST_UNKNOWNS))
+        code = _FIRST_UNKNOWN + len(self.unknowns)
         self.unknowns.append(unknown)
-        return chr(ord(marks.FIRST_UNKNOWN) + len(self.unknowns) - 1)
+        self._spellings[code] = self.shown(unknown.source[:_LONGEST_SPELLING])[: 2 * _LONGEST_SPELLING]
+        return chr(code)
 
     def unknown_in(self, word: str) -> Unknown | None:
-        if marks.is_known(word):
-            return None
-        return self.unknowns[ord(next(c for c in word if c >= marks.FIRST_UNKNOWN)) - ord(marks.FIRST_UNKNOWN)]
+        """The first, if there are several."""
+        if not word.isascii():
+            for char in word:
+                if char >= marks.FIRST_UNKNOWN:
+                    return self.unknowns[ord(char) - _FIRST_UNKNOWN]
+        return None
 
     def shown(self, word: str) -> str:
         """A word for people: what is unknown reads as it was typed."""
-        if marks.is_plain(word):
-            return word
-        found = (self.unknown_in(char) or char for char in marks.without_globs(word))
-        return "".join(item if isinstance(item, str) else self.shown(item.source[:200]) for item in found)
+        return word if word.isascii() else word.translate(self._spellings)
 
     def charged(self, text: str) -> str:
         self.work_left -= len(text)
@@ -140,7 +145,7 @@ class Walker:
                 if scope.cwd != cwd and after == ";" and before != "&&" and self._cd_will_fail(scope):
                     scope.cwd, scope.inherited_cwd = cwd, inherited
             before = after
-        return Stream.joined(outputs)
+        return outputs[0] if len(outputs) == 1 and outputs[0].text != "" else Stream.joined(outputs)
 
     def _cd_will_fail(self, scope: Scope) -> bool:
         """`cd missing; rm -rf *` deletes where it stands."""

@@ -54,9 +54,11 @@ class Channel:
         lines = "".join(f"{request.id} {kind} {_escaped(text)}\n" for kind, text in replies)
         data = lines.encode(errors="backslashreplace")
         while data:
-            if not select.select([], [self._replies], [], _PATIENCE_SECONDS)[1]:
-                raise Abandoned
-            data = data[os.write(self._replies, data) :]
+            try:
+                data = data[os.write(self._replies, data) :]
+            except BlockingIOError:
+                if not select.select([], [self._replies], [], _PATIENCE_SECONDS)[1]:
+                    raise Abandoned from None
 
     def query(self, request: Message, kind: str, text: str) -> list[str]:
         """Ask the shell something in the middle of its request."""
@@ -76,19 +78,21 @@ class Channel:
     def _take(self, chunk: bytes) -> None:
         whole, separator, rest = chunk.rpartition(b"\0")
         if separator:
-            for field in os.fsdecode(b"".join([*self._unfinished_field, whole])).split("\0"):
-                self._take_field(field)
+            self._take_fields(os.fsdecode(b"".join([*self._unfinished_field, whole])).split("\0"))
             self._unfinished_field = []
         self._unfinished_field.append(rest)
 
-    def _take_field(self, field: str) -> None:
-        if field[:1] == "[":
-            self._unfinished = Message(field[1:])
-        elif self._unfinished and field[:1] == "+":
-            self._unfinished.values.append(field[1:])
-        elif self._unfinished and field == "]":
-            self._arrived.append(self._unfinished)
-            self._unfinished = None
+    def _take_fields(self, fields: list[str]) -> None:
+        message = self._unfinished
+        for field in fields:
+            if message and field[:1] == "+":
+                message.values.append(field[1:])
+            elif field[:1] == "[":
+                message = Message(field[1:])
+            elif message and field == "]":
+                self._arrived.append(message)
+                message = None
+        self._unfinished = message
 
 
 def _escaped(text: str) -> str:

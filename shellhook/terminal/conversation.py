@@ -211,4 +211,4 @@ class Conversation:
         self._server.channel.send(self._message, *((kind, self._fit(text)) for kind, text in replies))
 
     def _fit(self, text: str) -> str:
-        return text if self._view.speaks_utf8() else text.translate(_PLAIN_MARKS)
+        return text if text.isascii() or self._view.speaks_utf8() else text.translate(_PLAIN_MARKS)

@@ -9,6 +9,7 @@ from shellhook.core.model import Request
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
+    from typing import Any
 
     from shellhook.terminal.channel import Channel, Message
 
@@ -18,6 +19,7 @@ else:
 
 # These decide where our own files are and which git runs, so this process follows the shell.
 _FOLLOWED = ("HOME", "PATH", "SHELLHOOK_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
+_followed: dict[str, str] = {}
 _LONGEST_NAME = 200
 _NOT_IN_A_NAME = frozenset(" \\'\"$`(){}*?<>|&;=[]@")
 
@@ -26,8 +28,16 @@ class _Names(_Strings):
     def __init__(self, known: dict[str, str], fetch: Callable[[str], str | None]) -> None:
         self._known, self._fetch = known, fetch
 
+    def get(self, name: str, default: Any = None) -> Any:
+        """Most names are missing, and the inherited way to find that out raises an exception."""
+        value = self._known.get(name) or self._fetch(name)
+        return default if value is None else value
+
+    def __contains__(self, name: object) -> bool:
+        return self.get(str(name)) is not None
+
     def __getitem__(self, name: str) -> str:
-        value = self._known[name] if name in self._known else self._fetch(name)
+        value: str | None = self.get(name)
         if value is None:
             raise KeyError(name)
         return value
@@ -60,10 +70,14 @@ class ShellView:
 
     def follow(self) -> None:
         for name in _FOLLOWED:
-            if not self._given.get(name):
+            value = self.env.get(name, "")
+            if value == _followed.get(name):
+                continue
+            _followed[name] = value
+            if value:
+                os.environ[name] = value
+            else:
                 os.environ.pop(name, None)
-            elif os.environ.get(name) != self._given[name]:
-                os.environ[name] = self._given[name]
 
     def request(self, command: str, *, partial: bool = False, static: bool = False) -> Request:
         request = Request(
