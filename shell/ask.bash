@@ -117,9 +117,9 @@ _shellhook_bind_ask_key() {
   for keymap in emacs vi-insert vi-command; do
     [[ -z ${_shellhook_ask_key-} ]] || builtin bind -m "$keymap" -r "$_shellhook_ask_key"
     # shellcheck disable=SC2016 # `$_` is passed when the key is pressed, which keeps it
-    builtin bind -m "$keymap" -x '"\e[9790~": _shellhook_ask_line "$_"'
-    builtin bind -m "$keymap" '"\C-x\C-a": "\e[9790~"'
-    [[ -z $key ]] || builtin bind -m "$keymap" "\"$key\": \"\\e[9790~\""
+    builtin bind -m "$keymap" -x '"\e[978a": _shellhook_ask_line "$_"'
+    builtin bind -m "$keymap" '"\C-x\C-a": "\e[978a"'
+    [[ -z $key ]] || builtin bind -m "$keymap" "\"$key\": \"\\e[978a\""
   done
   _shellhook_ask_key=$key
 }

@@ -21,7 +21,6 @@ _shellhook_load() {
     builtin source "${folder:-./}$name"
   done
   _shellhook_install
-  _shellhook_warm_up
 }
 
 _shellhook_load || :

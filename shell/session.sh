@@ -40,15 +40,12 @@ _shellhook_begin() {
   _shellhook_settings='' _shellhook_comments=yes _shellhook_language=''
   _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
   export SHELLHOOK_SESSION="$_shellhook_session"
+  _shellhook_locate || _shellhook_fail missing
 }
 
-# The last step of start-up, so that the rest does not share a processor with Python.
+# Only for a subshell, which keeps the checker out of `jobs`, `wait` and `$!`.
 _shellhook_warm_up() {
-  if _shellhook_locate; then
-    (_shellhook_launch start >/dev/null 2>&1 &) # the subshell keeps it out of `jobs`, `wait` and `$!`
-  else
-    _shellhook_fail missing
-  fi
+  _shellhook_launch start >/dev/null 2>&1 &
 }
 
 # REASON: `missing`, `silent`, or the checker's own words. It is told the first time.

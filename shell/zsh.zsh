@@ -10,5 +10,5 @@
     \builtin source "$1/$name"
   done
   _shellhook_install
-  _shellhook_warm_up
+  (_shellhook_warm_up)
 } "${${(%):-%x}:A:h}" || :

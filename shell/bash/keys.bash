@@ -6,58 +6,51 @@
 # corrupts bash's memory. So bind only simple commands, since a reserved word may be a syntax error there; and in all
 # that they call, short of a subshell, use backticks: expanding `$(…)` runs the parser.
 
-_shellhook_keymaps=(emacs vi-insert vi-command)
-_shellhook_accepting=(accept-line operate-and-get-next insert-comment vi-eof-maybe)
-_shellhook_editing=(edit-and-execute-command vi-edit-and-execute-command)
 # The private sequences differ only in their last character: each `bind` walks every keymap that they add.
 _shellhook_finish_key='\e[978f'
 _shellhook_word_key='\e[978w'
 _shellhook_space_key='\e[978 ' # ends in the character that it inserts
 
+# LISTING, from _shellhook_list_bindings.
 _shellhook_bind_keys() {
-  local keymap index line lines
-  lines=$(_shellhook_list_bindings)
-  for keymap in "${_shellhook_keymaps[@]}"; do
-    for index in "${!_shellhook_accepting[@]}"; do
-      builtin bind -m "$keymap" -x "\"\\e[978$index\": _shellhook_on_enter ${_shellhook_accepting[index]} \"\$_\""
-    done
-    builtin bind -m "$keymap" -x '"\e[978e": _shellhook_on_edit "$_"'
-    builtin bind -m "$keymap" -x "\"$_shellhook_word_key\": _shellhook_on_word \"\$_\""
-  done
-  local IFS=$'\n'
-  for line in $lines; do
+  local keymap line IFS=$'\n'
+  for line in $1; do
     case $line in
+      *' any keys.') ;;
+      emacs | vi-insert | vi-command) keymap=$line ;;
       '" "'*) [[ $line == *'\e[978'* ]] || _shellhook_foreign_spaces+=" $keymap" ;;
       '"'*) ;;
-      'magic-space '*) [[ $line != *'" "'* ]] || _shellhook_space=magic-space ;;
-      *'"'*) _shellhook_take_keys "$keymap" "${line%% *}" "${line#*\"}" ;;
-      emacs | vi-insert | vi-command) keymap=$line ;;
+      accept-line*) _shellhook_take_keys 0 _shellhook_on_enter ;;
+      operate-and-get-next*) _shellhook_take_keys 1 _shellhook_on_enter ;;
+      insert-comment*) _shellhook_take_keys 2 _shellhook_on_enter ;;
+      vi-eof-maybe*) _shellhook_take_keys 3 _shellhook_on_enter ;;
+      *edit-and-execute-command*) _shellhook_take_keys e _shellhook_on_edit ;;
+      magic-space*'" "'*) _shellhook_space=magic-space ;;
     esac
   done
   # Before bash 5.2 this function has no name to look for.
-  [[ $lines == *vi-edit-and-execute-command* ]] || builtin bind -m vi-command '"v": "\e[978e"'
+  [[ $1 == *vi-edit-and-execute-command* ]] || keymap=vi-command line='"v"' _shellhook_take_keys e _shellhook_on_edit
 }
 
 _shellhook_list_bindings() {
   local LC_ALL=C keymap name
-  for keymap in "${_shellhook_keymaps[@]}"; do
+  for keymap in emacs vi-insert vi-command; do
     builtin printf '%s\n' "$keymap"
-    for name in "${_shellhook_accepting[@]}" "${_shellhook_editing[@]}" magic-space; do
+    for name in accept-line operate-and-get-next insert-comment vi-eof-maybe {,vi-}edit-and-execute-command magic-space; do
       builtin bind -m "$keymap" -q "$name"
     done
     builtin bind -m "$keymap" -s -X
   done
 }
 
-# KEYMAP FUNCTION KEYS, the keys as `bind -q` lists them. Only those that have the function now are taken.
+# CHARACTER HANDLER. Takes the keys in `line`, where `bind -q` lists those that have one function now in `keymap`.
 _shellhook_take_keys() {
-  local keys=${3//'\M-'/'\e'} index macro='\e[978e'
-  for index in "${!_shellhook_accepting[@]}"; do
-    [[ $2 != "${_shellhook_accepting[index]}" ]] || macro="\\e[978$index$_shellhook_finish_key"
-  done
-  while [[ $keys == *\"* ]]; do
-    [[ $keys == '\e[978'* ]] || builtin bind -m "$1" "\"${keys%%\"*}\": \"$macro\""
+  local keys=${line//'\M-'/'\e'} macro="\\e[978$1" handler=$2
+  [[ $1 == e ]] || macro+=$_shellhook_finish_key handler+=" ${line%% *}"
+  builtin bind -m "$keymap" -x "\"\\e[978$1\": $handler \"\$_\""
+  while [[ $keys == *\"*\"* ]]; do
     keys=${keys#*\"}
+    [[ $keys == '\e[978'* ]] || builtin bind -m "$keymap" "\"${keys%%\"*}\": \"$macro\""
     keys=${keys#*\"}
   done
 }
@@ -75,8 +68,8 @@ _shellhook_bind_space() {
   [[ $1 != live ]] || action="\"$_shellhook_space_key$_shellhook_word_key\""
   for keymap in emacs vi-insert; do
     [[ ${_shellhook_foreign_spaces-} != *"$keymap"* ]] || continue # the person's own macro or command stays
-    builtin bind -m "$keymap" "\"$_shellhook_space_key\": $_shellhook_space"
-    builtin bind -m "$keymap" "\" \": $action"
+    builtin bind -m "$keymap" -x "\"$_shellhook_word_key\": _shellhook_on_word \"\$_\""
+    builtin bind -m "$keymap" "\"$_shellhook_space_key\": $_shellhook_space" "\" \": $action"
   done
 }
 
@@ -96,6 +89,6 @@ _shellhook_install() {
   _shellhook_reset_lines
   _shellhook_hook_prompts
   # With editing off, `bind` only complains; its bindings serve once editing is on.
-  _shellhook_bind_keys 2>/dev/null
+  { _shellhook_bind_keys "$(_shellhook_list_bindings; _shellhook_warm_up)"; } 2>/dev/null # one subshell serves both
   _shellhook_configure "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"
 }

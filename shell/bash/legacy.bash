@@ -52,4 +52,5 @@ _shellhook_install() {
   _shellhook_line_is=allowed _shellhook_last_entry='' _shellhook_quote=\'
   _shellhook_hook_prompt _shellhook_before_prompt
   _shellhook_message best-effort "${BASH_VERSION%%(*}"
+  (_shellhook_warm_up)
 }
