@@ -10,13 +10,12 @@ from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
-_ASKS_FOR_ONE = re.compile(
+_ASKS_FOR_ONE = (
     r"^(?:(?:please|can you|could you|help me|i need|i want|give me|write|suggest|generate|draft|make|create|propose|"
     r"compose|come up with|what(?:'s| is| would be| should)|up|me|a|an|the|my|good|short|git)\s+)*"
     r"commit (?:message|msg)\b(?!s| (?:of|from|contain|with)|.*(?:\blast\b|\bprevious\b|['\"]))"
     r"|^(?!.*(?:修改|改|查看|显示|搜|上一?次|['\"“])).*(?:写|生成|建议|想|推荐|起|给).*"
-    r"(?:提交(?:信息|说明|消息|描述)|commit\s*(?:message|msg|信息|说明|消息))",
-    re.IGNORECASE,
+    r"(?:提交(?:信息|说明|消息|描述)|commit\s*(?:message|msg|信息|说明|消息))"
 )
 _VERBS = {"A": "Add", "?": "Add", "C": "Add", "D": "Remove", "R": "Rename"}
 _LONGEST_SUBJECT = 72
@@ -31,7 +30,8 @@ class _Change:
 
 
 def is_asked_for(request: str) -> bool:
-    return bool(_ASKS_FOR_ONE.search(request))
+    is_about_commits = "commit" in request.lower() or "提交" in request  # spares compiling the pattern
+    return is_about_commits and bool(re.search(_ASKS_FOR_ONE, request, re.IGNORECASE))
 
 
 def suggest(situation: Situation, request: str) -> Proposal:

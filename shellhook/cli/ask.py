@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import sys
-from pathlib import Path
 
 import click
 
@@ -30,7 +29,7 @@ _INTERRUPTED = 130
 @click.option("--shell", type=click.Choice(["bash", "zsh"]), help="The shell to write for. [default: from $SHELL]")
 @click.option("--shell-state", "state", type=int, hidden=True)
 @click.option("--fill", "for_line", is_flag=True, hidden=True)
-@click.option("--hand-over", "folder", type=click.Path(file_okay=False, exists=True, path_type=Path), hidden=True)
+@click.option("--hand-over", "folder", type=click.Path(file_okay=False, exists=True), hidden=True)
 @click.option("--exit-code", type=int, hidden=True)
 def ask_command(
     words: tuple[str, ...],
@@ -40,7 +39,7 @@ def ask_command(
     shell: str | None,
     state: int | None,
     for_line: bool,
-    folder: Path | None,
+    folder: str | None,
     exit_code: int | None,
 ) -> None:
     """Turn words into a command, explain it, and offer to run it.
@@ -79,7 +78,7 @@ def ask_command(
         sys.exit(_INTERRUPTED)
 
 
-def _run(errand: Errand, folder: Path | None) -> bool:
+def _run(errand: Errand, folder: str | None) -> bool:
     if review := errand.next_command():
         from shellhook.assistant.running import runners
 

@@ -5,8 +5,8 @@ An answer is sure only when one intent accounts for every word of the request. A
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from shellhook.assistant.intents import ranking, table, templates, tokens
 from shellhook.assistant.intents.ranking import Reading
@@ -17,8 +17,7 @@ LONGEST_REQUEST = 400
 _MOST_CANDIDATES = 3
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     id: str
     intent: str
     command: str
@@ -26,11 +25,10 @@ class Match:
     score: float
 
 
-@dataclass(frozen=True)
-class Matches:
+class Matches(NamedTuple):
     best: Match | None = None
-    candidates: list[Match] = field(default_factory=list)
-    unused: list[str] = field(default_factory=list)
+    candidates: Sequence[Match] = ()
+    unused: Sequence[str] = ()
 
 
 def match(request: str, *, cwd: str, flavour: str, resolve: Callable[[str], str | None] | None = None) -> Matches:

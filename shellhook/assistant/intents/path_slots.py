@@ -23,7 +23,7 @@ _LONGEST_PLACE = 4
 _INSIDE = frozenset({"in", "within", "from"})
 
 
-@dataclass(frozen=True)
+@dataclass
 class PathSlot:
     holds: str = ""  # "file" or "folder"; either if empty
     endings: tuple[str, ...] = ()

@@ -34,50 +34,53 @@ _MINUTES = {
 }
 _TOUCHED = "modified|changed|touched|updated|edited"
 
-_SIZE = re.compile(
+_SIZE_UNIT = "[kmgt](?:i?b)?|(?:kilo|mega|giga|tera)?bytes?|megs?|gigs?|兆|字节"
+_SIZE = (
     rf"{_START}(?:(?:(?P<more>(?:bigger|larger|greater|more|heavier) th[ae]n|over|above|exceed(?:s|ing)?|at least"
     rf"|>=?|大于|超过|超出|高于)"
     r"|(?P<less>(?:smaller|less) th[ae]n|under|below|at most|<=?|小于|不到|不足|不超过|低于))\s*)?"
-    rf"(?P<amount>{_AMOUNT})\s*个?(?P<unit>[kmgt](?:i?b)?|(?:kilo|mega|giga|tera)?bytes?|megs?|gigs?|兆|字节){_END}"
-    r"(?:\s*(?:(?P<up>\+|or (?:more|bigger|larger)|and up|以上)|(?P<down>or (?:less|smaller)|以下|以内)))?",
-    re.IGNORECASE,
+    rf"(?P<amount>{_AMOUNT})\s*个?(?P<unit>{_SIZE_UNIT}){_END}"
+    r"(?:\s*(?:(?P<up>\+|or (?:more|bigger|larger)|and up|以上)|(?P<down>or (?:less|smaller)|以下|以内)))?"
 )
-_AGE = re.compile(
+_AGE = (
     rf"{_START}(?:(?:(?P<stale>(?:not|(?:have|has)(?:n['’]?t| not)) (?:been )?(?:{_TOUCHED})|untouched|unchanged)"
     r" (?:in|for|within)(?: over| more than)?(?: the)?(?: last| past)?"
     r"|(?P<older>older th[ae]n|more than|over|at least|超过|早于|大于)"
     r"|(?P<within>(?:(?:in|within|over|during|from|for) )?(?:the )?(?:last|past)|within|newer than|less than|since|this"
     r"|最近|过去|近|这|本))\s*)?"
     rf"(?P<amount>{_AMOUNT})?\s*个?(?P<unit>{'|'.join(_MINUTES)}){_END}"
-    r"(?:\s*(?P<tail>ago\b|old\b|[以之]?前|[以之]?内|以来|以上))?(?P<idle>\s*都?(?:没有?|未)被?(?:修改|更新|改动|动|改)过?)?",
-    re.IGNORECASE,
+    r"(?:\s*(?P<tail>ago\b|old\b|[以之]?前|[以之]?内|以来|以上))?(?P<idle>\s*都?(?:没有?|未)被?(?:修改|更新|改动|动|改)过?)?"
 )
-_DAY = re.compile(
+_DAY = (
     rf"{_START}(?:(?P<since>since yesterday|昨天以来|从昨天(?:开始|到现在)?)|(?P<on>yesterday|昨天)"
-    rf"|(?:since )?(?:today|this morning|midnight)|今天|今日)(?:['’]?s)?{_END}",
-    re.IGNORECASE,
+    rf"|(?:since )?(?:today|this morning|midnight)|今天|今日)(?:['’]?s)?{_END}"
 )
-_COUNT = re.compile(
-    rf"{_START}(?:(?P<plain>(?!one\b){_WORD}|{'|'.join(_ORDINALS)})|(?P<nth>\d{{1,9}})(?:st|nd|rd|th)){_END}"
-    rf"|(?:(?<=[第前])|(?!一[^十百千万]))(?P<numeral>{_NUMERAL})(?:(?=\s*[个行条次列份层位名到至])|(?<!一)$|(?<=前.))",
-    re.IGNORECASE,
-)
+_COUNT = rf"{_START}(?:(?P<plain>(?!one\b){_WORD}|{'|'.join(_ORDINALS)})|(?P<nth>\d{{1,9}})(?:st|nd|rd|th)){_END}"
+_CHINESE_COUNT = rf"(?:(?<=[第前])|(?!一[^十百千万])){_NUMERAL}(?:(?=\s*[个行条次列份层位名到至])|(?<!一)$|(?<=前.))"
 
 
 def find(request: str) -> Iterator[tuple[int, int, Size | Age | int]]:
     """Every quantity with its place in the request. Of two that overlap, the one yielded first is meant."""
-    for found in _SIZE.finditer(request):
+    for found in _matches(_SIZE, request, rf"(?<![a-z])(?:{_SIZE_UNIT})"):
         sign = "+" if found["more"] or found["up"] else "-" if found["less"] or found["down"] else ""
         scale = 1024 ** ("kmgt".find(found["unit"].lower().replace("兆", "m")[0]) + 1)
         if found["amount"][-1].isdigit() or len(found["unit"]) > 2 or not found["amount"].isascii():
             yield *found.span(), Size(sign, round(number(found["amount"]) * scale))
-    for found in _AGE.finditer(request):
+    for found in _matches(_AGE, request, "|".join(_MINUTES)):
         if age := _age(found):
             yield *found.span(), age
-    for found in _DAY.finditer(request):
+    for found in _matches(_DAY, request, "day|morning|midnight|昨天|今天|今日"):
         yield *found.span(), Age("on" if found["on"] else "since", MINUTES_A_DAY * bool(found["on"] or found["since"]))
-    for found in _COUNT.finditer(request):
-        yield *found.span(), int(number(found["plain"] or found["nth"] or found["numeral"]))
+    for found in _matches(_COUNT, request, "|".join([*_ENGLISH, *_ORDINALS, r"\d[snrt]"])):
+        yield *found.span(), int(number(found["plain"] or found["nth"]))
+    for found in _matches(_CHINESE_COUNT, request, _NUMERAL):
+        yield *found.span(), int(number(found[0]))
+
+
+def _matches(pattern: str, request: str, cue: str) -> Iterator[re.Match[str]]:
+    """Every match holds `cue`, which most requests lack, and which is far quicker to compile than the pattern."""
+    if re.search(cue, request, re.IGNORECASE):
+        yield from re.finditer(pattern, request, re.IGNORECASE)
 
 
 def _age(found: re.Match[str]) -> Age | None:

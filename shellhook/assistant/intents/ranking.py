@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Set
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 from shellhook.assistant.intents.sentence import GLUE, Fill, Sentence
 from shellhook.assistant.intents.slots import ORDERED, PLACES, SLOTS
@@ -21,8 +21,7 @@ _ASKING = frozenset({"show", "find", "whether"})
 _NEGATIONS = frozenset({"not", "except"})
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     intent: Intent
     values: dict[str, Value]
     concepts: frozenset[str]  # with a `<slot>` for each one that is filled

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Set
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from shellhook.assistant.intents.tokens import Token
@@ -32,8 +31,7 @@ class Fill(NamedTuple):
     absorbs: frozenset[int] = frozenset()  # neighbours that only introduce the value: "a folder called"
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(NamedTuple):
     request: str
     tokens: list[Token]
     vocabulary: Vocabulary
@@ -42,7 +40,7 @@ class Sentence:
     def with_path(self, span: range, path: str) -> Sentence:
         """The same request with a path in the place of some words."""
         token = Token(self.tokens[span.start].start, self.tokens[span.stop - 1].end, path, "quoted")
-        return replace(self, tokens=[*self.tokens[: span.start], token, *self.tokens[span.stop :]])
+        return self._replace(tokens=[*self.tokens[: span.start], token, *self.tokens[span.stop :]])
 
     def concept(self, index: int) -> str:
         return self.tokens[index].concept if 0 <= index < len(self.tokens) else ""

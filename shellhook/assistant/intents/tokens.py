@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from shellhook.assistant.intents import quantities
 from shellhook.assistant.intents.values import Age, Size
@@ -21,14 +21,14 @@ _QUOTED = re.compile(
     r"""(?<![A-Za-z0-9])(?:"[^"]+"|'[^']+'(?![A-Za-z])|`[^`]+`)|“[^”]+”|‘[^’]+’|「[^」]+」|《[^》]+》"""
 )
 _URL = re.compile(r"[a-z]+://[!-~]*[!-~](?<![.,?!])")
-_ATOM = re.compile(f"[{HAN}]|[,;，；、]|[^\\s{HAN}{_STOPS},;]+")
+_ANY_HAN = "字"  # stands for each Chinese character, since a pattern with their whole range is slow to compile
+_ATOM = re.compile(f"[{_ANY_HAN},;，；、]|[^\\s{_ANY_HAN}{_STOPS},;]+")
 _CHOICE = re.compile(r"(?![有是能通可装])(\w)[不没]\1")  # 高不高 asks 高吗
 _RANGE = re.compile(r"(\d+)[-~](\d+)")
 _WORD = re.compile(r"[^\W\d_][\w'’+-]*|\d+[a-z][\w-]*", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     start: int
     end: int
     text: str
@@ -58,7 +58,8 @@ def read(request: str, vocabulary: Vocabulary, cwd: str) -> list[Token]:
     rest = _CHOICE.sub(lambda found: found[1] + "吗".ljust(len(found[0]) - 1), request)
     for token in tokens:
         rest = rest[: token.start] + " " * (token.end - token.start) + rest[token.end :]
-    tokens += [atom for found in _ATOM.finditer(rest) for atom in _atoms(found, vocabulary)]
+    for found in _ATOM.finditer("".join(_ANY_HAN if is_chinese(char) else char for char in rest)):
+        tokens += _atoms(rest[found.start() : found.end()], found.start(), vocabulary)
     tokens.sort(key=lambda token: token.start)
     return _settle_greetings(_join_names(_segment(tokens, request, vocabulary), request, vocabulary))
 
@@ -67,7 +68,7 @@ def _settle_greetings(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.concept == "greeting":
             is_name = index > 0 and tokens[index - 1].concept in _BEFORE_A_NAME
-            tokens[index] = replace(token, concept="" if is_name else "filler")
+            tokens[index] = token._replace(concept="" if is_name else "filler")
     return tokens
 
 
@@ -100,16 +101,16 @@ def folder_names(cwd: str) -> list[str]:
         return []
 
 
-def _atoms(found: re.Match[str], vocabulary: Vocabulary) -> Iterator[Token]:
-    text = found[0]
+def _atoms(written: str, start: int, vocabulary: Vocabulary) -> Iterator[Token]:
+    text = written
     if text in ",;，；、":
-        yield Token(*found.span(), text, "word", "and")
+        yield Token(start, start + 1, text, "word", "and")
         return
     if text.count("(") != text.count(")") or (text[0], text[-1]) == ("(", ")"):
         text = text.strip("()")
     if not re.fullmatch(r"(.*/)?\.\.?", text):
         text = text.rstrip(".?!:")
-    start = found.start() + found[0].find(text)
+    start += written.find(text)
     end = start + len(text)
     if span := _RANGE.fullmatch(text):
         yield Token(start, start + span.end(1), span[1], "number", quantity=int(span[1]))
@@ -156,9 +157,9 @@ def _join_names(tokens: list[Token], request: str, vocabulary: Vocabulary) -> li
     for token in tokens:
         last = joined[-1] if joined and joined[-1].end == token.start else None
         if last and is_unknown(last) and (is_unknown(token) or token.kind == "literal"):
-            joined[-1] = replace(token, start=last.start, text=request[last.start : token.end], key="")
+            joined[-1] = token._replace(start=last.start, text=request[last.start : token.end], key="")
         elif last and last.kind == "literal" and (token.kind == "literal" or _continues(last, token)):
-            joined[-1] = replace(last, end=token.end, text=request[last.start : token.end])
+            joined[-1] = last._replace(end=token.end, text=request[last.start : token.end])
         else:
             joined.append(token)
     return joined

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import time
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from shellhook.core.text import quoted
@@ -31,8 +30,7 @@ class Value(Protocol):
     def render(self, style: Style) -> str: ...
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     text: str
 
     def render(self, style: Style) -> str:
@@ -50,8 +48,7 @@ class Text:
         return syntax + "-e " * self.text.startswith("-")
 
 
-@dataclass(frozen=True)
-class Paths:
+class Paths(NamedTuple):
     paths: tuple[str, ...]
     is_glob: bool = False
 
@@ -81,8 +78,7 @@ class Paths:
         return "".join(part if part in ("", "*", "?") else style.word(part) for part in re.split(r"([*?])", path))
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(NamedTuple):
     """A phrase such as "that file", which only the caller can turn into a path."""
 
     phrase: str
@@ -92,8 +88,7 @@ class Reference:
         return style.word(self.phrase)
 
 
-@dataclass(frozen=True)
-class Globs:
+class Globs(NamedTuple):
     """File names to select, any of which will do."""
 
     globs: tuple[str, ...]
@@ -106,8 +101,7 @@ class Globs:
         return tests[0] if len(tests) == 1 else f"\\( {' -o '.join(tests)} \\)"
 
 
-@dataclass(frozen=True)
-class Size:
+class Size(NamedTuple):
     sign: str  # "+" for more than, "-" for less than, "" when the request does not say
     bytes: int
 
@@ -120,8 +114,7 @@ class Size:
         return f"{self.sign}{self.bytes // scale}{unit}"
 
 
-@dataclass(frozen=True)
-class Age:
+class Age(NamedTuple):
     """`within` or `older` than some minutes; or, in whole days back from today, `since` or `on` that day."""
 
     relation: str

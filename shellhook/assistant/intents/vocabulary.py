@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 HAN = "\u3400-\u9fff"
-_ATOM = re.compile(f"[{HAN}]|[^\\s{HAN}]+")
 _SHORTEST_TYPO = 4
 # Below this length, one changed letter is more often another word than a slip.
 _SHORTEST_CHANGED_LETTER = 6
@@ -27,11 +26,10 @@ def stem(word: str) -> str:
 
 def key(phrase: str) -> str:
     """A phrase as it is looked up: its words and Chinese characters, a space between each."""
-    return " ".join(stem(atom) for atom in _ATOM.findall(phrase))
+    return " ".join(stem(atom) for atom in re.findall(f"[{HAN}]|[^\\s{HAN}]+", phrase))
 
 
-@dataclass(frozen=True)
-class Vocabulary:
+class Vocabulary(NamedTuple):
     concepts: dict[str, str]
     kinds: dict[str, list[str]]  # "python" -> its extensions
     places: dict[str, list[str]]  # "nginx log" -> where it may be

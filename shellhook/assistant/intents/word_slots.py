@@ -14,7 +14,7 @@ _ABOUT_TEXT = ("contain", "search", "grep", "line", "word", "code", "replace", "
 _LONGEST_TEXT = 4
 
 
-@dataclass(frozen=True)
+@dataclass
 class NumberSlot:
     lowest: int = 1
     highest: int = 10**9
@@ -68,7 +68,7 @@ def column(sentence: Sentence) -> Iterator[Fill]:
             yield Fill(Text("1"), range(index, index + 1), CERTAIN)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ShapeSlot:
     """A value that is known by its look: an address, a mode, a status code."""
 
@@ -87,7 +87,7 @@ def status(sentence: Sentence) -> Iterator[Fill]:
             yield Fill(Text(found[1].replace("x", ".")), range(index, index + 1), CERTAIN)
 
 
-@dataclass(frozen=True)
+@dataclass
 class NameSlot:
     """The name of a process, branch, container and so on."""
 

@@ -48,15 +48,15 @@ def _wait_for(arguments: list[str], cwd: str) -> int:
     return exit_code if exit_code >= 0 else 128 - exit_code
 
 
-def hand_over(errand: Errand, review: Review, folder: Path) -> None:
+def hand_over(errand: Errand, review: Review, folder: str) -> None:
     """Leave the command for the person's shell, which runs it and then calls `resume`."""
-    (folder / "errand.json").write_text(json.dumps({"version": __version__, **asdict(errand.progress)}))
-    capture.prepare(folder, review.verdict)
+    Path(folder, "errand.json").write_text(json.dumps({"version": __version__, **asdict(errand.progress)}))
+    capture.prepare(Path(folder), review.verdict)
 
 
-def resume(situation: Situation, folder: Path, exit_code: int) -> None:
-    output, errors = capture.collect(folder)
-    saved = json.loads((folder / "errand.json").read_text())
+def resume(situation: Situation, folder: str, exit_code: int) -> None:
+    output, errors = capture.collect(Path(folder))
+    saved = json.loads(Path(folder, "errand.json").read_text())
     if saved.pop("version") != __version__:
         raise UserError(tr("shellhook was upgraded meanwhile, so this result is not kept"))
     errand = Errand(situation, Progress(**saved))
