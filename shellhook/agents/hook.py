@@ -7,7 +7,6 @@ exit 2 with a reason on stderr blocks it. Exit 1 and a timeout let it run, so ne
 from __future__ import annotations
 
 import _thread
-import gc
 import os
 import sys
 import time
@@ -26,7 +25,6 @@ _WATCHER_STACK_BYTES = 1 << 18
 
 
 def main(host_name: str) -> NoReturn:
-    gc.disable()  # nearly all that is made here lives until the exit
     status = DENY
     try:
         # A thread, because a signal does not reach a process that is waiting for a hung mount.

@@ -106,7 +106,7 @@ def _rows(part: Part) -> list[display.Row]:
 def _options(call: Call, program: dict[str, Any]) -> list[str]:
     """Each under all its spellings, since the long one tells what it means."""
     subcommand = next((word for word in call.operands[:3] if word in program.get("options_of", ())), "")
-    declared = program["options_of"][subcommand] if subcommand else program.get("options", {})
+    declared = program.get("options", {}) | (program["options_of"][subcommand] if subcommand else {})
     if not declared:  # without its option syntax, `-name` would be read as four options
         return _dashed(call.argv)
     spelled = {

@@ -41,7 +41,7 @@ class Arguments:
             if after_unknown:
                 self.doubtful.append(len(self.operands))
             if len(self.operands) < 3 and word in program.get("options_of", ()):
-                options = program["options_of"][word]
+                options = program["options"] | program["options_of"][word]
             self.operands.append(word)
             self.positions.append(index)
             index, after_unknown = index + 1, False

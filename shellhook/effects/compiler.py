@@ -78,9 +78,7 @@ def _program(name: str, entry: Table) -> Table:
     program["options"] = _options(entry.get("options", ""))
     if "options_of" in entry:
         program["options_of"] = {
-            word: {**program["options"], **_options(own)}
-            for words, own in entry["options_of"].items()
-            for word in words.split("|")
+            word: _options(own) for words, own in entry["options_of"].items() for word in words.split("|")
         }
     if isinstance(entry.get("read_only"), list):
         program["read_only"] = _commands(entry["read_only"])
@@ -103,8 +101,7 @@ def _attach(program: Table, rule: Table) -> None:
         for name, patterns in conditions:
             if name not in program["options"]:
                 program["inferred"] = {*program.get("inferred", ()), *([name] if patterns is None else [])}
-                for options in (program["options"], *program.get("options_of", {}).values()):
-                    options.setdefault(name, ((name,), SWITCH if patterns is None else VALUE))
+                program["options"][name] = ((name,), SWITCH if patterns is None else VALUE)
 
 
 def _rule(written: Table) -> Table:

@@ -158,9 +158,10 @@ def imported_by(raw):
 def test_the_modules_of_a_harmless_call(project):
     make_project(project, "launched")
     pinned = """
-        __future__ _json gc shellhook gate agents agents.activity agents.hook agents.payload core.hosts
+        __future__ _json atexit gc shellhook gate agents agents.activity agents.hook agents.payload core.hosts
         core core.cache core.errors core.files core.folders core.i18n core.installation core.jsonlite core.limits
-        core.locate core.model core.places core.text settings settings.layers settings.overrides settings.trust
+        core.locate core.model core.places core.start_up core.text settings settings.layers
+        settings.overrides settings.trust
         syntax syntax.commands syntax.marks syntax.nodes syntax.reader syntax.redirects syntax.substitutions
         syntax.words effects effects.arguments effects.catalog effects.invocation effects.paths effects.programs
         effects.programs.git effects.programs.wrappers effects.state effects.walker
