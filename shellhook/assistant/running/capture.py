@@ -4,6 +4,7 @@ The shell finds FOLDER/command, and sends its output to FOLDER/output and FOLDER
 """
 
 import fcntl
+import marshal
 import os
 import subprocess
 import sys
@@ -70,6 +71,8 @@ def _open_stream(path: Path, destination: int) -> tuple[int, int]:
     source, held = os.openpty()
     termios.tcsetattr(held, termios.TCSANOW, termios.tcgetattr(destination))
     termios.tcsetwinsize(held, termios.tcgetwinsize(destination))
+    # Noted now, since the command may have changed them by the time that the relay has started.
+    path.with_suffix(".modes").write_bytes(marshal.dumps(termios.tcgetattr(source)))
     path.symlink_to(os.ttyname(held))
     return source, held
 

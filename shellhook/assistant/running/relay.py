@@ -6,6 +6,7 @@ real terminal; a pager also reads its keys from the one for errors, and they are
 """
 
 import fcntl
+import marshal
 import os
 import select
 import sys
@@ -27,7 +28,11 @@ class Stream:
         self.kept = os.open(f"{folder}/{STREAMS[destination]}.kept", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         self.room = KEPT_BYTES
         self.is_terminal = os.isatty(destination)
-        self.usual_modes = self.modes = termios.tcgetattr(source) if self.is_terminal else []
+        self.usual_modes: list[Any] = []
+        if self.is_terminal:
+            with open(f"{folder}/{STREAMS[destination]}.modes", "rb") as file:
+                self.usual_modes = marshal.load(file)
+        self.modes = self.usual_modes
         self.size = b""
 
     def read(self) -> bytes:
