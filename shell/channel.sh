@@ -17,10 +17,10 @@ _shellhook_launch() {
     "shellhook-$UID-$_shellhook_session" "${_shellhook_places[@]}" </dev/null 2>&1
 }
 
-# Sets _shellhook_folder. Fails unless the checker seems to be there. /proc, where there is one, spares a redirect.
+# Sets _shellhook_folder. Fails unless the checker seems to be there.
 _shellhook_find() {
   [[ -p $_shellhook_folder/request && -p $_shellhook_folder/reply && -O $_shellhook_folder ]] &&
-    { [[ -e /proc/$_shellhook_pid ]] || builtin kill -0 "$_shellhook_pid" 2>/dev/null; } && return 0
+    builtin kill -0 "$_shellhook_pid" 2>/dev/null && return 0
   _shellhook_search
 }
 

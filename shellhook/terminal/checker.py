@@ -26,12 +26,9 @@ if TYPE_CHECKING:
 _LOAD_IDLE_SECONDS = 10
 _MOST_DESCRIPTORS = 1024
 _WARM_UP_LINE = "cd . && ls -l | grep x >/dev/null"
-# An upgrade replaces this file. In a checkout, git replaces some files, which changes their folders.
-_RELEASE = [installation.PACKAGE + "/__init__.py"]
-_CODE_FOLDERS = [
-    f"{installation.PACKAGE}/{name}"
-    for name in ("", "core", "syntax", "effects", "effects/programs", "policy", "evidence", "undo", "terminal")
-]
+# pip and git replace files, which changes their folders.
+_USED = ("__init__.py", "", "core", "syntax", "effects", "effects/programs", "policy", "evidence", "undo", "terminal")
+_CODE = [f"{installation.PACKAGE}/{name}" for name in _USED]
 
 
 def main(arguments: list[str]) -> None:
@@ -85,8 +82,7 @@ class _Checker:
         self._fifos = claimed
         self._watchdog = Watchdog()
         self._channel = Channel(claimed.requests, claimed.replies, self._watchdog.leave_if_replaced)
-        self._release, self._code = cache.stamp(_RELEASE), cache.stamp(_CODE_FOLDERS)
-        self._is_outdated = False
+        self._version = cache.stamp(_CODE)
         self._handle: Callable[[Message], None] = self._report_failure
         self._message = Message("0")
         self._failure = "the installation's folder does not answer"
@@ -119,12 +115,11 @@ class _Checker:
     def _reply(self) -> None:
         if self._message.kind == "is":
             return  # a late answer to a query
-        if self._message.kind == "enter" and (self._is_outdated or cache.stamp(_RELEASE) != self._release):
+        if self._message.kind == "enter" and cache.stamp(_CODE) != self._version:
             self._fifos.remove()
             self._channel.send(self._message, ("gone", ""))
             os._exit(0)
         self._handle(self._message)
-        self._is_outdated = cache.stamp(_CODE_FOLDERS) != self._code  # now that the shell no longer waits
 
     def _report_failure(self, message: Message) -> None:
         self._channel.send(message, ("failed", self._failure))
