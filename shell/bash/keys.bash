@@ -36,7 +36,8 @@ _shellhook_list_bindings() {
   local LC_ALL=C keymap name
   for keymap in emacs vi-insert vi-command; do
     builtin printf '%s\n' "$keymap"
-    for name in accept-line operate-and-get-next insert-comment vi-eof-maybe {,vi-}edit-and-execute-command magic-space; do
+    for name in accept-line operate-and-get-next insert-comment vi-eof-maybe magic-space \
+      edit-and-execute-command vi-edit-and-execute-command; do
       builtin bind -m "$keymap" -q "$name"
     done
     builtin bind -m "$keymap" -s -X
