@@ -1,1 +1,5 @@
 """Each module measures one budget. `python -m benchmarks` runs them all."""
+
+from shellhook.core import start_up
+
+start_up.hurry()  # what is timed in this process must run as it does in the product's own

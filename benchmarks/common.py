@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -30,14 +31,19 @@ def milliseconds(action: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
+def medians_in_turn(timers: Sequence[Callable[[], float]], runs: int, warm_up: int = 1) -> list[float]:
+    """The median of what each timer returns. They take turns, so that a busy moment slows all of them alike."""
+    rounds = [[timer() for timer in timers] for _ in range(warm_up + runs)][warm_up:]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
 def process_medians(commands: Sequence[Sequence[str]], stdin: bytes, cwd: Path, runs: int = 100) -> list[float]:
-    """Each command's median time in ms. They take turns, so that a busy moment slows all of them alike."""
+    """Each command's median time in ms."""
 
     def run(command: Sequence[str]) -> float:
         return milliseconds(lambda: subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, check=False))
 
-    rounds = [[run(command) for command in commands] for _ in range(runs + 3)][3:]
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+    return medians_in_turn([partial(run, command) for command in commands], runs, warm_up=3)
 
 
 def percentile(values: Iterable[float], share: float) -> float:
