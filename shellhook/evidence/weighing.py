@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Finding, Verdict
     from shellhook.evidence.loss import Loss
 
-_MEASURING_SHARE = 0.85  # of the budget; judging and summing up take the rest
+_MEASURING_SHARE = 0.75  # of the budget; judging, summing up and the garbage collector take the rest
 _MOST_STASHED = 200
 
 
