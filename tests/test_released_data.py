@@ -1,0 +1,91 @@
+"""Files as release 0.1.0 stored them, names included. Never edit one to suit the code: write a migration."""
+
+import json
+import os
+import sqlite3
+import time
+from contextlib import closing
+
+from shellhook import settings
+from shellhook.agents import activity
+from shellhook.core import folders
+from shellhook.lifecycle import hotfix
+from shellhook.settings import trust
+from tests.support import check, shellhook, write
+
+DATABASE = """
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, actor TEXT NOT NULL, source TEXT NOT NULL, cwd TEXT NOT NULL,
+    command TEXT NOT NULL, action TEXT NOT NULL, risk TEXT NOT NULL, rule TEXT NOT NULL, message TEXT NOT NULL,
+    outcome TEXT NOT NULL
+);
+CREATE INDEX decisions_by_time ON decisions (time);
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, session TEXT NOT NULL, cwd TEXT NOT NULL,
+    request TEXT NOT NULL, intent TEXT NOT NULL, command TEXT NOT NULL, source TEXT NOT NULL,
+    risk TEXT NOT NULL, outcome TEXT NOT NULL, exit_code INTEGER, errors TEXT NOT NULL DEFAULT '',
+    output TEXT NOT NULL DEFAULT '', files TEXT NOT NULL DEFAULT '{}', summary TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX history_by_time ON history (time);
+INSERT INTO decisions VALUES (1, unixepoch(), 'human', 'shell', '/projects/app', 'rm -rf src', 'confirm', 'high',
+    'fs.delete-tree', 'deletes src and all that is in it', 'confirmed');
+INSERT INTO history VALUES (1, unixepoch(), '1-2', '/projects/app', 'free space', 'Show free space', 'df -h', 'local',
+    'none', 'declined', NULL, '', '', '{}', '');
+PRAGMA user_version = 2;
+"""
+
+
+def store(name, content=""):
+    return write(f"{folders.data()}/{name}", content)
+
+
+def test_trust():
+    store("trust/126a60020337f62a783baf7", "1 8c477bbff836694c3b786dea25b513b1fe03f0e478fde0200c131441170b8273")
+    assert trust.is_trusted("/projects/app/.shellhook.toml", 'mode = "auto"\n')
+
+
+def test_hotfix():
+    store("hotfixes/726f6a656374732f618828", '{"version": 1, "root": "/projects/app", "paths": {"lib": 4102444800.0}}')
+    assert hotfix.opens("/projects/app", "lib/a.c")
+
+
+def test_last_call_of_a_host():
+    record = store("hooks-1/workbuddy/2f70726f6a656374732f617070", "/projects/app")
+    assert activity.last_call("workbuddy", "/projects") == record.stat().st_mtime
+
+
+def test_settings_and_exceptions(home):
+    write(f"{folders.config()}/config.toml", "version = 1\n\n[undo]\nmax_age_days = 9\n")
+    exception = f'{{ rule = "fs.delete-tree", path = "{home}/notes", until = 0 }}'
+    write(f"{folders.config()}/exceptions.toml", f"version = 1\nexception = [\n    {exception},\n]\n")
+    assert settings.load(str(home))["undo.max_age_days"] == 9
+    assert [check(f"rm -rf {name}").action for name in ("notes", "drafts")] == ["allow", "confirm"]
+
+
+def test_log_and_history():
+    with closing(sqlite3.connect(store("shellhook.db"))) as database:
+        database.create_function("unixepoch", 0, time.time)
+        database.executescript(DATABASE)
+    decision = json.loads(shellhook("log", "--json").stdout)
+    [entry] = json.loads(shellhook("history", "--json").stdout)
+    assert (decision["command"], decision["outcome"]) == ("rm -rf src", "confirmed")
+    assert (entry["request"], entry["command"]) == ("free space", "df -h")
+
+
+def test_undo_copies(home):
+    now = time.time_ns()
+    folder = f"undo/{now:020}-35c046-human-6"
+    both = {"accessed": now, "modified": now, "user": os.getuid(), "group": os.getgid()}
+    records = [
+        {"kind": "folder", "path": f"{home}/src", "inode": 1, "links": 2, "mode": 0o40755, "size": 4096, **both},
+        {"kind": "hard link", "path": f"{home}/src/a", "inode": 2, "links": 1, "mode": 0o100640, "size": 6, **both}
+        | {"content": "1"},
+    ]
+    entry = {"actor": "human", "command": "rm -rf src", "cwd": str(home), "session": "1-2", "source": "shell"}
+    entry |= {"appearing": [], "git": [], "moves": [], "partial": False, "rebuildable": 0, "records": records}
+    store("undo/format", "1\n")
+    store(f"{folder}/entry.json", json.dumps(entry))
+    os.utime(store(f"{folder}/1", "work1\n"), ns=(now, now))
+
+    assert shellhook("undo", "35c046", "--yes").returncode == 0
+    assert ((home / "src/a").read_text(), (home / "src/a").stat().st_mode) == ("work1\n", 0o100640)
