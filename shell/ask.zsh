@@ -85,8 +85,13 @@ _shellhook_ask_widget() {
     CURSOR=$#BUFFER
   fi
   builtin typeset -g _shellhook_ask_line=$BUFFER
-  builtin zle -R # a message is placed by where the line is, so the line comes first
-  _shellhook_show_message "${_shellhook_reply#*$'\n'}"
+  _shellhook_reply=${_shellhook_reply#*$'\n'}
+  if (( ${#${:-·}} > 1 )) && [[ $_shellhook_reply == *[^[:ascii:]]* ]]; then
+    _shellhook_say "$_shellhook_reply" # without a UTF-8 locale, the editor would spell out each byte
+  else
+    builtin zle -R # a message is placed by where the line is, so the line comes first
+    _shellhook_show_message "$_shellhook_reply"
+  fi
 }
 
 # KEY is such as C-x, C-g or M-a. The chords that start with it go on working.

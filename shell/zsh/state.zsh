@@ -8,7 +8,7 @@ _shellhook_look_around() {
   for _sh_name in ${parameters[(I)SHELLHOOK_*]}; do
     _sh_format+="+$_sh_name=%s\\0" _sh_own+=("${${(P)_sh_name}//$'\0'}")
   done
-  (( ${#${:-·}} == 1 )) || _sh_format+='+LC_ALL=C\0' # a locale that is named but not installed
+  (( ${#${:-·}} == 1 )) || _sh_format+='+_shellhook_single_byte=1\0' # a locale that is named but not installed
   [[ $_sh_word != *[^[:alnum:]_.-]* && ${+aliases[$_sh_word]}${+functions[$_sh_word]} == 00 ]] || _sh_word=
 }
 

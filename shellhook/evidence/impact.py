@@ -36,7 +36,7 @@ class Measured(Impact):
         self.unrecoverable = len(self._lost)
         self.complete = self._counted and self._exact
         self.prefix = self._prefix()
-        self.summary = "; ".join(filter(None, [self._amount(), self._fate(), *self._git_work()]))
+        self.summary = tr("; ").join(filter(None, [self._amount(), self._fate(), *self._git_work()]))
 
     def listing(self) -> list[tuple[str, str]]:
         return sorted((item.path, item.state) for item in self._items)

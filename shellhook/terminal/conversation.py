@@ -73,6 +73,9 @@ class Conversation:
 
     def _typed(self) -> None:
         """The warning is `RISK START END TEXT`, or empty. zsh colours by itself."""
+        if self._view.shell == "zsh" and not self._view.speaks_utf8():
+            # Its editor would spell out each byte of Chinese. The shell keeps the language that it has.
+            self._view.env["SHELLHOOK_LANGUAGE"], self._view.language = "en", None
         verdict = self._check(self._view.text, partial=True)
         warning = ""
         if verdict.action != "allow" and verdict.settings["shell.live_warnings"]:

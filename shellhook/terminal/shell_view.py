@@ -63,6 +63,7 @@ class ShellView:
         self.told = told.split()
         self._given = dict(pair.split("=", 1) for pair in pairs)
         self.language = self._given.pop("_shellhook_language", None)  # None: loaded by a release that does not ask
+        self._is_single_byte = bool(self._given.pop("_shellhook_single_byte", ""))
         self.env = {name: value for name, value in self._given.items() if value}
         self.cwd = cwd if cwd.startswith("/") else self._given.get("HOME") or "/"
         self._answers: dict[tuple[str, str], list[str]] = {("name", plain_word): []}
@@ -100,7 +101,7 @@ class ShellView:
 
     def speaks_utf8(self) -> bool:
         locale = self._given.get("LC_ALL") or self._given.get("LC_CTYPE") or self._given.get("LANG", "")
-        return "utf8" in locale.lower().replace("-", "")
+        return not self._is_single_byte and "utf8" in locale.lower().replace("-", "")
 
     def _variable(self, name: str) -> str | None:
         if name in self._given or name.startswith("SHELLHOOK_") or not (name.isascii() and name.isidentifier()):

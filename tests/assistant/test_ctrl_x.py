@@ -35,6 +35,14 @@ def test_it_fills_the_line_and_undo_brings_the_words_back(shell, home, work, mod
         assert [path.name for path in work.iterdir()] == ["文件.txt"]
 
 
+def test_chinese_is_legible_without_a_utf8_locale(shell, home, work, model):
+    model.will(writes("touch made"))
+    with Terminal(shell, home, cwd=work, env={"LANG": "zh_XX.UTF-8"}) as terminal:
+        terminal.type(WORDS + AT_ONCE)
+        terminal.wait_for_prompt("touch made")
+        terminal.wait_for("低风险")
+
+
 def test_enter_then_meets_the_gate(shell, home, work, model):
     kept = write(work / "notes/idea.txt", "only copy")
     model.will(writes(f"rm -r {work}/notes"))

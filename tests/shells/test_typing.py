@@ -1,5 +1,7 @@
 """Warnings before Enter."""
 
+import pytest
+
 from tests.shells.terminal import PROMPT
 
 
@@ -105,6 +107,15 @@ def test_a_locale_that_is_not_installed(start):
     terminal = start("zsh", env={"LANG": "xx_XX.UTF-8"})
     terminal.type("touch DANGER")
     terminal.wait_for("high risk - test.danger - touches the canary")
+
+
+@pytest.mark.parametrize("env", [{"LANG": "zh_XX.UTF-8"}, {"LANG": "C", "SHELLHOOK_LANGUAGE": "zh"}])
+def test_chinese_waits_for_enter_where_the_editor_cannot_show_it(start, env):
+    terminal = start("zsh", env=env)
+    terminal.type("touch DANGER")
+    terminal.wait_for("high risk - test.danger")
+    terminal.enter("")
+    terminal.wait_for("要执行吗？[y/N]")
 
 
 def test_a_warning_that_fills_its_row_leaves_the_line_in_place(start):

@@ -113,10 +113,10 @@ def _plain_summary(command: str, result: Result) -> str:
         state = tr("stopped (exit {code})", code=code)
     elif failed(command, result):
         causes = {126: tr("the program could not be started"), 127: tr("the program was not found")}
-        state = "; ".join(filter(None, [tr("failed (exit {code})", code=code), causes.get(code)]))
+        state = tr("; ").join(filter(None, [tr("failed (exit {code})", code=code), causes.get(code)]))
     else:
         state = tr("no match, or a difference (exit 1)") if code else tr("succeeded (exit 0)")
-    return "; ".join(filter(None, [state, created(result)]))
+    return tr("; ").join(filter(None, [state, created(result)]))
 
 
 def _as_seen(stream: str) -> str:
