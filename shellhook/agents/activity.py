@@ -51,7 +51,7 @@ def last_call(host_name: str, within: str = "/") -> float | None:
     return max(times, default=None)
 
 
-def answer_of_twin(call: Payload, request: Request, passes: bool) -> bool | None:
+def earlier_answer(call: Payload, request: Request, passes: bool) -> bool | None:
     """Whether our other hook has passed this very call, or None if this one is first.
 
     A host that has the gate from both the user's and the project's settings runs both. Only the first may log the

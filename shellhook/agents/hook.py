@@ -88,7 +88,7 @@ def _judge(call: Payload, request: Request) -> tuple[int, str]:
     if verdict.findings:
         from shellhook.agents import activity
 
-        first_answer = activity.answer_of_twin(call, request, passes)
+        first_answer = activity.earlier_answer(call, request, passes)
     if first_answer is None:
         (gate.before_run if passes else gate.not_run)(verdict)
     if passes or first_answer:

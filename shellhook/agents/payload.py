@@ -72,10 +72,10 @@ class Payload:
     def _readings(self, path: str, purpose: str) -> list[str]:
         """Each file that the host may take the path for."""
         paths = {path, path.strip()}
-        if self.host.guesses_paths:
-            from shellhook.agents import guesses
+        if self.host.repairs_paths:
+            from shellhook.agents import repaired_paths
 
-            paths |= guesses.readings(path, self.cwd, searches=purpose == hosts.WRITE)
+            paths |= repaired_paths.readings(path, self.cwd, searches=purpose == hosts.WRITE)
         return sorted(paths)
 
     def _fill_in_command(self, request: Request, command: str, given: dict[str, Any]) -> None:

@@ -2,15 +2,15 @@
 
 from shellhook import gate
 from shellhook.assistant import display, memory, offer
-from shellhook.assistant.errand import Errand
+from shellhook.assistant.job import Job
 from shellhook.assistant.review import Review
 from shellhook.core.i18n import tr
 
 
-def answer(errand: Errand) -> tuple[str, str]:
+def answer(job: Job) -> tuple[str, str]:
     """The command, or nothing if the typed words are to stay; and the explanation, escaped."""
-    situation, progress = errand.situation, errand.progress
-    proposal = offer.chosen(situation, errand.draft())
+    situation, progress = job.situation, job.progress
+    proposal = offer.chosen(situation, job.draft())
     if not proposal.command:
         return "", display.why_not(proposal)
     review = Review.of(situation, proposal)

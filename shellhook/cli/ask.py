@@ -8,7 +8,7 @@ import sys
 import click
 
 from shellhook.assistant import display, fill, memory, offer, shell_state
-from shellhook.assistant.errand import Errand
+from shellhook.assistant.job import Job
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
 from shellhook.assistant.screen import Screen
@@ -59,7 +59,7 @@ def ask_command(
     try:
         if for_line:
             signal.signal(signal.SIGINT, signal.default_int_handler)  # the shell ignores it, to keep its line
-            command, shown = fill.answer(Errand.of(situation, " ".join(words)))
+            command, shown = fill.answer(Job.of(situation, " ".join(words)))
             click.echo(os.fsencode(f"{command}\n{shown}"))
         elif folder and exit_code is not None:
             from shellhook.assistant.running import runners
@@ -67,8 +67,8 @@ def ask_command(
             runners.resume(situation, folder, exit_code)
         else:
             request = " ".join(words) or (screen.edit("", tr("What do you want to do?")) if screen.interactive else "")
-            errand = Errand.of(situation, request)
-            found = _run(errand, folder) if runs else _rehearse(errand) if show_context else _show(errand, as_json)
+            job = Job.of(situation, request)
+            found = _run(job, folder) if runs else _rehearse(job) if show_context else _show(job, as_json)
             sys.exit(0 if found else 1)
     except LimitError as error:
         if as_json:
@@ -78,20 +78,20 @@ def ask_command(
         sys.exit(_INTERRUPTED)
 
 
-def _run(errand: Errand, folder: str | None) -> bool:
-    if review := errand.next_command():
+def _run(job: Job, folder: str | None) -> bool:
+    if review := job.next_command():
         from shellhook.assistant.running import runners
 
         if folder:
-            runners.hand_over(errand, review, folder)
+            runners.hand_over(job, review, folder)
         else:
-            runners.in_child_shell(errand, review)
-    return errand.had_command
+            runners.in_child_shell(job, review)
+    return job.had_command
 
 
-def _show(errand: Errand, as_json: bool) -> bool:
-    situation, steps = errand.situation, errand.progress.steps
-    proposal = offer.chosen(situation, errand.draft())
+def _show(job: Job, as_json: bool) -> bool:
+    situation, steps = job.situation, job.progress.steps
+    proposal = offer.chosen(situation, job.draft())
     review = Review.of(situation, proposal) if proposal.command else None
     if as_json:
         print_json((review or proposal).to_json())
@@ -102,16 +102,16 @@ def _show(errand: Errand, as_json: bool) -> bool:
     else:
         situation.screen.say(display.why_not(proposal))
     if review:
-        memory.note(situation, errand.progress.request, review, "shown")
+        memory.note(situation, job.progress.request, review, "shown")
     return review is not None
 
 
-def _rehearse(errand: Errand) -> bool:
+def _rehearse(job: Job) -> bool:
     try:
-        proposal = errand.draft()
+        proposal = job.draft()
     except WouldSend as stopped:
         say(json.dumps(stopped.body, indent=2, ensure_ascii=False))
-        if not errand.situation.settings["model.base_url"]:
+        if not job.situation.settings["model.base_url"]:
             complain(tr("no model is set, so nothing is sent"))
         return True
     complain(tr("nothing would be sent for this request") + ("" if proposal.command else f": {proposal.reason}"))

@@ -28,7 +28,7 @@ class Host:
         ticks_per_second: int = 1,
         allows_comments: bool = False,
         uses_login_shell: bool = True,
-        guesses_paths: bool = False,
+        repairs_paths: bool = False,
         activation: Callable[[Callable[[str], str]], str] | None = None,
     ) -> None:
         self.name = name
@@ -45,7 +45,7 @@ class Host:
         self.ticks_per_second = ticks_per_second  # the unit of a hook's timeout
         self.allows_comments = allows_comments  # in `settings_file`
         self.uses_login_shell = uses_login_shell  # runs commands in $SHELL, and not always in bash
-        self.guesses_paths = guesses_paths  # repairs a path after the hook has seen it: see `guesses`
+        self.repairs_paths = repairs_paths  # repairs a path after the hook has seen it: see `repaired_paths`
         # What a person must do before it calls a new hook. It is handed `tr`, which a hook need not import.
         self.activation = activation
 
@@ -114,7 +114,7 @@ HOSTS = {
             ticks_per_second=1000,
             allows_comments=True,
             uses_login_shell=False,
-            guesses_paths=True,
+            repairs_paths=True,
             tools={
                 "run_shell_command": (COMMAND, "command"),
                 "write_file": (OVERWRITE, "file_path"),

@@ -55,7 +55,7 @@ def run_alias(run: Invocation, node: Simple) -> Stream | None:
         if text is None or quoted or not replacement.endswith(" ") or "alias " + name in walker.active:
             break
         names.append("alias " + name)
-        replacement += marks.disarmed(text)
+        replacement += marks.without_marks(text)
     if not names:
         return None
     rest = [source[word.start : word.end] for word in node.words[len(names) :]]
@@ -87,7 +87,7 @@ def call_function(run: Invocation) -> Stream | None:
         return None  # what a recursive call does is being walked already; here it may as well be the program
     if name not in walker.functions:
         origin = Scope()
-        origin.text, origin.nested = marks.disarmed(walker.request.functions[name]), True
+        origin.text, origin.nested = marks.without_marks(walker.request.functions[name]), True
         script = parse(origin.text, walker.request.shell)
         node = script.body.items[0][0] if isinstance(script.body, Sequence) and script.body.items else script.body
         if script.problem or not isinstance(node, Function) or name == "shellhook":

@@ -63,9 +63,9 @@ class Invocation:
         folder, _, name = self.argv[0].rpartition("/")
         program = self.walker.catalog.program(name) if marks.is_plain(name) else None
         if program is None or folder not in _SYSTEM_FOLDERS or "unproven" in program:
-            from shellhook.effects.programs import strangers
+            from shellhook.effects.programs import unknown_programs
 
-            if (output := strangers.examine(self, known=program is not None)) is not None:
+            if (output := unknown_programs.examine(self, known=program is not None)) is not None:
                 return output
         self.program = program = program or _UNKNOWN_PROGRAM
         self.read_arguments(self.argv)
@@ -136,9 +136,9 @@ class Invocation:
                 if word != "-":
                     self.file("overwrite", word)
         if not self.apply_rules() and not self.is_read_only():
-            from shellhook.effects.programs import strangers
+            from shellhook.effects.programs import unknown_programs
 
-            strangers.guess(self)
+            unknown_programs.guess(self)
         return self.output()
 
     def is_read_only(self) -> bool:

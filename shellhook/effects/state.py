@@ -88,9 +88,9 @@ class Scope:
 
     def borrowed(self) -> Scope:
         """For code that runs in this very shell (a function, `eval`). Hand it to `follow` afterwards."""
-        twin = Scope()
-        twin.__dict__ = self.__dict__.copy()
-        return twin
+        same = Scope()
+        same.__dict__ = self.__dict__.copy()
+        return same
 
     def follow(self, other: Scope) -> None:
         self.cwd, self.inherited_cwd = other.cwd, other.inherited_cwd

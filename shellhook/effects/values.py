@@ -130,7 +130,7 @@ class Values(Expansion):
             return ((scope.cwd if name == "PWD" else scope.previous) or None,) * 2
         value = None if request.static or scope.host else request.env.get(name)
         if value is not None:
-            value = marks.disarmed(value).replace("\x1f", marks.SPLIT)
+            value = marks.without_marks(value).replace("\x1f", marks.SPLIT)
         elif name == "TMPDIR":
             value = "/tmp"
         return value, value if name in _NEVER_EMPTY else ""

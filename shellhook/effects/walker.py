@@ -34,8 +34,8 @@ def analyse(verdict: Verdict) -> None:
     verdict.effects += request.effects
     if request.command:
         scope = Scope()
-        scope.cwd, scope.shell = marks.disarmed(request.cwd), request.shell
-        Walker(verdict).script(marks.disarmed(request.command), scope, None)
+        scope.cwd, scope.shell = marks.without_marks(request.cwd), request.shell
+        Walker(verdict).script(marks.without_marks(request.command), scope, None)
 
 
 class Walker:

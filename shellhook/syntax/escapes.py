@@ -43,7 +43,7 @@ def _decoded(text: str, zsh: bool) -> str:
             value, length = _escape(text[position + 1 : position + 10], zsh)
             encoded += value
             position += 1 + length
-        pieces.append(marks.disarmed(encoded.decode(errors="replace")))
+        pieces.append(marks.without_marks(encoded.decode(errors="replace")))
     return "".join([*pieces, text[position:]])
 
 

@@ -28,6 +28,6 @@ def without_globs(word: str) -> str:
     return word if word.isascii() else word.translate(SPELLED)
 
 
-def disarmed(text: str) -> str:
-    """Text from outside, of the same length, that cannot pose as a mark."""
+def without_marks(text: str) -> str:
+    """Replace each character that could pose as a mark. For text from outside; its length stays."""
     return text if is_plain(text) else "".join(char if char < FIRST else "\ufffd" for char in text)

@@ -75,7 +75,7 @@ class Conversation:
         """The warning is `RISK START END TEXT`, or empty. zsh colours by itself."""
         if self._view.shell == "zsh" and not self._view.speaks_utf8():
             # Its editor would spell out each byte of Chinese. The shell keeps the language that it has.
-            self._view.env["SHELLHOOK_LANGUAGE"], self._view.language = "en", None
+            self._view.env["SHELLHOOK_LANGUAGE"] = self._view.language = "en"
         verdict = self._check(self._view.text, partial=True)
         warning = ""
         if verdict.action != "allow" and verdict.settings["shell.live_warnings"]:
@@ -121,7 +121,7 @@ class Conversation:
         live = "live" if settings["shell.live_warnings"] else "quiet"
         summary = f"{status} {settings['mode']} {live} {printable(settings['shell.ask_key'])}"
         self._replies = [("settings", summary)] if summary != self._view.settings else []
-        if self._view.language not in (None, settings["language"]):
+        if self._view.language != settings["language"]:
             self._replies.append(("language", settings["language"]))
         return verdict
 

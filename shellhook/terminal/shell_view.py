@@ -62,7 +62,7 @@ class ShellView:
         self.has_comments = bool(comments)
         self.told = told.split()
         self._given = dict(pair.split("=", 1) for pair in pairs)
-        self.language = self._given.pop("_shellhook_language", None)  # None: loaded by a release that does not ask
+        self.language = self._given.pop("_shellhook_language")
         self._is_single_byte = bool(self._given.pop("_shellhook_single_byte", ""))
         self.env = {name: value for name, value in self._given.items() if value}
         self.cwd = cwd if cwd.startswith("/") else self._given.get("HOME") or "/"

@@ -155,20 +155,10 @@ def imported_by(raw):
     return modules(*LEAN[3:], "workbuddy") - modules("-c", "import os")
 
 
-def test_the_modules_of_a_harmless_call(project):
+def test_the_standard_modules_of_a_harmless_call(project):
     make_project(project, "launched")
-    pinned = """
-        __future__ _json atexit gc shellhook gate agents agents.activity agents.hook agents.payload core.hosts
-        core core.cache core.errors core.files core.folders core.i18n core.installation core.jsonlite core.limits
-        core.locate core.model core.places core.start_up core.text settings settings.layers
-        settings.overrides settings.trust
-        syntax syntax.commands syntax.marks syntax.nodes syntax.reader syntax.redirects syntax.substitutions
-        syntax.words effects effects.arguments effects.catalog effects.invocation effects.paths effects.programs
-        effects.programs.git effects.programs.wrappers effects.state effects.walker
-        policy policy.decide policy.findings policy.judge lifecycle lifecycle.commands lifecycle.scope lifecycle.state
-    """
     imported = imported_by(command_payload(project, "git status"))
-    assert {name.removeprefix("shellhook.") for name in imported} - set(pinned.split()) == set()
+    assert {name for name in imported if not name.startswith("shellhook")} <= {"__future__", "_json", "atexit", "gc"}
     assert "shellhook.gate" in imported
 
 

@@ -13,7 +13,7 @@ else
   record=$data/shellhook/checker
 fi
 
-# Tells this hook from its twin, when both the user and the project have one.
+# Tells this hook from the other, when both the user and the project have one.
 export SHELLHOOK_LAUNCHER="$0"
 
 if [ -f "$record" ] && { read -r format && IFS= read -r python && IFS= read -r entry; } <"$record" &&

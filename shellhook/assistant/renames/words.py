@@ -60,7 +60,7 @@ class Words(Expansion):
         value = self.variables.get(part.name)
         if value is None or part.index or len(value) > _LONGEST_VALUE:
             raise Unforeseeable
-        value = marks.disarmed(value)
+        value = marks.without_marks(value)
         if change := _CASES.get(part.source.removeprefix("${" + part.name).removesuffix("}")):
             return change(value)
         if part.operator in ("#", "##", "%", "%%"):

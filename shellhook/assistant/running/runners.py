@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from shellhook import __version__, settings
-from shellhook.assistant.errand import Errand, Progress
+from shellhook.assistant.job import Job, Progress
 from shellhook.assistant.review import Review
 from shellhook.assistant.running import capture
 from shellhook.assistant.situation import Situation
@@ -21,8 +21,8 @@ from shellhook.core.i18n import tr
 _CHILD_SCRIPT = '. "$1"; _shellhook_ask_run "$2"; set -- "$?" "$2"; builtin pwd >|"$2/cwd"; exit "$1"'
 
 
-def in_child_shell(errand: Errand, review: Review | None) -> None:
-    situation = errand.situation
+def in_child_shell(job: Job, review: Review | None) -> None:
+    situation = job.situation
     program = shutil.which(situation.shell)
     if program is None:
         raise UserError(tr("{shell} is not installed", shell=situation.shell))
@@ -35,7 +35,7 @@ def in_child_shell(errand: Errand, review: Review | None) -> None:
             if (folder / "cwd").exists():  # a later step starts where this one ended
                 situation.cwd = os.fsdecode((folder / "cwd").read_bytes())[:-1] or situation.cwd
                 situation.settings = settings.load(situation.cwd)
-            review = errand.finish(exit_code, *capture.collect(folder))
+            review = job.finish(exit_code, *capture.collect(folder))
 
 
 def _wait_for(arguments: list[str], cwd: str) -> int:
@@ -48,17 +48,17 @@ def _wait_for(arguments: list[str], cwd: str) -> int:
     return exit_code if exit_code >= 0 else 128 - exit_code
 
 
-def hand_over(errand: Errand, review: Review, folder: str) -> None:
+def hand_over(job: Job, review: Review, folder: str) -> None:
     """Leave the command for the person's shell, which runs it and then calls `resume`."""
-    Path(folder, "errand.json").write_text(json.dumps({"version": __version__, **asdict(errand.progress)}))
+    Path(folder, "job.json").write_text(json.dumps({"version": __version__, **asdict(job.progress)}))
     capture.prepare(Path(folder), review.verdict)
 
 
 def resume(situation: Situation, folder: str, exit_code: int) -> None:
     output, errors = capture.collect(Path(folder))
-    saved = json.loads(Path(folder, "errand.json").read_text())
+    saved = json.loads(Path(folder, "job.json").read_text())
     if saved.pop("version") != __version__:
         raise UserError(tr("shellhook was upgraded meanwhile, so this result is not kept"))
-    errand = Errand(situation, Progress(**saved))
-    if review := errand.finish(exit_code, output, errors):
-        hand_over(errand, review, folder)
+    job = Job(situation, Progress(**saved))
+    if review := job.finish(exit_code, output, errors):
+        hand_over(job, review, folder)

@@ -61,7 +61,7 @@ class _Follower:
     def _constant(self, node: ast.Constant) -> Value:
         value = node.value.decode(errors="replace") if isinstance(node.value, bytes) else node.value
         if isinstance(value, str):  # an escape must not pose as a mark
-            return value if self.own_marks.issuperset(_marks_in(value)) else marks.disarmed(value)
+            return value if self.own_marks.issuperset(_marks_in(value)) else marks.without_marks(value)
         return str(value) if type(value) is int and value <= _LARGEST_INDEX else Name(str(value is True))
 
     def _name(self, node: ast.Name) -> Value:

@@ -112,7 +112,7 @@ def _read(path: str) -> str | None:
             text = os.fsdecode(head + file.read())
     except (OSError, ValueError):
         return None
-    return marks.disarmed(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return marks.without_marks(text.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
 def run_stream(run: Invocation, stream: Stream, scope: Scope, as_file: bool) -> Stream | None:

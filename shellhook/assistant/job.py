@@ -34,14 +34,14 @@ class Progress:
     running: dict[str, Any] = field(default_factory=dict)  # the accepted command, as `results.watch` notes it
 
 
-class Errand:
+class Job:
     def __init__(self, situation: Situation, progress: Progress) -> None:
         self.situation = situation
         self.progress = progress
         self.had_command = False
 
     @classmethod
-    def of(cls, situation: Situation, request: str) -> Errand:
+    def of(cls, situation: Situation, request: str) -> Job:
         if not request.strip():
             raise UsageError(tr("say what you want, such as: biggest files under here"))
         if len(request) > LONGEST_REQUEST:

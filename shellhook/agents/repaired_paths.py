@@ -1,4 +1,4 @@
-"""Gemini CLI repairs a model's path after the hook has seen it. Every file that it may arrive at is judged."""
+"""Lists every file that a model's path may come to mean. Gemini CLI repairs a path after the hook has seen it."""
 
 from __future__ import annotations
 
