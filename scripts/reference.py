@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from shellhook.cli import root, rules
+from shellhook.core import installation
 from shellhook.effects import catalog
-from shellhook.settings import layers
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 NOTICE = "<!-- Written by `python -m scripts.reference`. Edit its source, not this file. -->"
@@ -50,7 +50,7 @@ def settings_page() -> Iterator[str]:
     yield "[Policy](policy.md#settings) says where they are kept and which file wins.\n"
     yield "| Setting | Default | Meaning |\n|---|---|---|"
     section, comment = "", ""
-    for line in Path(layers.DEFAULT_FILE).read_text().splitlines():
+    for line in Path(installation.DEFAULT_SETTINGS).read_text().splitlines():
         if header := re.fullmatch(r"\[(.+)\]", line):
             section = header[1] + "."
         elif " = " in line and not line.startswith("#"):

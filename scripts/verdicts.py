@@ -111,8 +111,12 @@ def record(output: str, *corpora: str) -> None:
     Path(output).write_text("".join(row + "\n" for rows in batches for row in rows))
 
 
+def _read(path: str) -> dict[tuple[str, ...], dict[str, Any]]:
+    return {tuple(row[:3]): row[3] for row in map(json.loads, Path(path).read_text().splitlines())}
+
+
 def compare(before: str, after: str) -> None:
-    old, new = ({tuple(row[:3]): row[3] for row in map(json.loads, Path(path).open())} for path in (before, after))
+    old, new = _read(before), _read(after)
     shared = [key for key in old if key in new]
     moved = [key for key in shared if old[key] != new[key]]
     for key in moved:

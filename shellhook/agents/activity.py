@@ -31,7 +31,9 @@ def note_call(host_name: str, project: str) -> None:
         try:
             os.utime(path)
         except FileNotFoundError:
-            files.write_atomically(path, os.fsencode(project), durable=False)
+            from shellhook.core import writing
+
+            writing.write_atomically(path, os.fsencode(project), durable=False)
     except (OSError, UnicodeError):
         pass
 
@@ -60,10 +62,12 @@ def earlier_answer(call: Payload, request: Request, passes: bool) -> bool | None
     launcher = os.environ.get("SHELLHOOK_LAUNCHER")
     if not launcher or not call.call_id:
         return None
+    from shellhook.core import writing
+
     folder = f"{folders.data()}/hooks-1/claims"
     claim = f"{folder}/{_name(' '.join([call.session, call.call_id, call.tool, request.command, request.content]))}"
     try:
-        files.make_private_folder(folder)
+        writing.make_private_folder(folder)
         _drop_old_claims(folder)
         try:
             os.symlink(f"{passes} {launcher}", claim)  # made with its content in one step, by one caller only

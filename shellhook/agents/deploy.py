@@ -8,7 +8,7 @@ from shellhook.agents import instructions, plugin, wiring
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import HOSTS, Host
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import scaffold, state
+from shellhook.lifecycle import layout, scaffold
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
 
@@ -29,7 +29,7 @@ def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:
         return tx.read(str(path.relative_to(root)))
 
     before = _stamped_files(tx)
-    hosts = hosts_of(state.parse_object(SavedText(tx.read(state.CONFIG), state.CONFIG).text, state.CONFIG))
+    hosts = hosts_of(layout.parse_object(SavedText(tx.read(layout.CONFIG), layout.CONFIG).text, layout.CONFIG))
     ours = []
     for host in hosts:
         folder = f"{host.folder}/{plugin.FOLDER}/"

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from shellhook.agents import hook_settings, plugin, wiring
-from shellhook.core import files, folders, hosts, installation
+from shellhook.core import folders, hosts, installation, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
@@ -28,7 +28,7 @@ def record_installation() -> None:
     if stored_format.isdigit() and stored_format != _RECORD_FORMAT:
         raise UserError(tr("{path} was written by a newer shellhook; upgrade shellhook", path=record_file()))
     if present != record():
-        files.write_atomically(str(record_file()), record())
+        writing.write_atomically(str(record_file()), record())
 
 
 def install(host_name: str) -> list[str]:
@@ -38,7 +38,7 @@ def install(host_name: str) -> list[str]:
     for host, contents in planned.items():
         for path, content in contents.items():
             if wiring.read(path) != content:
-                files.write_atomically(str(path), content)
+                writing.write_atomically(str(path), content)
         folder = wiring.user_folder(host)
         lines += [
             tr("{host}: the hook is in {path}.", host=host.title, path=folder / (host.settings_file or plugin.FOLDER)),
@@ -88,7 +88,7 @@ def _remove_entries(host: hosts.Host, folder: Path) -> bool:
         if rest == hook_settings.EMPTY and not path.is_symlink():
             path.unlink()
         else:
-            files.write_atomically(str(path), rest)
+            writing.write_atomically(str(path), rest)
     if wiring.is_in(host, folder):
         _delete(folder / hook_settings.LAUNCHER, folder)
     return is_registered

@@ -13,7 +13,7 @@ from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import Request
-from shellhook.lifecycle import hotfix, plan, results, state, steps, transaction, transitions
+from shellhook.lifecycle import hotfix, layout, plan, results, state, steps, transaction, transitions
 from shellhook.store import decisions
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -28,7 +28,7 @@ def change_command(slug: str, module: str) -> None:
     """Open a change proposal."""
     root = project_root()
     transitions.open_change(root, slug, module)
-    say(tr("Opened {folder}. An agent may now write its proposal.md and tasks.md.", folder=f"{state.CHANGES}/{slug}"))
+    say(tr("Opened {folder}. An agent may now write its proposal.md and tasks.md.", folder=f"{layout.CHANGES}/{slug}"))
     say(tr("Next: {move}.", move=steps.next_move(state.read(root))))
 
 

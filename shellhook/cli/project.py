@@ -12,7 +12,7 @@ from shellhook.core import files, folders, hosts
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within
-from shellhook.lifecycle import detect, scaffold, state, transaction
+from shellhook.lifecycle import detect, layout, scaffold, state, transaction
 from shellhook.settings import PROJECT_FILE
 
 _HOST_CHOICE = click.Choice([*hosts.HOSTS, "all"], case_sensitive=False)
@@ -184,7 +184,7 @@ def _report_commands(test_command: str, *, offers_scoped: bool) -> None:
     if test_command:
         say(tr("`shellhook verify` will run: {command}", command=test_command))
     else:
-        say(tr("No test command was found. Set verify.pre_run_command in {file}.", file=state.CONFIG))
+        say(tr("No test command was found. Set verify.pre_run_command in {file}.", file=layout.CONFIG))
     if offers_scoped:
         say(
             tr(

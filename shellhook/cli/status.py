@@ -11,7 +11,7 @@ from shellhook import settings
 from shellhook.cli.common import ask_for_trust, current_settings, print_json, say, working_folder
 from shellhook.core import i18n, text
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import hotfix, report, state, steps, transaction
+from shellhook.lifecycle import hotfix, layout, report, state, steps, transaction
 
 _MARKS = {"done": "✓", "current": "▶", "pending": "·"}
 _format_option = click.option(
@@ -45,13 +45,13 @@ def project_root() -> str:
     return transaction.locate(working_folder())
 
 
-def print_next(project: state.Project) -> None:
+def print_next(project: layout.Project) -> None:
     for line in steps.outstanding(project):
         say(f"  {line}")
     say(tr("Next: {move}.", move=steps.next_move(project)))
 
 
-def _show(style: str, data: Callable[[state.Project], Any], show: Callable[[state.Project], None]) -> None:
+def _show(style: str, data: Callable[[layout.Project], Any], show: Callable[[layout.Project], None]) -> None:
     if style == "json":
         current_settings()
         i18n.use("en", {})  # agents read this, and its errors too
@@ -60,7 +60,7 @@ def _show(style: str, data: Callable[[state.Project], Any], show: Callable[[stat
         show(state.read(project_root()))
 
 
-def _print_status(project: state.Project) -> None:
+def _print_status(project: layout.Project) -> None:
     status = report.status(project)
     rows = [
         (tr("project"), f"{project.name} ({project.root})"),
@@ -81,9 +81,9 @@ def _print_status(project: state.Project) -> None:
         ask_for_trust()
 
 
-def _print_flow(project: state.Project) -> None:
+def _print_flow(project: layout.Project) -> None:
     listed = report.flow(project)["steps"]
-    inside = f"{state.CHANGES}/{project.change or 'SLUG'}/"
+    inside = f"{layout.CHANGES}/{project.change or 'SLUG'}/"
     rows = [["  " + tr("step"), tr("agents may write"), tr("then")]]
     for step in listed:
         scope = _scope([pattern.removeprefix(inside) for pattern in step["writable"]])

@@ -10,7 +10,7 @@ import os
 import sys
 
 from shellhook import __version__
-from shellhook.core import files, folders, installation
+from shellhook.core import folders, installation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -127,7 +127,9 @@ def _read(path: str, offset: int = 0, size: int = -1) -> bytes:
 
 
 def _write(path: str, content: bytes) -> None:
+    from shellhook.core import writing
+
     try:
-        files.write_atomically(path, content, durable=False)
+        writing.write_atomically(path, content, durable=False)
     except OSError:
         pass

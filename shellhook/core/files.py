@@ -1,10 +1,11 @@
-"""Reading the files that people edit, and writing ours so that a kill leaves the old one or the new one."""
+"""Finding and reading the files that people edit."""
 
 from __future__ import annotations
 
 import os
 
 from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +18,6 @@ def read_text(path: str) -> str:
         with open(path, encoding="utf-8") as file:
             return file.read().removeprefix("\ufeff")
     except UnicodeDecodeError:
-        from shellhook.core.i18n import tr  # which reads its translations through this module
-
         raise UserError(tr("{path} is not UTF-8 text; save it as UTF-8", path=path)) from None
 
 
@@ -32,37 +31,7 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        from shellhook.core.i18n import tr
-
         raise UserError(tr("{path} is not valid TOML: {reason}", path=path, reason=error)) from None
-
-
-def make_private_folder(path: str) -> None:
-    parent = os.path.dirname(path)
-    if os.path.basename(parent) == "shellhook":
-        os.makedirs(parent, 0o700, exist_ok=True)
-    os.makedirs(path, 0o700, exist_ok=True)
-
-
-def write_atomically(path: str, content: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
-    """Replace the file behind `path`, so that a symlink stays a symlink. An existing file keeps its mode."""
-    path = os.path.realpath(path)
-    make_private_folder(os.path.dirname(path))
-    if os.path.exists(path):
-        mode = os.stat(path).st_mode & 0o7777
-    staged = f"{path}.{os.urandom(4).hex()}.tmp"
-    descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fchmod(descriptor, mode)
-            if durable:
-                os.fsync(descriptor)
-        os.replace(staged, path)
-    except BaseException:
-        os.unlink(staged)
-        raise
 
 
 def short_name(key: bytes, bits: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import cache, files, installation
+from shellhook.core import cache, installation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,15 @@ def _catalog(name: str) -> cache.Table:
     if name not in _catalogs:
         folder = f"{installation.CONFIG}/locales/{name}"
         sources = [f"{folder}/{entry}" for entry in sorted(os.listdir(folder)) if entry.endswith(".toml")]
-        _catalogs[name] = cache.Table(
-            f"locale:{name}", sources, lambda: {k: v for path in sources for k, v in files.read_toml(path).items()}
-        )
+        _catalogs[name] = cache.Table(f"locale:{name}", sources, lambda: _read_all(sources))
     return _catalogs[name]
+
+
+def _read_all(paths: list[str]) -> dict[str, str]:
+    import tomllib
+
+    translations: dict[str, str] = {}
+    for path in paths:
+        with open(path, "rb") as file:
+            translations.update(tomllib.load(file))
+    return translations

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from shellhook.effects import definitions
 from shellhook.effects.state import SILENT, Stream, Unknown
+from shellhook.effects.values import Values
 from shellhook.syntax import marks
 from shellhook.syntax.nodes import Choice, ForEach, Function, Loop, Test
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.effects.state import Scope
-    from shellhook.effects.walker import Walker
+    from shellhook.effects.walk import Walk
     from shellhook.syntax.nodes import Node
 
 _MOST_ROUNDS = 64
 
 
-def visit(walker: Walker, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
+def visit(walker: Walk, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
     if isinstance(node, Function):
         return definitions.define(walker, node, scope)
     if isinstance(node, Choice):
@@ -31,13 +32,13 @@ def visit(walker: Walker, node: Node, scope: Scope, stdin: Stream | None) -> Str
     if isinstance(node, ForEach):
         return _for_each(walker, node, scope, stdin)
     assert isinstance(node, Test)
-    values = walker.values(scope, stdin)
+    values = Values(walker, scope, stdin)
     for word in node.words:
         values.text(word)
     return SILENT
 
 
-def branches(walker: Walker, bodies: list[Node], scope: Scope, stdin: Stream | None, exhaustive: bool) -> Stream:
+def branches(walker: Walk, bodies: list[Node], scope: Scope, stdin: Stream | None, exhaustive: bool) -> Stream:
     """Walk code that may or may not run. What the branches disagree on is unknown afterwards."""
     outcomes = [scope.child() for _ in bodies]
     outputs = [walker.visit(body, outcome, stdin) for body, outcome in zip(bodies, outcomes, strict=True)]
@@ -55,7 +56,7 @@ def branches(walker: Walker, bodies: list[Node], scope: Scope, stdin: Stream | N
     return _unsure(Stream.joined(outputs))
 
 
-def _either(walker: Walker, name: str, values: list[tuple[str, str] | None]) -> tuple[str, str]:
+def _either(walker: Walk, name: str, values: list[tuple[str, str] | None]) -> tuple[str, str]:
     unknown = Unknown("$" + name)
     unknown.alternatives = [value[0] for value in values if value and value[0]]
     mark = walker.mark(unknown)
@@ -71,8 +72,8 @@ def _unsure(output: Stream) -> Stream:
     return unsure
 
 
-def _for_each(walker: Walker, node: ForEach, scope: Scope, stdin: Stream | None) -> Stream:
-    values = walker.values(scope, stdin)
+def _for_each(walker: Walk, node: ForEach, scope: Scope, stdin: Stream | None) -> Stream:
+    values = Values(walker, scope, stdin)
     if node.words is not None:
         items = [field for word in node.words for field in values.fields(word)]
     else:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import SILENT, Scope
+from shellhook.effects.values import Values
 from shellhook.syntax import marks, parse
 from shellhook.syntax.nodes import Function, Group, Literal, Pipeline, Sequence, Simple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.effects.state import Stream
-    from shellhook.effects.walker import Walker
+    from shellhook.effects.walk import Walk
     from shellhook.syntax.nodes import Assignment, Node
 
 _LONGEST_NOTED = 1024
@@ -26,7 +27,7 @@ _STEERING = (
 def assign(run: Invocation, assignments: list[Assignment]) -> None:
     lasting = not run.argv or run.argv[0] in _DECLARING
     scope = run.scope if lasting else run.scope.child()
-    values = run.walker.values(run.scope, run.stdin)
+    values = Values(run.walker, run.scope, run.stdin)
     for assignment in assignments:
         values.assign(assignment, scope)
         note_variable(run, assignment.name, scope)
@@ -43,8 +44,8 @@ def note_variable(run: Invocation, name: str, scope: Scope) -> None:
         run.emit("program.unknown", name)
 
 
-def run_alias(run: Invocation, node: Simple) -> Stream | None:
-    """If the command starts with an alias, walk what it becomes."""
+def expand_aliases(run: Invocation, node: Simple) -> tuple[list[str], str]:
+    """The aliases that the command starts with, and the text that it becomes."""
     walker, source = run.walker, run.scope.text
     names: list[str] = []
     replacement = " "
@@ -56,25 +57,20 @@ def run_alias(run: Invocation, node: Simple) -> Stream | None:
             break
         names.append("alias " + name)
         replacement += marks.without_marks(text)
-    if not names:
-        return None
-    rest = [source[word.start : word.end] for word in node.words[len(names) :]]
-    walker.active.update(names)
-    output = walker.run_simple(run, node, [], alias=" ".join([replacement.strip(), *rest]))
-    walker.active.difference_update(names)
-    return output
+    rest = [source[word.start : word.end] for word in node.words[len(names) :]] if names else []
+    return names, " ".join([replacement.strip(), *rest])
 
 
-def define(walker: Walker, node: Function, scope: Scope) -> Stream:
+def define(walker: Walk, node: Function, scope: Scope) -> Stream:
     body_scope = scope.child()
     if not node.name:
-        values = walker.values(scope)
+        values = Values(walker, scope)
         body_scope.positional = ["", *(field for word in node.arguments for field in values.fields(word))]
         return walker.visit(node.body, body_scope, None)
     walker.functions[node.name] = (node, scope.borrowed())
     if _forks_itself(node.body, node.name, forked=False):
         span = scope.span or (node.start, node.end)
-        Invocation(walker, scope, [], span, scope.text[node.start : node.end], None).emit("shell.fork-bomb", node.name)
+        Invocation(walker, scope, span, scope.text[node.start : node.end], None).emit("shell.fork-bomb", node.name)
     elif not scope.nested:
         body_scope.positional, body_scope.defining = None, True
         _walk_body(walker, node, body_scope, None)
@@ -102,7 +98,7 @@ def call_function(run: Invocation) -> Stream | None:
     return output
 
 
-def _walk_body(walker: Walker, node: Function, scope: Scope, stdin: Stream | None) -> Stream:
+def _walk_body(walker: Walk, node: Function, scope: Scope, stdin: Stream | None) -> Stream:
     walker.active.add("function " + node.name)
     output = walker.visit(node.body, scope, stdin)
     walker.active.discard("function " + node.name)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-
 from shellhook.core import places
-from shellhook.core.model import Call, Effect
+from shellhook.core.model import Effect
 from shellhook.effects import paths
 from shellhook.effects.arguments import Arguments
 from shellhook.effects.state import MOST_PATHS, SILENT, Stream
+from shellhook.effects.walk import Site
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -19,34 +18,24 @@ if TYPE_CHECKING:
     from shellhook.effects.catalog import Program
     from shellhook.effects.state import Scope
     from shellhook.effects.values import Values
-    from shellhook.effects.walker import Walker
+    from shellhook.effects.walk import Walk
 
-_SYSTEM_FOLDERS = frozenset({"", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"})
 _DRY_RUN_FLAGS = frozenset({"--dry-run", "--dryrun", "--what-if"})
-_UNKNOWN_PROGRAM: Program = {"name": "", "options": {}, "verbs": True}
+UNKNOWN_PROGRAM: Program = {"name": "", "options": {}, "verbs": True}
 
 
-class Invocation:
+class Invocation(Site):
     """Words here are expanded and may hold marks (`syntax/marks.py`); `call` has them as people read them."""
 
     values: Values | None = None
-    program: Program = _UNKNOWN_PROGRAM
+    program: Program = UNKNOWN_PROGRAM
     arguments: Arguments
     read_paths: tuple[str, ...] = ()
 
-    def __init__(
-        self, walker: Walker, scope: Scope, argv: list[str], span: Span, text: str, stdin: Stream | None
-    ) -> None:
-        self.walker = walker
-        self.scope = scope
+    def __init__(self, walker: Walk, scope: Scope, span: Span, text: str, stdin: Stream | None) -> None:
+        super().__init__(walker, scope, span, text)
         self.stdin = stdin
-        self.cwd = scope.cwd
-        self.inherited_cwd = scope.inherited_cwd
-        self.argv = argv
-        self.call = Call(
-            argv, span, text if text.isascii() else walker.shown(text), self.cwd, scope.host, scope.wrappers
-        )
-        self.call.nested = scope.nested
+        self.argv: list[str] = []
 
     def set_argv(self, argv: list[str]) -> None:
         call = self.call
@@ -56,39 +45,13 @@ class Invocation:
         call.program = self.walker.shown(argv[0].rpartition("/")[2]) if argv else ""
 
     def expander(self) -> Values:
-        self.values = self.values or self.walker.values(self.scope, self.stdin)
+        if self.values is None:
+            from shellhook.effects.values import Values
+
+            self.values = Values(self.walker, self.scope, self.stdin)
         return self.values
 
-    def start(self) -> Stream:
-        folder, _, name = self.argv[0].rpartition("/")
-        program = self.walker.catalog.program(name) if marks.is_plain(name) else None
-        if program is None or folder not in _SYSTEM_FOLDERS or "unproven" in program:
-            from shellhook.effects.programs import unknown_programs
-
-            if (output := unknown_programs.examine(self, known=program is not None)) is not None:
-                return output
-        self.program = program = program or _UNKNOWN_PROGRAM
-        self.read_arguments(self.argv)
-        if "wraps" in program:
-            from shellhook.effects.programs import wrappers
-
-            if (output := wrappers.unwrap(self)) is not None:
-                return output
-        self.walker.verdict.calls.append(self.call)
-        if "chdir" in program:
-            for word in self.flags.get(program["chdir"], ()):
-                self.change_folder(word)
-        if not self.call.known and "steerable" in program and self._may_hide_an_option():
-            self.emit("program.unknown")
-        if "handler" not in program:
-            return self.follow_rules()
-        module, _, function = f"shellhook.effects.programs.{program['handler']}".rpartition(".")
-        if module not in sys.modules:
-            __import__(module)
-        handled: Stream | None = getattr(sys.modules[module], function)(self)
-        return handled or self.output()
-
-    def _may_hide_an_option(self) -> bool:
+    def may_hide_an_option(self) -> bool:
         """`sort $(cat options) f` may turn out to be `sort -o x f`. A name that find lists starts with its folder."""
         for word in self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]:
             unknown = self.walker.unknown_in(word[:1] if word[:1] != "-" else word)
@@ -126,7 +89,7 @@ class Invocation:
     def follow_rules(self) -> Stream:
         """All that the program's entry and rules say that it does."""
         program = self.program
-        if program is not _UNKNOWN_PROGRAM and self.flags and self.only_pretends():
+        if program is not UNKNOWN_PROGRAM and self.flags and self.only_pretends():
             return self.output()
         if "reads" in program:
             for word in self.arguments.select(program["reads"], self.operands):
@@ -136,10 +99,24 @@ class Invocation:
                 if word != "-":
                     self.file("overwrite", word)
         if not self.apply_rules() and not self.is_read_only():
-            from shellhook.effects.programs import unknown_programs
-
-            unknown_programs.guess(self)
+            self._guess()
         return self.output()
+
+    def _guess(self) -> None:
+        """Record what a call that no rule matched seems to do, going by its words."""
+        is_unknown = self.program is UNKNOWN_PROGRAM
+        if "verbs" in self.program:
+            from shellhook.effects import verbs
+
+            words, inner = verbs.read(self.argv, self.arguments, self.walker.catalog, is_unknown)
+            if words:
+                self.emit("program.destroying-verb", " ".join([self.call.program, *words]))
+                return
+            if inner:
+                self.emit("program.unknown")
+                self.command(inner, stdin=self.stdin)
+                return
+        self.emit("program.unknown" if is_unknown else "program.change")
 
     def is_read_only(self) -> bool:
         listed = self.program.get("read_only")
@@ -243,10 +220,7 @@ class Invocation:
         """This program starts another."""
         if not argv:
             return SILENT
-        self.walker.charged(" ".join(argv))
-        inner = Invocation(self.walker, scope or self.inner_scope(), [], self.call.span, self.call.text, stdin)
-        inner.set_argv(argv)
-        return inner.start()
+        return self.walker.command(argv, scope or self.inner_scope(), self.call, stdin)
 
     def script(self, text: str, scope: Scope | None = None, same_shell: bool = False) -> Stream:
         """This program hands text to a shell."""

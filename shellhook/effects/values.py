@@ -11,7 +11,7 @@ from shellhook.syntax.expansion import Expansion, trimmed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.effects.state import Scope, Stream
-    from shellhook.effects.walker import Walker
+    from shellhook.effects.walk import Walk
     from shellhook.syntax.nodes import Assignment, Parameter, Substitution
 
 _NEVER_EMPTY = frozenset({"$", "?", "#", "0", "-", "USER", "LOGNAME", "UID", "RANDOM", "HOSTNAME", "PPID", "SHELL"})
@@ -24,7 +24,7 @@ _LONGEST_TRIMMED = 512
 class Values(Expansion):
     """Expands the words of one command."""
 
-    def __init__(self, walker: Walker, scope: Scope, stdin: Stream | None = None) -> None:
+    def __init__(self, walker: Walk, scope: Scope, stdin: Stream | None = None) -> None:
         self.walker = walker
         self.scope = scope
         self.stdin = stdin

@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 import os
+import sys
 
-from shellhook.core import limits, places
-from shellhook.core.errors import LimitError
-from shellhook.core.i18n import tr
-from shellhook.effects import catalog
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import SILENT, Scope, Stream, Unknown
+from shellhook.core import places
+from shellhook.effects.invocation import UNKNOWN_PROGRAM, Invocation
+from shellhook.effects.state import SILENT, Scope, Stream
+from shellhook.effects.walk import Walk
 from shellhook.syntax import marks, parse
 from shellhook.syntax.nodes import Group, Pipeline, Sequence, Simple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Span, Verdict
-    from shellhook.effects.values import Values
-    from shellhook.syntax.nodes import Function, Node, Redirect, Substitution, Word
+    from shellhook.core.model import Call, Verdict
+    from shellhook.syntax.nodes import Node, Redirect, Word
 
-_FIRST_UNKNOWN = ord(marks.FIRST_UNKNOWN)
-_MOST_UNKNOWNS = 0x10FFFF - _FIRST_UNKNOWN
-_LONGEST_SPELLING = 200
-# Loops, functions and variables can multiply the work. It is counted in characters, and grows with the text read.
-_BASE_WORK = 1_000_000
-_WORK_PER_CHARACTER = 60
+_WORK_PER_CHARACTER = 60  # what each character of text from outside adds to the work that a line may take
 _WORK_PER_COMMAND = 40
+_SYSTEM_FOLDERS = frozenset({"", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"})
 _WORSE_WHEN_EMPTY = ("delete", "permissions", "move", "overwrite")
 
 
@@ -38,59 +32,10 @@ def analyse(verdict: Verdict) -> None:
         Walker(verdict).script(marks.without_marks(request.command), scope, None)
 
 
-class Walker:
-    def __init__(self, verdict: Verdict) -> None:
-        self.verdict = verdict
-        self.request = verdict.request
-        self.catalog = catalog.load(verdict.settings)
-        self.home = self.request.home
-        self.unknowns: list[Unknown] = []
-        self._spellings = dict(marks.SPELLED)  # each mark -> how people read it
-        self.outputs: dict[Substitution, Stream] = {}
-        self.functions: dict[str, tuple[Function, Scope]] = {}
-        self.aliases: dict[str, str] = {}  # those that the line itself defines
-        self.written: dict[str, Stream] = {}  # path -> what the line has put there
-        self.active: set[str] = set()  # functions, aliases and scripts being walked, so that recursion ends
-        self.work_left = _BASE_WORK
-
-    def mark(self, unknown: Unknown) -> str:
-        if len(self.unknowns) >= _MOST_UNKNOWNS:
-            raise LimitError(tr("the line has more than {count:,} expansions", count=_MOST_UNKNOWNS))
-        code = _FIRST_UNKNOWN + len(self.unknowns)
-        self.unknowns.append(unknown)
-        self._spellings[code] = self.shown(unknown.source[:_LONGEST_SPELLING])[: 2 * _LONGEST_SPELLING]
-        return chr(code)
-
-    def unknown_in(self, word: str) -> Unknown | None:
-        """The first, if there are several."""
-        if not word.isascii():
-            for char in word:
-                if char >= marks.FIRST_UNKNOWN:
-                    return self.unknowns[ord(char) - _FIRST_UNKNOWN]
-        return None
-
-    def shown(self, word: str) -> str:
-        """A word for people: what is unknown reads as it was typed."""
-        return word if word.isascii() else word.translate(self._spellings)
-
-    def charged(self, text: str) -> str:
-        self.work_left -= len(text)
-        if self.work_left < 0:
-            raise LimitError(tr("the line expands to more than can be checked: 60 times its length, plus 1 MB"))
-        return text
-
-    def has_spare_work(self) -> bool:
-        return self.work_left > _BASE_WORK // 2
-
-    def values(self, scope: Scope, stdin: Stream | None = None) -> Values:
-        from shellhook.effects.values import Values
-
-        return Values(self, scope, stdin)
-
+class Walker(Walk):
     def script(
         self, text: str, scope: Scope, stdin: Stream | None, *, from_outside: bool = True, file: str = ""
     ) -> Stream:
-        """Parse and walk shell code in a scope of its own."""
         if from_outside:
             self.work_left += _WORK_PER_CHARACTER * len(text)
         script = parse(self.charged(text), scope.shell, comments=self.request.comments or scope.depth > 0)
@@ -99,16 +44,8 @@ class Walker:
         if script.problem and not (self.request.partial and (script.incomplete or scope.span)):
             span = scope.span or (min(script.problem_at, len(text) - 1), len(text))
             problem = f"{script.problem} ({file})" if file else script.problem
-            Invocation(self, scope, [], span, text, None).emit("shell.unparsed", problem)
+            Invocation(self, scope, span, text, None).emit("shell.unparsed", problem)
         return output
-
-    def deeper(self, scope: Scope, span: Span) -> Scope:
-        """Ready a fresh scope for code that the command at `span` runs."""
-        scope.depth += 1
-        scope.span = scope.span or span
-        if scope.depth > limits.NESTING_DEPTH:
-            raise LimitError(tr("commands are nested more than {depth} deep", depth=limits.NESTING_DEPTH))
-        return scope
 
     def visit(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
         if isinstance(node, Simple):
@@ -124,7 +61,7 @@ class Walker:
             if not node.redirects:
                 return self.visit(node.body, inner, stdin)
             span = (node.redirects[0].start, node.redirects[-1].end)
-            run = Invocation(self, scope, [], scope.span or span, scope.text[span[0] : span[1]], stdin)
+            run = Invocation(self, scope, scope.span or span, scope.text[span[0] : span[1]], stdin)
             files = self._redirect(run, node.redirects)
             return self._sent_to(files, self.visit(node.body, inner, run.stdin))
         from shellhook.effects import compound
@@ -156,19 +93,23 @@ class Walker:
     def _simple(self, node: Simple, scope: Scope, stdin: Stream | None) -> Stream:
         text = self.charged(scope.text[node.start : node.end])
         self.work_left -= _WORK_PER_COMMAND
-        run = Invocation(self, scope, [], scope.span or (node.start, node.end), text, stdin)
+        run = Invocation(self, scope, scope.span or (node.start, node.end), text, stdin)
         if node.words and scope.aliases and (self.request.aliases or self.aliases):
             from shellhook.effects import definitions
 
-            if (output := definitions.run_alias(run, node)) is not None:
+            names, alias = definitions.expand_aliases(run, node)
+            if names:
+                self.active.update(names)
+                output = self._run_simple(run, node, [], alias)
+                self.active.difference_update(names)
                 return output
         first_effect = len(self.verdict.effects)
-        output = self.run_simple(run, node, node.words)
+        output = self._run_simple(run, node, node.words)
         if run.values and run.values.unsettled and not scope.emptied:
             self._as_if_empty(run, node, run.values.unsettled, first_effect)
         return output
 
-    def run_simple(self, run: Invocation, node: Simple, words: list[Word], alias: str = "") -> Stream:
+    def _run_simple(self, run: Invocation, node: Simple, words: list[Word], alias: str = "") -> Stream:
         argv: list[str] = []
         for word in words:
             if word.plain is None:
@@ -190,7 +131,42 @@ class Walker:
 
             if (output := definitions.call_function(run)) is not None:
                 return self._sent_to(files, output)
-        return self._sent_to(files, run.start())
+        return self._sent_to(files, self._start(run))
+
+    def command(self, argv: list[str], scope: Scope, starter: Call, stdin: Stream | None) -> Stream:
+        self.charged(" ".join(argv))
+        run = Invocation(self, scope, starter.span, starter.text, stdin)
+        run.set_argv(argv)
+        return self._start(run)
+
+    def _start(self, run: Invocation) -> Stream:
+        folder, _, name = run.argv[0].rpartition("/")
+        program = self.catalog.program(name) if marks.is_plain(name) else None
+        if program is None or folder not in _SYSTEM_FOLDERS or "unproven" in program:
+            from shellhook.effects.programs import unknown_programs
+
+            if (output := unknown_programs.examine(run, known=program is not None)) is not None:
+                return output
+        run.program = program = program or UNKNOWN_PROGRAM
+        run.read_arguments(run.argv)
+        if "wraps" in program:
+            from shellhook.effects.programs import wrappers
+
+            if (output := wrappers.unwrap(run)) is not None:
+                return output
+        self.verdict.calls.append(run.call)
+        if "chdir" in program:
+            for word in run.flags.get(program["chdir"], ()):
+                run.change_folder(word)
+        if not run.call.known and "steerable" in program and run.may_hide_an_option():
+            run.emit("program.unknown")
+        if "handler" not in program:
+            return run.follow_rules()
+        module, _, function = f"shellhook.effects.programs.{program['handler']}".rpartition(".")
+        if module not in sys.modules:
+            __import__(module)
+        handled: Stream | None = getattr(sys.modules[module], function)(run)
+        return handled or run.output()
 
     def _as_if_empty(self, run: Invocation, node: Simple, unsettled: list[str], first_effect: int) -> None:
         """Walk the command again as it would be if its variables were empty: `rm -rf "$DIR/"*`."""
@@ -209,11 +185,6 @@ class Walker:
             effect.assumed, effect.empty, effect.unset = True, self.shown(", ".join(names)), unset
         effects[effect_count:] = assumed
         del calls[call_count:]
-
-    def is_known_empty(self, name: str, scope: Scope) -> bool:
-        """Only a person's shell tells us all of its variables."""
-        is_typed = self.request.source == "shell" and not (scope.nested or scope.defining or scope.host)
-        return is_typed and name.isidentifier() and not self.request.env.get(name) and not scope.holder_of(name)
 
     def _redirect(self, run: Invocation, redirects: list[Redirect]) -> list[str] | None:
         from shellhook.effects import redirects as redirection

@@ -6,7 +6,7 @@ import time
 
 from shellhook.core import i18n
 from shellhook.core.text import printable
-from shellhook.lifecycle import hotfix, state, steps
+from shellhook.lifecycle import hotfix, layout, state, steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _REMEDIES = {
     "lifecycle.outside": "If a folder outside is needed, ask the person to add it to the setting agent.writable.",
     "lifecycle.control": "The lifecycle moves only by the person's commands. Do not try another way to change this.",
     "lifecycle.modules": (
-        f"Other parts of {state.MANIFEST} can be edited with a file tool, by an exact and unique replacement."
+        f"Other parts of {layout.MANIFEST} can be edited with a file tool, by an exact and unique replacement."
     ),
     "lifecycle.tool": "If the tool leaves project files alone, ask the person to add it to the setting agent.tools.",
     "lifecycle.unresolved": "Spell out the path, and make links in a command of their own.",
@@ -54,12 +54,12 @@ def text(folder: str, settings: Settings) -> str:
             "The gate reads the state from disk on every tool call. Instructions, earlier context and memory authorise "
             "nothing. This summary can go stale: `shellhook status` gives the present state.",
         ]
-    except state.BrokenStateError as error:
+    except layout.BrokenStateError as error:
         return printable(f"shellhook gates this project, and its state is broken: {error}. {broken_guidance()}")
     return "\n".join(map(printable, lines))
 
 
-def guidance(project: state.Project, settings: Settings, rules: set[str]) -> str:
+def guidance(project: layout.Project, settings: Settings, rules: set[str]) -> str:
     """Follows the findings of a denial, whose rules these are."""
     if project.step:
         standing = f"change {project.change} is at step {project.step}"
@@ -71,7 +71,7 @@ def guidance(project: state.Project, settings: Settings, rules: set[str]) -> str
         lines.append(_shell_rule(settings))
     if project.launched:
         lines.append(f"Next: ask the person to {_next_move(project)}.")
-    if "lifecycle.scope" in rules and project.step not in state.MERGED_STEPS:
+    if "lifecycle.scope" in rules and project.step not in layout.MERGED_STEPS:
         lines.append("For an urgent fix, they can run `shellhook hotfix PATH` instead.")
     return "\n".join(map(printable, lines))
 
@@ -80,7 +80,7 @@ def broken_guidance() -> str:
     return "Nothing is writable, and only read-only tools work. Ask the person to run `shellhook status` and repair it."
 
 
-def _writable(project: state.Project, settings: Settings) -> str:
+def _writable(project: layout.Project, settings: Settings) -> str:
     parts = steps.writable(project)
     if parts == [steps.EVERYTHING]:
         other_changes = " and other changes' folders" * project.launched
@@ -102,7 +102,7 @@ def _shell_rule(settings: Settings) -> str:
     return _SCOPED.format(commands=", ".join(f"`{command}`" for command in settings["agent.commands"]) or unlisted)
 
 
-def _next_move(project: state.Project) -> str:
+def _next_move(project: layout.Project) -> str:
     """In English, whatever language the person's messages are in."""
     language = i18n.language()
     i18n.use("en", {})

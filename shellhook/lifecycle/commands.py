@@ -7,7 +7,7 @@ import os
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within
 from shellhook.core.model import FILE_CHANGES
-from shellhook.lifecycle import state
+from shellhook.lifecycle import layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _STEERED_BY_OPTIONS = ("sed", "rg", "git", "find", "sort", "tar", "rsync")
 _PLAIN_WRAPPERS = frozenset({"env", "time", "timeout", "nice", "command", "stdbuf"})
 
 
-def objections(verdict: Verdict, project: state.Project) -> Iterator[Objection]:
+def objections(verdict: Verdict, project: layout.Project) -> Iterator[Objection]:
     if verdict.settings["agent.shell"] == "scoped":
         yield from _scoped(verdict, project)
     elif reason := _why_not_strict(verdict, project):
@@ -52,7 +52,7 @@ def listed_entry(call: Call, verdict: Verdict) -> str:
     )
 
 
-def _why_not_strict(verdict: Verdict, project: state.Project) -> str:
+def _why_not_strict(verdict: Verdict, project: layout.Project) -> str:
     command = verdict.request.command
     for character in _FORBIDDEN_CHARACTERS:
         if character in command:
@@ -70,7 +70,7 @@ def _why_not_strict(verdict: Verdict, project: state.Project) -> str:
     return tr("this form of {program} can write files or run programs", program=first_word)
 
 
-def _subcommand(call: Call, project: state.Project) -> str:
+def _subcommand(call: Call, project: layout.Project) -> str:
     """The first word after the two options of git that change nothing about what it runs."""
     words = call.argv[1:]
     if call.program == "git":
@@ -80,7 +80,7 @@ def _subcommand(call: Call, project: state.Project) -> str:
     return words[0] if words else ""
 
 
-def _scoped(verdict: Verdict, project: state.Project) -> Iterator[Objection]:
+def _scoped(verdict: Verdict, project: layout.Project) -> Iterator[Objection]:
     for effect in verdict.effects:
         call = effect.call
         if effect.kind == "read" or (effect.kind in FILE_CHANGES and not effect.host):
@@ -88,7 +88,7 @@ def _scoped(verdict: Verdict, project: state.Project) -> Iterator[Objection]:
         entry = listed_entry(call, verdict) if call and (call.nested or _is_inside(call, project)) else ""
         if not entry:
             yield "lifecycle.unproven", call.text if call else effect.target, effect
-        elif project.step not in state.MERGED_STEPS:
+        elif project.step not in layout.MERGED_STEPS:
             yield "lifecycle.unmerged", entry, effect
     for call in verdict.calls:
         if _is_doubtful(call):
@@ -121,5 +121,5 @@ def _typed_words(call: Call) -> list[str]:
     return words
 
 
-def _is_inside(call: Call, project: state.Project) -> bool:
+def _is_inside(call: Call, project: layout.Project) -> bool:
     return bool(call.cwd) and not call.host and is_within(os.path.realpath(call.cwd), project.root)

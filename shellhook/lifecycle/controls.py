@@ -5,31 +5,31 @@ from __future__ import annotations
 import os
 
 from shellhook.core.locate import is_within
-from shellhook.lifecycle import state
+from shellhook.lifecycle import layout
 from shellhook.settings import PROJECT_FILE
 
-_FILES = (state.CONFIG, state.GUARD, state.MANIFEST, PROJECT_FILE, ".git/config")
-_PLACES = (*_FILES, state.WORK_FOLDER, ".workbuddy/plugins/shellhook")
+_FILES = (layout.CONFIG, layout.GUARD, layout.MANIFEST, PROJECT_FILE, ".git/config")
+_PLACES = (*_FILES, layout.WORK_FOLDER, ".workbuddy/plugins/shellhook")
 # At any depth: a second project or repository inside this one would bring rules of its own.
-_NAMES = frozenset({".git", PROJECT_FILE, os.path.basename(state.CONFIG)})
-_MARKERS = frozenset(marker.lower() for marker in state.MARKERS)
+_NAMES = frozenset({".git", PROJECT_FILE, os.path.basename(layout.CONFIG)})
+_MARKERS = frozenset(marker.lower() for marker in layout.MARKERS)
 
 
 def is_control(path: str) -> bool:
     """The path is given from the root. Letter case does not count, since the files travel between volumes."""
     path = path.lower()
     names = path.split("/")
-    is_marker = is_within(path, state.CHANGES) and len(names) > 3 and names[3] in _MARKERS
+    is_marker = is_within(path, layout.CHANGES) and len(names) > 3 and names[3] in _MARKERS
     return is_marker or not _NAMES.isdisjoint(names) or any(is_within(path, place) for place in _PLACES)
 
 
 def holds_control(folder: str) -> bool:
     folder = folder.lower()
-    is_change = state.CHANGES in (folder, os.path.dirname(folder))
+    is_change = layout.CHANGES in (folder, os.path.dirname(folder))
     return not folder or is_change or any(is_within(place, folder) for place in _PLACES)
 
 
-def is_other_name(project: state.Project, path: str) -> bool:
+def is_other_name(project: layout.Project, path: str) -> bool:
     """Whether an absolute path is one of the control files, by a hard link or at the end of a symlink."""
     return os.path.isfile(path) and any(
         os.path.exists(control) and os.path.samefile(control, path) for control in map(project.path, _FILES)

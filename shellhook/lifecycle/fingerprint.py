@@ -7,29 +7,29 @@ import os
 import stat
 from collections.abc import Iterator
 
-from shellhook.core import files, folders, places
+from shellhook.core import folders, places, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within
 from shellhook.evidence import git
 from shellhook.evidence.budget import Deadline, OverBudget
-from shellhook.lifecycle import results, state
+from shellhook.lifecycle import layout, results
 
 FORMAT_VERSION = 1
 _GIT_SECONDS = 120
 # These move with the lifecycle itself, or with each run of the tests.
-_LEFT_OUT = (state.CHANGES, state.GUARD, state.WORK_FOLDER, state.RESOURCES + "/verify", ".coverage")
+_LEFT_OUT = (layout.CHANGES, layout.GUARD, layout.WORK_FOLDER, layout.RESOURCES + "/verify", ".coverage")
 
 
-def take(project: state.Project) -> str:
+def take(project: layout.Project) -> str:
     """One digest for the marker. The digest of each file goes to the cache, only to name what has changed."""
     listing = _listing(project)
     with contextlib.suppress(OSError):
-        files.write_atomically(_listing_path(project), listing, durable=False)
+        writing.write_atomically(_listing_path(project), listing, durable=False)
     return hashlib.sha256(listing).hexdigest()
 
 
-def changes_since_verify(project: state.Project) -> list[str] | None:
+def changes_since_verify(project: layout.Project) -> list[str] | None:
     """None if nothing has changed; otherwise the files, as far as they can be named."""
     marker = next(
         name
@@ -49,27 +49,27 @@ def changes_since_verify(project: state.Project) -> list[str] | None:
     return []
 
 
-def _recorded(project: state.Project, marker: str) -> str:
+def _recorded(project: layout.Project, marker: str) -> str:
     try:
-        record = state.parse_object(state.read_file(project.root, marker) or "", marker)
-    except state.BrokenStateError:
+        record = layout.parse_object(layout.read_file(project.root, marker) or "", marker)
+    except layout.BrokenStateError:
         return ""
     if "fingerprint" in record and record.get("version") != FORMAT_VERSION:
         raise UserError(tr("{file} was written by a newer shellhook; upgrade, or run `shellhook verify`", file=marker))
     return str(record.get("fingerprint") or "")
 
 
-def _listing(project: state.Project) -> bytes:
+def _listing(project: layout.Project) -> bytes:
     return json.dumps({name: _digest(project.path(name)) for name in _names(project)}).encode()
 
 
-def _listing_path(project: state.Project) -> str:
+def _listing_path(project: layout.Project) -> str:
     return f"{folders.cache()}/verified-{hashlib.sha256(os.fsencode(project.root)).hexdigest()[:16]}"
 
 
-def _names(project: state.Project) -> list[str]:
+def _names(project: layout.Project) -> list[str]:
     left_out = (*_LEFT_OUT, results.result_path(project))
-    names = {*_below(project.root), *(f"{state.RESOURCES}/{name}" for name in _walk(project.path(state.RESOURCES)))}
+    names = {*_below(project.root), *(f"{layout.RESOURCES}/{name}" for name in _walk(project.path(layout.RESOURCES)))}
     return sorted(
         name for name in names if not places.is_cache(name) and not any(is_within(name, part) for part in left_out)
     )

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import files, folders
+from shellhook.core import files, folders, writing
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within
-from shellhook.lifecycle import controls, globs, state
+from shellhook.lifecycle import controls, globs, layout
 
 FORMAT_VERSION = 1
 
@@ -17,14 +17,14 @@ FORMAT_VERSION = 1
 def active(root: str) -> dict[str, float]:
     """Each open glob, from the root, and when it closes."""
     folder, name = os.path.split(_record_path(root))
-    content = state.read_file(folder, name)
+    content = layout.read_file(folder, name)
     if content is None:
         return {}
-    record = state.parse_object(content, _record_path(root))
+    record = layout.parse_object(content, _record_path(root))
     paths = record.get("paths")
     is_sound = isinstance(paths, dict) and all(isinstance(until, int | float) for until in paths.values())
     if record.get("version") != FORMAT_VERSION or not is_sound:
-        raise state.BrokenStateError(
+        raise layout.BrokenStateError(
             tr("{path} is damaged or from a newer shellhook; upgrade, or remove it", path=_record_path(root))
         )
     if record.get("root") != root:
@@ -34,7 +34,7 @@ def active(root: str) -> dict[str, float]:
 
 def opens(root: str, name: str) -> bool:
     """Never inside a change, where a delta would approve it."""
-    return not is_within(name, state.CHANGES) and any(globs.covers(pattern, name) for pattern in active(root))
+    return not is_within(name, layout.CHANGES) and any(globs.covers(pattern, name) for pattern in active(root))
 
 
 def pattern_for(root: str, path: str) -> str:
@@ -43,7 +43,7 @@ def pattern_for(root: str, path: str) -> str:
     if not is_within(real, root):
         raise UsageError(tr("{path} is outside the project; the setting agent.writable opens such folders", path=real))
     name = real[len(root) :].lstrip("/")
-    if controls.is_control(name) or is_within(name, state.CHANGES):
+    if controls.is_control(name) or is_within(name, layout.CHANGES):
         raise UsageError(tr("{path} steers the lifecycle, so no hotfix opens it", path=name))
     return (globs.escape(name) if os.path.lexists(real) else name) or "**"
 
@@ -52,7 +52,7 @@ def grant(root: str, patterns: list[str], until: float) -> None:
     import json
 
     record = {"version": FORMAT_VERSION, "root": root, "paths": {**active(root), **dict.fromkeys(patterns, until)}}
-    files.write_atomically(_record_path(root), json.dumps(record).encode())
+    writing.write_atomically(_record_path(root), json.dumps(record).encode())
 
 
 def end(root: str) -> list[str]:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle.state import JOURNAL, WORK_FOLDER
+from shellhook.lifecycle.layout import JOURNAL, WORK_FOLDER
 
 FORMAT_VERSION = 1
 _ACTIONS = ("folder", "create", "replace", "remove", "move")

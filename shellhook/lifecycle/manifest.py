@@ -8,23 +8,23 @@ from typing import Any
 
 from shellhook.core import installation
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import state
-from shellhook.lifecycle.state import CONFIG, MANIFEST, BrokenStateError
+from shellhook.lifecycle import layout
+from shellhook.lifecycle.layout import CONFIG, MANIFEST, BrokenStateError
 
 _LIFECYCLES = {"initial": "initial", "launched": "launched", "active": "launched"}
 
 
-def read(root: str) -> tuple[dict[str, Any], list[state.Module]]:
+def read(root: str) -> tuple[dict[str, Any], list[layout.Module]]:
     """A project's config and modules."""
-    config = state.parse_object(state.read_file(root, CONFIG) or "", CONFIG)
-    text = state.read_file(root, MANIFEST) or ""
+    config = layout.parse_object(layout.read_file(root, CONFIG) or "", CONFIG)
+    text = layout.read_file(root, MANIFEST) or ""
     # Losing this file must not pass for a project that was never launched.
     if not text.strip() and "lifecycle" not in config:
         raise BrokenStateError(tr("{file} is missing or empty; restore it, or run `shellhook adopt`", file=MANIFEST))
     return config, modules(text)
 
 
-def modules(text: str) -> list[state.Module]:
+def modules(text: str) -> list[layout.Module]:
     entries = _field(_load(text), "modules") or []
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise BrokenStateError(tr("{file}: `modules` must be a list of entries, each with an `id`", file=MANIFEST))
@@ -60,7 +60,7 @@ def with_launched(text: str, module_id: str) -> str:
     return _dump(document)
 
 
-def _module(entry: dict[Any, Any]) -> state.Module:
+def _module(entry: dict[Any, Any]) -> layout.Module:
     module_id, name, paths = _field(entry, "id"), _field(entry, "name"), _field(entry, "paths") or []
     if not isinstance(module_id, str | int | float) or module_id == "":
         raise BrokenStateError(tr("{file}: a module has no `id`", file=MANIFEST))

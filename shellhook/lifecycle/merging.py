@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within
-from shellhook.lifecycle import deltas, state
+from shellhook.lifecycle import deltas, layout
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
 
@@ -31,10 +31,10 @@ class Edit:
         return list(difflib.unified_diff(old.splitlines(), new.splitlines(), source, "b/" + self.path, lineterm=""))
 
 
-def stage(tx: Transaction, project: state.Project) -> list[Edit]:
+def stage(tx: Transaction, project: layout.Project) -> list[Edit]:
     """Raises one error that names the fault of each bad delta."""
     edits, faults = [], []
-    for name in state.delta_files(project):
+    for name in layout.delta_files(project):
         try:
             if edit := _edit(tx, project, name):
                 tx.write(edit.path, edit.after)
@@ -46,14 +46,14 @@ def stage(tx: Transaction, project: state.Project) -> list[Edit]:
     return edits
 
 
-def _edit(tx: Transaction, project: state.Project, name: str) -> Edit | None:
-    shown, target = f"deltas/{name}", f"{state.RESOURCES}/{name}"
+def _edit(tx: Transaction, project: layout.Project, name: str) -> Edit | None:
+    shown, target = f"deltas/{name}", f"{layout.RESOURCES}/{name}"
     source = os.path.join(os.path.realpath(project.path(project.folder)), shown)
     if os.path.realpath(source) != source or not os.path.isfile(source):
         raise UserError(tr("{file} is a link or a special file", file=shown))
     if "/" not in name:
         raise UserError(tr("{file} has no category; move it into a folder such as deltas/prd/", file=shown))
-    if not is_within(os.path.realpath(project.path(target)), os.path.realpath(project.path(state.RESOURCES))):
+    if not is_within(os.path.realpath(project.path(target)), os.path.realpath(project.path(layout.RESOURCES))):
         raise UserError(tr("{file} is a link that leads out of the specs", file=target))
     before, after = tx.read(target), tx.read(f"{project.folder}/{shown}") or b""
     if name.lower().endswith(_MARKDOWN):

@@ -7,7 +7,7 @@ import os
 from shellhook.core import places
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES
-from shellhook.lifecycle import commands, state, targets
+from shellhook.lifecycle import commands, layout, targets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,14 +37,14 @@ def warn(verdict: Verdict, projects: Projects) -> None:
                 if found and found[0].launched and (name := _name_out_of_scope(verdict, found[0], effect, path)):
                     _remind(verdict, found[0], effect, name)
                     return
-            except state.BrokenStateError:
+            except layout.BrokenStateError:
                 return  # this may be the very command that repairs it
 
 
-def _name_out_of_scope(verdict: Verdict, project: state.Project, effect: Effect, place: str) -> str:
+def _name_out_of_scope(verdict: Verdict, project: layout.Project, effect: Effect, place: str) -> str:
     from shellhook.lifecycle import hotfix, steps
 
-    chosen = None if project.step in state.MERGED_STEPS else targets.chosen(verdict, effect, place)
+    chosen = None if project.step in layout.MERGED_STEPS else targets.chosen(verdict, effect, place)
     for path in [place] if chosen is None else chosen[:_MOST_PLACES]:
         name = targets.name_in(project, path)
         if name is None or steps.allows(project, name) or _is_by_product(verdict, name):
@@ -75,7 +75,7 @@ def _is_tool(verdict: Verdict, call: Call) -> bool:
     return bool(commands.listed_entry(call, verdict))
 
 
-def _remind(verdict: Verdict, project: state.Project, effect: Effect, name: str) -> None:
+def _remind(verdict: Verdict, project: layout.Project, effect: Effect, name: str) -> None:
     from shellhook.lifecycle import steps
     from shellhook.policy import findings
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import markdown, state
+from shellhook.lifecycle import layout, markdown
 
 _TAGS = ("delta", "code", "deploy")
 _SECTIONS = (
@@ -22,7 +22,7 @@ class Item:
         self.text = text
 
 
-def items(project: state.Project) -> list[Item]:
+def items(project: layout.Project) -> list[Item]:
     outline = markdown.Outline(_lines(project, "tasks.md"))
     headings = {heading.line: heading for heading in outline.headings}
     found, tag, level = [], "", 0
@@ -38,11 +38,11 @@ def items(project: state.Project) -> list[Item]:
     return found
 
 
-def open_items(project: state.Project, tag: str) -> list[Item]:
+def open_items(project: layout.Project, tag: str) -> list[Item]:
     return [item for item in items(project) if item.tag == tag and not item.done]
 
 
-def gaps(project: state.Project) -> list[str]:
+def gaps(project: layout.Project) -> list[str]:
     """What is still to be filled in before the plan can be approved."""
     tasks = items(project)
     found = _proposal_gaps(_lines(project, "proposal.md"))
@@ -91,5 +91,5 @@ def _checkbox(line: str) -> tuple[bool, str] | None:
     return mark in ("x", "X"), text.strip()
 
 
-def _lines(project: state.Project, name: str) -> list[str]:
-    return (state.read_file(project.root, f"{project.folder}/{name}") or "").split("\n")
+def _lines(project: layout.Project, name: str) -> list[str]:
+    return (layout.read_file(project.root, f"{project.folder}/{name}") or "").split("\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from shellhook.core import jsonlite
-from shellhook.lifecycle import manifest, state
+from shellhook.lifecycle import layout, manifest
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -15,20 +15,20 @@ if TYPE_CHECKING:
 _Edit = tuple[Any, Any, Any]  # old text, new text, and whether every occurrence is replaced
 
 
-def keeps_modules(project: state.Project, effect: Effect, tool_input: str) -> bool:
+def keeps_modules(project: layout.Project, effect: Effect, tool_input: str) -> bool:
     """Whether every module keeps its `lifecycle` and `paths`. What cannot be replayed exactly does not."""
     if effect.kind not in ("write", "overwrite"):
         return False
     try:
-        outcomes = list(_outcomes(state.read_file(project.root, state.MANIFEST) or "", jsonlite.loads(tool_input)))
+        outcomes = list(_outcomes(layout.read_file(project.root, layout.MANIFEST) or "", jsonlite.loads(tool_input)))
         return bool(outcomes) and all(
             text.strip() and _gates(manifest.modules(text)) == _gates(project.modules) for text in outcomes
         )
-    except (ValueError, TypeError, KeyError, AttributeError, state.BrokenStateError):
+    except (ValueError, TypeError, KeyError, AttributeError, layout.BrokenStateError):
         return False
 
 
-def _gates(modules: list[state.Module]) -> dict[str, tuple[str, list[str]]]:
+def _gates(modules: list[layout.Module]) -> dict[str, tuple[str, list[str]]]:
     return {module["id"]: (module["lifecycle"], module["paths"]) for module in modules}
 
 
@@ -65,7 +65,7 @@ def _hunks(patch: str) -> list[_Edit]:
     is_ours = False
     for line in patch.split("\n"):
         if line.startswith("*** ") and line.strip() != "*** End of File":
-            is_ours = line.rstrip().endswith(state.MANIFEST.rpartition("/")[2])
+            is_ours = line.rstrip().endswith(layout.MANIFEST.rpartition("/")[2])
             if is_ours and not line.startswith("*** Update File:"):
                 raise ValueError("the patch replaces the file")
             hunks.append([])

@@ -3,13 +3,13 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from shellhook.lifecycle import hotfix, plan, state, steps
+from shellhook.lifecycle import hotfix, layout, plan, steps
 
 # Steps that a change passes through only now and then; the flow shows one when the change is at it.
 _DETOURS = ("merge-generated", "verify-failed", "ready-to-smoke", "smoke-passed")
 
 
-def position(project: state.Project) -> dict[str, Any]:
+def position(project: layout.Project) -> dict[str, Any]:
     return {
         "lifecycle": project.lifecycle,
         "active_change": project.change or None,
@@ -20,7 +20,7 @@ def position(project: state.Project) -> dict[str, Any]:
     }
 
 
-def status(project: state.Project) -> dict[str, Any]:
+def status(project: layout.Project) -> dict[str, Any]:
     hotfixes = hotfix.active(project.root)
     items = plan.items(project) if project.change else []
     return {
@@ -44,7 +44,7 @@ def status(project: state.Project) -> dict[str, Any]:
     }
 
 
-def flow(project: state.Project) -> dict[str, Any]:
+def flow(project: layout.Project) -> dict[str, Any]:
     rows: list[tuple[str, tuple[str, ...], str]] = [
         ("initial", (steps.EVERYTHING,), "launch"),
         ("launched", (), "change"),
@@ -56,7 +56,7 @@ def flow(project: state.Project) -> dict[str, Any]:
         {
             "id": step,
             "state": "done" if index < reached else "current" if index == reached else "pending",
-            "writable": [pattern.format(change=f"{state.CHANGES}/{project.change or 'SLUG'}") for pattern in writable],
+            "writable": [pattern.format(change=f"{layout.CHANGES}/{project.change or 'SLUG'}") for pattern in writable],
             "command": f"shellhook {command}",
         }
         for index, (step, writable, command) in enumerate(rows)

@@ -11,11 +11,11 @@ from shellhook.core import jsonlite
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within
-from shellhook.lifecycle import controls, state
+from shellhook.lifecycle import controls, layout
 from shellhook.lifecycle.markdown import Outline
 
-DEFAULT_PATH = state.RESOURCES + "/verify/test-results.jsonl"
-_CASES_FOLDER = state.RESOURCES + "/test"
+DEFAULT_PATH = layout.RESOURCES + "/verify/test-results.jsonl"
+_CASES_FOLDER = layout.RESOURCES + "/test"
 _CASE = re.compile(r"((?:UT|ST)(?:[-.][A-Z0-9_]+)+)(?![A-Z0-9_-])")
 _STATUSES = {"pass": "pass", "fail": "fail", "skip": "skip", "passed": "pass", "failed": "fail", "skipped": "skip"}
 
@@ -33,27 +33,27 @@ class Tally:
         return not (self.missing or self.failed or self.unreadable)
 
 
-def setting(project: state.Project, key: str) -> str:
+def setting(project: layout.Project, key: str) -> str:
     table = project.config.get("verify") or {}
     value = table.get(key) or "" if isinstance(table, dict) else None
     if not isinstance(value, str):
-        raise UserError(tr("{file}: `verify.{key}` must be text", file=state.CONFIG, key=key))
+        raise UserError(tr("{file}: `verify.{key}` must be text", file=layout.CONFIG, key=key))
     return value.strip()
 
 
-def result_path(project: state.Project) -> str:
+def result_path(project: layout.Project) -> str:
     """From the root. `verify` deletes this file, so it must be one of the project's ordinary ones."""
     name = os.path.relpath(project.path(setting(project, "result_path") or DEFAULT_PATH), project.root)
     if is_within(name, "..") or controls.is_control(name) or name == ".":
-        raise UserError(tr("{file}: `verify.result_path` must be a file inside the project", file=state.CONFIG))
+        raise UserError(tr("{file}: `verify.result_path` must be a file inside the project", file=layout.CONFIG))
     return name
 
 
-def cases(project: state.Project) -> dict[str, bool]:
+def cases(project: layout.Project) -> dict[str, bool]:
     """Each test case's id, and whether it counts: a manual one does not."""
     found: dict[str, bool] = {}
     for path in sorted(Path(project.path(_CASES_FOLDER)).glob("[!.]*.[mM][dD]")):
-        lines = (state.read_file(project.root, f"{_CASES_FOLDER}/{path.name}") or "").split("\n")
+        lines = (layout.read_file(project.root, f"{_CASES_FOLDER}/{path.name}") or "").split("\n")
         for line in Outline(lines).prose.values():
             first, bar, rest = line.upper().strip().removeprefix("|").partition("|")
             if (bar or "|" in line) and (match := _CASE.match(first.strip(" \t*`_["))):
@@ -62,7 +62,7 @@ def cases(project: state.Project) -> dict[str, bool]:
     return found
 
 
-def tally(project: state.Project, wanted: dict[str, bool]) -> Tally:
+def tally(project: layout.Project, wanted: dict[str, bool]) -> Tally:
     counted = Tally()
     latest = _latest(project, counted.unreadable)
     for case in (case for case, counts in wanted.items() if counts):
@@ -75,10 +75,10 @@ def tally(project: state.Project, wanted: dict[str, bool]) -> Tally:
     return counted
 
 
-def _latest(project: state.Project, unreadable: list[str]) -> dict[str, dict[str, Any]]:
+def _latest(project: layout.Project, unreadable: list[str]) -> dict[str, dict[str, Any]]:
     name = result_path(project)
     latest: dict[str, dict[str, Any]] = {}
-    for number, line in enumerate((state.read_file(project.root, name) or "").split("\n"), 1):
+    for number, line in enumerate((layout.read_file(project.root, name) or "").split("\n"), 1):
         if not line.strip():
             continue
         try:

@@ -12,9 +12,9 @@ from shellhook import settings
 from shellhook.core import files, i18n
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import detect, manifest, state
+from shellhook.lifecycle import detect, layout, manifest
+from shellhook.lifecycle.layout import CONFIG, MANIFEST
 from shellhook.lifecycle.saved import SavedText
-from shellhook.lifecycle.state import CONFIG, MANIFEST
 from shellhook.lifecycle.transaction import Transaction
 from shellhook.settings import edit, schema, trust
 
@@ -44,12 +44,12 @@ def create(tx: Transaction, *, launched: bool, name: str = "", locale: str = "",
     if not verify.get("pre_run_command") and (detected := detect.commands(tx.root).test):
         verify = config["verify"] = {**verify, "pre_run_command": detected}
     if not existed:
-        for folder in (*(f"{state.RESOURCES}/{category}" for category in _CATEGORIES), state.CHANGES + "/archive"):
+        for folder in (*(f"{layout.RESOURCES}/{category}" for category in _CATEGORIES), layout.CHANGES + "/archive"):
             tx.make_folder(folder)
     is_launched = _complete_manifest(tx, config, launched)
     _write_config(tx, config, last=not existed)  # it marks the root, so a new project appears whole
     test_command = str(verify.get("pre_run_command") or "")
-    return Created(existed, is_launched, str(config["name"]), state.locale_of(config), test_command)
+    return Created(existed, is_launched, str(config["name"]), layout.locale_of(config), test_command)
 
 
 def hosts(config: dict[str, Any]) -> list[str]:
@@ -63,7 +63,7 @@ def launch(tx: Transaction, module: str = "") -> str:
     config, saved = _config(tx), SavedText(tx.read(MANIFEST), MANIFEST)
     modules = manifest.modules(saved.text)
     if not modules:
-        if state.is_launched(config, modules):
+        if layout.is_launched(config, modules):
             raise UserError(tr("already launched; open a change with `shellhook change SLUG`"))
         _add_first_module(tx, saved, config, module or FIRST_MODULE, launched=True)
         return module or FIRST_MODULE
@@ -77,14 +77,14 @@ def launch(tx: Transaction, module: str = "") -> str:
     return str(waiting[0]["id"])
 
 
-def choose_module(modules: list[state.Module], wanted: str) -> state.Module:
+def choose_module(modules: list[layout.Module], wanted: str) -> layout.Module:
     for module in modules:
         if module["id"] == wanted:
             return module
     raise UserError(tr("there is no module {name}; this project has {ids}", name=wanted, ids=module_ids(modules)))
 
 
-def module_ids(modules: list[state.Module]) -> str:
+def module_ids(modules: list[layout.Module]) -> str:
     return ", ".join(module["id"] for module in modules)
 
 
@@ -117,7 +117,7 @@ def _complete_manifest(tx: Transaction, config: dict[str, Any], launched: bool) 
     """Returns whether the project is launched afterwards."""
     saved = SavedText(tx.read(MANIFEST), MANIFEST)
     modules = manifest.modules(saved.text)
-    if state.is_launched(config, modules):
+    if layout.is_launched(config, modules):
         return True
     if not modules and (launched or not saved.text.strip()):
         _add_first_module(tx, saved, config, FIRST_MODULE, launched)
@@ -143,7 +143,7 @@ def _list_hosts(config: dict[str, Any], added: Sequence[str]) -> None:
 
 
 def _config(tx: Transaction) -> dict[str, Any]:
-    return state.parse_object(SavedText(tx.read(CONFIG), CONFIG).text, CONFIG)
+    return layout.parse_object(SavedText(tx.read(CONFIG), CONFIG).text, CONFIG)
 
 
 def _write_config(tx: Transaction, config: dict[str, Any], last: bool = False) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core.model import FILE_CHANGES, HIGH
-from shellhook.lifecycle import state
+from shellhook.lifecycle import layout, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ class Projects:
 
     def __init__(self) -> None:
         self._roots: dict[str, str | None] = {}
-        self._read: dict[str, state.Project] = {}
+        self._read: dict[str, layout.Project] = {}
 
-    def around(self, *folders: str) -> list[state.Project]:
+    def around(self, *folders: str) -> list[layout.Project]:
         """The projects that hold these folders, in their order."""
         for folder in folders:
             if folder not in self._roots:
@@ -43,7 +43,7 @@ def enforce(verdict: Verdict) -> None:
     elif request.command or any(effect.kind != "read" for effect in verdict.effects):
         try:
             _hold_agent(verdict)
-        except state.BrokenStateError as error:
+        except layout.BrokenStateError as error:
             from shellhook.lifecycle import briefing
 
             _record(verdict, ("lifecycle.broken", str(error), None))
@@ -73,8 +73,8 @@ def _hold_agent(verdict: Verdict) -> None:
 
 
 def _objections(
-    verdict: Verdict, projects: Projects, entered: list[state.Project], home: state.Project | None
-) -> Iterator[tuple[state.Project, Objection]]:
+    verdict: Verdict, projects: Projects, entered: list[layout.Project], home: layout.Project | None
+) -> Iterator[tuple[layout.Project, Objection]]:
     changes = [effect for effect in verdict.effects if effect.kind in FILE_CHANGES and not effect.host]
     if changes:
         from shellhook.lifecycle import writes

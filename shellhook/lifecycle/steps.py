@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within
-from shellhook.lifecycle import globs, state
-from shellhook.lifecycle.state import CHANGES
+from shellhook.lifecycle import globs, layout
+from shellhook.lifecycle.layout import CHANGES
 
 EVERYTHING = "**"
 _MOST_NAMED = 5
@@ -16,7 +16,7 @@ TABLE = {
     "ready-to-delta": (_PLAN, "approve"),
     "delta-writing": (("{change}/deltas/**", "{change}/tasks.md"), "merge"),
     "ready-to-merge": ((), "merge"),
-    "merge-generated": ((state.RESOURCES + "/**", "{change}/SPEC_MERGED"), "merge"),
+    "merge-generated": ((layout.RESOURCES + "/**", "{change}/SPEC_MERGED"), "merge"),
     "coding": ((EVERYTHING,), "verify"),
     "ready-to-verify": ((EVERYTHING,), "verify"),
     "verify-failed": ((EVERYTHING,), "verify"),
@@ -26,19 +26,19 @@ TABLE = {
 }
 
 
-def writable(project: state.Project) -> list[str]:
+def writable(project: layout.Project) -> list[str]:
     """The step's own scope, as globs from the root. The gate's controls are never part of it."""
     if not project.launched:
         return [EVERYTHING]
     return [pattern.format(change=project.folder) for pattern in TABLE[project.step][0]] if project.step else []
 
 
-def free_paths(project: state.Project) -> list[str]:
+def free_paths(project: layout.Project) -> list[str]:
     """The paths of the modules that are not launched yet."""
     return _module_paths(project, "initial") if project.launched else []
 
 
-def allows(project: state.Project, path: str, whole_tree: bool = False) -> bool:
+def allows(project: layout.Project, path: str, whole_tree: bool = False) -> bool:
     """Whether the step, or a module that is not launched, lets an agent change a path that is given from the root."""
     if not project.launched:
         return True
@@ -55,7 +55,7 @@ def allows(project: state.Project, path: str, whole_tree: bool = False) -> bool:
     )
 
 
-def next_command(project: state.Project) -> str:
+def next_command(project: layout.Project) -> str:
     if project.step:
         return "shellhook " + TABLE[project.step][1]
     if project.launched:
@@ -63,7 +63,7 @@ def next_command(project: state.Project) -> str:
     return "shellhook launch" + " MODULE" * (len(project.modules) > 1)
 
 
-def next_move(project: state.Project) -> str:
+def next_move(project: layout.Project) -> str:
     """The next confirmation point, in one sentence for the person."""
     command = next_command(project)
     moves = {
@@ -83,24 +83,24 @@ def next_move(project: state.Project) -> str:
         "coding": tr("run `{command}` once the code is written and the [code] items are ticked", command=command),
         "ready-to-verify": tr("run `{command}` to run the tests", command=command),
         "verify-failed": tr("run `{command}` again once the failures are fixed", command=command),
-        **dict.fromkeys(state.VERIFIED_STEPS, tr("run `{command}` to close the change", command=command)),
+        **dict.fromkeys(layout.VERIFIED_STEPS, tr("run `{command}` to close the change", command=command)),
     }
     return moves[project.step or project.lifecycle]
 
 
-def outstanding(project: state.Project) -> list[str]:
+def outstanding(project: layout.Project) -> list[str]:
     """What stands between this step and the next."""
     from shellhook.lifecycle import plan
 
     if project.step == "writing":
         return plan.gaps(project)
-    if project.step in state.VERIFIED_STEPS:
+    if project.step in layout.VERIFIED_STEPS:
         return _edits_since_verify(project)
     tag = {"delta-writing": "delta", "coding": "code"}.get(project.step)
     return [f"[ ] {item.text}" for item in plan.open_items(project, tag)] if tag else []
 
 
-def _edits_since_verify(project: state.Project) -> list[str]:
+def _edits_since_verify(project: layout.Project) -> list[str]:
     from shellhook.lifecycle import fingerprint
 
     changed = fingerprint.changes_since_verify(project)
@@ -110,9 +110,9 @@ def _edits_since_verify(project: state.Project) -> list[str]:
     return [tr("{names} changed since the last verify; run `shellhook verify` again", names=names)]
 
 
-def launched_modules(project: state.Project) -> list[state.Module]:
+def launched_modules(project: layout.Project) -> list[layout.Module]:
     return [module for module in project.modules if module["lifecycle"] == "launched"]
 
 
-def _module_paths(project: state.Project, lifecycle: str) -> list[str]:
+def _module_paths(project: layout.Project, lifecycle: str) -> list[str]:
     return [path for module in project.modules if module["lifecycle"] == lifecycle for path in module["paths"]]

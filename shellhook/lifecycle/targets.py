@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from shellhook.core.model import Effect, Verdict
-    from shellhook.lifecycle.state import Project
+    from shellhook.lifecycle.layout import Project
 
 _OWN_NAMES = ("logos", "changes", "resources", "deltas", "proposal.md", "tasks.md")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import journal, state
+from shellhook.lifecycle import journal, layout, state
 from shellhook.lifecycle.journal import Entry
 
 LOCK_WAIT_SECONDS = 30
@@ -132,7 +132,7 @@ class Transaction:
             raise UserError(tr("{path} is read-only; nothing was changed", path=path))
 
     def _stage(self, entries: list[Entry]) -> None:
-        (self._top / state.WORK_FOLDER).mkdir()
+        (self._top / layout.WORK_FOLDER).mkdir()
         for number, entry in enumerate(entries):
             if entry.action not in ("create", "replace"):
                 continue
@@ -176,7 +176,7 @@ def begin(root: str | Path) -> Iterator[Transaction]:
 def locate(folder: str) -> str:
     """The root of the project that holds `folder`, with any killed command undone."""
     root = state.find(folder)
-    if root and os.path.lexists(f"{root}/{state.WORK_FOLDER}"):
+    if root and os.path.lexists(f"{root}/{layout.WORK_FOLDER}"):
         with begin(root):
             root = state.find(folder)  # what was undone may have been `init`
     if not root:

@@ -13,9 +13,9 @@ from datetime import UTC, datetime, timedelta
 from shellhook.core import files, installation
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import fingerprint, merging, plan, results, scaffold, state, steps, transaction
+from shellhook.lifecycle import fingerprint, layout, merging, plan, results, scaffold, state, steps, transaction
+from shellhook.lifecycle.layout import Project
 from shellhook.lifecycle.saved import SavedText
-from shellhook.lifecycle.state import Project
 from shellhook.lifecycle.transaction import Transaction
 
 
@@ -32,20 +32,20 @@ class Verification:
 def open_change(root: str, slug: str, module: str) -> None:
     if slug == "archive":
         raise UsageError(tr("'archive' is the name of the folder for closed changes; choose another slug"))
-    if not state.is_slug(slug):
+    if not layout.is_slug(slug):
         close = "-".join(re.findall("[a-z0-9]+", slug.lower()))
         raise UsageError(
             tr(
                 "'{slug}' cannot be a slug: use lower-case words joined by single hyphens, such as {example}",
                 slug=slug,
-                example=close if state.is_slug(close) else "add-login",
+                example=close if layout.is_slug(close) else "add-login",
             )
         )
     with transaction.begin(root) as tx:
         project = state.read(root)
         if project.change or not project.launched:
             raise _out_of_order(project, "change")
-        folder = f"{state.CHANGES}/{slug}"
+        folder = f"{layout.CHANGES}/{slug}"
         # Markers or deltas left in it would start the change part of the way through.
         if os.path.lexists(project.path(folder)):
             raise UserError(tr("{path} exists already; choose another slug, or move that folder away", path=folder))
@@ -54,7 +54,7 @@ def open_change(root: str, slug: str, module: str) -> None:
             template = files.read_text(f"{installation.CONFIG}/templates/{project.locale}/{name}")
             tx.write(f"{folder}/{name}", string.Template(template).substitute(slug=slug))
         tx.make_folder(f"{folder}/deltas")
-        tx.write(state.GUARD, _json({"activeChange": slug, "module": module, "createdAt": _now()}))
+        tx.write(layout.GUARD, _json({"activeChange": slug, "module": module, "createdAt": _now()}))
         tx.commit()
 
 
@@ -88,7 +88,7 @@ def reopen(root: str, slug: str) -> None:
             for item in ticked:
                 lines[item.line] = re.sub(r"\[\s*[xX]\s*\]", "[ ]", lines[item.line], count=1)
             tx.write(name, tasks.encode("\n".join(lines)))
-        elif written := state.delta_files(project):
+        elif written := layout.delta_files(project):
             # A delta approves by being there, so only an open item can lead back to writing it.
             items = "".join(f"- [ ] deltas/{delta}\n" for delta in written)
             tx.write(name, tasks.encode(f"{tasks.text.rstrip()}\n\n## [delta]\n{items}"))
@@ -99,23 +99,23 @@ def reopen(root: str, slug: str) -> None:
 
 def verify(root: str, slug: str, before_run: Callable[[str], None]) -> Verification:
     """`before_run` is given the command, and may refuse it."""
-    with _at(root, slug, "verify", state.MERGED_STEPS) as (tx, project):
+    with _at(root, slug, "verify", layout.MERGED_STEPS) as (tx, project):
         command, cases = results.setting(project, "pre_run_command"), results.cases(project)
         if not command and not any(cases.values()):
             raise UserError(
-                tr("nothing to verify: set `verify.pre_run_command` in {file}, or write test cases", file=state.CONFIG)
+                tr("nothing to verify: set `verify.pre_run_command` in {file}, or write test cases", file=layout.CONFIG)
             )
         result_path = results.result_path(project)
         if command:  # with none, the results come from a run by hand
             before_run(command)
             tx.remove(result_path)
             tx.make_folder(os.path.dirname(result_path))
-        if project.step in state.VERIFIED_STEPS:  # a run that is cut short must not leave the old pass standing
+        if project.step in layout.VERIFIED_STEPS:  # a run that is cut short must not leave the old pass standing
             _stage_verdict(tx, project, passed=False)
         tx.commit()
     # The lock is not held meanwhile: tests can be long.
     status = subprocess.run(command, shell=True, cwd=root, check=False).returncode if command else None
-    with _at(root, project.change, "verify", state.MERGED_STEPS) as (tx, project):
+    with _at(root, project.change, "verify", layout.MERGED_STEPS) as (tx, project):
         outcome = Verification(status, results.tally(project, cases) if any(cases.values()) else None)
         _stage_verdict(tx, project, outcome.passed)
         tx.commit()
@@ -124,7 +124,7 @@ def verify(root: str, slug: str, before_run: Callable[[str], None]) -> Verificat
 
 def archive(root: str, slug: str) -> str:
     """Returns where the change's folder went."""
-    with _at(root, slug, "archive", state.VERIFIED_STEPS) as (tx, project):
+    with _at(root, slug, "archive", layout.VERIFIED_STEPS) as (tx, project):
         if obstacles := steps.outstanding(project):
             raise UserError("\n".join(obstacles))
         return _put_away(tx, project)
@@ -137,7 +137,7 @@ def abandon(root: str, slug: str) -> str:
         project.change = state.read_guard(root)[0]
         _require_change(project, slug, "archive")
         if not project.has_folder():
-            tx.remove(state.GUARD)
+            tx.remove(layout.GUARD)
             tx.commit()
             return ""
         tx.write(f"{project.folder}/ABANDONED", _marker(abandonedAt=_now()))
@@ -153,10 +153,10 @@ def _stage_verdict(tx: Transaction, project: Project, passed: bool) -> None:
 
 def _put_away(tx: Transaction, project: Project) -> str:
     moment = datetime.now()
-    while os.path.lexists(project.path(place := f"{state.CHANGES}/archive/{moment:%Y%m%d-%H%M}-{project.change}")):
+    while os.path.lexists(project.path(place := f"{layout.CHANGES}/archive/{moment:%Y%m%d-%H%M}-{project.change}")):
         moment += timedelta(minutes=1)
     tx.move(project.folder, place)
-    tx.remove(state.GUARD)
+    tx.remove(layout.GUARD)
     tx.commit()
     return place
 

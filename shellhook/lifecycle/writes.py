@@ -6,7 +6,7 @@ import os
 
 from shellhook.core import places
 from shellhook.core.locate import is_within, with_parents
-from shellhook.lifecycle import controls, state, steps, targets
+from shellhook.lifecycle import controls, layout, steps, targets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ _BOUNDS = ("lifecycle.outside", "lifecycle.unresolved")
 
 
 def objections(
-    verdict: Verdict, changes: list[Effect], projects: Projects, home: state.Project | None
-) -> Iterator[tuple[state.Project, Objection]]:
+    verdict: Verdict, changes: list[Effect], projects: Projects, home: layout.Project | None
+) -> Iterator[tuple[layout.Project, Objection]]:
     """`home` is the project that the agent works in. Any other has a say about its own files."""
     redirected: set[str] = set()
     for effect in changes:
@@ -34,8 +34,8 @@ def objections(
 
 
 def _faults(
-    verdict: Verdict, effect: Effect, projects: Projects, home: state.Project | None, redirected: set[str]
-) -> Iterator[tuple[state.Project, tuple[str, str]]]:
+    verdict: Verdict, effect: Effect, projects: Projects, home: layout.Project | None, redirected: set[str]
+) -> Iterator[tuple[layout.Project, tuple[str, str]]]:
     unresolved = ("lifecycle.unresolved", effect.target)
     if home and home.launched and not targets.is_known(effect):
         yield home, unresolved
@@ -58,7 +58,7 @@ def _reached(verdict: Verdict, effect: Effect) -> Iterator[tuple[str, bool]]:
         yield from ((found, os.path.isdir(found)) for found in chosen or ())
 
 
-def _is_own_business(verdict: Verdict, project: state.Project, effect: Effect) -> bool:
+def _is_own_business(verdict: Verdict, project: layout.Project, effect: Effect) -> bool:
     """A script that may run at all chooses its own temporary files, as a compiler does."""
     call = effect.call
     if call is None:
@@ -71,13 +71,13 @@ def _is_own_business(verdict: Verdict, project: state.Project, effect: Effect) -
 
 
 def _fault(
-    verdict: Verdict, project: state.Project, effect: Effect, path: str, whole_tree: bool
+    verdict: Verdict, project: layout.Project, effect: Effect, path: str, whole_tree: bool
 ) -> tuple[str, str] | None:
     """The rule that one real path breaks, and how to name the path."""
     name = targets.name_in(project, path)
     if name is None:
         return None if _is_extra_folder(verdict, path) else ("lifecycle.outside", path)
-    if name == state.MANIFEST and effect.call is None:
+    if name == layout.MANIFEST and effect.call is None:
         from shellhook.lifecycle import replay
 
         if not replay.keeps_modules(project, effect, verdict.request.content):
@@ -91,7 +91,7 @@ def _fault(
     return "lifecycle.hotfix" if hotfix.opens(project.root, name) else "lifecycle.scope", name or "."
 
 
-def _reaches_control(project: state.Project, name: str, path: str, whole_tree: bool) -> bool:
+def _reaches_control(project: layout.Project, name: str, path: str, whole_tree: bool) -> bool:
     if project.step == "merge-generated" and name == project.folder + "/SPEC_MERGED":
         return False
     if controls.is_control(name) or (whole_tree and controls.holds_control(name)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import cache, files, folders, locate
+from shellhook.core import cache, files, folders, locate, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW
@@ -64,7 +64,7 @@ def save(entries: list[Entry]) -> None:
         content = (heading + tomli_w.dumps({"version": FORMAT_VERSION, "exception": entries})).encode()
     except UnicodeEncodeError:
         raise UserError(tr("an exception's path must be UTF-8 text")) from None
-    files.write_atomically(file_path(), content)
+    writing.write_atomically(file_path(), content)
 
 
 def apply(verdict: Verdict) -> None:

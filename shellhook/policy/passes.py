@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import files, folders
+from shellhook.core import files, folders, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
@@ -59,7 +59,7 @@ def offer(verdict: Verdict) -> None:
     call = request.command or " ".join([request.tool, *(effect.target for effect in request.effects)])
     content = "\n".join([_FORMAT, _identity(request), storable(f"{call}\nin {request.cwd}")])
     try:
-        files.write_atomically(f"{_folder()}/{verdict.code}.offer", content.encode(), durable=False)
+        writing.write_atomically(f"{_folder()}/{verdict.code}.offer", content.encode(), durable=False)
         for entry in os.scandir(_folder()):
             if time.time() - entry.stat().st_mtime > _OFFER_SECONDS:
                 os.unlink(entry.path)
@@ -72,7 +72,7 @@ def grant(code: str) -> str:
     offered = _read(f"{_folder()}/{code}.offer", _OFFER_SECONDS) if code.isalnum() else []
     if not offered:
         raise UserError(tr("no call was denied with the code '{code}' in the last day", code=code))
-    files.write_atomically(f"{_folder()}/{code}.pass", "\n".join([_FORMAT, *offered]).encode())
+    writing.write_atomically(f"{_folder()}/{code}.pass", "\n".join([_FORMAT, *offered]).encode())
     os.unlink(f"{_folder()}/{code}.offer")
     return offered[1]
 

@@ -6,7 +6,7 @@ import os
 import stat
 import time
 
-from shellhook.core import files, folders
+from shellhook.core import files, folders, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, Effect
@@ -58,7 +58,7 @@ def unlock(program: str, until: float) -> None:
     for path in _marks(program):
         try:
             if os.path.dirname(path) == folders.data():
-                files.make_private_folder(folders.data())
+                writing.make_private_folder(folders.data())
             os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
             os.utime(path, (until, until))
         except OSError:

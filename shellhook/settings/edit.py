@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli_w
 
-from shellhook.core import files
+from shellhook.core import files, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.settings import schema
@@ -25,8 +25,8 @@ def set_values(path: str, changes: dict[str, Any]) -> str | None:
     backup = None
     if not comments_kept:
         backup = f"{path}.{time.strftime('%Y%m%d-%H%M%S')}.bak"
-        files.write_atomically(backup, before.encode())
-    files.write_atomically(path, after.encode())
+        writing.write_atomically(backup, before.encode())
+    writing.write_atomically(path, after.encode())
     return backup
 
 

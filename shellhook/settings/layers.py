@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 PROJECT_FILE = ".shellhook.toml"
-DEFAULT_FILE = installation.CONFIG + "/default.toml"
-_VARIABLE_NAMES = {"model.base_url": "SHELLHOOK_BASE_URL", "model.name": "SHELLHOOK_MODEL"}
 
 
 class Settings:
@@ -35,17 +33,13 @@ def user_file() -> str:
     return folders.config() + "/config.toml"
 
 
-def variable_name(key: str) -> str:
-    return _VARIABLE_NAMES.get(key) or "SHELLHOOK_" + key.upper().replace(".", "_")
-
-
 def load(cwd: str, env: Mapping[str, str] | None = None) -> Settings:
     """The settings for an absolute folder. A file that cannot be read is named in `problems`, and never raises."""
     config = folders.config()
     user_files = [config + "/config.toml"]
     if os.access(config + "/rules", os.R_OK):
         user_files += [f"{config}/rules/{name}" for name in sorted(os.listdir(config + "/rules")) if _is_toml(name)]
-    sources = [DEFAULT_FILE, *user_files]
+    sources = [installation.DEFAULT_SETTINGS, *user_files]
     project = files.find_upwards(cwd, PROJECT_FILE)
     project_file = os.path.join(project, PROJECT_FILE) if project else ""
     if project_file:
@@ -56,7 +50,7 @@ def load(cwd: str, env: Mapping[str, str] | None = None) -> Settings:
     def read() -> dict[str, Any]:
         from shellhook.settings import merge
 
-        return merge.merge_files(DEFAULT_FILE, user_files, project_file)
+        return merge.merge_files(user_files, project_file)
 
     merged = cache.cached(f"settings:{i18n.language()}:{project_file}", sources, read)
     env = os.environ if env is None else env

@@ -4,24 +4,24 @@ import json
 import os
 from typing import Any
 
-from shellhook.core import files
+from shellhook.core import files, installation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.settings import layers, schema, trust
+from shellhook.settings import schema, trust
 
 RULE_TABLES = ("program", "rule")
 _LARGEST_FILE = 1 << 20
 
 
 def defaults() -> dict[str, Any]:
-    return schema.flatten(files.read_toml(layers.DEFAULT_FILE))
+    return schema.flatten(files.read_toml(installation.DEFAULT_SETTINGS))
 
 
-def merge_files(default_file: str, user_files: list[str], project_file: str) -> dict[str, Any]:
-    values = schema.flatten(files.read_toml(default_file))
+def merge_files(user_files: list[str], project_file: str) -> dict[str, Any]:
+    values = defaults()
     merged: dict[str, Any] = {
         "values": values,
-        "variables": {layers.variable_name(key): key for key in values if key != "version"},
+        "variables": {schema.variable_name(key): key for key in values if key != "version"},
         "origins": {},
         "problems": [],
         "untrusted": [],

@@ -23,7 +23,12 @@ CHOICES = {**STRICTNESS, "language": ("auto", "en", "zh")}
 # Lists that tighten as they grow. A project adds to these, and never takes from them.
 GUARD_LISTS = ("safe.programs", "protect.paths", "context.production", "context.protected_branches", "server.locked")
 _SHARING_SWITCHES = ("ask.context.", "ask.summary", "ask.history")
+_VARIABLE_NAMES = {"model.base_url": "SHELLHOOK_BASE_URL", "model.name": "SHELLHOOK_MODEL"}
 _FREE_TABLES = ("model.extra_body",)
+
+
+def variable_name(key: str) -> str:
+    return _VARIABLE_NAMES.get(key) or "SHELLHOOK_" + key.upper().replace(".", "_")
 
 
 def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:

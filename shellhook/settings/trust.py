@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import files, folders
+from shellhook.core import files, folders, writing
 
 
 def record_path(settings_file: str) -> str:
@@ -28,7 +28,7 @@ def is_trusted(settings_file: str, content: str) -> bool:
 
 def grant(settings_file: str, content: str) -> None:
     """Trust `content`, as `files.read_text` gives it, and nothing that the file may be changed to."""
-    files.write_atomically(record_path(settings_file), _digest(settings_file, content).encode())
+    writing.write_atomically(record_path(settings_file), _digest(settings_file, content).encode())
 
 
 def revoke(settings_file: str) -> bool:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from shellhook.core import files, folders, masking, text
+from shellhook.core import folders, masking, text, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.store.migrations import MIGRATIONS
@@ -45,7 +45,7 @@ def _open(wait_seconds: float) -> sqlite3.Connection:
 
 
 def _open_migrated(wait_seconds: float) -> sqlite3.Connection:
-    files.make_private_folder(folders.data())
+    writing.make_private_folder(folders.data())
     if not os.path.exists(path()):
         os.close(os.open(path(), os.O_CREAT | os.O_WRONLY, 0o600))
     database = sqlite3.connect(path(), timeout=wait_seconds)

@@ -11,7 +11,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import files, folders, processes
+from shellhook.core import files, folders, processes, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.undo.entry import Entry
@@ -105,8 +105,8 @@ class Store:
     def begin(self) -> str:
         """A folder in which to put a new entry together."""
         if "format" not in self._names:
-            files.make_private_folder(folders.data())
-            files.write_atomically(self.root + "/format", FORMAT.encode() + b"\n", durable=False)
+            writing.make_private_folder(folders.data())
+            writing.write_atomically(self.root + "/format", FORMAT.encode() + b"\n", durable=False)
         if os.stat(self.root).st_mode & 0o077:
             os.chmod(self.root, 0o700)
         work = self._work_folder()

@@ -16,7 +16,7 @@ from shellhook.agents import deploy, user_setup
 from shellhook.cli.root import cli
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import HOSTS
-from shellhook.lifecycle import journal, state, transaction
+from shellhook.lifecycle import journal, layout, state, transaction
 from tests.agents.calls import CANARY, PLUGIN, command_payload, run_registered
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import make_project
@@ -132,7 +132,7 @@ def test_launch_changes_the_assets_and_commits_the_lifecycle_last(project, monke
     (project / deploy.STAMP).unlink()
     (project / "AGENTS.md").unlink()
     run("sync")
-    assert [entries[-1].path for entries in orders] == [state.MANIFEST, deploy.STAMP]
+    assert [entries[-1].path for entries in orders] == [layout.MANIFEST, deploy.STAMP]
 
 
 def test_sync_repairs_ours_keeps_the_rest_and_then_changes_nothing(project):

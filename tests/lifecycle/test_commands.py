@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from shellhook.lifecycle import state, transaction, transitions
+from shellhook.lifecycle import layout, state, transaction, transitions
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, STEPS, TASKS, make_project
 from tests.support import check, shellhook, write
@@ -16,8 +16,8 @@ ALLOWED = {
     "approve": ["ready-to-delta"],
     "merge": ["ready-to-merge", "merge-generated"],
     "reopen": ["ready-to-merge"],
-    "verify": state.MERGED_STEPS,
-    "archive": state.VERIFIED_STEPS,
+    "verify": layout.MERGED_STEPS,
+    "archive": layout.VERIFIED_STEPS,
     "change other": ["launched"],
 }
 
@@ -52,7 +52,7 @@ def test_a_whole_change_from_a_subfolder(project, run, monkeypatch):
     root = project("launched", verify={"pre_run_command": "test -f src/login.py"})
     monkeypatch.chdir(root / "src")
     assert run("change", SLUG)[0] == 0
-    assert json.loads((root / state.GUARD).read_text()).keys() == {"activeChange", "module", "createdAt"}
+    assert json.loads((root / layout.GUARD).read_text()).keys() == {"activeChange", "module", "createdAt"}
     assert status(run)["writable"] == [f"{CHANGE}/proposal.md", f"{CHANGE}/tasks.md"]
     assert "proposal.md, line 5, 9, 13, 17, 21: a placeholder" in run("approve")[1]
     write(root / CHANGE / "proposal.md", PROPOSAL)
@@ -95,7 +95,7 @@ def test_flow_marks_the_current_step(project, run, step):
 def test_a_bad_slug_is_refused(project, run, slug):
     root = project("launched")
     assert run("change", slug)[0] == 2
-    assert not (root / state.CHANGES).exists()
+    assert not (root / layout.CHANGES).exists()
 
 
 def test_another_slug_than_the_active_one_is_refused(project, run):
@@ -110,7 +110,7 @@ def test_a_folder_left_with_markers_does_not_become_a_change(project, run):
 
 def test_several_launched_modules_need_a_choice(project, run):
     root = project("launched")
-    write(root / state.MANIFEST, "modules: [{id: api, lifecycle: launched}, {id: web, lifecycle: launched}]")
+    write(root / layout.MANIFEST, "modules: [{id: api, lifecycle: launched}, {id: web, lifecycle: launched}]")
     assert "api, web" in run("change", SLUG)[1]
     assert "no module cli" in run("change", SLUG, "--module", "cli")[1]
     run("change", SLUG, "--module", "web")
@@ -200,7 +200,7 @@ def test_a_fault_at_any_write_leaves_the_step_before_or_the_step_after(home, ste
             break
         transaction.locate(root)
         assert (snapshot(root) == before) == (state.read(root).position == position)
-        assert not os.path.exists(f"{root}/{state.WORK_FOLDER}")
+        assert not os.path.exists(f"{root}/{layout.WORK_FOLDER}")
     assert number > 8
 
 
@@ -209,7 +209,7 @@ def test_of_two_changes_opened_at_once_one_wins(project):
     with ThreadPoolExecutor() as pool:
         done = list(pool.map(lambda slug: shellhook("change", slug, cwd=root), ["one", "two"]))
     assert sorted(result.returncode for result in done) == [0, 1]
-    assert os.listdir(root / state.CHANGES) == [state.read(str(root)).change]
+    assert os.listdir(root / layout.CHANGES) == [state.read(str(root)).change]
 
 
 def test_outside_a_project_the_way_in_is_named():

@@ -4,7 +4,7 @@ import pytest
 
 from shellhook import settings
 from shellhook.core.errors import UserError
-from shellhook.lifecycle import detect, scaffold, state, transaction
+from shellhook.lifecycle import detect, layout, scaffold, state, transaction
 from tests.support import write
 
 TWO_MODULES = """\
@@ -29,7 +29,7 @@ def test_a_new_project_appears_with_its_config_last(tmp_path, launched):
     created, changed = commit(tmp_path, scaffold.create, launched=launched, name="演示: x", hosts=["workbuddy"])
     project = state.read(str(tmp_path))
     assert (created.existed, created.launched, project.launched) == (False, launched, launched)
-    assert changed[-1] == state.CONFIG
+    assert changed[-1] == layout.CONFIG
     assert project.modules[0]["name"] == "演示: x"
     assert project.config["aiTool"] == "workbuddy"
     assert project.config["verify"] == {"pre_run_command": "cargo test"}
@@ -40,7 +40,7 @@ def test_an_existing_project_keeps_all_that_it_has(project):
     root = project("initial", aiTool="cursor", verify={"pre_run_command": "./mine", "other": 1}, unknown=[1])
     write(root / "Cargo.toml")
     commit(root, scaffold.create, launched=False, name="other", hosts=["codex"])
-    assert json.loads((root / state.CONFIG).read_text()) == {
+    assert json.loads((root / layout.CONFIG).read_text()) == {
         "name": "demo",
         "locale": "en",
         "aiTool": ["cursor", "codex"],
@@ -52,15 +52,15 @@ def test_an_existing_project_keeps_all_that_it_has(project):
 def test_launch_changes_one_word(project):
     root = project("initial")
     before = b"\xef\xbb\xbf" + TWO_MODULES.replace("\n", "\r\n").encode()
-    (root / state.MANIFEST).write_bytes(before)
+    (root / layout.MANIFEST).write_bytes(before)
     with pytest.raises(UserError, match="api, web"):
         commit(root, scaffold.launch)
     with pytest.raises(UserError, match="no module cli"):
         commit(root, scaffold.launch, module="cli")
     commit(root, scaffold.launch, module="api")
-    assert (root / state.MANIFEST).read_bytes() == before.replace(b"'initial'", b"'launched'")
+    assert (root / layout.MANIFEST).read_bytes() == before.replace(b"'initial'", b"'launched'")
     assert commit(root, scaffold.launch)[0] == "web"
-    assert (root / state.MANIFEST).read_bytes() == before.replace(b"initial", b"launched")
+    assert (root / layout.MANIFEST).read_bytes() == before.replace(b"initial", b"launched")
     with pytest.raises(UserError, match="already launched"):
         commit(root, scaffold.launch)
 
@@ -77,10 +77,10 @@ def test_launch_changes_one_word(project):
 )
 def test_adopting_launches_any_manifest_and_keeps_its_comments(project, manifest):
     root = project("initial")
-    write(root / state.MANIFEST, manifest)
+    write(root / layout.MANIFEST, manifest)
     commit(root, scaffold.create, launched=True)
     assert state.read(str(root)).launched
-    assert (root / state.MANIFEST).read_text().count("#") == manifest.count("#")
+    assert (root / layout.MANIFEST).read_text().count("#") == manifest.count("#")
 
 
 def test_detected_commands_take_effect_once_trusted(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from shellhook import settings
 from shellhook.core import locate
 from shellhook.core.model import Effect
-from shellhook.lifecycle import briefing, hotfix, state
+from shellhook.lifecycle import briefing, hotfix, layout
 from shellhook.store import decisions
 from tests.lifecycle.projects import CHANGE, MANIFEST, STEPS, make_project
 from tests.support import check, write, write_settings
@@ -25,7 +25,7 @@ WRITABLE = {
     "delta-writing": {DELTA, f"{CHANGE}/tasks.md"},
     "ready-to-merge": set(),
     "merge-generated": {SPEC, f"{CHANGE}/SPEC_MERGED"},
-    **{step: {*PLAN, DELTA, SPEC, "src/new.py"} for step in state.MERGED_STEPS},
+    **{step: {*PLAN, DELTA, SPEC, "src/new.py"} for step in layout.MERGED_STEPS},
 }
 
 
@@ -48,18 +48,18 @@ def test_the_step_table(project, step):
 def test_the_controls_are_never_writable(project, step):
     project(step)
     for path in (
-        *(state.GUARD, state.CONFIG, ".shellhook.toml", "src/.shellhook.toml", "src/logos/logos.config.json"),
+        *(layout.GUARD, layout.CONFIG, ".shellhook.toml", "src/.shellhook.toml", "src/logos/logos.config.json"),
         *(".git/config", "vendor/x/.git/hooks/pre-commit", ".workbuddy/plugins/shellhook/hooks/hooks.json"),
-        *(f"{CHANGE}/{marker}" for marker in state.MARKERS),
-        *(f"{CHANGE}/VERIFY_PASS/inside", f"{CHANGE}/verify_pass", f"src/../{state.GUARD}", state.JOURNAL),
+        *(f"{CHANGE}/{marker}" for marker in layout.MARKERS),
+        *(f"{CHANGE}/VERIFY_PASS/inside", f"{CHANGE}/verify_pass", f"src/../{layout.GUARD}", layout.JOURNAL),
     ):
         assert denials(tool(path)) == {"lifecycle.control"}, path
 
 
 def test_a_control_is_known_under_another_name(project):
     root = project("coding")
-    os.link(root / state.GUARD, root / "src/hard")
-    (root / "src/soft").symlink_to(root / state.CONFIG)
+    os.link(root / layout.GUARD, root / "src/hard")
+    (root / "src/soft").symlink_to(root / layout.CONFIG)
     (root / "logos").rename(root / "meta")
     (root / "logos").symlink_to("meta")
     for path in ("src/hard", "src/soft", f"meta/changes/{CHANGE.rpartition('/')[2]}/VERIFY_PASS"):
@@ -103,13 +103,13 @@ def test_leaving_the_project_does_not_leave_its_gate(project, home):
 def test_files_of_modules_that_are_not_launched_stay_free(project):
     root = project("launched")
     core, web = "{id: core, lifecycle: launched, paths: [web/shared/**]}", "{id: web, paths: [web/**, logos/**]}"
-    write(root / state.MANIFEST, f"modules: [{core}, {web}]")
+    write(root / layout.MANIFEST, f"modules: [{core}, {web}]")
     assert tool("web/a.js").action == "allow"
-    assert all(denials(tool(path)) for path in ("web/shared/a.js", "src/a.py", OTHER, state.GUARD))
+    assert all(denials(tool(path)) for path in ("web/shared/a.js", "src/a.py", OTHER, layout.GUARD))
 
 
 def patch(*lines):
-    return {"command": "\n".join(["*** Begin Patch", f"*** Update File: {state.MANIFEST}", *lines, "*** End Patch"])}
+    return {"command": "\n".join(["*** Begin Patch", f"*** Update File: {layout.MANIFEST}", *lines, "*** End Patch"])}
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def patch(*lines):
 )
 def test_the_manifest_can_be_edited_but_not_its_gates(project, fields, passes):
     project("coding")
-    assert denials(tool(state.MANIFEST, fields=fields)) == (set() if passes else {"lifecycle.modules"})
+    assert denials(tool(layout.MANIFEST, fields=fields)) == (set() if passes else {"lifecycle.modules"})
 
 
 @pytest.mark.parametrize("step", ["initial", "coding"])
@@ -147,7 +147,7 @@ def test_unknown_tools_are_denied_until_listed(project, home, step):
     assert (call("mcp__docs__search").action, call("mcp__db__run").action) == ("allow", "deny")
 
 
-@pytest.mark.parametrize("name", [state.GUARD, state.CONFIG, state.MANIFEST, state.JOURNAL])
+@pytest.mark.parametrize("name", [layout.GUARD, layout.CONFIG, layout.MANIFEST, layout.JOURNAL])
 def test_broken_state_denies_all_but_reading_tools(project, name):
     root = project("coding")
     write(root / name, "{")
@@ -187,7 +187,7 @@ def test_a_hotfix_opens_its_paths_for_a_while_and_is_logged(project, run, monkey
 
 def test_no_hotfix_opens_the_lifecycle_itself(project, run):
     project("writing")
-    for arguments in ([state.GUARD], [".."], [], ["src", "--for", "soon"]):
+    for arguments in ([layout.GUARD], [".."], [], ["src", "--for", "soon"]):
         assert run("hotfix", *arguments)[0] == 2
     run("hotfix", ".")
-    assert [tool(path).action for path in ("src/app.py", state.GUARD, DELTA)] == ["warn", "deny", "deny"]
+    assert [tool(path).action for path in ("src/app.py", layout.GUARD, DELTA)] == ["warn", "deny", "deny"]

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from shellhook.lifecycle import globs, state
+from shellhook.lifecycle import globs, layout, state
 from tests.lifecycle.projects import CHANGE, MANIFEST, PROPOSAL, STEPS, TASKS
 from tests.support import write
 
@@ -29,14 +29,14 @@ def test_the_project_is_found_from_below_and_through_a_link(project, home):
 def test_an_edit_counts_on_the_next_read(project):
     root = project("initial")
     assert not state.read(str(root)).launched
-    write(root / state.MANIFEST, MANIFEST.format("launched"))
+    write(root / layout.MANIFEST, MANIFEST.format("launched"))
     assert state.read(str(root)).launched
 
 
 def test_an_older_project_without_modules_is_launched_by_its_config(project):
     root = project("initial", lifecycle="active")
     assert not state.read(str(root)).launched
-    write(root / state.MANIFEST, "project:\n  name: demo\n")
+    write(root / layout.MANIFEST, "project:\n  name: demo\n")
     assert state.read(str(root)).launched
 
 
@@ -101,38 +101,38 @@ def test_a_bom_and_other_line_ends_read_the_same(project, name, end):
 
 def test_letter_case_in_the_manifest_does_not_lift_the_gate(project):
     root = project("initial")
-    write(root / state.MANIFEST, "Modules:\n- ID: core\n  Lifecycle: Launched\n")
+    write(root / layout.MANIFEST, "Modules:\n- ID: core\n  Lifecycle: Launched\n")
     assert state.read(str(root)).launched
 
 
 @pytest.mark.parametrize(
     ("name", "content", "told"),
     [
-        (state.CONFIG, "{", "not valid JSON"),
-        (state.CONFIG, "[]", "JSON object"),
-        (state.MANIFEST, "modules: [", "not valid YAML"),
-        (state.MANIFEST, "", "missing or empty"),
-        (state.MANIFEST, "just words", "keys and values"),
-        (state.MANIFEST, "modules: core", "must be a list"),
-        (state.MANIFEST, MANIFEST.format("lanched"), "initial or launched"),
-        (state.MANIFEST, "modules: [{id: a}, {id: a}]", "same `id`"),
-        (state.MANIFEST, "modules: [{id: a, paths: 3}]", "list of globs"),
-        (state.GUARD, "", "not valid JSON"),
-        (state.GUARD, json.dumps({"activeChange": "../../src"}), "slug"),
-        (state.GUARD, json.dumps({"activeChange": "gone"}), "no folder"),
+        (layout.CONFIG, "{", "not valid JSON"),
+        (layout.CONFIG, "[]", "JSON object"),
+        (layout.MANIFEST, "modules: [", "not valid YAML"),
+        (layout.MANIFEST, "", "missing or empty"),
+        (layout.MANIFEST, "just words", "keys and values"),
+        (layout.MANIFEST, "modules: core", "must be a list"),
+        (layout.MANIFEST, MANIFEST.format("lanched"), "initial or launched"),
+        (layout.MANIFEST, "modules: [{id: a}, {id: a}]", "same `id`"),
+        (layout.MANIFEST, "modules: [{id: a, paths: 3}]", "list of globs"),
+        (layout.GUARD, "", "not valid JSON"),
+        (layout.GUARD, json.dumps({"activeChange": "../../src"}), "slug"),
+        (layout.GUARD, json.dumps({"activeChange": "gone"}), "no folder"),
     ],
 )
 def test_broken_state_names_its_cause(project, name, content, told):
     root = project("coding")
     write(root / name, content)
-    with pytest.raises(state.BrokenStateError, match=told):
+    with pytest.raises(layout.BrokenStateError, match=told):
         step(root)
 
 
 def test_a_pipe_in_place_of_a_file_is_not_waited_for(project):
     root = project("launched")
-    os.mkfifo(root / state.GUARD)
-    with pytest.raises(state.BrokenStateError, match="not a regular file"):
+    os.mkfifo(root / layout.GUARD)
+    with pytest.raises(layout.BrokenStateError, match="not a regular file"):
         step(root)
 
 

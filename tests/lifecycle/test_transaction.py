@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from shellhook.core.errors import UserError
-from shellhook.lifecycle import journal, state, transaction
+from shellhook.lifecycle import journal, layout, transaction
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.support import write
 
@@ -54,7 +54,7 @@ def test_a_fault_at_any_write_leaves_all_or_nothing(tmp_path, how):
         before = make_tree(tmp_path)
         if not interrupted(lambda: change_tree(tmp_path), number, how):
             break
-        assert how == "kill" or not (tmp_path / state.JOURNAL).exists()
+        assert how == "kill" or not (tmp_path / layout.JOURNAL).exists()
         recover(tmp_path)
         outcomes.append([before, after].index(snapshot(tmp_path)))
     assert outcomes == sorted(outcomes)
@@ -162,7 +162,7 @@ def test_a_link_inside_the_project_stays_a_link(tmp_path):
 )
 def test_a_journal_that_is_not_ours_is_refused_and_left(tmp_path, record, told):
     write(tmp_path / "a")
-    write(tmp_path / "root" / state.JOURNAL, json.dumps(record))
+    write(tmp_path / "root" / layout.JOURNAL, json.dumps(record))
     before = snapshot(tmp_path)
     with pytest.raises(UserError, match=told):
         recover(tmp_path / "root")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from shellhook.effects import languages, paths
+from shellhook.effects import paths
+from shellhook.effects.languages import unread
 from shellhook.effects.languages.values import Name, items
 from shellhook.effects.state import Stream
 from shellhook.syntax import marks
@@ -206,4 +207,4 @@ def evaluate(runtime: Runtime, call: Call) -> None:
         elif isinstance(code, Name) and code.stream and code.stream.text is not None:
             runtime.execute(code.stream.text)
         elif isinstance(code, Name):
-            languages.judge_unseen(runtime.run, code.stream, code.dotted)
+            unread.judge_by_origin(runtime.run, code.stream, code.dotted)

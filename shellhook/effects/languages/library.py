@@ -6,15 +6,8 @@ from shellhook.effects.languages import actions, results, stores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from shellhook.effects.languages.runtime import Action
 
-    from shellhook.effects.languages.runtime import Runtime
-    from shellhook.effects.languages.values import Call, Value
-
-    Action = Callable[[Runtime, Call], Value | None]
-
-# How many items come before the script's own arguments.
-ARGUMENT_LISTS = {"sys.argv": 1, "process.argv": 1, "Deno.args": 0, "@ARGV": 0, "$ARGV": 0, "ARGV": 0, "$argv": 1}
 
 _SHARED: dict[Action, str] = {
     results.first: "str.strip|trim|chomp|to_s|toString|encode|decode|name|path Path.to_s|path",

@@ -2,59 +2,47 @@
 
 from __future__ import annotations
 
-from shellhook.core import limits
-from shellhook.effects import languages
-from shellhook.effects.languages import library
 from shellhook.effects.languages.values import UNKNOWN, Call, Name, PathText, items, origin
 from shellhook.effects.state import Unknown
+from shellhook.effects.values import Values
 from shellhook.syntax.nodes import Parameter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.languages.values import Value
 
+    Action = Callable[["Runtime", Call], Value | None]
+
 _ENVIRONMENTS = frozenset(("os.environ", "process.env", "Bun.env", "ENV", "$ENV", "$_ENV", "$_SERVER"))
 _STANDARD_INPUT = frozenset(("sys.stdin", "process.stdin", "STDIN", "$stdin", "ARGF"))
 _PROPERTIES = frozenset(("Path.parent", "Path.path", "str.path", "str.name"))
+# How many items come before the script's own arguments.
+_ARGUMENT_LISTS = {"sys.argv": 1, "process.argv": 1, "Deno.args": 0, "@ARGV": 0, "$ARGV": 0, "ARGV": 0, "$argv": 1}
 _LONGEST_DOTTED = 120
 _LONGEST_SUFFIX = 3
 
 
 class Runtime:
-    def __init__(self, run: Invocation, language: str, arguments: Sequence[str]) -> None:
+    def __init__(
+        self, run: Invocation, language: str, arguments: Sequence[str], functions: Mapping[str, Action]
+    ) -> None:
         self.run = run
         self.language = language
-        self.functions = library.functions(language)
+        self.functions = functions
         self.arguments = list(arguments)
         self.variables: dict[str, Value] = {}
         self.each: Value | None = None  # what was last listed
         self.loop_variables = {"$_", "_1", "it", "$File.Find.name"}  # each stands for one of those
         self.read_files: set[str] = set()
         self.uses_memory_database = False
-        self._depth = 0
         self._marks: dict[str, str] = {}
 
     def execute(self, code: str) -> None:
-        code = self.run.walker.charged(code).removeprefix("\ufeff").replace("\r\n", "\n")
-        if unknown := self.run.walker.unknown_in(code.lstrip()[:1]):
-            languages.judge_unseen(self.run, unknown.stream, unknown.source)
-        self.uses_memory_database |= ":memory:" in code
-        self._depth += 1
-        if self._depth > limits.NESTING_DEPTH:
-            raise languages.too_deep()
-        if self.language != "python" or not self._follow_python(code):
-            from shellhook.effects.languages import scripts
-
-            scripts.follow(self, code)
-        self._depth -= 1
-
-    def _follow_python(self, code: str) -> bool:
-        from shellhook.effects.languages import python
-
-        return python.follow(self, code)
+        """Follow more code in this language, as `eval` would run it."""
+        raise NotImplementedError
 
     def spend(self, work: int) -> None:
         self.run.walker.work_left -= work
@@ -64,7 +52,7 @@ class Runtime:
         return self.variables[name] if name in self.variables else self._settled(Name(name))
 
     def environment(self, name: str) -> str:
-        return self.run.walker.values(self.run.scope).parameter(Parameter(name, True, "$" + name))
+        return Values(self.run.walker, self.run.scope).parameter(Parameter(name, True, "$" + name))
 
     def with_home(self, word: str) -> str:
         start, slash, rest = word.partition("/")
@@ -84,8 +72,8 @@ class Runtime:
         return self._settled(Name(f"{owner.dotted[-_LONGEST_DOTTED:]}.{name}", None, owner.stream))
 
     def _settled(self, name: Name) -> Value:
-        if name.dotted in library.ARGUMENT_LISTS:
-            return [*[self.language] * library.ARGUMENT_LISTS[name.dotted], *self.arguments]
+        if name.dotted in _ARGUMENT_LISTS:
+            return [*[self.language] * _ARGUMENT_LISTS[name.dotted], *self.arguments]
         if name.dotted in ("sys.executable", "process.execPath"):
             return self.run.call.program
         if name.dotted in _STANDARD_INPUT:
@@ -103,7 +91,7 @@ class Runtime:
     def knows(self, function: Value) -> bool:
         return self._action(function) is not None
 
-    def _action(self, function: Value) -> library.Action | None:
+    def _action(self, function: Value) -> Action | None:
         if not isinstance(function, Name):
             return None
         names = function.dotted.split(".")

@@ -6,8 +6,7 @@ import operator
 from typing import TYPE_CHECKING
 
 from shellhook.core import limits
-from shellhook.effects import languages
-from shellhook.effects.languages import sql_tokens
+from shellhook.effects.languages import sql_tokens, unread
 from shellhook.effects.languages.sql_tokens import Term
 from shellhook.effects.programs import code
 from shellhook.syntax import marks
@@ -67,7 +66,7 @@ class _Session:
     def read(self, text: str) -> None:
         self.depth += 1
         if self.depth > limits.NESTING_DEPTH:
-            raise languages.too_deep()
+            raise unread.too_deep()
         previous: list[Term] = []
         for statement in sql_tokens.statements(self.run.walker.charged(text.removeprefix("\ufeff")), self.dialect):
             if statement == "\\gexec":  # psql runs what the query before it gives

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from shellhook.core import limits
-from shellhook.effects import languages
+from shellhook.effects.languages import unread
 
 # A word or symbol as written, a string with its first quote only, or what a pair of parentheses holds.
 Term = str | list["Term"]
@@ -51,7 +51,7 @@ def statements(text: str, dialect: str) -> Iterator[list[Term] | str]:
             groups[-1].append("'" + _content(token))
         elif token == "(":
             if len(groups) > limits.NESTING_DEPTH:
-                raise languages.too_deep()
+                raise unread.too_deep()
             groups.append([])
             groups[-2].append(groups[-1])
         elif token == ")":

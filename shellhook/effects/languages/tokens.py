@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from shellhook.core import limits
-from shellhook.effects import languages
+from shellhook.effects.languages import unread
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _HASH_COMMENT, _SLASH_COMMENT = r"#[^\n]*+", r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
@@ -74,7 +74,7 @@ class _Lexer:
     def group(self, closer: str) -> list[Token]:
         self.depth += 1
         if self.depth > limits.NESTING_DEPTH:
-            raise languages.too_deep()
+            raise unread.too_deep()
         tokens: list[Token] = []
         while self._match(self.blanks) and self.position < len(self.code):
             if self.code[self.position] == closer:

@@ -5,7 +5,6 @@ An entry spells the option that carries statements `--sql` too, and the one that
 
 from __future__ import annotations
 
-from shellhook.effects import languages
 from shellhook.effects.programs import code
 from shellhook.syntax import marks
 
@@ -71,12 +70,14 @@ def _judge_sql(run: Invocation, dialect: str, operands: list[str], scratch: bool
 
 
 def mongo(run: Invocation) -> Stream:
+    from shellhook.effects.languages import following
+
     if not run.only_pretends():
         files = [word for word in (*run.flags.get("--file", ()), *run.operands) if word.endswith(".js")]
         streams = [run.stdin, *map(run.contents, files)]
         for script in [*run.flags.get("--eval", ()), *(code.text_of(run, stream) for stream in streams)]:
             if script and marks.is_known(script.lstrip()[:1]):
-                languages.judge(run, "js", script)
+                following.judge(run, "js", script)
     return run.follow_rules()
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from shellhook.effects import languages
+from shellhook.effects.languages import unread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.state import Stream
 
@@ -108,10 +110,10 @@ def console(run: Invocation) -> Stream:
     language = {"rails": "ruby", "artisan": "php"}.get(run.program["name"], "python")
     subcommand, *rest = run.operands or [""]
     if subcommand in ("runner", "r") and rest:
-        languages.judge(run, language, rest[0])
+        _follow(run, language, rest[0])
     elif subcommand in ("shell", "shell_plus", "tinker", "console", "c"):
         piped = run.stdin.text if run.stdin else None
-        languages.judge(run, language, run.flag("--command") or run.flag("--execute") or piped or "")
+        _follow(run, language, run.flag("--command") or run.flag("--execute") or piped or "")
     elif subcommand in ("dbshell", "dbconsole", "db"):
         from shellhook.effects.programs import databases
 
@@ -140,7 +142,7 @@ def _interpret(run: Invocation, language: str) -> Stream | None:
 
 def _inline(run: Invocation, language: str, code: str, arguments: list[str]) -> Stream | None:
     run.emit("program.unknown")
-    languages.judge(run, language, code, arguments)
+    _follow(run, language, code, arguments)
     return None
 
 
@@ -158,10 +160,16 @@ def _script(run: Invocation, language: str, operands: list[str]) -> Stream | Non
     if stream is None:
         return None
     if stream.downloaded or stream.decoded:
-        languages.judge_unseen(run, stream)
+        unread.judge_by_origin(run, stream)
     elif stream.text or stream.sample:
-        languages.judge(run, language, stream.text or stream.sample, arguments)
+        _follow(run, language, stream.text or stream.sample, arguments)
     elif stream.producer and not stream.verbatim:
-        languages.judge_unseen(run, stream)
+        unread.judge_by_origin(run, stream)
     name = word.rpartition("/")[2]
     return run.command([name, *arguments], stdin=run.stdin) if _has_rules(run, name) else None
+
+
+def _follow(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
+    from shellhook.effects.languages import following
+
+    following.judge(run, language, code, arguments)

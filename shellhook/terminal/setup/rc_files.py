@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from shellhook.core import files
+from shellhook.core import writing
 from shellhook.terminal.setup import block
 
 
@@ -25,7 +25,7 @@ class Edit:
         if self.content is None:
             self.path.resolve().unlink()
         else:
-            files.write_atomically(str(self.path), self.content, 0o644)
+            writing.write_atomically(str(self.path), self.content, 0o644)
 
 
 def read(path: Path) -> bytes | None:

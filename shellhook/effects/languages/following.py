@@ -1,0 +1,45 @@
+"""Follows a script with the reader for its language."""
+
+from __future__ import annotations
+
+from shellhook.core import limits
+from shellhook.effects.languages import library, unread
+from shellhook.effects.languages.runtime import Runtime
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellhook.effects.invocation import Invocation
+
+
+def judge(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
+    """Record what a script would do. `arguments` are those that follow it on the command line."""
+    try:
+        _Follower(run, language, arguments, library.functions(language)).execute(marks.without_globs(code))
+    except RecursionError:
+        raise unread.too_deep() from None
+
+
+class _Follower(Runtime):
+    _depth = 0
+
+    def execute(self, code: str) -> None:
+        code = self.run.walker.charged(code).removeprefix("\ufeff").replace("\r\n", "\n")
+        if unknown := self.run.walker.unknown_in(code.lstrip()[:1]):
+            unread.judge_by_origin(self.run, unknown.stream, unknown.source)
+        self.uses_memory_database |= ":memory:" in code
+        self._depth += 1
+        if self._depth > limits.NESTING_DEPTH:
+            raise unread.too_deep()
+        if self.language != "python" or not self._follow_python(code):
+            from shellhook.effects.languages import scripts
+
+            scripts.follow(self, code)
+        self._depth -= 1
+
+    def _follow_python(self, code: str) -> bool:
+        from shellhook.effects.languages import python
+
+        return python.follow(self, code)

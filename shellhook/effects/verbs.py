@@ -1,0 +1,95 @@
+"""Reads a call that no rule matched. A destroying verb is worth a warning, and an unknown program may be a wrapper."""
+
+from __future__ import annotations
+
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.arguments import Arguments
+    from shellhook.effects.catalog import Catalog
+
+_DESTROYING_VERBS = frozenset(
+    {
+        *("delete", "destroy", "drop", "purge", "prune", "wipe", "terminate", "revoke", "erase", "nuke", "truncate"),
+        *("obliterate", "expunge", "teardown", "decommission", "deprovision", "deregister", "unpublish", "flushall"),
+        *("del", "rm", "rmr", "remove", "undeploy", "dropdb", "deleteall", "rmdir", "unregister", "shred", "zap"),
+    }
+)
+# These destroy only when they are done to something that holds data: `db reset`, but not `password reset`.
+_EMPTYING_VERBS = frozenset({"reset", "clear", "flush", "empty", "format", "reinit", "recreate"})
+_STORES = frozenset(
+    {"db", "database", "data", "table", "schema", "migration", "index", "indices", "indexes", "collection", "dict"}
+    | {"queue", "topic", "stream", "backlog", "bucket", "volume", "disk", "storage", "cluster", "factory", "branches"}
+)
+_DESTROYING_FLAGS = frozenset(
+    f"--{verb}{scope}"
+    for verb in ("delete", "destroy", "drop", "purge", "wipe", "erase", "nuke")
+    for scope in ("", "-all", "-everything", "-data", "-db", "-database", "-tables")
+)
+# Names that are hardly ever a subcommand or a value, so that an unknown program which is given one probably runs it.
+_UNMISTAKABLE_PROGRAMS = frozenset({"git", "sudo", "kubectl", "terraform", "docker", "psql", "mysql", "redis-cli"})
+_READING_VERBS = frozenset(
+    {"help", "list", "ls", "get", "show", "describe", "search", "find", "explain", "status", "test", "log", "logs"}
+    | {"view", "info", "docs", "check", "plan", "preview", "cancel", "undo", "wait", "create", "new", "add", "generate"}
+)
+_VERB_DEPTH = 4
+
+
+def read(argv: list[str], arguments: Arguments, programs: Catalog, is_unknown: bool) -> tuple[list[str], list[str]]:
+    """The words that say that the call destroys something, and the command that it seems to run."""
+    # Anywhere but at the end, `-h` may name a host, or be a letter of `-auth`.
+    if argv[-1] in ("-h", "-help") or {"--help", "--dry-run", "--dryrun"} & arguments.flags.keys():
+        return [], []
+    inner = _inner_command(argv, arguments, programs) if is_unknown else []
+    end = len(argv) - len(inner)
+    words = _destroying_words(arguments, end)
+    if words is None:
+        words = [word for word in argv[1:end] if word in _DESTROYING_FLAGS and is_unknown][:1]
+    return words, inner
+
+
+def _inner_command(argv: list[str], arguments: Arguments, programs: Catalog) -> list[str]:
+    """What `devbox run -- rm -r src` or `retry git reset --hard` would arguments."""
+    rest = arguments.flags.get("--", [])
+    if len(rest) > 1 and marks.is_plain(rest[0]) and programs.program(rest[0]):
+        return rest
+    for word, position in zip(arguments.operands[:_VERB_DEPTH], arguments.positions, strict=False):
+        if _READING_VERBS.intersection(_parts(word)):
+            break
+        if word in _UNMISTAKABLE_PROGRAMS and position + 1 < len(argv):
+            return argv[position:]
+    return []
+
+
+def _destroying_words(arguments: Arguments, end: int) -> list[str] | None:
+    """The words that say that the call destroys something, among those before `end`. None if they do not tell."""
+    doubtful, before = arguments.doubtful, [""]
+    for index, word in enumerate(arguments.operands[: _VERB_DEPTH + len(doubtful)]):
+        parts = _parts(word)
+        if parts[0] in _READING_VERBS or parts[-1] in _READING_VERBS:
+            return []
+        if arguments.positions[index] >= end:
+            break
+        is_value = index in doubtful and index == len(arguments.operands) - 1 and index > 0
+        if "".join(parts).isalpha() and not is_value and (_destroys(parts) or _empties([before[-1], *parts])):
+            return arguments.operands[: index + 2]
+        before = parts
+    return None
+
+
+def _parts(word: str) -> list[str]:
+    """The words in `delete-user`, `user:delete` or `deleteUser`."""
+    if word[:1].islower() and word.isalpha() and not word.islower():
+        word = "".join(f"-{char}" if char.isupper() else char for char in word)
+    return word.lower().replace(":", "-").replace("_", "-").split("-")
+
+
+def _destroys(parts: list[str]) -> bool:
+    return parts[0] in _DESTROYING_VERBS or parts[-1] in _DESTROYING_VERBS or parts[1:2] == ["delete"]
+
+
+def _empties(parts: list[str]) -> bool:
+    """Whether the last two words are an emptying verb and a store, in either order."""
+    pair = {name for part in parts[-2:] for name in (part, part.removesuffix("s"))}
+    return not (_EMPTYING_VERBS.isdisjoint(pair) or _STORES.isdisjoint(pair))

@@ -1,0 +1,132 @@
+"""A project as it lies on disk: the names of its files, and what is read from them."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import files, jsonlite
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Module = dict[str, Any]  # id, name, lifecycle, paths
+
+CONFIG = "logos/logos.config.json"
+MANIFEST = "logos/logos-project.yaml"
+GUARD = "logos/.openlogos-guard"
+RESOURCES = "logos/resources"
+CHANGES = "logos/changes"
+WORK_FOLDER = ".shellhook-transaction"
+JOURNAL = WORK_FOLDER + "/journal.json"
+
+# Markers that settle the step by themselves. The first that is present wins.
+VERDICT_MARKERS = {
+    "VERIFY_FAIL": "verify-failed",
+    "SMOKE_PASS": "smoke-passed",
+    "DEPLOY_DONE": "ready-to-smoke",
+    "VERIFY_PASS": "verify-passed",
+}
+MARKERS = (*VERDICT_MARKERS, "SMOKE_FAIL", "SPEC_MERGED", "MERGED", "MERGE_PROMPT.md", "PLAN_APPROVED", "ABANDONED")
+VERIFIED_STEPS = ("verify-passed", "ready-to-smoke", "smoke-passed")
+MERGED_STEPS = ("coding", "ready-to-verify", "verify-failed", *VERIFIED_STEPS)
+LONGEST_SLUG = 100
+
+
+class BrokenStateError(UserError):
+    """The project's files cannot be read, or contradict one another."""
+
+
+class Project:
+    change = ""  # the active change's slug
+    module = ""  # the active change's module
+    _step = ""
+
+    def __init__(
+        self, root: str, config: dict[str, Any], modules: list[Module], find_step: Callable[[Project], str]
+    ) -> None:
+        self._find_step = find_step
+        self.root = root  # with links resolved
+        self.config = config
+        self.modules = modules
+        self.name = str(config.get("name") or os.path.basename(root))
+        self.locale = locale_of(config)
+        self.launched = is_launched(config, modules)
+        self.lifecycle = "launched" if self.launched else "initial"
+
+    @property
+    def step(self) -> str:
+        """Empty with no active change. Worked out on first use, since a read-only command never needs it."""
+        if self.change and not self._step:
+            self._step = self._find_step(self)
+        return self._step
+
+    @property
+    def folder(self) -> str:
+        """The active change's folder, from the root."""
+        return f"{CHANGES}/{self.change}"
+
+    @property
+    def position(self) -> str:
+        """Differs for each project, change and step."""
+        return f"{self.root}:{self.change}:{self.step or self.lifecycle}"
+
+    def has_folder(self) -> bool:
+        return os.path.isdir(self.path(self.folder)) and not os.path.islink(self.path(self.folder))
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.root, name)
+
+
+def read_file(root: str, name: str) -> str | None:
+    """The text of one of the project's files; None if there is no such name."""
+    path = f"{root}/{name}"
+    if not os.path.isfile(path):
+        if os.path.lexists(path):
+            raise BrokenStateError(tr("{file} is not a regular file", file=name))
+        return None
+    try:
+        return files.read_text(path).replace("\r", "\n")
+    except UserError as error:
+        raise BrokenStateError(str(error)) from None
+    except OSError as error:
+        raise BrokenStateError(f"{name}: {error.strerror}") from None
+
+
+def parse_object(content: str, name: str) -> dict[str, Any]:
+    try:
+        value = jsonlite.loads(content)
+    except ValueError as error:
+        raise BrokenStateError(tr("{file} is not valid JSON: {reason}", file=name, reason=error)) from None
+    if not isinstance(value, dict):
+        raise BrokenStateError(tr("{file} must hold a JSON object", file=name))
+    return value
+
+
+def is_slug(word: str) -> bool:
+    is_plain = word.isascii() and word == word.lower() and all(part.isalnum() for part in word.split("-"))
+    return is_plain and len(word) <= LONGEST_SLUG and word != "archive"
+
+
+def locale_of(config: dict[str, Any]) -> str:
+    return "zh" if str(config.get("locale")).strip().lower().startswith("zh") else "en"
+
+
+def is_launched(config: dict[str, Any], modules: list[Module]) -> bool:
+    if modules:
+        return any(module["lifecycle"] == "launched" for module in modules)
+    return str(config.get("lifecycle")).strip().lower() in ("active", "launched")
+
+
+def delta_files(project: Project) -> list[str]:
+    """The active change's deltas, from its `deltas/` folder. Hidden files and folders do not count."""
+    top = project.path(project.folder + "/deltas")
+    found = []
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if name[0] != "."]
+        links = [name for name in folders if os.path.islink(f"{folder}/{name}")]
+        found += [f"{folder}/{name}"[len(top) + 1 :] for name in names + links if name[0] != "."]
+    return sorted(found)
