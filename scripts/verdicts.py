@@ -64,7 +64,7 @@ def _list_only_below(home: str) -> None:
     scandir = os.scandir
 
     def limited(path: Any) -> Any:
-        if not os.path.realpath(path).startswith(home) or "/.git/" in os.fspath(path) + "/":
+        if not os.path.realpath(path).startswith(home):
             raise PermissionError(13, "not part of the fixture")
         return scandir(path)
 
@@ -77,6 +77,7 @@ def _judge(place: str, commands: list[str], base: str) -> list[str]:
     os.environ.clear()
     os.environ.update(HOME=home, PATH=path, SHELLHOOK_HOME=f"{base}/own-{place}", SHELLHOOK_AGENT_SHELL="scoped")
     os.environ["SHELLHOOK_EVIDENCE_BUDGET_MS"] = "60000"
+    os.environ["GIT_AUTHOR_DATE"] = os.environ["GIT_COMMITTER_DATE"] = "2020-01-01T00:00Z"
     _make_project(Path(home, "app"), place)
     _list_only_below(home)
     rows, env = [], dict(os.environ)

@@ -64,8 +64,8 @@ def suggest(situation: Situation, request: str) -> Proposal:
 
 def _git(folder: str, *arguments: str) -> str:
     """Comparing files would run the filters that the repository itself configures, so those are switched off."""
+    from shellhook.core.deadline import Deadline, OverBudget
     from shellhook.evidence import git
-    from shellhook.evidence.budget import Deadline, OverBudget
 
     deadline = Deadline(_SECONDS)
     try:

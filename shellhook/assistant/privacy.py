@@ -3,8 +3,9 @@
 import os
 import re
 
-from shellhook.core import locate, masking, places, text
+from shellhook.core import masking, places, text
 from shellhook.core.model import Verdict
+from shellhook.reach import named
 
 _COPY_ENDING = re.compile(
     r"(?:~|\.(?:bak|backup|old|orig|save|swp|prev|copy)(?:[.-]?\d+)*|\.\d+(?:\.gz)?)$", re.IGNORECASE
@@ -29,7 +30,7 @@ def is_secret_file(path: str) -> bool:
 
 def prints_secrets(verdict: Verdict) -> bool:
     """Whether the line's output may be a secret with nothing around it that masking could go by."""
-    read = (path for effect in verdict.effects if effect.kind == "read" for path in locate.named_paths(effect))
+    read = (path for effect in verdict.effects if effect.kind == "read" for path in named.named_paths(effect))
     return any(call.program in _SECRET_PRINTERS for call in verdict.calls) or any(map(is_secret_file, read))
 
 

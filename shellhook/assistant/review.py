@@ -10,6 +10,7 @@ from shellhook.assistant import hard_rules
 from shellhook.core import locate, text
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, RISKS
+from shellhook.reach import named
 
 if TYPE_CHECKING:
     from shellhook.assistant.proposal import Proposal
@@ -103,7 +104,7 @@ def _missing_paths(situation: Situation, verdict: Verdict) -> list[str]:
             continue
         if effect.kind in ("read", "move", "delete", "permissions"):
             awaited = any(locate.is_within(effect.target, path) for path in made)
-            if not awaited and not any(map(os.path.lexists, locate.named_paths(effect))):
+            if not awaited and not any(map(os.path.lexists, named.named_paths(effect))):
                 missing[effect.target] = effect.glob
         elif effect.kind in FILE_CHANGES:
             made.append(effect.target)

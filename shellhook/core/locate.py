@@ -53,33 +53,6 @@ def ignores_case(folder: str) -> bool:
     return os.path.exists(other) and os.path.samefile(folder, other)
 
 
-def named_paths(effect: Effect) -> Iterator[str]:
-    """The effect's path with its glob expanded."""
-    if effect.glob:
-        import glob
-
-        yield from glob.iglob(effect.path)
-    elif effect.path:
-        yield effect.path
-
-
-def landings(effect: Effect) -> Iterator[tuple[str, str]]:
-    """For cp, mv and ln: each source, and where it lands."""
-    for destination in named_paths(effect):
-        into_folder = os.path.isdir(destination) or destination.endswith("/")
-        for source in effect.sources:
-            for origin in list(named_paths(source)) or [source.target]:
-                name = os.path.basename(origin.rstrip("/"))
-                yield origin, os.path.join(destination, name) if into_folder else destination
-
-
-def real_paths(effect: Effect) -> Iterator[str]:
-    """What a local file effect would touch, with links resolved as its program would resolve them."""
-    paths = (landing for _, landing in landings(effect)) if effect.sources else named_paths(effect)
-    for path in paths:
-        yield real_path(path, follow=effect.follows_link)
-
-
 def git_folder(top: str) -> str:
     """A work tree's `.git`, or where that points for a linked one or a submodule."""
     return pointed_to(top, ".git", "gitdir:") or os.path.realpath(top + "/.git")

@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from shellhook.core.deadline import Deadline
     from shellhook.core.model import Call
-    from shellhook.evidence.budget import Deadline
     from shellhook.evidence.loss import Item
     from shellhook.evidence.repository import Repository, Staged
     from shellhook.evidence.sorting import Sorter

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import select
 
-from shellhook.evidence.budget import OverBudget
+from shellhook.core.deadline import OverBudget
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
-    from shellhook.evidence.budget import Deadline
+    from shellhook.core.deadline import Deadline
 
 # Filters need no switch: no subcommand that the gate uses reads a file of the work tree.
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "log.showSignature=false")

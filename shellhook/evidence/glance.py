@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import locate
 from shellhook.core.model import MEDIUM
+from shellhook.reach import named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,4 +32,4 @@ def is_as_named(effect: Effect) -> bool:
     """One file that no link leads away from, so the text has told all."""
     if not is_one_name(effect) or (effect.recursive and os.path.isdir(effect.path)):
         return False
-    return all(path == effect.target for path in locate.real_paths(effect))
+    return all(path == effect.target for path in named.real_paths(effect))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from shellhook.evidence.budget import OverBudget
+from shellhook.core.deadline import OverBudget
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

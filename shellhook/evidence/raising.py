@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
+from shellhook.core.deadline import OverBudget
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within, reach
 from shellhook.core.model import HIGH, MEDIUM
 from shellhook.evidence import impact
-from shellhook.evidence.budget import OverBudget
 from shellhook.evidence.git import GitError
 from shellhook.evidence.loss import UNRECOVERABLE
 from shellhook.evidence.sorting import is_precious

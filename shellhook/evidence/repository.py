@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from shellhook.evidence.budget import Deadline
+    from shellhook.core.deadline import Deadline
 
 SUBMODULE = "160000"
 _MOST_ARGUMENTS = 200

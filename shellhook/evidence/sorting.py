@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from shellhook.core.deadline import Deadline
     from shellhook.core.model import Verdict
-    from shellhook.evidence.budget import Deadline
     from shellhook.evidence.loss import Item, Loss
     from shellhook.evidence.repository import Repository
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from shellhook.core.deadline import OverBudget
 from shellhook.core.locate import is_within, reach
 from shellhook.core.model import FILE_CHANGES
 from shellhook.evidence import glance, walk
-from shellhook.evidence.budget import OverBudget
 from shellhook.evidence.git import GitError
 from shellhook.evidence.loss import REBUILDABLE, Loss
 from shellhook.evidence.sorting import Sorter
@@ -17,8 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+    from shellhook.core.deadline import Deadline
     from shellhook.core.model import Call, Effect, Verdict
-    from shellhook.evidence.budget import Deadline
 
 _FINDING_SHARE = 0.55  # of the time; git and sorting get the rest
 _REDIRECTING_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")

@@ -9,12 +9,13 @@ from shellhook.core import locate
 from shellhook.core.model import Effect
 from shellhook.evidence import walk
 from shellhook.evidence.loss import look_at
+from shellhook.reach import named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from shellhook.evidence.budget import Deadline
+    from shellhook.core.deadline import Deadline
     from shellhook.evidence.loss import Item, Loss
     from shellhook.evidence.survey import Survey
 
@@ -92,14 +93,14 @@ class Targets:
             return iter(())
         paths: Iterator[str] = iter([effect.path])
         if effect.glob:
-            from shellhook.evidence import patterns
+            from shellhook.reach import globs
 
-            self.loss.certain &= patterns.is_understood(effect.path)
-            paths = patterns.expand(effect.path, self.deadline)
+            self.loss.certain &= "[:" not in effect.path.replace("[:digit:]", "")
+            paths = globs.expand(effect.path, self.deadline)
         return self._chosen(effect, paths) if effect.bulk else paths
 
     def _chosen(self, effect: Effect, roots: Iterator[str]) -> Iterator[str]:
-        from shellhook.evidence.find import Search
+        from shellhook.reach.find import Search
 
         try:
             search = None if effect.selector is None else Search(effect, self.survey.verdict.calls)
@@ -136,7 +137,7 @@ class Targets:
                     self.deadline.check()
                     contents_only = self.program == "rsync" and origin.endswith("/")
                     single.sources = [Effect.on_file("read", origin + "." * contents_only, "/")]
-                    yield from [(origin, destination)] if is_vacated else locate.landings(single)
+                    yield from [(origin, destination)] if is_vacated else named.landings(single)
 
     def _land(self, origin: str, landing: str) -> None:
         """A copied folder merges into one that is there, and replaces only the files that both have."""

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Container
 
-    from shellhook.evidence.budget import Deadline
+    from shellhook.core.deadline import Deadline
     from shellhook.evidence.loss import Loss
 
 

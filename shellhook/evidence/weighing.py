@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from shellhook.core import text
+from shellhook.core.deadline import Deadline
 from shellhook.core.model import LOW, MEDIUM
 from shellhook.evidence import glance, lowering, raising
-from shellhook.evidence.budget import Deadline
 from shellhook.evidence.impact import Measured, count_files
 from shellhook.evidence.loss import UNRECOVERABLE
 from shellhook.evidence.sorting import is_precious

@@ -8,11 +8,11 @@ import stat
 from collections.abc import Iterator
 
 from shellhook.core import folders, places, writing
+from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within
 from shellhook.evidence import git
-from shellhook.evidence.budget import Deadline, OverBudget
 from shellhook.lifecycle import layout, results
 
 FORMAT_VERSION = 1

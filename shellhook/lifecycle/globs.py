@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from shellhook.reach import patterns
+
 
 def covers(pattern: str, path: str) -> bool:
     return _walk(pattern, path)[0]
@@ -16,12 +18,8 @@ def escape(path: str) -> str:
     return "".join(f"[{char}]" if char in "*?[{" else char for char in path)
 
 
-def name_matches(name: str, pattern: str) -> bool:
-    if pattern in (name, "*") or not any(char in pattern for char in "*?["):
-        return pattern in (name, "*")
-    from fnmatch import fnmatchcase
-
-    return fnmatchcase(name, pattern)
+def _name_matches(name: str, pattern: str) -> bool:
+    return pattern in (name, "*") or patterns.matches(name, pattern)
 
 
 def _walk(pattern: str, path: str) -> tuple[bool, bool]:
@@ -33,7 +31,7 @@ def _walk(pattern: str, path: str) -> tuple[bool, bool]:
         for name in path.split("/") if path else ():
             if len(parts) in reached:
                 break
-            moved = {at + (parts[at] != "**") for at in reached if parts[at] == "**" or name_matches(name, parts[at])}
+            moved = {at + (parts[at] != "**") for at in reached if parts[at] == "**" or _name_matches(name, parts[at])}
             reached = _past_double_stars(moved, parts)
         if len(parts) in reached:
             return True, True

@@ -91,9 +91,9 @@ def _objections(
 
 
 def _is_listed_tool(name: str, verdict: Verdict) -> bool:
-    from shellhook.lifecycle import globs
+    from shellhook.reach import patterns
 
-    return any(globs.name_matches(name, pattern) for pattern in verdict.settings["agent.tools"])
+    return any(patterns.matches(name, pattern) for pattern in verdict.settings["agent.tools"])
 
 
 def _record(verdict: Verdict, objection: Objection, action: str = "deny") -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core import locate
+from shellhook.reach import named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _OWN_NAMES = ("logos", "changes", "resources", "deltas", "proposal.md", "tasks.m
 def places(effect: Effect) -> Iterator[str]:
     """With links resolved. A glob that matches nothing stands for itself, as it does in the shell."""
     is_empty = True
-    for path in locate.real_paths(effect):
+    for path in named.real_paths(effect):
         is_empty = False
         yield path
     for source in effect.sources:
@@ -27,21 +28,17 @@ def places(effect: Effect) -> Iterator[str]:
         if source.path.endswith("/") and os.path.isdir(source.path) and effect.call and effect.call.program != "mv":
             yield from (os.path.realpath(f"{effect.path}/{name}") for name in os.listdir(source.path) if effect.path)
     # What arrives under a name that cannot be known may land anywhere in the folder.
-    is_nameless = any(not is_known(source) or not any(locate.named_paths(source)) for source in effect.sources)
+    is_nameless = any(not source.resolved or not any(named.named_paths(source)) for source in effect.sources)
     if effect.path and (is_empty or is_nameless):
         yield os.path.realpath(effect.target)
-
-
-def is_known(effect: Effect) -> bool:
-    """Python's globs misread `[^a]` and `[[:digit:]]`."""
-    return effect.resolved and not (effect.glob and ("[^" in effect.path or "[:" in effect.path))
 
 
 def chosen(verdict: Verdict, effect: Effect, folder: str) -> list[str] | None:
     """The files that a `find` picks below the folder; None for any other effect, or if they cannot be listed."""
     if not (effect.bulk and effect.selector):
         return None
-    from shellhook.evidence import budget, find
+    from shellhook.core import deadline as budget
+    from shellhook.reach import find
 
     try:
         search = find.Search(effect, verdict.calls)

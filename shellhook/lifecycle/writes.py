@@ -37,14 +37,14 @@ def _faults(
     verdict: Verdict, effect: Effect, projects: Projects, home: layout.Project | None, redirected: set[str]
 ) -> Iterator[tuple[layout.Project, tuple[str, str]]]:
     unresolved = ("lifecycle.unresolved", effect.target)
-    if home and home.launched and not targets.is_known(effect):
+    if home and home.launched and not effect.resolved:
         yield home, unresolved
         return
     for path, whole_tree in _reached(verdict, effect):
         folder = path if os.path.isdir(path) and not os.path.islink(path) else os.path.dirname(path)
         spelled_in = os.path.dirname(effect.target)
         for project in projects.around(home.root if home else "", folder, spelled_in):
-            if project.launched and (not targets.is_known(effect) or not redirected.isdisjoint(with_parents(path))):
+            if project.launched and (not effect.resolved or not redirected.isdisjoint(with_parents(path))):
                 yield project, unresolved
             elif fault := _fault(verdict, project, effect, path, whole_tree):
                 yield project, fault

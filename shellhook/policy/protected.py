@@ -6,6 +6,7 @@ import os
 
 from shellhook.core import locate
 from shellhook.policy import findings, judge
+from shellhook.reach import named, patterns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ def reached_paths(effect: Effect, verdict: Verdict) -> list[str]:
     """The effect's places as they are written and, where the disk may be read, as they resolve."""
     paths = judge.named_places(effect, verdict)
     if verdict.request.reads_disk:
-        paths += [path for path, _ in zip(locate.real_paths(effect), range(_MOST_MATCHES), strict=False)]
+        paths += [path for path, _ in zip(named.real_paths(effect), range(_MOST_MATCHES), strict=False)]
     return list(dict.fromkeys(paths))
 
 
@@ -28,12 +29,12 @@ def takes_in_below(effect: Effect) -> bool:
 
 
 def by_settings(changes: list[Effect], verdict: Verdict) -> list[Finding]:
-    patterns = [_spelled_out(pattern, verdict.request.home) for pattern in verdict.settings["protect.paths"]]
-    patterns += [os.path.realpath(pattern) for pattern in patterns if pattern.startswith("/")]
+    guarded = [_spelled_out(pattern, verdict.request.home) for pattern in verdict.settings["protect.paths"]]
+    guarded += [os.path.realpath(pattern) for pattern in guarded if pattern.startswith("/")]
     found = []
     for effect in changes:
         for path in () if effect.host or effect.empty else reached_paths(effect, verdict):
-            if any(_reaches(effect, path, pattern) for pattern in patterns):
+            if any(_reaches(effect, path, pattern) for pattern in guarded):
                 found.append(findings.named("fs.protected", findings.place_name(path, verdict), effect))
                 break
     return found
@@ -46,10 +47,8 @@ def _spelled_out(pattern: str, home: str) -> str:
 
 
 def _reaches(effect: Effect, path: str, pattern: str) -> bool:
-    from fnmatch import fnmatchcase
-
-    if locate.is_within(path, pattern) or fnmatchcase(path, pattern) or fnmatchcase(path, pattern + "/*"):
+    if locate.is_within(path, pattern) or patterns.matches(path, pattern) or patterns.matches(path, pattern + "/*"):
         return True
-    if effect.glob and fnmatchcase(pattern, path) and pattern.count("/") == path.count("/"):
+    if effect.glob and patterns.matches(pattern, path) and pattern.count("/") == path.count("/"):
         return True
     return (takes_in_below(effect) or effect.bulk) and locate.is_within(pattern, path)

@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
+from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
 from shellhook.evidence import git
-from shellhook.evidence.budget import unlimited
 from shellhook.evidence.loss import Item, look_at
 from shellhook.evidence.repository import has_content
 from shellhook.undo.entry import BLOB, COPY, HARD_LINK, SYMLINK, Record

@@ -5,9 +5,9 @@ from __future__ import annotations
 import errno
 import os
 
+from shellhook.core.deadline import OverBudget
 from shellhook.core.i18n import tr
 from shellhook.evidence import git
-from shellhook.evidence.budget import OverBudget
 from shellhook.evidence.discards import other_refs
 
 TYPE_CHECKING = False

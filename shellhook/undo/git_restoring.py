@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
 from shellhook.evidence import git
-from shellhook.evidence.budget import unlimited
 from shellhook.evidence.repository import Repository
 from shellhook.undo.store import Slot
 

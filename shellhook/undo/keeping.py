@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from shellhook.core import text
+from shellhook.core.deadline import Deadline
 from shellhook.core.i18n import tr
 from shellhook.core.locate import is_within, reach
-from shellhook.evidence.budget import Deadline
 from shellhook.evidence.impact import count_files
 from shellhook.policy import findings
 from shellhook.undo.entry import COPY, HARD_LINK, Entry

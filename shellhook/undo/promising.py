@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
+from shellhook.core.deadline import Deadline
 from shellhook.core.i18n import tr
 from shellhook.core.model import MEDIUM
 from shellhook.evidence import glance
-from shellhook.evidence.budget import Deadline
 from shellhook.evidence.impact import Measured
 from shellhook.evidence.loss import UNRECOVERABLE
 from shellhook.undo import keeping

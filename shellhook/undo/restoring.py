@@ -9,9 +9,9 @@ import stat
 from collections.abc import Callable
 from functools import partial
 
+from shellhook.core.deadline import unlimited
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.evidence.budget import unlimited
 from shellhook.evidence.git import GitError
 from shellhook.evidence.loss import Item, look_at
 from shellhook.undo import contents, copying, git_restoring

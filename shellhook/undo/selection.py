@@ -14,8 +14,8 @@ from shellhook.undo.entry import BLOB, COPY, FOLDER, HARD_LINK, PERMISSIONS, PIP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellhook.core.deadline import Deadline
     from shellhook.core.model import Effect, Verdict
-    from shellhook.evidence.budget import Deadline
     from shellhook.evidence.loss import GitLoss, Item, Loss
 
 # Files that the command may well leave alone are copied, since a second link to a live file upsets gzip and others.

@@ -6,8 +6,8 @@ import errno
 import os
 import time
 
+from shellhook.core.deadline import OverBudget
 from shellhook.core.i18n import tr
-from shellhook.evidence.budget import OverBudget
 from shellhook.undo import copying
 from shellhook.undo.entry import COPY, HARD_LINK, SYMLINK
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection
     from types import TracebackType
 
-    from shellhook.evidence.budget import Deadline
+    from shellhook.core.deadline import Deadline
     from shellhook.undo.entry import Entry, Record
     from shellhook.undo.store import Slot, Store
 

@@ -108,7 +108,7 @@ def test_an_initial_project_has_only_its_bounds_and_controls(project):
         ("coding", "find . -name '*.pyc' -delete", ""),
         ("coding", "find . -name '*-guard' -delete", "control"),
         ("coding", "find logos -type f -delete", "control"),
-        ("coding", "rm logos/.[^a]*", "unresolved"),
+        ("coding", "rm logos/.[^a]*", "control"),
         ("coding", f"touch src/VERIFY_PASS; cp src/V* {CHANGE}", "control"),
         ("coding", "cp src/*.py .", ""),
         ("writing", "./ci.sh", "unmerged"),

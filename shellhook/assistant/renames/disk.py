@@ -1,10 +1,11 @@
 """The disk as it would be after the moves so far. The real one is only read."""
 
-import glob
 import os
 from dataclasses import dataclass
 
 from shellhook.assistant.renames.filters import Unforeseeable
+from shellhook.core.deadline import unlimited
+from shellhook.reach import globs, patterns
 
 MOST_MOVES = 10_000
 
@@ -34,7 +35,8 @@ class Disk:
             path = os.path.dirname(path)
 
     def matching(self, pattern: str, folder: str) -> list[str]:
-        names = sorted(glob.glob(pattern, root_dir=folder))
+        start = "" if pattern.startswith("/") else folder.rstrip("/") + "/"
+        names = sorted(path[len(start) :] for path in globs.expand(patterns.escape(start) + pattern, unlimited()))
         return [name for name in names if self.exists(os.path.normpath(os.path.join(folder, name)))]
 
     def move(self, old: str, new: str, gives_way: bool) -> None:

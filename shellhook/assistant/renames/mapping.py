@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from shellhook.assistant.renames.filters import Unforeseeable
 from shellhook.assistant.renames.forecast import Forecast
+from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.i18n import tr
-from shellhook.evidence.budget import Deadline, OverBudget
-from shellhook.evidence.find import Search
+from shellhook.reach.find import Search
 from shellhook.syntax import parse
 
 if TYPE_CHECKING:

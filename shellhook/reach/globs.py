@@ -1,45 +1,22 @@
-"""Shell patterns. Python's `glob` cannot be stopped in a huge folder, and misreads `[^a]` and `[[:digit:]]`."""
+"""Expands a glob as the shell would, against a clock."""
 
 from __future__ import annotations
 
-import fnmatch
 import os
-import re
+
+from shellhook.reach import patterns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
 
-    from shellhook.evidence.budget import Deadline
-
-_RESPELLINGS = {
-    "[^": "[!",
-    "[:alnum:]": "a-zA-Z0-9",
-    "[:alpha:]": "a-zA-Z",
-    "[:blank:]": " \t",
-    "[:digit:]": "0-9",
-    "[:lower:]": "a-z",
-    "[:space:]": " \t\n\r\f\v",
-    "[:upper:]": "A-Z",
-    "[:xdigit:]": "0-9a-fA-F",
-}
-
-
-def matcher(pattern: str, ignore_case: bool = False) -> Callable[[str], object]:
-    for spelling, known in _RESPELLINGS.items():
-        pattern = pattern.replace(spelling, known)
-    return re.compile(fnmatch.translate(pattern), re.IGNORECASE if ignore_case else 0).match
-
-
-def is_understood(pattern: str) -> bool:
-    """Named classes reach beyond ASCII in most locales, so ours may match too little."""
-    return "[:" not in pattern.replace("[:digit:]", "") and "\\" not in pattern
+    from shellhook.core.deadline import Deadline
 
 
 def expand(pattern: str, deadline: Deadline) -> Iterator[str]:
     """The existing paths that an absolute pattern matches. `**/` crosses folders, as in zsh."""
     parts = pattern.split("/")[1:]
-    matchers = {part: matcher(part) for part in parts if any(char in part for char in "*?[")}
+    matchers = {part: patterns.matcher(part) for part in parts if patterns.is_pattern(part)}
     pending = [("", 0)]
     while pending:
         deadline.check()

@@ -6,14 +6,14 @@ import os
 import stat
 import time
 
-from shellhook.evidence import patterns
+from shellhook.reach import patterns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
+    from shellhook.core.deadline import Deadline
     from shellhook.core.model import Call, Effect
-    from shellhook.evidence.budget import Deadline
 
     Test = Callable[["_Visit"], object]
 
@@ -134,8 +134,8 @@ class Search:
         return lambda visit: word != "-false"
 
     def _with_value(self, word: str, value: str) -> Test:
-        if word in ("-name", "-iname", "-path", "-ipath", "-wholename") and patterns.is_understood(value):
-            matches = patterns.matcher(value, ignore_case=word[1] == "i")
+        if word in ("-name", "-iname", "-path", "-ipath", "-wholename") and "[:" not in value.replace("[:digit:]", ""):
+            matches = patterns.matcher(value, ignore_case=word[1] == "i", escapes=True)
             if word in ("-name", "-iname"):
                 return lambda visit: matches(visit.spelled.rstrip("/").rpartition("/")[2])
             return lambda visit: matches(visit.spelled)
