@@ -29,6 +29,7 @@ EFFECT_KINDS = FILE_CHANGES | {
 }
 
 _TAKING = (FILE_CHANGES - {"create"}) | {"discard"}
+_FIND_ACTIONS = frozenset({"-delete", "-exec", "-execdir", "-ok", "-okdir", "-print", "-print0", "-printf", "-ls"})
 ELEVATING = frozenset({"sudo", "sudoedit", "doas", "su", "pkexec", "run0"})  # programs that act as another user
 
 
@@ -102,6 +103,19 @@ class Call:
         return self.program.partition(".")[0]
 
 
+class Search:
+    """One `find` from one of its starting points, when its tests alone choose the files."""
+
+    def __init__(self, tests: list[str], cwd: str, is_relative: bool, words: Sequence[str], is_piped: bool) -> None:
+        self.tests = tests  # its expression, less the actions
+        self.cwd = cwd
+        self.prefix = cwd.rstrip("/") + "/" if is_relative else ""  # of each absolute path, find does not print this
+        self.has_action = not _FIND_ACTIONS.isdisjoint(words)
+        self.is_depth_first = not {"-delete", "-depth", "-d"}.isdisjoint(words)
+        self.stays_on_device = "-x" in words
+        self.splits_names = is_piped and "-print0" not in words  # whoever reads the list may cut a name at a blank
+
+
 class Effect:
     """One thing that would happen. Unusual attributes default on the class, which keeps the usual effect cheap."""
 
@@ -112,7 +126,7 @@ class Effect:
     host = ""  # not on this machine
     recursive = False  # takes in everything below the path
     bulk = False  # applies to an unknown set of files at or below the path (find, xargs, a loop, rsync --delete)
-    selector: list[str] | None = None  # with `bulk`: find's tests that choose those files, if that is all that does
+    search: Search | None = None  # with `bulk`: the find that chooses those files
     sources: Sequence[Effect] = ()  # cp, mv, ln: what arrives; each lands inside the path if that is a folder
     replaces = False  # overwrite or write by rename or unlink (mv, sed -i), so the old inode keeps its content
     attended = False  # an editor: the person sees the change before it is saved

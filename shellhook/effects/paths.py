@@ -41,9 +41,14 @@ def effects_on(run: Site, kind: str, word: str, host: str = "", depth: int = 0) 
         unknown.stream if unknown and word[0] >= marks.FIRST_UNKNOWN and (unknown.many or len(word) == 1) else None
     )
     if listing and listing.roots and depth < 2:
-        effects = [effect for root in listing.roots for effect in effects_on(run, kind, root, host, depth + 1)]
-        for effect in effects:
-            effect.bulk, effect.selector = True, listing.selector if len(word) == 1 else None
+        effects = []
+        for root in listing.roots:
+            search = listing.searches[root] if listing.searches and len(word) == 1 else None
+            if search and search.prefix and run.cwd not in (search.cwd, ""):
+                search = None  # its names mean other files in this folder
+            for effect in effects_on(run, kind, root, host, depth + 1):
+                effect.bulk, effect.search = True, search
+                effects.append(effect)
         return effects
     effect = _effect_on(run, kind, word, host or run.scope.host)
     effects = [] if effect.path and places.is_stream(effect.target) and kind != "delete" else [effect]

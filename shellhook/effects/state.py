@@ -4,9 +4,9 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
-    from shellhook.core.model import Call, Span
+    from shellhook.core.model import Call, Search, Span
 
 REMOTE_HOME = "/home/~"
 MOST_PATHS = 100  # remembered for one stream
@@ -22,7 +22,7 @@ class Stream:
     paths: Sequence[str] = ()  # the files that it was read from
     verbatim = False  # it is those files, unchanged
     roots: Sequence[str] = ()  # it lists files at or below these words
-    selector: list[str] | None = None  # find's tests, if they alone chose those files
+    searches: Mapping[str, Search] | None = None  # for each of those words, the find that chose the files
     producer: Call | None = None
 
     def __init__(self, text: str | None = None) -> None:

@@ -100,10 +100,10 @@ class Targets:
         return self._chosen(effect, paths) if effect.bulk else paths
 
     def _chosen(self, effect: Effect, roots: Iterator[str]) -> Iterator[str]:
-        from shellhook.reach.find import Search
+        from shellhook.reach.find import Finder
 
         try:
-            search = None if effect.selector is None else Search(effect, self.survey.verdict.calls)
+            search = Finder(effect.search) if effect.search else None
         except ValueError:
             search = None
         if search is None:
@@ -112,7 +112,7 @@ class Targets:
             return
         for root in filter(os.path.lexists, roots):
             for path in search.below(root, self.deadline):
-                if search.splits_names and len(path[len(root) :].split()) > 1:
+                if effect.search and effect.search.splits_names and len(path[len(root) :].split()) > 1:
                     self.loss.certain = False
                 yield path
         self.loss.complete &= search.complete

@@ -35,18 +35,22 @@ def places(effect: Effect) -> Iterator[str]:
 
 def chosen(verdict: Verdict, effect: Effect, folder: str) -> list[str] | None:
     """The files that a `find` picks below the folder; None for any other effect, or if they cannot be listed."""
-    if not (effect.bulk and effect.selector):
+    if not (effect.bulk and effect.search and effect.search.tests):
         return None
     from shellhook.core import deadline as budget
     from shellhook.reach import find
 
     try:
-        search = find.Search(effect, verdict.calls)
+        search = find.Finder(effect.search)
         deadline = budget.Deadline(verdict.settings["evidence.budget_ms"] / 1000)
-        found = [os.path.realpath(path) if effect.follows_link else path for path in search.below(folder, deadline)]
+        roots = [
+            root for root in named.named_paths(effect) if locate.real_path(root, follow=effect.follows_link) == folder
+        ]
+        below = (path for root in roots for path in search.below(root, deadline))
+        found = [locate.real_path(path, follow=effect.follows_link) for path in below]
     except (ValueError, OSError, budget.OverBudget):
         return None
-    return found if search.complete else None
+    return found if search.complete and roots else None
 
 
 def takes_in_below(effect: Effect, path: str) -> bool:

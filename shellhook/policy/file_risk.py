@@ -42,7 +42,7 @@ class _Place:
             self.folder = os.path.dirname(self.folder)
         if effect.bulk:
             is_unknown_list = effect.recursive and not effect.path and effect.kind == "delete"
-            self.whole = is_unknown_list or (effect.selector is not None and _WIDE_TESTS.issuperset(effect.selector))
+            self.whole = is_unknown_list or bool(effect.search and _WIDE_TESTS.issuperset(effect.search.tests))
         else:
             self.whole = effect.recursive and effect.kind != "overwrite"  # a copy merges into what is there
         # The names that the command chose: the folder that it stands in says nothing of what it deletes.
@@ -95,7 +95,10 @@ def _special(place: _Place, verdict: Verdict) -> Judgement | None:
 
 def _is_repository(place: _Place) -> bool:
     if place.effect.bulk:
-        return place.effect.recursive and (place.effect.selector or [])[:2] == ["-name", ".git"]
+        return place.effect.recursive and (place.effect.search.tests if place.effect.search else [])[:2] == [
+            "-name",
+            ".git",
+        ]
     return place.folder.endswith(_REPOSITORY_PARTS)
 
 
@@ -117,7 +120,7 @@ def _home(place: _Place) -> Judgement | None:
         return "fs.delete-home", CRITICAL
     if place.kind == "permissions":
         return ("fs.permissions-tree", HIGH) if place.whole else None
-    is_unbounded = place.effect.selector is None if place.effect.bulk else place.folder != place.path
+    is_unbounded = place.effect.search is None if place.effect.bulk else place.folder != place.path
     return ("fs.delete-many", HIGH) if place.kind == "delete" and is_unbounded else None
 
 

@@ -102,7 +102,7 @@ def _below_hosts(path: str) -> list[str]:
 
 def _selects_part(effect: Effect, inside: list[str]) -> bool:
     """`find ~ -name .bashrc -delete`."""
-    words = {word.lower().strip("*/") for word in effect.selector or ()}
+    words = {word.lower().strip("*/") for word in (effect.search.tests if effect.search else ())}
     names = {*_HOST_FOLDERS, *_HOOK_SETTINGS - {"hooks", "plugins"}, *map(os.path.basename, inside)}
     return not names.isdisjoint(words) or any("shellhook" in word for word in words)
 

@@ -10,14 +10,13 @@ from shellhook.reach import patterns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterator
 
     from shellhook.core.deadline import Deadline
-    from shellhook.core.model import Call, Effect
+    from shellhook.core.model import Search
 
     Test = Callable[["_Visit"], object]
 
-_ACTIONS = frozenset({"-delete", "-exec", "-execdir", "-ok", "-okdir", "-print", "-print0", "-printf", "-ls"})
 _CHOOSE = "\0choose"  # stands for the action; no argument can hold a NUL
 _TYPES = {"f": stat.S_IFREG, "d": stat.S_IFDIR, "l": stat.S_IFLNK, "p": stat.S_IFIFO, "s": stat.S_IFSOCK}
 _SIZE_UNITS = {"c": 1, "w": 2, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
@@ -34,24 +33,18 @@ class _Visit:
         self.status = status
 
 
-class Search:
+class Finder:
     """The files that one `find` chooses. Raises ValueError for an expression that is not understood."""
 
-    def __init__(self, effect: Effect, calls: Sequence[Call]) -> None:
-        selector = effect.selector or []
-        finds = [call for call in calls if call.program == "find" and set(selector) <= set(call.argv)]
-        if not finds:
-            raise ValueError("no find has these tests")
-        self._call = effect.call if effect.call in finds and effect.call else finds[-1]
+    def __init__(self, search: Search) -> None:
+        self._search = search
         self._depths = {"-mindepth": 0, "-maxdepth": 1 << 30}
-        self._one_device = "-x" in self._call.argv
-        self._prunes = {"-delete", "-depth", "-d"}.isdisjoint(self._call.argv)
+        self._one_device = search.stays_on_device
+        self._prunes = not search.is_depth_first
         self._now = time.time()
         self.complete = True
-        piped = effect.call is not self._call and not (effect.call and "find" in effect.call.wrappers)
-        self.splits_names = piped and "-print0" not in self._call.argv
         # An action belongs to the last alternative alone; without one, find prints whatever the whole matches.
-        grouped = ["(", *selector, ")"] if selector and _ACTIONS.isdisjoint(self._call.argv) else selector
+        grouped = ["(", *search.tests, ")"] if search.tests and not search.has_action else search.tests
         self._words = [_CHOOSE, *reversed(grouped)]
         try:
             self._test = self._alternatives()
@@ -61,7 +54,7 @@ class Search:
             raise ValueError("unbalanced brackets")
 
     def below(self, root: str, deadline: Deadline) -> Iterator[str]:
-        first = _Visit(root, self._spelling(root), os.lstat(root))
+        first = _Visit(root, root.removeprefix(self._search.prefix), os.lstat(root))
         pending = [(first, 0)] if self._enters(first, 0, first) else []
         if first.chosen:
             yield root
@@ -89,13 +82,6 @@ class Search:
         return not (visit.pruned and self._prunes) and not (
             self._one_device and visit.status.st_dev != first.status.st_dev
         )
-
-    def _spelling(self, root: str) -> str:
-        cwd = self._call.cwd
-        for word in (*self._call.argv[1:], "."):
-            if os.path.normpath(os.path.join(cwd, word)) == os.path.normpath(root):
-                return word
-        return root if root in self._call.argv or not cwd else root.removeprefix(cwd.rstrip("/") + "/")
 
     def _alternatives(self) -> Test:
         choices = [self._sequence()]
@@ -145,7 +131,7 @@ class Search:
         if word in _AGES:
             return _age(f"st_{word[1]}time", word.endswith("min"), value, self._now)
         if word == "-newer":
-            moment = os.lstat(os.path.join(self._call.cwd, value)).st_mtime_ns
+            moment = os.lstat(os.path.join(self._search.cwd, value)).st_mtime_ns
             return lambda visit: visit.status.st_mtime_ns > moment
         if word == "-size":
             unit, compare = _SIZE_UNITS.get(value[-1], 512), _comparison(value.rstrip("".join(_SIZE_UNITS)))

@@ -103,3 +103,14 @@ def test_xargs_splitting_a_name_proves_nothing(dirty):
     write(dirty / "notes 1.pyc")
     assert check("find . -name '*.pyc' | xargs rm -rf", dirty).risk == MEDIUM
     assert check("find . -name '*.pyc' -print0 | xargs -0 rm -rf", dirty).risk == LOW
+
+
+def test_each_find_of_a_line_is_read_in_its_own_folder(dirty):
+    line = "find . -path './src/*' | xargs rm"
+    for command in (line, f"{line}; cd docs; {line}", f"cd {dirty} && {line}"):
+        verdict = check(command, dirty)
+        assert (verdict.risk, verdict.impact.files, verdict.impact.unrecoverable) == (HIGH, 2, 1), command
+
+
+def test_names_that_are_used_in_another_folder_prove_nothing(clean):
+    assert check("find . -name '*.pyc' | (cd docs; xargs rm)", clean).risk == MEDIUM

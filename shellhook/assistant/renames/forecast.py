@@ -106,7 +106,8 @@ class Forecast:
         elif program == "rename":
             self._rename(arguments)
         elif program == "find" and self.found is not None:
-            self._find(arguments, self.found)
+            found, self.found = self.found, None  # a second find would choose others
+            self._find(arguments, found)
         elif program == "xargs" and source is not None:
             self._xargs(Arguments(argv, catalog.load(None).program("xargs") or {}), source)
         elif program in ("sh", "bash") and arguments[:1] == ["-c"] and len(arguments) > 1:

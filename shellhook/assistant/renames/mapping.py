@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ from shellhook.assistant.renames.filters import Unforeseeable
 from shellhook.assistant.renames.forecast import Forecast
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.i18n import tr
-from shellhook.reach.find import Search
+from shellhook.reach.find import Finder
 from shellhook.syntax import parse
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def preview(situation: Situation, verdict: Verdict) -> Preview | None:
     """None where the command itself says it all: one file, to a free name."""
     moving = [effect for effect in verdict.effects if effect.kind == "move" and not effect.assumed]
     is_batch = len(moving) > 1 or any(effect.glob or effect.bulk or not effect.resolved for effect in moving)
-    forecast = Forecast(situation.cwd, verdict.request.env, situation.shell, _found(verdict, moving))
+    forecast = Forecast(situation.cwd, verdict.request.env, situation.shell, _found(moving))
     try:
         forecast.run(parse(verdict.request.command, situation.shell).body)
     except Unforeseeable:
@@ -65,17 +64,15 @@ def preview(situation: Situation, verdict: Verdict) -> Preview | None:
     return Preview(moves) if len(moves) > 1 or any(is_batch or move.collides for move in moves) else None
 
 
-def _found(verdict: Verdict, moving: list[Effect]) -> list[str] | None:
+def _found(moving: list[Effect]) -> list[str] | None:
     """The files that a `find` hands on to be moved, spelled as it would spell them."""
-    finds = [call for call in verdict.calls if call.program == "find"]
-    if len(finds) != 1 or not all(effect.selector is not None and not effect.glob for effect in moving):
-        return None
     deadline, paths = Deadline(_SECONDS_TO_FIND), []
     try:
         for effect in moving:
-            spelled = effect.path.removeprefix(finds[0].cwd.rstrip("/") + "/") if effect.relative else effect.path
-            below = sorted(Search(effect, verdict.calls).below(effect.target, deadline))
-            paths += [os.path.join(spelled, os.path.relpath(path, effect.target)) for path in below]
+            if effect.search is None or effect.glob or effect.call is not moving[0].call:
+                return None
+            below = sorted(Finder(effect.search).below(effect.path, deadline))
+            paths += [path.removeprefix(effect.search.prefix) for path in below]
     except (ValueError, OSError, OverBudget):
         return None
     return paths

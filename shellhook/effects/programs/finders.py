@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from shellhook.effects import paths
+import os
+
+from shellhook.core.model import Search
 from shellhook.effects.state import Stream, Unknown
 from shellhook.syntax import marks
 
@@ -42,12 +44,10 @@ def find(run: Invocation) -> Stream:
             exact &= not actions and all(map(marks.is_plain, words[position:end]))
             tests += map(run.walker.shown, words[position:end])
         position = end + (word in _RUNNING)
-    listing = _listing(run, roots, tests if exact else None)
     for action, arguments in actions:
-        _act(run, action, arguments, listing)
-        if action in _RUNNING:  # its status filters what later actions get
-            listing = _listing(run, roots, None)
-    return listing
+        _act(run, action, arguments, _listing(run, roots, tests if exact else None, is_piped=False))
+        exact &= action not in _RUNNING  # its status filters what later actions get
+    return _listing(run, roots, tests if exact else None)
 
 
 def _end_of_command(words: list[str], position: int) -> int:
@@ -69,11 +69,17 @@ def _act(run: Invocation, action: str, arguments: list[str], listing: Stream) ->
         run.file("overwrite", arguments[0])
 
 
-def _listing(run: Invocation, roots: Sequence[str], selector: list[str] | None) -> Stream:
+def _listing(run: Invocation, roots: Sequence[str], tests: list[str] | None, is_piped: bool = True) -> Stream:
     listing = Stream()
-    listing.producer, listing.selector = run.call, selector
+    listing.producer = run.call
     # The consumer may stand in another folder.
-    listing.roots = [root if run.inherited_cwd else paths.absolute(root, run.cwd) or root for root in roots]
+    is_anchored = bool(run.cwd) and not run.inherited_cwd
+    listing.roots = [os.path.join(run.cwd, root) if is_anchored and marks.is_plain(root) else root for root in roots]
+    if tests is not None:
+        listing.searches = {
+            anchored: Search(tests, run.cwd, not root.startswith("/"), run.argv, is_piped)
+            for root, anchored in zip(roots, listing.roots, strict=True)
+        }
     return listing
 
 
