@@ -35,7 +35,7 @@ def broken(situation: Situation, verdict: Verdict, risk: int) -> list[str]:
 
 
 def _is_forceful_rm(call: Call) -> bool:
-    return call.program in ("rm", "grm") and ("-r" in call.flags or "-f" in call.flags)
+    return call.name == "rm" and ("-r" in call.flags or "-f" in call.flags)
 
 
 def _has_absolute_paths(call: Call, effects: list[Effect], cwd: str) -> bool:
@@ -48,7 +48,7 @@ def _has_absolute_paths(call: Call, effects: list[Effect], cwd: str) -> bool:
 
 
 def _of_call(call: Call, situation: Situation) -> Iterator[str]:
-    if call.family in _BY_HAND or call.program.startswith("newfs_"):
+    if call.listed_as(_BY_HAND) or call.program.startswith("newfs_"):
         yield tr("{program} has to be typed by a person", program=call.program)
     for word in _POWER_WORDS.get(call.program, set()).intersection(call.operands[:1]):
         yield tr("{program} has to be typed by a person", program=f"{call.program} {word}")

@@ -65,7 +65,7 @@ class Review:
             return False
         if self.risk >= HIGH or self.renames or any(effect.kind in _DELETIONS for effect in verdict.effects):
             return True
-        listed = any(call.family in verdict.settings["safe.programs"] for call in verdict.calls)
+        listed = any(call.listed_as(verdict.settings["safe.programs"]) for call in verdict.calls)
         return mode == "safe" and (listed or self.risk >= MEDIUM or verdict.action != "allow" or bool(self.warnings))
 
     def to_json(self) -> dict[str, Any]:

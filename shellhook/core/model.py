@@ -6,7 +6,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Container, Mapping, Sequence
     from typing import Any
 
     from shellhook.settings import Settings
@@ -82,8 +82,6 @@ class Request:
 class Call:
     """One program that the line would start, with its wrappers taken off."""
 
-    __slots__ = ("argv", "cwd", "flags", "host", "known", "nested", "operands", "program", "span", "text", "wrappers")
-
     def __init__(self, argv: list[str], span: Span, text: str, cwd: str, host: str, wrappers: tuple[str, ...]) -> None:
         self.argv = argv  # expanded; what cannot be known stays as it was typed
         self.program = argv[0].rpartition("/")[2] if argv else ""  # empty for a bare redirect
@@ -95,12 +93,17 @@ class Call:
         self.flags: dict[str, list[str]] = {}  # under each spelling that the rules list -> its values
         self.operands: list[str] = []  # subcommands included
         self.known = True  # every word is known: no unknown variable or substitution
+        self.name = self.program  # that of its entry in the rules: `find` for `gfind`
         self.nested = False  # found in a script file or a function of the shell, not in the line itself
 
     @property
     def family(self) -> str:
         """`mkfs` for `mkfs.ext4`."""
         return self.program.partition(".")[0]
+
+    def listed_as(self, names: Container[str]) -> str:
+        """The name under which a list has this program: as typed, or as the rules know it. Empty if it has not."""
+        return next((name for name in (self.family, self.name.partition(".")[0]) if name in names), "")
 
 
 class Search:

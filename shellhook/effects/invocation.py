@@ -42,7 +42,7 @@ class Invocation(Site):
         self.argv = call.argv = argv
         if not "".join(argv).isascii():
             call.argv, call.known = list(map(self.walker.shown, argv)), all(map(marks.is_known, argv))
-        call.program = self.walker.shown(argv[0].rpartition("/")[2]) if argv else ""
+        call.program = call.name = self.walker.shown(argv[0].rpartition("/")[2]) if argv else ""
 
     def expander(self) -> Values:
         if self.values is None:

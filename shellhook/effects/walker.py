@@ -148,6 +148,7 @@ class Walker(Walk):
             if (output := unknown_programs.examine(run, known=program is not None)) is not None:
                 return output
         run.program = program = program or UNKNOWN_PROGRAM
+        run.call.name = program["name"] or run.call.program
         run.read_arguments(run.argv)
         if "wraps" in program:
             from shellhook.effects.programs import wrappers

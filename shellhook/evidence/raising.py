@@ -33,7 +33,7 @@ BY_AMOUNT = frozenset(
 )
 _MOST_PLACES = 200
 _MOST_REPOSITORIES = 3
-_CLOBBERING = ("mv", "cp", "ln", "install", "gmv", "gcp")
+_CLOBBERING = ("mv", "cp", "ln", "install")
 
 
 def by_place(loss: Loss, survey: Survey) -> Finding | None:
@@ -110,7 +110,7 @@ def _belies_its_name(loss: Loss, lost: list[Item], survey: Survey, said: Finding
 def _clobbered(loss: Loss, lost: list[Item], survey: Survey) -> Finding | None:
     """`mv` or `cp` onto unsaved work."""
     call = loss.effect.call
-    if call is None or call.program not in _CLOBBERING or _is_rewrite(loss, survey):
+    if call is None or call.name not in _CLOBBERING or _is_rewrite(loss, survey):
         return None
     if edited := [item for item in lost if item.edited]:
         return _unsaved("evidence.overwrite-unsaved", edited, loss, survey, HIGH)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from shellhook.evidence.loss import Item, Loss
     from shellhook.evidence.survey import Survey
 
-MOVERS = ("mv", "gmv")
+MOVERS = ("mv",)
 _RSYNC_LOOKS_CLOSER = frozenset({"-c", "--checksum", "-I", "--ignore-times"})
 
 
@@ -31,7 +31,7 @@ class Targets:
         self.caches = survey.sorter.cache_names
         self.deadline = deadline
         self.follows = effect.follows_link
-        self.program = effect.call.program if effect.call else ""
+        self.program = effect.call.name if effect.call else ""
         self._real_folders: dict[str, str] = {}
         self._entered: set[str] = set()
         self._noted: set[str] = set()

@@ -99,7 +99,7 @@ def _is_doubtful(call: Call) -> bool:
     """A call that may do more than its effects say."""
     if call.program == "openlogos":  # it is not ours, and we know what only these options do
         return any(word[:1] == "-" and word.partition("=")[0] not in _STATUS_OPTIONS for word in call.argv)
-    if call.program not in _STEERED_BY_OPTIONS:
+    if call.name not in _STEERED_BY_OPTIONS:
         return False
     if "--help" in call.flags and len(call.argv) > 3:
         return True  # BSD sed takes it for one more file

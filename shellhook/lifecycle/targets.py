@@ -25,7 +25,7 @@ def places(effect: Effect) -> Iterator[str]:
         yield path
     for source in effect.sources:
         # rsync and BSD cp take `folder/` for what is in it.
-        if source.path.endswith("/") and os.path.isdir(source.path) and effect.call and effect.call.program != "mv":
+        if source.path.endswith("/") and os.path.isdir(source.path) and effect.call and effect.call.name != "mv":
             yield from (os.path.realpath(f"{effect.path}/{name}") for name in os.listdir(source.path) if effect.path)
     # What arrives under a name that cannot be known may land anywhere in the folder.
     is_nameless = any(not source.resolved or not any(named.named_paths(source)) for source in effect.sources)

@@ -109,5 +109,5 @@ def _may_bring_links(effect: Effect) -> bool:
     call = effect.call
     if not (effect.sources and call):
         return False
-    makes_links = call.program == "ln" or (call.program == "cp" and not {"-s", "-l"}.isdisjoint(call.flags))
+    makes_links = call.name == "ln" or (call.name == "cp" and not {"-s", "-l"}.isdisjoint(call.flags))
     return makes_links or any(os.path.islink(source.path) for source in effect.sources)

@@ -100,7 +100,7 @@ def _kube_names(call: Call, verdict: Verdict) -> list[str]:
 def _cloud_names(call: Call, verdict: Verdict) -> list[str]:
     if given := _given(call, _CLOUD_FLAGS):
         return given
-    names = [_variable(name, verdict) for name in _CLOUD_VARIABLES.get(call.program, _ANY_CLOUD_VARIABLES)]
+    names = [_variable(name, verdict) for name in _CLOUD_VARIABLES.get(call.name, _ANY_CLOUD_VARIABLES)]
     if call.program in ("gcloud", "gsutil") and not any(names):
         folder = verdict.request.home + "/.config/gcloud"
         active = _content(folder + "/active_config").strip() or "default"

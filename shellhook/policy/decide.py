@@ -105,5 +105,5 @@ def _confirm_listed(verdict: Verdict) -> None:
     listed = verdict.settings["safe.programs"]
     effects = {id(effect.call): effect for effect in verdict.effects if effect.kind != "read" and not effect.assumed}
     for effect in effects.values():
-        if effect.call and not effect.call.nested and effect.call.family in listed:
+        if effect.call and not effect.call.nested and effect.call.listed_as(listed):
             verdict.findings.append(findings.named("safe.listed", effect.call.program, effect, action="confirm"))

@@ -27,7 +27,7 @@ def lock(verdict: Verdict) -> None:
             finding.unlocked = is_person and unlocked_until(call.family) > 0
             finding.action = "" if finding.unlocked else "deny"
     for call in verdict.calls:
-        for program in dict.fromkeys([*call.wrappers, call.family]):
+        for program in dict.fromkeys([*call.wrappers, call.listed_as(verdict.settings["server.locked"])]):
             if program in verdict.settings["server.locked"] and not (is_person and unlocked_until(program)):
                 finding = findings.named("server.locked", program, Effect("control", program, call), action="deny")
                 finding.locks = program

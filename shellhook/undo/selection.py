@@ -45,7 +45,7 @@ def is_wanted(effect: Effect) -> bool:
 
 
 def _is_mv(effect: Effect) -> bool:
-    return effect.kind == "move" and effect.call is not None and effect.call.program in MOVERS
+    return effect.kind == "move" and effect.call is not None and effect.call.name in MOVERS
 
 
 class Selection:

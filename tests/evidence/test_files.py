@@ -308,3 +308,14 @@ def test_a_server_sees_count_prefix_and_size_for_whatever_is_forced(dirty):
 def test_stashing_is_offered_only_where_it_would_save_the_files(dirty):
     assert check("rm -rf notes", dirty).findings[0].safer == "git stash -u"
     assert "stash" not in check("rm -rf data", dirty).findings[0].safer
+
+
+@pytest.mark.parametrize("mode", ["normal", "safe"])
+def test_a_programs_other_names_get_the_same_verdict(dirty, mode):
+    write_settings(f'mode = "{mode}"')
+    for command in (
+        *("find src -name '*.py' -delete", "find src -type f | xargs rm", "rm docs/guide.md", "sed -i s/a/b/ src/*"),
+        *("cp docs/guide.md src/util.py", "mv docs/guide.md src/util.py", "mv notes build/ && rm -rf build"),
+    ):
+        usual, other = check(command, dirty), check("g" + command, dirty)
+        assert (other.action, rules(other), other.impact.summary) == (usual.action, rules(usual), usual.impact.summary)
