@@ -10,7 +10,8 @@ from pathlib import Path
 
 from benchmarks.common import Row, milliseconds, percentile, report, scratch_home
 from shellhook import gate
-from shellhook.core.model import MEDIUM, Request, Verdict
+from shellhook.core.model import MEDIUM, Request
+from shellhook.core.verdict import Verdict
 
 
 def labelled(corpus: Path) -> tuple[list[str], list[str]]:

@@ -18,7 +18,7 @@ def _keeping(command: str, project: Path, runs: int, kept: int) -> str:
     verdict = gate.check(Request(command, cwd=str(project), source="shell"))
     times = []
     for _ in range(runs):
-        times.append(milliseconds(lambda: undo.keep(verdict)))
+        times.append(milliseconds(lambda: undo.keep(verdict.line)))
         store = Store()
         if len(store.slots) != 1 or len(store.slots[0].read().records) < kept:
             raise SystemExit(f"`{command}` was not kept in full")

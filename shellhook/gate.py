@@ -3,59 +3,120 @@
 from __future__ import annotations
 
 from shellhook import settings
-from shellhook.core.errors import LimitError
-from shellhook.core.model import FILE_CHANGES, MEDIUM, Verdict
+from shellhook.core.model import FILE_CHANGES, MEDIUM, Line
+from shellhook.core.verdict import Verdict
 from shellhook.effects import analyse
-from shellhook.policy import decide, judge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from shellhook.core.kinds import Outcome
     from shellhook.core.model import Request
+    from shellhook.core.verdict import Impact, Promise
+    from shellhook.evidence.survey import Survey
+    from shellhook.lifecycle.standing import Standing
+    from shellhook.policy.concern import Concern
+    from shellhook.reach.line import Reach
+
+_MOST_PLAIN_EFFECTS = 20
 
 
 def check(request: Request) -> Verdict:
     """Judge a request. A failure of the gate itself comes back as a verdict too, with `failure` set."""
     folder = request.project or request.cwd
-    verdict = Verdict(request, settings.load_with_language(folder, request.env, english=request.actor != "human"))
-    try:
+    loaded = settings.load_with_language(folder, request.env, english=request.actor != "human")
+    return _Check(Line(request, loaded)).verdict()
+
+
+class _Check:
+    """What the stages have returned so far, which is what counts if the next one fails."""
+
+    reach: Reach | None = None
+    survey: Survey | None = None
+    impact: Impact | None = None
+    promise: Promise | None = None
+    standing: Standing | None = None
+
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        self.concerns: list[Concern] = []
+        self.notices: list[str] = []
+
+    def verdict(self) -> Verdict:
+        failure = ""
         try:
-            _examine(verdict)
-        except LimitError as error:
-            decide.past_limit(verdict, str(error))
-        decide.adjust(verdict)
-    except Exception as error:
-        decide.failed(verdict, f"{type(error).__name__}: {error}")
-    decide.decide(verdict)
-    if verdict.action != "allow" and request.actor == "human" and request.reads_disk:
-        from shellhook import undo
+            self._run_stages()
+        except Exception as error:
+            failure = f"{type(error).__name__}: {error}"
+        if not (self.concerns or failure):
+            return Verdict(self.line, notices=self.notices)
+        from shellhook.policy import decide
 
-        verdict.undo = undo.promise(verdict)
-    return verdict
+        concerns = [*self.concerns, decide.failed(self.line, failure)] if failure else self.concerns
+        return decide.verdict(self.line, concerns, self.impact, self.promise, self.standing, self.notices, failure)
 
+    def _run_stages(self) -> None:
+        line = self.line = analyse(self.line.request, self.line.settings)
+        request = line.request
+        reads_disk = request.reads_disk and not line.limit
+        if reads_disk and any(effect.kind in FILE_CHANGES or effect.kind == "discard" for effect in line.effects):
+            from shellhook.reach.line import Reach
 
-def _examine(verdict: Verdict) -> None:
-    request = verdict.request
-    analyse(verdict)
-    judge.judge(verdict)
-    if not request.reads_disk:
-        return
-    if _may_lose_files(verdict):
-        from shellhook import evidence
+            self.reach = Reach(line)
+        if line.limit or any(effect.rule or effect.kind != "read" for effect in line.effects):
+            from shellhook.policy import by_text
 
-        evidence.weigh(verdict)
-    if request.actor == "agent" or any(effect.kind in FILE_CHANGES for effect in verdict.effects):
+            self.concerns = by_text.concerns(line, self.reach)
+        if self.reach:
+            self._weigh(self.reach)
+        if reads_disk and (request.actor == "agent" or self.reach):
+            self._hold_to_lifecycle()
+        if self.concerns or not line.settings.is_ordinary:
+            from shellhook.policy import by_settings
+
+            self.concerns, self.notices = by_settings.adjusted(self.concerns, line, self.reach)
+        if reads_disk and request.actor == "human" and any(concern.is_serious for concern in self.concerns):
+            from shellhook import undo
+
+            risky = {concern.effect for concern in self.concerns if concern.effect and concern.risk >= MEDIUM}
+            self.promise = undo.promise(line, risky, self.survey if self.impact else None)
+
+    def _weigh(self, reach: Reach) -> None:
+        taking, in_full = self.line.taking, self._shows_count()
+        if not taking or not (
+            in_full or len(taking) > _MOST_PLAIN_EFFECTS or not all(map(reach.is_as_written, taking))
+        ):
+            return
+        from shellhook.evidence import impact
+        from shellhook.evidence.survey import Survey
+        from shellhook.policy import by_evidence
+
+        survey = self.survey = Survey(reach, in_full)
+        self.concerns = by_evidence.revised(self.concerns, survey)
+        if survey.losses and self._shows_count() and (in_full or survey.knows_fates):
+            self.impact = impact.of(survey)
+            self.concerns += by_evidence.forced(survey, self.impact)
+
+    def _shows_count(self) -> bool:
+        """Whether anybody will read what the evidence counts."""
+        if self.line.request.source in ("cli", "ask") or self.line.settings["mode"] == "safe":
+            return True
+        return any(concern.risk >= MEDIUM for concern in self.concerns)
+
+    def _hold_to_lifecycle(self) -> None:
         from shellhook.lifecycle import scope
 
-        scope.enforce(verdict)
+        self.standing = scope.standing(self.line, self.reach)
+        if self.standing.breaches:
+            from shellhook.policy import by_lifecycle
+
+            self.concerns += by_lifecycle.concerns(self.standing, self.line)
 
 
-def _may_lose_files(verdict: Verdict) -> bool:
-    return any(effect.takes for effect in verdict.effects)
-
-
-def before_run(verdict: Verdict, outcome: str = "allowed", progress: Callable[[str], None] | None = None) -> list[str]:
+def before_run(
+    verdict: Verdict, outcome: Outcome = "allowed", progress: Callable[[str], None] | None = None
+) -> list[str]:
     """Call when the command is about to run (`allowed`, `confirmed` or `overridden`). Returns what to tell the person.
 
     Raises UserError if the verdict leans on a one-time pass that another call has spent: the command must not run.
@@ -66,14 +127,18 @@ def before_run(verdict: Verdict, outcome: str = "allowed", progress: Callable[[s
         passes.spend(verdict.spends)
         outcome = "allowed once"
     notices = _log(verdict, outcome)
-    if verdict.settings["undo.enabled"] and not verdict.request.static and _may_lose_files(verdict):
+    if (
+        verdict.settings["undo.enabled"]
+        and not verdict.request.static
+        and any(effect.takes for effect in verdict.effects)
+    ):
         from shellhook import undo
 
-        notices += undo.keep(verdict, progress)
+        notices += undo.keep(verdict.line, progress)
     return notices
 
 
-def not_run(verdict: Verdict, outcome: str = "denied") -> list[str]:
+def not_run(verdict: Verdict, outcome: Outcome = "denied") -> list[str]:
     """Call when the command was stopped (`denied` or `declined`). Returns what to tell the person."""
     if verdict.code:
         from shellhook.policy import passes
@@ -82,7 +147,7 @@ def not_run(verdict: Verdict, outcome: str = "denied") -> list[str]:
     return _log(verdict, outcome)
 
 
-def _log(verdict: Verdict, outcome: str) -> list[str]:
+def _log(verdict: Verdict, outcome: Outcome) -> list[str]:
     if verdict.action == "allow" and verdict.risk < MEDIUM and verdict.request.source != "ask" and not verdict.spends:
         return []
     from shellhook.store import decisions

@@ -34,6 +34,10 @@ def check(command, cwd=None, **options):
     return verdict
 
 
+def promise(verdict):
+    return verdict.undo.worded() if verdict.undo else ""
+
+
 def write(path, content=""):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from shellhook.cli.rules import failed_examples
 from shellhook.core import files
+from shellhook.core.kinds import BreachKind
 from shellhook.effects import catalog, compiler, rule_schema
 from tests.support import ROOT, check
 
@@ -51,4 +53,5 @@ def test_no_name_belongs_to_two_programs():
 def test_a_rule_without_a_program_is_applied_by_code():
     source = "".join(path.read_text() for path in (ROOT / "shellhook").rglob("*.py"))
     ids = [rule["id"] for path in FILES for rule in rules_of(path) if "program" not in rule and "match" not in rule]
-    assert [rule_id for rule_id in ids if f'"{rule_id}"' not in source] == []
+    by_breach = {f"lifecycle.{kind}" for kind in get_args(BreachKind)}
+    assert [rule_id for rule_id in ids if f'"{rule_id}"' not in source and rule_id not in by_breach] == []

@@ -7,6 +7,7 @@ import time
 
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
+from shellhook.core.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,13 +41,11 @@ def note_call(host_name: str, project: str) -> None:
 
 def last_call(host_name: str, within: str = "/") -> float | None:
     """When the host last called from a folder at or below `within`."""
-    from shellhook.core import locate
-
     folder = _calls_folder(host_name)
     times = []
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         try:
-            if locate.is_within(os.path.realpath(files.read_text(f"{folder}/{name}")), os.path.realpath(within)):
+            if is_within(os.path.realpath(files.read_text(f"{folder}/{name}")), os.path.realpath(within)):
                 times.append(os.path.getmtime(f"{folder}/{name}"))
         except (OSError, ValueError, UserError):
             continue

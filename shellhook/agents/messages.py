@@ -9,7 +9,7 @@ from shellhook.core.model import MEDIUM, RISKS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.agents.payload import Payload
-    from shellhook.core.model import Verdict
+    from shellhook.core.verdict import Verdict
 
 _MOST_FINDINGS = 4
 _LONGEST_LINE = 1500

@@ -11,10 +11,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from shellhook.core.kinds import Kind
     from shellhook.core.model import Effect, Request
 
 SESSION_START = "SessionStart"
-_PATCH_HEADERS = {"*** Add File": "overwrite", "*** Update File": "write", "*** Delete File": "delete"}
+_PATCH_HEADERS: dict[str, Kind] = {"*** Add File": "overwrite", "*** Update File": "write", "*** Delete File": "delete"}
 
 
 class Payload:
@@ -64,7 +65,8 @@ class Payload:
         if purpose == hosts.PATCH:
             request.effects = _patch_effects(subject, request.cwd)
         else:
-            request.effects = [Effect.on_file(purpose, path, self.cwd) for path in self._readings(subject, purpose)]
+            kind: Kind = "write" if purpose == hosts.WRITE else "overwrite"
+            request.effects = [Effect.on_file(kind, path, self.cwd) for path in self._readings(subject, purpose)]
         if not request.effects:
             raise UserError("the patch names no file")
         return request

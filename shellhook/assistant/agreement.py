@@ -1,7 +1,7 @@
 """Whether two commands for the same request would do the same kind of thing to the same files."""
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import Verdict
+from shellhook.core.verdict import Verdict
 
 _WRITING = ("create", "write", "overwrite")
 _SILENT = ("read", "unknown", "unreadable")

@@ -65,7 +65,7 @@ def suggest(situation: Situation, request: str) -> Proposal:
 def _git(folder: str, *arguments: str) -> str:
     """Comparing files would run the filters that the repository itself configures, so those are switched off."""
     from shellhook.core.deadline import Deadline, OverBudget
-    from shellhook.evidence import git
+    from shellhook.git import running as git
 
     deadline = Deadline(_SECONDS)
     try:

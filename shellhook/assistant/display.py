@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from shellhook.assistant.proposal import Proposal
     from shellhook.assistant.review import Review
-    from shellhook.core.model import Finding, Verdict
+    from shellhook.core.verdict import Finding, Verdict
     from shellhook.store.history import Result
 
 Row = tuple[str, str, int | None]  # label, text, and the risk whose colour it takes
@@ -48,7 +48,7 @@ def risk_details(verdict: Verdict) -> Iterator[Row]:
     findings = list(filter(_is_worth_saying, render.worst_findings(verdict)))[:_MOST_FINDINGS]
     for finding in findings:
         yield "", _with_aside(finding.message, finding.rule if finding.risk > LOW else ""), None
-    for line in (verdict.impact.summary if verdict.impact else "", verdict.undo):
+    for line in (verdict.impact.summary if verdict.impact else "", verdict.undo.worded() if verdict.undo else ""):
         yield "", line, None
     if safer := next((finding.safer for finding in findings if finding.safer), ""):
         yield "", tr("safer: {command}", command=safer), None

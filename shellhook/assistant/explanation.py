@@ -5,9 +5,12 @@ from typing import Any
 
 from shellhook.assistant import display
 from shellhook.core.i18n import tr
-from shellhook.core.model import NONE, RISKS, Call, Effect, Finding, Verdict
+from shellhook.core.kinds import Program
+from shellhook.core.model import NONE, RISKS, Call, Effect
 from shellhook.core.text import printable, shorten
+from shellhook.core.verdict import Finding, Verdict
 from shellhook.effects import catalog
+from shellhook.policy import wording
 from shellhook.terminal import render
 
 _MOST_EFFECTS = 12
@@ -45,10 +48,8 @@ def parts(verdict: Verdict) -> list[Part]:
     found: dict[Call, Part] = {}
     for call in (*verdict.calls, *(effect.call for effect in verdict.effects if effect.call and not effect.assumed)):
         if call not in found:
-            summaries = {
-                name: (known.program(name) or {}).get("summary", "") for name in (*call.wrappers, call.program)
-            }
-            found[call] = Part(call, summaries, _options(call, known.program(call.program) or {}), [], [])
+            summaries = {name: known.entry(name).get("summary", "") for name in (*call.wrappers, call.program)}
+            found[call] = Part(call, summaries, _options(call, known.entry(call.program)), [], [])
     for effect in verdict.effects:
         if effect.call in found and not effect.assumed:
             found[effect.call].effects.append(effect)
@@ -103,7 +104,7 @@ def _rows(part: Part) -> list[display.Row]:
     ]
 
 
-def _options(call: Call, program: dict[str, Any]) -> list[str]:
+def _options(call: Call, program: Program) -> list[str]:
     """Each under all its spellings, since the long one tells what it means."""
     subcommand = next((word for word in call.operands[:3] if word in program.get("options_of", ())), "")
     declared = program.get("options", {}) | (program["options_of"][subcommand] if subcommand else {})
@@ -138,8 +139,4 @@ def _in_words(effect: Effect) -> str:
     }
     if effect.kind in on_files:
         return on_files[effect.kind]
-    from shellhook.policy import findings
-
-    return (
-        findings.named(effect.rule["id"], effect.target, effect).message if effect.rule else f"{effect.kind} {target}"
-    )
+    return wording.message(effect.rule, effect.target, effect) if effect.rule else f"{effect.kind} {target}"

@@ -11,7 +11,7 @@ from shellhook.assistant.running import results
 from shellhook.assistant.situation import Situation
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import Verdict
+from shellhook.core.verdict import Verdict
 from shellhook.store.history import Result
 
 _NOT_EXECUTABLE, _NOT_FOUND = 126, 127

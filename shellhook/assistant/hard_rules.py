@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from shellhook.assistant.situation import Situation, user_name
-from shellhook.core import locate, places
+from shellhook.core import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, ELEVATING, Call, Effect, Verdict
+from shellhook.core.model import CRITICAL, ELEVATING, Call, Effect
+from shellhook.core.verdict import Verdict
+from shellhook.reach.links import real_path
 
 _BY_HAND = frozenset({"mkfs", "mke2fs", "mkdosfs", "newfs", "dd", "gdd", "shutdown", "reboot", "halt", "poweroff"})
 _POWER_WORDS = {
@@ -63,7 +65,7 @@ def _of_effect(effect: Effect, home: str) -> Iterator[str]:
     if effect.kind == "unreadable":
         yield tr("part of it cannot be read without running it")
     elif _is_redirect(effect) and effect.target.startswith("/"):
-        spellings = (effect.target, locate.real_path(effect.target, follow=True))
+        spellings = (effect.target, real_path(effect.target, follow=True))
         if any(_is_critical(path, effect.kind, home) for path in spellings):
             yield tr("it redirects onto {path}", path=effect.target)
 

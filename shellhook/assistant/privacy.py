@@ -4,8 +4,8 @@ import os
 import re
 
 from shellhook.core import masking, places, text
-from shellhook.core.model import Verdict
-from shellhook.reach import named
+from shellhook.core.verdict import Verdict
+from shellhook.reach.line import UNHURRIED, Reach
 
 _COPY_ENDING = re.compile(
     r"(?:~|\.(?:bak|backup|old|orig|save|swp|prev|copy)(?:[.-]?\d+)*|\.\d+(?:\.gz)?)$", re.IGNORECASE
@@ -30,7 +30,8 @@ def is_secret_file(path: str) -> bool:
 
 def prints_secrets(verdict: Verdict) -> bool:
     """Whether the line's output may be a secret with nothing around it that masking could go by."""
-    read = (path for effect in verdict.effects if effect.kind == "read" for path in named.named_paths(effect))
+    reach, reads = Reach(verdict.line, UNHURRIED), [effect for effect in verdict.effects if effect.kind == "read"]
+    read = (path for effect in reads for path in (effect.target, *reach.targets(effect).everywhere))
     return any(call.program in _SECRET_PRINTERS for call in verdict.calls) or any(map(is_secret_file, read))
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from shellhook.assistant import memory
 from shellhook.assistant.situation import Situation
-from shellhook.core.model import FILE_CHANGES, Verdict
+from shellhook.core.model import FILE_CHANGES
+from shellhook.core.verdict import Verdict
 
 _VIEWERS = frozenset(
     {"cat", "bat", "batcat", "less", "more", "most", "head", "tail", "nl", "tac", "view", "glow", "jq", "yq"}

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from shellhook.assistant import hard_rules
-from shellhook.core import locate, text
+from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, RISKS
-from shellhook.reach import named
+from shellhook.core.paths import is_within
+from shellhook.reach.line import UNHURRIED, Reach
 
 if TYPE_CHECKING:
     from shellhook.assistant.proposal import Proposal
     from shellhook.assistant.renames import Preview
     from shellhook.assistant.situation import Situation
-    from shellhook.core.model import Verdict
+    from shellhook.core.verdict import Verdict
 
 UPGRADE_RULE = "system.upgrade"
 _DELETIONS = ("delete", "discard", "destroy")
@@ -91,6 +92,7 @@ def _missing_paths(situation: Situation, verdict: Verdict) -> list[str]:
     """What the line reads or moves and is not there, up to the point where the line may have made it."""
     missing: dict[str, bool] = {}
     made: list[str] = []
+    reach = Reach(verdict.line, UNHURRIED)
     for effect in verdict.effects:
         if effect.kind in ("unknown", "change"):
             break
@@ -103,8 +105,8 @@ def _missing_paths(situation: Situation, verdict: Verdict) -> list[str]:
         ):
             continue
         if effect.kind in ("read", "move", "delete", "permissions"):
-            awaited = any(locate.is_within(effect.target, path) for path in made)
-            if not awaited and not any(map(os.path.lexists, named.named_paths(effect))):
+            awaited = any(is_within(effect.target, path) for path in made)
+            if not awaited and not any(map(os.path.lexists, reach.targets(effect).everywhere)):
                 missing[effect.target] = effect.glob
         elif effect.kind in FILE_CHANGES:
             made.append(effect.target)

@@ -8,11 +8,13 @@ from typing import Any
 from shellhook import gate
 from shellhook.assistant.screen import Screen
 from shellhook.assistant.shell_state import ShellState
-from shellhook.core.model import Request, Verdict
+from shellhook.core.kinds import Dialect
+from shellhook.core.model import Request
+from shellhook.core.verdict import Verdict
 from shellhook.settings import Settings
 
 
-def usual_shell() -> str:
+def usual_shell() -> Dialect:
     return "zsh" if os.environ.get("SHELL", "").endswith("zsh") else "bash"
 
 
@@ -36,7 +38,7 @@ class Situation:
     cwd: str
     settings: Settings
     screen: Screen
-    shell: str = field(default_factory=usual_shell)
+    shell: Dialect = field(default_factory=usual_shell)
     state: ShellState = field(default_factory=ShellState)
     session: str = field(default_factory=lambda: os.environ.get("SHELLHOOK_SESSION", ""))
     rehearsing: bool = False  # `--show-context`: go as far as the first call to a model, and send nothing

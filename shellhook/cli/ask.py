@@ -16,6 +16,7 @@ from shellhook.assistant.situation import Situation, WouldSend, usual_shell
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, say, working_folder
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
+from shellhook.core.kinds import Dialect
 
 _INTERRUPTED = 130
 
@@ -36,7 +37,7 @@ def ask_command(
     as_json: bool,
     no_run: bool,
     show_context: bool,
-    shell: str | None,
+    shell: Dialect | None,
     state: int | None,
     for_line: bool,
     folder: str | None,
@@ -62,7 +63,7 @@ def ask_command(
             command, shown = fill.answer(Job.of(situation, " ".join(words)))
             click.echo(os.fsencode(f"{command}\n{shown}"))
         elif folder and exit_code is not None:
-            from shellhook.assistant.running import runners
+            from shellhook.assistant import runners
 
             runners.resume(situation, folder, exit_code)
         else:
@@ -80,7 +81,7 @@ def ask_command(
 
 def _run(job: Job, folder: str | None) -> bool:
     if review := job.next_command():
-        from shellhook.assistant.running import runners
+        from shellhook.assistant import runners
 
         if folder:
             runners.hand_over(job, review, folder)

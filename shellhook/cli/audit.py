@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from typing import get_args
 
 import click
 
@@ -9,7 +10,8 @@ from shellhook import gate
 from shellhook.cli import common
 from shellhook.core import masking, text
 from shellhook.core.i18n import tr
-from shellhook.core.model import ACTIONS, Request
+from shellhook.core.kinds import Action, Dialect
+from shellhook.core.model import Request
 from shellhook.store import shell_history
 
 _COMMAND_WIDTH = 100
@@ -27,9 +29,9 @@ def audit_command(histfile: str | None, as_json: bool) -> None:
     common.current_settings()
     path = histfile or shell_history.usual_file()
     commands = Counter(shell_history.commands(path))
-    shell = "zsh" if "zsh" in os.path.basename(path) or "zhistory" in path else "bash"
+    shell: Dialect = "zsh" if "zsh" in os.path.basename(path) or "zhistory" in path else "bash"
     cwd = common.ordinary_folder()
-    actions, rules = Counter(dict.fromkeys(ACTIONS, 0)), Counter[str]()
+    actions, rules = Counter(dict.fromkeys(get_args(Action), 0)), Counter[str]()
     examples: dict[str, str] = {}
     for command, times in commands.most_common():
         verdict = gate.check(Request(command, cwd=cwd, shell=shell, static=True, partial=True))

@@ -13,7 +13,8 @@ from shellhook.cli import common, labels
 from shellhook.core import i18n, limits
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
-from shellhook.core.model import RISKS, Request, Verdict
+from shellhook.core.model import RISKS, Request
+from shellhook.core.verdict import Verdict
 
 _CHOICES = {"actor": ("human", "agent"), "shell": ("bash", "zsh")}
 _FIELDS = {"command": str, "cwd": str, "actor": str, "shell": str, "static": bool}

@@ -12,6 +12,7 @@ from shellhook.assistant.situation import Situation, usual_shell
 from shellhook.cli.common import current_settings, print_json, say, working_folder
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
+from shellhook.core.kinds import Dialect
 from shellhook.terminal import render
 
 _LONGEST_SENT = 4000
@@ -22,7 +23,7 @@ _LONGEST_SENT = 4000
 @click.option("--json", "as_json", is_flag=True, help="Print the parts and the verdict as JSON.")
 @click.option("--no-model", is_flag=True, help="Do not ask the model for prose.")
 @click.option("--shell", type=click.Choice(["bash", "zsh"]), help="The shell's syntax. [default: from $SHELL]")
-def explain_command(words: tuple[str, ...], as_json: bool, no_model: bool, shell: str | None) -> None:
+def explain_command(words: tuple[str, ...], as_json: bool, no_model: bool, shell: Dialect | None) -> None:
     """Show each part of a command, its effects and its risk.
 
     The command is not run. Quote it if it holds a pipe, a redirect, a glob or a variable.

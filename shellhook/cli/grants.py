@@ -11,9 +11,10 @@ from typing import Any
 import click
 
 from shellhook.cli import common
-from shellhook.core import files, locate, text
+from shellhook.core import files, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
+from shellhook.core.paths import is_remote
 from shellhook.effects import catalog, rulebook
 from shellhook.policy import exceptions, passes, server
 from shellhook.settings import PROJECT_FILE, trust
@@ -57,7 +58,7 @@ def allow_command(rule: str | None, path: str | None, duration: str | None, list
         _log(rule, tr("Removed the exception for {rule}.", rule=rule))
         return
     risk = rulebook.find(rule, settings).get("risk")
-    if rule.startswith(exceptions.FIXED_RULES):
+    if "fixed" in rulebook.find(rule, settings):
         raise UsageError(tr("'{rule}' takes no exception", rule=rule))
     if risk == "critical" and not duration:
         raise UsageError(tr("'{rule}' is critical, so an exception needs an end: add --for 1h", rule=rule))
@@ -67,7 +68,7 @@ def allow_command(rule: str | None, path: str | None, duration: str | None, list
 
 
 def _place(path: str) -> str:
-    if locate.is_remote(path):
+    if is_remote(path):
         return os.path.normpath(path)
     return os.path.realpath(os.path.join(common.working_folder(), os.path.expanduser(path)))
 

@@ -11,7 +11,7 @@ from shellhook.cli.common import ask_for_trust, complain, current_settings, has_
 from shellhook.core import files, folders, hosts
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
+from shellhook.core.paths import is_within
 from shellhook.lifecycle import detect, layout, scaffold, state, transaction
 from shellhook.settings import PROJECT_FILE
 

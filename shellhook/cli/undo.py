@@ -8,10 +8,11 @@ from collections.abc import Iterator
 import click
 
 from shellhook.cli import common
-from shellhook.core import locate, text
+from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.evidence.impact import count_files
+from shellhook.reach.links import real_path
 from shellhook.undo import difference, restoring
 from shellhook.undo import plan as plans
 from shellhook.undo.entry import FOLDER, Entry
@@ -47,7 +48,7 @@ def undo_command(
         _purge(store, [_named(store, identifier)] if identifier else list(store.slots), yes)
     else:
         here = common.working_folder()
-        chosen = [locate.real_path(os.path.join(here, path).rstrip("/") or "/", follow=False) for path in only]
+        chosen = [real_path(os.path.join(here, path).rstrip("/") or "/", follow=False) for path in only]
         destination = to and os.path.realpath(os.path.join(here, to))
         if destination and os.path.lexists(destination) and not os.path.isdir(destination):
             raise UsageError(tr("{path} is not a folder", path=to))

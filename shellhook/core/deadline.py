@@ -28,3 +28,16 @@ class Deadline:
 def unlimited() -> Deadline:
     """For work that a person has asked for, and can interrupt."""
     return Deadline(365 * 86400)
+
+
+class Allowance(Deadline):
+    """A deadline that lets some steps pass first, so that a small job ends alike on a busy machine and an idle one."""
+
+    def __init__(self, deadline: Deadline, steps: int) -> None:
+        self.end = deadline.end
+        self._steps = steps
+
+    def check(self) -> None:
+        self._steps -= 1
+        if self._steps < 0:
+            super().check()

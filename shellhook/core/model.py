@@ -1,4 +1,4 @@
-"""What passes through the gate. Plain classes, because `dataclasses` is too slow to import on the hook's path."""
+"""A request, and what it would do. Plain classes, because `dataclasses` is too slow to import on the hook's path."""
 
 from __future__ import annotations
 
@@ -9,26 +9,12 @@ if TYPE_CHECKING:
     from collections.abc import Container, Mapping, Sequence
     from typing import Any
 
-    from shellhook.settings import Settings
-
-    Span = tuple[int, int]
-    Rule = dict[str, Any]
+    from shellhook.core.kinds import Actor, Dialect, Kind, Rule, Span, Transfer
 
 NONE, LOW, MEDIUM, HIGH, CRITICAL = range(5)
 RISKS = ("none", "low", "medium", "high", "critical")
-ACTIONS = ("allow", "warn", "confirm", "deny")
-
-# Effects on files. `create` loses nothing (mkdir, touch), `write` changes a file in place (>>, sed -i, an agent's
-# Edit), and `overwrite` replaces all of it (>, cp, an agent's Write).
-FILE_CHANGES = frozenset({"create", "write", "overwrite", "delete", "move", "permissions"})
-# The others: `read` a file, `discard` work in git, `destroy` something that is not a file, `send` data away, alter the
-# `system`, `run` downloaded code, `control` the gate, make a routine `change`, run an `unknown` program, run
-# `unreadable` code, or call an agent `tool` that we do not know.
-EFFECT_KINDS = FILE_CHANGES | {
-    *("read", "discard", "destroy", "send", "system", "run", "control", "change", "unknown", "unreadable", "tool")
-}
-
-_TAKING = (FILE_CHANGES - {"create"}) | {"discard"}
+FILE_CHANGES: frozenset[Kind] = frozenset({"create", "write", "overwrite", "delete", "move", "permissions"})
+_TAKING: frozenset[Kind] = frozenset({"write", "overwrite", "delete", "move", "permissions", "discard"})
 _FIND_ACTIONS = frozenset({"-delete", "-exec", "-execdir", "-ok", "-okdir", "-print", "-print0", "-printf", "-ls"})
 ELEVATING = frozenset({"sudo", "sudoedit", "doas", "su", "pkexec", "run0"})  # programs that act as another user
 
@@ -43,8 +29,8 @@ class Request:
         command: str = "",
         *,
         cwd: str,
-        actor: str = "human",
-        shell: str = "bash",
+        actor: Actor = "human",
+        shell: Dialect = "bash",
         static: bool = False,
         partial: bool = False,
         env: Mapping[str, str] | None = None,
@@ -59,8 +45,8 @@ class Request:
     ) -> None:
         self.command = command
         self.cwd = cwd  # absolute
-        self.actor = actor  # human | agent
-        self.shell = shell  # bash | zsh
+        self.actor = actor
+        self.shell = shell
         self.static = static  # judge the text alone: no disk, no variables but HOME, no context, no lifecycle
         self.partial = partial  # still being typed: an unfinished line is no finding, and nothing is counted
         self.env = os.environ if env is None else env  # the variables that are set; any other is unset
@@ -131,22 +117,30 @@ class Effect:
     bulk = False  # applies to an unknown set of files at or below the path (find, xargs, a loop, rsync --delete)
     search: Search | None = None  # with `bulk`: the find that chooses those files
     sources: Sequence[Effect] = ()  # cp, mv, ln: what arrives; each lands inside the path if that is a folder
+    transfer: Transfer | None = None  # how those arrive, or how this leaves for another place
+    asks_first = False  # before it replaces a file
+    makes_links = False
+    from_elsewhere = False  # some of what arrives is on another machine
+    skips_same = False  # leaves a file alone that has the size and time of the one that arrives
     replaces = False  # overwrite or write by rename or unlink (mv, sed -i), so the old inode keeps its content
     attended = False  # an editor: the person sees the change before it is saved
     shreds = False  # the point is that the data is gone
     assumed = False  # happens only if a variable is empty, or if a function that is only defined here gets called
     empty = ""  # with `assumed`: the variables that were taken to be empty
     unset = False  # with `empty`: they are known not to be set
+    spares_files = False  # a change that touches no work tree and no local branch: git fetch
+    assembled = False  # code that `eval` is given in pieces
+    protected_branch = ""  # a push: the protected branch that it would change
     rule: Rule | None = None  # the rule that declared it
     words: Sequence[str] | None = None  # the arguments that `target` joins, if it is not a path
 
-    def __init__(self, kind: str, target: str, call: Call | None = None) -> None:
+    def __init__(self, kind: Kind, target: str, call: Call | None = None) -> None:
         self.kind = kind
         self.target = target  # for people: a normalised absolute path where there is one
         self.call = call  # None for an agent's file tool
 
     @classmethod
-    def on_file(cls, kind: str, path: str, cwd: str) -> Effect:
+    def on_file(cls, kind: Kind, path: str, cwd: str) -> Effect:
         """The effect of a file tool, whose path is literal but for a leading `~`."""
         absolute = os.path.join(cwd, os.path.expanduser(path))
         effect = cls(kind, os.path.normpath(absolute))
@@ -161,8 +155,11 @@ class Effect:
     @property
     def takes(self) -> bool:
         """Whether something would be taken away. `mv -i` and `cp -i` count as creating, but the answer may be yes."""
-        call = self.call
-        return self.kind in _TAKING or bool(self.sources and call and "-i" in call.flags and "-n" not in call.flags)
+        return self.kind in _TAKING or self.asks_first
+
+    @property
+    def is_nested(self) -> bool:
+        return self.call is not None and self.call.nested
 
     @property
     def follows_link(self) -> bool:
@@ -173,86 +170,48 @@ class Effect:
         return {"kind": self.kind, "target": self.target}
 
 
-class Finding:
-    locks = ""  # the server profile: the program to unlock, if it is not the call's own
-    unlocked = False  # the server profile: a denial that the person has turned into a question
+class Settings:
+    """Read with a dotted key: `settings["ask.mode"]`."""
 
-    def __init__(
-        self, rule: str, risk: int, message: str, effect: Effect | None = None, safer: str = "", action: str = ""
-    ) -> None:
-        self.rule = rule
-        self.risk = risk
-        self.message = message  # translated, and not yet escaped for a terminal
-        self.effect = effect
-        self.safer = safer  # a command
-        self.action = action  # the least that is done about it, whatever the risk and the mode say
-        self.span = effect.span if effect else (0, 0)
+    def __init__(self, merged: dict[str, Any], project_file: str) -> None:
+        self.values: dict[str, Any] = merged["values"]
+        self.origins: dict[str, str] = merged["origins"]  # key -> the file or variable that set it
+        self.problems: list[str] = merged["problems"]  # what could not be read; the rest still applies
+        self.untrusted: list[str] = merged["untrusted"]  # the project's keys that wait for `shellhook trust`
+        self.rule_sets: list[tuple[str, bool, dict[str, Any]]] = merged["rule_sets"]  # (file, trusted, tables)
+        self.project_file = project_file
+
+    def __getitem__(self, key: str) -> Any:
+        return self.values[key]
 
     @property
-    def is_serious(self) -> bool:
-        return self.risk >= MEDIUM or bool(self.action)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "rule": self.rule,
-            "risk": RISKS[self.risk],
-            "message": self.message,
-            "safer": self.safer,
-            "span": list(self.span),
-        }
+    def is_ordinary(self) -> bool:
+        """Whether they have nothing to say about a line that changes nothing."""
+        return not (self.problems or self.untrusted or self.rule_sets or self.values["profile"] == "server")
 
 
-class Impact:
-    """What the evidence measured, over the whole line."""
+class Line:
+    """A request as the effects stage has read it. Every later stage takes this, and none changes it."""
 
-    def __init__(self) -> None:
-        self.files = 0
-        self.bytes = 0
-        self.unrecoverable = 0
-        self.complete = True
-        self.summary = ""  # "deletes 412 files (38 MB); 3 are not in git: notes/idea.txt, …"
-
-    def listing(self) -> list[tuple[str, str]]:
-        """(path, rebuildable | scratch | in git | unrecoverable) for each file that was counted."""
-        return []
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "files": self.files,
-            "bytes": self.bytes,
-            "unrecoverable": self.unrecoverable,
-            "complete": self.complete,
-        }
-
-
-class Verdict:
-    action = "allow"
-    risk = NONE
-    impact: Impact | None = None
-    undo = ""  # "can be undone", "too large to keep (4.2 GB)", "cannot be undone", or empty
-    override = ""  # what a person may type to run a denied line; empty if nothing will do
-    code = ""  # an agent's denial: the code for `shellhook allow-once`
-    spends = ""  # the code of the one-time pass that lets this call through
-    guidance = ""  # an agent's denial in a lifecycle project: what is writable, and what to ask the person for
-    unguarded = ""  # the line enters a shell that we do not guard: where that is
-    step = ""  # names the lifecycle project, change and step, so that a shell warns once for each
-    hint = ""  # for a person: how to stop this interruption from recurring
-    failure = ""  # the gate itself failed: why
-
-    def __init__(self, request: Request, settings: Settings) -> None:
+    def __init__(
+        self,
+        request: Request,
+        settings: Settings,
+        effects: Sequence[Effect] = (),
+        calls: Sequence[Call] = (),
+        assigned: Mapping[str, str] | None = None,
+        unguarded: str = "",
+        limit: str = "",
+    ) -> None:
         self.request = request
         self.settings = settings
-        self.findings: list[Finding] = []  # worst first
-        self.effects: list[Effect] = []  # in the order that they would happen
-        self.calls: list[Call] = []
-        self.assigned: dict[str, str] = {}  # variables that the line sets for its programs
-        self.notices: list[str] = []  # to tell a person once: broken or untrusted settings
+        self.effects = effects  # in the order that they would happen
+        self.calls = calls
+        self.assigned = assigned or {}  # variables that the line sets for its programs
+        self.unguarded = unguarded  # it enters a shell that we do not guard: where that is
+        self.limit = limit  # it is past a stated limit, and only what came before was read: which
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "action": self.action,
-            "risk": RISKS[self.risk],
-            "findings": [finding.to_json() for finding in self.findings],
-            "effects": [effect.to_json() for effect in self.effects if not effect.assumed],
-            "impact": self.impact and self.impact.to_json(),
-        }
+    @property
+    def taking(self) -> list[Effect]:
+        """The effects that would take something away, wherever that is."""
+        return [effect for effect in self.effects if effect.takes and not effect.assumed]

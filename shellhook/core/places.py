@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core.locate import is_within
+from shellhook.core.paths import is_within
 
 MKTEMP_MARK = "XXXXXX"  # in a name that `mktemp` will only choose when the line runs
 _SCRATCH_ROOTS = ("/tmp/", "/var/tmp/", "/dev/shm/", "/var/folders/")

@@ -1,4 +1,4 @@
-"""What a command line would do: walks its tree, and fills in a verdict's calls and effects."""
+"""What a command line would do: walks its tree, and lists its calls and their effects."""
 
 from shellhook.effects.walker import analyse
 

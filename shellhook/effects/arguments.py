@@ -5,12 +5,8 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
-    from shellhook.core.model import Rule
-
-    Option = tuple[tuple[str, ...], int]  # (spellings, what it takes)
-    Patterns = tuple[frozenset[str], tuple[tuple[str, ...], ...]]  # (exact words, globs split at `*`)
+    from shellhook.core.kinds import Commands, Conditions, Flags, Option, Patterns, Program
 
 SWITCH, VALUE, ATTACHED = range(3)
 _TURNED_OFF = ("false", "none", "0")
@@ -19,7 +15,7 @@ _TURNED_OFF = ("false", "none", "0")
 class Arguments:
     __slots__ = ("doubtful", "flags", "operands", "positions")
 
-    def __init__(self, argv: list[str], program: dict[str, Any]) -> None:
+    def __init__(self, argv: list[str], program: Program) -> None:
         self.flags: dict[str, list[str]] = {}
         self.operands: list[str] = []
         self.positions: list[int] = []  # of each operand in argv
@@ -51,7 +47,7 @@ class Arguments:
         self.positions += range(start, len(argv))
 
     def _read_option(
-        self, argv: list[str], index: int, options: dict[str, Option], program: dict[str, Any]
+        self, argv: list[str], index: int, options: dict[str, Option], program: Program
     ) -> tuple[int, bool]:
         """Returns where the next word is, and whether that word might belong to this option."""
         word = argv[index]
@@ -81,7 +77,7 @@ class Arguments:
         for spelling in spellings:
             self.flags.setdefault(spelling, []).append(value)
 
-    def has(self, conditions: Sequence[tuple[str, Patterns | None]]) -> bool:
+    def has(self, conditions: Flags) -> bool:
         """Whether any of the flags is there, with a matching value where one is asked for."""
         for name, patterns in conditions:
             values = self.flags.get(name)
@@ -89,7 +85,7 @@ class Arguments:
                 return True
         return False
 
-    def after(self, commands: Sequence[Sequence[Patterns | None]]) -> list[int] | None:
+    def after(self, commands: Commands) -> list[int] | None:
         """If the operands start with one of the subcommands: the indexes of those that follow it."""
         readings = [list(range(len(self.operands)))]
         if self.doubtful:
@@ -111,7 +107,7 @@ class Arguments:
                 return None
         return indexes[len(command) :]
 
-    def match(self, rule: Rule) -> list[str] | None:
+    def match(self, rule: Conditions) -> list[str] | None:
         """If the rule applies: the operands after its subcommand."""
         for conditions in rule.get("flags", ()):
             if not self.has(conditions):

@@ -10,13 +10,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from shellhook.core.model import Rule
-    from shellhook.settings import Settings
-
-    Program = dict[str, Any]
+    from shellhook.core.kinds import Program, Rule
+    from shellhook.core.model import Settings
 
 RULES_FOLDER = installation.CONFIG + "/rules"
 _COMPILER = installation.PACKAGE + "/effects/compiler.py"
+UNKNOWN_PROGRAM: Program = {"name": "", "options": {}, "verbs": True}
 _catalogs: dict[tuple[str, ...], tuple[object, Catalog]] = {}
 
 
@@ -44,6 +43,10 @@ class Catalog:
         program: Program | None = self._table.get("$" + found) if isinstance(found, str) else found
         return program
 
+    def entry(self, name: str) -> Program:
+        """As `program`, with an entry that says nothing for a name that no rule knows."""
+        return self.program(name) or UNKNOWN_PROGRAM
+
     def rule(self, rule_id: str) -> Rule:
         rule: Rule = self._table.get("@" + rule_id)
         return rule
@@ -61,4 +64,4 @@ def load(settings: Settings | None) -> Catalog:
 
 def summary(program: str) -> str:
     """One phrase on what a built-in program is; may be empty."""
-    return str((load(None).program(program) or {}).get("summary", ""))
+    return load(None).entry(program).get("summary", "")

@@ -37,7 +37,7 @@ def assign(run: Invocation, assignments: list[Assignment]) -> None:
 def note_variable(run: Invocation, name: str, scope: Scope) -> None:
     value = run.walker.shown((scope.variables.get(name) or ("",))[0][:_LONGEST_NOTED])
     if not run.argv or run.argv[0] not in _DECLARING[1:]:
-        run.walker.verdict.assigned[name] = value
+        run.walker.assigned[name] = value
     if name.startswith("SHELLHOOK_"):
         run.emit("shellhook.variable", name)
     elif name.startswith(_STEERING) and value not in ("", "cat") and not (name == "IFS" and run.argv):

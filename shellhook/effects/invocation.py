@@ -6,22 +6,21 @@ from shellhook.core import places
 from shellhook.core.model import Effect
 from shellhook.effects import paths
 from shellhook.effects.arguments import Arguments
+from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.state import MOST_PATHS, SILENT, Stream
 from shellhook.effects.walk import Site
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Unpack
 
-    from shellhook.core.model import Rule, Span
-    from shellhook.effects.catalog import Program
+    from shellhook.core.kinds import Kind, Program, Rule, Span, Traits
     from shellhook.effects.state import Scope
     from shellhook.effects.values import Values
     from shellhook.effects.walk import Walk
 
 _DRY_RUN_FLAGS = frozenset({"--dry-run", "--dryrun", "--what-if"})
-UNKNOWN_PROGRAM: Program = {"name": "", "options": {}, "verbs": True}
 
 
 class Invocation(Site):
@@ -149,9 +148,17 @@ class Invocation(Site):
             self.record(rule, " ".join(words)).words = [self.walker.shown(word) for word in words]
             return
         recursive = rule.get("recursive", False)
-        traits = {name: rule[name] for name in ("bulk", "replaces", "shreds", "attended") if name in rule}
+        traits: Traits = {
+            "rule": rule,
+            "recursive": recursive is True or recursive in self.flags,
+            "replaces": rule.get("replaces", False),
+            "shreds": rule.get("shreds", False),
+            "attended": rule.get("attended", False),
+        }
+        if "bulk" in rule:  # otherwise the word says
+            traits["bulk"] = rule["bulk"]
         for word in dict.fromkeys(words):
-            self.file(rule["effect"], word, rule=rule, recursive=recursive is True or recursive in self.flags, **traits)
+            self.file(rule["effect"], word, **traits)
 
     def emit(self, rule_id: str, target: str = "") -> Effect:
         """Record the effect of a rule that code applies."""
@@ -160,15 +167,15 @@ class Invocation(Site):
     def record(self, rule: Rule, target: str) -> Effect:
         effect = Effect(rule["effect"], self.walker.shown(target) or self.call.program, self.call)
         effect.rule, effect.host, effect.assumed = rule, self.scope.host, self.scope.defining
-        self.walker.verdict.effects.append(effect)
+        self.walker.effects.append(effect)
         if effect.kind == "send" and rule["id"] != "net.send-credential":
             for path in (*self.read_paths, *(self.stdin.paths if self.stdin else ())):
                 if path.startswith("/") and places.is_credential(path):
                     self.emit("net.send-credential", path)
         return effect
 
-    def file(self, kind: str, word: str, host: str = "", **traits: Any) -> list[Effect]:
-        """Record an effect on the files that a word names. `traits` are attributes of `Effect`."""
+    def file(self, kind: Kind, word: str, host: str = "", **traits: Unpack[Traits]) -> list[Effect]:
+        """Record an effect on the files that a word names."""
         if kind == "read" and word == "-":
             return []
         effects = paths.effects_on(self, kind, word, host)
@@ -178,7 +185,7 @@ class Invocation(Site):
                 effect.assumed = True
             if kind == "read" and len(self.read_paths) < MOST_PATHS:
                 self.read_paths += (effect.target,)
-        self.walker.verdict.effects += effects
+        self.walker.effects += effects
         return effects
 
     def output(self) -> Stream:

@@ -11,6 +11,7 @@ from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellhook.core.kinds import Kind
     from shellhook.effects.walk import Site
 
 _MOST_ALTERNATIVES = 8
@@ -32,7 +33,7 @@ def _normalised(path: str) -> str:
     return path[1:] if path.startswith("//") else path
 
 
-def effects_on(run: Site, kind: str, word: str, host: str = "", depth: int = 0) -> list[Effect]:
+def effects_on(run: Site, kind: Kind, word: str, host: str = "", depth: int = 0) -> list[Effect]:
     """One effect for each place that the word may stand for, not yet recorded."""
     unknown = run.walker.unknown_in(word)
     if not word or (unknown and unknown.is_file):
@@ -62,7 +63,7 @@ def effects_on(run: Site, kind: str, word: str, host: str = "", depth: int = 0) 
     return effects
 
 
-def _effect_on(run: Site, kind: str, word: str, host: str) -> Effect:
+def _effect_on(run: Site, kind: Kind, word: str, host: str) -> Effect:
     cwd = run.cwd if host == run.scope.host else REMOTE_HOME
     relative = word[0] != "/"
     if word[0] >= marks.FIRST_UNKNOWN or (relative and not cwd):

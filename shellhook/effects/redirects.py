@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellhook.effects.addresses import is_loopback
 from shellhook.effects.state import Stream
 
 TYPE_CHECKING = False
@@ -38,10 +39,8 @@ def apply(run: Invocation, redirects: list[Redirect]) -> list[str] | None:
 
 
 def _connect(run: Invocation, operator: str, device: str) -> None:
-    from shellhook.effects.programs import http
-
     host = device.split("/")[3]
-    if http.is_loopback(host):
+    if is_loopback(host):
         run.emit("program.change", device)
     elif run.call.program in ("sh", "bash", "zsh") and "-i" in run.argv:
         run.emit("net.remote-shell", host)

@@ -1,10 +1,11 @@
 """What a rule file may hold. A mistake is named with its file, and never silently turns a rule off."""
 
-from typing import Any
+from typing import Any, get_args
 
 from shellhook.core import text
 from shellhook.core.errors import UserError
-from shellhook.core.model import EFFECT_KINDS, RISKS
+from shellhook.core.kinds import GitDiscard, Kind, Place
+from shellhook.core.model import RISKS
 
 _WORDS = (str, list)
 _CONDITIONS: dict[str, Any] = {
@@ -33,6 +34,13 @@ _PROGRAM = {
     "read_only": (bool, list),
     "decodes": (bool, str),
 }
+_BUILT_IN_PROGRAM = {**_PROGRAM, "handler": str, "makes_keys": bool}
+_BUILT_IN_RULE = {
+    **_RULE,
+    **dict.fromkeys(("place", "discards"), str),
+    **dict.fromkeys(("fixed", "lifecycle", "routine_in_scripts", "refused_on_servers"), bool),
+}
+_CHOICES = {"risk": RISKS, "effect": sorted(get_args(Kind)), "place": get_args(Place), "discards": get_args(GitDiscard)}
 
 
 def validate(tables: dict[str, Any], path: str, built_in: bool = False) -> None:
@@ -40,16 +48,16 @@ def validate(tables: dict[str, Any], path: str, built_in: bool = False) -> None:
     if not isinstance(programs, dict) or not isinstance(rules, list):
         raise UserError(f"{path}: write programs as [program.NAME] and rules as [[rule]]")
     for name, program in programs.items():
-        _check(program, {**_PROGRAM, "handler": str} if built_in else _PROGRAM, f"{path}: program '{name}'")
+        _check(program, _BUILT_IN_PROGRAM if built_in else _PROGRAM, f"{path}: program '{name}'")
         for wrap in program.get("wraps", ()):
             _check(wrap, _WRAP, f"{path}: program '{name}', wraps")
     for number, rule in enumerate(rules, 1):
         where = f"{path}: rule '{rule.get('id', number) if isinstance(rule, dict) else number}'"
-        _check(rule, _RULE, where)
+        _check(rule, _BUILT_IN_RULE if built_in else _RULE, where)
         for key in ("id", "message") if built_in else ("id", "message", "program"):
             if not rule.get(key):
                 raise UserError(f"{where} needs '{key}'")
-        for key, choices in (("risk", RISKS), ("effect", sorted(EFFECT_KINDS))):
+        for key, choices in _CHOICES.items():
             if key in rule and rule[key] not in choices:
                 raise UserError(f"{where}: '{key}' must be one of {', '.join(choices)}")
 

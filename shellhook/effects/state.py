@@ -6,7 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from shellhook.core.model import Call, Search, Span
+    from shellhook.core.kinds import Dialect, Span
+    from shellhook.core.model import Call, Search
 
 REMOTE_HOME = "/home/~"
 MOST_PATHS = 100  # remembered for one stream
@@ -65,7 +66,7 @@ class Scope:
     inherited_cwd = True  # `cwd` leans on the request's folder
     previous = ""
     stack: tuple[str, ...] = ()
-    shell = "bash"  # the dialect: bash or zsh
+    shell: Dialect = "bash"
     host = ""
     wrappers: tuple[str, ...] = ()
     positional: list[str] | None = None  # $0 onwards

@@ -11,7 +11,8 @@ from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Span, Verdict
+    from shellhook.core.kinds import Span
+    from shellhook.core.model import Effect, Request, Settings
     from shellhook.effects.state import Scope, Stream, Unknown
     from shellhook.syntax.nodes import Function, Node, Substitution
 
@@ -23,10 +24,14 @@ _BASE_WORK = 1_000_000
 
 
 class Walk:
-    def __init__(self, verdict: Verdict) -> None:
-        self.verdict = verdict
-        self.request = verdict.request
-        self.catalog = catalog.load(verdict.settings)
+    def __init__(self, request: Request, settings: Settings) -> None:
+        self.request = request
+        self.settings = settings
+        self.effects: list[Effect] = list(request.effects)
+        self.calls: list[Call] = []
+        self.assigned: dict[str, str] = {}
+        self.unguarded = ""
+        self.catalog = catalog.load(settings)
         self.home = self.request.home
         self.unknowns: list[Unknown] = []
         self._spellings = dict(marks.SPELLED)  # each mark -> how people read it

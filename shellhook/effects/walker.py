@@ -6,7 +6,10 @@ import os
 import sys
 
 from shellhook.core import places
-from shellhook.effects.invocation import UNKNOWN_PROGRAM, Invocation
+from shellhook.core.errors import LimitError
+from shellhook.core.model import Line
+from shellhook.effects.catalog import UNKNOWN_PROGRAM
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import SILENT, Scope, Stream
 from shellhook.effects.walk import Walk
 from shellhook.syntax import marks, parse
@@ -14,7 +17,7 @@ from shellhook.syntax.nodes import Group, Pipeline, Sequence, Simple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Call, Verdict
+    from shellhook.core.model import Call, Request, Settings
     from shellhook.syntax.nodes import Node, Redirect, Word
 
 _WORK_PER_CHARACTER = 60  # what each character of text from outside adds to the work that a line may take
@@ -23,13 +26,16 @@ _SYSTEM_FOLDERS = frozenset({"", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr
 _WORSE_WHEN_EMPTY = ("delete", "permissions", "move", "overwrite")
 
 
-def analyse(verdict: Verdict) -> None:
-    request = verdict.request
-    verdict.effects += request.effects
-    if request.command:
-        scope = Scope()
-        scope.cwd, scope.shell = marks.without_marks(request.cwd), request.shell
-        Walker(verdict).script(marks.without_marks(request.command), scope, None)
+def analyse(request: Request, settings: Settings) -> Line:
+    if not request.command:
+        return Line(request, settings, request.effects)
+    scope, walker, limit = Scope(), Walker(request, settings), ""
+    scope.cwd, scope.shell = marks.without_marks(request.cwd), request.shell
+    try:
+        walker.script(marks.without_marks(request.command), scope, None)
+    except LimitError as error:
+        limit = str(error)
+    return Line(request, settings, walker.effects, walker.calls, walker.assigned, walker.unguarded, limit)
 
 
 class Walker(Walk):
@@ -44,7 +50,8 @@ class Walker(Walk):
         if script.problem and not (self.request.partial and (script.incomplete or scope.span)):
             span = scope.span or (min(script.problem_at, len(text) - 1), len(text))
             problem = f"{script.problem} ({file})" if file else script.problem
-            Invocation(self, scope, span, text, None).emit("shell.unparsed", problem)
+            effect = Invocation(self, scope, span, text, None).emit("shell.unparsed", problem)
+            effect.assembled = "eval" in scope.wrappers
         return output
 
     def visit(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
@@ -88,7 +95,7 @@ class Walker(Walk):
         """`cd missing; rm -rf *` deletes where it stands."""
         if not self.request.reads_disk or scope.host or not scope.cwd or places.MKTEMP_MARK in scope.cwd:
             return False
-        return all(effect.kind == "read" for effect in self.verdict.effects) and not os.path.isdir(scope.cwd)
+        return all(effect.kind == "read" for effect in self.effects) and not os.path.isdir(scope.cwd)
 
     def _simple(self, node: Simple, scope: Scope, stdin: Stream | None) -> Stream:
         text = self.charged(scope.text[node.start : node.end])
@@ -103,7 +110,7 @@ class Walker(Walk):
                 output = self._run_simple(run, node, [], alias)
                 self.active.difference_update(names)
                 return output
-        first_effect = len(self.verdict.effects)
+        first_effect = len(self.effects)
         output = self._run_simple(run, node, node.words)
         if run.values and run.values.unsettled and not scope.emptied:
             self._as_if_empty(run, node, run.values.unsettled, first_effect)
@@ -155,7 +162,7 @@ class Walker(Walk):
 
             if (output := wrappers.unwrap(run)) is not None:
                 return output
-        self.verdict.calls.append(run.call)
+        self.calls.append(run.call)
         if "chdir" in program:
             for word in run.flags.get(program["chdir"], ()):
                 run.change_folder(word)
@@ -171,7 +178,7 @@ class Walker(Walk):
 
     def _as_if_empty(self, run: Invocation, node: Simple, unsettled: list[str], first_effect: int) -> None:
         """Walk the command again as it would be if its variables were empty: `rm -rf "$DIR/"*`."""
-        effects, calls = self.verdict.effects, self.verdict.calls
+        effects, calls = self.effects, self.calls
         if not any(effect.kind in _WORSE_WHEN_EMPTY for effect in effects[first_effect:]):
             return
         seen = {(effect.kind, effect.target) for effect in effects[first_effect:]}

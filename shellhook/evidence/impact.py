@@ -4,42 +4,71 @@ from __future__ import annotations
 
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import Impact
-from shellhook.evidence.loss import IN_GIT, REBUILDABLE, SCRATCH, UNRECOVERABLE, common_folder
-from shellhook.policy import findings
+from shellhook.core.paths import common_folder, short_path
+from shellhook.core.verdict import Impact
+from shellhook.evidence.loss import GONE_FOR_GOOD
+from shellhook.reach.contents import below
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from shellhook.evidence.loss import Item, Loss
+    from shellhook.core.kinds import Fate
+    from shellhook.evidence.loss import Loss
     from shellhook.evidence.survey import Survey
+    from shellhook.reach.contents import Item
 
 _MOST_NAMED = 3
 _LONGEST_NAME = 60
+_CACHES_SHARE = 0.75  # of the time that is left
 
 
-class Measured(Impact):
-    def __init__(self, survey: Survey, complete: bool) -> None:
-        super().__init__()
-        self.survey = survey
-        self._verdict = survey.verdict
+def of(survey: Survey) -> Impact:
+    return _Summing(survey).impact()
+
+
+class _Summing:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._cwd = survey.line.request.cwd
         losses = [loss for loss in survey.losses if loss.effect.kind != "create"]
+        self._counted = len(survey.losses) == len(survey.line.taking)
+        self._counted &= not any("incomplete" in loss.doubts for loss in losses)
+        self._cached = self._count_caches(losses)
         # What is destroyed matters more than what is moved: `mv a b` is about the old b.
-        self._losses = [loss for loss in losses if loss.destroys and (loss.files or loss.git)] or losses
-        self._items = list({item.path: item for loss in self._losses for item in loss.files}.values())
-        self._lost = [item for item in self._items if item.state == UNRECOVERABLE]
-        self._counted = complete and all(loss.complete and not loss.caches for loss in losses)
-        self._exact = all(loss.exact for loss in self._losses)
+        self._losses = [loss for loss in losses if loss.destroys and (self._has_files(loss) or loss.git)] or losses
+        self._fates: dict[str, Fate] = {item.path: loss.fate(item) for loss in self._losses for item in loss.files}
+        self._fates |= {item.path: "rebuildable" for loss in self._losses for item in self._cached[loss]}
+        items = {item.path: item for loss in self._losses for item in (*loss.files, *self._cached[loss])}
+        self._items = list(items.values())
+        self._lost = [item for item in self._items if self._fates[item.path] in GONE_FOR_GOOD]
+        self._exact = not any("superset" in loss.doubts for loss in self._losses)
         self.files = len(self._items)
         self.bytes = sum(item.size for item in self._items)
-        self.unrecoverable = len(self._lost)
         self.complete = self._counted and self._exact
         self.prefix = self._prefix()
-        self.summary = tr("; ").join(filter(None, [self._amount(), self._fate(), *self._git_work()]))
 
-    def listing(self) -> list[tuple[str, str]]:
-        return sorted((item.path, item.state) for item in self._items)
+    def impact(self) -> Impact:
+        summary = tr("; ").join(filter(None, [self._amount(), self._fate(), *self._git_work()]))
+        return Impact(self.files, self.bytes, len(self._lost), self.complete, self.prefix, summary, self._listing)
+
+    def _count_caches(self, losses: Sequence[Loss]) -> dict[Loss, list[Item]]:
+        """The files in each one's caches. Their names have proved them rebuildable, so only the count needs this."""
+        deadline = self._survey.deadline.share(_CACHES_SHARE)
+        cached: dict[Loss, list[Item]] = {loss: [] for loss in losses}
+        for loss, cache in [(each, cache) for each in losses for cache in reversed(each.caches)]:
+            inside = below(loss.effect, cache, deadline)
+            cached[loss] += inside.files
+            if inside.doubts:
+                self._counted = False
+                break
+        return cached
+
+    def _has_files(self, loss: Loss) -> bool:
+        return bool(loss.files or self._cached[loss])
+
+    def _listing(self) -> list[tuple[str, str]]:
+        return sorted((path, "unrecoverable" if fate in GONE_FOR_GOOD else fate) for path, fate in self._fates.items())
 
     def _prefix(self) -> str:
         """The deepest folder that holds every file."""
@@ -61,40 +90,45 @@ class Measured(Impact):
             amount = tr("some of {amount}", amount=amount) if self._counted else tr("an unknown number of files")
         elif not self._counted:
             amount = tr("at least {amount}", amount=amount)
-        place = findings.place_name(self.prefix, self._verdict)
+        place = short_path(self.prefix, self._cwd)
         if self.files == 1 and not self._lost and self.complete:
-            place = findings.place_name(self._items[0].path, self._verdict)
+            place = short_path(self._items[0].path, self._cwd)
             amount = tr("{amount}: {name}", amount=amount, name=text.shorten(place, _LONGEST_NAME))
         elif place and (self.files > 1 or not self.complete):
             amount = tr("{amount} in {folder}", amount=amount, folder=text.shorten(place, _LONGEST_NAME))
-        return _doing([loss for loss in self._losses if loss.files], amount)
+        return _doing([loss for loss in self._losses if self._has_files(loss)], amount)
 
     def _fate(self) -> str:
-        if not self._items or not self._exact or not any(loss.destroys and loss.files for loss in self._losses):
+        if (
+            not self._items
+            or not self._exact
+            or not any(loss.destroys and self._has_files(loss) for loss in self._losses)
+        ):
             return ""
         if not self._lost:
-            return recoverable({item.state for item in self._items}) if self._counted else ""
+            return recoverable(set(self._fates.values())) if self._counted else ""
         names = self._names(self._lost)
-        if not all(loss.sorted for loss in self._losses if loss.files):
+        if not self._survey.knows_fates:
             return tr("git was not asked about all of them")
-        if not any(item.repository and not item.was_committed for item in self._lost):
+        untracked = (item for item in self._lost if self._fates[item.path] != "history goes too")
+        if not any(map(self._survey.repository_of, untracked)):
             return tr("no other copy is known: {names}", names=names)
-        if self.unrecoverable == 1:
+        if len(self._lost) == 1:
             return tr("1 is not in git: {names}", names=names)
-        return tr("{count} are not in git: {names}", count=f"{self.unrecoverable:,}", names=names)
+        return tr("{count} are not in git: {names}", count=f"{len(self._lost):,}", names=names)
 
     def _names(self, items: Sequence[Item]) -> str:
         """Edits come first, and a repository's own files last."""
-        edited = [item for item in items if item.edited][:_MOST_NAMED]
-        plain = [item for item in items[:1000] if not item.edited]
-        plain.sort(key=lambda item: ("/.git/" in item.path, item.was_committed, item.path))
-        names = [findings.place_name(item.path, self._verdict) for item in [*edited, *plain][:_MOST_NAMED]]
+        edited = [item for item in items if self._fates[item.path] == "edited"][:_MOST_NAMED]
+        plain = [item for item in items[:1000] if self._fates[item.path] != "edited"]
+        plain.sort(key=lambda item: ("/.git/" in item.path, self._fates[item.path] == "history goes too", item.path))
+        names = [short_path(item.path, self._cwd) for item in [*edited, *plain][:_MOST_NAMED]]
         return listed(names, len(items))
 
     def _git_work(self) -> list[str]:
         found = [loss.git for loss in self._losses if loss.git]
         lost = {item.path for item in self._lost}
-        staged = [findings.place_name(path, self._verdict) for git in found for path in git.staged if path not in lost]
+        staged = [short_path(path, self._cwd) for git in found for path in git.staged if path not in lost]
         commits = [subject for git in found for subject in git.commits]
         stashes = [message for git in found for _, message in git.stashes]
         parts = []
@@ -122,12 +156,13 @@ def _doing(losses: Sequence[Loss], amount: str) -> str:
     return tr("changes {amount}", amount=amount)
 
 
-def recoverable(states: set[str]) -> str:
-    if states == {IN_GIT}:
+def recoverable(states: set[Fate]) -> str:
+    """Why files with these fates are no loss."""
+    if states == {"in git"}:
         return tr("all of it is in git")
-    if states == {REBUILDABLE}:
+    if states == {"rebuildable"}:
         return tr("all of it can be rebuilt")
-    if states == {SCRATCH}:
+    if states == {"scratch"}:
         return tr("all of it is temporary")
     return tr("all of it is in git, temporary or can be rebuilt") if states else tr("there are no files in it")
 

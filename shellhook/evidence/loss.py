@@ -1,104 +1,48 @@
-"""What one effect would take away."""
+"""What one effect would take away, and what would become of each file."""
 
 from __future__ import annotations
 
-import os
-import stat
-
-from shellhook.core.deadline import OverBudget
+from shellhook.core import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Mapping, Sequence
 
-    from shellhook.core.model import Effect
-    from shellhook.evidence.repository import Repository
+    from shellhook.core.kinds import Doubt, Fate
+    from shellhook.reach.contents import Contents, Item
 
-REBUILDABLE, SCRATCH, IN_GIT, UNRECOVERABLE = "rebuildable", "scratch", "in git", "unrecoverable"
-MOST_FILES = 100_000
-MOST_CANDIDATES = 10_000
-
-
-class Item:
-    """A file, link or folder, by its real path. Until it is sorted, nothing is known to bring it back."""
-
-    state = UNRECOVERABLE
-    repository: Repository | None = None
-    blob = ""  # git has these very bytes under this id
-    edited = False  # HEAD has the file with other content
-    was_committed = False  # HEAD has it, but the line deletes the repository too
-
-    def __init__(self, path: str, status: os.stat_result) -> None:
-        self.path = path
-        self.status = status
-
-    @property
-    def size(self) -> int:
-        return self.status.st_size if stat.S_ISREG(self.status.st_mode) else 0
-
-
-class GitLoss:
-    """What a git command would discard besides files."""
-
-    def __init__(self, repository: Repository) -> None:
-        self.repository = repository
-        self.head = ""  # the commit that is checked out now
-        self.branch = ""  # its full name, or HEAD if it is detached
-        self.next_head = ""  # the commit that is checked out afterwards
-        self.moves_head = False
-        self.index: list[tuple[str, str, str, str]] = []  # mode, blob, stage and name of the entries that change
-        self.staged: list[str] = []  # paths whose staged content is in no commit
-        self.commits: list[str] = []  # subjects of those that no other branch, tag or remote reaches
-        self.branches: list[tuple[str, str]] = []  # name, commit
-        self.stashes: list[tuple[str, str]] = []  # commit, message
-        self.bookkeeping: list[Item] = []  # git's own files about a linked work tree that goes
+GONE_FOR_GOOD: frozenset[Fate] = frozenset({"edited", "history goes too", "unrecoverable"})
 
 
 class Loss:
-    complete = True  # every file outside `caches` was found and sorted
-    sorted = False  # each file that was found has its state
-    exact = True  # false if the files are only those from which the command chooses
-    certain = True  # false if the disk may differ by the time that the effect happens, or a target is missing
-    disturbed = False  # an earlier command of the line may change the place
-    carried = False  # takes in files that the line moves here first
-    git: GitLoss | None = None
+    """`parts` are the effect's contents, and then those of each cache in it that git tracks."""
 
-    def __init__(self, effect: Effect) -> None:
-        self.effect = effect
-        self.roots: list[str] = []  # the real paths that the effect names, existing or not
-        self.files: list[Item] = []
-        self.folders: list[Item] = []
-        self.caches: list[Item] = []  # folders such as node_modules, not yet entered
-        self.mounts: list[str] = []
-        self.git_folders: list[str] = []  # the `.git` folders that go too
-        self.moves: list[tuple[str, str]] = []  # source, landing
-        self.appearing: list[str] = []  # files that a checkout would make
+    def __init__(self, parts: Sequence[Contents], fates: Mapping[str, Fate], doubts: set[Doubt]) -> None:
+        whole = parts[0]
+        self.effect, self.roots, self.moves, self.appearing = whole.effect, whole.roots, whole.moves, whole.appearing
+        self.carried, self.git = whole.carried, whole.git
+        self.files = [item for part in parts for item in part.files]
+        self.folders = [item for part in parts for item in part.folders]
+        self.mounts = [path for part in parts for path in part.mounts]
+        self.git_folders = [path for part in parts for path in part.git_folders]
+        entered = {part.folders[0].path for part in parts[1:] if part.folders}
+        self.caches = [item for item in whole.unentered if item.path not in entered]
+        self.doubts = doubts.union(*(part.doubts for part in parts))  # with none, this is a proof
+        self._fates = fates
 
     @property
     def destroys(self) -> bool:
         return self.effect.kind not in ("move", "permissions")
 
-    @property
-    def proven(self) -> bool:
-        return self.complete and self.exact and self.certain
+    def fate(self, item: Item) -> Fate:
+        return self._fates.get(item.path, "unrecoverable")
 
-    def add(self, item: Item) -> None:
-        if len(self.files) + len(self.folders) >= (MOST_FILES if self.exact else MOST_CANDIDATES):
-            raise OverBudget
-        (self.folders if stat.S_ISDIR(item.status.st_mode) else self.files).append(item)
+    def with_fate(self, fate: Fate) -> list[Item]:
+        return [item for item in self.files if self.fate(item) == fate]
 
-    def in_state(self, state: str) -> list[Item]:
-        return [item for item in self.files if item.state == state]
+    def gone_for_good(self) -> list[Item]:
+        return [item for item in self.files if self.fate(item) in GONE_FOR_GOOD]
 
 
-def look_at(path: str) -> Item | None:
-    """None if nothing is there. Raises OSError if that cannot be told."""
-    try:
-        return Item(path, os.lstat(path))
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        return None
-
-
-def common_folder(paths: Collection[str]) -> str:
-    """The deepest folder that holds them all. What the first and the last in order share, all share."""
-    return os.path.commonpath([os.path.dirname(min(paths)), os.path.dirname(max(paths))])
+def is_precious(path: str) -> bool:
+    return places.is_credential(path) or places.is_database(path)

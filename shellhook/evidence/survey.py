@@ -5,173 +5,106 @@ from __future__ import annotations
 import os
 
 from shellhook.core.deadline import OverBudget
-from shellhook.core.locate import is_within, reach
-from shellhook.core.model import FILE_CHANGES
-from shellhook.evidence import glance, walk
-from shellhook.evidence.git import GitError
-from shellhook.evidence.loss import REBUILDABLE, Loss
-from shellhook.evidence.sorting import Sorter
-from shellhook.evidence.targets import Targets, is_locatable
+from shellhook.evidence import order
+from shellhook.evidence.fates import Fates
+from shellhook.evidence.loss import Loss, is_precious
+from shellhook.git.running import GitError
+from shellhook.reach import spelling
+from shellhook.reach.contents import below
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.model import Call, Effect, Verdict
+    from shellhook.core.kinds import Doubt
+    from shellhook.core.model import Effect, Line
+    from shellhook.git.repository import Repository
+    from shellhook.reach.contents import Contents, Item
+    from shellhook.reach.line import Reach
 
-_FINDING_SHARE = 0.55  # of the time; git and sorting get the rest
-_REDIRECTING_GIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-_CHANGING_GLOBS = ("shopt", "setopt", "unsetopt")
-_AWAY_FROM_FILES = ("read", "send", "destroy", "control")
+_TRACKED_CACHES_SHARE = 0.55  # of the time that is left
 
 
 class Survey:
-    def __init__(self, verdict: Verdict, deadline: Deadline) -> None:
-        self.verdict = verdict
-        self.deadline = deadline
-        self.sorter = Sorter(verdict)
+    """With `in_full`, everything is counted. Otherwise only what could change the verdict is looked at."""
+
+    def __init__(self, reach: Reach, in_full: bool) -> None:
+        self.line = reach.line
+        self.deadline = reach.deadline
+        self.fates = Fates(self.line)
+        found = [
+            reach.contents(effect, in_full or effect.kind in ("delete", "overwrite"), self.fates.cache_names)
+            for effect in measurable(self.line)
+        ]
+        parts = [[contents] for contents in found]
+        is_wanted = in_full or any(map(_may_hide_work, found))
+        self.knows_fates = is_wanted and self._decide_fates(parts)
+        preceded = order.preceded(self.line, found, self.deadline) if is_wanted else set()
         self.losses: list[Loss] = []
-        self.arrivals = {effect.call: effect for effect in verdict.effects if effect.replaces and not effect.assumed}
-        self.vacated: dict[str, Call | None] = {}  # paths that the line has deleted or moved away so far, and by what
-        self._moves: dict[Call | None, list[tuple[str, str]]] = {}
+        for own in parts:
+            doubts: set[Doubt] = {"preceded"} if own[0].effect in preceded else set()
+            if is_wanted and not self.knows_fates and _holds_anything(own[0]):
+                doubts.add("incomplete")
+            self.losses.append(Loss(own, self.fates.known, doubts))
 
-    def find(self, effects: Sequence[Effect], enters: Callable[[Effect], bool]) -> None:
-        """Find the files of each effect. `enters` says whether those inside its folders are wanted."""
-        finding = self.deadline.share(_FINDING_SHARE)
-        for effect in effects:
-            loss = Loss(effect)
-            if effect.kind == "discard":
-                self._guarded([loss], self._read_git, loss)
-            else:
-                self._guarded([loss], self._read_disk, loss, enters(effect), finding)
-            self.losses.append(loss)
-            if loss.moves:
-                self._moves.setdefault(effect.call, []).extend(loss.moves)
-            if loss.exact and effect.kind in ("delete", "move") and effect.recursive:
-                self.vacated.update(dict.fromkeys(loss.roots, effect.call))
-
-    def _guarded(self, losses: Sequence[Loss], step: Callable[..., None], *arguments: object) -> None:
+    def _decide_fates(self, parts: list[list[Contents]]) -> bool:
+        """Also adds to each effect's parts the caches that git tracks. False if time ran out or git failed."""
         try:
-            step(*arguments)
+            tracked = self.fates.tracked([cache.path for own in parts for cache in own[0].unentered], self.deadline)
+            for own in parts:
+                share = self.deadline.share(_TRACKED_CACHES_SHARE)
+                own += [below(own[0].effect, cache, share) for cache in own[0].unentered if cache.path in tracked]
+            found = [contents for own in parts for contents in own if _holds_anything(contents)]
+            doomed = [folder for contents in found for folder in _doomed_git_folders(contents)]
+            self.fates.decide(found, doomed, self.deadline)
         except (OverBudget, OSError, GitError):
-            for loss in losses:
-                loss.complete = False
-
-    def _read_disk(self, loss: Loss, enters: bool, deadline: Deadline) -> None:
-        deadline.check()
-        targets = Targets(loss, self, deadline)
-        targets.find(enters)
-        if loss.destroys:
-            for source in self._carried_into(loss, deadline):
-                loss.carried = True
-                targets.take(source)
-
-    def _carried_into(self, loss: Loss, deadline: Deadline) -> list[str]:
-        """`mv notes build/ && rm -rf build` deletes the notes."""
-        moves = [move for call, moves in self._moves.items() if call is not loss.effect.call for move in moves]
-        if not moves:
-            return []
-        doomed = [*loss.roots, *([os.path.realpath(reach(loss.effect))] if loss.effect.glob else [])]
-        sources = []
-        for source, landing in reversed(moves):
-            deadline.check()
-            if any(is_within(landing, root) for root in doomed):
-                sources.append(source)
-                doomed.append(source)
-            else:
-                sources += [source + root[len(landing) :] for root in loss.roots if is_within(root, landing)]
-        return [source for source in sources if os.path.lexists(source)]
-
-    def _read_git(self, loss: Loss) -> None:
-        from shellhook.evidence import discards
-
-        effect, call, verdict = loss.effect, loss.effect.call, self.verdict
-        reader = discards.READERS.get(effect.rule["id"] if effect.rule else "")
-        repository = self.sorter.repositories.at(os.path.realpath(call.cwd)) if call and call.cwd else None
-        is_redirected = any(name in verdict.assigned or name in verdict.request.env for name in _REDIRECTING_GIT)
-        if not (reader and call and repository) or is_redirected:
-            raise GitError("the repository is not known")
-        loss.certain = call.known and "-c" not in call.argv[: call.argv.index(call.operands[0])]
-        reader(discards.Discard(loss, call, repository, self.sorter, self.deadline))
-
-    def sort(self) -> None:
-        losses = [loss for loss in self.losses if loss.files or loss.folders or loss.caches]
-        self._guarded(losses, self._sort, losses)
-
-    def _sort(self, losses: Sequence[Loss]) -> None:
-        tracked = self.sorter.tracked([cache.path for loss in losses for cache in loss.caches], self.deadline)
-        for loss in losses:
-            for cache in [cache for cache in loss.caches if cache.path in tracked]:
-                loss.caches.remove(cache)
-                walk.gather(loss, cache, self.deadline.share(_FINDING_SHARE))
-            if loss.effect.kind in ("delete", "discard"):
-                self.sorter.doomed += loss.git_folders
-                self.sorter.doomed += [
-                    root.partition("/.git/")[0] + "/.git" for root in loss.roots if _is_history(root)
-                ]
-        self.sorter.sort(losses, self.deadline)
-        for loss in self.losses:
-            loss.sorted = True
-
-    def count_caches(self) -> None:
-        """With the time that is left. Their names have proved them rebuildable, so only the count depends on this."""
-        deadline = self.deadline.share(0.75)
-        for loss in self.losses:
-            while loss.caches:
-                inside = Loss(loss.effect)
-                self._guarded([inside], walk.gather, inside, loss.caches[-1], deadline)
-                for item in inside.files:
-                    item.state = REBUILDABLE
-                loss.files += inside.files
-                loss.mounts += inside.mounts
-                if not inside.complete:
-                    return
-                loss.caches.pop()
-
-    def doubt(self) -> None:
-        """Withdraw the proof of each loss whose place an earlier command of the line may change."""
-        losses = {id(loss.effect): loss for loss in self.losses}
-        changes_globs = any(call.program in _CHANGING_GLOBS for call in self.verdict.calls)
-        earlier: list[Effect] = []
-        for effect in self.verdict.effects:
-            loss = losses.get(id(effect))
-            if loss and self.deadline.left():
-                loss.disturbed = any(_disturbs(other, losses.get(id(other)), loss) for other in earlier)
-                loss.certain &= not (loss.disturbed or (changes_globs and effect.glob))
-            elif loss:
-                loss.certain = False
-            if effect.kind not in _AWAY_FROM_FILES and not effect.host and not effect.empty:
-                earlier.append(effect)
-
-
-def measurable(verdict: Verdict) -> list[Effect]:
-    """The effects that would take something from this machine's disk, at a place that is known."""
-    local = [effect for effect in glance.taking(verdict) if not effect.host]
-    return [effect for effect in local if effect.kind == "discard" or is_locatable(effect)]
-
-
-def _is_history(path: str) -> bool:
-    return path.partition("/.git/")[2].startswith(("objects", "refs", "HEAD", "packed-refs"))
-
-
-def _disturbs(earlier: Effect, its_loss: Loss | None, loss: Loss) -> bool:
-    effect = loss.effect
-    if earlier.call is effect.call:
-        return False
-    # A file that is not there now can only come to hold what the line itself makes.
-    is_new_file = effect.kind in ("overwrite", "write") and not loss.files
-    if earlier.kind == "discard" and its_loss and its_loss.proven and its_loss.git:
-        found = its_loss.git
-        changes_refs = found.branches or found.next_head != found.head
-        return bool(changes_refs or any(item.path.endswith("/.gitignore") for item in its_loss.files))
-    if earlier.kind not in FILE_CHANGES:
-        is_fetch = earlier.call is not None and [earlier.call.program, *earlier.call.operands[:1]] == ["git", "fetch"]
-        return not (is_new_file or is_fetch)
-    if not earlier.path or not earlier.resolved:
+            return False
         return True
-    if earlier.kind == "delete" and not loss.git:
-        return False  # it leaves less to lose
-    place = os.path.realpath(reach(earlier))
-    ours = [loss.git.repository.top] if loss.git else [reach(effect), os.path.realpath(reach(effect))]
-    return any(is_within(one, other) or is_within(other, one) for one in ours for other in (place, reach(earlier)))
+
+    def repository_of(self, item: Item) -> Repository | None:
+        return self.fates.repositories.at(os.path.dirname(item.path))
+
+    def not_ignored(self, items: Sequence[Item]) -> list[Item]:
+        """Those of the files that git does not ignore; none if git does not say."""
+        try:
+            ignored = self.fates.ignored([item.path for item in items], self.deadline)
+        except (OverBudget, GitError):
+            return []
+        return [item for item in items if item.path not in ignored]
+
+    def only_in_clone(self, top: str) -> tuple[int, int] | None:
+        """How many commits and stashes only this clone has. None if git does not say."""
+        repository = self.fates.repositories.at(top)
+        if repository is None:
+            return None
+        try:
+            commits = repository.commits(["--exclude=refs/stash", "--all", "--not", "--remotes"], self.deadline)
+            return len(commits), len(repository.stashes(self.deadline))
+        except (OverBudget, GitError):
+            return None
+
+
+def measurable(line: Line) -> list[Effect]:
+    """The effects that would take something from this machine's disk, at a place that is known."""
+    local = [effect for effect in line.taking if not effect.host]
+    return [effect for effect in local if effect.kind == "discard" or spelling.is_locatable(effect)]
+
+
+def _holds_anything(contents: Contents) -> bool:
+    return bool(contents.files or contents.folders or contents.unentered)
+
+
+def _may_hide_work(contents: Contents) -> bool:
+    effect = contents.effect
+    if effect.kind not in ("delete", "overwrite") or not (contents.files or contents.unentered):
+        return False
+    is_many = contents.folders or contents.unentered or effect.sources or effect.glob or contents.carried
+    return bool(is_many) or any(map(is_precious, contents.roots))
+
+
+def _doomed_git_folders(contents: Contents) -> list[str]:
+    if contents.effect.kind not in ("delete", "discard"):
+        return []
+    history = ("objects", "refs", "HEAD", "packed-refs")
+    parts = (root.partition("/.git/") for root in contents.roots)
+    return [*contents.git_folders, *(top + "/.git" for top, _, inside in parts if inside.startswith(history))]

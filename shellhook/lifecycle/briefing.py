@@ -10,6 +10,7 @@ from shellhook.lifecycle import hotfix, layout, state, steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellhook.core.kinds import BreachKind
     from shellhook.settings import Settings
 
 _STRICT = (
@@ -24,14 +25,14 @@ _SCOPED = (
     "Anything else is denied, but for the commands in the setting agent.commands, which pass once the change is "
     "merged: {commands}."
 )
-_REMEDIES = {
-    "lifecycle.outside": "If a folder outside is needed, ask the person to add it to the setting agent.writable.",
-    "lifecycle.control": "The lifecycle moves only by the person's commands. Do not try another way to change this.",
-    "lifecycle.modules": (
+_REMEDIES: dict[BreachKind, str] = {
+    "outside": "If a folder outside is needed, ask the person to add it to the setting agent.writable.",
+    "control": "The lifecycle moves only by the person's commands. Do not try another way to change this.",
+    "modules": (
         f"Other parts of {layout.MANIFEST} can be edited with a file tool, by an exact and unique replacement."
     ),
-    "lifecycle.tool": "If the tool leaves project files alone, ask the person to add it to the setting agent.tools.",
-    "lifecycle.unresolved": "Spell out the path, and make links in a command of their own.",
+    "tool": "If the tool leaves project files alone, ask the person to add it to the setting agent.tools.",
+    "unresolved": "Spell out the path, and make links in a command of their own.",
 }
 
 
@@ -59,19 +60,19 @@ def text(folder: str, settings: Settings) -> str:
     return "\n".join(map(printable, lines))
 
 
-def guidance(project: layout.Project, settings: Settings, rules: set[str]) -> str:
-    """Follows the findings of a denial, whose rules these are."""
+def guidance(project: layout.Project, settings: Settings, kinds: set[BreachKind]) -> str:
+    """The way forward after a denial for breaches of these kinds."""
     if project.step:
         standing = f"change {project.change} is at step {project.step}"
     else:
         standing = "the project is launched and no change is active" if project.launched else "the project is initial"
     lines = [f"Lifecycle: {standing}.", f"Writable now: {_writable(project, settings)}."]
-    lines += [remedy for rule, remedy in _REMEDIES.items() if rule in rules]
-    if not rules.isdisjoint(("lifecycle.strict", "lifecycle.unproven", "lifecycle.unmerged")):
+    lines += [remedy for kind, remedy in _REMEDIES.items() if kind in kinds]
+    if not kinds.isdisjoint(("strict", "unproven", "unmerged")):
         lines.append(_shell_rule(settings))
     if project.launched:
         lines.append(f"Next: ask the person to {_next_move(project)}.")
-    if "lifecycle.scope" in rules and project.step not in layout.MERGED_STEPS:
+    if "scope" in kinds and project.step not in layout.MERGED_STEPS:
         lines.append("For an urgent fix, they can run `shellhook hotfix PATH` instead.")
     return "\n".join(map(printable, lines))
 

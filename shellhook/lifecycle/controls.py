@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core.locate import is_within
+from shellhook.core.paths import is_within
 from shellhook.lifecycle import layout
 from shellhook.settings import PROJECT_FILE
 

@@ -11,8 +11,8 @@ from shellhook.core import folders, places, writing
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
-from shellhook.evidence import git
+from shellhook.core.paths import is_within
+from shellhook.git import running as git
 from shellhook.lifecycle import layout, results
 
 FORMAT_VERSION = 1

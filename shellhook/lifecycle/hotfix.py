@@ -8,7 +8,7 @@ import time
 from shellhook.core import files, folders, writing
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
+from shellhook.core.paths import is_within
 from shellhook.lifecycle import controls, globs, layout
 
 FORMAT_VERSION = 1

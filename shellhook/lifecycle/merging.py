@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
+from shellhook.core.paths import is_within
 from shellhook.lifecycle import deltas, layout
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction

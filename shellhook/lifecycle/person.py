@@ -1,4 +1,4 @@
-"""Reminds a person when a typed command writes outside the step's scope. Tests, builds and git work are left alone."""
+"""Finds where a person's command writes outside the step's scope. Tests, builds and git work are left alone."""
 
 from __future__ import annotations
 
@@ -7,86 +7,71 @@ import os
 from shellhook.core import places
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES
-from shellhook.lifecycle import commands, layout, targets
+from shellhook.effects import roles
+from shellhook.lifecycle import commands, layout
+from shellhook.lifecycle.standing import Breach
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Call, Effect, Verdict
-    from shellhook.lifecycle.scope import Projects
+    from shellhook.core.model import Effect, Line
+    from shellhook.lifecycle.standing import Projects
+    from shellhook.reach.line import Reach
 
 _MOST_PLACES = 200
-_TOOLS = frozenset(
-    {
-        *("git", "gh", "glab", "make", "gmake", "just", "cmake", "ctest", "ninja", "meson", "bazel", "mvn", "mvnw"),
-        *("gradle", "gradlew", "cargo", "rustc", "go", "cc", "gcc", "g++", "c++", "clang", "clang++", "javac", "tsc"),
-        *("npm", "npx", "pnpm", "yarn", "bun", "deno", "jest", "vitest", "mocha", "vite", "webpack", "esbuild"),
-        *("pytest", "unittest", "tox", "nox", "coverage", "pip", "pip3", "uv", "poetry", "dotnet", "mix", "swift"),
-        *("bundle", "rake", "rspec", "phpunit", "composer"),
-    }
-)
 _LOCAL_ENDINGS = (".log", ".out", ".tmp", ".pid", "/.coverage", "/.env", "/.env.local")
 
 
-def warn(verdict: Verdict, projects: Projects) -> None:
-    for effect in verdict.effects:
-        if effect.kind not in FILE_CHANGES or effect.host or effect.assumed or _is_routine_work(verdict, effect):
+def first_breach(reach: Reach, projects: Projects) -> list[Breach]:
+    """At most one, since one reminder is enough."""
+    line = reach.line
+    for effect in line.effects:
+        if effect.kind not in FILE_CHANGES or effect.host or effect.assumed or _is_routine_work(line, effect):
             continue
-        for path, _ in zip(targets.places(effect), range(_MOST_PLACES), strict=False):
-            try:
-                found = projects.around(path if effect.bulk else os.path.dirname(path))
-                if found and found[0].launched and (name := _name_out_of_scope(verdict, found[0], effect, path)):
-                    _remind(verdict, found[0], effect, name)
-                    return
-            except layout.BrokenStateError:
-                return  # this may be the very command that repairs it
+        try:
+            for path in _changed(reach, effect, projects)[:_MOST_PLACES]:
+                found = projects.around(path if effect.bulk and os.path.isdir(path) else os.path.dirname(path))
+                if found and found[0].launched and (name := _name_out_of_scope(line, found[0], path)):
+                    return [Breach("person", _reminder(found[0], name), effect, found[0])]
+        except layout.BrokenStateError:
+            return []  # this may be the very command that repairs it
+    return []
 
 
-def _name_out_of_scope(verdict: Verdict, project: layout.Project, effect: Effect, place: str) -> str:
-    from shellhook.lifecycle import hotfix, steps
-
-    chosen = None if project.step in layout.MERGED_STEPS else targets.chosen(verdict, effect, place)
-    for path in [place] if chosen is None else chosen[:_MOST_PLACES]:
-        name = targets.name_in(project, path)
-        if name is None or steps.allows(project, name) or _is_by_product(verdict, name):
-            continue
-        if not hotfix.opens(project.root, name):
-            return name or "."
-    return ""
+def _changed(reach: Reach, effect: Effect, projects: Projects) -> list[str]:
+    """Less the folders that a find only looks through. Once all the code is open, where it starts is enough."""
+    starts = reach.targets(effect).starts
+    if any(project.step in layout.MERGED_STEPS for project in projects.around(*starts[:_MOST_PLACES])):
+        return starts
+    return [path for path, whole_tree in reach.places(effect) if whole_tree or path not in starts]
 
 
-def _is_by_product(verdict: Verdict, name: str) -> bool:
-    generated = {".git", *places.BUILD_FOLDERS, *verdict.settings["evidence.rebuildable"]}
+def _name_out_of_scope(line: Line, project: layout.Project, path: str) -> str:
+    from shellhook.lifecycle import hotfix, naming, steps
+
+    name = naming.name_in(project, path)
+    if name is None or steps.allows(project, name) or _is_by_product(line, name) or hotfix.opens(project.root, name):
+        return ""
+    return name or "."
+
+
+def _is_by_product(line: Line, name: str) -> bool:
+    generated = {".git", *places.BUILD_FOLDERS, *line.settings["evidence.rebuildable"]}
     return places.is_cache(name) or f"/{name}".endswith(_LOCAL_ENDINGS) or not generated.isdisjoint(name.split("/"))
 
 
-def _is_routine_work(verdict: Verdict, effect: Effect) -> bool:
-    call = effect.call
-    if call is None or call.nested:
+def _is_routine_work(line: Line, effect: Effect) -> bool:
+    if effect.call is None or effect.call.nested:
         return True  # a script's own business
-    if call.program == "tee":
-        return any(_is_tool(verdict, other) for other in verdict.calls)
-    return _is_tool(verdict, call)
+    writers = roles.writing_for(effect.call, line.calls)
+    return any(roles.is_build_tool(call) or commands.listed_entry(call, line) for call in writers)
 
 
-def _is_tool(verdict: Verdict, call: Call) -> bool:
-    is_module = call.program.startswith("python") and call.argv[1:2] == ["-m"]
-    if not _TOOLS.isdisjoint([call.program, *call.wrappers, *(call.argv[2:3] if is_module else ())]):
-        return True
-    return bool(commands.listed_entry(call, verdict))
-
-
-def _remind(verdict: Verdict, project: layout.Project, effect: Effect, name: str) -> None:
+def _reminder(project: layout.Project, name: str) -> str:
     from shellhook.lifecycle import steps
-    from shellhook.policy import findings
 
     command = steps.next_command(project)
-    if project.step:
-        what = tr(
-            "{path}, outside the scope of step {step}; next: {command}", path=name, step=project.step, command=command
-        )
-    else:
-        what = tr("{path} with no active change; open one: {command}", path=name, command=command)
-    verdict.findings.append(
-        findings.named("lifecycle.person", what, effect, action=verdict.settings["lifecycle.person"])
+    if not project.step:
+        return tr("{path} with no active change; open one: {command}", path=name, command=command)
+    return tr(
+        "{path}, outside the scope of step {step}; next: {command}", path=name, step=project.step, command=command
     )
-    verdict.step = project.position

@@ -10,7 +10,7 @@ from typing import Any
 from shellhook.core import jsonlite
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
+from shellhook.core.paths import is_within
 from shellhook.lifecycle import controls, layout
 from shellhook.lifecycle.markdown import Outline
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within
+from shellhook.core.paths import is_within
 from shellhook.lifecycle import globs, layout
 from shellhook.lifecycle.layout import CHANGES
 

@@ -1,109 +1,93 @@
-"""From findings, actor and mode to one action."""
+"""From concerns, actor and mode to the verdict."""
 
 from __future__ import annotations
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import ACTIONS, LOW, MEDIUM, Finding
-from shellhook.effects import catalog
-from shellhook.policy import findings, judge
+from shellhook.core.model import LOW, MEDIUM
+from shellhook.core.verdict import Verdict
+from shellhook.policy import wording
+from shellhook.policy.concern import Concern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Verdict
+    from collections.abc import Sequence
 
+    from shellhook.core.kinds import Action, Rule
+    from shellhook.core.model import Line
+    from shellhook.core.verdict import Finding, Impact, Promise
+    from shellhook.lifecycle.standing import Standing
+
+_ACTIONS: tuple[Action, ...] = ("allow", "warn", "confirm", "deny")
 # The action for each risk, from none to critical.
-_PERSON = {
+_PERSON: dict[str, tuple[Action, ...]] = {
     "normal": ("allow", "allow", "warn", "confirm", "deny"),
     "safe": ("allow", "allow", "confirm", "confirm", "deny"),
     "auto": ("allow",) * 5,
 }
-_AGENT = ("allow", "allow", "warn", "deny", "deny")
+_AGENT: tuple[Action, ...] = ("allow", "allow", "warn", "deny", "deny")
 
 
-def past_limit(verdict: Verdict, reason: str) -> None:
-    if not verdict.findings:
-        judge.judge(verdict)  # what was read before the limit still counts
-    action = "deny" if verdict.request.actor == "agent" else "confirm"
-    verdict.findings.append(findings.named("gate.limit", reason, action=action))
-
-
-def failed(verdict: Verdict, reason: str) -> None:
-    verdict.failure = reason
+def failed(line: Line, reason: str) -> Concern:
+    """The concern in a failure of the gate itself. It is spelled out here, since the rules may be what failed."""
     message = tr("was not checked, because the gate failed: {reason}", reason=reason)
-    # Worded here, since the rules may be what failed.
-    if verdict.request.actor == "agent":
-        verdict.findings.append(Finding("gate.failed", MEDIUM, message, action="deny"))
-    else:
-        action = "confirm" if verdict.settings["mode"] == "safe" else ""
-        verdict.findings.append(Finding("gate.failed", LOW, message, action=action))
+    rule: Rule = {"id": "gate.failed", "effect": "change", "risk": LOW, "message": message, "fixed": True}
+    if line.request.actor == "agent":
+        return Concern(rule, "", risk=MEDIUM, action="deny").but(wording=message)
+    return Concern(rule, "", action="confirm" if line.settings["mode"] == "safe" else None).but(wording=message)
 
 
-def adjust(verdict: Verdict) -> None:
-    """Apply what the settings, the surroundings and the person's grants say about the findings."""
-    settings, request = verdict.settings, verdict.request
-    _report_settings(verdict)
-    if settings["mode"] == "safe" and request.actor == "human":
-        _confirm_listed(verdict)
-    if verdict.findings and any(finding.is_serious for finding in verdict.findings):
-        from shellhook.policy import context, exceptions
+def verdict(
+    line: Line,
+    concerns: Sequence[Concern],
+    impact: Impact | None,
+    promise: Promise | None,
+    standing: Standing | None,
+    notices: Sequence[str],
+    failure: str,
+) -> Verdict:
+    is_agent = line.request.actor == "agent"
+    by_risk = _AGENT if is_agent else _PERSON[line.settings["mode"]]
 
-        if not request.static:
-            context.raise_risks(verdict)
-        exceptions.apply(verdict)
-    if settings["profile"] == "server":
-        from shellhook.policy import server
+    def severity(concern: Concern) -> tuple[int, int]:
+        action = "confirm" if concern.unlocked else by_risk[concern.risk]
+        return max(_ACTIONS.index(action), _ACTIONS.index(concern.action or "allow")), concern.risk
 
-        server.lock(verdict)
+    worded: dict[tuple[str, str], tuple[Concern, Finding]] = {}
+    for concern in sorted(concerns, key=severity, reverse=True):
+        finding = wording.finding(concern)
+        worded.setdefault((finding.rule, finding.message), (concern, finding))
+    ranked, findings = [concern for concern, _ in worded.values()], [finding for _, finding in worded.values()]
+    action = _ACTIONS[severity(ranked[0])[0]] if ranked else "allow"
+    code = spends = hint = override = guidance = step = ""
+    if standing and action != "allow":
+        from shellhook.policy import by_lifecycle
 
-
-def decide(verdict: Verdict) -> None:
-    if not verdict.findings:
-        return
-    is_agent = verdict.request.actor == "agent"
-    by_risk = _AGENT if is_agent else _PERSON[verdict.settings["mode"]]
-
-    def severity(finding: Finding) -> tuple[int, int]:
-        action = "confirm" if finding.unlocked else by_risk[finding.risk]
-        return max(ACTIONS.index(action), ACTIONS.index(finding.action or "allow")), finding.risk
-
-    ranked = sorted(verdict.findings, key=severity, reverse=True)
-    distinct: dict[tuple[str, str], Finding] = {}
-    for finding in ranked:
-        distinct.setdefault((finding.rule, finding.message), finding)
-    verdict.findings = list(distinct.values())
-    verdict.action = ACTIONS[severity(ranked[0])[0]]
-    verdict.risk = max(finding.risk for finding in ranked)
-    if is_agent and verdict.action == "deny":
+        project = by_lifecycle.project_concerned(standing)
+        step = project.position if project and standing.breaches else ""
+        guidance = by_lifecycle.guidance(standing, line) if is_agent and action == "deny" else ""
+    if is_agent and action == "deny":
         from shellhook.policy import passes
 
-        passes.look_up(verdict)
-    elif not is_agent and verdict.action != "allow":
+        code, has_pass = passes.look_up(line.request)
+        if has_pass:
+            action, code, spends = "allow", "", code
+    elif not is_agent and action != "allow":
         from shellhook.policy import hints
 
-        verdict.hint = hints.for_all(verdict, [finding for finding in verdict.findings if severity(finding)[0]])
-        if verdict.action == "deny" and verdict.settings["profile"] != "server":
-            verdict.override = ranked[0].rule
-
-
-def _report_settings(verdict: Verdict) -> None:
-    settings = verdict.settings
-    problems = settings.problems + (catalog.load(settings).problems if settings.rule_sets else [])
-    verdict.notices += problems
-    if settings.untrusted:
-        notice = tr(
-            "{file} sets {keys}: ignored until `shellhook trust`",
-            file=settings.project_file,
-            keys=", ".join(settings.untrusted),
-        )
-        verdict.notices.append(notice)
-    # The part that could not be read may be the very one that forbids this call.
-    if problems and verdict.findings and verdict.request.actor == "agent":
-        verdict.findings.append(findings.named("gate.settings", problems[0], action="deny"))
-
-
-def _confirm_listed(verdict: Verdict) -> None:
-    listed = verdict.settings["safe.programs"]
-    effects = {id(effect.call): effect for effect in verdict.effects if effect.kind != "read" and not effect.assumed}
-    for effect in effects.values():
-        if effect.call and not effect.call.nested and effect.call.listed_as(listed):
-            verdict.findings.append(findings.named("safe.listed", effect.call.program, effect, action="confirm"))
+        hint = hints.for_all([concern for concern in ranked if severity(concern)[0]], line, action == "deny")
+        override = findings[0].rule if action == "deny" and line.settings["profile"] != "server" else ""
+    return Verdict(
+        line,
+        action,
+        findings,
+        impact=impact,
+        undo=promise if action != "allow" else None,
+        override=override,
+        hint=hint,
+        code=code,
+        spends=spends,
+        guidance=guidance,
+        step=step,
+        notices=notices,
+        failure=failure,
+    )

@@ -5,23 +5,26 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import cache, files, folders, locate, writing
+from shellhook.core import cache, files, folders, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW
+from shellhook.core.paths import is_within
+from shellhook.reach import spelling
+from shellhook.reach.links import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from shellhook.core.model import Effect, Finding, Verdict
+    from shellhook.core.model import Effect, Line
+    from shellhook.policy.concern import Concern
+    from shellhook.reach.line import Reach
 
     Entry = dict[str, Any]  # rule; path, HOST:PATH, or empty for anywhere; until, in seconds since 1970, or 0 for good
 
 FORMAT_VERSION = 1
 _FIELDS = {"rule": str, "path": str, "until": int}
-# These are lifted in their own ways, or not at all.
-FIXED_RULES = ("gate.", "lifecycle.", "server.", "shellhook.")
 
 
 def file_path() -> str:
@@ -67,38 +70,42 @@ def save(entries: list[Entry]) -> None:
     writing.write_atomically(file_path(), content)
 
 
-def apply(verdict: Verdict) -> None:
+def lifted(concerns: list[Concern], line: Line, reach: Reach | None) -> tuple[list[Concern], list[str]]:
+    """The concerns with those lowered that an exception covers, and why the exceptions could not be read."""
     try:
         entries = current()
     except (UserError, OSError) as error:
-        verdict.notices.append(str(error))
-        return
-    for finding in verdict.findings:
-        if any(_covers(entry, finding, verdict) for entry in entries):
-            finding.risk, finding.action = min(finding.risk, LOW), ""
+        return concerns, [str(error)]
+
+    def as_excepted(concern: Concern) -> Concern:
+        if not any(_covers(entry, concern, line, reach) for entry in entries):
+            return concern
+        return concern.moved(min(concern.risk, LOW), tr("you made an exception for it"), action=None)
+
+    return list(map(as_excepted, concerns)), []
 
 
-def _covers(entry: Entry, finding: Finding, verdict: Verdict) -> bool:
-    effect = finding.effect
-    if entry["rule"] != finding.rule or finding.rule.startswith(FIXED_RULES) or effect is None:
+def _covers(entry: Entry, concern: Concern, line: Line, reach: Reach | None) -> bool:
+    effect = concern.effect
+    if entry["rule"] != concern.rule["id"] or "fixed" in concern.rule or effect is None:
         return False
-    if finding.risk == CRITICAL and (not entry["until"] or verdict.settings["profile"] == "server"):
+    if concern.risk == CRITICAL and (not entry["until"] or line.settings["profile"] == "server"):
         return False
     if not entry["path"]:
         return True
     if effect.host:
         path = remote_place(effect)
-        return path.startswith(entry["path"]) if entry["path"].endswith(":") else locate.is_within(path, entry["path"])
+        return path.startswith(entry["path"]) if entry["path"].endswith(":") else is_within(path, entry["path"])
     if effect.kind in FILE_CHANGES and effect.resolved:
-        path = locate.real_path(effect.path, follow=effect.follows_link)
+        path = real_path(effect.path, follow=effect.follows_link)
     elif effect.call and effect.call.cwd:
         path = os.path.realpath(effect.call.cwd)
     else:
         return False
-    return locate.is_within(path, entry["path"])
+    return is_within(path, entry["path"])
 
 
 def remote_place(effect: Effect) -> str:
     """`HOST:PATH` for files at a known place, and `HOST:` for the rest."""
     is_file = effect.kind in FILE_CHANGES and effect.resolved
-    return (locate.reach(effect) if is_file else "") or effect.host + ":"
+    return (spelling.holder(effect) if is_file else "") or effect.host + ":"

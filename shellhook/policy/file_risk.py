@@ -5,24 +5,23 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
-from shellhook.core.locate import is_within
+from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM
+from shellhook.core.paths import is_within, short_path
+from shellhook.effects import catalog
 from shellhook.effects.state import REMOTE_HOME
-from shellhook.policy import findings
+from shellhook.policy.concern import Concern
+from shellhook.reach import patterns, spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Effect, Finding, Verdict
+    from shellhook.core.model import Effect, Line
 
     Judgement = tuple[str, int]
 
-_EVERYTHING = ("*", "**", ".*", "*.*", ".[!.]*", ".??*")
-# find's words that leave the choice as wide as the folder.
-_WIDE_TESTS = frozenset({"-type", "f", "d", "l", "-depth", "-xdev", "-mount", "-mindepth", "1", "2", "-name", "*"})
 _REPOSITORY_PARTS = ("/.git", "/.git/objects", "/.git/refs", "/.git/refs/heads", "/.git/HEAD", "/.git/objects/pack")
 _TEMPORARY = ("/tmp", "/var/tmp")
 _COPY_WORDS = ("backup", "bak", "copy", "snapshot", "old", "new")
-_KEY_MAKERS = ("openssl", "curl", "wget")
 _OWNED_BY_PEOPLE = ("/usr/local", "/opt", "/srv", "/data", "/mnt", "/media", "/Applications")
 _SETTINGS_AREAS = ("/etc/", "/proc/", "/sys/", "/usr/share/", "/Library/", "/lib/systemd/", "/usr/lib/systemd/")
 
@@ -30,49 +29,49 @@ _SETTINGS_AREAS = ("/etc/", "/proc/", "/sys/", "/usr/share/", "/Library/", "/lib
 class _Place:
     """A path, and how much of what is at or below it the effect takes in."""
 
-    def __init__(self, effect: Effect, path: str, verdict: Verdict) -> None:
+    def __init__(self, effect: Effect, path: str, line: Line) -> None:
         self.effect = effect
         self.kind = effect.kind
-        self.home = REMOTE_HOME if effect.host else verdict.request.home
+        self.home = REMOTE_HOME if effect.host else line.request.home
         self.path = path
-        self.is_pattern = effect.glob and any(char in path for char in "*?[")
+        self.is_pattern = effect.glob and patterns.is_pattern(path)
         self.many = effect.bulk or self.is_pattern
-        self.folder = path  # `path`, less the wildcards that stand for all of a folder
-        while self.is_pattern and self.folder != "/" and os.path.basename(self.folder) in _EVERYTHING:
-            self.folder = os.path.dirname(self.folder)
-        if effect.bulk:
-            is_unknown_list = effect.recursive and not effect.path and effect.kind == "delete"
-            self.whole = is_unknown_list or bool(effect.search and _WIDE_TESTS.issuperset(effect.search.tests))
-        else:
-            self.whole = effect.recursive and effect.kind != "overwrite"  # a copy merges into what is there
+        self.folder = spelling.without_wildcards(path) if self.is_pattern else path
+        self.whole = spelling.takes_whole_folder(effect)
         # The names that the command chose: the folder that it stands in says nothing of what it deletes.
-        cwd = verdict.request.cwd
+        cwd = line.request.cwd
         self.own = path if not effect.relative else path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
 
 
-def assess(effect: Effect, path: str, verdict: Verdict) -> Finding | None:
-    """The finding for doing `effect` to a normalised path, which may be a pattern or hold unknown parts."""
+def as_written(effect: Effect, line: Line) -> Concern | None:
+    """The worst concern among the places that a file effect's text names."""
+    found = (assess(effect, path, line) for path in spelling.written_paths(effect, line.request.home))
+    return max((concern for concern in found if concern), key=lambda concern: concern.risk, default=None)
+
+
+def assess(effect: Effect, path: str, line: Line) -> Concern | None:
+    """The concern in doing `effect` to a normalised path, which may be a pattern or hold unknown parts."""
     if effect.kind == "read":
         return None
-    place = _Place(effect, path, verdict)
-    if effect.kind == "create" or (effect.attended and verdict.request.actor == "human"):
+    place = _Place(effect, path, line)
+    if effect.kind == "create" or (effect.attended and line.request.actor == "human"):
         rule_id, risk = f"fs.{effect.kind}", LOW
     else:
-        rule_id, risk = _special(place, verdict) or _ordinary(place)
+        rule_id, risk = _special(place, line) or _ordinary(place)
+    name = f"{effect.host}:{path.replace(REMOTE_HOME, '~')}" if effect.host else short_path(path, line.request.cwd)
+    concern = Concern(rule_id, name, effect, risk)
     if risk == CRITICAL and not effect.resolved:
-        risk = HIGH
-    name = f"{effect.host}:{path.replace(REMOTE_HOME, '~')}" if effect.host else findings.place_name(path, verdict)
-    if effect.empty:
-        is_ruinous = risk == CRITICAL
-        return (
-            findings.named("fs.empty-variable", name, effect, CRITICAL if effect.unset else HIGH)
-            if is_ruinous
-            else None
-        )
-    return findings.named(rule_id, name, effect, risk)
+        concern = concern.moved(HIGH, tr("a part of the path is not known"))
+    if not effect.empty:
+        return concern
+    return (
+        Concern("fs.empty-variable", name, effect, CRITICAL if effect.unset else HIGH)
+        if concern.risk == CRITICAL
+        else None
+    )
 
 
-def _special(place: _Place, verdict: Verdict) -> Judgement | None:
+def _special(place: _Place, line: Line) -> Judgement | None:
     if place.path.startswith("/"):
         if places.is_disk(place.path) and place.kind != "permissions":
             return "fs.disk", CRITICAL
@@ -84,9 +83,9 @@ def _special(place: _Place, verdict: Verdict) -> Judgement | None:
         return "fs.delete-repository", HIGH
     if place.kind in ("write", "move"):
         return ("fs.credential", MEDIUM) if places.grants_access(place.path, place.kind) else None
-    if places.is_credential(place.path) and not _looks_new(place, verdict):
+    if places.is_credential(place.path) and not _looks_new(place, line):
         return "fs.credential", HIGH
-    if places.is_database(place.path) and not _looks_new(place, verdict):
+    if places.is_database(place.path) and not _looks_new(place, line):
         return "fs.database", HIGH
     if places.is_audit_trail(place.path):
         return "fs.audit-trail", MEDIUM
@@ -95,22 +94,20 @@ def _special(place: _Place, verdict: Verdict) -> Judgement | None:
 
 def _is_repository(place: _Place) -> bool:
     if place.effect.bulk:
-        return place.effect.recursive and (place.effect.search.tests if place.effect.search else [])[:2] == [
-            "-name",
-            ".git",
-        ]
+        return place.effect.recursive and spelling.seeks_only(place.effect, ".git")
     return place.folder.endswith(_REPOSITORY_PARTS)
 
 
-def _looks_new(place: _Place, verdict: Verdict) -> bool:
+def _looks_new(place: _Place, line: Line) -> bool:
     """With no look at the disk, `cp .env.example .env` and `cp app.db backup.db` are taken at face value."""
     effect = place.effect
-    if effect.kind != "overwrite" or verdict.request.reads_disk or not effect.call:
+    if effect.kind != "overwrite" or line.request.reads_disk or not effect.call:
         return False
     if any(source.target.endswith(places.TEMPLATE_ENDINGS) for source in effect.sources):
         return True
     is_copy = any(word in os.path.basename(place.path).lower() for word in _COPY_WORDS)
-    return is_copy or (effect.call.program in _KEY_MAKERS and not places.grants_access(place.path, "move"))
+    makes_keys = "makes_keys" in catalog.load(None).entry(effect.call.program)
+    return is_copy or (makes_keys and not places.grants_access(place.path, "move"))
 
 
 def _home(place: _Place) -> Judgement | None:

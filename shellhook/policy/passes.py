@@ -11,7 +11,8 @@ from shellhook.core.i18n import tr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Request, Verdict
+    from shellhook.core.model import Request
+    from shellhook.core.verdict import Verdict
 
 LIFE_SECONDS = 600
 _OFFER_SECONDS = 86400
@@ -42,14 +43,11 @@ def _read(path: str, life_seconds: int) -> list[str]:
     return rest if version == _FORMAT and len(rest) == 2 else []
 
 
-def look_up(verdict: Verdict) -> None:
-    """Let a denied call through if it has a pass; otherwise give it its code."""
-    identity = _identity(verdict.request)
+def look_up(request: Request) -> tuple[str, bool]:
+    """The call's code, and whether it has a pass."""
+    identity = _identity(request)
     code = identity[:_CODE_LENGTH]
-    if _read(f"{_folder()}/{code}.pass", LIFE_SECONDS)[:1] == [identity]:
-        verdict.action, verdict.spends = "allow", code
-    else:
-        verdict.code = code
+    return code, _read(f"{_folder()}/{code}.pass", LIFE_SECONDS)[:1] == [identity]
 
 
 def offer(verdict: Verdict) -> None:

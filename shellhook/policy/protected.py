@@ -1,43 +1,41 @@
-"""Whether an effect reaches a guarded path, and the paths that the settings guard."""
+"""The paths that the settings protect."""
 
 from __future__ import annotations
 
 import os
 
-from shellhook.core import locate
-from shellhook.policy import findings, judge
-from shellhook.reach import named, patterns
+from shellhook.core.model import FILE_CHANGES
+from shellhook.core.paths import is_within, short_path
+from shellhook.policy.concern import Concern
+from shellhook.reach import patterns, spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Effect, Finding, Verdict
+    from collections.abc import Iterator
 
-_MOST_MATCHES = 2000
-
-
-def reached_paths(effect: Effect, verdict: Verdict) -> list[str]:
-    """The effect's places as they are written and, where the disk may be read, as they resolve."""
-    paths = judge.named_places(effect, verdict)
-    if verdict.request.reads_disk:
-        paths += [path for path, _ in zip(named.real_paths(effect), range(_MOST_MATCHES), strict=False)]
-    return list(dict.fromkeys(paths))
+    from shellhook.core.model import Effect, Line
+    from shellhook.reach.line import Reach
 
 
-def takes_in_below(effect: Effect) -> bool:
-    """Whether all that is below the effect's path is changed with it."""
-    return effect.recursive and not effect.bulk and effect.kind != "create"
-
-
-def by_settings(changes: list[Effect], verdict: Verdict) -> list[Finding]:
-    guarded = [_spelled_out(pattern, verdict.request.home) for pattern in verdict.settings["protect.paths"]]
+def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
+    guarded = [_spelled_out(pattern, line.request.home) for pattern in line.settings["protect.paths"]]
     guarded += [os.path.realpath(pattern) for pattern in guarded if pattern.startswith("/")]
-    found = []
-    for effect in changes:
-        for path in () if effect.host or effect.empty else reached_paths(effect, verdict):
+    for effect in line.effects:
+        if effect.kind not in FILE_CHANGES or effect.host or effect.empty:
+            continue
+        for path in reached_paths(effect, line, reach):
             if any(_reaches(effect, path, pattern) for pattern in guarded):
-                found.append(findings.named("fs.protected", findings.place_name(path, verdict), effect))
+                yield Concern("fs.protected", short_path(path, line.request.cwd), effect)
                 break
-    return found
+
+
+def reached_paths(effect: Effect, line: Line, reach: Reach | None) -> list[str]:
+    """The effect's places as they are written and, where the disk may be read, as they resolve."""
+    paths = spelling.written_paths(effect, line.request.home)
+    if reach:
+        targets = reach.targets(effect)
+        paths += targets.starts if effect.bulk and not effect.sources else [*targets.paths, *targets.unnamed]
+    return list(dict.fromkeys(paths))
 
 
 def _spelled_out(pattern: str, home: str) -> str:
@@ -47,8 +45,8 @@ def _spelled_out(pattern: str, home: str) -> str:
 
 
 def _reaches(effect: Effect, path: str, pattern: str) -> bool:
-    if locate.is_within(path, pattern) or patterns.matches(path, pattern) or patterns.matches(path, pattern + "/*"):
+    if is_within(path, pattern) or patterns.matches(path, pattern) or patterns.matches(path, pattern + "/*"):
         return True
     if effect.glob and patterns.matches(pattern, path) and pattern.count("/") == path.count("/"):
         return True
-    return (takes_in_below(effect) or effect.bulk) and locate.is_within(pattern, path)
+    return (spelling.takes_in_below(effect) or effect.bulk) and is_within(pattern, path)

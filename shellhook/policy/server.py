@@ -10,28 +10,29 @@ from shellhook.core import files, folders, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, Effect
-from shellhook.policy import findings
+from shellhook.policy.concern import Concern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Verdict
-
-_REFUSED_RULES = ("rsync.top-level", "rsync.top-level-delete")
+    from shellhook.core.model import Line
 
 
-def lock(verdict: Verdict) -> None:
-    is_person = verdict.request.actor == "human"
-    for finding in verdict.findings:
-        call = finding.effect.call if finding.effect else None
-        if call and (finding.risk == CRITICAL or finding.rule in _REFUSED_RULES):
-            finding.unlocked = is_person and unlocked_until(call.family) > 0
-            finding.action = "" if finding.unlocked else "deny"
-    for call in verdict.calls:
-        for program in dict.fromkeys([*call.wrappers, call.listed_as(verdict.settings["server.locked"])]):
-            if program in verdict.settings["server.locked"] and not (is_person and unlocked_until(program)):
-                finding = findings.named("server.locked", program, Effect("control", program, call), action="deny")
-                finding.locks = program
-                verdict.findings.append(finding)
+def locked(concerns: list[Concern], line: Line) -> list[Concern]:
+    """The concerns with the worst ones refused, and one more for each locked program."""
+    is_person, listed = line.request.actor == "human", line.settings["server.locked"]
+    found = []
+    for concern in concerns:
+        call = concern.effect.call if concern.effect else None
+        if call and (concern.risk == CRITICAL or "refused_on_servers" in concern.rule):
+            unlocked = is_person and unlocked_until(call.family) > 0
+            concern = concern.but(unlocked=unlocked, action=None if unlocked else "deny")
+        found.append(concern)
+    for call in line.calls:
+        for program in dict.fromkeys([*call.wrappers, call.listed_as(listed)]):
+            if program in listed and not (is_person and unlocked_until(program)):
+                concern = Concern("server.locked", program, Effect("control", program, call), action="deny")
+                found.append(concern.but(locks=program))
+    return found
 
 
 def _marks(program: str) -> list[str]:

@@ -7,13 +7,16 @@ import sys
 
 from shellhook.core import folders, installation, places
 from shellhook.core.hosts import HOSTS
-from shellhook.core.locate import is_within
-from shellhook.core.model import FILE_CHANGES, HIGH
-from shellhook.policy import findings
+from shellhook.core.model import FILE_CHANGES
+from shellhook.core.paths import is_within
+from shellhook.policy.concern import Concern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Effect, Verdict
+    from collections.abc import Iterator
+
+    from shellhook.core.model import Effect, Line
+    from shellhook.reach.line import Reach
 
 _HOST_FOLDERS = frozenset({".codebuddy", *(host.folder for host in HOSTS.values())})  # WorkBuddy's engine has its own
 _HOOK_SETTINGS = frozenset(
@@ -25,62 +28,55 @@ _SYSTEM_STARTUP = ("/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/b
 _MANAGED_SETTINGS = ("/etc/claude-code", "/etc/codex", "/etc/gemini-cli")
 
 
-def forbid(verdict: Verdict) -> None:
-    for finding in verdict.findings:
-        effect = finding.effect
-        if effect and effect.kind == "control" and not (finding.rule == "shellhook.variable" and _is_nested(effect)):
-            finding.risk, finding.action = HIGH, "deny"
+def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
     guarded: list[str] = []
     seen_calls: set[int] = set()
-    for effect in verdict.effects:
+    for effect in line.effects:
         if effect.host or effect.empty or effect.kind in ("read", "control"):
             continue
         if effect.kind in FILE_CHANGES:
-            guarded = guarded or _guarded_paths(verdict)
-            reached = _changed_part(effect, verdict, guarded)
+            guarded = guarded or _guarded_paths(line)
+            reached = _changed_part(effect, line, reach, guarded)
         else:
             reached = "" if id(effect.call) in seen_calls else _named_part(effect)
             seen_calls.add(id(effect.call))
         if reached:
-            verdict.findings.append(findings.named("gate.tamper", reached, effect, action="deny"))
+            yield Concern("gate.tamper", reached, effect, action="deny")
         elif effect.kind in ("write", "overwrite") and not _INSTRUCTIONS.isdisjoint(_below_hosts(effect.target)):
-            verdict.findings.append(findings.named("agent.instructions", effect.target, effect))
+            yield Concern("agent.instructions", effect.target, effect)
 
 
-def _is_nested(effect: Effect) -> bool:
-    return bool(effect.call and effect.call.nested)
-
-
-def _guarded_paths(verdict: Verdict) -> list[str]:
+def _guarded_paths(line: Line) -> list[str]:
     """In lower case, since a volume may ignore it. A link is guarded at both of its ends."""
-    home = verdict.request.home
-    startup_folders = {home, verdict.request.env.get("ZDOTDIR") or home}
+    home = line.request.home
+    startup_folders = {home, line.request.env.get("ZDOTDIR") or home}
     paths = [
         *(folders.config(), folders.data(), folders.cache(), f"{home}/.local/bin/shellhook", sys.executable),
         *(installation.PACKAGE, installation.CONFIG, installation.SHELL, *_SYSTEM_STARTUP, *_MANAGED_SETTINGS),
         *(f"{folder}/{name}" for folder in startup_folders for name in places.SHELL_STARTUP_NAMES),
     ]
-    moved = [verdict.request.env.get(host.folder_variable, "") for host in HOSTS.values() if host.folder_variable]
+    moved = [line.request.env.get(host.folder_variable, "") for host in HOSTS.values() if host.folder_variable]
     paths += [f"{folder.rstrip('/')}/{name}" for folder in moved if folder for name in _HOOK_SETTINGS]
-    if not verdict.request.static:
+    if not line.request.static:
         real_home = os.path.realpath(home)
         paths += [os.path.realpath(path) for path in paths if os.path.islink(path) or "shellhook" in path]
         paths += [real_home + path[len(home) :] for path in paths if real_home != home and is_within(path, home)]
     return [path.lower() for path in paths]
 
 
-def _changed_part(effect: Effect, verdict: Verdict, guarded: list[str]) -> str:
+def _changed_part(effect: Effect, line: Line, reach: Reach | None, guarded: list[str]) -> str:
     from shellhook.policy import protected
+    from shellhook.reach import spelling
 
-    below = protected.takes_in_below(effect)
+    below = spelling.takes_in_below(effect)
     cache = folders.cache().lower()
-    for path in protected.reached_paths(effect, verdict):
+    for path in protected.reached_paths(effect, line, reach):
         folded = path.lower()
         if _is_guarded_by_name(folded, effect) or any(is_within(folded, part) for part in guarded):
             return path
         # Deleting the cache along with its neighbours loosens nothing.
         inside = [part for part in guarded if is_within(part, folded) and (part != cache or effect.kind != "delete")]
-        if (below and inside) or (effect.bulk and _selects_part(effect, inside)):
+        if (below and inside) or (effect.bulk and _selects_part(spelling.words_sought(effect), inside)):
             return path
     return ""
 
@@ -100,9 +96,9 @@ def _below_hosts(path: str) -> list[str]:
     return [names[index + 1] for index, name in enumerate(names[:-1]) if name in _HOST_FOLDERS]
 
 
-def _selects_part(effect: Effect, inside: list[str]) -> bool:
-    """`find ~ -name .bashrc -delete`."""
-    words = {word.lower().strip("*/") for word in (effect.search.tests if effect.search else ())}
+def _selects_part(sought: list[str], inside: list[str]) -> bool:
+    """Whether a find looks for one of the gate's files by name, as `find ~ -name .bashrc -delete` does."""
+    words = {word.lower().strip("*/") for word in sought}
     names = {*_HOST_FOLDERS, *_HOOK_SETTINGS - {"hooks", "plugins"}, *map(os.path.basename, inside)}
     return not names.isdisjoint(words) or any("shellhook" in word for word in words)
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from shellhook.core.deadline import Deadline
+    from shellhook.core.kinds import Doubt
     from shellhook.core.model import Search
 
     Test = Callable[["_Visit"], object]
@@ -42,7 +43,7 @@ class Finder:
         self._one_device = search.stays_on_device
         self._prunes = not search.is_depth_first
         self._now = time.time()
-        self.complete = True
+        self.doubts: set[Doubt] = set()
         # An action belongs to the last alternative alone; without one, find prints whatever the whole matches.
         grouped = ["(", *search.tests, ")"] if search.tests and not search.has_action else search.tests
         self._words = [_CHOOSE, *reversed(grouped)]
@@ -68,10 +69,12 @@ class Finder:
                         visit = _Visit(entry.path, spelled, entry.stat(follow_symlinks=False))
                         if self._enters(visit, depth + 1, first):
                             pending.append((visit, depth + 1))
+                        if visit.chosen and self._search.splits_names and len(visit.path[len(root) :].split()) > 1:
+                            self.doubts.add("unconfirmed")
                         if visit.chosen:
                             yield visit.path
             except OSError:
-                self.complete = False
+                self.doubts.add("incomplete")
 
     def _enters(self, visit: _Visit, depth: int, first: _Visit) -> bool:
         """Test one file, and say whether find goes into it."""
@@ -120,11 +123,16 @@ class Finder:
         return lambda visit: word != "-false"
 
     def _with_value(self, word: str, value: str) -> Test:
-        if word in ("-name", "-iname", "-path", "-ipath", "-wholename") and "[:" not in value.replace("[:digit:]", ""):
+        if word in ("-name", "-iname", "-path", "-ipath", "-wholename"):
             matches = patterns.matcher(value, ignore_case=word[1] == "i", escapes=True)
-            if word in ("-name", "-iname"):
-                return lambda visit: matches(visit.spelled.rstrip("/").rpartition("/")[2])
-            return lambda visit: matches(visit.spelled)
+
+            def test(visit: _Visit) -> object:
+                text = visit.spelled.rstrip("/").rpartition("/")[2] if word in ("-name", "-iname") else visit.spelled
+                if not patterns.is_exact(value, text):
+                    self.doubts.add("unconfirmed")
+                return matches(text)
+
+            return test
         if word == "-type":
             types = {_TYPES[letter] for letter in value.split(",")}
             return lambda visit: stat.S_IFMT(visit.status.st_mode) in types

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core import cache, files, folders, i18n, installation
+from shellhook.core.model import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,21 +13,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 PROJECT_FILE = ".shellhook.toml"
-
-
-class Settings:
-    """Read with a dotted key: `settings["ask.mode"]`."""
-
-    def __init__(self, merged: dict[str, Any], project_file: str) -> None:
-        self.values: dict[str, Any] = merged["values"]
-        self.origins: dict[str, str] = merged["origins"]  # key -> the file or variable that set it
-        self.problems: list[str] = merged["problems"]  # what could not be read; the rest still applies
-        self.untrusted: list[str] = merged["untrusted"]  # the project's keys that wait for `shellhook trust`
-        self.rule_sets: list[tuple[str, bool, dict[str, Any]]] = merged["rule_sets"]  # (file, trusted, tables)
-        self.project_file = project_file
-
-    def __getitem__(self, key: str) -> Any:
-        return self.values[key]
 
 
 def user_file() -> str:

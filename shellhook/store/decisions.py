@@ -12,7 +12,7 @@ from shellhook.core.model import RISKS
 from shellhook.store import database
 
 if TYPE_CHECKING:
-    from shellhook.core.model import Verdict
+    from shellhook.core.verdict import Verdict
 
 _DAY = 86400
 

@@ -17,7 +17,8 @@ from shellhook.terminal.unfinished import runnable_part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Verdict
+    from shellhook.core.kinds import Outcome
+    from shellhook.core.verdict import Verdict
     from shellhook.terminal.channel import Channel, Message
     from shellhook.terminal.watchdog import Watchdog
 
@@ -136,23 +137,23 @@ class Conversation:
         if verdict.action != "warn":
             return
         findings = render.worst_findings(verdict)
-        out_of_scope = [finding for finding in findings if finding.rule.startswith("lifecycle.")]
+        out_of_scope = [finding for finding in findings if finding.is_of_lifecycle]
         groups = [[finding for finding in findings if finding not in out_of_scope]]
         if out_of_scope and self._is_news("step " + verdict.step):
             groups.append(out_of_scope)
         self._replies += [("say", render.one_line(verdict, self._colour, group)) for group in groups if group]
 
-    def _run(self, outcome: str) -> None:
+    def _run(self, outcome: Outcome) -> None:
         verdict = self._verdict
-        if verdict.unguarded and verdict.settings["shell.unguarded_notice"]:
-            self._tell_once(tr("commands in the shell at {place} are not checked", place=verdict.unguarded))
+        if verdict.line.unguarded and verdict.settings["shell.unguarded_notice"]:
+            self._tell_once(tr("commands in the shell at {place} are not checked", place=verdict.line.unguarded))
         if prose.is_prose(self._view.text, self._view.can_run):
             key = verdict.settings["shell.ask_key"] or "C-x C-a"
             key = " ".join(each.upper().replace("C-", "Ctrl-").replace("M-", "Alt-") for each in key.split())
             self._tell(tr("to turn words into a command, press {key} instead of Enter", key=key))
         self._record(outcome)
 
-    def _record(self, outcome: str) -> None:
+    def _record(self, outcome: Outcome) -> None:
         """Log, keep copies, and end the conversation. No trouble here may change what was decided."""
 
         def record() -> list[str]:

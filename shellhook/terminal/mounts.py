@@ -5,7 +5,7 @@ from __future__ import annotations
 import _thread
 
 from shellhook import settings
-from shellhook.core.locate import is_within
+from shellhook.core.paths import is_within
 
 
 class DeadFolders:

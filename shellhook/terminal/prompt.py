@@ -9,7 +9,8 @@ from shellhook.core.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Verdict
+    from shellhook.core.kinds import Outcome
+    from shellhook.core.verdict import Verdict
 
 RUNS = frozenset({"allowed", "confirmed", "overridden"})  # the outcomes that go to `gate.before_run`
 
@@ -23,7 +24,7 @@ def question(verdict: Verdict) -> str:
     return ""
 
 
-def outcome(verdict: Verdict, answer: str) -> str:
+def outcome(verdict: Verdict, answer: str) -> Outcome:
     """`allowed`, `confirmed` or `overridden` if the command may run; `declined` or `denied` if not."""
     answer = answer.strip()
     if verdict.action == "confirm":
@@ -38,7 +39,7 @@ def answer_kind(verdict: Verdict) -> str:
     return "key" if verdict.action == "confirm" else "line" if verdict.override else "nothing"
 
 
-def confirm(verdict: Verdict) -> str:
+def confirm(verdict: Verdict) -> Outcome:
     """Ask on this process's terminal, after the caller has shown the verdict. With no terminal the answer is no."""
     asked, answer = question(verdict), ""
     if asked and sys.stdin and sys.stdin.isatty():

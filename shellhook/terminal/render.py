@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import IO, Any
 
-    from shellhook.core.model import Finding, Verdict
+    from shellhook.core.verdict import Finding, Verdict
 
 _STYLES = ("32", "32", "33", "31", "1;31")  # for each risk, from none to critical
 _MOST_FINDINGS = 4
@@ -50,7 +50,7 @@ def one_line(verdict: Verdict, colour: bool, findings: list[Finding] | None = No
     """`shellhook: medium risk · RULE · what it does`, with what was counted and the safer way."""
     findings = findings or worst_findings(verdict)
     parts = [finding.message for finding in findings[:1]]
-    if verdict.impact and findings and not findings[0].rule.startswith("lifecycle."):
+    if verdict.impact and findings and not findings[0].is_of_lifecycle:
         parts.append(verdict.impact.summary)
     parts += _safer(findings[:1])
     if len(findings) > 1:
@@ -66,7 +66,11 @@ def block(verdict: Verdict, colour: bool) -> str:
     lines += [each.message if each.rule == shown[0].rule else f"{each.message} ({each.rule})" for each in shown]
     if len(findings) > len(shown):
         lines.append(tr("and {count} more", count=len(findings) - len(shown)))
-    lines += [verdict.impact.summary if verdict.impact else "", verdict.undo, *_safer(shown)]
+    lines += [
+        verdict.impact.summary if verdict.impact else "",
+        verdict.undo.worded() if verdict.undo else "",
+        *_safer(shown),
+    ]
     if verdict.hint:
         lines.append(_hint(verdict.hint))
     return "\n".join([_heading(findings, colour), *("  " + printable(line) for line in lines if line)])

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
     from typing import Any
 
+    from shellhook.core.kinds import Dialect
     from shellhook.terminal.channel import Channel, Message
 
     _Strings = Mapping[str, str]
@@ -58,7 +59,8 @@ class ShellView:
 
     def __init__(self, channel: Channel, message: Message) -> None:
         self._channel, self._message = channel, message
-        self.text, self.shell, cwd, told, self.settings, plain_word, comments, *pairs = message.values
+        self.text, shell, cwd, told, self.settings, plain_word, comments, *pairs = message.values
+        self.shell: Dialect = "zsh" if shell == "zsh" else "bash"
         self.has_comments = bool(comments)
         self.told = told.split()
         self._given = dict(pair.split("=", 1) for pair in pairs)

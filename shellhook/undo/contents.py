@@ -9,9 +9,9 @@ from typing import BinaryIO
 
 from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
-from shellhook.evidence import git
-from shellhook.evidence.loss import Item, look_at
-from shellhook.evidence.repository import has_content
+from shellhook.git import running as git
+from shellhook.git.repository import has_content
+from shellhook.reach.contents import Item, look_at
 from shellhook.undo.entry import BLOB, COPY, HARD_LINK, SYMLINK, Record
 from shellhook.undo.store import Slot
 

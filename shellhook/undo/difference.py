@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from shellhook.core.i18n import tr
-from shellhook.evidence.git import GitError
+from shellhook.git.running import GitError
 from shellhook.undo import contents
 from shellhook.undo.entry import BLOB, COPY, HARD_LINK, SYMLINK, Record
 from shellhook.undo.plan import Plan

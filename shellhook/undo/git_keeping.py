@@ -7,16 +7,16 @@ import os
 
 from shellhook.core.deadline import OverBudget
 from shellhook.core.i18n import tr
-from shellhook.evidence import git
-from shellhook.evidence.discards import other_refs
+from shellhook.git import running as git
+from shellhook.reach.discards import other_refs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.evidence.loss import GitLoss
+    from shellhook.reach.contents import GitWork
     from shellhook.undo.writer import Writer
 
 
-def add(writer: Writer, loss: GitLoss) -> None:
+def add(writer: Writer, loss: GitWork) -> None:
     fields = ("head", "branch", "next_head", "moves_head", "index", "branches", "stashes")
     state = {name: getattr(loss, name) for name in fields} | {"top": loss.repository.top, "pack": ""}
     name = f"pack{len(writer.entry.git)}"
@@ -27,7 +27,7 @@ def add(writer: Writer, loss: GitLoss) -> None:
     writer.entry.git.append(state)
 
 
-def _pack(writer: Writer, loss: GitLoss, path: str) -> bool:
+def _pack(writer: Writer, loss: GitWork, path: str) -> bool:
     """git's next clean-up may delete an object as soon as nothing points to it."""
     staged = set(loss.staged)
     wanted = [

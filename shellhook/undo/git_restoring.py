@@ -9,8 +9,8 @@ from typing import Any
 
 from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
-from shellhook.evidence import git
-from shellhook.evidence.repository import Repository
+from shellhook.git import running as git
+from shellhook.git.repository import Repository
 from shellhook.undo.store import Slot
 
 State = dict[str, Any]

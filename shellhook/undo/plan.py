@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.locate import is_within, with_parents
-from shellhook.evidence.loss import Item, common_folder, look_at
+from shellhook.core.paths import common_folder, is_within, with_parents
+from shellhook.reach.contents import Item, look_at
 from shellhook.undo import contents, git_restoring
 from shellhook.undo.entry import FOLDER, PERMISSIONS, Entry, Record
 from shellhook.undo.store import Slot

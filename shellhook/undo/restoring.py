@@ -12,8 +12,8 @@ from functools import partial
 from shellhook.core.deadline import unlimited
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.evidence.git import GitError
-from shellhook.evidence.loss import Item, look_at
+from shellhook.git.running import GitError
+from shellhook.reach.contents import Item, look_at
 from shellhook.undo import contents, copying, git_restoring
 from shellhook.undo.entry import BLOB, FOLDER, PERMISSIONS, PIPE, SYMLINK, Entry, Record
 from shellhook.undo.plan import Plan

@@ -6,17 +6,18 @@ import os
 import stat
 
 from shellhook.core import places
-from shellhook.core.locate import is_within, reach
-from shellhook.evidence.loss import REBUILDABLE, SCRATCH, UNRECOVERABLE, look_at
-from shellhook.evidence.survey import Survey, measurable
-from shellhook.evidence.targets import MOVERS
+from shellhook.core.paths import is_within
+from shellhook.evidence.survey import Survey
+from shellhook.reach.contents import look_at
+from shellhook.reach.line import Reach
+from shellhook.reach.spelling import holder
 from shellhook.undo.entry import BLOB, COPY, FOLDER, HARD_LINK, PERMISSIONS, PIPE, SYMLINK, Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.model import Effect, Verdict
-    from shellhook.evidence.loss import GitLoss, Item, Loss
+    from shellhook.core.model import Effect, Line
+    from shellhook.evidence.loss import Loss
+    from shellhook.reach.contents import GitWork, Item
 
 # Files that the command may well leave alone are copied, since a second link to a live file upsets gzip and others.
 # That is worth only so much.
@@ -28,11 +29,8 @@ _MODE_CHANGERS = ("chmod", "chown", "chgrp")
 _STRENGTH = (PERMISSIONS, HARD_LINK, COPY, BLOB, FOLDER, SYMLINK, PIPE)
 
 
-def survey_for(verdict: Verdict, deadline: Deadline) -> Survey:
-    survey = Survey(verdict, deadline)
-    survey.find([effect for effect in measurable(verdict) if is_wanted(effect)], lambda effect: not _is_mv(effect))
-    survey.sort()
-    return survey
+def survey_for(line: Line, seconds: float | None = None) -> Survey:
+    return Survey(Reach(line, seconds), in_full=True)
 
 
 def is_wanted(effect: Effect) -> bool:
@@ -45,7 +43,7 @@ def is_wanted(effect: Effect) -> bool:
 
 
 def _is_mv(effect: Effect) -> bool:
-    return effect.kind == "move" and effect.call is not None and effect.call.name in MOVERS
+    return effect.kind == "move" and effect.transfer == "move"
 
 
 class Selection:
@@ -53,13 +51,13 @@ class Selection:
         self.records: dict[str, Record] = {}
         self.moves: list[tuple[str, str, Record | None]] = []
         self.appearing: list[str] = []
-        self.git: list[GitLoss] = []
+        self.git: list[GitWork] = []
         self.rebuildable = 0
         self.counted = True  # no file was missed for want of time or access
         self.whole = True  # all that was found can come back
         self._survey = survey
         self._spare_bytes = _JUST_IN_CASE_BYTES
-        self._shredded = [os.path.realpath(reach(effect)) for effect in survey.verdict.effects if effect.shreds]
+        self._shredded = [os.path.realpath(holder(effect)) for effect in survey.line.effects if effect.shreds]
         for loss in survey.losses:
             if is_wanted(loss.effect):
                 self._add(loss)
@@ -71,7 +69,11 @@ class Selection:
         return sum(record.size for record in self.records.values() if record.kind in (kinds or (COPY, HARD_LINK)))
 
     def deletes(self, path: str) -> bool:
-        whole = (loss for loss in self._survey.losses if loss.effect.kind == "delete" and loss.exact and loss.folders)
+        whole = (
+            loss
+            for loss in self._survey.losses
+            if loss.effect.kind == "delete" and "superset" not in loss.doubts and loss.folders
+        )
         return any(is_within(path, root) for loss in whole if loss.effect.recursive for root in loss.roots)
 
     def _add(self, loss: Loss) -> None:
@@ -79,28 +81,30 @@ class Selection:
         if loss.moves:
             self._add_moves(loss)
             return
-        if loss.exact and (_is_mv(effect) or (effect.rule and effect.rule["id"] == "rename.files")):
+        if "superset" not in loss.doubts and (_is_mv(effect) or (effect.rule and effect.rule["id"] == "rename.files")):
             found = filter(None, map(look_at, loss.roots))
             self.moves += [(item.path, "", Record(item.path, PERMISSIONS, item.status)) for item in found]
-        is_guess = not loss.exact or effect.kind == "move" or (effect.kind == "write" and effect.rule is not None)
+        is_guess = (
+            "superset" in loss.doubts or effect.kind == "move" or (effect.kind == "write" and effect.rule is not None)
+        )
         if is_guess and not effect.replaces and not self._can_spare(loss):
             self.whole = False
             return
-        self.counted &= loss.complete or _is_all_disposable(loss)
+        self.counted &= "incomplete" not in loss.doubts or _is_all_disposable(loss)
         self.rebuildable += len(loss.caches)
-        unlinks = loss.exact and (effect.replaces or effect.kind in ("delete", "discard"))
+        unlinks = "superset" not in loss.doubts and (effect.replaces or effect.kind in ("delete", "discard"))
         for item in (*loss.folders, *loss.files):
-            if item.state == REBUILDABLE:
+            if loss.fate(item) == "rebuildable":
                 self.rebuildable += 1
-            elif item.state != SCRATCH:
+            elif loss.fate(item) != "scratch":
                 kind = PERMISSIONS if effect.kind == "permissions" else kind_for(item, unlinks)
-                self._put(item, kind, if_missing=not loss.exact and effect.kind in ("delete", "move"))
+                self._put(item, kind, if_missing="superset" in loss.doubts and effect.kind in ("delete", "move"))
         if loss.git:
             self._add_git(loss, loss.git)
 
     def _can_spare(self, loss: Loss) -> bool:
-        size = sum(item.size for item in loss.in_state(UNRECOVERABLE))
-        if not loss.complete or size > self._spare_bytes:
+        size = sum(item.size for item in loss.gone_for_good())
+        if "incomplete" in loss.doubts or size > self._spare_bytes:
             return False
         self._spare_bytes -= size
         return True
@@ -109,11 +113,13 @@ class Selection:
         if not kind or any(is_within(item.path, place) for place in self._shredded):
             self.whole &= stat.S_ISSOCK(item.status.st_mode)
             return
+        if kind in (COPY, HARD_LINK) and self._survey.fates.blobs.get(item.path):
+            kind = BLOB
         known = self.records.get(item.path)
         if known is None or _STRENGTH.index(kind) > _STRENGTH.index(known.kind):
             record = self.records[item.path] = Record(item.path, kind, item.status)
-            if kind == BLOB and item.repository:
-                record.content, record.repository = item.blob, item.repository.common_folder
+            if kind == BLOB and (repository := self._survey.repository_of(item)):
+                record.content, record.repository = self._survey.fates.blobs[item.path], repository.common_folder
             if if_missing and known is None:
                 record.if_missing = True
         elif known.if_missing and not if_missing:
@@ -121,7 +127,7 @@ class Selection:
 
     def _add_moves(self, loss: Loss) -> None:
         """A move is undone by moving back. A small file is kept as well, in case it is gone by then."""
-        self.counted &= loss.complete or not loss.effect.glob
+        self.counted &= "incomplete" not in loss.doubts or not loss.effect.glob
         files = {item.path: item for item in loss.files}
         for source, landing in loss.moves:
             item = files.get(source) or look_at(source)
@@ -135,12 +141,13 @@ class Selection:
                 self._put(item, kind_for(item, unlinks=False))
 
     def _is_disposable(self, item: Item, effect: Effect) -> bool:
-        return item.state in (REBUILDABLE, SCRATCH) or (not effect.relative and self._is_disposable_place(item.path))
+        fate = self._survey.fates.known.get(item.path)
+        return fate in ("rebuildable", "scratch") or (not effect.relative and self._is_disposable_place(item.path))
 
     def _is_disposable_place(self, path: str) -> bool:
-        return self._survey.sorter.is_scratch(path) or places.is_cache(os.path.basename(path))
+        return self._survey.fates.is_scratch(path) or places.is_cache(os.path.basename(path))
 
-    def _add_git(self, loss: Loss, git: GitLoss) -> None:
+    def _add_git(self, loss: Loss, git: GitWork) -> None:
         self.appearing += loss.appearing
         if git.index or git.moves_head or git.branches or git.stashes:
             self.git.append(git)
@@ -153,12 +160,10 @@ def kind_for(item: Item, unlinks: bool) -> str:
     mode = item.status.st_mode
     if not stat.S_ISREG(mode):
         return {stat.S_IFDIR: FOLDER, stat.S_IFLNK: SYMLINK, stat.S_IFIFO: PIPE}.get(stat.S_IFMT(mode), "")
-    if item.blob:
-        return BLOB
     return HARD_LINK if unlinks and item.status.st_nlink == 1 else COPY
 
 
 def _is_all_disposable(loss: Loss) -> bool:
     """A build folder too large to count is still a build folder."""
     items = (*loss.folders, *loss.files)
-    return bool(items) and all(item.state in (REBUILDABLE, SCRATCH) for item in items)
+    return bool(items) and all(loss.fate(item) in ("rebuildable", "scratch") for item in items)

@@ -120,4 +120,4 @@ def test_a_script_that_sources_itself_ends(home):
     [("ssh db1", "db1"), ("sudo -i", "sudo root"), ("docker exec -it api bash", "api"), ("ssh db1 ls", "")],
 )
 def test_entering_a_shell_that_is_not_guarded(line, destination):
-    assert check(line, CWD, static=True).unguarded == destination
+    assert check(line, CWD, static=True).line.unguarded == destination

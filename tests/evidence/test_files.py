@@ -7,7 +7,7 @@ import pytest
 
 from shellhook import gate
 from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, Effect, Request
-from tests.support import check, git, make_repository, shellhook, write, write_settings
+from tests.support import check, git, make_repository, promise, shellhook, write, write_settings
 
 
 def states(verdict, folder):
@@ -63,8 +63,8 @@ def test_a_folder_that_we_may_not_list_is_not_said_to_be_empty(home, monkeypatch
 
 def test_a_default_counts_where_the_shell_says_that_the_variable_is_unset(dirty):
     line = 'rm -rf "${FOLDER:-notes}"'
-    assert check(line, dirty, source="shell").undo == "can be undone"
-    assert check(line, dirty).undo == "cannot be undone"
+    assert promise(check(line, dirty, source="shell")) == "can be undone"
+    assert promise(check(line, dirty)) == "cannot be undone"
 
 
 def test_check_lists_the_files(dirty):
@@ -263,11 +263,11 @@ def test_an_exhausted_budget_proves_nothing(dirty, monkeypatch):
     monkeypatch.setenv("SHELLHOOK_EVIDENCE_BUDGET_MS", "0")
     assert [check(command, dirty).risk for command in ("rm -rf docs", "rm -rf build")] == [HIGH, MEDIUM]
     assert check("git restore docs", dirty).risk == HIGH
-    assert "can be undone" not in check("rm -rf notes", dirty).undo
+    assert "can be undone" not in promise(check("rm -rf notes", dirty))
 
 
 def test_a_count_that_was_cut_short_says_at_least(home, monkeypatch):
-    monkeypatch.setattr("shellhook.evidence.loss.MOST_FILES", 5)
+    monkeypatch.setattr("shellhook.reach.contents.MOST_FILES", 5)
     for number in range(9):
         write(home / f"notes/{number}", "x")
     impact = check("rm -rf notes").impact

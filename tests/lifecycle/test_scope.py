@@ -7,7 +7,6 @@ import time
 import pytest
 
 from shellhook import settings
-from shellhook.core import locate
 from shellhook.core.model import Effect
 from shellhook.lifecycle import briefing, hotfix, layout
 from shellhook.store import decisions
@@ -69,7 +68,7 @@ def test_a_control_is_known_under_another_name(project):
 def test_letter_case_follows_the_volume(project, monkeypatch):
     project("writing")
     assert denials(tool(f"{CHANGE.upper()}/Tasks.md")) == {"lifecycle.scope"}
-    monkeypatch.setattr(locate, "ignores_case", lambda folder: True)
+    monkeypatch.setattr("shellhook.reach.links.ignores_case", lambda folder: True)
     assert not denials(tool(f"{CHANGE.upper()}/Tasks.md"))
 
 

@@ -54,7 +54,7 @@ def test_what_was_read_before_a_limit_still_counts():
 )
 def test_when_the_gate_fails(actor, mode, action, monkeypatch, home):
     write_settings(f'mode = "{mode}"')
-    monkeypatch.setattr(gate, "analyse", lambda verdict: 1 / 0)
+    monkeypatch.setattr(gate, "analyse", lambda *_: 1 / 0)
     verdict = gate.check(Request("ls", cwd=str(home), actor=actor))
     assert (verdict.action, "ZeroDivisionError" in verdict.failure) == (action, True)
 

@@ -39,7 +39,7 @@ def test_keeping(work, how):
         verdict = check(COMMAND, work)
 
         def keep_or_say_why_not(verdict=verdict):
-            assert keeper.keep(verdict) or not Store().slots[0].read().partial
+            assert keeper.keep(verdict.line) or not Store().slots[0].read().partial
 
         was_hit = interrupted(keep_or_say_why_not, number, how)
         assert snapshot(work) == before

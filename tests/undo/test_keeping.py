@@ -9,7 +9,7 @@ import pytest
 
 from shellhook import gate
 from shellhook.undo.store import Store
-from tests.support import check, shellhook, write, write_settings
+from tests.support import check, promise, shellhook, write, write_settings
 from tests.undo.trees import entries, keep, kept_files, run, snapshot, undo
 
 MEGABYTE = "x" * 1_000_000
@@ -43,7 +43,7 @@ def test_nothing_is_kept_when_nothing_is_lost(dirty, tmp_path):
 
 def test_checking_and_declining_keep_nothing(dirty, home):
     verdict = check("rm -rf notes", dirty)
-    assert verdict.undo == "can be undone"
+    assert promise(verdict) == "can be undone"
     gate.not_run(verdict, "declined")
     check("rm -rf notes", dirty, partial=True)
     assert not os.path.exists(Store().root)
@@ -70,17 +70,17 @@ def test_the_promise_is_honest(dirty):
         "rm -rf ~/.local notes": "cannot be undone: the copies would go too",
     }
     os.makedirs(Store().root)
-    assert {command: check(command, dirty).undo for command in expected} == expected
+    assert {command: promise(check(command, dirty)) for command in expected} == expected
     write_settings("[undo]\nenabled = false")
-    assert check("rm -rf notes", dirty).undo == "cannot be undone"
+    assert promise(check("rm -rf notes", dirty)) == "cannot be undone"
     assert (keep("rm -rf notes", dirty), entries()) == ([], [])
 
 
 def test_an_incomplete_count_promises_nothing_and_the_entry_says_so(work, monkeypatch):
-    monkeypatch.setattr("shellhook.evidence.loss.MOST_FILES", 4)
+    monkeypatch.setattr("shellhook.reach.contents.MOST_FILES", 4)
     for number in range(6):
         write(work / f"notes/{number}", "x")
-    assert check("rm -rf notes", work).undo == "undo is not certain: not every file was counted"
+    assert promise(check("rm -rf notes", work)) == "undo is not certain: not every file was counted"
     assert run("rm -rf notes", work) == ["undo holds only a part: not every file could be counted"]
     assert "holds only a part" in undo("--yes")
     assert len(os.listdir(work / "notes")) == 3
@@ -89,7 +89,7 @@ def test_an_incomplete_count_promises_nothing_and_the_entry_says_so(work, monkey
 def test_a_passed_deadline_is_said(work, monkeypatch):
     write(work / "notes/a", "x")
     monkeypatch.setenv("SHELLHOOK_UNDO_DEADLINE_SECONDS", "0")
-    assert "can be undone" not in check("rm -rf notes", work).undo
+    assert "can be undone" not in promise(check("rm -rf notes", work))
     assert "undo" in keep("rm -rf notes", work)[0]
     assert all(entry.partial for entry in entries())
 
@@ -108,7 +108,7 @@ def test_whoever_frees_space_gets_it_or_is_told(work, monkeypatch):
     assert notice == f"undo copies hold 11 MB; `shellhook undo --purge {Store().slots[0].id}` frees it"
     write(work / "notes/b", "b")
     monkeypatch.setenv("SHELLHOOK_UNDO_MIN_FREE_MB", "999999999")
-    assert check("rm -rf notes", work).undo.startswith("too little free space")
+    assert promise(check("rm -rf notes", work)).startswith("too little free space")
     refusal, advice = keep("rm -rf notes", work)
     assert refusal.startswith("nothing was kept for undo: too little free space")
     assert advice == "undo copies hold 11 MB; `shellhook undo --purge` frees it"
@@ -183,7 +183,7 @@ def test_a_store_that_cannot_be_made_is_said(work):
     shutil.rmtree(root, ignore_errors=True)
     write(root, "a file is in the way")
     write(work / "notes/a", "x")
-    assert check("rm -rf notes", work).undo == "cannot be undone"
+    assert promise(check("rm -rf notes", work)) == "cannot be undone"
     assert keep("rm -rf notes", work)[0].startswith("nothing was kept for undo: ")
 
 

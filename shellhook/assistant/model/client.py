@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from shellhook.assistant import privacy
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.effects.programs.http import is_loopback
+from shellhook.effects.addresses import is_loopback
 
 if TYPE_CHECKING:
     import httpx

@@ -102,14 +102,14 @@ class Forecast:
         if program in FILTERS and (source is not None or program not in ("sed", "tr")):
             self._stream = FILTERS[program](arguments, source or "")
         elif program == "mv":
-            self._mv(Arguments(argv, catalog.load(None).program("mv") or {}))
+            self._mv(Arguments(argv, catalog.load(None).entry("mv")))
         elif program == "rename":
             self._rename(arguments)
         elif program == "find" and self.found is not None:
             found, self.found = self.found, None  # a second find would choose others
             self._find(arguments, found)
         elif program == "xargs" and source is not None:
-            self._xargs(Arguments(argv, catalog.load(None).program("xargs") or {}), source)
+            self._xargs(Arguments(argv, catalog.load(None).entry("xargs")), source)
         elif program in ("sh", "bash") and arguments[:1] == ["-c"] and len(arguments) > 1:
             self.words.variables |= {str(position): word for position, word in enumerate(arguments[2:])}
             return self.run(parse(arguments[1], "bash").body)

@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from shellhook.assistant.renames.filters import Unforeseeable
 from shellhook.assistant.renames.forecast import Forecast
-from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.i18n import tr
-from shellhook.reach.find import Finder
+from shellhook.reach.line import UNHURRIED, Reach
 from shellhook.syntax import parse
 
 if TYPE_CHECKING:
     from shellhook.assistant.renames.disk import Move
     from shellhook.assistant.situation import Situation
-    from shellhook.core.model import Effect, Verdict
-
-_SECONDS_TO_FIND = 3.0
+    from shellhook.core.model import Effect
+    from shellhook.core.verdict import Verdict
 
 
 @dataclass
@@ -53,7 +51,7 @@ def preview(situation: Situation, verdict: Verdict) -> Preview | None:
     """None where the command itself says it all: one file, to a free name."""
     moving = [effect for effect in verdict.effects if effect.kind == "move" and not effect.assumed]
     is_batch = len(moving) > 1 or any(effect.glob or effect.bulk or not effect.resolved for effect in moving)
-    forecast = Forecast(situation.cwd, verdict.request.env, situation.shell, _found(moving))
+    forecast = Forecast(situation.cwd, verdict.request.env, situation.shell, _found(verdict, moving))
     try:
         forecast.run(parse(verdict.request.command, situation.shell).body)
     except Unforeseeable:
@@ -64,15 +62,14 @@ def preview(situation: Situation, verdict: Verdict) -> Preview | None:
     return Preview(moves) if len(moves) > 1 or any(is_batch or move.collides for move in moves) else None
 
 
-def _found(moving: list[Effect]) -> list[str] | None:
+def _found(verdict: Verdict, moving: list[Effect]) -> list[str] | None:
     """The files that a `find` hands on to be moved, spelled as it would spell them."""
-    deadline, paths = Deadline(_SECONDS_TO_FIND), []
-    try:
-        for effect in moving:
-            if effect.search is None or effect.glob or effect.call is not moving[0].call:
-                return None
-            below = sorted(Finder(effect.search).below(effect.path, deadline))
-            paths += [path.removeprefix(effect.search.prefix) for path in below]
-    except (ValueError, OSError, OverBudget):
-        return None
+    reach, paths = Reach(verdict.line, UNHURRIED), []
+    for effect in moving:
+        targets = reach.targets(effect)
+        if effect.search is None or effect.glob or effect.search.tests is not (moving[0].search or effect.search).tests:
+            return None
+        if not targets.doubts.isdisjoint({"incomplete", "superset"}):
+            return None
+        paths += sorted(path.removeprefix(effect.search.prefix) for path in targets.handed)
     return paths

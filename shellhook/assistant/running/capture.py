@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from shellhook.assistant.running import relay
-from shellhook.core.model import Verdict
+from shellhook.core.verdict import Verdict
 
 # These take over the terminal, so they get the real one, and nothing of their output is kept.
 _TAKE_THE_TERMINAL = frozenset(
@@ -53,7 +53,7 @@ def collect(folder: Path) -> tuple[str, str]:
 
 
 def _needs_real_terminal(verdict: Verdict) -> bool:
-    if verdict.request.command.rstrip().endswith("&") or verdict.unguarded:
+    if verdict.request.command.rstrip().endswith("&") or verdict.line.unguarded:
         return True
     calls = [call for call in verdict.calls if not call.nested]
     return os.isatty(1) and any(

@@ -12,7 +12,7 @@ from shellhook.assistant import privacy
 from shellhook.assistant.model import consult, prompts
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.reach import named
+from shellhook.reach.line import UNHURRIED, Reach
 from shellhook.store.history import Result
 
 if TYPE_CHECKING:
@@ -32,7 +32,8 @@ def watch(situation: Situation, review: Review, request: str, entry: int) -> dic
     """What has to be noted before the run, as JSON can hold it."""
     verdict = review.verdict
     writes = [e for e in verdict.effects if e.kind in ("create", "write", "overwrite") and not (e.host or e.bulk)]
-    landings = list(islice((path for effect in writes for path in named.real_paths(effect)), _MOST_NAMES))
+    reach = Reach(verdict.line, UNHURRIED)
+    landings = list(islice((path for effect in writes for path in reach.targets(effect).everywhere), _MOST_NAMES))
     folders = {situation.cwd, *(call.cwd for call in verdict.calls if call.cwd and not call.host)}
     changes_files = any(effect.kind != "read" for effect in verdict.effects)
     return {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from shellhook.effects.addresses import is_loopback
 from shellhook.effects.languages.values import UNKNOWN, Name, PathText, items
 from shellhook.effects.state import Stream, Unknown
 from shellhook.syntax import marks
@@ -151,10 +152,8 @@ def download(runtime: Runtime, call: Call) -> Value:
 
 
 def downloaded_from(runtime: Runtime, address: str) -> Value:
-    from shellhook.effects.programs import http
-
     stream = Stream()
-    stream.downloaded = not http.is_loopback(address)
+    stream.downloaded = not is_loopback(address)
     return Name(runtime.run.walker.shown(address), None, stream)
 
 

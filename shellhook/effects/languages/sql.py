@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from shellhook.core import limits
 from shellhook.effects.languages import sql_tokens, unread
 from shellhook.effects.languages.sql_tokens import Term
-from shellhook.effects.programs import code
+from shellhook.effects.texts import text_of
 from shellhook.syntax import marks
 
 if TYPE_CHECKING:
@@ -175,7 +175,7 @@ def file_text(run: Invocation, word: str) -> str:
 
 def stream_text(run: Invocation, stream: Stream) -> str:
     """The SQL that a file or a pipe holds, as far as it can be known."""
-    text = code.text_of(run, stream)
+    text = text_of(run, stream)
     if text and stream.text is None and (key := "sql " + " ".join(stream.paths)) not in run.walker.active:
         run.walker.active.add(key)  # only its first reading earns the work that it takes
         run.walker.work_left += 2 * len(text)

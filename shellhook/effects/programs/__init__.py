@@ -7,5 +7,5 @@ the command read-only: record `program.unknown` or `program.change` otherwise.
 
 Words may hold marks (`syntax/marks.py`): `run.walker.shown(word)` spells them out, `marks.is_known(word)` tells whether
 there is an unknown value in one, and `marks.without_globs(word)` readies one to be read as code.
-`code.text_of(run, stream)` gives the text of standard input (`run.stdin`) or of a file (`run.contents(word)`).
+`texts.text_of(run, stream)` gives the text of standard input (`run.stdin`) or of a file (`run.contents(word)`).
 """

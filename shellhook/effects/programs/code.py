@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
-import stat
 
 from shellhook.core import limits
 from shellhook.effects.state import SILENT
-from shellhook.syntax import marks
+from shellhook.effects.texts import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellhook.core.kinds import Dialect
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.state import Scope, Stream
 
 _SHELL_NAMES = ("sh", "bash", "zsh", "dash", "ksh", "ash")
-_DIALECTS = {"zsh": (".zsh", ".zsh-theme", "zshrc", "zshenv", "zprofile"), "bash": (".bash", "bashrc", "bash_profile")}
+_DIALECTS: dict[Dialect, tuple[str, ...]] = {
+    "zsh": (".zsh", ".zsh-theme", "zshrc", "zshenv", "zprofile"),
+    "bash": (".bash", "bashrc", "bash_profile"),
+}
 _INITIALISING_WORDS = frozenset(
     {"init", "hook", "env", "shellenv", "completion", "completions", "activate", "docker-env", "shell-init", "shell"}
     | {"export-credentials"}
@@ -86,33 +89,8 @@ def run_executable(run: Invocation, word: str) -> None:
         scope = run.inner_scope()
         scope.positional, scope.shell = run.argv, "zsh" if names[0] == "zsh" else "bash"
         run_stream(run, stream, scope, as_file=True)
-    elif names and "handler" in (run.walker.catalog.program(names[0]) or ()):
+    elif names and "handler" in (run.walker.catalog.entry(names[0])):
         run.command([names[0], *run.argv], stdin=run.stdin)
-
-
-def text_of(run: Invocation, stream: Stream | None) -> str | None:
-    """The stream's text, read from its file where the disk may be looked at. None if it cannot be known."""
-    if stream is None:
-        return None
-    if stream.text is not None or not stream.verbatim or not run.walker.request.reads_disk or run.scope.host:
-        return stream.text
-    texts = [text for path in stream.paths if (text := _read(path)) is not None]
-    return "".join(texts) if len(texts) == len(stream.paths) else None
-
-
-def _read(path: str) -> str | None:
-    try:
-        status = os.stat(path)
-        if not path.startswith("/") or not stat.S_ISREG(status.st_mode):
-            return None
-        with open(path, "rb") as file:
-            head = file.read(512)
-            if b"\0" in head or status.st_size > limits.COMMAND_BYTES:
-                return None
-            text = os.fsdecode(head + file.read())
-    except (OSError, ValueError):
-        return None
-    return marks.without_marks(text.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
 def run_stream(run: Invocation, stream: Stream, scope: Scope, as_file: bool) -> Stream | None:
@@ -162,6 +140,6 @@ def _is_initialiser(run: Invocation, stream: Stream) -> bool:
     producer = stream.producer
     if producer is None or stream.paths or stream.sample or producer.host:
         return False
-    program = run.walker.catalog.program(producer.program) or {}
+    program = run.walker.catalog.entry(producer.program)
     words = [word.lstrip("-") for word in producer.argv[1:3]]
     return "initialiser" in program or (program.get("read_only") is not True and bool(_INITIALISING_WORDS & set(words)))

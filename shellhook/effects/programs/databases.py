@@ -5,7 +5,7 @@ An entry spells the option that carries statements `--sql` too, and the one that
 
 from __future__ import annotations
 
-from shellhook.effects.programs import code
+from shellhook.effects.texts import text_of
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -75,7 +75,7 @@ def mongo(run: Invocation) -> Stream:
     if not run.only_pretends():
         files = [word for word in (*run.flags.get("--file", ()), *run.operands) if word.endswith(".js")]
         streams = [run.stdin, *map(run.contents, files)]
-        for script in [*run.flags.get("--eval", ()), *(code.text_of(run, stream) for stream in streams)]:
+        for script in [*run.flags.get("--eval", ()), *(text_of(run, stream) for stream in streams)]:
             if script and marks.is_known(script.lstrip()[:1]):
                 following.judge(run, "js", script)
     return run.follow_rules()
@@ -87,7 +87,7 @@ def redis(run: Invocation) -> None:
         return
     run.emit("program.change")
     operands = run.operands[1:] if run.flag("--cluster") == "call" else run.operands
-    piped = "" if operands or not run.stdin else code.text_of(run, run.stdin) or run.stdin.sample
+    piped = "" if operands or not run.stdin else text_of(run, run.stdin) or run.stdin.sample
     for words in [operands, *map(_redis_words, piped.splitlines())]:
         if words:
             _redis_command(run, words)

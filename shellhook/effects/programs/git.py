@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import files, locate
+from shellhook.core import files
 from shellhook.core.errors import UserError
+from shellhook.git.folders import git_folder
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Call, Verdict
+    from shellhook.core.model import Call
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.state import Stream
 
@@ -35,17 +36,21 @@ def git(run: Invocation) -> Stream | None:
             run.file("write", word, recursive=True)  # git keeps what it takes, but the place may be protected
     if run.operands[:1] == ["stash"] and (stashing := _stashing_undone_by(run)):
         run.emit("git.stash-and-drop").call = stashing
-    rewrites = run.operands[:1] == ["push"] and "--force-with-lease" in run.flags and not run.only_pretends()
-    if rewrites and (branch := protected_destination(run.call, run.walker.verdict)):
+    is_push = run.operands[:1] == ["push"]
+    branch, first = _protected_destination(run) if is_push else "", len(run.walker.effects)
+    if branch and "--force-with-lease" in run.flags and not run.only_pretends():
         run.emit("git.push-lease-shared", branch)
-    return run.follow_rules()
+    output = run.follow_rules()
+    for effect in run.walker.effects[first:]:
+        effect.protected_branch, effect.spares_files = branch, run.operands[:1] == ["fetch"]
+    return output
 
 
 def _stashing_undone_by(run: Invocation) -> Call | None:
     """The `git stash` earlier in the line whose work this command drops."""
     if run.operands[1:] not in (["clear"], ["drop"], ["drop", "0"], ["drop", "stash@{0}"]):
         return None
-    for call in reversed(run.walker.verdict.calls[:-1]):
+    for call in reversed(run.walker.calls[:-1]):
         if (call.program, call.operands[:1], call.cwd) == ("git", ["stash"], run.cwd):
             verb = "push" if call.flags.get("--") else "".join(call.operands[1:2]) or "push"
             if verb not in ("list", "show"):
@@ -53,15 +58,16 @@ def _stashing_undone_by(run: Invocation) -> Call | None:
     return None
 
 
-def protected_destination(push: Call, verdict: Verdict) -> str:
+def _protected_destination(run: Invocation) -> str:
     """The protected branch that a push would change, if any."""
     from fnmatch import fnmatchcase
 
+    push = run.call
     for refspec in push.operands[2:] or ["HEAD"]:
         branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
-        if branch == "HEAD" and push.cwd and not (push.host or verdict.request.static):
+        if branch == "HEAD" and push.cwd and not (push.host or run.walker.request.static):
             branch = _current_branch(push.cwd)
-        if any(fnmatchcase(branch, pattern) for pattern in verdict.settings["context.protected_branches"]):
+        if any(fnmatchcase(branch, pattern) for pattern in run.walker.settings["context.protected_branches"]):
             return branch
     return ""
 
@@ -69,7 +75,7 @@ def protected_destination(push: Call, verdict: Verdict) -> str:
 def _current_branch(cwd: str) -> str:
     top = files.find_upwards(cwd, ".git")
     try:
-        head = files.read_text(locate.git_folder(top) + "/HEAD") if top else ""
+        head = files.read_text(git_folder(top) + "/HEAD") if top else ""
         return head.strip().removeprefix("ref: refs/heads/")
     except (OSError, UserError):
         return ""

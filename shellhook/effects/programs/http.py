@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellhook.effects.addresses import is_loopback
 from shellhook.effects.state import Stream
 
 TYPE_CHECKING = False
@@ -16,17 +17,6 @@ _BODY_FLAGS = (
 _FILE_FLAGS = ("--upload-file", "--post-file", "--body-file")
 _SEARCH_ENDPOINTS = ("_search", "_count", "_msearch", "_mget", "_analyze", "_validate", "_explain")
 _SEARCH_PORTS = (":9200", ":7700", ":8108", ":6333", ":8983")
-
-
-def is_loopback(address: str) -> bool:
-    """For a URL or a host, with or without a user and a port."""
-    authority = address.split("://", 1)[-1]
-    for separator in "/?#\\":
-        authority = authority.partition(separator)[0]
-    host = authority.rpartition("@")[2].lower()
-    host = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-    is_loopback_number = host.startswith("127.") and host.replace(".", "").isdecimal()
-    return is_loopback_number or host in ("localhost", "::1", "0.0.0.0", "") or host.endswith(".localhost")
 
 
 def fetch(run: Invocation) -> Stream | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellhook.effects.addresses import is_loopback
 from shellhook.effects.languages import unread
 
 TYPE_CHECKING = False
@@ -62,9 +63,7 @@ def deno(run: Invocation) -> Stream | None:
         return run.follow_rules() if run.operands else _script(run, "js", [])
     script, *arguments = run.argv[run.arguments.positions[skipped] :]
     if script.startswith(_REMOTE):
-        from shellhook.effects.programs import http
-
-        run.emit("program.unknown" if http.is_loopback(script) else "net.run-downloaded", script)
+        run.emit("program.unknown" if is_loopback(script) else "net.run-downloaded", script)
         return None
     return _script(run, "js", [script.removeprefix("npm:"), *arguments])
 
@@ -147,7 +146,7 @@ def _inline(run: Invocation, language: str, code: str, arguments: list[str]) -> 
 
 
 def _has_rules(run: Invocation, name: str) -> bool:
-    return "rules" in (run.walker.catalog.program(name) or ())
+    return "rules" in (run.walker.catalog.entry(name))
 
 
 def _script(run: Invocation, language: str, operands: list[str]) -> Stream | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.effects.programs import code
+from shellhook.effects.texts import text_of
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ _SED_LABELS = ":btTv"
 
 
 def _scripts_and_files(run: Invocation, operands: list[str]) -> tuple[list[str | None], list[str]]:
-    scripts: list[str | None] = [code.text_of(run, run.contents(word)) for word in run.flags.get("-f", ())]
+    scripts: list[str | None] = [text_of(run, run.contents(word)) for word in run.flags.get("-f", ())]
     scripts += run.flags.get("-e", ())
     return (scripts, operands) if scripts else (list(operands[:1]), operands[1:])
 

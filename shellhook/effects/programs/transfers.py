@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from shellhook.core.locate import is_remote
+from shellhook.core.paths import is_remote
 from shellhook.effects import paths
+from shellhook.effects.addresses import is_loopback
 from shellhook.effects.state import REMOTE_HOME
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Unpack
 
+    from shellhook.core.kinds import Traits
     from shellhook.effects.invocation import Invocation
+
+_RSYNC_LOOKS_CLOSER = frozenset({"-c", "--checksum", "-I", "--ignore-times"})
 
 
 def _ends(run: Invocation) -> tuple[list[str], str]:
@@ -23,13 +27,14 @@ def _ends(run: Invocation) -> tuple[list[str], str]:
     return run.operands[:-1], run.operands[-1] if len(run.operands) > 1 else ""
 
 
-def _arrive(run: Invocation, sources: list[str], destination: str, clobbers: bool, **traits: Any) -> None:
-    arriving = [effect for word in sources for effect in paths.effects_on(run, "read", word)]
+def _arrive(run: Invocation, words: list[str], destination: str, clobbers: bool, **traits: Unpack[Traits]) -> None:
+    arriving = [effect for word in words for effect in paths.effects_on(run, "read", word)]
     if "--no-target-directory" in run.flags:
         arriving = []
-    for effect in run.file("overwrite" if clobbers else "create", destination, sources=arriving, **traits):
-        if len(sources) == 1:
-            run.walker.written[effect.target] = run.contents(sources[0])
+    traits["sources"], traits["asks_first"] = arriving, bool(arriving) and "-i" in run.flags and "-n" not in run.flags
+    for effect in run.file("overwrite" if clobbers else "create", destination, **traits):
+        if len(words) == 1:
+            run.walker.written[effect.target] = run.contents(words[0])
 
 
 def _keeps_existing(run: Invocation) -> bool:
@@ -46,7 +51,11 @@ def copy(run: Invocation) -> None:
     sources, destination = _ends(run)
     for word in sources:
         run.file("read", word)
-    _arrive(run, sources, destination, not _keeps_existing(run), recursive="-r" in run.flags or "-a" in run.flags)
+    recursive = "-r" in run.flags or "-a" in run.flags
+    links = run.program["name"] == "cp" and ("-s" in run.flags or "-l" in run.flags)
+    _arrive(
+        run, sources, destination, not _keeps_existing(run), transfer="copy", recursive=recursive, makes_links=links
+    )
 
 
 def move(run: Invocation) -> None:
@@ -54,14 +63,17 @@ def move(run: Invocation) -> None:
         return
     sources, destination = _ends(run)
     for word in sources:
-        run.file("delete" if destination == "/dev/null" else "move", word, recursive=True)
-    _arrive(run, sources, destination, not _keeps_existing(run), replaces=True)
+        run.file("delete" if destination == "/dev/null" else "move", word, transfer="move", recursive=True)
+    _arrive(run, sources, destination, not _keeps_existing(run), transfer="move", replaces=True)
 
 
 def link(run: Invocation) -> None:
     if not run.only_pretends():
-        sources, destination = _ends(run) if len(run.operands) > 1 else (run.operands, "./")
-        _arrive(run, sources, destination, "-f" in run.flags and "--backup" not in run.flags, replaces=True)
+        sources, destination = (
+            _ends(run) if run.operands[1:] or run.flag("--target-directory") else (run.operands, "./")
+        )
+        clobbers = "-f" in run.flags and "--backup" not in run.flags
+        _arrive(run, sources, destination, clobbers, transfer="link", replaces=True, makes_links=True)
 
 
 def _split_host(run: Invocation, word: str) -> tuple[str, str]:
@@ -76,8 +88,6 @@ def _split_host(run: Invocation, word: str) -> tuple[str, str]:
 
 def remote_copy(run: Invocation) -> None:
     """rsync and scp."""
-    from shellhook.effects.programs import http
-
     if run.only_pretends() or len(run.operands) < 2 or "--list-only" in run.flags:
         run.emit("program.change")
         return
@@ -89,13 +99,22 @@ def remote_copy(run: Invocation) -> None:
         if "--remove-source-files" in run.flags:
             run.file("move" if not host else "delete", word, bulk=True)
     deletes = any(name == "--del" or name.startswith("--delete") for name in run.flags)
+    is_rsync = run.program["name"] == "rsync"
     if not host:
-        _arrive(run, [_split_host(run, word)[1] for word in sources], path, True, replaces="--inplace" not in run.flags)
-    elif http.is_loopback(host):
+        traits: Traits = {
+            "transfer": "sync",
+            "replaces": "--inplace" not in run.flags,
+            "from_elsewhere": len(local) < len(sources),
+            "skips_same": is_rsync and _RSYNC_LOOKS_CLOSER.isdisjoint(run.flags),
+        }
+        arriving = [_split_host(run, word)[1] for word in sources]
+        # rsync takes `folder/` for what is in it, as every program takes `folder/.`.
+        _arrive(run, [word + "." * (is_rsync and word.endswith("/")) for word in arriving], path, True, **traits)
+    elif is_loopback(host):
         run.emit("program.change", destination)
     else:
         run.emit("net.upload", destination)
-    if run.program["name"] != "rsync":
+    if not is_rsync:
         return
     whole = paths.absolute(path, "")
     if whole.count("/") == 1 and whole != "/tmp" and (deletes or any(map(_is_contents, sources)) or _on_server(run)):
@@ -110,7 +129,7 @@ def _is_contents(source: str) -> bool:
 
 
 def _on_server(run: Invocation) -> bool:
-    return bool(run.walker.verdict.settings["profile"] == "server")
+    return bool(run.walker.settings["profile"] == "server")
 
 
 def tar(run: Invocation) -> None:

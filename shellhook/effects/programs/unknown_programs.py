@@ -33,7 +33,7 @@ def _unknown_name(run: Invocation, word: str) -> Stream:
     from shellhook.effects.programs import code
 
     run.read_arguments(run.argv)
-    run.walker.verdict.calls.append(run.call)
+    run.walker.calls.append(run.call)
     unknown = run.walker.unknown_in(word.rpartition("/")[2])
     variable = unknown.source.strip('${}"').partition(":")[0] if unknown else ""
     if variable == "SHELL":

@@ -8,8 +8,7 @@ from shellhook.effects.state import REMOTE_HOME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from shellhook.core.kinds import Wrap
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.state import Scope, Stream
 
@@ -35,7 +34,7 @@ def unwrap(run: Invocation) -> Stream | None:
     return None
 
 
-def _enter(run: Invocation, wrap: dict[str, Any], skipped: list[str], inner: list[str]) -> Stream | None:
+def _enter(run: Invocation, wrap: Wrap, skipped: list[str], inner: list[str]) -> Stream | None:
     script = run.flags.get(wrap.get("script_flag", ""))
     if "script_flag" in wrap:
         inner = []
@@ -66,14 +65,14 @@ def _enter(run: Invocation, wrap: dict[str, Any], skipped: list[str], inner: lis
         if wrap.get("same_shell"):
             run.scope.follow(scope)
         return output
-    run.walker.verdict.calls.append(run.call)
+    run.walker.calls.append(run.call)
     if wrap.get("shell"):
         _note_unguarded(run, scope, ["sh"])
         run.command(["sh"], scope, run.stdin)
     return run.output()
 
 
-def _go_remote(run: Invocation, scope: Scope, host: str, wrap: dict[str, Any]) -> None:
+def _go_remote(run: Invocation, scope: Scope, host: str, wrap: Wrap) -> None:
     scope.host = f"{run.flag('-l')}@{host}" if wrap.get("script") and run.flag("-l") else host
     scope.parent, scope.positional = None, None
     scope.cwd = run.cwd if wrap.get("chdir") in run.flags else REMOTE_HOME if wrap.get("script") else ""
@@ -95,4 +94,4 @@ def _note_unguarded(run: Invocation, scope: Scope, inner: list[str]) -> None:
     )
     if is_shell and (scope.host or other_user) and run.stdin is None and not scope.defining and "-N" not in run.flags:
         name = run.flag("-u") or "".join(run.operands[-1:]).strip("-")
-        run.walker.verdict.unguarded = scope.host or f"{run.call.program} {run.walker.shown(name) or 'root'}"
+        run.walker.unguarded = scope.host or f"{run.call.program} {run.walker.shown(name) or 'root'}"

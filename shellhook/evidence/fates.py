@@ -1,22 +1,23 @@
-"""Sorts files into rebuildable, scratch, in git and unrecoverable."""
+"""Decides what would become of each file: a build makes it again, it is scratch, git has it, or it is gone."""
 
 from __future__ import annotations
 
 import os
 
 from shellhook.core import places
-from shellhook.core.locate import is_within
-from shellhook.evidence import repository as repositories
-from shellhook.evidence.loss import IN_GIT, REBUILDABLE, SCRATCH, UNRECOVERABLE
+from shellhook.core.paths import is_within
+from shellhook.evidence.loss import is_precious
+from shellhook.git.repository import Repositories, has_content
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from shellhook.core.deadline import Deadline
-    from shellhook.core.model import Verdict
-    from shellhook.evidence.loss import Item, Loss
-    from shellhook.evidence.repository import Repository
+    from shellhook.core.kinds import Fate
+    from shellhook.core.model import Line
+    from shellhook.git.repository import Repository
+    from shellhook.reach.contents import Contents, Item
 
 # A folder with a build's name is rebuildable if git ignores it, or if a tool has left its mark there.
 _BUILD_NAMES = places.BUILD_FOLDERS | {"env"}
@@ -35,30 +36,34 @@ class _Folder:
         self.builds = builds  # the folders with a build's name that it lies in
 
 
-class Sorter:
-    def __init__(self, verdict: Verdict) -> None:
-        request = verdict.request
-        self.repositories = repositories.Repositories()
-        self.cache_names = places.CACHE_FOLDERS | {name.strip("/") for name in verdict.settings["evidence.rebuildable"]}
-        self.doomed: list[str] = []  # repositories that the line deletes, which therefore keep nothing
+class Fates:
+    def __init__(self, line: Line) -> None:
+        request = line.request
+        self.repositories = Repositories()
+        self.cache_names = places.CACHE_FOLDERS | {name.strip("/") for name in line.settings["evidence.rebuildable"]}
+        self.known: dict[str, Fate] = {}  # by path; any other file is unrecoverable
+        self.blobs: dict[str, str] = {}  # path -> the id under which git has these very bytes
         self._home = os.path.realpath(request.home)
         self._workplaces = [os.path.realpath(folder) for folder in (request.cwd, request.project) if folder]
         self._folders: dict[str, _Folder] = {}
 
-    def sort(self, losses: Sequence[Loss], deadline: Deadline) -> None:
+    def decide(self, found: Sequence[Contents], doomed: Sequence[str], deadline: Deadline) -> None:
+        """Fill in `known`. `doomed` are the git folders that the line deletes, which therefore keep nothing."""
         by_repository: dict[Repository, list[Item]] = {}
         in_builds: list[tuple[Item, _Folder]] = []
-        for loss in losses:
+        for contents in found:
             by_folder: dict[str, list[Item]] = {}
-            for item in loss.files:
+            for item in contents.files:
                 by_folder.setdefault(item.path.rpartition("/")[0], []).append(item)
             for path, items in by_folder.items():
-                if repository := self._by_name(path, items, loss, in_builds, deadline):
+                if repository := self._by_name(path, items, contents, in_builds, deadline):
                     by_repository.setdefault(repository, []).extend(items)
-            for item in loss.folders:
-                self._by_name(item.path, [item], loss, in_builds, deadline)
+            for item in contents.folders:
+                self._by_name(item.path, [item], contents, in_builds, deadline)
+        roots = [root for contents in found for root in contents.roots]
         for repository, items in by_repository.items():
-            self._by_git(repository, items, losses, deadline)
+            survives = not any(is_within(repository.common_folder, folder) for folder in doomed)
+            self._by_git(repository, items, roots, survives, deadline)
         self._by_build(in_builds, deadline)
 
     def _folder(self, path: str) -> _Folder:
@@ -88,18 +93,22 @@ class Sorter:
         return any(is_within(folder, path) for folder in self._workplaces)
 
     def _by_name(
-        self, path: str, items: list[Item], loss: Loss, in_builds: list[tuple[Item, _Folder]], deadline: Deadline
+        self,
+        path: str,
+        items: list[Item],
+        contents: Contents,
+        in_builds: list[tuple[Item, _Folder]],
+        deadline: Deadline,
     ) -> Repository | None:
-        """Sort the items of one folder, and say which repository it lies in."""
+        """Decide what names alone can, for the items of one folder, and say which repository it lies in."""
         deadline.check()
         folder = self._folder(path)
-        is_scratch = folder.repository is None and not loss.effect.relative and self.is_scratch(items[0].path)
+        is_scratch = folder.repository is None and not contents.effect.relative and self.is_scratch(items[0].path)
         for item in items:
-            item.repository = folder.repository
             if folder.is_cache or places.is_cache(item.path[len(path) :]):
-                item.state = REBUILDABLE
+                self.known[item.path] = "rebuildable"
             elif is_scratch:
-                item.state = SCRATCH
+                self.known[item.path] = "scratch"
         if folder.builds:
             in_builds += [(item, folder) for item in items]
         return folder.repository
@@ -112,10 +121,11 @@ class Sorter:
             return False
         return not any(is_within(path, folder) and places.is_scratch(folder, "/") for folder in self._workplaces)
 
-    def _by_git(self, repository: Repository, items: list[Item], losses: Sequence[Loss], deadline: Deadline) -> None:
+    def _by_git(
+        self, repository: Repository, items: list[Item], roots: list[str], survives: bool, deadline: Deadline
+    ) -> None:
         own_files = repository.git_folder + "/"
         items = [item for item in items if not item.path.startswith(own_files)]
-        roots = [root for loss in losses for root in loss.roots]
         if any(is_within(repository.top, root) for root in roots):
             paths = [repository.top]
         else:
@@ -123,26 +133,25 @@ class Sorter:
         committed = repository.committed(paths, deadline) if items else {}
         tracked = [(item, *committed[name]) for item in items if (name := item.path[repository.start :]) in committed]
         for item, _, _ in tracked:
-            item.state = UNRECOVERABLE
+            self.known.pop(item.path, None)
         is_quick = len(tracked) <= _QUICK_FILES and sum(item.size for item, _, _ in tracked) <= _QUICK_BYTES
         if is_quick and all(item.status.st_size == size for item, _, size in tracked):
             index = {}
         else:
             index = repository.index_below(paths, deadline)
-        survives = not any(is_within(repository.common_folder, folder) for folder in self.doomed)
         for item, blob, size in tracked:
             deadline.check()
             staged = index.get(item.path[repository.start :], ())
             is_same_size = item.status.st_size == size  # a filter or a change of line ends makes it differ
             is_clean = any(entry.blob == blob and repository.is_untouched(entry, item.status) for entry in staged)
-            if not is_clean and not (is_same_size and repositories.has_content(item.path, item.status, blob, deadline)):
-                item.edited = True
+            if not is_clean and not (is_same_size and has_content(item.path, item.status, blob, deadline)):
+                self.known[item.path] = "edited"
             elif survives:
-                item.state, item.blob = IN_GIT, blob if is_same_size else ""
+                self.known[item.path], self.blobs[item.path] = "in git", blob if is_same_size else ""
             else:
-                item.was_committed = True
-        if survives and repository.top in paths:
-            _mark_pointer(repository, items)
+                self.known[item.path] = "history goes too"
+        if survives and repository.top in paths and os.path.isfile(pointer := repository.path(".git")):
+            self.known[pointer] = "in git"  # that of a submodule or a linked work tree only says where git's folder is
 
     def _by_build(self, in_builds: list[tuple[Item, _Folder]], deadline: Deadline) -> None:
         candidates = {build for folder in {folder for _, folder in in_builds} for build in folder.builds}
@@ -151,10 +160,10 @@ class Sorter:
         proven |= self._ignored_builds([build for build in candidates - proven if not build.endswith("/env")], deadline)
         for item, folder in in_builds:
             deadline.check()
-            if item.state != UNRECOVERABLE or item.edited or item.was_committed or proven.isdisjoint(folder.builds):
+            if item.path in self.known or proven.isdisjoint(folder.builds):
                 continue
             if not environments.isdisjoint(folder.builds) or not is_precious(item.path):
-                item.state = REBUILDABLE
+                self.known[item.path] = "rebuildable"
 
     def _ignored_builds(self, folders: list[str], deadline: Deadline) -> set[str]:
         """Any name in the folder is ignored, and not because any name beside it is, as under an ignored `data/`."""
@@ -174,14 +183,3 @@ class Sorter:
             if repository := self.repositories.at(os.path.dirname(path)):
                 groups.setdefault(repository, []).append(path)
         return groups
-
-
-def _mark_pointer(repository: Repository, items: list[Item]) -> None:
-    """The `.git` file of a submodule or a linked work tree only says where the repository is."""
-    for item in items:
-        if item.path == repository.path(".git"):
-            item.state = IN_GIT
-
-
-def is_precious(path: str) -> bool:
-    return places.is_credential(path) or places.is_database(path)

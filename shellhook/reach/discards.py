@@ -5,34 +5,60 @@ from __future__ import annotations
 import os
 import stat
 
-from shellhook.evidence import git, walk
-from shellhook.evidence.loss import GitLoss, Loss, look_at
-from shellhook.evidence.repository import SUBMODULE, has_content, is_top
+from shellhook.core.deadline import OverBudget
+from shellhook.git import running as git
+from shellhook.git.folders import is_top
+from shellhook.git.repository import SUBMODULE, Repositories, has_content
+from shellhook.reach.contents import Contents, GitWork, look_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Container
 
     from shellhook.core.deadline import Deadline
-    from shellhook.core.model import Call
-    from shellhook.evidence.loss import Item
-    from shellhook.evidence.repository import Repository, Staged
-    from shellhook.evidence.sorting import Sorter
+    from shellhook.core.kinds import GitDiscard
+    from shellhook.core.model import Call, Effect, Line
+    from shellhook.git.repository import Repository, Staged
+    from shellhook.reach.contents import Item
 
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _WHOLE_TREE = [":/"]
 _NO_FILE = "000000"
 _SKIP_WORKTREE = 0x40000000
 
 
+def read(effect: Effect, line: Line, deadline: Deadline, unentered: Container[str]) -> Contents:
+    found, call = Contents(effect), effect.call
+    how = effect.rule.get("discards") if effect.rule else None
+    repository = Repositories().at(os.path.realpath(call.cwd)) if call and call.cwd else None
+    try:
+        if not (how and call and repository) or any(
+            name in line.assigned or name in line.request.env for name in _REDIRECTING
+        ):
+            raise git.GitError("the repository is not known")
+        discard = Discard(found, call, repository, unentered, deadline)
+        discard.confirm(call.known and "-c" not in call.argv[: call.argv.index(call.operands[0])])
+        _READERS[how](discard)
+    except (OverBudget, OSError, git.GitError):
+        found.doubts.add("incomplete")
+    return found
+
+
 class Discard:
-    def __init__(self, loss: Loss, call: Call, repository: Repository, sorter: Sorter, deadline: Deadline) -> None:
-        self.loss = loss
+    def __init__(
+        self, found: Contents, call: Call, repository: Repository, unentered: Container[str], deadline: Deadline
+    ) -> None:
+        self.found = found
         self.call = call
         self.repository = repository
-        self.sorter = sorter
+        self.unentered = unentered
         self.deadline = deadline
-        self.git = loss.git = GitLoss(repository)
+        self.git = found.git = GitWork(repository)
         self.words = call.operands[1:]
+
+    def confirm(self, is_sure: bool) -> None:
+        if not is_sure:
+            self.found.doubts.add("unconfirmed")
 
     def ask(self, *arguments: str, allowed: int = 0) -> str:
         return git.ask(self.call.cwd, arguments, self.deadline, allowed=allowed)
@@ -54,13 +80,13 @@ class Discard:
     def source(self, name: str) -> str:
         """The commit to check out. With an unknown one, the edits are lost all the same."""
         found = self.git.head if name in ("", "HEAD") else self.commit(name)
-        self.loss.certain &= bool(found)
+        self.confirm(bool(found))
         return found or self.git.head
 
     def pathspecs(self, words: list[str]) -> list[str]:
         if self.call.known and "--pathspec-from-file" not in self.call.flags:
             return words
-        self.loss.exact = False
+        self.found.doubts.add("superset")
         return _WHOLE_TREE
 
     def move_head(self, name: str, keeps_branch: bool) -> None:
@@ -77,7 +103,7 @@ class Discard:
         """Files are put back as the commit has them, or without one as the index does."""
         index = self.repository.index(pathspecs, self.call.cwd, self.deadline)
         differing = self.differences(commit, pathspecs) if commit else set()
-        self.loss.certain &= bool(index or differing)
+        self.confirm(bool(index or differing))
         for name in sorted(differing):
             self.take(name)
         for name, entries in index.items():
@@ -86,7 +112,7 @@ class Discard:
         if differing and changes_index:
             self.note_index(differing, index, pathspecs)
         if any(entries[0].mode == SUBMODULE for entries in index.values()) and self.enters_submodules():
-            self.loss.complete = False
+            self.found.doubts.add("incomplete")
 
     def differences(self, commit: str, pathspecs: list[str]) -> set[str]:
         options = ("--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z")
@@ -107,13 +133,13 @@ class Discard:
         path = self.repository.path(name.rstrip("/"))
         item = look_at(path)
         if item is None:
-            self.loss.appearing.append(path)
+            self.found.appearing.append(path)
             while (item := look_at(path := os.path.dirname(path))) is None:
-                self.loss.appearing.append(path)
-            if stat.S_ISDIR(item.status.st_mode):  # otherwise a file is in the way of the folder
+                self.found.appearing.append(path)
+            if item.is_folder:  # otherwise a file is in the way of the folder
                 return
-        self.loss.roots.append(path)
-        walk.gather(self.loss, item, self.deadline, self.sorter.cache_names, spares or _is_repository)
+        self.found.roots.append(path)
+        self.found.add_tree(item, self.deadline, self.unentered, spares or _is_repository)
 
     def note_index(self, names: set[str], index: dict[str, list[Staged]], pathspecs: list[str]) -> None:
         for name in sorted(names):
@@ -129,7 +155,7 @@ class Discard:
 
 
 def _is_repository(item: Item) -> bool:
-    return stat.S_ISDIR(item.status.st_mode) and is_top(item.path)
+    return item.is_folder and is_top(item.path)
 
 
 def other_refs(branches: list[str]) -> list[str]:
@@ -146,7 +172,7 @@ def _checkout_force(discard: Discard) -> None:
         _checkout_paths(discard)
     else:
         discard.move_head("".join(words), keeps_branch=True)
-        discard.loss.certain &= {"-B", "-C", "--orphan"}.isdisjoint(flags)
+        discard.confirm({"-B", "-C", "--orphan"}.isdisjoint(flags))
 
 
 def _checkout_paths(discard: Discard) -> None:
@@ -172,10 +198,10 @@ def _remove(discard: Discard) -> None:
     discard.read_head()
     pathspecs = discard.pathspecs(discard.words)
     index = discard.repository.index(pathspecs, discard.call.cwd, discard.deadline)
-    discard.loss.certain &= bool(index)
+    discard.confirm(bool(index))
     for name in index:
         discard.take(name, lambda item: False)
-    discard.loss.appearing.clear()
+    discard.found.appearing.clear()
     discard.note_index(set(index), index, pathspecs)
 
 
@@ -224,9 +250,10 @@ def _drop_stash(discard: Discard) -> None:
     stashes = discard.repository.stashes(discard.deadline)
     if position.isdecimal():
         stashes = stashes[int(position) :][:1]
+    else:
+        discard.found.doubts.add("superset")
     discard.git.stashes = stashes
-    discard.loss.exact = position.isdecimal()
-    discard.loss.certain &= bool(stashes)
+    discard.confirm(bool(stashes))
 
 
 def _clear_stashes(discard: Discard) -> None:
@@ -237,7 +264,7 @@ def _delete_branches(discard: Discard) -> None:
     lines = discard.ask("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads").split("\n")
     tips = dict(line.split(" ") for line in lines if line)
     branches = discard.git.branches = [(name, tips[name]) for name in discard.words if name in tips]
-    discard.loss.certain &= 0 < len(branches) == len(discard.words)
+    discard.confirm(0 < len(branches) == len(discard.words))
     if branches:
         selection = [*(commit for _, commit in branches), "--not", *other_refs([name for name, _ in branches])]
         discard.git.commits = discard.repository.commits(selection, discard.deadline)
@@ -245,29 +272,29 @@ def _delete_branches(discard: Discard) -> None:
 
 def _remove_worktree(discard: Discard) -> None:
     top = os.path.realpath(os.path.join(discard.call.cwd, discard.words[-1]))
-    linked, item = discard.sorter.repositories.at(top), look_at(top)
+    linked, item = Repositories().at(top), look_at(top)
     if not linked or not item or linked.top != top or linked.git_folder == linked.common_folder:
-        discard.loss.complete = False  # git also takes the last part of a work tree's path
+        discard.found.doubts.add("incomplete")  # git also takes the last part of a work tree's path
         return
-    discard.loss.roots.append(top)
-    walk.gather(discard.loss, item, discard.deadline, discard.sorter.cache_names)
+    discard.found.roots.append(top)
+    discard.found.add_tree(item, discard.deadline, discard.unentered)
     if records := look_at(linked.git_folder):
-        inside = Loss(discard.loss.effect)
-        walk.gather(inside, records, discard.deadline)
+        inside = Contents(discard.found.effect)
+        inside.add_tree(records, discard.deadline)
         discard.git.bookkeeping = inside.folders + inside.files
     discard.git.commits = linked.commits(["HEAD", "--not", *other_refs([])], discard.deadline)
 
 
-READERS: dict[str, Callable[[Discard], None]] = {
-    "git.reset-hard": _reset,
-    "git.checkout-force": _checkout_force,
-    "git.checkout-paths": _checkout_paths,
-    "git.restore": _restore,
-    "git.rm-force": _remove,
-    "git.clean": _clean,
-    "git.stash-drop": _drop_stash,
-    "git.stash-and-drop": _stash_and_drop,
-    "git.stash-clear": _clear_stashes,
-    "git.branch-force-delete": _delete_branches,
-    "git.worktree-remove-force": _remove_worktree,
+_READERS: dict[GitDiscard, Callable[[Discard], None]] = {
+    "reset": _reset,
+    "switch": _checkout_force,
+    "checkout": _checkout_paths,
+    "restore": _restore,
+    "remove": _remove,
+    "clean": _clean,
+    "stash": _drop_stash,
+    "new stash": _stash_and_drop,
+    "stashes": _clear_stashes,
+    "branch": _delete_branches,
+    "work tree": _remove_worktree,
 }

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import stat
 
-from shellhook.core import locate
-from shellhook.evidence import git
-from shellhook.evidence.loss import common_folder
+from shellhook.core.paths import common_folder
+from shellhook.git import running as git
+from shellhook.git.folders import git_folder, is_top, pointed_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,8 +35,8 @@ class Repository:
     def __init__(self, top: str) -> None:
         self.top = top
         self.start = len(top.rstrip("/")) + 1  # where a path's name within the repository starts
-        self.git_folder = locate.git_folder(top)
-        self.common_folder = locate.pointed_to(self.git_folder, "commondir", "") or self.git_folder
+        self.git_folder = git_folder(top)
+        self.common_folder = pointed_to(self.git_folder, "commondir", "") or self.git_folder
         self.index_time = 0
 
     def path(self, name: str) -> str:
@@ -130,11 +130,6 @@ class Repositories:
         for passed in below:
             self._of_folder[passed] = found
         return found
-
-
-def is_top(folder: str) -> bool:
-    marker = folder + "/.git"
-    return os.access(marker, os.F_OK) and (os.path.isfile(marker) or os.path.lexists(marker + "/HEAD"))
 
 
 def has_content(path: str, status: os.stat_result, blob: str, deadline: Deadline) -> bool:

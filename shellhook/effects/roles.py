@@ -1,0 +1,84 @@
+"""What the lifecycle needs to know about particular programs: which plainly read, and which build and test."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellhook.core.model import Call
+
+_STATUS = ("status", "next", "flow")
+# All that the strict shell allows: program -> its subcommands, if it has any.
+PLAIN_READERS = {
+    **dict.fromkeys(("pwd", "ls", "cat", "sed", "rg"), ()),
+    "git": ("status", "log", "diff", "show", "branch", "rev-parse", "ls-files"),
+    "shellhook": _STATUS,
+    "openlogos": _STATUS,
+}
+_STATUS_OPTIONS = ("--format", "--module", "--help", "-h")
+# Programs that have an option which writes or runs, so that a file named like it must not reach them through a glob.
+_STEERED_BY_OPTIONS = ("sed", "rg", "git", "find", "sort", "tar", "rsync")
+_PLAIN_WRAPPERS = frozenset({"env", "time", "timeout", "nice", "command", "stdbuf"})
+_TOOLS = frozenset(
+    {
+        *("git", "gh", "glab", "make", "gmake", "just", "cmake", "ctest", "ninja", "meson", "bazel", "mvn", "mvnw"),
+        *("gradle", "gradlew", "cargo", "rustc", "go", "cc", "gcc", "g++", "c++", "clang", "clang++", "javac", "tsc"),
+        *("npm", "npx", "pnpm", "yarn", "bun", "deno", "jest", "vitest", "mocha", "vite", "webpack", "esbuild"),
+        *("pytest", "unittest", "tox", "nox", "coverage", "pip", "pip3", "uv", "poetry", "dotnet", "mix", "swift"),
+        *("bundle", "rake", "rspec", "phpunit", "composer"),
+    }
+)
+
+
+def subcommand(call: Call, may_change_folder: bool) -> str:
+    """The first word after the two options of git that change nothing about what it runs."""
+    words = call.argv[1:]
+    if call.program == "git":
+        words = [word for word in words if word != "--no-pager"]
+        if words[:1] == ["-C"] and may_change_folder:
+            words = words[2:]
+    return words[0] if words else ""
+
+
+def is_build_tool(call: Call) -> bool:
+    is_module = call.program.startswith("python") and call.argv[1:2] == ["-m"]
+    return not _TOOLS.isdisjoint([call.program, *call.wrappers, *(call.argv[2:3] if is_module else ())])
+
+
+def writing_for(call: Call, calls: Sequence[Call]) -> Sequence[Call]:
+    """The calls whose output this one writes: itself, or for `tee` any in the line."""
+    return calls if call.name == "tee" else [call]
+
+
+def spellings(call: Call) -> list[list[str]]:
+    """The words under which a list of commands may have the call."""
+    return [_typed_words(call), call.argv] if _PLAIN_WRAPPERS.issuperset(call.wrappers) else [_typed_words(call)]
+
+
+def may_do_more(call: Call) -> bool:
+    """Whether the call may do more than its effects say."""
+    if call.program == "openlogos":  # it is not ours, and we know what only these options do
+        return any(word[:1] == "-" and word.partition("=")[0] not in _STATUS_OPTIONS for word in call.argv)
+    if call.name not in _STEERED_BY_OPTIONS:
+        return False
+    if "--help" in call.flags and len(call.argv) > 3:
+        return True  # BSD sed takes it for one more file
+    if call.program == "git" and any(word.startswith(("--no-l", "--no-sh", "--no-po")) for word in call.argv):
+        return "branch" in call.argv  # this takes back the option that made it a listing
+    options = call.argv[: call.argv.index("--")] if "--" in call.argv else call.argv
+    if not any(word.startswith(("-", glob)) and glob in word for word in options for glob in "*?["):
+        return False
+    return os.path.isdir(call.cwd) and any(name.startswith("-") for name in os.listdir(call.cwd))
+
+
+def _typed_words(call: Call) -> list[str]:
+    """The simple command with its wrappers still on, as `uv run pytest` is listed."""
+    words = call.text.split()
+    while words and words[0].partition("=")[0].isidentifier() and "=" in words[0]:
+        if any(quote in words[0] for quote in "'\"\\`("):
+            return []  # the value may go on past the blank
+        words = words[1:]
+    return words

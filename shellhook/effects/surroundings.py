@@ -1,0 +1,94 @@
+"""What a call acts on beyond its arguments: which user on which machine, which cluster and which cloud account."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import files
+from shellhook.core.errors import UserError
+from shellhook.core.model import ELEVATING
+from shellhook.effects import catalog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Call, Line
+
+_MOST_SWITCHES = 20
+_KUBE_FLAGS = ("--context", "--kube-context")
+_NAMESPACE_FLAGS = ("-n", "--namespace")
+_CLOUD_FLAGS = ("--profile", "--project", "--subscription", "--configuration", "--stack", "--stage")
+_CLOUD_VARIABLES = {
+    "aws": ("AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_VAULT"),
+    "gcloud": ("CLOUDSDK_CORE_PROJECT", "CLOUDSDK_ACTIVE_CONFIG_NAME"),
+    "gsutil": ("CLOUDSDK_CORE_PROJECT", "CLOUDSDK_ACTIVE_CONFIG_NAME"),
+    "az": (),
+}
+_ANY_CLOUD_VARIABLES = ("AWS_PROFILE", "AWS_VAULT", "CLOUDSDK_CORE_PROJECT", "TF_WORKSPACE", "PULUMI_STACK")
+
+
+def is_root_over_ssh(call: Call, line: Line) -> bool:
+    elevated = not ELEVATING.isdisjoint(call.wrappers)
+    if "ssh" in call.wrappers:
+        return elevated or call.host.startswith("root@")
+    logged_in = any(line.request.env.get(name) for name in ("SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"))
+    return logged_in and (elevated or os.geteuid() == 0)
+
+
+def chosen_contexts(line: Line) -> list[str]:
+    """The kube contexts that the line itself switches to."""
+    switches = {call.argv[-1] for call in line.calls if "use-context" in call.argv or call.program == "kubectx"}
+    return sorted(switches)[:_MOST_SWITCHES]
+
+
+def names(call: Call, line: Line, chosen: list[str]) -> list[str]:
+    """The contexts, namespaces, profiles and projects that the call may act on. `chosen` is from `chosen_contexts`."""
+    programs = catalog.load(line.settings)
+    kinds = {programs.entry(name).get("context") for name in (call.program, *call.wrappers)}
+    found = chosen + _kube_names(call, line) if "kube" in kinds else []
+    return found + (_cloud_names(call, line) if "cloud" in kinds else [])
+
+
+def _given(call: Call, flags: tuple[str, ...]) -> list[str]:
+    """Read from the words themselves, since a program's entry need not list these options."""
+    pairs = zip(call.argv, [*call.argv[1:], ""], strict=True)
+    return [word.partition("=")[2] or following for word, following in pairs if word.partition("=")[0] in flags]
+
+
+def _variable(name: str, line: Line) -> str:
+    return line.assigned.get(name, line.request.env.get(name, ""))
+
+
+def _kube_names(call: Call, line: Line) -> list[str]:
+    contexts = _given(call, _KUBE_FLAGS)
+    if not contexts:
+        listed = ":".join(_given(call, ("--kubeconfig",))) or _variable("KUBECONFIG", line)
+        paths = (listed or line.request.home + "/.kube/config").split(":")
+        contexts = [name for path in paths if (name := _setting(os.path.join(call.cwd, path), "current-context"))][:1]
+    return contexts + _given(call, _NAMESPACE_FLAGS)
+
+
+def _cloud_names(call: Call, line: Line) -> list[str]:
+    if given := _given(call, _CLOUD_FLAGS):
+        return given
+    names = [_variable(name, line) for name in _CLOUD_VARIABLES.get(call.name, _ANY_CLOUD_VARIABLES)]
+    if call.program in ("gcloud", "gsutil") and not any(names):
+        folder = line.request.home + "/.config/gcloud"
+        active = _content(folder + "/active_config").strip() or "default"
+        names = [active, _setting(f"{folder}/configurations/config_{active}", "project")]
+    return [*names, _content(f"{call.cwd}/.terraform/environment").strip()]
+
+
+def _setting(path: str, key: str) -> str:
+    """The value on a `key: value` or `key = value` line."""
+    for line in _content(path).splitlines():
+        name, _, value = line.replace("=", ":", 1).partition(":")
+        if name.strip(' "') == key:
+            return value.strip(" \"',")
+    return ""
+
+
+def _content(path: str) -> str:
+    try:
+        return files.read_text(path) if os.path.isfile(path) else ""
+    except (OSError, UserError):
+        return ""

@@ -1,0 +1,39 @@
+"""The text of what flows through a pipe or lies in a file."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from shellhook.core import limits
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Stream
+
+
+def text_of(run: Invocation, stream: Stream | None) -> str | None:
+    """The stream's text, read from its file where the disk may be looked at. None if it cannot be known."""
+    if stream is None:
+        return None
+    if stream.text is not None or not stream.verbatim or not run.walker.request.reads_disk or run.scope.host:
+        return stream.text
+    texts = [text for path in stream.paths if (text := _read(path)) is not None]
+    return "".join(texts) if len(texts) == len(stream.paths) else None
+
+
+def _read(path: str) -> str | None:
+    try:
+        status = os.stat(path)
+        if not path.startswith("/") or not stat.S_ISREG(status.st_mode):
+            return None
+        with open(path, "rb") as file:
+            head = file.read(512)
+            if b"\0" in head or status.st_size > limits.COMMAND_BYTES:
+                return None
+            text = os.fsdecode(head + file.read())
+    except (OSError, ValueError):
+        return None
+    return marks.without_marks(text.removeprefix("\ufeff").replace("\r\n", "\n"))

@@ -1,0 +1,1 @@
+"""Reading repositories. git is the only program that the gate starts."""

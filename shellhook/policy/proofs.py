@@ -1,0 +1,73 @@
+"""Lowers a concern when the evidence proves that nothing would be lost for good."""
+
+from __future__ import annotations
+
+from shellhook.core.i18n import tr
+from shellhook.core.model import LOW, MEDIUM
+from shellhook.core.paths import short_path
+from shellhook.effects import catalog
+from shellhook.evidence import impact
+from shellhook.policy import wording
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.kinds import Fate, Place, Rule
+    from shellhook.core.model import Effect, Line
+    from shellhook.evidence.loss import Loss
+    from shellhook.policy.concern import Concern
+
+_BY_AMOUNT: frozenset[Place] = frozenset({"ordinary", "cache", "scratch", "build", "tree"})
+_BY_CONTENT: frozenset[Place] = frozenset({"credential", "database", "startup"})
+_BULK = 100  # committed files whose deletion is still worth a warning
+
+
+def is_by_amount(concern: Concern) -> bool:
+    """Whether it says no more than how many files there are, which the evidence knows better."""
+    return concern.rule.get("place") in _BY_AMOUNT
+
+
+def lowered(concern: Concern, loss: Loss, line: Line) -> Concern:
+    if concern.risk < MEDIUM or loss.doubts or loss.mounts or loss.git_folders:
+        return concern
+    if loss.git:
+        is_empty = not (loss.git.staged or loss.git.commits or loss.git.stashes or loss.gone_for_good())
+        reason = tr("discards nothing that git or a build cannot bring back")
+        return concern.moved(LOW, reason, wording=reason) if is_empty and concern.rule is loss.effect.rule else concern
+    name = short_path(loss.effect.target, line.request.cwd)
+    if concern.rule.get("place") in _BY_CONTENT:
+        return _by_content(concern, loss, name)
+    return _by_amount(concern, loss, name) if is_by_amount(concern) else concern
+
+
+def _by_content(concern: Concern, loss: Loss, name: str) -> Concern:
+    """A write or a move is judged for the access that it grants, whatever is in the file."""
+    effect = loss.effect
+    if effect.kind == "overwrite" and not loss.files and not effect.target.endswith("/authorized_keys"):
+        said = tr("makes {target}, which is not there yet", target=name)
+        return concern.moved(LOW, said, wording=said)
+    if effect.kind in ("overwrite", "delete") and loss.files and len(loss.with_fate("in git")) == len(loss.files):
+        reason = _reason(loss)
+        return concern.moved(LOW, reason, wording=wording.message(_plain_rule(effect), name, effect), aside=reason)
+    return concern
+
+
+def _by_amount(concern: Concern, loss: Loss, name: str) -> Concern:
+    effect = loss.effect
+    if len(loss.files) == 1 and not (loss.folders or loss.caches or effect.glob or effect.bulk):
+        return concern.moved(LOW, tr("it is one file"), rule=_plain_rule(effect), subject=name)
+    in_git = len(loss.with_fate("in git"))
+    if loss.gone_for_good() or (in_git and effect.kind == "permissions"):  # git has no owners or modes
+        return concern
+    if effect.kind != "delete" and not loss.files:
+        return concern
+    reason = _reason(loss)
+    return concern.moved(MEDIUM if in_git > _BULK and effect.kind == "delete" else LOW, reason, aside=reason)
+
+
+def _plain_rule(effect: Effect) -> Rule:
+    return catalog.load(None).rule(f"fs.{effect.kind}")
+
+
+def _reason(loss: Loss) -> str:
+    fates: set[Fate] = {"rebuildable"} if loss.caches else set()
+    return impact.recoverable(fates.union(map(loss.fate, loss.files)))
