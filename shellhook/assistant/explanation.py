@@ -39,6 +39,11 @@ class Part:
             "effects": [effect.to_json() for effect in self.effects],
             "rules": list(dict.fromkeys(finding.rule for finding in self.findings)),
             "risk": RISKS[self.risk],
+            "moves": [
+                {"rule": finding.rule, "from": RISKS[before], "to": RISKS[after], "reason": reason}
+                for finding in self.findings
+                for before, after, reason in finding.moves
+            ],
         }
 
 
@@ -101,6 +106,21 @@ def _rows(part: Part) -> list[display.Row]:
         (tr("options"), ", ".join(part.options), None),
         *((tr("effects") * (not index), words, None) for index, words in enumerate(effects)),
         (tr("risk"), render.risk_name(part.risk) + (f" ({rules})" if rules else ""), part.risk),
+        *((tr("why") * (not index), words, None) for index, words in enumerate(_moves(part))),
+    ]
+
+
+def _moves(part: Part) -> list[str]:
+    """Why each risk is not what the text alone gives."""
+    moves = dict.fromkeys(move for finding in part.findings for move in finding.moves)
+    return [
+        tr(
+            "{before} became {after}: {reason}",
+            before=render.risk_name(before),
+            after=render.risk_name(after),
+            reason=why,
+        )
+        for before, after, why in list(moves)[:_MOST_EFFECTS]
     ]
 
 

@@ -2,7 +2,7 @@ import json
 
 from tests.assistant.asking import invoke
 from tests.assistant.server import fails, says
-from tests.support import write
+from tests.support import make_repository, shellhook, write
 
 
 def test_each_part_with_no_model(work):
@@ -31,3 +31,12 @@ def test_a_model_adds_prose_as_text_and_its_failure_costs_nothing(work, model):
     assert (done.exit_code, "no risk" in done.stdout, "no balance" in done.stderr) == (0, True, True)
     invoke("explain", "--no-model", "ls")
     assert len(model.bodies) == 2
+
+
+def test_it_says_why_a_risk_moved(home):
+    app = make_repository(home / "app", dirty=True)
+    told = shellhook("explain", "--no-model", "rm -rf docs; rm src/*.py", cwd=app).stdout
+    assert "high risk became low risk: all of it is in git" in told
+    assert "medium risk became high risk: the disk shows what is there" in told
+    [part] = json.loads(shellhook("explain", "--no-model", "--json", "rm -rf docs", cwd=app).stdout)["parts"]
+    assert part["moves"] == [{"rule": "fs.delete-tree", "from": "high", "to": "low", "reason": "all of it is in git"}]
