@@ -103,6 +103,7 @@ class Conversation:
 
     def answered(self, message: Message) -> None:
         self._message = message
+        self._view.go_on_with(message)
         outcome = prompt.outcome(self._verdict, message.values[0])
         if outcome in prompt.RUNS:
             self._run(outcome)
@@ -147,7 +148,7 @@ class Conversation:
         verdict = self._verdict
         if verdict.line.unguarded and verdict.settings["shell.unguarded_notice"]:
             self._tell_once(tr("commands in the shell at {place} are not checked", place=verdict.line.unguarded))
-        if prose.is_prose(self._view.text, self._view.can_run):
+        if outcome == "allowed" and prose.is_prose(self._view.text, self._view.can_run):
             key = verdict.settings["shell.ask_key"] or "C-x C-a"
             key = " ".join(each.upper().replace("C-", "Ctrl-").replace("M-", "Alt-") for each in key.split())
             self._tell(tr("to turn words into a command, press {key} instead of Enter", key=key))

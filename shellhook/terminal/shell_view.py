@@ -71,6 +71,10 @@ class ShellView:
         self._answers: dict[tuple[str, str], list[str]] = {("name", plain_word): []}
         self.is_waiting = False
 
+    def go_on_with(self, message: Message) -> None:
+        """The shell takes queries only under the id of its latest message."""
+        self._message = message
+
     def follow(self) -> None:
         for name in _FOLLOWED:
             value = self.env.get(name, "")

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.shells.terminal import CONFIRM, PROMPT
 from tests.support import shellhook, write, write_settings
 
@@ -145,3 +147,13 @@ def test_the_question_says_that_it_can_be_undone(terminal, home):
     assert not (home / "work/notes").exists()
     terminal.run("shellhook undo --yes")
     assert (home / "work/notes/idea.txt").read_text() == "an idea"
+
+
+@pytest.mark.parametrize("line", ["touch DANGER from the list", "touch DANGER 备份.db"])
+def test_yes_runs_a_line_that_looks_like_prose(start, shell, home, line):
+    terminal = start(shell, env={"SHELLHOOK_MODEL_API_KEY_ENV": "OWN_KEY"})  # which the log asks the shell for
+    terminal.enter(line)
+    terminal.answer("y")
+    terminal.wait_for_prompt()
+    assert (home / "DANGER").exists()
+    assert "went away" not in terminal.text
