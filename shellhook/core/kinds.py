@@ -53,6 +53,7 @@ Doubt = Literal[
     "unconfirmed",  # a name is missing or unknown, so the disk may differ when it runs
     "preceded",  # an earlier command of the line may change the place
 ]
+GlobOption = Literal["dotglob", "nocaseglob", "nocasepaths", "globstar", "globstarshort", "extendedglob", "noglob"]
 Fate = Literal[
     "rebuildable",
     "scratch",

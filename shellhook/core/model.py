@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Container, Mapping, Sequence
     from typing import Any
 
-    from shellhook.core.kinds import Actor, Dialect, Kind, Rule, Span, Transfer
+    from shellhook.core.kinds import Actor, Dialect, GlobOption, Kind, Rule, Span, Transfer
 
 NONE, LOW, MEDIUM, HIGH, CRITICAL = range(5)
 RISKS = ("none", "low", "medium", "high", "critical")
@@ -109,7 +109,8 @@ class Effect:
     """One thing that would happen. Unusual attributes default on the class, which keeps the usual effect cheap."""
 
     path = ""  # absolute, as the kernel would get it (`..` and a final `/` kept); empty if its start is unknown
-    glob = False  # `path` is a pattern for the `glob` module
+    glob = False  # `path` is a shell pattern, in which `[*]` is a plain star
+    globbing: Container[GlobOption] = ()  # with `glob`: the options of the shell that expands it
     resolved = True  # false if part of the path is unknown; `path` then holds `*` there
     relative = False  # the path leans on the request's folder
     host = ""  # not on this machine

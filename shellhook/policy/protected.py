@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from shellhook.core import places
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within, short_path
 from shellhook.policy.concern import Concern
@@ -23,10 +24,10 @@ def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
     for effect in line.effects:
         if effect.kind not in FILE_CHANGES or effect.host or effect.empty:
             continue
-        for path in reached_paths(effect, line, reach):
-            if any(_reaches(effect, path, pattern) for pattern in guarded):
-                yield Concern("fs.protected", short_path(path, line.request.cwd), effect)
-                break
+        paths = reached_paths(effect, line, reach)
+        hits = (path for path in paths if any(_reaches(effect, path, pattern) for pattern in guarded))
+        if path := next(hits, "") or (reach and _file_below(effect, reach, guarded)):
+            yield Concern("fs.protected", short_path(path, line.request.cwd), effect)
 
 
 def reached_paths(effect: Effect, line: Line, reach: Reach | None) -> list[str]:
@@ -34,8 +35,19 @@ def reached_paths(effect: Effect, line: Line, reach: Reach | None) -> list[str]:
     paths = spelling.written_paths(effect, line.request.home)
     if reach:
         targets = reach.targets(effect)
-        paths += targets.starts if effect.bulk and not effect.sources else [*targets.paths, *targets.unnamed]
+        paths += [*targets.starts, *targets.paths, *targets.unnamed]
     return list(dict.fromkeys(paths))
+
+
+def _file_below(effect: Effect, reach: Reach, guarded: list[str]) -> str:
+    """A protected file in a folder that goes whole. Only a pattern needs the look: a plain path tells where it lies."""
+    matchers = [
+        patterns.matcher(each) for pattern in filter(patterns.is_pattern, guarded) for each in (pattern, pattern + "/*")
+    ]
+    if not (matchers and effect.recursive and effect.takes and spelling.is_locatable(effect)):
+        return ""
+    files = reach.contents(effect, unentered=places.CACHE_FOLDERS).files
+    return next((item.path for item in files if any(matches(item.path) for matches in matchers)), "")
 
 
 def _spelled_out(pattern: str, home: str) -> str:
@@ -47,6 +59,6 @@ def _spelled_out(pattern: str, home: str) -> str:
 def _reaches(effect: Effect, path: str, pattern: str) -> bool:
     if is_within(path, pattern) or patterns.matches(path, pattern) or patterns.matches(path, pattern + "/*"):
         return True
-    if effect.glob and patterns.matches(pattern, path) and pattern.count("/") == path.count("/"):
+    if effect.glob and spelling.may_match(path, pattern, effect):
         return True
     return (spelling.takes_in_below(effect) or effect.bulk) and is_within(pattern, path)

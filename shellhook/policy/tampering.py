@@ -70,6 +70,9 @@ def _changed_part(effect: Effect, line: Line, reach: Reach | None, guarded: list
 
     below = spelling.takes_in_below(effect)
     cache = folders.cache().lower()
+    is_unlisted = effect.glob and (reach is None or "incomplete" in reach.targets(effect).doubts)
+    if is_unlisted and any(spelling.may_match(effect.target.lower(), part, effect) for part in guarded):
+        return effect.target
     for path in protected.reached_paths(effect, line, reach):
         folded = path.lower()
         if _is_guarded_by_name(folded, effect) or any(is_within(folded, part) for part in guarded):

@@ -56,6 +56,18 @@ def takes_in_below(effect: Effect) -> bool:
     return effect.recursive and not effect.bulk and effect.kind != "create"
 
 
+def may_match(glob: str, path: str, effect: Effect) -> bool:
+    """Whether a glob of the effect could name the path, something in it, or a folder that goes with all that it holds."""
+    parts, names = glob.split("/"), path.split("/")
+    if len(parts) < len(names) and not (takes_in_below(effect) or effect.bulk):
+        return False
+    hides = "dotglob" not in effect.globbing
+    return all(
+        patterns.matches(name, part) and not (hides and name[:1] == "." and part[:1] != ".")
+        for part, name in zip(parts, names, strict=False)
+    )
+
+
 def words_sought(effect: Effect) -> list[str]:
     """The words of the find that chooses the files, among which are the names that it looks for."""
     return effect.search.tests if effect.search else []
