@@ -97,12 +97,12 @@ def _covers(entry: Entry, concern: Concern, line: Line, reach: Reach | None) -> 
         path = remote_place(effect)
         return path.startswith(entry["path"]) if entry["path"].endswith(":") else is_within(path, entry["path"])
     if effect.kind in FILE_CHANGES and effect.resolved:
-        path = real_path(effect.path, follow=effect.follows_link)
+        paths = [real_path(effect.path, follow=effect.follows_link), *(reach.targets(effect).paths if reach else ())]
     elif effect.call and effect.call.cwd:
-        path = os.path.realpath(effect.call.cwd)
+        paths = [real_path(effect.call.cwd, follow=True)]
     else:
         return False
-    return is_within(path, entry["path"])
+    return all(is_within(path, entry["path"]) for path in paths)
 
 
 def remote_place(effect: Effect) -> str:

@@ -8,7 +8,7 @@ from shellhook.core import places
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within, short_path
 from shellhook.policy.concern import Concern
-from shellhook.reach import patterns, spelling
+from shellhook.reach import links, patterns, spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +20,15 @@ if TYPE_CHECKING:
 
 def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
     guarded = [_spelled_out(pattern, line.request.home) for pattern in line.settings["protect.paths"]]
-    guarded += [os.path.realpath(pattern) for pattern in guarded if pattern.startswith("/")]
+    guarded += [links.real_path(pattern, follow=True) for pattern in guarded if pattern.startswith("/")]
     for effect in line.effects:
         if effect.kind not in FILE_CHANGES or effect.host or effect.empty:
             continue
         paths = reached_paths(effect, line, reach)
-        hits = (path for path in paths if any(_reaches(effect, path, pattern) for pattern in guarded))
-        if path := next(hits, "") or (reach and _file_below(effect, reach, guarded)):
+        folds = reach is not None and links.ignores_case(spelling.holder(effect) if effect.path else line.request.cwd)
+        spelled = str.casefold if folds else str
+        hits = (path for path in paths if any(_reaches(effect, spelled(path), spelled(each)) for each in guarded))
+        if path := next(hits, "") or (reach and _file_below(effect, reach, guarded, folds)):
             yield Concern("fs.protected", short_path(path, line.request.cwd), effect)
 
 
@@ -39,10 +41,12 @@ def reached_paths(effect: Effect, line: Line, reach: Reach | None) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def _file_below(effect: Effect, reach: Reach, guarded: list[str]) -> str:
+def _file_below(effect: Effect, reach: Reach, guarded: list[str], folds: bool) -> str:
     """A protected file in a folder that goes whole. Only a pattern needs the look: a plain path tells where it lies."""
     matchers = [
-        patterns.matcher(each) for pattern in filter(patterns.is_pattern, guarded) for each in (pattern, pattern + "/*")
+        patterns.matcher(each, ignore_case=folds)
+        for pattern in filter(patterns.is_pattern, guarded)
+        for each in (pattern, pattern + "/*")
     ]
     if not (matchers and effect.recursive and effect.takes and spelling.is_locatable(effect)):
         return ""
