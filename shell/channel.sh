@@ -58,6 +58,16 @@ _shellhook_tell() {
   builtin printf '%s\0' "[$_shellhook_id is" "${@/#/+}" ']'
 }
 
+# Tells where the shell really stands, if $PWD no longer leads there. The builtin `pwd` trusts $PWD.
+_shellhook_tell_moved_folder() {
+  if [[ . -ef ${PWD-} ]]; then
+    _shellhook_tell ''
+  else
+    # shellcheck disable=SC2006 # bash/keys.bash says why
+    _shellhook_tell set "`command env pwd -P 2>/dev/null`"
+  fi
+}
+
 # Acts on _sh_reply. Succeeds for the last of a conversation, which it leaves in _sh_kind and _sh_text.
 _shellhook_take_reply() {
   [[ $_sh_reply == "$_shellhook_id "* ]] || return 1

@@ -17,6 +17,7 @@ _shellhook_describe() {
   local _sh_elements="$2[@]" _sh_alias
   case $1:$2 in
     variable:_) _shellhook_tell set "${_sh_last_argument-}" ;;
+    variable:_shellhook_moved_folder) _shellhook_tell_moved_folder ;;
     variable:*) _shellhook_tell "${!_sh_elements+set}" ${!_sh_elements+"${!_sh_elements}"} ;;
     command:*) _shellhook_tell_if_runnable "$2" ;;
     *)

@@ -16,6 +16,7 @@ _shellhook_look_around() {
 _shellhook_describe() {
   case $1:$2 in
     variable:_) _shellhook_tell '' ;; # by now it is our own
+    variable:_shellhook_moved_folder) _shellhook_tell_moved_folder ;;
     variable:*) _shellhook_tell "${(P)2+set}" "${(@)${(@P)2}//$'\0'}" ;;
     command:*) _shellhook_tell "$(builtin whence -- $2)" ;;
     *)

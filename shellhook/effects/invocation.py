@@ -218,6 +218,7 @@ class Invocation(Site):
         scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.child(), self.call.span)
         scope.cwd, scope.inherited_cwd = self.cwd, self.inherited_cwd
         if not same_shell:
+            scope.stale_folder = ""
             scope.aliases, scope.shell = False, "zsh" if self.call.program == "zsh" else "bash"
         if self.call.program:
             scope.wrappers = (*scope.wrappers, self.call.program)

@@ -64,6 +64,7 @@ class Scope:
     parent: Scope | None = None
     cwd = ""  # empty if unknown
     inherited_cwd = True  # `cwd` leans on the request's folder
+    stale_folder = ""  # what $PWD holds, until a `cd`, if that is not `cwd`
     previous = ""
     stack: tuple[str, ...] = ()
     shell: Dialect = "bash"
@@ -96,6 +97,7 @@ class Scope:
     def follow(self, other: Scope) -> None:
         self.cwd, self.inherited_cwd = other.cwd, other.inherited_cwd
         self.previous, self.stack = other.previous, other.stack
+        self.stale_folder = other.stale_folder
 
     def holder_of(self, name: str) -> Scope | None:
         scope: Scope | None = self

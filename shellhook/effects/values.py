@@ -127,7 +127,7 @@ class Values(Expansion):
         if name == "IFS":
             return (" ",) * 2
         if name == "PWD" or (name == "OLDPWD" and scope.previous):
-            return ((scope.cwd if name == "PWD" else scope.previous) or None,) * 2
+            return ((scope.stale_folder or scope.cwd if name == "PWD" else scope.previous) or None,) * 2
         value = None if request.static or scope.host else request.env.get(name)
         if value is not None:
             value = marks.without_marks(value).replace("\x1f", marks.SPLIT)

@@ -31,6 +31,7 @@ def analyse(request: Request, settings: Settings) -> Line:
         return Line(request, settings, request.effects)
     scope, walker, limit = Scope(), Walker(request, settings), ""
     scope.cwd, scope.shell = marks.without_marks(request.cwd), request.shell
+    scope.stale_folder = marks.without_marks(request.stale_folder)
     try:
         walker.script(marks.without_marks(request.command), scope, None)
     except LimitError as error:

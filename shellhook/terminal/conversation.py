@@ -94,6 +94,9 @@ class Conversation:
         # A denial does not wait for the rest, in case the shell finds the text complete where we do not.
         if runnable == text or self._verdict.action != "deny":
             self._verdict = self._check(runnable, partial=False)
+            # Only now is the folder known to answer, and only a line that may change something is worth the query.
+            if self._verdict.findings and not self._is_static and self._view.find_real_folder():
+                self._verdict = self._check(runnable, partial=False)
         self._tell_problems()
         if self._verdict.action in ("allow", "warn"):
             self._warn()

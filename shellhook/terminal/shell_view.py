@@ -68,6 +68,7 @@ class ShellView:
         self._is_single_byte = bool(self._given.pop("_shellhook_single_byte", ""))
         self.env = {name: value for name, value in self._given.items() if value}
         self.cwd = cwd if cwd.startswith("/") else self._given.get("HOME") or "/"
+        self._stale_folder = ""
         self._answers: dict[tuple[str, str], list[str]] = {("name", plain_word): []}
         self.is_waiting = False
 
@@ -99,8 +100,16 @@ class ShellView:
             source="shell",
             session=self._given.get("SHELLHOOK_SESSION", ""),
         )
+        request.stale_folder = self._stale_folder
         request.comments = self.has_comments
         return request
+
+    def find_real_folder(self) -> bool:
+        """Ask whether the shell's folder was moved from under it, and go by where it is now. True if it was."""
+        moved = "" if self._stale_folder else self._variable("_shellhook_moved_folder") or ""
+        if moved.startswith("/"):
+            self._stale_folder, self.cwd = self.cwd, moved
+        return moved.startswith("/")
 
     def can_run(self, name: str) -> bool:
         return any(self._ask("command", name))

@@ -23,12 +23,15 @@ def change_folder(run: Invocation) -> Stream:
     elif word == "-":
         target = scope.previous or ("" if run.walker.request.static else run.walker.request.env.get("OLDPWD", ""))
     elif run.operands:
-        target = paths.absolute(word, scope.cwd)
+        target = paths.absolute(word, scope.stale_folder or scope.cwd)
+        if scope.stale_folder and not os.path.isdir(target):  # only then does `cd` start from where it really is
+            target = paths.absolute(word, scope.cwd)
         scope.inherited_cwd &= not word.startswith("/")
     else:
         target = REMOTE_HOME if scope.host else run.walker.home
     if name == "pushd":
         scope.stack = (*scope.stack[-50:], scope.cwd)
+    scope.stale_folder = ""
     scope.previous, scope.cwd = scope.cwd, target if len(target) < 4096 else ""
     return SILENT
 
@@ -139,7 +142,7 @@ def name_of(run: Invocation) -> Stream | None:
     """`pwd`, `dirname`, `basename`, `realpath`, `readlink -f` and `which`."""
     name, word = run.call.program, run.operands[0] if len(run.operands) == 1 else ""
     if name == "pwd":
-        text = run.cwd
+        text = run.scope.stale_folder or run.cwd
     elif not word or not marks.is_plain(word):
         return None
     elif name == "dirname":
