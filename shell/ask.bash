@@ -1,10 +1,12 @@
-# shellcheck shell=bash disable=SC2006
+# shellcheck shell=bash disable=SC2006,SC2154
 # Asking in words: Ctrl-X and `os`. Sourcing this starts no process.
 
 # Records of KIND, NAME and VALUE, each ended by a NUL. Runs in a subshell.
 _shellhook_ask_state() {
   builtin local _shellhook_name IFS=$'\n' HISTTIMEFORMAT=
+  _shellhook_read_globbing
   builtin set -f +eu
+  builtin printf 'variable\0_shellhook_globbing\0%s\0' "$_shellhook_globbing"
   builtin printf 'history\0\0'
   builtin history 40
   builtin printf '\0'

@@ -9,6 +9,7 @@ _shellhook_ask_state() {
     (( ${_shellhook_ask_hidden[(Ie)${_shellhook_line//[[:space:]]}]} )) ||
       builtin printf 'command\0\0%s\0' "$_shellhook_line"
   done
+  builtin printf 'variable\0_shellhook_globbing\0%s\0' "${_shellhook_globbing-}"
   for _shellhook_name in ${(k)aliases}; do
     builtin printf 'alias\0%s\0%s\0' "$_shellhook_name" "${aliases[$_shellhook_name]}"
   done

@@ -37,7 +37,7 @@ _shellhook_begin() {
     _shellhook_id=0 _shellhook_folder='' _shellhook_pid='' _shellhook_told='' _shellhook_progress=''
     _shellhook_off='' _shellhook_failure='' _shellhook_stalled='' _shellhook_live=live SHELLHOOK_STATUS=$2
   fi
-  _shellhook_settings='' _shellhook_comments=yes _shellhook_language=''
+  _shellhook_settings='' _shellhook_comments=yes _shellhook_globbing='' _shellhook_language=''
   _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
   export SHELLHOOK_SESSION="$_shellhook_session"
   _shellhook_locate || _shellhook_fail missing

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from shellhook.core import files
 from shellhook.core.model import HIGH, LOW
 from shellhook.effects import catalog
-from tests.support import check
+from tests.support import check, make_repository
 
 CWD = "/home/dev/project"
 DANGEROUS = [
@@ -81,3 +81,30 @@ def test_a_line_cut_or_spliced_anywhere_gets_a_verdict(example, data):
     splice = data.draw(st.sampled_from(["", " ", " '' ", "$x", " -- ", " - ", "*", "\0", "\udcff", "=", " $(x) "]))
     for line in (example[:cut] + splice, example[:cut] + splice + example[cut:]):
         assert check(line, CWD, static=True, actor="agent").action in ("allow", "warn", "deny")
+
+
+COMMANDS = [
+    *("rm -rf docs", "rm -rf build", "rm src/*.py", "rm -rf notes", "rm notes/*", "rm .env", "rm -rf node_modules"),
+    *("find . -path './src/*' | xargs rm", "find . -name '*.md' -delete", "gfind src -type f -exec rm {} +"),
+    *("cd docs", "cd ..", "cd nowhere", "make", "ls", "shopt -s dotglob", "d=notes", 'rm -rf "$d"', "rm -rf ./*"),
+    *("mv notes build/", "mv docs/guide.md src/util.py", "cp -r docs/. src", "echo > .env", "chmod -R g+w docs"),
+    *("git reset --hard", "git clean -fdx", "git stash -u", "git stash drop", "git fetch", "rm -rf .git", "tee a.txt"),
+]
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from(COMMANDS), min_size=1, max_size=3),
+    st.sampled_from([" && ", "; ", " || ", "\n"]),
+    st.sampled_from(COMMANDS + EXAMPLES[::40]),
+    st.sampled_from(["human", "agent"]),
+)
+def test_appending_a_command_never_lowers_the_risk(home, monkeypatch, commands, joint, last, actor):
+    monkeypatch.setenv("SHELLHOOK_EVIDENCE_BUDGET_MS", "60000")
+    app = home / "work/app"
+    if not app.exists():
+        make_repository(app, dirty=True)
+    before, after = (
+        check(joint.join(line), app, actor=actor, source="shell") for line in (commands, [*commands, last])
+    )
+    assert after.risk >= before.risk

@@ -18,6 +18,7 @@ _shellhook_describe() {
   case $1:$2 in
     variable:_) _shellhook_tell set "${_sh_last_argument-}" ;;
     variable:_shellhook_moved_folder) _shellhook_tell_moved_folder ;;
+    variable:_shellhook_globbing) _shellhook_read_globbing && _shellhook_tell set "$_shellhook_globbing" ;;
     variable:*) _shellhook_tell "${!_sh_elements+set}" ${!_sh_elements+"${!_sh_elements}"} ;;
     command:*) _shellhook_tell_if_runnable "$2" ;;
     *)
@@ -31,6 +32,16 @@ _shellhook_describe() {
       fi
       ;;
   esac
+}
+
+# Sets _shellhook_globbing to the options in force that change what globs match.
+_shellhook_read_globbing() {
+  local _sh_name
+  _shellhook_globbing=
+  for _sh_name in dotglob nocaseglob globstar; do
+    ! builtin shopt -q "$_sh_name" 2>/dev/null || _shellhook_globbing+=" $_sh_name"
+  done
+  [[ $- != *f* ]] || _shellhook_globbing+=' noglob'
 }
 
 _shellhook_tell_if_runnable() {

@@ -3,6 +3,8 @@
 _shellhook_on_enter() {
   local _sh_expands=${options[bang_hist]} _sh_verifies=${options[hist_verify]}
   _shellhook_comments=${${options[interactive_comments]}%off}
+  _shellhook_globbing="globdots=${options[glob_dots]} caseglob=${options[case_glob]} glob=${options[glob]} \
+    extendedglob=${options[extended_glob]} globstarshort=${options[glob_star_short]}"
   emulate -L zsh
   [[ $CONTEXT == (start|cont) ]] || return 0 # `vared` and `select` read no commands
   [[ -z $_shellhook_mark ]] || _shellhook_set_mark '' # zsh clears the message by itself

@@ -53,7 +53,16 @@ Doubt = Literal[
     "unconfirmed",  # a name is missing or unknown, so the disk may differ when it runs
     "preceded",  # an earlier command of the line may change the place
 ]
-GlobOption = Literal["dotglob", "nocaseglob", "nocasepaths", "globstar", "globstarshort", "extendedglob", "noglob"]
+GlobOption = Literal[
+    "dotglob",
+    "nocaseglob",
+    "nocasepaths",  # for the plain names in a pattern too
+    "globstar",  # `**/` crosses folders
+    "finalstars",  # and so does a final `**`
+    "globstarshort",  # and `**.c`
+    "extendedglob",
+    "noglob",
+]
 Fate = Literal[
     "rebuildable",
     "scratch",

@@ -38,6 +38,8 @@ def note_variable(run: Invocation, name: str, scope: Scope) -> None:
     value = run.walker.shown((scope.variables.get(name) or ("",))[0][:_LONGEST_NOTED])
     if not run.argv or run.argv[0] not in _DECLARING[1:]:
         run.walker.assigned[name] = value
+    if name == "GLOBIGNORE" and value:  # setting it also turns dotglob on
+        scope.glob_options |= {"dotglob"}
     if name.startswith("SHELLHOOK_"):
         run.emit("shellhook.variable", name)
     elif name.startswith(_STEERING) and value not in ("", "cat") and not (name == "IFS" and run.argv):

@@ -50,6 +50,11 @@ class Invocation(Site):
             self.values = Values(self.walker, self.scope, self.stdin)
         return self.values
 
+    def has_extended_globs(self) -> bool:
+        from shellhook.effects import globbing
+
+        return "extendedglob" in globbing.options(self.scope, self.walker.request)
+
     def may_hide_an_option(self) -> bool:
         """`sort $(cat options) f` may turn out to be `sort -o x f`. A name that find lists starts with its folder."""
         for word in self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]:
@@ -218,7 +223,7 @@ class Invocation(Site):
         scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.child(), self.call.span)
         scope.cwd, scope.inherited_cwd = self.cwd, self.inherited_cwd
         if not same_shell:
-            scope.stale_folder = ""
+            scope.stale_folder, scope.is_persons_shell, scope.glob_options = "", False, frozenset()
             scope.aliases, scope.shell = False, "zsh" if self.call.program == "zsh" else "bash"
         if self.call.program:
             scope.wrappers = (*scope.wrappers, self.call.program)
@@ -228,7 +233,9 @@ class Invocation(Site):
         """This program starts another."""
         if not argv:
             return SILENT
-        return self.walker.command(argv, scope or self.inner_scope(), self.call, stdin)
+        scope = scope or self.inner_scope()
+        scope.expander = self.scope.expander or self.scope
+        return self.walker.command(argv, scope, self.call, stdin)
 
     def script(self, text: str, scope: Scope | None = None, same_shell: bool = False) -> Stream:
         """This program hands text to a shell."""

@@ -76,11 +76,22 @@ def _effect_on(run: Site, kind: Kind, word: str, host: str) -> Effect:
         effect.path = path
         effect.relative = relative and run.inherited_cwd
         if not marks.is_plain(path):
-            effect.glob = True
-            effect.resolved = marks.is_known(path) and marks.STAR * 2 not in path
-            effect.path = "".join("*" if char >= marks.FIRST_UNKNOWN else char for char in path.translate(_AS_PATTERN))
+            _as_pattern(effect, run)
     if host:
         effect.host = host
         if not places.is_stream(effect.target):
             effect.target = f"{host}:{effect.target.replace(REMOTE_HOME, '~')}"
     return effect
+
+
+def _as_pattern(effect: Effect, run: Site) -> None:
+    from shellhook.effects import globbing
+
+    path = effect.path
+    effect.globbing = globbing.options(run.scope.expander or run.scope, run.walker.request)
+    if "noglob" in effect.globbing and marks.is_known(path):
+        effect.path = marks.without_globs(path)
+        return
+    effect.glob = True
+    effect.resolved = marks.is_known(path) and marks.STAR * 2 not in path
+    effect.path = "".join("*" if char >= marks.FIRST_UNKNOWN else char for char in path.translate(_AS_PATTERN))

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from shellhook.core.kinds import Dialect, Span
+    from shellhook.core.kinds import Dialect, GlobOption, Span
     from shellhook.core.model import Call, Search
 
 REMOTE_HOME = "/home/~"
@@ -78,6 +78,10 @@ class Scope:
     defining = False  # in a function's body, at its definition
     emptied = False  # taking every variable that the line does not settle to be empty
     aliases = True
+    expander: Scope | None = None  # the shell that expanded the words, if a wrapper has handed them on
+    is_persons_shell = True  # and so has its options
+    glob_options: frozenset[GlobOption] = frozenset()  # those that the line has turned on
+    globs = False  # the line has turned `noglob` off
 
     def __init__(self) -> None:
         # name -> (value, value if the unsettled variables in it were empty); None once it is unknown
@@ -97,7 +101,7 @@ class Scope:
     def follow(self, other: Scope) -> None:
         self.cwd, self.inherited_cwd = other.cwd, other.inherited_cwd
         self.previous, self.stack = other.previous, other.stack
-        self.stale_folder = other.stale_folder
+        self.stale_folder, self.glob_options, self.globs = other.stale_folder, other.glob_options, other.globs
 
     def holder_of(self, name: str) -> Scope | None:
         scope: Scope | None = self

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.effects.state import Scope, Stream
     from shellhook.effects.walk import Walk
-    from shellhook.syntax.nodes import Assignment, Parameter, Substitution
+    from shellhook.syntax.nodes import Assignment, Parameter, Substitution, Word
 
 _NEVER_EMPTY = frozenset({"$", "?", "#", "0", "-", "USER", "LOGNAME", "UID", "RANDOM", "HOSTNAME", "PPID", "SHELL"})
 _DEFAULTING = (":-", "-", ":=", "=")
@@ -38,6 +38,16 @@ class Values(Expansion):
         unknown = Unknown(source, many=True)
         unknown.alternatives = [widest]
         return self.walker.mark(unknown)
+
+    def extended_fields(self, word: Word) -> list[str]:
+        """As `fields`, under zsh's EXTENDED_GLOB."""
+        from shellhook.effects import globbing
+
+        if not (pattern := globbing.widened(word)):
+            return self.fields(word)
+        before, rest, widest = pattern
+        start = self._with_folder(self._live(before, first=True, splitting=True))
+        return [start + self.some_of(rest, widest.translate(marks.GLOBS))]
 
     def folder(self, name: str) -> str:
         if name in ("", "+", "-"):

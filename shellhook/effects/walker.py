@@ -46,7 +46,7 @@ class Walker(Walk):
         if from_outside:
             self.work_left += _WORK_PER_CHARACTER * len(text)
         script = parse(self.charged(text), scope.shell, comments=self.request.comments or scope.depth > 0)
-        scope.text = text
+        scope.text, scope.expander = text, None
         output = self.visit(script.body, scope, stdin)
         if script.problem and not (self.request.partial and (script.incomplete or scope.span)):
             span = scope.span or (min(script.problem_at, len(text) - 1), len(text))
@@ -119,8 +119,13 @@ class Walker(Walk):
 
     def _run_simple(self, run: Invocation, node: Simple, words: list[Word], alias: str = "") -> Stream:
         argv: list[str] = []
+        is_extended = (
+            run.scope.shell == "zsh" and any(char in run.call.text for char in "^#~") and run.has_extended_globs()
+        )
         for word in words:
-            if word.plain is None:
+            if is_extended:
+                argv += run.expander().extended_fields(word)
+            elif word.plain is None:
                 argv += run.expander().fields(word)
             else:
                 argv.append(word.plain)

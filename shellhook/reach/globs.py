@@ -8,15 +8,17 @@ from shellhook.reach import patterns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Container, Iterator
 
     from shellhook.core.deadline import Deadline
+    from shellhook.core.kinds import GlobOption
 
 
-def expand(pattern: str, deadline: Deadline) -> Iterator[str]:
-    """The existing paths that an absolute pattern matches. `**/` crosses folders, as in zsh."""
-    parts = pattern.split("/")[1:]
-    matchers = {part: patterns.matcher(part) for part in parts if patterns.is_pattern(part)}
+def expand(pattern: str, deadline: Deadline, options: Container[GlobOption] = ()) -> Iterator[str]:
+    """The existing paths that an absolute pattern matches."""
+    parts = _parts(pattern, options)
+    folds = "nocaseglob" in options
+    matchers = {part: patterns.matcher(part, ignore_case=folds) for part in parts if patterns.is_pattern(part)}
     pending = [("", 0)]
     while pending:
         deadline.check()
@@ -25,27 +27,33 @@ def expand(pattern: str, deadline: Deadline) -> Iterator[str]:
             if os.path.lexists(path):
                 yield path
             continue
-        part, is_last = parts[depth], depth + 1 == len(parts)
-        if part not in matchers:
-            pending.append((f"{path}/{part}", depth + 1))
-        elif part == "**" and not is_last:
+        part = parts[depth]
+        entries = _listed(path, "dotglob" in options or part[:1] == ".", deadline)
+        if part == "**" and "globstar" in options and depth + 1 < len(parts):
             pending.append((path, depth + 1))
-            entries = _visible(path, part, deadline)
             pending += [(entry.path, depth) for entry in entries if entry.is_dir(follow_symlinks=False)]
+        elif part in matchers:
+            pending += [(entry.path, depth + 1) for entry in entries if matchers[part](entry.name)]
+        elif "nocasepaths" in options and not os.path.lexists(f"{path}/{part}"):
+            pending += [(entry.path, depth + 1) for entry in entries if entry.name.lower() == part.lower()]
         else:
-            matches = (entry.path for entry in _visible(path, part, deadline) if matchers[part](entry.name))
-            if is_last:
-                yield from matches
-            else:
-                pending += [(match, depth + 1) for match in matches]
+            pending.append((f"{path}/{part}", depth + 1))
 
 
-def _visible(folder: str, part: str, deadline: Deadline) -> Iterator[os.DirEntry[str]]:
+def _parts(pattern: str, options: Container[GlobOption]) -> list[str]:
+    """The pattern's names, with each way to cross folders spelled `**/`."""
+    parts = pattern.split("/")[1:]
+    if "globstarshort" in options:
+        parts = [each for part in parts for each in (["**", part[1:]] if part[:2] == "**" and part[2:] else [part])]
+    return [*parts, "*"] if parts[-1] == "**" and "finalstars" in options else parts
+
+
+def _listed(folder: str, with_hidden: bool, deadline: Deadline) -> Iterator[os.DirEntry[str]]:
     try:
         with os.scandir(folder or "/") as entries:
             for entry in entries:
                 deadline.check()
-                if entry.name[0] != "." or part[0] == ".":
+                if with_hidden or entry.name[0] != ".":
                     yield entry
     except (OSError, ValueError):
         return  # a shell passes over what it cannot list

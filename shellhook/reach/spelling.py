@@ -57,7 +57,7 @@ def takes_in_below(effect: Effect) -> bool:
 
 
 def may_match(glob: str, path: str, effect: Effect) -> bool:
-    """Whether a glob of the effect could name the path, something in it, or a folder that goes with all that it holds."""
+    """Whether the effect's glob could name the path, something in it, or a folder that takes it along."""
     parts, names = glob.split("/"), path.split("/")
     if len(parts) < len(names) and not (takes_in_below(effect) or effect.bulk):
         return False

@@ -127,7 +127,7 @@ class Locator:
             return
         from shellhook.reach import globs, patterns
 
-        for path in globs.expand(effect.path, self._deadline):
+        for path in globs.expand(effect.path, self._deadline, effect.globbing):
             if not patterns.is_exact(effect.path, path):
                 self._found.doubts.add("unconfirmed")
             yield path

@@ -1,6 +1,8 @@
 """The check follows the shell as it really is."""
 
-from tests.support import git, make_repository
+import pytest
+
+from tests.support import git, make_repository, write
 
 
 def test_a_folder_that_was_moved_from_under_the_shell(start, shell, home):
@@ -14,3 +16,24 @@ def test_a_folder_that_was_moved_from_under_the_shell(start, shell, home):
     terminal.wait_for_question()
     assert "src/util.py" in terminal.text
     assert (home / "app.old/src/util.py").read_text() == "# edited\n"
+
+
+@pytest.mark.parametrize(
+    ("shell", "setting", "line"),
+    [
+        ("bash", "shopt -s dotglob", "rm -rf docs/*"),
+        ("bash", "GLOBIGNORE=.:..", "command rm -rf docs/*"),
+        ("bash", "shopt -s nocaseglob", "rm -rf docs/.E*"),
+        ("bash", "shopt -s globstar", "rm -f docs/**/.env"),
+        ("zsh", "setopt globdots", "rm -rf docs/*"),
+        ("zsh", "unsetopt case_glob", "rm -rf DOCS/.E*"),
+    ],
+)
+def test_globs_follow_the_shells_options(start, shell, home, setting, line):
+    app = make_repository(home / "app")
+    write(app / "docs/.env", "KEY=1")
+    terminal = start(shell, cwd=app, after=setting)
+    assert terminal.run("sh -c 'rm -rf docs/*'") == ""
+    terminal.enter(line)
+    terminal.wait_for_question()
+    assert ".env" in terminal.text.rpartition(line)[2]

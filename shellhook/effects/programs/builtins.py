@@ -59,12 +59,27 @@ def unset(run: Invocation) -> Stream:
 
 def set_arguments(run: Invocation) -> Stream | None:
     scope = run.scope
+    for switch, name in zip(run.argv[1:], [*run.argv[2:], ""], strict=False) if run.call.program == "set" else ():
+        scope.globs |= switch[:1] == "+" and "f" in switch
+        if switch in ("-o", "+o"):
+            from shellhook.effects import globbing
+
+            globbing.switch(scope, [name], switch == "-o")
     if run.call.program == "shift":
         known = scope.positional is not None and not run.operands
         scope.positional = [*scope.positional[:1], *scope.positional[2:]] if known and scope.positional else None
     elif "--" in run.flags or (run.operands and not run.flags and run.operands[0][:1] != "+"):
         scope.positional = [(scope.positional or ["sh"])[0], *run.operands]
     return SILENT if run.argv[1:] else None
+
+
+def shell_options(run: Invocation) -> Stream:
+    """`shopt`, `setopt` and `unsetopt`."""
+    from shellhook.effects import globbing
+
+    if run.call.program != "shopt" or "-s" in run.flags or "-u" in run.flags:
+        globbing.switch(run.scope, run.operands, run.call.program == "setopt" or "-s" in run.flags)
+    return run.follow_rules()
 
 
 def alias(run: Invocation) -> Stream | None:

@@ -32,6 +32,10 @@ def shell(run: Invocation) -> Stream | None:
     while operands[:1] and operands[0][:1] == "+":
         operands = operands[2 if operands[0] in ("+o", "+O") else 1 :]
     scope = run.inner_scope()
+    if named := [*run.flags.get("-O", ()), *run.flags.get("-o", ())]:
+        from shellhook.effects import globbing
+
+        globbing.switch(scope, named, is_on=True)
     if "-c" in run.flags:
         scope.positional = operands[1:] or [run.argv[0]]
         return run.script(operands[0], scope) if operands else None
