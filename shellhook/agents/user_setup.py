@@ -23,6 +23,7 @@ def record() -> bytes:
 
 
 def record_installation() -> None:
+    folders.record()
     present = wiring.read(record_file()) or b""
     stored_format = present.partition(b"\n")[0]
     if stored_format.isdigit() and stored_format != _RECORD_FORMAT:
@@ -56,6 +57,7 @@ def uninstall(host_name: str) -> list[str]:
 def uninstall_all() -> list[str]:
     lines = _remove(hosts.named("all"))
     record_file().unlink(missing_ok=True)
+    _delete(Path(folders.record_file()), Path(folders.record_file()).parent)
     return lines
 
 

@@ -6,7 +6,7 @@ import click
 
 from shellhook import settings
 from shellhook.cli import common
-from shellhook.core import files
+from shellhook.core import files, folders
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.settings import edit, merge, schema
@@ -45,6 +45,7 @@ def set_value(key: str, value: str, project: bool) -> None:
         raise UsageError(tr("a setting must be UTF-8 text"))
     wanted = schema.from_words(key, value, merge.defaults(), "config set")
     backup = edit.set_values(path, {key: wanted})
+    folders.record()
     current = common.current_settings()
     common.say(f"{key} = {edit.inline(wanted)}")
     if backup:

@@ -52,6 +52,7 @@ def _guarded_paths(line: Line) -> list[str]:
     startup_folders = {home, line.request.env.get("ZDOTDIR") or home}
     paths = [
         *(folders.config(), folders.data(), folders.cache(), f"{home}/.local/bin/shellhook", sys.executable),
+        os.path.dirname(folders.record_file()),
         *(installation.PACKAGE, installation.CONFIG, installation.SHELL, *_SYSTEM_STARTUP, *_MANAGED_SETTINGS),
         *(f"{folder}/{name}" for folder in startup_folders for name in places.SHELL_STARTUP_NAMES),
     ]

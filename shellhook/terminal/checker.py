@@ -13,7 +13,7 @@ import os
 import sys
 import time
 
-from shellhook.core import cache, installation, processes
+from shellhook.core import cache, folders, installation, processes
 from shellhook.core.text import printable
 from shellhook.terminal import fifos
 from shellhook.terminal.channel import PROTOCOL, Abandoned, Channel, Message
@@ -27,7 +27,19 @@ _LOAD_IDLE_SECONDS = 10
 _MOST_DESCRIPTORS = 1024
 _WARM_UP_LINE = "cd . && ls -l | grep x >/dev/null"
 # pip and git replace files, which changes their folders.
-_USED = ("__init__.py", "", "core", "syntax", "effects", "effects/programs", "policy", "evidence", "undo", "terminal")
+_USED = (
+    "__init__.py",
+    "",
+    "core",
+    "syntax",
+    "effects",
+    "effects/programs",
+    "reach",
+    "evidence",
+    "policy",
+    "undo",
+    "terminal",
+)
 _CODE = [f"{installation.PACKAGE}/{name}" for name in _USED]
 
 
@@ -53,6 +65,7 @@ def _ask(kind: str) -> None:
 def _detach_and_serve(name: str, places: list[str], replace: bool) -> None:
     """The shell that waits for the start reads our output, and goes on when it closes."""
     os.setsid()
+    folders.serve_a_shell()
     os.chdir("/")
     os.closerange(3, _MOST_DESCRIPTORS)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [])

@@ -8,7 +8,7 @@ from shellhook.agents import user_setup
 from shellhook.agents.health import health
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import HOSTS
-from tests.agents.calls import CANARY, command_payload, denial, run_registered
+from tests.agents.calls import CANARY, LEAN, command_payload, denial, outcome, run_registered
 from tests.support import shellhook, write
 
 THEIRS = {"hooks": {"BeforeTool": [{"matcher": "glob", "hooks": [{"type": "command", "command": "lint"}]}], "Stop": []}}
@@ -105,3 +105,15 @@ def test_hooks_that_are_switched_off_are_reported(home):
     write(home / ".claude/settings.json", '{"disableAllHooks": true}')
     user_setup.install("claude-code")
     assert [(check.state, "disableAllHooks" in check.fix) for check in health(str(home))] == [("fail", True)]
+
+
+def test_a_desktop_host_finds_the_terminals_folders(project, home):
+    terminal = {"XDG_CONFIG_HOME": str(home / "cfg"), "XDG_DATA_HOME": str(home / "share")}
+    raw = command_payload(project, "rm src/app.py")
+    assert not outcome([*LEAN, "claude-code"], raw)  # it has been here first
+    assert shellhook("setup", "--ai-tool", "claude-code", env=terminal).returncode == 0
+    assert shellhook("config", "set", "protect.paths", "app.py", env=terminal).returncode == 0
+    assert shellhook("status", env={"XDG_CONFIG_HOME": str(home / "for-a-moment")}).stderr
+    assert "fs.protected" in run_registered(home, "claude-code", raw, project)
+    assert "fs.protected" in shellhook("log", env=terminal).stdout
+    assert "gate.tamper" in outcome([*LEAN, "claude-code"], command_payload(project, "rm -r ~/.local/state/shellhook"))

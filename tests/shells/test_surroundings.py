@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.agents.calls import LEAN, command_payload, outcome
 from tests.support import git, make_repository, write
 
 
@@ -37,3 +38,12 @@ def test_globs_follow_the_shells_options(start, shell, home, setting, line):
     terminal.enter(line)
     terminal.wait_for_question()
     assert ".env" in terminal.text.rpartition(line)[2]
+
+
+def test_agents_follow_the_folders_of_a_guarded_shell(start, shell, home):
+    write(home / "cfg/shellhook/config.toml", '[protect]\npaths = ["kept"]')
+    raw = command_payload(home, "touch kept")
+    terminal = start(shell, before=f"export XDG_CONFIG_HOME={home}/cfg")
+    terminal.run("export XDG_CONFIG_HOME=/nowhere")
+    terminal.run("true")
+    assert "fs.protected" in outcome([*LEAN, "workbuddy"], raw)

@@ -3,14 +3,12 @@
 # A desktop app's PATH often lacks shellhook, so setup, init, adopt and sync record where it is.
 # This runs before every tool call: it uses builtins only.
 
+folders=$HOME/.local/state/shellhook/folders
+record=
 if [ -n "${SHELLHOOK_HOME-}" ]; then
   record=$SHELLHOOK_HOME/data/checker
-else
-  case ${XDG_DATA_HOME-} in
-    /*) data=$XDG_DATA_HOME ;;
-    *) if [ -d /System/Library ]; then data="$HOME/Library/Application Support"; else data=$HOME/.local/share; fi ;;
-  esac
-  record=$data/shellhook/checker
+elif [ -f "$folders" ] && { read -r format && read -r _ && IFS= read -r data; } <"$folders" && [ "$format" = 1 ]; then
+  record=$data/checker
 fi
 
 # Tells this hook from the other, when both the user and the project have one.
