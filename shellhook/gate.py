@@ -94,7 +94,7 @@ class _Check:
 
         survey = self.survey = Survey(reach, in_full)
         self.concerns = by_evidence.revised(self.concerns, survey)
-        if survey.losses and self._shows_count() and (in_full or survey.knows_fates):
+        if survey.losses and self._shows_count() and (in_full or survey.decided):
             self.impact = impact.of(survey)
             self.concerns += by_evidence.forced(survey, self.impact)
 

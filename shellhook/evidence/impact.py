@@ -108,7 +108,7 @@ class _Summing:
         if not self._lost:
             return recoverable(set(self._fates.values())) if self._counted else ""
         names = self._names(self._lost)
-        if not self._survey.knows_fates:
+        if not all(loss.effect in self._survey.decided for loss in self._losses if loss.files):
             return tr("git was not asked about all of them")
         untracked = (item for item in self._lost if self._fates[item.path] != "history goes too")
         if not any(map(self._survey.repository_of, untracked)):

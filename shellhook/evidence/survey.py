@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from shellhook.reach.contents import Contents, Item
     from shellhook.reach.line import Reach
 
+_FEW_FILES = 1000
 _TRACKED_CACHES_SHARE = 0.55  # of the time that is left
 
 
@@ -38,12 +39,14 @@ class Survey:
         ]
         parts = [[contents] for contents in found]
         is_wanted = in_full or any(map(_may_hide_work, found))
-        self.knows_fates = is_wanted and self._decide_fates(parts)
+        self.decided: set[Effect] = set()  # the effects whose files' fates are known
+        if is_wanted and self._decide_fates(parts):
+            self.decided.update(contents.effect for contents in found)
         preceded = order.preceded(self.line, found, self.deadline) if is_wanted else set()
         self.losses: list[Loss] = []
         for own in parts:
             doubts: set[Doubt] = {"preceded"} if own[0].effect in preceded else set()
-            if is_wanted and not self.knows_fates and _holds_anything(own[0]):
+            if is_wanted and own[0].effect not in self.decided and _holds_anything(own[0]):
                 doubts.add("incomplete")
             self.losses.append(Loss(own, self.fates.known, doubts))
 
@@ -56,7 +59,11 @@ class Survey:
                 own += [below(own[0].effect, cache, share) for cache in own[0].unentered if cache.path in tracked]
             found = [contents for own in parts for contents in own if _holds_anything(contents)]
             doomed = [folder for contents in found for folder in _doomed_git_folders(contents)]
-            self.fates.decide(found, doomed, self.deadline)
+            # Small losses go first, so that a huge one later in the line cannot use up their time.
+            huge = {contents.effect for contents in found if len(contents.files) > _FEW_FILES}
+            self.fates.decide([contents for contents in found if contents.effect not in huge], doomed, self.deadline)
+            self.decided.update(own[0].effect for own in parts if own[0].effect not in huge)
+            self.fates.decide([contents for contents in found if contents.effect in huge], doomed, self.deadline)
         except (OverBudget, OSError, GitError):
             return False
         return True

@@ -54,7 +54,7 @@ def _by_content(loss: Loss, survey: Survey, said: Concern | None) -> Iterator[Co
     effect = loss.effect
     if effect.kind not in ("delete", "overwrite", "discard"):
         return
-    lost = loss.gone_for_good() if survey.knows_fates else []
+    lost = loss.gone_for_good() if effect in survey.decided else []
     for mount in loss.mounts[:1]:
         yield Concern("evidence.mount-point", _name(mount, survey), effect)
     if effect.kind != "overwrite" and (said is None or said.rule["place"] != "repository"):

@@ -32,7 +32,7 @@ def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
         of_place = next((concern for concern in own if "place" in concern.rule), None)
         shown = at_stake.concerns(loss, survey, of_place)
         added += [_from(of_place.risk if of_place else LOW, concern) for concern in shown]
-        if not shown and survey.knows_fates:
+        if not shown and loss.effect in survey.decided:
             replaced |= {concern: proofs.lowered(concern, loss, survey.line) for concern in own}
         if of_place and shown and proofs.is_by_amount(of_place) and of_place.risk <= MEDIUM:
             replaced[of_place] = None  # "which tools make again" would be untrue

@@ -50,7 +50,7 @@ def _is_yet_to_come(loss: Loss) -> bool:
 
 
 def _uncounted(survey: Survey, line: Line) -> Promise:
-    losses = [loss for loss in survey.losses if loss.destroys and survey.knows_fates]
+    losses = [loss for loss in survey.losses if loss.destroys and loss.effect in survey.decided]
     size = sum(item.size for loss in losses for item in loss.gone_for_good())
     refusal = keeping.refusal_of_size(size, False, Store(), line)
     return refusal or Promise("uncounted")
