@@ -4,11 +4,14 @@ import os
 import re
 from dataclasses import dataclass
 
+from shellhook.assistant.model import consult, prompts
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.situation import Situation
 from shellhook.core import text
+from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.git import running as git
 
 _ASKS_FOR_ONE = (
     r"^(?:(?:please|can you|could you|help me|i need|i want|give me|write|suggest|generate|draft|make|create|propose|"
@@ -35,8 +38,6 @@ def is_asked_for(request: str) -> bool:
 
 
 def suggest(situation: Situation, request: str) -> Proposal:
-    from shellhook.assistant.model import consult, prompts
-
     changes = _changes(situation.cwd)
     if not changes:
         raise UserError(tr("there is nothing to commit"))
@@ -64,9 +65,6 @@ def suggest(situation: Situation, request: str) -> Proposal:
 
 def _git(folder: str, *arguments: str) -> str:
     """Comparing files would run the filters that the repository itself configures, so those are switched off."""
-    from shellhook.core.deadline import Deadline, OverBudget
-    from shellhook.git import running as git
-
     deadline = Deadline(_SECONDS)
     try:
         own = git.ask(

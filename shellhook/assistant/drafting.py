@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from shellhook.assistant import commit_message, from_table, recall
+from shellhook.assistant import commit_message, from_model, from_table, recall
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.references import Resolver
 from shellhook.assistant.situation import Situation
@@ -19,8 +19,6 @@ def draft(situation: Situation, request: str, earlier: dict[str, Any], just_prin
             return commit_message.suggest(situation, request)
         resolve = Resolver(situation, just_printed)
         if situation.model_writes_commands:
-            from shellhook.assistant import from_model
-
             return from_model.propose(situation, request, earlier, resolve)
         return from_table.propose(situation, request, resolve)
     except UserError as error:

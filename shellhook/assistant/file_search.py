@@ -72,7 +72,7 @@ class Description:
 
 
 def _likeness(word: str, name: str, parent: str) -> int:
-    from rapidfuzz import fuzz
+    from rapidfuzz import fuzz  # noqa: PLC0415
 
     pieces = re.split(r"[\W_]+", name)
     if word in (name, name.partition(".")[0]):

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterable
 
+from shellhook.assistant import context
 from shellhook.assistant.model import consult, prompts
 from shellhook.assistant.model.client import ModelError
 from shellhook.assistant.proposal import Proposal
@@ -37,8 +39,6 @@ def _may_ask_model(situation: Situation) -> bool:
 
 
 def _from_model(situation: Situation, request: str, command: str, result: Result) -> Proposal | None:
-    from shellhook.assistant import context
-
     facts = context.gather(situation) | {"failed": results.for_model(situation, command, result)}
     wish = f'The command under "failed" did not work. Write a corrected one for: {request}'
     try:
@@ -49,8 +49,6 @@ def _from_model(situation: Situation, request: str, command: str, result: Result
 
 
 def _for_program(verdict: Verdict, result: Result) -> Proposal | None:
-    import shutil
-
     command = verdict.request.command
     for call in verdict.calls:
         word = call.argv[0] if call.argv else ""
@@ -97,8 +95,8 @@ def _replaced(command: str, wrong: str, right: str) -> str:
 
 
 def _nearest(word: str, choices: Iterable[str]) -> str:
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
+    from rapidfuzz import process  # noqa: PLC0415
+    from rapidfuzz.distance import OSA  # noqa: PLC0415
 
     best = process.extractOne(word, sorted(choices), scorer=OSA.normalized_similarity, score_cutoff=_LEAST_LIKENESS)
     return best[0] if best and OSA.distance(word, best[0]) <= 2 else ""

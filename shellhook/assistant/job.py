@@ -9,9 +9,10 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from shellhook.assistant import display, drafting, memory, offer, plans
+from shellhook.assistant import display, drafting, fixes, memory, offer, plans
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
 from shellhook.assistant.review import Review
+from shellhook.assistant.running import results
 from shellhook.core.errors import LimitError, UsageError
 from shellhook.core.i18n import tr
 
@@ -75,8 +76,6 @@ class Job:
 
     def finish(self, exit_code: int, output: str, errors: str) -> Review | None:
         """Keep the result of the command that ran. Gives the next one, if there is one and it has been accepted."""
-        from shellhook.assistant.running import results
-
         situation, progress = self.situation, self.progress
         running, progress.running = progress.running, {}
         result = results.gather(situation, running, exit_code, output, errors)
@@ -94,8 +93,6 @@ class Job:
         return self.next_command() if progress.done < len(progress.steps) else None
 
     def _offer_fix(self, command: str, result: Result) -> Review | None:
-        from shellhook.assistant import fixes
-
         situation, progress = self.situation, self.progress
         progress.fixes += 1
         if situation.screen.interactive and progress.fixes <= _MOST_FIXES:
@@ -113,8 +110,6 @@ class Job:
         taken = offer.accepted(situation, words, Review.of(situation, proposal), always_ask)
         if taken is None:
             return None
-        from shellhook.assistant.running import results
-
         review, entry = taken
         progress.running = results.watch(situation, review, words, entry)
         return review

@@ -1,7 +1,7 @@
 """Showing a command, and finding out whether the person wants it."""
 
 from shellhook import gate
-from shellhook.assistant import display, memory, picker
+from shellhook.assistant import clipboard, display, memory, picker
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import UPGRADE_RULE, Review
 from shellhook.assistant.situation import Situation
@@ -42,8 +42,6 @@ def accepted(situation: Situation, request: str, review: Review, always_ask: boo
         screen.notice(*gate.before_run(review.verdict, "confirmed" if asks else "allowed"))
         return review, memory.note(situation, request, review, "ran")
     if choice == "c":
-        from shellhook.assistant import clipboard
-
         clipboard.copy(screen, review.proposal.command)
     screen.notice(*gate.not_run(review.verdict, "denied" if review.barred else "declined"))
     passed_over = "barred" if review.barred else "declined" if screen.interactive else "shown"

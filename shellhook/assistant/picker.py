@@ -1,6 +1,8 @@
 """Letting the person choose one of a few: with fzf if it is there, or else by number."""
 
 import os
+import shutil
+import subprocess
 from collections.abc import Sequence
 
 from shellhook.assistant.screen import Screen
@@ -12,8 +14,6 @@ def pick(screen: Screen, question: str, options: Sequence[str]) -> int | None:
     """The index of one of at most nine options; None if none was chosen, or if nobody is there to choose."""
     if not screen.interactive:
         return None
-    import shutil
-
     lines = [f"{number}  {text.printable(option)}" for number, option in enumerate(options, 1)]
     if shutil.which("fzf") and os.environ.get("TERM", "dumb") != "dumb":
         answer = _with_fzf(text.printable(question), lines)
@@ -25,8 +25,6 @@ def pick(screen: Screen, question: str, options: Sequence[str]) -> int | None:
 
 
 def _with_fzf(question: str, lines: list[str]) -> str:
-    import subprocess
-
     # The person's own defaults could choose without asking, or change what is printed.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("FZF_DEFAULT_OPTS")}
     chosen = subprocess.run(

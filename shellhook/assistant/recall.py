@@ -4,7 +4,9 @@ import re
 from typing import Any
 
 from shellhook.assistant import memory
+from shellhook.assistant.model import consult, prompts
 from shellhook.assistant.proposal import Proposal
+from shellhook.assistant.running import results
 from shellhook.assistant.situation import Situation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -30,9 +32,6 @@ def is_asked_for(request: str) -> bool:
 
 
 def answer(situation: Situation, question: str) -> Proposal:
-    from shellhook.assistant.model import consult, prompts
-    from shellhook.assistant.running import results
-
     entry = memory.last_run(situation)
     if entry is None:
         raise UserError(tr("no result is in the history; `os` keeps the result of what it runs"))

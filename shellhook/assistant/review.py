@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from shellhook.assistant import hard_rules
+from shellhook.assistant import hard_rules, renames
 from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, RISKS
@@ -83,8 +83,6 @@ class Review:
 def _renames(situation: Situation, verdict: Verdict) -> Preview | None:
     if not any(effect.kind == "move" for effect in verdict.effects):
         return None
-    from shellhook.assistant import renames
-
     return renames.preview(situation, verdict)
 
 

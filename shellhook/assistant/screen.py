@@ -50,7 +50,7 @@ class Screen:
 
     def edit(self, start: str, prompt: str = ">") -> str:
         """Read a line with readline, which starts out holding `start`."""
-        import readline
+        import readline  # noqa: PLC0415
 
         readline.set_startup_hook(lambda: readline.insert_text(start))
         try:

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from shellhook.assistant import display, fill, memory, offer, shell_state
+from shellhook.assistant import display, fill, memory, offer, runners, shell_state
 from shellhook.assistant.job import Job
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
@@ -63,8 +63,6 @@ def ask_command(
             command, shown = fill.answer(Job.of(situation, " ".join(words)))
             click.echo(os.fsencode(f"{command}\n{shown}"))
         elif folder and exit_code is not None:
-            from shellhook.assistant import runners
-
             runners.resume(situation, folder, exit_code)
         else:
             request = " ".join(words) or (screen.edit("", tr("What do you want to do?")) if screen.interactive else "")
@@ -81,8 +79,6 @@ def ask_command(
 
 def _run(job: Job, folder: str | None) -> bool:
     if review := job.next_command():
-        from shellhook.assistant import runners
-
         if folder:
             runners.hand_over(job, review, folder)
         else:

@@ -7,6 +7,7 @@ import time
 
 import click
 
+from shellhook import gate
 from shellhook.cli.common import choose_language, complain, say, working_folder
 from shellhook.cli.status import clock, print_next, project_root
 from shellhook.core import text
@@ -147,8 +148,6 @@ def _open_paths(root: str, paths: tuple[str, ...], until: float) -> str:
 
 def _announce(command: str, root: str) -> None:
     """The command comes from the repository, so what the gate denies a person is not run for them either."""
-    from shellhook import gate
-
     verdict = gate.check(Request(command, cwd=root))
     if verdict.action == "deny":
         gate.not_run(verdict)

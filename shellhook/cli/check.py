@@ -15,6 +15,7 @@ from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS, Request
 from shellhook.core.verdict import Verdict
+from shellhook.terminal import render
 
 _CHOICES = {"actor": ("human", "agent"), "shell": ("bash", "zsh")}
 _FIELDS = {"command": str, "cwd": str, "actor": str, "shell": str, "static": bool}
@@ -101,8 +102,6 @@ def _fields(line: bytes) -> dict[str, Any]:
 
 
 def _show(verdict: Verdict) -> None:
-    from shellhook.terminal import render
-
     if verdict.action == "allow" and not verdict.findings:
         common.say(tr("allow: it changes nothing"))
         return

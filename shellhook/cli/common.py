@@ -75,8 +75,8 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
         for row in cells:
             click.echo("\t".join(row))
         return
-    from rich.console import Console
-    from rich.table import Column, Table
+    from rich.console import Console  # noqa: PLC0415
+    from rich.table import Column, Table  # noqa: PLC0415
 
     table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
     for row in cells:

@@ -6,6 +6,8 @@ import sys
 
 import click
 
+from shellhook.assistant import habits
+from shellhook.assistant.running import results
 from shellhook.cli import labels
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, print_table, say
 from shellhook.core import text
@@ -52,8 +54,6 @@ def search(words: tuple[str, ...], limit: int, as_json: bool) -> None:
 @click.argument("number", type=click.IntRange(1, _LARGEST_NUMBER))
 def show(number: int) -> None:
     """Show all that was kept of one entry."""
-    from shellhook.assistant.running import results
-
     entry = history.get(number)
     if entry is None:
         raise UserError(tr("the history has no entry {number}", number=number))
@@ -91,8 +91,6 @@ def clear(yes: bool) -> None:
 @click.option("--least", type=click.IntRange(2), default=3, show_default=True, help="Repeats that make a habit.")
 def print_habits(least: int) -> None:
     """Print shell functions for repeated work."""
-    from shellhook.assistant import habits
-
     if found := habits.find(history.recent(history.EVERYTHING, only_used=True), least):
         say(habits.as_functions(found))
     else:

@@ -35,9 +35,9 @@ class Allowance(Deadline):
 
     def __init__(self, deadline: Deadline, steps: int) -> None:
         self.end = deadline.end
-        self._steps = steps
+        self.steps = steps
 
     def check(self) -> None:
-        self._steps -= 1
-        if self._steps < 0:
+        self.steps -= 1
+        if self.steps < 0:
             super().check()

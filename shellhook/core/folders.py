@@ -46,7 +46,7 @@ def serve_a_shell() -> None:
 
 def record() -> None:
     """Record the folders in use, for a command that sets shellhook up or changes a setting."""
-    if not os.environ.get("SHELLHOOK_HOME") and _folders() == _from_platformdirs():
+    if not os.environ.get("SHELLHOOK_HOME") and _folders() == _from_platformdirs() and _read()[1] != _inputs():
         _write(_folders(), _inputs())
 
 

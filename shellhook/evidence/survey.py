@@ -30,6 +30,7 @@ class Survey:
     """With `in_full`, everything is counted. Otherwise only what could change the verdict is looked at."""
 
     def __init__(self, reach: Reach, in_full: bool) -> None:
+        reach.restart_clock()
         self.line = reach.line
         self.deadline = reach.deadline
         self.fates = Fates(self.line)

@@ -97,7 +97,7 @@ def _field(table: dict[Any, Any], name: str) -> Any:
 
 def _yaml() -> Any:
     installation.enable_dependencies()
-    from ruamel.yaml import YAML
+    from ruamel.yaml import YAML  # noqa: PLC0415
 
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 4096

@@ -28,9 +28,8 @@ class Reach:
     def __init__(self, line: Line, seconds: float | None = None) -> None:
         """The time is the evidence's budget, unless `seconds` gives another."""
         self.line = line
-        self.deadline = Deadline(seconds or line.settings["evidence.budget_ms"] / 1000 * _MEASURING_SHARE)
-        self._finding = self.deadline.share(_FINDING_SHARE)
-        self._naming = Allowance(self._finding, _FREE_NAMES)
+        self._seconds = seconds or line.settings["evidence.budget_ms"] / 1000 * _MEASURING_SHARE
+        self._wind()
         self._resolver = Resolver()
         self._targets: dict[Effect, Targets] = {}
         self._arrivals = {each.call: each for each in line.effects if each.replaces and not each.assumed}
@@ -39,6 +38,16 @@ class Reach:
         self._followed = 0
         self._vacated: dict[str, list[Effect]] = {}
         self._moves: list[tuple[Effect, str, str]] = []
+
+    def _wind(self) -> None:
+        self.deadline = Deadline(self._seconds)
+        self._finding = self.deadline.share(_FINDING_SHARE)
+        self._naming = Allowance(self._finding, _FREE_NAMES)
+
+    def restart_clock(self) -> None:
+        """Start the time anew, unless a large glob or find has used it. Loading code should not count against it."""
+        if self._naming.steps > 0:
+            self._wind()
 
     def targets(self, effect: Effect) -> Targets:
         """The paths that a file effect names, with globs, find, links and landings worked out."""

@@ -28,6 +28,9 @@ operands = "RISKY*"
 risk = "medium"
 message = "touches {target}"
 
+[evidence]
+budget_ms = 60000  # no verdict may depend on how busy the machine is
+
 [protect]
 paths = ["PROTECTED"]
 """

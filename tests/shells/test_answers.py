@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.lifecycle.projects import make_project
 from tests.shells.terminal import CONFIRM, PROMPT
 from tests.support import shellhook, write, write_settings
 
@@ -121,8 +122,6 @@ def test_chinese(start, shell):
 
 
 def test_the_lifecycle_warns_once_for_each_step(start, shell, home):
-    from tests.lifecycle.projects import make_project
-
     project = home / "project"
     make_project(project, "writing")
     terminal = start(shell, cwd=project, env={"SHELLHOOK_SHELL_LIVE_WARNINGS": "false"})

@@ -56,8 +56,8 @@ class Vocabulary(NamedTuple):
             return verb
         if plain in self.ordinary or any(word.lower() in names for names in self.names.values()):
             return plain
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
+        from rapidfuzz import process  # noqa: PLC0415
+        from rapidfuzz.distance import OSA  # noqa: PLC0415
 
         for typed in (plain, word.lower()):
             near = process.extract(typed, self.concepts.keys(), scorer=OSA.distance, score_cutoff=1, limit=None)

@@ -109,7 +109,7 @@ class Client:
 
     def _fetch(self, path: str, body: dict[str, Any] | None, deadline: float) -> _Response:
         """A thread does the waiting: no socket timeout covers a name look-up, or a server that drips blank lines."""
-        import httpx
+        import httpx  # noqa: PLC0415
 
         if not self.root.lower().startswith(("http://", "https://")):
             raise ModelError(tr("model.base_url must start with http:// or https://"))
@@ -139,9 +139,9 @@ class Client:
         raise ModelError(tr("cannot reach {server}: {reason}", server=self.place, reason=self._told(str(result))))
 
     def _exchange(self, path: str, body: dict[str, Any] | None, deadline: float) -> _Response:
-        import ssl
+        import ssl  # noqa: PLC0415
 
-        import httpx
+        import httpx  # noqa: PLC0415
 
         is_local = is_loopback(self.root)
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
@@ -214,7 +214,7 @@ def _pause_before_retry(response: _Response) -> float | None:
         return None
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", response.retry_after):
         return float(response.retry_after)
-    from email.utils import mktime_tz, parsedate_tz
+    from email.utils import mktime_tz, parsedate_tz  # noqa: PLC0415
 
     date = parsedate_tz(response.retry_after)
     return max(0.0, mktime_tz(date) - time.time()) if date else _USUAL_PAUSE

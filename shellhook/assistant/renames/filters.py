@@ -3,6 +3,7 @@
 import os
 import re
 import string
+import time
 from collections.abc import Callable
 
 _CLASSES = {"[:upper:]": string.ascii_uppercase, "[:lower:]": string.ascii_lowercase, "[:space:]": string.whitespace}
@@ -101,8 +102,6 @@ def _dirname(arguments: list[str], _: str) -> str:
 
 
 def _date(arguments: list[str], _: str) -> str:
-    import time
-
     if len(arguments) != 1 or not re.fullmatch(r"\+(?:%[YymdF]|[^%])*", arguments[0]):
         raise Unforeseeable
     return time.strftime(arguments[0][1:]) + "\n"
