@@ -10,6 +10,7 @@ import pytest
 
 from shellhook import gate, settings
 from shellhook.core.model import Request
+from shellhook.undo.words import promise_in_words
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -35,7 +36,7 @@ def check(command, cwd=None, **options):
 
 
 def promise(verdict):
-    return verdict.undo.worded() if verdict.undo else ""
+    return promise_in_words(verdict.undo)
 
 
 def write(path, content=""):

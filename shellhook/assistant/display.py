@@ -9,6 +9,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import HIGH, LOW, MEDIUM, NONE
 from shellhook.core.text import printable
 from shellhook.terminal import render
+from shellhook.undo.words import promise_in_words
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -48,7 +49,7 @@ def risk_details(verdict: Verdict) -> Iterator[Row]:
     findings = list(filter(_is_worth_saying, render.worst_findings(verdict)))[:_MOST_FINDINGS]
     for finding in findings:
         yield "", _with_aside(finding.message, finding.rule if finding.risk > LOW else ""), None
-    for line in (verdict.impact.summary if verdict.impact else "", verdict.undo.worded() if verdict.undo else ""):
+    for line in (verdict.impact.summary if verdict.impact else "", promise_in_words(verdict.undo)):
         yield "", line, None
     if safer := next((finding.safer for finding in findings if finding.safer), ""):
         yield "", tr("safer: {command}", command=safer), None

@@ -11,7 +11,6 @@ import os
 from shellhook.core import installation
 
 _FORMAT = "1"
-_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 _CONFIG, _DATA, _CACHE = range(3)
 _answers: dict[tuple[str, ...], list[str]] = {}
 _serves_a_shell = False
@@ -51,7 +50,8 @@ def record() -> None:
 
 
 def _inputs() -> tuple[str, ...]:
-    return home(), *(os.environ.get(name, "") for name in _VARIABLES)
+    get = os.environ.get
+    return home(), get("XDG_CONFIG_HOME", ""), get("XDG_DATA_HOME", ""), get("XDG_CACHE_HOME", "")
 
 
 def _folders() -> list[str]:

@@ -76,7 +76,6 @@ BreachKind = Literal[
     "tool", "strict", "unproven", "unmerged",  # its tools and commands
     "broken", "person",
 ]  # fmt: skip
-Undoable = Literal["yes", "no", "too large", "no space", "store goes too", "uncounted", "slow", "preceded"]
 
 Patterns = tuple[frozenset[str], tuple[tuple[str, ...], ...]]  # exact words, and globs split at `*`
 Option = tuple[tuple[str, ...], int]  # its spellings, and what it takes

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from shellhook.core import text
-from shellhook.core.i18n import tr
 from shellhook.core.model import MEDIUM, NONE, RISKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Any
+    from typing import Any, Literal
 
-    from shellhook.core.kinds import Action, Rule, Undoable
+    from shellhook.core.kinds import Action, Rule
     from shellhook.core.model import Effect, Line
 
+    Undoable = Literal["yes", "no", "too large", "no space", "store goes too", "uncounted", "slow", "preceded"]
     Move = tuple[int, int, str]  # a risk, what it became, and why
 
 
@@ -83,26 +82,12 @@ class Impact:
 
 
 class Promise:
-    """Whether the line could be undone."""
+    """Whether the line could be undone. `undo/words.py` words it."""
 
     def __init__(self, state: Undoable, size: int = 0, at_least: bool = False) -> None:
         self.state = state
         self.size = size  # of what is too large, or of the space that is left
         self.at_least = at_least
-
-    def worded(self) -> str:
-        size = tr("at least {amount}", amount=text.size(self.size)) if self.at_least else text.size(self.size)
-        words: dict[Undoable, str] = {
-            "yes": tr("can be undone"),
-            "no": tr("cannot be undone"),
-            "too large": tr("too large to keep ({size})", size=size),
-            "no space": tr("too little free space to keep it ({size} left)", size=size),
-            "store goes too": tr("cannot be undone: the copies would go too"),
-            "uncounted": tr("undo is not certain: not every file was counted"),
-            "slow": tr("undo is not certain: keeping it may take too long"),
-            "preceded": tr("undo is not certain: an earlier command may change what is there"),
-        }
-        return words[self.state]
 
 
 class Verdict:

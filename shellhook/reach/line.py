@@ -75,10 +75,11 @@ class Reach:
         if spelling.words_sought(effect) and targets.doubts.isdisjoint({"incomplete", "superset"}) and targets.starts:
             chosen = [*targets.paths, *targets.unnamed]
             return [*((start, False) for start in targets.starts), *((path, os.path.isdir(path)) for path in chosen)]
+        landings = [name for path in targets.paths for name in targets.filled.get(path, [path])]
         paths = (
             targets.starts
             if effect.bulk and not effect.sources
-            else [*targets.paths, *targets.unnamed, *targets.anywhere_in]
+            else [*landings, *targets.unnamed, *targets.anywhere_in]
         )
         if effect.path and not paths:  # a glob that matches nothing stands for itself, as it does in the shell
             paths = [os.path.realpath(effect.target)]

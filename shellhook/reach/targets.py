@@ -27,6 +27,7 @@ class Targets:
         self.starts: list[str] = []  # where a find, or another choice among many files, sets out
         self.unnamed: list[str] = []  # where sources that are missing or not known would land, as far as can be told
         self.anywhere_in: list[str] = []  # folders in which it may touch names that cannot be listed
+        self.filled: dict[str, list[str]] = {}  # a folder that `rsync a/ b` fills -> the names in it that it writes
         self.moves: list[tuple[str, str]] = []  # for what leaves: each source, and where it lands
         self.doubts: set[Doubt] = set()
 
@@ -84,6 +85,9 @@ class Locator:
                 for origin in origins:
                     self._add(self._landing(origin, destination))
                     found.origins.append(origin)
+                    if effect.transfer == "sync" and origin.endswith("/.") and os.path.isdir(origin):
+                        inside = (self._real(f"{destination}/{name}", False) for name in os.listdir(origin))
+                        found.filled.setdefault(found.paths[-1], []).extend(inside)
                 if source.search and not origins and "superset" not in found.doubts:
                     names = ["…"]  # it finds nothing at the moment
                 elif not origins:

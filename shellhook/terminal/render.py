@@ -7,6 +7,7 @@ import os
 from shellhook.core.i18n import tr
 from shellhook.core.model import NONE
 from shellhook.core.text import printable, shorten
+from shellhook.undo.words import promise_in_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ def block(verdict: Verdict, colour: bool) -> str:
         lines.append(tr("and {count} more", count=len(findings) - len(shown)))
     lines += [
         verdict.impact.summary if verdict.impact else "",
-        verdict.undo.worded() if verdict.undo else "",
+        promise_in_words(verdict.undo),
         *_safer(shown),
     ]
     if verdict.hint:

@@ -14,6 +14,7 @@ from shellhook.reach.spelling import holder
 from shellhook.undo.entry import COPY, HARD_LINK, Entry
 from shellhook.undo.selection import Selection, survey_for
 from shellhook.undo.store import MEGABYTE, Store
+from shellhook.undo.words import promise_in_words
 from shellhook.undo.writer import Writer
 
 TYPE_CHECKING = False
@@ -43,7 +44,7 @@ def keep(line: Line, progress: Callable[[str], None] | None) -> list[str]:
     store.sweep()
     store.expire(settings)
     if refusal := refusal_for(selection, store, line):
-        return [*notices, not_kept(refusal.worded()), *_how_to_free(store.held(), "")]
+        return [*notices, not_kept(promise_in_words(refusal)), *_how_to_free(store.held(), "")]
     spare = spare_space(store, settings)
     room = min(spare, store.room(line.request.actor, settings))
     with Writer(store, _entry_for(line, selection), deadline, room, progress) as writer:

@@ -224,7 +224,7 @@ def test_the_server_profile_locks_until_unlocked():
 
 def test_an_unlock_works_where_nothing_can_be_stored(home):
     write_settings('profile = "server"')
-    write(home / ".local")
+    write(home / ".local/share")
     unlocked = shellhook("unlock", "dd")
     try:
         assert (unlocked.returncode, "not logged" in unlocked.stderr) == (0, True)

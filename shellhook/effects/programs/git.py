@@ -6,7 +6,6 @@ import os
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
-from shellhook.git.folders import git_folder
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -73,6 +72,8 @@ def _protected_destination(run: Invocation) -> str:
 
 
 def _current_branch(cwd: str) -> str:
+    from shellhook.git.folders import git_folder
+
     top = files.find_upwards(cwd, ".git")
     try:
         head = files.read_text(git_folder(top) + "/HEAD") if top else ""
