@@ -37,6 +37,7 @@ _shellhook_begin() {
     _shellhook_id=0 _shellhook_folder='' _shellhook_pid='' _shellhook_told='' _shellhook_progress=''
     _shellhook_off='' _shellhook_failure='' _shellhook_stalled='' _shellhook_live=live SHELLHOOK_STATUS=$2
   fi
+  _shellhook_watched=${_shellhook_watched-}
   _shellhook_settings='' _shellhook_comments=yes _shellhook_globbing='' _shellhook_language=''
   _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
   export SHELLHOOK_SESSION="$_shellhook_session"
@@ -96,6 +97,14 @@ _shellhook_settle() {
     [[ $_sh_kind != ask ]] || _shellhook_put_question
   fi
   [[ $_sh_kind == run || $_sh_kind == more ]]
+}
+
+# At the prompt after a line for which a checkpoint was taken. The checker notes what changed, and may say what went.
+_shellhook_end_line() {
+  local _sh_kind _sh_text
+  _shellhook_watched=''
+  [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_talk prompt ''
+  return 0
 }
 
 _shellhook_put_question() {

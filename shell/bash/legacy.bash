@@ -14,6 +14,7 @@ _shellhook_find_alias() {
 _shellhook_before_prompt() {
   local _sh_status=$?
   _shellhook_ask_finish
+  [[ -z $_shellhook_watched ]] || _shellhook_end_line
   _shellhook_line_is=new
   [[ $(builtin trap -p DEBUG) == *_shellhook_before_command* ]] || _shellhook_set_trap
   return "$_sh_status"

@@ -50,7 +50,15 @@ _shellhook_before_prompt() {
   # width of blanks wraps only if the row has text already.
   [[ -t 2 && ${TERM:-dumb} != dumb && ${COLUMNS-} == [1-9]* && $COLUMNS != *[^0-9]* ]] &&
     builtin printf '%*s\r\033[K' "$COLUMNS" '' >&2
+  [[ -z $_shellhook_watched ]] || _shellhook_end_watched_line
   return "$_sh_status"
+}
+
+# Where this prompt may lie inside a paste, the next Enter ends the line instead.
+_shellhook_end_watched_line() {
+  local -
+  builtin set +euxT
+  ((_shellhook_pasted && BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || _shellhook_end_line
 }
 
 # `read -e` uses the same keys, and what it reads is no command.

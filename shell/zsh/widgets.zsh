@@ -69,6 +69,7 @@ _shellhook_before_prompt() {
     _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
   [[ -z $_shellhook_typed$_shellhook_sent$_shellhook_replies$_shellhook_retrying ]] || _shellhook_forget_typing
   [[ -z $_shellhook_ask_unfinished ]] || _shellhook_ask_finish $_sh_status
+  [[ -z $_shellhook_watched ]] || _shellhook_end_line
 }
 
 _shellhook_install() {

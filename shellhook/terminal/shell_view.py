@@ -65,6 +65,7 @@ class ShellView:
         self.told = told.split()
         self._given = dict(pair.split("=", 1) for pair in pairs)
         self.language = self._given.pop("_shellhook_language")
+        self.ends_lines = bool(self._given.pop("_shellhook_ends_lines", ""))  # it takes `watch`, and sends `prompt`
         self._is_single_byte = bool(self._given.pop("_shellhook_single_byte", ""))
         self.env = {name: value for name, value in self._given.items() if value}
         self.cwd = cwd if cwd.startswith("/") else self._given.get("HOME") or "/"
