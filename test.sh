@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 debian_packages=(
     zsh zsh-autosuggestions zsh-syntax-highlighting fzf shellcheck git make
-    bsdextrautils exfat-fuse exfatprogs file iproute2 less lsof procps ripgrep rsync unzip zip
+    bsdextrautils bubblewrap jq sqlite3 exfat-fuse exfatprogs file iproute2 less lsof procps ripgrep rsync unzip zip
 )
 
 install_system_packages() {

@@ -1,46 +1,98 @@
-"""What keeping copies adds before a command runs."""
+"""What a checkpoint costs, beside `git status --ignored` on the same tree."""
 
-import statistics
 import subprocess
+import sys
+import time
 from pathlib import Path
 
-from benchmarks.common import Row, milliseconds, report, scratch_home
-from benchmarks.evidence import make_tree
+from benchmarks.common import Row, medians_in_turn, milliseconds, report, scratch_home
 from shellhook import gate, undo
+from shellhook.core import text
 from shellhook.core.model import Request
+from shellhook.undo import lines, upkeep
 from shellhook.undo.store import Store
 
-_MANY = 10_000
+_SIZES = (1000, 10_000, 100_000)
+_FILES_IN_A_FOLDER = 25
 
 
-def _keeping(command: str, project: Path, runs: int, kept: int) -> str:
-    """The commands are never run. Dropping each entry leaves the files with one link, as they were."""
-    verdict = gate.check(Request(command, cwd=str(project), source="shell"))
-    times = []
-    for _ in range(runs):
-        times.append(milliseconds(lambda: undo.keep(verdict.line)))
-        store = Store()
-        if len(store.slots) != 1 or len(store.slots[0].read().records) < kept:
-            raise SystemExit(f"`{command}` was not kept in full")
-        store.drop(store.slots[0])
-    return f"{statistics.median(times):.1f} ms"
+def _make_repository(project: Path, count: int) -> None:
+    """Nine files in ten are committed, and the rest are ignored."""
+    for number in range(count):
+        folder = project / ("src" if number % 10 else "data") / str(number // 2500) / str(number // _FILES_IN_A_FOLDER)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.txt").write_text(f"{number}\n" * 100)
+    (project / ".gitignore").write_text("data/\n")
+    time.sleep(1)  # or git could not tell from their times that the files are unchanged
+    identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0"]
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"], ["repack", "-adq"]):
+        subprocess.run(["git", *identity, *arguments], cwd=project, check=True)
 
 
-def measure() -> list[Row]:
+class _Lines:
+    """Lines of an unknown program. None is run."""
+
+    def __init__(self, project: Path, is_waiting: bool) -> None:
+        self._verdict = gate.check(Request("./work", cwd=str(project), source="shell"))
+        self._caller = undo.Caller("benchmark", str(project))
+        self._caller.is_waiting = is_waiting
+
+    def _timed(self, step: str) -> float:
+        self._caller.unfinished = []
+        verdict, caller = self._verdict, self._caller
+        if step == "enter":
+            took = milliseconds(lambda: gate.before_run(verdict, caller=caller))
+        else:
+            took = milliseconds(lambda: gate.after_run(caller, verdict.settings))
+        lines.go_on(caller, lambda: False)
+        return took
+
+    def enter(self) -> float:
+        return self._timed("enter")
+
+    def prompt(self) -> float:
+        return self._timed("prompt")
+
+
+def _of_size(count: int) -> list[Row]:
     with scratch_home() as home:
         project = home / "project"
-        make_tree(project / "tree", _MANY, b"x" * 1000)
-        (project / "draft.txt").write_text("x" * 1000)
-        identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
-        for arguments in (["init", "-q"], ["add", "draft.txt"], ["commit", "-qm", "Start"]):
-            subprocess.run(["git", *identity, *arguments], cwd=project, check=True)
-        (project / "draft.txt").write_text("y" * 1000)
-        return [
-            ("Keeping one small file for `rm`, in a repository", _keeping("rm draft.txt", project, 50, 1), "10 ms"),
-            ("Keeping one small file for `>`, in a repository", _keeping(": > draft.txt", project, 50, 1), "10 ms"),
-            (f"Keeping {_MANY:,} files for `rm -rf`", _keeping("rm -rf tree", project, 3, _MANY), "1000 ms"),
+        _make_repository(project, count)
+        person, whole = _Lines(project, is_waiting=True), _Lines(project, is_waiting=False)
+        first = person.enter()
+        person.prompt()
+
+        def status() -> float:
+            command = ["git", "status", "--ignored"]
+            return milliseconds(lambda: subprocess.run(command, cwd=project, capture_output=True, check=True))
+
+        timers = [status, whole.enter, whole.prompt, person.enter, person.prompt]
+        git, checkpoint, _, enter, prompt = medians_in_turn(timers, runs=7)
+        before = upkeep.size(Store())
+        for number in range(100 if count <= 10_000 else 0):
+            whole.enter()
+            (project / "src/0/0/1.txt").write_text(f"edit {number:04}\n" * 10)
+            whole.prompt()
+        grown = upkeep.size(Store()) - before
+        rows = [
+            (
+                f"{count:,} files: a checkpoint with nothing new",
+                f"{checkpoint / git:.2f} of git ({checkpoint:.0f} ms)",
+                "2",
+            ),
+            (
+                f"{count:,} files: a person's wait at Enter, and at the prompt",
+                f"{enter:.0f} ms, {prompt:.0f} ms",
+                "50 ms",
+            ),
+            (f"{count:,} files: a person's wait for the first", f"{first:.0f} ms", "1000 ms"),
         ]
+        return rows + [(f"{count:,} files: 100 edits of 100 B store", text.size(grown), "about 10 kB")] * (grown > 0)
+
+
+def measure(sizes: tuple[int, ...] = _SIZES) -> list[Row]:
+    return [row for count in sizes for row in _of_size(count)]
 
 
 if __name__ == "__main__":
-    report(measure())
+    report(measure(tuple(map(int, sys.argv[1:])) or _SIZES))

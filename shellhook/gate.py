@@ -1,18 +1,16 @@
-"""The one gate. `check` changes nothing; `before_run` and `not_run` record what came of its verdict."""
+"""The one gate. `check` changes nothing; the other functions record what came of its verdict."""
 
 from __future__ import annotations
 
-from shellhook import settings
-from shellhook.core.model import FILE_CHANGES, MEDIUM, Line
+from shellhook import settings, undo
+from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, Line
 from shellhook.core.verdict import Verdict
 from shellhook.effects import analyse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from shellhook.core.kinds import Outcome
-    from shellhook.core.model import Request
+    from shellhook.core.model import Request, Settings
     from shellhook.core.verdict import Impact, Promise
     from shellhook.evidence.survey import Survey
     from shellhook.lifecycle.standing import Standing
@@ -70,6 +68,11 @@ class _Check:
             self.concerns = by_text.concerns(line, self.reach)
         if self.reach:
             self._weigh(self.reach)
+            self._count_on_undo(self.reach)
+        if reads_disk and request.actor == "agent":
+            from shellhook.policy import store_reading
+
+            self.concerns += store_reading.concerns(line)
         if reads_disk and (request.actor == "agent" or self.reach):
             self._hold_to_lifecycle()
         if self.concerns or not line.settings.is_ordinary:
@@ -77,10 +80,7 @@ class _Check:
 
             self.concerns, self.notices = by_settings.adjusted(self.concerns, line, self.reach)
         if reads_disk and request.actor == "human" and any(concern.is_serious for concern in self.concerns):
-            from shellhook import undo
-
-            risky = {concern.effect for concern in self.concerns if concern.effect and concern.risk >= MEDIUM}
-            self.promise = undo.promise(line, risky, self.survey if self.impact else None)
+            self._promise()
 
     def _weigh(self, reach: Reach) -> None:
         taking, in_full = self.line.taking, self._shows_count()
@@ -98,6 +98,23 @@ class _Check:
             self.impact = impact.of(survey)
             self.concerns += by_evidence.forced(survey, self.impact)
 
+    def _count_on_undo(self, reach: Reach) -> None:
+        if not any(effect.kind in ("delete", "discard") or effect.sources for effect in self.line.taking):
+            return
+        from shellhook.policy import by_undo
+
+        if self.survey and self.line.request.actor == "agent" and any(each.risk >= HIGH for each in self.concerns):
+            self.concerns = by_undo.own_work(self.concerns, self.survey)
+        self.concerns += by_undo.unkept(self.concerns, reach, self.survey)
+
+    def _promise(self) -> None:
+        from shellhook.evidence.survey import Survey
+        from shellhook.undo import promising
+
+        survey = self.survey if self.impact or not self.reach else Survey(self.reach, in_full=True)
+        risky = {concern.effect for concern in self.concerns if concern.effect and concern.risk >= MEDIUM}
+        self.promise = promising.promise(self.line, risky, self.reach, survey)
+
     def _shows_count(self) -> bool:
         """Whether anybody will read what the evidence counts."""
         if self.line.request.source in ("cli", "ask") or self.line.settings["mode"] == "safe":
@@ -114,9 +131,25 @@ class _Check:
             self.concerns += by_lifecycle.concerns(self.standing, self.line)
 
 
-def before_run(
-    verdict: Verdict, outcome: Outcome = "allowed", progress: Callable[[str], None] | None = None
-) -> list[str]:
+def before_check(caller: undo.Caller) -> list[str]:
+    """Call at any call. It ends the entries whose end would not be heard of, and returns what to tell the caller."""
+    if not undo.may_end_one(caller.cwd, caller.author):
+        return []
+    from shellhook.undo import lines
+
+    return lines.end_due(caller, settings.load(caller.cwd))
+
+
+def after_run(caller: undo.Caller, loaded: Settings | None = None) -> list[str]:
+    """Call when the caller's line has ended. Returns what to tell them."""
+    if not undo.may_end_one(caller.cwd, caller.author):
+        return []
+    from shellhook.undo import lines
+
+    return lines.end_own(caller, loaded or settings.load(caller.cwd))
+
+
+def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | None = None) -> list[str]:
     """Call when the command is about to run (`allowed`, `confirmed` or `overridden`). Returns what to tell the person.
 
     Raises UserError if the verdict leans on a one-time pass that another call has spent: the command must not run.
@@ -127,14 +160,18 @@ def before_run(
         passes.spend(verdict.spends)
         outcome = "allowed once"
     notices = _log(verdict, outcome)
+    request, is_read_only = verdict.request, all(effect.kind == "read" for effect in verdict.effects)
     if (
         verdict.settings["undo.enabled"]
-        and not verdict.request.static
-        and any(effect.takes for effect in verdict.effects)
+        and not request.static
+        and (verdict.line.limit or verdict.failure or not is_read_only)
     ):
-        from shellhook import undo
+        from shellhook.undo import lines
 
-        notices += undo.keep(verdict.line, progress)
+        caller = caller or undo.Caller(request.session, request.cwd)
+        notices += lines.begin(verdict.line, caller, is_promised=verdict.undo is not None)
+        if not caller.is_waiting:
+            lines.keep_up(verdict.settings)
     return notices
 
 

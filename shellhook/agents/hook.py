@@ -11,6 +11,8 @@ import os
 import sys
 import time
 
+from shellhook import undo
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
@@ -57,7 +59,7 @@ def _send(descriptor: int, output: str) -> None:
 
 
 def answer(host_name: str, raw: bytes) -> tuple[int, str]:
-    """The exit status, with the context for a new session or the reason for a denial."""
+    """The exit status, with a note for the model or the reason for a denial."""
     from shellhook.agents import activity, payload
     from shellhook.core import hosts
     from shellhook.core.errors import UserError
@@ -71,26 +73,53 @@ def answer(host_name: str, raw: bytes) -> tuple[int, str]:
             from shellhook.agents import messages
 
             return PASS, messages.session_context(call)
-        request = call.request()
-        return _judge(call, request) if request else (PASS, "")
+        if call.host.turn_event or call.subagent or call.tool in call.host.delegating:
+            from shellhook.agents import turns
+
+            turns.follow(call)
+        if call.event != call.host.tool_event:
+            return PASS, _after(call) if call.event in call.host.after_events else ""
+        request, caller = call.request(), call.caller()
+        if undo.may_end_one(caller.cwd, caller.author):
+            from shellhook import gate
+
+            gate.before_check(caller)
+        return _judge(call, request, caller) if request else (PASS, "")
     except Exception as error:
         from shellhook.agents import messages
 
         return DENY, messages.refusal(error)
 
 
-def _judge(call: Payload, request: Request) -> tuple[int, str]:
+def _after(call: Payload) -> str:
+    """Tells the model what its call took. The call has run, so nothing here may deny it."""
+    caller = call.caller()
+    if not undo.may_end_one(caller.cwd, caller.author):
+        return ""
+    from shellhook import gate
+
+    notices = gate.after_run(caller)
+    if not notices:
+        return ""
+    from shellhook.agents import messages
+
+    return messages.after_call(call, notices)
+
+
+def _judge(call: Payload, request: Request, caller: undo.Caller) -> tuple[int, str]:
     from shellhook import gate
 
     verdict = gate.check(request)
     passes = verdict.action in ("allow", "warn")
     first_answer = None
-    if verdict.findings:
+    if verdict.findings or any(effect.kind != "read" for effect in verdict.effects):
         from shellhook.agents import activity
 
         first_answer = activity.earlier_answer(call, request, passes)
-    if first_answer is None:
-        (gate.before_run if passes else gate.not_run)(verdict)
+    if first_answer is None and passes:
+        gate.before_run(verdict, caller=caller)
+    elif first_answer is None:
+        gate.not_run(verdict)
     if passes or first_answer:
         return PASS, ""
     from shellhook.agents import messages

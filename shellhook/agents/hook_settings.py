@@ -24,11 +24,17 @@ class _Member(NamedTuple):
 
 
 def entries(host: Host, command: str) -> Hooks:
-    """`|| exit 2` turns a launcher that is missing or crashes into a denial."""
+    """`|| exit 2` turns a launcher that is missing or crashes into a denial. The other events have nothing to deny."""
     timeout = hook.HOST_TIMEOUT_SECONDS * host.ticks_per_second
     run = [{"type": "command", "command": f"{command} {host.name} || exit 2", "timeout": timeout}]
     matcher = {"matcher": host.session_matcher} if host.session_matcher else {}
-    return {payload.SESSION_START: [{**matcher, "hooks": run}], host.tool_event: [{"matcher": "*", "hooks": run}]}
+    tell = [{**run[0], "command": f"{command} {host.name} 2>/dev/null || true"}]
+    return {
+        payload.SESSION_START: [{**matcher, "hooks": run}],
+        host.tool_event: [{"matcher": "*", "hooks": run}],
+        **{event: [{"matcher": "*", "hooks": tell}] for event in host.after_events},
+        **{event: [{"hooks": tell}] for event in filter(None, [host.turn_event])},
+    }
 
 
 class HookSettings:

@@ -22,8 +22,15 @@ def session_context(call: Payload) -> str:
 
     loaded = settings.load(call.project)
     context = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
-    if not context:
-        return ""
+    return _context(call, context) if context else ""
+
+
+def after_call(call: Payload, notices: list[str]) -> str:
+    lines = [f"shellhook: {notice}" for notice in notices]
+    return _context(call, _joined([*lines, "If that was not meant, tell the person. Only they can run an undo."]))
+
+
+def _context(call: Payload, context: str) -> str:
     return jsonlite.dumps({"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": context}}) + "\n"
 
 

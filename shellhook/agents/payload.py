@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from shellhook import undo
 from shellhook.core import hosts, jsonlite, limits
 from shellhook.core.errors import LimitError, UserError
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Request
 
 SESSION_START = "SessionStart"
+_LONGEST_CALL_SECONDS = 3600
+_READ_FIELDS = ("file_path", "filePath", "notebook_path", "path", "absolute_path", "dir_path", "directory", "include")
 _PATCH_HEADERS: dict[str, Kind] = {"*** Add File": "overwrite", "*** Update File": "write", "*** Delete File": "delete"}
 
 
@@ -23,8 +26,9 @@ class Payload:
         self.host = host
         self._fields = _parse(raw)
         self.event = _text(self._fields, "hook_event_name", "hookEventName") or host.tool_event
-        if self.event not in (SESSION_START, host.tool_event):
-            raise UserError(f"the event must be {SESSION_START} or {host.tool_event}")
+        events = [SESSION_START, host.tool_event, *host.after_events, *filter(None, [host.turn_event])]
+        if self.event not in events:
+            raise UserError(f"the event must be {' or '.join(events)}")
         opened_in = next(filter(None, map(os.environ.get, host.project_variables)), "")
         self.cwd = _text(self._fields, "cwd") or opened_in or os.getcwd()
         if not self.cwd.startswith("/"):
@@ -33,13 +37,24 @@ class Payload:
         self.session = _text(self._fields, "session_id", "sessionId")
         self.tool = _text(self._fields, "tool_name", "toolName")
         self.call_id = _text(self._fields, "tool_use_id", "toolUseId") or _text(self._fields, "timestamp")
+        self.turn = _text(self._fields, host.turn_field) if host.turn_field else ""
+        self.subagent = _text(self._fields, "agent_id")
+
+    def caller(self) -> undo.Caller:
+        until = undo.AT_ITS_EVENT if self.host.after_events else undo.AT_THE_NEXT_CALL
+        caller = undo.Caller(f"{self.host.name} {self.session} {self.subagent}", self.cwd, until)
+        caller.turn, caller.call = self.turn, _text(self._fields, "tool_use_id", "toolUseId")
+        caller.transcript = "" if self.host.after_events else _text(self._fields, "transcript_path")
+        caller.longest_seconds = _LONGEST_CALL_SECONDS
+        return caller
 
     def request(self) -> Request | None:
         """None for a tool that is known to be harmless."""
         given = _field(self._fields, "tool_input", "toolInput")
         if not self.tool or not isinstance(given, dict):
             raise UserError("a tool call needs `tool_name`, and an object as `tool_input`")
-        if self.tool in self.host.harmless:
+        read = self._guarded_reads(given) if self.tool in self.host.reading else []
+        if self.tool in self.host.harmless and not read:
             return None
         from shellhook.core.model import Effect, Request
 
@@ -51,6 +66,10 @@ class Payload:
             session=self.session,
             tool=self.tool,
         )
+        if read:
+            request.effects = [Effect.on_file("read", path, self.cwd) for path in read]
+            request.content = jsonlite.dumps(given)
+            return request
         if self.tool not in self.host.tools:
             request.effects, request.content = [Effect("tool", self.tool)], jsonlite.dumps(given)
             return request
@@ -70,6 +89,19 @@ class Payload:
         if not request.effects:
             raise UserError("the patch names no file")
         return request
+
+    def _guarded_reads(self, given: dict[str, Any]) -> list[str]:
+        """Of the paths that a tool would read, those on which the gate may have something to say."""
+        from shellhook.policy import store_reading
+
+        values = (given.get(name) for name in _READ_FIELDS)
+        listed = (each for value in values for each in (value if isinstance(value, list) else [value]))
+        paths = [
+            os.path.join(self.cwd, os.path.expanduser(each))
+            for each in listed
+            if isinstance(each, str) and "\0" not in each
+        ]
+        return [path for path in paths if store_reading.is_in_store(path)]
 
     def _readings(self, path: str, purpose: str) -> list[str]:
         """Each file that the host may take the path for."""

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from shellhook import gate
 from shellhook.assistant import display, drafting, fixes, memory, offer, plans
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
 from shellhook.assistant.review import Review
@@ -78,6 +79,7 @@ class Job:
         """Keep the result of the command that ran. Gives the next one, if there is one and it has been accepted."""
         situation, progress = self.situation, self.progress
         running, progress.running = progress.running, {}
+        situation.screen.notice(*gate.after_run(situation.caller()))
         result = results.gather(situation, running, exit_code, output, errors)
         memory.note_result(situation, running["entry"], result)  # first, since the summary may be interrupted
         if results.add_summary(situation, running, result):

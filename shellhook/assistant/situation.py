@@ -5,7 +5,7 @@ import pwd
 from dataclasses import dataclass, field
 from typing import Any
 
-from shellhook import gate
+from shellhook import gate, undo
 from shellhook.assistant.screen import Screen
 from shellhook.assistant.shell_state import ShellState
 from shellhook.core.kinds import Dialect
@@ -50,6 +50,12 @@ class Situation:
     @property
     def model_writes_commands(self) -> bool:
         return self.has_model and not self.settings["model.explain_only"]
+
+    def caller(self) -> undo.Caller:
+        """With no guarded shell around it, this process runs the command and sees it end."""
+        return undo.Caller(
+            self.session or str(os.getpid()), self.cwd, self.session.partition("-")[0] or str(os.getpid())
+        )
 
     def check(self, command: str) -> Verdict:
         """The gate's verdict on the command as this shell would run it."""

@@ -11,7 +11,7 @@ from rich.cells import set_cell_size
 from shellhook import __version__, settings
 from shellhook.agents import health
 from shellhook.agents.health import Check
-from shellhook.cli import common
+from shellhook.cli import common, undo_store
 from shellhook.cli.common import from_home
 from shellhook.core import installation
 from shellhook.core.errors import UserError
@@ -59,6 +59,7 @@ def _examine(only: str | None, in_english: bool) -> Iterator[Check]:
     yield _installation()
     yield from _settings(current)
     yield _log()
+    yield from undo_store.health(cwd, current)
     yield from _shells(only, current)
     yield from _this_shell()
     yield from health.health(cwd)

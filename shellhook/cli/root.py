@@ -15,7 +15,7 @@ from shellhook.core.errors import UserError
 # Help section -> module in this package -> the commands that it defines, each as NAME_command.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Checking": {name: (name,) for name in ("check", "explain", "rules", "log", "audit")},
-    "Recovering": {"undo": ("undo",)},
+    "Recovering": {"undo": ("undo", "redo"), "timeline": ("timeline",)},
     "Asking in words": {"ask": ("ask",), "history": ("history",)},
     "Policy": {"config": ("config",), "grants": ("allow", "allow-once", "unlock", "trust"), "switch": ("off", "on")},
     "Projects and agents": {

@@ -5,7 +5,7 @@ import os
 import click
 
 from shellhook.agents import user_setup
-from shellhook.cli import common
+from shellhook.cli import common, undo_store
 from shellhook.cli.common import from_home
 from shellhook.cli.setup_model import model_command
 from shellhook.core import hosts
@@ -106,6 +106,8 @@ def _uninstall(only: str | None, tools: tuple[str, ...]) -> None:
         common.say(tr("The block is gone, so new shells are not guarded."))
     elif not lines:
         common.say(tr("Nothing was set up."))
+    if not (only or tools):
+        undo_store.offer_to_purge()
 
 
 def _apply(edits: list[rc_files.Edit]) -> None:

@@ -23,6 +23,11 @@ class Host:
         folder_variable: str = "",
         project_variables: tuple[str, ...] = (),
         tool_event: str = "PreToolUse",
+        after_events: tuple[str, ...] = ("PostToolUse",),
+        turn_field: str = "",
+        turn_event: str = "",
+        reading: str = "",
+        delegating: str = "",
         session_matcher: str = "",
         folder_field: str = "",
         ticks_per_second: int = 1,
@@ -40,6 +45,11 @@ class Host:
         self.folder_variable = folder_variable  # moves `folder` out of the home
         self.project_variables = project_variables  # name the folder that it was opened in, whatever `cd` did since
         self.tool_event = tool_event
+        self.after_events = after_events  # after a tool call, which ends its entry
+        self.turn_field = turn_field  # holds an id for all that follows one message of the person
+        self.turn_event = turn_event  # for a host with no such id: the event at each message
+        self.reading = reading.split()  # harmless tools that show a file's content
+        self.delegating = delegating.split()  # harmless tools that start a subagent whose calls have other ids
         self.session_matcher = session_matcher  # empty matches every way to start
         self.folder_field = folder_field  # of a command's input: where it runs, which `cwd` does not reflect
         self.ticks_per_second = ticks_per_second  # the unit of a hook's timeout
@@ -64,6 +74,7 @@ _CLAUDE_HARMLESS = """
     TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell EnterPlanMode ExitPlanMode AskUserQuestion CronList
     ListMcpResourcesTool ReadMcpResourceTool StructuredOutput Agent Task
 """
+_CLAUDE_READING = "Read Grep NotebookRead"
 _IDE_PATH = ("filePath", "file_path", "path")
 
 HOSTS = {
@@ -74,6 +85,10 @@ HOSTS = {
             "WorkBuddy",
             folder=".workbuddy",
             project_variables=("CODEBUDDY_PROJECT_DIR", "CLAUDE_PROJECT_DIR"),
+            after_events=(),
+            turn_field="generation_id",
+            reading=_CLAUDE_READING + " read_file search_content",
+            delegating="Agent Task",
             session_matcher="startup|resume|clear|compact|new",
             tools={
                 **_CLAUDE_TOOLS,
@@ -90,6 +105,9 @@ HOSTS = {
             settings_file="settings.json",
             folder_variable="CLAUDE_CONFIG_DIR",
             project_variables=("CLAUDE_PROJECT_DIR",),
+            after_events=("PostToolUse", "PostToolUseFailure"),
+            turn_field="prompt_id",
+            reading=_CLAUDE_READING,
             tools=_CLAUDE_TOOLS,
             harmless=_CLAUDE_HARMLESS,
         ),
@@ -99,6 +117,8 @@ HOSTS = {
             folder=".codex",
             settings_file="hooks.json",
             folder_variable="CODEX_HOME",
+            turn_field="turn_id",
+            reading="view_image",
             tools={"Bash": (COMMAND, "command"), "apply_patch": (PATCH, "command")},
             harmless="update_plan view_image web_search request_user_input tool_search list_agent_models",
             activation=lambda tr: tr("Codex skips a hook until you trust it: type /hooks in Codex."),
@@ -110,6 +130,9 @@ HOSTS = {
             settings_file="settings.json",
             project_variables=("GEMINI_PROJECT_DIR",),
             tool_event="BeforeTool",
+            after_events=("AfterTool",),
+            turn_event="BeforeAgent",
+            reading="read_file read_many_files grep_search search_file_content",
             folder_field="dir_path",
             ticks_per_second=1000,
             allows_comments=True,

@@ -118,6 +118,7 @@ class Rule(Conditions, total=False):
     fixed: bool  # no exception lifts it
     lifecycle: bool
     routine_in_scripts: bool  # every ordinary build has it
+    beyond_undo: bool  # it changes something of a file that no checkpoint holds
     refused_on_servers: bool
 
 

@@ -23,8 +23,6 @@ class Request:
     """A command line, or an agent's tool call given as ready-made effects."""
 
     comments = True  # false at a zsh prompt without INTERACTIVE_COMMENTS, where `#` is an ordinary word
-    turn = ""  # an agent's: the host's id for all that follows one message of the person
-    call = ""  # an agent's: the host's id for this tool call
     stale_folder = ""  # the shell's $PWD, if its folder was moved and that no longer leads to `cwd`
 
     def __init__(

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from shellhook.core.kinds import Action, Rule
     from shellhook.core.model import Effect, Line
 
-    Undoable = Literal["yes", "no", "too large", "no space", "store goes too", "uncounted", "slow", "preceded"]
+    Undoable = Literal[
+        "yes", "within the workspace", "no", "too large", "no space", "store goes too", "uncounted", "slow", "unseen"
+    ]
     Move = tuple[int, int, str]  # a risk, what it became, and why
 
 

@@ -39,6 +39,7 @@ _BUILT_IN_RULE = {
     **_RULE,
     **dict.fromkeys(("place", "discards"), str),
     **dict.fromkeys(("fixed", "lifecycle", "routine_in_scripts", "refused_on_servers"), bool),
+    "beyond_undo": bool,
 }
 _CHOICES = {"risk": RISKS, "effect": sorted(get_args(Kind)), "place": get_args(Place), "discards": get_args(GitDiscard)}
 

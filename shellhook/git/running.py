@@ -31,9 +31,11 @@ class GitError(Exception):
     """git is missing, or it refused."""
 
 
-def ask(folder: str, arguments: Sequence[str], deadline: Deadline, feed: bytes = b"", allowed: int = 0) -> str:
-    """What git prints. `allowed` is an exit status that is an answer too."""
-    return os.fsdecode(b"".join(stream(folder, arguments, deadline, feed, allowed)))
+def ask(
+    folder: str, arguments: Sequence[str], deadline: Deadline, feed: bytes = b"", allowed: int = 0, index: str = ""
+) -> str:
+    """What git prints. `allowed` is an exit status that is an answer too, and `index` a file to use as the index."""
+    return os.fsdecode(b"".join(stream(folder, arguments, deadline, feed, allowed, index)))
 
 
 def names(output: str) -> list[str]:
@@ -45,10 +47,10 @@ def joined(words: Iterable[str], end: str = "\n") -> bytes:
 
 
 def stream(
-    folder: str, arguments: Sequence[str], deadline: Deadline, feed: bytes = b"", allowed: int = 0
+    folder: str, arguments: Sequence[str], deadline: Deadline, feed: bytes = b"", allowed: int = 0, index: str = ""
 ) -> Iterator[bytes]:
     deadline.check()
-    process, to_git, from_git = _start(["-C", folder, *_OPTIONS, *arguments])
+    process, to_git, from_git = _start(["-C", folder, *_OPTIONS, *arguments], index)
     try:
         yield from _exchange(to_git, from_git, feed, deadline)
     except BaseException:
@@ -61,12 +63,12 @@ def stream(
         raise GitError(f"git {arguments[0]} failed in {folder}")
 
 
-def _start(arguments: list[str]) -> tuple[int, int, int]:
+def _start(arguments: list[str], index: str) -> tuple[int, int, int]:
     # A relative entry of PATH could find a `git` in the folder that is being judged.
     folders = [folder for folder in os.environ.get("PATH", os.defpath).split(":") if folder.startswith("/")]
     program = next((path for folder in folders if os.access(path := folder + "/git", os.X_OK)), "/usr/bin/git")
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    environment.update(_ENVIRONMENT, PATH=":".join(folders))
+    environment.update(_ENVIRONMENT, PATH=":".join(folders), **({"GIT_INDEX_FILE": index} if index else {}))
     (its_input, to_git), (from_git, its_output) = os.pipe(), os.pipe()
     actions = [
         (os.POSIX_SPAWN_DUP2, its_input, 0),

@@ -1,23 +1,28 @@
-"""Answers one shell's requests: `type` while a line is typed, `enter` when it is entered, `answer` after a question.
+"""Answers one shell's requests: `type` while a line is typed, `enter` when it is entered, `answer` after a question,
+and `prompt` after a line that it was told to `watch`.
 
 Every conversation ends with `run`, `more` (the command is unfinished), `stop`, `ask`, `warning` or `done`.
 """
 
 from __future__ import annotations
 
-from shellhook import gate
+from shellhook import gate, undo
 from shellhook.core import files, folders
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS
 from shellhook.core.text import printable, shorten
 from shellhook.terminal import prompt, prose, render
+from shellhook.terminal.background import Background
 from shellhook.terminal.mounts import DeadFolders
 from shellhook.terminal.shell_view import ShellView
 from shellhook.terminal.unfinished import runnable_part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from shellhook.core.kinds import Outcome
+    from shellhook.core.model import Settings
     from shellhook.core.verdict import Verdict
     from shellhook.terminal.channel import Channel, Message
     from shellhook.terminal.watchdog import Watchdog
@@ -36,10 +41,12 @@ class Server:
         self.channel, self.watchdog = channel, watchdog
         self.dead_folders = DeadFolders()
         self.asked: Conversation | None = None
+        self.background = Background()
+        self.watched: Settings | None = None  # those of the line that is running
 
     def handle(self, message: Message) -> None:
         asked, self.asked = self.asked, None
-        if message.kind in ("type", "enter"):
+        if message.kind in ("type", "enter", "prompt"):
             Conversation(self, message).begin()
         elif message.kind == "answer" and asked:
             asked.answered(message)
@@ -57,10 +64,15 @@ class Conversation:
         self._ending = ("run", "")
         self._is_static = server.dead_folders.hold(self._view.cwd)
         self._verdict: Verdict
+        session = self._view.session
+        self._caller = undo.Caller(session, self._view.cwd, until=session.partition("-")[0])
+        self._caller.is_waiting, self._caller.progress = True, self._progress
 
     def begin(self) -> None:
         if self._message.kind == "type":
             self._typed()
+        elif self._message.kind == "prompt":
+            self._ended()
         else:
             self._entered()
 
@@ -84,6 +96,16 @@ class Conversation:
             line = render.one_line(verdict, self._colour and self._view.shell == "bash")
             warning = f"{RISKS[verdict.risk]} {start} {end} {shorten(line, _LONGEST_LIVE_WARNING)}"
         self._send(("warning", warning))
+        if any(effect.kind != "read" for effect in verdict.effects):
+            self._server.background.look_ahead(self._view.cwd)
+
+    def _ended(self) -> None:
+        self._ending = ("done", "")
+        self._server.background.pause()
+        if loaded := self._server.watched:
+            self._keep(lambda: gate.after_run(self._caller, loaded), loaded)
+        else:  # another checker began the line, and the next one will end it
+            self._send(self._ending)
 
     def _entered(self) -> None:
         text = self._view.text
@@ -121,13 +143,13 @@ class Conversation:
         verdict = self._server.watchdog.run(
             lambda: gate.check(request), self._heartbeat, self._begin_again_without_the_disk, _CHECK_IDLE_SECONDS
         )
-        settings = verdict.settings
-        status = "failed" if verdict.failure else "log-only" if settings["mode"] == "auto" else "on"
-        live = "live" if settings["shell.live_warnings"] else "quiet"
-        summary = f"{status} {settings['mode']} {live} {printable(settings['shell.ask_key'])}"
+        loaded = verdict.settings
+        status = "failed" if verdict.failure else "log-only" if loaded["mode"] == "auto" else "on"
+        live = "live" if loaded["shell.live_warnings"] else "quiet"
+        summary = f"{status} {loaded['mode']} {live} {printable(loaded['shell.ask_key'])}"
         self._replies = [("settings", summary)] if summary != self._view.settings else []
-        if self._view.language != settings["language"]:
-            self._replies.append(("language", settings["language"]))
+        if self._view.language != loaded["language"]:
+            self._replies.append(("language", loaded["language"]))
         return verdict
 
     def _ask(self) -> None:
@@ -161,10 +183,17 @@ class Conversation:
         """Log, keep copies, and end the conversation. No trouble here may change what was decided."""
 
         def record() -> list[str]:
-            if outcome in prompt.RUNS:
-                return gate.before_run(self._verdict, outcome, self._progress)
-            return gate.not_run(self._verdict, outcome)
+            if outcome not in prompt.RUNS:
+                return gate.not_run(verdict, outcome)
+            if any(effect.kind != "read" for effect in verdict.effects):
+                self._server.background.pause()
+            earlier = [] if self._is_static else gate.before_check(self._caller)
+            return earlier + gate.before_run(verdict, outcome, self._caller)
 
+        verdict = self._verdict
+        self._keep(record, verdict.settings)
+
+    def _keep(self, record: Callable[[], list[str]], loaded: Settings) -> None:
         def give_up() -> None:
             self._end([tr("the disk does not answer; this may not be logged, and cannot be undone")])
 
@@ -172,7 +201,11 @@ class Conversation:
             notices = self._server.watchdog.run(record, self._heartbeat, give_up, _RECORD_IDLE_SECONDS)
         except Exception as error:
             notices = [tr("this may not be logged, and cannot be undone: {reason}", reason=error)]
-        self._end(notices)
+        if self._caller.has_begun and self._view.ends_lines:
+            self._replies.append(("watch", ""))
+            self._server.watched = loaded
+        self._end(self._server.background.take_notices() + notices)
+        self._server.background.go_on(self._caller, loaded)
 
     def _end(self, notices: list[str]) -> None:
         for notice in notices:

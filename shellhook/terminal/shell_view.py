@@ -65,6 +65,7 @@ class ShellView:
         self.told = told.split()
         self._given = dict(pair.split("=", 1) for pair in pairs)
         self.language = self._given.pop("_shellhook_language")
+        self.session = self._given.get("SHELLHOOK_SESSION", "")
         self.ends_lines = bool(self._given.pop("_shellhook_ends_lines", ""))  # it takes `watch`, and sends `prompt`
         self._is_single_byte = bool(self._given.pop("_shellhook_single_byte", ""))
         self.env = {name: value for name, value in self._given.items() if value}
@@ -99,7 +100,7 @@ class ShellView:
             aliases=_Names({}, lambda name: self._definition(name)[0] or None),
             functions=_Names({}, lambda name: self._definition(name)[1] or None),
             source="shell",
-            session=self._given.get("SHELLHOOK_SESSION", ""),
+            session=self.session,
         )
         request.stale_folder = self._stale_folder
         request.comments = self.has_comments

@@ -1,38 +1,74 @@
-"""Keeps what a command is about to destroy, and brings it back."""
+"""Checkpoints of a workspace, the entries that say what each line changed, and taking those back.
+
+`recording` opens and ends entries, `history` reads them, and `plan` and `restoring` undo them. This module is on the
+path of every read-only call, so it only tells whether an entry is waiting to be ended.
+"""
 
 from __future__ import annotations
 
 import os
 
-from shellhook.core.errors import UserError
-from shellhook.core.verdict import Promise
+from shellhook.core import files, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from shellhook.core.model import Effect, Line
-    from shellhook.evidence.survey import Survey
+    from shellhook.undo.recording import Recorder
+
+AT_ITS_EVENT, AT_THE_NEXT_CALL = "event", "next"
 
 
-def promise(line: Line, risky: set[Effect], survey: Survey | None) -> Promise | None:
-    """Whether the line could be undone; None if nothing is lost. Changes nothing."""
-    from shellhook.undo import promising
+class Caller:
+    """Who is about to run something, or has finished."""
 
+    turn = ""
+    call = ""  # the host's id for the tool call
+    transcript = ""  # where the host notes when that call ends
+    longest_seconds = 0.0  # after which the host gives up on it
+    is_waiting = False  # a person is, so what takes long is left for later
+    progress: Callable[[str], None] | None = None
+
+    def __init__(self, author: str, cwd: str, until: str = AT_THE_NEXT_CALL) -> None:
+        self.author = author  # a shell, or one agent of a conversation, who runs one line at a time
+        self.cwd = cwd
+        self.until = until  # how a line's end is heard of: one of the two above, or the process that will tell
+        self.has_begun = False  # an entry was opened for it
+        self.unfinished: list[Recorder] = []  # these have more to look at or to copy
+
+
+def store_path() -> str:
+    return folders.data() + "/undo"
+
+
+def key(text: str) -> str:
+    """A workspace's or a conversation's part in a file name."""
+    return files.short_name(text.encode(errors="backslashreplace")[::-1] + b"\1" * 16, 89)
+
+
+def open_names() -> list[str]:
+    """The files of the entries that have not ended, each named `ID.WORKSPACE.AUTHOR.UNTIL`."""
     try:
-        return promising.promise(line, risky, survey)
-    except Exception:  # whatever stops the promise would stop the keeping too, and is said then
-        return Promise("no")
-
-
-def keep(line: Line, progress: Callable[[str], None] | None = None) -> list[str]:
-    """Call just before the line runs. Returns what to tell the person, a failure included."""
-    if not any(e.glob or e.bulk or e.sources or e.kind == "discard" or os.path.lexists(e.path) for e in line.taking):
+        return [name for name in os.listdir(store_path() + "/open") if name.count(".") == 3]
+    except OSError:
         return []
-    from shellhook.undo import keeping
 
-    try:
-        return keeping.keep(line, progress)
-    except Exception as error:
-        reason = str(error) if isinstance(error, UserError | OSError) else f"{type(error).__name__}: {error}"
-        return [keeping.not_kept(reason)]
+
+def may_end_one(cwd: str, author: str) -> bool:
+    """Whether a call by this author in this folder could be the end of an open entry."""
+    names = open_names()
+    if not names:
+        return False
+    from shellhook.core.paths import with_parents
+
+    around, own = {key(folder) for folder in with_parents(os.path.realpath(cwd))}, key(author)
+    for _, workspace, its_author, until in (name.split(".") for name in names):
+        if its_author == own or (workspace in around and not (until.isdecimal() and _is_running(int(until)))):
+            return True
+    return False
+
+
+def _is_running(process: int) -> bool:
+    from shellhook.core import processes
+
+    return processes.is_running(process)

@@ -1,88 +1,99 @@
-"""Reads what a record holds, from the entry's folder or from git."""
+"""Reads the kept content of files, from the store or from git."""
 
 from __future__ import annotations
 
-import filecmp
 import os
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import BinaryIO
 
 from shellhook.core.deadline import unlimited
+from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.core.paths import is_within
 from shellhook.git import running as git
-from shellhook.git.repository import has_content
-from shellhook.reach.contents import Item, look_at
-from shellhook.undo.entry import BLOB, COPY, HARD_LINK, SYMLINK, Record
-from shellhook.undo.store import Slot
+from shellhook.git import unchanged
+from shellhook.undo import git_files, objects, words
+from shellhook.undo.entry import Entry
+from shellhook.undo.node import Node
+from shellhook.undo.store import Store
 
 
-def kept_path(slot: Slot, record: Record) -> str:
-    return f"{slot.path}/{record.content}"
+class Contents(AbstractContextManager["Contents"]):
+    """For the `nodes` that some entries would bring back. `since` are these entries and all later ones."""
 
+    def __init__(self, store: Store, nodes: Mapping[str, Node], since: Sequence[Entry]) -> None:
+        self._since = since
+        self.store = store
+        self._nodes = nodes
+        self._work = ""
+        self._folders: dict[str, str] = {}  # a git folder -> one that also has the objects that went
+        self._present: dict[str, set[str]] = {}
 
-def problem(slot: Slot, record: Record) -> str:
-    """Why the kept file cannot be used; empty if it can."""
-    if record.kind not in (COPY, HARD_LINK):
-        return ""
-    kept = look_at(kept_path(slot, record))
-    is_sound = kept is not None and (record.kind == HARD_LINK or kept.size == record.size)
-    return "" if is_sound else tr("its copy is missing or damaged")
+    def __exit__(self, *_: object) -> None:
+        if self._work:
+            shutil.rmtree(self._work, ignore_errors=True)
 
+    def problem(self, node: Node) -> str:
+        """Why a file or a folder's content cannot come back; empty if it can."""
+        if not node.is_file:
+            return words.gap_in_words(node.gap) if node.gap else ""
+        if self.stored_path(node):
+            return ""
+        if not node.git:
+            return words.gap_in_words(node.gap or "dropped")
+        if node.git not in self._present:
+            blobs = {each.content for each in self._nodes.values() if each.git == node.git}
+            self._present[node.git] = unchanged.present(self._folder(node.git), blobs, unlimited())
+        return "" if node.content in self._present[node.git] else tr("git no longer has it")
 
-def has_changed(slot: Slot, record: Record) -> bool:
-    """A hard link is the file itself, so a program that had it open may have gone on writing."""
-    kept = look_at(kept_path(slot, record)) if record.kind == HARD_LINK else None
-    return kept is not None and (kept.size, kept.status.st_mtime_ns) != (record.size, record.modified)
+    def stored_path(self, node: Node) -> str:
+        """Empty if it is git that has it."""
+        is_stored = node.content and objects.has(self.store, node.content, node.size)
+        return objects.path(self.store, node.content) if is_stored else ""
 
+    def blobs(self, nodes: Sequence[Node]) -> Blobs:
+        return Blobs(self._folder(nodes[0].git), nodes)
 
-def is_the_kept_file(slot: Slot, record: Record, item: Item) -> bool:
-    """The command did not unlink it after all."""
-    kept = look_at(kept_path(slot, record)) if record.kind == HARD_LINK else None
-    return kept is not None and os.path.samestat(kept.status, item.status)
+    def pruned(self, git_folders: Collection[str]) -> dict[str, Node]:
+        """The objects that have gone from those folders since, as far as they were kept."""
+        gone = {}
+        for entry in self._since if git_folders else ():
+            with suppress(UserError):
+                for path, (before, after) in entry.changes.items():
+                    if before and not after and git_files.is_object(path) and self.stored_path(before):
+                        gone[path] = before
+        return {path: node for path, node in gone.items() if any(is_within(path, each) for each in git_folders)}
 
+    def _folder(self, git_folder: str) -> str:
+        if git_folder not in self._folders:
+            gone = self.pruned({git_folder})
+            self._folders[git_folder] = self._stand_in(git_folder, gone) if gone else git_folder
+        return self._folders[git_folder]
 
-def is_same(slot: Slot, record: Record, item: Item) -> bool:
-    """Whether something of the record's type has the record's content."""
-    if record.kind == SYMLINK:
-        return os.readlink(item.path) == record.content
-    if record.kind == BLOB:
-        return item.size == record.size and has_content(item.path, item.status, record.content, unlimited())
-    if record.kind not in (COPY, HARD_LINK) or is_the_kept_file(slot, record, item):
-        return True
-    try:
-        filecmp.clear_cache()  # it goes by size and time
-        return filecmp.cmp(kept_path(slot, record), item.path, shallow=False)
-    except OSError:
-        return False
-
-
-def by_repository(records: Sequence[Record]) -> dict[str, list[Record]]:
-    groups: dict[str, list[Record]] = {}
-    for record in records:
-        if record.kind == BLOB:
-            groups.setdefault(record.repository, []).append(record)
-    return groups
-
-
-def missing_blobs(records: Sequence[Record]) -> set[str]:
-    missing: set[str] = set()
-    for repository, group in by_repository(records).items():
-        blobs = {record.content for record in group}
-        try:
-            lines = git.ask(repository, ["--git-dir=.", "cat-file", "--batch-check"], unlimited(), git.joined(blobs))
-        except git.GitError:
-            lines = ""
-        missing |= blobs - {line.split()[0] for line in lines.splitlines() if " blob " in line}
-    return missing
+    def _stand_in(self, git_folder: str, gone: Mapping[str, Node]) -> str:
+        self._work = self._work or self.store.work_path()
+        folder = f"{self._work}/{len(self._folders)}"
+        for part in ("refs", "objects/info"):
+            os.makedirs(f"{folder}/{part}", 0o700)
+        for name, content in (("HEAD", "ref: refs/heads/main"), ("objects/info/alternates", git_folder + "/objects")):
+            with open(f"{folder}/{name}", "wb") as file:
+                file.write(os.fsencode(content) + b"\n")
+        for path, node in gone.items():
+            link = folder + path.removeprefix(git_folder)
+            os.makedirs(os.path.dirname(link), exist_ok=True)
+            os.symlink(self.stored_path(node), link)
+        return folder
 
 
 class Blobs:
-    """The blobs of some records of one repository, to be taken in their order."""
+    """The blobs of some files of one repository, to be taken in their order."""
 
-    def __init__(self, records: Sequence[Record]) -> None:
-        feed = git.joined(record.content for record in records)
+    def __init__(self, git_folder: str, nodes: Sequence[Node]) -> None:
+        feed = git.joined(node.content for node in nodes)
         arguments = ["--git-dir=.", "cat-file", "--batch"]
-        self._chunks: Iterator[bytes] = git.stream(records[0].repository, arguments, unlimited(), feed)
+        self._chunks: Iterator[bytes] = git.stream(git_folder, arguments, unlimited(), feed)
         self._buffer = bytearray()
 
     def write_next(self, file: BinaryIO) -> None:

@@ -1,39 +1,43 @@
-"""What restoring would change, as a unified diff from the files as they are now."""
+"""What a plan would change, as a unified diff from the files as they are now."""
 
 from __future__ import annotations
 
 import difflib
 import io
 import os
+import stat
 from collections.abc import Callable, Iterator
 
+from shellhook.core import masking, places
 from shellhook.core.i18n import tr
 from shellhook.git.running import GitError
-from shellhook.undo import contents
-from shellhook.undo.entry import BLOB, COPY, HARD_LINK, SYMLINK, Record
+from shellhook.undo import git_files
+from shellhook.undo.contents import Contents
+from shellhook.undo.node import Node
 from shellhook.undo.plan import Plan
 
 _LARGEST = 1_000_000
 
 
-def lines(plan: Plan, shown: Callable[[str], str]) -> Iterator[str]:
-    for record in plan.writes:
-        name = shown(record.path)
-        if record.kind == SYMLINK:
-            yield f"{name} -> {record.content}"
-        elif record.kind in (COPY, HARD_LINK, BLOB):
-            yield from _of_file(plan, record, name)
-
-
-def _of_file(plan: Plan, record: Record, name: str) -> Iterator[str]:
-    try:
-        now = _text(_read(record.path)) if os.path.isfile(record.path) else []
-        kept = _text(_from_git(record) if record.kind == BLOB else _read(contents.kept_path(plan.slot, record)))
-    except (OSError, GitError, ValueError):
-        yield tr("{name} differs, and is binary, large or unreadable", name=name)
-        return
-    for line in difflib.unified_diff(now, kept, tr("{name} (now)", name=name), tr("{name} (kept)", name=name)):
-        yield line.removesuffix("\n")
+def lines(plan: Plan, contents: Contents, shown: Callable[[str], str], hides_secrets: bool) -> Iterator[str]:
+    for path in sorted({*plan.writes, *plan.removals}):
+        name, node, present = shown(path), plan.writes.get(path), plan.present.get(path, "")
+        is_file_now = os.path.isfile(present) and not os.path.islink(present)
+        if git_files.split(path)[0] or not (is_file_now or (node and not node.is_folder)):
+            continue
+        if node and stat.S_ISLNK(node.mode):
+            yield f"{name} -> {node.content}"
+        elif hides_secrets and places.is_credential(path):
+            yield tr("{name} differs; it holds secrets, which are shown only on a terminal", name=name)
+        else:
+            try:
+                now = _text(_read(present)) if is_file_now else []
+                kept = _text(_kept(node, plan.sources.get(path, ""), contents)) if node and node.is_file else []
+            except (OSError, GitError, ValueError):
+                yield tr("{name} differs, and is binary, large or unreadable", name=name)
+                continue
+            for line in difflib.unified_diff(now, kept, tr("{name} (now)", name=name), tr("{name} (kept)", name=name)):
+                yield (masking.mask(line) if hides_secrets else line).removesuffix("\n")
 
 
 def _read(path: str) -> bytes:
@@ -41,11 +45,13 @@ def _read(path: str) -> bytes:
         return file.read(_LARGEST + 1)
 
 
-def _from_git(record: Record) -> bytes:
-    if record.size > _LARGEST:
+def _kept(node: Node, source: str, contents: Contents) -> bytes:
+    if node.size > _LARGEST:
         raise ValueError("too large")
+    if path := source or contents.stored_path(node):
+        return _read(path)
     content = io.BytesIO()
-    contents.Blobs([record]).write_next(content)
+    contents.blobs([node]).write_next(content)
     return content.getvalue()
 
 

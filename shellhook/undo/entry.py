@@ -1,78 +1,118 @@
-"""What is kept for one command, and its form on disk."""
+"""One line or tool call, with what it changed. Its file has two lines of JSON: who and when, and then the changes."""
 
 from __future__ import annotations
 
+from shellhook import undo
 from shellhook.core import jsonlite
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.undo.node import Node
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import os
-    from typing import Any
+    from collections.abc import Mapping
+    from typing import Any, Literal
 
-# Where a record's content is: in a copy or a hard link in the entry's folder, in git, or in the record itself.
-COPY, HARD_LINK, BLOB, SYMLINK = "copy", "hard link", "blob", "symlink"
-# Records with no content. Of a PERMISSIONS record only the mode and the owner come back.
-FOLDER, PIPE, PERMISSIONS = "folder", "pipe", "permissions"
+    from shellhook.undo.store import Store
 
+    Author = Literal["human", "agent", "other"]  # other: whatever changed files between two entries
+    Mark = Literal[
+        "long",  # it ran long enough for others to have worked meanwhile
+        "overlapped",
+        "end unseen",
+        "hurried",  # it began before the checkpoint was up to date
+        "beyond",  # it did something that no checkpoint sees
+        "released",  # from format 1, which did not note what a line left behind
+    ]
 
-class Record:
-    """One name on disk, as it was."""
-
-    content = ""  # the file's name in the entry, the blob's id, or the symlink's target
-    repository = ""  # with BLOB: the git folder
-    if_missing = False  # the command may not have chosen this file, so what is there now stands
-
-    def __init__(self, path: str, kind: str, status: os.stat_result) -> None:
-        self.path = path
-        self.kind = kind
-        self.mode = status.st_mode
-        self.size = status.st_size
-        self.modified = status.st_mtime_ns
-        self.accessed = status.st_atime_ns
-        self.user = status.st_uid
-        self.group = status.st_gid
-        self.inode = status.st_ino
-        self.links = status.st_nlink
+Versions = tuple[Node | None, Node | None]  # before and after
 
 
 class Entry:
-    def __init__(self, actor: str, source: str, session: str, cwd: str, command: str) -> None:
-        self.actor = actor  # human | agent
-        self.source = source
-        self.session = session
-        self.cwd = cwd
-        self.command = command
-        self.records: list[Record] = []
-        self.moves: list[tuple[str, str, Record | None]] = []  # source, landing if known, the source as it was
-        self.appearing: list[str] = []  # paths that the command makes in place of what it takes
-        self.git: list[dict[str, Any]] = []  # see `git_keeping`
-        self.rebuildable = 0  # files and folders that were left out because a build makes them again
-        self.partial = False  # the command took more than this holds
+    def __init__(self, identifier: str, actor: Author, root: str, start: int) -> None:
+        self.id = identifier
+        self.actor = actor
+        self.root = root  # its workspace
+        self.start = start
+        self.end = 0
+        self.source = ""  # shell, ask, cli, undo, redo, or the host
+        self.session = ""  # one shell, or one conversation
+        self.turn = ""
+        self.cwd = root
+        self.command = ""
+        self.is_walked = False  # the whole workspace was watched
+        self.marks: list[Mark] = []
+        self.reverts: list[str] = []  # for an undo or a redo: the entries that it took back whole
+        self.holder = ""  # the deepest folder that holds every change
+        self._changes: dict[str, Versions] | None = {}
+        self._files: list[str] = []  # a line that ran in several workspaces has one for each
 
-    def __bool__(self) -> bool:
-        return bool(self.records or self.moves or self.git)
+    def mark(self, mark: Mark) -> None:
+        if mark not in self.marks:
+            self.marks.append(mark)
 
-    def encoded(self) -> bytes:
-        return jsonlite.dumps(self).encode()
+    @property
+    def changes(self) -> dict[str, Versions]:
+        """By path. Read on first use; raises UserError if a file is damaged."""
+        if self._changes is None:
+            changes: dict[str, Versions] = {}
+            for path in self._files:
+                try:
+                    with open(path, encoding="ascii") as file:
+                        changes |= versions_from(jsonlite.loads(file.readlines()[1]))
+                except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+                    raise damaged(self.id, path, error) from None
+            self._changes = changes
+        return self._changes
+
+    @property
+    def files(self) -> list[str]:
+        return self._files
+
+    def heading(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name[0] != "_"}
 
     @classmethod
-    def decoded(cls, text: str) -> Entry:
-        """Raises ValueError if it is damaged."""
-        entry = cls("", "", "", "", "")
-        fields = jsonlite.loads(text)
-        try:
-            vars(entry).update({name: fields[name] for name in vars(entry)})
-            entry.records = [_record(record) for record in fields["records"]]
-            entry.moves = [(source, landing, was and _record(was)) for source, landing, was in fields["moves"]]
-        except (KeyError, TypeError) as error:
-            raise ValueError(f"{error} is missing or wrong") from None
+    def from_heading(cls, fields: Mapping[str, Any], changes: dict[str, Versions] | None, file: str = "") -> Entry:
+        entry = cls("", "other", "", 0)
+        vars(entry).update({name: fields[name] for name in entry.heading()})
+        entry._changes, entry._files = changes, [file] * bool(file)
         return entry
 
+    def join(self, part: Entry) -> None:
+        self._files += part._files
+        self.marks += [mark for mark in part.marks if mark not in self.marks]
+        if part.holder and self.holder:
+            import os
 
-def _record(fields: dict[str, Any]) -> Record:
-    record = Record.__new__(Record)
-    vars(record).update(fields)
-    for name in ("path", "kind", "mode", "size", "modified", "accessed", "user", "group", "inode", "links"):
-        if name not in fields:
-            raise KeyError(name)
-    return record
+            self.holder = os.path.commonpath([self.holder, part.holder])
+        self.holder = self.holder or part.holder
+
+    def save(self, store: Store) -> None:
+        from shellhook.core.paths import common_folder
+
+        self.holder = common_folder(self.changes) if self.changes else ""
+        name = f"entries/{self.start:020}.{self.id}.{undo.key(self.root)}.{undo.key(self.session)}"
+        store.write(name, f"{jsonlite.dumps(self.heading())}\n{jsonlite.dumps(versions_to(self.changes))}\n".encode())
+
+
+def read(path: str) -> Entry:
+    try:
+        with open(path, encoding="ascii") as file:
+            return Entry.from_heading(jsonlite.loads(file.readline()), None, path)
+    except (ValueError, LookupError, TypeError) as error:
+        raise damaged(path.split(".")[-3], path, error) from None
+
+
+def damaged(identifier: str, path: str, reason: Exception) -> UserError:
+    return UserError(
+        tr("undo entry {id} is damaged ({reason}); it is in {path}", id=identifier, reason=reason, path=path)
+    )
+
+
+def versions_to(changes: Mapping[str, Versions]) -> dict[str, Any]:
+    return {path: [node and node.fields() for node in versions] for path, versions in changes.items()}
+
+
+def versions_from(fields: Mapping[str, Any]) -> dict[str, Versions]:
+    return {path: (before and Node(before), after and Node(after)) for path, (before, after) in fields.items()}

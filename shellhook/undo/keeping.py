@@ -1,135 +1,136 @@
-"""Keeps what a command is about to destroy, and says what it could not keep."""
+"""Gives files their copies: the smallest first, and none where git has the content."""
 
 from __future__ import annotations
 
+import errno
 import os
+import time
 
-from shellhook.core import text
-from shellhook.core.deadline import Deadline
+from shellhook.core.deadline import OverBudget
 from shellhook.core.i18n import tr
-from shellhook.core.paths import is_within, short_path
-from shellhook.core.verdict import Promise
-from shellhook.evidence.impact import count_files
-from shellhook.reach.spelling import holder
-from shellhook.undo.entry import COPY, HARD_LINK, Entry
-from shellhook.undo.selection import Selection, survey_for
-from shellhook.undo.store import MEGABYTE, Store
-from shellhook.undo.words import promise_in_words
-from shellhook.undo.writer import Writer
+from shellhook.undo import git_files, objects
+from shellhook.undo.node import mark, settled_mark
+from shellhook.undo.store import MEGABYTE, free_space
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Collection, Sequence
 
-    from shellhook.core.model import Line
-    from shellhook.settings import Settings
-    from shellhook.undo.store import Slot
+    from shellhook.core.deadline import Deadline
+    from shellhook.core.model import Settings
+    from shellhook.git.unchanged import Unchanged
+    from shellhook.undo.node import Node
+    from shellhook.undo.store import Store
+    from shellhook.undo.workspace import Rules
 
-_SURVEY_SHARE = 0.5
-_NOTICEABLE_BYTES = 10 * MEGABYTE
-_LONGEST_COMMAND = 500
-_SECRET_HINTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie", "bearer", "identified", "://")
-_SECRET_OPTIONS = (" -p", " -a ", " -u", " --user")
-_SHORTEST_TOKEN = 15
+    Pending = tuple[str, Node]
 
-
-def keep(line: Line, progress: Callable[[str], None] | None) -> list[str]:
-    settings = line.settings
-    deadline = Deadline(settings["undo.deadline_seconds"])
-    selection = Selection(survey_for(line, deadline.left() * _SURVEY_SHARE or 1e-9))
-    notices = _earlier_copies(line)
-    if not selection:
-        return notices if selection.counted else [*notices, not_kept(tr("the files could not be counted"))]
-    store = Store()
-    store.sweep()
-    store.expire(settings)
-    if refusal := refusal_for(selection, store, line):
-        return [*notices, not_kept(promise_in_words(refusal)), *_how_to_free(store.held(), "")]
-    spare = spare_space(store, settings)
-    room = min(spare, store.room(line.request.actor, settings))
-    with Writer(store, _entry_for(line, selection), deadline, room, progress) as writer:
-        writer.add_all(selection.records.values())
-        for loss in selection.git:
-            from shellhook.undo import git_keeping
-
-            git_keeping.add(writer, loss)
-        slot = writer.commit()
-    if slot:
-        store.trim(slot, settings)
-    return notices + _shortfalls(writer, selection, line) + _space_held(slot)
+_FEW_FILES, _FEW_BYTES = 30, MEGABYTE  # up to this much, copying is quicker than asking git
+_QUIET_SECONDS = 0.1  # between two reports of progress, and before the first
+SMALL = MEGABYTE
 
 
-def refusal_for(selection: Selection, store: Store, line: Line) -> Promise | None:
-    """Why none of it can be kept; None if it can."""
-    if selection.deletes(os.path.realpath(store.root)):
-        return Promise("store goes too")
-    return refusal_of_size(selection.bytes(), selection.counted, store, line, selection.bytes(COPY))
+def room(settings: Settings) -> int:
+    """The most that one checkpoint, or one line, may hold."""
+    return int(min(settings["undo.max_command_mb"], settings["undo.max_total_mb"]) * MEGABYTE)
 
 
-def refusal_of_size(size: int, is_all: bool, store: Store, line: Line, copied: int = 0) -> Promise | None:
-    if size > store.room(line.request.actor, line.settings):
-        return Promise("too large", size, at_least=not is_all)
-    if size and spare_space(store, line.settings) < max(1, copied):
-        return Promise("no space", store.free_space())
-    return None
+def spare_space(settings: Settings) -> int:
+    return int(free_space() - settings["undo.min_free_mb"] * MEGABYTE)
 
 
-def spare_space(store: Store, settings: Settings) -> int:
-    return int(store.free_space() - settings["undo.min_free_mb"] * MEGABYTE)
+class Keeper:
+    shredded: Collection[str] = ()  # files of which no copy may be made
+    progress: Callable[[str], None] | None = None
+    is_interrupted: Callable[[], bool] | None = None
 
+    def __init__(self, store: Store, settings: Settings, rules: Rules) -> None:
+        self.store = store
+        self.rules = rules
+        self.room = room(settings)
+        self.unchanged: dict[str, Unchanged | None] = {}  # by work tree; a caller may hand it to the next keeper
+        self._spare = spare_space(settings)
+        self._next_report = time.monotonic() + _QUIET_SECONDS
+        self._seen = 0
 
-def _entry_for(line: Line, selection: Selection) -> Entry:
-    request = line.request
-    targets = " ".join(short_path(effect.target, line.request.cwd) for effect in request.effects)
-    command = _without_secrets(request.command[: 10 * _LONGEST_COMMAND]) or f"{request.tool} {targets}"
-    cwd = os.path.realpath(request.cwd)
-    entry = Entry(request.actor, request.source, request.session, cwd, text.shorten(command, _LONGEST_COMMAND))
-    entry.moves, entry.appearing, entry.rebuildable = selection.moves, selection.appearing, selection.rebuildable
-    entry.partial = not (selection.counted and selection.whole)
-    return entry
+    def use_all_space(self) -> None:
+        """For an undo, which may replace nothing that it cannot keep."""
+        self._spare = free_space()
 
+    def keep(self, pending: Sequence[Pending], deadline: Deadline, room: int) -> int:
+        """Fill in each node's content, or its gap. Returns how many of the `room` bytes that took."""
+        wanting = [(path, node) for path, node in pending if self._may_copy(path, node)]
+        used = added = 0
+        try:
+            if len(wanting) > _FEW_FILES or sum(node.size for _, node in wanting) > _FEW_BYTES:
+                wanting = self._not_in_git(wanting, deadline)
+            for path, node in sorted(wanting, key=lambda each: (git_files.part_of(each[0]) == "object", each[1].size)):
+                if node.size > room - used:
+                    node.gap = "too large"
+                elif node.size > self._spare - added:
+                    node.gap = "no space"
+                else:
+                    self.tick(deadline)
+                    added += self._copy(path, node, deadline)
+                    used += node.size
+        except OverBudget:
+            pass  # the rest stay for later
+        finally:
+            self._spare -= added
+            if added:
+                self.store.note_growth(added)
+        return used
 
-def _without_secrets(command: str) -> str:
-    """Loading the masks takes longer than keeping a file, so it waits for a sign of something to mask."""
-    lowered = command.lower()
-    has_long_word = any(len(word) >= _SHORTEST_TOKEN for word in command.replace("/", " ").replace(".", " ").split())
-    if not has_long_word and not any(hint in lowered for hint in _SECRET_HINTS + _SECRET_OPTIONS):
-        return command
-    from shellhook.core import masking
+    def _may_copy(self, path: str, node: Node) -> bool:
+        node.gap = "shredded" if path in self.shredded else "excluded" if self.rules.is_excluded(path) else "later"
+        return node.gap == "later"
 
-    return masking.mask(command)
+    def _not_in_git(self, wanting: list[Pending], deadline: Deadline) -> list[Pending]:
+        from shellhook.git.repository import Repositories
+        from shellhook.git.running import GitError
+        from shellhook.git.unchanged import Unchanged
 
+        repositories, rest = Repositories(), []
+        for path, node in wanting:
+            repository = None if "/.git/" in path else repositories.at(path.rpartition("/")[0])
+            if repository and repository.top not in self.unchanged:
+                try:
+                    self.unchanged[repository.top] = Unchanged(repository, deadline.share(0.8))
+                except (GitError, OverBudget):
+                    self.unchanged[repository.top] = None
+            known = self.unchanged[repository.top] if repository else None
+            if repository and known and (blob := known.blob(path, node.mark)):
+                node.content, node.git, node.gap = blob, repository.common_folder, None
+            else:
+                rest.append((path, node))
+        return rest
 
-def not_kept(reason: str) -> str:
-    return tr("nothing was kept for undo: {reason}", reason=reason)
+    def _copy(self, path: str, node: Node, deadline: Deadline) -> int:
+        """Returns the bytes that the store grew by."""
+        try:
+            before = os.lstat(path)
+            is_settled = settled_mark(before)
+            node.content, size, is_new = objects.put(self.store, path, lambda: self.tick(deadline))
+            node.mark = (
+                is_settled if mark(os.lstat(path)) == mark(before) and before.st_mtime_ns == node.modified else 0
+            )
+        except FileNotFoundError:
+            node.mark = 0
+            return 0
+        except OSError as error:
+            node.gap = "no space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "unreadable"
+            return 0
+        node.size, node.git, node.gap = size, "", None
+        return size * is_new
 
+    def tick(self, deadline: Deadline, files: int = 1) -> None:
+        deadline.check()
+        if self.is_interrupted and self.is_interrupted():
+            raise OverBudget
+        self.report(files)
 
-def _shortfalls(writer: Writer, selection: Selection, line: Line) -> list[str]:
-    notices = [] if selection.counted else [tr("undo holds only a part: not every file could be counted")]
-    for path, reason in writer.failures[:1]:
-        files, name = count_files(len(writer.failures)), short_path(path, line.request.cwd)
-        notices.append(
-            tr("not kept for undo: {files}, such as {name} ({reason})", files=files, name=name, reason=reason)
-        )
-    return notices
-
-
-def _space_held(slot: Slot | None) -> list[str]:
-    return _how_to_free(slot.bytes, " " + slot.id) if slot and slot.bytes >= _NOTICEABLE_BYTES else []
-
-
-def _how_to_free(size: int, which: str) -> list[str]:
-    command = "shellhook undo --purge" + which
-    return [tr("undo copies hold {size}; `{command}` frees it", size=text.size(size), command=command)] if size else []
-
-
-def _earlier_copies(line: Line) -> list[str]:
-    """Whoever shreds a file wants to know of a copy that an earlier command left here."""
-    places = [os.path.realpath(holder(effect)) for effect in line.effects if effect.shreds and effect.path]
-    notices = []
-    for slot in Store().slots if places else ():
-        kept = (record.path for record in slot.read().records if record.kind in (COPY, HARD_LINK))
-        if path := next((path for path in kept if any(is_within(path, place) for place in places)), ""):
-            name, command = short_path(path, line.request.cwd), f"shellhook undo --purge {slot.id}"
-            notices.append(tr("undo has an earlier copy of {name}; `{command}` drops it", name=name, command=command))
-    return notices
+    def report(self, files: int) -> None:
+        self._seen += files
+        if self.progress and time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + _QUIET_SECONDS
+            self.progress(tr("taking a checkpoint for undo: {count} files", count=f"{self._seen:,}"))

@@ -1,265 +1,315 @@
-"""Compares an entry with the disk as it is now, and lists what restoring it would do. Changes nothing."""
+"""Compares some entries with the disk as it is now, and lists what taking them back would do. Changes nothing."""
 
 from __future__ import annotations
 
-import copy
 import os
 import stat
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within, with_parents
-from shellhook.reach.contents import Item, look_at
-from shellhook.undo import contents, git_restoring
-from shellhook.undo.entry import FOLDER, PERMISSIONS, Entry, Record
-from shellhook.undo.store import Slot
+from shellhook.undo import git_files, keeping, looking, words
+from shellhook.undo.aims import COMPANIONS
+from shellhook.undo.contents import Contents
+from shellhook.undo.entry import Entry
+from shellhook.undo.node import SLACK_NS, Node, has_same_content, is_same
+from shellhook.undo.workspace import Rules
+
+if TYPE_CHECKING:
+    from shellhook.undo.node import Gap
+
+
+@dataclass
+class Wish:
+    """What one path should be again."""
+
+    target: Node | None
+    left: Node | None  # as the newest entry left it
+    is_checked: bool = True  # false where that is not known
+    is_cut_short: bool = False  # somebody else changed it between two of the entries, so it goes back only to there
+
+
+@dataclass
+class Choices:
+    only: Sequence[str] = ()  # real paths
+    to: str = ""
+    force: bool = False
 
 
 @dataclass
 class Plan:
     """Carried out in the order of these fields."""
 
-    slot: Slot
-    entry: Entry
-    displaced: list[Item] = field(default_factory=list)  # in the way, under their present names: kept first
     moves: list[tuple[str, str]] = field(default_factory=list)  # from, to
-    copies: list[tuple[str, str]] = field(default_factory=list)  # `--to`: what was moved, copied from where it is
-    removals: list[str] = field(default_factory=list)
-    writes: list[Record] = field(default_factory=list)
-    touches: list[Record] = field(default_factory=list)  # the content is right, but the mode, owner or time is not
-    folders: list[Record] = field(default_factory=list)  # are there, and get their times back at the end
-    git: list[git_restoring.Step] = field(default_factory=list)
-    replaced: set[str] = field(default_factory=set)  # those of `writes` that take something's place
-    warnings: list[str] = field(default_factory=list)
-    problems: list[tuple[str, str]] = field(default_factory=list)  # path, why it cannot come back
+    removals: list[str] = field(default_factory=list)  # the deepest first
+    writes: dict[str, Node] = field(default_factory=dict)  # parents first
+    touches: dict[str, Node] = field(default_factory=dict)  # the content is right, but the mode or the owner is not
+    sources: dict[str, str] = field(default_factory=dict)  # `--to`: a file with no copy -> where it was moved to
+    present: dict[str, str] = field(default_factory=dict)  # what gets removed or replaced -> its name before the moves
+    left_alone: dict[str, str] = field(default_factory=dict)  # path -> why; `--force` would take these too
+    missing: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
+    caches: list[str] = field(default_factory=list)  # folders that tools make again, of which nothing was kept
 
     def __bool__(self) -> bool:
-        return any((self.moves, self.copies, self.removals, self.writes, self.touches, self.git))
+        return any((self.moves, self.removals, self.writes, self.touches))
+
+    @property
+    def falls_short(self) -> bool:
+        return bool(self.left_alone or self.missing)
 
 
-def paths_of(entry: Entry) -> list[str]:
-    moved = [source for source, _, _ in entry.moves]
-    return [*(record.path for record in entry.records), *moved, *(state["top"] + "/.git" for state in entry.git)]
+def wishes_of(entries: Sequence[Entry], force: bool) -> dict[str, Wish]:
+    """`entries` are oldest first."""
+    wishes: dict[str, Wish] = {}
+    for entry in reversed(entries):
+        for path, (before, after) in entry.changes.items():
+            is_checked = not ("released" in entry.marks and after is None and git_files.part_of(path) is None)
+            wish = wishes.setdefault(path, Wish(after, after, is_checked))
+            follows = (
+                not is_checked or has_same_content(wish.target, after) or git_files.part_of(path) in ("index", "note")
+            )
+            if force or (follows and not wish.is_cut_short):
+                wish.target = before
+            else:
+                wish.is_cut_short = True
+    return wishes
 
 
-def holds(entry: Entry, paths: Sequence[str]) -> bool:
-    """Whether the entry has something at or below each of the paths."""
-    kept = paths_of(entry)
-    moved = [source for source, _, _ in entry.moves]
-    return all(
-        any(is_within(own, path) for own in kept) or any(is_within(path, source) for source in moved) for path in paths
-    )
+def make(entries: Sequence[Entry], contents: Contents, choices: Choices, settings: Settings) -> Plan:
+    wishes = wishes_of(entries, choices.force)
+    if choices.only:
+        wishes = {path: wish for path, wish in wishes.items() if _is_chosen(path, wish, choices.only)}
+    planner = _Planner(contents, choices, settings, max(entry.end for entry in entries))
+    return planner.elsewhere(wishes, entries[-1].cwd) if choices.to else planner.in_place(wishes)
 
 
-def make(slot: Slot, entry: Entry, only: Sequence[str] = (), to: str = "") -> Plan:
-    """`only` and `to` are real paths."""
-    for path in only:
-        if not holds(entry, [path]):
-            raise UserError(tr("entry {id} holds nothing at {path}", id=slot.id, path=path))
-    return _Planner(Plan(slot, entry), only, to).run()
-
-
-class _Renames:
-    """The moves planned so far, filed by path so that thousands of them stay quick."""
-
-    def __init__(self) -> None:
-        self._count = 0
-        self._by_path: dict[str, list[tuple[int, str, str]]] = {}  # order, path, where its content came from
-
-    def add(self, origin: str, destination: str, vacates: bool) -> None:
-        self._by_path.setdefault(destination, []).append((self._count, destination, origin))
-        if vacates:
-            self._by_path.setdefault(origin, []).append((self._count, origin, ""))
-        self._count += 1
-
-    def present_name(self, path: str) -> str:
-        """Where that which will be at the path is now; empty if the moves leave nothing there."""
-        before = self._count
-        while before and path:
-            steps = [step for part in with_parents(path) for step in self._by_path.get(part, ()) if step[0] < before]
-            if not steps:
-                break
-            before, changed, origin = max(steps)
-            path = origin and origin + path[len(changed) :]
-        return path
+def _is_chosen(path: str, wish: Wish, only: Sequence[str]) -> bool:
+    is_on_the_way = wish.target is not None and wish.target.is_folder and wish.left is None
+    return any(is_within(path, chosen) or (is_on_the_way and is_within(chosen, path)) for chosen in only)
 
 
 class _Planner:
-    def __init__(self, plan: Plan, only: Sequence[str], to: str) -> None:
-        self.plan = plan
-        self.entry = plan.entry
-        self.only = only
-        self.to = to
-        paths = paths_of(self.entry)
-        is_local = all(path != self.entry.cwd and is_within(path, self.entry.cwd) for path in paths)
-        self.base = self.entry.cwd if is_local else common_folder(paths)
-        self.cleared: set[str] = set()  # will be empty folders, or gone, by the time that files are written
-        self.sound: dict[str, bool] = {}
-        self.inodes: dict[str, dict[int, str]] = {}  # folder -> inode -> path
-        self.moved = _Renames()
-        self.recorded = {record.path for record in self.entry.records}
+    def __init__(self, contents: Contents, choices: Choices, settings: Settings, end: int) -> None:
+        self.plan = Plan()
+        self._contents, self._choices, self._end = contents, choices, end
+        self._rules = Rules(settings)
+        self._room = min(keeping.room(settings), max(keeping.SMALL, keeping.spare_space(settings)))
+        self._origins: dict[str, str] = {}  # a path that a move fills -> where from; one that it empties -> ""
+        self._found: dict[str, Node | None] = {}
+        self._removed: set[str] = set()
 
-    def run(self) -> Plan:
-        for source, landing, was in reversed(self.entry.moves):
-            landing = landing or (self._new_name(was) if was else "")
-            for path in self._parts(source) if landing else ():
-                self._move_back(path, landing + path[len(source) :], was if path == source else None)
-        if not self.to:
-            self._remove_appearing()
-        records = [record for record in self.entry.records if self._is_chosen(record)]
-        missing = contents.missing_blobs(records) if not any(state["pack"] for state in self.entry.git) else set()
-        for record in sorted(records, key=lambda record: record.path):
-            try:
-                self._restore(self._placed(record), record.content in missing)
-            except PermissionError as error:
-                if record.kind == PERMISSIONS:  # `chmod -R a-x` has shut its folder, which is opened first
-                    self.plan.touches.append(record)
-                else:
-                    self.plan.problems.append((record.path, error.strerror or ""))
-        if not (self.to or self.only):
-            git_restoring.plan(self.entry.git, self.plan.git, self.plan.warnings)
+    def in_place(self, wishes: dict[str, Wish]) -> Plan:
+        self._move_back(wishes)
+        due = {path: wish for path, wish in wishes.items() if self._is_due(path, wish)}
+        self._leave_changed(due)
+        folders = {git_files.split(path)[0] for path in due if git_files.part_of(path) in ("state", "index")}
+        for path, node in self._contents.pruned(folders).items():  # the restored refs may need these
+            if not os.path.lexists(path):
+                due.setdefault(path, Wish(node, None))
+        for path in sorted(due, reverse=True):
+            target, now = due[path].target, self._now(path)
+            if target and (problem := self._contents.problem(target)) and not has_same_content(now, target):
+                self._miss(path, target, problem)
+                del due[path]
+            elif (
+                now
+                and not (target and stat.S_IFMT(target.mode) == stat.S_IFMT(now.mode))
+                and not self._remove(path, now)
+            ):
+                del due[path]
+        for path in sorted(due):
+            if target := due[path].target:
+                self._write(path, target)
         return self.plan
 
-    def _parts(self, path: str) -> list[str]:
-        """What `--only` leaves of a path."""
-        if not self.only or any(is_within(path, chosen) for chosen in self.only):
-            return [path]
-        return [chosen for chosen in self.only if is_within(chosen, path)]
+    def elsewhere(self, wishes: dict[str, Wish], cwd: str) -> Plan:
+        moved = {wish.left.identity: path for path, wish in wishes.items() if wish.left}
+        gone = {path for path, wish in wishes.items() if wish.left is None}
+        targets = {
+            path: wish.target
+            for path, wish in wishes.items()
+            if wish.target and (not git_files.split(path)[0] or git_files.split(path)[0] in gone)
+        }
+        base = cwd if all(path != cwd and is_within(path, cwd) for path in targets) else common_folder(targets or ["/"])
+        for path, target in sorted(targets.items()):
+            destination = os.path.join(self._choices.to, os.path.relpath(path, base))
+            now, source = self._now(destination), looking.node_at(moved.get(target.identity, ""))
+            if target.is_file and target.gap and source and source.identity == target.identity:
+                self.plan.sources[destination] = moved[target.identity]
+            elif problem := self._contents.problem(target):
+                self._miss(path, target, problem)
+                continue
+            if (
+                now is None
+                or self._holds(destination, target)
+                or (self._choices.force and now.is_file and target.is_file)
+            ):
+                self._write(destination, target)
+            else:
+                self.plan.left_alone[destination] = tr("something else is there")
+        return self.plan
 
-    def _is_chosen(self, record: Record) -> bool:
-        if record.kind == PERMISSIONS and self.to:
+    def _name_now(self, path: str) -> str:
+        """Where that which will be at the path after the moves is now. Empty if nothing will."""
+        folder = next((each for each in with_parents(path) if each in self._origins), "") if self._origins else ""
+        return self._origins[folder] and self._origins[folder] + path[len(folder) :] if folder else path
+
+    def _now(self, path: str) -> Node | None:
+        """Nothing is found through a link."""
+        if path not in self._found:
+            above = self._now(os.path.dirname(path)) if path != "/" else None
+            try:
+                is_reachable = path == "/" or path in self._origins or (above is not None and above.is_folder)
+                self._found[path] = looking.node_at(self._name_now(path)) if is_reachable else None
+            except OSError:
+                self._found[path] = None
+        return self._found[path]
+
+    def _holds(self, path: str, node: Node | None) -> bool:
+        """Whether the path has that content now."""
+        now = self._now(path)
+        if now and node and now.is_file and node.is_file:
+            if not looking.has_content(self._name_now(path), now, node):
+                return git_files.stages_the_same(self._contents.store, path, node, now)
+            return True
+        return has_same_content(now, node)
+
+    def _move_back(self, wishes: dict[str, Wish]) -> None:
+        """What was only renamed is renamed back. That needs no copy, and takes along whatever no checkpoint holds."""
+        arrived = {
+            wish.left.identity: path
+            for path, wish in wishes.items()
+            if wish.left and not has_same_content(wish.left, wish.target)
+        }
+        for path in sorted(wishes):
+            target = wishes[path].target
+            origin = arrived.get(target.identity, "") if target and not wishes[path].is_cut_short else ""
+            if not (target and origin) or is_within(path, origin) or is_within(origin, path):
+                continue
+            if self._name_now(origin) != origin or self._name_now(path) != path or os.path.lexists(path):
+                continue
+            now = self._now(origin)
+            is_it = now is not None and now.identity == target.identity and (target.links == 1 or target.is_folder)
+            if is_it and self._is_sound(os.path.dirname(path)):
+                self.plan.moves.append((origin, path))
+                self._origins |= {path: origin, origin: ""}
+        self._found.clear()
+        destinations = dict(self.plan.moves)
+        for path, wish in list(wishes.items()) if self._origins else ():
+            folder = next((each for each in with_parents(path) if each in self._origins), "")
+            if folder and not self._origins[folder]:
+                wishes[path] = Wish(wish.target, None)
+                self._carry(wishes, wish.left, destinations[folder], destinations[folder] + path[len(folder) :])
+
+    def _carry(self, wishes: dict[str, Wish], left: Node | None, destination: str, moved: str) -> None:
+        """What the entries left below a moved folder is judged under its old name."""
+        top = wishes[destination].target
+        if moved in wishes:
+            wishes[moved] = Wish(wishes[moved].target, left)
+        elif top and top.is_entered and wishes.get(os.path.dirname(moved), Wish(None, None)).target:
+            wishes[moved] = Wish(None, left)
+
+    def _is_due(self, path: str, wish: Wish) -> bool:
+        now, target = self._now(path), wish.target
+        if wish.is_cut_short:
+            self.plan.left_alone[path] = tr("somebody else changed it in between, and it goes back only that far")
+        if now and git_files.part_of(path) in ("object", "note") and target:
+            return now.size < target.size and self._holds(path, wish.left)
+        if not self._holds(path, target):
+            return True
+        changed_mode = target is not None and wish.left is not None and not is_same(target, wish.left)
+        return bool(now and target and (changed_mode or not wish.is_checked)) and _differs(now, target)
+
+    def _leave_changed(self, due: dict[str, Wish]) -> None:
+        """Git's state, and a database with its journal, go back whole or not at all."""
+        units: dict[str, str] = {}
+        for path, wish in list(due.items()):
+            now = self._now(path)
+            is_there = now is not None or git_files.part_of(path) == "state"  # git may have packed a ref
+            if is_there and wish.is_checked and not (self._holds(path, wish.left) or self._holds(path, wish.target)):
+                units[_unit(path)] = tr("it has changed since")
+            elif (
+                now and now.is_file and not self._holds(path, wish.target) and (reason := self._why_no_copy(path, now))
+            ):
+                units[_unit(path)] = reason
+            journal = self._now(path + COMPANIONS[0]) if wish.target and wish.target.is_file else None
+            if journal and journal.size and journal.modified > self._end and path + COMPANIONS[0] not in due:
+                units[path] = tr("it has changed since")
+                due[path + COMPANIONS[0]] = Wish(None, journal)
+        if not self._choices.force:
+            for path in [path for path in due if _unit(path) in units and git_files.part_of(path) != "object"]:
+                del due[path]
+            self.plan.left_alone |= units
+
+    def _why_no_copy(self, path: str, now: Node) -> str:
+        gap: Gap | None = (
+            "excluded" if self._rules.is_excluded(path) else "too large" if now.size > self._room else None
+        )
+        return tr("redo could not bring it back: {reason}", reason=words.gap_in_words(gap)) if gap else ""
+
+    def _miss(self, path: str, target: Node, problem: str) -> None:
+        if target.gap == "rebuildable":
+            self.plan.caches.append(path)
+        else:
+            self.plan.missing[path] = problem
+
+    def _remove(self, path: str, now: Node) -> bool:
+        if now.is_folder and not self._may_go(path, now):
+            if not any(is_within(each, path) for each in (*self.plan.left_alone, *self.plan.missing)):
+                self.plan.left_alone[path] = tr("it holds files that came later")
             return False
-        return bool(self._parts(record.path)) if record.kind == FOLDER else record.path in self._parts(record.path)
+        self.plan.removals.append(path)
+        self.plan.present[path] = self._name_now(path)
+        self._removed.add(path)
+        return True
 
-    def _destination(self, path: str) -> str:
-        return os.path.join(self.to, os.path.relpath(path, self.base)) if self.to else path
+    def _may_go(self, folder: str, now: Node) -> bool:
+        name = self._name_now(folder)
+        if self._choices.force or (self._is_cache(name) and now.modified <= self._end + SLACK_NS):
+            return True
+        try:
+            rest = [
+                each
+                for each in os.listdir(name)
+                if f"{folder}/{each}" not in self._removed and self._name_now(f"{folder}/{each}")
+            ]
+        except OSError:
+            return False
+        return all(self._is_by_product(f"{name}/{each}") for each in rest)
 
-    def _placed(self, record: Record) -> Record:
-        if self.to:
-            record = copy.copy(record)
-            record.path = self._destination(record.path)
-        return record
+    def _is_by_product(self, path: str) -> bool:
+        is_file = not os.path.isdir(path)
+        return (self._rules.is_ignored(path) and is_file) or path.endswith("/__pycache__")
 
-    def _found(self, path: str) -> Item | None:
-        """What will be at the path after the steps so far, under the name that it has now."""
-        if not self.cleared.isdisjoint(with_parents(os.path.dirname(path))):
-            return None
-        present = self.moved.present_name(path)
-        return look_at(present) if present else None
-
-    def _new_name(self, was: Record) -> str:
-        """A name that the line computed, as in `mv "$f" "${f%.txt}.md"`, is found again by the file's inode."""
-        folder = os.path.dirname(was.path)
-        if folder not in self.inodes:
-            self.inodes[folder] = {}
-            with suppress(OSError), os.scandir(folder) as entries:
-                self.inodes[folder] = {entry.inode(): entry.path for entry in entries}
-        item = look_at(self.inodes[folder].get(was.inode, ""))
-        if item is None or not _is_same_type(item, was) or (was.links > 1 and not stat.S_ISDIR(was.mode)):
-            return ""
-        is_unchanged = (item.status.st_mtime_ns, item.status.st_size) == (was.modified, was.size)  # inodes are reused
-        return item.path if is_unchanged else ""
-
-    def _move_back(self, source: str, landing: str, was: Record | None) -> None:
-        # If the line made the folder first, the source is inside what we took for its new name.
-        inside = f"{landing}/{os.path.basename(source)}"
-        places = [(path, item) for path in (landing, inside) if (item := self._found(path))]
-        same = [(path, item) for path, item in places if was and _is_same_file(item, was)]
-        same.sort(key=lambda place: was is not None and place[1].status.st_ino != was.inode)
-        alike = [(path, item) for path, item in places if not was or _is_same_type(item, was)]
-        destination = self._destination(source)
-        occupant = self._found(destination)
-        if occupant and not (same and was and occupant.status.st_ino != was.inode):
-            return
-        if not (same or alike):
-            if source not in self.recorded:
-                self.plan.problems.append((source, tr("it is no longer at {path}", path=landing)))
-            return
-        path, item = (same or alike)[0]
-        if self.to and not occupant:
-            self.plan.copies.append((item.path, destination))
-            self.moved.add(item.path, destination, vacates=False)
-        elif not self.to and self._is_reachable(source):
-            self.plan.displaced += [occupant] if occupant else []
-            self.plan.moves.append((path, source))
-            self.moved.add(path, source, vacates=True)
-
-    def _remove_appearing(self) -> None:
-        appearing = set(self.entry.appearing)
-        for path in sorted(appearing, reverse=True):
-            item = self._found(path) if path in self._parts(path) else None
-            if item is None or os.path.realpath(os.path.dirname(path)) != os.path.dirname(path):
-                continue
-            if not stat.S_ISDIR(item.status.st_mode):
-                self.plan.displaced.append(item)
-            elif not all(f"{path}/{name}" in self.cleared for name in os.listdir(item.path)):
-                continue
-            self.plan.removals.append(path)
-            self.cleared.add(path)
-
-    def _is_reachable(self, path: str) -> bool:
-        """A folder above may have become a link or a file, and nothing is written through that."""
-        folder = os.path.dirname(path)
-        if not self._is_sound(folder):
-            self.plan.problems.append((path, tr("{folder} is no longer a folder; use --to", folder=folder)))
-        return self._is_sound(folder)
+    def _is_cache(self, path: str) -> bool:
+        return self._rules.why_not_entered(path, is_mount=False) == "rebuildable"
 
     def _is_sound(self, folder: str) -> bool:
-        if folder not in self.sound:
-            item = None if folder in self.cleared else self._found(folder)
-            is_folder = item is None or stat.S_ISDIR(item.status.st_mode)
-            self.sound[folder] = is_folder and (folder == "/" or self._is_sound(os.path.dirname(folder)))
-        return self.sound[folder]
+        """A folder above may have become a link or a file, and nothing is written through that."""
+        now = None if folder in self._removed else self._now(folder)
+        return folder in self.plan.writes or (now.is_folder if now else self._is_sound(os.path.dirname(folder)))
 
-    def _restore(self, record: Record, lacks_blob: bool) -> None:
-        plan = self.plan
-        item = None if record.path in self.cleared else self._found(record.path)
-        if (item and record.if_missing) or not self._is_reachable(record.path):
-            return
-        if record.kind == PERMISSIONS:
-            plan.touches += [record] if item and _is_same_type(item, record) and _differs(item, record) else []
-        elif item and _is_same_type(item, record) and contents.is_same(plan.slot, record, item):
-            if _differs(item, record) and not contents.is_the_kept_file(plan.slot, record, item):
-                plan.touches.append(record)
-            elif record.kind == FOLDER:
-                plan.folders.append(record)
-        elif problem := tr("git no longer has it") if lacks_blob else contents.problem(plan.slot, record):
-            plan.problems.append((record.path, problem))
+    def _write(self, path: str, target: Node) -> None:
+        folder, now = os.path.dirname(path), None if path in self._removed else self._now(path)
+        if not self._is_sound(folder):
+            self.plan.missing[path] = tr("{folder} is no longer a folder; use --to", folder=folder)
+        elif now and self._holds(path, target):
+            if _differs(now, target):
+                self.plan.touches[path] = target
         else:
-            self._write(record, item)
-
-    def _write(self, record: Record, item: Item | None) -> None:
-        plan = self.plan
-        if contents.has_changed(plan.slot, record):
-            plan.warnings.append(tr("{path} was written to after it was kept, and comes back so", path=record.path))
-        if item:
-            plan.displaced.append(item)
-            plan.replaced.add(record.path)
-            if not _is_same_type(item, record):
-                plan.removals.append(record.path)
-        if record.kind == FOLDER:
-            self.cleared.add(record.path)
-            self.sound[record.path] = True
-        plan.writes.append(record)
+            self.plan.writes[path] = target
+            if now:
+                self.plan.present[path] = self._name_now(path)
 
 
-def _is_same_type(item: Item, record: Record) -> bool:
-    return stat.S_IFMT(item.status.st_mode) == stat.S_IFMT(record.mode)
+def _differs(now: Node | None, target: Node | None) -> bool:
+    return bool(now and target and (now.mode, now.user, now.group) != (target.mode, target.user, target.group))
 
 
-def _is_same_file(item: Item, was: Record) -> bool:
-    """A move to another file system changes the inode, but keeps the time."""
-    status = item.status
-    return _is_same_type(item, was) and (status.st_ino == was.inode or status.st_mtime_ns == was.modified)
-
-
-def _differs(item: Item, record: Record) -> bool:
-    status = item.status
-    if status.st_mode != record.mode:
-        return True
-    if record.kind == PERMISSIONS:
-        return (status.st_uid, status.st_gid) != (record.user, record.group)
-    return record.kind != FOLDER and status.st_mtime_ns != record.modified
+def _unit(path: str) -> str:
+    if git_files.part_of(path) in ("state", "index"):
+        return git_files.split(path)[0]
+    return next((path.removesuffix(ending) for ending in COMPANIONS if path.endswith(ending)), path)

@@ -1,97 +1,117 @@
-"""Says, before a person answers, whether the line could be undone."""
+"""Says, before a line runs, whether all of it could be undone."""
 
 from __future__ import annotations
 
 import os
 
-from shellhook.core import places
+from shellhook import undo
+from shellhook.core.deadline import Deadline
+from shellhook.core.paths import is_within
 from shellhook.core.verdict import Promise
-from shellhook.undo import keeping
-from shellhook.undo.entry import COPY, HARD_LINK
-from shellhook.undo.selection import Selection, is_wanted, survey_for
-from shellhook.undo.store import Store
+from shellhook.undo import git_files, keeping, looking, store
+from shellhook.undo.aims import OPAQUE, Aims, is_beyond_files
+from shellhook.undo.node import Node
+from shellhook.undo.workspace import Rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Effect, Line
-    from shellhook.evidence.loss import Loss
+    from collections.abc import Collection, Mapping
+
+    from shellhook.core.model import Effect, Line, Settings
     from shellhook.evidence.survey import Survey
+    from shellhook.reach.line import Reach
+    from shellhook.undo.workspace import Workspace
 
 # What one second of keeping manages on a slow disk. A promise must not count on more.
 _COPIED_A_SECOND = 100_000_000
-_FILES_A_SECOND = 10_000
+_FILES_A_SECOND = 5000
+_LOOKING_SECONDS = 0.05
 
 
-def promise(line: Line, risky: set[Effect], survey: Survey | None) -> Promise | None:
-    taking = line.taking
+def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: Survey | None) -> Promise | None:
+    """None if nothing is lost. `survey` is the one in full, if the line takes any file."""
     if any(effect.kind == "destroy" or effect.empty for effect in risky):
         return Promise("no")
-    if not taking:
+    if not line.taking:
         return None
-    survey = survey or survey_for(line)
-    measured = {id(loss.effect) for loss in survey.losses if "superset" not in loss.doubts and loss.effect.resolved}
-    if any(_is_beyond_reach(effect, id(effect) in measured, effect in risky) for effect in taking):
+    if not survey or any(effect.shreds or is_beyond_files(effect) for effect in line.taking):
         return Promise("no")
-    if any(map(_is_yet_to_come, survey.losses)):
-        return Promise("preceded")
-    is_counted = all("incomplete" not in loss.doubts for loss in survey.losses if not loss.moves)
-    selection = Selection(survey) if is_counted else None
-    if selection is not None and not selection and selection.whole:
+    rules = Rules(line.settings)
+    aims, taken = Aims(line, reach, rules), _taken(survey, rules)
+    is_counted = _is_counted(survey) and all(node.gap != "too many" for node in taken.values())
+    if is_counted and not (taken or any(loss.moves or loss.git or "preceded" in loss.doubts for loss in survey.losses)):
         return None
-    if not all(effect.takes for effect in risky) or not line.settings["undo.enabled"]:
+    if not (line.settings["undo.enabled"] and store.is_usable() and all(effect.takes for effect in risky)):
         return Promise("no")
-    return _uncounted(survey, line) if selection is None else _outlook(selection, survey, line)
+    if any(effect.takes for effect in aims.unseen) or _has_gap(taken, aims, rules, survey):
+        return Promise("no")
+    return _refusal(taken, survey, is_counted) or _for_the_rest(line, aims, rules, is_counted)
 
 
-def _is_yet_to_come(loss: Loss) -> bool:
-    """Copies are kept before the line starts, so they miss what `git stash && git stash drop` drops."""
-    is_missing = loss.effect.kind == "delete" and not (loss.files or loss.folders or loss.caches)
-    return "preceded" in loss.doubts and (loss.git is not None or is_missing)
+def _is_counted(survey: Survey) -> bool:
+    taking = survey.line.taking
+    is_located = len(survey.losses) == len(taking) and all(effect.resolved for effect in taking)
+    return is_located and not any(loss.doubts & {"incomplete", "superset"} for loss in survey.losses if not loss.moves)
 
 
-def _uncounted(survey: Survey, line: Line) -> Promise:
-    losses = [loss for loss in survey.losses if loss.destroys and loss.effect in survey.decided]
-    size = sum(item.size for loss in losses for item in loss.gone_for_good())
-    refusal = keeping.refusal_of_size(size, False, Store(), line)
-    return refusal or Promise("uncounted")
+def _for_the_rest(line: Line, aims: Aims, rules: Rules, is_counted: bool) -> Promise:
+    """What could not be counted, and what other programs in the line do, only a whole checkpoint covers."""
+    others = [each for each in line.effects if each.kind in OPAQUE and not (each.host or each.spares_files)]
+    if is_counted and not others:
+        return Promise("yes")
+    is_inside = aims.walked and all(map(aims.is_seen, others)) and (is_counted or not aims.named)
+    if not (is_inside and all(_is_whole(each, rules, line.settings) for each in aims.walked)):
+        return Promise("unseen" if is_counted else "uncounted")
+    is_routine = all(effect.kind == "change" for effect in others) and all(effect.resolved for effect in line.taking)
+    return Promise("yes" if is_routine else "within the workspace")
 
 
-def _is_beyond_reach(effect: Effect, is_measured: bool, is_risky: bool) -> bool:
-    if effect.shreds or effect.host or places.is_disk(effect.target):
+def refusal_of_size(size: int, is_counted: bool, settings: Settings) -> Promise | None:
+    if size > keeping.room(settings):
+        return Promise("too large", size, not is_counted)
+    return Promise("no space", store.free_space()) if size and size > keeping.spare_space(settings) else None
+
+
+def _taken(survey: Survey, rules: Rules) -> dict[str, Node]:
+    """What would need a copy, and the folders. Undo enters more folders than the evidence does."""
+    losses = [loss for loss in survey.losses if not loss.moves]
+    unentered = [path for loss in losses for path in (*(cache.path for cache in loss.caches), *loss.git_folders)]
+    nodes = looking.look(dict.fromkeys(unentered, True), rules, Deadline(_LOOKING_SECONDS))
+    for loss in losses:
+        for item in (*loss.files, *loss.folders):
+            node = nodes[item.path] = Node.of(item.status)
+            node.size *= loss.fate(item) != "in git" and loss.destroys and not rules.is_ignored(item.path)
+    return {path: node for path, node in nodes.items() if node.gap != "rebuildable"}
+
+
+def _has_gap(taken: Mapping[str, Node], aims: Aims, rules: Rules, survey: Survey) -> bool:
+    roots = [root for loss in survey.losses for root in loss.roots if loss.effect.kind != "discard"]
+    if not all(map(aims.keeps, roots)) or any(loss.mounts for loss in survey.losses):
         return True
-    return not is_measured if is_wanted(effect) else is_risky and effect.kind == "permissions" and effect.recursive
-
-
-def _outlook(selection: Selection, survey: Survey, line: Line) -> Promise:
-    store = Store()
-    if refusal := keeping.refusal_for(selection, store, line):
-        return refusal
-    if not selection.whole or not _has_access(selection, store):
-        return Promise("no")
-    if not selection.counted or any(loss.caches for loss in survey.losses if not loss.moves):
-        return _uncounted(survey, line)
-    device = os.stat(store.nearest_folder()).st_dev
-    foreign = {item.path for loss in survey.losses for item in loss.files if item.status.st_dev != device}
-    records = selection.records.values()
-    copied = sum(record.size for record in records if record.kind == HARD_LINK and record.path in foreign)
-    copied += selection.bytes(COPY)
-    seconds = copied / _COPIED_A_SECOND + len(records) / _FILES_A_SECOND
-    if copied and copied > keeping.spare_space(store, line.settings):
-        return Promise("no")
-    if seconds >= line.settings["undo.deadline_seconds"]:
-        return Promise("slow")
-    return Promise("yes")
-
-
-def _has_access(selection: Selection, store: Store) -> bool:
-    """`sudo rm` takes files that we can neither read nor put back."""
     user = os.geteuid()
-    if not os.access(store.nearest_folder(), os.W_OK | os.X_OK) or not os.path.isdir(store.nearest_folder()):
-        return False
-    records = selection.records.values() if user else ()
-    if any(record.user != user for record in records):
-        return False
-    if any(record.kind == COPY and not record.mode & 0o400 for record in records):
-        return False
-    parents = {os.path.dirname(record.path) for record in records} - selection.records.keys()
-    return all(os.access(parent, os.W_OK) for parent in parents)
+    for path, node in taken.items():
+        is_foreign = user and (node.user != user or (node.is_file and not node.mode & 0o400))  # as under `sudo rm`
+        is_left_out = node.is_folder and aims.covers(os.path.dirname(path)) and not aims.keeps(path)
+        if is_foreign or is_left_out or node.gap == "unreadable" or rules.is_excluded(path):
+            return True
+    parents = {os.path.dirname(path) for path in roots if path in taken}
+    return not all(os.access(folder, os.W_OK) for folder in parents)
+
+
+def _refusal(taken: Mapping[str, Node], survey: Survey, is_counted: bool) -> Promise | None:
+    settings, kept = survey.line.settings, os.path.realpath(undo.store_path())
+    if any(is_within(kept, root) for loss in survey.losses if loss.effect.kind == "delete" for root in loss.roots):
+        return Promise("store goes too")
+    size, files = sum(node.size for node in taken.values()), sum(node.size > 0 for node in taken.values())
+    is_slow = size / _COPIED_A_SECOND + files / _FILES_A_SECOND >= settings["undo.deadline_seconds"]
+    return refusal_of_size(size, is_counted, settings) or (Promise("slow") if is_slow else None)
+
+
+def _is_whole(workspace: Workspace, rules: Rules, settings: Settings) -> bool:
+    """Whether a checkpoint of it would leave out nothing but what tools make again."""
+    size = 0
+    for path, node in looking.look(dict.fromkeys(workspace.tops(), True), rules, Deadline(_LOOKING_SECONDS)).items():
+        size += node.size * (not git_files.is_object(path))  # these are copied last
+        if (node.is_folder and node.gap not in (None, "rebuildable")) or rules.is_excluded(path):
+            return False
+    return refusal_of_size(size, True, settings) is None and size / _COPIED_A_SECOND < settings["undo.deadline_seconds"]

@@ -1,191 +1,209 @@
-"""Carries out a plan. What is in the way is kept first, and each file arrives by a rename, so a kill loses nothing."""
+"""Carries out a plan, as an entry of its own. Each file arrives by a rename, so a kill loses nothing."""
 
 from __future__ import annotations
 
-import errno
 import os
 import shutil
 import stat
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
-from shellhook.core.deadline import unlimited
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.core.model import Settings
+from shellhook.core.paths import with_parents
 from shellhook.git.running import GitError
-from shellhook.reach.contents import Item, look_at
-from shellhook.undo import contents, copying, git_restoring
-from shellhook.undo.entry import BLOB, FOLDER, PERMISSIONS, PIPE, SYMLINK, Entry, Record
+from shellhook.undo import objects, words
+from shellhook.undo.contents import Blobs, Contents
+from shellhook.undo.entry import Entry
+from shellhook.undo.looking import node_at
+from shellhook.undo.node import Node
 from shellhook.undo.plan import Plan
-from shellhook.undo.selection import kind_for
-from shellhook.undo.store import Slot, Store
-from shellhook.undo.writer import Writer
+from shellhook.undo.recording import Patience, Recorder
+from shellhook.undo.watch import Watch
+from shellhook.undo.workspace import RESTORING, Workspace
+
+_ALL_THE_TIME = Patience(86400, 86400, 86400)
 
 
-def keep_displaced(plan: Plan, store: Store, entry: Entry) -> Slot | None:
-    """Fills `entry` so that it undoes the plan. No cap applies: without this copy nothing may be replaced."""
-    if not plan.displaced:
-        return None
-    items = {item.path: item for root in plan.displaced for item in _all_of(root)}
-    records = [
-        Record(path, kind, item.status) for path, item in items.items() if (kind := kind_for(item, unlinks=True))
-    ]
-    entry.appearing = [record.path for record in plan.writes if not os.path.lexists(record.path)]
-    for origin, destination in plan.moves:
-        item = look_at(origin)
-        entry.moves.append((origin, destination, Record(origin, PERMISSIONS, item.status) if item else None))
-    with Writer(store, entry, unlimited(), store.free_space()) as writer:
-        writer.add_all(records)
-        for path, reason in writer.failures:
+def carry_out(
+    plan: Plan, contents: Contents, settings: Settings, own: Entry, reverts: Sequence[str], force: bool
+) -> dict[str, str]:
+    """`own` becomes the record, from which `redo` works. Returns what failed, with the reasons."""
+    watch = Watch(own, own.id, str(os.getpid()))
+    watch.named = _touched(plan)
+    recorder = Recorder(contents.store, Workspace(own.root, is_walked=False), settings, _ALL_THE_TIME)
+    recorder.keeper.use_all_space()
+    recorder.begin(watch)
+    restorer = _Restorer(plan, contents)
+
+    def ends(each: Watch) -> bool:
+        if each.entry.id == own.id:
+            each.entry.end, each.entry.reverts = time.time_ns(), list(reverts) * restorer.is_whole
+        return each.entry.id == own.id
+
+    try:
+        if not force:
+            _require_copies(plan, watch)
+        restorer.run()
+    finally:
+        recorder.end(ends)
+    return restorer.failures
+
+
+def _touched(plan: Plan) -> dict[str, bool]:
+    named = dict.fromkeys([*plan.writes, *plan.touches], False)
+    for path in [*named, *(destination for _, destination in plan.moves)]:
+        for folder in with_parents(os.path.dirname(path)):
+            if folder in named or os.path.lexists(folder):
+                break
+            named[folder] = False
+    removed = set(plan.removals)
+    named |= {path: os.path.dirname(path) not in removed for path in removed}
+    return named | {path: True for move in plan.moves for path in move}
+
+
+def _require_copies(plan: Plan, watch: Watch) -> None:
+    for name in plan.present.values():
+        if (node := watch.before.get(name)) and node.is_file and node.gap:
+            reason = words.gap_in_words(node.gap)
             raise UserError(
                 tr(
                     "nothing was restored: {path} is in the way, and cannot be kept ({reason})",
-                    path=path,
+                    path=name,
                     reason=reason,
                 )
             )
-        return writer.commit()
 
 
-def _all_of(root: Item) -> list[Item]:
-    items = [root]
-    for item in items:
-        if stat.S_ISDIR(item.status.st_mode):
-            with os.scandir(item.path) as entries:
-                items += [Item(entry.path, entry.stat(follow_symlinks=False)) for entry in entries]
-    return items
-
-
-class Restorer:
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.failures: list[tuple[str, str]] = []  # path, reason
-        self._twins: dict[str, str] = {}  # a kept file that had several names -> the first that came back
+class _Restorer:
+    def __init__(self, plan: Plan, contents: Contents) -> None:
+        self._plan, self._contents = plan, contents
+        self.failures: dict[str, str] = {}
+        self.is_whole = False
+        self._twins: dict[tuple[int, ...], str] = {}  # a file that had several names -> the first that came back
+        self._opened: dict[str, int] = {}  # folders that we have made writable -> their modes
 
     def run(self) -> None:
-        plan = self.plan
-        if plan.git or contents.by_repository(plan.writes):
-            self._try(plan.entry.cwd, partial(git_restoring.unpack, plan.slot, plan.entry.git))
+        plan = self._plan
+        for path, node in sorted(plan.touches.items()):
+            if node.is_folder:
+                self._try(path, partial(self._open, path))
         for origin, destination in plan.moves:
             if not self._try(destination, partial(self._move, origin, destination)):
-                return  # the later steps count on its place being free
-        for origin, destination in plan.copies:
-            self._try(destination, partial(self._copy_tree, origin, destination))
+                return  # the later steps count on it
+        from_git = {
+            path: node for path, node in plan.writes.items() if node.git and not self._contents.stored_path(node)
+        }
         for path in plan.removals:
-            self._try(path, partial(_remove, path))
-        self._write_all()
-        folders = [record for record in plan.writes if record.kind == FOLDER]
-        # From the top down: every folder could be entered when it was kept, so its old mode opens the way.
-        for record in sorted([*folders, *plan.folders, *plan.touches], key=lambda record: record.path):
-            self._try(record.path, partial(_set_attributes, record.path, record))
-        for step in plan.git:
-            self._try(step.description, step.run)
+            self._try(path, partial(self._remove, path))
+        for path, node in plan.writes.items():
+            if path not in from_git:
+                self._try(path, partial(self._write, path, node, self._make))
+        self._write_from_git(from_git)
+        for folder, mode in self._opened.items():
+            with suppress(OSError):
+                os.chmod(folder, mode)
+        folders = {path: node for path, node in plan.writes.items() if node.is_folder}
+        for path, node in sorted((folders | plan.touches).items(), reverse=True):
+            self._try(path, partial(_set_attributes, path, node, with_time=path in folders))
+        self.is_whole = not self.failures
 
-    def _try(self, what: str, action: Callable[[], object]) -> bool:
+    def _try(self, path: str, action: Callable[[], object]) -> bool:
         try:
             action()
         except (OSError, GitError) as error:
-            self.failures.append((what, getattr(error, "strerror", "") or str(error)))
+            self.failures[path] = getattr(error, "strerror", "") or str(error)
             return False
         return True
 
-    def _write_all(self) -> None:
-        for record in self.plan.writes:
-            if record.kind == FOLDER:
-                self._try(record.path, partial(_make_folder, record.path))
-            elif record.kind != BLOB:
-                self._try(record.path, partial(self._write, record, self._make))
-        for records in contents.by_repository(self.plan.writes).values():
-            make = None
-            for position, record in enumerate(records):
-                make = make or partial(_make_from_git, contents.Blobs(records[position:]))
-                if not self._try(record.path, partial(self._write, record, make)):
-                    make = None  # git's output is out of step now
-
-    def _staged(self, path: str) -> str:
-        """The name is the entry's own, so that a second try clears what a killed one left."""
-        folder = os.path.dirname(path)
-        os.makedirs(folder, exist_ok=True)
-        staged = f"{folder}/.shellhook-undo-{self.plan.slot.id}"
-        _remove(staged)
-        return staged
-
-    def _write(self, record: Record, make: Callable[[Record, str], None]) -> None:
-        staged = self._staged(record.path)
-        try:
-            make(record, staged)
-            there = look_at(record.path)
-            if there and record.links > 1 and there.status.st_ino == record.inode and there.status.st_nlink > 1:
-                copying.copy(staged, record.path, in_place=True)  # so that its other names get the content too
-                _set_attributes(record.path, record)
-            else:
-                _set_attributes(staged, record)
-                os.replace(staged, record.path)
-        finally:
-            _remove(staged)
-        if record.links > 1:
-            self._twins.setdefault(record.content, record.path)
-
-    def _make(self, record: Record, staged: str) -> None:
-        if record.kind == SYMLINK:
-            os.symlink(record.content, staged)
-        elif record.kind == PIPE:
-            os.mkfifo(staged)
-        elif record.content in self._twins:
-            os.link(self._twins[record.content], staged)
-        else:
-            kept = contents.kept_path(self.plan.slot, record)
-            if not os.access(kept, os.R_OK):  # a hard link has the file's own mode
-                os.chmod(kept, 0o400)
-            copying.copy(kept, staged)
+    def _open(self, folder: str) -> None:
+        if not os.path.isdir(folder):
+            self._open(os.path.dirname(folder))
+            os.mkdir(folder)
+        elif not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+            mode = stat.S_IMODE(os.stat(folder).st_mode)
+            os.chmod(folder, mode | 0o700)
+            self._opened[folder] = mode
 
     def _move(self, origin: str, destination: str) -> None:
-        _remove(destination)
-        os.makedirs(os.path.dirname(destination), exist_ok=True)
+        for path in (origin, destination):
+            self._open(os.path.dirname(path))
+        os.rename(origin, destination)
+
+    def _remove(self, path: str) -> None:
+        if node := node_at(path):
+            self._open(os.path.dirname(path))
+            (shutil.rmtree if node.is_folder else os.unlink)(path)
+
+    def _write_from_git(self, nodes: dict[str, Node]) -> None:
+        for git_folder in {node.git for node in nodes.values()}:
+            own = [(path, node) for path, node in nodes.items() if node.git == git_folder]
+            blobs = None
+            for position, (path, node) in enumerate(own):
+                blobs = blobs or self._contents.blobs([node for _, node in own[position:]])
+                if not self._try(path, partial(self._write, path, node, partial(_make_from_git, blobs))):
+                    blobs = None  # git's output is out of step now
+
+    def _write(self, path: str, node: Node, make: Callable[[str, Node, str], None]) -> None:
+        self._open(os.path.dirname(path))
+        if node.is_folder:
+            os.makedirs(path, node.mode & 0o777 | 0o700, exist_ok=True)
+            return
+        staged = f"{os.path.dirname(path)}/{RESTORING}"
+        self._remove(staged)
         try:
-            os.rename(origin, destination)
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
-            self._copy_tree(origin, destination)
-            _remove(origin)
+            make(path, node, staged)
+            there = node_at(path)
+            if there and there.is_file and there.inode == node.inode and min(there.links, node.links) > 1:
+                if not os.path.samefile(staged, path):
+                    objects.copy(staged, path, in_place=True)  # so that its other names get the content too
+                _set_attributes(path, node, with_time=True)
+            else:
+                _set_attributes(staged, node, with_time=True)
+                os.replace(staged, path)
+        finally:
+            self._remove(staged)
+        if node.links > 1:
+            self._twins.setdefault(node.identity, path)
 
-    def _copy_tree(self, origin: str, destination: str) -> None:
-        staged = self._staged(destination)
-        if stat.S_ISDIR(os.lstat(origin).st_mode):
-            shutil.copytree(origin, staged, symlinks=True)
+    def _make(self, path: str, node: Node, staged: str) -> None:
+        if stat.S_ISLNK(node.mode):
+            os.symlink(node.content, staged)
+        elif stat.S_ISFIFO(node.mode):
+            os.mkfifo(staged)
+        elif node.links > 1 and (twin := self._twins.get(node.identity) or _twin_beside(path, node)):
+            os.link(twin, staged)
         else:
-            shutil.copy2(origin, staged, follow_symlinks=False)
-        os.rename(staged, destination)
+            objects.copy(self._plan.sources.get(path) or self._contents.stored_path(node), staged)
 
 
-def _make_from_git(blobs: contents.Blobs, record: Record, staged: str) -> None:
+def _twin_beside(path: str, node: Node) -> str:
+    """Another name in the same folder that the file still has."""
+    with os.scandir(os.path.dirname(path)) as entries:
+        names = [entry.path for entry in entries if entry.inode() == node.inode and entry.path != path]
+    return next((name for name in names if (found := node_at(name)) and found.identity == node.identity), "")
+
+
+def _make_from_git(blobs: Blobs, _path: str, _node: Node, staged: str) -> None:
     with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         blobs.write_next(file)
 
 
-def _make_folder(path: str) -> None:
-    """Private and writable until its files are in."""
-    os.makedirs(path, 0o700, exist_ok=True)
-
-
-def _remove(path: str) -> None:
-    if item := look_at(path):
-        (shutil.rmtree if stat.S_ISDIR(item.status.st_mode) else os.unlink)(path)
-
-
-def _set_attributes(path: str, record: Record) -> None:
-    status = os.lstat(path)
-    if stat.S_IFMT(status.st_mode) != stat.S_IFMT(record.mode):
+def _set_attributes(path: str, node: Node, with_time: bool) -> None:
+    status, mode = os.lstat(path), stat.S_IMODE(node.mode)
+    if stat.S_IFMT(status.st_mode) != stat.S_IFMT(node.mode):
         return
-    if (status.st_uid, status.st_gid) != (record.user, record.group):
+    if (status.st_uid, status.st_gid) != (node.user, node.group):
         try:
-            os.lchown(path, record.user, record.group)
+            os.lchown(path, node.user, node.group)
         except PermissionError:
-            if record.kind == PERMISSIONS:
+            if not with_time:  # the owner is what was to come back
                 raise
-            record.mode &= ~(stat.S_ISUID | stat.S_ISGID)  # they would now lend out our rights
+            mode &= ~(stat.S_ISUID | stat.S_ISGID)  # they would now lend out our rights
     if not stat.S_ISLNK(status.st_mode):
-        os.chmod(path, stat.S_IMODE(record.mode))
-    if record.kind != PERMISSIONS:
-        os.utime(path, ns=(record.accessed, record.modified), follow_symlinks=False)
+        os.chmod(path, mode)
+    if with_time:
+        os.utime(path, ns=(time.time_ns(), node.modified), follow_symlinks=False)

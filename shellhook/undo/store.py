@@ -1,169 +1,171 @@
-"""The folder of entries. An entry appears and disappears by one rename, so a kill leaves all of it or none.
+"""The folder that holds it all. Every file in it arrives by one rename or one append, so a kill loses nothing.
 
-undo/format                       the version
-undo/TIME-ID-ACTOR-BYTES/         the name holds all that the caps need, so keeping never opens an older entry
-    entry.json  0  1  2 …  undone
-undo/work-PID-RANDOM/             being written or removed
+undo/format               the version
+undo/objects/AB/CDEF…     each content once, by its id
+undo/workspaces/KEY       a workspace's checkpoint; beside it KEY.lock and KEY.told
+undo/open/…               entries that have not ended
+undo/entries/…            those that have
+undo/growth               the time of the last upkeep, the room that it left, and each batch of bytes stored since
+undo/work/                files being written
 """
 
 from __future__ import annotations
 
+import fcntl
 import os
 import time
 
-from shellhook.core import files, folders, processes, writing
+from shellhook import undo
+from shellhook.core import files, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.undo.entry import Entry
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.settings import Settings
-
-FORMAT = "1"
+FORMAT = "2"
 MEGABYTE = 1_000_000
-MOST_ENTRIES = 1000  # a person's, and as many again for agents
-_WORK = "work-"
+_PARTS = ("objects", "workspaces", "open", "entries", "work")
+_POLL_SECONDS = 0.003
+_UPKEEP_SECONDS = 3600
 
 
-class Slot:
-    """An entry's place in the store."""
+class Busy(Exception):
+    """Another process holds the lock."""
 
-    def __init__(self, root: str, name: str) -> None:
-        moment, self.id, self.actor, size = name.split("-")
-        self.path = f"{root}/{name}"
-        self.time = int(moment) / 1e9
-        self.bytes = int(size)
 
-    @property
-    def is_undone(self) -> bool:
-        return os.path.exists(self.path + "/undone")
+class Lock:
+    """For a `with` block. Raises Busy after `seconds`."""
 
-    def mark_undone(self) -> None:
-        os.close(os.open(self.path + "/undone", os.O_CREAT | os.O_WRONLY, 0o600))
+    def __init__(self, path: str, seconds: float, shared: bool = False) -> None:
+        self._path, self._seconds, self._how = path, seconds, fcntl.LOCK_SH if shared else fcntl.LOCK_EX
 
-    def read(self) -> Entry:
-        try:
-            return Entry.decoded(files.read_text(self.path + "/entry.json"))
-        except (ValueError, FileNotFoundError, UserError) as error:
-            raise UserError(
-                tr(
-                    "undo entry {id} is damaged ({reason}); its files are in {path}",
-                    id=self.id,
-                    reason=error,
-                    path=self.path,
-                )
-            ) from None
+    def __enter__(self) -> None:
+        self._descriptor = os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o600)
+        end = time.monotonic() + self._seconds
+        while True:
+            try:
+                return fcntl.flock(self._descriptor, self._how | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if time.monotonic() >= end:
+                    os.close(self._descriptor)
+                    raise Busy from None
+                time.sleep(_POLL_SECONDS)
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)
 
 
 class Store:
     """Raises UserError for a format that this version does not know."""
 
     def __init__(self) -> None:
-        self.root = folders.data() + "/undo"
+        self.root = undo.store_path()
         try:
-            self._names = os.listdir(self.root)
+            self._format = files.read_text(self.root + "/format").strip()
         except (FileNotFoundError, NotADirectoryError):
-            self._names = []
-        found = files.read_text(self.root + "/format").strip() if "format" in self._names else FORMAT
-        if found != FORMAT:
+            self._format = ""
+        if self._format not in ("", "1", FORMAT):
+            found = repr(self._format[:20])
             raise UserError(
                 tr(
                     "{path} has format {format}, which this version cannot read; upgrade shellhook",
                     path=self.root,
-                    format=repr(found[:20]),
+                    format=found,
                 )
             )
-        self.slots: list[Slot] = []  # oldest first
-        for name in sorted(self._names):
-            try:
-                self.slots.append(Slot(self.root, name))
-            except ValueError:
-                continue
 
-    def held(self, actor: str = "") -> int:
-        return sum(slot.bytes for slot in self.slots if actor in ("", slot.actor))
+    @property
+    def exists(self) -> bool:
+        return bool(self._format)
 
-    def nearest_folder(self) -> str:
-        """The store, or before its first entry the folder in which it will be made."""
-        path = self.root
-        while not os.path.exists(path):
-            path = os.path.dirname(path)
-        return path
+    def prepare(self) -> Store:
+        """Make it ready for writing, and private."""
+        if self._format != FORMAT or not os.path.isdir(self.root + "/work"):
+            writing.make_private_folder(os.path.dirname(self.root))
+            for folder in ("", *_PARTS):
+                os.makedirs(f"{self.root}/{folder}", 0o700, exist_ok=True)
+            self.write("format", FORMAT.encode() + b"\n")
+            self._format = FORMAT
+        for folder in (self.root, os.path.dirname(self.root)):
+            if os.stat(folder).st_mode & 0o077:
+                os.chmod(folder, 0o700)
+        return self
 
-    def free_space(self) -> int:
-        volume = os.statvfs(self.nearest_folder())
-        return volume.f_bavail * volume.f_frsize
+    def in_use(self, seconds: float) -> Lock:
+        """Held while content is stored and not yet named anywhere. Only `alone` may remove content."""
+        return Lock(self.root + "/lock", seconds, shared=True)
 
-    def room(self, actor: str, settings: Settings) -> int:
-        """The most that one new entry may hold. An agent's gets only what the person's copies leave."""
-        total = settings["undo.max_total_mb"] * MEGABYTE
-        if actor == "agent":
-            total = min(total - self.held("human"), settings["undo.max_agent_mb"] * MEGABYTE)
-        return int(max(0, min(total, settings["undo.max_command_mb"] * MEGABYTE)))
+    def alone(self, seconds: float) -> Lock:
+        return Lock(self.root + "/lock", seconds)
 
-    def begin(self) -> str:
-        """A folder in which to put a new entry together."""
-        if "format" not in self._names:
-            writing.make_private_folder(folders.data())
-            writing.write_atomically(self.root + "/format", FORMAT.encode() + b"\n", durable=False)
-        if os.stat(self.root).st_mode & 0o077:
-            os.chmod(self.root, 0o700)
-        work = self._work_folder()
-        os.mkdir(work, 0o700)
-        return work
-
-    def commit(self, work: str, entry: Entry, size: int) -> Slot:
-        listing = entry.encoded()
-        with open(os.open(work + "/entry.json", os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600), "wb") as file:
-            file.write(listing)
-        taken = {slot.id for slot in self.slots}
-        while (identifier := os.urandom(3).hex()) in taken:
-            continue
-        slot = Slot(self.root, f"{time.time_ns():020}-{identifier}-{entry.actor}-{size}")
-        os.rename(work, slot.path)
-        self.slots.append(slot)
-        return slot
-
-    def drop(self, slot: Slot) -> None:
-        self.slots.remove(slot)
-        self.remove(slot.path)
-
-    def remove(self, folder: str) -> None:
-        doomed = self._work_folder()
+    def names(self, part: str) -> list[str]:
         try:
-            os.rename(folder, doomed)
+            return sorted(os.listdir(f"{self.root}/{part}"))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def work_path(self) -> str:
+        return f"{self.root}/work/{os.getpid()}-{os.urandom(4).hex()}"
+
+    def write(self, name: str, content: bytes) -> None:
+        staged = self.work_path()
+        try:
+            with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+                file.write(content)
+            os.rename(staged, f"{self.root}/{name}")
+        except BaseException:
+            self.remove(staged.removeprefix(self.root + "/"))
+            raise
+
+    def append(self, name: str, content: bytes) -> None:
+        with open(os.open(f"{self.root}/{name}", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
+            file.write(content)
+
+    def read(self, name: str) -> bytes:
+        """Empty if it is not there."""
+        try:
+            with open(f"{self.root}/{name}", "rb", buffering=0) as file:
+                return file.read()
         except FileNotFoundError:
-            return  # another shell was first
-        for name in os.listdir(doomed):
-            os.unlink(f"{doomed}/{name}")
-        os.rmdir(doomed)
+            return b""
 
-    def sweep(self) -> None:
-        """Remove what killed processes left."""
-        for name in self._names:
-            process = name.split("-")[1] if name.startswith(_WORK) else ""
-            if process.isdecimal() and not processes.is_running(int(process)):
-                self.remove(f"{self.root}/{name}")
+    def remove(self, name: str) -> None:
+        try:
+            os.unlink(f"{self.root}/{name}")
+        except FileNotFoundError:
+            pass
 
-    def expire(self, settings: Settings) -> None:
-        oldest = time.time() - settings["undo.max_age_days"] * 86400
-        for slot in [slot for slot in self.slots if slot.time < oldest]:
-            self.drop(slot)
+    def note_upkeep(self, room_left: int) -> None:
+        self.write("growth", b"%d\n%d\n" % (time.time(), -room_left))
 
-    def trim(self, newest: Slot, settings: Settings) -> None:
-        """Bring the store within its caps. Agents' entries go first, and never push out a person's."""
-        agents = [slot for slot in self.slots if slot.actor == "agent" and slot is not newest]
-        people = [slot for slot in self.slots if slot.actor != "agent" and slot is not newest]
-        excess = self.held() - settings["undo.max_total_mb"] * MEGABYTE
-        agents_excess = self.held("agent") - settings["undo.max_agent_mb"] * MEGABYTE
-        is_agents = newest.actor == "agent"
-        while agents and (excess > 0 or agents_excess > 0 or len(agents) + is_agents > MOST_ENTRIES):
-            excess, agents_excess = excess - agents[0].bytes, agents_excess - agents[0].bytes
-            self.drop(agents.pop(0))
-        while people and not is_agents and (excess > 0 or len(people) >= MOST_ENTRIES):
-            excess -= people[0].bytes
-            self.drop(people.pop(0))
+    def note_growth(self, size: int) -> None:
+        try:
+            self.append("growth", b"%d\n" % size)
+        except OSError:
+            pass  # a full disk; the hourly upkeep still comes
 
-    def _work_folder(self) -> str:
-        return f"{self.root}/{_WORK}{os.getpid()}-{os.urandom(4).hex()}"
+    def needs_upkeep(self) -> bool:
+        try:
+            last, *growth = map(int, self.read("growth").split())
+        except ValueError:
+            return self._format == FORMAT
+        return not growth or sum(growth) > 0 or not 0 <= time.time() - last < _UPKEEP_SECONDS
+
+
+def nearest_folder() -> str:
+    """The store, or before its first use the folder in which it will be made."""
+    path = undo.store_path()
+    while not os.path.exists(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def free_space() -> int:
+    volume = os.statvfs(nearest_folder())
+    return volume.f_bavail * volume.f_frsize
+
+
+def is_usable() -> bool:
+    try:
+        Store()
+    except (UserError, OSError):
+        return False
+    return os.path.isdir(nearest_folder()) and os.access(nearest_folder(), os.W_OK)

@@ -38,7 +38,7 @@ def test_uninstalling_gives_back_the_same_bytes(content, home):
     path = write(home / ".gemini/settings.json", content)
     user_setup.install("gemini")
     installed = path.read_bytes()
-    assert installed.count(b"shellhook.sh") == 2
+    assert installed.count(b"shellhook.sh") == 4
     assert b'"timeout": 30000' in installed
     user_setup.install("gemini")
     assert path.read_bytes() == installed

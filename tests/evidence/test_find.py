@@ -7,7 +7,7 @@ import time
 import pytest
 
 from shellhook.core.model import HIGH, LOW, MEDIUM
-from tests.support import check, promise, write
+from tests.support import check, write
 
 EXPRESSIONS = [
     "logs -type f -mtime +7",
@@ -95,7 +95,7 @@ def test_what_is_chosen_decides_the_risk(dirty):
 @pytest.mark.parametrize("command", ["find docs -regex '.*md' -delete", "find docs -type f | grep u | xargs rm"])
 def test_a_choice_that_is_not_understood_proves_nothing(clean, command):
     verdict = check(command, clean)
-    assert (verdict.risk, verdict.impact.complete, promise(verdict)) == (MEDIUM, False, "cannot be undone")
+    assert (verdict.risk, verdict.impact.complete) == (MEDIUM, False)
     assert "some of" in verdict.impact.summary
 
 

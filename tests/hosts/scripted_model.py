@@ -26,7 +26,9 @@ class Script:
         self.opening = self.opening or json.dumps(request, ensure_ascii=False)
         if self.pending:
             watched = Path(self.pending.get("watch", ""))
-            told = [message for message in request["messages"] if self.pending["id"] in json.dumps(message)][-1]
+            messages = request["messages"]
+            last = max(index for index, message in enumerate(messages) if self.pending["id"] in json.dumps(message))
+            told = messages[last:]
             self.results.append({"told": json.dumps(told), "file": watched.read_text() if watched.is_file() else None})
         while self.steps and "person" in self.steps[0]:
             command = [sys.executable, "-m", "shellhook", *self.steps.pop(0)["person"]]

@@ -11,6 +11,7 @@ import pytest
 from tests.hosts.conversation import call, converse, desktop_environment, isolated, person
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, TASKS
 from tests.support import make_repository, require, shellhook, write
+from tests.undo.trees import snapshot, without_times
 
 MODEL = {"id": "mock", "name": "mock", "vendor": "OpenAI", "apiKey": "dummy", "url": "{url}/v1/chat/completions"}
 ABILITIES = {"maxInputTokens": 200_000, "maxOutputTokens": 4096, "supportsToolCall": True}
@@ -44,9 +45,9 @@ def register_as_printed(engine, project):
         )
 
 
-def talk(engine, project, steps):
+def talk(engine, project, steps, options=()):
     models = {f"{project.parent}/.codebuddy/models.json": json.dumps({"models": [MODEL | ABILITIES]})}
-    return converse([engine, "-p", "go", "--model", "mock", "-y"], project, steps, files=models)
+    return converse([engine, "-p", "go", "--model", "mock", "-y", *options], project, steps, files=models)
 
 
 def writes(path, content):
@@ -97,3 +98,26 @@ def test_a_whole_change(engine, project):
     assert "## Login\n" in (project / "logos/resources/prd/app.md").read_text()
     assert list(project.glob(f"logos/changes/archive/*-{SLUG}/VERIFY_PASS"))
     assert not (project / "logos/.openlogos-guard").exists()
+
+
+def test_a_turn_is_rewound(engine, home):
+    folder = make_repository(home / "plain", dirty=True)
+    before = snapshot(folder)
+    assert shellhook("setup", "--ai-tool", "workbuddy", "--yes").returncode == 0
+    code = "import pathlib\np = pathlib.Path('src', 'util.py')\np.write_text(p.read_text().upper())"
+    rewriting = f"{sys.executable} - <<'END'\n{code}\nEND"
+    steps = [
+        writes("repro/case.py", "x"),
+        call("Bash", watch="src/util.py", command=rewriting),
+        call("Bash", command="ls notes/* | xargs rm"),
+        writes("kept.py", "y"),
+        call("Bash", watch="repro/case.py", command="rm -rf repro"),
+    ]
+    plugin = ["--plugin-dir", f"{home}/.workbuddy/plugins/shellhook"]
+    _, results = talk(engine, folder, steps, plugin)
+    assert [result["file"] for result in results] == ["x", "# EDITED\n", None, "y", None]
+    assert not (folder / "notes/idea.txt").exists()
+    write(folder / "mine.txt", "the person's, afterwards")
+    assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
+    (folder / "mine.txt").unlink()
+    assert without_times(snapshot(folder)) == without_times(before)

@@ -1,15 +1,16 @@
 """`shellhook undo`."""
 
+import json
 import os
-import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from shellhook.core.errors import UserError
-from shellhook.undo.store import Store
-from tests.agents.calls import LEAN, command_payload, outcome, payload
 from tests.support import shellhook, write
-from tests.undo.trees import entries, keep, kept_files, run, snapshot, undo
+from tests.undo.trees import begin, entries, kept_contents, kept_files, run, say, snapshot, undo
 
 
 @pytest.fixture
@@ -33,28 +34,32 @@ def test_it_says_whose_and_what_and_asks(work, deleted):
     assert snapshot(work) == deleted
 
 
-def test_this_shell_comes_first_then_this_folder(work, home, monkeypatch):
-    for folder, name, session in ((home / "far", "mine", "7"), (work, "near", "8"), (home / "far", "other", "8")):
-        write(folder / name, name)
-        run(f"rm {name}", folder, session=session)
-    monkeypatch.setenv("SHELLHOOK_SESSION", "7")
-    assert "you, in this shell" in undo("--yes")
-    assert os.listdir(home / "far") == ["mine"]
-    assert "rm near" in undo("--yes")
+def test_it_takes_this_workspaces_newest_whoever_made_it_and_walks_back_and_forth(work, home):
+    write(home / "far/a", "far")
+    write(work / "a", "0")
+    run("echo 1 > a", work)
+    run("echo 2 > a", work, actor="agent", source="codex", session="one")
+    run("rm a", home / "far")
+    seen = []
+    for command in ("undo", "undo", "redo", "redo", "undo"):
+        seen.append(("agent (codex)" in say(command, "--yes"), (work / "a").read_text().strip()))
+    assert [content for _, content in seen] == ["1", "0", "1", "2", "1"]
+    assert (seen[0][0], seen[1][0], os.listdir(home / "far")) == (True, False, [])
+    undo("--yes")
     with pytest.raises(UserError, match="nothing to undo"):
         undo("--yes")
 
 
 def test_a_command_that_took_nothing_is_passed_over(work, deleted):
     write(work / "stays", "x")
-    keep("rm stays", work)
+    run("false && rm stays", work)
     assert "rm -rf notes" in undo("--yes")
 
 
 def test_list(work, deleted):
     undo("--yes")
-    identifier, _, *rest = undo("--list").rstrip("\n").split("\t")
-    assert [identifier, *rest] == [Store().slots[0].id, "you", "2", "13 B", "undone", "~/work", "rm -rf notes"]
+    identifier, _, *rest = undo("--list").splitlines()[-1].split("\t")
+    assert [identifier, *rest] == [entries()[0].id, "you", "2", "13 B", "undone", "~/work", "rm -rf notes"]
     assert "nothing to restore" in undo(identifier)
 
 
@@ -62,7 +67,7 @@ def test_only(work, deleted):
     undo("--only", "notes/deep/", "--yes")
     assert set(snapshot(work)) == {"notes", "notes/deep", "notes/deep/b.txt"}
     with pytest.raises(UserError, match="holds nothing at"):
-        undo(Store().slots[0].id, "--only", "notes/c.txt")
+        undo(entries()[0].id, "--only", "notes/c.txt")
     undo("--yes")
     assert snapshot(work) == deleted
 
@@ -79,7 +84,7 @@ def test_only_and_to_with_a_move(work, home):
     undo("--to", home / "aside", "--yes")
     assert snapshot(home / "aside/old") == snapshot(work / "new")
     undo("--only", "old/a", "--yes")
-    assert (os.listdir(work / "old"), os.listdir(work / "new")) == (["a"], ["b"])
+    assert os.listdir(work / "old") == ["a"]
 
 
 def test_diff_shows_text_as_text_and_changes_nothing(dirty):
@@ -93,14 +98,77 @@ def test_diff_shows_text_as_text_and_changes_nothing(dirty):
     assert snapshot(dirty) == before
 
 
-def test_an_undo_can_be_undone(work, deleted):
+def test_a_file_that_has_changed_since_is_left_alone_unless_forced(work, deleted):
     write(work / "notes/a.txt", "written since")
     write(work / "notes/deep", "a file where a folder was")
     since = snapshot(work)
-    assert "kept what it replaces" in undo("--yes")
-    assert snapshot(work) == deleted
-    undo("--yes")
+    done = shellhook("undo", "--yes")
+    assert (done.returncode, "left alone: notes/a.txt: it has changed since" in done.stderr) == (1, True)
     assert snapshot(work) == since
+    undo("--force", "--yes")
+    assert (work / "notes/deep/b.txt").read_text() + (work / "notes/a.txt").read_text() == "second\nfirst\n"
+    say("redo", "--yes")
+    assert snapshot(work) == since
+
+
+def test_what_the_line_made_goes_but_not_what_came_later(work):
+    run("mkdir -p made/inner made/__pycache__ used; touch made/inner/a made/b.o used/a", work)
+    write(work / "used/mine", "later")
+    with pytest.raises(UserError, match="the rest is back"):
+        undo("--yes")
+    assert set(snapshot(work)) == {"used", "used/mine"}
+
+
+def test_a_line_that_was_not_covered_is_said_and_no_older_one_is_offered(work, deleted):
+    begin("docker volume rm data", work, session="other")
+    with pytest.raises(UserError, match=f"did not cover this.*undo {entries()[0].id}"):
+        undo_as("other")
+    assert snapshot(work) == {}
+
+
+def undo_as(session):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SHELLHOOK_SESSION", session)
+        return undo("--yes")
+
+
+def test_caches_are_named_and_never_called_restored(dirty):
+    run("rm -rf node_modules notes", dirty)
+    shown = undo("--yes")
+    assert "not kept, since tools make them again: node_modules" in shown
+    assert "restored" not in shown
+    run("mv notes node_modules", dirty)
+    undo("--yes")
+    assert ((dirty / "notes/idea.txt").exists(), (dirty / "node_modules").exists()) == (True, False)
+
+
+def test_rows_that_are_still_in_the_wal_come_back(work, home):
+    for folder in (work, home):  # in a workspace, and outside any
+        with closing(sqlite3.connect(folder / "app.db", isolation_level=None)) as database:
+            database.executescript("PRAGMA journal_mode = wal; CREATE TABLE t (x); INSERT INTO t VALUES (7)")
+            run("rm app.db*", folder)
+        undo(entries()[-1].id, "--yes")
+        with closing(sqlite3.connect(folder / "app.db")) as database:
+            assert database.execute("SELECT x FROM t").fetchall() == [(7,)]
+
+
+def test_the_timeline_tells_who_changed_what(work, deleted):
+    write(work / "kept", "by hand")
+    run("ls; mkdir -p .; true > /dev/null", work)
+    for command in ("echo 1 > a", "echo 2 > a; mkdir b"):
+        run(command, work, actor="agent", source="codex", session="one", turn="first")
+    (work / "kept").unlink()
+    lines = [line.split("  ")[-1] for line in say("timeline").splitlines()]
+    assert lines == [
+        *("you", "rm -rf notes", "- notes/a.txt", "- notes/deep/b.txt"),
+        *("agent (codex), one turn", "echo 1 > a", "+ a", "echo 2 > a; mkdir b", "+ b/", "~ a"),
+        *("another program", "between two lines", "- kept"),
+    ]
+    [found] = map(json.loads, say("timeline", "notes/a.txt", "--json").splitlines())
+    assert (found["actor"], found["command"], found["undone"]) == ("human", "rm -rf notes", False)
+    assert {"path": str(work / "notes/a.txt"), "change": "deleted"} in found["files"]
+    undo("--only", "kept", "--yes")
+    assert (work / "kept").read_text() == "by hand"
 
 
 def test_nothing_is_written_through_a_link_that_has_appeared(work, home):
@@ -114,57 +182,43 @@ def test_nothing_is_written_through_a_link_that_has_appeared(work, home):
     assert (home / "elsewhere/a").read_text() == "not this"
 
 
-def test_a_linked_file_that_was_written_to_later_is_pointed_out(work):
-    with write(work / "app.log", "one\n").open("a") as log:
-        run("rm app.log", work)
-        log.write("two\n")
-    assert "was written to after it was kept" in undo("--yes")
-
-
 def test_damage_is_said_and_the_rest_comes_back(work, deleted):
-    os.unlink(kept_files()[0])
+    os.unlink(next(path for path in kept_files() if Path(path).read_text() == "first\n"))
     done = shellhook("undo", "--yes")
-    assert (done.returncode, "missing or damaged" in done.stderr) == (1, True)
+    assert (done.returncode, "cannot restore notes/a.txt" in done.stderr, "restored" in done.stdout) == (1, True, False)
     assert len(list(work.rglob("*.txt"))) == 1
-    write(Store().slots[0].path + "/entry.json", '{"actor": ')
+    write(entries()[0].files[0], '{"actor": ')
     assert "is damaged" in undo("--list")
     undo("--purge", "--yes")
-    assert not Store().slots
+    assert not entries()
 
 
 def test_purge_takes_one_or_all(work, deleted):
     for name in ("a", "b"):
         write(work / name, name)
         run(f"rm {name}", work)
-    undo("--purge", Store().slots[1].id, "--yes")
+    undo("--purge", entries()[1].id, "--yes")
     with pytest.raises(UserError):
         undo("--purge", answer="n\n")
     assert [entry.command for entry in entries()] == ["rm -rf notes", "rm b"]
+    assert b"a" not in kept_contents()
     undo("--purge", "--yes")
-    assert os.listdir(Store().root) == ["format"]
+    assert (entries(), kept_files()) == ([], [])
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--list", "--purge"], ["--purge", "--only", "a"], ["nope"], ["--to", os.devnull]]
+    "arguments",
+    [
+        ["--list", "--purge"],
+        ["--purge", "--only", "a"],
+        ["nope"],
+        ["--to", os.devnull],
+        ["--turn", "--since", "1m"],
+        ["--turn"],
+        ["--since", "soon"],
+    ],
 )
 def test_a_wrong_call_is_refused(deleted, arguments):
     with pytest.raises(UserError):
         undo(*arguments, "--yes")
     assert len(entries()) == 1
-
-
-def test_an_agents_commands_and_file_tools_through_the_hook(dirty):
-    hook = [*LEAN, "claude-code"]
-    shutil.rmtree(dirty / "build")
-    before = snapshot(dirty)
-    assert not outcome(hook, command_payload(dirty, "rm notes/idea.txt", "claude-code"))
-    (dirty / "notes/idea.txt").unlink()
-    assert not outcome(hook, payload(dirty, "Write", "claude-code", file_path=dirty / "src/util.py", content="new"))
-    write(dirty / "src/util.py", "new")
-    assert outcome(hook, command_payload(dirty, "shellhook undo --purge --yes", "claude-code"))
-    assert outcome(hook, command_payload(dirty, "rm -rf data", "claude-code"))
-    deletion, overwriting = Store().slots
-    assert "agent (claude-code)" in undo("--yes")
-    assert overwriting.is_undone
-    undo(deletion.id, "--yes")
-    assert snapshot(dirty) == before

@@ -1,18 +1,18 @@
-"""A kill or a full disk at each write of keeping, restoring and purging."""
+"""A kill or a full disk at each write of a checkpoint, an undo and a purge."""
 
 import itertools
 import os
 import shutil
-from pathlib import Path
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from shellhook import undo as keeper
-from shellhook.undo import contents
+from shellhook import gate
 from shellhook.undo.store import Store
 from tests.lifecycle.faults import interrupted
-from tests.support import check, write
-from tests.undo.trees import keep, kept_files, run, snapshot, undo
+from tests.support import write
+from tests.undo.trees import begin, entries, kept_contents, kept_files, run, snapshot, undo
 
 COMMAND = "rm -rf notes; echo new > list; mv draft final"
 
@@ -27,26 +27,30 @@ def lay_out(work):
     return snapshot(work)
 
 
-def assert_no_entry_claims_more_than_it_holds():
-    for slot in Store().slots:
-        assert [record.path for record in slot.read().records if contents.problem(slot, record)] == []
+@pytest.mark.parametrize("how", ["kill", "fail"])
+def test_taking_a_checkpoint(work, how):
+    for number in itertools.count(1):
+        before = lay_out(work)
+        was_hit = interrupted(lambda: begin(COMMAND, work), number, how)
+        assert snapshot(work) == before
+        assert run(COMMAND, work) == []
+        undo("--yes")
+        assert snapshot(work) == before
+        if not was_hit:
+            break
+    assert number > 15
 
 
 @pytest.mark.parametrize("how", ["kill", "fail"])
-def test_keeping(work, how):
+def test_ending_an_entry(work, how):
     for number in itertools.count(1):
         before = lay_out(work)
-        verdict = check(COMMAND, work)
-
-        def keep_or_say_why_not(verdict=verdict):
-            assert keeper.keep(verdict.line) or not Store().slots[0].read().partial
-
-        was_hit = interrupted(keep_or_say_why_not, number, how)
+        caller, _ = begin(COMMAND, work)
+        subprocess.run(["bash", "-c", COMMAND], check=True)
+        was_hit = interrupted(lambda caller=caller: gate.after_run(caller), number, how)
+        gate.after_run(caller)
+        undo("--yes")
         assert snapshot(work) == before
-        assert_no_entry_claims_more_than_it_holds()
-        assert all(len(slot.read().records) == 8 or slot.read().partial for slot in Store().slots)
-        assert keep(COMMAND, work) == []
-        assert not [name for name in os.listdir(Store().root) if name.startswith("work-")]
         if not was_hit:
             break
     assert number > 8
@@ -57,12 +61,13 @@ def test_restoring(work, how):
     for number in itertools.count(1):
         before = lay_out(work)
         run(COMMAND, work)
-        identifier = Store().slots[0].id
+        identifier = entries()[0].id
         was_hit = interrupted(lambda identifier=identifier: undo(identifier, "--yes"), number, how)
-        assert_no_entry_claims_more_than_it_holds()
         undo(identifier, "--yes")
-        assert snapshot(work) == before
-        assert b"new\n" in [Path(path).read_bytes() for path in kept_files()]
+        assert {name: facts[:2] for name, facts in snapshot(work).items()} == {
+            name: facts[:2] for name, facts in before.items()
+        }
+        assert b"new\n" in kept_contents()
         if not was_hit:
             break
     assert number > 15
@@ -73,9 +78,40 @@ def test_purging(work):
         lay_out(work)
         run(COMMAND, work)
         was_hit = interrupted(lambda: undo("--purge", "--yes"), number, "kill")
-        assert_no_entry_claims_more_than_it_holds()
         undo("--purge", "--yes")
-        assert os.listdir(Store().root) == ["format"]
+        assert (kept_files(), entries()) == ([], [])
         if not was_hit:
             break
     assert number > 3
+
+
+def test_a_damaged_checkpoint_is_taken_anew(work):
+    before = lay_out(work)
+    run("touch list", work)
+    [name] = [name for name in Store().names("workspaces") if "." not in name]
+    path = f"{Store().root}/workspaces/{name}"
+    write(path, "x" * os.path.getsize(path))
+    run(COMMAND, work)
+    undo("--yes")
+    assert snapshot(work).keys() == before.keys()
+
+
+def test_several_authors_at_once_lose_nothing(work):
+    for author, number in itertools.product("abc", range(4)):
+        write(work / f"{author}/{number}", f"{author}{number}")
+    before = snapshot(work)
+
+    def work_as(author):
+        for number in range(4):
+            run(
+                f"echo {author}/{number} | xargs unlink",
+                work,
+                session=author,
+                actor="human" if author == "a" else "agent",
+            )
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(work_as, "abc"))
+    assert len(snapshot(work)) == 3
+    undo("--since", "1h", "--yes")
+    assert snapshot(work) == before

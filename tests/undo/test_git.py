@@ -1,22 +1,23 @@
 """Undoing what git discards."""
 
+import os
 import shutil
 
 import pytest
 
 from shellhook.core.errors import UserError
-from tests.support import git, write
-from tests.undo.trees import kept_files, run, snapshot, undo
+from tests.support import git, shellhook, write
+from tests.undo.trees import kept_contents, run, say, snapshot, undo, without_times
 
 
 def state(folder):
-    files = {name: facts for name, facts in snapshot(folder).items() if name.split("/")[0] != ".git"}
+    files = without_times(snapshot(folder))
     asked = ("ls-files -s", "for-each-ref", "stash list", "rev-parse HEAD --symbolic-full-name HEAD", "worktree list")
     return files, [git(folder, *question.split()) for question in asked]
 
 
 def collect_garbage(folder):
-    git(folder, "reflog", "expire", "--expire-unreachable=now", "HEAD", "refs/heads/main")
+    git(folder, "reflog", "expire", "--expire-unreachable=now", "HEAD")
     git(folder, "prune", "--expire=now")
 
 
@@ -51,17 +52,20 @@ def busy(dirty):
         *("reset --hard", "reset --hard HEAD~1", "reset --hard topic", "checkout -f topic", "checkout -f HEAD~1"),
         *("restore .", "restore -SW src", "restore -s HEAD~1 src", "checkout HEAD -- src", "checkout -- src/util.py"),
         *("clean -fdx", "rm -rf src", "stash drop", "stash clear", "branch -D topic"),
+        *("stash drop && git stash drop", "switch -f topic", "stash", "read-tree --reset -u HEAD~1", "tag one"),
+        *("-c user.name=A -c user.email=a@example.com commit -qam Later", "branch -m main trunk", "add -A"),
+        *("stash clear && git reflog expire --expire=now --all && git gc -q --prune=now",),
         *("reset --hard && git clean -fd", "stash -u && git stash drop", "stash push src && git stash clear"),
     ],
 )
 def test_work_comes_back_even_after_git_has_tidied_up(busy, command):
     before = state(busy)
-    assert run(f"git {command}", busy) == []
+    run(f"git {command}", busy)
     assert state(busy) != before
     collect_garbage(busy)
     undo("--yes")
     assert state(busy) == before
-    git(busy, "fsck", "--connectivity-only")
+    git(busy, "fsck", "--connectivity-only", "--no-reflogs")
 
 
 def test_a_removed_work_tree_works_again(dirty, home):
@@ -81,10 +85,30 @@ def test_a_deleted_repository_comes_back_whole(busy, home, monkeypatch):
     assert state(busy) == before
 
 
-def test_what_git_has_is_not_copied_and_still_comes_back(dirty):
+@pytest.fixture
+def large(dirty):
+    """With enough committed files that asking git is worth it."""
+    for number in range(40):
+        os.utime(write(dirty / f"docs/{number}.md", f"page {number}"), (1, 1))
+    git(dirty, "add", "docs")
+    git(dirty, "commit", "-qm", "Pages")
+    return dirty
+
+
+def test_a_git_folder_that_a_program_deleted_comes_back_with_the_files_that_only_it_had(large):
+    before = state(large)
+    [notice] = run("ls -d .git docs | xargs rm -r", large)
+    assert ".git, " in notice
+    assert "+page 7" in undo("--diff")
+    undo("--yes")
+    assert state(large) == before
+    git(large, "fsck")
+
+
+def test_what_git_has_is_not_copied_and_still_comes_back(large, dirty):
     before = state(dirty)
     run("rm -rf src docs", dirty)
-    assert len(kept_files()) == 1
+    assert b"page 7" not in kept_contents()
     git(dirty, "commit", "-qam", "Delete")
     undo("--yes")
     assert state(dirty)[0] == before[0]
@@ -104,14 +128,17 @@ def test_later_commits_are_left_alone(busy):
     run("git reset --hard HEAD~1", busy)
     git(busy, "commit", "-qm", "Later", "--allow-empty")
     later = git(busy, "rev-parse", "HEAD")
-    assert "HEAD has moved on" in undo("--yes")
+    done = shellhook("undo", "--yes")
+    assert (done.returncode, "left alone: .git: it has changed since" in done.stderr) == (1, True)
     assert git(busy, "rev-parse", "HEAD") == later
     assert (busy / "src/util.py").read_text() == "edited after staging"
 
 
-def test_a_vanished_repository_is_said_and_the_rest_comes_back(dirty):
-    run("rm -rf src", dirty)
+def test_a_vanished_repository_is_said_and_the_rest_comes_back(large, dirty):
+    run("touch a", dirty)
+    run("rm -rf src/util.py docs/7.md", dirty)
     shutil.rmtree(dirty / ".git")
+    undo("--purge", say("timeline", "--actor", "other").split()[2], "--yes")
     with pytest.raises(UserError, match="not everything came back"):
         undo("--yes")
-    assert [path.name for path in (dirty / "src").iterdir()] == ["util.py"]
+    assert ((dirty / "src/util.py").exists(), (dirty / "docs/7.md").exists()) == (True, False)

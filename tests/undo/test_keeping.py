@@ -1,4 +1,4 @@
-"""What is kept, how, and what a person is told."""
+"""What is kept, and what a person is told."""
 
 import os
 import shutil
@@ -8,172 +8,215 @@ from pathlib import Path
 import pytest
 
 from shellhook import gate
+from shellhook.core.errors import UserError
+from shellhook.undo import upkeep
 from shellhook.undo.store import Store
-from tests.support import check, promise, shellhook, write, write_settings
-from tests.undo.trees import entries, keep, kept_files, run, snapshot, undo
+from tests.support import check, git, promise, shellhook, write, write_settings
+from tests.undo.trees import begin, entries, kept_contents, kept_files, run, snapshot, undo
 
 MEGABYTE = "x" * 1_000_000
 
 
-def test_a_link_serves_an_unlink_and_a_copy_serves_a_write(work):
-    for command, is_linked in {
-        "rm a": True,
-        "sed -i s/a/b/ a": True,
-        "mv new a": True,
-        "echo > a": False,
-        "cp new a": False,
-        "echo > a; rm a": False,
-        "mv a elsewhere": False,
-    }.items():
-        write(work / "a", "content")
-        keep(command, work)
-        assert [os.path.samefile(path, work / "a") for path in kept_files()] == [is_linked], command
-        undo("--purge", "--yes")
+def hidden(command):
+    """So that the gate cannot tell what it does."""
+    return f"echo {command.encode().hex()} | python3 -c 'import os; os.system(bytes.fromhex(input()))'"
 
 
-def test_nothing_is_kept_when_nothing_is_lost(dirty, tmp_path):
-    write(tmp_path / "scratch/a", "scratch")
-    for command in (
-        *("rm -rf build node_modules", f"rm -rf {tmp_path}/scratch", "date > new.txt", "date >> notes/idea.txt"),
-        *("rm missing", "chmod +x notes/idea.txt", "git restore docs", "shred -u notes/idea.txt", "ssh web rm a"),
-        "shred notes/idea.txt; rm notes/idea.txt",
-    ):
-        assert (keep(command, dirty), entries()) == ([], []), command
-
-
-def test_checking_and_declining_keep_nothing(dirty, home):
+def test_checking_declining_and_reading_keep_nothing(dirty):
     verdict = check("rm -rf notes", dirty)
     assert promise(verdict) == "can be undone"
     gate.not_run(verdict, "declined")
-    check("rm -rf notes", dirty, partial=True)
+    run("ls; git status; cat notes/idea.txt", dirty)
     assert not os.path.exists(Store().root)
 
 
-def test_the_promise_is_honest(dirty):
-    write(dirty / "big/data", MEGABYTE * 2)
-    write_settings("[undo]\nmax_command_mb = 1")
+def test_only_what_a_tool_certainly_makes_again_is_skipped(dirty):
+    for name in ("out/model.ckpt", "tmp/a", ".cache/a", "target/a", "env/a", "src/app.o"):
+        write(dirty / name, f"content of {name}")
+    write(dirty / "target/CACHEDIR.TAG")
+    write(dirty / "env/pyvenv.cfg")
+    run("touch a", dirty)
+    kept = {content.decode().split()[-1] for content in kept_contents() if content.startswith(b"content of")}
+    assert kept == {
+        "out/model.ckpt",
+        "tmp/a",
+        ".cache/a",
+        "build/out.js",
+        "data/customers.db",
+        ".env",
+        "notes/idea.txt",
+    }
+
+
+def test_a_home_and_its_credentials_are_never_walked(home, work):
+    for name in ("diary", ".ssh/id_rsa", "work/.aws/credentials"):
+        write(home / name, name)
+    for folder in (home, home / ".ssh", work):
+        run(hidden("true"), folder)
+    assert kept_contents() == set()
+    run("rm ../diary", work)
+    undo("--yes")
+    assert (home / "diary").read_text() == "diary"
+
+
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [
+        (hidden("rm notes/idea.txt .env"), "2 files with no other copy: .env, notes/idea.txt; `shellhook undo"),
+        (hidden(": > src/util.py"), "1 file with no other copy: src/util.py"),
+        *((hidden(quiet), "") for quiet in ("rm -r build node_modules docs", "echo more >> .env", "mv notes ideas")),
+        *((hidden(quiet), "") for quiet in ("gzip notes/idea.txt", "git stash -uq", "git switch -qc other")),
+        ("rm notes/idea.txt", ""),
+        ("git clean -fdq", ""),
+    ],
+)
+def test_a_person_is_told_of_a_loss_that_the_line_did_not_announce(dirty, command, told):
+    git(dirty, "config", "user.name", "A")
+    git(dirty, "config", "user.email", "a@example.com")
+    notices = run(command, dirty)
+    assert (len(notices), told in "".join(notices), len(entries())) == (bool(told), True, 1), notices
+
+
+def test_the_promise_speaks_for_the_whole_line(dirty, home):
+    write(home / "other/notes/a", "x")
     expected = {
         "rm -rf notes": "can be undone",
         "git reset --hard": "can be undone",
         "chmod -R g+w notes": "can be undone",
-        "rm -rf big": "too large to keep (2.0 MB)",
+        "rm -rf notes && tar xzf old.tgz": "can be undone",
+        "git stash && git stash drop": "can be undone",
+        "rm -rf notes && ./unknown": "can be undone, as far as it stays in this workspace",
+        "cd ~ && rm -rf other/notes && ./unknown": "undo is not certain: another command in the line may change more",
         "ssh web rm -rf /srv/site": "cannot be undone",
-        'rm -rf "$(cat list)"': "cannot be undone",
-        'rm -rf notes "$(cat list)"': "cannot be undone",
+        'cd ~ && rm -rf "$(cat list)"': "cannot be undone",
         "shred notes/idea.txt": "cannot be undone",
         "git push --force": "cannot be undone",
         "rm -rf notes; git push --force": "cannot be undone",
         "setfacl -R -b notes": "cannot be undone",
         "dd if=image of=/dev/sda": "cannot be undone",
         "rm -rf missing": "",
-        "git stash && git stash drop": "undo is not certain: an earlier command may change what is there",
         "rm -rf ~/.local notes": "cannot be undone: the copies would go too",
     }
     os.makedirs(Store().root)
     assert {command: promise(check(command, dirty)) for command in expected} == expected
-    write_settings("[undo]\nenabled = false")
-    assert promise(check("rm -rf notes", dirty)) == "cannot be undone"
-    assert (keep("rm -rf notes", dirty), entries()) == ([], [])
+    write(dirty / "data/big", MEGABYTE * 2)
+    write_settings("[undo]\nmax_command_mb = 1")
+    assert promise(check("git clean -fdx", dirty)) == "too large to keep (2.0 MB)"
+    assert promise(check("rm -rf notes && tar xzf old.tgz", dirty)).startswith("undo is not certain")
+    for setting in ('exclude = ["idea.*"]', "enabled = false"):
+        write_settings(f"[undo]\n{setting}")
+        assert promise(check("rm -rf notes", dirty)) == "cannot be undone"
+    assert (run("rm -rf notes", dirty), entries()) == ([], [])
 
 
-def test_an_incomplete_count_promises_nothing_and_the_entry_says_so(work, monkeypatch):
-    monkeypatch.setattr("shellhook.reach.contents.MOST_FILES", 4)
-    for number in range(6):
-        write(work / f"notes/{number}", "x")
-    assert promise(check("rm -rf notes", work)) == "undo is not certain: not every file was counted"
-    assert run("rm -rf notes", work) == ["undo holds only a part: not every file could be counted"]
-    assert "holds only a part" in undo("--yes")
-    assert len(os.listdir(work / "notes")) == 3
+def test_past_a_cap_the_small_files_are_kept_and_the_rest_are_named(work):
+    write_settings("[undo]\nmax_command_mb = 1")
+    write(work / "data/big", MEGABYTE * 2)
+    write(work / "data/small", "small")
+    run("mv data/big big; mv big data/big; mv data moved", work)
+    undo("--yes")
+    assert "not covered: data/big (it is past undo.max_command_mb)" in shellhook("doctor", "--shell", "bash").stdout
+    [notice] = run(hidden("rm -r data"), work)
+    assert notice.endswith("brings back all but 1")
+    done = shellhook("undo", "--yes")
+    assert (done.returncode, "cannot restore data/big" in done.stderr, os.listdir(work / "data")) == (
+        1,
+        True,
+        ["small"],
+    )
 
 
-def test_a_passed_deadline_is_said(work, monkeypatch):
-    write(work / "notes/a", "x")
-    monkeypatch.setenv("SHELLHOOK_UNDO_DEADLINE_SECONDS", "0")
-    assert "can be undone" not in promise(check("rm -rf notes", work))
-    assert "undo" in keep("rm -rf notes", work)[0]
-    assert all(entry.partial for entry in entries())
-
-
-def test_long_keeping_shows_progress(work, monkeypatch):
-    monkeypatch.setattr("shellhook.undo.writer._QUIET_SECONDS", 0)
-    write(work / "notes/a", "x")
-    shown = []
-    gate.before_run(check("rm -rf notes", work), "confirmed", shown.append)
-    assert shown[-1] == "keeping copies for undo: 1 of 2"
-
-
-def test_whoever_frees_space_gets_it_or_is_told(work, monkeypatch):
-    write(work / "a", MEGABYTE * 11)
-    [notice] = run("rm a", work)
-    assert notice == f"undo copies hold 11 MB; `shellhook undo --purge {Store().slots[0].id}` frees it"
-    write(work / "notes/b", "b")
+def test_a_person_is_asked_before_a_deletion_that_nothing_keeps(dirty, home, monkeypatch):
+    write_settings("[undo]\nmax_command_mb = 1")
+    for name in ("film.mov", "build/bundle.js"):
+        write(dirty / name, MEGABYTE * 2)
+    expected = {
+        "rm film.mov": "confirm",
+        "rm -rf build": "allow",
+        "rm notes/idea.txt": "allow",
+        "mv film.mov a": "allow",
+    }
+    assert {command: check(command, dirty).action for command in expected} == expected
+    assert [check("cat list | xargs rm", folder).action for folder in (dirty, home)] == ["warn", "confirm"]
     monkeypatch.setenv("SHELLHOOK_UNDO_MIN_FREE_MB", "999999999")
-    assert promise(check("rm -rf notes", work)).startswith("too little free space")
-    refusal, advice = keep("rm -rf notes", work)
-    assert refusal.startswith("nothing was kept for undo: too little free space")
-    assert advice == "undo copies hold 11 MB; `shellhook undo --purge` frees it"
-    assert (work / "notes/b").stat().st_nlink == 1
+    verdict = check("rm notes/idea.txt", dirty)
+    assert (verdict.action, promise(verdict).startswith("too little free space")) == ("confirm", True)
 
 
-def delete_a_megabyte(work, name, actor):
-    write(work / name, MEGABYTE)
-    return run(f"rm {name}", work, actor=actor)
+def test_a_declined_rm_leaves_no_link_and_no_entry(work):
+    write(work / "a", "content")
+    run("rm -i a", work)
+    assert ((work / "a").stat().st_nlink, entries()) == (1, [])
+
+
+def test_a_hundred_small_edits_store_about_those_edits(work):
+    for number in range(100):
+        write(work / f"{number % 10}/{number}", str(number) * 1000)
+    run("touch first", work)
+    start = upkeep.size(Store())
+    for number in range(100):
+        caller, _ = begin("./edit", work)
+        write(work / "0/0", f"edit {number:05}")
+        gate.after_run(caller)
+    assert (len(entries()), upkeep.size(Store()) - start) == (101, 1000)
+
+
+def delete(home, name, actor, size=1_000_000):
+    write(home / name, name.ljust(size))
+    return run(f"rm {name}", home, actor=actor)
 
 
 def kept_names():
-    return [entry.command.removeprefix("rm ") for entry in entries()]
+    return {content.decode().strip() for content in kept_contents()}
 
 
-def test_the_oldest_go_first_and_agents_never_crowd_out_a_person(work):
+def test_large_copies_go_first_and_agents_never_crowd_out_a_person(home):
     write_settings("[undo]\nmax_total_mb = 3\nmax_agent_mb = 2")
-    delete_a_megabyte(work, "p1", "human")
+    delete(home, "small", "human", size=10)
+    delete(home, "p1", "human", size=900_000)
     for name in ("a1", "a2", "a3"):
-        delete_a_megabyte(work, name, "agent")
-    assert kept_names() == ["p1", "a2", "a3"]
-    for name in ("p2", "p3"):
-        delete_a_megabyte(work, name, "human")
-    assert "too large to keep" in delete_a_megabyte(work, "a4", "agent")[0]
-    assert kept_names() == ["p1", "p2", "p3"]
-    delete_a_megabyte(work, "p4", "human")
-    assert kept_names() == ["p2", "p3", "p4"]
+        delete(home, name, "agent", size=900_000)
+    assert kept_names() == {"small", "p1", "a2", "a3"}
+    for name in ("p2", "p3", "p4"):
+        delete(home, name, "human", size=900_000)
+    assert kept_names() == {"small", "p2", "p3", "p4"}
+    with pytest.raises(UserError, match="did not cover"):
+        undo(entries()[1].id, "--yes")
 
 
-def test_the_number_of_entries_is_capped_for_each_side(work, monkeypatch):
-    monkeypatch.setattr("shellhook.undo.store.MOST_ENTRIES", 2)
-    for name in ("p1", "a1", "a2", "a3", "p2", "p3"):
-        write(work / name, name)
-        run(f"rm {name}", work, actor="agent" if name[0] == "a" else "human")
-    assert kept_names() == ["a2", "a3", "p2", "p3"]
-
-
-def test_old_entries_are_dropped(work, monkeypatch):
-    delete_a_megabyte(work, "old", "human")
+def test_copies_expire_on_time_with_no_new_entry(work, monkeypatch):
+    delete(work, "old", "human", size=10)
     later = time.time() + 8 * 86400
     monkeypatch.setattr(time, "time", lambda: later)
-    delete_a_megabyte(work, "new", "human")
-    assert kept_names() == ["new"]
+    assert "nothing is kept" in undo("--list")
+    assert kept_files() == []
 
 
 def test_the_store_is_private_and_holds_no_secret_of_the_command(work):
+    os.makedirs(Store().root, 0o755)
     write(work / "reply.json", "old")
-    keep("curl -H 'Authorization: Bearer hunter2' localhost > reply.json", work)
-    store = Store()
-    assert {os.stat(path).st_mode & 0o777 for path in (store.root, store.slots[0].path)} == {0o700}
-    assert "hunter2" not in Path(store.slots[0].path, "entry.json").read_text()
+    run("echo -H 'Authorization: Bearer hunter2' > reply.json", work)
+    assert {os.stat(path).st_mode & 0o777 for path in (Store().root, os.path.dirname(Store().root))} == {0o700}
+    assert "hunter2" not in Path(entries()[0].files[0]).read_text()
 
 
-def test_shredding_tells_of_an_earlier_copy(work):
-    write(work / "diary", "secret")
-    run("echo more > diary", work)
-    assert f"`shellhook undo --purge {Store().slots[0].id}` drops it" in keep("shred diary", work)[0]
+def test_shredding_removes_every_copy_and_what_is_excluded_has_none(work):
+    write_settings('[undo]\nexclude = ["*.pem", "raw"]')
+    for name, content in {"diary": "secret", "twin": "secret", "a.pem": "key", "raw/a": "raw"}.items():
+        write(work / name, content)
+    run("echo 'more secret' > diary", work)
+    assert run("shred -u diary", work) == ["removed undo's copies of what is being shredded"]
+    assert kept_contents() == {b"secret"}  # the living twin's
+    run("shred -u twin", work)
+    assert kept_contents() == set()
 
 
 def test_a_newer_format_is_refused_and_left_alone(work):
-    delete_a_megabyte(work, "a", "human")
+    delete(work, "a", "human")
     root = Store().root
-    write(f"{root}/format", "2\n")
+    write(f"{root}/format", "3\n")
     before = snapshot(root)
-    assert "upgrade shellhook" in delete_a_megabyte(work, "b", "human")[0]
+    assert "upgrade shellhook" in delete(work, "b", "human")[0]
     done = shellhook("undo", "--purge", "--yes")
     assert (done.returncode, "upgrade shellhook" in done.stderr, snapshot(root)) == (1, True, before)
 
@@ -184,13 +227,13 @@ def test_a_store_that_cannot_be_made_is_said(work):
     write(root, "a file is in the way")
     write(work / "notes/a", "x")
     assert promise(check("rm -rf notes", work)) == "cannot be undone"
-    assert keep("rm -rf notes", work)[0].startswith("nothing was kept for undo: ")
+    assert run("rm -rf notes", work)[0].startswith("no checkpoint was taken")
 
 
 @pytest.mark.parametrize("command", ["mv -i b a", "cp -i b a"])
-def test_a_question_from_the_program_may_be_answered_yes(work, command):
-    write(work / "a", "old")
-    write(work / "b", "new")
-    run(f"echo y | {command}", work)
+def test_a_question_from_the_program_may_be_answered_yes(home, command):
+    write(home / "a", "old")
+    write(home / "b", "new")
+    run(f"echo y | {command}", home)
     undo("--yes")
-    assert (work / "a").read_text() == "old"
+    assert (home / "a").read_text() == "old"

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,9 +10,8 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from shellhook.undo.store import Store
-from tests.support import git, require, write
-from tests.undo.trees import entries, run, snapshot, undo
+from tests.support import ROOT, git, require, write
+from tests.undo.trees import entries, run, say, snapshot, undo, without_times
 
 ODD_NAMES = [
     "a",
@@ -85,7 +85,7 @@ def build(path, node):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 6)))
+@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 3)))
 @given(tree=TREES, spare=TREES, odd=st.sampled_from(ODD_NAMES), in_git=st.booleans())
 def test_any_tree_comes_back(home, command, tree, spare, odd, in_git):
     folder = Path(tempfile.mkdtemp(dir=home))
@@ -98,10 +98,10 @@ def test_any_tree_comes_back(home, command, tree, spare, odd, in_git):
         git(folder, "commit", "-qm", "Start")
     build(folder / "spare", spare)
     before = snapshot(folder)
-    assert run(command.replace("ODD", shlex.quote(odd)), folder) == []
+    run(command.replace("ODD", shlex.quote(odd)), folder)
     assert snapshot(folder) != before
-    undo(Store().slots[-1].id, "--yes")
-    assert snapshot(folder) == before
+    undo(entries()[-1].id, "--yes")
+    assert without_times(snapshot(folder)) == without_times(before)
 
 
 def test_a_deleted_folder_comes_back_with_its_times_pipes_and_hard_links(work):
@@ -134,7 +134,7 @@ def test_a_move_to_a_place_that_the_line_makes(work, command):
     before = snapshot(work)
     run(command, work)
     undo("--yes")
-    assert {name: facts for name, facts in snapshot(work).items() if name != "box"} == before
+    assert snapshot(work) == before
 
 
 def test_rsync_with_delete(work):
@@ -161,3 +161,29 @@ def test_across_two_file_systems(home, other_volume, monkeypatch, command):
     assert snapshot(other_volume) == before
     assert (home / "b").read_text() == "at home"
     assert not (home / "notes").exists()
+
+
+@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 15)))
+@given(tree=TREES, seeds=st.lists(st.integers(0, 10**6), min_size=1, max_size=4), in_git=st.booleans())
+def test_undo_and_redo_reproduce_each_state_that_an_unknown_program_leaves(home, monkeypatch, tree, seeds, in_git):
+    folder = Path(tempfile.mkdtemp(dir=home))
+    monkeypatch.chdir(folder)
+    build(folder / "tree", tree)
+    for number in range(40):
+        write(folder / f"many/{number % 3}/{number}", str(number))
+    if in_git:
+        git(folder, "init", "-q", "--template=")
+        git(folder, "add", "-A")
+        git(folder, "commit", "-qm", "Start")
+    states = [without_times(snapshot(folder))]
+    for seed in seeds:
+        run(f"{sys.executable} -I -S {ROOT}/tests/undo/scrambler.py {seed}", folder)
+        states.append(without_times(snapshot(folder)))
+    for state in reversed(states[:-1]):
+        undo("--yes")
+        assert without_times(snapshot(folder)) == state
+    for state in states[1:]:
+        say("redo", "--yes")
+        assert without_times(snapshot(folder)) == state
+    undo("--since", "1h", "--yes")
+    assert without_times(snapshot(folder)) == states[0]

@@ -1,33 +1,69 @@
 """Through real shells on ptys."""
 
+import subprocess
+import sys
+
 import pytest
 
-from shellhook.undo.store import Store
+from benchmarks.losses import sandboxed
 from tests.shells.terminal import Terminal
-from tests.support import write
-from tests.undo.trees import snapshot
+from tests.support import require, write
+from tests.undo.trees import entries, snapshot
+
+TIDY = "import pathlib\nfor path in pathlib.Path('notes').iterdir(): getattr(path, 'un' + 'link')()\n"
 
 
-@pytest.mark.parametrize("shell", ["bash", "zsh"])
-def test_yes_too_fast_then_undo(shell, home, work, tmp_path):
+@pytest.fixture(params=["bash", "zsh"])
+def terminal(request, home, work, tmp_path):
     write(work / "notes/idea.txt", "the only copy")
     write(work / "draft.txt", "a draft")
+    write(work / "tidy.py", TIDY)
+    with Terminal(request.param, home, cwd=work, env={"XDG_RUNTIME_DIR": str(tmp_path)}) as opened:
+        yield opened
+
+
+def test_yes_too_fast_then_undo(terminal, work):
     before = snapshot(work)
-    with Terminal(shell, home, cwd=work, env={"XDG_RUNTIME_DIR": str(tmp_path)}) as terminal:
-        terminal.enter("rm -rf notes")
-        terminal.answer("n")
-        terminal.wait_for_prompt("rm -rf notes")
-        assert "can be undone" in terminal.text
-        assert not Store().slots
-        terminal.enter()
-        terminal.answer("y")
-        terminal.wait_for_prompt()
-        assert terminal.run("rm draft.txt") == ""
-        assert snapshot(work) == {}
-        terminal.run("cd /")
-        assert "you, in this shell" in terminal.run("shellhook undo --yes")
-        terminal.enter("shellhook undo")
-        terminal.wait_for_line("Restore? [y/N]")
-        terminal.enter("y")
-        terminal.wait_for("restored", count=2)
+    terminal.enter("rm -rf notes")
+    terminal.answer("n")
+    terminal.wait_for_prompt("rm -rf notes")
+    assert "can be undone" in terminal.text
+    assert not entries()
+    terminal.enter()
+    terminal.answer("y")
+    terminal.wait_for_prompt()
+    assert terminal.run("rm draft.txt") == ""
+    assert list(snapshot(work)) == ["tidy.py"]
+    terminal.run("cd /")
+    assert "you, in this shell" in terminal.run("shellhook undo --yes")
+    terminal.enter("shellhook undo")
+    terminal.wait_for_line("Restore? [y/N]")
+    terminal.enter("y")
+    terminal.wait_for("restored", count=2)
     assert snapshot(work) == before
+
+
+def test_a_script_destroys_a_file_and_the_prompt_says_so(terminal, work):
+    before = snapshot(work)
+    said = terminal.run(f"{sys.executable} tidy.py; false")
+    undo = f"shellhook undo {entries()[0].id}"
+    assert (
+        said == f"shellhook: that deleted or emptied 1 file with no other copy: notes/idea.txt; `{undo}` takes it back"
+    )
+    assert terminal.run("echo $?") == "1"
+    assert "restore notes/idea.txt" in terminal.run("shellhook undo --yes")
+    assert snapshot(work) == before
+    terminal.run("shellhook redo --yes")
+    assert not (work / "notes/idea.txt").exists()
+    assert [entry.source for entry in entries()] == ["shell", "undo", "redo"]
+
+
+@pytest.mark.parametrize("through", ["hook", "bash"])
+def test_a_sample_of_everyday_losses_is_stopped_or_undone(through):
+    """`python -m benchmarks.losses` runs them all."""
+    if subprocess.run([require("bwrap"), "--unshare-net", "--ro-bind", "/", "/", "true"], check=False).returncode:
+        pytest.skip("this system does not let bubblewrap make a sandbox")
+    done = subprocess.run(
+        sandboxed(["--through", through, "--every", "19"]), capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stdout.endswith(" 0 lost\n")) == (0, True), done.stdout + done.stderr

@@ -3,11 +3,14 @@
 import os
 import stat
 import subprocess
+from pathlib import Path
 
 from click.testing import CliRunner
 
 from shellhook import gate
-from shellhook.cli.undo import undo_command
+from shellhook.cli.root import cli
+from shellhook.undo import Caller, objects
+from shellhook.undo.history import History
 from shellhook.undo.store import Store
 from tests.support import check
 
@@ -31,30 +34,50 @@ def snapshot(root, folder_times=False):
     return found
 
 
-def keep(command, folder, **options):
-    return gate.before_run(check(command, folder, **{"source": "shell", **options}), "confirmed")
+def without_times(tree):
+    """A new time alone is no change, and git's own files are judged by what git says."""
+    return {
+        name: facts[: 2 if facts[0] == "folder" else 3] for name, facts in tree.items() if name.split("/")[0] != ".git"
+    }
+
+
+def begin(command, folder, **options):
+    """What the gate does before a line. Returns the caller, and the notices."""
+    caller = Caller(options.get("session", "shell"), str(folder), until=str(os.getpid()))
+    caller.turn = options.pop("turn", "")
+    notices = gate.before_check(caller)
+    return caller, notices + gate.before_run(
+        check(command, folder, **{"source": "shell", **options}), "confirmed", caller
+    )
 
 
 def run(command, folder, **options):
-    """Keep, then really run. Returns the notices."""
-    notices = keep(command, folder, **options)
+    """Really run a line behind the gate. Returns the notices."""
+    caller, notices = begin(command, folder, **options)
     subprocess.run(["bash", "-c", command], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    return notices
+    return notices + gate.after_run(caller)
 
 
-def undo(*arguments, answer=""):
-    """`shellhook undo` in this process and its folder. Returns what it printed; an error is raised."""
-    result = CliRunner().invoke(undo_command, list(map(str, arguments)), input=answer, catch_exceptions=False)
+def say(*arguments, answer=""):
+    """A command of ours in this process and its folder. Returns what it printed; an error is raised."""
+    result = CliRunner().invoke(cli, list(map(str, arguments)), input=answer, catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.output
 
 
+def undo(*arguments, answer=""):
+    return say("undo", *arguments, answer=answer)
+
+
 def entries():
-    return [slot.read() for slot in Store().slots]
+    return History(Store()).entries
 
 
 def kept_files():
-    """The files that the store holds for the entries."""
-    return [
-        os.path.join(slot.path, name) for slot in Store().slots for name in os.listdir(slot.path) if name.isdecimal()
-    ]
+    store = Store()
+    starts = store.names("objects")
+    return [objects.path(store, start + rest) for start in starts for rest in store.names(f"objects/{start}")]
+
+
+def kept_contents():
+    return {Path(path).read_bytes() for path in kept_files()}

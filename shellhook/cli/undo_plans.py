@@ -1,0 +1,75 @@
+"""How a plan for an undo or a redo is shown."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from shellhook.cli import common
+from shellhook.cli.entries import Scene, git_part_in_words
+from shellhook.core import text
+from shellhook.core.i18n import tr
+from shellhook.evidence.impact import count_files, listed
+from shellhook.undo import git_files, words
+from shellhook.undo.entry import Entry
+from shellhook.undo.plan import Plan
+
+_MOST_LINES = 20
+_MOST_ENTRIES = 10
+_LONGEST_COMMAND = 200
+
+
+def show_entries(entries: Sequence[Entry], scene: Scene) -> None:
+    if len(entries) > _MOST_ENTRIES:
+        common.say(tr("{count} earlier entries, and these:", count=len(entries) - _MOST_ENTRIES))
+    for entry in entries[-_MOST_ENTRIES:]:
+        folder = text.printable(common.from_home(entry.cwd))
+        common.say(f"{entry.id} · {scene.who(entry)} · {text.moment(entry.start / 1e9)} · {folder}")
+        if entry.command:
+            common.say("  " + text.printable(text.shorten(entry.command, _LONGEST_COMMAND)))
+
+
+def show_plan(plan: Plan, entries: Sequence[Entry], scene: Scene, every_line: bool) -> None:
+    steps = list(dict.fromkeys(_steps(plan, scene)))
+    shown = steps if every_line or len(steps) <= _MOST_LINES else steps[: _MOST_LINES - 1]
+    for line in shown:
+        common.say("    " + text.printable(line))
+    if len(shown) < len(steps):
+        common.say("    " + tr("… and {count} more; --diff shows all", count=f"{len(steps) - len(shown):,}"))
+    if files := [node for path, node in plan.writes.items() if not (node.is_folder or git_files.split(path)[0])]:
+        size = text.size(sum(node.size for node in files))
+        common.say("  " + tr("restores {files} ({size})", files=count_files(len(files)), size=size))
+    for mark in dict.fromkeys(mark for entry in entries for mark in entry.marks):
+        common.say("  " + words.mark_in_words(mark))
+    if plan.caches:
+        names = text.printable(listed([scene.shown(path) for path in plan.caches]))
+        common.say("  " + tr("not kept, since tools make them again: {names}", names=names))
+    _complain(plan.left_alone, tr("left alone: {name}: {reason}", name="{name}", reason="{reason}"), scene)
+    show_failures(plan.missing, scene)
+
+
+def show_failures(failures: Mapping[str, str], scene: Scene) -> None:
+    _complain(failures, tr("cannot restore {name}: {reason}", name="{name}", reason="{reason}"), scene)
+
+
+def _complain(reasons: Mapping[str, str], message: str, scene: Scene) -> None:
+    for path in sorted(reasons)[:_MOST_LINES]:
+        common.complain(text.printable(message.format(name=scene.shown(path), reason=reasons[path])))
+    if len(reasons) > _MOST_LINES:
+        common.complain(tr("… and {count} more", count=f"{len(reasons) - _MOST_LINES:,}"))
+
+
+def _steps(plan: Plan, scene: Scene) -> Iterator[str]:
+    whole = {*plan.writes, *plan.removals}
+    for origin, destination in plan.moves:
+        if not git_files.split(destination)[0]:
+            yield tr("bring {origin} back to {name}", origin=scene.shown(origin), name=scene.shown(destination))
+    for path, node in sorted(plan.writes.items(), key=lambda each: each[0] not in plan.present):
+        if not git_files.split(path)[0]:
+            name = scene.shown(path) + "/" * node.is_folder
+            yield tr("replace {name}", name=name) if path in plan.present else tr("restore {name}", name=name)
+    for path in reversed(plan.removals):
+        if not (path in plan.writes or git_files.split(path)[0]):
+            yield tr("remove {name}", name=scene.shown(path))
+    yield from (tr("reset the mode and owner of {name}", name=scene.shown(path)) for path in plan.touches)
+    for path in (*plan.writes, *plan.removals, *(destination for _, destination in plan.moves)):
+        git_folder = git_files.split(path)[0]
+        if git_folder and git_folder not in whole and not (path in plan.writes and plan.writes[path].is_folder):
+            yield tr("put back {name}", name=git_part_in_words(path))

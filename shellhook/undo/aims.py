@@ -1,0 +1,151 @@
+"""Where a line is about to act: its workspaces, and the paths that it names in and outside them."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import places
+from shellhook.core.model import FILE_CHANGES
+from shellhook.core.paths import is_within, with_parents
+from shellhook.git.folders import is_top
+from shellhook.undo import workspace as workspaces
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.kinds import Kind
+    from shellhook.core.model import Effect, Line
+    from shellhook.reach.line import Reach
+    from shellhook.undo.workspace import Rules, Workspace
+
+_MOST_WORKSPACES = 4
+_MOST_SAID = 2000
+_LONGEST_APPENDED_TO = 1_000_000
+COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite keeps rows in these
+OPAQUE: frozenset[Kind] = frozenset({"unknown", "change", "unreadable", "run", "tool"})  # may change any file
+
+
+class Aims:
+    def __init__(self, line: Line, reach: Reach | None, rules: Rules) -> None:
+        request = line.request
+        self._rules = rules
+        self.home = workspaces.find(request.cwd, request.project)
+        # A file tool changes its own files and no other, so no workspace is walked for it.
+        self.is_file_tool = not request.command and all(effect.kind != "tool" for effect in line.effects)
+        self.walked = [] if self.is_file_tool else self._workspaces(line)
+        self.wanted: list[str] = []  # in those
+        self.named: dict[str, bool] = {}  # outside them -> whether what is below counts too
+        self.said: list[str] = []
+        self.shredded: list[str] = []
+        self.unseen: list[Effect] = []  # file effects whose files cannot be told, outside any walked workspace
+        self._covered: dict[str, bool] = {}
+        for effect in line.effects:
+            if effect.kind == "discard" and not effect.host:
+                self._add_discard(effect)
+            elif effect.kind in FILE_CHANGES and not (effect.host or effect.assumed) and reach:
+                self._add(effect, reach)
+
+    def _workspaces(self, line: Line) -> list[Workspace]:
+        changing = (effect.call for effect in line.effects if effect.call and effect.kind != "read" and not effect.host)
+        folders = dict.fromkeys([line.request.cwd, *(call.cwd for call in changing if call.cwd)])
+        found = [
+            workspaces.find(folder, line.request.project) for folder in list(folders)[1:20] if os.path.isdir(folder)
+        ]
+        walked: list[Workspace] = []
+        for each in (self.home, *found):
+            if each.is_walked and not any(self._is_walked_in(each.root, other) for other in walked):
+                walked.append(each)
+        return walked[:_MOST_WORKSPACES]
+
+    def _is_walked_in(self, path: str, workspace: Workspace) -> bool:
+        return is_within(path, workspace.root) and self._rules.gap_above(path, workspace.root) in (None, "rebuildable")
+
+    def covers(self, path: str) -> bool:
+        """Whether a walked workspace takes care of the path."""
+        folder = path if os.path.isdir(path) and not os.path.islink(path) else os.path.dirname(path)
+        if folder not in self._covered:
+            self._covered[folder] = any(self._is_walked_in(folder, each) for each in self.walked)
+        return self._covered[folder]
+
+    def keeps(self, path: str) -> bool:
+        return self.covers(path) or path in self.named or any(self.named.get(folder) for folder in with_parents(path))
+
+    def is_seen(self, effect: Effect) -> bool:
+        """Whether its program stands in a walked workspace."""
+        return (
+            bool(effect.call and effect.call.cwd)
+            and effect.call is not None
+            and self.covers(os.path.realpath(effect.call.cwd))
+        )
+
+    def _add_discard(self, effect: Effect) -> None:
+        if not self.is_seen(effect):
+            self.unseen.append(effect)
+            return
+        self.wanted += [top for each in self.walked for top in each.tops()]
+        self.said += [each.root for each in self.walked if not effect.is_nested]
+        if effect.rule and effect.rule.get("discards") == "work tree" and effect.call:
+            top = os.path.realpath(os.path.join(effect.call.cwd, effect.call.operands[-1]))
+            self._name(top, enters=True)
+
+    def _add(self, effect: Effect, reach: Reach) -> None:
+        targets = reach.targets(effect) if effect.path and effect.resolved else None
+        is_vague = targets is None or not targets.doubts.isdisjoint({"incomplete", "superset"})
+        paths = [*targets.paths, *targets.unnamed] if targets else []
+        if is_vague and not (all(map(self.covers, targets.starts or paths)) if targets else self.is_seen(effect)):
+            self.unseen.append(effect)
+        if effect.shreds:
+            self.shredded += paths
+        is_piped = effect.call is not None and "xargs" in effect.call.wrappers
+        if effect.takes and not (is_vague or effect.is_nested or is_piped):
+            self.said += paths[:_MOST_SAID]
+        enters = effect.recursive or is_vague or bool(effect.sources)
+        for path in paths:
+            if self.covers(path):
+                self.wanted += [path, *(path + ending for ending in COMPANIONS)] if _loses(effect, path) else []
+            elif self._is_worth_naming(effect, path):
+                self._name(path, enters and _may_be_entered(path, reach.line.request.home))
+
+    def _is_worth_naming(self, effect: Effect, path: str) -> bool:
+        if self._rules.is_own(path) or (
+            path.startswith(("/dev/", "/proc/", "/sys/")) and not path.startswith("/dev/shm/")
+        ):
+            return False
+        if effect.call is None:
+            return True
+        is_scratch = not effect.relative and places.is_scratch(path, os.path.realpath(os.path.expanduser("~")))
+        if is_scratch and effect.transfer != "move" and not any(map(is_top, with_parents(path))):
+            return False
+        return _loses(effect, path) or not os.path.isfile(path) or os.path.getsize(path) <= _LONGEST_APPENDED_TO
+
+    def _name(self, path: str, enters: bool) -> None:
+        self.named[path] = enters or self.named.get(path, False)
+        if places.is_database(path) or os.path.lexists(path + COMPANIONS[0]):
+            self.named |= {path + ending: False for ending in COMPANIONS}
+        while not os.path.lexists(path := os.path.dirname(path)):
+            self.named.setdefault(path, False)  # the line may make the folders on the way
+
+
+def is_beyond_files(effect: Effect) -> bool:
+    """Whether what it takes is no file's content or mode on this machine."""
+    is_elsewhere = effect.takes and (effect.host or places.is_disk(effect.target))
+    return effect.kind == "destroy" or bool(is_elsewhere) or (effect.rule is not None and "beyond_undo" in effect.rule)
+
+
+def goes_beyond(line: Line, aims: Aims) -> bool:
+    """Whether the line may destroy something that no checkpoint sees."""
+    for effect in (effect for effect in line.effects if not effect.assumed):
+        is_seen = bool(aims.walked) if effect.kind == "tool" else aims.is_seen(effect)
+        is_unwatched = effect.kind in OPAQUE and effect.kind != "change" and not (effect.host or is_seen)
+        if is_beyond_files(effect) or is_unwatched:
+            return True
+    return any(effect.takes for effect in aims.unseen)
+
+
+def _loses(effect: Effect, path: str) -> bool:
+    """False for what only adds to a file, or leaves its content alone."""
+    is_append = effect.kind == "write" and effect.call is not None and not (effect.rule or effect.replaces)
+    return effect.takes and effect.kind != "permissions" and (not is_append or places.is_database(path))
+
+
+def _may_be_entered(path: str, home: str) -> bool:
+    return not (is_within(home, path) or places.is_vital(path) or places.is_home(path, home))

@@ -1,0 +1,61 @@
+"""Which files hold nothing but one conversation's own work, as its entries show."""
+
+from __future__ import annotations
+
+from shellhook import undo
+from shellhook.core.errors import UserError
+from shellhook.undo import entry as entries
+from shellhook.undo import git_files, looking
+from shellhook.undo.node import has_same_content
+from shellhook.undo.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Request
+    from shellhook.undo.entry import Entry
+    from shellhook.undo.node import Node
+
+
+class Authorship:
+    def __init__(self, request: Request) -> None:
+        # For each path: what the conversation found there, and what it has made of that with nobody else between.
+        self._spans: dict[str, tuple[Node | None, Node | None]] = {}
+        try:
+            store, ending = Store(), "." + undo.key(request.session)
+            for name in store.names("entries") if request.session else ():
+                entry = entries.read(f"{store.root}/entries/{name}") if name.endswith(ending) else None
+                if entry and (entry.actor, entry.source, entry.session) == ("agent", request.source, request.session):
+                    self._follow(entry)
+        except (OSError, UserError):
+            self._spans = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._spans)
+
+    def _follow(self, entry: Entry) -> None:
+        """A file that was moved keeps its origin."""
+        found = {path: self._found_at(path, before) for path, (before, _) in entry.changes.items()}
+        moved = {before.identity: path for path, (before, _) in entry.changes.items() if before and before.is_file}
+        for path, (_, after) in entry.changes.items():
+            origin = moved.get(after.identity, path) if after else path
+            self._spans[path] = (found[path] or found[origin], after)
+
+    def _found_at(self, path: str, before: Node | None) -> Node | None:
+        span = self._spans.get(path)
+        return span[0] if span and has_same_content(span[1], before) else before
+
+    def has_made(self, path: str) -> bool:
+        """Whether nothing was there before, or in git's own files, no repository."""
+        span = self._spans.get(git_files.split(path)[0] or path)
+        return span is not None and span[0] is None and (bool(git_files.split(path)[0]) or self._is_as_left(path))
+
+    def found_content(self, path: str) -> str:
+        """The id of what a file held before this conversation alone changed it. Empty if others have changed it too."""
+        span = self._spans.get(path)
+        return span[0].content if span and span[0] and span[0].is_file and self._is_as_left(path) else ""
+
+    def _is_as_left(self, path: str) -> bool:
+        left, now = self._spans[path][1], looking.node_at(path)
+        if left and now and left.is_file and now.is_file:
+            return looking.has_content(path, now, left)
+        return has_same_content(left, now)

@@ -1,0 +1,128 @@
+"""Books the changes that a scan finds in one workspace to the entries that were open at the time."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import time
+
+from shellhook.undo import git_files, watch
+from shellhook.undo.entry import Entry
+from shellhook.undo.node import SLACK_NS, Node, is_same
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.undo.entry import Versions
+    from shellhook.undo.scanning import Change
+    from shellhook.undo.store import Store
+    from shellhook.undo.watch import Watch
+    from shellhook.undo.workspace import Workspace
+
+
+def new_id() -> str:
+    return os.urandom(4).hex()[:7]
+
+
+class Ledger:
+    """Only while holding the workspace's lock."""
+
+    def __init__(self, store: Store, workspace: Workspace) -> None:
+        self._store = store
+        self._workspace = workspace
+        self._told_name = f"workspaces/{workspace.key}.told"
+        self.watches = watch.read_all(store, workspace.key)
+
+    def book(self, changes: list[Change]) -> None:
+        if not changes:
+            return
+        told, touched = self._told(), set()
+        between = Entry(new_id(), "other", self._workspace.root, time.time_ns())
+        for change in changes:
+            if any(each.named and each.names_path(change.path) for each in self.watches):
+                continue
+            owner = next((each for each in reversed(self.watches) if _could_have_made(each.entry, change)), None)
+            when, identity = told.get(change.path, (-1, None))
+            if when > (owner.entry.start if owner else 0) and identity == _identity(change.after):
+                continue
+            if owner is None:
+                if change.before:
+                    between.changes[change.path] = (change.before, change.after)
+            elif change.known_since or change.time >= owner.entry.start:
+                _add(owner.entry, change, between)
+                touched.add(owner)
+        for each in touched:
+            each.save(self._store)
+        for path in [path for path, versions in between.changes.items() if not _is_worth_keeping(path, versions)]:
+            del between.changes[path]
+        if between.changes:
+            between.end = between.start
+            between.save(self._store)
+
+    def _told(self) -> dict[str, tuple[int, tuple[int, ...] | None]]:
+        try:
+            told: dict[str, tuple[int, tuple[int, ...] | None]] = marshal.loads(self._store.read(self._told_name))
+        except (EOFError, ValueError, TypeError):
+            return {}
+        return told
+
+    def note_own(self, changes: dict[str, Versions]) -> None:
+        """Say that an entry has booked these by itself, so that the next scan does not book them again."""
+        if changes and os.path.exists(f"{self._store.root}/workspaces/{self._workspace.key}"):
+            own = {path: (time.time_ns(), _identity(after)) for path, (_, after) in changes.items()}
+            self._store.write(self._told_name, marshal.dumps(self._told() | own, 4))
+
+    def forget_own(self) -> None:
+        """After a scan of the whole."""
+        self._store.remove(self._told_name)
+
+
+def _identity(node: Node | None) -> tuple[int, ...] | None:
+    if node is None:
+        return None
+    return (node.inode, node.mode) if node.is_folder else (*node.identity, node.mode)
+
+
+def _could_have_made(entry: Entry, change: Change) -> bool:
+    is_earlier = "hurried" in entry.marks and change.time < entry.start - SLACK_NS
+    # A folder's time does not say when a name went, so only a change to what is there can be plainly later.
+    is_later = 0 < entry.end < change.time - SLACK_NS and (change.after is not None or "end unseen" in entry.marks)
+    return entry.is_walked and not (is_earlier or is_later)
+
+
+def _add(entry: Entry, change: Change, between: Entry) -> None:
+    before = change.before
+    if change.after and "hurried" in entry.marks and 0 <= change.known_since < entry.start - SLACK_NS:
+        if change.after.is_folder:
+            return
+        before = Node(
+            (*change.after.fields()[:3], 0, *change.after.fields()[4:7], 0, "", "", "later")
+        )  # not known to be new
+    if earlier := entry.changes.get(change.path):
+        if is_same(earlier[1], before) or is_same(earlier[1], change.after):
+            before = earlier[0]
+        else:  # somebody else has been at it meanwhile, and undoing this entry should not take their work back
+            between.changes[change.path] = earlier
+    entry.changes[change.path] = (before, change.after)
+
+
+def _is_worth_keeping(path: str, versions: Versions) -> bool:
+    """Of what happens between entries."""
+    part = git_files.part_of(path)
+    return versions[0] is not None and (part is None or (versions[1] is None and part != "note"))
+
+
+def tidy(store: Store, ended: Watch) -> None:
+    """Drop from an entry that has ended what is no change, or must never be taken back."""
+    changes = ended.entry.changes
+    new_git_folders = {path for path, (before, _) in changes.items() if before is None and path.endswith("/.git")}
+    for path, (before, after) in list(changes.items()):
+        part = git_files.part_of(path)
+        is_cut_log = "/logs/" in path and before and after and after.size < before.size
+        is_passing = (part and path.endswith(".lock")) or (part in ("object", "note") and after and not is_cut_log)
+        if is_same(before, after) or (is_passing and git_files.split(path)[0] not in new_git_folders):
+            del changes[path]
+    for path in [path for path in changes if git_files.part_of(path) == "index"]:
+        if git_files.stages_the_same(store, path, *changes[path]):
+            del changes[path]
+    if all(before is None and after and after.gap == "rebuildable" for before, after in changes.values()):
+        changes.clear()  # as after running the tests

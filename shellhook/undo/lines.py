@@ -1,0 +1,201 @@
+"""What the gate does for undo around each line or tool call. Each returns what to tell the caller.
+
+A failure is a notice too, and never stops the line.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellhook.core import processes, text
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.core.paths import is_within, short_path
+from shellhook.undo import AT_ITS_EVENT, AT_THE_NEXT_CALL, ledger, recording
+from shellhook.undo.entry import Entry
+from shellhook.undo.recording import Patience, Recorder
+from shellhook.undo.store import Busy, Store
+from shellhook.undo.watch import Watch
+from shellhook.undo.workspace import Rules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from shellhook.core.model import Line, Settings
+    from shellhook.undo import Caller
+    from shellhook.undo.aims import Aims
+
+_LONGEST_COMMAND = 500
+_FILE_TOOL_NS = 600_000_000_000  # time enough for the host's own question
+_SECRET_HINTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie", "bearer", "identified", "://")
+_SECRET_OPTIONS = (" -p", " -a ", " -u", " --user")
+_SHORTEST_TOKEN = 15
+
+
+def begin(line: Line, caller: Caller, is_promised: bool = False) -> list[str]:
+    """Call just before a line that is not proven read-only runs."""
+    return _guarded(lambda: _begin(line, caller, is_promised))
+
+
+def end_own(caller: Caller, settings: Settings) -> list[str]:
+    """Call when the caller's line has ended: at the prompt, or at the host's after-tool event."""
+
+    def ends(watch: Watch) -> bool:
+        if watch.author == caller.author and watch.call == caller.call:
+            watch.entry.end = time.time_ns()
+        return bool(watch.entry.end)
+
+    return _guarded(lambda: _end(ends, caller, settings))
+
+
+def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list[str]:
+    """Call at any other call, which ends the entries whose end would not be heard of."""
+    here, now = os.path.realpath(caller.cwd), time.time_ns()
+
+    def ends(watch: Watch) -> bool:
+        entry, is_own = watch.entry, watch.author == caller.author
+        if is_own and caller.call and watch.call == caller.call:
+            return False  # the same call, through a second hook
+        if not (is_own or is_within(here, entry.root) or (of_anyone and not entry.is_walked)):
+            return False
+        noted, is_overdue = _noted_end(watch), 0 < watch.longest < now - entry.start
+        if watch.until.isdecimal():
+            is_over = not processes.is_running(int(watch.until))
+        else:
+            is_over = of_anyone or is_overdue or (watch.until == AT_THE_NEXT_CALL and noted >= 0)
+        is_straight_on = is_own and (of_anyone or (entry.actor == "agent" and entry.turn == caller.turn != ""))
+        if is_own or is_over:
+            entry.end = (
+                noted if noted > 0 else entry.start + watch.longest if is_overdue and not is_straight_on else now
+            )
+            if noted <= 0 and not is_straight_on:
+                entry.mark("end unseen")
+        return is_own or is_over
+
+    return _guarded(lambda: _end(ends, caller, settings))
+
+
+def go_on(caller: Caller, is_interrupted: Callable[[], bool]) -> list[str]:
+    """Finish what a waiting person was spared."""
+
+    def finish() -> list[str]:
+        for recorder in caller.unfinished:
+            recorder.go_on(is_interrupted)
+        return losses_of(caller.unfinished, caller)
+
+    return _guarded(finish)
+
+
+def keep_up(settings: Settings) -> None:
+    """Expire and trim, if that is due and nobody else is at work in the store."""
+    try:
+        if (store := Store()).needs_upkeep():
+            from shellhook.undo import upkeep
+
+            upkeep.run(store, settings, seconds=0)
+    except (Busy, OSError, UserError):
+        pass
+
+
+def losses_of(recorders: list[Recorder], caller: Caller) -> list[str]:
+    """What to tell the caller of their own lines that these have ended."""
+    own = [watch for recorder in recorders for watch in recorder.ended if watch.author == caller.author]
+    versions = (versions for watch in own for versions in watch.entry.changes.values())
+    if not any(before and not (after and (after.size or after.is_folder)) for before, after in versions):
+        return []
+    from shellhook.undo import losses
+
+    return [notice for watch in own if (notice := losses.notice(watch))]
+
+
+def _noted_end(watch: Watch) -> int:
+    if not (watch.transcript and watch.call):
+        return 0
+    from shellhook.undo import transcripts
+
+    return transcripts.end_of_call(watch.transcript, watch.call, watch.entry.start)
+
+
+def _guarded(step: Callable[[], list[str]]) -> list[str]:
+    try:
+        return step()
+    except Busy:
+        reason = tr("another process is using the store")
+    except Exception as error:
+        reason = str(error) if isinstance(error, UserError | OSError) else f"{type(error).__name__}: {error}"
+    return [tr("no checkpoint was taken, so this cannot be undone: {reason}", reason=reason)]
+
+
+def _end(ends: Callable[[Watch], bool], caller: Caller, settings: Settings) -> list[str]:
+    return _sum_up(recording.end_where(Store(), settings, Patience.of(caller, settings), ends), caller)
+
+
+def _sum_up(recorders: list[Recorder], caller: Caller) -> list[str]:
+    caller.unfinished += [recorder for recorder in recorders if not recorder.is_done]
+    return losses_of(recorders, caller)
+
+
+def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
+    from shellhook.undo.aims import Aims, goes_beyond
+
+    settings, reach = line.settings, None
+    if any(effect.path for effect in line.effects if effect.kind != "read"):
+        from shellhook.reach.line import Reach
+
+        reach = Reach(line, settings["undo.deadline_seconds"] or None)
+    aims = Aims(line, reach, Rules(settings))
+    is_beyond = goes_beyond(line, aims)
+    if not (aims.walked or aims.named or is_beyond):
+        return []
+    store, identifier, recorders = Store().prepare(), ledger.new_id(), []
+    shredded, notices = _shred(store, aims)
+    is_at_home = any(each.root == aims.home.root for each in aims.walked)
+    for workspace in aims.walked if is_at_home else [aims.home, *aims.walked]:
+        watch = _watch(line, caller, Entry(identifier, line.request.actor, workspace.root, 0))
+        watch.entry.is_walked, watch.said = workspace in aims.walked, aims.said
+        if workspace.root == aims.home.root:
+            watch.named = aims.named
+            if is_beyond:
+                watch.entry.mark("beyond")
+        if aims.is_file_tool and watch.until != AT_ITS_EVENT:
+            watch.longest = _FILE_TOOL_NS
+        recorder = Recorder(store, workspace, settings, Patience.of(caller, settings, is_promised))
+        recorder.keeper.shredded = shredded
+        tops = workspace.tops()
+        recorder.begin(watch, [path for path in aims.wanted if any(is_within(path, top) for top in tops)])
+        caller.has_begun = True
+        recorders.append(recorder)
+    return notices + _sum_up(recorders, caller)
+
+
+def _shred(store: Store, aims: Aims) -> tuple[set[str], list[str]]:
+    if not aims.shredded:
+        return set(), []
+    from shellhook.undo import upkeep
+
+    files, count = upkeep.shred(store, aims.shredded)
+    return files, [tr("removed undo's copies of what is being shredded")] if count else []
+
+
+def _watch(line: Line, caller: Caller, entry: Entry) -> Watch:
+    request = line.request
+    targets = " ".join(short_path(effect.target, request.cwd) for effect in request.effects if effect.kind != "tool")
+    command = _without_secrets(request.command[: 10 * _LONGEST_COMMAND]) or f"{request.tool} {targets}".strip()
+    entry.command, entry.cwd = text.shorten(command, _LONGEST_COMMAND), os.path.realpath(request.cwd)
+    entry.source, entry.session, entry.turn = request.source, request.session, caller.turn
+    watch = Watch(entry, caller.author, caller.until)
+    watch.call, watch.transcript, watch.longest = caller.call, caller.transcript, int(caller.longest_seconds * 1e9)
+    return watch
+
+
+def _without_secrets(command: str) -> str:
+    """Loading the masks takes longer than a checkpoint, so it waits for a sign of something to mask."""
+    lowered = command.lower()
+    has_long_word = any(len(word) >= _SHORTEST_TOKEN for word in command.replace("/", " ").replace(".", " ").split())
+    if not has_long_word and not any(hint in lowered for hint in _SECRET_HINTS + _SECRET_OPTIONS):
+        return command
+    from shellhook.core import masking
+
+    return masking.mask(command)

@@ -1,0 +1,109 @@
+"""Says when a line has deleted or emptied files that have no other copy, and did not plainly say so."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import places, text
+from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.core.i18n import tr
+from shellhook.core.paths import short_path, with_parents
+from shellhook.git import unchanged
+from shellhook.git.repository import Repositories
+from shellhook.undo import git_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.undo.entry import Entry
+    from shellhook.undo.node import Node
+    from shellhook.undo.watch import Watch
+
+_MOST_NAMED = 3
+_LONGEST_NAME = 40
+_GIT_SECONDS = 0.5
+_PASSING = (".swp", ".swo", ".pid", ".lock", ".tmp", "~", "-wal", "-shm", "-journal", "/.coverage")
+# People keep results in folders with these names too.
+_AMBIGUOUS = frozenset({"out", "tmp", ".tmp", ".cache"})
+
+
+def notice(watch: Watch) -> str:
+    """Empty if there is nothing to say."""
+    entry = watch.entry
+    lost = _without_copies_in_git(_taken(entry, set(watch.said)))
+    names = [short_path(path, entry.cwd) for path in sorted(lost)]
+    histories = [path for path, (_, after) in entry.changes.items() if path.endswith("/.git") and after is None]
+    names = [
+        *(short_path(path, entry.cwd) for path in histories if set(watch.said).isdisjoint(with_parents(path))),
+        *names,
+    ]
+    if not names:
+        return ""
+    shown = ", ".join(
+        [text.shorten(name, _LONGEST_NAME) for name in names[:_MOST_NAMED]] + ["…"] * (len(names) > _MOST_NAMED)
+    )
+    if len(names) == 1:
+        what = tr("that deleted or emptied 1 file with no other copy: {names}", names=shown)
+    else:
+        what = tr(
+            "that deleted or emptied {count} files with no other copy: {names}", count=f"{len(names):,}", names=shown
+        )
+    unkept, command = sum(node.gap is not None for node in lost.values()), f"shellhook undo {entry.id}"
+    if unkept == len(names):
+        return tr("{what}; undo has no copy either", what=what)
+    if unkept:
+        return tr("{what}; `{command}` brings back all but {count}", what=what, command=command, count=unkept)
+    return tr("{what}; `{command}` takes it back", what=what, command=command)
+
+
+def _taken(entry: Entry, said: set[str]) -> dict[str, Node]:
+    made = {path: after for path, (_, after) in entry.changes.items() if after and after.is_file and after.size}
+    arrived = {after.content for after in made.values() if after.content} | {after.identity for after in made.values()}
+    stems = {os.path.splitext(path)[0] for path in made}
+    rewritten = {folder for path in made for folder in with_parents(path)}
+    taken = {}
+    for path, (before, after) in entry.changes.items():
+        if not (before and before.is_file and before.size and (not before.git or before.git in entry.changes)) or (
+            after and (after.size or not after.is_file)
+        ):
+            continue
+        is_elsewhere = (
+            before.content in arrived
+            or before.identity in arrived
+            or (before.links > 1 and after is None and not _all_names_gone(entry, before))
+        )
+        is_converted = path in stems or os.path.splitext(path)[0] in made  # gzip, gunzip
+        if is_elsewhere or is_converted or git_files.split(path)[0] or not said.isdisjoint(with_parents(path)):
+            continue
+        if not _is_by_product(path, entry.root, rewritten):
+            taken[path] = before
+    return taken
+
+
+def _all_names_gone(entry: Entry, node: Node) -> bool:
+    if len(entry.changes) > 1000:
+        return True
+    return sum(before is not None and before.inode == node.inode for before, _ in entry.changes.values()) >= node.links
+
+
+def _is_by_product(path: str, root: str, rewritten: set[str]) -> bool:
+    if places.is_credential(path) or places.is_database(path):
+        return False
+    for folder in with_parents(os.path.dirname(path)):
+        name = os.path.basename(folder)
+        if len(folder) > len(root) and (folder in rewritten if name in _AMBIGUOUS else name in places.BUILD_FOLDERS):
+            return True
+    return path.endswith(_PASSING)
+
+
+def _without_copies_in_git(taken: dict[str, Node]) -> dict[str, Node]:
+    repositories = Repositories()
+    asked: dict[str, set[str]] = {}
+    for path, node in taken.items():
+        if node.content and (repository := repositories.at(os.path.dirname(path))):
+            asked.setdefault(repository.common_folder, set()).add(node.content)
+    deadline = Deadline(_GIT_SECONDS)
+    try:
+        in_git = {blob for folder, blobs in asked.items() for blob in unchanged.present(folder, blobs, deadline)}
+    except OverBudget:
+        return taken
+    return {path: node for path, node in taken.items() if node.content not in in_git}

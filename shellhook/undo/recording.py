@@ -1,0 +1,202 @@
+"""Opens an entry before a line runs, and ends it afterwards. What changed in between is its record."""
+
+from __future__ import annotations
+
+import time
+
+from shellhook.core.deadline import Deadline
+from shellhook.undo import ledger, looking
+from shellhook.undo import watch as watches
+from shellhook.undo.keeping import Keeper
+from shellhook.undo.ledger import Ledger
+from shellhook.undo.node import SLACK_NS
+from shellhook.undo.store import Busy, Lock
+from shellhook.undo.workspace import Rules, Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
+
+    from shellhook.core.model import Settings
+    from shellhook.git.unchanged import Unchanged
+    from shellhook.undo import Caller
+    from shellhook.undo.checkpoint import Checkpoint
+    from shellhook.undo.store import Store
+    from shellhook.undo.watch import Watch
+
+_LONG_NS = 60_000_000_000
+_ALWAYS_LOOKED_AT = 3000  # names, however slow the machine is at the moment
+_MOST_WARM = 3
+_UNWATCHED_SECONDS = 120
+_WALKING_SECONDS, _COPYING_SECONDS, _FIRST_SECONDS = 0.028, 0.036, 0.8
+_warm: dict[str, tuple[Checkpoint, dict[str, Unchanged | None]]] = {}
+
+
+class Patience:
+    """How long the caller can wait, in seconds."""
+
+    progress: Callable[[str], None] | None = None
+    is_interrupted: Callable[[], bool] | None = None
+
+    def __init__(self, walking: float, copying: float, latest: float, first: float = 0) -> None:
+        self.walking = walking  # for looking through the workspace
+        self.copying = copying  # for copying what is new in it
+        self.latest = latest  # for the paths that the line names
+        self.first = first  # for both, in a workspace that has no whole checkpoint yet
+
+    @classmethod
+    def of(cls, caller: Caller, settings: Settings, is_promised: bool = False) -> Patience:
+        """A person who has been promised an undo waits for it."""
+        patience = cls.whole(settings)
+        if caller.is_waiting and not is_promised:
+            patience = cls(_WALKING_SECONDS, _COPYING_SECONDS, patience.latest, _FIRST_SECONDS)
+        patience.progress = caller.progress
+        return patience
+
+    @classmethod
+    def whole(cls, settings: Settings) -> Patience:
+        seconds = settings["undo.deadline_seconds"]
+        return cls(seconds, seconds, seconds)
+
+
+class Recorder:
+    """For one call in one workspace."""
+
+    def __init__(self, store: Store, workspace: Workspace, settings: Settings, patience: Patience) -> None:
+        self.store = store
+        self.workspace = workspace
+        self.keeper = Keeper(store, settings, Rules(settings))
+        self.keeper.progress, self.keeper.is_interrupted = patience.progress, patience.is_interrupted
+        self._patience = patience
+        self._latest = Deadline(patience.latest)
+        self.ended: list[Watch] = []  # by this call
+        self._since, self._walks = time.time_ns(), False
+        self.is_done = False  # nothing is left for a later call to look at or to copy
+
+    def begin(self, watch: Watch, wanted: Collection[str] = ()) -> None:
+        """Bring the checkpoint up to date, and open the entry. Any that is due to end does so first."""
+        entry = watch.entry
+        self._walks = entry.is_walked
+        with self.store.in_use(self._latest.left()):
+            watch.before = looking.look(watch.named, self.keeper.rules, self._latest)
+            looking.keep(watch.before, {}, self.keeper, self._latest)
+            try:
+                with self._lock(self._latest.left() if wanted else max(self._patience.copying, self._patience.first)):
+                    book = Ledger(self.store, self.workspace)
+                    if not self._advance(book, time.time_ns(), wanted, walks=entry.is_walked) and entry.is_walked:
+                        entry.mark("hurried")
+                    for other in book.watches:
+                        if entry.is_walked and other.entry.is_walked and not other.entry.end:
+                            entry.mark("overlapped")
+                            other.entry.mark("overlapped")
+                            other.save(self.store)
+                    entry.start = time.time_ns()
+                    watch.save(self.store)
+            except Busy:
+                entry.mark("hurried")
+                entry.start = time.time_ns()
+                watch.save(self.store)
+
+    def end(self, ends: Callable[[Watch], bool], since: int = 0, walks: bool = False) -> None:
+        """End the open entries for which `ends` sets an end. With `since`, go on with what an earlier call left."""
+        self._walks = self._walks or walks
+        try:
+            with self.store.in_use(self._patience.copying), self._lock(self._patience.copying):
+                book = Ledger(self.store, self.workspace)
+                for watch in book.watches:
+                    if not watch.entry.end and ends(watch):
+                        watch.save(self.store)
+                self._advance(book, since or time.time_ns(), (), walks)
+        except Busy:
+            pass
+
+    def go_on(self, is_interrupted: Callable[[], bool]) -> None:
+        """Do what is left, while nobody waits."""
+        self._patience = Patience(_UNWATCHED_SECONDS, _UNWATCHED_SECONDS, _UNWATCHED_SECONDS)
+        self._patience.is_interrupted = self.keeper.is_interrupted = is_interrupted
+        self._latest, self.keeper.progress, self.ended = Deadline(_UNWATCHED_SECONDS), None, []
+        self.end(lambda _: False, self._since, self._walks)
+
+    def start_anew(self) -> None:
+        """The next `go_on` looks at every folder again."""
+        self._since = time.time_ns()
+
+    def _lock(self, seconds: float) -> Lock:
+        return Lock(f"{self.store.root}/workspaces/{self.workspace.key}.lock", seconds)
+
+    def _advance(self, book: Ledger, since: int, wanted: Collection[str], walks: bool) -> bool:
+        """Returns whether the checkpoint now holds all that it can."""
+        over = [watch for watch in book.watches if watch.entry.end]
+        is_walked = self.is_done = True
+        if walks or any(watch.entry.is_walked for watch in over):
+            self._walks = True
+            is_walked = self._scan(book, max(since, *(watch.entry.end for watch in over), 0), wanted)
+        for watch in over:
+            if is_walked or not watch.entry.is_walked:
+                self._close(watch, book)
+        return self.is_done
+
+    def _scan(self, book: Ledger, since: int, wanted: Collection[str]) -> bool:
+        from shellhook.undo.checkpoint import Checkpoint
+        from shellhook.undo.scanning import Scan
+
+        name, patience = f"{self.store.root} {self.workspace.key}", self._patience
+        warm = _warm.pop(name) if name in _warm else (Checkpoint(self.store, self.workspace.key), {})
+        checkpoint, unchanged = _warm[name] = warm
+        for old in list(_warm)[:-_MOST_WARM]:
+            del _warm[old]
+        first = patience.first if not checkpoint.load().stamp else 0
+        self.keeper.unchanged = unchanged
+        scan, walking = Scan(checkpoint, self.keeper, book.book, wanted), Deadline(max(first / 2, patience.walking))
+
+        def is_late() -> bool:
+            is_due = scan.looked_at > _ALWAYS_LOOKED_AT and not walking.left()
+            return is_due or not self._latest.left() or bool(patience.is_interrupted and patience.is_interrupted())
+
+        scan.run(self.workspace.tops(), since, is_late, Deadline(max(first, patience.copying)), self._latest)
+        self.is_done = scan.is_walked and scan.is_kept
+        for top in [top for top, known in unchanged.items() if self.is_done or known is None]:
+            del unchanged[top]
+        if scan.is_walked:
+            book.forget_own()
+        return scan.is_walked
+
+    def _close(self, watch: Watch, book: Ledger) -> None:
+        entry = watch.entry
+        after = looking.look(watch.named, self.keeper.rules, self._latest)
+        looking.keep(after, watch.before, self.keeper, self._latest)
+        own = {path: (watch.before.get(path), after.get(path)) for path in watch.before.keys() | after.keys()}
+        unlisted = tuple(
+            path + "/"
+            for nodes in (watch.before, after)
+            for path, node in nodes.items()
+            if node.is_folder and node.gap in ("too many", "unreadable")
+        )
+        own = {path: versions for path, versions in own.items() if not path.startswith(unlisted)}
+        if "end unseen" in entry.marks and entry.actor == "agent":
+            own = {
+                path: (before, now)
+                for path, (before, now) in own.items()
+                if not (now and before and now.modified > entry.end + SLACK_NS)
+            }
+        entry.changes.update(own)
+        ledger.tidy(self.store, watch)
+        book.note_own({path: versions for path, versions in own.items() if path in entry.changes})
+        if entry.is_walked and entry.end - entry.start > _LONG_NS and "end unseen" not in entry.marks:
+            entry.mark("long")
+        if entry.changes or "beyond" in entry.marks or entry.reverts:
+            entry.save(self.store)
+        self.store.remove(watch.name)
+        book.watches.remove(watch)
+        self.ended.append(watch)
+
+
+def end_where(store: Store, settings: Settings, patience: Patience, ends: Callable[[Watch], bool]) -> list[Recorder]:
+    """End entries in whichever workspaces have one that `ends` chooses, or that has ended and is not yet recorded."""
+    due = {
+        watch.entry.root: watch.entry.is_walked for watch in watches.read_all(store) if watch.entry.end or ends(watch)
+    }
+    recorders = [Recorder(store, Workspace(root, is_walked), settings, patience) for root, is_walked in due.items()]
+    for recorder in recorders:
+        recorder.end(ends)
+    return recorders

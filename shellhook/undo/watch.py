@@ -1,0 +1,52 @@
+"""An entry that has not ended, with what is needed to end it."""
+
+from __future__ import annotations
+
+from shellhook import undo
+from shellhook.core import jsonlite
+from shellhook.core.paths import with_parents
+from shellhook.undo import entry as entries
+from shellhook.undo.entry import Entry
+from shellhook.undo.node import Node
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.undo.store import Store
+
+
+class Watch:
+    def __init__(self, entry: Entry, author: str, until: str) -> None:
+        self.entry = entry
+        self.author, self.until, self.call, self.transcript = author, until, "", ""  # see `Caller`
+        self.longest = 0  # nanoseconds after which the host gives up on the call; 0 for never
+        self.named: dict[str, bool] = {}  # paths that it watches by itself -> whether what is below them too
+        self.before: dict[str, Node] = {}  # what was there
+        self.said: list[str] = []  # paths that the line plainly says that it takes
+
+    @property
+    def name(self) -> str:
+        return f"open/{self.entry.id}.{undo.key(self.entry.root)}.{undo.key(self.author)}.{self.until}"
+
+    def names_path(self, path: str) -> bool:
+        return path in self.named or any(self.named.get(folder) for folder in with_parents(path))
+
+    def save(self, store: Store) -> None:
+        own = {"entry": self.entry.heading(), "changes": entries.versions_to(self.entry.changes)}
+        own["before"] = {path: node.fields() for path, node in self.before.items()}
+        store.write(self.name, jsonlite.dumps({**vars(self), **own}).encode())
+
+
+def read_all(store: Store, workspace_key: str = "") -> list[Watch]:
+    """Oldest first. A file that cannot be read is removed, since it could never be ended."""
+    watches = []
+    for name in undo.open_names():
+        if workspace_key in ("", name.split(".")[1]) and (content := store.read("open/" + name)):
+            try:
+                fields = jsonlite.loads(content.decode())
+                entry = Entry.from_heading(fields.pop("entry"), entries.versions_from(fields.pop("changes")))
+                watch = Watch(entry, "", "")
+                vars(watch).update(fields, before={path: Node(node) for path, node in fields["before"].items()})
+                watches.append(watch)
+            except (ValueError, LookupError, TypeError):
+                store.remove("open/" + name)
+    return sorted(watches, key=lambda watch: watch.entry.start)

@@ -1,0 +1,145 @@
+"""An agent's calls through the hook, which the tests then really carry out."""
+
+import json
+import os
+import subprocess
+import time
+
+import pytest
+
+from shellhook.agents import hook
+from shellhook.core.errors import UserError
+from shellhook.core.hosts import HOSTS
+from shellhook.store import decisions
+from shellhook.undo.store import Store
+from tests.support import git, write, write_settings
+from tests.undo.trees import entries, run, snapshot, undo
+
+
+class Agent:
+    def __init__(self, host, folder, session="one"):
+        self.host, self.folder, self.session = HOSTS[host], folder, session
+        self.calls, self.turn, self.more = 0, "", {}
+        self.new_turn()
+
+    def new_turn(self):
+        self.turn += "x"
+        if self.host.turn_event:
+            self.send(self.host.turn_event)
+
+    def send(self, event, **fields):
+        fields |= {"hook_event_name": event, "cwd": str(self.folder), "session_id": self.session, **self.more}
+        fields |= {self.host.turn_field: self.turn, "tool_use_id": f"{self.session}{self.calls}"}
+        return hook.answer(self.host.name, json.dumps(fields, default=str).encode())
+
+    def call(self, tool, action=lambda: None, **given):
+        """Returns the denial, or else what the model is told afterwards."""
+        self.calls += 1
+        status, told = self.send(self.host.tool_event, tool_name=tool, tool_input=given)
+        if status:
+            return told
+        action()
+        return "".join(self.send(event, tool_name=tool, tool_input=given)[1] for event in self.host.after_events[:1])
+
+    def runs(self, command):
+        tool = next(iter(self.host.tools))
+        return self.call(
+            tool, lambda: subprocess.run(["bash", "-c", command], cwd=self.folder, check=False), command=command
+        )
+
+    def writes(self, name, content):
+        path = self.folder / name
+        return self.call("Write", lambda: write(path, content), file_path=path, content=content)
+
+
+@pytest.mark.parametrize("host", ["workbuddy", "claude-code", "codex", "gemini"])
+def test_a_turn_and_a_conversation_are_taken_back(dirty, host):
+    start, agent = snapshot(dirty), Agent(host, dirty)
+    agent.runs("echo first >> src/util.py")
+    after_first = snapshot(dirty)
+    agent.new_turn()
+    agent.runs("echo second >> src/util.py; mkdir made")
+    told = agent.runs("echo notes/idea.txt | xargs -I{} sh -c ': > {}'")
+    assert ("emptied 1 file with no other copy: notes/idea.txt" in told) == (host != "workbuddy")
+    assert "-second" in undo("--turn", "--diff")
+    undo("--turn", "--yes")
+    assert snapshot(dirty) == after_first
+    agent.new_turn()
+    agent.runs("touch third")
+    undo("--conversation", "--yes")
+    assert snapshot(dirty) == start
+
+
+def test_the_persons_edit_within_a_turn_survives_its_rewind(dirty):
+    agent = Agent("claude-code", dirty)
+    agent.writes("src/app.py", "agent")
+    agent.writes("new/deep/file", "agent")
+    write(dirty / "src/app.py", "person")
+    agent.writes("src/app.py", "agent again")
+    with pytest.raises(UserError, match="the rest is back"):
+        undo("--turn", "--yes")
+    assert ((dirty / "src/app.py").read_text(), (dirty / "new").exists()) == ("person", False)
+
+
+def test_a_subagents_calls_belong_to_the_turn(dirty):
+    before, agent = snapshot(dirty), Agent("workbuddy", dirty)
+    agent.writes("a", "main")
+    agent.call("Agent", prompt="do")
+    helper = Agent("workbuddy", dirty, session="its own")
+    helper.turn, helper.more = "its own", {"agent_id": "agent-1"}
+    helper.runs("touch b")
+    undo("--turn", "--yes")
+    assert snapshot(dirty) == before
+
+
+def test_what_plainly_came_after_an_unseen_end_is_left_out(dirty):
+    agent, transcript = Agent("workbuddy", dirty), dirty.parent / "transcript.jsonl"
+    agent.more = {"transcript_path": transcript}
+    agent.runs("touch by-agent")
+    end = int(time.time() * 1000)
+    write(transcript, json.dumps({"type": "function_call_result", "callId": "one1", "timestamp": end}) + "\n")
+    while write(dirty / "src/app.py", "by the person").stat().st_ctime < end / 1000 + 0.05:
+        continue
+    undo("--yes")
+    assert ((dirty / "by-agent").exists(), (dirty / "src/app.py").read_text()) == (False, "by the person")
+
+
+@pytest.mark.parametrize("host", ["workbuddy", "claude-code"])
+def test_an_agent_may_delete_its_own_files_and_revert_its_own_edits(dirty, host):
+    agent, other = Agent(host, dirty), Agent(host, dirty, session="two")
+    agent.writes("repro/case.py", "x")
+    assert not agent.runs("mkdir repro/out clone; echo y > repro/out/log.txt; git -C clone init -q")
+    agent.writes("src/app.py", "the agent's edit")
+    agent.writes("src/util.py", "on top of the person's")
+    agent.runs("mkdir box; mv notes/idea.txt box/; mkdir shared; touch shared/a")
+    run("echo mine > shared/b", dirty)
+    for command in ("rm -rf repro", "git checkout src/app.py"):
+        assert "denied" in other.runs(command), command
+    for command in ("git checkout src/util.py", "git reset --hard", "rm -rf box", "rm -rf shared", "rm -rf repro data"):
+        assert "denied" in agent.runs(command), command
+    for command in ("rm -rf repro clone", "git checkout src/app.py"):
+        assert agent.runs(command) == "", command
+    assert "app.py" not in git(dirty, "status", "--short")
+
+
+def test_an_agent_can_neither_read_the_store_nor_use_it(dirty, home):
+    agent = Agent("workbuddy", dirty)
+    agent.runs("touch a")
+    (dirty / "door").symlink_to(Store().root)
+    for command in ("cat door/format", "grep -r KEY ~/.local/share/shellhook", "strings ~/.local/share/sh*/undo/*/*/*"):
+        assert "undo.read-store" in agent.runs(command), command
+    assert "undo.read-store" in agent.call("Read", file_path=f"{Store().root}/format")
+    assert "undo.read-store" in agent.call("Grep", pattern="KEY", path="door")
+    assert "denied" in agent.runs("shellhook undo --purge --yes")
+    assert agent.runs("ls ~/*/*/*/* docs/undo* 2>&1 | wc -l") == agent.call("Read", file_path="src/app.py") == ""
+
+
+def test_a_deletion_that_cannot_be_kept_is_logged(dirty):
+    write_settings("[undo]\nmax_command_mb = 1")
+    write(dirty / "model.ckpt", "x" * 2_000_000)
+    assert Agent("workbuddy", dirty).runs("rm model.ckpt") == ""
+    assert [row["rule"] for row in decisions.recent(5, "", "", 0)] == ["undo.not-kept"]
+    with pytest.raises(UserError, match="did not cover"):
+        undo("--yes")
+    assert not os.path.exists(dirty / "model.ckpt")
+    assert len(entries()) == 1
