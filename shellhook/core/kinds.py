@@ -17,6 +17,7 @@ Kind = Literal[
     "move",
     "permissions",
     "read",
+    "reveal",  # prints a secret
     "discard",  # work in git
     "destroy",  # something that is not a file
     "send",  # data, off the machine
@@ -100,6 +101,7 @@ class Rule(Conditions, total=False):
     effect: Required[Kind]
     risk: Required[int]
     message: Required[str]
+    agent_risk: int  # in place of `risk`, for an agent
     zh: str
     safer: str
     target: str
@@ -146,6 +148,7 @@ class Program(TypedDict, total=False):
     single_dash: bool
     abbreviates: bool
     dry_run: str
+    secret_options: str  # those that carry a secret
     read_only: Literal[True] | Commands
     reads: str
     writes: str

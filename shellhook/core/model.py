@@ -135,6 +135,7 @@ class Effect:
     spares_files = False  # a change that touches no work tree and no local branch: git fetch
     assembled = False  # code that `eval` is given in pieces
     protected_branch = ""  # a push: the protected branch that it would change
+    origin = ""  # the file and line that it was found in, such as "clean.py:3"; empty if in the line itself
     rule: Rule | None = None  # the rule that declared it
     words: Sequence[str] | None = None  # the arguments that `target` joins, if it is not a path
 

@@ -20,14 +20,21 @@ def read_all(built_in_files: list[str], rule_sets: list[RuleSet]) -> tuple[dict[
     programs: dict[str, Table] = {}
     rules: dict[str, Table] = {}
     problems: list[str] = []
+    secret_options: list[tuple[str, str]] = []
     for path in built_in_files:
-        _add(programs, rules, path, files.read_toml(path), built_in=True, trusted=True)
+        tables = files.read_toml(path)
+        _add(programs, rules, path, tables, built_in=True, trusted=True)
+        secret_options += tables.get("secret_options", {}).items()
     for path, trusted, tables in rule_sets:
         try:
             rule_schema.validate(tables, path)
             _add(programs, rules, path, tables, built_in=False, trusted=trusted)
+            secret_options += [
+                pair for pair in tables.get("secret_options", {}).items() if trusted or pair[0] in programs
+            ]
         except UserError as error:
             problems.append(str(error))
+    _add_secret_options(programs, secret_options)
     return programs, list(rules.values()), problems
 
 
@@ -49,6 +56,13 @@ def _add(
         if rule["id"] in rules:
             raise UserError(f"{path}: the rule id '{rule['id']}' is taken; `shellhook allow` makes an exception")
         rules[rule["id"]] = {**rule, "origin": "built in" if built_in else path, "additive": not trusted}
+
+
+def _add_secret_options(programs: dict[str, Table], declared: list[tuple[str, str]]) -> None:
+    names = {alias: name for name, entry in programs.items() for alias in entry.get("also", ())}
+    for name, options in declared:
+        entry = programs.setdefault(name if name in programs else names.get(name, name), {"verbs": True})
+        entry["secret_options"] = f"{entry.get('secret_options', '')} {options}".strip()
 
 
 def compile_all(built_in_files: list[str], rule_sets: list[RuleSet]) -> dict[str, Any]:
@@ -107,6 +121,8 @@ def _attach(program: Table, rule: Table) -> None:
 def _rule(written: Table) -> Table:
     rule = {key: value for key, value in _conditions(written).items() if key not in _EXAMPLE_KEYS}
     rule["risk"] = RISKS.index(written.get("risk", "low"))
+    if "agent_risk" in written:
+        rule["agent_risk"] = RISKS.index(written["agent_risk"])
     rule.setdefault("effect", "destroy" if "program" in written else "change")
     rule["by_place"] = rule["effect"] in FILE_CHANGES or rule["effect"] == "read"
     return rule

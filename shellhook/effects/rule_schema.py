@@ -14,7 +14,7 @@ _CONDITIONS: dict[str, Any] = {
 }
 _RULE = {
     **_CONDITIONS,
-    **dict.fromkeys(("id", "effect", "risk", "target", "message", "zh", "safer"), str),
+    **dict.fromkeys(("id", "effect", "risk", "agent_risk", "target", "message", "zh", "safer"), str),
     **dict.fromkeys(("bulk", "replaces", "shreds", "attended", "fallback", "computed"), bool),
     **dict.fromkeys(("match", "no_match"), list),
     "program": _WORDS,
@@ -40,13 +40,22 @@ _BUILT_IN_RULE = {
     **dict.fromkeys(("place", "discards"), str),
     **dict.fromkeys(("fixed", "lifecycle", "routine_in_scripts", "refused_on_servers"), bool),
 }
-_CHOICES = {"risk": RISKS, "effect": sorted(get_args(Kind)), "place": get_args(Place), "discards": get_args(GitDiscard)}
+_CHOICES = {
+    "risk": RISKS,
+    "agent_risk": RISKS,
+    "effect": sorted(get_args(Kind)),
+    "place": get_args(Place),
+    "discards": get_args(GitDiscard),
+}
 
 
 def validate(tables: dict[str, Any], path: str, built_in: bool = False) -> None:
     programs, rules = tables.get("program", {}), tables.get("rule", [])
     if not isinstance(programs, dict) or not isinstance(rules, list):
         raise UserError(f"{path}: write programs as [program.NAME] and rules as [[rule]]")
+    secret_options = tables.get("secret_options", {})
+    if not isinstance(secret_options, dict) or not all(isinstance(value, str) for value in secret_options.values()):
+        raise UserError(f'{path}: under [secret_options], write NAME = "its options"')
     for name, program in programs.items():
         _check(program, _BUILT_IN_PROGRAM if built_in else _PROGRAM, f"{path}: program '{name}'")
         for wrap in program.get("wraps", ()):

@@ -9,7 +9,7 @@ from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.settings import schema, trust
 
-RULE_TABLES = ("program", "rule")
+RULE_TABLES = ("program", "rule", "secret_options")
 _LARGEST_FILE = 1 << 20
 
 
