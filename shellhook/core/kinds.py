@@ -133,6 +133,7 @@ class Wrap(Conditions, total=False):
     assigns: bool
     chdir: str
     same_shell: bool
+    python: bool
 
 
 class Program(TypedDict, total=False):

@@ -94,6 +94,7 @@ def call_function(run: Invocation) -> Stream | None:
     node, origin = walker.functions[name]
     scope = walker.deeper(run.scope.borrowed(), run.call.span)
     scope.text, scope.nested, scope.aliases = origin.text, scope.nested or origin.nested, not origin.nested
+    scope.locate = origin.locate
     scope.positional = [(run.scope.positional or [name])[0], *run.argv[1:]]
     output = _walk_body(walker, node, scope, run.stdin)
     run.scope.follow(scope)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core import places
+from shellhook.core import files, places
 from shellhook.core.model import Effect
 from shellhook.effects import paths
 from shellhook.effects.arguments import Arguments
@@ -74,6 +74,21 @@ class Invocation(Site):
     def change_folder(self, word: str) -> None:
         self.cwd = self.call.cwd = paths.absolute(word, self.cwd)
         self.inherited_cwd &= not word.startswith("/")
+
+    def absolute(self, word: str) -> str:
+        return paths.absolute(word, self.cwd)
+
+    def upwards(self) -> list[str]:
+        """Its folder and those above it, each without a final slash."""
+        folders = [self.cwd.rstrip("/")] if self.cwd else []
+        while folders and folders[-1]:
+            folders.append(folders[-1].rpartition("/")[0])
+        return folders
+
+    def top_folder(self) -> str:
+        """That of the git work tree which it stands in; empty if none is known."""
+        can_look = self.walker.request.reads_disk and self.cwd and not self.scope.host
+        return (can_look and files.find_upwards(self.cwd, ".git")) or ""
 
     def flag(self, name: str) -> str:
         """The last value given to an option; empty if there is none."""
@@ -172,6 +187,7 @@ class Invocation(Site):
     def record(self, rule: Rule, target: str) -> Effect:
         effect = Effect(rule["effect"], self.walker.shown(target) or self.call.program, self.call)
         effect.rule, effect.host, effect.assumed = rule, self.scope.host, self.scope.defining
+        effect.origin = self.origin
         self.walker.effects.append(effect)
         if effect.kind == "send" and rule["id"] != "net.send-credential":
             for path in (*self.read_paths, *(self.stdin.paths if self.stdin else ())):
@@ -185,7 +201,7 @@ class Invocation(Site):
             return []
         effects = paths.effects_on(self, kind, word, host)
         for effect in effects:
-            effect.__dict__.update(traits)
+            effect.__dict__.update(traits, origin=self.origin)
             if self.scope.defining:
                 effect.assumed = True
             if kind == "read" and len(self.read_paths) < MOST_PATHS:
@@ -221,13 +237,24 @@ class Invocation(Site):
     def inner_scope(self, same_shell: bool = False) -> Scope:
         """The scope for what this program runs."""
         scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.child(), self.call.span)
-        scope.cwd, scope.inherited_cwd = self.cwd, self.inherited_cwd
+        scope.cwd, scope.inherited_cwd, scope.origin = self.cwd, self.inherited_cwd, self.origin
         if not same_shell:
             scope.stale_folder, scope.is_persons_shell, scope.glob_options = "", False, frozenset()
             scope.aliases, scope.shell = False, "zsh" if self.call.program == "zsh" else "bash"
         if self.call.program:
             scope.wrappers = (*scope.wrappers, self.call.program)
         return scope
+
+    def inside(self) -> Invocation:
+        """The same program, at work on a file that it reads."""
+        scope = self.inner_scope()
+        scope.nested = scope.pieced = True
+        scope.wrappers = self.scope.wrappers
+        inner = Invocation(self.walker, scope, self.call.span, self.call.text, self.stdin)
+        inner.set_argv(self.argv)
+        inner.program, inner.call.name = self.program, self.call.name
+        inner.read_arguments(self.argv)
+        return inner
 
     def command(self, argv: list[str], scope: Scope | None = None, stdin: Stream | None = None) -> Stream:
         """This program starts another."""

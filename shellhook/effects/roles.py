@@ -21,6 +21,7 @@ PLAIN_READERS = {
 _STATUS_OPTIONS = ("--format", "--module", "--help", "-h")
 # Programs that have an option which writes or runs, so that a file named like it must not reach them through a glob.
 _STEERED_BY_OPTIONS = ("sed", "rg", "git", "find", "sort", "tar", "rsync")
+_MOUNTING = ("sshfs", "bindfs", "s3fs", "gcsfuse", "gocryptfs", "encfs")
 _PLAIN_WRAPPERS = frozenset({"env", "time", "timeout", "nice", "command", "stdbuf"})
 _TOOLS = frozenset(
     {
@@ -51,6 +52,14 @@ def is_build_tool(call: Call) -> bool:
 def writing_for(call: Call, calls: Sequence[Call]) -> Sequence[Call]:
     """The calls whose output this one writes: itself, or for `tee` any in the line."""
     return calls if call.name == "tee" else [call]
+
+
+def brings_files(call: Call) -> bool:
+    """Whether files that exist elsewhere, and maybe only there, may show up at a path that held none."""
+    if call.name == "git":
+        return call.operands[:1] == ["mv"] or call.operands[:2] in (["stash", "pop"], ["worktree", "move"])
+    is_mount = call.family.startswith("mount") or call.program in _MOUNTING
+    return is_mount or not {"mount", "attach"}.isdisjoint(call.operands[:1])
 
 
 def spellings(call: Call) -> list[list[str]]:

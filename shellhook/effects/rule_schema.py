@@ -22,7 +22,7 @@ _RULE = {
 }
 _WRAP = {
     **_CONDITIONS,
-    **dict.fromkeys(("script", "host", "assigns", "shell", "same_shell"), bool),
+    **dict.fromkeys(("script", "host", "assigns", "shell", "same_shell", "python"), bool),
     **dict.fromkeys(("script_flag", "chdir", "only"), str),
     "skip": int,
 }

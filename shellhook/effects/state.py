@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     from shellhook.core.kinds import Dialect, GlobOption, Span
     from shellhook.core.model import Call, Search
@@ -75,6 +75,9 @@ class Scope:
     span: Span | None = None  # in the request's command, when `text` is something else
     depth = 0
     nested = False  # in a script file, or a function of the person's shell
+    locate: Callable[[int], str] | None = None  # if `text` is a file's: the origin of a position in it
+    origin = ""  # the file and line of the command at hand
+    pieced = False  # the text was put together from a recipe, or from another language's strings
     defining = False  # in a function's body, at its definition
     emptied = False  # taking every variable that the line does not settle to be empty
     aliases = True

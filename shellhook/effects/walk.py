@@ -38,6 +38,7 @@ class Walk:
         self.outputs: dict[Substitution, Stream] = {}
         self.functions: dict[str, tuple[Function, Scope]] = {}
         self.aliases: dict[str, str] = {}  # those that the line itself defines
+        self.git_aliases: dict[str, dict[str, tuple[str, str]]] = {}  # folder -> name -> its text and its file
         self.written: dict[str, Stream] = {}  # path -> what the line has put there
         self.active: set[str] = set()  # functions, aliases and scripts being walked, so that recursion ends
         self.work_left = _BASE_WORK
@@ -106,6 +107,7 @@ class Site:
         self.walker = walker
         self.scope = scope
         self.cwd = scope.cwd
+        self.origin = scope.origin
         self.inherited_cwd = scope.inherited_cwd
         self.call = Call([], span, text if text.isascii() else walker.shown(text), self.cwd, scope.host, scope.wrappers)
         self.call.nested = scope.nested

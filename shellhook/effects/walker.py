@@ -47,12 +47,14 @@ class Walker(Walk):
             self.work_left += _WORK_PER_CHARACTER * len(text)
         script = parse(self.charged(text), scope.shell, comments=self.request.comments or scope.depth > 0)
         scope.text, scope.expander = text, None
+        if not file:
+            scope.locate = None
         output = self.visit(script.body, scope, stdin)
         if script.problem and not (self.request.partial and (script.incomplete or scope.span)):
             span = scope.span or (min(script.problem_at, len(text) - 1), len(text))
             problem = f"{script.problem} ({file})" if file else script.problem
             effect = Invocation(self, scope, span, text, None).emit("shell.unparsed", problem)
-            effect.assembled = "eval" in scope.wrappers
+            effect.assembled = scope.pieced or "eval" in scope.wrappers
         return output
 
     def visit(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
@@ -101,6 +103,8 @@ class Walker(Walk):
     def _simple(self, node: Simple, scope: Scope, stdin: Stream | None) -> Stream:
         text = self.charged(scope.text[node.start : node.end])
         self.work_left -= _WORK_PER_COMMAND
+        if scope.locate:
+            scope.origin = scope.locate(node.start)
         run = Invocation(self, scope, scope.span or (node.start, node.end), text, stdin)
         if node.words and scope.aliases and (self.request.aliases or self.aliases):
             from shellhook.effects import definitions

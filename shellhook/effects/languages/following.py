@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from shellhook.effects.invocation import Invocation
+    from shellhook.effects.sources import Source
 
 
 def judge(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
@@ -22,22 +23,26 @@ def judge(run: Invocation, language: str, code: str, arguments: Sequence[str] = 
         raise unread.too_deep() from None
 
 
-class _Follower(Runtime):
-    _depth = 0
+def judge_file(run: Invocation, language: str, source: Source, arguments: Sequence[str]) -> None:
+    follower = _Follower(run, language, arguments, library.functions(language))
+    follower.source, run.origin = source, source.line(1)
+    follower.execute(source.text)
 
+
+class _Follower(Runtime):
     def execute(self, code: str) -> None:
         code = self.run.walker.charged(code).removeprefix("\ufeff").replace("\r\n", "\n")
         if unknown := self.run.walker.unknown_in(code.lstrip()[:1]):
             unread.judge_by_origin(self.run, unknown.stream, unknown.source)
         self.uses_memory_database |= ":memory:" in code
-        self._depth += 1
-        if self._depth > limits.NESTING_DEPTH:
+        self.depth += 1
+        if self.depth > limits.NESTING_DEPTH:
             raise unread.too_deep()
         if self.language != "python" or not self._follow_python(code):
             from shellhook.effects.languages import scripts
 
             scripts.follow(self, code)
-        self._depth -= 1
+        self.depth -= 1
 
     def _follow_python(self, code: str) -> bool:
         from shellhook.effects.languages import python

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.effects.languages import actions, results, stores
+from shellhook.effects.languages import actions, command_lines, results, stores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,6 +53,9 @@ _PYTHON: dict[Action, str] = {
     results.with_home: "os.path.expanduser|expandvars Path.expanduser",
     results.path: "os.path.join pathlib.Path|PosixPath Path Path.joinpath",
     results.parent: "os.path.dirname Path.parent",
+    results.parents: "Path.parents",
+    command_lines.declare: "*.add_argument|add_subparsers",
+    command_lines.parse: "*.parse_args",
     results.glob: "glob.glob|iglob Path.glob|rglob",
     results.names_in_folder: "os.listdir",
     results.paths_in_folder: "os.scandir Path.iterdir",
@@ -88,7 +91,7 @@ _JAVASCRIPT: dict[Action, str] = {
     actions.shell: "child_process.exec shell.exec exec *.execSync $ Bun.$ bun.$ zx.$",
     actions.spawn: "child_process.spawn spawn *.spawnSync|execFile|execFileSync|execa Deno.run|Command Bun.spawn",
     actions.evaluate: "eval Function vm.runInThisContext|runInNewContext",
-    results.first: "String util.promisify promisify path.normalize *.realpathSync",
+    results.first: "String util.promisify promisify path.normalize *.realpathSync|fileURLToPath",
     results.module: "require import *.require|getBuiltinModule",
     results.environment: "Deno.env.get",
     results.home: "*.homedir",
@@ -96,7 +99,7 @@ _JAVASCRIPT: dict[Action, str] = {
     results.temporary_folder: "*.tmpdir",
     results.temporary_file: "*.mkdtemp|mkdtempSync|makeTempDir|makeTempDirSync",
     results.path: "path.join|resolve join resolve",
-    results.parent: "path.dirname",
+    results.parent: "path.dirname dirname",
     results.glob: "glob.sync *.globSync",
     results.names_in_folder: "*.readdir|readdirSync",
     results.iterate: "list.forEach|map|filter *.then",
@@ -125,6 +128,7 @@ _PERL: dict[Action, str] = {
     actions.spawn: "system exec readpipe CORE.system|exec",
     actions.evaluate: "eval",
     results.temporary_file: "tempdir",
+    results.parent: "dirname",
     results.path: "path File.Spec.catfile|catdir",
     results.glob: "glob",
     results.names_in_folder: "readdir",
@@ -159,7 +163,7 @@ _RUBY: dict[Action, str] = {
     results.working_folder: "Dir.pwd|getwd",
     results.temporary_folder: "Dir.tmpdir",
     results.temporary_file: "Dir.mktmpdir",
-    results.with_home: "File.expand_path Path.expand_path",
+    results.expanded_path: "File.expand_path Path.expand_path",
     results.path: "File.join Pathname Pathname.new Path.join",
     results.parent: "File.dirname Path.parent",
     results.glob: "Dir.glob Dir.[] Path.glob",

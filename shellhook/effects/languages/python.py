@@ -5,6 +5,7 @@ from __future__ import annotations
 import _ast as ast  # the nodes of `ast`, without the slow imports of its helpers
 import warnings
 
+from shellhook.effects.languages.command_lines import Parsed
 from shellhook.effects.languages.values import UNKNOWN, Name, PathText, items, origin
 from shellhook.syntax import marks
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 _WORK_PER_NODE = 8
 _MOST_ROUNDS = 64
+_ENTRIES = ("main", "cli", "run")
+_EQUALITIES = (ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 _LARGEST_INDEX = 9999
 
 
@@ -32,8 +35,12 @@ def follow(runtime: Runtime, code: str) -> bool:
         return False
     follower = _Follower(runtime, code)
     follower.visit(tree)
-    while follower.uncalled:  # methods and callbacks run in ways that we do not see
-        follower.enter(follower.uncalled.popitem()[0], [], {})
+    # Methods and callbacks run in ways that we do not see.
+    while pending := [node for node in follower.uncalled if follower.may_be_called(node)]:
+        runtime.spend(len(follower.uncalled))
+        for node in reversed(pending):
+            if node in follower.uncalled:
+                follower.enter(node, [], {})
     return True
 
 
@@ -46,6 +53,16 @@ class _Follower:
         self.active: set[Definition] = set()
         self.starred_modules: set[str] = set()
         self.returned: Value = UNKNOWN
+        self.mentioned: set[str] = set()  # the names and attributes that the code so far has used
+
+    def may_be_called(self, node: Definition) -> bool:
+        """A file holds more than one run needs: a tool's other subcommands, and what only its importers use."""
+        if self.runtime.source is None or node.name.startswith("__") or "." + node.name in self.mentioned:
+            return True
+        words = [word.replace("-", "_") for word in self.runtime.arguments if word[:1] != "-"]
+        if any(f"_{word}_" in f"_{node.name}_" for word in words):
+            return True
+        return bool(node.decorator_list or node.name in self.mentioned) and (not words or node.name in _ENTRIES)
 
     def visit(self, node: Any) -> Value:
         self.runtime.spend(_WORK_PER_NODE)
@@ -62,14 +79,50 @@ class _Follower:
         value = node.value.decode(errors="replace") if isinstance(node.value, bytes) else node.value
         if isinstance(value, str):  # an escape must not pose as a mark
             return value if self.own_marks.issuperset(_marks_in(value)) else marks.without_marks(value)
-        return str(value) if type(value) is int and value <= _LARGEST_INDEX else Name(str(value is True))
+        return str(value) if type(value) is int and value <= _LARGEST_INDEX else Name(str(bool(value)))
 
     def _name(self, node: ast.Name) -> Value:
+        self.mentioned.add(node.id)
         self.runtime.spend(len(self.starred_modules))
         for module in self.starred_modules if node.id not in self.runtime.variables else ():
             if self.runtime.knows(imported := self.runtime.attribute(Name(module), node.id)):
                 return imported
         return self.runtime.variable(node.id)
+
+    def _attribute(self, node: ast.Attribute) -> Value:
+        self.mentioned.add("." + node.attr)
+        return self.runtime.attribute(self.visit(node.value), node.attr)
+
+    def _if(self, node: ast.If) -> None:
+        self.visit(node.test)
+        holds = self._holds(node.test) if self.runtime.source else None
+        self._block([*(node.body if holds is not False else ()), *(node.orelse if not holds else ())])
+
+    def _holds(self, test: ast.expr) -> bool | None:
+        """Only a test of the script's own arguments is evaluated."""
+        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+            return None if (inner := self._holds(test.operand)) is None else not inner
+        if isinstance(test, ast.BoolOp):
+            results, deciding = set(map(self._holds, test.values)), isinstance(test.op, ast.Or)
+            return deciding if deciding in results else None if None in results else not deciding
+        if not isinstance(test, ast.Compare):
+            value = self._argument(test)
+            return {"True": True, "False": False}.get(value.dotted) if isinstance(value, Name) else None
+        sides, operator = (test.left, test.comparators[0]), test.ops[0]
+        if all(self._argument(side) is None for side in sides) or not isinstance(operator, _EQUALITIES):
+            return None
+        left, right = (items(self.visit(side)) for side in sides)
+        if len(left) != 1 or not all(isinstance(each, str) and marks.is_plain(each) for each in (*left, *right)):
+            return None
+        return (left[0] in right) == isinstance(operator, ast.Eq | ast.In)
+
+    def _argument(self, node: ast.expr) -> Value | None:
+        """The value of `args.force`, `sys.argv` or `sys.argv[1]`; None for anything else."""
+        owner = node.value if isinstance(node, ast.Subscript) else node
+        if not isinstance(owner, ast.Attribute) or not isinstance(owner.value, ast.Name):
+            return None
+        is_parsed = isinstance(self.runtime.variable(owner.value.id), Parsed)
+        return self.visit(node) if is_parsed or (owner.value.id, owner.attr) == ("sys", "argv") else None
 
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:
@@ -165,6 +218,7 @@ class _Follower:
         mode = getattr(node.args[-1], "value", None) if node.args else None
         if isinstance(function, Name) and function.dotted.endswith("chmod") and type(mode) is int:
             arguments[-1:] = [oct(mode)]
+        self.runtime.reach(line=node.lineno)
         return self.runtime.call(function, arguments, keywords)
 
     def _define(self, node: Definition) -> None:
@@ -254,7 +308,8 @@ _VISITORS: dict[type, Callable[[_Follower, Any], Value | None]] = {
     ast.IfExp: _Follower._conditional,
     ast.Lambda: _Follower._lambda,
     ast.BoolOp: lambda self, node: self._either(node.values),
-    ast.Attribute: lambda self, node: self.runtime.attribute(self.visit(node.value), node.attr),
+    ast.Attribute: _Follower._attribute,
+    ast.If: _Follower._if,
     ast.BinOp: lambda self, node: self._operate(self.visit(node.left), node.op, self.visit(node.right)),
     ast.JoinedStr: lambda self, node: self.runtime.joined(self._sequence(node.values)),
     ast.withitem: lambda self, node: self._bind(node.optional_vars, self.visit(node.context_expr)),

@@ -75,6 +75,19 @@ def parent(runtime: Runtime, call: Call) -> Value | None:
     return PathText(word + "/.." if word.endswith(".") else os.path.dirname(word) or ".")
 
 
+def parents(runtime: Runtime, call: Call) -> Value | None:
+    word = call.argument(0)
+    if not isinstance(word, str) or not (whole := runtime.run.absolute(word)):
+        return None
+    return [PathText(whole.rsplit("/", count)[0] or "/") for count in range(1, whole.count("/") + 1)]
+
+
+def expanded_path(runtime: Runtime, call: Call) -> Value:
+    """Ruby's takes the folder to start from last."""
+    whole = runtime.path([*call.arguments[1:2], with_home(runtime, call)], restarts=True)
+    return PathText(runtime.run.absolute(whole)) if call.arguments[1:] and runtime.run.absolute(whole) else whole
+
+
 def _listed(runtime: Runtime, *parts: Value) -> Value:
     runtime.each = [runtime.path(parts, restarts=False)]
     return runtime.each

@@ -13,19 +13,27 @@ if TYPE_CHECKING:
 
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.languages.values import Value
+    from shellhook.effects.sources import Source
 
     Action = Callable[["Runtime", Call], Value | None]
 
 _ENVIRONMENTS = frozenset(("os.environ", "process.env", "Bun.env", "ENV", "$ENV", "$_ENV", "$_SERVER"))
 _STANDARD_INPUT = frozenset(("sys.stdin", "process.stdin", "STDIN", "$stdin", "ARGF"))
-_PROPERTIES = frozenset(("Path.parent", "Path.path", "str.path", "str.name"))
+_PROPERTIES = frozenset(("Path.parent", "Path.parents", "Path.path", "str.path", "str.name"))
 # How many items come before the script's own arguments.
 _ARGUMENT_LISTS = {"sys.argv": 1, "process.argv": 1, "Deno.args": 0, "@ARGV": 0, "$ARGV": 0, "ARGV": 0, "$argv": 1}
+_OWN_FILE = frozenset(("__file__", "__filename", "__FILE__", "$0", "import.meta.url", "import.meta.filename"))
+_OWN_FOLDER = frozenset(
+    ("__dirname", "__dir__", "__DIR__", "import.meta.dirname", "import.meta.dir", "$FindBin.Bin", "$Bin", "$RealBin")
+)
 _LONGEST_DOTTED = 120
 _LONGEST_SUFFIX = 3
 
 
 class Runtime:
+    source: Source | None = None  # the file that the script is
+    depth = 0  # past 1, in code that the script evaluates
+
     def __init__(
         self, run: Invocation, language: str, arguments: Sequence[str], functions: Mapping[str, Action]
     ) -> None:
@@ -37,12 +45,18 @@ class Runtime:
         self.each: Value | None = None  # what was last listed
         self.loop_variables = {"$_", "_1", "it", "$File.Find.name"}  # each stands for one of those
         self.read_files: set[str] = set()
+        self.declared: list[Call] = []  # the script's own options
         self.uses_memory_database = False
         self._marks: dict[str, str] = {}
 
     def execute(self, code: str) -> None:
         """Follow more code in this language, as `eval` would run it."""
         raise NotImplementedError
+
+    def reach(self, *, line: int = 0, position: int = 0) -> None:
+        """The effects from now on come from this place in the script."""
+        if self.source and self.depth == 1:
+            self.run.origin = self.source.line(line) if line else self.source.at(position)
 
     def spend(self, work: int) -> None:
         self.run.walker.work_left -= work
@@ -73,12 +87,19 @@ class Runtime:
 
     def _settled(self, name: Name) -> Value:
         if name.dotted in _ARGUMENT_LISTS:
-            return [*[self.language] * _ARGUMENT_LISTS[name.dotted], *self.arguments]
+            return [*[self.language] * _ARGUMENT_LISTS[name.dotted], *self._own_name(name), *self.arguments]
+        if self.source and name.dotted in _OWN_FILE:
+            return self.source.path
+        if self.source and name.dotted in _OWN_FOLDER:
+            return self.source.path.rpartition("/")[0]
         if name.dotted in ("sys.executable", "process.execPath"):
             return self.run.call.program
         if name.dotted in _STANDARD_INPUT:
             name.stream = self.run.stdin
         return name
+
+    def _own_name(self, listed: Name) -> list[Value]:
+        return [self.source.path] if self.source and listed.dotted == "process.argv" else []
 
     def element(self, owner: Value, key: Value) -> Value:
         if isinstance(owner, list):

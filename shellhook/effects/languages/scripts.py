@@ -166,6 +166,8 @@ class _Follower:
         if token is _END or (token.kind == "operator" and token.text != ":"):
             return UNKNOWN
         self.position += 1
+        if token.position:
+            self.runtime.reach(position=token.position)
         value = self._primary(token)
         while token.text not in _KEYWORDS and (after := self._postfix(value)) is not None:
             value = after
@@ -206,7 +208,9 @@ class _Follower:
             self._note_list(value.receiver or UNKNOWN)
         if token.kind == "(" and isinstance(value, Name):
             self.position += 1
-            return self._called(value, self._arguments(value, token))
+            arguments = self._arguments(value, token)
+            runtime.reach(position=token.position)
+            return self._called(value, arguments)
         is_module = isinstance(value, Name) and "." not in value.dotted and self._is_dot(token.text)
         if self.language in _WITHOUT_PARENTHESES and runtime.knows(value) and not is_module:
             return self._called(value, self._bare_arguments())

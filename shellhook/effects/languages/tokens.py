@@ -11,6 +11,8 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _HASH_COMMENT, _SLASH_COMMENT = r"#[^\n]*+", r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _COMMENTS = {
     "js": _SLASH_COMMENT + r"|\A#![^\n]*+",
+    "perl": _HASH_COMMENT + r"|(?<![^\n])(?:=[a-z](?s:.*?)(?:\n=cut|\Z)|__(?:END|DATA)__(?s:.*+))",
+    "ruby": _HASH_COMMENT + r"|(?<![^\n])(?:=begin(?s:.*?)(?:\n=end|\Z)|__END__(?s:.*+))",
     "php": rf"{_HASH_COMMENT}|{_SLASH_COMMENT}|<\?php|\\(?=\w)",
     **dict.fromkeys(("lua", "applescript"), r"--[^\n]*+"),
 }
@@ -47,12 +49,13 @@ class Token:
     A group's `parts` are its tokens. Those of a string are its pieces of `text` and its groups of code.
     """
 
-    __slots__ = ("kind", "parts", "text")
+    __slots__ = ("kind", "parts", "position", "text")
 
     def __init__(self, kind: str, text: str = "", parts: list[Token] | None = None) -> None:
         self.kind = kind
         self.text = text
         self.parts = parts or []
+        self.position = 0
 
 
 def read(code: str, language: str) -> list[Token]:
@@ -80,7 +83,9 @@ class _Lexer:
             if self.code[self.position] == closer:
                 self.position += 1
                 break
+            start = self.position
             tokens.append(self._token(tokens[-1] if tokens else Token("operator")))
+            tokens[-1].position = start
         self.depth -= 1
         return tokens
 

@@ -125,11 +125,13 @@ def _is_oversized(run: Invocation, path: str) -> bool:
 
 
 def _run_file(run: Invocation, path: str, text: str, scope: Scope) -> Stream | None:
+    from shellhook.effects.sources import Source
+
     walker = run.walker
     run.emit("program.unknown", path)  # the file may change before it runs
     if path in walker.active:
         return None
-    scope.nested, scope.aliases = True, False
+    scope.nested, scope.aliases, scope.locate = True, False, Source(run, path, text).at
     # An rc file that serves both shells sources each one's own files, in branches that are all followed.
     scope.shell = next((name for name, endings in _DIALECTS.items() if path.endswith(endings)), scope.shell)
     scope.variables["BASH_SOURCE"] = (path, path)

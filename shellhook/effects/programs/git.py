@@ -1,4 +1,4 @@
-"""What git's rules cannot say: aliases on the line, which words name files, what a drop takes, where a push lands."""
+"""What git's rules cannot say: which words name files, what a drop takes, where a push lands."""
 
 from __future__ import annotations
 
@@ -6,26 +6,45 @@ import os
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
+from shellhook.effects.arguments import Arguments
+from shellhook.effects.state import Stream
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Call
     from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
-_HARMLESS_SETTINGS = ("color.", "core.quotepath", "core.pager=cat", "user.", "diff.renames", "log.date", "advice.")
+_HARMLESS_SETTINGS = ("color.", "core.quotepath", "user.", "diff.renames", "log.date", "advice.")
+# No alias can take one of these names, so git need not be asked.
+_COMMANDS = frozenset(
+    {"status", "log", "diff", "show", "blame", "shortlog", "describe", "grep", "branch", "tag", "reflog", "remote"}
+    | {"config", "stash", "worktree", "submodule", "add", "commit", "push", "pull", "fetch", "clone", "init", "merge"}
+    | {"rebase", "checkout", "switch", "restore", "reset", "clean", "rm", "mv", "revert", "cherry-pick", "apply"}
+    | {"rev-parse", "rev-list", "ls-files", "ls-tree", "ls-remote", "cat-file", "for-each-ref", "show-ref", "help"}
+    | {"merge-base", "diff-tree", "check-ignore", "bisect", "gc", "version"}
+)
 _FILE_ENDINGS = (".py", ".js", ".ts", ".tsx", ".jsx", ".json", ".md", ".txt", ".go", ".rs", ".c", ".h", ".java", ".rb")
 _MORE_FILE_ENDINGS = (".yml", ".yaml", ".toml", ".lock", ".css", ".html", ".sh", ".cpp", ".php", ".xml", "/")
 
 
 def git(run: Invocation) -> Stream | None:
     before_subcommand = run.argv[1 : run.arguments.positions[0]] if run.operands else run.argv[1:]
-    if "-c" in before_subcommand and (output := _with_settings(run)) is not None:
-        return output
+    for setting in run.flags.get("-c", ()):
+        if setting in before_subcommand and not _is_harmless(setting.lower()):
+            run.emit("program.unknown", setting.partition("=")[0])
     if any(word.startswith(("--git-dir", "--work-tree", "--exec-path", "--config-env")) for word in before_subcommand):
         run.emit("program.unknown")
         run.cwd = run.call.cwd = ""
+    if run.operands and run.operands[0] not in _COMMANDS:
+        from shellhook.effects.programs import git_aliases
+
+        if (output := git_aliases.expand(run)) is not None:
+            return output
+    if run.operands and before_subcommand:
+        _forget_global_options(run)
+    if run.argv[len(before_subcommand) + 1 :] == ["rev-parse", "--show-toplevel"] and (top := run.top_folder()):
+        return Stream(top + "\n")
     if run.operands[:1] == ["checkout"] and _checks_out_files(run) and not run.only_pretends():
         run.emit("git.checkout-paths", " ".join(run.flags.get("--") or run.operands[1:]))
     if run.operands[:1] == ["restore"] and "--worktree" in run.flags:
@@ -43,6 +62,10 @@ def git(run: Invocation) -> Stream | None:
     for effect in run.walker.effects[first:]:
         effect.protected_branch, effect.spares_files = branch, run.operands[:1] == ["fetch"]
     return output
+
+
+def _is_harmless(setting: str) -> bool:
+    return setting == "core.pager=cat" or setting.startswith(_HARMLESS_SETTINGS)
 
 
 def _stashing_undone_by(run: Invocation) -> Call | None:
@@ -64,17 +87,16 @@ def _protected_destination(run: Invocation) -> str:
     push = run.call
     for refspec in push.operands[2:] or ["HEAD"]:
         branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
-        if branch == "HEAD" and push.cwd and not (push.host or run.walker.request.static):
-            branch = _current_branch(push.cwd)
+        if branch == "HEAD":
+            branch = _current_branch(run.top_folder())
         if any(fnmatchcase(branch, pattern) for pattern in run.walker.settings["context.protected_branches"]):
             return branch
     return ""
 
 
-def _current_branch(cwd: str) -> str:
+def _current_branch(top: str) -> str:
     from shellhook.git.folders import git_folder
 
-    top = files.find_upwards(cwd, ".git")
     try:
         head = files.read_text(git_folder(top) + "/HEAD") if top else ""
         return head.strip().removeprefix("ref: refs/heads/")
@@ -82,17 +104,12 @@ def _current_branch(cwd: str) -> str:
         return ""
 
 
-def _with_settings(run: Invocation) -> Stream | None:
-    for setting in run.flags.get("-c", ()):
-        name, _, value = setting.partition("=")
-        if not setting.lower().startswith(_HARMLESS_SETTINGS):
-            run.emit("program.unknown", name)
-        if run.operands and name == "alias." + run.operands[0]:
-            rest = run.argv[run.arguments.positions[0] + 1 :]
-            if value.startswith("!"):
-                return run.script(" ".join([value[1:], *rest]))
-            return run.command(["git", *value.split(), *rest])
-    return None
+def _forget_global_options(run: Invocation) -> None:
+    """Before the subcommand, `-C` and `-c` are not those of `git branch`."""
+    own = Arguments(["git", *run.argv[run.arguments.positions[0] :]], run.program).flags
+    for flags in (run.flags, run.call.flags):
+        for name in {"-C", "-c"}.difference(own):
+            flags.pop(name, None)
 
 
 def _checks_out_files(run: Invocation) -> bool:

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 _PYTHON_SWITCHES = "bBdEiIOPqRsSuvx"
 _ONLY_ABOUT_ITSELF = (["--version"], ["--help"], ["-V"], ["-h"], ["-v"])
+_IMPLIED_ENDINGS = {"python": ("/__main__.py",), "js": (".js", ".ts", "/index.js")}
+_INSTALLED = ("/node_modules/", "/site-packages/", "/dist-packages/")
+_LARGEST_SCRIPT = 256 << 10  # a larger one is a bundle, and would take seconds
 _REMOTE = ("https://", "http://")
 
 
@@ -30,12 +33,22 @@ def python(run: Invocation) -> Stream | None:
 def _module(run: Invocation, name: str, arguments: list[str]) -> Stream | None:
     run.emit("program.unknown", name)  # the working folder may hold a module of that name
     program = run.walker.catalog.program(name)
+    stem = name.replace(".", "/")
+    if _follow_file(run, "python", [stem + "/__main__.py", stem + ".py"], arguments):
+        return None
     if program is None or program.get("read_only") is True:
         return None
     return run.command([name, *arguments], stdin=run.stdin)
 
 
 def node(run: Invocation) -> Stream | None:
+    if "--run" in run.flags:
+        from shellhook.effects.tasks import packages
+
+        run.emit("program.change")
+        if package := packages.nearest(run):
+            package.run(run, run.flag("--run"), run.operands, hooks=False)
+        return None
     if "-p" in run.flags and "-e" not in run.flags and run.operands:
         return _inline(run, "js", run.operands[0], run.operands[1:])
     return _interpret(run, "js")
@@ -45,6 +58,11 @@ def bun(run: Invocation) -> Stream | None:
     subcommand, *rest = run.operands or [""]
     if subcommand == "exec" and rest:
         return run.script(" ".join(rest))
+    if subcommand and "-e" not in run.flags:
+        from shellhook.effects.programs import runners
+
+        if runners.package_scripts(run):
+            return run.follow_rules()
     if "-e" in run.flags or "-p" in run.flags or subcommand in ("", "-") or "." in subcommand:
         return node(run)
     if subcommand == "run" and rest and (rest[0] == "-" or "." in rest[0] or _has_rules(run, rest[0])):
@@ -150,7 +168,7 @@ def _has_rules(run: Invocation, name: str) -> bool:
 
 
 def _script(run: Invocation, language: str, operands: list[str]) -> Stream | None:
-    """A file on disk is a program like any other. What the line itself writes, fetches or pipes in is judged."""
+    """A script that is on disk, or that the line itself writes, fetches or pipes in."""
     if run.argv[1:] in _ONLY_ABOUT_ITSELF:
         return None
     run.emit("program.unknown", " ".join(operands[:1]))
@@ -164,6 +182,9 @@ def _script(run: Invocation, language: str, operands: list[str]) -> Stream | Non
         _follow(run, language, stream.text or stream.sample, arguments)
     elif stream.producer and not stream.verbatim:
         unread.judge_by_origin(run, stream)
+    elif stream.verbatim:
+        endings = _IMPLIED_ENDINGS.get(language, ())
+        _follow_file(run, language, [path + ending for path in stream.paths for ending in ("", *endings)], arguments)
     name = word.rpartition("/")[2]
     return run.command([name, *arguments], stdin=run.stdin) if _has_rules(run, name) else None
 
@@ -172,3 +193,15 @@ def _follow(run: Invocation, language: str, code: str, arguments: Sequence[str] 
     from shellhook.effects.languages import following
 
     following.judge(run, language, code, arguments)
+
+
+def _follow_file(run: Invocation, language: str, words: list[str], arguments: Sequence[str]) -> bool:
+    """Follow the first of the files that is there, and say whether one is."""
+    from shellhook.effects import sources
+
+    source = sources.read(run, *words)
+    if source and len(source.text) <= _LARGEST_SCRIPT and not any(part in source.path for part in _INSTALLED):
+        from shellhook.effects.languages import following
+
+        sources.follow(run, source.path, lambda: following.judge_file(run.inside(), language, source, arguments))
+    return source is not None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from shellhook.core.paths import is_remote
 from shellhook.effects import paths
 from shellhook.effects.addresses import is_loopback
@@ -117,7 +119,11 @@ def remote_copy(run: Invocation) -> None:
     if not is_rsync:
         return
     whole = paths.absolute(path, "")
-    if whole.count("/") == 1 and whole != "/tmp" and (deletes or any(map(_is_contents, sources)) or _on_server(run)):
+    is_new = (
+        not (host or run.scope.host or _on_server(run)) and run.walker.request.reads_disk and not os.path.exists(whole)
+    )
+    is_top_level = whole.count("/") == 1 and whole != "/tmp" and not is_new
+    if is_top_level and (deletes or any(map(_is_contents, sources)) or _on_server(run)):
         run.emit("rsync.top-level-delete" if deletes else "rsync.top-level", destination)
     for word in sources if deletes else ():
         mirrored = path if _is_contents(word) else f"{path}/{_split_host(run, word)[1].rpartition('/')[2]}"

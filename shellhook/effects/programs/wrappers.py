@@ -60,6 +60,7 @@ def _enter(run: Invocation, wrap: Wrap, skipped: list[str], inner: list[str]) ->
     if script or (inner and wrap.get("script")):
         return run.script(" ".join(script or inner), scope)
     if inner:
+        inner = ["python", *inner] if wrap.get("python") and inner[0].endswith(".py") else inner
         _note_unguarded(run, scope, inner)
         output = run.command(inner, scope, run.stdin)
         if wrap.get("same_shell"):

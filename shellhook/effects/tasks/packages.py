@@ -1,0 +1,83 @@
+"""The scripts of a package.json."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import jsonlite, text
+from shellhook.effects import sources
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from shellhook.effects.invocation import Invocation
+
+_MOST_MEMBERS = 200
+
+
+class Package:
+    def __init__(self, source: sources.Source) -> None:
+        self.source = source
+        self.folder = os.path.dirname(source.path)
+        try:
+            content = jsonlite.loads(source.text)
+        except ValueError:
+            content = None
+        self.content: dict[str, Any] = content if isinstance(content, dict) else {}
+        listed = self.content.get("scripts")
+        pairs = listed.items() if isinstance(listed, dict) else ()
+        self.scripts = {name: code for name, code in pairs if isinstance(code, str)}
+
+    def run(self, run: Invocation, name: str, arguments: Sequence[str] = (), hooks: bool = True) -> None:
+        """Walk a script, between its `pre` and its `post`."""
+        if name not in self.scripts:
+            return
+        for each in ("pre" + name, name, "post" + name) if hooks else (name,):
+            if each in self.scripts:
+                self._walk(run, each, arguments if each == name else ())
+
+    def _walk(self, run: Invocation, name: str, arguments: Sequence[str]) -> None:
+        whole = self.source.text
+        position = whole.find(f'"{name}"', whole.find('"scripts"'))
+        code = " ".join([marks.without_marks(self.scripts[name]), *map(_quoted, arguments)])
+
+        def walk() -> None:
+            scope = sources.scope_in(run, self.source.at(position))
+            scope.cwd = self.folder
+            run.script(code, scope)
+
+        sources.follow(run, f"{self.source.path} {name}", walk)
+
+    def members(self, run: Invocation) -> list[Package]:
+        """The packages of its workspace: those that it names, and those in a `folder/*`."""
+        listed = self.content.get("workspaces")
+        listed = listed.get("packages") if isinstance(listed, dict) else listed
+        patterns = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+        if pnpm := sources.read(run, self.folder + "/pnpm-workspace.yaml"):
+            lines = (line.partition(" #")[0].strip() for line in pnpm.text.splitlines())
+            patterns += [line[1:].strip(" '\"") for line in lines if line.startswith("-")]
+        folders = [folder for pattern in patterns for folder in self._folders(marks.without_marks(pattern))]
+        found = (sources.read(run, folder + "/package.json") for folder in folders[:_MOST_MEMBERS])
+        return [Package(source) for source in found if source]
+
+    def _folders(self, pattern: str) -> list[str]:
+        parent = os.path.join(self.folder, pattern.rstrip("*"))
+        if not pattern.endswith("/*") and not pattern.endswith("/**"):
+            return [parent]
+        try:
+            return [parent + marks.without_marks(name) for name in sorted(os.listdir(parent))]
+        except (OSError, ValueError):
+            return []
+
+
+def _quoted(word: str) -> str:
+    return text.quoted(word) if marks.is_plain(word) else word
+
+
+def nearest(run: Invocation) -> Package | None:
+    """The package that the call stands in."""
+    source = sources.read(run, *(folder + "/package.json" for folder in run.upwards()))
+    return Package(source) if source else None
