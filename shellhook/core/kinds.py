@@ -151,6 +151,9 @@ class Program(TypedDict, total=False):
     dry_run: str
     secret_options: str  # those that carry a secret
     read_only: Literal[True] | Commands
+    harmless: bool | frozenset[str]  # the options that leave a proof standing: all, or these. False: it has no proof
+    harmless_of: dict[str, frozenset[str]]
+    lists_names: Commands  # these print no word that could be taken for an option
     reads: str
     writes: str
     chdir: str

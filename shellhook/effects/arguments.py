@@ -9,17 +9,20 @@ if TYPE_CHECKING:
     from shellhook.core.kinds import Commands, Conditions, Flags, Option, Patterns, Program
 
 SWITCH, VALUE, ATTACHED = range(3)
+END: Patterns = (frozenset(), ())  # `$` in a subcommand: no operand follows
+DRY_RUN_FLAGS = frozenset({"--dry-run", "--dryrun", "--what-if"})
 _TURNED_OFF = ("false", "none", "0")
 
 
 class Arguments:
-    __slots__ = ("doubtful", "flags", "operands", "positions")
+    __slots__ = ("doubtful", "flags", "operands", "positions", "spelled")
 
     def __init__(self, argv: list[str], program: Program) -> None:
         self.flags: dict[str, list[str]] = {}
         self.operands: list[str] = []
         self.positions: list[int] = []  # of each operand in argv
         self.doubtful: list[int] = []  # operands that may be the value of an option that we do not know
+        self.spelled: list[str] = []  # the options as typed, and each value that may really be one
         options: dict[str, Option] = program["options"]
         index, count, after_unknown = 1, len(argv), False
         while index < count:
@@ -57,8 +60,9 @@ class Arguments:
                 name = name[1:]
             option = options.get(name) or ("abbreviates" in program and _abbreviated(name, options)) or None
             spellings, takes = option or ((name,), SWITCH)
+            self.spelled.append(name)
             if takes == VALUE and not equals:
-                index, value = index + 1, argv[index + 1] if index + 1 < len(argv) else ""
+                index, value = index + 1, self._value_after(argv, index)
             if takes != SWITCH or value not in _TURNED_OFF:
                 self._set(spellings, value)
             return index + 1, not equals and (option is None or name in program.get("inferred", ()))
@@ -66,12 +70,19 @@ class Arguments:
             name = "-" + word[position]
             spellings, takes = options.get(name) or ((name,), SWITCH)
             value = word[position + 1 :] if takes != SWITCH else ""
+            self.spelled.append(name)
             if takes == VALUE and not value:
-                index, value = index + 1, argv[index + 1] if index + 1 < len(argv) else ""
+                index, value = index + 1, self._value_after(argv, index)
             self._set(spellings, value)
             if takes != SWITCH:
                 break
         return index + 1, name not in options or name in program.get("inferred", ())
+
+    def _value_after(self, argv: list[str], index: int) -> str:
+        value = argv[index + 1] if index + 1 < len(argv) else ""
+        if value[:1] == "-" and (value[1:2].isalpha() or value[1:2] == "-"):  # another version may take no value here
+            self.spelled.append(value)
+        return value
 
     def _set(self, spellings: Sequence[str], value: str) -> None:
         for spelling in spellings:
@@ -84,6 +95,11 @@ class Arguments:
             if values is not None and (patterns is None or any(matches(value, patterns) for value in values)):
                 return True
         return False
+
+    def starts_with(self, commands: Commands) -> bool:
+        """Whether the operands, just as they stand, start with one of the subcommands."""
+        indexes = list(range(len(self.operands)))
+        return any(self._after(command, indexes) is not None for command in commands)
 
     def after(self, commands: Commands) -> list[int] | None:
         """If the operands start with one of the subcommands: the indexes of those that follow it."""
@@ -103,6 +119,8 @@ class Arguments:
             if patterns is None:  # `**`: up to four words
                 tails = (self._after(command[position + 1 :], indexes[position + skip :]) for skip in range(5))
                 return next((tail for tail in tails if tail is not None), None)
+            if patterns == END:
+                return [] if position == len(indexes) else None
             if position >= len(indexes) or not matches(self.operands[indexes[position]], patterns):
                 return None
         return indexes[len(command) :]

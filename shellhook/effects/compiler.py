@@ -6,12 +6,14 @@ from shellhook.core import files
 from shellhook.core.errors import UserError
 from shellhook.core.model import FILE_CHANGES, RISKS
 from shellhook.effects import rule_schema
-from shellhook.effects.arguments import ATTACHED, SWITCH, VALUE
+from shellhook.effects.arguments import ATTACHED, DRY_RUN_FLAGS, END, SWITCH, VALUE
 
 Table = dict[str, Any]
 RuleSet = tuple[str, bool, Table]
 
 _STEERED_HANDLERS = ("finders.f", "texttools.", "transfers.")
+_WILD_WORDS = {"**": None, "$": END}
+_DIGITS = " ".join(f"-{digit}" for digit in range(10))
 _EXAMPLE_KEYS = ("match", "no_match")
 
 
@@ -77,7 +79,43 @@ def compile_all(built_in_files: list[str], rule_sets: list[RuleSet]) -> dict[str
         for name in listed(written.get("program", [])):
             program = compiled.setdefault("$" + name, _program(name, {"verbs": True}))
             _attach(compiled["$" + program] if isinstance(program, str) else program, rule)
+    for key, program in compiled.items():
+        if key[0] == "$" and isinstance(program, dict):
+            _settle_harmless(program, programs.get(key[1:], {}))
     return compiled
+
+
+def _settle_harmless(program: Table, entry: Table) -> None:
+    """Which options leave a proof standing. Those that only `harmless` names are parsed as it says."""
+    written = entry.get("harmless")
+    if isinstance(written, str):
+        program["harmless"] = _known(program["options"], written)
+    elif written is None and entry.get("read_only") is True and "steerable" not in program:
+        program["harmless"] = True  # it has no form that writes
+    elif written is None and ("read_only" in entry or all("command" in wrap for wrap in entry.get("wraps", ()))):
+        pretending = {name for flag in (*DRY_RUN_FLAGS, entry.get("dry_run")) for name in _spellings(program, flag)}
+        program["harmless"] = frozenset(program["options"]) - pretending
+    if "harmless_of" in entry:
+        program["harmless_of"] = {}
+        for words, own in entry["harmless_of"].items():
+            for word in words.split("|"):
+                options = program.setdefault("options_of", {}).setdefault(word, {})
+                known = _known(options, own, program["options"])
+                program["harmless_of"][word] = known.union(program["harmless_of"].get(word, ()))
+
+
+def _known(options: Table, written: str, general: Table | None = None) -> frozenset[str]:
+    """Every spelling of the written options, which are added to `options` where they are new."""
+    listed = _options(written.replace("-#", _DIGITS))
+    for name, option in listed.items():
+        if name not in (general or ()):
+            options.setdefault(name, option)
+    return frozenset(spelling for name in listed for spelling in (options.get(name) or listed[name])[0])
+
+
+def _spellings(program: Table, flag: str | None) -> tuple[str, ...]:
+    spellings: tuple[str, ...] = program["options"].get(flag, ((),))[0]
+    return spellings
 
 
 def listed(value: str | list[str]) -> list[str]:
@@ -94,8 +132,9 @@ def _program(name: str, entry: Table) -> Table:
         program["options_of"] = {
             word: _options(own) for words, own in entry["options_of"].items() for word in words.split("|")
         }
-    if isinstance(entry.get("read_only"), list):
-        program["read_only"] = _commands(entry["read_only"])
+    for key in ("read_only", "lists_names"):
+        if isinstance(entry.get(key), list):
+            program[key] = _commands(entry[key])
     if "wraps" in entry:
         program["wraps"] = [_conditions(wrap) for wrap in entry["wraps"]]
     return program
@@ -152,7 +191,10 @@ def _options(written: str) -> dict[str, tuple[tuple[str, ...], int]]:
 
 
 def _commands(written: list[str]) -> list[list[Any]]:
-    return [[None if word == "**" else _patterns(word) for word in command.split()] for command in written]
+    return [
+        [_WILD_WORDS[word] if word in _WILD_WORDS else _patterns(word) for word in command.split()]
+        for command in written
+    ]
 
 
 def _flags(written: str) -> list[tuple[str, Any]]:

@@ -16,6 +16,20 @@ if TYPE_CHECKING:
 
 _LONGEST_NOTED = 1024
 _DECLARING = ("export", "declare", "local", "readonly", "typeset")
+_SETTING = ("read", "printf")
+_COSMETIC = (
+    "LC_",
+    "LANG",
+    "TZ",
+    "TERM",
+    "COLUMNS",
+    "LINES",
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "CLICOLOR",
+    "IFS",
+    "PGPASSWORD",
+)
 # With one of these set, a program that only reads may run anything.
 _STEERING = (
     *("PATH", "path", "HOME", "ENV", "BASH", "ZDOTDIR", "XDG_", "LD_", "DYLD_", "GIT_", "LESS", "MAN", "PAGER"),
@@ -38,6 +52,9 @@ def note_variable(run: Invocation, name: str, scope: Scope) -> None:
     value = run.walker.shown((scope.variables.get(name) or ("",))[0][:_LONGEST_NOTED])
     if not run.argv or run.argv[0] not in _DECLARING[1:]:
         run.walker.assigned[name] = value
+    is_passed = run.argv and (run.argv[0] not in _DECLARING[1:] or "-x" in run.argv) and run.argv[0] not in _SETTING
+    if (is_passed or name in run.walker.request.env) and not name.startswith(_COSMETIC) and value != "cat":
+        scope.passes_variables = True
     if name == "GLOBIGNORE" and value:  # setting it also turns dotglob on
         scope.glob_options |= {"dotglob"}
     if name.startswith("SHELLHOOK_"):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from shellhook.core import files, places
 from shellhook.core.model import Effect
 from shellhook.effects import paths
-from shellhook.effects.arguments import Arguments
+from shellhook.effects.arguments import DRY_RUN_FLAGS, Arguments
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.state import MOST_PATHS, SILENT, Stream
 from shellhook.effects.walk import Site
@@ -19,8 +21,6 @@ if TYPE_CHECKING:
     from shellhook.effects.state import Scope
     from shellhook.effects.values import Values
     from shellhook.effects.walk import Walk
-
-_DRY_RUN_FLAGS = frozenset({"--dry-run", "--dryrun", "--what-if"})
 
 
 class Invocation(Site):
@@ -59,12 +59,15 @@ class Invocation(Site):
         """`sort $(cat options) f` may turn out to be `sort -o x f`. A name that find lists starts with its folder."""
         for word in self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]:
             unknown = self.walker.unknown_in(word[:1] if word[:1] != "-" else word)
-            if unknown and not unknown.is_file and not (unknown.stream and unknown.stream.roots):
-                return True
+            stream = unknown.stream if unknown else None
+            if unknown and stream and (unknown.is_file or stream.roots or stream.lists_names):
+                continue
+            if unknown and (unknown.many or not stream or word[0] == "-" or word in self.operands):
+                return True  # only a quoted substitution is sure to stay the value of its option
         return False
 
-    def read_arguments(self, argv: list[str]) -> None:
-        arguments = self.arguments = Arguments(argv, self.program)
+    def read_arguments(self, argv: list[str], syntax: Program | None = None) -> None:
+        arguments = self.arguments = Arguments(argv, syntax or self.program)
         self.flags, self.operands = self.call.flags, self.call.operands = arguments.flags, arguments.operands
         if self.call.argv is not self.argv:
             shown = self.walker.shown
@@ -77,13 +80,6 @@ class Invocation(Site):
 
     def absolute(self, word: str) -> str:
         return paths.absolute(word, self.cwd)
-
-    def upwards(self) -> list[str]:
-        """Its folder and those above it, each without a final slash."""
-        folders = [self.cwd.rstrip("/")] if self.cwd else []
-        while folders and folders[-1]:
-            folders.append(folders[-1].rpartition("/")[0])
-        return folders
 
     def top_folder(self) -> str:
         """That of the git work tree which it stands in; empty if none is known."""
@@ -99,9 +95,10 @@ class Invocation(Site):
         flags = self.flags
         if "--help" in flags or self.program.get("dry_run") in flags or self.argv[1:] == ["--version"]:
             return True
-        if _DRY_RUN_FLAGS.isdisjoint(flags) or any(flags.get(name) == ["none"] for name in _DRY_RUN_FLAGS):
+        if DRY_RUN_FLAGS.isdisjoint(flags) or any(flags.get(name) == ["none"] for name in DRY_RUN_FLAGS):
             return False
-        if _DRY_RUN_FLAGS.isdisjoint(self.program["options"]):
+        own = self.program.get("options_of", {}).get("".join(self.operands[:1]), ())
+        if not any(name in self.program["options"] or name in own for name in DRY_RUN_FLAGS):
             self.emit("program.change")  # it may not know the flag
         return True
 
@@ -139,7 +136,32 @@ class Invocation(Site):
 
     def is_read_only(self) -> bool:
         listed = self.program.get("read_only")
-        return listed is True or (listed is not None and self.arguments.after(listed) is not None)
+        return listed is True or (listed is not None and self.arguments.starts_with(listed))
+
+    def is_understood(self) -> bool:
+        """Whether all that steers the call is known, so that finding no change proves that there is none."""
+        program, operands = self.program, self.operands
+        harmless = program.get("harmless", False)
+        if isinstance(harmless, bool):
+            return harmless
+        if self.scope.passes_variables or (not self.call.known and self.may_hide_an_option()):
+            return False
+        if self.call.argv is not self.argv and self._may_expand_badly():
+            return False
+        more = program.get("harmless_of", {}).get(operands[0], ()) if operands else ("--help", "--version")
+        return all(name in harmless or name in more for name in self.arguments.spelled)
+
+    def _may_expand_badly(self) -> bool:
+        """`uniq *` overwrites its second file, and `sort *` takes a file named `-o` for the option."""
+        if self.program.get("writes") == "second" and not all(map(marks.is_plain, self.operands)):
+            return True
+        words = self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]
+        if not any(word.lstrip("-")[:1] in (marks.STAR, marks.QUESTION, marks.BRACKET) for word in words):
+            return False
+        try:
+            return self.walker.request.reads_disk and any(name[0] == "-" for name in os.listdir(self.cwd))
+        except (OSError, ValueError):
+            return False
 
     def apply_rules(self) -> bool:
         """Record the effects of the rules that match, and say whether any did."""
@@ -214,6 +236,7 @@ class Invocation(Site):
         stream, stdin, program = Stream(), self.stdin or SILENT, self.program
         decodes = program.get("decodes")
         stream.producer = self.call
+        stream.lists_names = "lists_names" in program and self.arguments.starts_with(program["lists_names"])
         stream.downloaded = stdin.downloaded or "downloads" in program
         stream.decoded = stdin.decoded or decodes is True or decodes in self.flags
         stream.sample, stream.roots = stdin.text or stdin.sample, stdin.roots

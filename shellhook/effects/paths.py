@@ -28,6 +28,14 @@ def absolute(word: str, cwd: str) -> str:
     return _normalised(os.path.join(cwd, word))
 
 
+def upwards(path: str) -> list[str]:
+    """An absolute path and the folders above it, each without a final slash."""
+    folders = [path.rstrip("/")] if path else []
+    while folders and folders[-1]:
+        folders.append(folders[-1].rpartition("/")[0])
+    return folders
+
+
 def _normalised(path: str) -> str:
     path = os.path.normpath(path)
     return path[1:] if path.startswith("//") else path

@@ -31,10 +31,12 @@ _PROGRAM = {
     **dict.fromkeys(("ordered", "single_dash", "abbreviates", "verbs", "initialiser", "downloads"), bool),
     **dict.fromkeys(("also", "wraps"), list),
     "options_of": dict,
+    "harmless": (bool, str),
+    "harmless_of": dict,
     "read_only": (bool, list),
     "decodes": (bool, str),
 }
-_BUILT_IN_PROGRAM = {**_PROGRAM, "handler": str, "makes_keys": bool}
+_BUILT_IN_PROGRAM = {**_PROGRAM, "handler": str, "makes_keys": bool, "lists_names": list}
 _BUILT_IN_RULE = {
     **_RULE,
     **dict.fromkeys(("place", "discards"), str),

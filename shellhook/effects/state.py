@@ -22,6 +22,7 @@ class Stream:
     decoded = False  # by base64 and its kind, which is how code gets hidden
     paths: Sequence[str] = ()  # the files that it was read from
     verbatim = False  # it is those files, unchanged
+    lists_names = False  # no word of it can be taken for an option
     roots: Sequence[str] = ()  # it lists files at or below these words
     searches: Mapping[str, Search] | None = None  # for each of those words, the find that chose the files
     producer: Call | None = None
@@ -80,6 +81,7 @@ class Scope:
     pieced = False  # the text was put together from a recipe, or from another language's strings
     defining = False  # in a function's body, at its definition
     emptied = False  # taking every variable that the line does not settle to be empty
+    passes_variables = False  # the line gives programs a variable that may steer them
     aliases = True
     expander: Scope | None = None  # the shell that expanded the words, if a wrapper has handed them on
     is_persons_shell = True  # and so has its options

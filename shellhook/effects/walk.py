@@ -69,6 +69,10 @@ class Walk:
             raise LimitError(tr("the line expands to more than can be checked: 60 times its length, plus 1 MB"))
         return text
 
+    def only_reads(self, first_effect: int = 0) -> bool:
+        effects = self.effects
+        return all(effects[index].kind == "read" for index in range(len(effects) - 1, first_effect - 1, -1))
+
     def has_spare_work(self) -> bool:
         return self.work_left > _BASE_WORK // 2
 

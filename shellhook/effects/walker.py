@@ -39,6 +39,12 @@ def analyse(request: Request, settings: Settings) -> Line:
     return Line(request, settings, walker.effects, walker.calls, walker.assigned, walker.unguarded, limit)
 
 
+def _may_run_its_data(text: str) -> bool:
+    """Arithmetic runs the substitution in a quoted `a[$(…)]`, and `${x@P}` and `${(e)x}` those in a value."""
+    before_subscripts = text.replace("[`", "[$(").split("[$(")[:-1]
+    return "@P}" in text or "${(e" in text or any(piece[-1:].isalnum() for piece in before_subscripts)
+
+
 class Walker(Walk):
     def script(
         self, text: str, scope: Scope, stdin: Stream | None, *, from_outside: bool = True, file: str = ""
@@ -50,6 +56,8 @@ class Walker(Walk):
         if not file:
             scope.locate = None
         output = self.visit(script.body, scope, stdin)
+        if ("$" in text or "`" in text) and _may_run_its_data(text) and self.only_reads():
+            Invocation(self, scope, scope.span or (0, len(text)), text, None).emit("program.unknown", text)
         if script.problem and not (self.request.partial and (script.incomplete or scope.span)):
             span = scope.span or (min(script.problem_at, len(text) - 1), len(text))
             problem = f"{script.problem} ({file})" if file else script.problem
@@ -98,7 +106,7 @@ class Walker(Walk):
         """`cd missing; rm -rf *` deletes where it stands."""
         if not self.request.reads_disk or scope.host or not scope.cwd or places.MKTEMP_MARK in scope.cwd:
             return False
-        return all(effect.kind == "read" for effect in self.effects) and not os.path.isdir(scope.cwd)
+        return self.only_reads() and not os.path.isdir(scope.cwd)
 
     def _simple(self, node: Simple, scope: Scope, stdin: Stream | None) -> Stream:
         text = self.charged(scope.text[node.start : node.end])
@@ -157,6 +165,13 @@ class Walker(Walk):
         return self._start(run)
 
     def _start(self, run: Invocation) -> Stream:
+        first_effect = len(self.effects)
+        output = self._follow_program(run)
+        if self.only_reads(first_effect) and not run.is_understood():
+            run.emit("program.unknown")
+        return output
+
+    def _follow_program(self, run: Invocation) -> Stream:
         folder, _, name = run.argv[0].rpartition("/")
         program = self.catalog.program(name) if marks.is_plain(name) else None
         if program is None or folder not in _SYSTEM_FOLDERS or "unproven" in program:

@@ -45,7 +45,15 @@ def read(run: Invocation) -> Stream:
         mark = run.walker.mark(unknown)
         scope = run.scope.parent if run.scope.parent and "IFS" in run.scope.variables else run.scope
         scope.variables[name] = (mark, mark if run.stdin else "")
+        _note_variable(run, name)
     return SILENT
+
+
+def _note_variable(run: Invocation, name: str) -> None:
+    from shellhook.effects import definitions
+
+    if name.isupper():
+        definitions.note_variable(run, name, run.scope)
 
 
 def unset(run: Invocation) -> Stream:
@@ -110,6 +118,7 @@ def printf(run: Invocation) -> Stream:
     text = "".join(printed).replace("\0", "%")
     if "-v" in run.flags:
         run.scope.variables[run.flag("-v")] = (text, text)
+        _note_variable(run, run.flag("-v"))
         return SILENT
     return _printed(run, text)
 

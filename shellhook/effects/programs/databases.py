@@ -5,6 +5,8 @@ An entry spells the option that carries statements `--sql` too, and the one that
 
 from __future__ import annotations
 
+import os
+
 from shellhook.effects.texts import text_of
 from shellhook.syntax import marks
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from shellhook.effects.state import Stream
 
 _QUERYING = frozenset({"query", "execute", "shell", "sql", "client", "local", "cli", "psql", "pg:psql", "connect"})
+_PLAIN_CLIENTS = ("sqlite", "psql", "mysql", "mariadb")  # we know all that their input can ask for
 _REDIS_DELETING = ("del", "unlink")
 _REDIS_SUBCOMMANDS = ("config", "debug", "cluster", "acl", "script", "function", "client", "replicaof", "slaveof")
 
@@ -40,6 +43,9 @@ def subcommand(run: Invocation) -> Stream:
 def _client(run: Invocation, dialect: str, operands: list[str]) -> Stream:
     if not run.only_pretends():
         _judge_sql(run, dialect, operands, scratch=False)
+        if _only_queries(run, dialect, operands):
+            run.apply_rules()
+            return run.output()
     return run.follow_rules()
 
 
@@ -52,7 +58,20 @@ def sqlite(run: Invocation) -> None:
     changes = _judge_sql(run, "sqlite", statements, scratch=in_memory or "-readonly" in run.flags)
     if not in_memory:
         run.file("write" if changes and "-readonly" not in run.flags else "read", database)
-    run.emit("program.change")
+    # Opening a database that is not there makes an empty one.
+    may_be_new = run.walker.request.reads_disk and not os.path.isfile(run.absolute(database))
+    makes_one = not in_memory and "-readonly" not in run.flags and (may_be_new or not marks.is_plain(database))
+    if makes_one or not _only_queries(run, "sqlite", statements):
+        run.emit("program.change")
+
+
+def _only_queries(run: Invocation, dialect: str, operands: list[str]) -> bool:
+    texts = [*run.flags.get("--sql", ()), *operands, *([run.stdin.text] if run.stdin else ())]
+    if not texts or run.call.program.rstrip("3") not in _PLAIN_CLIENTS:
+        return False
+    from shellhook.effects.languages import sql_queries
+
+    return all(text is not None and sql_queries.only_reads(text, dialect) for text in texts)
 
 
 def _judge_sql(run: Invocation, dialect: str, operands: list[str], scratch: bool) -> bool:

@@ -14,32 +14,59 @@ if TYPE_CHECKING:
 
     from shellhook.effects.invocation import Invocation
 
-_LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-O1", "-O2", "-O3", "--")
+_LEADING_OPTIONS = ("-O1", "-O2", "-O3", "--")
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
 _PRINTING = {"-print": 0, "-print0": 0, "-ls": 0, "-printf": 1, "-fprint": 1, "-fprint0": 1, "-fls": 1, "-fprintf": 2}
-_NAMING = ("-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-wholename", "-lname", "-newer")
+_WITH_A_VALUE = frozenset(
+    {"-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-wholename", "-iwholename", "-lname", "-ilname"}
+    | {"-type", "-xtype", "-maxdepth", "-mindepth", "-size", "-perm", "-user", "-group", "-uid", "-gid", "-links"}
+    | {"-inum", "-samefile", "-fstype", "-regextype", "-used", "-newer", "-anewer", "-cnewer", "-newermt", "-newerat"}
+    | {"-newerct", "-mtime", "-atime", "-ctime", "-Btime", "-mmin", "-amin", "-cmin", "-Bmin", "-flags", "-context"}
+)
+_WITHOUT_A_VALUE = frozenset(
+    {
+        "-o",
+        "-or",
+        "-a",
+        "-and",
+        "-not",
+        "-true",
+        "-false",
+        "-prune",
+        "-quit",
+        "-empty",
+        "-depth",
+        "-d",
+        "-xdev",
+        "-mount",
+    }
+    | {"-follow", "-daystart", "-noleaf", "-nouser", "-nogroup", "-readable", "-writable", "-executable", "-nowarn"}
+    | {"-ignore_readdir_race", "--help", "--version"}
+)
 _PLACEHOLDERS = ("{}", "{.}", "{/}", "{//}", "{/.}", "{1}", "{2}")
 _MOST_ITEMS = 32
 
 
 def find(run: Invocation) -> Stream:
     words = run.argv[1:]
-    position = next((index for index, word in enumerate(words) if word not in _LEADING_OPTIONS), len(words))
-    first_root, follows_links = position, "-L" in words[:position] or "-H" in words[:position]
-    while position < len(words) and words[position][:1] not in ("-", "(", "!"):
+    position = next((index for index, word in enumerate(words) if not _is_leading(word)), len(words))
+    first_root, follows_links = position, not {"L", "H"}.isdisjoint("".join(words[:position]))
+    while position < len(words) and (words[position][:1] not in ("-", "(", "!") or words[position] == "-f"):
         position += 1
-    roots = words[first_root:position] or ["."]
+    roots = [word for word in words[first_root:position] if word != "-f"] or ["."]  # BSD's `-f` names one
     tests: list[str] = []
     actions: list[tuple[str, list[str]]] = []
     exact = not follows_links
     while position < len(words):
         word = words[position]
-        end = position + 1 + (_PRINTING.get(word, 0) or word in _NAMING)
+        end = position + 1 + (_PRINTING.get(word, 0) or word in _WITH_A_VALUE)
         if word in _RUNNING:
             end = _end_of_command(words, position)
         if word in _RUNNING or word in _PRINTING or word == "-delete":
             actions.append((word, words[position + 1 : end]))
         else:
+            if word[:1] == "-" and word not in _WITH_A_VALUE and word not in _WITHOUT_A_VALUE:
+                run.emit("program.unknown")
             # A test after an action, or one that the shell might change, leaves the choice unsure.
             exact &= not actions and all(map(marks.is_plain, words[position:end]))
             tests += map(run.walker.shown, words[position:end])
@@ -48,6 +75,10 @@ def find(run: Invocation) -> Stream:
         _act(run, action, arguments, _listing(run, roots, tests if exact else None, is_piped=False))
         exact &= action not in _RUNNING  # its status filters what later actions get
     return _listing(run, roots, tests if exact else None)
+
+
+def _is_leading(word: str) -> bool:
+    return word in _LEADING_OPTIONS or (len(word) > 1 and word[0] == "-" and not word[1:].strip("HLPEXdsxf"))
 
 
 def _end_of_command(words: list[str], position: int) -> int:
@@ -128,7 +159,12 @@ def parallel(run: Invocation) -> None:
     else:
         items = _items(run, run.stdin if split == len(words) else None, whole_lines=True)
     command = words[:split] or ["{}"]
-    _run_for_each(run, command, items, [run.flag("-I")] if "-I" in run.flags else _PLACEHOLDERS, as_text=True)
+    places = [run.flag("-I")] if "-I" in run.flags else _PLACEHOLDERS
+    if "-q" not in run.flags:
+        _run_for_each(run, command, items, places, as_text=True)
+    # Without `-q` the quotes of `sh -c 'a b'` are lost, but what was meant may still be what happens.
+    if "-q" in run.flags or (" " not in command[0] and any(" " in word for word in command)):
+        _run_for_each(run, command, items, places, as_text=False)
 
 
 def fd(run: Invocation) -> Stream:

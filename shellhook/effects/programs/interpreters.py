@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.languages import unread
+from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,12 @@ def python(run: Invocation) -> Stream | None:
 
 
 def _module(run: Invocation, name: str, arguments: list[str]) -> Stream | None:
+    if name == "json.tool" and len(arguments) < 2 and all(map(marks.is_plain, arguments)):
+        from shellhook.effects.languages import python_proof
+
+        if python_proof.has_real_library(run) and not "".join(arguments).startswith("-"):
+            run.file("read", "".join(arguments))
+            return None
     run.emit("program.unknown", name)  # the working folder may hold a module of that name
     program = run.walker.catalog.program(name)
     stem = name.replace(".", "/")
@@ -158,9 +165,18 @@ def _interpret(run: Invocation, language: str) -> Stream | None:
 
 
 def _inline(run: Invocation, language: str, code: str, arguments: list[str]) -> Stream | None:
-    run.emit("program.unknown")
+    if not _only_reads(run, language, code):
+        run.emit("program.unknown")
     _follow(run, language, code, arguments)
     return None
+
+
+def _only_reads(run: Invocation, language: str, code: str) -> bool:
+    if language != "python":
+        return False
+    from shellhook.effects.languages import python_proof
+
+    return python_proof.only_reads(run, code)
 
 
 def _has_rules(run: Invocation, name: str) -> bool:
@@ -171,9 +187,11 @@ def _script(run: Invocation, language: str, operands: list[str]) -> Stream | Non
     """A script that is on disk, or that the line itself writes, fetches or pipes in."""
     if run.argv[1:] in _ONLY_ABOUT_ITSELF:
         return None
-    run.emit("program.unknown", " ".join(operands[:1]))
     word, *arguments = operands or ["-"]
     stream = run.stdin if word == "-" else run.contents(word)
+    is_typed = stream is not None and word == "-" and stream.producer is None
+    if not (stream and is_typed and stream.text and _only_reads(run, language, stream.text)):
+        run.emit("program.unknown", " ".join(operands[:1]))
     if stream is None:
         return None
     if stream.downloaded or stream.decoded:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.effects import sources
+from shellhook.effects import paths, sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def make(run: Invocation) -> Stream:
 def just(run: Invocation) -> Stream:
     output = run.follow_rules()
     source = sources.read(
-        run, *(run.flags.get("-f") or (f"{at}/{name}" for at in run.upwards() for name in _JUSTFILES))
+        run, *(run.flags.get("-f") or (f"{at}/{name}" for at in paths.upwards(run.cwd) for name in _JUSTFILES))
     )
     if source is None or not {"--help", "--version", "-n", "--list"}.isdisjoint(run.flags):
         return output

@@ -1,4 +1,4 @@
-"""chmod and kill, whose first argument may look like an option, and crontab, which may be fed its own table."""
+"""chmod and kill, whose first argument may look like an option; crontab, which may be fed its own table; and tmux."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from shellhook.effects.state import Stream
 
 _LISTING_SIGNALS = ("-l", "-L", "-0", "--list", "--help")
+_WITHOUT_A_MODE = frozenset({"--reference", "-N", "-E", "-C", "-i", "-I"})  # macOS's work on access lists
 _GENTLE_SIGNALS = ("HUP", "1", "USR1", "USR2", "CONT", "WINCH", "INFO")
 
 
@@ -18,7 +19,7 @@ def chmod(run: Invocation) -> None:
         run.read_arguments([word if word != modes[0] else "a" + word for word in run.argv])
     if run.only_pretends() or not run.operands:
         return
-    mode, *files = ["", *run.operands] if "--reference" in run.flags else run.operands
+    mode, *files = ["", *run.operands] if not _WITHOUT_A_MODE.isdisjoint(run.flags) else run.operands
     recursive = "-R" in run.flags
     effects = [effect for word in files for effect in run.file("permissions", word, recursive=recursive)]
     opens, locks, elevates = _meaning(mode)
@@ -80,3 +81,18 @@ def crontab(run: Invocation) -> Stream | None:
     if "-l" in run.flags:
         run.read_paths += (table,)
     return run.follow_rules()
+
+
+def tmux(run: Invocation) -> Stream | None:
+    """A word that ends in `;` starts another of its commands."""
+    ends = [position for position, word in enumerate(run.argv) if word.endswith(";")]
+    if not ends or not run.operands:
+        return run.follow_rules()
+    run.emit("program.change")
+    start = run.arguments.positions[0]
+    server = run.argv[:start]
+    for end in [*ends, len(run.argv)]:
+        if words := [word.rstrip(";") for word in run.argv[start : end + 1] if word.rstrip(";")]:
+            run.command([*server, *words])
+        start = end + 1
+    return None

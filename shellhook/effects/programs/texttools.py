@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellhook.effects.arguments import SWITCH
 from shellhook.effects.texts import text_of
 from shellhook.syntax import marks
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 _SED_FILLER = " \t\n;{}!,$~+0123456789IM"
 _SED_PLAIN = "=dDgGhHlnNpPqQxzF"
-_SED_TO_LINE_END = "#aicrR"
+_SED_TO_LINE_END = "#rR"
 _SED_LABELS = ":btTv"
 
 
@@ -24,17 +25,19 @@ def _scripts_and_files(run: Invocation, operands: list[str]) -> tuple[list[str |
 def sed(run: Invocation) -> None:
     if "-i" not in run.flags and run.only_pretends():  # BSD takes a late `--help` for a file
         return
+    if "-l" in run.flags and not run.flag("-l").isdecimal():  # BSD's takes no value
+        run.read_arguments(run.argv, {**run.program, "options": {**run.program["options"], "-l": (("-l",), SWITCH)}})
     operands, in_place = run.operands, "-i" in run.flags
-    if in_place and operands[:1] == [""]:  # BSD takes the suffix as a word of its own
-        operands = operands[1:]
+    if in_place and operands[:1] and operands[0][:1] in ("", ".") and "/" not in operands[0] and operands[1:]:
+        operands = operands[1:] if not operands[0] or "-e" not in run.flags else operands  # BSD's suffix is a word
     scripts, files = _scripts_and_files(run, operands)
     for word in files:
         run.file("write" if in_place else "read", word, replaces=in_place and "--follow-symlinks" not in run.flags)
     if in_place and (not files or "/" in run.flag("-i")):
         run.emit("program.unknown")
-    for script in scripts:
-        if script is None or not _read_sed(run, marks.without_globs(script)) or not marks.is_known(script):
-            run.emit("program.unknown")
+    script = "\n".join(each or "" for each in scripts)  # the text of an `a\` may be the next `-e`
+    if not _read_sed(run, marks.without_globs(script)) or None in scripts or not marks.is_known(script):
+        run.emit("program.unknown")
 
 
 def _read_sed(run: Invocation, script: str) -> bool:
@@ -53,6 +56,9 @@ def _read_sed(run: Invocation, script: str) -> bool:
             position = _past(script, position, delimiter, brackets=False) if position > 0 else -1
             while 0 < position < len(script) and script[position] in "gpiImM0123456789":
                 position += 1
+        elif char in "aic":
+            end = _past(script, position, "\n", brackets=False)  # a backslash continues the text
+            position = len(script) if end < 0 else end
         elif char in "wWe" + _SED_TO_LINE_END:
             end = script.find("\n", position) % (len(script) + 1)
             argument, position = script[position:end].strip(), end
@@ -62,7 +68,9 @@ def _read_sed(run: Invocation, script: str) -> bool:
                 run.emit("program.unknown" if argument else "shell.unreadable")
                 run.script(argument)
         elif char in _SED_LABELS:
-            while position < len(script) and script[position] not in ";\n}":
+            while script[position : position + 1] in (" ", "\t"):
+                position += 1
+            while position < len(script) and script[position] not in ";\n} \t":
                 position += 1
         elif char not in _SED_FILLER + _SED_PLAIN:
             return False

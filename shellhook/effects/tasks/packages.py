@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core import jsonlite, text
-from shellhook.effects import sources
+from shellhook.effects import paths, sources
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -79,5 +79,5 @@ def _quoted(word: str) -> str:
 
 def nearest(run: Invocation) -> Package | None:
     """The package that the call stands in."""
-    source = sources.read(run, *(folder + "/package.json" for folder in run.upwards()))
+    source = sources.read(run, *(folder + "/package.json" for folder in paths.upwards(run.cwd)))
     return Package(source) if source else None

@@ -1,0 +1,33 @@
+"""gh and glab, whose `api` reads or writes as its options say."""
+
+from __future__ import annotations
+
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Stream
+
+_PLAIN_HEADERS = ("accept:", "x-github-api-version:")
+
+
+def client(run: Invocation) -> Stream | None:
+    if run.operands[:1] == ["api"] and len(run.operands) == 2 and _only_asks(run, run.operands[1]):
+        run.apply_rules()
+        return None
+    return run.follow_rules()
+
+
+def _only_asks(run: Invocation, endpoint: str) -> bool:
+    fields = [*run.flags.get("--raw-field", ()), *run.flags.get("--field", ())]
+    if "://" in endpoint or any("=@" in field for field in fields):
+        return False  # another host, or the content of a file
+    if not all(header.lower().startswith(_PLAIN_HEADERS) for header in run.flags.get("--header", ())):
+        return False
+    if endpoint == "graphql":
+        queries = [
+            field for field in fields if field.startswith("query=") or not marks.is_known(field.partition("=")[0])
+        ]
+        return all(marks.is_known(query) and "mutation" not in query for query in queries)
+    return (run.flag("--method") or ("POST" if fields else "GET")).upper() in ("GET", "HEAD")
