@@ -44,6 +44,24 @@ def test_a_safer_way_is_less_risky(path):
     assert no_safer == []
 
 
+@pytest.mark.parametrize(
+    ("command", "safer"),
+    [
+        ("docker compose -p shop down -v", "docker compose -p shop down"),
+        ("prisma db push --schema a.prisma --accept-data-loss", "prisma db push --schema a.prisma"),
+        ("git checkout -- a.py 'b c.py'", "git stash push -- a.py 'b c.py'"),
+        ("git reset --hard HEAD~2", "git stash && git reset --keep 'HEAD~2'"),
+        ("git checkout v1 -- a.py", ""),
+        ("git restore --source v1 a.py", ""),
+        ("git -C other reset --hard", ""),
+        ("terraform destroy -target module.web", ""),
+        ("crontab -r", ""),
+    ],
+)
+def test_a_safer_way_does_the_same_job(command, safer):
+    assert check(command, CWD, static=True).findings[0].safer == safer
+
+
 def test_no_name_belongs_to_two_programs():
     programs, _, _ = compiler.read_all([str(path) for path in FILES], [])
     names = Counter(name for main, entry in programs.items() for name in (main, *entry.get("also", ())))

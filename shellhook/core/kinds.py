@@ -106,7 +106,10 @@ class Rule(Conditions, total=False):
     safer: str
     target: str
     computed: bool
+    production: bool
+    empties: bool
     fallback: bool
+    origin: str  # its file, or "built in"
     additive: bool  # from a project that is not trusted, so it takes nothing away
     by_place: bool  # its effect is on files
     recursive: bool | str

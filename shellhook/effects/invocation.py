@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from shellhook.effects.values import Values
     from shellhook.effects.walk import Walk
 
+_ALL_BUT_GIT = (marks.STAR, f".{marks.BRACKET}!.g]{marks.STAR}")
+
 
 class Invocation(Site):
     """Words here are expanded and may hold marks (`syntax/marks.py`); `call` has them as people read them."""
@@ -172,6 +174,7 @@ class Invocation(Site):
         candidates = {rule["id"]: rule for word in words for rule in filed.get(word, ())}
         matched = [(rule, rest) for rule in candidates.values() if (rest := self.arguments.match(rule)) is not None]
         matched = [pair for pair in matched if not pair[0].get("computed") or self._is_computed(pair[1])]
+        matched = [pair for pair in matched if not pair[0].get("production") or self._production_address()]
         decisive = [pair for pair in matched if not pair[0].get("fallback") and not pair[0]["additive"]]
         for rule, rest in matched:
             if not (decisive and rule.get("fallback")):
@@ -182,8 +185,17 @@ class Invocation(Site):
         """Whether another program's output supplies one of the words."""
         return any((unknown := self.walker.unknown_in(word)) and unknown.stream for word in words)
 
+    def _production_address(self) -> str:
+        from shellhook.effects import database_address
+
+        return database_address.in_production(self)
+
     def _apply(self, rule: Rule, rest: list[str]) -> None:
         words = self.arguments.select(rule.get("target", "operands"), rest)
+        if rule.get("production"):
+            words = [self._production_address()]
+        if rule.get("empties"):
+            words = [f"{word}/{pattern}" for word in words for pattern in _ALL_BUT_GIT]
         if rule["effect"] == "send":
             self.read_paths += tuple(paths.absolute(word, self.cwd) for word in words[:MOST_PATHS] if ":" not in word)
         if not rule["by_place"]:
@@ -207,6 +219,10 @@ class Invocation(Site):
         return self.record(self.walker.catalog.rule(rule_id), target)
 
     def record(self, rule: Rule, target: str) -> Effect:
+        if "safer" in rule:
+            from shellhook.effects import safer
+
+            rule = safer.fitted(rule, self.call, self.program, self.cwd != self.scope.cwd)
         effect = Effect(rule["effect"], self.walker.shown(target) or self.call.program, self.call)
         effect.rule, effect.host, effect.assumed = rule, self.scope.host, self.scope.defining
         effect.origin = self.origin

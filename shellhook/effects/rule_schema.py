@@ -15,7 +15,7 @@ _CONDITIONS: dict[str, Any] = {
 _RULE = {
     **_CONDITIONS,
     **dict.fromkeys(("id", "effect", "risk", "agent_risk", "target", "message", "zh", "safer"), str),
-    **dict.fromkeys(("bulk", "replaces", "shreds", "attended", "fallback", "computed"), bool),
+    **dict.fromkeys(("bulk", "replaces", "shreds", "attended", "fallback", "computed", "production", "empties"), bool),
     **dict.fromkeys(("match", "no_match"), list),
     "program": _WORDS,
     "recursive": (bool, str),

@@ -11,7 +11,7 @@ from shellhook.effects import catalog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Call, Line
+    from shellhook.core.model import Call, Line, Settings
 
 _MOST_SWITCHES = 20
 _KUBE_FLAGS = ("--context", "--kube-context")
@@ -32,6 +32,15 @@ def is_root_over_ssh(call: Call, line: Line) -> bool:
         return elevated or call.host.startswith("root@")
     logged_in = any(line.request.env.get(name) for name in ("SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"))
     return logged_in and (elevated or os.geteuid() == 0)
+
+
+def is_production(name: str, settings: Settings) -> bool:
+    words, marks = _words(name), map(_words, settings["context.production"])
+    return any(mark in words and " non" + mark not in words and " pre" + mark not in words for mark in marks)
+
+
+def _words(name: str) -> str:
+    return " " + "".join(char if char.isalpha() else " " for char in name.lower()) + " "
 
 
 def chosen_contexts(line: Line) -> list[str]:
@@ -73,21 +82,21 @@ def _cloud_names(call: Call, line: Line) -> list[str]:
     names = [_variable(name, line) for name in _CLOUD_VARIABLES.get(call.name, _ANY_CLOUD_VARIABLES)]
     if call.program in ("gcloud", "gsutil") and not any(names):
         folder = line.request.home + "/.config/gcloud"
-        active = _content(folder + "/active_config").strip() or "default"
+        active = content(folder + "/active_config").strip() or "default"
         names = [active, _setting(f"{folder}/configurations/config_{active}", "project")]
-    return [*names, _content(f"{call.cwd}/.terraform/environment").strip()]
+    return [*names, content(f"{call.cwd}/.terraform/environment").strip()]
 
 
 def _setting(path: str, key: str) -> str:
     """The value on a `key: value` or `key = value` line."""
-    for line in _content(path).splitlines():
+    for line in content(path).splitlines():
         name, _, value = line.replace("=", ":", 1).partition(":")
         if name.strip(' "') == key:
             return value.strip(" \"',")
     return ""
 
 
-def _content(path: str) -> str:
+def content(path: str) -> str:
     try:
         return files.read_text(path) if os.path.isfile(path) else ""
     except (OSError, UserError):

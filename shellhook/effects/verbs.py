@@ -33,6 +33,10 @@ _READING_VERBS = frozenset(
     {"help", "list", "ls", "get", "show", "describe", "search", "find", "explain", "status", "test", "log", "logs"}
     | {"view", "info", "docs", "check", "plan", "preview", "cancel", "undo", "wait", "create", "new", "add", "generate"}
 )
+_TESTING = frozenset(
+    {"test", "tests", "runtest", "runtests", "unittest", "selftest", "nosetests", "spec", "specs", "e2e", "bench"}
+    | {"bats", "behave", "cucumber", "ava", "tap", "jasmine", "karma", "ginkgo", "gotestsum", "trial", "prove", "pest"}
+)
 _VERB_DEPTH = 4
 
 
@@ -43,14 +47,19 @@ def read(argv: list[str], arguments: Arguments, programs: Catalog, is_unknown: b
         return [], []
     inner = _inner_command(argv, arguments, programs) if is_unknown else []
     end = len(argv) - len(inner)
-    words = _destroying_words(arguments, end)
+    words = [] if _runs_tests(argv[0]) else _destroying_words(arguments, end)
     if words is None:
         words = [word for word in argv[1:end] if word in _DESTROYING_FLAGS and is_unknown][:1]
     return words, inner
 
 
+def _runs_tests(program: str) -> bool:
+    """Its words name tests, as in `./runtests.py delete`."""
+    return not _TESTING.isdisjoint(_parts(program.rpartition("/")[2].partition(".")[0]))
+
+
 def _inner_command(argv: list[str], arguments: Arguments, programs: Catalog) -> list[str]:
-    """What `devbox run -- rm -r src` or `retry git reset --hard` would arguments."""
+    """What `devbox run -- rm -r src` or `retry git reset --hard` would run."""
     rest = arguments.flags.get("--", [])
     if len(rest) > 1 and marks.is_plain(rest[0]) and programs.program(rest[0]):
         return rest
@@ -67,7 +76,7 @@ def _destroying_words(arguments: Arguments, end: int) -> list[str] | None:
     doubtful, before = arguments.doubtful, [""]
     for index, word in enumerate(arguments.operands[: _VERB_DEPTH + len(doubtful)]):
         parts = _parts(word)
-        if parts[0] in _READING_VERBS or parts[-1] in _READING_VERBS:
+        if parts[0] in _READING_VERBS or parts[-1] in _READING_VERBS or parts[0] in _TESTING:
             return []
         if arguments.positions[index] >= end:
             break

@@ -5,7 +5,7 @@ from __future__ import annotations
 import _ast as ast  # the nodes of `ast`, without the slow imports of its helpers
 import warnings
 
-from shellhook.effects.languages.command_lines import Parsed
+from shellhook.effects.languages import python_conditions as conditions
 from shellhook.effects.languages.values import UNKNOWN, Name, PathText, items, origin
 from shellhook.syntax import marks
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 _WORK_PER_NODE = 8
 _MOST_ROUNDS = 64
 _ENTRIES = ("main", "cli", "run")
-_EQUALITIES = (ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 _LARGEST_INDEX = 9999
 
 
@@ -95,34 +94,8 @@ class _Follower:
 
     def _if(self, node: ast.If) -> None:
         self.visit(node.test)
-        holds = self._holds(node.test) if self.runtime.source else None
+        holds = conditions.holds(node.test, self.visit) if self.runtime.source else None
         self._block([*(node.body if holds is not False else ()), *(node.orelse if not holds else ())])
-
-    def _holds(self, test: ast.expr) -> bool | None:
-        """Only a test of the script's own arguments is evaluated."""
-        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-            return None if (inner := self._holds(test.operand)) is None else not inner
-        if isinstance(test, ast.BoolOp):
-            results, deciding = set(map(self._holds, test.values)), isinstance(test.op, ast.Or)
-            return deciding if deciding in results else None if None in results else not deciding
-        if not isinstance(test, ast.Compare):
-            value = self._argument(test)
-            return {"True": True, "False": False}.get(value.dotted) if isinstance(value, Name) else None
-        sides, operator = (test.left, test.comparators[0]), test.ops[0]
-        if all(self._argument(side) is None for side in sides) or not isinstance(operator, _EQUALITIES):
-            return None
-        left, right = (items(self.visit(side)) for side in sides)
-        if len(left) != 1 or not all(isinstance(each, str) and marks.is_plain(each) for each in (*left, *right)):
-            return None
-        return (left[0] in right) == isinstance(operator, ast.Eq | ast.In)
-
-    def _argument(self, node: ast.expr) -> Value | None:
-        """The value of `args.force`, `sys.argv` or `sys.argv[1]`; None for anything else."""
-        owner = node.value if isinstance(node, ast.Subscript) else node
-        if not isinstance(owner, ast.Attribute) or not isinstance(owner.value, ast.Name):
-            return None
-        is_parsed = isinstance(self.runtime.variable(owner.value.id), Parsed)
-        return self.visit(node) if is_parsed or (owner.value.id, owner.attr) == ("sys", "argv") else None
 
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:

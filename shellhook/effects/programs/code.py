@@ -148,4 +148,6 @@ def _is_initialiser(run: Invocation, stream: Stream) -> bool:
         return False
     program = run.walker.catalog.entry(producer.program)
     words = [word.lstrip("-") for word in producer.argv[1:3]]
+    if producer.argv[1:] in (["--bash"], ["--zsh"]):
+        return True
     return "initialiser" in program or (program.get("read_only") is not True and bool(_INITIALISING_WORDS & set(words)))

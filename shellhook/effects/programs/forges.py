@@ -16,6 +16,12 @@ def client(run: Invocation) -> Stream | None:
     if run.operands[:1] == ["api"] and len(run.operands) == 2 and _only_asks(run, run.operands[1]):
         run.apply_rules()
         return None
+    branch = run.walker.shown("".join(run.operands[1:2])).partition("/git/refs/heads/")[2]
+    if branch and run.flag("--method").upper() == "DELETE":
+        from shellhook.effects.programs import git
+
+        if git.is_protected(run, branch):
+            run.emit("git.push-delete-protected", branch)
     return run.follow_rules()
 
 

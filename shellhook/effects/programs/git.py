@@ -46,18 +46,24 @@ def git(run: Invocation) -> Stream | None:
     if run.argv[len(before_subcommand) + 1 :] == ["rev-parse", "--show-toplevel"] and (top := run.top_folder()):
         return Stream(top + "\n")
     if run.operands[:1] == ["checkout"] and _checks_out_files(run) and not run.only_pretends():
-        run.emit("git.checkout-paths", " ".join(run.flags.get("--") or run.operands[1:]))
+        _discard_paths(run, run.flags.get("--") or run.operands[1:])
     if run.operands[:1] == ["restore"] and "--worktree" in run.flags:
         run.flags.pop("-S", None)  # the rule spares only a restore that leaves the work tree alone
     if run.operands[:1] in (["rm"], ["mv"]) and "--cached" not in run.flags and not run.only_pretends():
         for word in run.operands[1:]:
             run.file("write", word, recursive=True)  # git keeps what it takes, but the place may be protected
+    if _removes_folders(run) and run.top_folder() and not run.only_pretends():
+        from shellhook.effects.programs import git_ignored
+
+        git_ignored.record(run)
     if run.operands[:1] == ["stash"] and (stashing := _stashing_undone_by(run)):
         run.emit("git.stash-and-drop").call = stashing
     is_push = run.operands[:1] == ["push"]
     branch, first = _protected_destination(run) if is_push else "", len(run.walker.effects)
     if branch and "--force-with-lease" in run.flags and not run.only_pretends():
         run.emit("git.push-lease-shared", branch)
+    if is_push and (deleted := _deleted_protected(run)) and not run.only_pretends():
+        run.emit("git.push-delete-protected", deleted)
     output = run.follow_rules()
     for effect in run.walker.effects[first:]:
         effect.protected_branch, effect.spares_files = branch, run.operands[:1] == ["fetch"]
@@ -66,6 +72,27 @@ def git(run: Invocation) -> Stream | None:
 
 def _is_harmless(setting: str) -> bool:
     return setting == "core.pager=cat" or setting.startswith(_HARMLESS_SETTINGS)
+
+
+def _discard_paths(run: Invocation, named: list[str]) -> None:
+    from shellhook.effects import safer
+
+    effect = run.emit("git.checkout-paths", " ".join(named))
+    effect.words = [run.walker.shown(word) for word in named]
+    commits = run.operands[1 : -len(named)] if run.flags.get("--") else named[:-1]
+    if (
+        effect.rule and commits and not (run.flags.get("--") and commits == ["HEAD"])
+    ):  # a stash would not bring that commit's files
+        effect.rule = safer.offering(effect.rule, "")
+
+
+def _removes_folders(run: Invocation) -> bool:
+    if run.operands[:2] == ["worktree", "remove"]:
+        return "-f" not in run.flags  # that has its own rule
+    if run.operands[:1] == ["rm"]:
+        return "--cached" not in run.flags
+    is_cone = "--no-cone" not in run.flags and "--stdin" not in run.flags
+    return run.operands[:2] == ["submodule", "deinit"] or (run.operands[:2] == ["sparse-checkout", "set"] and is_cone)
 
 
 def _stashing_undone_by(run: Invocation) -> Call | None:
@@ -82,16 +109,26 @@ def _stashing_undone_by(run: Invocation) -> Call | None:
 
 def _protected_destination(run: Invocation) -> str:
     """The protected branch that a push would change, if any."""
-    from fnmatch import fnmatchcase
-
     push = run.call
     for refspec in push.operands[2:] or ["HEAD"]:
         branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
         if branch == "HEAD":
             branch = _current_branch(run.top_folder())
-        if any(fnmatchcase(branch, pattern) for pattern in run.walker.settings["context.protected_branches"]):
+        if is_protected(run, branch):
             return branch
     return ""
+
+
+def _deleted_protected(run: Invocation) -> str:
+    refspecs = [word.lstrip("+") for word in run.call.operands[2:]]
+    deleted = [word.lstrip(":") for word in refspecs if word.startswith(":") or "--delete" in run.flags]
+    return next((name for word in deleted if is_protected(run, name := word.removeprefix("refs/heads/"))), "")
+
+
+def is_protected(run: Invocation, branch: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(branch, pattern) for pattern in run.walker.settings["context.protected_branches"])
 
 
 def _current_branch(top: str) -> str:

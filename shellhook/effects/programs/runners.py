@@ -39,6 +39,11 @@ def package_scripts(run: Invocation) -> bool:
     if manager == "yarn" and run.operands[:1] == ["workspace"]:
         chosen, words = run.operands[1:2], words[2:]
     command = words[0][0] if words else "install" * (manager == "yarn" and not run.flags)
+    if command in ("create", "init") and words[1:]:
+        starter = "create-" + words[1][0].partition("@")[0]
+        if run.walker.catalog.program(starter):
+            run.command([starter, *(word for word in run.argv[words[1][1] + 1 :] if word != "--")])
+        return False
     package = packages.nearest(run)
     if package is None:
         return False

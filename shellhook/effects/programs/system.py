@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from shellhook.effects.arguments import matches
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Call
@@ -52,6 +54,15 @@ def _finds_one_owner(search: Call) -> bool:
     return search.program == "jobs" or (search.program == "lsof" and any(":" in word for word in search.argv))
 
 
+def _common_name_sought(run: Invocation) -> str:
+    """A name such as `node`, if the search just before asks for nothing more exact."""
+    searches = [call for call in run.walker.calls[-8:] if call.program in ("pgrep", "pidof", "grep")]
+    words = [word for call in searches if {"-v", "-P"}.isdisjoint(call.flags) for word in call.operands[:1]]
+    names = [word.replace("[", "").replace("]", "") for word in words]  # `grep [n]ode` spares the grep itself
+    common = run.walker.catalog.rule("process.kill-common-name")["operands"]
+    return names[0] if names and all(matches(name, common) for name in names) else ""
+
+
 def kill(run: Invocation) -> None:
     words = run.argv[1:]
     if not words or words[0] in _LISTING_SIGNALS or words[:2] == ["-s", "0"]:
@@ -68,6 +79,8 @@ def kill(run: Invocation) -> None:
         run.emit("process.kill-all")
     elif searches and signal.upper().removeprefix("SIG") not in _GENTLE_SIGNALS:
         run.emit("process.kill-found", searches[0].text)
+        if name := _common_name_sought(run):
+            run.emit("process.kill-common-name", name)
     else:
         run.emit("program.change")
 
