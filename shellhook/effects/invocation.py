@@ -146,7 +146,9 @@ class Invocation(Site):
         harmless = program.get("harmless", False)
         if isinstance(harmless, bool):
             return harmless
-        if self.scope.passes_variables or (not self.call.known and self.may_hide_an_option()):
+        if self.scope.passes_variables:
+            return False
+        if not self.call.known and ((self.values and self.values.splits_unknown) or self.may_hide_an_option()):
             return False
         if self.call.argv is not self.argv and self._may_expand_badly():
             return False

@@ -24,6 +24,8 @@ _LONGEST_TRIMMED = 512
 class Values(Expansion):
     """Expands the words of one command."""
 
+    splits_unknown = False  # an unquoted value that is not known may turn into any words
+
     def __init__(self, walker: Walk, scope: Scope, stdin: Stream | None = None) -> None:
         self.walker = walker
         self.scope = scope
@@ -70,9 +72,17 @@ class Values(Expansion):
                 return ""
         unknown = Unknown(part.source, many=part.kind == "$(" and (not part.quoted or bool(stream.roots)))
         unknown.stream, unknown.is_file = stream, part.kind != "$("
-        return walker.mark(unknown)
+        return self._noted(walker.mark(unknown), splits=part.kind == "$(" and not part.quoted)
 
     def parameter(self, part: Parameter) -> str:
+        return self._noted(self._parameter(part), splits=self.splits_parameters and not part.quoted)
+
+    def _noted(self, value: str, splits: bool) -> str:
+        if splits and (unknown := self.walker.unknown_in(value)):
+            self.splits_unknown |= not (unknown.stream and (unknown.stream.roots or unknown.stream.lists_names))
+        return value
+
+    def _parameter(self, part: Parameter) -> str:
         index = marks.without_globs(self.text(part.index)) if part.index else None
         argument = self.text(part.argument) if part.argument else ""
         value, if_empty = self._value(part.name)

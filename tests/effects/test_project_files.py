@@ -57,6 +57,7 @@ SCRIPTS = [
     ("python3 x.py", "x.py", "import os\nos.system('python3 x.py; rm d')", ["d x.py:2"]),
     ("node a/x", "a/x.js", "const fs = require('fs')\nfs.rmSync(path.join(__dirname,\n '../d'))", ["d a/x.js:2"]),
     ("node x.js data", "x.js", "// fs.rmSync('src')\nfs.rmSync(process.argv[2])", ["data x.js:2"]),
+    ("node x.js", "x.js", "const move = (from) => { fs.readdirSync(from); fs.rmSync(from) }", []),
     ("perl x.pl", "x.pl", "\n=pod\n\nrmtree('src')\n\n=cut\nrmtree('data');\n__END__\nrmtree('a')", ["data x.pl:7"]),
     ("ruby a/x.rb", "a/x.rb", "\nFileUtils.rm_rf(File.expand_path('../data', __dir__))", ["data a/x.rb:2"]),
     ("cd src; sh ../x", "x", 'f() {\n rm -r "$1/data"\n}\nf "$(git rev-parse --show-toplevel)"', ["data x:2"]),

@@ -38,6 +38,7 @@ cat a.json | python3 -m json.tool
 sed -e '1a\' -e 'w not a command' a.txt
 LC_ALL=C timeout 5 sort -rn a.txt
 ip -br a s
+x=$(cat b.txt); sort "src/$x"
 uv --version
 """
 NOT_PROVEN = r"""
@@ -52,6 +53,8 @@ echo / | parallel bash -c 'rm -rf {}'
 sort --never-heard-of a.txt
 sort -k -o out a.txt
 uniq *.txt
+sort a$(cat b.txt)
+x=$(cat b.txt); timeout 5 sort a$x
 tree -R
 find . -rm
 lastlog -C -u ada

@@ -103,6 +103,8 @@ def glob(runtime: Runtime, call: Call) -> Value:
 
 
 def names_in_folder(runtime: Runtime, call: Call) -> Value:
+    if runtime.source and isinstance(call.argument(0), Name):  # in a long script, its loop is easily mistaken
+        return _listed(runtime, UNKNOWN)
     return _listed(runtime, marks.STAR)
 
 
