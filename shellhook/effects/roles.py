@@ -62,6 +62,20 @@ def brings_files(call: Call) -> bool:
     return is_mount or not {"mount", "attach"}.isdisjoint(call.operands[:1])
 
 
+def repository_made(call: Call) -> str:
+    """The folder that the call makes the top of a work tree; empty if there is none."""
+    verb, *words = call.operands or [""]
+    if call.name != "git" or not (call.known and call.cwd) or call.host or "--bare" in call.flags:
+        return ""
+    if verb == "clone":
+        words = words[1:] or [os.path.basename(word.rstrip("/")).removesuffix(".git") for word in words]
+    elif verb == "worktree":
+        words = words[1:2] if words[:1] == ["add"] else []
+    else:
+        words = (words or ["."]) if verb == "init" else []
+    return os.path.normpath(os.path.join(call.cwd, words[-1])) if words else ""
+
+
 def spellings(call: Call) -> list[list[str]]:
     """The words under which a list of commands may have the call."""
     return [_typed_words(call), call.argv] if _PLAIN_WRAPPERS.issuperset(call.wrappers) else [_typed_words(call)]

@@ -42,6 +42,7 @@ def test_stopped(project, command):
         "sed -i -e '1i\\' -e 'echo \"open' -e '2c exit (' src/app.py",
         "./tests/runtests.py delete",
         "bin/test drop",
+        "python -c 'configure(NAME=\":memory:\"); Post.objects.all().delete()'",
         "nx e2e delete-user",
         "fish -c 'if true; echo (pwd); else; ls; end'",
         'eval "$(fzf --bash)"',

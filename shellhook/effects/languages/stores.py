@@ -65,7 +65,8 @@ def flush(runtime: Runtime, call: Call) -> None:
 def delete_records(runtime: Runtime, call: Call) -> None:
     """`User.delete_all`. After `where` or on an association, only some records go."""
     model, *steps = call.function.dotted.split(".")
-    if model[:1].isupper() and {"objects", "all", "unscoped", "query"}.issuperset(steps[:-1]):
+    takes_all = model[:1].isupper() and {"objects", "all", "unscoped", "query"}.issuperset(steps[:-1])
+    if takes_all and not runtime.uses_memory_database:
         runtime.run.emit("sql.delete-all", model)
 
 
