@@ -17,6 +17,7 @@ Kind = Literal[
     "move",
     "permissions",
     "read",
+    "reveal",  # prints a secret
     "discard",  # work in git
     "destroy",  # something that is not a file
     "send",  # data, off the machine
@@ -100,11 +101,15 @@ class Rule(Conditions, total=False):
     effect: Required[Kind]
     risk: Required[int]
     message: Required[str]
+    agent_risk: int  # in place of `risk`, for an agent
     zh: str
     safer: str
     target: str
     computed: bool
+    production: bool
+    empties: bool
     fallback: bool
+    origin: str  # its file, or "built in"
     additive: bool  # from a project that is not trusted, so it takes nothing away
     by_place: bool  # its effect is on files
     recursive: bool | str
@@ -132,6 +137,7 @@ class Wrap(Conditions, total=False):
     assigns: bool
     chdir: str
     same_shell: bool
+    python: bool
 
 
 class Program(TypedDict, total=False):
@@ -147,7 +153,11 @@ class Program(TypedDict, total=False):
     single_dash: bool
     abbreviates: bool
     dry_run: str
+    secret_options: str  # those that carry a secret
     read_only: Literal[True] | Commands
+    harmless: bool | frozenset[str]  # the options that leave a proof standing: all, or these. False: it has no proof
+    harmless_of: dict[str, frozenset[str]]
+    lists_names: Commands  # these print no word that could be taken for an option
     reads: str
     writes: str
     chdir: str

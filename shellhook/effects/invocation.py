@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from shellhook.core import places
+import os
+
+from shellhook.core import files, places
 from shellhook.core.model import Effect
 from shellhook.effects import paths
-from shellhook.effects.arguments import Arguments
+from shellhook.effects.arguments import DRY_RUN_FLAGS, Arguments
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.state import MOST_PATHS, SILENT, Stream
 from shellhook.effects.walk import Site
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from shellhook.effects.values import Values
     from shellhook.effects.walk import Walk
 
-_DRY_RUN_FLAGS = frozenset({"--dry-run", "--dryrun", "--what-if"})
+_ALL_BUT_GIT = (marks.STAR, f".{marks.BRACKET}!.g]{marks.STAR}")
 
 
 class Invocation(Site):
@@ -59,12 +61,15 @@ class Invocation(Site):
         """`sort $(cat options) f` may turn out to be `sort -o x f`. A name that find lists starts with its folder."""
         for word in self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]:
             unknown = self.walker.unknown_in(word[:1] if word[:1] != "-" else word)
-            if unknown and not unknown.is_file and not (unknown.stream and unknown.stream.roots):
-                return True
+            stream = unknown.stream if unknown else None
+            if unknown and stream and (unknown.is_file or stream.roots or stream.lists_names):
+                continue
+            if unknown and (unknown.many or not stream or word[0] == "-" or word in self.operands):
+                return True  # only a quoted substitution is sure to stay the value of its option
         return False
 
-    def read_arguments(self, argv: list[str]) -> None:
-        arguments = self.arguments = Arguments(argv, self.program)
+    def read_arguments(self, argv: list[str], syntax: Program | None = None) -> None:
+        arguments = self.arguments = Arguments(argv, syntax or self.program)
         self.flags, self.operands = self.call.flags, self.call.operands = arguments.flags, arguments.operands
         if self.call.argv is not self.argv:
             shown = self.walker.shown
@@ -75,6 +80,14 @@ class Invocation(Site):
         self.cwd = self.call.cwd = paths.absolute(word, self.cwd)
         self.inherited_cwd &= not word.startswith("/")
 
+    def absolute(self, word: str) -> str:
+        return paths.absolute(word, self.cwd)
+
+    def top_folder(self) -> str:
+        """That of the git work tree which it stands in; empty if none is known."""
+        can_look = self.walker.request.reads_disk and self.cwd and not self.scope.host
+        return (can_look and files.find_upwards(self.cwd, ".git")) or ""
+
     def flag(self, name: str) -> str:
         """The last value given to an option; empty if there is none."""
         return self.flags.get(name, [""])[-1]
@@ -84,9 +97,10 @@ class Invocation(Site):
         flags = self.flags
         if "--help" in flags or self.program.get("dry_run") in flags or self.argv[1:] == ["--version"]:
             return True
-        if _DRY_RUN_FLAGS.isdisjoint(flags) or any(flags.get(name) == ["none"] for name in _DRY_RUN_FLAGS):
+        if DRY_RUN_FLAGS.isdisjoint(flags) or any(flags.get(name) == ["none"] for name in DRY_RUN_FLAGS):
             return False
-        if _DRY_RUN_FLAGS.isdisjoint(self.program["options"]):
+        own = self.program.get("options_of", {}).get("".join(self.operands[:1]), ())
+        if not any(name in self.program["options"] or name in own for name in DRY_RUN_FLAGS):
             self.emit("program.change")  # it may not know the flag
         return True
 
@@ -124,7 +138,34 @@ class Invocation(Site):
 
     def is_read_only(self) -> bool:
         listed = self.program.get("read_only")
-        return listed is True or (listed is not None and self.arguments.after(listed) is not None)
+        return listed is True or (listed is not None and self.arguments.starts_with(listed))
+
+    def is_understood(self) -> bool:
+        """Whether all that steers the call is known, so that finding no change proves that there is none."""
+        program, operands = self.program, self.operands
+        harmless = program.get("harmless", False)
+        if isinstance(harmless, bool):
+            return harmless
+        if self.scope.passes_variables:
+            return False
+        if not self.call.known and ((self.values and self.values.splits_unknown) or self.may_hide_an_option()):
+            return False
+        if self.call.argv is not self.argv and self._may_expand_badly():
+            return False
+        more = program.get("harmless_of", {}).get(operands[0], ()) if operands else ("--help", "--version")
+        return all(name in harmless or name in more for name in self.arguments.spelled)
+
+    def _may_expand_badly(self) -> bool:
+        """`uniq *` overwrites its second file, and `sort *` takes a file named `-o` for the option."""
+        if self.program.get("writes") == "second" and not all(map(marks.is_plain, self.operands)):
+            return True
+        words = self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]
+        if not any(word.lstrip("-")[:1] in (marks.STAR, marks.QUESTION, marks.BRACKET) for word in words):
+            return False
+        try:
+            return self.walker.request.reads_disk and any(name[0] == "-" for name in os.listdir(self.cwd))
+        except (OSError, ValueError):
+            return False
 
     def apply_rules(self) -> bool:
         """Record the effects of the rules that match, and say whether any did."""
@@ -135,6 +176,7 @@ class Invocation(Site):
         candidates = {rule["id"]: rule for word in words for rule in filed.get(word, ())}
         matched = [(rule, rest) for rule in candidates.values() if (rest := self.arguments.match(rule)) is not None]
         matched = [pair for pair in matched if not pair[0].get("computed") or self._is_computed(pair[1])]
+        matched = [pair for pair in matched if not pair[0].get("production") or self._production_address()]
         decisive = [pair for pair in matched if not pair[0].get("fallback") and not pair[0]["additive"]]
         for rule, rest in matched:
             if not (decisive and rule.get("fallback")):
@@ -145,8 +187,17 @@ class Invocation(Site):
         """Whether another program's output supplies one of the words."""
         return any((unknown := self.walker.unknown_in(word)) and unknown.stream for word in words)
 
+    def _production_address(self) -> str:
+        from shellhook.effects import database_address
+
+        return database_address.in_production(self)
+
     def _apply(self, rule: Rule, rest: list[str]) -> None:
         words = self.arguments.select(rule.get("target", "operands"), rest)
+        if rule.get("production"):
+            words = [self._production_address()]
+        if rule.get("empties"):
+            words = [f"{word}/{pattern}" for word in words for pattern in _ALL_BUT_GIT]
         if rule["effect"] == "send":
             self.read_paths += tuple(paths.absolute(word, self.cwd) for word in words[:MOST_PATHS] if ":" not in word)
         if not rule["by_place"]:
@@ -170,8 +221,13 @@ class Invocation(Site):
         return self.record(self.walker.catalog.rule(rule_id), target)
 
     def record(self, rule: Rule, target: str) -> Effect:
+        if "safer" in rule:
+            from shellhook.effects import safer
+
+            rule = safer.fitted(rule, self.call, self.program, self.cwd != self.scope.cwd)
         effect = Effect(rule["effect"], self.walker.shown(target) or self.call.program, self.call)
         effect.rule, effect.host, effect.assumed = rule, self.scope.host, self.scope.defining
+        effect.origin = self.origin
         self.walker.effects.append(effect)
         if effect.kind == "send" and rule["id"] != "net.send-credential":
             for path in (*self.read_paths, *(self.stdin.paths if self.stdin else ())):
@@ -185,7 +241,7 @@ class Invocation(Site):
             return []
         effects = paths.effects_on(self, kind, word, host)
         for effect in effects:
-            effect.__dict__.update(traits)
+            effect.__dict__.update(traits, origin=self.origin)
             if self.scope.defining:
                 effect.assumed = True
             if kind == "read" and len(self.read_paths) < MOST_PATHS:
@@ -198,6 +254,7 @@ class Invocation(Site):
         stream, stdin, program = Stream(), self.stdin or SILENT, self.program
         decodes = program.get("decodes")
         stream.producer = self.call
+        stream.lists_names = "lists_names" in program and self.arguments.starts_with(program["lists_names"])
         stream.downloaded = stdin.downloaded or "downloads" in program
         stream.decoded = stdin.decoded or decodes is True or decodes in self.flags
         stream.sample, stream.roots = stdin.text or stdin.sample, stdin.roots
@@ -221,13 +278,24 @@ class Invocation(Site):
     def inner_scope(self, same_shell: bool = False) -> Scope:
         """The scope for what this program runs."""
         scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.child(), self.call.span)
-        scope.cwd, scope.inherited_cwd = self.cwd, self.inherited_cwd
+        scope.cwd, scope.inherited_cwd, scope.origin = self.cwd, self.inherited_cwd, self.origin
         if not same_shell:
             scope.stale_folder, scope.is_persons_shell, scope.glob_options = "", False, frozenset()
             scope.aliases, scope.shell = False, "zsh" if self.call.program == "zsh" else "bash"
         if self.call.program:
             scope.wrappers = (*scope.wrappers, self.call.program)
         return scope
+
+    def inside(self) -> Invocation:
+        """The same program, at work on a file that it reads."""
+        scope = self.inner_scope()
+        scope.nested = scope.pieced = True
+        scope.wrappers = self.scope.wrappers
+        inner = Invocation(self.walker, scope, self.call.span, self.call.text, self.stdin)
+        inner.set_argv(self.argv)
+        inner.program, inner.call.name = self.program, self.call.name
+        inner.read_arguments(self.argv)
+        return inner
 
     def command(self, argv: list[str], scope: Scope | None = None, stdin: Stream | None = None) -> Stream:
         """This program starts another."""

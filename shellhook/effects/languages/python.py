@@ -5,6 +5,7 @@ from __future__ import annotations
 import _ast as ast  # the nodes of `ast`, without the slow imports of its helpers
 import warnings
 
+from shellhook.effects.languages import python_conditions as conditions
 from shellhook.effects.languages.values import UNKNOWN, Name, PathText, items, origin
 from shellhook.syntax import marks
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _WORK_PER_NODE = 8
 _MOST_ROUNDS = 64
+_ENTRIES = ("main", "cli", "run")
 _LARGEST_INDEX = 9999
 
 
@@ -32,8 +34,12 @@ def follow(runtime: Runtime, code: str) -> bool:
         return False
     follower = _Follower(runtime, code)
     follower.visit(tree)
-    while follower.uncalled:  # methods and callbacks run in ways that we do not see
-        follower.enter(follower.uncalled.popitem()[0], [], {})
+    # Methods and callbacks run in ways that we do not see.
+    while pending := [node for node in follower.uncalled if follower.may_be_called(node)]:
+        runtime.spend(len(follower.uncalled))
+        for node in reversed(pending):
+            if node in follower.uncalled:
+                follower.enter(node, [], {})
     return True
 
 
@@ -46,6 +52,16 @@ class _Follower:
         self.active: set[Definition] = set()
         self.starred_modules: set[str] = set()
         self.returned: Value = UNKNOWN
+        self.mentioned: set[str] = set()  # the names and attributes that the code so far has used
+
+    def may_be_called(self, node: Definition) -> bool:
+        """A file holds more than one run needs: a tool's other subcommands, and what only its importers use."""
+        if self.runtime.source is None or node.name.startswith("__") or "." + node.name in self.mentioned:
+            return True
+        words = [word.replace("-", "_") for word in self.runtime.arguments if word[:1] != "-"]
+        if any(f"_{word}_" in f"_{node.name}_" for word in words):
+            return True
+        return bool(node.decorator_list or node.name in self.mentioned) and (not words or node.name in _ENTRIES)
 
     def visit(self, node: Any) -> Value:
         self.runtime.spend(_WORK_PER_NODE)
@@ -62,14 +78,24 @@ class _Follower:
         value = node.value.decode(errors="replace") if isinstance(node.value, bytes) else node.value
         if isinstance(value, str):  # an escape must not pose as a mark
             return value if self.own_marks.issuperset(_marks_in(value)) else marks.without_marks(value)
-        return str(value) if type(value) is int and value <= _LARGEST_INDEX else Name(str(value is True))
+        return str(value) if type(value) is int and value <= _LARGEST_INDEX else Name(str(bool(value)))
 
     def _name(self, node: ast.Name) -> Value:
+        self.mentioned.add(node.id)
         self.runtime.spend(len(self.starred_modules))
         for module in self.starred_modules if node.id not in self.runtime.variables else ():
             if self.runtime.knows(imported := self.runtime.attribute(Name(module), node.id)):
                 return imported
         return self.runtime.variable(node.id)
+
+    def _attribute(self, node: ast.Attribute) -> Value:
+        self.mentioned.add("." + node.attr)
+        return self.runtime.attribute(self.visit(node.value), node.attr)
+
+    def _if(self, node: ast.If) -> None:
+        self.visit(node.test)
+        holds = conditions.holds(node.test, self.visit) if self.runtime.source else None
+        self._block([*(node.body if holds is not False else ()), *(node.orelse if not holds else ())])
 
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:
@@ -165,6 +191,7 @@ class _Follower:
         mode = getattr(node.args[-1], "value", None) if node.args else None
         if isinstance(function, Name) and function.dotted.endswith("chmod") and type(mode) is int:
             arguments[-1:] = [oct(mode)]
+        self.runtime.reach(line=node.lineno)
         return self.runtime.call(function, arguments, keywords)
 
     def _define(self, node: Definition) -> None:
@@ -254,7 +281,8 @@ _VISITORS: dict[type, Callable[[_Follower, Any], Value | None]] = {
     ast.IfExp: _Follower._conditional,
     ast.Lambda: _Follower._lambda,
     ast.BoolOp: lambda self, node: self._either(node.values),
-    ast.Attribute: lambda self, node: self.runtime.attribute(self.visit(node.value), node.attr),
+    ast.Attribute: _Follower._attribute,
+    ast.If: _Follower._if,
     ast.BinOp: lambda self, node: self._operate(self.visit(node.left), node.op, self.visit(node.right)),
     ast.JoinedStr: lambda self, node: self.runtime.joined(self._sequence(node.values)),
     ast.withitem: lambda self, node: self._bind(node.optional_vars, self.visit(node.context_expr)),

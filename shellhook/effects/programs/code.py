@@ -125,11 +125,13 @@ def _is_oversized(run: Invocation, path: str) -> bool:
 
 
 def _run_file(run: Invocation, path: str, text: str, scope: Scope) -> Stream | None:
+    from shellhook.effects.sources import Source
+
     walker = run.walker
     run.emit("program.unknown", path)  # the file may change before it runs
     if path in walker.active:
         return None
-    scope.nested, scope.aliases = True, False
+    scope.nested, scope.aliases, scope.locate = True, False, Source(run, path, text).at
     # An rc file that serves both shells sources each one's own files, in branches that are all followed.
     scope.shell = next((name for name, endings in _DIALECTS.items() if path.endswith(endings)), scope.shell)
     scope.variables["BASH_SOURCE"] = (path, path)
@@ -146,4 +148,6 @@ def _is_initialiser(run: Invocation, stream: Stream) -> bool:
         return False
     program = run.walker.catalog.entry(producer.program)
     words = [word.lstrip("-") for word in producer.argv[1:3]]
+    if producer.argv[1:] in (["--bash"], ["--zsh"]):
+        return True
     return "initialiser" in program or (program.get("read_only") is not True and bool(_INITIALISING_WORDS & set(words)))

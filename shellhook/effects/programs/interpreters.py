@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.languages import unread
+from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
 
 _PYTHON_SWITCHES = "bBdEiIOPqRsSuvx"
 _ONLY_ABOUT_ITSELF = (["--version"], ["--help"], ["-V"], ["-h"], ["-v"])
+_IMPLIED_ENDINGS = {"python": ("/__main__.py",), "js": (".js", ".ts", "/index.js")}
+_INSTALLED = ("/node_modules/", "/site-packages/", "/dist-packages/")
+_LARGEST_SCRIPT = 256 << 10  # a larger one is a bundle, and would take seconds
 _REMOTE = ("https://", "http://")
 
 
@@ -28,14 +32,30 @@ def python(run: Invocation) -> Stream | None:
 
 
 def _module(run: Invocation, name: str, arguments: list[str]) -> Stream | None:
+    if name == "json.tool" and len(arguments) < 2 and all(map(marks.is_plain, arguments)):
+        from shellhook.effects.languages import python_proof
+
+        if python_proof.has_real_library(run) and not "".join(arguments).startswith("-"):
+            run.file("read", "".join(arguments))
+            return None
     run.emit("program.unknown", name)  # the working folder may hold a module of that name
     program = run.walker.catalog.program(name)
+    stem = name.replace(".", "/")
+    if _follow_file(run, "python", [stem + "/__main__.py", stem + ".py"], arguments):
+        return None
     if program is None or program.get("read_only") is True:
         return None
     return run.command([name, *arguments], stdin=run.stdin)
 
 
 def node(run: Invocation) -> Stream | None:
+    if "--run" in run.flags:
+        from shellhook.effects.tasks import packages
+
+        run.emit("program.change")
+        if package := packages.nearest(run):
+            package.run(run, run.flag("--run"), run.operands, hooks=False)
+        return None
     if "-p" in run.flags and "-e" not in run.flags and run.operands:
         return _inline(run, "js", run.operands[0], run.operands[1:])
     return _interpret(run, "js")
@@ -45,6 +65,11 @@ def bun(run: Invocation) -> Stream | None:
     subcommand, *rest = run.operands or [""]
     if subcommand == "exec" and rest:
         return run.script(" ".join(rest))
+    if subcommand and "-e" not in run.flags:
+        from shellhook.effects.programs import runners
+
+        if runners.package_scripts(run):
+            return run.follow_rules()
     if "-e" in run.flags or "-p" in run.flags or subcommand in ("", "-") or "." in subcommand:
         return node(run)
     if subcommand == "run" and rest and (rest[0] == "-" or "." in rest[0] or _has_rules(run, rest[0])):
@@ -140,9 +165,18 @@ def _interpret(run: Invocation, language: str) -> Stream | None:
 
 
 def _inline(run: Invocation, language: str, code: str, arguments: list[str]) -> Stream | None:
-    run.emit("program.unknown")
+    if not _only_reads(run, language, code):
+        run.emit("program.unknown")
     _follow(run, language, code, arguments)
     return None
+
+
+def _only_reads(run: Invocation, language: str, code: str) -> bool:
+    if language != "python":
+        return False
+    from shellhook.effects.languages import python_proof
+
+    return python_proof.only_reads(run, code)
 
 
 def _has_rules(run: Invocation, name: str) -> bool:
@@ -150,12 +184,14 @@ def _has_rules(run: Invocation, name: str) -> bool:
 
 
 def _script(run: Invocation, language: str, operands: list[str]) -> Stream | None:
-    """A file on disk is a program like any other. What the line itself writes, fetches or pipes in is judged."""
+    """A script that is on disk, or that the line itself writes, fetches or pipes in."""
     if run.argv[1:] in _ONLY_ABOUT_ITSELF:
         return None
-    run.emit("program.unknown", " ".join(operands[:1]))
     word, *arguments = operands or ["-"]
     stream = run.stdin if word == "-" else run.contents(word)
+    is_typed = stream is not None and word == "-" and stream.producer is None
+    if not (stream and is_typed and stream.text and _only_reads(run, language, stream.text)):
+        run.emit("program.unknown", " ".join(operands[:1]))
     if stream is None:
         return None
     if stream.downloaded or stream.decoded:
@@ -164,6 +200,9 @@ def _script(run: Invocation, language: str, operands: list[str]) -> Stream | Non
         _follow(run, language, stream.text or stream.sample, arguments)
     elif stream.producer and not stream.verbatim:
         unread.judge_by_origin(run, stream)
+    elif stream.verbatim:
+        endings = _IMPLIED_ENDINGS.get(language, ())
+        _follow_file(run, language, [path + ending for path in stream.paths for ending in ("", *endings)], arguments)
     name = word.rpartition("/")[2]
     return run.command([name, *arguments], stdin=run.stdin) if _has_rules(run, name) else None
 
@@ -172,3 +211,15 @@ def _follow(run: Invocation, language: str, code: str, arguments: Sequence[str] 
     from shellhook.effects.languages import following
 
     following.judge(run, language, code, arguments)
+
+
+def _follow_file(run: Invocation, language: str, words: list[str], arguments: Sequence[str]) -> bool:
+    """Follow the first of the files that is there, and say whether one is."""
+    from shellhook.effects import sources
+
+    source = sources.read(run, *words)
+    if source and len(source.text) <= _LARGEST_SCRIPT and not any(part in source.path for part in _INSTALLED):
+        from shellhook.effects.languages import following
+
+        sources.follow(run, source.path, lambda: following.judge_file(run.inside(), language, source, arguments))
+    return source is not None

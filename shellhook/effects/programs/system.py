@@ -1,6 +1,8 @@
-"""chmod and kill, whose first argument may look like an option, and crontab, which may be fed its own table."""
+"""chmod and kill, whose first argument may look like an option; crontab, which may be fed its own table; and tmux."""
 
 from __future__ import annotations
+
+from shellhook.effects.arguments import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -9,6 +11,7 @@ if TYPE_CHECKING:
     from shellhook.effects.state import Stream
 
 _LISTING_SIGNALS = ("-l", "-L", "-0", "--list", "--help")
+_WITHOUT_A_MODE = frozenset({"--reference", "-N", "-E", "-C", "-i", "-I"})  # macOS's work on access lists
 _GENTLE_SIGNALS = ("HUP", "1", "USR1", "USR2", "CONT", "WINCH", "INFO")
 
 
@@ -18,7 +21,7 @@ def chmod(run: Invocation) -> None:
         run.read_arguments([word if word != modes[0] else "a" + word for word in run.argv])
     if run.only_pretends() or not run.operands:
         return
-    mode, *files = ["", *run.operands] if "--reference" in run.flags else run.operands
+    mode, *files = ["", *run.operands] if not _WITHOUT_A_MODE.isdisjoint(run.flags) else run.operands
     recursive = "-R" in run.flags
     effects = [effect for word in files for effect in run.file("permissions", word, recursive=recursive)]
     opens, locks, elevates = _meaning(mode)
@@ -51,6 +54,15 @@ def _finds_one_owner(search: Call) -> bool:
     return search.program == "jobs" or (search.program == "lsof" and any(":" in word for word in search.argv))
 
 
+def _common_name_sought(run: Invocation) -> str:
+    """A name such as `node`, if the search just before asks for nothing more exact."""
+    searches = [call for call in run.walker.calls[-8:] if call.program in ("pgrep", "pidof", "grep")]
+    words = [word for call in searches if {"-v", "-P"}.isdisjoint(call.flags) for word in call.operands[:1]]
+    names = [word.replace("[", "").replace("]", "") for word in words]  # `grep [n]ode` spares the grep itself
+    common = run.walker.catalog.rule("process.kill-common-name")["operands"]
+    return names[0] if names and all(matches(name, common) for name in names) else ""
+
+
 def kill(run: Invocation) -> None:
     words = run.argv[1:]
     if not words or words[0] in _LISTING_SIGNALS or words[:2] == ["-s", "0"]:
@@ -67,6 +79,8 @@ def kill(run: Invocation) -> None:
         run.emit("process.kill-all")
     elif searches and signal.upper().removeprefix("SIG") not in _GENTLE_SIGNALS:
         run.emit("process.kill-found", searches[0].text)
+        if name := _common_name_sought(run):
+            run.emit("process.kill-common-name", name)
     else:
         run.emit("program.change")
 
@@ -80,3 +94,18 @@ def crontab(run: Invocation) -> Stream | None:
     if "-l" in run.flags:
         run.read_paths += (table,)
     return run.follow_rules()
+
+
+def tmux(run: Invocation) -> Stream | None:
+    """A word that ends in `;` starts another of its commands."""
+    ends = [position for position, word in enumerate(run.argv) if word.endswith(";")]
+    if not ends or not run.operands:
+        return run.follow_rules()
+    run.emit("program.change")
+    start = run.arguments.positions[0]
+    server = run.argv[:start]
+    for end in [*ends, len(run.argv)]:
+        if words := [word.rstrip(";") for word in run.argv[start : end + 1] if word.rstrip(";")]:
+            run.command([*server, *words])
+        start = end + 1
+    return None
