@@ -21,6 +21,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Projects and agents": {
         "project": ("init", "adopt", "sync", "launch"),
         "change": ("change", "approve", "merge", "reopen", "verify", "archive", "hotfix"),
+        "release": ("deploy-done", "smoke"),
         "status": ("status", "next", "flow"),
         "hook": ("hook",),
     },
