@@ -46,6 +46,7 @@ def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:
         for name in known:
             if name not in ours and tx.read(name) is not None:
                 tx.remove(name)
+    ours += _stage_skills(tx, hosts, lifecycle, before)
     present = tx.read(instructions.FILE) or b""
     tx.write(instructions.FILE, instructions.with_block(present, lifecycle, [host.name for host in hosts]))
     stamp = {"format": _STAMP_FORMAT, "version": __version__, "lifecycle": lifecycle, "plugin_files": ours}
@@ -53,8 +54,21 @@ def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:
     return hosts
 
 
+def _stage_skills(tx: Transaction, hosts: list[Host], lifecycle: str, before: list[str]) -> list[str]:
+    """Returns their files."""
+    wanted = {name: content for host in hosts for name, content in plugin.skills(host, lifecycle).items()}
+    for name, content in wanted.items():
+        if before and name not in before and tx.read(name) not in (None, content):
+            raise UserError(tr("{path} is your own file, and the plugin now needs that name; rename it", path=name))
+        tx.write(name, content)
+    for name in before:
+        if name not in wanted and f"/skills/{plugin.SKILL_PREFIX}" in name and tx.read(name) is not None:
+            tx.remove(name)
+    return list(wanted)
+
+
 def _stamped_files(tx: Transaction) -> list[str]:
-    """What the last deployment put in the plugin's folder. Anything else there is the user's."""
+    """What the last deployment put in the plugin's and the skills' folders. Anything else there is the user's."""
     content = tx.read(STAMP)
     if content is None:
         return []

@@ -3,13 +3,16 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from shellhook.agents import activity, deploy, user_setup, wiring
+from shellhook.agents import activity, deploy, plugin, user_setup, wiring
 from shellhook.agents.hook_settings import HookSettings
 from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import HOSTS, Host
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import state
+from shellhook.lifecycle import layout, state
+
+_OPENLOGOS_GATE = b"openlogos/bin/guard-check"
+_OPENLOGOS_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 
 
 class Check(NamedTuple):
@@ -21,7 +24,7 @@ class Check(NamedTuple):
 
 def health(cwd: str) -> list[Check]:
     of_project = _project_checks(root) if (root := state.find(cwd)) else {}
-    checks = list(of_project.values())
+    checks = [*of_project.values(), *(_second_gate(Path(root)) if root else ())]
     for host in HOSTS.values():
         if wiring.is_in(host, wiring.user_folder(host)):
             checks.append(_host_check(host, None, ""))
@@ -43,9 +46,28 @@ def _project_checks(root: str) -> dict[Host | None, Check]:
     except UserError as error:
         detail = tr("agents are denied, because its state is broken: {reason}", reason=error)
         return {None: Check(tr("project"), "fail", detail)}
-    if hosts := deploy.hosts_of(project.config):
-        return {host: _host_check(host, Path(root), project.lifecycle) for host in hosts}
-    return {None: Check(tr("project"), "warn", tr("has no host that shellhook knows"), "shellhook init --ai-tool HOST")}
+    hosts = deploy.hosts_of(project.config)
+    checks: dict[Host | None, Check] = {host: _host_check(host, Path(root), project.lifecycle) for host in hosts}
+    if not hosts:
+        detail = tr("has no host that shellhook knows")
+        checks[None] = Check(tr("project"), "warn", detail, "shellhook init --ai-tool HOST")
+    elif not project.modules and layout.was_active(project.config):
+        detail = tr("is not gated: `lifecycle` in {file} no longer launches it", file=layout.CONFIG)
+        checks[None] = Check(tr("project"), "warn", detail, "shellhook launch")
+    return checks
+
+
+def _second_gate(root: Path) -> list[Check]:
+    return [
+        Check(
+            tr("second gate"),
+            "warn",
+            tr("{file} also runs OpenLogos's gate. A call must pass both, and that one knows no hotfix", file=name),
+            tr("keep both, or remove its guard-check hook from that file"),
+        )
+        for name in _OPENLOGOS_SETTINGS
+        if (root / name).is_file() and _OPENLOGOS_GATE in (root / name).read_bytes()
+    ]
 
 
 def _host_check(host: Host, root: Path | None, lifecycle: str) -> Check:
@@ -58,6 +80,8 @@ def _host_check(host: Host, root: Path | None, lifecycle: str) -> Check:
     called = _last_called(last) if last else never
     try:
         wanted = wiring.for_project(host, root, lifecycle) if root else wiring.for_user(host)
+        if root:
+            wanted |= {root / path: content for path, content in plugin.skills(host, lifecycle).items()}
         stale = [path for path, content in wanted.items() if wiring.read(path) != content]
         switched_off = _is_switched_off(host, folder)
     except (UserError, OSError) as error:

@@ -16,14 +16,18 @@ FOLDER = f"plugins/{NAME}"
 MANIFEST = ".workbuddy-plugin/plugin.json"
 NO_PROJECT = "none"
 _ASSETS = Path(installation.CONFIG, "plugin")
+SKILL_PREFIX = f"{NAME}-"  # in a folder that other tools' skills share
+_SKILL_FOLDERS = {"claude-code": ".claude/skills", "qwen": ".qwen/skills"}
+_SHARED_SKILL_FOLDER = ".agents/skills"
 _PARTS = (".workbuddy-plugin", "hooks", "skills", "commands", "agents")
 _PARTS_WITHOUT_PROJECT = (".workbuddy-plugin", "hooks", "skills/working-with-the-gate")
 
 
 def asset(name: str, lifecycle: str = NO_PROJECT) -> str:
     content = (_ASSETS / name).read_text(encoding="utf-8").replace("{{version}}", __version__)
-    if "{{lifecycle}}" in content:
-        content = content.replace("{{lifecycle}}", asset(f"notes/{lifecycle}.md").strip())
+    for mark, note in (("{{lifecycle}}", lifecycle), ("{{language}}", "language"), ("{{phase}}", "phase")):
+        if mark in content:
+            content = content.replace(mark, asset(f"notes/{note}.md", lifecycle).strip())
     return content
 
 
@@ -36,6 +40,18 @@ def contents(host: Host, lifecycle: str) -> dict[str, bytes]:
     hooks = hook_settings.entries(host, f'/bin/sh "$CODEBUDDY_PLUGIN_ROOT/{hook_settings.LAUNCHER}"')
     made["hooks/hooks.json"] = json.dumps({"hooks": hooks}, indent=2) + "\n"
     return {name: content.encode() for name, content in made.items()}
+
+
+def skills(host: Host, lifecycle: str) -> dict[str, bytes]:
+    """For a host that loads skills but not our plugin, by path from the project's root."""
+    if host.name == "workbuddy":
+        return {}
+    folder, made = _SKILL_FOLDERS.get(host.name, _SHARED_SKILL_FOLDER), {}
+    for path in sorted(_ASSETS.glob("skills/*/*.md")):
+        content = asset(path.relative_to(_ASSETS).as_posix(), lifecycle)
+        renamed = content.replace("---\nname: ", f"---\nname: {SKILL_PREFIX}", 1)
+        made[f"{folder}/{SKILL_PREFIX}{path.parent.name}/{path.name}"] = renamed.encode()
+    return made
 
 
 def is_ours(folder: Path) -> bool:

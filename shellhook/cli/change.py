@@ -2,24 +2,18 @@
 
 import os
 import shlex
-import sys
 import time
 
 import click
 
-from shellhook import gate
 from shellhook.cli.common import choose_language, complain, say, working_folder
+from shellhook.cli.proof import conclude, listener, print_diff, slug_argument
 from shellhook.cli.status import clock, print_next, project_root
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import Request
-from shellhook.lifecycle import hotfix, layout, plan, results, state, steps, transaction, transitions
+from shellhook.lifecycle import hotfix, layout, plan, proving, state, steps, transaction, transitions
 from shellhook.store import decisions
-
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_MOST_LISTED = 20
-_slug_argument = click.argument("slug", default="", required=False)
 
 
 @click.command("change")
@@ -34,7 +28,7 @@ def change_command(slug: str, module: str) -> None:
 
 
 @click.command("approve")
-@_slug_argument
+@slug_argument
 def approve_command(slug: str) -> None:
     """Approve the proposal, so that its deltas can be written."""
     root = project_root()
@@ -45,24 +39,32 @@ def approve_command(slug: str) -> None:
 
 
 @click.command("merge")
-@_slug_argument
+@slug_argument
 @click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
 def merge_command(slug: str, dry_run: bool) -> None:
-    """Apply the deltas to the specs, so that code can be written."""
+    """Apply the deltas to the specs, so that code can be written.
+
+    A fragment of a YAML, SQL, JSON or HTML spec is left to the agent. Run this again once it has worked those in.
+    """
     root = project_root()
-    edits = transitions.merge(root, slug, dry_run)
-    for line in (line for edit in edits for line in edit.diff()):
-        click.secho(text.printable(line, keep="\t"), fg=_DIFF_COLOURS.get(line[:1]))
-    project = state.read(root)
+    merged = transitions.merge(root, slug, dry_run)
+    print_diff(merged.edits)
+    for name in merged.unmerged:
+        say(tr("{file} is reference material, and is not merged.", file=name))
+    for target in merged.fragments.values():
+        say(tr("{path}: its delta is a fragment, which is left to the agent.", path=target))
+    project, count = state.read(root), len(merged.edits)
     if dry_run:
-        say(tr("Nothing was changed. Spec files that would change: {count}.", count=len(edits)))
+        say(tr("Nothing was changed. Spec files that would change: {count}.", count=count))
+    elif merged.fragments:
+        say(tr("Merged a part of {change}. Spec files changed: {count}.", change=project.change, count=count))
     else:
-        say(tr("Merged {change}. Spec files changed: {count}.", change=project.change, count=len(edits)))
+        say(tr("Merged {change}. Spec files changed: {count}.", change=project.change, count=count))
     print_next(project)
 
 
 @click.command("reopen")
-@_slug_argument
+@slug_argument
 def reopen_command(slug: str) -> None:
     """Go back a step before the merge, to have a delta repaired."""
     root = project_root()
@@ -73,31 +75,29 @@ def reopen_command(slug: str) -> None:
 
 
 @click.command("verify")
-@_slug_argument
-def verify_command(slug: str) -> None:
+@slug_argument
+@click.option("--accept-specs", is_flag=True, help="Accept what has changed in the specs since the merge.")
+def verify_command(slug: str, accept_specs: bool) -> None:
     """Run the tests, and hold the results against the test cases.
 
-    Exits 1 if the change does not pass.
+    Writes the acceptance report, and also works before the launch. Exits 1 if the tests do not pass.
     """
     root = project_root()
-    outcome = transitions.verify(root, slug, lambda command: _announce(command, root))
-    if outcome.tally:
-        _print_tally(outcome.tally)
-    if outcome.status:
-        say(tr("The test command ended with status {status}.", status=outcome.status))
+    outcome = proving.verify(root, slug, listener(root), accept_specs)
     project = state.read(root)
-    if outcome.passed:
-        say(tr("Verify passed for {change}.", change=project.change))
-        if unticked := plan.open_items(project, "code"):
-            complain(tr("[code] items in tasks.md that are not ticked: {count}", count=len(unticked)))
-    else:
-        say(tr("Verify failed for {change}.", change=project.change))
-    print_next(project)
-    sys.exit(0 if outcome.passed else 1)
+    name = project.change or project.name
+    verdict = (
+        tr("Verify passed for {change}.", change=name)
+        if outcome.passed
+        else tr("Verify failed for {change}.", change=name)
+    )
+    if outcome.passed and project.change and (unticked := plan.open_items(project, "code")):
+        complain(tr("[code] items in tasks.md that are not ticked: {count}", count=len(unticked)))
+    conclude(project, outcome, verdict, layout.ACCEPTANCE_REPORT)
 
 
 @click.command("archive")
-@_slug_argument
+@slug_argument
 @click.option("--abandon", is_flag=True, help="Drop the change at any step. What it has merged or written stays.")
 def archive_command(slug: str, abandon: bool) -> None:
     """Close a verified change, and move its folder to the archive."""
@@ -144,31 +144,3 @@ def _open_paths(root: str, paths: tuple[str, ...], until: float) -> str:
     patterns = [hotfix.pattern_for(root, os.path.join(working_folder(), path)) for path in paths]
     hotfix.grant(root, patterns, until)
     return tr("Agents may write {paths} until {time}.", paths=", ".join(patterns), time=clock(until))
-
-
-def _announce(command: str, root: str) -> None:
-    """The command comes from the repository, so what the gate denies a person is not run for them either."""
-    verdict = gate.check(Request(command, cwd=root))
-    if verdict.action == "deny":
-        gate.not_run(verdict)
-        worst = verdict.findings[0]
-        raise UserError(tr("`{command}` was not run: it {reason}", command=command, reason=worst.message))
-    say(f"$ {command}")
-
-
-def _print_tally(tally: results.Tally) -> None:
-    problems = [
-        *(tr("{case} failed", case=case) + (f": {error}" if error else "") for case, error in tally.failed.items()),
-        *(tr("{case} has no result", case=case) for case in tally.missing),
-    ]
-    for line in [*tally.unreadable, *problems][:_MOST_LISTED]:
-        say("  " + text.printable(text.shorten(line, 200)))
-    say(
-        tr(
-            "Test cases: {passed} passed, {failed} failed, {skipped} skipped, {missing} with no result.",
-            passed=len(tally.passed),
-            failed=len(tally.failed),
-            skipped=len(tally.skipped),
-            missing=len(tally.missing),
-        )
-    )

@@ -8,11 +8,12 @@ import click
 
 from shellhook.agents import activity, deploy, plugin, user_setup, wiring
 from shellhook.cli.common import ask_for_trust, complain, current_settings, has_terminal, say, working_folder
+from shellhook.cli.status import print_next
 from shellhook.core import files, folders, hosts
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle import detect, layout, scaffold, state, transaction
+from shellhook.lifecycle import detect, layout, phases, scaffold, state, transaction
 from shellhook.settings import PROJECT_FILE
 
 _HOST_CHOICE = click.Choice([*hosts.HOSTS, "all"], case_sensitive=False)
@@ -79,10 +80,15 @@ def launch_command(module: str) -> None:
     current_settings()
     root = transaction.locate(working_folder())
     with transaction.begin(root) as tx:
+        before = state.read_without_change(root)
         deployed = deploy.stage(tx, Path(root), "launched")
         launched = scaffold.launch(tx, module)
         changed = _commit(tx)
     say(tr("Launched {module}. Agents now change its code only after a merged proposal.", module=launched))
+    entry = next((entry for entry in before.modules if entry["id"] == launched), layout.plain_module(launched))
+    if empty := [phase for phase in phases.of(before, entry) if phase.is_open]:
+        say(tr("These phases are still empty: {names}.", names=", ".join(phase.name for phase in empty)))
+        say(tr("From now on, specs are written through a change."))
     _report(root, deployed, changed)
     say(tr("Next: {command}", command="shellhook change SLUG"))
 
@@ -118,9 +124,11 @@ def _create(name: str, ai_tools: tuple[str, ...], locale: str, shell: str | None
     if not may_trust:
         ask_for_trust()
     if created.launched:
+        if not layout.files_below(state.read_without_change(root), layout.RESOURCES):
+            say(tr("There are no specs yet. To start them, open a change and ask the agent to describe the code."))
         say(tr("Next: {command}", command="shellhook next"))
     else:
-        say(tr("Next, once the first version is built: shellhook launch"))
+        print_next(state.read_without_change(root))
 
 
 def _default_hosts(existing: str | None) -> list[str]:
@@ -173,7 +181,7 @@ def _report(root: str, deployed: list[hosts.Host], changed: list[str]) -> None:
 
 def _place(path: str) -> str:
     """Many files are told as their folder."""
-    for folder in (f"/{plugin.FOLDER}/", "logos/resources/", "logos/changes/"):
+    for folder in (f"/{plugin.FOLDER}/", "/skills/", "logos/resources/", "logos/changes/"):
         if folder in path:
             return path[: path.index(folder) + len(folder)]
     return path

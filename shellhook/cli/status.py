@@ -8,12 +8,12 @@ import click
 from rich.cells import cell_len
 
 from shellhook import settings
-from shellhook.cli.common import ask_for_trust, current_settings, print_json, say, working_folder
+from shellhook.cli.common import ask_for_trust, complain, current_settings, print_json, say, working_folder
 from shellhook.core import i18n, text
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import hotfix, layout, report, state, steps, transaction
+from shellhook.lifecycle import hotfix, layout, phases, report, state, steps, transaction
 
-_MARKS = {"done": "✓", "current": "▶", "pending": "·"}
+_MARKS = {"done": "✓", "current": "▶", "pending": "·", "skipped": "-", "empty": "○"}
 _format_option = click.option(
     "--format", "style", type=click.Choice(["text", "json"], case_sensitive=False), default="text", help="How to print."
 )
@@ -48,7 +48,16 @@ def project_root() -> str:
 def print_next(project: layout.Project) -> None:
     for line in steps.outstanding(project):
         say(f"  {line}")
-    say(tr("Next: {move}.", move=steps.next_move(project)))
+    if project.launched:
+        say(tr("Next: {move}.", move=steps.next_move(project)))
+    for module in [] if project.change else phases.modules(project):
+        move = phases.next_move(project, module)
+        if len(project.modules) > 1:
+            say(tr("Next for {module}: {move}.", module=module["id"], move=move))
+        else:
+            say(tr("Next: {move}.", move=move))
+        if way_round := phases.way_round(project, module):
+            say(f"  {way_round}")
 
 
 def _show(style: str, data: Callable[[layout.Project], Any], show: Callable[[layout.Project], None]) -> None:
@@ -68,6 +77,7 @@ def _print_status(project: layout.Project) -> None:
         (tr("modules"), ", ".join(f"{module['id']} ({module['lifecycle']})" for module in project.modules)),
         (tr("change"), f"{project.change} ({project.module})" if project.module else project.change or tr("none")),
         (tr("step"), project.step),
+        *((tr("phase"), _progress(entry, len(project.modules) > 1)) for entry in status["phases"]),
         (tr("tasks"), ", ".join(f"{tag} {count['done']}/{count['total']}" for tag, count in status["tasks"].items())),
         (tr("agents may write"), _scope(status["writable"])),
     ]
@@ -77,23 +87,46 @@ def _print_status(project: layout.Project) -> None:
         say(line)
     say()
     print_next(project)
+    if not project.modules and layout.was_active(project.config):
+        complain(tr("`lifecycle` in {file} no longer launches a project; run `shellhook launch`", file=layout.CONFIG))
     if settings.load(working_folder()).untrusted:
         ask_for_trust()
 
 
+def _progress(entry: dict[str, Any], is_one_of_many: bool) -> str:
+    states = [phase["state"] for phase in entry["phases"] if phase["state"] != "skipped"]
+    count = tr("{done} of {total} done", done=states.count("done"), total=len(states))
+    progress = f"{entry['current']} ({count})" if entry["current"] else count
+    return f"{entry['module']}: {progress}" if is_one_of_many else progress
+
+
 def _print_flow(project: layout.Project) -> None:
-    listed = report.flow(project)["steps"]
+    flow = report.flow(project)
+    for entry in flow["phases"]:
+        remarks = {"skipped": tr("skipped"), "empty": tr("empty")}
+        rows = [[tr("phase of {module}", module=entry["module"]), tr("under {folder}", folder=layout.RESOURCES + "/")]]
+        for phase in entry["phases"]:
+            remark = ", ".join(filter(None, [remarks.get(phase["state"]), *phase["missing"]]))
+            rows.append(
+                [phase["id"], phase["path"].removeprefix(layout.RESOURCES + "/") + f" ({remark})" * bool(remark)]
+            )
+        _print_marked(rows, [phase["state"] for phase in entry["phases"]])
     inside = f"{layout.CHANGES}/{project.change or 'SLUG'}/"
-    rows = [["  " + tr("step"), tr("agents may write"), tr("then")]]
-    for step in listed:
-        scope = _scope([pattern.removeprefix(inside) for pattern in step["writable"]])
-        rows.append([f"{_MARKS[step['state']]} {step['id']}", scope, step["command"]])
-    heading, *lines = _aligned(rows)
-    click.secho(heading, dim=True)
-    for step, line in zip(listed, lines, strict=True):
-        click.secho(line, bold=step["state"] == "current", fg="green" if step["state"] == "current" else None)
-    say()
+    rows = [[tr("step"), tr("agents may write"), tr("then")]]
+    for step in flow["steps"]:
+        rows.append([step["id"], _scope([path.removeprefix(inside) for path in step["writable"]]), step["command"]])
+    _print_marked(rows, [step["state"] for step in flow["steps"]])
     print_next(project)
+
+
+def _print_marked(rows: list[list[str]], states: list[str]) -> None:
+    heading, *lines = _aligned(rows)
+    click.secho(f"  {heading}", dim=True)
+    for reached, line in zip(states, lines, strict=True):
+        click.secho(
+            f"{_MARKS[reached]} {line}", bold=reached == "current", fg="green" if reached == "current" else None
+        )
+    say()
 
 
 def clock(moment: float) -> str:

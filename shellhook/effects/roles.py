@@ -16,9 +16,13 @@ PLAIN_READERS = {
     **dict.fromkeys(("pwd", "ls", "cat", "sed", "rg"), ()),
     "git": ("status", "log", "diff", "show", "branch", "rev-parse", "ls-files"),
     "shellhook": _STATUS,
-    "openlogos": _STATUS,
+    # Of `module`, `feature` and `baseline-seed`, the rules say which forms only read.
+    "openlogos": (*_STATUS, "detect", "change-lint", "impact", "module", "feature", "baseline-seed", "--version"),
 }
-_STATUS_OPTIONS = ("--format", "--module", "--help", "-h")
+_READING_OPTIONS = (
+    *("--format", "--module", "--help", "-h", "--version", "--resolved", "--lifecycle", "--slug"),
+    *("--base", "--head", "--stdin", "--prefix"),
+)
 # Programs that have an option which writes or runs, so that a file named like it must not reach them through a glob.
 _STEERED_BY_OPTIONS = ("sed", "rg", "git", "find", "sort", "tar", "rsync")
 _PLAIN_WRAPPERS = frozenset({"env", "time", "timeout", "nice", "command", "stdbuf"})
@@ -61,7 +65,7 @@ def spellings(call: Call) -> list[list[str]]:
 def may_do_more(call: Call) -> bool:
     """Whether the call may do more than its effects say."""
     if call.program == "openlogos":  # it is not ours, and we know what only these options do
-        return any(word[:1] == "-" and word.partition("=")[0] not in _STATUS_OPTIONS for word in call.argv)
+        return any(word[:1] == "-" and word.partition("=")[0] not in _READING_OPTIONS for word in call.argv)
     if call.name not in _STEERED_BY_OPTIONS:
         return False
     if "--help" in call.flags and len(call.argv) > 3:

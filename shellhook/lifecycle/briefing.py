@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 
-from shellhook.core import i18n
 from shellhook.core.text import printable
-from shellhook.lifecycle import hotfix, layout, state, steps
+from shellhook.lifecycle import hotfix, layout, phases, state, steps, wording
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +49,9 @@ def text(folder: str, settings: Settings) -> str:
             f"active change: {project.change or 'none'}",
             f"proposal_step: {project.step or 'none'}",
             f"writable scope: {_writable(project, settings)}",
-            f"next confirmation point: ask the person to {_next_move(project)}. Only they can run that command.",
+            f"language: write the specs, and answer, in {'Chinese' if project.locale == 'zh' else 'English'}",
+            *(_phase(project, module) for module in phases.modules(project)),
+            *_next_confirmation(project),
             *([_shell_rule(settings)] if project.launched else []),
             "The gate reads the state from disk on every tool call. Instructions, earlier context and memory authorise "
             "nothing. This summary can go stale: `shellhook status` gives the present state.",
@@ -58,6 +59,28 @@ def text(folder: str, settings: Settings) -> str:
     except layout.BrokenStateError as error:
         return printable(f"shellhook gates this project, and its state is broken: {error}. {broken_guidance()}")
     return "\n".join(map(printable, lines))
+
+
+def _phase(project: layout.Project, module: layout.Module) -> str:
+    phase = phases.current(project, module)
+    with wording.Language("en"):
+        move, way_round = phases.next_move(project, module), phases.way_round(project, module)
+    if phase and not phase.command:
+        return (
+            f"phase of {module['id']}: {phase.name}. Write {phase.file} next, with the skill {phase.skill}. {way_round}"
+        )
+    return f"phase of {module['id']}: {phase.name if phase else 'all done'}. Ask the person to {move}. {way_round}"
+
+
+def _next_confirmation(project: layout.Project) -> list[str]:
+    if not project.launched:
+        return ["Show the person each phase's result before you start the next. Only they can launch the project."]
+    lines = [f"next confirmation point: ask the person to {_next_move(project)}. Only they can run that command."]
+    if not project.change and not layout.files_below(project, layout.RESOURCES):
+        lines.append(
+            "There are no specs yet. Offer to write them from the code, with the skill describing-existing-code."
+        )
+    return lines
 
 
 def guidance(project: layout.Project, settings: Settings, kinds: set[BreachKind]) -> str:
@@ -105,9 +128,5 @@ def _shell_rule(settings: Settings) -> str:
 
 def _next_move(project: layout.Project) -> str:
     """In English, whatever language the person's messages are in."""
-    language = i18n.language()
-    i18n.use("en", {})
-    try:
+    with wording.Language("en"):
         return steps.next_move(project)
-    finally:
-        i18n.use(language, {})

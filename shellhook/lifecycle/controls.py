@@ -20,7 +20,8 @@ def is_control(path: str) -> bool:
     path = path.lower()
     names = path.split("/")
     is_marker = is_within(path, layout.CHANGES) and len(names) > 3 and names[3] in _MARKERS
-    return is_marker or not _NAMES.isdisjoint(names) or any(is_within(path, place) for place in _PLACES)
+    is_skill = len(names) > 2 and names[0][:1] == "." and names[1] == "skills" and names[2].startswith("shellhook-")
+    return is_marker or is_skill or not _NAMES.isdisjoint(names) or any(is_within(path, place) for place in _PLACES)
 
 
 def holds_control(folder: str) -> bool:

@@ -2,123 +2,103 @@
 
 import difflib
 import re
-from dataclasses import dataclass
 
-from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.lifecycle.blocks import Block, BlockError, error, trimmed
+from shellhook.lifecycle.conservation import Ledger
 from shellhook.lifecycle.markdown import Heading, Outline, split_heading
 
-_ACTIONS = ("REMOVED-ITEMS", "ADDED", "MODIFIED", "REMOVED")
-_BLOCK = re.compile(rf"({'|'.join(_ACTIONS)})( ?(?:[—–]+|-+|[:：]) ?)(.*)", re.IGNORECASE)
-_NEAR_BLOCK = re.compile(r"([A-Z][A-Z_-]{2,20})(?: |[:：—–]|$)")
-_FOREIGN_ACTIONS = ("ADD", "MODIFY", "CHANGED", "UPDATED", "DELETED", "RENAMED", "REPLACED", "MOVED")
-
-
-@dataclass(frozen=True)
-class Block:
-    action: str
-    title: str
-    level: int  # of the title's own `#` marks; 0 without them
-    body: list[str]
-    line: int  # counted from 1
-
-
-class _BlockError(Exception):
-    pass
-
-
-def parse(text: str, name: str) -> list[Block]:
-    """Text before the first block is the delta's own introduction."""
-    lines = text.split("\n")
-    outline = Outline(lines)
-    if outline.unclosed is not None:
-        raise _error(name, outline.unclosed + 1, tr("this code fence or comment is never closed"))
-    starts = [(heading, found) for heading in outline.headings if (found := _block_start(heading, name))]
-    ends = [*(heading.line for heading, _ in starts), len(lines)][1:]
-    blocks = []
-    for (heading, (action, written)), end in zip(starts, ends, strict=True):
-        level, title = split_heading(written)
-        blocks.append(Block(action, title, level, _trimmed(lines[heading.body : end]), heading.line + 1))
-    return blocks
+_NUMBERED = re.compile(r"((?:EX-)?(?:\d+\.)+)(\d{1,6})(?![\w.])", re.ASCII)
 
 
 def apply(blocks: list[Block], spec: str, name: str) -> str:
     lines = spec.removesuffix("\n").split("\n") if spec else []
     before = list(lines)
+    ledger = Ledger()
     for block in blocks:
         try:
+            earlier = list(lines)
             if block.action == "ADDED":
                 _add(block, lines)
             elif block.action == "MODIFIED":
+                ledger.replaces(_find(Outline(lines).headings, block.title, block.level), lines)
                 _modify(block, lines)
             elif block.action == "REMOVED":
                 _remove(block, lines)
-        except _BlockError as error:
-            raise _error(name, block.line, str(error)) from None
+            ledger.note(block, earlier, lines)
+        except BlockError as fault:
+            raise error(name, block.line, str(fault)) from None
+    ledger.settle(name, lines)
     return spec if lines == before else "".join(line + "\n" for line in lines)
-
-
-def _error(name: str, line: int, reason: str) -> UserError:
-    return UserError(tr("{file}, line {line}: {reason}", file=name, line=line, reason=reason))
-
-
-def _block_start(heading: Heading, name: str) -> tuple[str, str] | None:
-    """The action and the title. A heading that is nearly one would otherwise slip into the spec as text."""
-    match = _BLOCK.fullmatch(heading.title)
-    is_shouted = bool(match and match[1].isupper())
-    # `## Added-value services` and `### Added: search` are a spec's own headings.
-    if match and match[3] and heading.level == 2 and (is_shouted or match[2] != "-"):
-        return match[1].upper(), match[3]
-    near = _NEAR_BLOCK.match(heading.title)
-    is_slip = near and (near[1] in _FOREIGN_ACTIONS or difflib.get_close_matches(near[1], _ACTIONS, cutoff=0.85))
-    if is_shouted or (is_slip and heading.level == 2):
-        raise _error(
-            name, heading.line + 1, tr("write `## ADDED — TITLE`, `## MODIFIED — TITLE` or `## REMOVED — TITLE`")
-        )
-    return None
 
 
 def _add(block: Block, lines: list[str]) -> None:
     outline = Outline(lines)
     if outline.unclosed is not None:
-        raise _BlockError(tr("the spec has a code fence or comment that is never closed"))
-    title, level, end = block.title, block.level, len(lines)
+        raise BlockError(tr("the spec has a code fence or comment that is never closed"))
+    title, level, end, within = block.title, block.level, len(lines), range(len(lines))
     parent, _, child = title.rpartition(" > ")
     if parent and _matches(outline.headings, parent):
         start = _find(outline.headings, parent, 0)
-        title, end = split_heading(child)[1], _section_end(outline.headings, start, lines)
-        level = min(start.level + 1, 6)
+        title, end = split_heading(child)[1], outline.section_end(start)
+        level, within = min(start.level + 1, 6), range(start.line, end)
+    elif neighbour := _numbered_before(outline.headings, title):
+        level, end = level or neighbour[1], outline.section_end(neighbour[0])
     first = _first_heading(block.body)
-    if first and _same(first.title, title):
+    if first and (_same(first.title, title) or (first.level == 1 and not outline.headings)):
         section = _shifted(block.body, (level or first.level) - first.level)
+    elif first and any(f"{left}{first.title}{right}" in title for left, right in ("「」", "“”", '""')):
+        raise BlockError(tr("the title only describes where '{title}' goes; write `Parent > Child`", title=first.title))
     else:
-        section = _trimmed([f"{'#' * (level or 2)} {title}", "", *block.body])
-    if _trimmed(lines[:end])[-len(section) :] != section:  # an agent that began the merge may have added it
+        # The body's headings were written to stand below the block's own, of level 2.
+        top = min((heading.level for heading in Outline(block.body).headings), default=7)
+        body = _shifted(block.body, level + 1 - top) if 2 < top <= level else block.body
+        section = trimmed([f"{'#' * (level or 2)} {title}", "", *body])
+    if not _holds(lines, outline, within, section):  # an agent that began the merge may have added it
         _splice(lines, end, end, section)
 
 
+def _holds(lines: list[str], outline: Outline, within: range, section: list[str]) -> bool:
+    wanted = list(filter(str.strip, section))
+    starts = (heading.line for heading in outline.headings if heading.line in within)
+    return any(
+        lines[start] == wanted[0] and list(filter(str.strip, lines[start : within.stop]))[: len(wanted)] == wanted
+        for start in starts
+    )
+
+
+def _numbered_before(headings: list[Heading], title: str) -> tuple[Heading, int] | None:
+    """The section that `2.7 Limits` follows or ends, and its level there: `2.6` or the nearest before, else `2`."""
+    if not (own := _NUMBERED.match(title)):
+        return None
+    numbered = [(match, heading) for heading in headings if (match := _NUMBERED.match(heading.title))]
+    earlier = {int(match[2]): heading for match, heading in numbered if match[1] == own[1]}
+    if numbers := [number for number in earlier if number <= int(own[2])]:
+        return earlier[max(numbers)], earlier[max(numbers)].level
+    parents = [heading for heading in headings if heading.title.partition(" ")[0].rstrip(".") + "." == own[1]]
+    return (parents[0], min(parents[0].level + 1, 6)) if len(parents) == 1 else None
+
+
 def _modify(block: Block, lines: list[str]) -> None:
-    headings = Outline(lines).headings
-    start = _find(headings, block.title, block.level)
+    outline = Outline(lines)
+    start = _find(outline.headings, block.title, block.level)
     first = _first_heading(block.body)
     if not block.body:
-        raise _BlockError(tr("the block is empty; to delete a section, write REMOVED"))
+        raise BlockError(tr("the block is empty; to delete a section, write REMOVED"))
     if first and (_same(first.title, start.title) or first.level == start.level):
         section = _shifted(block.body, start.level - first.level)
     elif first and first.level < start.level:
-        raise _BlockError(
-            tr("the body starts with a higher heading than {title}, which it replaces", title=start.title)
-        )
+        raise BlockError(tr("the body starts with a higher heading than {title}, which it replaces", title=start.title))
     else:
         gap = [""] if lines[start.body : start.body + 1] in ([""], []) else []
         section = [*lines[start.line : start.body], *gap, *block.body]
-    _splice(lines, start.line, _section_end(headings, start, lines), section)
+    _splice(lines, start.line, outline.section_end(start), section)
 
 
 def _remove(block: Block, lines: list[str]) -> None:
-    headings = Outline(lines).headings
-    start = _find(headings, block.title, block.level)
-    _splice(lines, start.line, _section_end(headings, start, lines), [])
+    outline = Outline(lines)
+    start = _find(outline.headings, block.title, block.level)
+    _splice(lines, start.line, outline.section_end(start), [])
 
 
 def _splice(lines: list[str], start: int, end: int, section: list[str]) -> None:
@@ -136,14 +116,14 @@ def _find(headings: list[Heading], title: str, level: int) -> Heading:
     found = [heading for heading in found if heading.level == level] or found
     if len(found) > 1:
         places = ", ".join(str(heading.line + 1) for heading in found[:10])
-        raise _BlockError(
+        raise BlockError(
             tr("'{title}' names the headings on lines {lines}; write `Parent > Child`", title=title, lines=places)
         )
     if found:
         return found[0]
     if close := difflib.get_close_matches(title[:200], [heading.title for heading in headings], n=1):
-        raise _BlockError(tr("the spec has no heading '{title}'; did you mean '{close}'?", title=title, close=close[0]))
-    raise _BlockError(tr("the spec has no heading '{title}'", title=title))
+        raise BlockError(tr("the spec has no heading '{title}'; did you mean '{close}'?", title=title, close=close[0]))
+    raise BlockError(tr("the spec has no heading '{title}'", title=title))
 
 
 def _matches(headings: list[Heading], title: str) -> list[Heading]:
@@ -163,12 +143,6 @@ def _matches(headings: list[Heading], title: str) -> list[Heading]:
     return []
 
 
-def _section_end(headings: list[Heading], start: Heading, lines: list[str]) -> int:
-    return next(
-        (other.line for other in headings if other.line > start.line and other.level <= start.level), len(lines)
-    )
-
-
 def _first_heading(body: list[str]) -> Heading | None:
     return next((heading for heading in Outline(body).headings[:1] if heading.line == 0), None)
 
@@ -183,8 +157,3 @@ def _shifted(body: list[str], by: int) -> list[str]:
 
 def _same(one: str, other: str) -> bool:
     return one.casefold() == other.casefold()
-
-
-def _trimmed(lines: list[str]) -> list[str]:
-    filled = [number for number, line in enumerate(lines) if line.strip()]
-    return lines[filled[0] : filled[-1] + 1] if filled else []

@@ -13,12 +13,12 @@ from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.git import running as git
-from shellhook.lifecycle import layout, results
+from shellhook.lifecycle import layout, suites
 
 FORMAT_VERSION = 1
 _GIT_SECONDS = 120
 # These move with the lifecycle itself, or with each run of the tests.
-_LEFT_OUT = (layout.CHANGES, layout.GUARD, layout.WORK_FOLDER, layout.RESOURCES + "/verify", ".coverage")
+_LEFT_OUT = (layout.CHANGES, layout.GUARD, layout.WORK_FOLDER, layout.REPORTS, ".coverage")
 
 
 def take(project: layout.Project) -> str:
@@ -31,11 +31,7 @@ def take(project: layout.Project) -> str:
 
 def changes_since_verify(project: layout.Project) -> list[str] | None:
     """None if nothing has changed; otherwise the files, as far as they can be named."""
-    marker = next(
-        name
-        for name in (f"{project.folder}/{marker}" for marker in ("VERIFY_PASS", "DEPLOY_DONE", "SMOKE_PASS"))
-        if os.path.exists(project.path(name))
-    )
+    marker = f"{project.folder}/VERIFY_PASS"
     verified = _recorded(project, marker)
     if not verified:  # OpenLogos leaves an empty marker, which has only its time to go by
         since = os.stat(project.path(marker)).st_mtime_ns
@@ -68,7 +64,7 @@ def _listing_path(project: layout.Project) -> str:
 
 
 def _names(project: layout.Project) -> list[str]:
-    left_out = (*_LEFT_OUT, results.result_path(project))
+    left_out = (*_LEFT_OUT, *suites.outputs(project))
     names = {*_below(project.root), *(f"{layout.RESOURCES}/{name}" for name in _walk(project.path(layout.RESOURCES)))}
     return sorted(
         name for name in names if not places.is_cache(name) and not any(is_within(name, part) for part in left_out)

@@ -13,26 +13,36 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    Module = dict[str, Any]  # id, name, lifecycle, paths
+    Module = dict[str, Any]  # with the keys of `plain_module`
 
 CONFIG = "logos/logos.config.json"
 MANIFEST = "logos/logos-project.yaml"
 GUARD = "logos/.openlogos-guard"
 RESOURCES = "logos/resources"
+CASES = RESOURCES + "/test"
+SMOKE_CASES = CASES + "/smoke"
+REPORTS = RESOURCES + "/verify"
+ACCEPTANCE_REPORT = REPORTS + "/acceptance-report.md"
+DEPLOYMENT_REPORT = REPORTS + "/deployment-report.md"
+SMOKE_REPORT = REPORTS + "/smoke-report.md"
 CHANGES = "logos/changes"
 WORK_FOLDER = ".shellhook-transaction"
 JOURNAL = WORK_FOLDER + "/journal.json"
 
-# Markers that settle the step by themselves. The first that is present wins.
-VERDICT_MARKERS = {
-    "VERIFY_FAIL": "verify-failed",
-    "SMOKE_PASS": "smoke-passed",
-    "DEPLOY_DONE": "ready-to-smoke",
-    "VERIFY_PASS": "verify-passed",
-}
-MARKERS = (*VERDICT_MARKERS, "SMOKE_FAIL", "SPEC_MERGED", "MERGED", "MERGE_PROMPT.md", "PLAN_APPROVED", "ABANDONED")
-VERIFIED_STEPS = ("verify-passed", "ready-to-smoke", "smoke-passed")
+FIRST_MODULE = "core"
+
+# In a change's folder.
+PROMPT = "MERGE_PROMPT.md"
+BASELINE = "SPEC_BASELINE"
+MARKERS = (
+    *("PLAN_APPROVED", PROMPT, "MERGE_PROMPT_GENERATED", "SPEC_MERGED", "MERGED", BASELINE, "SLICES_APPROVED"),
+    *("VERIFY_PASS", "VERIFY_FAIL", "DEPLOY_DONE", "SMOKE_PASS", "SMOKE_FAIL", "ABANDONED"),
+)
+DEPLOYED_STEPS = ("deploy-done", "ready-to-smoke", "smoke-failed", "smoke-passed")
+VERIFIED_STEPS = ("verify-passed", "ready-to-deploy", *DEPLOYED_STEPS)
+FINISHED_STEPS = ("verify-passed", "deploy-done", "smoke-passed")
 MERGED_STEPS = ("coding", "ready-to-verify", "verify-failed", *VERIFIED_STEPS)
+_ROOT_CATEGORIES = ("spec", "skills")
 LONGEST_SLUG = 100
 
 
@@ -54,7 +64,7 @@ class Project:
         self.modules = modules
         self.name = str(config.get("name") or os.path.basename(root))
         self.locale = locale_of(config)
-        self.launched = is_launched(config, modules)
+        self.launched = is_launched(root, modules)
         self.lifecycle = "launched" if self.launched else "initial"
 
     @property
@@ -106,7 +116,14 @@ def parse_object(content: str, name: str) -> dict[str, Any]:
     return value
 
 
+def is_change_name(word: str) -> bool:
+    """OpenLogos takes any folder's name for a slug, such as `Fix_Login`."""
+    is_one_name = word.strip(". ") != "" and "/" not in word and word.isprintable()
+    return is_one_name and word.lower() != "archive"
+
+
 def is_slug(word: str) -> bool:
+    """The names that we give."""
     is_plain = word.isascii() and word == word.lower() and all(part.isalnum() for part in word.split("-"))
     return is_plain and len(word) <= LONGEST_SLUG and word != "archive"
 
@@ -115,10 +132,50 @@ def locale_of(config: dict[str, Any]) -> str:
     return "zh" if str(config.get("locale")).strip().lower().startswith("zh") else "en"
 
 
-def is_launched(config: dict[str, Any], modules: list[Module]) -> bool:
+def plain_module(module_id: str) -> Module:
+    return {
+        "id": module_id,
+        "name": module_id,
+        "lifecycle": "initial",
+        "paths": [],
+        "adopted": False,
+        "skip_phases": [],
+        "deployment_required": None,
+        "smoke_required": None,
+        "scenarios": [],
+    }
+
+
+def is_launched(root: str, modules: list[Module]) -> bool:
+    """As OpenLogos reads it: an older project, which lists no modules, is launched while a change is active."""
     if modules:
         return any(module["lifecycle"] == "launched" for module in modules)
+    return os.path.lexists(f"{root}/{GUARD}")
+
+
+def was_active(config: dict[str, Any]) -> bool:
+    """Whether an early OpenLogos launched the project. Today's no longer goes by that."""
     return str(config.get("lifecycle")).strip().lower() in ("active", "launched")
+
+
+def files_below(project: Project, folder: str) -> list[str]:
+    """From the root. Hidden files and folders do not count, and a folder that links reach twice is read once."""
+    found, seen = [], set()
+    for path, folders, names in os.walk(project.path(folder), followlinks=True):
+        seen.add(os.path.realpath(path))
+        folders[:] = [name for name in folders if name[0] != "." and os.path.realpath(f"{path}/{name}") not in seen]
+        found += [os.path.relpath(f"{path}/{name}", project.root) for name in names if name[0] != "."]
+    return sorted(found)
+
+
+def delta_targets(project: Project) -> dict[str, str]:
+    """Each delta, and the file that it changes, from the root. `reference/` holds material that is never merged."""
+    categories = {name: name.partition("/")[0] for name in delta_files(project)}
+    return {
+        name: name if category in _ROOT_CATEGORIES else f"{RESOURCES}/{name}"
+        for name, category in categories.items()
+        if category != "reference"
+    }
 
 
 def delta_files(project: Project) -> list[str]:

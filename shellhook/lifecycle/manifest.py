@@ -11,6 +11,7 @@ from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout
 from shellhook.lifecycle.layout import CONFIG, MANIFEST, BrokenStateError
 
+_ANSWERS = {"true": True, "yes": True, "false": False, "no": False}
 _LIFECYCLES = {"initial": "initial", "launched": "launched", "active": "launched"}
 
 
@@ -19,16 +20,17 @@ def read(root: str) -> tuple[dict[str, Any], list[layout.Module]]:
     config = layout.parse_object(layout.read_file(root, CONFIG) or "", CONFIG)
     text = layout.read_file(root, MANIFEST) or ""
     # Losing this file must not pass for a project that was never launched.
-    if not text.strip() and "lifecycle" not in config:
+    if not text.strip():
         raise BrokenStateError(tr("{file} is missing or empty; restore it, or run `shellhook adopt`", file=MANIFEST))
     return config, modules(text)
 
 
 def modules(text: str) -> list[layout.Module]:
-    entries = _field(_load(text), "modules") or []
+    document = _load(text)
+    entries = _field(document, "modules") or []
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise BrokenStateError(tr("{file}: `modules` must be a list of entries, each with an `id`", file=MANIFEST))
-    found = [_module(entry) for entry in entries]
+    found = [_with_method(_module(entry), entry, document) for entry in entries]
     if len({module["id"] for module in found}) < len(found):
         raise BrokenStateError(tr("{file}: two modules have the same `id`", file=MANIFEST))
     return found
@@ -81,6 +83,28 @@ def _module(entry: dict[Any, Any]) -> layout.Module:
         "lifecycle": _LIFECYCLES[written.strip().lower()],
         "paths": [str(path).strip() for path in paths],
     }
+
+
+def _with_method(module: layout.Module, entry: dict[Any, Any], document: dict[Any, Any]) -> layout.Module:
+    """With what its phases and deployments go by. None of it moves the write gate, so a slip here breaks nothing."""
+    gates = _field(document, "deployment_gates")
+    own_gates = gates.get(module["id"]) if isinstance(gates, dict) else None
+    tables = [table for table in (own_gates, entry) if isinstance(table, dict)]
+    for key in ("deployment_required", "smoke_required"):
+        answers = (_ANSWERS.get(str(_field(table, key)).lower()) for table in tables)
+        module[key] = next((answer for answer in answers if answer is not None), None)
+    skipped, scenarios = _field(entry, "skip_phases"), _field(document, "scenarios")
+    words = skipped if isinstance(skipped, list) else str(skipped or "").replace(",", " ").split()
+    module["skip_phases"] = [str(word).strip().lower() for word in words]
+    module["adopted"] = str(_field(entry, "bootstrap")).lower() in ("adopted", "skipped")
+    module["scenarios"] = [
+        str(_field(scenario, "id"))
+        for scenario in (scenarios if isinstance(scenarios, list) else ())
+        if isinstance(scenario, dict)
+        and _field(scenario, "id")
+        and str(_field(scenario, "module") or layout.FIRST_MODULE) == module["id"]
+    ]
+    return module
 
 
 def _key(table: dict[Any, Any], name: str) -> Any:

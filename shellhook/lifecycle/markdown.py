@@ -19,8 +19,14 @@ class Outline:
     def __init__(self, lines: list[str]) -> None:
         self.prose: dict[int, str] = {}  # the lines outside front matter, code fences and comments
         self.unclosed: int | None = None  # where a fence or a comment starts that never ends
+        self._length = len(lines)
         self._find_prose(lines)
         self.headings = [heading for number in self.prose if (heading := self._heading_at(number))]
+
+    def section_end(self, start: Heading) -> int:
+        """The first line after a heading's section, subsections and all."""
+        later = (other.line for other in self.headings if other.line > start.line and other.level <= start.level)
+        return next(later, self._length)
 
     def _find_prose(self, lines: list[str]) -> None:
         closer = ""
@@ -59,6 +65,17 @@ def split_heading(line: str) -> tuple[int, str]:
         return 0, line
     words = rest.split()
     return level, " ".join(words[:-1] if words and not words[-1].strip("#") else words)
+
+
+def checkbox(line: str) -> tuple[bool, str] | None:
+    """Whether a list item is ticked, and its text."""
+    bullet, opened, rest = line.partition("[")
+    mark, closed, text = rest.partition("]")
+    bullet, mark = bullet.strip(), mark.strip()
+    is_item = bullet in ("-", "*", "+") or (bullet[:-1].isdecimal() and bullet[-1] in ".)")
+    if not (is_item and opened and closed) or len(mark) > 1 or (mark and text.startswith("(")):
+        return None
+    return mark in ("x", "X"), text.strip()
 
 
 def _fence(line: str) -> str:

@@ -1,13 +1,15 @@
-"""Stages every delta of a change onto the specs, and describes the result as a diff."""
+"""Stages every delta of a change onto the specs. Fragments, which take judgement, are left to an agent."""
 
-import difflib
 import os
-from dataclasses import dataclass
+import string
+from dataclasses import dataclass, field
 
+from shellhook.core import files, installation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle import deltas, layout
+from shellhook.lifecycle import baseline, blocks, controls, deltas, layout, whole_files
+from shellhook.lifecycle.edits import Edit
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
 
@@ -15,61 +17,86 @@ _MARKDOWN = (".md", ".markdown")
 
 
 @dataclass(frozen=True)
-class Edit:
-    path: str  # from the root
-    before: bytes | None
-    after: bytes
-
-    def diff(self) -> list[str]:
-        try:
-            old, new = (SavedText(content, self.path).text for content in (self.before, self.after))
-        except UserError:
-            old = new = "\0"
-        if "\0" in old + new:
-            return [tr("Binary file {path}: {size} bytes", path=self.path, size=len(self.after))]
-        source = "/dev/null" if self.before is None else "a/" + self.path
-        return list(difflib.unified_diff(old.splitlines(), new.splitlines(), source, "b/" + self.path, lineterm=""))
+class Merge:
+    edits: list[Edit] = field(default_factory=list)
+    fragments: dict[str, str] = field(default_factory=dict)  # delta -> spec, both from the root
+    unmerged: list[str] = field(default_factory=list)  # reference material
 
 
-def stage(tx: Transaction, project: layout.Project) -> list[Edit]:
+def stage(tx: Transaction, project: layout.Project) -> Merge:
     """Raises one error that names the fault of each bad delta."""
-    edits, faults = [], []
+    merge, faults, targets = Merge(), [], layout.delta_targets(project)
     for name in layout.delta_files(project):
+        shown = f"deltas/{name}"
+        if name not in targets:
+            merge.unmerged.append(shown)
+            continue
         try:
-            if edit := _edit(tx, project, name):
-                tx.write(edit.path, edit.after)
-                edits.append(edit)
+            target = targets[name]
+            _require_plain(project, shown, target)
+            before, delta = tx.read(target), tx.read(f"{project.folder}/{shown}") or b""
+            after = (_merged if name.lower().endswith(_MARKDOWN) else whole_files.content)(delta, shown, target, before)
+        except UserError as error:
+            faults.append(str(error))
+            continue
+        if after is None:
+            merge.fragments[f"{project.folder}/{shown}"] = target
+        elif after != (before or b""):
+            tx.write(target, after)
+            merge.edits.append(Edit(target, before, after))
+    if faults:
+        raise UserError("\n  ".join([tr("the deltas do not apply, so nothing was changed:"), *faults]))
+    return merge
+
+
+def prompt(project: layout.Project, merge: Merge) -> str:
+    """`MERGE_PROMPT.md`, which tells the agent what is left."""
+    template = files.read_text(f"{installation.CONFIG}/templates/{project.locale}/MERGE_PROMPT.md")
+    rows = "\n".join(f"| `{delta}` | `{target}` |" for delta, target in merge.fragments.items())
+    return string.Template(template).substitute(slug=project.change, rows=rows)
+
+
+def by_agent(tx: Transaction, project: layout.Project) -> Merge:
+    """What the agent has made of the fragments that it was left. Raises if that is not a finished merge."""
+    drift, faults = baseline.drift(project), []
+    for target in baseline.fragments(project):
+        try:
+            if target not in drift.names:
+                raise UserError(tr("{path} has not changed yet", path=target))
+            if (content := tx.read(target)) is not None:
+                whole_files.require_merged(content, target)
         except UserError as error:
             faults.append(str(error))
     if faults:
-        raise UserError("\n  ".join([tr("the deltas do not apply, so nothing was changed:"), *faults]))
-    return edits
+        heading = tr(
+            "the fragments are not merged; have the agent follow {file}:", file=f"{project.folder}/{layout.PROMPT}"
+        )
+        raise UserError("\n  ".join([heading, *faults]))
+    return Merge([*drift.edits, *(Edit(name, None, tx.read(name)) for name in drift.unshown)])
 
 
-def _edit(tx: Transaction, project: layout.Project, name: str) -> Edit | None:
-    shown, target = f"deltas/{name}", f"{layout.RESOURCES}/{name}"
+def _require_plain(project: layout.Project, shown: str, target: str) -> None:
     source = os.path.join(os.path.realpath(project.path(project.folder)), shown)
     if os.path.realpath(source) != source or not os.path.isfile(source):
         raise UserError(tr("{file} is a link or a special file", file=shown))
-    if "/" not in name:
+    if shown.count("/") < 2:
         raise UserError(tr("{file} has no category; move it into a folder such as deltas/prd/", file=shown))
-    if not is_within(os.path.realpath(project.path(target)), os.path.realpath(project.path(layout.RESOURCES))):
+    top = layout.RESOURCES if is_within(target, layout.RESOURCES) else target.partition("/")[0]
+    if not is_within(os.path.realpath(project.path(target)), os.path.realpath(project.path(top))):
         raise UserError(tr("{file} is a link that leads out of the specs", file=target))
-    before, after = tx.read(target), tx.read(f"{project.folder}/{shown}") or b""
-    if name.lower().endswith(_MARKDOWN):
-        after = _merged(after, shown, before, target)
-    return None if after == before or (before is None and not after) else Edit(target, before, after)
+    if controls.is_control(os.path.relpath(os.path.realpath(project.path(target)), project.root)):
+        raise UserError(tr("{file} would change one of the gate's own controls", file=shown))
 
 
-def _merged(delta: bytes, shown: str, before: bytes | None, target: str) -> bytes:
+def _merged(delta: bytes, shown: str, target: str, before: bytes | None) -> bytes:
     text = SavedText(delta, shown).text
-    blocks = deltas.parse(text, shown)
-    if not blocks:
-        if before is None and text.strip():
+    parsed = blocks.parse(text, shown)
+    if not parsed:
+        if before in (None, delta) and text.strip():
             return delta  # a whole new document, by which nothing can be lost
         raise UserError(tr("{file} has no `## ADDED —`, `## MODIFIED —` or `## REMOVED —` block", file=shown))
-    if before is None and blocks[0].action in ("MODIFIED", "REMOVED"):
+    if before is None and parsed[0].action in ("MODIFIED", "REMOVED"):
         raise UserError(tr("{file} changes a section of {target}, which does not exist", file=shown, target=target))
     spec = SavedText(before, target)
-    merged = deltas.apply(blocks, spec.text, shown)
+    merged = deltas.apply(parsed, spec.text, shown)
     return (before or b"") if merged == spec.text else spec.encode(merged)

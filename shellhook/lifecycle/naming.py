@@ -24,8 +24,8 @@ def name_in(project: Project, path: str) -> str | None:
         specs = os.path.realpath(project.path("logos"))
         name = "logos" + path[len(specs) :] if is_within(path, specs) else name
     if name[:5].lower() == "logos" and name != name.lower() and _folds(project):
-        known = (*_OWN_NAMES, project.change)
-        name = "/".join(part.lower() if part.lower() in known else part for part in name.split("/"))
+        known = {own.lower(): own for own in (*_OWN_NAMES, project.change)}
+        name = "/".join(known.get(part.lower(), part) for part in name.split("/"))
     return name
 
 

@@ -10,6 +10,23 @@ _SECTIONS = (
     *("reason", "change type", "scope", "deployment impact", "summary"),
     *("变更原因", "变更类型", "变更范围", "部署影响", "变更概述"),
 )
+# What the templates hold, OpenLogos's among them, until somebody fills them in.
+_UNFILLED_VALUES = (
+    *("yes / no", "是 / 否", "[list]", "[列表]", "[explain why deployment is or is not required]"),
+    *(
+        "[说明为什么需要或不需要部署]",
+        "[local / test / staging / production / none]",
+        "[本地 / 测试 / 预发 / 生产 / 无]",
+    ),
+)
+_UNFILLED_TASKS = (
+    *("更新需求文档的场景和验收条件", "更新产品设计文档的功能规格", "更新原型", "更新场景时序图", "更新 API YAML"),
+    *("更新 DB DDL", "更新 API 编排测试用例", "实现代码变更", "Update requirements scenarios and acceptance criteria"),
+    *("Update product design feature specs", "Update prototypes", "Update scenario sequence diagrams"),
+    *("Update API YAML", "Update DB DDL", "Update API orchestration test cases", "Implement code changes"),
+)
+_CODE_TO_PLAN = "[切片清单占位]"  # OpenLogos plans the code only after the merge
+_PROTOTYPES = "prd/2-product-design/2-page-design/"
 
 
 class Item:
@@ -28,12 +45,11 @@ def items(project: layout.Project) -> list[Item]:
     found, tag, level = [], "", 0
     for number, line in outline.prose.items():
         if heading := headings.get(number):
-            named = heading.title[1:].partition("]")[0].strip().lower() if heading.title[:1] == "[" else ""
-            if named in _TAGS:
+            if named := _tag(heading):
                 tag, level = named, heading.level
             elif heading.level <= level:
                 tag, level = "", 0
-        elif box := _checkbox(line):
+        elif box := markdown.checkbox(line):
             found.append(Item(tag, number, *box))
     return found
 
@@ -42,14 +58,65 @@ def open_items(project: layout.Project, tag: str) -> list[Item]:
     return [item for item in items(project) if item.tag == tag and not item.done]
 
 
+def is_untagged(project: layout.Project) -> bool:
+    """An older `tasks.md` has plain headings, which do not tell the deltas from the code."""
+    return not _tags(project)
+
+
+def work_left(project: layout.Project, tag: str) -> list[str]:
+    """What keeps the change at the step in which the `delta` or the `code` items are done."""
+    tasks, tags = items(project), _tags(project)
+    if not tags and tag == "delta":
+        left = [f"[ ] {item.text}" for item in tasks if not item.done]
+        return left or ([] if layout.delta_files(project) else [tr("deltas/ is empty")])
+    if tag == "code" and tag in tags and not any(item.tag == tag for item in tasks):
+        return [tr("tasks.md has no item under `## [code]` yet")]
+    return [f"[ ] {item.text}" for item in tasks if item.tag == tag and not item.done]
+
+
+def with_boxes(text: str, changed: list[Item], mark: str) -> str:
+    """`tasks.md` with those items ticked or unticked."""
+    lines = text.split("\n")
+    for item in changed:
+        bullet, _, rest = lines[item.line].partition("[")
+        lines[item.line] = f"{bullet}[{mark}]{rest.partition(']')[2]}"
+    return "\n".join(lines)
+
+
+def has_begun_deltas(project: layout.Project) -> bool:
+    """A proposal that declares `ui_impact` comes with page prototypes, which are still part of the plan."""
+    written = layout.delta_files(project)
+    if written and all(name.startswith(_PROTOTYPES) and name.endswith(".html") for name in written):
+        fields = map(_field, _lines(project, "proposal.md"))
+        return not any(label == "ui_impact" and value.startswith("true") for label, value in fields)
+    return bool(written)
+
+
+def answer(project: layout.Project, labels: tuple[str, ...]) -> bool | None:
+    """The proposal's yes or no to a question that has one of these labels."""
+    for label, value in map(_field, markdown.Outline(_lines(project, "proposal.md")).prose.values()):
+        if label in labels and value not in _UNFILLED_VALUES:
+            word = value.split(" ")[0].strip(".,;`")
+            if word in ("yes", "true") or value.startswith(("是", "需要")):
+                return True
+            if word in ("no", "false", "none") or value.startswith(("否", "不", "无")):
+                return False
+    return None
+
+
 def gaps(project: layout.Project) -> list[str]:
     """What is still to be filled in before the plan can be approved."""
     tasks = items(project)
     found = _proposal_gaps(_lines(project, "proposal.md"))
-    found += _placeholders("tasks.md", [item.line for item in tasks if not item.text or _is_placeholder(item.text)])
-    if not any(item.tag for item in tasks):
+    found += _placeholders("tasks.md", [item.line for item in tasks if _is_unfilled(item)])
+    if not any(item.tag for item in tasks) and not (tasks and is_untagged(project)) and "code" not in _tags(project):
         found.append(tr("tasks.md has no `- [ ]` item under `## [delta]`, `## [code]` or `## [deploy]`"))
     return found
+
+
+def _is_unfilled(item: Item) -> bool:
+    is_template = item.text in _UNFILLED_TASKS and not item.done
+    return is_template or not item.text or (_is_placeholder(item.text) and item.text != _CODE_TO_PLAN)
 
 
 def _proposal_gaps(lines: list[str]) -> list[str]:
@@ -66,13 +133,17 @@ def _proposal_gaps(lines: list[str]) -> list[str]:
             body = lines[heading.body : end]
             if not any(line.strip() and not line.lstrip().startswith("<!--") for line in body):
                 found.append(tr("proposal.md: the section {title} is empty", title=heading.title))
-    unfilled = [number for number, line in outline.prose.items() if _is_placeholder(line.strip())]
+    unfilled = [
+        number
+        for number, line in outline.prose.items()
+        if _is_placeholder(line.strip()) or _field(line)[1] in _UNFILLED_VALUES
+    ]
     return found + _placeholders("proposal.md", unfilled)
 
 
 def _placeholders(name: str, lines: list[int]) -> list[str]:
     numbers = ", ".join(str(line + 1) for line in lines[:10])
-    return [tr("{file}, line {line}: a placeholder in square brackets", file=name, line=numbers)] if lines else []
+    return [tr("{file}, line {line}: a placeholder of the template", file=name, line=numbers)] if lines else []
 
 
 def _is_placeholder(text: str) -> bool:
@@ -80,15 +151,19 @@ def _is_placeholder(text: str) -> bool:
     return text.startswith("[") and text.find("]") == len(text) - 1
 
 
-def _checkbox(line: str) -> tuple[bool, str] | None:
-    """Whether a list item is ticked, and its text."""
-    bullet, opened, rest = line.partition("[")
-    mark, closed, text = rest.partition("]")
-    bullet, mark = bullet.strip(), mark.strip()
-    is_item = bullet in ("-", "*", "+") or (bullet[:-1].isdecimal() and bullet[-1] in ".)")
-    if not (is_item and opened and closed) or len(mark) > 1 or (mark and text.startswith("(")):
-        return None
-    return mark in ("x", "X"), text.strip()
+def _field(line: str) -> tuple[str, str]:
+    """`- Smoke required: no` as its label and its value, in lower case. Both are empty for any other line."""
+    label, colon, value = line.lower().replace("：", ":").replace("*", "").partition(":")
+    return (" ".join(label.strip("-+ \t").split()), value.strip()) if colon else ("", "")
+
+
+def _tag(heading: markdown.Heading) -> str:
+    named = heading.title[1:].partition("]")[0].strip().lower() if heading.title[:1] == "[" else ""
+    return named if named in _TAGS else ""
+
+
+def _tags(project: layout.Project) -> set[str]:
+    return set(filter(None, map(_tag, markdown.Outline(_lines(project, "tasks.md")).headings)))
 
 
 def _lines(project: layout.Project, name: str) -> list[str]:

@@ -1,12 +1,16 @@
 """Where a project stands, as the data behind `status`, `next` and `flow`."""
 
+from __future__ import annotations
+
 from datetime import UTC, datetime
 from typing import Any
 
-from shellhook.lifecycle import hotfix, layout, plan, steps
+from shellhook.lifecycle import hotfix, layout, phases, plan, steps
 
 # Steps that a change passes through only now and then; the flow shows one when the change is at it.
-_DETOURS = ("merge-generated", "verify-failed", "ready-to-smoke", "smoke-passed")
+_DETOURS = ("merge-generated", "verify-failed", "deploy-done", "smoke-failed")
+# Those of a change that is deployed.
+_DELIVERY = ("ready-to-deploy", "ready-to-smoke", "smoke-passed")
 
 
 def position(project: layout.Project) -> dict[str, Any]:
@@ -17,6 +21,23 @@ def position(project: layout.Project) -> dict[str, Any]:
         "next": steps.next_command(project),
         "hint": steps.next_move(project),
         "outstanding": steps.outstanding(project),
+        "phases": [_phases(project, module) for module in phases.modules(project)],
+    }
+
+
+def _phases(project: layout.Project, module: layout.Module) -> dict[str, Any]:
+    current = phases.current(project, module)
+    return {
+        "module": module["id"],
+        "current": current and current.name,
+        "write": current.file if current and not current.command else None,
+        "skill": current and current.skill,
+        "next": phases.next_command(project, module),
+        "hint": phases.next_move(project, module),
+        "phases": [
+            {"id": phase.name, "state": phase.state, "path": phase.place, "missing": phase.missing}
+            for phase in phases.of(project, module)
+        ],
     }
 
 
@@ -49,7 +70,10 @@ def flow(project: layout.Project) -> dict[str, Any]:
         ("initial", (steps.EVERYTHING,), "launch"),
         ("launched", (), "change"),
     ]
-    rows += [(step, *row) for step, row in steps.TABLE.items() if step not in _DETOURS or step == project.step]
+    is_deployed = project.change and any(item.tag == "deploy" for item in plan.items(project))
+    hidden = {*_DETOURS, *(("verify-passed",) if is_deployed else _DELIVERY)}
+    hidden.update(("ready-to-smoke", "smoke-passed") if project.step == "deploy-done" else ())
+    rows += [(step, *row) for step, row in steps.TABLE.items() if step not in hidden or step == project.step]
     current = project.step or project.lifecycle
     reached = [step for step, _, _ in rows].index(current)
     listed = [

@@ -1,22 +1,13 @@
 """Holds the test results against the test cases in the specs."""
 
-import os
-import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from shellhook.core import jsonlite
-from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.paths import is_within
-from shellhook.lifecycle import controls, layout
-from shellhook.lifecycle.markdown import Outline
+from shellhook.lifecycle.cases import Cases
 
-DEFAULT_PATH = layout.RESOURCES + "/verify/test-results.jsonl"
-_CASES_FOLDER = layout.RESOURCES + "/test"
-_CASE = re.compile(r"((?:UT|ST)(?:[-.][A-Z0-9_]+)+)(?![A-Z0-9_-])")
 _STATUSES = {"pass": "pass", "fail": "fail", "skip": "skip", "passed": "pass", "failed": "fail", "skipped": "skip"}
 
 
@@ -25,60 +16,59 @@ class Tally:
     passed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    manual: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)  # id -> its error
+    strays: list[str] = field(default_factory=list)  # results of no automated case
     unreadable: list[str] = field(default_factory=list)  # a sentence for each line that is no result
 
+
+@dataclass(frozen=True)
+class Outcome:
+    statuses: list[tuple[str, int]] = field(default_factory=list)  # of each command
+    tally: Tally = field(default_factory=Tally)
+    gaps: list[str] = field(default_factory=list)
+    changed_specs: list[str] = field(default_factory=list)
+
     @property
-    def is_clean(self) -> bool:
-        return not (self.missing or self.failed or self.unreadable)
+    def passed(self) -> bool:
+        return not self.problems()
+
+    def problems(self) -> list[str]:
+        tally = self.tally
+        return [
+            *(tr("{path} has changed since the merge", path=name) for name in self.changed_specs),
+            *(
+                tr("`{command}` ended with status {status}", command=command, status=status)
+                for command, status in self.statuses
+                if status
+            ),
+            *tally.unreadable,
+            *(tr("{case} failed", case=case) + (f": {error}" if error else "") for case, error in tally.failed.items()),
+            *(tr("{case} has no result", case=case) for case in tally.missing),
+            *(tr("{case} has a result, but is no automated case of the specs", case=case) for case in tally.strays),
+            *self.gaps,
+        ]
 
 
-def setting(project: layout.Project, key: str) -> str:
-    table = project.config.get("verify") or {}
-    value = table.get(key) or "" if isinstance(table, dict) else None
-    if not isinstance(value, str):
-        raise UserError(tr("{file}: `verify.{key}` must be text", file=layout.CONFIG, key=key))
-    return value.strip()
-
-
-def result_path(project: layout.Project) -> str:
-    """From the root. `verify` deletes this file, so it must be one of the project's ordinary ones."""
-    name = os.path.relpath(project.path(setting(project, "result_path") or DEFAULT_PATH), project.root)
-    if is_within(name, "..") or controls.is_control(name) or name == ".":
-        raise UserError(tr("{file}: `verify.result_path` must be a file inside the project", file=layout.CONFIG))
-    return name
-
-
-def cases(project: layout.Project) -> dict[str, bool]:
-    """Each test case's id, and whether it counts: a manual one does not."""
-    found: dict[str, bool] = {}
-    for path in sorted(Path(project.path(_CASES_FOLDER)).glob("[!.]*.[mM][dD]")):
-        lines = (layout.read_file(project.root, f"{_CASES_FOLDER}/{path.name}") or "").split("\n")
-        for line in Outline(lines).prose.values():
-            first, bar, rest = line.upper().strip().removeprefix("|").partition("|")
-            if (bar or "|" in line) and (match := _CASE.match(first.strip(" \t*`_["))):
-                is_manual = "[MANUAL]" in first.replace("\\", "") + rest.partition("|")[0]
-                found[match[1]] = found.get(match[1], True) and not is_manual
-    return found
-
-
-def tally(project: layout.Project, wanted: dict[str, bool]) -> Tally:
-    counted = Tally()
-    latest = _latest(project, counted.unreadable)
+def tally(content: str, name: str, wanted: Cases, only_known: bool = False) -> Tally:
+    """`content` is that of the results file `name`. With `only_known`, a result that has no case is a fault."""
+    counted = Tally(manual=[case for case, counts in wanted.items() if not counts])
+    latest = _latest(content, name, counted.unreadable)
     for case in (case for case, counts in wanted.items() if counts):
         status = latest[case]["status"] if case in latest else "missing"
         if status != "fail":
             {"pass": counted.passed, "skip": counted.skipped, "missing": counted.missing}[status].append(case)
     for case, result in latest.items():
-        if result["status"] == "fail" and wanted.get(case, True):
+        if result["status"] == "fail":
             counted.failed[case] = str(result.get("error") or "")
+        elif only_known and wanted and not wanted.get(case):
+            counted.strays.append(case)
     return counted
 
 
-def _latest(project: layout.Project, unreadable: list[str]) -> dict[str, dict[str, Any]]:
-    name = result_path(project)
-    latest: dict[str, dict[str, Any]] = {}
-    for number, line in enumerate((layout.read_file(project.root, name) or "").split("\n"), 1):
+def _latest(content: str, name: str, unreadable: list[str]) -> dict[str, dict[str, Any]]:
+    by_case: dict[str, list[dict[str, Any]]] = {}
+    for number, line in enumerate(content.split("\n"), 1):
         if not line.strip():
             continue
         try:
@@ -88,10 +78,14 @@ def _latest(project: layout.Project, unreadable: list[str]) -> dict[str, dict[st
             reason = tr("not a JSON object with an `id` and a `status` of pass, fail or skip")
             unreadable.append(tr("{file}, line {line}: {reason}", file=name, line=number, reason=reason))
             continue
-        this, earlier = _time(result), _time(latest.get(case, {}))
-        if this is None or earlier is None or this >= earlier:
-            latest[case] = result
-    return latest
+        by_case.setdefault(case, []).append(result)
+    return {case: _last(rows) for case, rows in by_case.items()}
+
+
+def _last(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    """By time if each row has one, and otherwise by its place in the file."""
+    timed = [(moment, number) for number, row in enumerate(rows) if (moment := _time(row)) is not None]
+    return rows[max(timed)[1] if len(timed) == len(rows) else -1]
 
 
 def _time(result: dict[str, Any]) -> float | None:

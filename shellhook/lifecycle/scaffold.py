@@ -12,14 +12,13 @@ from shellhook import settings
 from shellhook.core import files, i18n
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import detect, layout, manifest
-from shellhook.lifecycle.layout import CONFIG, MANIFEST
+from shellhook.lifecycle import detect, layout, manifest, suites
+from shellhook.lifecycle.layout import CONFIG, FIRST_MODULE, MANIFEST
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
 from shellhook.settings import edit, schema, trust
 
 _CATEGORIES = ("prd", "api", "database", "scenario", "test", "decisions", "verify")
-FIRST_MODULE = "core"
 
 
 @dataclass(frozen=True)
@@ -40,15 +39,15 @@ def create(tx: Transaction, *, launched: bool, name: str = "", locale: str = "",
     _list_hosts(config, hosts)
     verify = config.get("verify") or {}
     if not isinstance(verify, dict):
-        raise UserError(tr("{file}: `verify` must be an object", file=CONFIG))
-    if not verify.get("pre_run_command") and (detected := detect.commands(tx.root).test):
-        verify = config["verify"] = {**verify, "pre_run_command": detected}
+        raise UserError(tr("{file}: `{key}` must be an object", file=CONFIG, key="verify"))
+    test_command = suites.described(verify)
+    if not test_command and (test_command := detect.commands(tx.root).test):
+        config["verify"] = {**verify, "pre_run_command": test_command}
     if not existed:
         for folder in (*(f"{layout.RESOURCES}/{category}" for category in _CATEGORIES), layout.CHANGES + "/archive"):
             tx.make_folder(folder)
     is_launched = _complete_manifest(tx, config, launched)
     _write_config(tx, config, last=not existed)  # it marks the root, so a new project appears whole
-    test_command = str(verify.get("pre_run_command") or "")
     return Created(existed, is_launched, str(config["name"]), layout.locale_of(config), test_command)
 
 
@@ -63,8 +62,6 @@ def launch(tx: Transaction, module: str = "") -> str:
     config, saved = _config(tx), SavedText(tx.read(MANIFEST), MANIFEST)
     modules = manifest.modules(saved.text)
     if not modules:
-        if layout.is_launched(config, modules):
-            raise UserError(tr("already launched; open a change with `shellhook change SLUG`"))
         _add_first_module(tx, saved, config, module or FIRST_MODULE, launched=True)
         return module or FIRST_MODULE
     named = [choose_module(modules, module)] if module else modules
@@ -117,21 +114,24 @@ def _complete_manifest(tx: Transaction, config: dict[str, Any], launched: bool) 
     """Returns whether the project is launched afterwards."""
     saved = SavedText(tx.read(MANIFEST), MANIFEST)
     modules = manifest.modules(saved.text)
-    if layout.is_launched(config, modules):
+    if modules and layout.is_launched(tx.root, modules):
         return True
+    launched = launched or (not saved.text.strip() and layout.was_active(config))
     if not modules and (launched or not saved.text.strip()):
-        _add_first_module(tx, saved, config, FIRST_MODULE, launched)
+        _add_first_module(tx, saved, config, FIRST_MODULE, launched, **({"bootstrap": "adopted"} if launched else {}))
     elif launched:
         text = saved.text
         for module in modules:
             text = manifest.with_launched(text, module["id"])
         tx.write(MANIFEST, saved.encode(text), last=True)
-    return launched
+    return launched or layout.is_launched(tx.root, modules)
 
 
-def _add_first_module(tx: Transaction, saved: SavedText, config: dict[str, Any], module: str, launched: bool) -> None:
+def _add_first_module(
+    tx: Transaction, saved: SavedText, config: dict[str, Any], module: str, launched: bool, **more: str
+) -> None:
     name = str(config.get("name") or module)
-    entry = {"id": module, "name": name, "lifecycle": "launched" if launched else "initial"}
+    entry = {"id": module, "name": name, "lifecycle": "launched" if launched else "initial", **more}
     tx.write(MANIFEST, saved.encode(manifest.with_module(saved.text, name, entry)), last=True)
 
 

@@ -12,11 +12,10 @@ from shellhook.lifecycle.layout import (
     JOURNAL,
     MANIFEST,
     MARKERS,
-    VERDICT_MARKERS,
+    PROMPT,
     BrokenStateError,
     Project,
-    delta_files,
-    is_slug,
+    is_change_name,
     parse_object,
     read_file,
 )
@@ -66,7 +65,7 @@ def read_without_change(root: str) -> Project:
         return manifest.read(root)
 
     return Project(
-        root, *cache.cached(f"project:{root}", [f"{root}/{CONFIG}", f"{root}/{MANIFEST}"], parse), _step_on_disk
+        root, *cache.cached(f"project-2:{root}", [f"{root}/{CONFIG}", f"{root}/{MANIFEST}"], parse), _step_on_disk
     )
 
 
@@ -78,10 +77,10 @@ def read_guard(root: str) -> tuple[str, str]:
     try:
         guard = parse_object(content, GUARD)
         slug = guard.get("activeChange")
-        if not isinstance(slug, str) or not is_slug(slug):
+        if not isinstance(slug, str) or not is_change_name(slug):
             raise BrokenStateError(tr("{file}: `activeChange` must be a slug, such as add-login", file=GUARD))
     except BrokenStateError as error:
-        told = tr("{reason}; correct that file, or delete it to leave no change active", reason=error)
+        told = tr("{reason}; correct that file, or drop it with `shellhook archive --abandon`", reason=error)
         raise BrokenStateError(told) from None
     return slug, str(guard.get("module") or "")
 
@@ -89,15 +88,18 @@ def read_guard(root: str) -> tuple[str, str]:
 def _step_on_disk(project: Project) -> str:
     folder = project.path(project.folder)
     present = {name for name in MARKERS if os.access(f"{folder}/{name}", os.F_OK)}
-    for marker, step in VERDICT_MARKERS.items():
-        if marker in present:
-            return step
+    if "VERIFY_FAIL" in present:
+        return "verify-failed"
+    if "VERIFY_PASS" in present:
+        from shellhook.lifecycle import delivery
+
+        return delivery.step(project, present)
     from shellhook.lifecycle import plan
 
     if "SPEC_MERGED" in present or "MERGED" in present:
-        return "coding" if plan.open_items(project, "code") else "ready-to-verify"
-    if "MERGE_PROMPT.md" in present:
+        return "coding" if plan.work_left(project, "code") else "ready-to-verify"
+    if PROMPT in present or "MERGE_PROMPT_GENERATED" in present:
         return "merge-generated"
-    if "PLAN_APPROVED" in present or delta_files(project):
-        return "delta-writing" if plan.open_items(project, "delta") else "ready-to-merge"
+    if "PLAN_APPROVED" in present or plan.has_begun_deltas(project):
+        return "delta-writing" if plan.work_left(project, "delta") else "ready-to-merge"
     return "writing" if plan.gaps(project) else "ready-to-delta"

@@ -21,7 +21,10 @@ TABLE = {
     "ready-to-verify": ((EVERYTHING,), "verify"),
     "verify-failed": ((EVERYTHING,), "verify"),
     "verify-passed": ((EVERYTHING,), "archive"),
-    "ready-to-smoke": ((EVERYTHING,), "archive"),
+    "ready-to-deploy": ((EVERYTHING,), "deploy-done"),
+    "deploy-done": ((EVERYTHING,), "archive"),
+    "ready-to-smoke": ((EVERYTHING,), "smoke"),
+    "smoke-failed": ((EVERYTHING,), "smoke"),
     "smoke-passed": ((EVERYTHING,), "archive"),
 }
 
@@ -30,7 +33,10 @@ def writable(project: layout.Project) -> list[str]:
     """The step's own scope, as globs from the root. The gate's controls are never part of it."""
     if not project.launched:
         return [EVERYTHING]
-    return [pattern.format(change=project.folder) for pattern in TABLE[project.step][0]] if project.step else []
+    patterns = [pattern.format(change=project.folder) for pattern in TABLE[project.step][0]] if project.step else []
+    if project.step == "merge-generated":
+        patterns += [name for name in layout.delta_targets(project).values() if not is_within(name, layout.RESOURCES)]
+    return patterns
 
 
 def free_paths(project: layout.Project) -> list[str]:
@@ -49,8 +55,9 @@ def allows(project: layout.Project, path: str, whole_tree: bool = False) -> bool
         is_claimed = globs.may_reach_below if whole_tree else globs.covers
         if not any(is_claimed(pattern, path) for pattern in _module_paths(project, "launched")):
             return True
+    # Not matched as globs: a slug from OpenLogos may hold any character.
     return any(
-        globs.covers(pattern, path) if pattern.endswith(EVERYTHING) else pattern == path
+        pattern in (EVERYTHING, path) or (pattern.endswith("/**") and is_within(path, pattern.removesuffix("/**")))
         for pattern in writable(project)
     )
 
@@ -60,16 +67,21 @@ def next_command(project: layout.Project) -> str:
         return "shellhook " + TABLE[project.step][1]
     if project.launched:
         return "shellhook change SLUG" + " --module MODULE" * (len(launched_modules(project)) > 1)
-    return "shellhook launch" + " MODULE" * (len(project.modules) > 1)
+    from shellhook.lifecycle import phases
+
+    return phases.next_command(project, phases.modules(project)[0])
 
 
 def next_move(project: layout.Project) -> str:
     """The next confirmation point, in one sentence for the person."""
+    from shellhook.lifecycle import phases, plan
+
+    if not project.launched:
+        return phases.next_move(project, phases.modules(project)[0])
     command = next_command(project)
+    if project.step == "delta-writing" and plan.is_untagged(project):
+        return tr("run `{command}` once the deltas are written, or now if there are to be none", command=command)
     moves = {
-        "initial": tr(
-            "run `{command}` once the first version is done, to put changes under proposals", command=command
-        ),
         "launched": tr("run `{command}` to open a change proposal", command=command),
         "writing": tr("run `{command}` once proposal.md and tasks.md are filled in", command=command),
         "ready-to-delta": tr("read proposal.md and tasks.md, then run `{command}`", command=command),
@@ -79,35 +91,49 @@ def next_move(project: layout.Project) -> str:
         "ready-to-merge": tr(
             "read the deltas, then run `{command}`, or `shellhook reopen` to have them repaired", command=command
         ),
-        "merge-generated": tr("wait for the agent to merge the specs, or run `{command}`", command=command),
+        "merge-generated": tr(
+            "have the agent follow {file}, then run `{command}`",
+            file=f"{project.folder}/{layout.PROMPT}",
+            command=command,
+        ),
         "coding": tr("run `{command}` once the code is written and the [code] items are ticked", command=command),
         "ready-to-verify": tr("run `{command}` to run the tests", command=command),
         "verify-failed": tr("run `{command}` again once the failures are fixed", command=command),
-        **dict.fromkeys(layout.VERIFIED_STEPS, tr("run `{command}` to close the change", command=command)),
+        "ready-to-deploy": tr("deploy by the [deploy] items, then run `{command}`", command=command),
+        "ready-to-smoke": tr("run `{command}` to test what was deployed", command=command),
+        "smoke-failed": tr("run `{command}` again once the failures are fixed", command=command),
+        **dict.fromkeys(layout.FINISHED_STEPS, tr("run `{command}` to close the change", command=command)),
     }
     return moves[project.step or project.lifecycle]
 
 
 def outstanding(project: layout.Project) -> list[str]:
     """What stands between this step and the next."""
-    from shellhook.lifecycle import plan
+    from shellhook.lifecycle import delivery, plan
 
     if project.step == "writing":
         return plan.gaps(project)
+    if project.step == "ready-to-delta":
+        return delivery.conflicts(project)
     if project.step in layout.VERIFIED_STEPS:
-        return _edits_since_verify(project)
+        return [*unverified(project), *delivery.conflicts(project), *plan.work_left(project, "deploy")]
     tag = {"delta-writing": "delta", "coding": "code"}.get(project.step)
-    return [f"[ ] {item.text}" for item in plan.open_items(project, tag)] if tag else []
+    return plan.work_left(project, tag) if tag else []
 
 
-def _edits_since_verify(project: layout.Project) -> list[str]:
-    from shellhook.lifecycle import fingerprint
+def unverified(project: layout.Project) -> list[str]:
+    """Why a pass no longer holds. One from OpenLogos may also have been given to specs that had been changed."""
+    from shellhook.lifecycle import baseline, fingerprint
 
-    changed = fingerprint.changes_since_verify(project)
-    if changed is None:
-        return []
-    names = ", ".join([*changed[:_MOST_NAMED], *["…"] * (len(changed) > _MOST_NAMED)]) or tr("project files")
-    return [tr("{names} changed since the last verify; run `shellhook verify` again", names=names)]
+    if (changed := fingerprint.changes_since_verify(project)) is not None:
+        return [tr("{names} changed since the last verify; run `shellhook verify` again", names=_some(changed))]
+    if changed := baseline.drift(project).names:
+        return [tr("{names} changed since the merge; `shellhook verify` shows how", names=_some(changed))]
+    return []
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join([*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)]) or tr("project files")
 
 
 def launched_modules(project: layout.Project) -> list[layout.Module]:

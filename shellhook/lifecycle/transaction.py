@@ -44,6 +44,9 @@ class Transaction:
             self._seen[name] = self._on_disk(name)
         return self._seen[name]
 
+    def writes(self, path: str) -> bool:
+        return os.path.relpath(os.path.realpath(self._top / path), self._top) in self._wishes
+
     def write(self, path: str, content: bytes | str, mode: int | None = None, last: bool = False) -> None:
         """Files are committed in the order of these calls, and those marked `last` after the rest."""
         data = content.encode(errors="surrogateescape") if isinstance(content, str) else content

@@ -4,29 +4,17 @@ import json
 import os
 import re
 import string
-import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from shellhook.core import files, installation
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import fingerprint, layout, merging, plan, results, scaffold, state, steps, transaction
+from shellhook.lifecycle import baseline, fingerprint, layout, merging, plan, scaffold, state, steps, transaction
 from shellhook.lifecycle.layout import Project
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
-
-
-@dataclass(frozen=True)
-class Verification:
-    status: int | None  # the command's; None with no command
-    tally: results.Tally | None  # None with no test cases
-
-    @property
-    def passed(self) -> bool:
-        return not self.status and (self.tally is None or self.tally.is_clean)
 
 
 def open_change(root: str, slug: str, module: str) -> None:
@@ -52,7 +40,7 @@ def open_change(root: str, slug: str, module: str) -> None:
         module = _module_for(project, module)
         for name in ("proposal.md", "tasks.md"):
             template = files.read_text(f"{installation.CONFIG}/templates/{project.locale}/{name}")
-            tx.write(f"{folder}/{name}", string.Template(template).substitute(slug=slug))
+            tx.write(f"{folder}/{name}", string.Template(template).substitute(slug=slug, module=module))
         tx.make_folder(f"{folder}/deltas")
         tx.write(layout.GUARD, _json({"activeChange": slug, "module": module, "createdAt": _now()}))
         tx.commit()
@@ -60,34 +48,46 @@ def open_change(root: str, slug: str, module: str) -> None:
 
 def approve(root: str, slug: str) -> None:
     with _at(root, slug, "approve", ["ready-to-delta"]) as (tx, project):
-        tx.write(f"{project.folder}/PLAN_APPROVED", _marker(approvedAt=_now()))
+        _require_nothing_outstanding(project)
+        tx.write(f"{project.folder}/PLAN_APPROVED", marker("approvedAt"))
         tx.commit()
 
 
-def merge(root: str, slug: str, dry_run: bool = False) -> list[merging.Edit]:
-    allowed = ["ready-to-merge", "merge-generated", *["delta-writing"] * dry_run]
-    with _at(root, slug, "merge", allowed) as (tx, project):
+def merge(root: str, slug: str, dry_run: bool = False) -> merging.Merge:
+    """Applies what is certain. If that leaves fragments to an agent, a second call checks its work and finishes."""
+    with _at(root, slug, "merge", ["delta-writing", "ready-to-merge", "merge-generated"]) as (tx, project):
+        # Under plain headings the items of the code, too, are still open.
+        if project.step == "delta-writing" and not dry_run and not plan.is_untagged(project):
+            raise _out_of_order(project, "merge")
         try:
-            edits = merging.stage(tx, project)
+            is_handed_over = project.step == "merge-generated" and baseline.fragments(project)
+            merged = merging.by_agent(tx, project) if is_handed_over else merging.stage(tx, project)
         except UserError as error:
             if project.step != "ready-to-merge":
                 raise
             raise UserError(f"{error}\n{tr('Run `shellhook reopen` to have them repaired.')}") from None
-        if not dry_run:
-            tx.write(f"{project.folder}/SPEC_MERGED", _marker(mergedAt=_now(), files=[edit.path for edit in edits]))
-            tx.commit()
-        return edits
+        if dry_run:
+            return merged
+        baseline.stage(tx, project, list(merged.fragments.values()))
+        if any(item.tag == "code" for item in plan.items(project)):
+            # They were approved with the plan. OpenLogos would otherwise stop to have them approved.
+            approval = {"schema": "openlogos/slices-approved@1", "approved_at": _now()}
+            tx.write(f"{project.folder}/SLICES_APPROVED", json.dumps(approval) + "\n")
+        if merged.fragments:
+            tx.write(f"{project.folder}/{layout.PROMPT}", merging.prompt(project, merged))
+        else:
+            tx.write(f"{project.folder}/SPEC_MERGED", marker("mergedAt", files=[edit.path for edit in merged.edits]))
+        tx.commit()
+        return merged
 
 
 def reopen(root: str, slug: str) -> None:
     with _at(root, slug, "reopen", ["ready-to-merge"]) as (tx, project):
         name = f"{project.folder}/tasks.md"
         tasks = SavedText(tx.read(name), name)
-        lines = tasks.text.split("\n")
-        if ticked := [item for item in plan.items(project) if item.tag == "delta"]:
-            for item in ticked:
-                lines[item.line] = re.sub(r"\[\s*[xX]\s*\]", "[ ]", lines[item.line], count=1)
-            tx.write(name, tasks.encode("\n".join(lines)))
+        is_untagged = plan.is_untagged(project)
+        if ticked := [item for item in plan.items(project) if item.tag == "delta" or is_untagged]:
+            tx.write(name, tasks.encode(plan.with_boxes(tasks.text, ticked, " ")))
         elif written := layout.delta_files(project):
             # A delta approves by being there, so only an open item can lead back to writing it.
             items = "".join(f"- [ ] deltas/{delta}\n" for delta in written)
@@ -97,36 +97,10 @@ def reopen(root: str, slug: str) -> None:
         tx.commit()
 
 
-def verify(root: str, slug: str, before_run: Callable[[str], None]) -> Verification:
-    """`before_run` is given the command, and may refuse it."""
-    with _at(root, slug, "verify", layout.MERGED_STEPS) as (tx, project):
-        command, cases = results.setting(project, "pre_run_command"), results.cases(project)
-        if not command and not any(cases.values()):
-            raise UserError(
-                tr("nothing to verify: set `verify.pre_run_command` in {file}, or write test cases", file=layout.CONFIG)
-            )
-        result_path = results.result_path(project)
-        if command:  # with none, the results come from a run by hand
-            before_run(command)
-            tx.remove(result_path)
-            tx.make_folder(os.path.dirname(result_path))
-        if project.step in layout.VERIFIED_STEPS:  # a run that is cut short must not leave the old pass standing
-            _stage_verdict(tx, project, passed=False)
-        tx.commit()
-    # The lock is not held meanwhile: tests can be long.
-    status = subprocess.run(command, shell=True, cwd=root, check=False).returncode if command else None
-    with _at(root, project.change, "verify", layout.MERGED_STEPS) as (tx, project):
-        outcome = Verification(status, results.tally(project, cases) if any(cases.values()) else None)
-        _stage_verdict(tx, project, outcome.passed)
-        tx.commit()
-    return outcome
-
-
 def archive(root: str, slug: str) -> str:
     """Returns where the change's folder went."""
-    with _at(root, slug, "archive", layout.VERIFIED_STEPS) as (tx, project):
-        if obstacles := steps.outstanding(project):
-            raise UserError("\n".join(obstacles))
+    with _at(root, slug, "archive", layout.FINISHED_STEPS) as (tx, project):
+        _require_nothing_outstanding(project)
         return _put_away(tx, project)
 
 
@@ -134,21 +108,22 @@ def abandon(root: str, slug: str) -> str:
     """Returns where the change's folder went, if it had one. This works on a change whose files are broken."""
     with transaction.begin(root) as tx:
         project = state.read_without_change(root)
-        project.change = state.read_guard(root)[0]
-        _require_change(project, slug, "archive")
-        if not project.has_folder():
+        try:
+            project.change = state.read_guard(root)[0]
+            _require_change(project, slug, "archive")
+        except layout.BrokenStateError:
+            pass  # a guard that names no change can still be dropped
+        if not project.change or not project.has_folder():
             tx.remove(layout.GUARD)
             tx.commit()
             return ""
-        tx.write(f"{project.folder}/ABANDONED", _marker(abandonedAt=_now()))
+        tx.write(f"{project.folder}/ABANDONED", marker("abandonedAt"))
         return _put_away(tx, project)
 
 
-def _stage_verdict(tx: Transaction, project: Project, passed: bool) -> None:
-    written, removed = ("VERIFY_PASS", "VERIFY_FAIL") if passed else ("VERIFY_FAIL", "VERIFY_PASS")
-    digest = {"fingerprint": fingerprint.take(project)} if passed else {}
-    tx.write(f"{project.folder}/{written}", _marker(verifiedAt=_now(), **digest))
-    tx.remove(f"{project.folder}/{removed}")
+def _require_nothing_outstanding(project: Project) -> None:
+    if obstacles := steps.outstanding(project):
+        raise UserError("\n".join(obstacles))
 
 
 def _put_away(tx: Transaction, project: Project) -> str:
@@ -165,10 +140,14 @@ def _put_away(tx: Transaction, project: Project) -> str:
 def _at(root: str, slug: str, command: str, allowed: Sequence[str]) -> Iterator[tuple[Transaction, Project]]:
     with transaction.begin(root) as tx:
         project = state.read(root)
-        _require_change(project, slug, command)
-        if project.step not in allowed:
-            raise _out_of_order(project, command)
+        require_step(project, slug, command, allowed)
         yield tx, project
+
+
+def require_step(project: Project, slug: str, command: str, allowed: Sequence[str]) -> None:
+    _require_change(project, slug, command)
+    if project.step not in allowed:
+        raise _out_of_order(project, command)
 
 
 def _require_change(project: Project, slug: str, command: str) -> None:
@@ -193,7 +172,7 @@ def _out_of_order(project: Project, command: str) -> UserError:
 
 def _module_for(project: Project, wanted: str) -> str:
     if not project.modules:
-        return wanted or scaffold.FIRST_MODULE
+        return wanted or layout.FIRST_MODULE
     if wanted:
         return str(scaffold.choose_module(project.modules, wanted)["id"])
     launched = steps.launched_modules(project)
@@ -202,8 +181,8 @@ def _module_for(project: Project, wanted: str) -> str:
     return str(launched[0]["id"])
 
 
-def _marker(**fields: object) -> str:
-    return _json({"version": fingerprint.FORMAT_VERSION, **fields})
+def marker(time_key: str, **fields: object) -> str:
+    return _json({"version": fingerprint.FORMAT_VERSION, time_key: _now(), **fields})
 
 
 def _json(record: dict[str, object]) -> str:

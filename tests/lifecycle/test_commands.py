@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from shellhook.lifecycle import layout, state, transaction, transitions
+from shellhook.lifecycle import layout, state, steps, transaction, transitions
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, STEPS, TASKS, make_project
 from tests.support import check, shellhook, write
@@ -17,7 +17,9 @@ ALLOWED = {
     "merge": ["ready-to-merge", "merge-generated"],
     "reopen": ["ready-to-merge"],
     "verify": layout.MERGED_STEPS,
-    "archive": layout.VERIFIED_STEPS,
+    "deploy-done": ["ready-to-deploy", *layout.DEPLOYED_STEPS],
+    "smoke": layout.DEPLOYED_STEPS,
+    "archive": layout.FINISHED_STEPS,
     "change other": ["launched"],
 }
 
@@ -54,7 +56,7 @@ def test_a_whole_change_from_a_subfolder(project, run, monkeypatch):
     assert run("change", SLUG)[0] == 0
     assert json.loads((root / layout.GUARD).read_text()).keys() == {"activeChange", "module", "createdAt"}
     assert status(run)["writable"] == [f"{CHANGE}/proposal.md", f"{CHANGE}/tasks.md"]
-    assert "proposal.md, line 5, 9, 13, 17, 21: a placeholder" in run("approve")[1]
+    assert "proposal.md, line 7, 11, 15, 19, 20, 22, 26: a placeholder" in run("approve")[1]
     write(root / CHANGE / "proposal.md", PROPOSAL)
     write(root / CHANGE / "tasks.md", TASKS.format(" ", " "))
     assert run("approve", SLUG)[0] == 0
@@ -72,7 +74,7 @@ def test_a_whole_change_from_a_subfolder(project, run, monkeypatch):
     assert status(run).items() >= {"active_change": None, "proposal_step": None, "writable": []}.items()
 
 
-@pytest.mark.parametrize("step", ["initial", "launched", *STEPS])
+@pytest.mark.parametrize("step", ["launched", *STEPS])
 def test_a_step_out_of_order_names_the_next_command_and_changes_nothing(project, run, step):
     root = project(step)
     before, following = snapshot(root), status(run)["next"]
@@ -88,7 +90,7 @@ def test_flow_marks_the_current_step(project, run, step):
     flow = json.loads(run("flow", "--format", "json")[1])
     assert [row["id"] for row in flow["steps"] if row["state"] == "current"] == [step]
     assert f"▶ {step} " in run("flow")[1]
-    assert json.loads(run("next", "--format", "json")[1])["next"] in run("next")[1]
+    assert json.loads(run("next", "--format", "json")[1])["hint"] in run("next")[1]
 
 
 @pytest.mark.parametrize("slug", ["Add_Login", "a--b", "a-", "../x", "登录", "archive", "", "a" * 300])
@@ -96,6 +98,36 @@ def test_a_bad_slug_is_refused(project, run, slug):
     root = project("launched")
     assert run("change", slug)[0] == 2
     assert not (root / layout.CHANGES).exists()
+
+
+@pytest.mark.parametrize("slug", ["修复登录", "Fix_Login", "release-0.14", "a [b] {c,d}"])
+def test_a_slug_from_openlogos_works(project, run, slug):
+    root = project("delta-writing")
+    folder = (root / CHANGE).rename(root / layout.CHANGES / slug)
+    write(root / layout.GUARD, json.dumps({"activeChange": slug}))
+    project_now = state.read(str(root))
+    assert steps.allows(project_now, f"{layout.CHANGES}/{slug}/deltas/prd/app.md")
+    assert not steps.allows(project_now, "src/app.py")
+    write(folder / "tasks.md", TASKS.format("x", "x"))
+    assert run("merge", slug)[0] == run("archive", "--abandon", slug)[0] == 0
+
+
+@pytest.mark.parametrize("guard", ["{", '{"activeChange": "../../src"}'])
+def test_abandon_drops_a_guard_that_cannot_be_read(project, run, guard):
+    root = project("coding")
+    write(root / layout.GUARD, guard)
+    assert run("archive", "--abandon")[0] == 0
+    assert (status(run)["active_change"], (root / "src/app.py").exists()) == (None, True)
+
+
+def test_tasks_under_plain_headings_get_through(project, run):
+    root = project("ready-to-delta")
+    write(root / CHANGE / "tasks.md", "## Specs\n- [ ] Describe login\n## Code\n- [ ] Write login\n")
+    assert run("approve")[0] == 0
+    assert f"{CHANGE}/deltas/**" in status(run)["writable"]
+    write(root / CHANGE / "deltas/prd/app.md", DELTA)
+    assert "+## Login" in run("merge")[1]
+    assert status(run)["writable"] == ["**"]
 
 
 def test_another_slug_than_the_active_one_is_refused(project, run):
@@ -155,15 +187,15 @@ def test_merge_keeps_a_specs_line_ends_and_copies_other_files_whole(project, run
     spec = root / "logos/resources/prd/app.md"
     spec.write_bytes(b"\xef\xbb\xbf# App\r\n")
     (root / CHANGE / "deltas/prd/logo.png").write_bytes(b"\x89PNG\0")
-    write(root / CHANGE / "deltas/api/v1/auth.yaml", "title: \x1b[2J\n")
+    write(root / CHANGE / "deltas/api/v1/auth.graphql", "# \x1b[2J\n")
     before = snapshot(root)
     output = run("merge", "--dry-run")[1]
     assert snapshot(root) == before
-    assert "+title: \\x1b[2J" in output
+    assert "+# \\x1b[2J" in output
     assert "Binary file" in run("merge")[1]
     assert spec.read_bytes() == b"\xef\xbb\xbf# App\r\n\r\n## Login\r\n\r\nBy password.\r\n"
     assert (root / "logos/resources/prd/logo.png").read_bytes() == b"\x89PNG\0"
-    assert (root / "logos/resources/api/v1/auth.yaml").exists()
+    assert (root / "logos/resources/api/v1/auth.graphql").exists()
 
 
 def test_markdown_without_blocks_never_replaces_a_spec(project, run):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shellhook.core.errors import UserError
-from shellhook.lifecycle import deltas
+from shellhook.lifecycle import blocks, deltas
 
 LOGIN = "## Login\n\nOld.\n\n### Errors\n\nWrong password.\n\n```sh\n# Login\n## Signup\n```\n\n"
 SIGNUP = "## Signup\n\nBy email.\n\n### Errors\n\nTaken.\n"
@@ -11,7 +11,7 @@ SPEC = "# App\n\n" + LOGIN + SIGNUP
 
 
 def merged(delta, spec=SPEC):
-    return deltas.apply(deltas.parse(delta, "d.md"), spec, "d.md")
+    return deltas.apply(blocks.parse(delta, "d.md"), spec, "d.md")
 
 
 @pytest.mark.parametrize("dash", [" — ", " - ", " -- ", " – ", ": ", "—", "：", "  —  "])
@@ -72,6 +72,53 @@ def test_an_underlined_heading_ends_a_section_and_front_matter_is_none():
 def test_what_is_uncertain_is_an_error(delta, told):
     with pytest.raises(UserError, match=told):
         merged(delta)
+
+
+CASES = "# Cases\n\n## Unit\n| UT-S01-01 | a |\n| UT-S01-02 | b |\n\n### 1.1 Notes\n\n## Flows\n| ST-S01-01 | c |\n"
+KEPT = "## MODIFIED — Unit\n| UT-S01-01 | a |\n### 1.1 Notes\n"
+
+
+@pytest.mark.parametrize(
+    ("delta", "told"),
+    [
+        (KEPT, "line 1: the block drops UT-S01-02;"),
+        (KEPT + "As for UT-S01-02, see above.\n```\n| UT-S01-02 | b |\n```", "drops UT-S01-02;"),
+        (KEPT + "## REMOVED-ITEMS — Unit\n- UT-S01-03 — like UT-S01-02", "drops UT-S01-02;"),
+        ("## MODIFIED — Unit\n| UT-S01-01 | a |\n| UT-S01-02 | b |", "drops 1.1;"),
+        ("## REMOVED-ITEMS — Unit\n- UT-S01-02 — gone", "UT-S01-02 would stay"),
+        ("## MODIFIED — Flows\n| ST-S01-01 | d |\n## MODIFIED — Flows\n| ST-S01-01 | e |", "line 3: .* undo"),
+        ("## ADDED — Flows\n| ST-S01-02 | d |", "'Flows' twice"),
+        (KEPT + "| UT-S01-02 | b |\n## Flows\nMore.", "'Flows' twice"),
+        ("## ADDED — S01 验收条件「正常」\n##### 正常\n通过", "only describes"),
+        ("## ADDED — [新增章节标题]\nx", "placeholder"),
+    ],
+)
+def test_no_id_is_dropped_unasked_and_no_heading_comes_twice(delta, told):
+    with pytest.raises(UserError, match=told):
+        merged(delta, CASES)
+
+
+def test_an_id_may_be_dropped_on_purpose_or_moved():
+    assert "UT-S01-02" not in merged(KEPT + "## REMOVED-ITEMS — Unit\n- `UT-S01-02` — no longer offered", CASES)
+    assert "UT-S01" not in merged("## REMOVED — Unit", CASES)
+    assert merged(KEPT + "## ADDED — Slow\n| UT-S01-02 | b |", CASES).endswith("## Slow\n\n| UT-S01-02 | b |\n")
+
+
+@pytest.mark.parametrize(
+    ("delta", "added"),
+    [
+        ("## ADDED — 2.2 Limits\n### Daily", "### 2.2 Limits\n\n#### Daily"),
+        ("## ADDED — 2.1.1 Errors\nNone.", "#### 2.1.1 Errors\n\nNone."),
+    ],
+)
+def test_a_numbered_section_goes_where_its_number_says(delta, added):
+    head, tail = "## 2. Features\n\n### 2.1 Login\n\n", "## 3. Later\n"
+    once = merged(delta, head + tail)
+    assert once == merged(delta, once) == f"{head}{added}\n\n{tail}"
+
+
+def test_a_new_document_keeps_its_own_title():
+    assert merged("## ADDED — The login spec\n# Login\nNew.", "") == "# Login\nNew.\n"
 
 
 _LINES = st.sampled_from(

@@ -33,11 +33,28 @@ def test_an_edit_counts_on_the_next_read(project):
     assert state.read(str(root)).launched
 
 
-def test_an_older_project_without_modules_is_launched_by_its_config(project):
-    root = project("initial", lifecycle="active")
-    assert not state.read(str(root)).launched
+def test_an_older_project_without_modules_is_launched_only_while_a_change_is_active(project, run):
+    root = project("coding", lifecycle="active")
     write(root / layout.MANIFEST, "project:\n  name: demo\n")
-    assert state.read(str(root)).launched
+    assert step(root) == "coding"
+    run("archive", "--abandon")
+    assert not state.read(str(root)).launched
+    assert "no longer launches" in run("status")[1]
+    assert run("launch")[0] == 0 and state.read(str(root)).launched
+
+
+def test_prototypes_that_come_with_the_proposal_do_not_approve_it(project):
+    root = project("ready-to-delta")
+    write(root / CHANGE / "deltas/prd/2-product-design/2-page-design/login.html", "<p>")
+    assert step(root) == "delta-writing"
+    write(root / CHANGE / "proposal.md", PROPOSAL + "```yaml\nui_impact: true  # a page\n```\n")
+    assert step(root) == "ready-to-delta"
+
+
+def test_code_that_is_not_planned_yet_is_not_done(project):
+    root = project("ready-to-verify")
+    write(root / CHANGE / "tasks.md", "## [delta]\n- [x] done\n## [code]\n")
+    assert step(root) == "coding"
 
 
 def test_a_delta_approves_but_a_tick_or_a_hidden_file_does_not(project):
@@ -82,6 +99,12 @@ def test_tasks_as_people_write_them(project, tasks, expected):
         ("proposal.md", "# x\n", "writing"),
         ("tasks.md", "## [code]\n- [ ] [What to do]\n", "writing"),
         ("tasks.md", "# Tasks\n", "writing"),
+        ("tasks.md", "## [code] Code\n- [ ] Implement code changes\n", "writing"),
+        ("tasks.md", "## [delta]\n- [ ] 更新原型\n", "writing"),
+        ("tasks.md", "## Phase 1\n- [ ] Fix the redirect\n", "ready-to-delta"),
+        ("proposal.md", PROPOSAL + "- Affected APIs: [list]\n", "writing"),
+        ("proposal.md", PROPOSAL + "- 是否需要部署：是 / 否\n", "writing"),
+        ("proposal.md", PROPOSAL + "- Roles: [admin, user]\n- Smoke required: no\n", "ready-to-delta"),
     ],
 )
 def test_when_a_plan_is_filled_in(project, name, content, expected):

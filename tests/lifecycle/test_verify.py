@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from shellhook.lifecycle import results, state
+from shellhook.lifecycle import layout, state, suites
 from tests.lifecycle.projects import CHANGE
 from tests.support import git, write
 
@@ -18,6 +18,8 @@ CASES = """\
 | UT-S09-09 | only an example |
 ```
 """
+SPECS = {"test/auth/cases.md": CASES}
+RESULTS = suites.RESULTS["verify"]
 ONE, TWO = {"id": "UT-S01-01", "status": "pass"}, {"id": "ST-S01-02", "status": "skip"}
 FAILED = {"id": "UT-S01-01", "status": "fail", "error": "expected 2"}
 
@@ -42,22 +44,57 @@ def lines(*records):
             *(0, False, "1 failed"),
         ),
         (lines(ONE, TWO, {"id": "UT-S02-01", "status": "fail"}), 0, False, "UT-S02-01 failed"),
+        (lines(ONE, TWO, {"id": "UT-S02-01", "status": "pass"}), 0, False, "UT-S02-01 has a result, but"),
+        (lines(ONE, TWO, {"id": "ST-S01-03", "status": "pass"}), 0, False, "ST-S01-03 has a result, but"),
+        (lines(ONE, TWO, FAILED | {"error": "no PASS"}), 0, False, "no PASS"),
         (lines(ONE, TWO) + '{"id": "UT-S01-01", "sta', 0, False, "line 3"),
     ],
 )
 def test_results_are_held_against_the_cases(project, run, written, status, passes, told):
-    root = project("verify-failed", verify={"pre_run_command": f"cat fresh >> {results.DEFAULT_PATH}; exit {status}"})
-    write(root / "logos/resources/test/cases.md", CASES)
-    write(root / results.DEFAULT_PATH, lines(ONE, TWO))
+    root = project("verify-failed", specs=SPECS, verify={"pre_run_command": f"cat fresh >> {RESULTS}; exit {status}"})
+    write(root / RESULTS, lines(ONE, TWO))
     write(root / "fresh", written)
     code, output = run("verify")
     assert (code, told in output) == (0 if passes else 1, True), output
     assert [path.name for path in (root / CHANGE).glob("VERIFY_*")] == ["VERIFY_PASS" if passes else "VERIFY_FAIL"]
+    assert ("PASS" in (root / layout.ACCEPTANCE_REPORT).read_text()) == passes
+
+
+def test_regression_and_incremental_commands_run_in_turn(project, run):
+    verify = {
+        "pre_run_command": "touch ran",
+        "regression_command": f"cat old >> {RESULTS}",
+        "incremental_command": "cat new >> out/new.jsonl",
+        "incremental_result_path": "out/new.jsonl",
+        "sandbox_mode": "auto",
+        "retries": 3,
+    }
+    root = project("coding", specs=SPECS, verify=verify)
+    write(root / "old", lines(FAILED, TWO))
+    write(root / "new", lines(ONE))
+    code, output = run("verify")
+    assert (code, (root / RESULTS).read_text(), (root / "ran").exists()) == (0, lines(FAILED, TWO, ONE), False)
+    assert all(f"`verify.{key}` is not" in output for key in ("pre_run_command", "sandbox_mode", "retries"))
+    write(root / "new")
+    assert "UT-S01-01 failed" in run("verify")[1]
+
+
+@pytest.mark.parametrize(
+    ("more", "told"),
+    [
+        ("## 三、覆盖度校验\n- [x] 正常\n- [ ] 异常\n", "not ticked: 异常"),
+        ("## Acceptance trace\n| S01-AC-01 | a | UT-S01-01 |\n| S01-AC-02 | b | none |\n", "S01-AC-02 is traced to no"),
+        ("```\n| UT-S01-07 | after a fence that is never closed |\n", "UT-S01-07 has no result"),
+    ],
+)
+def test_a_gap_that_the_cases_admit_to_fails(project, run, more, told):
+    write(project("coding", specs={"test/cases.md": CASES + more}) / RESULTS, lines(ONE, TWO))
+    code, output = run("verify")
+    assert (code, told in output, "S01-AC-01" in output) == (1, True, False)
 
 
 def test_with_no_command_the_results_on_disk_count(project, run):
-    root = project("coding", verify={"result_path": "out/results.jsonl"})
-    write(root / "logos/resources/test/cases.md", CASES)
+    root = project("coding", specs=SPECS, verify={"result_path": "out/results.jsonl"})
     write(root / "out/results.jsonl", lines(ONE, TWO))
     assert run("verify")[0] == 0
 
@@ -66,6 +103,8 @@ def test_with_no_command_the_results_on_disk_count(project, run):
     ("verify", "told"),
     [
         ({}, "nothing to verify"),
+        ({"pre_run_command": "touch ran", "sandbox_mode": "always"}, "has no sandbox"),
+        ({"regression_command": "touch ran", "incremental_command": "shellhook-canary"}, "was not run"),
         ({"pre_run_command": ["true"]}, "must be text"),
         ({"pre_run_command": "true", "result_path": "../notes.txt"}, "inside the project"),
         ({"pre_run_command": "touch ran; shellhook-canary"}, "was not run"),
@@ -93,7 +132,7 @@ def test_archive_wants_the_files_that_were_verified(project, run, in_git, name):
     run("verify")
     write(root / name, "changed")
     assert run("archive") == (1, f"{name} changed since the last verify; run `shellhook verify` again")
-    run("verify")
+    run("verify", "--accept-specs")
     (root / name).unlink()
     assert name in run("archive")[1]
 

@@ -1,0 +1,69 @@
+"""Reads a Markdown delta as a run of blocks."""
+
+import difflib
+import re
+from dataclasses import dataclass
+
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.lifecycle.markdown import Heading, Outline, split_heading
+
+_ACTIONS = ("REMOVED-ITEMS", "ADDED", "MODIFIED", "REMOVED")
+_BLOCK = re.compile(rf"({'|'.join(_ACTIONS)})( ?(?:[—–]+|-+|[:：]) ?)(.*)", re.IGNORECASE)
+_NEAR_BLOCK = re.compile(r"([A-Z][A-Z_-]{2,20})(?: |[:：—–]|$)")
+_FOREIGN_ACTIONS = ("ADD", "MODIFY", "CHANGED", "UPDATED", "DELETED", "RENAMED", "REPLACED", "MOVED")
+
+
+@dataclass(frozen=True)
+class Block:
+    action: str
+    title: str
+    level: int  # of the title's own `#` marks; 0 without them
+    body: list[str]
+    line: int  # counted from 1
+
+
+class BlockError(Exception):
+    """Why a block does not apply."""
+
+
+def parse(text: str, name: str) -> list[Block]:
+    """Text before the first block is the delta's own introduction."""
+    lines = text.split("\n")
+    outline = Outline(lines)
+    if outline.unclosed is not None:
+        raise error(name, outline.unclosed + 1, tr("this code fence or comment is never closed"))
+    starts = [(heading, found) for heading in outline.headings if (found := _block_start(heading, name))]
+    ends = [*(heading.line for heading, _ in starts), len(lines)][1:]
+    blocks = []
+    for (heading, (action, written)), end in zip(starts, ends, strict=True):
+        level, title = split_heading(written)
+        if action == "ADDED" and title.startswith("[") and title.find("]") == len(title) - 1:
+            raise error(name, heading.line + 1, tr("the title is still a placeholder"))
+        blocks.append(Block(action, title, level, trimmed(lines[heading.body : end]), heading.line + 1))
+    return blocks
+
+
+def error(name: str, line: int, reason: str) -> UserError:
+    return UserError(tr("{file}, line {line}: {reason}", file=name, line=line, reason=reason))
+
+
+def _block_start(heading: Heading, name: str) -> tuple[str, str] | None:
+    """The action and the title. A heading that is nearly one would otherwise slip into the spec as text."""
+    match = _BLOCK.fullmatch(heading.title)
+    is_shouted = bool(match and match[1].isupper())
+    # `## Added-value services` and `### Added: search` are a spec's own headings.
+    if match and match[3] and heading.level == 2 and (is_shouted or match[2] != "-"):
+        return match[1].upper(), match[3]
+    near = _NEAR_BLOCK.match(heading.title)
+    is_slip = near and (near[1] in _FOREIGN_ACTIONS or difflib.get_close_matches(near[1], _ACTIONS, cutoff=0.85))
+    if is_shouted or (is_slip and heading.level == 2):
+        raise error(
+            name, heading.line + 1, tr("write `## ADDED — TITLE`, `## MODIFIED — TITLE` or `## REMOVED — TITLE`")
+        )
+    return None
+
+
+def trimmed(lines: list[str]) -> list[str]:
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    return lines[filled[0] : filled[-1] + 1] if filled else []

@@ -1,0 +1,202 @@
+"""The person's moves that prove a change or a first version: `verify`, `deploy-done` and `smoke`."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from shellhook.core import text
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.lifecycle import (
+    baseline,
+    cases,
+    fingerprint,
+    layout,
+    phases,
+    plan,
+    records,
+    results,
+    state,
+    steps,
+    suites,
+    transaction,
+    transitions,
+)
+from shellhook.lifecycle.layout import Project
+from shellhook.lifecycle.results import Outcome
+from shellhook.lifecycle.saved import SavedText
+from shellhook.lifecycle.transaction import Transaction
+
+_SMOKE_MARKERS = ("SMOKE_PASS", "SMOKE_FAIL")
+
+
+@dataclass(frozen=True)
+class Listener:
+    vet: Callable[[str], None]  # is given each command before anything changes, and may refuse it
+    starting: Callable[[str], None]
+    note: Callable[[str], None]
+    drift: Callable[[baseline.Drift], None]
+
+
+def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False) -> Outcome:
+    with _at(root, slug, "verify", layout.MERGED_STEPS) as (tx, project):
+        suite, wanted = suites.verify(project), cases.of_verify(project)
+        if changed := _changed_specs(project, listener):
+            if not accept_specs:
+                return _conclude_verify(tx, project, suite, Outcome(changed_specs=changed))
+            listener.note(tr("accepted the changes to {names}", names=", ".join(changed)))
+        if not suite.stages and not any(wanted.values()):
+            raise UserError(
+                tr("nothing to verify: set `verify.pre_run_command` in {file}, or write test cases", file=layout.CONFIG)
+            )
+        _introduce(project, suite, listener)
+        was_verified = project.step in layout.VERIFIED_STEPS
+        is_same_code = was_verified and fingerprint.changes_since_verify(project) is None
+        if project.change:
+            baseline.stage(tx, project)
+        if was_verified:  # a run that is cut short must not leave the old pass standing
+            _stage_verdict(tx, project, "VERIFY", passed=False)
+        if project.change and not is_same_code:  # what was deployed is not what is verified now
+            _remove(tx, project, "DEPLOY_DONE", *_SMOKE_MARKERS)
+        tx.commit()
+    statuses, written = _run(project, suite, listener)
+    with _at(root, project.change, "verify", layout.MERGED_STEPS) as (tx, project):
+        tally = results.tally(_gathered(tx, project, suite, written), suite.results, wanted, only_known=True)
+        gaps = [*cases.gaps(project), *_smoke_gaps(project)]
+        return _conclude_verify(tx, project, suite, Outcome(statuses, tally, gaps, _changed_specs(project, listener)))
+
+
+def deploy_done(root: str, slug: str, environment: str) -> None:
+    """Records the person's word. Smoke results of an earlier deployment no longer count."""
+    with _at(root, slug, "deploy-done", ["ready-to-deploy", *layout.DEPLOYED_STEPS]) as (tx, project):
+        _require_verified(project)
+        tasks = [item for item in plan.items(project) if item.tag == "deploy"] if project.change else []
+        if project.change:
+            name = f"{project.folder}/tasks.md"
+            saved = SavedText(tx.read(name), name)
+            tx.write(name, saved.encode(plan.with_boxes(saved.text, tasks, "x")))
+            tx.write(f"{project.folder}/DEPLOY_DONE", transitions.marker("deployedAt", environment=environment))
+            _remove(tx, project, *_SMOKE_MARKERS)
+        report = tx.read(layout.DEPLOYMENT_REPORT) or b""
+        if not report.strip() or b"> `shellhook deploy-done`" in report:  # one that somebody wrote says more
+            tx.write(
+                layout.DEPLOYMENT_REPORT, records.of_deployment(project, environment, [item.text for item in tasks])
+            )
+        tx.commit()
+
+
+def smoke(root: str, slug: str, listener: Listener, environment: str) -> Outcome:
+    with _at(root, slug, "smoke", layout.DEPLOYED_STEPS) as (tx, project):
+        _require_verified(project)
+        suite, wanted = suites.smoke(project), cases.of_smoke(project)
+        if not suite.stages and not any(wanted.values()):
+            raise UserError(
+                tr(
+                    "nothing to smoke-test: set `smoke.command` in {file}, or write cases in {folder}",
+                    file=layout.CONFIG,
+                    folder=layout.SMOKE_CASES,
+                )
+            )
+        _introduce(project, suite, listener)
+        if project.change:
+            _stage_verdict(tx, project, "SMOKE", passed=False)
+        tx.commit()
+    statuses, written = _run(project, suite, listener)
+    with _at(root, project.change, "smoke", layout.DEPLOYED_STEPS) as (tx, project):
+        outcome = Outcome(statuses, results.tally(_gathered(tx, project, suite, written), suite.results, wanted))
+        tx.write(suite.report, records.of_run(project, "smoke", outcome, environment))
+        if project.change:
+            _stage_verdict(tx, project, "SMOKE", outcome.passed)
+        tx.commit()
+    return outcome
+
+
+@contextmanager
+def _at(root: str, slug: str, command: str, allowed: Sequence[str]) -> Iterator[tuple[Transaction, Project]]:
+    """With no change active, these commands serve the modules that are not launched."""
+    with transaction.begin(root) as tx:
+        project = state.read(root)
+        if project.change or slug or not phases.modules(project):
+            transitions.require_step(project, slug, command, allowed)
+        yield tx, project
+
+
+def _require_verified(project: Project) -> None:
+    if project.change:
+        if obstacles := steps.unverified(project):
+            raise UserError("\n".join(obstacles))
+    elif not phases.has_report(project, layout.ACCEPTANCE_REPORT):
+        raise UserError(tr("the tests have not passed yet; run `shellhook verify` first"))
+
+
+def _changed_specs(project: Project, listener: Listener) -> list[str]:
+    drift = baseline.drift(project) if project.change else baseline.Drift()
+    listener.drift(drift)
+    return drift.names
+
+
+def _smoke_gaps(project: Project) -> list[str]:
+    has_cases = project.change and cases.of_smoke(project, f"{project.folder}/deltas/test/smoke")
+    if has_cases and not suites.has_smoke_command(project):
+        return [tr("this change has smoke cases, but no `smoke.command` in {file} runs them", file=layout.CONFIG)]
+    return []
+
+
+def _introduce(project: Project, suite: suites.Suite, listener: Listener) -> None:
+    for stage in suite.stages:
+        listener.vet(stage.command)
+    for note in suite.notes:
+        listener.note(note)
+    if not suite.stages and os.path.isfile(path := project.path(suite.results)):
+        moment = text.moment(os.path.getmtime(path))
+        listener.note(tr("no command is set, so no test runs: the results are those of {time}", time=moment))
+
+
+def _run(project: Project, suite: suites.Suite, listener: Listener) -> tuple[list[tuple[str, int]], list[str]]:
+    """Each command with its status, and the results that each wrote. The lock is free meanwhile: tests can be long."""
+    statuses, written = [], []
+    for stage in suite.stages:
+        with transaction.begin(project.root) as tx:
+            tx.remove(suite.results)
+            tx.remove(stage.results)
+            tx.make_folder(os.path.dirname(stage.results))
+            tx.commit()
+        listener.starting(stage.command)
+        status = subprocess.run(stage.command, shell=True, cwd=project.root, check=False).returncode
+        statuses.append((stage.command, status))
+        written.append(layout.read_file(project.root, stage.results) or "")
+    return statuses, written
+
+
+def _gathered(tx: Transaction, project: Project, suite: suites.Suite, written: list[str]) -> str:
+    """The results of all the stages, which end up in one file."""
+    if not suite.stages:
+        return layout.read_file(project.root, suite.results) or ""
+    content = "".join(part.rstrip("\n") + "\n" for part in written if part.strip())
+    if content:
+        tx.write(suite.results, content)
+    return content
+
+
+def _conclude_verify(tx: Transaction, project: Project, suite: suites.Suite, outcome: Outcome) -> Outcome:
+    tx.write(suite.report, records.of_run(project, "verify", outcome))
+    if project.change:
+        digest = {"fingerprint": fingerprint.take(project)} if outcome.passed else {}
+        _stage_verdict(tx, project, "VERIFY", outcome.passed, **digest)
+        if not outcome.passed:
+            _remove(tx, project, "DEPLOY_DONE", *_SMOKE_MARKERS)
+    tx.commit()
+    return outcome
+
+
+def _stage_verdict(tx: Transaction, project: Project, kind: str, passed: bool, **fields: str) -> None:
+    written, removed = ("PASS", "FAIL") if passed else ("FAIL", "PASS")
+    tx.write(f"{project.folder}/{kind}_{written}", transitions.marker("verifiedAt", **fields))
+    _remove(tx, project, f"{kind}_{removed}")
+
+
+def _remove(tx: Transaction, project: Project, *markers: str) -> None:
+    for marker in markers:
+        tx.remove(f"{project.folder}/{marker}")
