@@ -12,11 +12,11 @@ import pytest
 from click.testing import CliRunner
 
 from shellhook import __version__, settings
-from shellhook.agents import deploy, user_setup
+from shellhook.agents import deploy, health, user_setup
 from shellhook.cli.root import cli
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import HOSTS
-from shellhook.lifecycle import journal, layout, state, transaction
+from shellhook.lifecycle import journal, layout, phases, state, transaction
 from tests.agents.calls import CANARY, PLUGIN, command_payload, run_registered
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import make_project
@@ -56,7 +56,7 @@ def test_adopt_writes_a_plugin_that_a_team_can_commit(project, home):
         "archive",
     }
     skills = list(plugin.glob("skills/*/SKILL.md"))
-    assert len(skills) == 4
+    assert len(skills) == 13
     assert all(path.read_text().startswith(f"---\nname: {path.parent.name}\n") for path in skills)
     assert (plugin / "agents/change-reviewer.md").exists()
     assert "In WorkBuddy" in (project / "AGENTS.md").read_text()
@@ -117,6 +117,30 @@ def test_settings_that_came_with_the_repository_are_not_trusted(project):
     write(project / ".shellhook.toml", 'mode = "auto"\n')
     assert "shellhook trust" in run("adopt --ai-tool codex --shell scoped")
     assert settings.load(str(project))["mode"] == "normal"
+
+
+def test_other_hosts_get_the_skills_beside_their_own(project):
+    mine = write(project / ".claude/skills/mine/SKILL.md", "mine")
+    run("init --ai-tool claude-code --ai-tool codex")
+    for folder in (".claude", ".agents"):
+        skills = list((project / folder).glob("skills/shellhook-*/SKILL.md"))
+        assert len(skills) == 13
+        assert all(path.read_text().startswith(f"---\nname: {path.parent.name}\n") for path in skills)
+    assert all((skills[0].parent.parent / f"shellhook-{row[2]}").is_dir() for row in phases._PHASES.values())
+    skills[0].unlink()
+    assert any(check.fix == "shellhook sync" for check in health.health(str(project)))
+    write(project / layout.CONFIG, '{"aiTool": "codex"}')
+    run("sync")
+    assert (skills[0].exists(), list(project.glob(".claude/skills/*/*"))) == (True, [mine])
+
+
+def test_doctor_names_a_second_gate(project):
+    hook = {"hooks": [{"type": "command", "command": ".claude/openlogos/bin/guard-check"}]}
+    run("adopt --ai-tool claude-code")
+    assert "second gate" not in [check.name for check in health.health(str(project))]
+    write(project / ".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [hook]}}))
+    run("sync")
+    assert "second gate" in [check.name for check in health.health(str(project))]
 
 
 def test_launch_changes_the_assets_and_commits_the_lifecycle_last(project, monkeypatch):
