@@ -17,11 +17,14 @@ PLAIN_READERS = {
     "git": ("status", "log", "diff", "show", "branch", "rev-parse", "ls-files"),
     "shellhook": _STATUS,
     # Of `module`, `feature` and `baseline-seed`, the rules say which forms only read.
-    "openlogos": (*_STATUS, "detect", "change-lint", "impact", "module", "feature", "baseline-seed", "--version"),
+    "openlogos": (
+        *(*_STATUS, "detect", "watch", "change-lint", "check-ui-hash-match", "impact", "--version", "--help"),
+        *("module", "feature", "baseline-seed"),
+    ),
 }
 _READING_OPTIONS = (
     *("--format", "--module", "--help", "-h", "--version", "--resolved", "--lifecycle", "--slug"),
-    *("--base", "--head", "--stdin", "--prefix"),
+    *("--base", "--head", "--stdin", "--prefix", "--interval"),
 )
 # Programs that have an option which writes or runs, so that a file named like it must not reach them through a glob.
 _STEERED_BY_OPTIONS = ("sed", "rg", "git", "find", "sort", "tar", "rsync")

@@ -99,6 +99,7 @@ def _by_time(project: layout.Project) -> Drift:
         before = _blob(project, committed[name]) if name in committed else None
         if before is None or now is None or _digest(before) != _digest(now):
             found.edits.append(Edit(name, before, now))
+    found.unshown.extend(sorted(_names(project) - present - committed.keys()))  # a delta made it, and it is gone
     if not committed and not found.unshown:  # a deleted file of cases leaves only its folder's time
         below = (os.path.relpath(folder, project.root) for folder, _, _ in os.walk(project.path(layout.CASES)))
         found.unshown.extend(name + "/" for name in below if is_newer(name))

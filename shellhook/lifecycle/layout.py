@@ -118,7 +118,7 @@ def parse_object(content: str, name: str) -> dict[str, Any]:
 
 def is_change_name(word: str) -> bool:
     """OpenLogos takes any folder's name for a slug, such as `Fix_Login`."""
-    is_one_name = word.strip(". ") != "" and "/" not in word and word.isprintable()
+    is_one_name = word.strip(". ") != "" and "/" not in word and min(word) >= " "
     return is_one_name and word.lower() != "archive"
 
 

@@ -21,6 +21,7 @@ class Merge:
     edits: list[Edit] = field(default_factory=list)
     fragments: dict[str, str] = field(default_factory=dict)  # delta -> spec, both from the root
     unmerged: list[str] = field(default_factory=list)  # reference material
+    strays: list[str] = field(default_factory=list)  # specs that the agent changed with no fragment to ask for it
 
 
 def stage(tx: Transaction, project: layout.Project) -> Merge:
@@ -58,8 +59,8 @@ def prompt(project: layout.Project, merge: Merge) -> str:
 
 def by_agent(tx: Transaction, project: layout.Project) -> Merge:
     """What the agent has made of the fragments that it was left. Raises if that is not a finished merge."""
-    drift, faults = baseline.drift(project), []
-    for target in baseline.fragments(project):
+    drift, handed, faults = baseline.drift(project), baseline.fragments(project), []
+    for target in handed:
         try:
             if target not in drift.names:
                 raise UserError(tr("{path} has not changed yet", path=target))
@@ -72,7 +73,8 @@ def by_agent(tx: Transaction, project: layout.Project) -> Merge:
             "the fragments are not merged; have the agent follow {file}:", file=f"{project.folder}/{layout.PROMPT}"
         )
         raise UserError("\n  ".join([heading, *faults]))
-    return Merge([*drift.edits, *(Edit(name, None, tx.read(name)) for name in drift.unshown)])
+    edits = [*drift.edits, *(Edit(name, None, tx.read(name)) for name in drift.unshown)]
+    return Merge(edits, strays=[name for name in drift.names if name not in handed])
 
 
 def _require_plain(project: layout.Project, shown: str, target: str) -> None:

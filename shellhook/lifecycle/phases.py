@@ -172,5 +172,8 @@ def has_report(project: layout.Project, name: str) -> bool:
     """One that tells of a failure does not count."""
     if name == layout.SMOKE_REPORT and isinstance(smoke := project.config.get("smoke"), dict):
         name = str(smoke.get("report_path") or name)
-    report = layout.read_file(project.root, name) or ""
-    return bool(report.strip()) and "| **FAIL** |" not in report
+    if not os.path.isfile(project.path(name)):
+        return False
+    with open(project.path(name), "rb") as file:
+        report = file.read()
+    return bool(report.strip()) and b"| **FAIL** |" not in report

@@ -1,5 +1,6 @@
 """The person's moves that prove a change or a first version: `verify`, `deploy-done` and `smoke`."""
 
+import json
 import os
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
@@ -23,6 +24,7 @@ from shellhook.lifecycle import (
     suites,
     transaction,
     transitions,
+    whole_files,
 )
 from shellhook.lifecycle.layout import Project
 from shellhook.lifecycle.results import Outcome
@@ -47,6 +49,7 @@ def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False)
             if not accept_specs:
                 return _conclude_verify(tx, project, suite, Outcome(changed_specs=changed))
             listener.note(tr("accepted the changes to {names}", names=", ".join(changed)))
+        _check_fragments(tx, project, changed, listener)
         if not suite.stages and not any(wanted.values()):
             raise UserError(
                 tr("nothing to verify: set `verify.pre_run_command` in {file}, or write test cases", file=layout.CONFIG)
@@ -137,6 +140,15 @@ def _changed_specs(project: Project, listener: Listener) -> list[str]:
     return drift.names
 
 
+def _check_fragments(tx: Transaction, project: Project, changed: list[str], listener: Listener) -> None:
+    """An agent that wrote `SPEC_MERGED` itself has gone round the checks of the second `merge`."""
+    for target in baseline.fragments(project) if project.change else ():
+        if target not in changed:
+            listener.note(tr("{path} is as it was before the merge, though a delta has a fragment for it", path=target))
+        elif (content := tx.read(target)) is not None:
+            whole_files.require_merged(content, target)
+
+
 def _smoke_gaps(project: Project) -> list[str]:
     has_cases = project.change and cases.of_smoke(project, f"{project.folder}/deltas/test/smoke")
     if has_cases and not suites.has_smoke_command(project):
@@ -185,10 +197,25 @@ def _conclude_verify(tx: Transaction, project: Project, suite: suites.Suite, out
     if project.change:
         digest = {"fingerprint": fingerprint.take(project)} if outcome.passed else {}
         _stage_verdict(tx, project, "VERIFY", outcome.passed, **digest)
+        _count_round(tx, project, outcome.passed)
         if not outcome.passed:
             _remove(tx, project, "DEPLOY_DONE", *_SMOKE_MARKERS)
     tx.commit()
     return outcome
+
+
+def _count_round(tx: Transaction, project: Project, passed: bool) -> None:
+    """OpenLogos goes by the last row of this list of runs, even over the markers."""
+    name = f"{project.folder}/LOOP_ITERS"
+    rows = (tx.read(name) or b"").splitlines()
+    row = {
+        "iter": len(rows) + 1,
+        "node": "verify",
+        "result": "pass" if passed else "fail",
+        "module": project.module or layout.FIRST_MODULE,
+        "timestamp": transitions.now(),
+    }
+    tx.write(name, b"\n".join([*rows, json.dumps(row).encode(), b""]))
 
 
 def _stage_verdict(tx: Transaction, project: Project, kind: str, passed: bool, **fields: str) -> None:

@@ -42,7 +42,7 @@ def open_change(root: str, slug: str, module: str) -> None:
             template = files.read_text(f"{installation.CONFIG}/templates/{project.locale}/{name}")
             tx.write(f"{folder}/{name}", string.Template(template).substitute(slug=slug, module=module))
         tx.make_folder(f"{folder}/deltas")
-        tx.write(layout.GUARD, _json({"activeChange": slug, "module": module, "createdAt": _now()}))
+        tx.write(layout.GUARD, _json({"activeChange": slug, "module": module, "createdAt": now()}))
         tx.commit()
 
 
@@ -68,10 +68,11 @@ def merge(root: str, slug: str, dry_run: bool = False) -> merging.Merge:
             raise UserError(f"{error}\n{tr('Run `shellhook reopen` to have them repaired.')}") from None
         if dry_run:
             return merged
-        baseline.stage(tx, project, list(merged.fragments.values()))
+        if not merged.strays:  # those wait for `verify --accept-specs`
+            baseline.stage(tx, project, list(merged.fragments.values()))
         if any(item.tag == "code" for item in plan.items(project)):
             # They were approved with the plan. OpenLogos would otherwise stop to have them approved.
-            approval = {"schema": "openlogos/slices-approved@1", "approved_at": _now()}
+            approval = {"schema": "openlogos/slices-approved@1", "approved_at": now()}
             tx.write(f"{project.folder}/SLICES_APPROVED", json.dumps(approval) + "\n")
         if merged.fragments:
             tx.write(f"{project.folder}/{layout.PROMPT}", merging.prompt(project, merged))
@@ -182,12 +183,12 @@ def _module_for(project: Project, wanted: str) -> str:
 
 
 def marker(time_key: str, **fields: object) -> str:
-    return _json({"version": fingerprint.FORMAT_VERSION, time_key: _now(), **fields})
+    return _json({"version": fingerprint.FORMAT_VERSION, time_key: now(), **fields})
 
 
 def _json(record: dict[str, object]) -> str:
     return json.dumps(record, indent=2) + "\n"
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -78,7 +78,7 @@ def test_a_whole_change_from_a_subfolder(project, run, monkeypatch):
 def test_a_step_out_of_order_names_the_next_command_and_changes_nothing(project, run, step):
     root = project(step)
     before, following = snapshot(root), status(run)["next"]
-    for command in (command for command, steps in ALLOWED.items() if step not in steps):
+    for command in (command for command, at in ALLOWED.items() if step not in at):
         code, output = run(*command.split())
         assert (code, f"`{following}`" in output) == (1, True), output
     assert snapshot(root) == before

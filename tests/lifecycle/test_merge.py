@@ -81,6 +81,15 @@ def test_a_second_merge_checks_the_agents_work(root, run):
     assert run("verify")[0] == 0
 
 
+def test_the_second_merge_accepts_nothing_but_the_fragments(root, run):
+    write(root / CHANGE / "deltas/api/a.yaml", "## ADDED — /b\n/b: {}\n")
+    run("merge")
+    write(root / API, NEW)
+    write(root / CASES)
+    assert run("merge")[0] == 0
+    assert "cases.md has changed" in run("verify")[1]
+
+
 def test_an_agent_that_ends_the_merge_itself_has_its_work_shown_at_verify(root, run):
     write(root / CHANGE / "deltas/api/a.yaml", "## ADDED — /b\n/b: {}\n")
     run("merge")
@@ -88,6 +97,10 @@ def test_an_agent_that_ends_the_merge_itself_has_its_work_shown_at_verify(root, 
     write(root / CHANGE / "SPEC_MERGED")
     code, output = run("verify")
     assert (code, "+  /b: {}" in output) == (1, True)
+    write(root / API, "a: [")
+    assert "does not parse" in run("verify", "--accept-specs")[1]
+    write(root / API, OLD)
+    assert "as it was before the merge" in run("verify")[1]
 
 
 def test_spec_and_skills_stand_at_the_root_and_reference_is_not_merged(root, run):

@@ -51,6 +51,13 @@ def test_strict_passes_one_simple_read_only_command(project):
     assert [command for command in STRICT_PASSES if agent(command).action != "allow"] == []
 
 
+def test_openlogos_may_be_asked_but_not_told(project):
+    project("launched")
+    asked = ["detect --format json", "change-lint --slug a", "module list", "flow show --resolved", "--version"]
+    told = ["module remove core", "baseline-seed commit", "index", "feature-backfill", "merge a"]
+    assert [words for words in asked + told if agent(f"openlogos {words}").action == "allow"] == asked
+
+
 def test_strict_denies_the_rest_even_after_merge_and_mentions_scoped(project):
     project("coding")
     verdicts = {command: agent(command) for command in STRICT_DENIALS}

@@ -77,6 +77,8 @@ def test_regression_and_incremental_commands_run_in_turn(project, run):
     assert all(f"`verify.{key}` is not" in output for key in ("pre_run_command", "sandbox_mode", "retries"))
     write(root / "new")
     assert "UT-S01-01 failed" in run("verify")[1]
+    rounds = map(json.loads, (root / CHANGE / "LOOP_ITERS").read_text().splitlines())
+    assert [(row["iter"], row["result"]) for row in rounds] == [(1, "pass"), (2, "fail")]
 
 
 @pytest.mark.parametrize(
