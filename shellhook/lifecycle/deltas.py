@@ -14,26 +14,27 @@ _NUMBERED = re.compile(r"((?:EX-)?(?:\d+\.)+)(\d{1,6})(?![\w.])", re.ASCII)
 def apply(blocks: list[Block], spec: str, name: str) -> str:
     lines = spec.removesuffix("\n").split("\n") if spec else []
     before = list(lines)
-    ledger = Ledger()
+    outline = Outline(lines)
+    ledger = Ledger(outline)
     for block in blocks:
         try:
-            earlier = list(lines)
             if block.action == "ADDED":
-                _add(block, lines)
+                _add(block, lines, outline)
             elif block.action == "MODIFIED":
-                ledger.replaces(_find(Outline(lines).headings, block.title, block.level), lines)
-                _modify(block, lines)
+                start = _find(outline.headings, block.title, block.level)
+                ledger.replaces(start)
+                _modify(block, lines, start, outline.section_end(start))
             elif block.action == "REMOVED":
-                _remove(block, lines)
-            ledger.note(block, earlier, lines)
+                start = _find(outline.headings, block.title, block.level)
+                _splice(lines, start.line, outline.section_end(start), [])
+            ledger.note(block, outline := Outline(lines))
         except BlockError as fault:
             raise error(name, block.line, str(fault)) from None
-    ledger.settle(name, lines)
+    ledger.settle(name)
     return spec if lines == before else "".join(line + "\n" for line in lines)
 
 
-def _add(block: Block, lines: list[str]) -> None:
-    outline = Outline(lines)
+def _add(block: Block, lines: list[str], outline: Outline) -> None:
     if outline.unclosed is not None:
         raise BlockError(tr("the spec has a code fence or comment that is never closed"))
     title, level, end, within = block.title, block.level, len(lines), range(len(lines))
@@ -79,9 +80,7 @@ def _numbered_before(headings: list[Heading], title: str) -> tuple[Heading, int]
     return (parents[0], min(parents[0].level + 1, 6)) if len(parents) == 1 else None
 
 
-def _modify(block: Block, lines: list[str]) -> None:
-    outline = Outline(lines)
-    start = _find(outline.headings, block.title, block.level)
+def _modify(block: Block, lines: list[str], start: Heading, end: int) -> None:
     first = _first_heading(block.body)
     if not block.body:
         raise BlockError(tr("the block is empty; to delete a section, write REMOVED"))
@@ -92,13 +91,7 @@ def _modify(block: Block, lines: list[str]) -> None:
     else:
         gap = [""] if lines[start.body : start.body + 1] in ([""], []) else []
         section = [*lines[start.line : start.body], *gap, *block.body]
-    _splice(lines, start.line, outline.section_end(start), section)
-
-
-def _remove(block: Block, lines: list[str]) -> None:
-    outline = Outline(lines)
-    start = _find(outline.headings, block.title, block.level)
-    _splice(lines, start.line, outline.section_end(start), [])
+    _splice(lines, start.line, end, section)
 
 
 def _splice(lines: list[str], start: int, end: int, section: list[str]) -> None:

@@ -10,9 +10,8 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)+[A-Za-z]?(?![\w-])", re.ASCII)
 _DECORATION = " \t*`_["
 
 
-def defined(lines: list[str]) -> Counter[str]:
+def defined(outline: Outline) -> Counter[str]:
     """Those that start a heading or a table row. A mention in prose defines nothing."""
-    outline = Outline(lines)
     found = [_leading(heading.title) for heading in outline.headings]
     found += [match[0] for line in outline.prose.values() if (match := _ID.match(first_cell(line)))]
     return Counter(filter(None, found))

@@ -30,7 +30,7 @@ def modules(text: str) -> list[layout.Module]:
     entries = _field(document, "modules") or []
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise BrokenStateError(tr("{file}: `modules` must be a list of entries, each with an `id`", file=MANIFEST))
-    found = [_with_method(_module(entry), entry, document) for entry in entries]
+    found = [_with_method(_module(entry), entry, document, is_alone=len(entries) == 1) for entry in entries]
     if len({module["id"] for module in found}) < len(found):
         raise BrokenStateError(tr("{file}: two modules have the same `id`", file=MANIFEST))
     return found
@@ -85,7 +85,9 @@ def _module(entry: dict[Any, Any]) -> layout.Module:
     }
 
 
-def _with_method(module: layout.Module, entry: dict[Any, Any], document: dict[Any, Any]) -> layout.Module:
+def _with_method(
+    module: layout.Module, entry: dict[Any, Any], document: dict[Any, Any], is_alone: bool
+) -> layout.Module:
     """With what its phases and deployments go by. None of it moves the write gate, so a slip here breaks nothing."""
     gates = _field(document, "deployment_gates")
     own_gates = gates.get(module["id"]) if isinstance(gates, dict) else None
@@ -102,7 +104,7 @@ def _with_method(module: layout.Module, entry: dict[Any, Any], document: dict[An
         for scenario in (scenarios if isinstance(scenarios, list) else ())
         if isinstance(scenario, dict)
         and _field(scenario, "id")
-        and str(_field(scenario, "module") or layout.FIRST_MODULE) == module["id"]
+        and (is_alone or str(_field(scenario, "module") or layout.FIRST_MODULE).lower() == module["id"].lower())
     ]
     return module
 

@@ -45,10 +45,8 @@ class Listener:
 def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False) -> Outcome:
     with _at(root, slug, "verify", layout.MERGED_STEPS) as (tx, project):
         suite, wanted = suites.verify(project), cases.of_verify(project)
-        if changed := _changed_specs(project, listener):
-            if not accept_specs:
-                return _conclude_verify(tx, project, suite, Outcome(changed_specs=changed))
-            listener.note(tr("accepted the changes to {names}", names=", ".join(changed)))
+        if (changed := _changed_specs(project, listener)) and not accept_specs:
+            return _conclude_verify(tx, project, suite, Outcome(changed_specs=changed))
         _check_fragments(tx, project, changed, listener)
         if not suite.stages and not any(wanted.values()):
             raise UserError(
@@ -64,6 +62,8 @@ def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False)
         if project.change and not is_same_code:  # what was deployed is not what is verified now
             _remove(tx, project, "DEPLOY_DONE", *_SMOKE_MARKERS)
         tx.commit()
+    if changed:
+        listener.note(tr("accepted the changes to {names}", names=", ".join(changed)))
     statuses, written = _run(project, suite, listener)
     with _at(root, project.change, "verify", layout.MERGED_STEPS) as (tx, project):
         tally = results.tally(_gathered(tx, project, suite, written), suite.results, wanted, only_known=True)

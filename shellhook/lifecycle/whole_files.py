@@ -76,7 +76,7 @@ def _require_parses(result: bytes, target: str, shown: str) -> None:
 
 
 def _checked(after: bytes, shown: str, target: str, before: bytes | None) -> bytes:
-    if not after.removeprefix(b"\xef\xbb\xbf").strip() and before:
-        raise UserError(tr("{file} is empty, and would wipe {target}", file=shown, target=target))
+    if not after.removeprefix(b"\xef\xbb\xbf").strip() and (before or target.lower().endswith(_TEXT)):
+        raise UserError(tr("{file} is empty, so it cannot be the whole of {target}", file=shown, target=target))
     _require_parses(after, target, shown)
     return after

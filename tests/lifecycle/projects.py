@@ -41,6 +41,8 @@ def make_project(folder, step, specs=None, **config):
     write(folder / "logos/resources/prd/app.md", SPEC)
     write(folder / "logos/logos-project.yaml", MANIFEST.format("initial" if step == "initial" else "launched"))
     write(folder / "logos/logos.config.json", json.dumps({"name": "demo", "locale": "en", **config}))
+    for name, content in (specs or {}).items():
+        write(folder / "logos/resources" / name, content)
     if step in ("initial", "launched"):
         return folder
     boxes, markers = STEPS[step]
@@ -52,8 +54,6 @@ def make_project(folder, step, specs=None, **config):
         write(folder / SMOKE_CASES, "| SMOKE-core-01 | It answers |\n")
     if boxes[0] == "x":
         write(folder / CHANGE / "deltas/prd/app.md", DELTA)
-    for name, content in (specs or {}).items():
-        write(folder / "logos/resources" / name, content)
     for marker in markers.split():
         write(folder / CHANGE / marker)
     return folder

@@ -45,7 +45,7 @@ def test_a_whole_file_replaces_its_spec_without_its_marker(root, run, delta):
         ("api/a.yaml", "paths: [\n", "does not parse"),
         ("api/a.yaml", "a: 1\na: 2\n", "does not parse"),
         ("api/b.json", '## ADDED — api/b.json（新文件，整文件）\n{"a": 1,}', "does not parse"),
-        ("api/a.yaml", "\n", "would wipe"),
+        ("api/a.yaml", "\n", "is empty"),
         ("api/a.yaml", f"## ADDED — {API}（新文件，整文件）\n{NEW}", "which exists"),
         ("api/b.yaml", f"## MODIFIED — api/b.yaml（整文件替换）\n{NEW}", "does not exist"),
         ("api/a.yaml", f"## MODIFIED — api/b.yaml（整文件替换）\n{NEW}", "names api/b.yaml"),

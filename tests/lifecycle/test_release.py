@@ -74,6 +74,6 @@ def test_a_proposal_and_tasks_that_disagree_on_deployment_are_refused(project, r
 
 
 def test_new_smoke_cases_need_a_command_that_runs_them(project, run):
-    root = project("coding", verify={"pre_run_command": "true"})
+    root = project("coding", specs={"test/smoke/a.md": "| SMOKE-core-02 | b |\n"}, verify={"pre_run_command": "true"})
     write(root / CHANGE / "deltas/test/smoke/a.md", "## ADDED — More\n| SMOKE-core-02 | b |\n")
     assert "no `smoke.command`" in run("verify")[1]
