@@ -14,7 +14,7 @@ from shellhook.core.errors import UserError
 
 # Help section -> module in this package -> the commands that it defines, each as NAME_command.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Checking": {name: (name,) for name in ("check", "explain", "rules", "log", "audit")},
+    "Checking": {name: (name,) for name in ("check", "explain", "redact", "rules", "log", "audit")},
     "Recovering": {"undo": ("undo",)},
     "Asking in words": {"ask": ("ask",), "history": ("history",)},
     "Policy": {"config": ("config",), "grants": ("allow", "allow-once", "unlock", "trust"), "switch": ("off", "on")},
