@@ -8,11 +8,11 @@ import click
 
 from shellhook import gate
 from shellhook.cli import common
-from shellhook.core import masking, text
+from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Action, Dialect
 from shellhook.core.model import Request
-from shellhook.store import shell_history
+from shellhook.store import masking, shell_history
 
 _COMMAND_WIDTH = 100
 

@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from shellhook.core import folders, masking, text, writing
+from shellhook.core import folders, text, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.store import masking
 from shellhook.store.migrations import MIGRATIONS
 
 _LONGEST_TEXT = 20_000
@@ -18,9 +19,9 @@ def path() -> str:
     return folders.data() + "/shellhook.db"
 
 
-def storable(value: str) -> str:
+def storable(value: str, beside: str = "") -> str:
     """Masked, bounded, and free of the undecodable bytes that SQLite refuses."""
-    return text.printable(masking.mask(value[:_LONGEST_TEXT]), keep="\n\t")
+    return text.printable(masking.mask(value[:_LONGEST_TEXT], beside[:_LONGEST_TEXT]), keep="\n\t")
 
 
 @contextmanager

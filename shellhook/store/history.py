@@ -44,6 +44,7 @@ class Entry:
 
 def add(entry: Entry, keep_days: int) -> int:
     values = {name: database.storable(value) for name, value in vars(entry).items() if isinstance(value, str)}
+    values |= {name: database.storable(vars(entry)[name], beside=entry.command) for name in ("request", "intent")}
     now = time.time()
     with database.connect() as connection:
         if keep_days:
