@@ -3,43 +3,50 @@
 import os
 import re
 
-from shellhook.core import masking, places, text
+from shellhook.core import places, text
+from shellhook.core.masking import without_key as without_text
+from shellhook.core.paths import is_within
+from shellhook.core.places import original_name
 from shellhook.core.verdict import Verdict
+from shellhook.effects import secrets_flow
+from shellhook.evidence import secrets
 from shellhook.reach.line import UNHURRIED, Reach
+from shellhook.store import masking
 
-_COPY_ENDING = re.compile(
-    r"(?:~|\.(?:bak|backup|old|orig|save|swp|prev|copy)(?:[.-]?\d+)*|\.\d+(?:\.gz)?)$", re.IGNORECASE
-)
-_SECRET_NAMES = (".npmrc", ".envrc", "credentials", "environ", ".bash_history", ".zsh_history", ".histfile")
+__all__ = ["extract", "is_relevant", "is_secret_file", "original_name", "prints_secrets", "without_key"]
+_LOG_ENDINGS = (".log", "_log", "-log", ".err", "nohup.out")
 _SECRET_PRINTERS = frozenset({"env", "printenv", "set", "pass", "gpg", "security", "vault", "op", "secret-tool"})
 
 
-def original_name(path: str) -> str:
-    """`nginx.conf` for `nginx.conf.bak`, and `app.log` for `app.log.1`."""
-    return _COPY_ENDING.sub("", path)
-
-
 def is_secret_file(path: str) -> bool:
-    """A credential file, a copy of one, or a link to either."""
-    names = {original_name(spelling) for spelling in (path, os.path.realpath(path))}
-    return any(
-        places.is_credential(name) or os.path.basename(name) in _SECRET_NAMES or name.endswith(".env")
-        for name in (*names, *map(str.lower, names))
-    )
+    """One that may hold secrets by its name, or a link to one."""
+    return places.may_hold_secret(path) or places.may_hold_secret(os.path.realpath(path))
+
+
+def is_relevant(viewed: str, request: str) -> bool:
+    """A viewed file is sent only if it is a log, or if the request names it. "That file" has been spelled out by then."""
+    folder, name = os.path.split(original_name(viewed).lower())
+    if name.endswith(_LOG_ENDINGS) or is_within(places.without_private(folder), "/var/log"):
+        return True
+    name = re.escape(os.path.basename(viewed))
+    return re.search(rf"(?<![\w.-]){name}(?!\.?[\w-])", request, re.ASCII | re.IGNORECASE) is not None
 
 
 def prints_secrets(verdict: Verdict) -> bool:
     """Whether the line's output may be a secret with nothing around it that masking could go by."""
     reach, reads = Reach(verdict.line, UNHURRIED), [effect for effect in verdict.effects if effect.kind == "read"]
     read = (path for effect in reads for path in (effect.target, *reach.targets(effect).everywhere))
-    return any(call.program in _SECRET_PRINTERS for call in verdict.calls) or any(map(is_secret_file, read))
+    if any(map(is_secret_file, read)) or any(call.program in _SECRET_PRINTERS for call in verdict.calls):
+        return True
+    printed = [exposure.secret for exposure in secrets_flow.exposures(verdict.line) if exposure.route == "print"]
+    return any(secrets.shown(secret, reach) for secret in printed)
 
 
-def extract(content: str, width: int) -> str:
+def extract(content: str, width: int, beside: str = "") -> str:
     """Masked before it is cut, since half a secret is no longer recognised."""
-    return text.shorten(masking.mask(text.without_escapes(content)), width)
+    return text.shorten(masking.mask(text.without_escapes(content), beside), width)
 
 
 def without_key(content: str, variable: str) -> str:
     """`variable` is the one that holds the model's key."""
-    return masking.without_key(content, os.environ.get(variable, ""))
+    return without_text(content, os.environ.get(variable, ""))

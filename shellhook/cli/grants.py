@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from shellhook.cli import common
-from shellhook.core import files, text
+from shellhook.core import files, folders, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_remote
@@ -37,7 +37,10 @@ def _log(rule: str, message: str) -> None:
 @click.option("--for", "duration", metavar="TIME", help="Only for this long, such as 30m, 1h or 7d.")
 @click.option("--list", "listing", is_flag=True, help="List the exceptions.")
 @click.option("--remove", is_flag=True, help="Remove the rule's exceptions, or with --path the one for that path.")
-def allow_command(rule: str | None, path: str | None, duration: str | None, listing: bool, remove: bool) -> None:
+@click.option("--yes", is_flag=True, help="Do not ask, even if it covers a whole home or the system.")
+def allow_command(
+    rule: str | None, path: str | None, duration: str | None, listing: bool, remove: bool, yes: bool
+) -> None:
     """Make a narrow exception to one rule.
 
     It lifts that rule's finding, for people and agents. Other rules, and other commands in the line, still count. For a
@@ -63,8 +66,20 @@ def allow_command(rule: str | None, path: str | None, duration: str | None, list
     if risk == "critical" and not duration:
         raise UsageError(tr("'{rule}' is critical, so an exception needs an end: add --for 1h", rule=rule))
     entry = {"rule": rule, "path": place, "until": int(time.time()) + text.seconds(duration) if duration else 0}
+    is_general = "program" not in rulebook.find(rule, settings)
+    if not yes and (exceptions.is_blanket(place, folders.home()) if place else is_general and not duration):
+        _confirm_blanket(entry)
     exceptions.save([*kept, entry])
     _log(rule, tr("Allowed {rule}. Where: {place}. Until: {end}.", **_described(entry)))
+
+
+def _confirm_blanket(entry: dict[str, Any]) -> None:
+    warning = tr("That turns {rule} off for all of this: {place}. Until: {end}.", **_described(entry))
+    if not common.has_terminal():
+        raise UserError(tr("{warning} Name a narrower --path, or add --yes.", warning=warning))
+    common.say(warning)
+    if not click.confirm(tr("Allow it all the same?")):
+        raise UserError(tr("no exception was made"))
 
 
 def _place(path: str) -> str:

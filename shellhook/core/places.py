@@ -12,15 +12,31 @@ CACHE_FOLDERS = frozenset(
         *("node_modules", "bower_components", ".parcel-cache", ".turbo", ".next", ".nuxt", ".svelte-kit", ".angular"),
         *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".eggs"),
         *(".venv", "htmlcov", ".nyc_output", ".sass-cache", ".gradle", ".dart_tool", ".terraform", "DerivedData"),
-        *(".vite", ".docusaurus", ".zig-cache", ".ccache", ".stack-work", "CMakeFiles", ".cache", "playwright-report"),
+        *(".vite", ".docusaurus", ".zig-cache", ".ccache", ".stack-work", "CMakeFiles", "playwright-report"),
     }
 )
 BUILD_FOLDERS = frozenset(
     {
         *("build", "_build", "dist", "target", "out", "obj", "coverage", "test-results", "venv", "Pods", "_site"),
-        *(".output", "tmp", ".tmp"),
+        *(".output", "tmp", ".tmp", ".cache"),
     }
 )
+_CATCH_ALL_FOLDERS = frozenset({"out", "tmp", ".tmp", ".cache"})  # results and drafts are put in these as well
+_BUILT_ENDINGS = frozenset(
+    {
+        *("js", "mjs", "cjs", "map", "css", "html", "wasm", "woff", "woff2", "ttf", "ico", "rsc", "webmanifest"),
+        *("o", "obj", "a", "so", "d", "dylib", "dll", "lib", "exe", "pdb", "class", "jar", "war", "whl", "vsix"),
+        *("aux", "toc", "log", "pid", "sock", "lock", "tmp", "cache", "stamp", "ninja", "cmake", "gcda", "gcno"),
+    }
+)
+_WORK_ENDINGS = frozenset(
+    {
+        *("ckpt", "pt", "pth", "safetensors", "gguf", "onnx", "h5", "hdf5", "keras", "pkl", "joblib", "npy", "npz"),
+        *("csv", "tsv", "parquet", "feather", "arrow", "jsonl", "mat", "rds", "rdata", "ipynb", "dump", "bak", "patch"),
+        *("doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "psd", "blend", "sketch", "fig", "md"),
+    }
+)
+_USER_CACHES = ("/.cache", "/Library/Caches", "/.npm/_cacache", "/.npm/_npx", "/.cargo/registry", "/go/pkg/mod")
 _REBUILDABLE_ENDINGS = (
     *(".pyc", ".pyo", ".o", ".class", ".egg-info", ".tsbuildinfo"),
     *(".DS_Store", ".eslintcache", "/.coverage"),
@@ -38,6 +54,39 @@ _CREDENTIAL_NAMES = frozenset(
 _CREDENTIAL_ENDINGS = (".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".kdbx", "/.docker/config.json")
 TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
 _HARMLESS_ENDINGS = (*TEMPLATE_ENDINGS, ".pub", "known_hosts", "known_hosts.old", ".bak")
+_MORE_SECRET_NAMES = frozenset(
+    {".envrc", ".npmrc", ".dev.vars", ".s3cfg", ".boto", ".dockercfg", "credentials", "rclone.conf", "token", "environ"}
+)
+_MORE_SECRET_ENDINGS = (".env", ".ppk", ".p8", ".token", ".secret", ".secrets", "_rsa", "_ecdsa", "_ed25519")
+_SECRET_FOLDERS = ("/run/secrets/", "/wireguard/", "/ssl/private/")
+# Files that often hold one, so that their content decides.
+_SUSPECT_WORDS = (
+    "secret",
+    "credential",
+    "creds",
+    "token",
+    "passw",
+    "apikey",
+    "api_key",
+    "api-key",
+    "private",
+    "account",
+)
+_SUSPECT_ENDINGS = (
+    *(".tfvars", ".tfstate", ".ovpn", ".kubeconfig", ".nmconnection", "auth.json", "key.json", "keys.json", "_history"),
+    *(
+        "/gh/hosts.yml",
+        "/.m2/settings.xml",
+        "/.gradle/gradle.properties",
+        ".yarnrc.yml",
+        ".terraformrc",
+        ".claude.json",
+    ),
+    *("wp-config.php", "wpa_supplicant.conf", "/.histfile", ".mcp.json", "local.settings.json"),
+)
+_SETTINGS_ENDINGS = ("", "json", "yml", "yaml", "toml", "ini", "cfg", "conf", "txt", "properties", "xml", "csv")
+_CODE_ENDINGS = (".py", ".js", ".ts", ".mjs", ".go", ".rs", ".rb", ".md", ".rst", ".html", ".lock")
+_COPY_ENDINGS = ("bak", "backup", "old", "orig", "save", "swp", "prev", "copy")
 SHELL_STARTUP_NAMES = (
     *(".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".profile"),
     *(".zshrc", ".zshenv", ".zprofile", ".zlogin"),
@@ -147,6 +196,47 @@ def is_credential(path: str) -> bool:
     )
 
 
+def original_name(path: str) -> str:
+    """`nginx.conf` for `nginx.conf.bak`, and `app.log` for `app.log.1`."""
+    name, dot, ending = path.rpartition(".")
+    if ending == "gz" and name.rpartition(".")[2].isdecimal():
+        name, dot, ending = name.rpartition(".")
+    is_copy = ending.isdecimal() or ending.lower().rstrip("0123456789-") in _COPY_ENDINGS
+    return name if dot and is_copy and name[-1:] not in ("", "/") else path.removesuffix("~")
+
+
+def is_secret(path: str) -> bool:
+    """Named as a file that is there to hold secrets, or as a copy of one."""
+    path = original_name(path)
+    name = path.rpartition("/")[2].lower()
+    if name.endswith((*_HARMLESS_ENDINGS, *_CODE_ENDINGS, "authorized_keys")) or ".example" in name or "sample" in name:
+        return False
+    if path.endswith((".ssh/config", ".aws/config")) or name in _CREDENTIAL_FOLDERS or name == "process.env":
+        return False
+    return (
+        is_credential(path)
+        or is_credential(name)
+        or name in _MORE_SECRET_NAMES
+        or name.endswith(_MORE_SECRET_ENDINGS)
+        or name.startswith((".env-", ".env_"))
+        or (name.startswith("wg") and name.endswith(".conf"))
+        or any(folder in path for folder in _SECRET_FOLDERS)
+    )
+
+
+def may_hold_secret(path: str) -> bool:
+    """Whether the content of a file, or of a folder, is worth a look before it is shown. The path may be relative."""
+    if is_secret(path) or path.rstrip("/").rpartition("/")[2] in _CREDENTIAL_FOLDERS:
+        return True
+    path = original_name(path.rstrip("/")).lower()
+    folder, _, name = path.rpartition("/")
+    if path.endswith(_SUSPECT_ENDINGS) or name in SHELL_STARTUP_NAMES or name == "process.env":
+        return True
+    is_named = any(word in name for word in _SUSPECT_WORDS) or folder.endswith(("secrets", "credentials"))
+    is_template = "example" in name or "sample" in name or "template" in name or "tokenizer" in name
+    return is_named and not is_template and name[1:].partition(".")[2].rpartition(".")[2] in _SETTINGS_ENDINGS
+
+
 def grants_access(path: str, kind: str) -> bool:
     """Whether even a small change here, or a move, decides who can log in where."""
     in_key_folder = not _CREDENTIAL_FOLDERS.isdisjoint(path.split("/")) and is_credential(path)
@@ -170,3 +260,19 @@ def is_cache(path: str) -> bool:
 
 def is_package_cache(path: str) -> bool:
     return f"{path}/".startswith(_PACKAGE_CACHES)
+
+
+def user_cache(path: str, home: str) -> str:
+    """The folder in a home that is set aside for caches and holds the path; empty if there is none."""
+    return next((home + folder for folder in _USER_CACHES if is_within(path, home + folder)), "")
+
+
+def looks_built(path: str, build: str) -> bool:
+    """Whether a file in a folder with a build's name is of a kind that builds make: `out/model.ckpt` is not."""
+    folders, _, name = path[len(build) :].lower().rpartition("/")
+    ending = name.rpartition(".")[2]
+    if name.endswith(".d.ts") or "/cache" in folders or name.startswith(("readme", "license", "changelog")):
+        return True
+    if build.rpartition("/")[2] in _CATCH_ALL_FOLDERS:
+        return ending in _BUILT_ENDINGS
+    return ending not in _WORK_ENDINGS

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import os
+import stat
 
 from shellhook.core import places
 from shellhook.core.paths import is_within
 from shellhook.evidence.loss import is_precious
 from shellhook.git.repository import Repositories, has_content
+from shellhook.reach import spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Container, Sequence
 
     from shellhook.core.deadline import Deadline
     from shellhook.core.kinds import Fate
-    from shellhook.core.model import Line
+    from shellhook.core.model import Effect, Line
     from shellhook.git.repository import Repository
     from shellhook.reach.contents import Contents, Item
 
-# A folder with a build's name is rebuildable if git ignores it, or if a tool has left its mark there.
+# A folder with a build's name is rebuildable if a tool has left its mark there. If git only ignores it, then just
+# those files are that look built.
 _BUILD_NAMES = places.BUILD_FOLDERS | {"env"}
-_TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "build.ninja")
+_TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "build.ninja", "Manifest.lock", "_next")
 _ANY_NAME = "/shellhook-any-name"
 # Up to this much, reading the files is quicker than asking git for its index.
 _QUICK_FILES, _QUICK_BYTES = 40, 1 << 20
@@ -34,6 +37,11 @@ class _Folder:
         self.repository = repository
         self.is_cache = is_cache
         self.builds = builds  # the folders with a build's name that it lies in
+
+
+class _AnyName:
+    def __contains__(self, name: object) -> bool:
+        return True
 
 
 class Fates:
@@ -78,6 +86,7 @@ class Fates:
         for path in reversed(below):
             name, repository = path.rpartition("/")[2], self.repositories.at(path)
             is_cache = folder.is_cache or name in self.cache_names or places.is_package_cache(path)
+            is_cache |= places.user_cache(path, self._home) == path
             builds = (*folder.builds, path) if name in _BUILD_NAMES else folder.builds
             is_top = repository is not folder.repository
             folder = self._folders[path] = _Folder(repository, is_cache, () if is_top else builds)
@@ -113,8 +122,20 @@ class Fates:
             in_builds += [(item, folder) for item in items]
         return folder.repository
 
+    def unentered(self, effect: Effect) -> Container[str]:
+        """The names of the folders that need not be looked into."""
+        path = os.path.realpath(spelling.holder(effect)) if effect.path and "\0" not in effect.path else ""
+        cache = places.user_cache(path, self._home)
+        is_cache = cache and not any(is_within(folder, cache) for folder in self._workplaces)
+        return _AnyName() if is_cache and not effect.bulk else self.cache_names
+
     def is_in_build(self, path: str) -> bool:
         return bool(self._folder(path.rpartition("/")[0]).builds)
+
+    def looks_built(self, item: Item) -> bool:
+        builds = self._folder(item.path.rpartition("/")[0]).builds
+        is_program = item.status.st_mode & stat.S_IXUSR and "." not in os.path.basename(item.path)
+        return bool(builds) and bool(is_program or not item.size or places.looks_built(item.path, builds[-1]))
 
     def is_scratch(self, path: str) -> bool:
         if not places.is_scratch(path, self._home):
@@ -157,10 +178,12 @@ class Fates:
         candidates = {build for folder in {folder for _, folder in in_builds} for build in folder.builds}
         proven = {build for build in candidates if any(os.path.lexists(f"{build}/{mark}") for mark in _TOOL_MARKS)}
         environments = {build for build in proven if os.path.lexists(build + "/pyvenv.cfg")}
-        proven |= self._ignored_builds([build for build in candidates - proven if not build.endswith("/env")], deadline)
+        ignored = self._ignored_builds([build for build in candidates - proven if not build.endswith("/env")], deadline)
         for item, folder in in_builds:
             deadline.check()
-            if item.path in self.known or proven.isdisjoint(folder.builds):
+            if item.path in self.known:
+                continue
+            if proven.isdisjoint(folder.builds) and (ignored.isdisjoint(folder.builds) or not self.looks_built(item)):
                 continue
             if not environments.isdisjoint(folder.builds) or not is_precious(item.path):
                 self.known[item.path] = "rebuildable"

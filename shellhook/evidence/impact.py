@@ -107,22 +107,32 @@ class _Summing:
             return ""
         if not self._lost:
             return recoverable(set(self._fates.values())) if self._counted else ""
-        names = self._names(self._lost)
         if not all(loss.effect in self._survey.decided for loss in self._losses if loss.files):
             return tr("git was not asked about all of them")
-        untracked = (item for item in self._lost if self._fates[item.path] != "history goes too")
+        edited = [item for item in self._lost if self._fates[item.path] == "edited"]
+        others = [item for item in self._lost if self._fates[item.path] != "edited"]
+        return tr("; ").join([*([self._edits(edited)] if edited else []), *([self._sole(others)] if others else [])])
+
+    def _edits(self, items: Sequence[Item]) -> str:
+        if len(items) == 1:
+            return tr("{name} has uncommitted edits", name=self._names(items))
+        return tr("{count} have uncommitted edits: {names}", count=f"{len(items):,}", names=self._names(items))
+
+    def _sole(self, items: Sequence[Item]) -> str:
+        untracked = (item for item in items if self._fates[item.path] != "history goes too")
         if not any(map(self._survey.repository_of, untracked)):
-            return tr("no other copy is known: {names}", names=names)
-        if len(self._lost) == 1:
-            return tr("1 is not in git: {names}", names=names)
-        return tr("{count} are not in git: {names}", count=f"{len(self._lost):,}", names=names)
+            return tr("no other copy is known: {names}", names=self._names(items))
+        if len(items) == 1:
+            return tr("1 is not in git: {names}", names=self._names(items))
+        return tr("{count} are not in git: {names}", count=f"{len(items):,}", names=self._names(items))
 
     def _names(self, items: Sequence[Item]) -> str:
-        """Edits come first, and a repository's own files last."""
-        edited = [item for item in items if self._fates[item.path] == "edited"][:_MOST_NAMED]
-        plain = [item for item in items[:1000] if self._fates[item.path] != "edited"]
-        plain.sort(key=lambda item: ("/.git/" in item.path, self._fates[item.path] == "history goes too", item.path))
-        names = [short_path(item.path, self._cwd) for item in [*edited, *plain][:_MOST_NAMED]]
+        """A repository's own files come last."""
+        first = sorted(
+            items[:1000],
+            key=lambda item: ("/.git/" in item.path, self._fates[item.path] == "history goes too", item.path),
+        )
+        names = [short_path(item.path, self._cwd) for item in first[:_MOST_NAMED]]
         return listed(names, len(items))
 
     def _git_work(self) -> list[str]:

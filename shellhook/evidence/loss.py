@@ -17,7 +17,9 @@ GONE_FOR_GOOD: frozenset[Fate] = frozenset({"edited", "history goes too", "unrec
 class Loss:
     """`parts` are the effect's contents, and then those of each cache in it that git tracks."""
 
-    def __init__(self, parts: Sequence[Contents], fates: Mapping[str, Fate], doubts: set[Doubt]) -> None:
+    def __init__(
+        self, parts: Sequence[Contents], fates: Mapping[str, Fate], doubts: set[Doubt], is_fed: bool = False
+    ) -> None:
         whole = parts[0]
         self.effect, self.roots, self.moves, self.appearing = whole.effect, whole.roots, whole.moves, whole.appearing
         self.carried, self.git = whole.carried, whole.git
@@ -28,11 +30,16 @@ class Loss:
         entered = {part.folders[0].path for part in parts[1:] if part.folders}
         self.caches = [item for item in whole.unentered if item.path not in entered]
         self.doubts = doubts.union(*(part.doubts for part in parts))  # with none, this is a proof
+        self.is_fed = is_fed  # files that we have not counted may be at the place by then
         self._fates = fates
 
     @property
     def destroys(self) -> bool:
         return self.effect.kind not in ("move", "permissions")
+
+    @property
+    def is_absent(self) -> bool:
+        return not (self.files or self.folders or self.caches or self.mounts)
 
     def fate(self, item: Item) -> Fate:
         return self._fates.get(item.path, "unrecoverable")

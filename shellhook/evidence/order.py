@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from shellhook.core.model import FILE_CHANGES
-from shellhook.core.paths import is_within
+from shellhook.core.paths import is_within, with_parents
+from shellhook.effects import roles
 from shellhook.reach.spelling import holder
 
 TYPE_CHECKING = False
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Line
     from shellhook.reach.contents import Contents
 
-_AWAY_FROM_FILES: frozenset[Kind] = frozenset({"read", "send", "destroy", "control"})
+_AWAY_FROM_FILES: frozenset[Kind] = frozenset({"read", "reveal", "send", "destroy", "control"})
 
 
 def preceded(line: Line, found: Sequence[Contents], deadline: Deadline) -> set[Effect]:
@@ -32,6 +33,55 @@ def preceded(line: Line, found: Sequence[Contents], deadline: Deadline) -> set[E
         if effect.kind not in _AWAY_FROM_FILES and not effect.host and not effect.empty:
             earlier.append(effect)
     return disturbed
+
+
+def fed(line: Line, found: Sequence[Contents]) -> set[Effect]:
+    """The effects that may meet files from before the line which are not among their contents.
+
+    Anything else that is new at the place by then was made by the line itself.
+    """
+    of_effect = {contents.effect: contents for contents in found}
+    doubtful: set[Effect] = set()
+    links: set[str] = set()
+    is_unsure = False
+    for effect in line.effects:
+        if effect in of_effect and (is_unsure or _may_stand_elsewhere(effect, line) or _is_behind(effect, links)):
+            doubtful.add(effect)
+        if effect.host or effect.empty:
+            continue
+        if effect.makes_links:
+            links.update(
+                [effect.target, *(f"{effect.target}/{os.path.basename(each.target)}" for each in effect.sources)]
+            )
+        is_unsure |= effect.makes_links and (effect.glob or effect.bulk or not effect.resolved)
+        is_unsure |= effect.kind == "unreadable" or (effect.call is not None and roles.brings_files(effect.call))
+        is_unsure |= effect.kind == "move" and not _is_followed(of_effect.get(effect))
+    return doubtful
+
+
+def _is_followed(move: Contents | None) -> bool:
+    """Whether `reach` knows where all that it takes will land."""
+    return (
+        move is not None and not move.doubts and bool(move.moves or not (move.files or move.folders or move.unentered))
+    )
+
+
+def _is_behind(effect: Effect, links: set[str]) -> bool:
+    return not links.isdisjoint(with_parents(holder(effect))) if effect.path else bool(links)
+
+
+def _may_stand_elsewhere(effect: Effect, line: Line) -> bool:
+    """After `cd missing; …` the command runs where it stood, unless the line has made that folder."""
+    call = effect.call
+    if call is None or not call.cwd or os.path.isdir(call.cwd):
+        return False
+    if any(each.kind == "create" and is_within(each.target, call.cwd) for each in line.effects):
+        return False
+    entered = max((each.span[1] for each in line.calls if each.cwd != call.cwd and each.span < call.span), default=-1)
+    between = line.request.command[entered : call.span[0]].replace("&&\n", "").replace("\\\n", "")
+    if between.lstrip().startswith(("|| exit", "|| return")):
+        return False
+    return entered < 0 or call.nested or any(mark in between for mark in (";", "\n", "||"))
 
 
 def _disturbs(earlier: Effect, its_contents: Contents | None, contents: Contents) -> bool:

@@ -35,7 +35,7 @@ class Survey:
         self.deadline = reach.deadline
         self.fates = Fates(self.line)
         found = [
-            reach.contents(effect, in_full or effect.kind in ("delete", "overwrite"), self.fates.cache_names)
+            reach.contents(effect, in_full or effect.kind in ("delete", "overwrite"), self.fates.unentered(effect))
             for effect in measurable(self.line)
         ]
         parts = [[contents] for contents in found]
@@ -44,12 +44,13 @@ class Survey:
         if is_wanted and self._decide_fates(parts):
             self.decided.update(contents.effect for contents in found)
         preceded = order.preceded(self.line, found, self.deadline) if is_wanted else set()
+        fed = order.fed(self.line, found) if is_wanted else set()
         self.losses: list[Loss] = []
         for own in parts:
             doubts: set[Doubt] = {"preceded"} if own[0].effect in preceded else set()
             if is_wanted and own[0].effect not in self.decided and _holds_anything(own[0]):
                 doubts.add("incomplete")
-            self.losses.append(Loss(own, self.fates.known, doubts))
+            self.losses.append(Loss(own, self.fates.known, doubts, own[0].effect in fed))
 
     def _decide_fates(self, parts: list[list[Contents]]) -> bool:
         """Also adds to each effect's parts the caches that git tracks. False if time ran out or git failed."""

@@ -10,7 +10,7 @@ from shellhook.core.model import HIGH, MEDIUM
 from shellhook.core.paths import is_within, short_path
 from shellhook.evidence import impact
 from shellhook.evidence.loss import is_precious
-from shellhook.policy import file_risk, proofs, wording
+from shellhook.policy import file_risk, proofs, safer, wording
 from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from shellhook.reach.contents import Item
 
 _MOST_PLACES = 200
+_MOST_LOOKED_AT = 5000
 _MOST_REPOSITORIES = 3
 
 
@@ -104,6 +105,8 @@ def _is_not_what_it_seems(loss: Loss, lost: list[Item], survey: Survey, said: Co
         is_in_work_tree = survey.repository_of(lost[0]) is not None and not loss.git_folders
         return is_in_work_tree or any(not places.is_scratch(item.path, home) for item in lost[:_MOST_PLACES])
     if place == "build":
+        if not all(map(survey.fates.looks_built, lost[:_MOST_LOOKED_AT])) and survey.fates.is_in_build(lost[0].path):
+            return True
         return os.path.islink(spelling.holder(loss.effect)) and not survey.fates.is_in_build(lost[0].path)
     return True
 
@@ -131,8 +134,7 @@ def _is_rewrite(loss: Loss, survey: Survey) -> bool:
 
 def _unsaved(rule: str, items: list[Item], loss: Loss, survey: Survey, risk: int) -> Concern:
     names = [_name(item.path, survey) for item in items[:_MOST_PLACES]]
-    concern = Concern(rule, impact.listed(names), loss.effect, risk)
-    return concern.but(safer="git stash -u") if len(names) > 1 else concern
+    return Concern(rule, impact.listed(names), loss.effect, risk).but(safer=safer.by_stashing(loss, survey))
 
 
 def _repositories(loss: Loss, lost: list[Item], survey: Survey) -> Iterator[Concern]:

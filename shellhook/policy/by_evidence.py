@@ -6,7 +6,7 @@ from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.model import LOW, MEDIUM
 from shellhook.evidence.impact import count_files
-from shellhook.policy import at_stake, proofs
+from shellhook.policy import at_stake, proofs, safer
 from shellhook.policy.concern import Concern
 
 TYPE_CHECKING = False
@@ -15,10 +15,7 @@ if TYPE_CHECKING:
 
     from shellhook.core.model import Effect
     from shellhook.core.verdict import Impact
-    from shellhook.evidence.loss import Loss
     from shellhook.evidence.survey import Survey
-
-_MOST_STASHED = 200
 
 
 def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
@@ -36,8 +33,8 @@ def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
             replaced |= {concern: proofs.lowered(concern, loss, survey.line) for concern in own}
         if of_place and shown and proofs.is_by_amount(of_place) and of_place.risk <= MEDIUM:
             replaced[of_place] = None  # "which tools make again" would be untrue
-        elif of_place and of_place.rule["place"] == "tree" and _can_be_stashed(loss, survey):
-            replaced[of_place] = (replaced.get(of_place) or of_place).but(safer="git stash -u")
+        elif of_place and of_place.rule["place"] == "tree":
+            replaced[of_place] = (replaced.get(of_place) or of_place).but(safer=safer.by_stashing(loss, survey))
     return [*filter(None, (replaced.get(concern, concern) for concern in concerns)), *added]
 
 
@@ -48,17 +45,6 @@ def _from(risk: int, concern: Concern) -> Concern:
         if concern.risk > risk
         else concern
     )
-
-
-def _can_be_stashed(loss: Loss, survey: Survey) -> bool:
-    lost, call = loss.gone_for_good(), loss.effect.call
-    if not (call and call.cwd and 0 < len(lost) <= _MOST_STASHED) or loss.git_folders or "incomplete" in loss.doubts:
-        return False
-    here = survey.fates.repositories.at(call.cwd)
-    if here is None or any(survey.repository_of(item) is not here for item in lost):
-        return False
-    untracked = [item for item in lost if loss.fate(item) != "edited"]
-    return len(survey.not_ignored(untracked)) == len(untracked)
 
 
 def forced(survey: Survey, impact: Impact) -> list[Concern]:

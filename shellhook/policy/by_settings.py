@@ -42,7 +42,9 @@ def adjusted(concerns: list[Concern], line: Line, reach: Reach | None) -> tuple[
 
 def _listed(line: Line) -> Iterator[Concern]:
     """What safe mode confirms even at low risk."""
-    effects = {effect.call: effect for effect in line.effects if effect.kind != "read" and not effect.assumed}
+    effects = {
+        effect.call: effect for effect in line.effects if effect.kind not in ("read", "reveal") and not effect.assumed
+    }
     for call, effect in effects.items():
         if call and not call.nested and call.listed_as(line.settings["safe.programs"]):
             yield Concern("safe.listed", call.program, effect, action="confirm")

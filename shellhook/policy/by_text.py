@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from shellhook.core.kinds import Rule
     from shellhook.core.model import Effect, Line
     from shellhook.reach.line import Reach
 
@@ -41,10 +42,14 @@ def _of_effect(effect: Effect, line: Line) -> Iterator[Concern]:
 
         if concern := file_risk.as_written(effect, line):
             yield concern
-        if rule and rule["risk"] >= MEDIUM and not (effect.empty or _is_one_scratch_file(effect, line)):
+        if rule and _risk(rule, line) >= MEDIUM and not (effect.empty or _is_one_scratch_file(effect, line)):
             yield Concern(rule, short_path(effect.target, line.request.cwd), effect)
-    elif rule and (effect.kind != "read" or rule["risk"] >= MEDIUM):
+    elif rule and (effect.kind != "read" or _risk(rule, line) >= MEDIUM):
         yield Concern(rule, effect.target, effect)
+
+
+def _risk(rule: Rule, line: Line) -> int:
+    return rule.get("agent_risk", rule["risk"]) if line.request.actor == "agent" else rule["risk"]
 
 
 def _is_one_scratch_file(effect: Effect, line: Line) -> bool:
@@ -54,6 +59,7 @@ def _is_one_scratch_file(effect: Effect, line: Line) -> bool:
 
 def _in_context(concern: Concern, effect: Effect, line: Line) -> Concern:
     """As it counts where it stands, and for this actor."""
+    concern = concern.for_actor(line.request.actor)
     if effect.is_nested and _is_routine_in_a_script(concern, effect):
         return concern.moved(LOW, tr("scripts do this as a matter of routine"))
     if line.request.actor == "agent" and effect.kind == "control":

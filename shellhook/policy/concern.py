@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellhook.core.i18n import tr
 from shellhook.core.model import MEDIUM
 from shellhook.effects import catalog
 
@@ -9,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict, Unpack
 
-    from shellhook.core.kinds import Action, Rule
+    from shellhook.core.kinds import Action, Actor, Rule
     from shellhook.core.model import Effect
     from shellhook.core.verdict import Move
 
@@ -51,6 +52,11 @@ class Concern:
     @property
     def is_serious(self) -> bool:
         return self.risk >= MEDIUM or self.action is not None
+
+    def for_actor(self, actor: Actor) -> Concern:
+        if actor != "agent" or "agent_risk" not in self.rule:
+            return self
+        return self.moved(self.rule["agent_risk"], tr("an agent asks for it"))
 
     def but(self, **changes: Unpack[Changes]) -> Concern:
         other = Concern.__new__(Concern)

@@ -53,11 +53,17 @@ def verdict(
         return max(_ACTIONS.index(action), _ACTIONS.index(concern.action or "allow")), concern.risk
 
     worded: dict[tuple[str, str], tuple[Concern, Finding]] = {}
-    for concern in sorted(concerns, key=severity, reverse=True):
-        finding = wording.finding(concern)
+    concerns = sorted(concerns, key=severity, reverse=True)
+    action = _ACTIONS[severity(concerns[0])[0]] if concerns else "allow"
+    is_too_late = action in ("allow", "warn") and not (line.request.partial or line.request.source in ("cli", "ask"))
+    if action != "allow":
+        from shellhook.policy import slips
+
+        concerns = [slips.noted(concerns[0], line), *concerns[1:]]
+    for concern in concerns:
+        finding = wording.finding(concern, line.request, is_too_late)
         worded.setdefault((finding.rule, finding.message), (concern, finding))
     ranked, findings = [concern for concern, _ in worded.values()], [finding for _, finding in worded.values()]
-    action = _ACTIONS[severity(ranked[0])[0]] if ranked else "allow"
     code = spends = hint = override = guidance = step = ""
     if standing and action != "allow":
         from shellhook.policy import by_lifecycle

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import cache, files, folders, writing
+from shellhook.core import cache, files, folders, places, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW
-from shellhook.core.paths import is_within
+from shellhook.core.paths import is_remote, is_within
 from shellhook.reach import spelling
 from shellhook.reach.links import real_path
 
@@ -103,6 +103,15 @@ def _covers(entry: Entry, concern: Concern, line: Line, reach: Reach | None) -> 
     else:
         return False
     return all(is_within(path, entry["path"]) for path in paths)
+
+
+def is_blanket(place: str, home: str) -> bool:
+    """Whether an exception there would cover a whole home, the system or one of its main folders."""
+    path = place.partition(":")[2] if is_remote(place) else place
+    if not path.startswith("/"):
+        return path in ("~", "~/")
+    homes = (home, os.path.realpath(home))
+    return places.is_vital(path) or places.is_home(path, home) or any(is_within(each, path) for each in homes)
 
 
 def remote_place(effect: Effect) -> str:

@@ -40,6 +40,8 @@ class _Place:
         self.whole = spelling.takes_whole_folder(effect)
         # The names that the command chose: the folder that it stands in says nothing of what it deletes.
         cwd = line.request.cwd
+        cache = places.user_cache(self.folder, self.home)
+        self.in_user_cache = bool(cache) and not (is_within(cwd, cache) and effect.relative)
         self.own = path if not effect.relative else path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
 
 
@@ -77,7 +79,7 @@ def _special(place: _Place, line: Line) -> Judgement | None:
             return "fs.disk", CRITICAL
         if judgement := _home(place) or _vital(place) or _system(place):
             return judgement
-    if place.kind == "permissions" or _is_scratch(place) or places.is_cache(place.own):
+    if place.kind == "permissions" or _is_scratch(place) or place.in_user_cache or places.is_cache(place.own):
         return None
     if place.kind in ("delete", "overwrite") and _is_repository(place):
         return "fs.delete-repository", HIGH
@@ -172,7 +174,7 @@ def _deletion(place: _Place) -> Judgement:
         )
         is_plain = in_own_folder and (place.whole or not place.effect.bulk)
         return ("fs.delete-scratch", LOW) if is_plain else ("fs.delete-many", MEDIUM)
-    if is_one_place and places.is_cache(place.own):
+    if is_one_place and (place.in_user_cache or places.is_cache(place.own)):
         return "fs.delete-cache", LOW
     if not place.whole or places.looks_like_file(name):
         return ("fs.delete-many", MEDIUM) if place.many else ("fs.delete", LOW)

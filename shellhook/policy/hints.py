@@ -21,8 +21,17 @@ def for_all(interrupting: list[Concern], line: Line, is_denied: bool) -> str:
     is_locked = is_denied and line.settings["profile"] == "server"
     is_critical = any(concern.risk == CRITICAL for concern in interrupting)
     shown = [each for each in interrupting[: 10 * _MOST_COMMANDS] if each.action == "deny" or not is_locked]
+    if any(_would_be_blanket(concern, line) for concern in shown if not is_locked):
+        return ""
     commands = [_for_one(concern, line, is_locked, is_critical) for concern in shown]
     return " && ".join([*filter(None, dict.fromkeys(commands))][:_MOST_COMMANDS]) if any(commands[:1]) else ""
+
+
+def _would_be_blanket(concern: Concern, line: Line) -> bool:
+    if "lifecycle" in concern.rule or "fixed" in concern.rule or not (concern.effect and concern.effect.call):
+        return False
+    place = _place(concern.effect, concern.effect.call)
+    return not place or exceptions.is_blanket(place, line.request.home)
 
 
 def _for_one(concern: Concern, line: Line, is_locked: bool, is_critical: bool) -> str:
@@ -38,9 +47,8 @@ def _for_one(concern: Concern, line: Line, is_locked: bool, is_critical: bool) -
     place = _place(effect, call)
     shown = "." if place == line.request.cwd else short_path(place, line.request.cwd)
     shown = shown if effect.host or not is_remote(shown) else "./" + shown
-    where = f" --path {text.quoted(shown)}" if place else ""
-    # What would hold everywhere, or is asked for by a critical line, is not suggested for good.
-    return f"shellhook allow {concern.rule['id']}{where}{' --for 1h' * (is_critical or not place)}"
+    # What a critical line asks for is not suggested for good.
+    return f"shellhook allow {concern.rule['id']} --path {text.quoted(shown)}{' --for 1h' * is_critical}"
 
 
 def _place(effect: Effect, call: Call) -> str:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from shellhook.core import files
 from shellhook.core.i18n import tr
 from shellhook.core.model import LOW, MEDIUM
 from shellhook.core.paths import short_path
@@ -27,16 +30,45 @@ def is_by_amount(concern: Concern) -> bool:
 
 
 def lowered(concern: Concern, loss: Loss, line: Line) -> Concern:
-    if concern.risk < MEDIUM or loss.doubts or loss.mounts or loss.git_folders:
+    if concern.risk < MEDIUM or loss.mounts or loss.git_folders or loss.is_fed:
+        return concern
+    if _finds_nothing(concern, loss, line):
+        said = tr("finds nothing at {target} but what the line itself may make", target=_name(loss, line))
+        said = said if "preceded" in loss.doubts else tr("finds nothing at {target}", target=_name(loss, line))
+        return concern.moved(LOW, said, wording=said)
+    if loss.doubts - {"preceded"} or (loss.doubts and (loss.git or loss.with_fate("in git") or loss.gone_for_good())):
         return concern
     if loss.git:
         is_empty = not (loss.git.staged or loss.git.commits or loss.git.stashes or loss.gone_for_good())
         reason = tr("discards nothing that git or a build cannot bring back")
         return concern.moved(LOW, reason, wording=reason) if is_empty and concern.rule is loss.effect.rule else concern
-    name = short_path(loss.effect.target, line.request.cwd)
+    name = _name(loss, line)
     if concern.rule.get("place") in _BY_CONTENT:
         return _by_content(concern, loss, name)
     return _by_amount(concern, loss, name) if is_by_amount(concern) else concern
+
+
+def _name(loss: Loss, line: Line) -> str:
+    call = loss.effect.call
+    return short_path(call.cwd if call and loss.effect.kind == "discard" else loss.effect.target, line.request.cwd)
+
+
+def _finds_nothing(concern: Concern, loss: Loss, line: Line) -> bool:
+    effect = loss.effect
+    if effect.kind == "discard":
+        return concern.rule is effect.rule and _is_in_new_repository(effect, line)
+    if not loss.is_absent or loss.doubts - {"preceded", "superset"} or concern.rule.get("place") in (None, "vital"):
+        return False
+    return effect.kind == "delete" or (effect.kind == "permissions" and is_by_amount(concern))
+
+
+def _is_in_new_repository(effect: Effect, line: Line) -> bool:
+    """Its folder is yet to be made, and lies in no work tree. Stashes and branches may be shared with another."""
+    cwd, rule = effect.call.cwd if effect.call else "", effect.rule
+    if not (cwd and rule) or rule.get("discards") in (None, "stash", "stashes", "branch", "work tree"):
+        return False
+    is_redirected = any(name.startswith(("GIT_DIR", "GIT_WORK")) for name in (*line.assigned, *line.request.env))
+    return not (is_redirected or os.path.lexists(cwd) or files.find_upwards(os.path.realpath(cwd), ".git"))
 
 
 def _by_content(concern: Concern, loss: Loss, name: str) -> Concern:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from shellhook.core import folders, installation, places
+from shellhook.core import files, folders, installation, places
+from shellhook.core.errors import UserError
 from shellhook.core.hosts import HOSTS
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within
@@ -32,7 +33,7 @@ def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
     guarded: list[str] = []
     seen_calls: set[int] = set()
     for effect in line.effects:
-        if effect.host or effect.empty or effect.kind in ("read", "control"):
+        if effect.host or effect.empty or effect.kind in ("read", "reveal", "control"):
             continue
         if effect.kind in FILE_CHANGES:
             guarded = guarded or _guarded_paths(line)
@@ -76,7 +77,8 @@ def _changed_part(effect: Effect, line: Line, reach: Reach | None, guarded: list
         return effect.target
     for path in protected.reached_paths(effect, line, reach):
         folded = path.lower()
-        if _is_guarded_by_name(folded, effect) or any(is_within(folded, part) for part in guarded):
+        is_named = _is_guarded_by_name(folded, effect) and not _is_of_another_project(path, effect, line)
+        if is_named or any(is_within(folded, part) for part in guarded):
             return path
         # Deleting the cache along with its neighbours loosens nothing.
         inside = [part for part in guarded if is_within(part, folded) and (part != cache or effect.kind != "delete")]
@@ -92,6 +94,41 @@ def _is_guarded_by_name(path: str, effect: Effect) -> bool:
     if names[-1] in _HOST_FOLDERS:
         return effect.kind != "create" or bool(effect.sources)
     return any(name in _HOOK_SETTINGS or (effect.glob and "*" in name) for name in _below_hosts(path))
+
+
+def _is_of_another_project(path: str, effect: Effect, line: Line) -> bool:
+    """A host's folder that steers neither this conversation nor, as far as our hook is in it, any other.
+
+    Outside a temporary folder it may be deleted but not written, since its settings could turn hooks off there.
+    """
+    request, names = line.request, path.split("/")
+    position = next((index for index, name in enumerate(names) if name.lower() in _HOST_FOLDERS), 0)
+    if not position or any(name.lower().startswith(_OWN_NAMES) for name in names) or not effect.resolved:
+        return False
+    owner, folder = "/".join(names[:position]) or "/", "/".join(names[: position + 1])
+    ours = [request.home, request.project or request.cwd]
+    if request.reads_disk:
+        ours += [os.path.realpath(each) for each in ours]
+    if (
+        "*" in owner
+        or any(is_within(each.lower(), owner.lower()) for each in ours)
+        or places.is_home(owner, request.home)
+    ):
+        return False
+    is_scratch = places.is_scratch(folder, request.home) and not any(is_within(owner, each) for each in ours)
+    if not request.reads_disk:
+        return is_scratch
+    return (is_scratch or effect.kind == "delete") and not _holds_our_hook(folder)
+
+
+def _holds_our_hook(folder: str) -> bool:
+    for path in (f"{folder}/{name}" for name in _HOOK_SETTINGS):
+        try:
+            if os.path.isfile(path) and "shellhook" in files.read_text(path):
+                return True
+        except (OSError, UserError):
+            return True
+    return os.path.isdir(folder + "/plugins") or os.path.isdir(folder + "/hooks")
 
 
 def _below_hosts(path: str) -> list[str]:

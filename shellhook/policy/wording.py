@@ -12,22 +12,47 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from shellhook.core.kinds import Kind, Rule
-    from shellhook.core.model import Call, Effect
+    from shellhook.core.model import Call, Effect, Request
     from shellhook.policy.concern import Concern
 
 _LONGEST_TARGET = 200
 _MOST_WORDS = 40
+_SHORTEST_SECRET = 6
+_QUIET = frozenset({"-q", "--quiet", "--silent", "--only-show-errors"})
 
 
-def finding(concern: Concern) -> Finding:
+def finding(concern: Concern, request: Request, is_too_late: bool) -> Finding:
+    """`is_too_late`: it is read while the command runs, so a safer way would only taunt."""
     rule, effect = concern.rule, concern.effect
-    said = concern.wording or message(rule, concern.subject, effect)
+    said, safer = concern.wording or message(rule, concern.subject, effect), concern.safer
+    if effect and effect.call and not (effect.is_nested or effect.host):
+        words = [concern.subject] if effect.words is None else effect.words
+        safer = safer or _safer(rule.get("safer", ""), words, effect, effect.call)
+    elif effect and effect.call and effect.kind != "read":  # it could not be typed here
+        safer = ""
     if concern.aside:
         said = tr("{message} ({reason})", message=said, reason=concern.aside)
-    safer = ""
-    if concern.risk >= MEDIUM and "safer" in rule and effect and effect.call and not (effect.is_nested or effect.host):
-        safer = _safer(rule["safer"], [concern.subject] if effect.words is None else effect.words, effect, effect.call)
-    return Finding(rule, concern.risk, said, effect, safer and (concern.safer or safer), concern.action, concern.moves)
+    if effect and effect.origin:
+        said = tr("{origin}: {message}", origin=effect.origin, message=said)
+    if "$" in request.command and concern.is_serious:
+        said, safer = _as_typed(said, request), safer if _as_typed(safer, request) == safer else ""
+    safer = "" if is_too_late or concern.risk < MEDIUM else safer
+    return Finding(rule, concern.risk, said, effect, safer, concern.action, concern.moves)
+
+
+def _as_typed(said: str, request: Request) -> str:
+    """A secret that the line only names must not come back spelled out."""
+    from shellhook.core import secrets
+
+    for name, value in request.env.items():
+        if (
+            len(value) >= _SHORTEST_SECRET
+            and value in said
+            and name in request.command
+            and secrets.is_secret(name, value)
+        ):
+            said = said.replace(value, "$" + name)
+    return said
 
 
 def message(rule: Rule, subject: str, effect: Effect | None) -> str:
@@ -45,8 +70,23 @@ def _safer(template: str, words: Sequence[str], effect: Effect, call: Call) -> s
         return template
     if not call.known or effect.glob or len(call.argv) > _MOST_WORDS or len(call.text) > 2 * _LONGEST_TARGET:
         return ""
-    values = {"target": " ".join(map(text.quoted, words)), "command": " ".join(map(text.quoted, call.argv))}
-    return _filled(template, values).strip()
+    argv, added = list(map(text.quoted, call.argv)), template.removeprefix("{command} ")
+    if "dry" in added and not _QUIET.isdisjoint(call.flags):  # a dry run that says nothing is no help
+        argv = _without_quiet(argv)
+    if "--" in argv and added != template:  # after it, an option would be one more operand
+        argv.insert(argv.index("--"), added)
+        template = "{command}"
+    return _filled(template, {"target": " ".join(map(text.quoted, words)), "command": " ".join(argv)}).strip()
+
+
+def _without_quiet(argv: list[str]) -> list[str]:
+    end = argv.index("--") if "--" in argv else len(argv)
+    options = [word.replace("q", "") if word[:1] == "-" and word[1:].isalpha() else word for word in argv[:end]]
+    return [
+        word
+        for word, typed in zip(options, argv, strict=False)
+        if typed not in _QUIET and (word != "-" or typed == "-")
+    ] + argv[end:]
 
 
 def _filled(template: str, values: dict[str, str]) -> str:

@@ -60,9 +60,8 @@ class Gatherer:
         found.roots.append(path)
         item, is_exact = look_at(path), "superset" not in found.doubts
         if item is None:
-            if effect.kind not in ("overwrite", "write"):  # for these, a missing file is an answer
-                found.doubts.add("unconfirmed")
-        elif not item.is_folder:
+            return
+        if not item.is_folder:
             if effect.kind != "overwrite" or effect.replaces or stat.S_ISREG(item.status.st_mode):
                 found.add(item)
         elif enters and (effect.recursive or not is_exact or effect.kind == "move"):

@@ -72,10 +72,8 @@ class Locator:
     def _take_named(self) -> None:
         for path in self._handed(self._effect):
             self._add(path)
-        if not self._found.paths:
-            self._found.doubts.add("unconfirmed")
-            if _is_shut(spelling.holder(self._effect)):
-                self._found.doubts.add("incomplete")
+        if not self._found.paths and _is_shut(spelling.holder(self._effect)):
+            self._found.doubts.add("incomplete")
 
     def _land(self) -> None:
         effect, found = self._effect, self._found

@@ -7,7 +7,9 @@ import platform
 import sys
 from typing import TYPE_CHECKING, Any
 
-from shellhook.core import i18n, masking
+from shellhook.assistant import privacy
+from shellhook.core import i18n
+from shellhook.store import masking
 
 if TYPE_CHECKING:
     from shellhook.assistant.model.client import Message
@@ -48,6 +50,8 @@ def system_name() -> str:
 
 def for_command(request: str, shell: str, context: dict[str, Any]) -> list[Message]:
     rules = _COMMAND.format(shell=shell, system=system_name())
+    if "viewed_file" in context and not privacy.is_relevant(context["viewed_file"]["path"], request):
+        context = {name: part for name, part in context.items() if name != "viewed_file"}
     data = f"Context:\n{_data(context)}\n\n" if context else ""
     return [{"role": "system", "content": rules}, {"role": "user", "content": f"{data}Request: {_masked(request)}"}]
 
@@ -68,13 +72,13 @@ def for_prose(task: str, shell: str, facts: dict[str, Any]) -> list[Message]:
 
 
 def _data(facts: dict[str, Any]) -> str:
-    return json.dumps(_masked(facts), ensure_ascii=False)
+    return json.dumps(_masked(facts, str(facts.get("command", ""))), ensure_ascii=False)
 
 
-def _masked(value: Any) -> Any:
+def _masked(value: Any, command: str = "") -> Any:
     """Masks each text before JSON escapes its quotes, which would hide a secret's shape."""
     if isinstance(value, dict):
-        return {name: _masked(item) for name, item in value.items()}
+        return {name: _masked(item, command) for name, item in value.items()}
     if isinstance(value, list):
-        return [_masked(item) for item in value]
-    return masking.mask(value).encode(errors="replace").decode() if isinstance(value, str) else value
+        return [_masked(item, command) for item in value]
+    return masking.mask(value, command).encode(errors="replace").decode() if isinstance(value, str) else value

@@ -51,8 +51,10 @@ def gather(situation: Situation, running: dict[str, Any], exit_code: int, output
     output, errors = (privacy.without_key(each, situation.settings["model.api_key_env"]) for each in (output, errors))
     if running["secret"] or "PRIVATE KEY-----" in output:
         output = ""
-    lines = _as_seen(output).split("\n")[:_OUTPUT_LINES]
-    result = Result(exit_code, _as_seen(errors)[:_ERROR_CHARACTERS], files=_created(situation, running))
+    lines = _as_seen(output, running["command"]).split("\n")[:_OUTPUT_LINES]
+    result = Result(
+        exit_code, _as_seen(errors, running["command"])[:_ERROR_CHARACTERS], files=_created(situation, running)
+    )
     result.output = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines).rstrip()
     result.summary = _plain_summary(running["command"], result)
     return result
@@ -121,9 +123,9 @@ def _plain_summary(command: str, result: Result) -> str:
     return tr("; ").join(filter(None, [state, created(result)]))
 
 
-def _as_seen(stream: str) -> str:
+def _as_seen(stream: str, command: str) -> str:
     """Masked, without colours, and with only the last state of each line that a progress bar redrew."""
-    plain = privacy.extract(stream, len(stream) * 4 + 1).replace("\0", "")
+    plain = privacy.extract(stream, len(stream) * 4 + 1, command).replace("\0", "")
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in plain.split("\n")).strip("\n")
 
 

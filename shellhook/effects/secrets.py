@@ -1,0 +1,53 @@
+"""A quick test for whether a line may print, copy, commit or upload a secret. Only then is it followed in full."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Call, Line
+
+_AS_BLANKS = dict.fromkeys(map(ord, "\"'`;|&()<>=@:,"), " ")
+
+
+def may_be_exposed(line: Line) -> bool:
+    for effect in line.effects:
+        if effect.kind in ("reveal", "send") or (effect.kind == "read" and (effect.glob or effect.bulk)):
+            return True
+        if effect.kind == "read" and (places.may_hold_secret(effect.target) or _is_link(effect.target, line)):
+            return True
+        if effect.kind == "read" and effect.recursive:
+            return True
+    text = " ".join({line.request.command, *(call.text for call in line.calls)})
+    if any(map(_takes_what_it_does_not_name, line.calls)) or "environ" in text or "getenv" in text or "ENV" in text:
+        return True
+    return any(map(places.may_hold_secret, text.translate(_AS_BLANKS).split())) or _names_secret_variable(text, line)
+
+
+def _is_link(path: str, line: Line) -> bool:
+    return line.request.reads_disk and os.path.islink(path)
+
+
+def _takes_what_it_does_not_name(call: Call) -> bool:
+    if call.name == "git":
+        return call.operands[:1] in (["add"], ["stage"], ["commit"])
+    if call.name == "grep":
+        return not {"-r", "-R", "--recursive"}.isdisjoint(call.flags)
+    if call.name in ("set", "export"):
+        return "=" not in call.text and (call.name == "export" or not call.argv[1:])
+    return (
+        call.program in ("env", "printenv", "rg", "ag", "ack") or "--recursive" in call.flags or "sync" in call.operands
+    )
+
+
+def _names_secret_variable(text: str, line: Line) -> bool:
+    if "$" not in text:
+        return False
+    from shellhook.core import secrets
+
+    pieces = (piece.lstrip("{") for piece in text.split("$")[1:])
+    names = {piece[: len(piece) - len(piece.lstrip(secrets.NAME_CHARACTERS))] for piece in pieces}
+    return any(secrets.is_secret(name, line.request.env.get(name) or name) for name in names)

@@ -1,0 +1,60 @@
+"""An agent may use a secret but not see it, and nobody should commit or upload one unawares."""
+
+from __future__ import annotations
+
+from shellhook.core import text
+from shellhook.core.paths import short_path
+from shellhook.effects import secrets_flow
+from shellhook.evidence import secrets
+from shellhook.policy.concern import Concern
+from shellhook.reach.line import Reach
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellhook.core.model import Line
+    from shellhook.effects.secrets_flow import Exposure
+
+
+def concerns(line: Line) -> list[Concern]:
+    reach = Reach(line) if line.request.reads_disk else None
+    found = [concern for exposure in secrets_flow.exposures(line) for concern in _of(exposure, line, reach)]
+    for staging in secrets_flow.stagings(line):
+        if reach:
+            reach.restart_clock()
+        paths = secrets.staged(staging, reach)
+        found += [Concern("secret.commit", short_path(path, line.request.cwd), staging.effect) for path in paths]
+    return [concern.for_actor(line.request.actor) for concern in found]
+
+
+def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern]:
+    request, source, effect = line.request, exposure.secret.effect, exposure.effect
+    if (exposure.route == "print" and request.actor != "agent") or (exposure.route == "copy" and reach is None):
+        return
+    name = short_path(secrets.shown(exposure.secret, reach), request.cwd)
+    if not name:
+        return
+    if exposure.route == "upload":
+        is_told = any(each.kind == "send" and each.target == source.target for each in line.effects)
+        if not is_told:
+            yield Concern("secret.upload", name, effect)
+    elif exposure.route == "copy" and reach:
+        reach.restart_clock()
+        targets = reach.targets(effect)
+        origins = targets.origins or [""] * len(targets.paths)
+        for path, origin in zip(targets.paths, origins, strict=True):
+            is_its = len(origins) == 1 or not origin or short_path(origin, request.cwd) == name
+            if is_its and secrets.is_bound_for_git(path, reach):
+                yield Concern("secret.copy", short_path(path, request.cwd), effect)
+    elif source.kind == "read":
+        safer = "" if source.host or (source.glob and not reach) else f"shellhook redact {text.quoted(_operand(name))}"
+        yield Concern("secret.print-file", name, effect).but(safer=safer)
+    elif source.rule:
+        yield Concern("secret.print-output", source.call.program if source.call else name, effect)
+    else:
+        yield Concern("secret.print-variable", name, effect).but(safer=f'test -n "${name}" && echo set')
+
+
+def _operand(path: str) -> str:
+    return "./" + path if path[:1] == "-" else path
