@@ -5,7 +5,7 @@ from __future__ import annotations
 from shellhook import settings
 from shellhook.core.model import FILE_CHANGES, MEDIUM, Line
 from shellhook.core.verdict import Verdict
-from shellhook.effects import analyse
+from shellhook.effects import analyse, secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,6 +70,10 @@ class _Check:
             self.concerns = by_text.concerns(line, self.reach)
         if self.reach:
             self._weigh(self.reach)
+        if (request.actor == "agent" or self.concerns) and secrets.may_be_exposed(line):
+            from shellhook.policy import by_secrets
+
+            self.concerns += by_secrets.concerns(line)
         if reads_disk and (request.actor == "agent" or self.reach):
             self._hold_to_lifecycle()
         if self.concerns or not line.settings.is_ordinary:
