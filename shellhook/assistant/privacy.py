@@ -20,11 +20,11 @@ _SECRET_PRINTERS = frozenset({"env", "printenv", "set", "pass", "gpg", "security
 
 def is_secret_file(path: str) -> bool:
     """One that may hold secrets by its name, or a link to one."""
-    return places.may_hold_secret(path) or places.may_hold_secret(os.path.realpath(path))
+    return any(places.may_hold_secret(each) or places.is_credential(each) for each in (path, os.path.realpath(path)))
 
 
 def is_relevant(viewed: str, request: str) -> bool:
-    """A viewed file is sent only if it is a log, or if the request names it. "That file" has been spelled out by then."""
+    """A viewed file is sent only if it is a log, or if the request names it. "That file" is spelled out by then."""
     folder, name = os.path.split(original_name(viewed).lower())
     if name.endswith(_LOG_ENDINGS) or is_within(places.without_private(folder), "/var/log"):
         return True

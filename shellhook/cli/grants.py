@@ -67,7 +67,8 @@ def allow_command(
         raise UsageError(tr("'{rule}' is critical, so an exception needs an end: add --for 1h", rule=rule))
     entry = {"rule": rule, "path": place, "until": int(time.time()) + text.seconds(duration) if duration else 0}
     is_general = "program" not in rulebook.find(rule, settings)
-    if not yes and (exceptions.is_blanket(place, folders.home()) if place else is_general and not duration):
+    is_anywhere = not place or place.endswith(":")
+    if not yes and (exceptions.is_blanket(place, folders.home()) or (is_general and is_anywhere and not duration)):
         _confirm_blanket(entry)
     exceptions.save([*kept, entry])
     _log(rule, tr("Allowed {rule}. Where: {place}. Until: {end}.", **_described(entry)))

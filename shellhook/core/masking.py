@@ -10,6 +10,7 @@ _SHORTEST_KEY = 8
 _BARE = r"""["']?((?:[^\s"'&;|\\]|\\[^\s"]){1,2000})"""
 _VALUE = rf"""(?:\\?"([^"\n]{{0,2000}}?)\\?"|'([^'\n]{{0,2000}})'|{_BARE})"""
 _GIVES = r"""(?:\\?["'])?\]? {0,40}(?:=>|:=|=(?!=)|:(?!//)) {0,40}"""
+_SETS = r"\b(?:config(?! +set)|set|setx|setenv)(?: +-[\w-]+){0,3} +"
 _SETS_PASSWORD = r"\b(?:identified(?: with \w+)? by|password(?: is)?|requirepass) +"
 # Repeats are bounded, to keep the time linear. A value is only looked ahead at, since it may hold another name.
 _NAMED = [
@@ -17,7 +18,7 @@ _NAMED = [
     for pattern in (
         rf"(?<![\w.-])(?!PASS: )(?P<name>[\w.-]{{1,80}}+){_GIVES}(?={_VALUE})",
         rf"(?<!\S)(?P<name>--?[\w-]{{2,60}}+) +(?![-<>])(?={_VALUE})",
-        rf"""\b(?:set|setx|setenv|config)(?: +-[\w-]+){{0,3}} +(?P<name>[\w.:/-]{{1,80}}+) +(?![-<>])(?={_VALUE})""",
+        rf"{_SETS}(?P<name>[\w.:/-]{{1,80}}+) +(?![-<>])(?={_VALUE})",
         r"<(?P<name>[\w.-]{1,80})>(?=([^<\n]{1,2000})</)",
     )
 ]

@@ -10,19 +10,20 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Call, Line
 
+_ENVIRONMENT = ("environ", "getenv", "process.env", "ENV[", "ENV{")  # in inline scripts
 _AS_BLANKS = dict.fromkeys(map(ord, "\"'`;|&()<>=@:,"), " ")
 
 
 def may_be_exposed(line: Line) -> bool:
     for effect in line.effects:
-        if effect.kind in ("reveal", "send") or (effect.kind == "read" and (effect.glob or effect.bulk)):
+        if effect.kind in ("reveal", "send") or (
+            effect.kind == "read" and (effect.glob or effect.bulk or effect.recursive)
+        ):
             return True
         if effect.kind == "read" and (places.may_hold_secret(effect.target) or _is_link(effect.target, line)):
             return True
-        if effect.kind == "read" and effect.recursive:
-            return True
     text = " ".join({line.request.command, *(call.text for call in line.calls)})
-    if any(map(_takes_what_it_does_not_name, line.calls)) or "environ" in text or "getenv" in text or "ENV" in text:
+    if any(map(_takes_what_it_does_not_name, line.calls)) or any(word in text for word in _ENVIRONMENT):
         return True
     return any(map(places.may_hold_secret, text.translate(_AS_BLANKS).split())) or _names_secret_variable(text, line)
 

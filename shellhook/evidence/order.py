@@ -45,7 +45,7 @@ def fed(line: Line, found: Sequence[Contents]) -> set[Effect]:
     links: set[str] = set()
     is_unsure = False
     for effect in line.effects:
-        if effect in of_effect and (is_unsure or _may_stand_elsewhere(effect, line) or _is_behind(effect, links)):
+        if effect.takes and (is_unsure or _may_stand_elsewhere(effect, line) or _is_behind(effect, links)):
             doubtful.add(effect)
         if effect.host or effect.empty:
             continue

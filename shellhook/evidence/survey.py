@@ -10,7 +10,7 @@ from shellhook.evidence.fates import Fates
 from shellhook.evidence.loss import Loss, is_precious
 from shellhook.git.running import GitError
 from shellhook.reach import spelling
-from shellhook.reach.contents import below
+from shellhook.reach.contents import below, look_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,12 @@ class Survey:
         if is_wanted and self._decide_fates(parts):
             self.decided.update(contents.effect for contents in found)
         preceded = order.preceded(self.line, found, self.deadline) if is_wanted else set()
-        fed = order.fed(self.line, found) if is_wanted else set()
+        fed = order.fed(self.line, found) if is_wanted else set(self.line.taking)
+        moves = any(contents.moves for contents in found)
+        # Effects whose paths are not known in full, but lie in a folder that is not there.
+        self.in_vain = {
+            effect for effect in self.line.taking if not moves and effect not in fed and _lacks_folder(effect)
+        }
         self.losses: list[Loss] = []
         for own in parts:
             doubts: set[Doubt] = {"preceded"} if own[0].effect in preceded else set()
@@ -97,6 +102,15 @@ def measurable(line: Line) -> list[Effect]:
     """The effects that would take something from this machine's disk, at a place that is known."""
     local = [effect for effect in line.taking if not effect.host]
     return [effect for effect in local if effect.kind == "discard" or spelling.is_locatable(effect)]
+
+
+def _lacks_folder(effect: Effect) -> bool:
+    if effect.resolved or effect.host or not effect.path or "\0" in effect.path:
+        return False
+    try:
+        return look_at(spelling.without_patterns(effect.path)) is None
+    except OSError:
+        return False
 
 
 def _holds_anything(contents: Contents) -> bool:

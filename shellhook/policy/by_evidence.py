@@ -35,6 +35,8 @@ def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
             replaced[of_place] = None  # "which tools make again" would be untrue
         elif of_place and of_place.rule["place"] == "tree":
             replaced[of_place] = (replaced.get(of_place) or of_place).but(safer=safer.by_stashing(loss, survey))
+    for effect in survey.in_vain:
+        replaced |= {concern: proofs.in_vain(concern, effect, survey.line) for concern in of_effect.get(effect, ())}
     return [*filter(None, (replaced.get(concern, concern) for concern in concerns)), *added]
 
 

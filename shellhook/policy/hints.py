@@ -31,7 +31,8 @@ def _would_be_blanket(concern: Concern, line: Line) -> bool:
     if "lifecycle" in concern.rule or "fixed" in concern.rule or not (concern.effect and concern.effect.call):
         return False
     place = _place(concern.effect, concern.effect.call)
-    return not place or exceptions.is_blanket(place, line.request.home)
+    is_whole_machine = place.endswith(":") and concern.effect.kind in FILE_CHANGES
+    return not place or is_whole_machine or exceptions.is_blanket(place, line.request.home)
 
 
 def _for_one(concern: Concern, line: Line, is_locked: bool, is_critical: bool) -> str:

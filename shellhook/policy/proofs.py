@@ -48,6 +48,14 @@ def lowered(concern: Concern, loss: Loss, line: Line) -> Concern:
     return _by_amount(concern, loss, name) if is_by_amount(concern) else concern
 
 
+def in_vain(concern: Concern, effect: Effect, line: Line) -> Concern:
+    """For a path with unknown parts, in a folder that is not there."""
+    if concern.rule.get("place") in (None, "vital") or effect.kind not in ("delete", "overwrite"):
+        return concern
+    said = tr("finds nothing at {target}", target=short_path(effect.target, line.request.cwd))
+    return concern.moved(min(concern.risk, LOW), said, wording=said)
+
+
 def _name(loss: Loss, line: Line) -> str:
     call = loss.effect.call
     return short_path(call.cwd if call and loss.effect.kind == "discard" else loss.effect.target, line.request.cwd)

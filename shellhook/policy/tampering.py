@@ -105,6 +105,8 @@ def _is_of_another_project(path: str, effect: Effect, line: Line) -> bool:
     position = next((index for index, name in enumerate(names) if name.lower() in _HOST_FOLDERS), 0)
     if not position or any(name.lower().startswith(_OWN_NAMES) for name in names) or not effect.resolved:
         return False
+    if any(each.makes_links for each in line.effects):  # the path may lead anywhere by then
+        return False
     owner, folder = "/".join(names[:position]) or "/", "/".join(names[: position + 1])
     ours = [request.home, request.project or request.cwd]
     if request.reads_disk:

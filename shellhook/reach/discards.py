@@ -103,7 +103,6 @@ class Discard:
         """Files are put back as the commit has them, or without one as the index does."""
         index = self.repository.index(pathspecs, self.call.cwd, self.deadline)
         differing = self.differences(commit, pathspecs) if commit else set()
-        self.confirm(bool(index or differing))
         for name in sorted(differing):
             self.take(name)
         for name, entries in index.items():
@@ -198,7 +197,6 @@ def _remove(discard: Discard) -> None:
     discard.read_head()
     pathspecs = discard.pathspecs(discard.words)
     index = discard.repository.index(pathspecs, discard.call.cwd, discard.deadline)
-    discard.confirm(bool(index))
     for name in index:
         discard.take(name, lambda item: False)
     discard.found.appearing.clear()

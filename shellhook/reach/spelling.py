@@ -30,8 +30,12 @@ def written_paths(effect: Effect, home: str) -> list[str]:
 
 def holder(effect: Effect) -> str:
     """The folder or file that holds all that the effect touches."""
-    path = effect.target
-    while effect.glob and patterns.is_pattern(path):
+    return without_patterns(effect.target) if effect.glob else effect.target
+
+
+def without_patterns(path: str) -> str:
+    """The start of a path, up to the first name that is a pattern or is not known."""
+    while patterns.is_pattern(path):
         path = os.path.dirname(path)
     return path
 

@@ -44,7 +44,7 @@ def record_event(rule: str, command: str, message: str, cwd: str) -> list[str]:
 
 def _insert(row: dict[str, str], keep_days: int) -> list[str]:
     values: dict[str, Any] = {name: database.storable(value) for name, value in row.items()}
-    values["message"] = database.storable(row["message"], beside=row["command"])
+    values |= {name: database.storable(row[name], beside=row["command"]) for name in ("command", "message")}
     values["time"] = time.time()
     try:
         with database.connect() as connection:

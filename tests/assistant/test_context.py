@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from shellhook.assistant import context, file_search
+from shellhook.assistant import context, file_search, from_model
 from shellhook.assistant.references import Resolver, Unresolved
 from tests.assistant.asking import WORDS, ask, invoke, situation
 from tests.assistant.server import writes
@@ -87,3 +87,22 @@ def test_an_unclear_reference_never_reaches_the_model(model, work):
     write(work / "b.txt")
     assert "a.txt" in ask("delete that file")["reason"]
     assert not model.bodies
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "is_sent"),
+    [
+        ("tunnel.conf", WORDS, False),
+        ("tunnel.conf", f"{WORDS} for tunnel.conf", True),
+        ("tunnel.conf", f"{WORDS} for that file", True),
+        ("tunnel.conf", f"{WORDS} for tunnel.conf.new", False),
+        ("app.log.1", WORDS, True),
+        ("wg0.conf", f"{WORDS} for wg0.conf", False),
+    ],
+)
+def test_a_viewed_file_is_sent_only_if_it_is_a_log_or_is_asked_about(model, work, name, words, is_sent):
+    write(work / name, "unmistakable\n")
+    model.will(writes("ls"))
+    viewing = situation(commands=[f"cat {name}"])
+    from_model.propose(viewing, words, {}, Resolver(viewing))
+    assert ("unmistakable" in str(model.bodies[0])) == is_sent

@@ -9,8 +9,8 @@ import pexpect
 import pytest
 
 from shellhook import gate
-from shellhook.core.masking import mask
 from shellhook.store import database
+from shellhook.store.masking import mask
 from tests.support import check, make_repository, shellhook, write
 
 

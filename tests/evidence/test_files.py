@@ -30,8 +30,8 @@ def test_it_counts_sorts_and_names(dirty):
     }
     size = sum((dirty / name).stat().st_size for name in states(verdict, dirty))
     assert verdict.to_json()["impact"] == {"files": 6, "bytes": size, "unrecoverable": 3, "complete": True}
-    names = "src/util.py, data/customers.db, notes/idea.txt"
-    assert verdict.impact.summary == f"deletes 6 files ({size} B); 3 are not in git: {names}"
+    lost = "src/util.py has uncommitted edits; 2 are not in git: data/customers.db, notes/idea.txt"
+    assert verdict.impact.summary == f"deletes 6 files ({size} B); {lost}"
 
 
 def test_the_summary_gives_the_common_prefix(home):
@@ -94,19 +94,19 @@ def test_each_command_gets_the_risk_that_the_disk_shows(dirty):
         "cp src/util.py docs/guide.md": LOW,
         "sort src/util.py > sorted && mv sorted src/util.py": LOW,
         "rm -rf build && rm -rf docs": LOW,
+        "rm *.nothing": LOW,
+        "rm .env.local": LOW,
+        "make && rm -rf build": LOW,
+        "rm -rf dist": LOW,
+        "rm -rf missing": LOW,
         "chmod -R g+w docs": MEDIUM,
         "rm notes/*.txt": MEDIUM,
-        "rm *.nothing": MEDIUM,
-        "rm -rf dist": MEDIUM,
-        "make && rm -rf build": MEDIUM,
         "mv docs/guide.md notes/idea.txt": MEDIUM,
-        "rm -rf missing": HIGH,
         "rm -rf plans.txt": HIGH,
         "rm -rf data": HIGH,
         "rm data/*": HIGH,
         "rm src/*.py": HIGH,
         "echo > .env": HIGH,
-        "rm .env.local": HIGH,
         "mv .env .env.local; echo > .env.local": HIGH,
         "cp docs/guide.md src/util.py": HIGH,
         "mv docs/guide.md src/util.py": HIGH,
@@ -179,7 +179,7 @@ def test_a_build_folder_needs_proof(clean, home):
 def test_a_build_must_be_ignored_for_its_own_sake(dirty):
     write(dirty / "dist/.gitignore", "*\n")
     write(dirty / "data/out/results.csv", "a month of work")
-    assert (check("rm -rf dist", dirty).risk, check("rm -rf data/out", dirty).risk) == (LOW, MEDIUM)
+    assert (check("rm -rf dist", dirty).risk, check("rm -rf data/out", dirty).risk) == (LOW, HIGH)
 
 
 def test_an_edit_to_a_committed_dependency_counts(clean):
@@ -306,8 +306,14 @@ def test_a_server_sees_count_prefix_and_size_for_whatever_is_forced(dirty):
 
 
 def test_stashing_is_offered_only_where_it_would_save_the_files(dirty):
-    assert check("rm -rf notes", dirty).findings[0].safer == "git stash -u"
-    assert "stash" not in check("rm -rf data", dirty).findings[0].safer
+    expected = {
+        "rm -rf notes": "git stash push -u -- notes",
+        "rm -rf src": "git stash push -u -- src/util.py && rm -rf src",
+        "cp docs/guide.md src/util.py": "git stash push -u -- src/util.py && cp docs/guide.md src/util.py",
+        "rm -rf data": "",
+        "rm -rf notes data": "",
+    }
+    assert {line: check(line, dirty).findings[0].safer for line in expected} == expected
 
 
 @pytest.mark.parametrize("mode", ["normal", "safe"])

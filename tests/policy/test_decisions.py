@@ -154,7 +154,8 @@ def test_an_exception_ends(monkeypatch):
     ],
 )
 def test_following_the_hint_ends_the_interruption(line, home):
-    write(home / "project/my notes/a.md", "work")
+    for name in ("my notes/a.md", "a.md", "b.md", "a:b/a", "one/a", "two/a", ".env"):
+        write(home / "project" / name, "work")
     verdict = check(line, home / "project")
     assert verdict.action != "allow"
     for command in verdict.hint.split(" && "):
@@ -163,7 +164,7 @@ def test_following_the_hint_ends_the_interruption(line, home):
 
 
 def test_a_critical_line_suggests_no_lasting_exception():
-    commands = check("rm -rf notes /etc", static=True).hint.split(" && ")
+    commands = check("rm -rf notes; dd of=/dev/sdz", "/home/dev/project", static=True).hint.split(" && ")
     assert [command.endswith("--for 1h") for command in commands] == [True, True]
 
 
@@ -171,7 +172,7 @@ def test_an_exception_for_another_machine_names_it():
     assert check("ssh web rm -rf /srv/old").hint == "shellhook allow fs.delete-tree --path web:/srv/old"
     shellhook("allow", "fs.delete-tree", "--path", "web:/srv/old")
     others = ("ssh db rm -rf /srv/old", "ssh web rm -rf /srv/older", "rm -rf /srv/old")
-    assert [check(line).action for line in others] == ["confirm"] * 3
+    assert [check(line, static=True).action for line in others] == ["confirm"] * 3
 
 
 def test_git_does_not_get_round_a_protected_path(home):
