@@ -85,7 +85,12 @@ _SUSPECT_ENDINGS = (
     *("wp-config.php", "wpa_supplicant.conf", "/.histfile", ".mcp.json", "local.settings.json"),
 )
 _SETTINGS_ENDINGS = ("", "json", "yml", "yaml", "toml", "ini", "cfg", "conf", "txt", "properties", "xml", "csv")
-_CODE_ENDINGS = (".py", ".js", ".ts", ".mjs", ".go", ".rs", ".rb", ".md", ".rst", ".html", ".lock")
+_NEVER_SECRET = frozenset(
+    {
+        *("py", "js", "jsx", "mjs", "ts", "tsx", "go", "rs", "rb", "c", "h", "cc", "cpp", "java", "kt", "swift", "cs"),
+        *("php", "vue", "md", "rst", "html", "css", "lock", "png", "jpg", "svg"),
+    }
+)
 _COPY_ENDINGS = ("bak", "backup", "old", "orig", "save", "swp", "prev", "copy")
 SHELL_STARTUP_NAMES = (
     *(".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".profile"),
@@ -209,7 +214,9 @@ def is_secret(path: str) -> bool:
     """Named as a file that is there to hold secrets, or as a copy of one."""
     path = original_name(path)
     name = path.rpartition("/")[2].lower()
-    if name.endswith((*_HARMLESS_ENDINGS, *_CODE_ENDINGS, "authorized_keys")) or ".example" in name or "sample" in name:
+    if name.endswith((*_HARMLESS_ENDINGS, "authorized_keys")) or ".example" in name or "sample" in name:
+        return False
+    if name.rpartition(".")[2] in _NEVER_SECRET:
         return False
     if path.endswith((".ssh/config", ".aws/config")) or name in _CREDENTIAL_FOLDERS or name == "process.env":
         return False
@@ -224,8 +231,15 @@ def is_secret(path: str) -> bool:
     )
 
 
+def may_match_secret(pattern: str) -> bool:
+    """`*.go` cannot."""
+    return pattern.rpartition(".")[2] not in _NEVER_SECRET
+
+
 def may_hold_secret(path: str) -> bool:
     """Whether the content of a file, or of a folder, is worth a look before it is shown. The path may be relative."""
+    if path.rpartition(".")[2] in _NEVER_SECRET and not path.endswith("wp-config.php"):
+        return False
     if is_secret(path) or path.rstrip("/").rpartition("/")[2] in _CREDENTIAL_FOLDERS:
         return True
     path = original_name(path.rstrip("/")).lower()

@@ -18,7 +18,7 @@ _ABOUT = frozenset(
     }
 )
 _NOT_SECRET_KEYS = frozenset(
-    {"public", "pub", "publishable", "primary", "foreign", "sort", "cache", "partition", "gpg"}
+    {"public", "pub", "publishable", "primary", "foreign", "sort", "cache", "partition", "gpg", "starship"}
 )
 _PLACEHOLDERS = (
     *("your", "changeme", "change-me", "change_me", "changeit", "replace", "todo", "xxx", "***", "...", "placeholder"),
@@ -43,6 +43,7 @@ _NO_VALUES = (
     "|",
     ">",
 )
+_TOKEN_STARTS = ("sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AIza", "hf_")
 _SHORTEST_RANDOM = 20
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -61,7 +62,7 @@ def is_secret_name(name: str) -> bool:
         return False
     if words[-1] in _ABOUT:
         return words[-2:] == ["webhook", "url"]
-    if "key" in words[1:] and _NOT_SECRET_KEYS.isdisjoint(words):
+    if name == "KEY" or ("key" in words[1:] and _NOT_SECRET_KEYS.isdisjoint(words)):
         return True
     return any(word in _WORDS or (word.endswith(_ENDINGS) and word not in _OTHER_WORDS) for word in words)
 
@@ -74,11 +75,12 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_secret(name: str, value: str) -> bool:
-    """Whether a variable or a field holds one, as its name or a password in its URL shows."""
+    """Whether a variable or a field holds one, as its name, its start or a password in its URL shows."""
     if is_placeholder(value) or value.startswith(("/", "~/", "./")):
         return False
     login, at, _ = value.partition("://")[2].partition("/")[0].rpartition("@")
-    return is_secret_name(name) or (bool(at) and not is_placeholder(login.partition(":")[2]))
+    is_token = len(value) >= _SHORTEST_RANDOM and value.startswith(_TOKEN_STARTS)
+    return is_token or is_secret_name(name) or (bool(at) and not is_placeholder(login.partition(":")[2]))
 
 
 def looks_random(word: str) -> bool:

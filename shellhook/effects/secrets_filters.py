@@ -126,9 +126,18 @@ def _search(call: Call) -> list[Filter]:
         compiled = regex()
         return [found[0] for line in lines for found in compiled.finditer(line[:_LONGEST_LINE])] if compiled else lines
 
+    def chosen(lines: list[str]) -> list[str]:
+        """Most searches of a project are for plain words that no secret's file has, and need no `re` to tell."""
+        words = [word for pattern in patterns for word in pattern.lower().replace("\\|", "|").split("|")]
+        is_plain = not inverts and all(
+            word.replace("_", "").replace(" ", "").replace("-", "").isalnum() for word in words
+        )
+        text = "\n".join(lines).lower()
+        return [] if is_plain and not any(word in text for word in words) else _chosen(lines, regex(), inverts, around)
+
     if "-o" in flags or "--only-matching" in flags:
         return [Filter(only_matches)]
-    return [Filter(lambda lines: _chosen(lines, regex(), inverts, around), selects=True)]
+    return [Filter(chosen, selects=True)]
 
 
 def _ends(call: Call) -> list[Filter]:

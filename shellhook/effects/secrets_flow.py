@@ -57,7 +57,7 @@ class Staging:
         flags, is_commit = call.flags, call.operands[0] == "commit"
         self.effect = Effect("change", call.program, call)
         self.pathspecs = call.operands[1:] if call.known and call.operands[1:] else [":/"]
-        self.staged = is_commit and not call.operands[1:]
+        self.staged = is_commit
         is_wide = not {"-a", "--all", "-A", "-u", "--update"}.isdisjoint(flags)
         self.edited = is_wide or bool(call.operands[1:])
         self.new = self.edited and not is_commit and {"-u", "--update", "-p", "--patch"}.isdisjoint(flags)
@@ -154,6 +154,8 @@ class _Follower(Walker):
         for effect in effects:
             if effect.transfer in ("copy", "move", "sync") and effect.sources:
                 self._file(self._with_filed([Secret(source) for source in effect.sources]), [effect])
+            elif call.name in ("tar", "zip") and effect.kind in ("write", "overwrite"):
+                self._filed[effect.target] = sources.in_files(run, run.operands)
         if (filters := secrets_filters.of(call)) is not None:
             words = secrets_filters.file_words(call, run.operands)
             given = self._with_filed(sources.printed_from_files(run, words)) + self._in_words(words, as_files=True)

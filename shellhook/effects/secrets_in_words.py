@@ -8,57 +8,67 @@ from shellhook.syntax import nodes, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Collection, Iterator
 
     from shellhook.core.kinds import Program, Span
     from shellhook.effects.catalog import Catalog
 
 _DEEPEST = 4  # quotes inside quotes
 _MOST_ARGUMENTS = 200
-_MOST_STUMBLES = 8  # in one line of prose
+_MOST_PROGRAMS = 20  # in one command
+_BASE_WORK, _WORK_PER_CHARACTER = 20_000, 8
 _LONGEST_CLUSTER = 6
 _QUOTES = "\"'"
 
 
-def spans(text: str, programs: Catalog, depth: int = 0) -> list[Span]:
-    """The text may be prose or output with commands in it: what does not parse is read on, line by line."""
-    found, stumble = _in_script(text, programs, depth)
-    start = stumble
-    for line in text[stumble:].split("\n") if stumble < len(text) else ():
-        position = 0
-        for _ in range(_MOST_STUMBLES):
-            own, stumble = _in_script(line[position:], programs, depth)
-            found += _shifted(own, start + position)
-            if (position := position + stumble + 1) >= len(line):
-                break
-        start += len(line) + 1
-    return found
+def spans(text: str, programs: Catalog, names: Collection[str]) -> list[Span]:
+    """`names` are the text's words that name a program with `secret_options`."""
+    search = _Search(programs, names, _WORK_PER_CHARACTER * len(text) + _BASE_WORK)
+    search.read(text, 0, 0)
+    return search.found
 
 
-def _shifted(found: list[Span], offset: int) -> list[Span]:
-    return [(start + offset, end + offset) for start, end in found]
+class _Search:
+    def __init__(self, programs: Catalog, names: Collection[str], work: int) -> None:
+        self.found: list[Span] = []
+        self._programs = programs
+        self._names = names
+        self._work_left = work  # in characters; text that keeps failing to parse would be read over and over
 
+    def read(self, text: str, offset: int, depth: int) -> None:
+        """The text may be prose or output with commands in it: what does not parse is read on, line by line."""
+        start = self._read_script(text, offset, depth)
+        for line in text[start:].split("\n"):
+            position = 0
+            while position < len(line):
+                position += self._read_script(line[position:], offset + start + position, depth) + 1
+            start += len(line) + 1
 
-def _in_script(text: str, programs: Catalog, depth: int) -> tuple[list[Span], int]:
-    """The secrets, and how far the text could be read."""
-    try:
-        script = parse(text, "zsh", comments=False)
-    except LimitError:
-        return [(0, len(text))], len(text)
-    found: list[Span] = []
-    pending: list[tuple[nodes.Node, nodes.Node | None]] = [(script.body, None)]
-    while pending:
-        node, feeder = pending.pop()
-        feeders = [None, *node.commands] if isinstance(node, nodes.Pipeline) else [None] * len(parts_of(node))
-        pending += zip(parts_of(node), feeders, strict=False)
-        for word in words_of(node):
-            pending += [(part.body, None) for part in substitutions(word)]
-            start, end = _inside(word, text)
-            if depth < _DEEPEST and " " in text[start:end]:  # as in `ssh host 'mysql -pX'`
-                found += _shifted(spans(text[start:end], programs, depth + 1), start)
-        if isinstance(node, nodes.Simple):
-            found += _in_command(node, feeder, text, programs)
-    return found, min(script.problem_at, len(text)) if script.problem else len(text)
+    def _read_script(self, text: str, offset: int, depth: int) -> int:
+        """Returns how far the text could be read."""
+        if self._work_left < 0 or not any(name in text for name in self._names):
+            return len(text)
+        self._work_left -= len(text)
+        try:
+            script = parse(text, "zsh", comments=False)
+        except LimitError:
+            return 0
+        pending: list[tuple[nodes.Node, nodes.Node | None]] = [(script.body, None)]
+        while pending:
+            node, feeder = pending.pop()
+            feeders = [None, *node.commands] if isinstance(node, nodes.Pipeline) else [None] * len(parts_of(node))
+            pending += zip(parts_of(node), feeders, strict=False)
+            if isinstance(node, nodes.Simple):
+                found = _in_command(node, feeder, text, self._programs)
+                self.found += [(start + offset, end + offset) for start, end in found]
+            for word in words_of(node):
+                inner = [(part.body, None) for part in substitutions(word)]
+                start, end = _inside(word, text)
+                is_bare = len(word.parts) == len(inner)
+                if depth < _DEEPEST and " " in text[start:end] and not is_bare:  # as in `ssh host 'mysql -pX'`
+                    self.read(text[start:end], offset + start, depth + 1)
+                pending += inner
+        return min(script.problem_at, len(text)) if script.problem else len(text)
 
 
 def parts_of(node: nodes.Node) -> list[nodes.Node]:
@@ -104,9 +114,9 @@ def _inside(word: nodes.Word, text: str, skipped: int = 0) -> Span:
 
 def _in_command(node: nodes.Simple, feeder: nodes.Node | None, text: str, programs: Catalog) -> Iterator[Span]:
     """Any word may be the program, so no wrapper needs to be known."""
-    for index, word in enumerate(node.words):
-        program = programs.entry((word.plain or "").rpartition("/")[2])
-        for item in program.get("secret_options", "").split():
+    entries = enumerate(programs.entry((word.plain or "").rpartition("/")[2]) for word in node.words)
+    for index, program in [entry for entry in entries if "secret_options" in entry[1]][:_MOST_PROGRAMS]:
+        for item in program["secret_options"].split():
             item, _, separator = item.partition("@")
             *conditions, wanted = item.split("/")
             arguments = node.words[index + 1 : index + _MOST_ARGUMENTS]

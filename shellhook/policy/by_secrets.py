@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core import text
+from shellhook.core.model import MEDIUM
 from shellhook.core.paths import short_path
 from shellhook.effects import secrets_flow
 from shellhook.evidence import secrets
@@ -21,9 +22,11 @@ def concerns(line: Line) -> list[Concern]:
     reach = Reach(line) if line.request.reads_disk else None
     found = [concern for exposure in secrets_flow.exposures(line) for concern in _of(exposure, line, reach)]
     for staging in secrets_flow.stagings(line):
+        from shellhook.evidence import secrets_in_git
+
         if reach:
             reach.restart_clock()
-        paths = secrets.staged(staging, reach)
+        paths = [path for path in secrets_in_git.taken(staging, reach) if reach is None or secrets.holds_secret(path)]
         found += [Concern("secret.commit", short_path(path, line.request.cwd), staging.effect) for path in paths]
     return [concern.for_actor(line.request.actor) for concern in found]
 
@@ -38,14 +41,18 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
     if exposure.route == "upload":
         is_told = any(each.kind == "send" and each.target == source.target for each in line.effects)
         if not is_told:
-            yield Concern("secret.upload", name, effect)
+            # To copy a whole project to one's server is routine for a person.
+            is_along = source.kind == "read" and source.recursive and name != short_path(source.target, request.cwd)
+            yield Concern("secret.upload", name, effect, MEDIUM if is_along else None)
     elif exposure.route == "copy" and reach:
+        from shellhook.evidence import secrets_in_git
+
         reach.restart_clock()
         targets = reach.targets(effect)
         origins = targets.origins or [""] * len(targets.paths)
         for path, origin in zip(targets.paths, origins, strict=True):
             is_its = len(origins) == 1 or not origin or short_path(origin, request.cwd) == name
-            if is_its and secrets.is_bound_for_git(path, reach):
+            if is_its and secrets_in_git.is_bound_for_git(path, reach):
                 yield Concern("secret.copy", short_path(path, request.cwd), effect)
     elif source.kind == "read":
         safer = "" if source.host or (source.glob and not reach) else f"shellhook redact {text.quoted(_operand(name))}"

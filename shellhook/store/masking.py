@@ -33,7 +33,7 @@ _AS_BLANKS = dict.fromkeys(map(ord, "\"'`\\;|&(){}<>/="), " ")
 
 def may_hold_secret(text: str) -> bool:
     """False only if `mask` would change nothing. It loads no `re`, which takes longer than a whole check."""
-    return _has_sign(text) or _names_program(text, _programs())
+    return _has_sign(text) or bool(_named(text, _programs()))
 
 
 def mask(text: str, beside: str = "") -> str:
@@ -55,10 +55,10 @@ def mask(text: str, beside: str = "") -> str:
 
 def _spans(text: str) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
-    if text and _names_program(text, programs := _programs()):
+    if text and (names := _named(text, programs := _programs())):
         from shellhook.effects import secrets_in_words
 
-        found += secrets_in_words.spans(text, programs)
+        found += secrets_in_words.spans(text, programs, names)
     if _has_sign(text):
         from shellhook.core import masking
 
@@ -79,5 +79,5 @@ def _has_sign(text: str) -> bool:
     return any(start in word for word in long_words for start in (*_TOKEN_STARTS, "sg.", "eyj"))
 
 
-def _names_program(text: str, programs: catalog.Catalog) -> bool:
-    return any("secret_options" in programs.entry(word) for word in set(text.translate(_AS_BLANKS).split()))
+def _named(text: str, programs: catalog.Catalog) -> list[str]:
+    return [word for word in set(text.translate(_AS_BLANKS).split()) if "secret_options" in programs.entry(word)]

@@ -51,7 +51,8 @@ def test_a_batch_answers_every_line_in_order():
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])
-def test_escape_sequences_and_stray_bytes_are_shown_as_text(form):
+def test_escape_sequences_and_stray_bytes_are_shown_as_text(form, home):
+    write(home / "\x1b]0;x\x07\udcff\u202e/a.txt", "work")
     done = shellhook("check", *form, "rm -rf '\x1b]0;x\x07\udcff\u202e'", env={"LANG": "C"})
     assert done.returncode == 1
     assert not {"\x1b", "\x07", "\udcff", "\u202e"} & set(done.stdout + done.stderr)

@@ -44,7 +44,7 @@ def test_only_what_this_very_command_discards_counts(dirty):
         "git clean -fd": HIGH,
         "git clean -fX": HIGH,
         "git restore $(cat list)": HIGH,
-        "git restore nothing-here": HIGH,
+        "git restore nothing-here": LOW,
     }
     assert {command: check(command, dirty).risk for command in expected} == expected
 

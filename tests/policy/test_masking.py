@@ -8,8 +8,10 @@ import pytest
 
 from shellhook import gate
 from shellhook.core import masking as shapes
+from shellhook.effects import secrets_in_words
 from shellhook.store import database, decisions
 from shellhook.store.masking import mask, may_hold_secret
+from shellhook.syntax import parse
 from tests.support import ROOT, check, shellhook, write, write_settings
 
 LINES = [
@@ -104,3 +106,13 @@ def test_redact_refuses_what_it_cannot_read(home):
     for name in ("a.p12", "missing", "."):
         done = shellhook("redact", name)
         assert done.returncode and not done.stdout and "Traceback" not in done.stderr
+
+
+def test_text_that_keeps_failing_to_parse_is_read_a_bounded_number_of_times(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(
+        secrets_in_words, "parse", lambda text, *more, **named: sizes.append(len(text)) or parse(text, *more, **named)
+    )
+    text = "zip -P hunter2 a.zip\n" + "zip ' $( \" ` ) " * 500
+    assert "hunter2" not in mask(text)
+    assert sum(sizes) < 10 * len(text) + 20_000

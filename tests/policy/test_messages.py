@@ -37,7 +37,7 @@ def test_no_slip_is_made_up(line):
 
 
 def test_a_safer_way_comes_only_before_the_command_runs():
-    line = "kubectl delete pod web"
+    line = "kubectl delete deployment web"
     assert check(line, CWD, static=True, source="shell", partial=True).findings[0].safer
     assert not check(line, CWD, static=True, source="shell").findings[0].safer
     write_settings('mode = "safe"')

@@ -1,0 +1,83 @@
+"""Which files git would take in, where that matters for a secret."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import places
+from shellhook.core.deadline import OverBudget
+from shellhook.git import running as git
+from shellhook.git.repository import Repositories, has_content
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.deadline import Deadline
+    from shellhook.effects.secrets_flow import Staging
+    from shellhook.reach.line import Reach
+
+_MOST_FILES = 200
+
+
+def is_ignored(path: str, reach: Reach) -> bool:
+    repository = Repositories().at(os.path.dirname(path))
+    try:
+        return repository is not None and bool(repository.ignored([path], reach.deadline))
+    except (OverBudget, git.GitError):
+        return False
+
+
+def is_bound_for_git(path: str, reach: Reach) -> bool:
+    """Whether git tracks the file, or would take it in under a name that raises no suspicion."""
+    repository = Repositories().at(os.path.dirname(path))
+    if repository is None or path.startswith(repository.git_folder + "/"):
+        return False
+    try:
+        if repository.index_below([path], reach.deadline):
+            return True
+        return not places.may_hold_secret(path) and not repository.ignored([path], reach.deadline)
+    except (OverBudget, git.GitError):
+        return False
+
+
+def taken(staging: Staging, reach: Reach | None) -> list[str]:
+    """The files that may hold secrets, of those that it would add to a commit or change in one."""
+    cwd = staging.effect.call.cwd if staging.effect.call else ""
+    named = [path for word in staging.pathspecs if places.is_secret(path := os.path.join(cwd, word))]
+    if reach is None or not cwd:
+        return named
+    try:
+        return _listed(staging, os.path.realpath(cwd), reach.deadline)
+    except (OverBudget, OSError, git.GitError):
+        return named
+
+
+def _listed(staging: Staging, cwd: str, deadline: Deadline) -> list[str]:
+    repository = Repositories().at(cwd)
+    if repository is None:
+        raise git.GitError("the line has yet to make the repository")
+
+    def suspects(*arguments: str) -> list[str]:
+        names = git.names(git.ask(cwd, [*arguments, "--", *staging.pathspecs], deadline))
+        found: list[str] = []
+        for name in names:
+            deadline.check()
+            if places.may_hold_secret("/" + name) and not places.is_cache(name) and len(found) < _MOST_FILES:
+                found.append(repository.path(name))
+        return found
+
+    listing = ("ls-files", "-z", "--full-name")
+    found = suspects(*listing, "--others", *["--exclude-standard"] * (not staging.ignored)) if staging.new else []
+    try:
+        indexed = suspects(*listing, "--cached")
+    except OverBudget:  # what is new is known all the same
+        return found
+    committed = repository.committed(indexed, deadline) if indexed else {}
+    for name, entries in (repository.index_below(indexed, deadline) if indexed else {}).items():
+        path, blob = repository.path(name), entries[0].blob
+        if path not in indexed or not os.path.isfile(path):
+            continue
+        is_staged = staging.staged and committed.get(name, ("", 0))[0] != blob
+        is_edited = staging.edited and not repository.is_untouched(entries[0], os.lstat(path))
+        if is_staged or (is_edited and not has_content(path, os.lstat(path), blob, deadline)):
+            found.append(path)
+    return found
