@@ -38,6 +38,8 @@ def _takes_what_it_does_not_name(call: Call) -> bool:
     if call.name == "grep":
         is_wide = any(map(places.may_match_secret, call.flags.get("--include", ["*"])))
         return is_wide and "-l" not in call.flags and not {"-r", "-R", "--recursive"}.isdisjoint(call.flags)
+    if call.name == "tar":
+        return "-c" in call.flags
     if call.name in ("set", "export"):
         return "=" not in call.text and (call.name == "export" or not call.argv[1:])
     return (

@@ -26,10 +26,9 @@ if TYPE_CHECKING:
     from shellhook.syntax.nodes import Node, Redirect
 
 _MOST_SECRETS = 200  # in one stream
-_SCREENS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
 # Program -> the words that make it publish its operands or its input, though no rule takes it for sending.
 _UPLOADERS = {
-    "gh": ("create", "edit", "comment", "upload", "review"),
+    "gh": ("create", "edit", "comment", "upload", "review", "api"),
     "glab": ("create", "update", "note", "upload"),
     **dict.fromkeys(
         ("aws", "gsutil", "gcloud", "s3cmd", "rclone", "mc", "azcopy", "az"),
@@ -37,7 +36,7 @@ _UPLOADERS = {
     ),
     **dict.fromkeys(("mail", "mailx", "mutt", "sendmail", "pastebinit", "gist", "croc", "wormhole", "ffsend"), ()),
 }
-_UPLOADED_FILES = ("--body-file", "--notes-file", "-F", "--file", "-a", "-A")
+_UPLOADED_FILES = ("--body-file", "--notes-file", "-F", "--file", "--input", "-a", "-A")
 _BODIES = ("--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "--form", "--post-data", "--body")
 
 
@@ -127,7 +126,7 @@ class _Follower(Walker):
     def _redirect(self, run: Invocation, redirects: list[Redirect]) -> list[str] | None:
         first = len(self.effects)
         files = super()._redirect(run, redirects)
-        if files is not None and not any(each.target.plain in _SCREENS for each in redirects):
+        if files is not None and not any(each.target.plain in sources.SCREENS for each in redirects):
             self._receivers[id(redirects)] = [effect for effect in self.effects[first:] if effect.target in files]
         if not run.argv and run.stdin:  # `$(< .env)`
             self.printed += self._input(run)
@@ -156,6 +155,8 @@ class _Follower(Walker):
                 self._file(self._with_filed([Secret(source) for source in effect.sources]), [effect])
             elif call.name in ("tar", "zip") and effect.kind in ("write", "overwrite"):
                 self._filed[effect.target] = sources.in_files(run, run.operands)
+            elif call.name == "sed" and effect.kind == "write":
+                self._file(sources.in_text(run, " ".join(run.argv[1:])), [effect])
         if (filters := secrets_filters.of(call)) is not None:
             words = secrets_filters.file_words(call, run.operands)
             given = self._with_filed(sources.printed_from_files(run, words)) + self._in_words(words, as_files=True)
@@ -167,12 +168,18 @@ class _Follower(Walker):
             self.printed += sources.in_text(run, " ".join(run.argv[1:])) + self._in_words(run.argv[1:])
         elif call.name == "xargs" and not run.operands:
             self.printed += self._input(run)
+        elif (
+            call.name == "read" and run.operands[1:] and call.text.replace("'", "").replace('"', "").startswith("IFS==")
+        ):
+            names = run.scope.holder_of(run.operands[0])
+            if names and (unknown := self.unknown_in((names.variables[run.operands[0]] or ("",))[0])):
+                unknown.stream = Stream()  # it gets the names alone
         elif call.name == "git":
             self.printed += sources.printed_by_git(run)
         elif (names := self._variables_shown(run)) is not None:
             self.printed += sources.in_environment(run, names)
         else:
-            self.printed += sources.printed_by_code(run)
+            self.printed += sources.printed_by_code(run) + sources.printed_whole(run)
 
     def _variables_shown(self, run: Invocation) -> list[str] | None:
         """The variables that it prints; empty for all."""
@@ -196,7 +203,7 @@ class _Follower(Walker):
                 *run.operands[: -1 if is_copy else None],
                 *(v for n in _UPLOADED_FILES for v in run.flags.get(n, ())),
             ]
-            sent = sources.in_files(run, words, recursive=is_copy)
+            sent = sources.in_files(run, [word.rpartition("=@")[2] for word in words], recursive=is_copy)
             sending = sending or Effect("send", call.program, call)
         elif sending:
             sent = [Secret(effect) for effect in effects if effect.kind == "read"]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from shellhook.effects.state import Scope, Unknown
 
 STAND_IN = "stand-in-0123456789-abcdefghij"  # for a value that is not known
+SCREENS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
 _SHORTEST_VALUE = 6  # a shorter one turns up in any text by chance
 _LONGEST_GLIMPSE = 8  # `${KEY:0:4}` only shows which key it is
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
@@ -141,10 +142,30 @@ def printed_by_code(run: Invocation) -> list[Secret]:
     import re
 
     code = marks.without_globs("\n".join([*run.argv[1:], (run.stdin.text if run.stdin else None) or ""]))
-    found = in_files(run, [word for word in re.findall(_PRINTING + _OF_A_FILE + _AS_IT_IS, code) if word])
+    letters = "".join(word for word in run.argv[1:] if word[:1] == "-" and word[1:].isalpha())
+    found = []
+    if run.call.program.startswith(("perl", "ruby")) and "i" not in letters:
+        prints_lines = "p" in letters or ("n" in letters and re.search(r"\b(?:print|puts)\b(?! *\$[1F])", code))
+        found += in_files(run, run.argv[-1:]) if prints_lines and "s/" not in code else []
+    elif "p" in letters or "--print" in run.argv:
+        code = f"print({marks.without_globs(run.argv[-1])})"
+    found += in_files(run, re.findall(_PRINTING + _OF_A_FILE + _AS_IT_IS, code))
     for names in re.findall(_PRINTING + _OF_A_VARIABLE + _AS_IT_IS, code):
         found += in_environment(run, list(filter(None, names)))
     return found
+
+
+def printed_whole(run: Invocation) -> list[Secret]:
+    """By programs that mostly write to a file."""
+    name, flags = run.call.name, run.flags
+    if name == "cp" and run.operands[-1:] and run.operands[-1] in SCREENS:
+        return in_files(run, run.operands[:-1])
+    if name == "tar" and "-c" in flags and run.flag("-f") in ("", "-"):
+        return in_files(run, run.operands, recursive=not any(each.startswith("--exclude") for each in flags))
+    if name == "openssl" and run.operands[:1] in (["rsa"], ["pkey"], ["ec"], ["base64"]) and "-out" not in flags:
+        is_private = "-pubout" not in flags and ("-noout" not in flags or "-text" in flags)
+        return in_files(run, flags.get("-in", ())) if is_private else []
+    return []
 
 
 def printed_by_git(run: Invocation) -> Iterator[Secret]:
