@@ -101,6 +101,7 @@ class _Follower(Walker):
         self.exposures: list[Exposure] = []
         self.printed: list[Secret] = []  # by the command that is being walked
         self._captured: set[Node] = set()  # the commands whose output goes into a pipe or a word
+        self._bare: set[int] = set()  # the redirects that stand without a command
         self._carried: dict[Stream, list[Secret]] = {}
         self._filed: dict[str, list[Secret]] = {}  # what the line has put in each file
         self._receivers: dict[int, list[Effect]] = {}  # for a command's redirects: the files that take its output
@@ -108,6 +109,8 @@ class _Follower(Walker):
     def visit(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
         self._captured.update(part.body for word in words_of(node) for part in substitutions(word))
         self._captured.update(node.commands[:-1] if isinstance(node, Pipeline) else ())
+        if isinstance(node, Simple) and node.redirects and not (node.words or node.assignments):
+            self._bare.add(id(node.redirects))
         outer, self.printed = self.printed, []
         try:
             output = super().visit(node, scope, stdin)
@@ -128,7 +131,8 @@ class _Follower(Walker):
         files = super()._redirect(run, redirects)
         if files is not None and not any(each.target.plain in sources.SCREENS for each in redirects):
             self._receivers[id(redirects)] = [effect for effect in self.effects[first:] if effect.target in files]
-        if not run.argv and run.stdin:  # `$(< .env)`
+        if id(redirects) in self._bare:  # `$(< .env)`
+            self._bare.remove(id(redirects))
             self.printed += self._input(run)
         return files
 
@@ -168,18 +172,22 @@ class _Follower(Walker):
             self.printed += sources.in_text(run, " ".join(run.argv[1:])) + self._in_words(run.argv[1:])
         elif call.name == "xargs" and not run.operands:
             self.printed += self._input(run)
-        elif (
-            call.name == "read" and run.operands[1:] and call.text.replace("'", "").replace('"', "").startswith("IFS==")
-        ):
-            names = run.scope.holder_of(run.operands[0])
-            if names and (unknown := self.unknown_in((names.variables[run.operands[0]] or ("",))[0])):
-                unknown.stream = Stream()  # it gets the names alone
+        elif call.name == "read":
+            self._spare_names(run)
         elif call.name == "git":
             self.printed += sources.printed_by_git(run)
         elif (names := self._variables_shown(run)) is not None:
             self.printed += sources.in_environment(run, names)
         else:
             self.printed += sources.printed_by_code(run) + sources.printed_whole(run)
+
+    def _spare_names(self, run: Invocation) -> None:
+        """After `IFS== read name value`, the first variable holds no value."""
+        if run.operands[1:] and run.scope.variables.get("IFS") == ("=", "="):
+            holder = run.scope.holder_of(run.operands[0])
+            value = holder.variables[run.operands[0]] if holder else None
+            if value and (unknown := self.unknown_in(value[0])):
+                unknown.stream = Stream()
 
     def _variables_shown(self, run: Invocation) -> list[str] | None:
         """The variables that it prints; empty for all."""

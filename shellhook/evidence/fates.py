@@ -183,7 +183,8 @@ class Fates:
             deadline.check()
             if item.path in self.known:
                 continue
-            if proven.isdisjoint(folder.builds) and (ignored.isdisjoint(folder.builds) or not self.looks_built(item)):
+            is_output = not ignored.isdisjoint(folder.builds) and (item.is_folder or self.looks_built(item))
+            if proven.isdisjoint(folder.builds) and not is_output:
                 continue
             if not environments.isdisjoint(folder.builds) or not is_precious(item.path):
                 self.known[item.path] = "rebuildable"

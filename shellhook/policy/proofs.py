@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from itertools import takewhile
 
 from shellhook.core import files
 from shellhook.core.i18n import tr
 from shellhook.core.model import LOW, MEDIUM
-from shellhook.core.paths import short_path
-from shellhook.effects import catalog
+from shellhook.core.paths import is_within, short_path
+from shellhook.effects import catalog, roles
 from shellhook.evidence import impact
 from shellhook.policy import wording
 
@@ -71,12 +72,16 @@ def _finds_nothing(concern: Concern, loss: Loss, line: Line) -> bool:
 
 
 def _is_in_new_repository(effect: Effect, line: Line) -> bool:
-    """Its folder is yet to be made, and lies in no work tree. Stashes and branches may be shared with another."""
+    """Its folder is yet to be made, and is in no work tree but a new one. Stashes and branches may be shared."""
     cwd, rule = effect.call.cwd if effect.call else "", effect.rule
     if not (cwd and rule) or rule.get("discards") in (None, "stash", "stashes", "branch", "work tree"):
         return False
     is_redirected = any(name.startswith(("GIT_DIR", "GIT_WORK")) for name in (*line.assigned, *line.request.env))
-    return not (is_redirected or os.path.lexists(cwd) or files.find_upwards(os.path.realpath(cwd), ".git"))
+    if is_redirected or os.path.lexists(cwd):
+        return False
+    made = (roles.repository_made(call) for call in takewhile(lambda call: call is not effect.call, line.calls))
+    is_new = any(top and is_within(cwd, top) and not os.path.lexists(top) for top in made)
+    return is_new or not files.find_upwards(os.path.realpath(cwd), ".git")
 
 
 def _by_content(concern: Concern, loss: Loss, name: str) -> Concern:

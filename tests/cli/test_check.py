@@ -60,7 +60,7 @@ def test_escape_sequences_and_stray_bytes_are_shown_as_text(form, home):
 
 def test_rules_are_listed_and_shown():
     assert "git.reset-hard\thigh" in shellhook("rules").stdout
-    assert "git stash -u" in shellhook("rules", "git.reset-hard").stdout
+    assert "git stash" in shellhook("rules", "git.reset-hard").stdout
     assert "did you mean 'git.reset-hard'" in shellhook("rules", "git.rest-hard").stderr
 
 

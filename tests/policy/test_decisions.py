@@ -13,7 +13,7 @@ from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, Effect, Request
 from shellhook.policy import passes
 from tests.support import check, git, make_repository, shellhook, write, write_settings
 
-BY_RISK = ["ls", "touch a", "pkill node", "reboot", "mkfs.ext4 /dev/sdb1"]
+BY_RISK = ["ls", "touch a", "pkill my-worker", "reboot", "mkfs.ext4 /dev/sdb1"]
 
 
 @pytest.mark.parametrize(

@@ -149,6 +149,7 @@ USING = lines(r"""
     perl -pe 's/=.*//' .env
     openssl pkey -in ~/.ssh/id_ed25519 -pubout
     tar cf - . | tar xf - -C /tmp/copy
+    while read -r line; do export "$line"; done < .env
     jq keys data/credentials.json
     jq .project data/credentials.json
     echo DEBUG=1 >> .env
