@@ -5,7 +5,7 @@ from __future__ import annotations
 from shellhook import settings, undo
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, Line
 from shellhook.core.verdict import Verdict
-from shellhook.effects import analyse
+from shellhook.effects import analyse, secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,6 +73,10 @@ class _Check:
             from shellhook.policy import store_reading
 
             self.concerns += store_reading.concerns(line)
+        if (request.actor == "agent" or self.concerns) and secrets.may_be_exposed(line):
+            from shellhook.policy import by_secrets
+
+            self.concerns += by_secrets.concerns(line)
         if reads_disk and (request.actor == "agent" or self.reach):
             self._hold_to_lifecycle()
         if self.concerns or not line.settings.is_ordinary:
@@ -160,12 +164,8 @@ def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Call
         passes.spend(verdict.spends)
         outcome = "allowed once"
     notices = _log(verdict, outcome)
-    request, is_read_only = verdict.request, all(effect.kind == "read" for effect in verdict.effects)
-    if (
-        verdict.settings["undo.enabled"]
-        and not request.static
-        and (verdict.line.limit or verdict.failure or not is_read_only)
-    ):
+    request = verdict.request
+    if verdict.settings["undo.enabled"] and not request.static and (verdict.failure or not verdict.line.is_read_only):
         from shellhook.undo import lines
 
         caller = caller or undo.Caller(request.session, request.cwd)

@@ -112,7 +112,7 @@ def _judge(call: Payload, request: Request, caller: undo.Caller) -> tuple[int, s
     verdict = gate.check(request)
     passes = verdict.action in ("allow", "warn")
     first_answer = None
-    if verdict.findings or any(effect.kind != "read" for effect in verdict.effects):
+    if verdict.findings or not verdict.line.is_read_only:
         from shellhook.agents import activity
 
         first_answer = activity.earlier_answer(call, request, passes)

@@ -68,6 +68,8 @@ class Payload:
         )
         if read:
             request.effects = [Effect.on_file("read", path, self.cwd) for path in read]
+            for effect in request.effects if isinstance(given.get("pattern"), str) else ():
+                effect.recursive, effect.words = True, [given["pattern"]]
             request.content = jsonlite.dumps(given)
             return request
         if self.tool not in self.host.tools:
@@ -92,6 +94,7 @@ class Payload:
 
     def _guarded_reads(self, given: dict[str, Any]) -> list[str]:
         """Of the paths that a tool would read, those on which the gate may have something to say."""
+        from shellhook.core import places
         from shellhook.policy import store_reading
 
         values = (given.get(name) for name in _READ_FIELDS)
@@ -101,7 +104,8 @@ class Payload:
             for each in listed
             if isinstance(each, str) and "\0" not in each
         ]
-        return [path for path in paths if store_reading.is_in_store(path)]
+        suspect = (path for path in paths if any(map(places.may_hold_secret, {path, os.path.realpath(path)})))
+        return list(dict.fromkeys([*suspect, *filter(store_reading.is_in_store, paths)]))
 
     def _readings(self, path: str, purpose: str) -> list[str]:
         """Each file that the host may take the path for."""

@@ -3,10 +3,12 @@
 import os
 import shlex
 import time
+from contextlib import nullcontext
 
 import click
 
 from shellhook.cli.common import choose_language, complain, say, working_folder
+from shellhook.cli.entries import recorded
 from shellhook.cli.proof import conclude, listener, print_diff, slug_argument
 from shellhook.cli.status import clock, print_next, project_root
 from shellhook.core import text
@@ -14,6 +16,8 @@ from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import hotfix, layout, plan, proving, state, steps, transaction, transitions
 from shellhook.store import decisions
+
+_MERGED_INTO = ("logos", "spec", "skills")
 
 
 @click.command("change")
@@ -47,7 +51,8 @@ def merge_command(slug: str, dry_run: bool) -> None:
     A fragment of a YAML, SQL, JSON or HTML spec is left to the agent. Run this again once it has worked those in.
     """
     root = project_root()
-    merged = transitions.merge(root, slug, dry_run)
+    with nullcontext() if dry_run else recorded(f"shellhook merge {slug}".strip(), root, _MERGED_INTO):
+        merged = transitions.merge(root, slug, dry_run)
     print_diff(merged.edits)
     for name in merged.unmerged:
         say(tr("{file} is reference material, and is not merged.", file=name))

@@ -152,6 +152,7 @@ class Program(TypedDict, total=False):
     ordered: bool
     single_dash: bool
     abbreviates: bool
+    lists_anywhere: bool  # the paths that it prints may lie outside its folder
     dry_run: str
     secret_options: str  # those that carry a secret
     read_only: Literal[True] | Commands

@@ -218,3 +218,8 @@ class Line:
     def taking(self) -> list[Effect]:
         """The effects that would take something away, wherever that is."""
         return [effect for effect in self.effects if effect.takes and not effect.assumed]
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether it is proven to change nothing. It may still show a secret."""
+        return not self.limit and all(effect.kind in ("read", "reveal") for effect in self.effects)

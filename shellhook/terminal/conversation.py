@@ -96,7 +96,7 @@ class Conversation:
             line = render.one_line(verdict, self._colour and self._view.shell == "bash")
             warning = f"{RISKS[verdict.risk]} {start} {end} {shorten(line, _LONGEST_LIVE_WARNING)}"
         self._send(("warning", warning))
-        if any(effect.kind != "read" for effect in verdict.effects):
+        if not verdict.line.is_read_only:
             self._server.background.look_ahead(self._view.cwd)
 
     def _ended(self) -> None:
@@ -185,7 +185,7 @@ class Conversation:
         def record() -> list[str]:
             if outcome not in prompt.RUNS:
                 return gate.not_run(verdict, outcome)
-            if any(effect.kind != "read" for effect in verdict.effects):
+            if not verdict.line.is_read_only:
                 self._server.background.pause()
             earlier = [] if self._is_static else gate.before_check(self._caller)
             return earlier + gate.before_run(verdict, outcome, self._caller)

@@ -7,6 +7,7 @@ import os
 from shellhook.core import places
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within, with_parents
+from shellhook.effects import catalog
 from shellhook.git.folders import is_top
 from shellhook.undo import workspace as workspaces
 
@@ -38,6 +39,7 @@ class Aims:
         self.shredded: list[str] = []
         self.unseen: list[Effect] = []  # file effects whose files cannot be told, outside any walked workspace
         self._covered: dict[str, bool] = {}
+        self._line = line
         for effect in line.effects:
             if effect.kind == "discard" and not effect.host:
                 self._add_discard(effect)
@@ -45,7 +47,11 @@ class Aims:
                 self._add(effect, reach)
 
     def _workspaces(self, line: Line) -> list[Workspace]:
-        changing = (effect.call for effect in line.effects if effect.call and effect.kind != "read" and not effect.host)
+        changing = (
+            effect.call
+            for effect in line.effects
+            if effect.call and effect.kind not in ("read", "reveal") and not effect.host
+        )
         folders = dict.fromkeys([line.request.cwd, *(call.cwd for call in changing if call.cwd)])
         found = [
             workspaces.find(folder, line.request.project) for folder in list(folders)[1:20] if os.path.isdir(folder)
@@ -77,6 +83,14 @@ class Aims:
             and self.covers(os.path.realpath(effect.call.cwd))
         )
 
+    def _is_fed_from_inside(self, effect: Effect) -> bool:
+        """Whether the names that it is handed, as by `ls | xargs rm`, are likely to lie in a walked workspace."""
+        line, programs = self._line, catalog.load(self._line.settings)
+        looked_at = (each.target for each in line.effects if each.kind == "read" and each.path and not each.host)
+        if any("lists_anywhere" in programs.entry(call.program) for call in line.calls):
+            return False
+        return self.is_seen(effect) and all(self.covers(os.path.realpath(path)) for path in looked_at)
+
     def _add_discard(self, effect: Effect) -> None:
         if not self.is_seen(effect):
             self.unseen.append(effect)
@@ -91,7 +105,9 @@ class Aims:
         targets = reach.targets(effect) if effect.path and effect.resolved else None
         is_vague = targets is None or not targets.doubts.isdisjoint({"incomplete", "superset"})
         paths = [*targets.paths, *targets.unnamed] if targets else []
-        if is_vague and not (all(map(self.covers, targets.starts or paths)) if targets else self.is_seen(effect)):
+        if is_vague and not (
+            all(map(self.covers, targets.starts or paths)) if targets else self._is_fed_from_inside(effect)
+        ):
             self.unseen.append(effect)
         if effect.shreds:
             self.shredded += paths

@@ -12,6 +12,7 @@ from shellhook.core import processes, text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within, short_path
+from shellhook.store import masking
 from shellhook.undo import AT_ITS_EVENT, AT_THE_NEXT_CALL, ledger, recording
 from shellhook.undo.entry import Entry
 from shellhook.undo.recording import Patience, Recorder
@@ -29,9 +30,6 @@ if TYPE_CHECKING:
 
 _LONGEST_COMMAND = 500
 _FILE_TOOL_NS = 600_000_000_000  # time enough for the host's own question
-_SECRET_HINTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie", "bearer", "identified", "://")
-_SECRET_OPTIONS = (" -p", " -a ", " -u", " --user")
-_SHORTEST_TOKEN = 15
 
 
 def begin(line: Line, caller: Caller, is_promised: bool = False) -> list[str]:
@@ -182,20 +180,9 @@ def _shred(store: Store, aims: Aims) -> tuple[set[str], list[str]]:
 def _watch(line: Line, caller: Caller, entry: Entry) -> Watch:
     request = line.request
     targets = " ".join(short_path(effect.target, request.cwd) for effect in request.effects if effect.kind != "tool")
-    command = _without_secrets(request.command[: 10 * _LONGEST_COMMAND]) or f"{request.tool} {targets}".strip()
+    command = masking.mask(request.command[: 10 * _LONGEST_COMMAND]) or f"{request.tool} {targets}".strip()
     entry.command, entry.cwd = text.shorten(command, _LONGEST_COMMAND), os.path.realpath(request.cwd)
     entry.source, entry.session, entry.turn = request.source, request.session, caller.turn
     watch = Watch(entry, caller.author, caller.until)
     watch.call, watch.transcript, watch.longest = caller.call, caller.transcript, int(caller.longest_seconds * 1e9)
     return watch
-
-
-def _without_secrets(command: str) -> str:
-    """Loading the masks takes longer than a checkpoint, so it waits for a sign of something to mask."""
-    lowered = command.lower()
-    has_long_word = any(len(word) >= _SHORTEST_TOKEN for word in command.replace("/", " ").replace(".", " ").split())
-    if not has_long_word and not any(hint in lowered for hint in _SECRET_HINTS + _SECRET_OPTIONS):
-        return command
-    from shellhook.core import masking
-
-    return masking.mask(command)

@@ -9,8 +9,8 @@ import pexpect
 import pytest
 
 from shellhook import gate
-from shellhook.core.masking import mask
 from shellhook.store import database
+from shellhook.store.masking import mask
 from tests.support import check, make_repository, shellhook, write
 
 
@@ -51,7 +51,8 @@ def test_a_batch_answers_every_line_in_order():
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])
-def test_escape_sequences_and_stray_bytes_are_shown_as_text(form):
+def test_escape_sequences_and_stray_bytes_are_shown_as_text(form, home):
+    write(home / "\x1b]0;x\x07\udcff\u202e/a.txt", "work")
     done = shellhook("check", *form, "rm -rf '\x1b]0;x\x07\udcff\u202e'", env={"LANG": "C"})
     assert done.returncode == 1
     assert not {"\x1b", "\x07", "\udcff", "\u202e"} & set(done.stdout + done.stderr)
@@ -59,7 +60,7 @@ def test_escape_sequences_and_stray_bytes_are_shown_as_text(form):
 
 def test_rules_are_listed_and_shown():
     assert "git.reset-hard\thigh" in shellhook("rules").stdout
-    assert "git stash -u" in shellhook("rules", "git.reset-hard").stdout
+    assert "git stash" in shellhook("rules", "git.reset-hard").stdout
     assert "did you mean 'git.reset-hard'" in shellhook("rules", "git.rest-hard").stderr
 
 

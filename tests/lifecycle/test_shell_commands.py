@@ -126,7 +126,7 @@ def test_an_initial_project_has_only_its_bounds_and_controls(project):
         ("coding", "npm testify", "unproven"),
         ("coding", "npm install", "unproven"),
         ("coding", "git commit -am done", "unproven"),
-        ("coding", "python -c 'print(1)'", "unproven"),
+        ("coding", "python -c 'import app'", "unproven"),
         ("coding", "LD_PRELOAD=./x.so ls", "unproven"),
         ("coding", "echo x > $(cat name.txt)", "unresolved"),
         ("coding", f"touch {CHANGE}/VERIFY_PASS", "control"),
