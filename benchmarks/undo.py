@@ -38,7 +38,7 @@ class _Lines:
         self._caller.is_waiting = is_waiting
 
     def _timed(self, step: str) -> float:
-        self._caller.unfinished = []
+        self._caller.unfinished, self._caller.looked_at = [], 0
         verdict, caller = self._verdict, self._caller
         if step == "enter":
             took = milliseconds(lambda: gate.before_run(verdict, caller=caller))

@@ -31,7 +31,7 @@ def shellhook(*arguments, cwd=None, input="", env=None):
 
 def check(command, cwd=None, **options):
     verdict = gate.check(Request(command, cwd=str(cwd or os.getcwd()), **options))
-    assert not verdict.failure
+    assert not verdict.failure, verdict.failure
     return verdict
 
 

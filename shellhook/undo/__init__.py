@@ -33,6 +33,7 @@ class Caller:
         self.author = author  # a shell, or one agent of a conversation, who runs one line at a time
         self.cwd = cwd
         self.until = until  # how a line's end is heard of: one of the two above, or the process that will tell
+        self.looked_at = 0  # when this call last began to look through a workspace
         self.has_begun = False  # an entry was opened for it
         self.unfinished: list[Recorder] = []  # these have more to look at or to copy
 

@@ -40,7 +40,7 @@ class Ledger:
         for change in changes:
             if any(each.named and each.names_path(change.path) for each in self.watches):
                 continue
-            owner = next((each for each in reversed(self.watches) if _could_have_made(each.entry, change)), None)
+            owner = next((each for each in reversed(self.watches) if _could_have_made(each, change)), None)
             when, identity = told.get(change.path, (-1, None))
             if when > (owner.entry.start if owner else 0) and identity == _identity(change.after):
                 continue
@@ -48,7 +48,7 @@ class Ledger:
                 if change.before:
                     between.changes[change.path] = (change.before, change.after)
             elif change.known_since or change.time >= owner.entry.start:
-                _add(owner.entry, change, between)
+                _add(owner, change, between)
                 touched.add(owner)
         for each in touched:
             each.save(self._store)
@@ -82,16 +82,17 @@ def _identity(node: Node | None) -> tuple[int, ...] | None:
     return (node.inode, node.mode) if node.is_folder else (*node.identity, node.mode)
 
 
-def _could_have_made(entry: Entry, change: Change) -> bool:
-    is_earlier = "hurried" in entry.marks and change.time < entry.start - SLACK_NS
+def _could_have_made(watch: Watch, change: Change) -> bool:
+    entry = watch.entry
+    is_earlier = watch.is_early and change.time < entry.start - SLACK_NS
     # A folder's time does not say when a name went, so only a change to what is there can be plainly later.
     is_later = 0 < entry.end < change.time - SLACK_NS and (change.after is not None or "end unseen" in entry.marks)
     return entry.is_walked and not (is_earlier or is_later)
 
 
-def _add(entry: Entry, change: Change, between: Entry) -> None:
-    before = change.before
-    if change.after and "hurried" in entry.marks and 0 <= change.known_since < entry.start - SLACK_NS:
+def _add(watch: Watch, change: Change, between: Entry) -> None:
+    entry, before = watch.entry, change.before
+    if change.after and watch.is_early and 0 <= change.known_since < entry.start - SLACK_NS:
         if change.after.is_folder:
             return
         before = Node(

@@ -45,7 +45,7 @@ def end_own(caller: Caller, settings: Settings) -> list[str]:
             watch.entry.end = time.time_ns()
         return bool(watch.entry.end)
 
-    return _guarded(lambda: _end(ends, caller, settings))
+    return _guarded(lambda: _end(ends, caller, settings, is_late=False))
 
 
 def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list[str]:
@@ -81,7 +81,7 @@ def go_on(caller: Caller, is_interrupted: Callable[[], bool]) -> list[str]:
     def finish() -> list[str]:
         for recorder in caller.unfinished:
             recorder.go_on(is_interrupted)
-        return losses_of(caller.unfinished, caller)
+        return _losses(caller.unfinished, caller, is_late=True)
 
     return _guarded(finish)
 
@@ -97,7 +97,7 @@ def keep_up(settings: Settings) -> None:
         pass
 
 
-def losses_of(recorders: list[Recorder], caller: Caller) -> list[str]:
+def _losses(recorders: list[Recorder], caller: Caller, is_late: bool) -> list[str]:
     """What to tell the caller of their own lines that these have ended."""
     own = [watch for recorder in recorders for watch in recorder.ended if watch.author == caller.author]
     versions = (versions for watch in own for versions in watch.entry.changes.values())
@@ -105,7 +105,7 @@ def losses_of(recorders: list[Recorder], caller: Caller) -> list[str]:
         return []
     from shellhook.undo import losses
 
-    return [notice for watch in own if (notice := losses.notice(watch))]
+    return [notice for watch in own if (notice := losses.notice(watch, is_late))]
 
 
 def _noted_end(watch: Watch) -> int:
@@ -126,13 +126,14 @@ def _guarded(step: Callable[[], list[str]]) -> list[str]:
     return [tr("no checkpoint was taken, so this cannot be undone: {reason}", reason=reason)]
 
 
-def _end(ends: Callable[[Watch], bool], caller: Caller, settings: Settings) -> list[str]:
-    return _sum_up(recording.end_where(Store(), settings, Patience.of(caller, settings), ends), caller)
+def _end(ends: Callable[[Watch], bool], caller: Caller, settings: Settings, is_late: bool = True) -> list[str]:
+    caller.looked_at = time.time_ns()
+    return _sum_up(recording.end_where(Store(), settings, Patience.of(caller, settings), ends), caller, is_late)
 
 
-def _sum_up(recorders: list[Recorder], caller: Caller) -> list[str]:
+def _sum_up(recorders: list[Recorder], caller: Caller, is_late: bool = True) -> list[str]:
     caller.unfinished += [recorder for recorder in recorders if not recorder.is_done]
-    return losses_of(recorders, caller)
+    return _losses(recorders, caller, is_late)
 
 
 def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
@@ -162,7 +163,9 @@ def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
         recorder = Recorder(store, workspace, settings, Patience.of(caller, settings, is_promised))
         recorder.keeper.shredded = shredded
         tops = workspace.tops()
-        recorder.begin(watch, [path for path in aims.wanted if any(is_within(path, top) for top in tops)])
+        recorder.begin(
+            watch, [path for path in aims.wanted if any(is_within(path, top) for top in tops)], caller.looked_at
+        )
         caller.has_begun = True
         recorders.append(recorder)
     return notices + _sum_up(recorders, caller)

@@ -26,8 +26,14 @@ _PASSING = (".swp", ".swo", ".pid", ".lock", ".tmp", "~", "-wal", "-shm", "-jour
 _AMBIGUOUS = frozenset({"out", "tmp", ".tmp", ".cache"})
 
 
-def notice(watch: Watch) -> str:
-    """Empty if there is nothing to say."""
+def notice(watch: Watch, is_late: bool) -> str:
+    """Empty if there is nothing to say. `is_late` if another line has been entered since."""
+    said = _notice(watch)
+    command = text.shorten(watch.entry.command, _LONGEST_NAME)
+    return tr("earlier, `{command}`: {notice}", command=command, notice=said) if said and is_late else said
+
+
+def _notice(watch: Watch) -> str:
     entry = watch.entry
     lost = _without_copies_in_git(_taken(entry, set(watch.said)))
     names = [short_path(path, entry.cwd) for path in sorted(lost)]

@@ -21,11 +21,14 @@ if TYPE_CHECKING:
     from shellhook.git.unchanged import Unchanged
     from shellhook.undo import Caller
     from shellhook.undo.checkpoint import Checkpoint
+    from shellhook.undo.scanning import Scan
     from shellhook.undo.store import Store
     from shellhook.undo.watch import Watch
 
 _LONG_NS = 60_000_000_000
 _ALWAYS_LOOKED_AT = 3000  # names, however slow the machine is at the moment
+_FRESH_NS = 15_000_000_000
+_FEW_FOLDERS = 100
 _MOST_WARM = 3
 _UNWATCHED_SECONDS = 120
 _WALKING_SECONDS, _COPYING_SECONDS, _FIRST_SECONDS = 0.028, 0.036, 0.8
@@ -71,10 +74,11 @@ class Recorder:
         self._latest = Deadline(patience.latest)
         self.ended: list[Watch] = []  # by this call
         self._since, self._walks = time.time_ns(), False
+        self._is_fresh = False  # every folder was looked at moments ago
         self.is_done = False  # nothing is left for a later call to look at or to copy
 
-    def begin(self, watch: Watch, wanted: Collection[str] = ()) -> None:
-        """Bring the checkpoint up to date, and open the entry. Any that is due to end does so first."""
+    def begin(self, watch: Watch, wanted: Collection[str] = (), since: int = 0) -> None:
+        """Bring the checkpoint up to date, and open the entry. What this process has seen `since` then counts."""
         entry = watch.entry
         self._walks = entry.is_walked
         with self.store.in_use(self._latest.left()):
@@ -83,19 +87,22 @@ class Recorder:
             try:
                 with self._lock(self._latest.left() if wanted else max(self._patience.copying, self._patience.first)):
                     book = Ledger(self.store, self.workspace)
-                    if not self._advance(book, time.time_ns(), wanted, walks=entry.is_walked) and entry.is_walked:
-                        entry.mark("hurried")
+                    self._advance(book, since or time.time_ns(), wanted, walks=entry.is_walked)
                     for other in book.watches:
                         if entry.is_walked and other.entry.is_walked and not other.entry.end:
                             entry.mark("overlapped")
                             other.entry.mark("overlapped")
                             other.save(self.store)
-                    entry.start = time.time_ns()
-                    watch.save(self.store)
+                    self._open(watch)
             except Busy:
-                entry.mark("hurried")
-                entry.start = time.time_ns()
-                watch.save(self.store)
+                self._open(watch)
+
+    def _open(self, watch: Watch) -> None:
+        watch.is_early = watch.entry.is_walked and not self.is_done
+        if watch.is_early and not self._is_fresh:
+            watch.entry.mark("hurried")
+        watch.entry.start = time.time_ns()
+        watch.save(self.store)
 
     def end(self, ends: Callable[[Watch], bool], since: int = 0, walks: bool = False) -> None:
         """End the open entries for which `ends` sets an end. With `since`, go on with what an earlier call left."""
@@ -124,19 +131,21 @@ class Recorder:
     def _lock(self, seconds: float) -> Lock:
         return Lock(f"{self.store.root}/workspaces/{self.workspace.key}.lock", seconds)
 
-    def _advance(self, book: Ledger, since: int, wanted: Collection[str], walks: bool) -> bool:
-        """Returns whether the checkpoint now holds all that it can."""
+    def _advance(self, book: Ledger, since: int, wanted: Collection[str], walks: bool) -> None:
         over = [watch for watch in book.watches if watch.entry.end]
-        is_walked = self.is_done = True
+        scan, self.is_done = None, True
         if walks or any(watch.entry.is_walked for watch in over):
             self._walks = True
-            is_walked = self._scan(book, max(since, *(watch.entry.end for watch in over), 0), wanted)
+            scan = self._scan(book, max(since, *(watch.entry.end for watch in over), 0), wanted)
         for watch in over:
-            if is_walked or not watch.entry.is_walked:
+            if scan is None or scan.is_walked or not watch.entry.is_walked:
                 self._close(watch, book)
-        return self.is_done
+            elif scan.has_all_names:  # so a loss can be told at once, and only once
+                self.ended.append(watch.copy())
+                watch.said = [*watch.said, *(path for path, (_, after) in watch.entry.changes.items() if not after)]
+                watch.save(self.store)
 
-    def _scan(self, book: Ledger, since: int, wanted: Collection[str]) -> bool:
+    def _scan(self, book: Ledger, since: int, wanted: Collection[str]) -> Scan:
         from shellhook.undo.checkpoint import Checkpoint
         from shellhook.undo.scanning import Scan
 
@@ -149,17 +158,21 @@ class Recorder:
         self.keeper.unchanged = unchanged
         scan, walking = Scan(checkpoint, self.keeper, book.book, wanted), Deadline(max(first / 2, patience.walking))
 
+        glances = patience.walking < patience.latest and len(checkpoint.folders) > _FEW_FOLDERS
+
         def is_late() -> bool:
             is_due = scan.looked_at > _ALWAYS_LOOKED_AT and not walking.left()
             return is_due or not self._latest.left() or bool(patience.is_interrupted and patience.is_interrupted())
 
-        scan.run(self.workspace.tops(), since, is_late, Deadline(max(first, patience.copying)), self._latest)
+        scan.run(self.workspace.tops(), since, is_late, Deadline(max(first, patience.copying)), self._latest, glances)
+        oldest = min((checkpoint.seen.get(path, 0) for path in checkpoint.folders if path), default=0)
+        self._is_fresh = scan.is_kept and time.time_ns() - oldest < _FRESH_NS
         self.is_done = scan.is_walked and scan.is_kept
         for top in [top for top, known in unchanged.items() if self.is_done or known is None]:
             del unchanged[top]
         if scan.is_walked:
             book.forget_own()
-        return scan.is_walked
+        return scan
 
     def _close(self, watch: Watch, book: Ledger) -> None:
         entry = watch.entry

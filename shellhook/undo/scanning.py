@@ -15,13 +15,14 @@ from shellhook.undo.node import Node, is_same, mark, settled_mark
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable, Collection, Iterable, Mapping
 
     from shellhook.core.deadline import Deadline
     from shellhook.undo.checkpoint import Checkpoint, Folder
     from shellhook.undo.keeping import Keeper, Pending
 
 MOST_NAMES = 300_000
+_GLANCING_SHARE = 0.7
 _ROUND = 5000  # files that are held in memory before they are kept and saved
 # A large file that keeps changing, such as a live log, is copied only once it has been quiet.
 _BUSY_BYTES, _BUSY_NS = 64_000_000, 60_000_000_000
@@ -61,16 +62,28 @@ class Scan:
         self._pending: list[Pending] = []
         self._gone: dict[tuple[int, ...], Node] = {}
         self.is_walked = False  # every folder was looked at
+        self.has_all_names = False  # at least every deletion was found
         self.is_kept = True  # and no copy is left for later
         self.looked_at = 0
 
     def run(
-        self, tops: list[str], since: int, is_late: Callable[[], bool], copying: Deadline, latest: Deadline
+        self,
+        tops: list[str],
+        since: int,
+        is_late: Callable[[], bool],
+        copying: Deadline,
+        latest: Deadline,
+        glances: bool,
     ) -> None:
-        """Look at each folder that this process has not seen `since` then, those that changed last first."""
-        checkpoint = self._checkpoint
-        due = [path for path in checkpoint.folders if checkpoint.seen.get(path, -1) < since and path != TOP]
-        for path in sorted(due, key=lambda path: (checkpoint.folders[path][5], -len(path))):
+        """Look at each folder that this process has not seen `since` then, those that changed last first.
+
+        `glances` puts those before them whose names have changed, for a scan that may not get to the end.
+        """
+        folders, seen = self._checkpoint.folders, self._checkpoint.seen
+        due = [path for path in folders if path != TOP and (seen.get(path, -1) < since or self._is_urgent(path))]
+        due.sort(key=lambda path: (folders[path][5], -len(path)))
+        moved = _with_other_names(reversed(due), folders, copying.share(_GLANCING_SHARE)) if glances else None
+        for path in sorted(due, key=moved.__contains__) if moved else due:
             self._enqueue(path)
         self._look_closely(TOP, [top[1:] for top in tops], None)
         while (self._urgent and latest.left()) or (self._queue and not is_late()):
@@ -78,15 +91,19 @@ class Scan:
             if len(self._pending) >= _ROUND:
                 self._flush(copying, latest, is_last=False)
         self.is_walked = not (self._urgent or self._queue)
+        self.has_all_names = moved is not None and moved.isdisjoint(self._queue) and not self._urgent
         if self.is_walked and self._is_anew:
-            checkpoint.stamp, self._others[TOP] = self._keeper.rules.stamp, checkpoint.folders.get(TOP)
+            self._checkpoint.stamp, self._others[TOP] = self._keeper.rules.stamp, folders.get(TOP)
         self._flush(copying, latest, is_last=True)
 
     def _is_wanted(self, path: str) -> bool:
         return bool(self._wanted) and not self._wanted.isdisjoint(with_parents(path))
 
+    def _is_urgent(self, path: str) -> bool:
+        return bool(self._wanted) and (path in self._leading or self._is_wanted(path))
+
     def _enqueue(self, path: str) -> None:
-        (self._urgent if path in self._leading or self._is_wanted(path) else self._queue).append(path)
+        (self._urgent if self._is_urgent(path) else self._queue).append(path)
 
     def _folder(self, path: str) -> Folder | None:
         return self._others[path] if path in self._others else self._checkpoint.folders.get(path)
@@ -106,8 +123,10 @@ class Scan:
             names = (folder[2].split("\0") if folder[2] else []) if is_unchanged else os.listdir(descriptor)
             self.looked_at += len(names) + 1
             self._keeper.report(len(names))
-            may_pass = is_unchanged and not (self._is_anew or path in self._leading or self._is_wanted(path))
-            if not (may_pass and _digest(names, descriptor) == folder[1]) and os.path.realpath(path) == path:
+            may_pass = is_unchanged and folder[1] and not (self._is_anew or self._is_urgent(path))
+            if may_pass and (path[:-2].endswith("/.git/objects/") or _digest(names, descriptor) == folder[1]):
+                return
+            if os.path.realpath(path) == path:
                 self._look_closely(path, names, status)
         except OSError:
             pass
@@ -231,6 +250,20 @@ class Scan:
                 changed[path] = folder
         if changed:
             self._checkpoint.save(changed)
+
+
+def _with_other_names(paths: Iterable[str], folders: Mapping[str, Folder], deadline: Deadline) -> set[str] | None:
+    """The folders in which a name came or went. None if the time ran out."""
+    moved = set()
+    for path in paths:
+        try:
+            if mark(os.lstat(path)) != folders[path][0]:
+                moved.add(path)
+        except OSError:
+            continue
+        if not deadline.left():
+            return None
+    return moved
 
 
 def _digest(names: list[str], descriptor: int) -> int:

@@ -22,6 +22,12 @@ class Watch:
         self.named: dict[str, bool] = {}  # paths that it watches by itself -> whether what is below them too
         self.before: dict[str, Node] = {}  # what was there
         self.said: list[str] = []  # paths that the line plainly says that it takes
+        self.is_early = False  # it began before every folder had been looked at, so times say what is its own
+
+    def copy(self) -> Watch:
+        other = Watch(self.entry, "", "")
+        vars(other).update(vars(self))
+        return other
 
     @property
     def name(self) -> str:

@@ -1,10 +1,11 @@
 """A kill or a full disk at each write of a checkpoint, an undo and a purge."""
 
 import itertools
+import multiprocessing
 import os
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+import warnings
 
 import pytest
 
@@ -110,8 +111,12 @@ def test_several_authors_at_once_lose_nothing(work):
                 actor="human" if author == "a" else "agent",
             )
 
-    with ThreadPoolExecutor(3) as pool:
-        list(pool.map(work_as, "abc"))
+    workers = [multiprocessing.get_context("fork").Process(target=work_as, args=(author,)) for author in "abc"]
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        for worker in workers:
+            worker.start()
+    for worker in workers:
+        worker.join()
     assert len(snapshot(work)) == 3
     undo("--since", "1h", "--yes")
     assert snapshot(work) == before

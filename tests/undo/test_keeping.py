@@ -9,7 +9,7 @@ import pytest
 
 from shellhook import gate
 from shellhook.core.errors import UserError
-from shellhook.undo import upkeep
+from shellhook.undo import Caller, lines, recording, upkeep
 from shellhook.undo.store import Store
 from tests.support import check, git, promise, shellhook, write, write_settings
 from tests.undo.trees import begin, entries, kept_contents, kept_files, run, snapshot, undo
@@ -237,3 +237,26 @@ def test_a_question_from_the_program_may_be_answered_yes(home, command):
     run(f"echo y | {command}", home)
     undo("--yes")
     assert (home / "a").read_text() == "old"
+
+
+def test_in_a_large_workspace_a_person_does_not_wait_and_nothing_is_missed(work, monkeypatch):
+    """With no time for the walk, only folders whose names changed are looked at before the prompt."""
+    for number in range(120):
+        write(work / f"{number}/a", f"a{number}")
+        write(work / f"{number}/b", f"b{number}")
+    while time.time() - (work / "119/b").stat().st_ctime < 0.05:
+        continue
+    run("touch first", work)
+    before = snapshot(work)
+    for name, value in {"_WALKING_SECONDS": 0, "_COPYING_SECONDS": 60, "_ALWAYS_LOOKED_AT": 140}.items():
+        monkeypatch.setattr(recording, name, value)
+    monkeypatch.setattr(Caller, "is_waiting", True)
+    caller, _ = begin("./unknown", work)
+    (work / "7/a").unlink()
+    write(work / "0/b", "")
+    caller.unfinished = []
+    [at_once] = gate.after_run(caller)
+    [later] = lines.go_on(caller, lambda: False)
+    assert ("copy: 7/a;" in at_once, later.startswith("earlier, `./unknown`"), "copy: 0/b;" in later) == (True,) * 3
+    assert undo("--yes").splitlines()[-1].startswith("restored")
+    assert snapshot(work) == before
