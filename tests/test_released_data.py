@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 
@@ -11,7 +12,7 @@ from shellhook.agents import activity
 from shellhook.core import folders
 from shellhook.lifecycle import hotfix
 from shellhook.settings import trust
-from tests.support import check, shellhook, write
+from tests.support import check, git, make_repository, shellhook, write
 
 DATABASE = """
 CREATE TABLE decisions (
@@ -89,3 +90,45 @@ def test_undo_copies(home):
 
     assert shellhook("undo", "35c046", "--yes").returncode == 0
     assert ((home / "src/a").read_text(), (home / "src/a").stat().st_mode) == ("work1\n", 0o100640)
+
+
+def test_undo_of_git_work_and_moves(home):
+    top = make_repository(home / "app")
+    stashes = []
+    for name in ("first", "second"):
+        write(top / "src/app.py", name)
+        git(top, "stash", "-m", name)
+        stashes.append([git(top, "rev-parse", "stash").strip(), f"On main: {name}"])
+    git(top, "branch", "topic", "stash")
+    listed = git(top, "stash", "list")
+    state = {
+        "top": str(top),
+        "head": "",
+        "branch": "",
+        "next_head": "",
+        "moves_head": False,
+        "index": [],
+        "pack": "pack0",
+    }
+    lost = [
+        {"stashes": [stashes[1]], "branches": [["topic", stashes[1][0]]]},
+        {"stashes": [stashes[0]], "branches": []},
+    ]
+    store("undo/format", "1\n")
+    for number, work in enumerate(lost):
+        entry = {"actor": "human", "command": "git stash drop", "cwd": str(top), "session": "1-2", "source": "shell"}
+        entry |= {"appearing": [], "git": [state | work], "partial": False, "rebuildable": 0, "records": []}
+        entry["moves"] = [[f"{top}/docs", f"{top}/manual", None]] * number
+        folder = store(f"undo/{time.time_ns():020}-00000{number}-human-6/entry.json", json.dumps(entry)).parent
+        packing = ["git", "pack-objects", "--revs", "--stdout", "-q"]
+        pack = subprocess.run(
+            packing, cwd=top, input=f"{work['stashes'][0][0]}\n".encode(), capture_output=True, check=True
+        )
+        (folder / "pack0").write_bytes(pack.stdout)
+    for command in ("stash clear", "branch -D topic", "reflog expire --expire=now --all", "prune"):
+        git(top, *command.split())
+    (top / "docs").rename(top / "manual")
+
+    assert [shellhook("undo", "--yes", cwd=top).returncode for _ in lost] == [0, 0]
+    assert (git(top, "stash", "list"), git(top, "show", "topic:src/app.py")) == (listed, "second")
+    assert git(top, "status", "--short") == ""

@@ -1,5 +1,6 @@
 """`shellhook timeline`."""
 
+import os
 import time
 from itertools import groupby
 from typing import Any
@@ -12,7 +13,7 @@ from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.undo import git_files, words
-from shellhook.undo.entry import Entry, Versions
+from shellhook.undo.entry import Entry
 from shellhook.undo.history import touches
 
 _MOST_FILES = 8
@@ -46,8 +47,10 @@ def timeline_command(path: str, limit: int, actor: str | None, since: str | None
             _show_turn(list(group), scene, chosen or "/")
 
 
-def _kind(versions: Versions) -> str:
-    return "created" if versions[0] is None else "deleted" if versions[1] is None else "changed"
+def _kind(entry: Entry, path: str) -> str:
+    before, after = entry.changes[path]
+    is_gone = after is None and not ("released" in entry.marks and os.path.lexists(path))
+    return "created" if before is None else "deleted" if is_gone else "changed"
 
 
 def _as_json(entry: Entry, scene: Scene) -> dict[str, Any]:
@@ -58,7 +61,7 @@ def _as_json(entry: Entry, scene: Scene) -> dict[str, Any]:
         **{name: getattr(entry, name) for name in ("actor", "source", "session", "turn", "cwd", "command", "marks")},
         "workspace": entry.root,
         "undone": entry.id in scene.history.undone,
-        "files": [{"path": path, "change": _kind(versions)} for path, versions in sorted(entry.changes.items())],
+        "files": [{"path": path, "change": _kind(entry, path)} for path in sorted(entry.changes)],
     }
 
 
@@ -83,10 +86,10 @@ def _files(entry: Entry, scene: Scene, within: str) -> list[str]:
     changes = {path: versions for path, versions in entry.changes.items() if is_within(path, within)}
     filled = {path.rpartition("/")[0] for path in changes if not git_files.split(path)[0]}
     lines: dict[str, None] = {}
-    for path in sorted(changes.keys() - filled, key=lambda path: (list(_SIGNS).index(_kind(changes[path])), path)):
+    for path in sorted(changes.keys() - filled, key=lambda path: (list(_SIGNS).index(_kind(entry, path)), path)):
         node, git_folder = changes[path][1] or changes[path][0], git_files.split(path)[0]
         if not git_folder:
-            lines[f"{_SIGNS[_kind(changes[path])]} {scene.shown(path)}{'/' * bool(node and node.is_folder)}"] = None
+            lines[f"{_SIGNS[_kind(entry, path)]} {scene.shown(path)}{'/' * bool(node and node.is_folder)}"] = None
         elif git_folder not in changes and not (node and node.is_folder):
             lines[f"~ {git_part_in_words(path)}"] = None
-    return list(lines)
+    return [line for line in lines if line != f"~ {git_part_in_words('')}"] or list(lines)

@@ -27,7 +27,8 @@ def show_entries(entries: Sequence[Entry], scene: Scene) -> None:
 
 
 def show_plan(plan: Plan, entries: Sequence[Entry], scene: Scene, every_line: bool) -> None:
-    steps = list(dict.fromkeys(_steps(plan, scene)))
+    steps, aside = list(dict.fromkeys(_steps(plan, scene))), tr("put back {name}", name=git_part_in_words(""))
+    steps = [step for step in steps if step != aside] or steps
     shown = steps if every_line or len(steps) <= _MOST_LINES else steps[: _MOST_LINES - 1]
     for line in shown:
         common.say("    " + text.printable(line))

@@ -48,9 +48,10 @@ def migrate(store: Store) -> list[str]:
     problems = []
     if next(_slots(store), None):
         with store.prepare().alone(_WAIT_SECONDS):
-            for folder, (moment, identifier, *_) in _slots(store):
+            converter = released_git.Converter(store)
+            for folder, (moment, identifier, *_) in reversed(list(_slots(store))):
                 try:
-                    _convert(store, folder, identifier, int(moment))
+                    _convert(store, converter, folder, identifier, int(moment))
                 except (OSError, ValueError, LookupError, TypeError, UserError) as error:
                     problems.append(str(entries.damaged(identifier, folder, error)))
                 else:
@@ -59,7 +60,7 @@ def migrate(store: Store) -> list[str]:
     return problems
 
 
-def _convert(store: Store, folder: str, identifier: str, moment: int) -> None:
+def _convert(store: Store, converter: released_git.Converter, folder: str, identifier: str, moment: int) -> None:
     old = json.loads(Path(folder, "entry.json").read_bytes())
     entry = Entry(identifier, old["actor"], old["cwd"], moment)
     entry.end, entry.source, entry.session, entry.command = moment, old["source"], old["session"], old["command"]
@@ -76,7 +77,7 @@ def _convert(store: Store, folder: str, identifier: str, moment: int) -> None:
         _add_move(entry, source, landing, was)
     for state in old["git"]:
         with suppress(GitError):  # the repository is gone
-            entry.changes.update(released_git.changes(store, folder, state))
+            entry.changes.update(converter.changes(folder, state, is_undone=bool(entry.reverts)))
     entry.save(store)
 
 
