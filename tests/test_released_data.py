@@ -59,6 +59,8 @@ def test_settings_and_exceptions(home):
     write(f"{folders.config()}/config.toml", "version = 1\n\n[undo]\nmax_age_days = 9\n")
     exception = f'{{ rule = "fs.delete-tree", path = "{home}/notes", until = 0 }}'
     write(f"{folders.config()}/exceptions.toml", f"version = 1\nexception = [\n    {exception},\n]\n")
+    for name in ("notes", "drafts"):
+        write(home / name / "a", "x")
     assert settings.load(str(home))["undo.max_age_days"] == 9
     assert [check(f"rm -rf {name}").action for name in ("notes", "drafts")] == ["allow", "confirm"]
 

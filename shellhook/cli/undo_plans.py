@@ -73,4 +73,5 @@ def _steps(plan: Plan, scene: Scene) -> Iterator[str]:
     for path in (*plan.writes, *plan.removals, *(destination for _, destination in plan.moves)):
         git_folder = git_files.split(path)[0]
         if git_folder and git_folder not in whole and not (path in plan.writes and plan.writes[path].is_folder):
-            yield tr("put back {name}", name=git_part_in_words(path))
+            name, is_new = git_part_in_words(path), path in plan.present and path not in plan.writes
+            yield tr("remove {name}", name=name) if is_new and "/refs/" in path else tr("put back {name}", name=name)

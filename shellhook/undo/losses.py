@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 3
 _LONGEST_NAME = 40
+_LONGEST_NS = 900_000_000_000  # while a server or an agent runs for longer, people delete files by other means
 _GIT_SECONDS = 0.5
 _PASSING = (".swp", ".swo", ".pid", ".lock", ".tmp", "~", "-wal", "-shm", "-journal", "/.coverage")
 # People keep results in folders with these names too.
@@ -28,7 +29,7 @@ _AMBIGUOUS = frozenset({"out", "tmp", ".tmp", ".cache"})
 
 def notice(watch: Watch, is_late: bool) -> str:
     """Empty if there is nothing to say. `is_late` if another line has been entered since."""
-    said = _notice(watch)
+    said = _notice(watch) if watch.entry.end - watch.entry.start < _LONGEST_NS else ""
     command = text.shorten(watch.entry.command, _LONGEST_NAME)
     return tr("earlier, `{command}`: {notice}", command=command, notice=said) if said and is_late else said
 

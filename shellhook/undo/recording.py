@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from shellhook.core.deadline import Deadline
@@ -89,7 +90,7 @@ class Recorder:
                     book = Ledger(self.store, self.workspace)
                     self._advance(book, since or time.time_ns(), wanted, walks=entry.is_walked)
                     for other in book.watches:
-                        if entry.is_walked and other.entry.is_walked and not other.entry.end:
+                        if entry.is_walked and _runs_alongside(other):
                             entry.mark("overlapped")
                             other.entry.mark("overlapped")
                             other.save(self.store)
@@ -202,6 +203,12 @@ class Recorder:
         self.store.remove(watch.name)
         book.watches.remove(watch)
         self.ended.append(watch)
+
+
+def _runs_alongside(watch: Watch) -> bool:
+    """Not the line that started this agent, nor a server that has been running for long, and says so itself."""
+    is_around = watch.author == os.environ.get("SHELLHOOK_SESSION") or time.time_ns() - watch.entry.start > _LONG_NS
+    return watch.entry.is_walked and not (watch.entry.end or is_around)
 
 
 def end_where(store: Store, settings: Settings, patience: Patience, ends: Callable[[Watch], bool]) -> list[Recorder]:

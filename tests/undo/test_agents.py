@@ -13,7 +13,7 @@ from shellhook.core.hosts import HOSTS
 from shellhook.store import decisions
 from shellhook.undo.store import Store
 from tests.support import git, write, write_settings
-from tests.undo.trees import entries, run, snapshot, undo
+from tests.undo.trees import begin, entries, run, snapshot, undo
 
 
 class Agent:
@@ -143,3 +143,13 @@ def test_a_deletion_that_cannot_be_kept_is_logged(dirty):
         undo("--yes")
     assert not os.path.exists(dirty / "model.ckpt")
     assert len(entries()) == 1
+
+
+def test_an_overlap_is_marked_but_not_with_the_line_that_started_the_agent(dirty, monkeypatch):
+    monkeypatch.setenv("SHELLHOOK_SESSION", "outer")
+    begin("claude", dirty, session="outer")
+    agent = Agent("claude-code", dirty)
+    agent.runs("touch a")
+    begin("./build", dirty, session="beside")
+    agent.runs("touch b")
+    assert [entry.marks for entry in entries()] == [[], ["overlapped"]]
