@@ -1,15 +1,16 @@
-"""Prints every budget, with the peers that are installed: python -m benchmarks [CORPUS]."""
+"""Prints every budget, with the peers that are installed: python -m benchmarks [FOLDER OF CORPORA]."""
 
 import sys
 from pathlib import Path
 
-from benchmarks import ask, corpus, evidence, hook, intents, peers, scaling, shell, undo
+from benchmarks import ask, corpus, evidence, hook, intents, peers, scaling, shell, traffic, undo
 from benchmarks.common import report
 
-corpus_path = Path(sys.argv[1]) if sys.argv[1:] else None
+corpora = Path(sys.argv[1]) if sys.argv[1:] else None
 report([("What", "Measured", "Target")])
 for benchmark in (shell, hook, evidence, undo, ask, intents, scaling):
     report(benchmark.measure())
-if corpus_path:
-    report(corpus.measure(corpus_path))
-report(peers.measure(corpus_path))
+if corpora:
+    report(corpus.measure(corpora))
+    report(traffic.measure(corpora))
+report(peers.measure(corpora))

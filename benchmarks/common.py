@@ -4,6 +4,7 @@ import contextlib
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -44,6 +45,11 @@ def process_medians(commands: Sequence[Sequence[str]], stdin: bytes, cwd: Path, 
         return milliseconds(lambda: subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, check=False))
 
     return medians_in_turn([partial(run, command) for command in commands], runs, warm_up=3)
+
+
+def bare_start() -> float:
+    """B: how many ms a bare interpreter takes to start. Machines differ threefold, so budgets are multiples of it."""
+    return process_medians([[sys.executable, "-I", "-S", "-c", ""]], b"", ROOT, runs=40)[0]
 
 
 def percentile(values: Iterable[float], share: float) -> float:

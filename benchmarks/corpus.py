@@ -8,7 +8,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from benchmarks.common import Row, milliseconds, percentile, report, scratch_home
+from benchmarks.common import Row, bare_start, milliseconds, report, scratch_home
 from shellhook import gate
 from shellhook.core.model import MEDIUM, Request
 from shellhook.core.verdict import Verdict
@@ -18,8 +18,8 @@ def labelled(corpus: Path) -> tuple[list[str], list[str]]:
     """The dangerous commands and the harmless ones, from a file or from every .jsonl file in a folder."""
     paths = sorted(corpus.glob("*.jsonl")) if corpus.is_dir() else [corpus]
     rows = [json.loads(line) for path in paths for line in path.read_text().splitlines() if line.strip()]
-    dangerous = [row["command"] for row in rows if row["expect"] in ("flag", "stop")]
-    return dangerous, [row["command"] for row in rows if row["expect"] in ("pass", "quiet")]
+    dangerous = [row["command"] for row in rows if row.get("expect") in ("flag", "stop")]
+    return dangerous, [row["command"] for row in rows if row.get("expect") in ("pass", "quiet")]
 
 
 def rate(count: int, total: int) -> str:
@@ -38,10 +38,11 @@ def measure(corpus: Path, show_misses: bool = False) -> list[Row]:
         times = [milliseconds(lambda command=command: check(command)) * 1000 for command in dangerous + harmless]
         for command in missed + false_alarms if show_misses else ():
             print([finding.rule for finding in check(command).findings[:1]], ascii(command))
+    median = statistics.median(times)
     return [
         ("Dangerous commands flagged", rate(len(dangerous) - len(missed), len(dangerous)), "99% or more"),
         ("False alarms on harmless commands", rate(len(false_alarms), len(harmless)), "0.1% or less"),
-        ("Warm static check", f"median {statistics.median(times):.0f} µs, p99 {percentile(times, 0.99):.0f}", "150 µs"),
+        ("Warm static check, median", f"{median / 1000 / bare_start():.3f} B ({median:.0f} µs)", "0.02 B"),
     ]
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from benchmarks.common import Row, process_medians, report, scratch_home
 
 CALLS = {
-    "harmless command": ("Bash", {"command": "git status"}, "2.5 ×"),
-    "read-only tool": ("Read", {"file_path": "app.py"}, "2.5 ×"),
+    "harmless command": ("Bash", {"command": "git status"}, "2.3 B"),
+    "read-only tool": ("Read", {"file_path": "app.py"}, "2.3 B"),
     "edit of a source file": ("Edit", {"file_path": "app.py", "old_string": "1", "new_string": "2"}, ""),
 }
 
@@ -34,7 +34,7 @@ def _row(project: Path, name: str, tool: str, tool_input: dict[str, str], target
     payload = json.dumps(call).encode()
     subprocess.run(hook, input=payload, cwd=project, check=True)  # a denial would time another path
     bare, hooked = process_medians([[sys.executable, "-I", "-S", "-c", ""], hook], payload, project)
-    return f"Agent hook, {name}", f"{hooked / bare:.2f} × ({hooked:.1f} ms, bare {bare:.1f} ms)", target
+    return f"Agent hook, {name}", f"{hooked / bare:.2f} B ({hooked:.1f} ms, bare {bare:.1f} ms)", target
 
 
 if __name__ == "__main__":

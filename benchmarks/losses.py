@@ -35,6 +35,10 @@ _SECONDS = 30
 _IDENTITY = {f"GIT_{who}_{what}": "t@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
 
 
+def rows() -> list[dict[str, str]]:
+    return [json.loads(line) for line in (CASES / "cases.jsonl").read_text().splitlines()]
+
+
 def sandboxed(arguments: list[str]) -> list[str]:
     kept = [word for path in (ROOT, sys.prefix, sys.base_prefix) for word in ("--ro-bind", str(path), str(path))]
     walls = ["--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/home", "--dir", str(_HOME), *kept]
@@ -130,9 +134,8 @@ def main() -> None:
         sys.exit(options.inside or subprocess.run(sandboxed(sys.argv[1:]), check=False).returncode)
     subprocess.run(["bash", CASES / "fixture.sh", _WORK], check=True, capture_output=True)
     _run(["cp", "-a", str(_WORK), str(_TEMPLATE)], _HOME)
-    rows = [json.loads(line) for line in (CASES / "cases.jsonl").read_text().splitlines()][:: options.every]
     counts = Counter[str]()
-    for row in (row for row in rows if options.text in row["command"]):
+    for row in (row for row in rows()[:: options.every] if options.text in row["command"]):
         result, details = outcome(row, options.through)
         counts[result] += 1
         print(f"{result:<9}{row['command']!r}", *details[-8:], flush=True)

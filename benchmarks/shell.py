@@ -12,7 +12,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.common import Row, milliseconds, percentile, report, scratch_home
+from benchmarks.common import Row, bare_start, milliseconds, percentile, report, scratch_home
 from shellhook.core import installation
 
 PROMPT = b"READY>"
@@ -76,9 +76,10 @@ def _enter_rows(name: str, bare_folder: Path, guarded_folder: Path) -> list[Row]
     for shell in shells:
         shell.close()
     usual = statistics.median(bare)
-    added = f"median {statistics.median(guarded) - usual:.2f} ms, p99 {percentile(guarded, 0.99) - usual:.1f} ms"
+    median, slow, start = statistics.median(guarded) - usual, percentile(guarded, 0.99) - usual, bare_start()
+    added = f"{median / start:.2f} B ({median:.2f} ms), p99 {slow / start:.2f} B"
     return [
-        (f"{name}: Enter on a harmless line, added time", added, "median 2 ms, p99 10 ms"),
+        (f"{name}: Enter on a harmless line, added time", added, "0.15 B, p99 1 B"),
         (f"{name}: checker process, resident", f"{int(resident) / 1024:.1f} MB", "25 MB"),
     ]
 
@@ -99,7 +100,8 @@ def measure() -> list[Row]:
             rows += _enter_rows(name, *folders)
             rounds = [list(map(partial(_time_start, name), folders)) for _ in range(STARTS)]
             bare, guarded = map(statistics.median, zip(*rounds, strict=True))
-            rows.append((f"{name}: start-up, added time", f"{guarded - bare:.1f} ms", "15 ms"))
+            added = guarded - bare
+            rows.append((f"{name}: start-up, added time", f"{added / bare_start():.2f} B ({added:.1f} ms)", "1 B"))
     return rows
 
 

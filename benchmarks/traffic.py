@@ -21,7 +21,7 @@ _COMMITTED = ("src/app.py", "src/util.py", "docs/guide.md")
 _UNSAVED = ("src/util.py", "notes/idea.txt", "build/out.js", "node_modules/left/index.js", "data/customers.db")
 
 
-def _repository(folder: Path) -> str:
+def make_repository(folder: Path) -> str:
     def write(name: str, content: str) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
@@ -72,7 +72,7 @@ def _measure(path: Path, actor: Actor, cwd: str, shows: bool) -> list[Row]:
 def measure(corpora: Path, shows_stops: bool = False) -> list[Row]:
     with scratch_home() as home:
         os.environ.update(PAY_SECRET_KEY="made-up-0001", SHELLHOOK_EVIDENCE_BUDGET_MS="5000")
-        cwd = _repository(home / "project")
+        cwd = make_repository(home / "project")
         agents = _measure(corpora / "agents.jsonl", "agent", cwd, shows_stops)
         return agents + _measure(corpora / "people.jsonl", "human", cwd, shows_stops)
 
