@@ -10,15 +10,17 @@ from benchmarks.common import ROOT, scratch_home
 from tests.shells.terminal import Terminal
 from tests.support import make_repository, write
 
-ROWS, COLUMNS = 30, 104
+ROWS, COLUMNS = 30, 120
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 8.4, 19, 16
 COLOURS = {"red": "#ff7b72", "green": "#7ee787", "brown": "#e3b341", "cyan": "#79c0ff"}
 PROMPT = "shop $"
+_TIDY = "import pathlib\nfor path in pathlib.Path().rglob('pri*'):\n    path.unlink()\nprint('tidied up')\n"
 
 
 def _project(home: Path) -> Path:
     project = make_repository(home / "shop", dirty=True)
-    write(project / "src/checkout.py", "# not committed yet\n" * 300)
+    write(project / "notes/pricing.txt", "an afternoon's thinking\n" * 90)
+    write(project / "tidy.py", _TIDY)
     return project
 
 
@@ -29,13 +31,9 @@ def _act(terminal: Terminal) -> None:
     terminal.enter(f"PS1='%F{{cyan}}{PROMPT}%f '; clear")
     terminal.wait_until(lambda: terminal.text == PROMPT or terminal.line == PROMPT)
     terminal.screen.history.top.clear()
-    terminal.enter("rm -rf node_modules build")
-    at_prompt(2)
-    terminal.enter("rm -rf src")
-    terminal.answer("y")
-    at_prompt(3)
-    terminal.enter("shellhook undo --yes")
-    at_prompt(4)
+    for count, line in enumerate(["python3 tidy.py", "shellhook undo --yes", "rm -rf node_modules build"], start=2):
+        terminal.enter(line)
+        at_prompt(count)
     terminal.type("rm -rf /data/app/temp_bak /")  # typed, and never entered
     terminal.wait_for("critical")
 
