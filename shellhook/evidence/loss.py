@@ -21,7 +21,7 @@ class Loss:
         self, parts: Sequence[Contents], fates: Mapping[str, Fate], doubts: set[Doubt], is_fed: bool = False
     ) -> None:
         whole = parts[0]
-        self.effect, self.roots, self.moves, self.appearing = whole.effect, whole.roots, whole.moves, whole.appearing
+        self.effect, self.roots, self.moves = whole.effect, whole.roots, whole.moves
         self.carried, self.git = whole.carried, whole.git
         self.files = [item for part in parts for item in part.files]
         self.folders = [item for part in parts for item in part.folders]

@@ -54,13 +54,10 @@ class GitWork:
         self.head = ""  # the commit that is checked out now
         self.branch = ""  # its full name, or HEAD if it is detached
         self.next_head = ""  # the commit that is checked out afterwards
-        self.moves_head = False
-        self.index: list[tuple[str, str, str, str]] = []  # mode, blob, stage and name of the entries that change
         self.staged: list[str] = []  # paths whose staged content is in no commit
         self.commits: list[str] = []  # subjects of those that no other branch, tag or remote reaches
         self.branches: list[tuple[str, str]] = []  # name, commit
         self.stashes: list[tuple[str, str]] = []  # commit, message
-        self.bookkeeping: list[Item] = []  # git's own files about a linked work tree that goes
 
 
 class Contents:
@@ -76,7 +73,6 @@ class Contents:
         self.mounts: list[str] = []
         self.git_folders: list[str] = []  # the `.git` folders that go too
         self.moves: list[tuple[str, str]] = []  # source, landing
-        self.appearing: list[str] = []  # files that a checkout would make
         self.doubts: set[Doubt] = set()
 
     def add(self, item: Item) -> None:

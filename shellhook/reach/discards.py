@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _WHOLE_TREE = [":/"]
-_NO_FILE = "000000"
 _SKIP_WORKTREE = 0x40000000
 
 
@@ -93,10 +92,9 @@ class Discard:
         self.read_head()
         found = self.git
         found.next_head = self.source(name)
-        found.moves_head = keeps_branch or found.next_head != found.head
         self.check_out(found.next_head, _WHOLE_TREE)
         if found.next_head != found.head and not (keeps_branch and found.branch != "HEAD"):
-            others = other_refs([found.branch.removeprefix("refs/heads/")])
+            others = _other_refs([found.branch.removeprefix("refs/heads/")])
             found.commits = self.repository.commits([found.head, "--not", found.next_head, *others], self.deadline)
 
     def check_out(self, commit: str, pathspecs: list[str], changes_index: bool = True) -> None:
@@ -109,7 +107,7 @@ class Discard:
             if name not in differing and self.is_edited(name, entries[0]):
                 self.take(name)
         if differing and changes_index:
-            self.note_index(differing, index, pathspecs)
+            self.note_staged(differing, index, pathspecs)
         if any(entries[0].mode == SUBMODULE for entries in index.values()) and self.enters_submodules():
             self.found.doubts.add("incomplete")
 
@@ -132,18 +130,14 @@ class Discard:
         path = self.repository.path(name.rstrip("/"))
         item = look_at(path)
         if item is None:
-            self.found.appearing.append(path)
-            while (item := look_at(path := os.path.dirname(path))) is None:
-                self.found.appearing.append(path)
+            while (item := look_at(path)) is None:
+                path = os.path.dirname(path)
             if item.is_folder:  # otherwise a file is in the way of the folder
                 return
         self.found.roots.append(path)
         self.found.add_tree(item, self.deadline, self.unentered, spares or _is_repository)
 
-    def note_index(self, names: set[str], index: dict[str, list[Staged]], pathspecs: list[str]) -> None:
-        for name in sorted(names):
-            entries = [(entry.mode, entry.blob, entry.stage, name) for entry in index.get(name, ())]
-            self.git.index += [(_NO_FILE, "0" * len(self.git.head), "0", name), *entries]
+    def note_staged(self, names: set[str], index: dict[str, list[Staged]], pathspecs: list[str]) -> None:
         staged = self.differences(self.git.head, pathspecs) & names
         self.git.staged = [self.repository.path(name) for name in sorted(staged) if name in index]
 
@@ -157,7 +151,7 @@ def _is_repository(item: Item) -> bool:
     return item.is_folder and is_top(item.path)
 
 
-def other_refs(branches: list[str]) -> list[str]:
+def _other_refs(branches: list[str]) -> list[str]:
     return [*(f"--exclude={name}" for name in branches), "--branches", "--tags", "--remotes"]
 
 
@@ -199,8 +193,7 @@ def _remove(discard: Discard) -> None:
     index = discard.repository.index(pathspecs, discard.call.cwd, discard.deadline)
     for name in index:
         discard.take(name, lambda item: False)
-    discard.found.appearing.clear()
-    discard.note_index(set(index), index, pathspecs)
+    discard.note_staged(set(index), index, pathspecs)
 
 
 def _clean(discard: Discard) -> None:
@@ -264,7 +257,7 @@ def _delete_branches(discard: Discard) -> None:
     branches = discard.git.branches = [(name, tips[name]) for name in discard.words if name in tips]
     discard.confirm(0 < len(branches) == len(discard.words))
     if branches:
-        selection = [*(commit for _, commit in branches), "--not", *other_refs([name for name, _ in branches])]
+        selection = [*(commit for _, commit in branches), "--not", *_other_refs([name for name, _ in branches])]
         discard.git.commits = discard.repository.commits(selection, discard.deadline)
 
 
@@ -276,11 +269,7 @@ def _remove_worktree(discard: Discard) -> None:
         return
     discard.found.roots.append(top)
     discard.found.add_tree(item, discard.deadline, discard.unentered)
-    if records := look_at(linked.git_folder):
-        inside = Contents(discard.found.effect)
-        inside.add_tree(records, discard.deadline)
-        discard.git.bookkeeping = inside.folders + inside.files
-    discard.git.commits = linked.commits(["HEAD", "--not", *other_refs([])], discard.deadline)
+    discard.git.commits = linked.commits(["HEAD", "--not", *_other_refs([])], discard.deadline)
 
 
 _READERS: dict[GitDiscard, Callable[[Discard], None]] = {

@@ -113,3 +113,8 @@ def listed(mark: int, nodes: Mapping[str, Node], changed_at: int) -> Folder:
 def unlisted(came_at: int) -> Folder:
     """`came_at` is 0 for a folder that was there before any checkpoint."""
     return 0, 0, "", b"", 0, came_at
+
+
+def is_past_cap(folder: Folder) -> bool:
+    """Whether one of its files may have no copy for lack of room, told without unpacking its nodes."""
+    return b"too large" in folder[3]

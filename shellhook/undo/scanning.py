@@ -123,7 +123,11 @@ class Scan:
             names = (folder[2].split("\0") if folder[2] else []) if is_unchanged else os.listdir(descriptor)
             self.looked_at += len(names) + 1
             self._keeper.report(len(names))
-            may_pass = is_unchanged and folder[1] and not (self._is_anew or self._is_urgent(path))
+            may_pass = (
+                is_unchanged
+                and folder[1]
+                and not (self._is_anew or (self._is_urgent(path) and checkpoints.is_past_cap(folder)))
+            )
             if may_pass and (path[:-2].endswith("/.git/objects/") or _digest(names, descriptor) == folder[1]):
                 return
             if os.path.realpath(path) == path:
