@@ -55,7 +55,7 @@ class Shell:
         os.close(self.terminal)
 
 
-def _prepare(home: Path, name: str, guarded: bool) -> Path:
+def prepare(home: Path, name: str, guarded: bool) -> Path:
     folder = home / f"{name}-{'guarded' if guarded else 'bare'}"
     folder.mkdir()
     lines = [f"PS1='{PROMPT.decode()} '; HISTFILE=", "setopt interactive_comments" if name == "zsh" else ""]
@@ -67,12 +67,17 @@ def _prepare(home: Path, name: str, guarded: bool) -> Path:
     return folder
 
 
+def checker_memory(folder: Path) -> str:
+    (owner,) = folder.glob("shellhook-*/*@*")
+    resident = subprocess.check_output(["ps", "-o", "rss=", "-p", owner.name.partition("@")[0]])
+    return f"{int(resident) / 1024:.1f} MB"
+
+
 def _enter_rows(name: str, bare_folder: Path, guarded_folder: Path) -> list[Row]:
     shells = [Shell(name, bare_folder), Shell(name, guarded_folder)]
     rounds = [[shell.time_enter(LINES[count % len(LINES)]) for shell in shells] for count in range(ENTERS + 20)]
     bare, guarded = zip(*rounds[20:], strict=True)
-    (owner,) = guarded_folder.glob("shellhook-*/*@*")
-    resident = subprocess.check_output(["ps", "-o", "rss=", "-p", owner.name.partition("@")[0]])
+    resident = checker_memory(guarded_folder)
     for shell in shells:
         shell.close()
     usual = statistics.median(bare)
@@ -80,7 +85,7 @@ def _enter_rows(name: str, bare_folder: Path, guarded_folder: Path) -> list[Row]
     added = f"{median / start:.2f} B ({median:.2f} ms), p99 {slow / start:.2f} B"
     return [
         (f"{name}: Enter on a harmless line, added time", added, "0.15 B, p99 1 B"),
-        (f"{name}: checker process, resident", f"{int(resident) / 1024:.1f} MB", "25 MB"),
+        (f"{name}: checker process, resident", resident, "25 MB"),
     ]
 
 
@@ -96,7 +101,7 @@ def measure() -> list[Row]:
     rows: list[Row] = []
     with scratch_home() as home:
         for name in filter(shutil.which, SCRIPTS):
-            folders = [_prepare(home, name, guarded) for guarded in (False, True)]
+            folders = [prepare(home, name, guarded) for guarded in (False, True)]
             rows += _enter_rows(name, *folders)
             rounds = [list(map(partial(_time_start, name), folders)) for _ in range(STARTS)]
             bare, guarded = map(statistics.median, zip(*rounds, strict=True))

@@ -5,6 +5,7 @@ import sys
 import time
 from pathlib import Path
 
+from benchmarks import shell
 from benchmarks.common import Row, medians_in_turn, milliseconds, report, scratch_home
 from shellhook import gate, undo
 from shellhook.core import text
@@ -54,10 +55,25 @@ class _Lines:
         return self._timed("prompt")
 
 
+def _memory(home: Path, project: Path) -> str:
+    """Of a real shell's checker, once it has taken the workspace's first checkpoint."""
+    folder = shell.prepare(home, "bash", guarded=True)
+    opened = shell.Shell("bash", folder)
+    for line in (f"cd {project}", "touch new"):
+        opened.time_enter(line.encode())
+    while undo.open_names():
+        time.sleep(0.1)
+    resident = shell.checker_memory(folder)
+    opened.close()
+    upkeep.purge(Store(), None)
+    return resident
+
+
 def _of_size(count: int) -> list[Row]:
     with scratch_home() as home:
         project = home / "project"
         _make_repository(project, count)
+        resident = _memory(home, project)
         person, whole = _Lines(project, is_waiting=True), _Lines(project, is_waiting=False)
         first = person.enter()
         person.prompt()
@@ -86,6 +102,7 @@ def _of_size(count: int) -> list[Row]:
                 "50 ms",
             ),
             (f"{count:,} files: a person's wait for the first", f"{first:.0f} ms", "1000 ms"),
+            (f"{count:,} files: checker process, resident", resident, "60 MB"),
         ]
         return rows + [(f"{count:,} files: 100 edits of 100 B store", text.size(grown), "about 10 kB")] * (grown > 0)
 
