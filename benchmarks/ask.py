@@ -14,7 +14,7 @@ def measure() -> list[Row]:
     ask = [sys.executable, "-I", "-S", installation.LAUNCHER, "ask", "--json"]
     commands = [[*ask, request] for request in _REQUESTS.values()]
     with scratch_home() as home:
-        (home / "access.log").write_text("started\n")
+        (home / "access.log").touch()
         for command in commands:
             answer = json.loads(subprocess.run(command, cwd=home, capture_output=True, check=True).stdout)
             assert answer["source"] == "local"

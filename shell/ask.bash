@@ -7,6 +7,7 @@ _shellhook_ask_state() {
   _shellhook_read_globbing
   builtin set -f +eu
   builtin printf 'variable\0_shellhook_globbing\0%s\0' "$_shellhook_globbing"
+  _shellhook_ask_last_record
   builtin printf 'history\0\0'
   builtin history 40
   builtin printf '\0'
@@ -22,6 +23,20 @@ _shellhook_ask_state() {
     builtin printf 'variable\0%s\0%s\0' "$_shellhook_name" "${!_shellhook_name}"
   done
 } 2>/dev/null
+
+_shellhook_ask_last_record() {
+  builtin printf 'last\0%s\0%s\0' "${_shellhook_ask_last_counts-}" "${_shellhook_ask_last-}"
+}
+
+# STATUS LINE, at the prompt after a line has run. `os` notes the command that it runs, and its own line is none.
+_shellhook_ask_note_line() {
+  [[ $2 != os && $2 != 'os '* && $2 != 'shellhook ask '* ]] || return 0
+  _shellhook_ask_last=$2 _shellhook_ask_last_counts="$1 $((_shellhook_ask_lines = ${_shellhook_ask_lines-0} + 1))"
+  [[ -n ${_shellhook_ask_filled-} ]] || return 0
+  _shellhook_ask_filled=
+  # The prompt does not wait for the history, and the subshell keeps this out of `jobs` and `$!`.
+  (_shellhook_ask_last_record | _shellhook_cli ask --shell bash --shell-state 0 --ended &) >/dev/null 2>&1
+}
 
 # The state goes in on descriptor 3, so that the terminal stays the input.
 _shellhook_ask() {
@@ -57,7 +72,7 @@ _shellhook_ask_remember() {
 }
 
 _shellhook_os() {
-  builtin local _shellhook_folder _shellhook_status=0
+  builtin local _shellhook_folder _shellhook_line _shellhook_status=0
   _shellhook_folder=$(command mktemp -d "${TMPDIR:-/tmp}/shellhook-ask.XXXXXX") || return
   _shellhook_ask_unfinished=$_shellhook_folder
   _shellhook_ask --hand-over "$_shellhook_folder" "$@" || _shellhook_status=$?
@@ -81,7 +96,9 @@ _shellhook_ask_carry_out() {
   [[ -s $_shellhook_folder/command ]] || return 0
   _shellhook_ask_remember "$_shellhook_folder"
   _shellhook_status=0
+  _shellhook_line=$(<"$_shellhook_folder/command") _shellhook_ask_filled=
   _shellhook_ask_run "$_shellhook_folder" || _shellhook_status=$?
+  _shellhook_ask_note_line "$_shellhook_status" "$_shellhook_line"
   if _shellhook_ask --hand-over "$_shellhook_folder" --exit-code "$_shellhook_status"; then
     _shellhook_ask_carry_out
   fi
@@ -90,7 +107,7 @@ _shellhook_ask_carry_out() {
 # The reply's first line is for the buffer, and the rest explains it. bash/keys.bash says why it uses backticks.
 _shellhook_ask_line() {
   builtin local _shellhook_reply _shellhook_trap
-  [[ $READLINE_LINE == *[![:space:]]* ]] || return 0
+  [[ $READLINE_LINE == *[![:space:]]* || (${_shellhook_more-0} == 0 && ${_shellhook_running-0} == 0) ]] || return 0
   _shellhook_trap=`builtin trap -p INT`
   builtin trap '' INT # Ctrl-C would throw the typed words away
   _shellhook_reply=`_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty` || _shellhook_reply=
@@ -98,7 +115,7 @@ _shellhook_ask_line() {
   [[ $_shellhook_reply == *$'\n'* ]] || return 0
   builtin printf '%s\n' "${_shellhook_reply#*$'\n'}" >&2
   if [[ $_shellhook_reply != $'\n'* ]]; then
-    READLINE_LINE=${_shellhook_reply%%$'\n'*}
+    READLINE_LINE=${_shellhook_reply%%$'\n'*} _shellhook_ask_filled=yes
     READLINE_POINT=$((${#READLINE_LINE} * 4)) # older versions count bytes; readline stops at the end
   fi
 }

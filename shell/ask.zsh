@@ -9,6 +9,7 @@ _shellhook_ask_state() {
     (( ${_shellhook_ask_hidden[(Ie)${_shellhook_line//[[:space:]]}]} )) ||
       builtin printf 'command\0\0%s\0' "$_shellhook_line"
   done
+  _shellhook_ask_last_record
   builtin printf 'variable\0_shellhook_globbing\0%s\0' "${_shellhook_globbing-}"
   for _shellhook_name in ${(k)aliases}; do
     builtin printf 'alias\0%s\0%s\0' "$_shellhook_name" "${aliases[$_shellhook_name]}"
@@ -21,6 +22,21 @@ _shellhook_ask_state() {
     builtin printf 'variable\0%s\0%s\0' "$_shellhook_name" "${${(P)_shellhook_name}//$'\0'}"
   done
 } 2>/dev/null
+
+_shellhook_ask_last_record() {
+  builtin printf 'last\0%s\0%s\0' "$_shellhook_ask_last_counts" "${_shellhook_ask_last//$'\0'}"
+}
+
+# STATUS LINE, at the prompt after a line has run. `os` notes the command that it runs, and its own line is none.
+_shellhook_ask_note_line() {
+  _shellhook_ask_entered=
+  [[ $2 != (os|'shellhook ask')([[:space:]]*|) ]] || return 0
+  _shellhook_ask_last=$2 _shellhook_ask_last_counts="$1 $(( ++_shellhook_ask_lines ))"
+  [[ -n $_shellhook_ask_filled ]] || return 0
+  _shellhook_ask_filled=
+  # The prompt does not wait for the history, and the subshell keeps this out of `jobs` and `$!`.
+  (_shellhook_ask_last_record | _shellhook_cli ask --shell zsh --shell-state 0 --ended &!) >/dev/null 2>&1
+}
 
 # The state goes in on descriptor 3, so that the terminal stays the input.
 _shellhook_ask() {
@@ -41,13 +57,15 @@ _shellhook_ask_run() {
 }
 
 _shellhook_os() {
-  builtin local _shellhook_folder _shellhook_status=0
+  builtin local _shellhook_folder _shellhook_line _shellhook_status=0
   _shellhook_folder="$(command mktemp -d "${TMPDIR:-/tmp}/shellhook-ask.XXXXXX")" || return
   builtin typeset -g _shellhook_ask_unfinished=$_shellhook_folder
   _shellhook_ask --hand-over "$_shellhook_folder" "$@" || _shellhook_status=$?
   while [[ -s $_shellhook_folder/command ]]; do
-    builtin print -rs -- "$(<"$_shellhook_folder/command")"
+    _shellhook_line="$(<"$_shellhook_folder/command")" _shellhook_ask_filled=
+    builtin print -rs -- "$_shellhook_line"
     _shellhook_ask_run "$_shellhook_folder" && _shellhook_status=0 || _shellhook_status=$?
+    () { builtin emulate -L zsh; _shellhook_ask_note_line "$@" } "$_shellhook_status" "$_shellhook_line"
     [[ -d $_shellhook_folder ]] || break # after Ctrl-Z, a copy of this function goes on with the job
     _shellhook_ask --hand-over "$_shellhook_folder" --exit-code "$_shellhook_status" || break
   done
@@ -67,6 +85,7 @@ _shellhook_ask_finish() {
 
 # HIST_REDUCE_BLANKS takes the leading space off a line, so such lines are noted as they are entered.
 _shellhook_ask_note_hidden() {
+  [[ $1 != *[^[:space:]]* ]] || _shellhook_ask_entered=$1
   [[ $1 == ' '* ]] || return 0
   builtin emulate -L zsh
   _shellhook_ask_hidden+=("${1//[[:space:]]}")
@@ -76,14 +95,14 @@ _shellhook_ask_note_hidden() {
 _shellhook_ask_widget() {
   builtin emulate -L zsh
   builtin local _shellhook_reply
-  [[ $BUFFER == *[^[:space:]]* && $CONTEXT == start ]] || return 0
+  [[ $CONTEXT == start ]] || return 0
   builtin trap '' INT # Ctrl-C would throw the typed words away
   builtin zle -I
   _shellhook_reply="$(_shellhook_ask --fill -- "$BUFFER" </dev/tty 2>/dev/tty)" || return 0
   if [[ $_shellhook_reply != $'\n'* ]]; then
     builtin zle split-undo
     BUFFER=${_shellhook_reply%%$'\n'*}
-    CURSOR=$#BUFFER
+    CURSOR=$#BUFFER _shellhook_ask_filled=yes
   fi
   builtin typeset -g _shellhook_ask_line=$BUFFER
   _shellhook_reply=${_shellhook_reply#*$'\n'}
@@ -113,6 +132,8 @@ _shellhook_bind_ask_key() {
   builtin typeset -g _shellhook_ask_key=$key
 }
 
+builtin typeset -g _shellhook_ask_{entered,filled,last,last_counts}
+builtin typeset -gi _shellhook_ask_lines
 builtin typeset -ga zshaddhistory_functions _shellhook_ask_hidden
 zshaddhistory_functions=(${zshaddhistory_functions:#_shellhook_ask_note_hidden} _shellhook_ask_note_hidden)
 

@@ -40,6 +40,7 @@ _shellhook_mark_prompt() {
 _shellhook_before_prompt() {
   local _sh_status=$? _sh_space=$_shellhook_live
   [[ $- != *x* ]] || { local - && builtin set +x && _sh_space=quiet; } # or every space would be traced
+  ((_shellhook_running == 0)) || _shellhook_ask_note_line "$_sh_status" "$_shellhook_pending"
   [[ $- != *e* ]] || _sh_status=0 # under `set -e`, passing the status on would end the shell
   # Before bash 5.1 this also runs between the commands of one paste, which keep their credit.
   _shellhook_more=0 _shellhook_running=0 _shellhook_warned='' _shellhook_credit=$((_shellhook_pasted ? _shellhook_credit : 0))

@@ -68,6 +68,7 @@ _shellhook_before_prompt() {
   [[ $widgets[zle-line-pre-redraw] == user:_shellhook_line_pre_redraw ]] ||
     _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
   [[ -z $_shellhook_typed$_shellhook_sent$_shellhook_replies$_shellhook_retrying ]] || _shellhook_forget_typing
+  [[ -z $_shellhook_ask_entered ]] || _shellhook_ask_note_line $_sh_status "$_shellhook_ask_entered"
   [[ -z $_shellhook_ask_unfinished ]] || _shellhook_ask_finish $_sh_status
   [[ -z $_shellhook_watched ]] || _shellhook_end_line
 }

@@ -34,8 +34,10 @@ def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
         (tr("command"), proposal.command if with_command else "", None),
         (tr("intent"), _with_aside(proposal.intent, sources.get(proposal.source, "")), None),
         (tr("reason"), proposal.reason, None),
+        *(("", line, None) for line in proposal.details),
         (tr("risk"), _with_aside(render.risk_name(reviewed.risk), raised), reviewed.risk),
         *risk_details(reviewed.verdict),
+        (tr("files"), reviewed.matches_in_words(), MEDIUM if reviewed.matches == 0 else None),
         *((tr("warning"), warning, MEDIUM) for warning in reviewed.warnings),
     ]
     if reviewed.renames:
@@ -83,7 +85,9 @@ def why_not(proposal: Proposal) -> str:
     if proposal.source == "history":
         return printable(proposal.reason, keep="\n\t")
     candidates = [f"  {candidate.command}   # {candidate.intent}" for candidate in proposal.candidates]
-    return "\n".join([render.notice(proposal.reason), *map(printable, candidates)])
+    return "\n".join(
+        [render.notice(proposal.reason), *filter(None, [printable(proposal.question)]), *map(printable, candidates)]
+    )
 
 
 def result(kept: Result, colour: bool) -> str:

@@ -11,21 +11,30 @@ from shellhook.assistant.situation import Situation
 from shellhook.core.i18n import tr
 
 
-def propose(situation: Situation, request: str, earlier: dict[str, Any], resolve: Resolver) -> Proposal:
+def propose(
+    situation: Situation, request: str, earlier: dict[str, Any], resolve: Resolver, topic: dict[str, Any]
+) -> Proposal:
+    resolve.searches = False  # the table must not open a picker of its own
+    local = from_table.propose(situation, request, resolve, topic)
+    resolve.searches, resolve.problem = True, ""
+    if local.topic:  # it is exact, and the next question can build on it
+        return local
     messages = prompts.for_command(resolve.substituted(request), situation.shell, context.gather(situation) | earlier)
     try:
         answer = consult.for_command(situation, messages)
     except ModelError as error:
-        local = from_table.propose(situation, request, resolve)
+        local = from_table.propose(situation, request, resolve, topic)
         if not local.command and not local.candidates:
             raise
         situation.screen.notice(tr("{problem}; the local table answers instead", problem=error))
         return local
+    if not answer.command and local.question and situation.screen.interactive:
+        return from_table.propose(situation, request, resolve, topic)
     if not answer.command:
         answer.reason = answer.reason or tr("the model gave no command")
         return answer
-    resolve.searches = False  # the table is only a check here, and must not open a picker of its own
-    checked = from_table.propose(situation, request, resolve)
+    resolve.searches = False
+    checked = local if local.command else from_table.propose(situation, request, resolve, topic)
     if answer.later_steps or not checked.command:
         return answer
     return _reconciled(situation, messages, answer, checked)

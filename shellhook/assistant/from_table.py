@@ -1,20 +1,35 @@
 """A command from the local table, or its candidates, or why there is none."""
 
 import sys
+from typing import Any
 
-from shellhook.assistant import intents
+from shellhook.assistant import intents, topics
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.references import Resolver
 from shellhook.assistant.situation import Situation
+from shellhook.core import text
 from shellhook.core.i18n import tr
 
 _FLAVOUR = "gnu" if sys.platform == "linux" else "bsd"
 
 
-def propose(situation: Situation, request: str, resolve: Resolver) -> Proposal:
-    matches = intents.match(request, cwd=situation.cwd, flavour=_FLAVOUR, resolve=resolve)
+def propose(situation: Situation, request: str, resolve: Resolver, topic: dict[str, Any]) -> Proposal:
+    """`topic` is the last question about a log. The person is asked nothing unless `resolve` may search."""
+    screen = situation.screen
+    may_ask = screen.interactive and resolve.searches
+    matches = intents.match(
+        request,
+        cwd=situation.cwd,
+        flavour=_FLAVOUR,
+        resolve=resolve,
+        ask=lambda question: screen.line(text.printable(question)) if may_ask else "",
+        earlier=lambda: topics.earlier(situation, topic),
+    )
     if matches.best:
         return _proposal(matches.best)
+    if matches.question:
+        reason = tr("that needs an answer") if may_ask else tr("one thing is missing; put it in the request")
+        return Proposal("", reason=reason, source="local", question="" if may_ask else matches.question)
     if resolve.problem:
         return Proposal("", reason=resolve.problem, source="local")
     if not matches.candidates:
@@ -27,8 +42,10 @@ def propose(situation: Situation, request: str, resolve: Resolver) -> Proposal:
         reason = tr("these come close, but leave out “{words}”", words=" ".join(matches.unused))
     else:
         reason = tr("not sure which of these is meant")
-    return Proposal("", reason=reason, source="local", candidates=[_proposal(match) for match in matches.candidates])
+    candidates = [_proposal(match) for match in matches.candidates]
+    is_unknown = bool(matches.unused) or not candidates
+    return Proposal("", reason=reason, source="local", candidates=candidates, is_unknown=is_unknown)
 
 
 def _proposal(match: intents.Match) -> Proposal:
-    return Proposal(match.command, match.intent, match.reason, "local")
+    return Proposal(match.command, match.intent, match.reason, "local", topic=match.topic)

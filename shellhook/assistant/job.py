@@ -6,10 +6,10 @@ The person's shell runs each command between two of our processes, so all that m
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from shellhook.assistant import display, drafting, fixes, memory, offer, plans
+from shellhook.assistant import conversation, display, drafting, fixes, memory, offer, plans, topics
+from shellhook.assistant.conversation import Progress
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
 from shellhook.assistant.review import Review
 from shellhook.assistant.running import results
@@ -24,17 +24,6 @@ LONGEST_REQUEST = 4000
 _MOST_FIXES = 3
 
 
-@dataclass
-class Progress:
-    request: str
-    steps: list[str]  # in words
-    done: int = 0
-    fixes: int = 0
-    earlier: list[dict[str, Any]] = field(default_factory=list)  # each finished step, as a model may be told of it
-    just_printed: list[str] = field(default_factory=list)  # the paths that the last step made or printed
-    running: dict[str, Any] = field(default_factory=dict)  # the accepted command, as `results.watch` notes it
-
-
 class Job:
     def __init__(self, situation: Situation, progress: Progress) -> None:
         self.situation = situation
@@ -47,13 +36,16 @@ class Job:
             raise UsageError(tr("say what you want, such as: biggest files under here"))
         if len(request) > LONGEST_REQUEST:
             raise LimitError(tr("a request has at most {count:,} characters", count=LONGEST_REQUEST))
-        return cls(situation, Progress(request, plans.steps(re.sub(r"\s*\n\s*", " ", request.strip()))))
+        steps, before = plans.steps(re.sub(r"\s*\n\s*", " ", request.strip())), conversation.load(situation)
+        return cls(situation, Progress(request, steps, topic=before.topic if before else {}))
 
     def draft(self) -> Proposal:
         """The present step's proposal. The first one may add steps to the plan, and lists all that follow it."""
         progress = self.progress
-        plan = {"whole_request": progress.request, "steps_done": progress.earlier} if len(progress.steps) > 1 else {}
-        proposal = drafting.draft(self.situation, progress.steps[progress.done], plan, progress.just_printed)
+        proposal = drafting.draft(self.situation, progress)
+        if proposal.topic:
+            progress.topic = topics.note(self.situation, proposal.topic, proposal.command)
+            conversation.save(self.situation, progress)
         if len(progress.steps) == 1 and proposal.later_steps:
             progress.steps = [proposal.intent, *proposal.later_steps][:MOST_STEPS]
         proposal.later_steps = progress.steps[progress.done + 1 :]
@@ -70,9 +62,8 @@ class Job:
             screen.say(display.why_not(proposal))
             return None
         self.had_command = True
-        return self._offer(
-            proposal, always_ask=len(progress.steps) > 1 and self.situation.settings["ask.mode"] != "auto"
-        )
+        is_step = len(progress.steps) > 1 and self.situation.settings["ask.mode"] != "auto"
+        return self._offer(proposal, always_ask=is_step or bool(proposal.repairs))
 
     def finish(self, exit_code: int, output: str, errors: str) -> Review | None:
         """Keep the result of the command that ran. Gives the next one, if there is one and it has been accepted."""
@@ -89,6 +80,9 @@ class Job:
             return self._offer_fix(running["command"], result)
         progress.earlier.append(results.for_model(situation, running["command"], result))
         progress.just_printed = results.paths_in(situation, running, result)
+        if progress.topic:
+            progress.topic = topics.with_result(progress.topic, running["command"], result, results.is_whole(output))
+            conversation.save(situation, progress)
         progress.done += 1
         return self.next_command() if progress.done < len(progress.steps) else None
 

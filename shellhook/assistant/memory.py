@@ -16,6 +16,7 @@ from shellhook.store import database, history
 
 if TYPE_CHECKING:
     from shellhook.assistant.review import Review
+    from shellhook.assistant.shell_state import Line
     from shellhook.assistant.situation import Situation
 
 
@@ -42,6 +43,16 @@ def note_result(situation: Situation, entry_id: int, result: history.Result) -> 
     if entry_id:
         with _forgiving(situation):
             history.set_result(entry_id, result)
+
+
+def note_typed(situation: Situation, entry_id: int, command: str, result: history.Result) -> None:
+    with _forgiving(situation):
+        history.set_run(entry_id, privacy.without_key(command, situation.settings["model.api_key_env"]))
+        history.set_result(entry_id, result)
+
+
+def is_of(entry: history.Entry, line: Line) -> bool:
+    return entry.command == database.storable(line.command)
 
 
 def last_run(situation: Situation) -> history.Entry | None:

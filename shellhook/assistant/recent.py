@@ -17,7 +17,7 @@ _JUST_NOW = 3  # commands
 
 def viewed_file(situation: Situation) -> str:
     """The file that one of the last few commands showed."""
-    for verdict, here in _latest(situation, _JUST_NOW):
+    for verdict, here in latest(situation, _JUST_NOW):
         for call in reversed(verdict.calls):
             if call.program in _VIEWERS and not call.host and call.known:
                 paths = (os.path.join(call.cwd, word) for word in reversed(call.operands) if here or word[:1] == "/")
@@ -28,7 +28,7 @@ def viewed_file(situation: Situation) -> str:
 
 def last_target(situation: Situation) -> str:
     """The last file or folder that a command worked on, and that is still there."""
-    targets = (target_of(verdict, here) for verdict, here in _latest(situation))
+    targets = (target_of(verdict, here) for verdict, here in latest(situation))
     return next(filter(None, targets), "")
 
 
@@ -47,7 +47,7 @@ def commands(situation: Situation) -> list[str]:
     return situation.state.commands or memory.commands_run_here(situation)
 
 
-def _latest(situation: Situation, count: int | None = None) -> Iterator[tuple[Verdict, bool]]:
+def latest(situation: Situation, count: int | None = None) -> Iterator[tuple[Verdict, bool]]:
     """Newest first, each with whether it ran in this folder: before a `cd`, a relative name meant another file."""
     here = True
     for command in commands(situation)[::-1][:count]:

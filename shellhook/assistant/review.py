@@ -31,6 +31,7 @@ class Review:
     barred: list[str]  # the hard rules that it breaks
     warnings: list[str]
     renames: Preview | None
+    matches: int | None  # how many files a `find` would change, if that is known
 
     @classmethod
     def of(cls, situation: Situation, proposal: Proposal) -> Review:
@@ -40,7 +41,12 @@ class Review:
         warnings = [*proposal.doubts, *_missing_paths(situation, verdict)]
         if "***" in proposal.command and proposal.source == "model":
             warnings.append(tr("*** stands for a secret that the model was not shown; edit it in"))
-        return cls(proposal, verdict, risk, barred, warnings, _renames(situation, verdict))
+        return cls(proposal, verdict, risk, barred, warnings, _renames(situation, verdict), _matches(verdict))
+
+    def matches_in_words(self) -> str:
+        if self.matches is None:
+            return ""
+        return tr("1 file matches") if self.matches == 1 else tr("{count:,} files match", count=self.matches)
 
     @property
     def runnable(self) -> bool:
@@ -77,13 +83,23 @@ class Review:
             "needs_reason": self.needs_reason,
         }
         answer = self.proposal.to_json() | {"risk": RISKS[self.risk], "runnable": self.runnable}
-        return answer | {name: value for name, value in extras.items() if value}
+        counted = {} if self.matches is None else {"matches": self.matches}
+        return answer | {name: value for name, value in extras.items() if value} | counted
 
 
 def _renames(situation: Situation, verdict: Verdict) -> Preview | None:
     if not any(effect.kind == "move" for effect in verdict.effects):
         return None
     return renames.preview(situation, verdict)
+
+
+def _matches(verdict: Verdict) -> int | None:
+    chosen = [e for e in verdict.effects if e.search and not e.assumed and e.kind in ("move", "delete", "permissions")]
+    reach = Reach(verdict.line, UNHURRIED)
+    found = [reach.targets(effect) for effect in chosen]
+    if not found or any(not targets.doubts.isdisjoint({"incomplete", "superset"}) for targets in found):
+        return None
+    return len({path for targets in found for path in targets.handed})
 
 
 def _missing_paths(situation: Situation, verdict: Verdict) -> list[str]:

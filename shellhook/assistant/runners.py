@@ -10,7 +10,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from shellhook import __version__, settings
-from shellhook.assistant.job import Job, Progress
+from shellhook.assistant.conversation import Progress
+from shellhook.assistant.job import Job
 from shellhook.assistant.review import Review
 from shellhook.assistant.running import capture
 from shellhook.assistant.situation import Situation

@@ -12,11 +12,21 @@ _OUR_OWN = re.compile(r"(?:os|shellhook +ask)(?:\s|$)")
 
 
 @dataclass
+class Line:
+    """One that the shell ran."""
+
+    command: str
+    exit_code: int
+    number: int = 0  # counts up in one shell
+
+
+@dataclass
 class ShellState:
     commands: list[str] = field(default_factory=list)  # oldest first
     aliases: dict[str, str] = field(default_factory=dict)
     functions: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
+    last_line: Line | None = None
 
 
 def read(descriptor: int) -> ShellState:
@@ -28,6 +38,9 @@ def read(descriptor: int) -> ShellState:
     for kind, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
         if kind in tables:
             tables[kind][name] = value
+        elif kind == "last":
+            if counts := re.fullmatch(r"(\d+) (\d+)", name):
+                state.last_line = Line(value.rstrip(), int(counts[1]), int(counts[2]))
         else:
             lines += _BASH_ENTRY.split(value) if kind == "history" else [value]
     shared = [line.rstrip() for line in lines if line[:1].strip() and not _OUR_OWN.match(line)]

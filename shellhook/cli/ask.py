@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from shellhook.assistant import display, fill, memory, offer, runners, shell_state
+from shellhook.assistant import display, fill, last_line, memory, offer, runners, shell_state
 from shellhook.assistant.job import Job
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
@@ -31,6 +31,7 @@ _INTERRUPTED = 130
 @click.option("--shell-state", "state", type=int, hidden=True)
 @click.option("--fill", "for_line", is_flag=True, hidden=True)
 @click.option("--hand-over", "folder", type=click.Path(file_okay=False, exists=True), hidden=True)
+@click.option("--ended", is_flag=True, hidden=True)
 @click.option("--exit-code", type=int, hidden=True)
 def ask_command(
     words: tuple[str, ...],
@@ -41,6 +42,7 @@ def ask_command(
     state: int | None,
     for_line: bool,
     folder: str | None,
+    ended: bool,
     exit_code: int | None,
 ) -> None:
     """Turn words into a command, explain it, and offer to run it.
@@ -60,8 +62,11 @@ def ask_command(
     try:
         if for_line:
             signal.signal(signal.SIGINT, signal.default_int_handler)  # the shell ignores it, to keep its line
-            command, shown = fill.answer(Job.of(situation, " ".join(words)))
+            command, shown = fill.answer(situation, " ".join(words))
             click.echo(os.fsencode(f"{command}\n{shown}"))
+        elif ended:
+            if situation.state.last_line:
+                last_line.note_filled(situation, situation.state.last_line)
         elif folder and exit_code is not None:
             runners.resume(situation, folder, exit_code)
         else:

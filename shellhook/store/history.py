@@ -66,6 +66,14 @@ def set_result(entry_id: int, result: Result) -> None:
         )
 
 
+def set_run(entry_id: int, command: str) -> None:
+    """A line that Ctrl-X filled has run, perhaps after an edit."""
+    with database.connect() as connection:
+        connection.execute(
+            "UPDATE history SET outcome = 'ran', command = ? WHERE id = ?", (database.storable(command), entry_id)
+        )
+
+
 def recent(limit: int, *, search: str = "", session: str | None = None, only_used: bool = False) -> list[Entry]:
     """The newest entries that hold every word of `search`, oldest first."""
     with database.connect() as connection:

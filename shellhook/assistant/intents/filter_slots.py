@@ -12,6 +12,7 @@ _EXTENSION = re.compile(r"\*?\.(\w{1,10}(?:\.gz)?)")
 # These words are no filter by themselves: "old logs" does not say how old.
 _ABOUT_AGE = ("modified", "change", "created", "new", "recent", "old")
 _JUNK = frozenset({"*.tmp", "*.pyc", "*.bak", "*.swp", "*.orig", "*.o", "*.class"})
+_FILE_NAMES = ("file name", "filename", "文 件 名")
 _KIND_NOUNS = frozenset({"file", "extension", "ending", "script", "code", "doc"})
 
 
@@ -70,12 +71,13 @@ def junk(sentence: Sentence) -> Iterator[Fill]:
 
 def _kind_credit(sentence: Sentence, span: range) -> float:
     last, before = sentence.tokens[span.stop - 1], sentence.before(span.start)
-    has_noun = sentence.concept(span.stop) in _KIND_NOUNS
+    is_in_names = span.stop < len(sentence.tokens) and sentence.tokens[span.stop].key in _FILE_NAMES
+    has_noun = sentence.concept(span.stop) in _KIND_NOUNS or is_in_names
     # "The log file" is one file, and "to png" is what they become.
     is_one = last.text.isascii() and not sentence.tokens[span.stop - 1 + has_noun].is_plural
     if (
         "except" in before
-        or "to" in before
+        or ("to" in before and not (has_noun and sentence.says("add")))
         or (is_one and before.keys() & {"the", "that"} and not sentence.says("all", "extension"))
     ):
         return 0
@@ -132,6 +134,8 @@ def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, fl
         return (text if "*" in text else f"*{text}*"), CUED
     if sentence.is_named(index):
         return (f"*{text}*" if is_loose and not set(text) & set(".*?") else text), CUED
+    if token.kind == "quoted" and sentence.concept(index - 1) == "file" and not before.keys() & {"in", "to", "from"}:
+        return text, LIKELY
     if before.keys() & {"in", "to", "from", "contain"} or "within" in near:
         return None
     if text in sentence.vocabulary.names["folder"] and not is_loose:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from shellhook.assistant.intents import filter_slots
 from shellhook.assistant.intents.sentence import CERTAIN, CUED, DOUBTFUL, GLUE, LIKELY, Fill, Sentence
 from shellhook.assistant.intents.tokens import folder_names
 from shellhook.assistant.intents.values import Paths, Reference
+from shellhook.assistant.intents.vocabulary import stem
 
 _PATH = re.compile(r"(?!-)(?:.*/.*|~\w*|\.\.?|\.\w[\w.-]*|.*[^.]\.\w*[A-Za-z]\w*(?:\.\d+)?)")
 _NOT_A_PATH = re.compile(r"[^/]*@[^/]*|[^/]*:.*|[\w.-]+\.(?:com|org|net|io|cn|edu|gov)(?:/.*)?|.*[$`|<>].*")
@@ -29,6 +31,7 @@ class PathSlot:
     endings: tuple[str, ...] = ()
     other_than: tuple[str, ...] = ()  # endings
     many: bool = False
+    may_be_here: bool = True
     # "source"; "whole" is a source that is acted on itself, so not "what is in X"; "target" follows "to"; "new" is made
     role: str = "source"
 
@@ -61,8 +64,10 @@ class PathSlot:
         token, span = sentence.tokens[index], range(index, index + 1)
         path, found = token.text, sentence.on_disk(token.text)
         if token.concept == "here":
-            fits = self.holds != "file" and self.role in ("source", "target")
+            fits = self.may_be_here and self.holds != "file" and self.role in ("source", "target")
             return Fill(Paths((".",)), span, DOUBTFUL) if fits else None
+        if not self.may_be_here and _is_here(sentence, path):
+            return None
         if not found and self.role != "new" and sentence.is_free(index):
             path = _spelled_on_disk(sentence, path)
             found = sentence.on_disk(path)
@@ -81,6 +86,8 @@ class PathSlot:
 
     def _credit(self, sentence: Sentence, index: int, exists: bool, has_noun: bool) -> float:
         token = sentence.tokens[index]
+        if not exists and _is_no_path(sentence, index, self.role):
+            return 0
         if token.kind == "quoted":
             return CERTAIN if exists or _PATH.fullmatch(token.text) else CUED if has_noun else self._unchecked()
         if token.kind == "literal":
@@ -153,6 +160,21 @@ class PathSlot:
                 yield Fill(Reference(sentence.text(span), span), span, credit)
 
 
+def _is_no_path(sentence: Sentence, index: int, role: str) -> bool:
+    """A variable, a place on another machine, or words with a slash for "or": "users/groups"."""
+    token = sentence.tokens[index]
+    if re.search(r"\$[\w{(]|^[^/]*@|^[\w.-]+:[/~:]", token.text):
+        return True
+    words = token.text.split("/")
+    is_prose = len(words) > 1 and token.kind == "literal" and not sentence.on_disk(words[0]) and role != "new"
+    return is_prose and all(
+        word.isalpha()
+        and word.isascii()
+        and (sentence.vocabulary.knows(stem(word)) or sentence.vocabulary.is_ordinary(word))
+        for word in words
+    )
+
+
 def _describes(sentence: Sentence, index: int) -> bool:
     is_program = sentence.tokens[index].key in sentence.vocabulary.names["service"]
     return is_program or sentence.is_free(index) or sentence.concept(index) in ("config", "log", "error", "zip", "tar")
@@ -190,6 +212,19 @@ def emptied(sentence: Sentence) -> Iterator[Fill]:
         is_inside = "in" in sentence.before(fill.span.start) or "within" in sentence.after(fill.span.start)
         if (is_inside or sentence.says("clear", "content")) and (sentence.on_disk(written) or "/" in written):
             yield fill
+
+
+def here(sentence: Sentence) -> Iterator[Fill]:
+    """This folder as a whole, however it is called."""
+    for index, token in enumerate(sentence.tokens):
+        if token.concept == "here" or _is_here(sentence, token.text):
+            yield Fill(
+                Paths((".",)), range(index, index + 1), CERTAIN, sentence.around(range(index, index + 1), {"folder"})
+            )
+
+
+def _is_here(sentence: Sentence, path: str) -> bool:
+    return os.path.normpath(os.path.join(sentence.cwd, os.path.expanduser(path))) == os.path.normpath(sentence.cwd)
 
 
 def link_name(sentence: Sentence) -> Iterator[Fill]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -16,6 +16,7 @@ _MOST_TOKENS = 60
 _MOST_ASSIGNMENTS = 300
 _ALLOWED_WORD = 0.5
 _CLEAR_LEAD = 0.15
+_TIE = 0.005
 _WORTH_OFFERING = 0.5
 _ASKING = frozenset({"show", "find", "whether"})
 _NEGATIONS = frozenset({"not", "except"})
@@ -39,29 +40,37 @@ class Reading(NamedTuple):
         return not self.unused, round(self.credit - len(self.unused), 3)
 
 
-def rank(sentence: Sentence, intents: list[Intent]) -> list[Reading]:
-    """The best reading of each intent that the request could mean, best first."""
+def rank(
+    sentence: Sentence, intents: list[Intent], stand_ins: Callable[[str], Iterable[Fill]] = lambda slot: ()
+) -> list[Reading]:
+    """The best reading of each intent that the request could mean, best first. `stand_ins` may fill a needed slot."""
     if len(sentence.tokens) > _MOST_TOKENS:
         return []
     fills = cache(lambda slot: sorted(SLOTS[slot](sentence), key=lambda fill: -fill.credit * len(fill.span)))
-    said = {token.concept for token in sentence.tokens}
+    said = {word for token in sentence.tokens for word in (token.concept, "=" + token.key)}
+
+    def choices(slot: str, is_needed: bool) -> list[Fill]:
+        return [*fills(slot), *(stand_ins(slot) if is_needed else ())]
+
     readings = []
     for intent in intents:
         possible = said | {f"<{slot}>" for slot in intent["slots"]}
         if phrasings := [phrasing for phrasing in intent["phrasings"] if _is_said(phrasing, possible)]:
-            ways = islice(_assignments(list(intent["slots"].items()), fills, {}), _MOST_ASSIGNMENTS)
+            ways = islice(_assignments(list(intent["slots"].items()), choices, {}), _MOST_ASSIGNMENTS)
             found = [reading for way in ways if (reading := _read(sentence, intent, phrasings, way))]
             readings += sorted(found, key=lambda reading: reading.order, reverse=True)[:1]
     return sorted(readings, key=lambda reading: reading.order, reverse=True)
 
 
 def is_sure(readings: list[Reading]) -> bool:
-    """Nothing went unused, and no close rival would change something. Two ways of looking do no harm."""
+    """Nothing went unused, no rival is as good, and no close one would change something."""
     if not readings or readings[0].unused:
         return False
     best = readings[0]
     rivals = [other for other in readings[1:] if not other.unused and best.credit - other.credit < _CLEAR_LEAD]
-    return not any(other.intent["changes"] or best.intent["changes"] for other in rivals)
+    return not any(
+        other.intent["changes"] or best.intent["changes"] or best.credit - other.credit < _TIE for other in rivals
+    )
 
 
 def is_worth_offering(reading: Reading) -> bool:
@@ -76,7 +85,7 @@ def _is_said(phrasing: Phrasing, concepts: Set[str]) -> bool:
 
 
 def _assignments(
-    slots: list[tuple[str, bool]], fills: Callable[[str], list[Fill]], chosen: dict[str, Fill]
+    slots: list[tuple[str, bool]], fills: Callable[[str, bool], list[Fill]], chosen: dict[str, Fill]
 ) -> Iterator[dict[str, Fill]]:
     """Every way to fill the slots with no token used twice."""
     if not slots:
@@ -85,7 +94,7 @@ def _assignments(
         return
     (slot, is_needed), rest = slots[0], slots[1:]
     taken = {place for fill in chosen.values() for place in fill.span}
-    for fill in fills(slot):
+    for fill in fills(slot, is_needed):
         if taken.isdisjoint(fill.span):
             yield from _assignments(rest, fills, {**chosen, slot: fill})
     if not is_needed:
@@ -98,8 +107,9 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
     # In "count the files in the src folder", "folder" belongs to the path and does not ask for folders.
     owned = {place for slot, fill in chosen.items() if slot in PLACES for place in fill.absorbs}
     concepts = frozenset(rest[place].concept for place in rest.keys() - owned) | {f"<{slot}>" for slot in chosen}
+    concepts |= {"=" + token.key for token in rest.values()}
     matched = [phrasing for phrasing in phrasings if _is_said(phrasing, concepts)]
-    if not matched:
+    if not matched or not intent["never"].isdisjoint(concepts):
         return None
     key_words = max(({min(choices & concepts) for choices in phrasing} for phrasing in matched), key=_concept_count)
     key_words |= intent["switches"] & concepts
@@ -110,6 +120,7 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
     unused = [token for place, token in others.items() if token.concept not in allowed and place not in absorbed]
     if intent["changes"] and sentence.concept(0) in ("be", "have"):
         unused.append(sentence.tokens[0])  # "is port 80 free" is a question
+    unused += [token for place, token in rest.items() if token.key == "or" and sentence.concept(place + 1) in _ASKING]
     credit = _concept_count(key_words) + _ALLOWED_WORD * (len(others) - len(unused))
     credit += sum(fill.credit * _weight(sentence, fill) for fill in chosen.values())
     return Reading(
@@ -124,7 +135,11 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
 
 
 def _concept_count(words: Set[str]) -> float:
-    return sum(0.3 if word in GLUE else 0.01 if word.startswith("<") else 1 for word in words)
+    """Nearly every request says "show", so that word is worth hardly more to the intent that needs it than to others."""
+    worth = {"<": 0.01, "=": 0.2}
+    return sum(
+        0.3 if word in GLUE else _ALLOWED_WORD + 0.01 if word == "show" else worth.get(word[0], 1) for word in words
+    )
 
 
 def _weight(sentence: Sentence, fill: Fill) -> float:

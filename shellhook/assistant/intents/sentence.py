@@ -16,7 +16,10 @@ GLUE = frozenset(
     | {"current", "be", "have", "by", "up"}
 )
 _SEE_THROUGH = frozenset({"the", "that", "my", "be", "all"})
-_NOUNS = frozenset({"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"})
+_NOUNS = frozenset(
+    {"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"}
+    | {"pod", "deployment", "namespace", "context"}
+)
 
 # How much of a token a slot explains. An intent's own words count 1, and words that it merely allows count 0.5.
 CERTAIN, CUED, LIKELY, DOUBTFUL = 1.0, 0.9, 0.6, 0.4

@@ -14,6 +14,8 @@ _HOST = (
 )
 _TARBALLS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _UNJOINABLE = (".pdf", ".mp4", ".mp3", ".png", ".jpg", ".docx", ".xlsx", ".json", ".zip")
+_MEDIA = (".mp4", ".mov", ".mkv", ".avi", ".webm", ".flv", ".mp3", ".wav", ".flac", ".m4a", ".gif")
+_OBJECT = r"[a-z0-9][a-z0-9.-]*"
 _REF = r"[A-Za-z][\w./-]*"
 
 SLOTS: dict[str, Callable[[Sentence], Iterable[Fill]]] = {
@@ -37,8 +39,13 @@ SLOTS: dict[str, Callable[[Sentence], Iterable[Fill]]] = {
     "volume": PathSlot("folder"),
     "parts": PathSlot("file", role="whole", many=True, other_than=_UNJOINABLE),
     "joined": PathSlot("file", role="target"),
-    "packed": PathSlot(many=True, other_than=(*_TARBALLS, ".zip")),
+    "packed": PathSlot(many=True, may_be_here=False, other_than=(*_TARBALLS, ".zip")),
     "plain": PathSlot("file", other_than=(".csv",)),
+    "texts": PathSlot("file", many=True, other_than=(*_TARBALLS, ".gz", ".zip", ".bz2", ".xz")),
+    "here": path_slots.here,
+    "media": PathSlot("file", _MEDIA),
+    "newmedia": PathSlot("file", _MEDIA, role="target"),
+    "format": ShapeSlot("|".join(ending[1:] for ending in _MEDIA)),
     "newtarball": PathSlot("file", _TARBALLS, role="new"),
     "newzip": PathSlot("file", (".zip",), role="new"),
     "tarball": PathSlot("file", _TARBALLS),
@@ -66,7 +73,6 @@ SLOTS: dict[str, Callable[[Sentence], Iterable[Fill]]] = {
     "port": word_slots.port,
     "pid": NumberSlot(lowest=2, nouns=("pid", "process"), never=("port", "in", "within", "use", "listen")),
     "mode": ShapeSlot(r"[0-7]{3,4}|[ugoa]*\+[rwx]+|[ugoa]+[-=][rwx]+"),
-    "status": word_slots.status,
     "host": ShapeSlot(_HOST),
     "url": ShapeSlot(rf"https?://\S+|(?:{_HOST})(?::\d+)?(?:/\S*)?"),
     "repository": ShapeSlot(r"(?:https?|ssh|git)://\S+|\w+@[\w.-]+:\S+"),
@@ -76,6 +82,7 @@ SLOTS: dict[str, Callable[[Sentence], Iterable[Fill]]] = {
     "variable": ShapeSlot(r"\$?[A-Z][A-Z0-9]*_[A-Z0-9_]+|\$[A-Za-z]\w*|PATH|HOME|SHELL|EDITOR|LANG|USER|TERM"),
     "text": word_slots.text,
     "replacement": word_slots.replacement,
+    "part": word_slots.name_part,
     "quoted": word_slots.quoted,
     "message": word_slots.message,
     "process": NameSlot("process", ("program", "service")),
@@ -91,9 +98,24 @@ SLOTS: dict[str, Callable[[Sentence], Iterable[Fill]]] = {
     "tag": NameSlot("tag", pattern=r"\w[\w./-]*"),
     "user": NameSlot("user", ("user",), r"[a-z][\w-]*(?::[\w-]+)?"),
     "owner": NameSlot("user", ("user",), r"[a-z][\w-]*(?::[\w-]+)?", follows="to"),
+    "base": NameSlot("branch", ("branch",), _REF, follows="from"),
+    "resources": word_slots.resources,
+    "pod": NameSlot("pod", ("service", "container"), _OBJECT, needs_cue=True),
+    "deployment": NameSlot("deployment", ("service", "container"), _OBJECT, needs_cue=True),
+    "namespace": NameSlot("namespace", ("namespace",), _OBJECT, needs_cue=True),
+    "context": NameSlot("context", ("namespace",), r"\w[\w./:@-]*"),
+    "replicas": NumberSlot(lowest=0, highest=9999, nouns=("replica",)),
+    "remoteport": word_slots.port,
     "author": NameSlot("author", follows="by"),
 }
 # When a request could fill these pairs either way round, the first one comes first.
-ORDERED = (("path", "other"), ("item", "newname"), ("line", "lastline"), ("text", "replacement"))
+ORDERED = (
+    ("path", "other"),
+    ("item", "newname"),
+    ("line", "lastline"),
+    ("text", "replacement"),
+    ("part", "replacement"),
+    ("port", "remoteport"),
+)
 # These say where to look.
 PLACES = frozenset({"folder", "path", "paths"})

@@ -25,6 +25,7 @@ class Entry(TypedDict, total=False):
     reason: list[str]
     say: str
     also: str
+    never: str
     command: str
     bsd: str
     changes: bool
@@ -79,10 +80,15 @@ def _keys(words: str) -> list[str]:
 
 
 def _compile_intent(name: str, entry: Entry, concepts: dict[str, str]) -> Intent:
+    def meaning(word: str) -> str:
+        """A word that the vocabulary lacks joins it, as a concept of its own. `=word` is that very word."""
+        if word.startswith("<"):
+            return word
+        plain = key(word.removeprefix("=").replace("_", " "))
+        return "=" + plain if word.startswith("=") else concepts.setdefault(plain, plain)
+
     def meanings(choice: str) -> set[str]:
-        """A word that the vocabulary lacks joins it, as a concept of its own."""
-        words = [word if word.startswith("<") else key(word.replace("_", " ")) for word in choice.split("/")]
-        return {word if word.startswith("<") else concepts.setdefault(word, word) for word in words}
+        return set(map(meaning, choice.split("/")))
 
     phrasings = [[meanings(choice) for choice in phrasing.split()] for phrasing in entry["say"].split("|")]
     gnu = templates.parse(entry["command"], meanings)
@@ -93,6 +99,7 @@ def _compile_intent(name: str, entry: Entry, concepts: dict[str, str]) -> Intent
         "reason": entry["reason"],
         "changes": entry.get("changes", False),
         "phrasings": phrasings,
+        "never": set(map(meaning, entry.get("never", "").split())),
         "switches": switches,
         "words": switches.union(*map(meanings, entry["also"].split()), *(c for p in phrasings for c in p)),
         "slots": templates.slots(gnu),

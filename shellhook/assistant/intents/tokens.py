@@ -18,7 +18,7 @@ _BEFORE_A_NAME = ("to", "for", "in", "with", "named", "word", "contain", "search
 _COMPOUNDS = ("-hungry", "-intensive", "-consuming", "-hogging")  # "CPU-hungry" is two words
 _STOPS = "，。？！、；：（）"
 _QUOTED = re.compile(
-    r"""(?<![A-Za-z0-9])(?:"[^"]+"|'[^']+'(?![A-Za-z])|`[^`]+`)|“[^”]+”|‘[^’]+’|「[^」]+」|《[^》]+》"""
+    r"""(?<![A-Za-z0-9])(?:"[^"]+"|'[^']+'(?![A-Za-z])|`[^`]+`|`[^`' ]+')|“[^”]+”|‘[^’]+’|「[^」]+」|《[^》]+》"""
 )
 _URL = re.compile(r"[a-z]+://[!-~]*[!-~](?<![.,?!])")
 _ANY_HAN = "字"  # stands for each Chinese character, since a pattern with their whole range is slow to compile
@@ -56,6 +56,7 @@ def read(request: str, vocabulary: Vocabulary, cwd: str) -> list[Token]:
         if not any(token.start < other.end and other.start < token.end for other in tokens):
             tokens.append(token)
     rest = _CHOICE.sub(lambda found: found[1] + "吗".ljust(len(found[0]) - 1), request)
+    rest = re.sub(r"""(?<=["'`”’)])\.$""", "", rest)  # a full stop, and not this folder
     for token in tokens:
         rest = rest[: token.start] + " " * (token.end - token.start) + rest[token.end :]
     for found in _ATOM.finditer("".join(_ANY_HAN if is_chinese(char) else char for char in rest)):
@@ -121,7 +122,7 @@ def _atoms(written: str, start: int, vocabulary: Vocabulary) -> Iterator[Token]:
     elif text.lower().endswith(_COMPOUNDS):
         for part in re.finditer("[^-]+", text):
             yield Token(start + part.start(), start + part.end(), part[0], "word", stem(part[0]))
-    elif _WORD.fullmatch(text) or vocabulary.knows(text.lower()):
+    elif _WORD.fullmatch(text) or vocabulary.knows(stem(text)):
         yield Token(start, end, text, "word", vocabulary.corrected(text))
     elif text.strip("-—…"):
         yield Token(start, end, text, "literal")

@@ -63,6 +63,10 @@ class Paths(NamedTuple):
             path = os.path.join(style.cwd, os.path.expanduser(path)) if ".." in path.split("/") else whole
         elif style.form == "name":
             path = os.path.basename(whole)
+        elif style.form == "stem":
+            path = os.path.splitext(path)[0]
+        elif style.form == "pattern":  # for find's -path
+            return style.word(re.sub(r"[][\\*?]", r"\\\g<0>", whole))
         elif style.form in ("bare", "inside"):
             path = (path.rstrip("/") or ".") + "/" * (style.form == "inside") if path.strip("/") else path
         # find reads a leading "!" or "(" as an operator, awk reads "a=b" as an assignment, and scp "a:b" as a host.
@@ -83,6 +87,15 @@ class Reference(NamedTuple):
 
     phrase: str
     span: range
+
+    def render(self, style: Style) -> str:
+        return style.word(self.phrase)
+
+
+class Missing(NamedTuple):
+    """A value that the person has yet to give. `phrase` is what they called it, if anything."""
+
+    phrase: str
 
     def render(self, style: Style) -> str:
         return style.word(self.phrase)
@@ -122,7 +135,7 @@ class Age(NamedTuple):
 
     def render(self, style: Style) -> str:
         if style.form == "stamp":
-            return self._date(style.flavour, "%Y%m%d" + ("%H%M%S" if self.relation == "within" else "000000"))
+            return self._date(style.flavour, "'%F %T'" if self.relation == "within" else "%F")
         if style.form == "ago" and self.relation in ("within", "older"):
             return style.word(self._span() + " ago")
         if style.form == "ago":

@@ -12,6 +12,10 @@ from shellhook.assistant.intents.values import Text
 _TEXT_CUES = frozenset({"contain", "word", "for", "search", "grep", "replace", "prefix", "ending"})
 _ABOUT_TEXT = ("contain", "search", "grep", "line", "word", "code", "replace", "change", "use", "where", "log")
 _LONGEST_TEXT = 4
+_OWN_RESOURCES = {"svc": "services", "节点": "nodes", "ingress": "ingresses", "pvc": "pvc", "hpa": "hpa"} | {
+    word: word + "s" for word in ("pod", "deployment", "configmap", "statefulset", "daemonset", "replicaset")
+}
+_SHARED_RESOURCES = {word: word + "s" for word in ("service", "node", "secret", "job", "cronjob")}
 
 
 @dataclass
@@ -80,11 +84,14 @@ class ShapeSlot:
                 yield Fill(Text(token.text), range(index, index + 1), CERTAIN)
 
 
-def status(sentence: Sentence) -> Iterator[Fill]:
-    """An HTTP status as a regular expression: `5xx` is `5..`."""
+def resources(sentence: Sentence) -> Iterator[Fill]:
+    """A kind of Kubernetes object. Some kinds are everyday words, and need Kubernetes to be named."""
+    is_named = sentence.says("kubernetes", "namespace")
     for index, token in enumerate(sentence.tokens):
-        if found := re.fullmatch(r"([1-5](?:xx|\d[\dx]))s?", token.text.lower()):
-            yield Fill(Text(found[1].replace("x", ".")), range(index, index + 1), CERTAIN)
+        word = token.concept or token.key
+        kind = _OWN_RESOURCES.get(word) or (_SHARED_RESOURCES.get(word) if is_named or token.text == "nodes" else "")
+        if kind := kind or (_SHARED_RESOURCES.get(token.key) if is_named else ""):
+            yield Fill(Text(kind), range(index, index + 1), CERTAIN)
 
 
 @dataclass
@@ -148,11 +155,13 @@ def text(sentence: Sentence) -> Iterator[Fill]:
 
 def _text_credit(sentence: Sentence, index: int) -> float:
     token, before = sentence.tokens[index], sentence.before(index)
+    if token.kind == "quoted" and sentence.concept(index - 1) == "file" and not sentence.tokens[index - 1].is_plural:
+        return 0  # the file "abc"
     if token.kind == "quoted":
         return CERTAIN if "in" not in before or not sentence.on_disk(token.text) else 0
     if token.concept in GLUE or token.kind in ("size", "age") or "within" in sentence.after(index):
         return 0
-    if sentence.concept(index + 1) in ("file", "folder") and "contain" not in before:
+    if sentence.concept(index + 1) in ("file", "folder", "code") and "contain" not in before:
         return 0
     is_cued = bool(before.keys() & _TEXT_CUES) or ("with" in before and "replace" not in before)
     if token.text.isupper() and len(token.text) > 2 and token.kind == "word":
@@ -188,7 +197,7 @@ def _phrase(sentence: Sentence, start: int) -> range | None:
     stop = start
     while stop < len(sentence.tokens) and sentence.concept(stop) not in GLUE | {"except", "then"}:
         token = sentence.tokens[stop]
-        if token.kind != "word" or not token.text.isascii() or token.concept in ("file", "folder", "line"):
+        if token.kind != "word" or not token.text.isascii() or token.concept in ("file", "folder", "line", "regex"):
             break
         stop += 1
     is_closed = sentence.concept(stop) in ("in", "of") or (
@@ -204,6 +213,32 @@ def replacement(sentence: Sentence) -> Iterator[Fill]:
         is_word = token.concept not in GLUE and (token.text.isascii() or not token.concept)
         if sentence.concept(index - 1) in ("to", "with", "by") and is_word and token.concept not in ("space", "tab"):
             yield Fill(Text(token.text), range(index, index + 1), DOUBTFUL if token.concept else CUED)
+
+
+def name_part(sentence: Sentence) -> Iterator[Fill]:
+    """What is to be replaced in file names. Any word will do, even "old", but not a whole name."""
+    for index, token in enumerate(sentence.tokens):
+        is_word = token.concept not in GLUE | {"file", "folder", "named", "extension", "space", "whitespace", "prefix"}
+        is_placed = (
+            sentence.concept(index - 1) in ("replace", "change", "rename", "word", "within", "of", "delete", "add")
+            or (
+                sentence.concept(index - 1) in ("the", "prefix", "named")
+                or sentence.concept(index + 1) in ("prefix", "replace", "change")
+            )
+            or (
+                sentence.concept(index + 1) == "to"
+                and (sentence.concept(index - 1) == "and" or sentence.tokens[index - 1].is_plural)
+            )
+        )
+        is_whole = sentence.concept(index - 1) == "of" and sentence.tokens[index - 1].text.isascii()
+        is_kind = sentence.concept(index + 1) == "file" or token.text.startswith("*.")
+        if (
+            is_word
+            and is_placed
+            and not (is_whole or is_kind or "/" in token.text or sentence.on_disk(token.text) == "file")
+        ):
+            if token.text.isascii() or not token.concept:
+                yield Fill(Text(token.text), range(index, index + 1), CUED)
 
 
 def quoted(sentence: Sentence) -> Iterator[Fill]:

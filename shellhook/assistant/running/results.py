@@ -54,7 +54,7 @@ def gather(situation: Situation, running: dict[str, Any], exit_code: int, output
     lines = _as_seen(output).split("\n")[:_OUTPUT_LINES]
     result = Result(exit_code, _as_seen(errors)[:_ERROR_CHARACTERS], files=_created(situation, running))
     result.output = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines).rstrip()
-    result.summary = _plain_summary(running["command"], result)
+    result.summary = plain_summary(running["command"], result)
     return result
 
 
@@ -75,6 +75,11 @@ def for_model(situation: Situation, command: str, result: Result) -> dict[str, A
     extract = {"output": result.output, "errors": result.errors, "files_created": list(result.files)}
     shared = {name: value for name, value in extract.items() if value and situation.settings["ask.context.output"]}
     return {"command": command, "exit_code": result.exit_code, **shared}
+
+
+def is_whole(output: str) -> bool:
+    """Whether what is kept of this output is all of it."""
+    return len(output.strip().splitlines()) <= _OUTPUT_LINES
 
 
 def was_stopped(result: Result) -> bool:
@@ -100,7 +105,7 @@ def paths_in(situation: Situation, running: dict[str, Any], result: Result) -> l
 def describe(command: str, intent: str, result: Result) -> str:
     """All that was kept, for a person."""
     parts = [f"$ {command}" + (f"   # {intent}" if intent else ""), result.output, result.errors]
-    plain = _plain_summary(command, result)
+    plain = plain_summary(command, result)
     return "\n".join(filter(None, [*parts, *dict.fromkeys([plain, result.summary])]))
 
 
@@ -109,7 +114,7 @@ def created(result: Result) -> str:
     return tr("created {files}", files=", ".join(names)) if names else ""
 
 
-def _plain_summary(command: str, result: Result) -> str:
+def plain_summary(command: str, result: Result) -> str:
     code = result.exit_code
     if was_stopped(result):
         state = tr("stopped (exit {code})", code=code)

@@ -1,0 +1,91 @@
+"""A request that is understood but for one value becomes a question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shellhook.assistant.intents import ranking
+from shellhook.assistant.intents.path_slots import PathSlot
+from shellhook.assistant.intents.ranking import Reading
+from shellhook.assistant.intents.sentence import Fill, Sentence
+from shellhook.assistant.intents.slots import SLOTS
+from shellhook.assistant.intents.table import Intent
+from shellhook.assistant.intents.values import Missing, Paths, Text
+
+WHICH_LOG = ("Which access log? Give its path:", "哪个访问日志？请给出路径：")
+_NAME = r"\w[\w./:@-]*"
+# Slots -> what an answer looks like, and the question in both languages.
+_QUESTIONS = {
+    "into target": (".+", "Where to? Give the path:", "放到哪里？请给出路径："),
+    "file files wholefiles plain csv json": (".+", "Which file?", "哪个文件？"),
+    "item items path paths packed": (".+", "Which file or folder?", "哪个文件或目录？"),
+    "tree": (".+", "Which folder?", "哪个目录？"),
+    "new newname": (".+", "Under what name?", "叫什么名字？"),
+    "branch source": (_NAME, "Which branch?", "哪个分支？"),
+    "freshbranch newbranch tag": (_NAME, "Under what name?", "叫什么名字？"),
+    "container pod deployment service process": (_NAME, "Which one? Give its name:", "哪一个？请给出名字："),
+    "host login": (_NAME, "Which host?", "哪台主机？"),
+    "port": (r"\d{1,5}", "Which port?", "哪个端口？"),
+    "replicas": (r"\d{1,5}", "How many replicas?", "多少个副本？"),
+    "message": (".+", "With what message?", "提交信息写什么？"),
+}
+_ASKABLE = {slot: question for slots, question in _QUESTIONS.items() for slot in slots.split()}
+_LONGEST_DESCRIPTION = 5
+# With one of these, the words after "to" say more than where to.
+_GOES_ON = frozenset({"not", "except", "then", "and", "delete", "clipboard", "whether", "only", "remote", "server"})
+
+
+class Gap(NamedTuple):
+    reading: Reading
+    slot: str
+    phrase: str  # the words that stood for the value, if any: "cold storage"
+
+    def question(self, language: int) -> str:
+        if self.phrase:
+            return ("Where is “{}”? Give its path:", "“{}”在哪里？请给出路径：")[language].format(self.phrase)
+        return self.reading.intent["intent"][language] + (". ", "。")[language] + _ASKABLE[self.slot][1 + language]
+
+    def filled(self, answer: str) -> Reading | None:
+        answer = unquoted(answer)
+        if not re.fullmatch(_ASKABLE[self.slot][0], answer):
+            return None
+        is_path = isinstance(SLOTS[self.slot], PathSlot) or self.slot == "newname"
+        value = Paths((answer,)) if is_path else Text(answer)
+        return self.reading._replace(values={**self.reading.values, self.slot: value})
+
+
+def find(sentence: Sentence, intents: list[Intent]) -> Gap | None:
+    """The one intent that would account for every word, if it were given one more value."""
+    readings = ranking.rank(sentence, intents, lambda slot: _absences(sentence, slot))
+    gaps = [
+        Gap(reading, *absent[0])
+        for reading in readings
+        if len(absent := [(slot, v.phrase) for slot, v in reading.values.items() if isinstance(v, Missing)]) == 1
+        and not reading.reference
+    ]
+    is_specific = bool(sentence.meaningful_words())
+    return gaps[0] if is_specific and ranking.is_sure([gap.reading for gap in gaps]) else None
+
+
+def unquoted(answer: str) -> str:
+    """A path that is pasted or dragged into a terminal comes with quotes, or with its spaces escaped."""
+    answer = answer.strip()
+    if len(answer) > 1 and answer[0] + answer[-1] in ("''", '""', "“”"):
+        answer = answer[1:-1]
+    return answer.replace("\\ ", " ") if answer.isprintable() else ""
+
+
+def _absences(sentence: Sentence, slot: str) -> Iterator[Fill]:
+    if slot not in _ASKABLE:
+        return
+    end = len(sentence.tokens)
+    yield Fill(Missing(""), range(end, end), 0)
+    if slot in ("into", "target") and sentence.says("to"):
+        span = range(max(sentence.places("to")) + 1, end)
+        words = sentence.tokens[span.start :]
+        if 0 < len(words) <= _LONGEST_DESCRIPTION and all(
+            w.kind == "word" and w.concept not in _GOES_ON for w in words
+        ):
+            yield Fill(Missing(sentence.text(span)), span, 0)

@@ -1,0 +1,2 @@
+def offer_once(situation):
+    return False

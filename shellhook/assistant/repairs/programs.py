@@ -1,0 +1,50 @@
+"""A program that is mistyped or not executable, and a mistyped subcommand."""
+
+import os
+import shutil
+
+from shellhook.assistant.repairs import git
+from shellhook.assistant.repairs.failure import Failure, Repair, names_in, nearest
+from shellhook.core import files, installation, text
+from shellhook.core.i18n import tr
+from shellhook.core.model import Call
+
+_NOT_EXECUTABLE, _NOT_FOUND = 126, 127
+_BUILTINS = "cd echo export source alias unalias unset exit history jobs fg bg pushd popd type set read eval wait : . ["
+
+
+def not_executable(failure: Failure, call: Call) -> Repair:
+    word = call.argv[0]
+    path = os.path.join(call.cwd, word)
+    if failure.result.exit_code != _NOT_EXECUTABLE or "/" not in word or not os.path.isfile(path):
+        return None
+    if os.access(path, os.X_OK):
+        return None
+    chmod = f"chmod +x {text.quoted(failure.situation.spelled(path) if call.cwd != failure.situation.cwd else word)}"
+    return f"{chmod} && {failure.command}", tr("{path} is not executable yet", path=word)
+
+
+def mistyped(failure: Failure, call: Call) -> Repair:
+    word, state = call.argv[0], failure.situation.state
+    own = [*state.aliases, *state.functions, *_BUILTINS.split()]
+    if failure.result.exit_code != _NOT_FOUND or "/" in word or word in own or shutil.which(word):
+        return None
+    if os.path.isfile(path := os.path.join(call.cwd, word)) and os.access(path, os.X_OK):
+        written = call.text.replace(word, "./" + word, 1)
+        return failure.with_call(call, written), tr("{path} is in this folder, which is not on PATH", path=word)
+    if word.startswith("cd."):
+        return failure.with_call(call, call.text.replace("cd.", "cd .", 1)), tr("a space is missing")
+    programs = [name for folder in os.get_exec_path() for name in names_in(folder)]
+    used = [name for command in reversed(state.commands) for name in command.split()[:1] if name in programs]
+    return failure.respelled(call, word, nearest(word, [*used, *own, *programs]))
+
+
+def mistyped_subcommand(failure: Failure, call: Call) -> Repair:
+    listed = files.read_toml(installation.CONFIG + "/subcommands.toml")
+    known = next((words.split() for names, words in listed.items() if call.program in names.split()), [])
+    word = "".join(call.operands[:1])
+    if not known or not word or word in known or shutil.which(f"{call.program}-{word}"):
+        return None
+    if call.program == "git":
+        known += git.aliases(call.cwd)
+    return None if word in known else failure.respelled(call, word, nearest(word, known))
