@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     from shellhook.core.kinds import Dialect, GlobOption, Span
     from shellhook.core.model import Call, Search
@@ -22,6 +22,7 @@ class Stream:
     decoded = False  # by base64 and its kind, which is how code gets hidden
     paths: Sequence[str] = ()  # the files that it was read from
     verbatim = False  # it is those files, unchanged
+    lists_names = False  # no word of it can be taken for an option
     roots: Sequence[str] = ()  # it lists files at or below these words
     searches: Mapping[str, Search] | None = None  # for each of those words, the find that chose the files
     producer: Call | None = None
@@ -75,8 +76,12 @@ class Scope:
     span: Span | None = None  # in the request's command, when `text` is something else
     depth = 0
     nested = False  # in a script file, or a function of the person's shell
+    locate: Callable[[int], str] | None = None  # if `text` is a file's: the origin of a position in it
+    origin = ""  # the file and line of the command at hand
+    pieced = False  # the text was put together from a recipe, or from another language's strings
     defining = False  # in a function's body, at its definition
     emptied = False  # taking every variable that the line does not settle to be empty
+    passes_variables = False  # the line gives programs a variable that may steer them
     aliases = True
     expander: Scope | None = None  # the shell that expanded the words, if a wrapper has handed them on
     is_persons_shell = True  # and so has its options

@@ -38,6 +38,7 @@ class Walk:
         self.outputs: dict[Substitution, Stream] = {}
         self.functions: dict[str, tuple[Function, Scope]] = {}
         self.aliases: dict[str, str] = {}  # those that the line itself defines
+        self.git_aliases: dict[str, dict[str, tuple[str, str]]] = {}  # folder -> name -> its text and its file
         self.written: dict[str, Stream] = {}  # path -> what the line has put there
         self.active: set[str] = set()  # functions, aliases and scripts being walked, so that recursion ends
         self.work_left = _BASE_WORK
@@ -67,6 +68,10 @@ class Walk:
         if self.work_left < 0:
             raise LimitError(tr("the line expands to more than can be checked: 60 times its length, plus 1 MB"))
         return text
+
+    def only_reads(self, first_effect: int = 0) -> bool:
+        effects = self.effects
+        return all(effects[index].kind == "read" for index in range(len(effects) - 1, first_effect - 1, -1))
 
     def has_spare_work(self) -> bool:
         return self.work_left > _BASE_WORK // 2
@@ -106,6 +111,7 @@ class Site:
         self.walker = walker
         self.scope = scope
         self.cwd = scope.cwd
+        self.origin = scope.origin
         self.inherited_cwd = scope.inherited_cwd
         self.call = Call([], span, text if text.isascii() else walker.shown(text), self.cwd, scope.host, scope.wrappers)
         self.call.nested = scope.nested
