@@ -30,6 +30,7 @@ def home(tmp_path_factory, shared_cache, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("XDG_CACHE_HOME", str(shared_cache))
+    monkeypatch.setenv("SHELLHOOK_MODEL_OFFER", "false")  # or it would look for this machine's own model servers
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
     monkeypatch.chdir(folder)

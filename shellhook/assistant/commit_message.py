@@ -2,8 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 
+from shellhook.assistant import commit_risks
 from shellhook.assistant.model import consult, prompts
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.situation import Situation
@@ -14,15 +18,20 @@ from shellhook.core.i18n import tr
 from shellhook.git import running as git
 
 _ASKS_FOR_ONE = (
-    r"^(?:(?:please|can you|could you|help me|i need|i want|give me|write|suggest|generate|draft|make|create|propose|"
-    r"compose|come up with|what(?:'s| is| would be| should)|up|me|a|an|the|my|good|short|git)\s+)*"
+    r"^(?:(?:look at|check|review|see|show|read|based on|from|for)\b[\w' ]*?(?:changes?|diff|changed|staged)\b"
+    r"[,;]?\s+(?:and\s+|then\s+)*)?"
+    r"(?:(?:please|can you|could you|help me|i need|i want|give me|write|suggest|generate|draft|make|create|propose|"
+    r"compose|come up with|think of|what(?:'s| is| would be| should)|up|me|a|an|the|my|good|short|git)\s+)*"
     r"commit (?:message|msg)\b(?!s| (?:of|from|contain|with)|.*(?:\blast\b|\bprevious\b|['\"]))"
-    r"|^(?!.*(?:修改|改|查看|显示|搜|上一?次|['\"“])).*(?:写|生成|建议|想|推荐|起|给).*"
-    r"(?:提交(?:信息|说明|消息|描述)|commit\s*(?:message|msg|信息|说明|消息))"
+    r"|^(?!.*(?:上一?次|['\"“])).*(?:写|生成|建议|想|推荐|起|给|拟|取)(?:(?!修改|改[一下]|查看|显示|搜|看).)*"
+    r"(?:提交(?:信息|说明|消息|描述)|commit\s*(?:message|msg|信息|说明|消息))(?!.*[改搜])"
 )
 _VERBS = {"A": "Add", "?": "Add", "C": "Add", "D": "Remove", "R": "Rename"}
 _LONGEST_SUBJECT = 72
 _MOST_FILES = 60
+_MOST_SHOWN = 10
+_MOST_SCANNED = 2_000_000  # characters of new text
+_MOST_READ = 500  # files
 _SECONDS = 20
 
 
@@ -35,6 +44,12 @@ class _Change:
 def is_asked_for(request: str) -> bool:
     is_about_commits = "commit" in request.lower() or "提交" in request  # spares compiling the pattern
     return is_about_commits and bool(re.search(_ASKS_FOR_ONE, request, re.IGNORECASE))
+
+
+def covers(step: str) -> bool:
+    """Whether a step before this one only asks to see the changes, which the suggestion shows."""
+    looking = r"(?:look at|check|review|see|show)(?: me)?(?: (?:the|my|current|git))* (?:changes|diff)"
+    return bool(re.fullmatch(looking + "|查?看.{0,6}(?:改动|修改|变更)", step, re.IGNORECASE))
 
 
 def suggest(situation: Situation, request: str) -> Proposal:
@@ -57,10 +72,61 @@ def suggest(situation: Situation, request: str) -> Proposal:
         reason = tr("describes what is staged ({count} changed); nothing was committed", count=len(changes))
     else:
         reason = tr("describes all that differs ({count} changed); nothing is staged yet", count=len(changes))
-    command = f"git commit -m {text.quoted(subject)}"
+    command = f"{'' if staged else 'git add -A && '}git commit -m {text.quoted(subject)}"
+    shown = [f"{change.status} {change.path}" for change in changes[:_MOST_SHOWN]]
+    if len(changes) > _MOST_SHOWN:
+        shown.append(tr("and {count} more", count=len(changes) - _MOST_SHOWN))
     return Proposal(
-        command, tr("suggest a commit message"), reason, "model" if written else "local", only_suggested=True
+        command,
+        tr("suggest a commit message"),
+        reason,
+        "model" if written else "local",
+        doubts=list(islice(_warnings(situation.cwd, bool(staged)), _MOST_SHOWN)),
+        details=shown,
+        only_suggested=True,
     )
+
+
+def _warnings(folder: str, is_staged: bool) -> Iterator[str]:
+    root = _git(folder, "rev-parse", "--show-toplevel").removesuffix("\n")
+    diff = ("diff", "--no-ext-diff", "--no-textconv", "--no-renames", "--diff-filter=d", *["--cached"] * is_staged)
+    tracked = git.names(_git(root, *diff, "--name-only", "-z"))
+    new = [] if is_staged else git.names(_git(root, "ls-files", "--others", "--exclude-standard", "-z"))
+    sizes = _staged_sizes(root, tracked) if is_staged else {path: _size(f"{root}/{path}") for path in (*tracked, *new)}
+    room, unread = _MOST_SCANNED, 0
+    for number, path in enumerate(sorted(sizes, key=sizes.__getitem__)):
+        lines: list[str] = []
+        if sizes[path] > room or number >= _MOST_READ:
+            unread += sizes[path] < _MOST_SCANNED
+        elif path not in new:
+            patch = _git(root, "--literal-pathspecs", *diff, "--no-color", "-U0", "--", path).partition("\n@@")[2]
+            lines = [line[1:] for line in patch.splitlines() if line.startswith("+")]
+        elif sizes[path]:
+            lines = _text_of(f"{root}/{path}").splitlines()
+        room -= sum(map(len, lines))
+        yield from commit_risks.of_file(path, root, sizes[path], lines)
+    if unread:
+        yield tr("{count} files were not searched for secrets: there is too much to read", count=unread)
+
+
+def _staged_sizes(root: str, paths: list[str]) -> dict[str, int]:
+    """Of what is in the index, which the file on the disk may no longer be."""
+    plain = [path for path in paths if "\n" not in path]
+    feed = git.joined(":0:" + path for path in plain)
+    sizes = git.ask(root, ["cat-file", "--batch-check=%(objectsize)"], Deadline(_SECONDS), feed).splitlines()
+    return {path: int(size) for path, size in zip(plain, sizes, strict=True) if size.isdigit()}
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) and not os.path.islink(path) else 0
+
+
+def _text_of(path: str) -> str:
+    try:
+        content = Path(path).read_bytes()
+    except OSError:
+        return ""
+    return "" if b"\0" in content else content.decode(errors="replace")
 
 
 def _git(folder: str, *arguments: str) -> str:

@@ -10,7 +10,8 @@ import time
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from shellhook.core import folders, masking, writing
+from shellhook.core import folders, writing
+from shellhook.store import masking
 
 if TYPE_CHECKING:
     from shellhook.assistant.situation import Situation

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from shellhook.assistant import display
+from shellhook.assistant import display, manuals
+from shellhook.assistant.manuals.roff import Page
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Program
-from shellhook.core.model import NONE, RISKS, Call, Effect
+from shellhook.core.model import LOW, NONE, RISKS, Call, Effect
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Finding, Verdict
 from shellhook.effects import catalog
@@ -23,6 +24,13 @@ class Part:
     options: list[str]
     effects: list[Effect]
     findings: list[Finding]
+    manual: list[manuals.Explained]  # its options, if it has a page
+    subcommand: str  # what the subcommand's own page says of it
+
+    @property
+    def purpose(self) -> str:
+        """The manual's words for what it is asked to do: of its subcommand, or of the option that chooses its mode."""
+        return self.subcommand or next((each.meaning for each in self.manual if each.is_mode), "")
 
     @property
     def risk(self) -> int:
@@ -35,6 +43,7 @@ class Part:
             "wrappers": list(self.call.wrappers),
             "summary": self.summaries.get(self.call.program, ""),
             "options": self.options,
+            "manual": [{"option": each.written, "meaning": each.meaning or None} for each in self.manual],
             "operands": self.call.operands,
             "effects": [effect.to_json() for effect in self.effects],
             "rules": list(dict.fromkeys(finding.rule for finding in self.findings)),
@@ -54,7 +63,14 @@ def parts(verdict: Verdict) -> list[Part]:
     for call in (*verdict.calls, *(effect.call for effect in verdict.effects if effect.call and not effect.assumed)):
         if call not in found:
             summaries = {name: known.entry(name).get("summary", "") for name in (*call.wrappers, call.program)}
-            found[call] = Part(call, summaries, _options(call, known.entry(call.program)), [], [])
+            page = manuals.page_of(call)
+            subcommand = page.summary if page and page.is_of_subcommand else ""
+            if page and not summaries[call.program]:
+                summaries[call.program] = page.summary
+            explained = manuals.explain(_own_words(call, page), page) if page else []
+            found[call] = Part(
+                call, summaries, _options(call, known.entry(call.program)), [], [], explained, subcommand
+            )
     for effect in verdict.effects:
         if effect.call in found and not effect.assumed:
             found[effect.call].effects.append(effect)
@@ -96,18 +112,49 @@ def _title(call: Call) -> str:
 def _rows(part: Part) -> list[display.Row]:
     call = part.call
     programs = [f"{name}: {summary}" if summary else name for name, summary in part.summaries.items() if name]
-    effects = list(dict.fromkeys(map(_in_words, part.effects))) or [tr("changes nothing")]
+    effects = list(dict.fromkeys(_in_words(effect, part) for effect in part.effects)) or [tr("changes nothing")]
     if len(effects) > _MOST_EFFECTS:
         effects[_MOST_EFFECTS:] = [tr("and {count} more", count=len(effects) - _MOST_EFFECTS)]
     rules = ", ".join(dict.fromkeys(finding.rule for finding in part.findings if finding.risk == part.risk))
     return [
         *((tr("program") * (not index), words, None) for index, words in enumerate(programs)),
         (tr("runs on"), call.host, None),
-        (tr("options"), ", ".join(part.options), None),
+        *((tr("options") * (not index), words, None) for index, words in enumerate(_options_in_words(part))),
         *((tr("effects") * (not index), words, None) for index, words in enumerate(effects)),
         (tr("risk"), render.risk_name(part.risk) + (f" ({rules})" if rules else ""), part.risk),
         *((tr("why") * (not index), words, None) for index, words in enumerate(_moves(part))),
     ]
+
+
+def _options_in_words(part: Part) -> list[str]:
+    if not any(each.meaning for each in part.manual):
+        return [", ".join(part.options)]
+    lines = []
+    for written, spellings, meaning, _ in part.manual:
+        longs = [name for name in spellings if name.startswith("--") and not written.startswith("--")]
+        is_negatable = any("--no-" + name[2:] in longs for name in longs)  # the letter could stand for either
+        other = "" if is_negatable else "".join(longs[:1])
+        lines.append(f"{shorten(written, 60)}{f' ({other})' * bool(other)}: {meaning or tr('not in its manual page')}")
+    return lines
+
+
+def _own_words(call: Call, page: Page) -> list[str]:
+    """Without the command that `find -exec` runs. tar's first word is options even with no dash."""
+    words = call.argv[1:]
+    if "-exec" in words:
+        start = words.index("-exec") + 1
+        end = next((place for place in range(start, len(words)) if words[place] in (";", "+")), len(words))
+        return [*words[: start + 1], *words[end + 1 :]]
+    if (
+        words
+        and words[0].isalpha()
+        and call.flags
+        and words[0] not in call.operands
+        and "-" + words[0][0] in call.flags
+    ):
+        letters = sorted(words[0], key=lambda letter: page.takes_value("-" + letter))
+        return ["-" + "".join(letters), *words[1:]]
+    return words
 
 
 def _moves(part: Part) -> list[str]:
@@ -142,7 +189,7 @@ def _dashed(argv: list[str]) -> list[str]:
     return [word for word in own if word.startswith("-") and word.strip("-")]
 
 
-def _in_words(effect: Effect) -> str:
+def _in_words(effect: Effect, part: Part) -> str:
     target = effect.target
     if effect.bulk:
         target = tr("some files in {path}", path=target)
@@ -159,4 +206,6 @@ def _in_words(effect: Effect) -> str:
     }
     if effect.kind in on_files:
         return on_files[effect.kind]
+    if effect.kind == "change" and part.risk <= LOW and part.purpose:
+        return tr("changes something: {purpose}", purpose=part.purpose)
     return wording.message(effect.rule, effect.target, effect) if effect.rule else f"{effect.kind} {target}"

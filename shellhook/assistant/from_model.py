@@ -17,7 +17,7 @@ def propose(
     resolve.searches = False  # the table must not open a picker of its own
     local = from_table.propose(situation, request, resolve, topic)
     resolve.searches, resolve.problem = True, ""
-    if local.topic:  # it is exact, and the next question can build on it
+    if local.topic or (local.command and situation.uses_agent):  # a topic is exact, and the next question builds on it
         return local
     messages = prompts.for_command(resolve.substituted(request), situation.shell, context.gather(situation) | earlier)
     try:

@@ -7,12 +7,19 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from shellhook.core import masking, text
+from shellhook.core.errors import LimitError
 from shellhook.store.history import Entry
+from shellhook.store.masking import mask
 from shellhook.syntax import parse
 from shellhook.syntax.nodes import Node, Pipeline, Sequence, Simple, Word
 
 _MOST_PARAMETERS = 2
 _LONGEST_ROUTINE = 4
+_MOST_TYPED = 5000
+_LONGEST_TYPED = 500
+_WORTH_A_NAME = 20  # characters
+_MOST_SHOWN = 20
+_NO_WORK = frozenset({"os", "shellhook", "ls", "ll", "pwd", "clear", "history", "exit", "man", "fg"})
 _SAME_SITTING = 600  # seconds between two commands of one routine
 _HAVE_SUBCOMMANDS = frozenset(
     {"git", "docker", "podman", "kubectl", "systemctl", "npm", "pnpm", "yarn", "cargo", "go", "pip", "apt", "brew"}
@@ -40,6 +47,39 @@ def find(entries: list[Entry], least: int) -> list[Habit]:
     return sorted(routines + singles, key=lambda habit: -habit.count)
 
 
+def find_typed(lines: list[str], least: int) -> list[Habit]:
+    """In one history file. A short line is quicker to type than a function's name is to remember."""
+    entries = [
+        Entry("", "", "", "", line, "typed", "", "typed")
+        for line in lines[-_MOST_TYPED:]
+        if len(line) <= _LONGEST_TYPED and line.isprintable() and _is_work(line)
+    ]
+    worthwhile = [habit for habit in find(entries, least) if _fixed_length(habit) >= _WORTH_A_NAME]
+    # One that holds a secret is left out whole. Masking only these is far quicker than masking every line.
+    return [habit for habit in worthwhile if all(mask(part) == part for part in (*habit.commands, habit.example))][
+        :_MOST_SHOWN
+    ]
+
+
+def merged(asked: list[Habit], typed: list[Habit]) -> list[Habit]:
+    """What `os` runs is in the shell's history too."""
+    known = [habit.commands for habit in asked]
+    return sorted(asked + [habit for habit in typed if habit.commands not in known], key=lambda habit: -habit.count)
+
+
+def _is_work(line: str) -> bool:
+    if line.split()[0] in _NO_WORK or line.endswith("\\"):
+        return False
+    try:
+        return not parse(line, "bash").problem
+    except LimitError:
+        return False
+
+
+def _fixed_length(habit: Habit) -> int:
+    return sum(len(re.sub(r'"\$\{\d:\?\}"', "", command)) for command in habit.commands)
+
+
 def as_functions(habits: list[Habit]) -> str:
     """Valid in bash and in zsh."""
     taken: set[str] = set()
@@ -47,7 +87,7 @@ def as_functions(habits: list[Habit]) -> str:
     for habit in habits:
         name = _name(habit, taken)
         usage = f"; for example: {name} {habit.example}" if habit.example else ""
-        comment = text.printable(f"# {habit.intent} ({habit.count} times{usage})")
+        comment = text.printable(f"# {habit.intent or 'typed'} ({habit.count} times{usage})")
         commands = habit.commands if len(habit.commands) == 1 else [_as_one(command) for command in habit.commands]
         blocks.append(f"{comment}\n{name}() {{\n  " + " &&\n    ".join(commands) + "\n}")
     return "\n\n".join(blocks)
@@ -86,7 +126,7 @@ def _routines(entries: list[Entry], least: int) -> list[Habit]:
     habits: list[Habit] = []
     for commands, count in sorted(counts.items(), key=lambda item: (-item[1], -len(item[0]))):
         if count >= least and not any(set(commands) <= set(habit.commands) for habit in habits):
-            habits.append(Habit(", ".join(intents[command] for command in commands), list(commands), count))
+            habits.append(Habit(", ".join(filter(None, map(intents.get, commands))), list(commands), count))
     return habits
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from shellhook.assistant import conversation, display, drafting, fixes, memory, offer, plans, topics
+from shellhook.assistant import commit_message, conversation, display, drafting, fixes, memory, offer, plans, topics
 from shellhook.assistant.conversation import Progress
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
 from shellhook.assistant.review import Review
@@ -36,7 +36,10 @@ class Job:
             raise UsageError(tr("say what you want, such as: biggest files under here"))
         if len(request) > LONGEST_REQUEST:
             raise LimitError(tr("a request has at most {count:,} characters", count=LONGEST_REQUEST))
-        steps, before = plans.steps(re.sub(r"\s*\n\s*", " ", request.strip())), conversation.load(situation)
+        words, before = re.sub(r"\s*\n\s*", " ", request.strip()), conversation.load(situation)
+        steps = plans.steps(words)
+        if len(steps) == 2 and commit_message.covers(steps[0]) and commit_message.is_asked_for(steps[1]):
+            steps = steps[1:]
         return cls(situation, Progress(request, steps, topic=before.topic if before else {}))
 
     def draft(self) -> Proposal:

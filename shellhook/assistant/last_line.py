@@ -13,7 +13,8 @@ from shellhook.store.history import Entry, Result
 
 _ASKS_FOR_REPAIR = (
     r"(?:(?:please|can you|could you|help me|how (?:do|can) i|how to)\s+)*(?:fix|repair|correct)"
-    r"(?:\s+(?:that|this|it)|(?:\s+(?:that|this|the|my))?(?:\s+(?:last|previous))?\s+(?:command|line|error|typo))?(?: please)?"
+    r"(?:\s+(?:that|this|it)"
+    r"|(?:\s+(?:that|this|the|my))?(?:\s+(?:last|previous))?\s+(?:command|line|error|typo))?(?: please)?"
     r"|(?:请|帮我|帮忙|怎么|如何)*把?(?:刚才|刚刚|上一?条|上一?个|这个|那个|的|命令|报错|错误)*"
     r"(?:修复|修正|纠正|修|改对)(?:一下|下|好)?(?:刚才|刚刚|上一?条|上一?个|这个|那个|它|的|命令|报错|错误)*"
 )

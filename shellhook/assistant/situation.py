@@ -45,7 +45,12 @@ class Situation:
 
     @property
     def has_model(self) -> bool:
-        return bool(self.settings["model.base_url"].strip()) or self.rehearsing
+        return bool(self.settings["model.base_url"].strip()) or self.uses_agent or self.rehearsing
+
+    @property
+    def uses_agent(self) -> bool:
+        """An agent CLI takes seconds to start, so it is asked only for what cannot be done without it."""
+        return bool(self.settings["model.agent"]) and not self.settings["model.base_url"].strip()
 
     @property
     def model_writes_commands(self) -> bool:

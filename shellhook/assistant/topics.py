@@ -8,18 +8,22 @@ from shellhook.assistant import recent
 from shellhook.assistant.intents import log_reading
 from shellhook.assistant.intents.log_questions import LogQuestion
 from shellhook.assistant.situation import Situation
-from shellhook.core import masking
+from shellhook.core.masking import MASK
 from shellhook.core.model import Call
 from shellhook.core.verdict import Verdict
+from shellhook.store import masking
 from shellhook.store.history import Result
 
 # Programs that pass whole lines on, and the options with which they still do, and end.
 _PASSING_ON = {"cat": "", "head": "n", "tail": "n", "grep": "EFivwem", "egrep": "ivwem"}
+_LINES_OF_A_MARK = 3  # the commands before a question tell its place among them, if its own command never ran
 
 
 def note(situation: Situation, question: LogQuestion, command: str) -> dict[str, Any]:
-    after = "".join(situation.state.commands[-1:])
-    return {"question": asdict(question), "command": command, "after": masking.mask(after), "cwd": situation.cwd}
+    after = list(map(masking.mask, situation.state.commands[-_LINES_OF_A_MARK:]))
+    if masking.mask(command) != command:  # a secret that was searched for
+        return {}
+    return {"question": asdict(question), "command": command, "after": after, "cwd": situation.cwd}
 
 
 def with_result(topic: dict[str, Any], command: str, result: Result, is_whole: bool) -> dict[str, Any]:
@@ -27,15 +31,15 @@ def with_result(topic: dict[str, Any], command: str, result: Result, is_whole: b
     if topic.get("command") != command or not is_whole or result.errors:
         return topic
     printed = [line.split()[-1] for line in result.output.splitlines() if line.strip()]
-    is_usable = not any(masking.MASK in value or value.endswith("…") or value[0] == "!" for value in printed)
+    is_usable = not any(MASK in value or value.endswith("…") or value[0] == "!" for value in printed)
     return topic | {"question": topic["question"] | {"printed": printed * is_usable}}
 
 
 def earlier(situation: Situation, topic: dict[str, Any]) -> LogQuestion | None:
     commands = recent.commands(situation)
-    marks = (topic.get("command"),) if topic.get("command") in commands else (topic.get("after"),)
-    for verdict, here in recent.latest(situation):
-        if verdict.request.command in marks:
+    mark = [topic["command"]] if topic.get("command") in commands else topic.get("after")
+    for back, (verdict, here) in enumerate(recent.latest(situation)):
+        if mark and commands[: len(commands) - back][-len(mark) :] == mark:
             break
         if looked_at := _looked_at(verdict, here):
             return looked_at
@@ -63,5 +67,5 @@ def _passes_lines_on(call: Call) -> bool:
         return False
     letters = {letter for word in call.argv[1:] if word.startswith("-") for letter in word[1:]}
     return all(
-        letter.isdigit() and "grep" not in call.program or letter in _PASSING_ON[call.program] for letter in letters
+        (letter.isdigit() and "grep" not in call.program) or letter in _PASSING_ON[call.program] for letter in letters
     )

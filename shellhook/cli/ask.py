@@ -113,7 +113,7 @@ def _rehearse(job: Job) -> bool:
         proposal = job.draft()
     except WouldSend as stopped:
         say(json.dumps(stopped.body, indent=2, ensure_ascii=False))
-        if not job.situation.settings["model.base_url"]:
+        if not (job.situation.settings["model.base_url"] or job.situation.uses_agent):
             complain(tr("no model is set, so nothing is sent"))
         return True
     complain(tr("nothing would be sent for this request") + ("" if proposal.command else f": {proposal.reason}"))

@@ -1,19 +1,20 @@
 """`shellhook history`."""
 
+import contextlib
 import csv
 import json
 import sys
 
 import click
 
-from shellhook.assistant import habits
+from shellhook.assistant import conversation, habits
 from shellhook.assistant.running import results
 from shellhook.cli import labels
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, print_table, say
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.store import history
+from shellhook.store import history, shell_history
 
 _LARGEST_NUMBER = 2**63 - 1
 _limit = click.option(
@@ -84,14 +85,21 @@ def clear(yes: bool) -> None:
     if not yes and not has_terminal():
         raise UsageError(tr("there is no terminal to confirm on; add --yes"))
     if yes or click.confirm(tr("Erase the whole history?")):
+        conversation.forget_all()
         say(tr("Entries erased: {count}", count=history.clear()))
 
 
 @history_command.command("habits")
 @click.option("--least", type=click.IntRange(2), default=3, show_default=True, help="Repeats that make a habit.")
-def print_habits(least: int) -> None:
-    """Print shell functions for repeated work."""
-    if found := habits.find(history.recent(history.EVERYTHING, only_used=True), least):
+@click.option(
+    "--file", type=click.Path(dir_okay=False, exists=True), help="A shell's history file. [default: your shell's]"
+)
+def print_habits(least: int, file: str | None) -> None:
+    """Print shell functions for repeated work, asked for or typed."""
+    with contextlib.suppress(UserError):  # with no history file, there are still the requests
+        file = file or shell_history.usual_file()
+    typed = habits.find_typed(list(shell_history.commands(file)), least) if file else []
+    if found := habits.merged(habits.find(history.recent(history.EVERYTHING, only_used=True), least), typed):
         say(habits.as_functions(found))
     else:
         complain(tr("nothing has been done {count} times yet", count=least))

@@ -56,6 +56,8 @@ UNUSABLE = {
     "bad key": ([fails(401, "wrong key")], "check the key in $SHELLHOOK_API_KEY"),
     "no balance": ([fails(402, "pay first")], "no balance"),
     "quota": ([fails(429, "insufficient_quota")], "insufficient_quota"),
+    "error in a list": ([Reply([{"error": {"message": "bad model"}}], 400)], "answered 400: bad model"),
+    "thinks without end": ([says("", "length", reasoning="hmm")] * 2, "thought until its tokens ran out"),
     "long wait": ([fails(429, "slow down", Retry_After="600")], "slow down"),
     "overloaded": ([_OVERLOADED, _OVERLOADED], "529: overloaded"),
 }
@@ -69,13 +71,16 @@ USABLE = {
     "reasoning beside": [says(_GOOD, reasoning=as_json("touch other"), reasoning_content="x")],
     "queued": [Reply("\n\n\n" + json.dumps(says(_GOOD).body))],
     "loading": [fails(503, "Loading model", Retry_After="0"), says(_GOOD)],
+    "Gemini's rate limit": [fails(429, "You exceeded your quota, check billing. Please retry in 0.01s"), says(_GOOD)],
+    "Azure's rate limit": [fails(429, "See https://aka.ms/oai/quotaincrease", Retry_After="0"), says(_GOOD)],
+    "thinks at length": [says("<think>hmm", "length"), says(_GOOD)],
     "no temperature": [fails(400, "Unsupported value: 'temperature'"), says(_GOOD)],
     "no response_format": [fails(422, "response_format is not permitted"), says(_GOOD)],
     "other token field": [fails(400, "'max_tokens' is not supported. Use 'max_completion_tokens'"), says(_GOOD)],
     "no thinking": [fails(400, "enable_thinking must be set to false for non-streaming calls"), says(_GOOD)],
 }
 EVERY_QUIRK = [
-    *(replies[0] for replies in USABLE.values() if len(replies) > 1),
+    *(replies[0] for name, replies in USABLE.items() if len(replies) > 1 and "rate limit" not in name),
     Reply("\n\n" + json.dumps(says(f"<think>hmm</think>```json\n{_GOOD}\n```", reasoning="hmm").body)),
 ]
 
@@ -90,7 +95,7 @@ class ScriptedServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.replies, self.bodies, self.keys = [], [], []
+        self.replies, self.bodies, self.keys, self.paths = [], [], [], []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -113,10 +118,12 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
+        self.server.paths.append(self.path)
         self._send(Reply({"data": [{"id": "coder:14b"}, {"id": "tiny:1.5b"}]}))
 
     def do_POST(self):
         server = self.server
+        server.paths.append(self.path)
         server.keys.append(self.headers["Authorization"])
         server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         reply = server.replies.pop(0) if server.replies else fails(418, "the script has run out")

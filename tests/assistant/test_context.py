@@ -104,5 +104,5 @@ def test_a_viewed_file_is_sent_only_if_it_is_a_log_or_is_asked_about(model, work
     write(work / name, "unmistakable\n")
     model.will(writes("ls"))
     viewing = situation(commands=[f"cat {name}"])
-    from_model.propose(viewing, words, {}, Resolver(viewing))
+    from_model.propose(viewing, words, {}, Resolver(viewing), {})
     assert ("unmistakable" in str(model.bodies[0])) == is_sent

@@ -1,4 +1,7 @@
+import gzip
 import json
+
+import pytest
 
 from tests.assistant.asking import invoke
 from tests.assistant.server import fails, says
@@ -40,3 +43,38 @@ def test_it_says_why_a_risk_moved(home):
     assert "medium risk became high risk: the disk shows what is there" in told
     [part] = json.loads(shellhook("explain", "--no-model", "--json", "rm -rf docs", cwd=app).stdout)["parts"]
     assert part["moves"] == [{"rule": "fs.delete-tree", "from": "high", "to": "low", "reason": "all of it is in git"}]
+
+
+PAGES = {
+    "man": ".SH NAME\nfrob \\- turn knobs\n.SH OPTIONS\n.TP\n\\fB\\-z\\fR, \\fB\\-\\-zip\\fR\nSqueeze it.\n"
+    '.TP\n.BR \\-f ", " \\-\\-file =\\fINAME\\fP\nUse\n.I NAME\nas the knob to be turned.  More words.\n',
+    "docbook": '.SH "NAME"\nfrob \\- turn knobs\n.SH "OPTIONS"\n.PP\n\\-z, \\-\\-zip\n.RS 4\nSqueeze it\\&.\n.RE\n'
+    ".PP\n\\-f <name>, \\-\\-file=<name>\n.RS 4\nUse NAME as the knob to be turned\\&.\n.RE\n",
+    "mdoc": ".Sh NAME\n.Nm frob\n.Nd turn knobs\n.Sh DESCRIPTION\n.Bl -tag\n.It Fl z , Fl -zip\nSqueeze it.\n"
+    ".It Fl f Ar name , Fl -file Ar name\nUse\n.Ar NAME\nas the knob to be turned.\n.El\n",
+}
+
+
+@pytest.mark.parametrize("style", PAGES)
+def test_options_are_explained_from_the_manual_and_nothing_runs(work, home, monkeypatch, style):
+    write(home / "man/man1/frob.1", ".so man1/real.1\n")
+    (home / "man/man1/real.1.gz").write_bytes(gzip.compress(PAGES[style].encode()))
+    for program in ("frob", "man"):
+        write(home / "bin" / program, f"#!/bin/sh\n: > {home}/ran\n").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home}/bin")
+    monkeypatch.setenv("MANPATH", f"{home}/man")
+    shown = invoke("explain", "frob -zf -odd --zip --other -- -z").stdout
+    for words in (
+        "frob: turn knobs",
+        "-z (--zip): Squeeze it.",
+        "-f -odd (--file): Use NAME as the knob to be turned.\n",
+        "--other: not in its manual page",
+    ):
+        assert words in shown
+    assert not (home / "ran").exists()
+
+
+def test_a_damaged_page_counts_as_none(work, home, monkeypatch):
+    write(home / "man/man1/tar.1.gz", "not gzip")
+    monkeypatch.setenv("MANPATH", f"{home}/man")
+    assert "-x/--extract" in invoke("explain", "tar -xf a.tar").stdout

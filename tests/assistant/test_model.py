@@ -1,8 +1,13 @@
 """The model client, through `shellhook ask --json`."""
 
+import select
+import socket
+import threading
+
 import pytest
 
 from shellhook import settings
+from shellhook.assistant.model import proxies
 from shellhook.store import database
 from tests.assistant.asking import ask, invoke
 from tests.assistant.server import DRIP, STALL, UNUSABLE, USABLE, Reply, dead_address, fails, says, writes
@@ -57,6 +62,54 @@ def test_one_deadline_covers_the_call(model, behaviour):
     write_settings("[model]\ntimeout_seconds = 0.2")
     model.will(behaviour)
     assert "no answer within 0.2 s" in ask()["reason"]
+
+
+def test_a_query_stays_at_the_end_of_the_address(model, monkeypatch):
+    for address in (model.url, model.url + "/chat/completions"):
+        monkeypatch.setenv("SHELLHOOK_BASE_URL", address + "?api-version=2024-10-21")
+        model.will(writes("ls"))
+        ask()
+    assert model.paths == ["/v1/chat/completions?api-version=2024-10-21"] * 2
+
+
+def relay_one(listener, port, asked):
+    """A SOCKS5 proxy that leads to the scripted server, whatever it is asked for."""
+    with listener.accept()[0] as client, socket.create_connection(("127.0.0.1", port)) as server:
+        client.recv(16)
+        client.sendall(b"\x05\x00")
+        asked.append(client.recv(300))
+        client.sendall(b"\x05\x00\x00\x01" + bytes(6))
+        while data := (source := select.select([client, server], [], [])[0][0]).recv(1 << 16):
+            (server if source is client else client).sendall(data)
+
+
+@pytest.fixture
+def no_proxies(monkeypatch):
+    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+
+
+def test_a_socks_proxy_and_a_no_proxy_with_ranges(model, monkeypatch, no_proxies):
+    asked = []
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=relay_one, args=(listener, model.server_port, asked), daemon=True).start()
+        monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{listener.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "localhost,::1,fe80::/10,10.0.0.0/8, *.corp.invalid")
+        monkeypatch.setenv("SHELLHOOK_BASE_URL", "http://model.invalid/v1")
+        model.will(writes("ls"))
+        assert ask()["command"] == "ls"
+    assert b"model.invalid" in asked[0]
+    for host in ("10.1.2.3:80", "[fe80::1]", "llm.corp.invalid"):
+        assert proxies.for_address(f"http://{host}/v1") is None
+
+
+def test_a_thinking_model_is_given_room_and_not_taken_for_a_weak_one(server):
+    server.will(says("", "length", reasoning_content="hmm"), writes("ls"))
+    invoke("setup", "model", "--base-url", server.url, "--name", "coder:14b")
+    saved = settings.load("/")
+    assert not saved["model.explain_only"]
+    assert saved["model.max_tokens"] == server.bodies[1]["max_tokens"] > server.bodies[0]["max_tokens"]
 
 
 def test_a_huge_reply_is_refused(model):

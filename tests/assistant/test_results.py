@@ -111,7 +111,7 @@ def test_a_commit_message_is_only_suggested(work, server, monkeypatch):
     git(work, "config", "filter.trap.clean", "touch TRAPPED; cat")
     write(work / ".git/info/attributes", "* filter=trap\n")
     monkeypatch.setenv("SHELLHOOK_ASK_MODE", "auto")
-    assert "git commit -m 'Add notes; update util.py'" in invoke("ask", "write a commit message").output
+    assert "git add -A && git commit -m 'Add notes; update util.py'" in invoke("ask", "write a commit message").output
     assert not (work / "TRAPPED").exists()
     git(work, "add", "src")
     monkeypatch.setenv("SHELLHOOK_BASE_URL", server.url)
@@ -121,6 +121,42 @@ def test_a_commit_message_is_only_suggested(work, server, monkeypatch):
     assert "1 file changed" in server.heard
     assert "# edited" not in server.heard
     assert git(work, "rev-list", "--count", "HEAD") == "1\n"
+
+
+def test_a_commit_message_warns_of_secrets_and_large_files_but_not_of_code(work):
+    make_repository(work)
+    write(
+        work / "src/app.py",
+        "password = read_password(prompt)\ntoken: str = settings.token\nkey = os.environ['API_KEY2']\n",
+    )
+    assert "warnings" not in ask("check my changes, then suggest a commit message")
+    write(work / "src/util.py", 'DB_PASSWORD = "hunter2hunter2"\n')
+    write(work / "new/id_rsa", "x")
+    write(work / "new/deploy.sh", "curl -H x:ghp_" + "a1B2" * 9)
+    write(work / "dump.bin", "x" * 6_000_000)
+    for _ in ("as it is", "staged"):
+        warnings = ask("look at my changes and write a commit message")["warnings"]
+        assert {warning.split()[0] for warning in warnings} == {
+            "src/util.py",
+            "new/id_rsa",
+            "new/deploy.sh",
+            "dump.bin",
+        }
+        assert "hunter2" not in str(warnings)
+        git(work, "add", "-A")
+    git(work, "reset", "-q", "new", "dump.bin", "src/util.py")
+    assert "warnings" not in ask("生成提交信息")
+
+
+def test_habits_come_from_typed_commands_too(work, home):
+    lines = [
+        f"ls\nkubectl logs --tail=100 --timestamps pod-{n}\nvim {n}.txt\nmysql -uroot -phunter2 shop_database\n"
+        for n in range(3)
+    ]
+    write(home / ".bash_history", "".join(lines))
+    printed = invoke("history", "habits").stdout
+    assert 'kubectl logs --tail=100 --timestamps "${1:?}"' in printed
+    assert printed.count("() {") == 1
 
 
 def test_history_lists_searches_exports_and_clears():

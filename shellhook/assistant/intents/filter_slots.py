@@ -124,7 +124,7 @@ def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, fl
     token, before = sentence.tokens[index], sentence.before(index)
     text, near = token.text, before.keys() | sentence.after(index).keys()
     is_written = token.kind in ("literal", "quoted")
-    if token.concept in GLUE or token.kind in ("size", "age", "url") or "except" in before:
+    if token.concept in GLUE or token.kind in ("size", "age", "url") or "except" in before or "]+" in text:
         return None
     is_plain = is_written or not token.concept or (text.isascii() and token.concept not in ("file", "folder", "named"))
     if is_plain and near & {"prefix", "ending"} and token.concept not in ("prefix", "ending"):
@@ -133,7 +133,7 @@ def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, fl
         text = " " if token.concept in ("space", "whitespace") else text
         return (text if "*" in text else f"*{text}*"), CUED
     if sentence.is_named(index):
-        return (f"*{text}*" if is_loose and not set(text) & set(".*?") else text), CUED
+        return (f"*{text}*" if is_loose and token.kind != "quoted" and not set(text) & set(".*?") else text), CUED
     if token.kind == "quoted" and sentence.concept(index - 1) == "file" and not before.keys() & {"in", "to", "from"}:
         return text, LIKELY
     if before.keys() & {"in", "to", "from", "contain"} or "within" in near:

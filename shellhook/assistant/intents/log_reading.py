@@ -33,6 +33,7 @@ _SEARCHING = ("search", "grep", "contain")
 _RANKING = ("most", "common", "first")
 _POINTS_BACK = re.compile(r"those|these|them|they|their|刚才|刚刚|[这那][些堆批几]|它们|他们|其中|上面", re.IGNORECASE)
 _CARRIES_ON = re.compile(r"(?:what|how) about|and\b|now\b|only\b|just\b|same\b|那|只|再|换|.*呢[?？]?$", re.IGNORECASE)
+_DRILLS_DOWN = re.compile(r"\b(?:which|by|per|top)\b|哪些|按|最多", re.IGNORECASE)
 _STATUS = re.compile(r"([1-5](?:xx|\d[\dx]))'?s?")
 _ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}")
 _LOG_NAME = re.compile(r"(?:[._/]|^)log(?:[.*-][^/]*)?$")
@@ -69,7 +70,8 @@ def read(
         return None
     # In a file that is a web log, "errors" and "IPs" are fields, unless the person wants to search its text.
     is_about_fields = True in kinds and (question.groups or question.filters) and not sentence.says(*_SEARCHING)
-    if is_answered and not (is_plain or is_about_fields):
+    is_drilling = question.groups and not question.files and _DRILLS_DOWN.search(sentence.request)
+    if is_answered and not (is_plain or is_about_fields or is_drilling):
         return None
     before = None if question.files and not reader.pointed_at else earlier()
     if not (is_plain or True in kinds or (before and reader.follows_up())):
@@ -93,9 +95,9 @@ def _inheriting(reader: _Reader, before: LogQuestion) -> LogQuestion:
         question.files, question.is_glob = before.files, before.is_glob
         # "Those" are the lines that were on the screen. Without such a word, a look at the log only says which log.
         is_narrowed = before.filters or before.groups or before.measure != "lines"
-        if reader.points_back or (is_narrowed and not question.window and not reader.lifts_filters()):
+        if reader.points_back or (is_narrowed and not question.window and not reader.stands_alone()):
             question.feed = before.feed
-    if reader.lifts_filters():
+    if reader.stands_alone():
         return question
     question.window = question.window or before.window
     if not reader.pointed_at:
@@ -150,13 +152,16 @@ class _Reader:
         return bool(question.filters or question.groups or question.window or self.pointed_at) or self._counts()
 
     def follows_up(self) -> bool:
-        is_marked = self.points_back or _CARRIES_ON.match(self.sentence.request.strip())
         is_tally = self.question.groups and self.sentence.says(*_RANKING, "by", "each", "count", "show")
-        return bool(is_marked or is_tally or set(self.question.groups) & set(PERIODS))
+        return bool(self._is_marked() or is_tally or set(self.question.groups) & set(PERIODS))
 
-    def lifts_filters(self) -> bool:
-        """To ask about "all requests" is to start afresh on the same log."""
-        return self.sentence.says("all") and self.sentence.says("request", "log") and not self.points_back
+    def stands_alone(self) -> bool:
+        """A question with its own filter and its own grouping, or about "all requests", starts afresh."""
+        is_whole = bool(self.question.filters and self.question.groups) and not self._is_marked()
+        return is_whole or (self.sentence.says("all") and self.sentence.says("request", "log") and not self.points_back)
+
+    def _is_marked(self) -> bool:
+        return self.points_back or bool(_CARRIES_ON.match(self.sentence.request.strip()))
 
     def settle_measure(self, before: LogQuestion | None) -> None:
         question, says = self.question, self.sentence.says

@@ -45,7 +45,7 @@ class Gap(NamedTuple):
     def question(self, language: int) -> str:
         if self.phrase:
             return ("Where is “{}”? Give its path:", "“{}”在哪里？请给出路径：")[language].format(self.phrase)
-        return self.reading.intent["intent"][language] + (". ", "。")[language] + _ASKABLE[self.slot][1 + language]
+        return str(self.reading.intent["intent"][language]) + (". ", "。")[language] + _ASKABLE[self.slot][1 + language]
 
     def filled(self, answer: str) -> Reading | None:
         answer = unquoted(answer)

@@ -88,6 +88,10 @@ class PathSlot:
         token = sentence.tokens[index]
         if not exists and _is_no_path(sentence, index, self.role):
             return 0
+        is_placed = has_noun or not _INSIDE.isdisjoint(sentence.before(index)) or "within" in sentence.after(index)
+        is_place = self.holds == "folder" and self.role == "source"
+        if is_place and not (exists or is_placed or set(token.text) & set("/~")):
+            return 0
         if token.kind == "quoted":
             return CERTAIN if exists or _PATH.fullmatch(token.text) else CUED if has_noun else self._unchecked()
         if token.kind == "literal":
@@ -102,7 +106,6 @@ class PathSlot:
             return 0
         if sentence.is_named(index):
             return CUED * (has_noun and self._is_folder(sentence, index) if self.holds == "folder" else True)
-        is_placed = has_noun or not _INSIDE.isdisjoint(sentence.before(index)) or "within" in sentence.after(index)
         if exists:
             if is_placed or self.role == "target" or not token.concept:
                 return CERTAIN

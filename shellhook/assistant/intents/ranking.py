@@ -10,7 +10,7 @@ from typing import NamedTuple
 from shellhook.assistant.intents.sentence import GLUE, Fill, Sentence
 from shellhook.assistant.intents.slots import ORDERED, PLACES, SLOTS
 from shellhook.assistant.intents.table import Intent, Phrasing
-from shellhook.assistant.intents.values import Reference, Value
+from shellhook.assistant.intents.values import Paths, Reference, Value
 
 _MOST_TOKENS = 60
 _MOST_ASSIGNMENTS = 300
@@ -121,6 +121,11 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
     if intent["changes"] and sentence.concept(0) in ("be", "have"):
         unused.append(sentence.tokens[0])  # "is port 80 free" is a question
     unused += [token for place, token in rest.items() if token.key == "or" and sentence.concept(place + 1) in _ASKING]
+    # In "here and in /srv" this folder is a second place, and no mere turn of speech.
+    after_and = {
+        place for fill in chosen.values() if isinstance(fill.value, Paths) for place in _beyond_and(sentence, fill)
+    }
+    unused += [token for place, token in rest.items() if token.concept == "here" and place in after_and]
     credit = _concept_count(key_words) + _ALLOWED_WORD * (len(others) - len(unused))
     credit += sum(fill.credit * _weight(sentence, fill) for fill in chosen.values())
     return Reading(
@@ -134,8 +139,17 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
     )
 
 
+def _beyond_and(sentence: Sentence, fill: Fill) -> Iterator[int]:
+    """The places that "and" joins to a value."""
+    start = fill.span.start - (sentence.concept(fill.span.start - 1) == "in")
+    if sentence.concept(start - 1) == "and":
+        yield start - 2
+    if sentence.concept(fill.span.stop) == "and":
+        yield fill.span.stop + 1
+
+
 def _concept_count(words: Set[str]) -> float:
-    """Nearly every request says "show", so that word is worth hardly more to the intent that needs it than to others."""
+    """Nearly every request says "show", so it is worth hardly more to the intent that needs it than to others."""
     worth = {"<": 0.01, "=": 0.2}
     return sum(
         0.3 if word in GLUE else _ALLOWED_WORD + 0.01 if word == "show" else worth.get(word[0], 1) for word in words

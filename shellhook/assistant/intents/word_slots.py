@@ -11,6 +11,8 @@ from shellhook.assistant.intents.values import Text
 
 _TEXT_CUES = frozenset({"contain", "word", "for", "search", "grep", "replace", "prefix", "ending"})
 _ABOUT_TEXT = ("contain", "search", "grep", "line", "word", "code", "replace", "change", "use", "where", "log")
+_ABOUT_NAMES = frozenset({"file", "folder", "named", "extension", "space", "whitespace", "prefix"})
+_BEFORE_A_PART = ("replace", "change", "rename", "word", "within", "of", "delete", "add", "the", "prefix", "named")
 _LONGEST_TEXT = 4
 _OWN_RESOURCES = {"svc": "services", "节点": "nodes", "ingress": "ingresses", "pvc": "pvc", "hpa": "hpa"} | {
     word: word + "s" for word in ("pod", "deployment", "configmap", "statefulset", "daemonset", "replicaset")
@@ -155,8 +157,15 @@ def text(sentence: Sentence) -> Iterator[Fill]:
 
 def _text_credit(sentence: Sentence, index: int) -> float:
     token, before = sentence.tokens[index], sentence.before(index)
-    if token.kind == "quoted" and sentence.concept(index - 1) == "file" and not sentence.tokens[index - 1].is_plural:
-        return 0  # the file "abc"
+    is_a_folder = (
+        index and sentence.concept(index - 1) in ("folder", "tree") and not sentence.tokens[index - 1].is_plural
+    )
+    if (is_a_folder and token.text.isascii() and sentence.tokens[index - 1].text.isascii()) or (
+        token.kind == "literal" and token.text[0] == "$"
+    ):
+        return 0
+    if token.kind == "quoted" and _names_a_file(sentence, index):
+        return 0
     if token.kind == "quoted":
         return CERTAIN if "in" not in before or not sentence.on_disk(token.text) else 0
     if token.concept in GLUE or token.kind in ("size", "age") or "within" in sentence.after(index):
@@ -192,6 +201,14 @@ def _text_credit(sentence: Sentence, index: int) -> float:
     return DOUBTFUL if is_plain_cue or (not token.text.isascii() and not token.concept) else 0
 
 
+def _names_a_file(sentence: Sentence, index: int) -> bool:
+    """As in the file "abc", or all "abc" files."""
+    if index and sentence.concept(index - 1) == "file" and not sentence.tokens[index - 1].is_plural:
+        return True
+    is_cued = bool(sentence.before(index).keys() & {"contain", "word"})
+    return not is_cued and sentence.concept(index + 1) in ("file", "folder", "files and folders")
+
+
 def _phrase(sentence: Sentence, start: int) -> range | None:
     """Several unquoted words: "connection refused" in "search for connection refused in app.log"."""
     stop = start
@@ -216,29 +233,16 @@ def replacement(sentence: Sentence) -> Iterator[Fill]:
 
 
 def name_part(sentence: Sentence) -> Iterator[Fill]:
-    """What is to be replaced in file names. Any word will do, even "old", but not a whole name."""
+    """What is to be replaced in file names. Any word will do, even "old", but not a whole name or a kind of file."""
     for index, token in enumerate(sentence.tokens):
-        is_word = token.concept not in GLUE | {"file", "folder", "named", "extension", "space", "whitespace", "prefix"}
-        is_placed = (
-            sentence.concept(index - 1) in ("replace", "change", "rename", "word", "within", "of", "delete", "add")
-            or (
-                sentence.concept(index - 1) in ("the", "prefix", "named")
-                or sentence.concept(index + 1) in ("prefix", "replace", "change")
-            )
-            or (
-                sentence.concept(index + 1) == "to"
-                and (sentence.concept(index - 1) == "and" or sentence.tokens[index - 1].is_plural)
-            )
-        )
-        is_whole = sentence.concept(index - 1) == "of" and sentence.tokens[index - 1].text.isascii()
-        is_kind = sentence.concept(index + 1) == "file" or token.text.startswith("*.")
-        if (
-            is_word
-            and is_placed
-            and not (is_whole or is_kind or "/" in token.text or sentence.on_disk(token.text) == "file")
-        ):
-            if token.text.isascii() or not token.concept:
-                yield Fill(Text(token.text), range(index, index + 1), CUED)
+        if not index or token.concept in GLUE | _ABOUT_NAMES or (token.concept and not token.text.isascii()):
+            continue
+        before, after = sentence.tokens[index - 1], sentence.concept(index + 1)
+        follows_files = after == "to" and (before.concept == "and" or before.is_plural)
+        is_placed = before.concept in _BEFORE_A_PART or after in ("prefix", "replace", "change") or follows_files
+        is_whole = before.text == "of" or "/" in token.text or sentence.on_disk(token.text) == "file"
+        if is_placed and not (is_whole or after == "file" or token.text.startswith("*.")):
+            yield Fill(Text(token.text), range(index, index + 1), CUED)
 
 
 def quoted(sentence: Sentence) -> Iterator[Fill]:

@@ -1,1 +1,1 @@
-"""Talking to an OpenAI-compatible server: the call, the prompts, and the reading of replies."""
+"""Talking to a model, at an OpenAI-compatible server or through an agent CLI: the call, the prompts and the replies."""

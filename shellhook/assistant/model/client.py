@@ -25,7 +25,12 @@ Message = dict[str, str]
 
 _LARGEST_REPLY = 1 << 20
 _OPTIONAL_FIELDS = ("temperature", "response_format", "max_tokens", "max_completion_tokens")
-_OUT_OF_CREDIT = re.compile(r"quota|balance|billing|credit", re.IGNORECASE)
+# Azure and Gemini speak of quota and billing in a plain rate limit too.
+_OUT_OF_CREDIT = re.compile(
+    r"insufficient.(?:quota|balance|credit)|balance is too low|arrearage|余额不足", re.IGNORECASE
+)
+_PAUSE_IN_WORDS = re.compile(r'(?:retry (?:after|in) |"retryDelay": *")(\d{1,6}(?:\.\d+)?) ?s', re.IGNORECASE)
+_ROOM_TO_THINK = 16384  # tokens
 _USUAL_PAUSE = 0.5
 _LONGEST_WAIT = 86400.0
 
@@ -58,12 +63,16 @@ class Client:
 
     @property
     def root(self) -> str:
-        return self.base_url.strip().rstrip("/").removesuffix("/chat/completions")
+        return self.base_url.strip().partition("?")[0].rstrip("/").removesuffix("/chat/completions")
 
     @property
     def place(self) -> str:
         """Host and port, without any password that the address holds."""
         return self.root.partition("://")[2].partition("/")[0].rpartition("@")[2]
+
+    @property
+    def title(self) -> str:
+        return self.name or self.place
 
     @property
     def key(self) -> str:
@@ -91,6 +100,8 @@ class Client:
             response = self._fetch("/chat/completions", body, deadline)
             if response.status in (400, 422) and _adapt(body, response.body):
                 continue
+            if self._give_room_to_think(body, response):
+                continue
             pause = _pause_before_retry(response)
             if not may_wait or pause is None or time.monotonic() + pause >= deadline:
                 return self._decoded(response)
@@ -103,6 +114,16 @@ class Client:
         entries = listing.get("data") if isinstance(listing, dict) else None
         entries = entries if isinstance(entries, list) else []
         return [str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry]
+
+    def _give_room_to_think(self, body: dict[str, Any], response: _Response) -> bool:
+        """Once, if thinking used up the reply's tokens."""
+        names = [name for name in ("max_tokens", "max_completion_tokens") if body.get(name) == self.max_tokens]
+        if response.status != 200 or not names or self.max_tokens >= _ROOM_TO_THINK:
+            return False
+        if not ran_out_thinking(self._decoded(response)):
+            return False
+        body[names[0]] = self.max_tokens = _ROOM_TO_THINK
+        return True
 
     def _deadline(self) -> float:
         return time.monotonic() + min(self.timeout, _LONGEST_WAIT)
@@ -143,18 +164,27 @@ class Client:
 
         import httpx  # noqa: PLC0415
 
-        is_local = is_loopback(self.root)
+        from shellhook.assistant.model import proxies  # noqa: PLC0415
+
+        is_local, query = is_loopback(self.root), self.base_url.strip().partition("?")[2]
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
-        with httpx.stream(
-            "GET" if body is None else "POST",
-            self.root + path,
-            content=None if body is None else json.dumps(body),
-            headers=headers,
-            timeout=max(0.001, deadline - time.monotonic()),
-            trust_env=not is_local,  # a proxy cannot reach this machine
+        if self.key and "api-version=" in query:
+            headers["api-key"] = self.key  # where Azure looks for it
+        transport = httpx.HTTPTransport(
+            proxy=None if is_local else proxies.for_address(self.root),  # a proxy cannot reach this machine
             # Plain HTTP on this machine needs no roots, which are slow to load. With none, any TLS would fail.
             verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_local and self.root.startswith("http:") else True,
-        ) as response:
+        )
+        with (
+            httpx.Client(
+                transport=transport, headers=headers, timeout=max(0.001, deadline - time.monotonic())
+            ) as client,
+            client.stream(
+                "GET" if body is None else "POST",
+                self.root + path + f"?{query}" * bool(query),
+                content=None if body is None else json.dumps(body),
+            ) as response,
+        ):
             return _Response(response.status_code, _read(response, deadline), response.headers.get("Retry-After", ""))
 
     def _decoded(self, response: _Response) -> Any:
@@ -162,6 +192,8 @@ class Client:
             answer = json.loads(response.body.removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             answer = None
+        if isinstance(answer, list) and len(answer) == 1:  # as Gemini wraps its errors
+            answer = answer[0]
         error = answer.get("error") if isinstance(answer, dict) else None
         if response.status == 200 and answer is not None and not error:
             return answer
@@ -182,6 +214,20 @@ class Client:
     def _told(self, said: str) -> str:
         """A server's words on one line. Some repeat the key that they refuse."""
         return privacy.extract(" ".join(privacy.without_key(said, self.key_variable)[:2000].split()), 200)
+
+
+def ran_out_thinking(answer: Any) -> bool:
+    """Whether the reply was cut off, and thinking took tokens that its words would have needed."""
+    try:
+        choice = answer["choices"][0]
+        message, usage = choice["message"], answer.get("usage") or {}
+        words = (message.get("content") or "").strip()
+        counted = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
+        uncounted = usage.get("total_tokens", 0) > usage.get("prompt_tokens", 0) + usage.get("completion_tokens", 0)
+        thought = message.get("reasoning") or message.get("reasoning_content") or counted or uncounted
+        return choice["finish_reason"] == "length" and bool(thought or not words or "think>" in words)
+    except (LookupError, TypeError, AttributeError):
+        return False
 
 
 def _read(response: httpx.Response, deadline: float) -> str:
@@ -214,6 +260,8 @@ def _pause_before_retry(response: _Response) -> float | None:
         return None
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", response.retry_after):
         return float(response.retry_after)
+    if told := _PAUSE_IN_WORDS.search(response.body):
+        return float(told[1])
     from email.utils import mktime_tz, parsedate_tz  # noqa: PLC0415
 
     date = parsedate_tz(response.retry_after)

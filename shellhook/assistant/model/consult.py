@@ -3,6 +3,7 @@
 from typing import Any
 
 from shellhook.assistant.model import prompts, replies
+from shellhook.assistant.model.agent_cli import AgentCli
 from shellhook.assistant.model.client import Client, Message, ModelError
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.situation import Situation, WouldSend
@@ -25,8 +26,11 @@ def for_prose(situation: Situation, task: str, facts: dict[str, Any]) -> str:
 
 
 def _complete(situation: Situation, messages: list[Message], wants_json: bool) -> Any:
-    client = Client.from_settings(situation.settings)
+    settings = situation.settings
+    client: Client | AgentCli = Client.from_settings(settings)
+    if situation.uses_agent:
+        client = AgentCli(settings["model.agent"], settings["model.api_key_env"], settings["model.timeout_seconds"])
     if situation.rehearsing:
         raise WouldSend(client.body(messages, wants_json))
-    with situation.screen.progress(tr("asking {model}", model=client.name or client.place)):
+    with situation.screen.progress(tr("asking {model}", model=client.title)):
         return client.complete(messages, wants_json)

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from shellhook.assistant.model.client import ModelError
+from shellhook.assistant.model.client import ModelError, ran_out_thinking
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
 from shellhook.core import text
 from shellhook.core.i18n import tr
@@ -23,6 +23,8 @@ def content(answer: Any) -> str:
         words, refusal = choice["message"].get("content"), choice["message"].get("refusal")
     except (LookupError, TypeError, AttributeError):
         raise ModelError(tr("the server's answer is not a chat completion")) from None
+    if ran_out_thinking(answer):
+        raise ModelError(tr("the model thought until its tokens ran out; raise model.max_tokens, or turn thinking off"))
     if choice.get("finish_reason") == "length":
         raise ModelError(tr("the model's reply was cut off; raise model.max_tokens"))
     if refusal:

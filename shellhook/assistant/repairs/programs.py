@@ -41,7 +41,7 @@ def mistyped(failure: Failure, call: Call) -> Repair:
 
 def mistyped_subcommand(failure: Failure, call: Call) -> Repair:
     listed = files.read_toml(installation.CONFIG + "/subcommands.toml")
-    known = next((words.split() for names, words in listed.items() if call.program in names.split()), [])
+    known: list[str] = next((words.split() for names, words in listed.items() if call.program in names.split()), [])
     word = "".join(call.operands[:1])
     if not known or not word or word in known or shutil.which(f"{call.program}-{word}"):
         return None

@@ -65,7 +65,7 @@ def add_summary(situation: Situation, running: dict[str, Any], result: Result) -
     settings = situation.settings
     if not (settings["ask.summary"] and settings["ask.context.output"] and (result.output or result.errors)):
         return False
-    if was_stopped(result):
+    if was_stopped(result) or situation.uses_agent:
         return False
     facts = {"request": running["request"], **for_model(situation, running["command"], result)}
     summary = text.shorten(" ".join(consult.for_prose(situation, prompts.SUMMARY, facts).split()), 300)

@@ -47,6 +47,15 @@ def ask(words, cwd, flavour="gnu", resolve=None):
         ("unzip site.zip into out", "-d out"),
         ("what's in the docs folder", "ls -lh docs"),
         ("count the files in the src folder", "find src -type f"),
+        ("print the current working directory", "pwd"),
+        ("list the current directory", "ls -lh ."),
+        ("print the current user", "id"),
+        ("display all the directories in the current folder", "-type d"),
+        ("find all *.rb files/directories", "-name '*.rb'"),
+        ("locate all `notes.txt' files", "-name notes.txt"),
+        ('remove the "123_" prefix from all filenames of .txt files', "mv -n"),
+        ("批量重命名 txt 文件，把 old 替换成 new", "{} old new"),
+        ("change old to new in all txt filenames", "{} old new"),
         ("lagrest fiels", "sort -rh"),
         ("\ufeffDISK  SPACE\r\n", "df -h"),
     ],
@@ -82,6 +91,11 @@ def test_values_come_from_the_request(words, part, folder):
         "copy notes.txt to the clipboard",
         "files not owned by root",
         "what is a symlink",
+        "show the users/groups",
+        "copy '$1' to docs",
+        "full path of given file",
+        "count the lines in dump.sql.gz",
+        'search for "abc" or display all the directories',
         "tell me a joke",
         "delete notes.txt\x1b[2J",
         "disk space " * 100,
@@ -90,6 +104,32 @@ def test_values_come_from_the_request(words, part, folder):
 )
 def test_what_is_not_understood_whole_gets_no_sure_answer(words, folder):
     assert ask(words, folder).best is None
+
+
+@pytest.mark.parametrize(
+    ("words", "question", "answer", "ending"),
+    [
+        ("把 /data/images 下 7 天前的文件挪到冷存储盘", "“冷存储盘”在哪里", "/mnt/cold", "/data/images /mnt/cold \\;"),
+        ("move files older than a week in /data to cold storage", "“cold storage”", "'/a b'", "/data '/a b' \\;"),
+        ("move notes.txt", "Where to?", "my\\ docs", "notes.txt 'my docs'"),
+        ("create a branch", "Under what name?", "fix/it", "-c fix/it"),
+    ],
+)
+def test_a_missing_value_becomes_a_question(words, question, answer, ending, folder):
+    unanswered = ask(words, folder)
+    assert (unanswered.best, question in unanswered.question) == (None, True)
+    found = intents.match(words, cwd=str(folder), flavour="gnu", ask=lambda _: answer)
+    assert found.best.command.endswith(ending)
+
+
+def test_an_answer_that_is_no_such_value_gives_no_command(folder):
+    assert intents.match("create a branch", cwd=str(folder), flavour="gnu", ask=lambda _: "--force").best is None
+
+
+def test_this_folder_is_packed_without_its_archive(tmp_path):
+    folder = write(tmp_path / "site/a.txt").parent
+    subprocess.run(ask("compress this folder", folder).best.command, shell=True, cwd=folder, check=True)
+    assert subprocess.check_output(["tar", "-tf", tmp_path / "site.tar.gz"], text=True).split() == ["./", "./a.txt"]
 
 
 def test_a_question_is_never_answered_with_a_change(folder):

@@ -1,0 +1,38 @@
+"""What should not go into a commit: a secret, or a large file."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from shellhook.core import masking, places, secrets, text
+from shellhook.core.i18n import tr
+
+_LARGE = 5_000_000
+_EXAMPLES = (".example", ".sample", ".template", ".dist", ".pub")
+_LONGEST_LINE = 2000
+_SHORTEST_PASSWORD = 8
+
+
+def of_file(path: str, root: str, size: int, added: Iterable[str]) -> Iterator[str]:
+    """`path` is below `root`, and `added` are the lines that the commit would add to it. No secret is repeated."""
+    if places.is_credential(os.path.join(root, path)) and not path.endswith(_EXAMPLES):
+        yield tr("{path} is a file of credentials, and would be committed", path=path)
+    elif any(_holds_secret(line[:_LONGEST_LINE], path) for line in added):
+        yield tr("{path} seems to hold a secret that would be committed", path=path)
+    if size >= _LARGE:
+        yield tr("{path} is large ({size}), and would stay in the history for good", path=path, size=text.size(size))
+
+
+def _holds_secret(line: str, path: str) -> bool:
+    """Masking hides whatever stands beside a secret's name. In code that is mostly an expression, and no secret."""
+    if line.lstrip(" \t\"'").startswith("-----BEGIN") and "PRIVATE KEY" in line:
+        return True
+    for start, end in masking.spans(line):
+        value = line[start:end]
+        if secrets.is_placeholder(value) or len(value) < _SHORTEST_PASSWORD or set(value) & set(" ()[]{}<>"):
+            continue
+        is_token = bool(masking.spans(value))  # known by its own shape
+        is_literal = line[start - 1 : start] in ("'", '"', ":") or "=" + value == line[start - 1 :].rstrip()
+        is_literal |= path.endswith((".yml", ".yaml", ".ini", ".conf", ".properties"))
+        if is_token or (is_literal and any(map(str.isdigit, value)) and any(map(str.isalpha, value))):
+            return True
+    return False

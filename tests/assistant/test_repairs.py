@@ -1,0 +1,81 @@
+"""The common repairs of a typed line, of which only the exit status is known."""
+
+import os
+
+import pytest
+
+from shellhook.assistant import fill, last_line, repairs
+from shellhook.assistant.shell_state import Line
+from shellhook.store.history import Result
+from tests.assistant.asking import situation
+from tests.assistant.server import writes
+from tests.support import git, make_repository, write
+
+
+def repaired(command, exit_code=1):
+    fix = repairs.find(situation(), command, Result(exit_code))
+    return fix and fix.command
+
+
+@pytest.fixture
+def repository(work):
+    make_repository(work)
+    git(work, "branch", "feature/login")
+    git(work, "remote", "add", "origin", "nowhere")
+    git(work, "config", "alias.stat", "status")
+    write(work / "tool", "").chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("command", "exit_code", "fix"),
+    [
+        ("gti status", 127, "git status"),
+        ("echo gti | sotr -r", 127, "echo gti | sort -r"),
+        ("tool -v", 127, "./tool -v"),
+        ("cd..", 127, "cd .."),
+        ("git comit -m comit", 1, "git commit -m comit"),
+        ("kubectl decsribe pod a", 1, "kubectl describe pod a"),
+        ("git stat", 1, None),
+        ("git checkout featrue/login", 1, "git checkout feature/login"),
+        ("git switch master", 128, "git switch main"),
+        ("git checkout -b feature/logi", 128, None),
+        ("git branch -D feature/logi", 1, None),
+        ("git push", 128, "git push --set-upstream origin main"),
+        ("cd scr", 1, "cd src"),
+        ("python3 scr/app.py", 2, "python3 src/app.py"),
+        ("rm -r scr", 1, None),
+        ("false", 1, None),
+    ],
+)
+def test_repairs(repository, command, exit_code, fix):
+    assert repaired(command, exit_code) == fix
+
+
+def test_no_permission_brings_sudo_which_is_shown_and_not_inserted(work, monkeypatch):
+    closed = str(write(work / "closed.conf"))
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)  # root has every permission
+    monkeypatch.setattr(
+        os, "access", lambda path, mode, real=os.access, **more: path != closed and real(path, mode, **more)
+    )
+    assert repaired("cat closed.conf | wc") == "sudo cat closed.conf | wc"
+    assert repaired("echo x >> closed.conf") == "sudo sh -c 'echo x >> closed.conf'"
+    assert repaired("apt install jq", 100) == "sudo apt install jq"
+    command, shown = fill.answer(situation(last_line=Line("cat closed.conf", 1)), "")
+    assert (command, "sudo cat closed.conf" in shown) == ("", True)
+
+
+def test_a_model_is_asked_only_for_what_the_disk_does_not_tell(repository, model):
+    assert last_line.repair(situation(last_line=Line("gti status", 127))).command == "git status"
+    assert not model.bodies
+    model.will(writes("make all"))
+    assert last_line.repair(situation(last_line=Line("make TOKEN=abcdef12", 2))).command == "make all"
+    assert '"exit_code": 2' in model.heard
+    assert "abcdef12" not in model.heard
+
+
+@pytest.mark.parametrize(
+    "words", ["fix that", "Fix it!", "please fix the last command", "修一下", "帮我修复刚才的命令"]
+)
+def test_ways_to_ask(words):
+    assert last_line.asks_for_repair(words)
+    assert not last_line.asks_for_repair(words + " notes.txt")
