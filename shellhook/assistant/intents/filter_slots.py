@@ -127,8 +127,16 @@ def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, fl
     if token.concept in GLUE or token.kind in ("size", "age", "url") or "except" in before or "]+" in text:
         return None
     is_plain = is_written or not token.concept or (text.isascii() and token.concept not in ("file", "folder", "named"))
-    if is_plain and near & {"prefix", "ending"} and token.concept not in ("prefix", "ending"):
-        return (f"{text}*" if "prefix" in near else f"*{text}"), CUED
+    # English says "ending in X", and Chinese "X 结尾".
+    trailing = {
+        concept for concept, place in sentence.after(index).items() if not sentence.tokens[place].text.isascii()
+    }
+    if (
+        is_plain
+        and (cues := (before.keys() | trailing) & {"prefix", "ending"})
+        and token.concept not in ("prefix", "ending")
+    ):
+        return (f"{text}*" if "prefix" in cues else f"*{text}"), CUED
     if is_plain and sentence.says("named") and before.keys() & {"contain", "with", "have"}:
         text = " " if token.concept in ("space", "whitespace") else text
         return (text if "*" in text else f"*{text}*"), CUED

@@ -116,7 +116,8 @@ class PathSlot:
             # "To src_old" is a new name, but "to production" could be anything.
             is_coined = self.role == "target" and ("_" in token.text or sentence.says("extract"))
             return CUED if has_noun else LIKELY * (self.role == "new" or is_coined)
-        return LIKELY * (self._is_folder(sentence, index) and token.concept in _COMMON_FOLDERS)
+        is_a_folder = self._is_folder(sentence, index) or (self.role == "target" and token.key == "backup")
+        return LIKELY * (is_a_folder and token.concept in _COMMON_FOLDERS)
 
     def _is_new_name(self, sentence: Sentence, index: int) -> bool:
         return self.role in ("new", "target") and sentence.is_named(index)
@@ -244,3 +245,5 @@ def new_name(sentence: Sentence) -> Iterator[Fill]:
     for fill in PathSlot(role="new")(sentence):
         if "to" in sentence.before(fill.span.start) or fill.span.stop == len(sentence.tokens):
             yield fill
+    if word := sentence.last_word_after("to"):
+        yield word._replace(value=Paths((sentence.text(word.span),)))

@@ -39,8 +39,9 @@ _SIZE = (
     rf"{_START}(?:(?:(?P<more>(?:bigger|larger|greater|more|heavier) th[ae]n|over|above|exceed(?:s|ing)?|at least"
     rf"|>=?|大于|超过|超出|高于)"
     r"|(?P<less>(?:smaller|less) th[ae]n|under|below|at most|<=?|小于|不到|不足|不超过|低于))\s*)?"
-    rf"(?P<amount>{_AMOUNT})\s*个?(?P<unit>{_SIZE_UNIT}){_END}"
-    r"(?:\s*(?:(?P<up>\+|or (?:more|bigger|larger)|and up|以上)|(?P<down>or (?:less|smaller)|以下|以内)))?"
+    rf"(?:比\s*)?(?P<amount>{_AMOUNT})\s*个?(?P<unit>{_SIZE_UNIT}){_END}"
+    r"(?:\s*(?:(?P<up>\+|or (?:more|bigger|larger)|and up|以上|还?大(?!小))"
+    r"|(?P<down>or (?:less|smaller)|以下|以内|还?小)))?"
 )
 _AGE = (
     rf"{_START}(?:(?:(?P<stale>(?:not|(?:have|has)(?:n['’]?t| not)) (?:been )?(?:{_TOUCHED})|untouched|unchanged)"

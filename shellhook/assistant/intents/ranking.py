@@ -10,6 +10,7 @@ from typing import NamedTuple
 from shellhook.assistant.intents.sentence import GLUE, Fill, Sentence
 from shellhook.assistant.intents.slots import ORDERED, PLACES, SLOTS
 from shellhook.assistant.intents.table import Intent, Phrasing
+from shellhook.assistant.intents.tokens import Token
 from shellhook.assistant.intents.values import Paths, Reference, Value
 
 _MOST_TOKENS = 60
@@ -47,7 +48,7 @@ def rank(
     if len(sentence.tokens) > _MOST_TOKENS:
         return []
     fills = cache(lambda slot: sorted(SLOTS[slot](sentence), key=lambda fill: -fill.credit * len(fill.span)))
-    said = {word for token in sentence.tokens for word in (token.concept, "=" + token.key)}
+    said = {word for token in sentence.tokens for word in (token.concept, *_very_words(token))}
 
     def choices(slot: str, is_needed: bool) -> list[Fill]:
         return [*fills(slot), *(stand_ins(slot) if is_needed else ())]
@@ -80,6 +81,11 @@ def is_worth_offering(reading: Reading) -> bool:
     return reading.score >= _WORTH_OFFERING and not (reading.is_negated and reading.intent["changes"])
 
 
+def _very_words(token: Token) -> tuple[str, ...]:
+    """`=folder` for "folder" and "folders" alike, and `=folder(s)` only for the plural."""
+    return ("=" + token.key, f"={token.key}(s)") if token.is_plural else ("=" + token.key,)
+
+
 def _is_said(phrasing: Phrasing, concepts: Set[str]) -> bool:
     return all(not choices.isdisjoint(concepts) for choices in phrasing)
 
@@ -107,7 +113,7 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
     # In "count the files in the src folder", "folder" belongs to the path and does not ask for folders.
     owned = {place for slot, fill in chosen.items() if slot in PLACES for place in fill.absorbs}
     concepts = frozenset(rest[place].concept for place in rest.keys() - owned) | {f"<{slot}>" for slot in chosen}
-    concepts |= {"=" + token.key for token in rest.values()}
+    concepts |= {word for token in rest.values() for word in _very_words(token)}
     matched = [phrasing for phrasing in phrasings if _is_said(phrasing, concepts)]
     if not matched or not intent["never"].isdisjoint(concepts):
         return None

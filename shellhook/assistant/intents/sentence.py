@@ -7,7 +7,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from shellhook.assistant.intents.tokens import Token
-from shellhook.assistant.intents.values import Value
+from shellhook.assistant.intents.values import Text, Value
 from shellhook.assistant.intents.vocabulary import Vocabulary
 
 # Words that only relate others. No intent has to account for them, but for what they point at.
@@ -99,6 +99,19 @@ class Sentence(NamedTuple):
         if self.concept(previous) != "named" or self.concept(index) in GLUE | {"contain", "start", "ending"}:
             return False
         return self.tokens[index].text.isascii() or not self.concept(index)
+
+    def last_word_after(self, concept: str) -> Fill | None:
+        """In "rename it to public" even a word of the vocabulary is the new name."""
+        end = len(self.tokens)
+        last = self.tokens[-1] if end > 2 and self.concept(end - 2) == concept else None
+        is_name = last and last.kind == "word" and last.text.isascii() and last.text.isalpha()
+        if (
+            not (last and is_name)
+            or last.concept in GLUE | {"lowercase", "uppercase"}
+            or last.key in self.vocabulary.kinds
+        ):
+            return None
+        return Fill(Text(last.text), range(end - 1, end), DOUBTFUL)
 
     def on_disk(self, path: str) -> str:
         """`folder`, `file`, or nothing."""

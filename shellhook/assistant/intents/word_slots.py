@@ -115,10 +115,14 @@ class NameSlot:
                 continue
             if not before.keys() & {"except", self.never} and (credit := self._credit(sentence, index)):
                 yield Fill(Text(text), span, credit, sentence.around(span, {self.noun, "named"}))
+        if self.follows and (fill := sentence.last_word_after(self.follows)) and sentence.says("rename"):
+            yield fill
 
     def _credit(self, sentence: Sentence, index: int) -> float:
         token = sentence.tokens[index]
         nouns = sentence.around(range(index, index + 1), {self.noun})
+        if sentence.is_named(index) and (sentence.concept(index + 1), sentence.concept(index + 2)) == ("of", self.noun):
+            return CUED  # 名为 X 的容器
         if token.key == "docker" and self.noun in ("container", "image"):
             return 0
         if any(token.text.lower().removesuffix("'s") in sentence.vocabulary.names[names] for names in self.known):
@@ -175,6 +179,8 @@ def _text_credit(sentence: Sentence, index: int) -> float:
     is_cued = bool(before.keys() & _TEXT_CUES) or ("with" in before and "replace" not in before)
     if token.text.isupper() and len(token.text) > 2 and token.kind == "word":
         return CUED
+    if token.kind == "number" and sentence.concept(index + 1) in ("change", "replace"):
+        return CUED  # 把 8080 改成 9090
     if token.kind != "word":
         is_file = sentence.on_disk(token.text) or token.text.startswith(("*.", "~", "."))
         if (

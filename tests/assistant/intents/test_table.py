@@ -16,7 +16,8 @@ ENTRIES = table.entries()
 # These would reach the network, other processes or the machine's set-up. Each only prints how it was called.
 STAND_INS = (
     "brew chown crontab curl dmesg docker journalctl kill last launchctl lsblk lsof nc nslookup nvidia-smi openssl "
-    "pgrep ping pkill scp ssh ssh-keygen systemctl traceroute vi who cal chgrp ffmpeg kubectl man npm tmux"
+    "pgrep ping pkill scp ssh ssh-keygen systemctl traceroute vi who "
+    "cal chgrp clear iptables pfctl ffmpeg kubectl man npm tmux"
 )
 
 
