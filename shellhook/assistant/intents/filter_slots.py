@@ -11,6 +11,7 @@ from shellhook.assistant.intents.values import Age, Globs, Size, Text
 _EXTENSION = re.compile(r"\*?\.(\w{1,10}(?:\.gz)?)")
 # These words are no filter by themselves: "old logs" does not say how old.
 _ABOUT_AGE = ("modified", "change", "created", "new", "recent", "old")
+_ALMOST_CUED = CUED - 0.01  # a word of plain English as part of a name
 _JUNK = frozenset({"*.tmp", "*.pyc", "*.bak", "*.swp", "*.orig", "*.o", "*.class"})
 _FILE_NAMES = ("file name", "filename", "文 件 名")
 _KIND_NOUNS = frozenset({"file", "extension", "ending", "script", "code", "doc"})
@@ -83,6 +84,8 @@ def _kind_credit(sentence: Sentence, span: range) -> float:
         return 0
     if "that" in before and not sentence.tokens[before["that"]].text.isascii():
         return 0
+    if last.key == "text" and span.stop < len(sentence.tokens) and sentence.tokens[span.stop].kind == "quoted":
+        return 0  # the text "abc"
     if has_noun or last.kind != "word":
         return CERTAIN
     if sentence.concept(span.stop) == "folder" or ("in" in before and sentence.on_disk(last.text)):
@@ -127,6 +130,7 @@ def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, fl
     if token.concept in GLUE or token.kind in ("size", "age", "url") or "except" in before or "]+" in text:
         return None
     is_plain = is_written or not token.concept or (text.isascii() and token.concept not in ("file", "folder", "named"))
+    credit = CUED if is_written or sentence.is_free(index) else _ALMOST_CUED
     # English says "ending in X", and Chinese "X 结尾".
     trailing = {
         concept for concept, place in sentence.after(index).items() if not sentence.tokens[place].text.isascii()
@@ -136,10 +140,10 @@ def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, fl
         and (cues := (before.keys() | trailing) & {"prefix", "ending"})
         and token.concept not in ("prefix", "ending")
     ):
-        return (f"{text}*" if "prefix" in cues else f"*{text}"), CUED
+        return (f"{text}*" if "prefix" in cues else f"*{text}"), credit
     if is_plain and sentence.says("named") and before.keys() & {"contain", "with", "have"}:
         text = " " if token.concept in ("space", "whitespace") else text
-        return (text if "*" in text else f"*{text}*"), CUED
+        return (text if "*" in text else f"*{text}*"), credit
     if sentence.is_named(index):
         return (f"*{text}*" if is_loose and token.kind != "quoted" and not set(text) & set(".*?") else text), CUED
     if token.kind == "quoted" and sentence.concept(index - 1) == "file" and not before.keys() & {"in", "to", "from"}:
@@ -160,10 +164,16 @@ def folder_name(sentence: Sentence) -> Iterator[Fill]:
         span = range(index, index + 1)
         nouns = sentence.around(span, {"folder", "named"})
         is_well_known = token.text.lower() in sentence.vocabulary.names["folder"]
-        is_introduced = sentence.is_named(index) and sentence.says("folder")
+        is_introduced = sentence.is_named(index) and _is_called_a_folder(sentence, index)
         is_a_place = sentence.before(index).keys() & {"in", "from", "except"} or "within" in sentence.after(index)
         if (is_well_known or is_introduced) and not is_a_place:
             yield Fill(Globs((token.text,)), span, CERTAIN, nouns)
+
+
+def _is_called_a_folder(sentence: Sentence, index: int) -> bool:
+    """In "the file named x in the src folder" the folder is another thing."""
+    nouns = [place for place in sentence.places("file", "folder") if place < index or not sentence.request.isascii()]
+    return bool(nouns) and sentence.concept(min(nouns, key=lambda place: abs(place - index))) == "folder"
 
 
 def excluded(sentence: Sentence) -> Iterator[Fill]:

@@ -27,7 +27,21 @@ _GROUPINGS = {"ip": "ip", "client": "ip", "who": "ip", "url": "url", "path": "ur
 _ALLOWED = frozenset(
     {"show", "find", "search", "grep", "whether", "log", "line", "request", "response", "http", "nginx", "count"}
     | {"total", "each", "most", "common", "first", "sort", "reverse", "distribution", "group", "unique", "only"}
-    | {"contain", "address", "time", "file", "create", "created", "cause", "much", "upload", "read", "recent", "last"}
+    | {
+        "back",
+        "contain",
+        "address",
+        "time",
+        "file",
+        "create",
+        "created",
+        "cause",
+        "much",
+        "upload",
+        "read",
+        "recent",
+        "last",
+    }
 )
 _SEARCHING = ("search", "grep", "contain")
 _RANKING = ("most", "common", "first")
@@ -238,6 +252,8 @@ class _Reader:
             token.text.lower().removesuffix("s")
         ):
             return self._take_group(place, group)
+        if token.key in ("nginx", "apache"):
+            return True
         if concept == "my":
             return place + 1 in self._taken or sentence.concept(place + 1) == "log"
         return (

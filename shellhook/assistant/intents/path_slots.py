@@ -102,7 +102,7 @@ class PathSlot:
                 if exists or _PATH.fullmatch(token.text)
                 else CUED * (has_noun or self._is_new_name(sentence, index))
             )
-        if token.kind not in ("word", "number") or token.concept in GLUE:
+        if token.kind not in ("word", "number") or token.concept in GLUE | {"temporary"}:
             return 0
         if sentence.is_named(index):
             return CUED * (has_noun and self._is_folder(sentence, index) if self.holds == "folder" else True)
@@ -167,7 +167,7 @@ class PathSlot:
 def _is_no_path(sentence: Sentence, index: int, role: str) -> bool:
     """A variable, a place on another machine, or words with a slash for "or": "users/groups"."""
     token = sentence.tokens[index]
-    if re.search(r"\$[\w{(]|^[^/]*@|^[\w.-]+:[/~:]", token.text):
+    if re.search(r"\$[\w{(]|<.*>|^[^/]*@|^[\w.-]+:[/~:]", token.text):
         return True
     words = token.text.split("/")
     is_prose = len(words) > 1 and token.kind == "literal" and not sentence.on_disk(words[0]) and role != "new"

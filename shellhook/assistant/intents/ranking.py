@@ -7,11 +7,12 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from shellhook.assistant.intents import misreadings
 from shellhook.assistant.intents.sentence import GLUE, Fill, Sentence
 from shellhook.assistant.intents.slots import ORDERED, PLACES, SLOTS
 from shellhook.assistant.intents.table import Intent, Phrasing
 from shellhook.assistant.intents.tokens import Token
-from shellhook.assistant.intents.values import Paths, Reference, Value
+from shellhook.assistant.intents.values import Reference, Value
 
 _MOST_TOKENS = 60
 _MOST_ASSIGNMENTS = 300
@@ -126,12 +127,7 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
     unused = [token for place, token in others.items() if token.concept not in allowed and place not in absorbed]
     if intent["changes"] and sentence.concept(0) in ("be", "have"):
         unused.append(sentence.tokens[0])  # "is port 80 free" is a question
-    unused += [token for place, token in rest.items() if token.key == "or" and sentence.concept(place + 1) in _ASKING]
-    # In "here and in /srv" this folder is a second place, and no mere turn of speech.
-    after_and = {
-        place for fill in chosen.values() if isinstance(fill.value, Paths) for place in _beyond_and(sentence, fill)
-    }
-    unused += [token for place, token in rest.items() if token.concept == "here" and place in after_and]
+    unused += [sentence.tokens[place] for place in sorted(set(misreadings.find(sentence, intent, chosen)))]
     credit = _concept_count(key_words) + _ALLOWED_WORD * (len(others) - len(unused))
     credit += sum(fill.credit * _weight(sentence, fill) for fill in chosen.values())
     return Reading(
@@ -143,15 +139,6 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
         [token.text for token in unused],
         any(token.concept in _NEGATIONS for token in unused),
     )
-
-
-def _beyond_and(sentence: Sentence, fill: Fill) -> Iterator[int]:
-    """The places that "and" joins to a value."""
-    start = fill.span.start - (sentence.concept(fill.span.start - 1) == "in")
-    if sentence.concept(start - 1) == "and":
-        yield start - 2
-    if sentence.concept(fill.span.stop) == "and":
-        yield fill.span.stop + 1
 
 
 def _concept_count(words: Set[str]) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Set
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ GLUE = frozenset(
     {"filler", "the", "that", "it", "my", "and", "to", "in", "within", "from", "for", "of", "with", "all", "here"}
     | {"current", "be", "have", "by", "up"}
 )
+_DESCRIBE_A_NAME = frozenset({"contain", "start", "prefix", "ending", "not", "except", "only", "regex"})
 _SEE_THROUGH = frozenset({"the", "that", "my", "be", "all"})
 _NOUNS = frozenset(
     {"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"}
@@ -93,11 +95,22 @@ class Sentence(NamedTuple):
             return False
         return not self.vocabulary.is_ordinary(token.text)
 
+    def is_garbled(self, index: int) -> bool:
+        """Half of a quotation or a bracket, or a brace expansion: taken as it stands, it would be another value."""
+        token = self.tokens[index]
+        if token.kind not in ("literal", "word", "quoted") or self.on_disk(token.text):
+            return False
+        if token.kind == "quoted":
+            return "/" in token.text and bool(re.search(r"\{[^{}]*(?:,|\.\.)[^{}]*\}", token.text))
+        return bool(re.search(r"""^['"`]|['"`]$|[(){}]""", token.text))
+
     def is_named(self, index: int) -> bool:
         """Whether the request says outright that this token is a name."""
         previous = index - 1 - (self.concept(index - 1) == "be")
-        if self.concept(previous) != "named" or self.concept(index) in GLUE | {"contain", "start", "ending"}:
+        if self.concept(previous) != "named" or self.concept(index) in GLUE | _DESCRIBE_A_NAME:
             return False
+        if self.tokens[index].kind == "word" and " " in self.tokens[index].text:
+            return False  # a phrase of the vocabulary
         return self.tokens[index].text.isascii() or not self.concept(index)
 
     def last_word_after(self, concept: str) -> Fill | None:

@@ -168,10 +168,12 @@ def _text_credit(sentence: Sentence, index: int) -> float:
         token.kind == "literal" and token.text[0] == "$"
     ):
         return 0
-    if token.kind == "quoted" and _names_a_file(sentence, index):
+    if token.kind in ("quoted", "literal") and _names_a_file(sentence, index):
         return 0
     if token.kind == "quoted":
-        return CERTAIN if "in" not in before or not sentence.on_disk(token.text) else 0
+        return 0 if "in" in before and (sentence.on_disk(token.text) or "/" in token.text) else CERTAIN
+    if token.kind == "word" and " " in token.text:
+        return 0  # a phrase of the vocabulary
     if token.concept in GLUE or token.kind in ("size", "age") or "within" in sentence.after(index):
         return 0
     if sentence.concept(index + 1) in ("file", "folder", "code") and "contain" not in before:
