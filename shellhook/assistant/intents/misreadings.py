@@ -29,6 +29,8 @@ def find(sentence: Sentence, intent: Intent, chosen: dict[str, Fill]) -> Iterato
         elif token.concept == "to" and not intent["changes"] and _leads_to_a_file(sentence, place):
             yield place  # looking writes to no file
     for slot, fill in chosen.items():
+        if isinstance(fill.value, Missing):
+            continue
         if isinstance(fill.value, Paths):
             # In "here and in /srv" this folder is a second place, and no mere turn of speech.
             yield from (
@@ -67,7 +69,7 @@ def _may_be_more_than_text(sentence: Sentence, slot: str, fill: Fill) -> bool:
 
 def _is_wild_guess(sentence: Sentence, fill: Fill) -> bool:
     """In a short request, the one strange word must be the value. In a long one it could be anything."""
-    if fill.credit >= CUED or isinstance(fill.value, Reference | Missing) or not fill.span:
+    if fill.credit >= CUED or isinstance(fill.value, Reference):
         return False
     token = sentence.tokens[fill.span.start]
     is_vouched_for = token.concept == "here" or token.kind == "quoted" or sentence.on_disk(token.text)
