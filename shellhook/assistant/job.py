@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from shellhook import gate
 from shellhook.assistant import commit_message, conversation, display, drafting, fixes, memory, offer, plans, topics
 from shellhook.assistant.conversation import Progress
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
@@ -72,6 +73,7 @@ class Job:
         """Keep the result of the command that ran. Gives the next one, if there is one and it has been accepted."""
         situation, progress = self.situation, self.progress
         running, progress.running = progress.running, {}
+        situation.screen.notice(*gate.after_run(situation.caller()))
         result = results.gather(situation, running, exit_code, output, errors)
         memory.note_result(situation, running["entry"], result)  # first, since the summary may be interrupted
         if results.add_summary(situation, running, result):

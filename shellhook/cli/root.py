@@ -15,12 +15,13 @@ from shellhook.core.errors import UserError
 # Help section -> module in this package -> the commands that it defines, each as NAME_command.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Checking": {name: (name,) for name in ("check", "explain", "redact", "rules", "log", "audit")},
-    "Recovering": {"undo": ("undo",)},
+    "Recovering": {"undo": ("undo", "redo"), "timeline": ("timeline",)},
     "Asking in words": {"ask": ("ask",), "history": ("history",)},
     "Policy": {"config": ("config",), "grants": ("allow", "allow-once", "unlock", "trust"), "switch": ("off", "on")},
     "Projects and agents": {
         "project": ("init", "adopt", "sync", "launch"),
         "change": ("change", "approve", "merge", "reopen", "verify", "archive", "hotfix"),
+        "release": ("deploy-done", "smoke"),
         "status": ("status", "next", "flow"),
         "hook": ("hook",),
     },

@@ -106,7 +106,10 @@ class Rule(Conditions, total=False):
     safer: str
     target: str
     computed: bool
+    production: bool
+    empties: bool
     fallback: bool
+    origin: str  # its file, or "built in"
     additive: bool  # from a project that is not trusted, so it takes nothing away
     by_place: bool  # its effect is on files
     recursive: bool | str
@@ -120,6 +123,7 @@ class Rule(Conditions, total=False):
     fixed: bool  # no exception lifts it
     lifecycle: bool
     routine_in_scripts: bool  # every ordinary build has it
+    beyond_undo: bool  # it changes something of a file that no checkpoint holds
     refused_on_servers: bool
 
 

@@ -15,7 +15,7 @@ _CONDITIONS: dict[str, Any] = {
 _RULE = {
     **_CONDITIONS,
     **dict.fromkeys(("id", "effect", "risk", "agent_risk", "target", "message", "zh", "safer"), str),
-    **dict.fromkeys(("bulk", "replaces", "shreds", "attended", "fallback", "computed"), bool),
+    **dict.fromkeys(("bulk", "replaces", "shreds", "attended", "fallback", "computed", "production", "empties"), bool),
     **dict.fromkeys(("match", "no_match"), list),
     "program": _WORDS,
     "recursive": (bool, str),
@@ -41,6 +41,7 @@ _BUILT_IN_RULE = {
     **_RULE,
     **dict.fromkeys(("place", "discards"), str),
     **dict.fromkeys(("fixed", "lifecycle", "routine_in_scripts", "refused_on_servers"), bool),
+    "beyond_undo": bool,
 }
 _CHOICES = {
     "risk": RISKS,
