@@ -4,10 +4,11 @@ import contextlib
 import csv
 import json
 import sys
+from typing import Any
 
 import click
 
-from shellhook.assistant import conversation, habits
+from shellhook.assistant import changed_files, conversation, habits
 from shellhook.assistant.running import results
 from shellhook.cli import labels
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, print_table, say
@@ -64,13 +65,15 @@ def show(number: int) -> None:
         if entry.result
         else f"$ {entry.command}\n{labels.of(entry.outcome)}"
     )
+    if entry.result and (files := changed_files.unsaid(changed_files.of([entry]).get(entry.id, {}), entry.result)):
+        say(files)
 
 
 @history_command.command()
 @click.option("--format", "form", type=click.Choice(["json", "jsonl", "csv"]), default="json", show_default=True)
 def export(form: str) -> None:
     """Print every entry."""
-    rows = [entry.to_json() for entry in history.recent(history.EVERYTHING)]
+    rows = _as_rows(history.recent(history.EVERYTHING))
     if form != "csv":
         for value in [rows] if form == "json" else rows:
             print_json(value)
@@ -107,16 +110,27 @@ def print_habits(least: int, file: str | None) -> None:
 
 def _print(entries: list[history.Entry], as_json: bool) -> None:
     if as_json:
-        print_json([entry.to_json() for entry in entries])
+        print_json(_as_rows(entries))
     elif not entries:
         complain(tr("no entries"))
     else:
-        rows = [[str(e.id), text.moment(e.time), e.request, e.command, _what_came_of(e)] for e in entries]
+        changes = changed_files.of(entries)
+        rows = [
+            [str(e.id), text.moment(e.time), e.request, e.command, _what_came_of(e, changes.get(e.id, {}))]
+            for e in entries
+        ]
         print_table(["#", tr("when"), tr("request"), tr("command"), tr("result")], rows)
 
 
-def _what_came_of(entry: history.Entry) -> str:
-    return entry.result.summary if entry.result else labels.of(entry.outcome)
+def _as_rows(entries: list[history.Entry]) -> list[dict[str, Any]]:
+    changes = changed_files.of(entries)
+    return [entry.to_json() | {"changes": changes.get(entry.id, {})} for entry in entries]
+
+
+def _what_came_of(entry: history.Entry, changes: changed_files.Changes) -> str:
+    if entry.result is None:
+        return labels.of(entry.outcome)
+    return tr("; ").join(filter(None, [entry.result.summary, changed_files.unsaid(changes, entry.result)]))
 
 
 def _cell(value: object) -> object:

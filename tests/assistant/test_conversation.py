@@ -121,6 +121,7 @@ def test_ctrl_x_walks_a_plan_and_its_lines_join_the_history(shell, home, work):
         terminal.run("")
         terminal.wait_until(lambda: history.recent(1)[0].result)
         assert terminal.run("echo $?; jobs") == "1"
+        assert "succeeded (exit 0); created hours" in terminal.run("shellhook history")
     assert tally((work / "hours").read_text()) == by_hour(hit for hit in hits if hit.ip in ("10.0.0.14", "10.0.0.13"))
     entries = history.recent(3)
     assert [(entry.outcome, entry.result.exit_code) for entry in entries] == [("ran", 0), ("ran", 0), ("ran", 1)]

@@ -20,6 +20,7 @@ _GUESSED_SLOTS = ("text", "name", "exact", "paths", "path", "folder", "file", "f
 def find(sentence: Sentence, intent: Intent, chosen: dict[str, Fill]) -> Iterator[int]:
     """Their places in the sentence."""
     taken = {place for fill in chosen.values() for place in fill.span}
+    paths = {place for fill in chosen.values() if isinstance(fill.value, Paths) for place in fill.span}
     for place, token in enumerate(sentence.tokens):
         if place in taken:
             if sentence.is_garbled(place):
@@ -38,6 +39,10 @@ def find(sentence: Sentence, intent: Intent, chosen: dict[str, Fill]) -> Iterato
                 for place in _beyond_and(sentence, fill)
                 if place not in taken and sentence.concept(place) == "here"
             )
+        if slot == "exact" and sentence.concept(fill.span.stop) == "from" and sentence.says("named"):
+            yield fill.span.start  # taken out of the names, and not a file to delete
+        if slot == "text" and any(place in paths for place in _beyond_and(sentence, fill)):
+            yield fill.span.start  # one of two files
         if slot in _SOURCES and not intent["changes"] and _is_destination(sentence, fill):
             yield fill.span.start
         if slot in ("text", "name") and not intent["changes"] and _may_be_more_than_text(sentence, slot, fill):

@@ -71,7 +71,7 @@ class PathSlot:
         if not found and self.role != "new" and sentence.is_free(index):
             path = _spelled_on_disk(sentence, path)
             found = sentence.on_disk(path)
-        is_glob = token.kind == "literal" and not found and bool(set(path) & set("*?"))
+        is_glob = token.kind in ("literal", "quoted") and not found and bool(set(path) & set("*?"))
         shape = found or ("file" if re.search(r"[^/.]\.\w+$", path) else "folder" if path.endswith("/") else "")
         if (self.holds and shape not in ("", self.holds)) or not path.lower().endswith(self.endings or ""):
             return None
@@ -165,9 +165,11 @@ class PathSlot:
 
 
 def _is_no_path(sentence: Sentence, index: int, role: str) -> bool:
-    """A variable, a place on another machine, or words with a slash for "or": "users/groups"."""
+    """A variable, an extension, a place on another machine, or words with a slash for "or": "users/groups"."""
     token = sentence.tokens[index]
     if re.search(r"\$[\w{(]|<.*>|^[^/]*@|^[\w.-]+:[/~:]", token.text):
+        return True
+    if token.kind == "quoted" and token.text.startswith(".") and token.text[1:] in sentence.vocabulary.kinds:
         return True
     words = token.text.split("/")
     is_prose = len(words) > 1 and token.kind == "literal" and not sentence.on_disk(words[0]) and role != "new"

@@ -1,0 +1,63 @@
+"""The files that the timeline shows for entries of the history. They are looked up when they are wanted, since a line
+may end, and its changes be noted, after its entry was written.
+"""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.store import history
+from shellhook.undo.entry import Entry
+from shellhook.undo.history import History
+from shellhook.undo.store import Store
+
+Changes = dict[str, str]  # path -> created | changed | deleted
+
+_EARLIEST, _LATEST = -5, 3600  # seconds from an entry to the start of its line
+_COMPARED = 150  # characters: the timeline shortens a long line
+_MOST_NAMED = 8
+
+
+def of(entries: list[history.Entry]) -> dict[int, Changes]:
+    """By the entry's id, for those that changed something."""
+    ran = [entry for entry in entries if entry.outcome == "ran"]
+    lines: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for line in History(Store()).entries if ran else ():
+        lines[line.session, line.command.strip()[:_COMPARED]].append(line)
+    found = {}
+    for entry in ran:
+        alike = lines[entry.session, entry.command.strip()[:_COMPARED]]
+        near = [line for line in alike if _EARLIEST <= line.start / 1e9 - entry.time <= _LATEST]
+        if near:
+            with suppress(UserError):  # `shellhook timeline` tells of a damaged entry
+                line = min(near, key=lambda line: abs(line.start / 1e9 - entry.time))
+                found[entry.id] = {
+                    path.removeprefix(os.path.realpath(entry.cwd) + "/"): "deleted"
+                    if not after
+                    else "changed"
+                    if before
+                    else "created"
+                    for path, (before, after) in sorted(line.changes.items())
+                }
+    return found
+
+
+def in_words(changes: Changes) -> str:
+    def some(kind: str) -> str:
+        paths = [path for path, each in changes.items() if each == kind]
+        more = [tr("and {count} more", count=len(paths) - _MOST_NAMED)] * (len(paths) > _MOST_NAMED)
+        return ", ".join(paths[:_MOST_NAMED] + more)
+
+    parts = {
+        "created": tr("created {files}", files=some("created")),
+        "changed": tr("changed {files}", files=some("changed")),
+        "deleted": tr("deleted {files}", files=some("deleted")),
+    }
+    return tr("; ").join(words for kind, words in parts.items() if kind in changes.values())
+
+
+def unsaid(changes: Changes, result: history.Result) -> str:
+    """What the result's own list of created files leaves out."""
+    return in_words({path: kind for path, kind in changes.items() if path not in result.files})
