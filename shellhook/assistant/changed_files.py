@@ -13,7 +13,7 @@ from shellhook.undo.entry import Entry
 from shellhook.undo.history import History
 from shellhook.undo.store import Store
 
-Changes = dict[str, str]  # path -> created | changed | deleted
+Changes = dict[str, str]  # path -> created | changed | gone (deleted, or moved away)
 
 _EARLIEST, _LATEST = -5, 3600  # seconds from an entry to the start of its line
 _COMPARED = 150  # characters: the timeline shortens a long line
@@ -34,7 +34,7 @@ def of(entries: list[history.Entry]) -> dict[int, Changes]:
             with suppress(UserError):  # `shellhook timeline` tells of a damaged entry
                 line = min(near, key=lambda line: abs(line.start / 1e9 - entry.time))
                 found[entry.id] = {
-                    path.removeprefix(os.path.realpath(entry.cwd) + "/"): "deleted"
+                    path.removeprefix(os.path.realpath(entry.cwd) + "/"): "gone"
                     if not after
                     else "changed"
                     if before
@@ -53,7 +53,7 @@ def in_words(changes: Changes) -> str:
     parts = {
         "created": tr("created {files}", files=some("created")),
         "changed": tr("changed {files}", files=some("changed")),
-        "deleted": tr("deleted {files}", files=some("deleted")),
+        "gone": tr("moved or deleted {files}", files=some("gone")),
     }
     return tr("; ").join(words for kind, words in parts.items() if kind in changes.values())
 

@@ -18,8 +18,8 @@ from shellhook.core.i18n import tr
 from shellhook.git import running as git
 
 _ASKS_FOR_ONE = (
-    r"^(?:(?:look at|check|review|see|show|read|based on|from|for)\b[\w' ]*?(?:changes?|diff|changed|staged)\b"
-    r"[,;]?\s+(?:and\s+|then\s+)*)?"
+    r"^(?:(?:(?:take a )?look at|check|review|see|show|read|based on|from|for)\b[\w' ]*?"
+    r"(?:changes?|diff|changed|staged)\b[,;]?\s+(?:and\s+|then\s+)*)?"
     r"(?:(?:please|can you|could you|help me|i need|i want|give me|write|suggest|generate|draft|make|create|propose|"
     r"compose|come up with|think of|what(?:'s| is| would be| should)|up|me|a|an|the|my|good|short|git)\s+)*"
     r"commit (?:message|msg)\b(?!s| (?:of|from|contain|with)|.*(?:\blast\b|\bprevious\b|['\"]))"

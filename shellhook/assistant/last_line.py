@@ -31,7 +31,7 @@ def find(situation: Situation) -> tuple[Entry, Result]:
     line, entry = situation.state.last_line, memory.last_run(situation)
     if line is None:
         if entry is None or entry.result is None:
-            raise UserError(tr("no command has been run in this shell yet"))
+            raise UserError(tr("no earlier command is known here"))
         return entry, entry.result
     if line.command.startswith(" "):
         raise UserError(tr("the last line began with a space, so it is left alone"))
@@ -44,6 +44,8 @@ def find(situation: Situation) -> tuple[Entry, Result]:
 
 def repair(situation: Situation) -> Proposal:
     entry, result = find(situation)
+    if entry.session != situation.session:  # it ran in another shell, and perhaps in another folder
+        raise UserError(tr("no earlier command is known here"))
     if not results.failed(entry.command, result) or results.was_stopped(result):
         state = results.plain_summary(entry.command, result)
         raise UserError(tr("nothing to fix in `{command}`: {state}", command=entry.command, state=state))

@@ -14,24 +14,25 @@ _THAT = (
     r"(?:that|this|it|(?:that|this|these|those|the)(?: last| previous)? (?:results?|output|errors?|numbers?|command))"
 )
 _ENGLISH = (
-    rf"what (?:does|did|do) {_THAT} (?:mean|say|show|indicate|suggest|imply|tell (?:me|us))"
+    rf"what (?:does|did|do) {_THAT} (?:mean|say|show|indicate|suggest|imply|tell (?:me|us))(?: about the \w+)?"
     rf"|what {_THAT} means?|(?:explain|interpret|summari[sz]e) {_THAT}"
     rf"|why (?:did|does|has|is) {_THAT} (?:fail(?:ed|ing)?|not work|break)|why (?:didn'?t|doesn'?t) {_THAT} work"
     rf"|what (?:was|is) {_THAT}|what (?:just )?happened|what went wrong|what(?:'?s| is| was) wrong(?: with {_THAT})?"
-    rf"|what (?:problems?|issues?) (?:does|did|do) {_THAT} (?:show|indicate|suggest|reveal|point to)|analy[sz]e {_THAT}"
+    rf"|what (?:problems?|issues?) (?:does|did|do) {_THAT} (?:show|indicate|suggest|reveal|point to)"
+    rf"|analy[sz]e {_THAT}|is there (?:a problem|anything wrong) (?:in|with) {_THAT}"
 )
 _CHINESE = (
     r"(?:刚才|刚刚|上面|上次|这个|那个|这些|这|那)+的?(?:那个)?(?:命令)?的?(?:结果|输出|报错|错误)?"
-    r"(?:是什么意思|什么意思|啥意思|是啥意思|(?:说明|反映|代表|意味|看出)[了着]?(?:什么|啥)(?:问题)?"
+    r"(?:是什么意思|什么意思|啥意思|是啥意思|能?(?:说明|反映|代表|意味|看出)[了着]?(?:什么|啥)(?:问题)?"
     r"|有(?:什么|啥)问题|怎么回事|怎么看|为(?:什么|啥)(?:失败|报错|出错)了?)"
     r"|(?:解释|分析|总结)(?:一下|下)?(?:刚才|刚刚|上面|上次|这个|那个)*的?(?:结果|输出|报错|错误)"
-    r"|(?:结果|输出|报错)(?:是什么意思|什么意思)|为什么(?:失败|报错|出错)了?"
+    r"|(?:结果|输出|报错)(?:是什么意思|什么意思)|为(?:什么|啥)(?:刚才|刚刚)?会?(?:失败|报错|出错)了?"
 )
 
 
 def is_asked_for(request: str) -> bool:
     question = _ENGLISH if request[:1].isascii() else _CHINESE
-    return bool(re.fullmatch(rf"(?:{question})[\s?？.。!！呢啊]*", request, re.IGNORECASE))
+    return bool(re.fullmatch(rf"(?:{question})[\s?？.。!！呢啊吗]*", request, re.IGNORECASE))
 
 
 def answer(situation: Situation, question: str) -> Proposal:

@@ -88,7 +88,7 @@ def test_the_last_typed_line_is_repaired_and_never_run_again(shell, home, work):
     git(work, "remote", "add", "origin", "nowhere")
     with Terminal(shell, home, cwd=work, size=WIDE) as terminal:
         terminal.type(AT_ONCE)
-        terminal.wait_for("no command has been run")
+        terminal.wait_for("no earlier command is known")
         terminal.wait_for_prompt()
         terminal.run("echo ran >> runs; cat docs/giude.md")
         terminal.run("")

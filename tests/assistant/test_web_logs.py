@@ -75,7 +75,13 @@ def test_groupings_limits_and_rotated_logs(hits, work):
 
 
 @pytest.mark.parametrize(
-    "words", ["刚才那堆 5xx 来自哪些 IP", "which IPs did those 5xx come from", "这些 5xx 都是哪些 IP 的"]
+    "words",
+    [
+        "刚才那堆 5xx 来自哪些 IP",
+        "which IPs did those 5xx come from",
+        "where did those 5xx come from",
+        "这些 5xx 都是哪些 IP 的",
+    ],
 )
 def test_those_are_the_lines_that_were_shown(hits, words):
     for typed, shown in (("tail -100 web/site.log", hits[-100:]), ("tail -f web/site.log", hits)):

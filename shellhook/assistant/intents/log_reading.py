@@ -252,6 +252,8 @@ class _Reader:
             token.text.lower().removesuffix("s")
         ):
             return self._take_group(place, group)
+        if concept == "where" and sentence.says("from"):  # "where did they come from"
+            return self._take_group(place, "ip")
         if token.key in ("nginx", "apache"):
             return True
         if concept == "my":

@@ -246,7 +246,7 @@ def name_part(sentence: Sentence) -> Iterator[Fill]:
         if not index or token.concept in GLUE | _ABOUT_NAMES or (token.concept and not token.text.isascii()):
             continue
         before, after = sentence.tokens[index - 1], sentence.concept(index + 1)
-        follows_files = after == "to" and (before.concept == "and" or before.is_plural)
+        follows_files = after == "to" and (before.concept == "and" or before.is_plural or before.key == "so")
         is_placed = before.concept in _BEFORE_A_PART or after in ("prefix", "replace", "change") or follows_files
         is_whole = before.text == "of" or "/" in token.text or sentence.on_disk(token.text) == "file"
         if is_placed and not (is_whole or after == "file" or token.text.startswith("*.")):
