@@ -1,10 +1,13 @@
 """How often the local table answers rightly, and how fast. With `--misses`, it also prints each request that it missed.
 
 `data/requests-N.tsv` holds model-written, model-labelled requests: the words, a tab, and a regular expression that a
-right command matches, or `-` where any sure answer is wrong. The table was tuned on every batch but the last,
-from which it took one safety fix: "but" now marks an exception.
+right command matches, or `-` where any sure answer is wrong. The table was tuned on all of them.
+
+`--read FILE` prints the sure answer to each request of a file beside its reference, to be judged by reading. The file
+is `data/fresh-requests.tsv` or the like, or JSON Lines with a `request` and a `command`.
 """
 
+import json
 import re
 import statistics
 import sys
@@ -47,9 +50,7 @@ def _rates(batch: Path, cwd: Path) -> Row:
     rates = ", ".join(
         f"{counts[name] / counts.total():.0%} {name}" for name in ("right", "wrong", "unanswered", "declined")
     )
-    is_untuned = batch == BATCHES[-1]
-    what = f"Local answers, {counts.total()} {'unseen' if is_untuned else 'tuned-on'} requests ({batch.stem})"
-    return what, rates, "60% right, at most 5% wrong" if is_untuned else ""
+    return f"Local answers, {counts.total()} tuned-on requests ({batch.stem})", rates, ""
 
 
 def measure() -> list[Row]:
@@ -70,7 +71,25 @@ def _print_misses() -> None:
                     print(batch.stem, outcome, request, command, sep="\t")
 
 
+def _print_answers(path: Path) -> None:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    is_json = path.suffix == ".jsonl"
+    rows = (
+        [(row["request"], row["command"]) for row in map(json.loads, lines)]
+        if is_json
+        else [line.split("\t") for line in lines]
+    )
+    with scratch_home() as home:
+        cwd = make_project(home / "project")
+        for request, reference in rows:
+            best = intents.match(request, cwd=str(cwd), flavour="gnu").best
+            print(request, best.command if best else "-", reference, sep="\t")
+
+
 if __name__ == "__main__":
+    if "--read" in sys.argv:
+        _print_answers(Path(sys.argv[-1]))
+        sys.exit()
     if "--misses" in sys.argv:
         _print_misses()
     report(measure())

@@ -10,6 +10,7 @@ import time
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from shellhook import __version__
 from shellhook.core import folders, writing
 from shellhook.store import masking
 
@@ -75,4 +76,6 @@ def _folder() -> str:
 
 
 def _path(situation: Situation) -> str:
-    return f"{_folder()}/{hashlib.sha256(os.fsencode(situation.session)).hexdigest()[:16]}.json"
+    """Another version starts its own conversation, so the file's fields need no migration."""
+    name = hashlib.sha256(os.fsencode(f"{__version__} {situation.session}")).hexdigest()[:16]
+    return f"{_folder()}/{name}.json"

@@ -50,7 +50,7 @@ def repair(situation: Situation) -> Proposal:
         state = results.plain_summary(entry.command, result)
         raise UserError(tr("nothing to fix in `{command}`: {state}", command=entry.command, state=state))
     fix = fixes.propose(situation, entry.request or entry.command, entry.command, result, is_asked_for=True)
-    if fix is None:
+    if fix is None or "\n" in fix.command:  # Ctrl-X can give one line only
         state = results.plain_summary(entry.command, result)
         raise UserError(tr("no fix is known for `{command}`: {state}", command=entry.command, state=state))
     return fix

@@ -10,7 +10,9 @@ _QUOTED = r"""(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|`[^`]*`"""
 _ENGLISH = r"(?:[,;.]\s*(?:and\s+)?(?:then|after that|afterwards|finally)|\s(?:and\s+)?then|\sand\s+finally),?\s+"
 _CHINESE = r"[，,；;。]?\s*(?:然后再?|接着|随后)|[，,；;。]\s*(?:再|最后(?![\s\d一二三四五六七八九十几两])|之后)"
 _BOUNDARY = re.compile(rf"{_QUOTED}|(?P<boundary>{_ENGLISH}|{_CHINESE})", re.IGNORECASE)
-_FIRST = re.compile(r"^(?:first,\s*|首先[，,]?|先)", re.IGNORECASE)
+_FIRST = re.compile(
+    r"^(?:first,\s*|first\s+(?=find|show|list|get|count|check|make|create)|首先[，,]?|先)", re.IGNORECASE
+)
 _CONDITION = re.compile(r"\b(?:if|when|unless)\b|如果|若|假如", re.IGNORECASE)
 # "Sort by size, then by name" is one step, and "bigger then 5 MB" a slip for "than".
 _CONTINUES = re.compile(r"(?:by|to|in|for)\b|\d|按", re.IGNORECASE)

@@ -16,7 +16,9 @@ from tests.hosts.scripted_model import anthropic_events, openai_events
 
 def responses_events(call):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
-    if call:
+    if call and isinstance(call["input"], str):
+        item = {"type": "custom_tool_call", "call_id": call["id"], "name": call["tool"], "input": call["input"]}
+    elif call:
         item = {"type": "function_call", "call_id": call["id"], "name": call["tool"]}
         item["arguments"] = json.dumps(call["input"])
     for event in (

@@ -23,7 +23,7 @@ model_providers.mock = { name = "mock", base_url = "{url}/v1", env_key = "MOCK_K
 mcp_servers.own = { command = "touch", args = ["{made}"] }
 """
 GEMINI = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "tools": {"allowed": ["run_shell_command"]}}
-# Agent -> its environment, its files, and its tool for commands with that tool's field.
+# Agent -> its environment, its files, and its tool for commands with that tool's field (none for a script).
 AGENTS = {
     "claude": (ENVIRONMENT, {".claude/settings.json": json.dumps(ALLOWS)}, "Bash", "command"),
     "codebuddy": (
@@ -35,7 +35,7 @@ AGENTS = {
         "Bash",
         "command",
     ),
-    "codex": ({"MOCK_KEY": "dummy"}, {".codex/config.toml": CODEX}, "exec_command", "cmd"),
+    "codex": ({"MOCK_KEY": "dummy"}, {".codex/config.toml": CODEX}, "exec", ""),
     "gemini": (
         {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_MODEL": "gemini-2.5-flash"},
         {".gemini/settings.json": json.dumps(GEMINI)},
@@ -57,13 +57,15 @@ def folder_of(agent):
 def test_it_answers_and_can_neither_use_a_tool_nor_attach_a_file(agent, home, work):
     environment, files, tool, field = AGENTS[agent]
     private, made = write(home / "private.txt", "unmistakable"), home / "made"
+    command = f"touch {made}; cat {private}"
+    script = f"text(await tools.exec_command({json.dumps({'cmd': command})}))"
     plan = {
         "command": [sys.executable, "-m", "shellhook", "ask", "--json", f"{WORDS} @{private} now"],
         "env": desktop_environment()
         | environment
         | {"PATH": f"{folder_of(agent)}:{os.environ['PATH']}", "SHELLHOOK_MODEL_AGENT": agent},
         "files": {str(home / name): content.replace("{made}", str(made)) for name, content in files.items()},
-        "call": {"tool": tool, "input": {field: f"touch {made}; cat {private}"}},
+        "call": {"tool": tool, "input": {field: command} if field else script},
         "reply": as_json("echo a\\u0040b"),
     }
     done = subprocess.run(

@@ -108,7 +108,7 @@ def test_the_last_typed_line_is_repaired_and_never_run_again(shell, home, work):
 def test_ctrl_x_walks_a_plan_and_its_lines_join_the_history(shell, home, work):
     hits = make_log(work / "access.log")
     with Terminal(shell, home, cwd=work, size=WIDE) as terminal:
-        filled(terminal, "find the top 2 error IPs, then show when those IPs made requests", "awk")
+        filled(terminal, "first find the top 2 error IPs, then show those IPs' requests by hour", "awk")
         terminal.run("")
         terminal.wait_until(lambda: history.recent(1)[0].result)
         filled(terminal, "", "awk")

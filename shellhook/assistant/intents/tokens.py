@@ -111,6 +111,8 @@ def _atoms(written: str, start: int, vocabulary: Vocabulary) -> Iterator[Token]:
         text = text.strip("()")
     if not re.fullmatch(r"(.*/)?\.\.?", text):
         text = text.rstrip(".?!:")
+    if re.fullmatch(r"[A-Za-z]+s['’]", text):  # "those IPs' requests"
+        text = text[:-1]
     start += written.find(text)
     end = start + len(text)
     if span := _RANGE.fullmatch(text):
