@@ -69,14 +69,14 @@ class _Check:
         if self.reach:
             self._weigh(self.reach)
             self._count_on_undo(self.reach)
-        if (request.actor == "agent" or self.concerns) and secrets.may_be_exposed(line):
-            from shellhook.policy import by_secrets
-
-            self.concerns += by_secrets.concerns(line)
         if reads_disk and request.actor == "agent":
             from shellhook.policy import store_reading
 
             self.concerns += store_reading.concerns(line)
+        if (request.actor == "agent" or self.concerns) and secrets.may_be_exposed(line):
+            from shellhook.policy import by_secrets
+
+            self.concerns += by_secrets.concerns(line)
         if reads_disk and (request.actor == "agent" or self.reach):
             self._hold_to_lifecycle()
         if self.concerns or not line.settings.is_ordinary:
@@ -164,12 +164,8 @@ def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Call
         passes.spend(verdict.spends)
         outcome = "allowed once"
     notices = _log(verdict, outcome)
-    request, is_read_only = verdict.request, all(effect.kind == "read" for effect in verdict.effects)
-    if (
-        verdict.settings["undo.enabled"]
-        and not request.static
-        and (verdict.line.limit or verdict.failure or not is_read_only)
-    ):
+    request = verdict.request
+    if verdict.settings["undo.enabled"] and not request.static and (verdict.failure or not verdict.line.is_read_only):
         from shellhook.undo import lines
 
         caller = caller or undo.Caller(request.session, request.cwd)

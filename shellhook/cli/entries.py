@@ -1,11 +1,13 @@
 """What `undo`, `redo` and `timeline` share: finding the entries, and naming them."""
 
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from shellhook import undo
+from shellhook import gate, undo
 from shellhook.cli import common
 from shellhook.core.i18n import tr
-from shellhook.core.model import Settings
+from shellhook.core.model import Effect, Line, Request, Settings
 from shellhook.core.paths import short_path
 from shellhook.reach.links import real_path
 from shellhook.undo import git_files, lines, released, workspace
@@ -52,6 +54,23 @@ class Scene:
         if entry.actor == "other":
             return tr("another program")
         return tr("you, in this shell") if entry.session == self.session != "" else tr("you")
+
+
+@contextmanager
+def recorded(command: str, root: str, names: Sequence[str]) -> Iterator[None]:
+    """Makes an entry of what one of our own commands does to these folders, in a guarded shell or not."""
+    settings, root = common.choose_language(), os.path.realpath(root)
+    request = Request(cwd=root, tool=command, session=os.environ.get("SHELLHOOK_SESSION", ""))
+    effects = [Effect.on_file("write", name, root) for name in names]
+    for effect in effects:
+        effect.recursive = True
+    caller = undo.Caller(str(os.getpid()), root, until=str(os.getpid()))
+    for notice in lines.begin(Line(request, settings, effects), caller) if settings["undo.enabled"] else ():
+        common.complain(notice)
+    try:
+        yield
+    finally:
+        gate.after_run(caller, settings)
 
 
 def git_part_in_words(path: str) -> str:

@@ -29,6 +29,7 @@ _WRAP = {
 _PROGRAM = {
     **dict.fromkeys(("summary", "options", "reads", "writes", "dry_run", "chdir", "context"), str),
     **dict.fromkeys(("ordered", "single_dash", "abbreviates", "verbs", "initialiser", "downloads"), bool),
+    "lists_anywhere": bool,
     **dict.fromkeys(("also", "wraps"), list),
     "options_of": dict,
     "harmless": (bool, str),

@@ -26,10 +26,9 @@ if TYPE_CHECKING:
     from shellhook.syntax.nodes import Node, Redirect
 
 _MOST_SECRETS = 200  # in one stream
-_SCREENS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
 # Program -> the words that make it publish its operands or its input, though no rule takes it for sending.
 _UPLOADERS = {
-    "gh": ("create", "edit", "comment", "upload", "review"),
+    "gh": ("create", "edit", "comment", "upload", "review", "api"),
     "glab": ("create", "update", "note", "upload"),
     **dict.fromkeys(
         ("aws", "gsutil", "gcloud", "s3cmd", "rclone", "mc", "azcopy", "az"),
@@ -37,7 +36,7 @@ _UPLOADERS = {
     ),
     **dict.fromkeys(("mail", "mailx", "mutt", "sendmail", "pastebinit", "gist", "croc", "wormhole", "ffsend"), ()),
 }
-_UPLOADED_FILES = ("--body-file", "--notes-file", "-F", "--file", "-a", "-A")
+_UPLOADED_FILES = ("--body-file", "--notes-file", "-F", "--file", "--input", "-a", "-A")
 _BODIES = ("--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "--form", "--post-data", "--body")
 
 
@@ -57,7 +56,7 @@ class Staging:
         flags, is_commit = call.flags, call.operands[0] == "commit"
         self.effect = Effect("change", call.program, call)
         self.pathspecs = call.operands[1:] if call.known and call.operands[1:] else [":/"]
-        self.staged = is_commit and not call.operands[1:]
+        self.staged = is_commit
         is_wide = not {"-a", "--all", "-A", "-u", "--update"}.isdisjoint(flags)
         self.edited = is_wide or bool(call.operands[1:])
         self.new = self.edited and not is_commit and {"-u", "--update", "-p", "--patch"}.isdisjoint(flags)
@@ -102,6 +101,7 @@ class _Follower(Walker):
         self.exposures: list[Exposure] = []
         self.printed: list[Secret] = []  # by the command that is being walked
         self._captured: set[Node] = set()  # the commands whose output goes into a pipe or a word
+        self._bare: set[int] = set()  # the redirects that stand without a command
         self._carried: dict[Stream, list[Secret]] = {}
         self._filed: dict[str, list[Secret]] = {}  # what the line has put in each file
         self._receivers: dict[int, list[Effect]] = {}  # for a command's redirects: the files that take its output
@@ -109,6 +109,8 @@ class _Follower(Walker):
     def visit(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
         self._captured.update(part.body for word in words_of(node) for part in substitutions(word))
         self._captured.update(node.commands[:-1] if isinstance(node, Pipeline) else ())
+        if isinstance(node, Simple) and node.redirects and not (node.words or node.assignments):
+            self._bare.add(id(node.redirects))
         outer, self.printed = self.printed, []
         try:
             output = super().visit(node, scope, stdin)
@@ -127,9 +129,10 @@ class _Follower(Walker):
     def _redirect(self, run: Invocation, redirects: list[Redirect]) -> list[str] | None:
         first = len(self.effects)
         files = super()._redirect(run, redirects)
-        if files is not None and not any(each.target.plain in _SCREENS for each in redirects):
+        if files is not None and not any(each.target.plain in sources.SCREENS for each in redirects):
             self._receivers[id(redirects)] = [effect for effect in self.effects[first:] if effect.target in files]
-        if not run.argv and run.stdin:  # `$(< .env)`
+        if id(redirects) in self._bare:  # `$(< .env)`
+            self._bare.remove(id(redirects))
             self.printed += self._input(run)
         return files
 
@@ -154,6 +157,10 @@ class _Follower(Walker):
         for effect in effects:
             if effect.transfer in ("copy", "move", "sync") and effect.sources:
                 self._file(self._with_filed([Secret(source) for source in effect.sources]), [effect])
+            elif call.name in ("tar", "zip") and effect.kind in ("write", "overwrite"):
+                self._filed[effect.target] = sources.in_files(run, run.operands)
+            elif call.name == "sed" and effect.kind == "write":
+                self._file(sources.in_text(run, " ".join(run.argv[1:])), [effect])
         if (filters := secrets_filters.of(call)) is not None:
             words = secrets_filters.file_words(call, run.operands)
             given = self._with_filed(sources.printed_from_files(run, words)) + self._in_words(words, as_files=True)
@@ -165,12 +172,22 @@ class _Follower(Walker):
             self.printed += sources.in_text(run, " ".join(run.argv[1:])) + self._in_words(run.argv[1:])
         elif call.name == "xargs" and not run.operands:
             self.printed += self._input(run)
+        elif call.name == "read":
+            self._spare_names(run)
         elif call.name == "git":
             self.printed += sources.printed_by_git(run)
         elif (names := self._variables_shown(run)) is not None:
             self.printed += sources.in_environment(run, names)
         else:
-            self.printed += sources.printed_by_code(run)
+            self.printed += sources.printed_by_code(run) + sources.printed_whole(run)
+
+    def _spare_names(self, run: Invocation) -> None:
+        """After `IFS== read name value`, the first variable holds no value."""
+        if run.operands[1:] and run.scope.variables.get("IFS") == ("=", "="):
+            holder = run.scope.holder_of(run.operands[0])
+            value = holder.variables[run.operands[0]] if holder else None
+            if value and (unknown := self.unknown_in(value[0])):
+                unknown.stream = Stream()
 
     def _variables_shown(self, run: Invocation) -> list[str] | None:
         """The variables that it prints; empty for all."""
@@ -194,7 +211,7 @@ class _Follower(Walker):
                 *run.operands[: -1 if is_copy else None],
                 *(v for n in _UPLOADED_FILES for v in run.flags.get(n, ())),
             ]
-            sent = sources.in_files(run, words, recursive=is_copy)
+            sent = sources.in_files(run, [word.rpartition("=@")[2] for word in words], recursive=is_copy)
             sending = sending or Effect("send", call.program, call)
         elif sending:
             sent = [Secret(effect) for effect in effects if effect.kind == "read"]

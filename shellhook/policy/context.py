@@ -33,13 +33,7 @@ def raised(concerns: list[Concern], line: Line) -> list[Concern]:
 def _reason(call: Call, line: Line, chosen_contexts: list[str]) -> str:
     if surroundings.is_root_over_ssh(call, line):
         return tr("as root over SSH")
-    marks = [_words(mark) for mark in line.settings["context.production"]]
     for name in surroundings.names(call, line, chosen_contexts):
-        words = _words(name)
-        if any(mark in words and " non" + mark not in words and " pre" + mark not in words for mark in marks):
+        if surroundings.is_production(name, line.settings):
             return tr("{name} is production", name=name)
     return ""
-
-
-def _words(name: str) -> str:
-    return " " + "".join(char if char.isalpha() else " " for char in name.lower()) + " "

@@ -8,9 +8,10 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 
-from shellhook.core import masking, places
+from shellhook.core import places
 from shellhook.core.i18n import tr
 from shellhook.git.running import GitError
+from shellhook.store import masking
 from shellhook.undo import git_files
 from shellhook.undo.contents import Contents
 from shellhook.undo.node import Node
@@ -27,7 +28,7 @@ def lines(plan: Plan, contents: Contents, shown: Callable[[str], str], hides_sec
             continue
         if node and stat.S_ISLNK(node.mode):
             yield f"{name} -> {node.content}"
-        elif hides_secrets and places.is_credential(path):
+        elif hides_secrets and places.may_hold_secret(path):
             yield tr("{name} differs; it holds secrets, which are shown only on a terminal", name=name)
         else:
             try:

@@ -12,6 +12,7 @@ from shellhook.core import processes, text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within, short_path
+from shellhook.store import masking
 from shellhook.undo import AT_ITS_EVENT, AT_THE_NEXT_CALL, ledger, recording
 from shellhook.undo.entry import Entry
 from shellhook.undo.recording import Patience, Recorder
@@ -29,9 +30,6 @@ if TYPE_CHECKING:
 
 _LONGEST_COMMAND = 500
 _FILE_TOOL_NS = 600_000_000_000  # time enough for the host's own question
-_SECRET_HINTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "cookie", "bearer", "identified", "://")
-_SECRET_OPTIONS = (" -p", " -a ", " -u", " --user")
-_SHORTEST_TOKEN = 15
 
 
 def begin(line: Line, caller: Caller, is_promised: bool = False) -> list[str]:
@@ -47,7 +45,7 @@ def end_own(caller: Caller, settings: Settings) -> list[str]:
             watch.entry.end = time.time_ns()
         return bool(watch.entry.end)
 
-    return _guarded(lambda: _end(ends, caller, settings))
+    return _guarded(lambda: _end(ends, caller, settings, is_late=False))
 
 
 def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list[str]:
@@ -83,7 +81,7 @@ def go_on(caller: Caller, is_interrupted: Callable[[], bool]) -> list[str]:
     def finish() -> list[str]:
         for recorder in caller.unfinished:
             recorder.go_on(is_interrupted)
-        return losses_of(caller.unfinished, caller)
+        return _losses(caller.unfinished, caller, is_late=True)
 
     return _guarded(finish)
 
@@ -99,7 +97,7 @@ def keep_up(settings: Settings) -> None:
         pass
 
 
-def losses_of(recorders: list[Recorder], caller: Caller) -> list[str]:
+def _losses(recorders: list[Recorder], caller: Caller, is_late: bool) -> list[str]:
     """What to tell the caller of their own lines that these have ended."""
     own = [watch for recorder in recorders for watch in recorder.ended if watch.author == caller.author]
     versions = (versions for watch in own for versions in watch.entry.changes.values())
@@ -107,7 +105,7 @@ def losses_of(recorders: list[Recorder], caller: Caller) -> list[str]:
         return []
     from shellhook.undo import losses
 
-    return [notice for watch in own if (notice := losses.notice(watch))]
+    return [notice for watch in own if (notice := losses.notice(watch, is_late))]
 
 
 def _noted_end(watch: Watch) -> int:
@@ -128,13 +126,14 @@ def _guarded(step: Callable[[], list[str]]) -> list[str]:
     return [tr("no checkpoint was taken, so this cannot be undone: {reason}", reason=reason)]
 
 
-def _end(ends: Callable[[Watch], bool], caller: Caller, settings: Settings) -> list[str]:
-    return _sum_up(recording.end_where(Store(), settings, Patience.of(caller, settings), ends), caller)
+def _end(ends: Callable[[Watch], bool], caller: Caller, settings: Settings, is_late: bool = True) -> list[str]:
+    caller.looked_at = time.time_ns()
+    return _sum_up(recording.end_where(Store(), settings, Patience.of(caller, settings), ends), caller, is_late)
 
 
-def _sum_up(recorders: list[Recorder], caller: Caller) -> list[str]:
+def _sum_up(recorders: list[Recorder], caller: Caller, is_late: bool = True) -> list[str]:
     caller.unfinished += [recorder for recorder in recorders if not recorder.is_done]
-    return losses_of(recorders, caller)
+    return _losses(recorders, caller, is_late)
 
 
 def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
@@ -164,7 +163,9 @@ def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
         recorder = Recorder(store, workspace, settings, Patience.of(caller, settings, is_promised))
         recorder.keeper.shredded = shredded
         tops = workspace.tops()
-        recorder.begin(watch, [path for path in aims.wanted if any(is_within(path, top) for top in tops)])
+        recorder.begin(
+            watch, [path for path in aims.wanted if any(is_within(path, top) for top in tops)], caller.looked_at
+        )
         caller.has_begun = True
         recorders.append(recorder)
     return notices + _sum_up(recorders, caller)
@@ -182,20 +183,9 @@ def _shred(store: Store, aims: Aims) -> tuple[set[str], list[str]]:
 def _watch(line: Line, caller: Caller, entry: Entry) -> Watch:
     request = line.request
     targets = " ".join(short_path(effect.target, request.cwd) for effect in request.effects if effect.kind != "tool")
-    command = _without_secrets(request.command[: 10 * _LONGEST_COMMAND]) or f"{request.tool} {targets}".strip()
+    command = masking.mask(request.command[: 10 * _LONGEST_COMMAND]) or f"{request.tool} {targets}".strip()
     entry.command, entry.cwd = text.shorten(command, _LONGEST_COMMAND), os.path.realpath(request.cwd)
     entry.source, entry.session, entry.turn = request.source, request.session, caller.turn
     watch = Watch(entry, caller.author, caller.until)
     watch.call, watch.transcript, watch.longest = caller.call, caller.transcript, int(caller.longest_seconds * 1e9)
     return watch
-
-
-def _without_secrets(command: str) -> str:
-    """Loading the masks takes longer than a checkpoint, so it waits for a sign of something to mask."""
-    lowered = command.lower()
-    has_long_word = any(len(word) >= _SHORTEST_TOKEN for word in command.replace("/", " ").replace(".", " ").split())
-    if not has_long_word and not any(hint in lowered for hint in _SECRET_HINTS + _SECRET_OPTIONS):
-        return command
-    from shellhook.core import masking
-
-    return masking.mask(command)

@@ -169,3 +169,13 @@ def test_a_read_only_tool_does_not_load_the_gate(project):
 def test_writing_a_new_file_imports_nothing_slow(project):
     imported = imported_by(payload(make_project(project, "coding"), "Write", file_path="src/new.py", content="a"))
     assert not imported & {"re", "json", "typing", "enum", "collections", "sqlite3", "subprocess", "site"}
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "field"), [("workbuddy", "Read", "file_path"), ("gemini", "read_file", "file_path")]
+)
+def test_a_read_tool_is_denied_a_secret_and_no_other_file(project, host, tool, field):
+    write(project / ".env", "PAY_SECRET_KEY=made-up-0001\n")
+    (project / "notes.txt").symlink_to(".env")
+    told = [denial(project, tool, host, **{field: name}) for name in (".env", "notes.txt", "src/app.py")]
+    assert ["shellhook redact" in each for each in told] == [True, True, False]

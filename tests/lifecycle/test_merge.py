@@ -9,7 +9,7 @@ from shellhook.core import folders
 from shellhook.lifecycle import layout, state, steps
 from tests.lifecycle.faults import snapshot
 from tests.lifecycle.projects import CHANGE, DELTA
-from tests.support import git, write
+from tests.support import git, shellhook, write
 
 API, OLD, NEW = "logos/resources/api/a.yaml", "paths:\n  /a: {}\n", "paths:\n  /a: {}\n  /b: {}\n"
 CASES, ROWS = "logos/resources/test/cases.md", "| UT-S01-01 [manual] | a |\n| UT-S01-02 [manual] | b |\n"
@@ -159,3 +159,11 @@ def test_neither_the_tests_nor_a_pass_from_openlogos_hide_a_deleted_case(project
     (root / CHANGE / "VERIFY_FAIL").unlink()
     write(root / CHANGE / "VERIFY_PASS")
     assert "changed since the merge" in run("archive")[1]
+
+
+def test_a_merge_can_be_undone(root):
+    before = snapshot(root)
+    assert shellhook("merge", cwd=root).returncode == 0
+    assert snapshot(root) != before
+    assert "shellhook merge" in shellhook("undo", "--yes", cwd=root).stdout
+    assert snapshot(root) == before

@@ -31,7 +31,7 @@ def test_no_gives_the_line_back_and_yes_runs_it(terminal, home):
         terminal.enter()
     terminal.wait_for_question()
     assert "high risk · test.danger\n  touch DANGER\n  touches the canary" in terminal.text
-    assert "  safer: touch SAFE\n  to stop asking: shellhook allow test.danger" in terminal.text
+    assert "  safer: touch SAFE\n" in terminal.text
     terminal.type("y")
     terminal.wait_for_prompt()
     assert (home / "DANGER").exists()

@@ -35,7 +35,7 @@ def watch(situation: Situation, review: Review, request: str, entry: int) -> dic
     reach = Reach(verdict.line, UNHURRIED)
     landings = list(islice((path for effect in writes for path in reach.targets(effect).everywhere), _MOST_NAMES))
     folders = {situation.cwd, *(call.cwd for call in verdict.calls if call.cwd and not call.host)}
-    changes_files = any(effect.kind != "read" for effect in verdict.effects)
+    changes_files = not verdict.line.is_read_only
     return {
         "entry": entry,
         "request": request,
