@@ -79,3 +79,7 @@ def test_a_model_is_asked_only_for_what_the_disk_does_not_tell(repository, model
 def test_ways_to_ask(words):
     assert last_line.asks_for_repair(words)
     assert not last_line.asks_for_repair(words + " notes.txt")
+
+
+def test_a_line_of_several_rows_is_not_cut_to_its_first(repository):
+    assert fill.answer(situation(last_line=Line("true\ngti status", 127)), "")[0] == ""
