@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Set
 from typing import NamedTuple
 
 from shellhook.assistant.intents.tokens import Token
-from shellhook.assistant.intents.values import Value
+from shellhook.assistant.intents.values import Text, Value
 from shellhook.assistant.intents.vocabulary import Vocabulary
 
 # Words that only relate others. No intent has to account for them, but for what they point at.
@@ -15,8 +16,12 @@ GLUE = frozenset(
     {"filler", "the", "that", "it", "my", "and", "to", "in", "within", "from", "for", "of", "with", "all", "here"}
     | {"current", "be", "have", "by", "up"}
 )
+_DESCRIBE_A_NAME = frozenset({"contain", "start", "prefix", "ending", "not", "except", "only", "regex"})
 _SEE_THROUGH = frozenset({"the", "that", "my", "be", "all"})
-_NOUNS = frozenset({"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"})
+_NOUNS = frozenset(
+    {"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"}
+    | {"pod", "deployment", "namespace", "context"}
+)
 
 # How much of a token a slot explains. An intent's own words count 1, and words that it merely allows count 0.5.
 CERTAIN, CUED, LIKELY, DOUBTFUL = 1.0, 0.9, 0.6, 0.4
@@ -90,12 +95,36 @@ class Sentence(NamedTuple):
             return False
         return not self.vocabulary.is_ordinary(token.text)
 
+    def is_garbled(self, index: int) -> bool:
+        """Half of a quotation or a bracket, or a brace expansion: taken as it stands, it would be another value."""
+        token = self.tokens[index]
+        if token.kind not in ("literal", "word", "quoted") or self.on_disk(token.text):
+            return False
+        if token.kind == "quoted":
+            return "/" in token.text and bool(re.search(r"\{[^{}]*(?:,|\.\.)[^{}]*\}", token.text))
+        return bool(re.search(r"""^['"`]|['"`]$|[(){}]""", token.text))
+
     def is_named(self, index: int) -> bool:
         """Whether the request says outright that this token is a name."""
         previous = index - 1 - (self.concept(index - 1) == "be")
-        if self.concept(previous) != "named" or self.concept(index) in GLUE | {"contain", "start", "ending"}:
+        if self.concept(previous) != "named" or self.concept(index) in GLUE | _DESCRIBE_A_NAME:
             return False
+        if self.tokens[index].kind == "word" and " " in self.tokens[index].text:
+            return False  # a phrase of the vocabulary
         return self.tokens[index].text.isascii() or not self.concept(index)
+
+    def last_word_after(self, concept: str) -> Fill | None:
+        """In "rename it to public" even a word of the vocabulary is the new name."""
+        end = len(self.tokens)
+        last = self.tokens[-1] if end > 2 and self.concept(end - 2) == concept else None
+        is_name = last and last.kind == "word" and last.text.isascii() and last.text.isalpha()
+        if (
+            not (last and is_name)
+            or last.concept in GLUE | {"lowercase", "uppercase"}
+            or last.key in self.vocabulary.kinds
+        ):
+            return None
+        return Fill(Text(last.text), range(end - 1, end), DOUBTFUL)
 
     def on_disk(self, path: str) -> str:
         """`folder`, `file`, or nothing."""
