@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
-from shellhook.core.paths import common_folder, is_within, with_parents
+from shellhook.core.paths import common_folder, is_within
 from shellhook.undo import git_files, keeping, looking, words
 from shellhook.undo.aims import COMPANIONS
 from shellhook.undo.contents import Contents
+from shellhook.undo.disk import Disk
 from shellhook.undo.entry import Entry
 from shellhook.undo.node import SLACK_NS, Node, has_same_content, is_same
 from shellhook.undo.workspace import Rules
@@ -82,7 +83,7 @@ def make(entries: Sequence[Entry], contents: Contents, choices: Choices, setting
     wishes = wishes_of(entries, choices.force)
     if choices.only:
         wishes = {path: wish for path, wish in wishes.items() if _is_chosen(path, wish, choices.only)}
-    planner = _Planner(contents, choices, settings, max(entry.end for entry in entries))
+    planner = _Planner(contents, choices, settings, entries)
     return planner.elsewhere(wishes, entries[-1].cwd) if choices.to else planner.in_place(wishes)
 
 
@@ -92,13 +93,13 @@ def _is_chosen(path: str, wish: Wish, only: Sequence[str]) -> bool:
 
 
 class _Planner:
-    def __init__(self, contents: Contents, choices: Choices, settings: Settings, end: int) -> None:
+    def __init__(self, contents: Contents, choices: Choices, settings: Settings, entries: Sequence[Entry]) -> None:
         self.plan = Plan()
-        self._contents, self._choices, self._end = contents, choices, end
+        self._contents, self._choices = contents, choices
+        self._start, self._end = entries[0].start, max(entry.end for entry in entries)
         self._rules = Rules(settings)
         self._room = min(keeping.room(settings), max(keeping.SMALL, keeping.spare_space(settings)))
-        self._origins: dict[str, str] = {}  # a path that a move fills -> where from; one that it empties -> ""
-        self._found: dict[str, Node | None] = {}
+        self._disk = Disk(contents.store)
         self._removed: set[str] = set()
 
     def in_place(self, wishes: dict[str, Wish]) -> Plan:
@@ -110,7 +111,7 @@ class _Planner:
             if not os.path.lexists(path):
                 due.setdefault(path, Wish(node, None))
         for path in sorted(due, reverse=True):
-            target, now = due[path].target, self._now(path)
+            target, now = due[path].target, self._disk.node(path)
             if target and (problem := self._contents.problem(target)) and not has_same_content(now, target):
                 self._miss(path, target, problem)
                 del due[path]
@@ -136,7 +137,7 @@ class _Planner:
         base = cwd if all(path != cwd and is_within(path, cwd) for path in targets) else common_folder(targets or ["/"])
         for path, target in sorted(targets.items()):
             destination = os.path.join(self._choices.to, os.path.relpath(path, base))
-            now, source = self._now(destination), looking.node_at(moved.get(target.identity, ""))
+            now, source = self._disk.node(destination), looking.node_at(moved.get(target.identity, ""))
             if target.is_file and target.gap and source and source.identity == target.identity:
                 self.plan.sources[destination] = moved[target.identity]
             elif problem := self._contents.problem(target):
@@ -144,38 +145,13 @@ class _Planner:
                 continue
             if (
                 now is None
-                or self._holds(destination, target)
+                or self._disk.holds(destination, target)
                 or (self._choices.force and now.is_file and target.is_file)
             ):
                 self._write(destination, target)
             else:
                 self.plan.left_alone[destination] = tr("something else is there")
         return self.plan
-
-    def _name_now(self, path: str) -> str:
-        """Where that which will be at the path after the moves is now. Empty if nothing will."""
-        folder = next((each for each in with_parents(path) if each in self._origins), "") if self._origins else ""
-        return self._origins[folder] and self._origins[folder] + path[len(folder) :] if folder else path
-
-    def _now(self, path: str) -> Node | None:
-        """Nothing is found through a link."""
-        if path not in self._found:
-            above = self._now(os.path.dirname(path)) if path != "/" else None
-            try:
-                is_reachable = path == "/" or path in self._origins or (above is not None and above.is_folder)
-                self._found[path] = looking.node_at(self._name_now(path)) if is_reachable else None
-            except OSError:
-                self._found[path] = None
-        return self._found[path]
-
-    def _holds(self, path: str, node: Node | None) -> bool:
-        """Whether the path has that content now."""
-        now = self._now(path)
-        if now and node and now.is_file and node.is_file:
-            if not looking.has_content(self._name_now(path), now, node):
-                return git_files.stages_the_same(self._contents.store, path, node, now)
-            return True
-        return has_same_content(now, node)
 
     def _move_back(self, wishes: dict[str, Wish]) -> None:
         """What was only renamed is renamed back. That needs no copy, and takes along whatever no checkpoint holds."""
@@ -189,18 +165,17 @@ class _Planner:
             origin = arrived.get(target.identity, "") if target and not wishes[path].is_cut_short else ""
             if not (target and origin) or is_within(path, origin) or is_within(origin, path):
                 continue
-            if self._name_now(origin) != origin or self._name_now(path) != path or os.path.lexists(path):
+            if self._disk.moved_part(origin) or self._disk.moved_part(path) or os.path.lexists(path):
                 continue
-            now = self._now(origin)
+            now = self._disk.node(origin)
             is_it = now is not None and now.identity == target.identity and (target.links == 1 or target.is_folder)
             if is_it and self._is_sound(os.path.dirname(path)):
                 self.plan.moves.append((origin, path))
-                self._origins |= {path: origin, origin: ""}
-        self._found.clear()
+                self._disk.move(origin, path)
+        self._disk.look_again()
         destinations = dict(self.plan.moves)
-        for path, wish in list(wishes.items()) if self._origins else ():
-            folder = next((each for each in with_parents(path) if each in self._origins), "")
-            if folder and not self._origins[folder]:
+        for path, wish in list(wishes.items()):
+            if (folder := self._disk.moved_part(path)) in destinations:
                 wishes[path] = Wish(wish.target, None)
                 self._carry(wishes, wish.left, destinations[folder], destinations[folder] + path[len(folder) :])
 
@@ -213,12 +188,12 @@ class _Planner:
             wishes[moved] = Wish(None, left)
 
     def _is_due(self, path: str, wish: Wish) -> bool:
-        now, target = self._now(path), wish.target
+        now, target = self._disk.node(path), wish.target
         if wish.is_cut_short:
             self.plan.left_alone[path] = tr("somebody else changed it in between, and it goes back only that far")
         if now and git_files.part_of(path) in ("object", "note") and target:
-            return now.size < target.size and self._holds(path, wish.left)
-        if not self._holds(path, target):
+            return now.size < target.size and self._disk.holds(path, wish.left)
+        if not self._disk.holds(path, target):
             return True
         changed_mode = target is not None and wish.left is not None and not is_same(target, wish.left)
         return bool(now and target and (changed_mode or not wish.is_checked)) and _differs(now, target)
@@ -227,15 +202,22 @@ class _Planner:
         """Git's state, and a database with its journal, go back whole or not at all."""
         units: dict[str, str] = {}
         for path, wish in list(due.items()):
-            now = self._now(path)
+            now = self._disk.node(path)
             is_there = now is not None or git_files.part_of(path) == "state"  # git may have packed a ref
-            if is_there and wish.is_checked and not (self._holds(path, wish.left) or self._holds(path, wish.target)):
+            if (
+                is_there
+                and wish.is_checked
+                and not (self._disk.holds(path, wish.left) or self._disk.holds(path, wish.target))
+            ):
                 units[_unit(path)] = tr("it has changed since")
             elif (
-                now and now.is_file and not self._holds(path, wish.target) and (reason := self._why_no_copy(path, now))
+                now
+                and now.is_file
+                and not self._disk.holds(path, wish.target)
+                and (reason := self._why_no_copy(path, now))
             ):
                 units[_unit(path)] = reason
-            journal = self._now(path + COMPANIONS[0]) if wish.target and wish.target.is_file else None
+            journal = self._disk.node(path + COMPANIONS[0]) if wish.target and wish.target.is_file else None
             if journal and journal.size and journal.modified > self._end and path + COMPANIONS[0] not in due:
                 units[path] = tr("it has changed since")
                 due[path + COMPANIONS[0]] = Wish(None, journal)
@@ -262,19 +244,20 @@ class _Planner:
                 self.plan.left_alone[path] = tr("it holds files that came later")
             return False
         self.plan.removals.append(path)
-        self.plan.present[path] = self._name_now(path)
+        self.plan.present[path] = self._disk.name_now(path)
         self._removed.add(path)
         return True
 
     def _may_go(self, folder: str, now: Node) -> bool:
-        name = self._name_now(folder)
-        if self._choices.force or (self._is_cache(name) and now.modified <= self._end + SLACK_NS):
+        name = self._disk.name_now(folder)
+        is_of_that_time = self._start - SLACK_NS <= now.modified <= self._end + SLACK_NS
+        if self._choices.force or (is_of_that_time and self._is_cache(name)):
             return True
         try:
             rest = [
                 each
                 for each in os.listdir(name)
-                if f"{folder}/{each}" not in self._removed and self._name_now(f"{folder}/{each}")
+                if f"{folder}/{each}" not in self._removed and self._disk.name_now(f"{folder}/{each}")
             ]
         except OSError:
             return False
@@ -289,20 +272,20 @@ class _Planner:
 
     def _is_sound(self, folder: str) -> bool:
         """A folder above may have become a link or a file, and nothing is written through that."""
-        now = None if folder in self._removed else self._now(folder)
+        now = None if folder in self._removed else self._disk.node(folder)
         return folder in self.plan.writes or (now.is_folder if now else self._is_sound(os.path.dirname(folder)))
 
     def _write(self, path: str, target: Node) -> None:
-        folder, now = os.path.dirname(path), None if path in self._removed else self._now(path)
+        folder, now = os.path.dirname(path), None if path in self._removed else self._disk.node(path)
         if not self._is_sound(folder):
             self.plan.missing[path] = tr("{folder} is no longer a folder; use --to", folder=folder)
-        elif now and self._holds(path, target):
+        elif now and self._disk.holds(path, target):
             if _differs(now, target):
                 self.plan.touches[path] = target
         else:
             self.plan.writes[path] = target
             if now:
-                self.plan.present[path] = self._name_now(path)
+                self.plan.present[path] = self._disk.name_now(path)
 
 
 def _differs(now: Node | None, target: Node | None) -> bool:
