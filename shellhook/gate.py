@@ -129,6 +129,10 @@ class _Check:
         from shellhook.lifecycle import scope
 
         self.standing = scope.standing(self.line, self.reach)
+        if self.line.request.actor == "agent" and not (self.line.is_read_only or self.standing.is_hosts_own):
+            from shellhook.policy import watching
+
+            self.standing = watching.applied(self.standing, self.line)
         if self.standing.breaches:
             from shellhook.policy import by_lifecycle
 
@@ -139,24 +143,27 @@ def before_check(caller: undo.Caller) -> list[str]:
     """Call at any call. It ends the entries whose end would not be heard of, and returns what to tell the caller."""
     if not undo.may_end_one(caller.cwd, caller.author):
         return []
+    from shellhook.policy import holds
     from shellhook.undo import lines
 
-    return lines.end_due(caller, settings.load(caller.cwd))
+    return lines.end_due(caller, settings.load(caller.cwd)) + holds.settle(caller.author)
 
 
 def after_run(caller: undo.Caller, loaded: Settings | None = None) -> list[str]:
     """Call when the caller's line has ended. Returns what to tell them."""
     if not undo.may_end_one(caller.cwd, caller.author):
         return []
+    from shellhook.policy import holds
     from shellhook.undo import lines
 
-    return lines.end_own(caller, loaded or settings.load(caller.cwd))
+    return lines.end_own(caller, loaded or settings.load(caller.cwd)) + holds.settle(caller.author)
 
 
 def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | None = None) -> list[str]:
     """Call when the command is about to run (`allowed`, `confirmed` or `overridden`). Returns what to tell the person.
 
-    Raises UserError if the verdict leans on a one-time pass that another call has spent: the command must not run.
+    Raises UserError if the verdict leans on a one-time pass that another call has spent, or on a checkpoint that
+    could not be taken: the command must not run.
     """
     if verdict.spends:
         from shellhook.policy import passes
@@ -169,7 +176,12 @@ def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Call
         from shellhook.undo import lines
 
         caller = caller or undo.Caller(request.session, request.cwd)
+        caller.must_see = verdict.watch.paths if verdict.watch else {}
         notices += lines.begin(verdict.line, caller, is_promised=verdict.undo is not None)
+        if verdict.watch:
+            from shellhook.policy import watching
+
+            watching.begin(verdict.watch, caller, verdict.settings)
         if not caller.is_waiting:
             lines.keep_up(verdict.settings)
     return notices

@@ -47,7 +47,8 @@ def denial(verdict: Verdict) -> str:
     if safer := next((finding.safer for finding in reasons if finding.safer), ""):
         lines.append(f"Safer: {safer}")
     lines += verdict.guidance.splitlines()
-    lines.append("Do not try to reach the same result with another tool or another spelling.")
+    start = "Apart from that way, do" if any(line.startswith("Instead:") for line in lines) else "Do"
+    lines.append(f"{start} not try to reach the same result with another tool or another spelling.")
     if verdict.code:
         lines.append(
             f"If this exact call is needed, tell the person why, and ask them to run"

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 
 import click
 
+from shellhook.cli import holds
 from shellhook.cli.common import choose_language, complain, say, working_folder
 from shellhook.cli.entries import recorded
 from shellhook.cli.proof import conclude, listener, print_diff, slug_argument
@@ -15,6 +16,7 @@ from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import hotfix, layout, plan, proving, state, steps, transaction, transitions
+from shellhook.policy.holds import release
 from shellhook.store import decisions
 
 _MERGED_INTO = ("logos", "spec", "skills")
@@ -149,3 +151,20 @@ def _open_paths(root: str, paths: tuple[str, ...], until: float) -> str:
     patterns = [hotfix.pattern_for(root, os.path.join(working_folder(), path)) for path in paths]
     hotfix.grant(root, patterns, until)
     return tr("Agents may write {paths} until {time}.", paths=", ".join(patterns), time=clock(until))
+
+
+@click.command("accept")
+def accept_command() -> None:
+    """Keep what an agent's program did to the controls, and let agents write again.
+
+    `shellhook status` names the files, and `shellhook undo` takes them back instead.
+    """
+    choose_language()
+    held = holds.here()
+    for hold in held:
+        message = tr("Accepted what entry {id} did to {names}.", id=hold.entry, names=hold.shown)
+        release(hold)
+        for notice in decisions.record_event("lifecycle.held", "shellhook accept", message, working_folder()):
+            complain(notice)
+        say(message)
+    say(tr("Agents may write again.") if held else tr("Nothing is waiting to be accepted."))

@@ -7,9 +7,9 @@ import click
 from shellhook import settings
 from shellhook.cli import common
 from shellhook.core import files, folders
-from shellhook.core.errors import UsageError
+from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.settings import edit, merge, schema
+from shellhook.settings import edit, merge, schema, trust
 
 _project_option = click.option("--project", is_flag=True, help="Use the project's .shellhook.toml, not your own file.")
 
@@ -41,10 +41,77 @@ def set_value(key: str, value: str, project: bool) -> None:
     """Change a setting. Write a list as a,b,c or as TOML."""
     common.choose_language()
     key, path = key.lower(), _file(project)
+    _require_text(value)
+    wanted = schema.from_words(key, value, merge.defaults(), "config set")
+    _report(key, wanted, path, project, edit.set_values(path, {key: wanted}))
+
+
+@config_command.command(context_settings={"ignore_unknown_options": True})
+@click.argument("key")
+@click.argument("values", nargs=-1, required=True, metavar="VALUE...")
+@_project_option
+def add(key: str, values: tuple[str, ...], project: bool) -> None:
+    """Add to a list, and keep what is in it. Each VALUE is one item, commas and all."""
+    items = _items(key.lower(), values, project, "config add")
+    _save_list(key.lower(), list(dict.fromkeys([*items, *values])), project)
+
+
+@config_command.command(context_settings={"ignore_unknown_options": True})
+@click.argument("key")
+@click.argument("values", nargs=-1, required=True, metavar="VALUE...")
+@_project_option
+def remove(key: str, values: tuple[str, ...], project: bool) -> None:
+    """Take items out of a list."""
+    items = _items(key.lower(), values, project, "config remove")
+    for value in values:
+        if value not in items:
+            raise UserError(
+                tr(
+                    "{path}: {key} has no item '{value}'; it is {items}",
+                    path=_file(project),
+                    key=key.lower(),
+                    value=value,
+                    items=edit.inline(items),
+                )
+            )
+    _save_list(key.lower(), [item for item in items if item not in values], project)
+
+
+def _items(key: str, values: tuple[str, ...], project: bool, origin: str) -> list[str]:
+    """The list as the file has it, or else the one that the file's would replace."""
+    common.choose_language()
+    defaults = merge.defaults()
+    schema.require_key(key, defaults, origin)
+    if not isinstance(defaults[key], list):
+        raise UsageError(tr("{key} is not a list; change it with `shellhook config set`", key=key))
+    for value in values:
+        _require_text(value)
+        if not value.strip():
+            raise UsageError(tr("an item cannot be empty"))
+    adds_anyway = project and key in schema.GUARD_LISTS
+    for path in [_file(project), *[settings.user_file()] * (project and not adds_anyway)]:
+        written = schema.flatten(files.read_toml(path)) if os.path.exists(path) else {}
+        if key in written:
+            return list(schema.validate(key, written[key], defaults, path))
+    return [] if adds_anyway else list(defaults[key])
+
+
+def _save_list(key: str, items: list[str], project: bool) -> None:
+    """A project's file that was trusted stays so: the person has made the only change."""
+    path = _file(project)
+    was_trusted = project and os.path.exists(path) and trust.is_trusted(path, files.read_text(path))
+    backup = edit.set_values(path, {key: items})
+    if was_trusted:
+        trust.grant(path, files.read_text(path))
+    _report(key, items, path, project, backup)
+
+
+def _require_text(value: str) -> None:
     if value != value.encode(errors="replace").decode():
         raise UsageError(tr("a setting must be UTF-8 text"))
-    wanted = schema.from_words(key, value, merge.defaults(), "config set")
-    backup = edit.set_values(path, {key: wanted})
+
+
+def _report(key: str, wanted: object, path: str, project: bool, backup: str | None) -> None:
     folders.record()
     current = common.current_settings()
     common.say(f"{key} = {edit.inline(wanted)}")

@@ -20,7 +20,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Policy": {"config": ("config",), "grants": ("allow", "allow-once", "unlock", "trust"), "switch": ("off", "on")},
     "Projects and agents": {
         "project": ("init", "adopt", "sync", "launch"),
-        "change": ("change", "approve", "merge", "reopen", "verify", "archive", "hotfix"),
+        "change": ("change", "approve", "merge", "reopen", "verify", "archive", "hotfix", "accept"),
         "release": ("deploy-done", "smoke"),
         "status": ("status", "next", "flow"),
         "hook": ("hook",),

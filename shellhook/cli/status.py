@@ -8,8 +8,10 @@ import click
 from rich.cells import cell_len
 
 from shellhook import settings
+from shellhook.cli import holds
 from shellhook.cli.common import ask_for_trust, complain, current_settings, print_json, say, working_folder
 from shellhook.core import i18n, text
+from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import hotfix, layout, phases, report, state, steps, transaction
 
@@ -41,7 +43,10 @@ def flow_command(style: str) -> None:
 
 
 def project_root() -> str:
+    """For a command that moves the lifecycle, which may not build on what an agent did to the controls."""
     current_settings()
+    if held := holds.here():
+        raise UserError("\n".join(map(holds.in_words, held)))
     return transaction.locate(working_folder())
 
 
@@ -61,12 +66,17 @@ def print_next(project: layout.Project) -> None:
 
 
 def _show(style: str, data: Callable[[layout.Project], Any], show: Callable[[layout.Project], None]) -> None:
+    current_settings()
+    held = holds.here()
     if style == "json":
-        current_settings()
         i18n.use("en", {})  # agents read this, and its errors too
-        print_json(data(state.read(transaction.locate(working_folder()))))
+    for hold in held:  # first, since what it changed may keep the project from being read
+        complain(holds.in_words(hold))
+    project = state.read(transaction.locate(working_folder()))
+    if style == "json":
+        print_json({**data(project), "held": [{"entry": hold.entry, "paths": hold.paths} for hold in held]})
     else:
-        show(state.read(project_root()))
+        show(project)
 
 
 def _print_status(project: layout.Project) -> None:

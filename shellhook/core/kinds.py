@@ -74,8 +74,8 @@ Fate = Literal[
 ]
 BreachKind = Literal[
     "scope", "outside", "control", "modules", "unresolved", "hotfix",  # an agent's writes
-    "tool", "strict", "unproven", "unmerged",  # its tools and commands
-    "broken", "person",
+    "tool", "strict", "unproven", "unmerged", "git", "unwatched",  # its tools and commands
+    "held", "broken", "person",
 ]  # fmt: skip
 
 Patterns = tuple[frozenset[str], tuple[tuple[str, ...], ...]]  # exact words, and globs split at `*`
@@ -122,6 +122,7 @@ class Rule(Conditions, total=False):
     discards: GitDiscard
     fixed: bool  # no exception lifts it
     lifecycle: bool
+    moves_lifecycle: bool
     routine_in_scripts: bool  # every ordinary build has it
     beyond_undo: bool  # it changes something of a file that no checkpoint holds
     refused_on_servers: bool

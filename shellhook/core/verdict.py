@@ -92,6 +92,15 @@ class Promise:
         self.at_least = at_least
 
 
+class Watching:
+    """The lifecycle projects whose controls are to be compared before and after a call."""
+
+    def __init__(self, changes: dict[str, str], paths: dict[str, list[str]], is_required: bool) -> None:
+        self.changes = changes  # by root: the active change
+        self.paths = paths  # by root: what the checkpoint may not leave out
+        self.is_required = is_required  # the call passes only because of this
+
+
 class Verdict:
     def __init__(
         self,
@@ -107,6 +116,7 @@ class Verdict:
         spends: str = "",
         guidance: str = "",
         step: str = "",
+        watch: Watching | None = None,
         notices: Sequence[str] = (),
         failure: str = "",
     ) -> None:
@@ -123,6 +133,7 @@ class Verdict:
         self.spends = spends  # the code of the one-time pass that lets this call through
         self.guidance = guidance  # an agent's denial in a lifecycle project: what is writable, and what to ask for
         self.step = step  # names the lifecycle project, change and step, so that a shell warns once for each
+        self.watch = watch  # an agent's call that a lifecycle project answers for by its checkpoint
         self.notices = notices  # to tell a person once: broken or untrusted settings
         self.failure = failure  # the gate itself failed: why
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from shellhook.core.model import ELEVATING
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -15,7 +17,7 @@ _STATUS = ("status", "next", "flow")
 PLAIN_READERS = {
     **dict.fromkeys(("pwd", "ls", "cat", "sed", "rg"), ()),
     "git": ("status", "log", "diff", "show", "branch", "rev-parse", "ls-files"),
-    "shellhook": _STATUS,
+    "shellhook": (*_STATUS, "merge"),  # which only reads with --dry-run
     # Of `module`, `feature` and `baseline-seed`, the rules say which forms only read.
     "openlogos": (
         *(*_STATUS, "detect", "watch", "change-lint", "check-ui-hash-match", "impact", "--version", "--help"),
@@ -39,6 +41,36 @@ _TOOLS = frozenset(
         *("bundle", "rake", "rspec", "phpunit", "composer"),
     }
 )
+WORK_TREE_TOOLS = ("EnterWorktree", "ExitWorktree", "LeaveWorktree", "enter_worktree", "exit_worktree")
+# Their routine changes land where no checkpoint looks: on a forge, a cluster, the system or the gate itself.
+_ACTING_ELSEWHERE = frozenset(
+    {
+        *("shellhook", "openlogos", "gh", "glab", "ssh", "scp", "sftp", "kubectl", "oc", "helm", "argocd", "flux"),
+        *("terraform", "tofu", "terragrunt", "pulumi", "cdk", "ansible", "ansible-playbook", "aws", "gcloud", "gsutil"),
+        *("az", "doctl", "vercel", "netlify", "fly", "flyctl", "heroku", "wrangler", "firebase", "serverless", "sam"),
+        *("rclone", "systemctl", "service", "launchctl", "crontab", "brew", "apt", "apt-get", "dnf", "yum", "pacman"),
+        *("apk", "snap", "pipx"),
+    }
+)
+# What the strict shell has in place of a program, or of a subcommand of git.
+_PLAIN_WAYS = {
+    name: f"{way} in place of `{name}`"
+    for names, way in {
+        "grep,egrep,fgrep,ag,ack,git grep": "`rg PATTERN PATH`",
+        "find,fd,tree": "`rg --files -g GLOB`, `git ls-files` or `ls -R`",
+        "head": "`sed -n 1,20p FILE`",
+        "tail": "`sed -n 100,200p FILE`",
+        "less,more,bat,jq,yq": "`cat FILE`",
+        "nl": "`rg -n '' FILE`",
+        "awk,cut": "`sed -n` or `rg -o`",
+        "wc": "`rg -c '' FILE`",
+        "diff,cmp": "`git diff --no-index ONE OTHER`",
+        "stat,du,test,[": "`ls -ld PATH`",
+        "cd": "a path from this folder, or `git -C FOLDER`,",
+        "git blame": "`git log -L 10,20:FILE`",
+    }.items()
+    for name in names.split(",")
+}
 
 
 def subcommand(call: Call, may_change_folder: bool) -> str:
@@ -54,6 +86,24 @@ def subcommand(call: Call, may_change_folder: bool) -> str:
 def is_build_tool(call: Call) -> bool:
     is_module = call.program.startswith("python") and call.argv[1:2] == ["-m"]
     return not _TOOLS.isdisjoint([call.program, *call.wrappers, *(call.argv[2:3] if is_module else ())])
+
+
+def acts_elsewhere(call: Call) -> bool:
+    """Whether what it changes lies beyond the project's files, by the very purpose of the program."""
+    if call.name == "git":  # its local work is for `git_work` to say
+        return call.operands[:1] in (["pull"], ["push"], ["config"], ["remote"])
+    return not _ACTING_ELSEWHERE.isdisjoint((call.program, call.name)) or not ELEVATING.isdisjoint(call.wrappers)
+
+
+def plain_way(call: Call) -> str:
+    """What does the call's job in the strict shell; empty if nothing does."""
+    return _PLAIN_WAYS.get(" ".join([call.program, *call.operands[:1]])) or _PLAIN_WAYS.get(call.program, "")
+
+
+def local_way(call: Call) -> str:
+    """The same for the scoped shell."""
+    is_pull = call.name == "git" and call.operands[:1] == ["pull"]
+    return "`git fetch`, and in the next call `git merge`, in place of `git pull`" if is_pull else ""
 
 
 def writing_for(call: Call, calls: Sequence[Call]) -> Sequence[Call]:

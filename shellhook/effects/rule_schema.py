@@ -41,7 +41,7 @@ _BUILT_IN_PROGRAM = {**_PROGRAM, "handler": str, "makes_keys": bool, "lists_name
 _BUILT_IN_RULE = {
     **_RULE,
     **dict.fromkeys(("place", "discards"), str),
-    **dict.fromkeys(("fixed", "lifecycle", "routine_in_scripts", "refused_on_servers"), bool),
+    **dict.fromkeys(("fixed", "lifecycle", "moves_lifecycle", "routine_in_scripts", "refused_on_servers"), bool),
     "beyond_undo": bool,
 }
 _CHOICES = {

@@ -23,3 +23,17 @@ def pointed_to(folder: str, name: str, prefix: str) -> str:
             return os.path.realpath(os.path.join(folder, os.fsdecode(file.read(4096)).removeprefix(prefix).strip()))
     except (OSError, ValueError):
         return ""
+
+
+def common_folder(top: str) -> str:
+    """The git folder that all the work trees of a repository share."""
+    own = git_folder(top)
+    return pointed_to(own, "commondir", "") or own
+
+
+def linked_to(top: str) -> str:
+    """For a linked work tree, that common folder. Empty unless the repository lists it: anybody can write a `.git`."""
+    own = pointed_to(top, ".git", "gitdir:")
+    common = own and pointed_to(own, "commondir", "")
+    is_listed = common and os.path.dirname(own) == common + "/worktrees"
+    return common if is_listed and pointed_to(own, "gitdir", "") == os.path.realpath(top) + "/.git" else ""

@@ -6,8 +6,9 @@ import os
 import stat
 
 from shellhook.core.paths import common_folder
+from shellhook.git import folders as git_folders
 from shellhook.git import running as git
-from shellhook.git.folders import git_folder, is_top, pointed_to
+from shellhook.git.folders import git_folder, is_top
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Repository:
         self.top = top
         self.start = len(top.rstrip("/")) + 1  # where a path's name within the repository starts
         self.git_folder = git_folder(top)
-        self.common_folder = pointed_to(self.git_folder, "commondir", "") or self.git_folder
+        self.common_folder = git_folders.common_folder(top)
         self.index_time = 0
 
     def path(self, name: str) -> str:

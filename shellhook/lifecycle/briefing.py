@@ -2,37 +2,46 @@
 
 from __future__ import annotations
 
+import shlex
 import time
 
 from shellhook.core.text import printable
-from shellhook.lifecycle import hotfix, layout, phases, state, steps, wording
+from shellhook.lifecycle import controls, hotfix, layout, other_ways, phases, state, steps, wording
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from shellhook.core.kinds import BreachKind
+    from shellhook.core.model import Line
+    from shellhook.lifecycle.standing import Breach
     from shellhook.settings import Settings
 
 _STRICT = (
     "Shell: one simple read-only command at a time, out of pwd, ls, cat, sed, rg, "
-    "git status|log|diff|show|branch|rev-parse|ls-files and shellhook status|next|flow, with none of "
+    "git status|log|diff|show|branch|rev-parse|ls-files and shellhook status|next|flow|merge --dry-run, with none of "
     "; & | > < ` $ ( ) or a newline. Change files with the file tools. To let you use pipelines, and the "
     'project\'s tests after merge, the person can set [agent] shell = "scoped": '
     "`shellhook {command}`."
 )
 _SCOPED = (
-    "Shell (scoped): pipelines that provably only read pass, and writes must stay in the writable scope. "
-    "Anything else is denied, but for the commands in the setting agent.commands, which pass once the change is "
-    "merged: {commands}."
+    "Shell (scoped): pipelines that provably only read pass, as do temporary files and work trees. Other writes must "
+    "stay in the writable scope. Once the change is merged, so do local git work that leaves logos/ alone, and tests, "
+    "linters and scripts; if one of them changes a control or another change's folder, all writes are denied until "
+    "the person has undone or accepted that. What acts beyond the project, such as a push, must be in the setting "
+    "agent.commands: {commands}."
 )
 _REMEDIES: dict[BreachKind, str] = {
-    "outside": "If a folder outside is needed, ask the person to add it to the setting agent.writable.",
+    "outside": "If a folder outside is needed, ask the person to run `{add} agent.writable FOLDER`.",
     "control": "The lifecycle moves only by the person's commands. Do not try another way to change this.",
-    "modules": (
-        f"Other parts of {layout.MANIFEST} can be edited with a file tool, by an exact and unique replacement."
+    "tool": "If the tool leaves project files alone, ask the person to run `{add} agent.tools {subject}`.",
+    "unproven": "Ask the person to run it, or to list it: `{add} agent.commands 'ITS FIRST WORDS'`.",
+    "unwatched": (
+        "Undo is off, or its checkpoints leave out logos/ here. Ask the person to look at `shellhook doctor`, or to "
+        "list the command: `{add} agent.commands 'ITS FIRST WORDS'`."
     ),
-    "tool": "If the tool leaves project files alone, ask the person to add it to the setting agent.tools.",
-    "unresolved": "Spell out the path, and make links in a command of their own.",
 }
+_LISTS: dict[BreachKind, str] = {"outside": "agent.writable", "tool": "agent.tools"}
 
 
 def text(folder: str, settings: Settings) -> str:
@@ -83,21 +92,43 @@ def _next_confirmation(project: layout.Project) -> list[str]:
     return lines
 
 
-def guidance(project: layout.Project, settings: Settings, kinds: set[BreachKind]) -> str:
-    """The way forward after a denial for breaches of these kinds."""
-    if project.step:
-        standing = f"change {project.change} is at step {project.step}"
-    else:
-        standing = "the project is launched and no change is active" if project.launched else "the project is initial"
-    lines = [f"Lifecycle: {standing}.", f"Writable now: {_writable(project, settings)}."]
-    lines += [remedy for kind, remedy in _REMEDIES.items() if kind in kinds]
-    if not kinds.isdisjoint(("strict", "unproven", "unmerged")):
+def guidance(project: layout.Project, line: Line, breaches: Sequence[Breach]) -> str:
+    """The way forward after a denial. It speaks of the step only where a later one would let the call through."""
+    settings, subjects = line.settings, {breach.kind: breach.subject for breach in breaches}
+    is_merged = project.step in layout.MERGED_STEPS
+    is_early = "unmerged" in subjects or ("scope" in subjects and not is_merged)
+    is_move = any(effect.rule and "moves_lifecycle" in effect.rule for effect in line.effects) or any(
+        breach.kind == "control" and controls.moves_lifecycle(breach.subject) for breach in breaches
+    )
+    lines = []
+    if is_early or is_move or not subjects.keys().isdisjoint(("scope", "outside")):
+        lines += [f"Lifecycle: {_standing(project)}.", f"Writable now: {_writable(project, settings)}."]
+    if ways := other_ways.for_denial(line, set(subjects)):
+        lines.append(f"Instead: {'; '.join(ways)}.")
+    for kind in [] if is_move and "control" not in subjects else filter(subjects.__contains__, _REMEDIES):
+        is_projects = settings.origins.get(_LISTS.get(kind, "agent.commands")) == settings.project_file
+        add = "shellhook config add" + " --project" * is_projects
+        lines.append(_REMEDIES[kind].format(add=add, subject=shlex.quote(subjects[kind])))
+    if not subjects.keys().isdisjoint(("strict", "unproven", "unmerged")):
         lines.append(_shell_rule(settings))
-    if project.launched:
+    if project.launched and (is_early or is_move):
         lines.append(f"Next: ask the person to {_next_move(project)}.")
-    if "scope" in kinds and project.step not in layout.MERGED_STEPS:
+    if "scope" in subjects and not is_merged:
         lines.append("For an urgent fix, they can run `shellhook hotfix PATH` instead.")
     return "\n".join(map(printable, lines))
+
+
+def _standing(project: layout.Project) -> str:
+    if project.step:
+        return f"change {project.change} is at step {project.step}"
+    return "the project is launched and no change is active" if project.launched else "the project is initial"
+
+
+def held_guidance() -> str:
+    return (
+        "Only reading works for now. Tell the person what ran. `shellhook status` shows them how to undo it, and "
+        "`shellhook accept` keeps it. Only they can run an undo or accept."
+    )
 
 
 def broken_guidance() -> str:
@@ -113,6 +144,7 @@ def _writable(project: layout.Project, settings: Settings) -> str:
         parts += [f"{pattern} (module not launched)" for pattern in steps.free_paths(project)]
         for pattern, until in hotfix.active(project.root).items():
             parts.append(f"{pattern} (hotfix until {time.strftime('%H:%M', time.localtime(until))})")
+    parts += ["temporary files"] * (not project.launched or settings["agent.shell"] == "scoped")
     parts += [f"{folder} (outside the project)" for folder in settings["agent.writable"]]
     return ", ".join(parts) or "nothing"
 

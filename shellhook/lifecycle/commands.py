@@ -1,11 +1,10 @@
-"""Which shell commands an agent may run in a launched project. Where they may write is for `writes` to say."""
+"""Which shell commands an agent may run in a launched project. `writes` and `scoped` judge what they change."""
 
 from __future__ import annotations
 
 import os
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within
 from shellhook.effects import roles
 from shellhook.lifecycle import layout
@@ -22,7 +21,7 @@ _FORBIDDEN_CHARACTERS = ";&|><`$()\n\r\0"
 
 def breaches(line: Line, project: layout.Project) -> Iterator[Breach]:
     if line.settings["agent.shell"] == "scoped":
-        yield from _scoped(line, project)
+        yield from (Breach("unproven", call.text, None, project) for call in line.calls if roles.may_do_more(call))
     elif reason := _why_not_strict(line, project):
         yield Breach("strict", reason, None, project)
 
@@ -55,21 +54,6 @@ def _why_not_strict(line: Line, project: layout.Project) -> str:
         if all(effect.kind == "read" for effect in line.effects) and not roles.may_do_more(call):
             return ""
     return tr("this form of {program} can write files or run programs", program=first_word)
-
-
-def _scoped(line: Line, project: layout.Project) -> Iterator[Breach]:
-    for effect in line.effects:
-        call = effect.call
-        if effect.kind == "read" or (effect.kind in FILE_CHANGES and not effect.host):
-            continue
-        entry = listed_entry(call, line) if call and (call.nested or _is_inside(call, project)) else ""
-        if not entry:
-            yield Breach("unproven", call.text if call else effect.target, effect, project)
-        elif project.step not in layout.MERGED_STEPS:
-            yield Breach("unmerged", entry, effect, project)
-    for call in line.calls:
-        if roles.may_do_more(call):
-            yield Breach("unproven", call.text, None, project)
 
 
 def _is_inside(call: Call, project: layout.Project) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from shellhook.core import folders, places, writing
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.errors import UserError
+from shellhook.core.host_notes import HostNotes
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.git import running as git
@@ -66,6 +67,8 @@ def _listing_path(project: layout.Project) -> str:
 def _names(project: layout.Project) -> list[str]:
     left_out = (*_LEFT_OUT, *suites.outputs(project))
     names = {*_below(project.root), *(f"{layout.RESOURCES}/{name}" for name in _walk(project.path(layout.RESOURCES)))}
+    notes = HostNotes(folders.home(), os.environ)
+    names = {name for name in names if not notes.holds(project.path(name))}
     return sorted(
         name for name in names if not places.is_cache(name) and not any(is_within(name, part) for part in left_out)
     )

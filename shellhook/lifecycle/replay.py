@@ -22,13 +22,13 @@ def keeps_modules(project: layout.Project, effect: Effect, tool_input: str) -> b
     try:
         outcomes = list(_outcomes(layout.read_file(project.root, layout.MANIFEST) or "", jsonlite.loads(tool_input)))
         return bool(outcomes) and all(
-            text.strip() and _gates(manifest.modules(text)) == _gates(project.modules) for text in outcomes
+            text.strip() and gates(manifest.modules(text)) == gates(project.modules) for text in outcomes
         )
     except (ValueError, TypeError, KeyError, AttributeError, layout.BrokenStateError):
         return False
 
 
-def _gates(modules: list[layout.Module]) -> dict[str, tuple[str, list[str]]]:
+def gates(modules: list[layout.Module]) -> dict[str, tuple[str, list[str]]]:
     return {module["id"]: (module["lifecycle"], module["paths"]) for module in modules}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core.model import FILE_CHANGES
-from shellhook.lifecycle.layout import BrokenStateError
+from shellhook.lifecycle.layout import MERGED_STEPS, BrokenStateError
 from shellhook.lifecycle.standing import Breach, Projects, Standing
 
 TYPE_CHECKING = False
@@ -26,32 +26,52 @@ def standing(line: Line, reach: Reach | None) -> Standing:
         return Standing(person.first_breach(reach, projects))
     if not request.command and all(effect.kind == "read" for effect in line.effects):
         return Standing()
+    if reach and not request.command:
+        from shellhook.lifecycle import writes
+
+        if writes.are_hosts_own(reach):
+            return Standing(is_hosts_own=True)
     try:
         # The folder that the host was opened in comes first, so that `cd` cannot leave its gate.
         home = next(iter(projects.around(request.project, request.cwd)), None)
-        return Standing(list(_breaches(line, reach, projects, home)), home)
+        entered = projects.around(request.project, request.cwd, *(call.cwd for call in line.calls if not call.host))
+        if home and len(entered) > 1:
+            from shellhook.lifecycle import writes
+
+            entered = [project for project in entered if not writes.is_twin(line, project, home)]
+        is_open = request.command and not line.is_read_only and line.settings["agent.shell"] == "scoped"
+        merged = [project for project in entered if is_open and project.step in MERGED_STEPS]
+        return Standing(list(_breaches(line, reach, projects, home, entered)), home, merged)
     except BrokenStateError as error:
         return Standing([Breach("broken", str(error), None, None)])
 
 
-def _breaches(line: Line, reach: Reach | None, projects: Projects, home: Project | None) -> Iterator[Breach]:
-    request = line.request
-    entered = projects.around(request.project, request.cwd, *(call.cwd for call in line.calls if not call.host))
+def _breaches(
+    line: Line, reach: Reach | None, projects: Projects, home: Project | None, entered: list[Project]
+) -> Iterator[Breach]:
     if reach and any(effect.kind in FILE_CHANGES for effect in line.effects):
         from shellhook.lifecycle import writes
 
         yield from writes.breaches(reach, projects, home)
+    is_scoped = line.settings["agent.shell"] == "scoped"
     for project in entered:
         for effect in line.effects:
-            if effect.kind == "tool" and not _is_listed_tool(effect.target, line):
+            if effect.kind == "tool" and not _is_open_tool(effect.target, line, is_scoped or not project.launched):
                 yield Breach("tool", effect.target, effect, project)
-        if project.launched and request.command.strip():
+        if project.launched and line.request.command.strip():
             from shellhook.lifecycle import commands
 
             yield from commands.breaches(line, project)
+            if is_scoped and not line.is_read_only:
+                from shellhook.lifecycle import scoped
+
+                yield from scoped.breaches(line, project)
 
 
-def _is_listed_tool(name: str, line: Line) -> bool:
+def _is_open_tool(name: str, line: Line, has_work_trees: bool) -> bool:
+    from shellhook.effects import roles
     from shellhook.reach import patterns
 
+    if has_work_trees and name in roles.WORK_TREE_TOOLS:
+        return True
     return any(patterns.matches(name, pattern) for pattern in line.settings["agent.tools"])

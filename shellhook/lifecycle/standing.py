@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from shellhook.core.kinds import BreachKind
     from shellhook.core.model import Effect
+    from shellhook.core.verdict import Watching
     from shellhook.lifecycle.layout import Project
 
 
@@ -24,9 +25,19 @@ class Breach:
 
 
 class Standing:
-    def __init__(self, breaches: Sequence[Breach] = (), home: Project | None = None) -> None:
+    def __init__(
+        self,
+        breaches: Sequence[Breach] = (),
+        home: Project | None = None,
+        merged: Sequence[Project] = (),
+        watch: Watching | None = None,
+        is_hosts_own: bool = False,
+    ) -> None:
         self.breaches = breaches
         self.home = home  # the project that an agent works in
+        self.merged = merged  # those whose scoped shell is open to programs, and which want a checkpoint to watch them
+        self.watch = watch  # what the policy has made of that wish
+        self.is_hosts_own = is_hosts_own  # it writes only a host's plans or memory, in which no project has a say
 
 
 class Projects:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle import globs, layout
+from shellhook.lifecycle import controls, globs, layout
 from shellhook.lifecycle.layout import CHANGES
 
 EVERYTHING = "**"
@@ -48,10 +48,9 @@ def allows(project: layout.Project, path: str, whole_tree: bool = False) -> bool
     """Whether the step, or a module that is not launched, lets an agent change a path that is given from the root."""
     if not project.launched:
         return True
-    if is_within(path, CHANGES):
-        if not project.change or not is_within(path, project.folder):
-            return False
-    elif any(globs.covers(pattern, path) for pattern in free_paths(project)):
+    if controls.is_of_another_change(path, project.change):
+        return False
+    if not is_within(path, CHANGES) and any(globs.covers(pattern, path) for pattern in free_paths(project)):
         is_claimed = globs.may_reach_below if whole_tree else globs.covers
         if not any(is_claimed(pattern, path) for pattern in _module_paths(project, "launched")):
             return True

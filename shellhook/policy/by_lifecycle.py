@@ -38,6 +38,8 @@ def guidance(standing: Standing, line: Line) -> str:
         return ""
     from shellhook.lifecycle import briefing
 
+    if "held" in kinds:
+        return briefing.held_guidance()
     if "broken" in kinds:
         return briefing.broken_guidance()
-    return briefing.guidance(project, line.settings, kinds) if project else ""
+    return briefing.guidance(project, line, standing.breaches) if project else ""

@@ -94,6 +94,7 @@ def verdict(
         spends=spends,
         guidance=guidance,
         step=step,
+        watch=standing.watch if standing and not spends else None,
         notices=notices,
         failure=failure,
     )

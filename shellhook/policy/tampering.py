@@ -87,6 +87,11 @@ def _changed_part(effect: Effect, line: Line, reach: Reach | None, guarded: list
     return ""
 
 
+def is_hook_setting(name: str) -> bool:
+    """Whether a file, given from a project's root, can turn a host's hooks off there."""
+    return not _HOOK_SETTINGS.isdisjoint(_below_hosts("/".join(name.lower().split("/")[:2])))
+
+
 def _is_guarded_by_name(path: str, effect: Effect) -> bool:
     names = path.split("/")
     if any(name.startswith(_OWN_NAMES) for name in names):

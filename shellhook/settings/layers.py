@@ -31,7 +31,7 @@ def load(cwd: str, env: Mapping[str, str] | None = None) -> Settings:
     if project_file:
         from shellhook.settings import trust
 
-        sources += [project_file, trust.record_path(project_file)]
+        sources += [project_file, *trust.record_paths(project_file)]
 
     def read() -> dict[str, Any]:
         from shellhook.settings import merge

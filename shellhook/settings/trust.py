@@ -7,7 +7,24 @@ import os
 from shellhook.core import files, folders, writing
 
 
-def record_path(settings_file: str) -> str:
+def record_paths(settings_file: str) -> list[str]:
+    """The records that decide whether the file is trusted."""
+    return list(map(_record_path, _with_original(settings_file)))
+
+
+def _with_original(settings_file: str) -> list[str]:
+    """The file and, in a linked work tree, the same one in the repository's main work tree."""
+    real = os.path.realpath(settings_file)
+    top = files.find_upwards(os.path.dirname(real), ".git")
+    if not top or not os.path.isfile(top + "/.git"):
+        return [settings_file]
+    from shellhook.git.folders import linked_to
+
+    common = linked_to(top)
+    return [settings_file, *[os.path.dirname(common) + real[len(top) :]] * common.endswith("/.git")]
+
+
+def _record_path(settings_file: str) -> str:
     # The name only has to spread the records out; the hash inside is what binds the path.
     return f"{folders.data()}/trust/{files.short_name(os.fsencode(os.path.realpath(settings_file)), 89)}"
 
@@ -19,8 +36,13 @@ def _digest(settings_file: str, content: str) -> str:
 
 
 def is_trusted(settings_file: str, content: str) -> bool:
+    """A work tree shares its repository's trust, for the very content that was trusted there."""
+    return any(_is_recorded(each, content) for each in _with_original(settings_file))
+
+
+def _is_recorded(settings_file: str, content: str) -> bool:
     try:
-        with open(record_path(settings_file), "rb") as record:
+        with open(_record_path(settings_file), "rb") as record:
             return record.read() == _digest(settings_file, content).encode()
     except OSError:
         return False
@@ -28,12 +50,14 @@ def is_trusted(settings_file: str, content: str) -> bool:
 
 def grant(settings_file: str, content: str) -> None:
     """Trust `content`, as `files.read_text` gives it, and nothing that the file may be changed to."""
-    writing.write_atomically(record_path(settings_file), _digest(settings_file, content).encode())
+    writing.write_atomically(_record_path(settings_file), _digest(settings_file, content).encode())
 
 
 def revoke(settings_file: str) -> bool:
-    try:
-        os.unlink(record_path(settings_file))
-    except FileNotFoundError:
-        return False
-    return True
+    """Trust that a work tree shares goes too, since the file would stay trusted otherwise."""
+    own, *originals = _with_original(settings_file)
+    shared = [each for each in originals if _is_recorded(each, files.read_text(own))]
+    records = list(filter(os.path.lexists, map(_record_path, (own, *shared))))
+    for record in records:
+        os.unlink(record)
+    return bool(records)

@@ -34,6 +34,9 @@ class Caller:
         self.cwd = cwd
         self.until = until  # how a line's end is heard of: one of the two above, or the process that will tell
         self.has_begun = False  # an entry was opened for it
+        self.entry = ""  # that one's id
+        self.is_whole = False  # and no checkpoint was hurried for it
+        self.must_see: dict[str, list[str]] = {}  # more folders whose workspaces to walk -> paths there that come first
         self.unfinished: list[Recorder] = []  # these have more to look at or to copy
 
 

@@ -26,14 +26,16 @@ OPAQUE: frozenset[Kind] = frozenset({"unknown", "change", "unreadable", "run", "
 
 
 class Aims:
-    def __init__(self, line: Line, reach: Reach | None, rules: Rules) -> None:
-        request = line.request
+    def __init__(
+        self, line: Line, reach: Reach | None, rules: Rules, must_see: dict[str, list[str]] | None = None
+    ) -> None:
+        request, must_see = line.request, must_see or {}
         self._rules = rules
         self.home = workspaces.find(request.cwd, request.project)
         # A file tool changes its own files and no other, so no workspace is walked for it.
         self.is_file_tool = not request.command and all(effect.kind != "tool" for effect in line.effects)
-        self.walked = [] if self.is_file_tool else self._workspaces(line)
-        self.wanted: list[str] = []  # in those
+        self.walked = [] if self.is_file_tool else self._workspaces(line, list(must_see))
+        self.wanted = [path for paths in must_see.values() for path in paths]  # in those
         self.named: dict[str, bool] = {}  # outside them -> whether what is below counts too
         self.said: list[str] = []
         self.shredded: list[str] = []
@@ -46,7 +48,7 @@ class Aims:
             elif effect.kind in FILE_CHANGES and not (effect.host or effect.assumed) and reach:
                 self._add(effect, reach)
 
-    def _workspaces(self, line: Line) -> list[Workspace]:
+    def _workspaces(self, line: Line, more: list[str]) -> list[Workspace]:
         changing = (
             effect.call
             for effect in line.effects
@@ -57,7 +59,7 @@ class Aims:
             workspaces.find(folder, line.request.project) for folder in list(folders)[1:20] if os.path.isdir(folder)
         ]
         walked: list[Workspace] = []
-        for each in (self.home, *found):
+        for each in (self.home, *(workspaces.find(folder, folder) for folder in more), *found):
             if each.is_walked and not any(self._is_walked_in(each.root, other) for other in walked):
                 walked.append(each)
         return walked[:_MOST_WORKSPACES]

@@ -143,12 +143,13 @@ def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
         from shellhook.reach.line import Reach
 
         reach = Reach(line, settings["undo.deadline_seconds"] or None)
-    aims = Aims(line, reach, Rules(settings))
+    aims = Aims(line, reach, Rules(settings), caller.must_see)
     is_beyond = goes_beyond(line, aims)
     if not (aims.walked or aims.named or is_beyond):
         return []
     store, identifier, recorders = Store().prepare(), ledger.new_id(), []
     shredded, notices = _shred(store, aims)
+    is_hurried = False
     is_at_home = any(each.root == aims.home.root for each in aims.walked)
     for workspace in aims.walked if is_at_home else [aims.home, *aims.walked]:
         watch = _watch(line, caller, Entry(identifier, line.request.actor, workspace.root, 0))
@@ -165,6 +166,8 @@ def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
         recorder.begin(watch, [path for path in aims.wanted if any(is_within(path, top) for top in tops)])
         caller.has_begun = True
         recorders.append(recorder)
+        is_hurried |= "hurried" in watch.entry.marks
+    caller.entry, caller.is_whole = identifier, not is_hurried
     return notices + _sum_up(recorders, caller)
 
 

@@ -6,6 +6,7 @@ import os
 
 from shellhook import undo
 from shellhook.core import folders, places
+from shellhook.core.host_notes import HostNotes
 from shellhook.core.paths import is_within, with_parents
 from shellhook.git.folders import git_folder, is_top, pointed_to
 
@@ -88,7 +89,7 @@ class Rules:
             name.strip("/") for name in settings["evidence.rebuildable"]
         )
         self._own = _own_folders()
-        self._excluded: list[Callable[[str], object]] = []
+        self._excluded: list[Callable[[str], object]] = [HostNotes(folders.home(), os.environ).holds]
         for pattern in settings["undo.exclude"]:
             from shellhook.reach import patterns
 

@@ -11,7 +11,7 @@ from tests.support import write
 
 class Agent:
     def __init__(self, root, host="claude-code"):
-        self.root, self.host, self.calls = root, host, 0
+        self.root, self.cwd, self.host, self.calls = root, root, host, 0
 
     def ask(self, tool, given):
         """The denial; empty for a pass."""
@@ -24,7 +24,7 @@ class Agent:
         """Returns what the hook says afterwards."""
         path = self.root / os.path.expanduser(given.get("file_path", ""))
         if tool == "Bash":
-            subprocess.run(["bash", "-c", given["command"]], cwd=self.root, input=b"", capture_output=True, timeout=120)
+            subprocess.run(["bash", "-c", given["command"]], cwd=self.cwd, input=b"", capture_output=True, timeout=120)
         elif tool == "Write":
             write(path, given["content"])
         elif tool == "Edit":
@@ -37,6 +37,6 @@ class Agent:
 
     def _event(self, event, tool, given):
         ids = {"session_id": "one", "tool_use_id": f"call_{self.calls}", "prompt_id": "turn", "generation_id": "turn"}
-        fields = {"hook_event_name": event, "cwd": str(self.root), "tool_name": tool, "tool_input": given, **ids}
+        fields = {"hook_event_name": event, "cwd": str(self.cwd), "tool_name": tool, "tool_input": given, **ids}
         with mock.patch.dict(os.environ, CLAUDE_PROJECT_DIR=str(self.root)):
             return hook.answer(self.host, json.dumps(fields).encode())

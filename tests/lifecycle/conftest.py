@@ -4,6 +4,7 @@ from click.testing import CliRunner
 from shellhook.cli.root import cli
 from shellhook.core.errors import UserError
 from tests.lifecycle.projects import make_project
+from tests.support import make_repository, write, write_settings
 
 
 @pytest.fixture
@@ -31,3 +32,16 @@ def run():
         return result.exit_code, result.output
 
     return invoke
+
+
+@pytest.fixture
+def repository(project):
+    """The same, committed to git, and with the scoped shell."""
+
+    def make(step):
+        root = project(step)
+        write_settings('[agent]\nshell = "scoped"\n')
+        write(root.parent / ".gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
+        return make_repository(root)
+
+    return make

@@ -140,7 +140,7 @@ def test_unknown_tools_are_denied_until_listed(project, home, step):
 
     project(step)
     assert denials(call("mcp__docs__search")) == {"lifecycle.tool"}
-    assert "agent.tools" in call("mcp__docs__search").guidance
+    assert "`shellhook config add agent.tools mcp__docs__search`" in call("mcp__docs__search").guidance
     assert call("mcp__docs__search", home).action == "allow"
     write_settings('[agent]\ntools = ["mcp__docs__*"]\n')
     assert (call("mcp__docs__search").action, call("mcp__db__run").action) == ("allow", "deny")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from shellhook.agents import messages
+from shellhook.effects import roles
 from tests.lifecycle.projects import CHANGE
 from tests.support import check, write, write_settings
 
@@ -121,13 +123,19 @@ def test_an_initial_project_has_only_its_bounds_and_controls(project):
         ("writing", "./ci.sh", "unmerged"),
         ("coding", "pytest > ../out.txt", "outside"),
         ("coding", "cd .. && pytest", "unproven"),
-        ("coding", "pytest; frobnicate", "unproven"),
-        ("coding", "pytest $(frobnicate)", "unproven"),
-        ("coding", "npm testify", "unproven"),
-        ("coding", "npm install", "unproven"),
-        ("coding", "git commit -am done", "unproven"),
-        ("coding", "python -c 'import app'", "unproven"),
-        ("coding", "LD_PRELOAD=./x.so ls", "unproven"),
+        ("coding", "pytest; frobnicate $(frobnicate)", ""),
+        ("coding", "npm install && python -c 'import app'", ""),
+        ("coding", "cd /tmp && frobnicate", ""),
+        ("delta-writing", "frobnicate", "unmerged"),
+        ("coding", "gh pr merge 1", "unproven"),
+        ("coding", "kubectl apply -f app.yaml", "unproven"),
+        ("coding", "ssh server make", "unproven"),
+        ("coding", "sudo make install", "unproven"),
+        ("coding", "npm publish", "unproven"),
+        ("coding", "openlogos merge --dry-run", "unproven"),
+        ("writing", f"mkdir -p {CHANGE} src", ""),
+        ("writing", "git log > /tmp/log.$$; cp src/app.py /tmp/", ""),
+        ("writing", "rm -rf /tmp/$(cat name.txt)", "unresolved"),
         ("coding", "echo x > $(cat name.txt)", "unresolved"),
         ("coding", f"touch {CHANGE}/VERIFY_PASS", "control"),
         ("coding", f"cp src/VERIFY_PASS {CHANGE}", "control"),
@@ -177,3 +185,50 @@ def test_a_persons_tests_builds_and_git_work_are_left_alone(project):
         *("find . -name '*.pyc' -delete", "python -m pytest > r.txt", "touch ../note", f"vi {CHANGE}/tasks.md"),
     ):
         assert not rules(check(command)), command
+
+
+def test_the_agent_may_try_the_merge(project):
+    project("delta-writing")
+    assert agent("shellhook merge --dry-run").line.is_read_only
+    assert agent("shellhook merge add-login --dry-run").action == "allow"
+    for command in ("shellhook merge", "shellhook merge -- --dry-run", "openlogos merge --dry-run"):
+        assert agent(command).action == "deny", command
+
+
+@pytest.mark.parametrize(
+    ("command", "way"),
+    [
+        ("grep -rn x src", "`rg PATTERN PATH` in place of `grep`"),
+        ("find . -name '*.py'", "rg --files"),
+        ("git log | head -5", "one command in each call"),
+        ("rg 'a|b'", "rg -e one -e other"),
+        ("echo x > src/new.py", "file tools"),
+    ],
+)
+def test_a_denial_names_a_proper_other_way_and_no_lifecycle_command(project, command, way):
+    project("coding")
+    told = messages.denial(agent(command))
+    assert way in told.partition("Instead: ")[2].splitlines()[0]
+    assert "Apart from that way" in told
+    assert "shellhook verify" not in told
+
+
+def test_the_ways_that_strict_is_told_pass_it(project):
+    project("launched")
+    ways = " ".join(roles.plain_way(agent(name).calls[0]).partition(" in place")[0] for name in roles._PLAIN_WAYS)
+    commands = {each.replace("-C FOLDER", "-C src status") for each in ways.split("`")[1::2]}
+    assert len(commands) > 10
+    assert [command for command in commands if agent(command).action != "allow"] == []
+
+
+def test_the_next_command_is_named_only_where_the_step_is_the_cause(project, scoped):
+    project("delta-writing")
+    for command in ("frobnicate", "touch src/new.py", "shellhook merge", f"touch {CHANGE}/SPEC_MERGED"):
+        assert "Next: ask the person to run `shellhook merge`" in agent(command).guidance, command
+    for command in ("touch ../new.txt", "git push", "touch .git/hooks/pre-commit", "shellhook-canary"):
+        verdict = agent(command)
+        assert (verdict.action, "shellhook merge" in verdict.guidance) == ("deny", False), command
+    assert (
+        "file tools"
+        not in agent("touch src/new.py", env={"SHELLHOOK_AGENT_SHELL": "strict"}).guidance.split("Shell")[0]
+    )

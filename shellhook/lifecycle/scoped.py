@@ -1,0 +1,87 @@
+"""The scoped shell: holds what a line does, apart from its plain changes to files, to the step."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core.model import FILE_CHANGES
+from shellhook.core.paths import is_within
+from shellhook.effects import git_work, roles
+from shellhook.lifecycle import commands, controls, layout, naming, steps
+from shellhook.lifecycle.grounds import Grounds
+from shellhook.lifecycle.standing import Breach
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellhook.core.kinds import BreachKind
+    from shellhook.core.model import Call, Effect, Line
+
+_WORK_TREE_FOLDERS = ("worktrees", ".worktrees")
+
+
+def breaches(line: Line, project: layout.Project) -> Iterator[Breach]:
+    """One of the kind `unwatched` counts only where no checkpoint will show what the program did."""
+    grounds = Grounds(line, project)
+    for effect in line.effects:
+        if effect.kind in ("read", "reveal") or (effect.kind in FILE_CHANGES and not effect.host):
+            continue
+        if fault := _fault(line, project, grounds, effect):
+            yield Breach(*fault, effect, project)
+
+
+def _fault(line: Line, project: layout.Project, grounds: Grounds, effect: Effect) -> tuple[BreachKind, str] | None:
+    call, is_merged = effect.call, project.step in layout.MERGED_STEPS
+    if call is None:
+        return "unproven", effect.target
+    if not call.nested and (call.host or not call.cwd or not grounds.holds(os.path.realpath(call.cwd))):
+        return "unproven", call.text
+    is_plain = effect.kind in ("change", "discard")
+    if is_plain and git_work.manages_work_trees(call):
+        return _misplaced_work_tree(project, call)
+    if entry := commands.listed_entry(call, line):
+        return None if is_merged else ("unmerged", entry)
+    work = git_work.of(call, line.calls) if is_plain else None
+    if not (work or _stays_here(effect, call)):
+        return "unproven", call.text
+    if not is_merged:
+        return "unmerged", call.text
+    changed = _changed_by_git(project, grounds, work, call) if work else None
+    if changed is None:
+        return "unwatched", call.text
+    return ("git", changed) if changed else None
+
+
+def _stays_here(effect: Effect, call: Call) -> bool:
+    """Whether, for all that is known of it, it changes no more than files."""
+    if effect.host or roles.acts_elsewhere(call):
+        return False
+    is_routine = effect.assembled or (effect.rule is not None and "routine_in_scripts" in effect.rule)
+    return effect.kind in ("unknown", "change") or (call.nested and is_routine)
+
+
+def _changed_by_git(project: layout.Project, grounds: Grounds, work: git_work.GitWork, call: Call) -> str | None:
+    """A file of the lifecycle that it would change. Empty if there is none, and None if that cannot be told."""
+    if not any(vars(work).values()):
+        return ""
+    cwd = os.path.realpath(call.cwd)
+    if grounds.work_tree(cwd):
+        return ""  # the lifecycle's files there are copies
+    if work.is_open_ended or not (call.known and grounds.top and is_within(cwd, grounds.top)):
+        return None
+    from shellhook.lifecycle import git_changes
+
+    return git_changes.first_changed(work, cwd, grounds.top, project)
+
+
+def _misplaced_work_tree(project: layout.Project, call: Call) -> tuple[BreachKind, str] | None:
+    """Inside the project, one is new files like any other, but for the folders that are kept for them."""
+    folder = git_work.work_tree_made(call)
+    name = naming.name_in(project, folder) if folder else None
+    if name is None:
+        return None
+    if controls.is_control(name) or is_within(name.lower(), "logos"):
+        return "control", name
+    is_usual = any(part in _WORK_TREE_FOLDERS for part in name.split("/")[:-1])
+    return None if is_usual or steps.allows(project, name, whole_tree=True) else ("scope", name)

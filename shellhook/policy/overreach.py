@@ -1,0 +1,90 @@
+"""What an entry changed that an agent may not: a project's controls, and the folders of its other changes."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core.errors import UserError
+from shellhook.core.paths import is_within, with_parents
+from shellhook.git import folders as git
+from shellhook.lifecycle import controls
+from shellhook.policy import tampering
+from shellhook.undo import entry as entries
+from shellhook.undo import looking
+from shellhook.undo.node import Node, has_same_content
+from shellhook.undo.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LARGEST = 1 << 20
+
+
+def of_entry(identifier: str, root: str, change: str) -> dict[str, Any]:
+    """Each such path, with the fields of what was there before. An entry that changed nothing was never saved."""
+    store = Store()
+    changes: dict[str, entries.Versions] = {}
+    for name in store.names("entries"):
+        if f".{identifier}." in name:
+            changes |= entries.read(f"{store.root}/entries/{name}").changes
+    if not changes:
+        return {}
+    top = next(filter(git.is_top, with_parents(root)), root)
+    common, specs = git.common_folder(top), os.path.realpath(root + "/logos")
+    # Another repository or work tree inside the project has copies of the controls, which steer nothing here.
+    inner = {path.removesuffix("/.git") for path in changes if path.endswith("/.git")}
+
+    def is_barred(path: str) -> bool:
+        if is_within(path, common):
+            return controls.steers_git(path[len(common) + 1 :])
+        if is_within(path, specs):
+            name = "logos" + path[len(specs) :]
+            return controls.is_control(name) or controls.is_of_another_change(name, change)
+        name = path[len(root) + 1 :]
+        if not is_within(path, root) or not (controls.is_control(name) or tampering.is_hook_setting(name)):
+            return False
+        return not any(each in inner or git.is_top(each) for each in with_parents(path) if len(each) > len(root))
+
+    of_files = (path for path, versions in changes.items() if any(node and not node.is_folder for node in versions))
+    return {path: (before := changes[path][0]) and before.fields() for path in of_files if is_barred(path)}
+
+
+def still_differing(before: dict[str, Any], root: str) -> list[str]:
+    return sorted(path for path, fields in before.items() if not _is_as_before(path, fields and Node(fields), root))
+
+
+def _is_as_before(path: str, before: Node | None, root: str) -> bool:
+    now = looking.node_at(path)
+    if not all(node is None or node.is_file for node in (before, now)):
+        return has_same_content(before, now)
+    if (before is None and now is None) or (before and now and looking.has_content(path, now, before)):
+        return True
+    if any(node and node.size > _LARGEST for node in (before, now)):
+        return False
+    from shellhook.git.running import GitError
+    from shellhook.lifecycle import meaning
+
+    try:
+        return meaning.is_same(path, root, _kept(before) if before else None, _read(path) if now else None)
+    except (OSError, GitError, UserError, ValueError):
+        return False
+
+
+def _kept(node: Node) -> bytes:
+    import io
+
+    from shellhook.undo.contents import Contents
+
+    with Contents(Store(), {}, ()) as contents:
+        if path := contents.stored_path(node):
+            return _read(path)
+        if not node.git:
+            raise ValueError("no copy was kept")
+        contents.blobs([node]).write_next(content := io.BytesIO())
+        return content.getvalue()
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()

@@ -1,0 +1,64 @@
+"""Holds an agent's call to what the checkpoints can see, and to what they have seen."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core.errors import UserError
+from shellhook.core.model import FILE_CHANGES
+from shellhook.core.paths import is_within
+from shellhook.core.verdict import Watching
+from shellhook.lifecycle import controls, layout
+from shellhook.lifecycle.standing import Breach, Standing
+from shellhook.policy import holds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Line, Settings
+    from shellhook.lifecycle.layout import Project
+    from shellhook.undo import Caller
+
+
+def applied(standing: Standing, line: Line) -> Standing:
+    """For a call that may write. Adds the holds, and drops the breaches that a checkpoint will answer for."""
+    request = line.request
+    written = (effect.target for effect in line.effects if effect.kind in FILE_CHANGES and not effect.host)
+    places = [request.project, request.cwd, *(call.cwd for call in line.calls if not call.host), *written]
+    held = [Breach("held", hold.shown, None, standing.home) for hold in holds.around(places)]
+    covered = [project for project in standing.merged if _is_covered(project, line.settings)]
+    excused = [breach for breach in standing.breaches if breach.kind == "unwatched" and breach.project in covered]
+    breaches = [breach for breach in standing.breaches if breach not in excused]
+    changes = {project.root: project.change for project in covered}
+    watch = Watching(changes, {project.root: _steering_paths(project) for project in covered}, bool(excused))
+    return Standing([*held, *breaches], standing.home, watch=watch if covered else None)
+
+
+def begin(watch: Watching, caller: Caller, settings: Settings) -> None:
+    """Call once the checkpoint is taken. Raises UserError if the call leans on one that is not whole."""
+    if watch.is_required and not caller.is_whole:
+        from shellhook.undo import lines
+
+        lines.end_own(caller, settings)
+        raise UserError(
+            "the gate cannot read this program, and the checkpoint that would show what it changes is not complete."
+            " Repeat the call: the checkpoint goes on where it stopped."
+        )
+    for root, change in watch.changes.items() if caller.entry else ():
+        holds.watch(root, change, caller.entry, caller.author)
+
+
+def _steering_paths(project: Project) -> list[str]:
+    return [os.path.realpath(project.path(name)) for name in (*controls.FILES, project.folder) if name[:5] != ".git/"]
+
+
+def _is_covered(project: Project, settings: Settings) -> bool:
+    from shellhook.undo import store, workspace
+
+    if not (settings["undo.enabled"] and store.is_usable()):
+        return False
+    walked, rules = workspace.find(project.root, project.root), workspace.Rules(settings)
+    paths = [*_steering_paths(project), os.path.realpath(project.path(layout.CHANGES + "/archive"))]
+    return walked.is_walked and all(
+        is_within(path, walked.root) and not (rules.is_excluded(path) or rules.gap_above(path, walked.root))
+        for path in paths
+    )
