@@ -74,7 +74,15 @@ def _show(style: str, data: Callable[[layout.Project], Any], show: Callable[[lay
         complain(holds.in_words(hold))
     project = state.read(transaction.locate(working_folder()))
     if style == "json":
-        print_json({**data(project), "held": [{"entry": hold.entry, "paths": hold.paths} for hold in held]})
+        fields = {**data(project), "held": [{"entry": hold.entry, "paths": hold.paths} for hold in held]}
+        print_json(fields | {"writable": []} if held and "writable" in fields else fields)
+    elif held:
+        say(
+            tr(
+                "The project is held, and its step may not be the one that you left it at: {step}.",
+                step=project.step or project.lifecycle,
+            )
+        )
     else:
         show(project)
 

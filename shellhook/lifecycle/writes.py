@@ -75,6 +75,8 @@ class _Writes:
                     yield project, "unresolved", effect.target
                 elif effect.kind == "create" and not effect.sources and folder == path:
                     continue  # `mkdir -p` of a folder that is there
+                elif effect.kind == "delete" and path == project.root and self._is_spare_copy(project):
+                    continue
                 elif fault := self._fault(project, effect, path, whole_tree):
                     yield project, *fault
 
@@ -90,6 +92,9 @@ class _Writes:
         from shellhook.lifecycle import commands
 
         return call.nested and bool(commands.listed_entry(call, self._line))
+
+    def _is_spare_copy(self, project: layout.Project) -> bool:
+        return self._home is not None and self._grounds_of(self._home).is_temporary(project.root)
 
     def _has_a_say(self, project: layout.Project) -> bool:
         if project.root not in self._twins:

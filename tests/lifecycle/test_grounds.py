@@ -74,6 +74,8 @@ def test_a_temporary_folder_is_no_way_into_a_project(repository, tmp_path, home,
     other = make_project(tmp_path / "other", "launched")
     assert all(denials(tool(path)) for path in (tmp_path / "soft/a.py", tmp_path / "hard", other / "src/a.py"))
     assert rules(agent(f"rm -rf {tmp_path}", cwd=other)) == {"lifecycle.outside"}
+    assert rules(agent(f"rm -rf {other}", cwd=other)) == {"lifecycle.control"}
+    assert not rules(agent(f"rm -rf {other}"))
     monkeypatch.setenv("TMPDIR", str(home / "scratch"))
     assert (tool("~/scratch/a").action, tool("~/a").action) == ("allow", "deny")
 

@@ -85,9 +85,9 @@ def test_only_a_person_accepts(root, home, run, host):
     assert agent.ask("Bash", {"command": "git status | head"}) == ""
     assert agent.ask("Write", {"file_path": "~/.claude/plans/a.md", "content": ""}) == ""
     assert "VERIFY_PASS" in run("status")[1]
-    assert json.loads(run("status", "--format", "json")[1].splitlines()[-1])["held"][0]["paths"] == [
-        str(root / CHANGE / "VERIFY_PASS")
-    ]
+    assert "shellhook archive" not in run("next")[1]
+    fields = json.loads(run("status", "--format", "json")[1].splitlines()[-1])
+    assert (fields["held"][0]["paths"], fields["writable"]) == ([str(root / CHANGE / "VERIFY_PASS")], [])
     status, said = run("archive")
     assert (status, "shellhook accept" in said) == (1, True)
     assert run("undo", "--purge", "--yes")[0] == 0
