@@ -103,7 +103,7 @@ class _Check:
             self.concerns += by_evidence.forced(survey, self.impact)
 
     def _count_on_undo(self, reach: Reach) -> None:
-        if not any(effect.kind in ("delete", "discard") or effect.sources for effect in self.line.taking):
+        if not any(effect.kind in ("delete", "discard", "overwrite") and effect.call for effect in self.line.taking):
             return
         from shellhook.policy import by_undo
 

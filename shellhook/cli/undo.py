@@ -138,6 +138,7 @@ class _Rewind:
             plan = self._plan(entries, contents)
             undo_plans.show_entries(entries, scene)
             undo_plans.show_plan(plan, entries, scene, every_line=diff)
+            undo_plans.show_later_deletions(entries[-1], scene)
             if diff:
                 for line in difference.lines(plan, contents, scene.shown, hides_secrets=not sys.stdout.isatty()):
                     common.say(line)

@@ -46,6 +46,16 @@ def show_plan(plan: Plan, entries: Sequence[Entry], scene: Scene, every_line: bo
     show_failures(plan.missing, scene)
 
 
+def show_later_deletions(newest: Entry, scene: Scene) -> None:
+    """By a background job, say. The person may have come for those."""
+    later = (entry for entry in scene.entries if entry.actor == "other" and entry.start > newest.start)
+    for entry in [entry for entry in later if entry.id not in scene.history.undone][-_MOST_ENTRIES:]:
+        gone = [path for path, (before, after) in entry.changes.items() if before and before.is_file and not after]
+        if names := listed([scene.shown(path) for path in sorted(gone) if not git_files.split(path)[0]]):
+            said = tr("later, another program deleted {names}: shellhook undo {id}", names=names, id=entry.id)
+            common.say("  " + text.printable(said))
+
+
 def show_failures(failures: Mapping[str, str], scene: Scene) -> None:
     _complain(failures, tr("cannot restore {name}: {reason}", name="{name}", reason="{reason}"), scene)
 

@@ -124,7 +124,8 @@ class Rule(Conditions, total=False):
     lifecycle: bool
     moves_lifecycle: bool
     routine_in_scripts: bool  # every ordinary build has it
-    beyond_undo: bool  # it changes something of a file that no checkpoint holds
+    beyond_undo: bool  # it changes something that no checkpoint holds
+    no_entry: bool  # it needs no checkpoint, as undo itself does not
     refused_on_servers: bool
 
 

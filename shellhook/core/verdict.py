@@ -13,7 +13,16 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Line
 
     Undoable = Literal[
-        "yes", "within the workspace", "no", "too large", "no space", "store goes too", "uncounted", "slow", "unseen"
+        "yes",
+        "but caches",
+        "within the workspace",
+        "no",
+        "too large",
+        "no space",
+        "store goes too",
+        "uncounted",
+        "slow",
+        "unseen",
     ]
     Move = tuple[int, int, str]  # a risk, what it became, and why
 

@@ -30,28 +30,31 @@ def unkept(concerns: Sequence[Concern], reach: Reach, survey: Survey | None) -> 
     deleting = [
         effect for effect in line.taking if effect.kind in ("delete", "discard") and not (effect.host or effect.shreds)
     ]
-    if not (deleting and line.settings["undo.enabled"]) or any(concern.risk >= HIGH for concern in concerns):
+    replacing = [effect for effect in line.taking if effect.kind == "overwrite" and effect.call and not effect.host]
+    if not ((deleting or replacing) and line.settings["undo.enabled"]) or any(
+        concern.risk >= HIGH for concern in concerns
+    ):
         return []
-    return _too_much(deleting, reach, survey) or _untold(deleting, concerns, reach)
-
-
-def _too_much(deleting: list[Effect], reach: Reach, survey: Survey | None) -> list[Concern]:
     from shellhook.undo import keeping
 
-    settings = reach.line.settings
+    room, spare = keeping.room(line.settings), keeping.spare_space(line.settings)
+    too_much = _too_much(deleting, min(room, spare), reach, survey) or _too_much(replacing, room, reach, survey)
+    return too_much or _untold(deleting, concerns, reach)
+
+
+def _too_much(deleting: list[Effect], room: int, reach: Reach, survey: Survey | None) -> list[Concern]:
     if survey:
         size = sum(item.size for loss in survey.losses if loss.effect in deleting for item in loss.files)
     else:
         paths = [path for effect in deleting if effect.path and effect.resolved for path in reach.targets(effect).paths]
         size = sum(os.lstat(path).st_size for path in paths if os.path.isfile(path))
-    if not size or size <= min(keeping.room(settings), keeping.spare_space(settings)):
+    if not size or size <= room:
         return []
     from shellhook.evidence.survey import Survey
-    from shellhook.undo import promising
 
     losses = [loss for loss in Survey(reach, in_full=True).losses if loss.effect in deleting]
     sizes = {loss.effect: sum(item.size for item in loss.gone_for_good()) for loss in losses}
-    if not (sizes and promising.refusal_of_size(sum(sizes.values()), True, settings)):
+    if sum(sizes.values()) <= max(0, room):
         return []
     effect = max(sizes, key=sizes.__getitem__)
     subject = f"{short_path(effect.target, reach.line.request.cwd)} ({text.size(sum(sizes.values()))})"

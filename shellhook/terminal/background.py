@@ -5,12 +5,13 @@ from __future__ import annotations
 import _thread
 import time
 
+from shellhook.undo import Caller
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from shellhook.core.model import Settings
-    from shellhook.undo import Caller
 
 _UPKEEP_SECONDS = 600
 _QUIET_SECONDS = 1  # before upkeep, which cannot be interrupted
@@ -21,7 +22,8 @@ class Background:
         self._round = 0
         self._notices: list[str] = []
         self._next_upkeep = 0.0
-        self._behind: Caller | None = None  # the last whose workspace was too large to look through at once
+        self._waiting: dict[str, Caller] = {}  # by folder: those with something left to do
+        self._ready: set[str] = set()  # folders that need no look ahead before the next line
 
     def pause(self) -> None:
         """The shell needs the workspace now."""
@@ -31,35 +33,36 @@ class Background:
         notices, self._notices = self._notices, []
         return notices
 
-    def go_on(self, caller: Caller, settings: Settings) -> None:
+    def go_on(self, caller: Caller, settings: Settings, was_paused: bool) -> None:
         if caller.unfinished:
-            self._behind = caller
-        if caller.unfinished or caller.has_begun or time.monotonic() >= self._next_upkeep:
+            self._waiting[caller.cwd] = caller
+            self._ready.discard(caller.cwd)
+        if caller.unfinished or was_paused or time.monotonic() >= self._next_upkeep:
             self._next_upkeep = time.monotonic() + _UPKEEP_SECONDS
-            self._start(lambda is_over: self._finish(caller, settings, is_over))
+            self._start(settings)
 
-    def look_ahead(self, cwd: str) -> None:
-        """While a line is typed there, a large workspace is looked through, so that Enter finds little to do."""
-        caller = self._behind
-        if caller and caller.cwd == cwd:
-            self._behind = None
-            for recorder in caller.unfinished:
-                recorder.start_anew()
-            self._start(lambda is_over: self._catch_up(caller, is_over))
+    def look_ahead(self, caller: Caller, settings: Settings) -> None:
+        """While a line is typed, a new or a large workspace is looked through, so that Enter finds little to do."""
+        if caller.cwd not in self._ready and settings["undo.enabled"]:
+            self._ready.add(caller.cwd)
+            self._start(settings, ahead=Caller(caller.author, caller.cwd))
 
-    def _start(self, work: Callable[[Callable[[], bool]], None]) -> None:
+    def _start(self, settings: Settings, ahead: Caller | None = None) -> None:
         self.pause()
         own = self._round
-        _thread.start_new_thread(work, (lambda: self._round != own,))
+        _thread.start_new_thread(self._work, (settings, ahead, lambda: self._round != own))
 
-    def _catch_up(self, caller: Caller, is_over: Callable[[], bool]) -> None:
-        from shellhook.undo import lines
+    def _work(self, settings: Settings, ahead: Caller | None, is_over: Callable[[], bool]) -> None:
+        if self._waiting or ahead:
+            from shellhook.undo import lines
 
-        self._notices += lines.go_on(caller, is_over)
-
-    def _finish(self, caller: Caller, settings: Settings, is_over: Callable[[], bool]) -> None:
-        if caller.unfinished:
-            self._catch_up(caller, is_over)
+            for folder, caller in reversed(list(self._waiting.items())):
+                self._notices += lines.go_on(caller, is_over)
+                if is_over():
+                    return
+                self._waiting.pop(folder, None)
+            if ahead:
+                self._notices += lines.look_ahead(ahead, settings, is_over)
         time.sleep(_QUIET_SECONDS)
         if not is_over():
             from shellhook.undo import lines

@@ -64,6 +64,7 @@ class Conversation:
         self._ending = ("run", "")
         self._is_static = server.dead_folders.hold(self._view.cwd)
         self._verdict: Verdict
+        self._has_paused = False
         session = self._view.session
         self._caller = undo.Caller(session, self._view.cwd, until=session.partition("-")[0])
         self._caller.is_waiting, self._caller.progress = True, self._progress
@@ -96,12 +97,12 @@ class Conversation:
             line = render.one_line(verdict, self._colour and self._view.shell == "bash")
             warning = f"{RISKS[verdict.risk]} {start} {end} {shorten(line, _LONGEST_LIVE_WARNING)}"
         self._send(("warning", warning))
-        if not verdict.line.is_read_only:
-            self._server.background.look_ahead(self._view.cwd)
+        if " " in self._view.text.lstrip() and not (verdict.line.is_read_only or self._is_static):
+            self._server.background.look_ahead(self._caller, verdict.settings)
 
     def _ended(self) -> None:
         self._ending = ("done", "")
-        self._server.background.pause()
+        self._pause()
         if loaded := self._server.watched:
             self._keep(lambda: gate.after_run(self._caller, loaded), loaded)
         else:  # another checker began the line, and the next one will end it
@@ -186,12 +187,16 @@ class Conversation:
             if outcome not in prompt.RUNS:
                 return gate.not_run(verdict, outcome)
             if not verdict.line.is_read_only:
-                self._server.background.pause()
+                self._pause()
             earlier = [] if self._is_static else gate.before_check(self._caller)
             return earlier + gate.before_run(verdict, outcome, self._caller)
 
         verdict = self._verdict
         self._keep(record, verdict.settings)
+
+    def _pause(self) -> None:
+        self._has_paused = True
+        self._server.background.pause()
 
     def _keep(self, record: Callable[[], list[str]], loaded: Settings) -> None:
         def give_up() -> None:
@@ -205,7 +210,7 @@ class Conversation:
             self._replies.append(("watch", ""))
             self._server.watched = loaded
         self._end(self._server.background.take_notices() + notices)
-        self._server.background.go_on(self._caller, loaded)
+        self._server.background.go_on(self._caller, loaded, self._has_paused)
 
     def _end(self, notices: list[str]) -> None:
         for notice in notices:

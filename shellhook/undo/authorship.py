@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from shellhook.undo.entry import Entry
     from shellhook.undo.node import Node
 
+_QUICK_NS = 5_000_000_000
+
 
 class Authorship:
     def __init__(self, request: Request) -> None:
@@ -33,12 +35,14 @@ class Authorship:
         return bool(self._spans)
 
     def _follow(self, entry: Entry) -> None:
-        """A file that was moved keeps its origin."""
+        """A file that was moved keeps its origin. During a long command, the person may have saved a file too."""
+        is_plain, is_quick = not entry.marks or entry.marks == ["beyond"], entry.end - entry.start < _QUICK_NS
         found = {path: self._found_at(path, before) for path, (before, _) in entry.changes.items()}
         moved = {before.identity: path for path, (before, _) in entry.changes.items() if before and before.is_file}
         for path, (_, after) in entry.changes.items():
             origin = moved.get(after.identity, path) if after else path
-            self._spans[path] = (found[path] or found[origin], after)
+            is_sure = not entry.is_walked or (is_plain and (found[path] is None or is_quick))
+            self._spans[path] = (found[path] or found[origin], after) if is_sure else (after, after)
 
     def _found_at(self, path: str, before: Node | None) -> Node | None:
         span = self._spans.get(path)

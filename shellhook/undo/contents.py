@@ -28,6 +28,7 @@ class Contents(AbstractContextManager["Contents"]):
         self.store = store
         self._nodes = nodes
         self._work = ""
+        self._sound: set[str] = set()
         self._folders: dict[str, str] = {}  # a git folder -> one that also has the objects that went
         self._present: dict[str, set[str]] = {}
 
@@ -39,7 +40,10 @@ class Contents(AbstractContextManager["Contents"]):
         """Why a file or a folder's content cannot come back; empty if it can."""
         if not node.is_file:
             return words.gap_in_words(node.gap) if node.gap else ""
-        if self.stored_path(node):
+        if stored := self.stored_path(node):
+            if node.content not in self._sound and objects.identify(stored)[0] != node.content:
+                return tr("its copy is damaged")
+            self._sound.add(node.content)
             return ""
         if not node.git:
             return words.gap_in_words(node.gap or "dropped")

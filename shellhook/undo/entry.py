@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from shellhook import undo
 from shellhook.core import jsonlite
 from shellhook.core.errors import UserError
@@ -83,8 +85,6 @@ class Entry:
         self._files += part._files
         self.marks += [mark for mark in part.marks if mark not in self.marks]
         if part.holder and self.holder:
-            import os
-
             self.holder = os.path.commonpath([self.holder, part.holder])
         self.holder = self.holder or part.holder
 
@@ -100,8 +100,8 @@ def read(path: str) -> Entry:
     try:
         with open(path, encoding="ascii") as file:
             return Entry.from_heading(jsonlite.loads(file.readline()), None, path)
-    except (ValueError, LookupError, TypeError) as error:
-        raise damaged(path.split(".")[-3], path, error) from None
+    except (ValueError, LookupError, TypeError, IsADirectoryError, PermissionError) as error:
+        raise damaged([*os.path.basename(path).split("."), "?"][1], path, error) from None
 
 
 def damaged(identifier: str, path: str, reason: Exception) -> UserError:

@@ -20,14 +20,14 @@ class History:
     def __init__(self, store: Store) -> None:
         self.problems: list[str] = []
         by_id: dict[str, Entry] = {}
-        self._roots: dict[str, list[tuple[str, bool]]] = {}  # by id: each workspace, and whether it was walked
+        self._roots: dict[str, list[str]] = {}  # by id: its workspaces
         for name in store.names("entries"):
             try:
                 with suppress(FileNotFoundError):
                     part = entries.read(f"{store.root}/entries/{name}")
                     if by_id.setdefault(part.id, part) is not part:
                         by_id[part.id].join(part)
-                    self._roots.setdefault(part.id, []).append((part.root, part.is_walked))
+                    self._roots.setdefault(part.id, []).append(part.root)
             except UserError as error:
                 self.problems.append(str(error))
         self.entries = list(by_id.values())  # oldest first
@@ -44,20 +44,17 @@ class History:
 
     def of_workspace(self, here: Workspace, session: str) -> list[Entry]:
         """Outside any walked workspace, as in the home, the lines of this shell count too."""
-        return [
-            each
-            for each in self.entries
-            if self._is_of(each, here) or (not here.is_walked and each.session == session != "")
-        ]
+        return [entry for entry in self.entries if self._is_of(entry, here, entry.session == session != "")]
 
-    def _is_of(self, entry: Entry, here: Workspace) -> bool:
-        for root, is_walked in self._roots[entry.id]:
-            if root == here.root or (here.is_walked and is_within(root, here.root)):
-                return True
-            if is_walked and not here.is_repository and is_within(here.root, root):
-                return True
+    def _is_of(self, entry: Entry, here: Workspace, is_own: bool) -> bool:
+        if not here.is_walked:
+            return is_own or here.root in (entry.cwd, *self._roots[entry.id])
+        if any(is_within(folder, here.root) for folder in (entry.cwd, *self._roots[entry.id])):
+            return True
+        if is_own and not here.is_repository and is_within(here.root, entry.cwd):
+            return True
         is_near = entry.holder and (is_within(entry.holder, here.root) or is_within(here.root, entry.holder))
-        return here.is_walked and bool(is_near) and touches(entry, [here.root])
+        return bool(is_near) and touches(entry, [here.root])
 
     def standing(self, chosen: Sequence[Entry]) -> list[Entry]:
         """The lines and tool calls among them that have not been taken back."""

@@ -6,7 +6,10 @@ import marshal
 import os
 import time
 
-from shellhook.undo import git_files, watch
+from shellhook import undo
+from shellhook.core import places
+from shellhook.core.paths import with_parents
+from shellhook.undo import git_files, looking, watch
 from shellhook.undo.entry import Entry
 from shellhook.undo.node import SLACK_NS, Node, is_same
 
@@ -40,6 +43,8 @@ class Ledger:
         for change in changes:
             if any(each.named and each.names_path(change.path) for each in self.watches):
                 continue
+            if _is_a_live_log(change):
+                continue
             owner = next((each for each in reversed(self.watches) if _could_have_made(each, change)), None)
             when, identity = told.get(change.path, (-1, None))
             if when > (owner.entry.start if owner else 0) and identity == _identity(change.after):
@@ -54,9 +59,19 @@ class Ledger:
             each.save(self._store)
         for path in [path for path, versions in between.changes.items() if not _is_worth_keeping(path, versions)]:
             del between.changes[path]
+        self._leave_to_inner_workspaces(between)
         if between.changes:
             between.end = between.start
             between.save(self._store)
+
+    def _leave_to_inner_workspaces(self, between: Entry) -> None:
+        """A repository below this folder has its own checkpoint, which books what happens there."""
+        known = set(self._store.names("workspaces")) if between.changes else set()
+        above = {folder for path in between.changes for folder in with_parents(os.path.dirname(path))}
+        below = (folder for folder in above if len(folder) > len(self._workspace.root))
+        inner = tuple(folder + "/" for folder in below if undo.key(folder) in known and os.path.isdir(folder + "/.git"))
+        for path in [path for path in between.changes if path.startswith(inner)]:
+            del between.changes[path]
 
     def _told(self) -> dict[str, tuple[int, tuple[int, ...] | None]]:
         try:
@@ -82,6 +97,14 @@ def _identity(node: Node | None) -> tuple[int, ...] | None:
     return (node.inode, node.mode) if node.is_folder else (*node.identity, node.mode)
 
 
+def _is_a_live_log(change: Change) -> bool:
+    """A file that has only grown, and that a running program goes on writing, is that program's business."""
+    before, after = change.before, change.after
+    has_grown = before is not None and after is not None and before.inode == after.inode and before.size < after.size
+    is_database = places.is_database(change.path) or change.path.endswith(("-wal", "-journal"))
+    return has_grown and not is_database and looking.is_being_written(change.path)
+
+
 def _could_have_made(watch: Watch, change: Change) -> bool:
     entry = watch.entry
     is_earlier = watch.is_early and change.time < entry.start - SLACK_NS
@@ -95,9 +118,8 @@ def _add(watch: Watch, change: Change, between: Entry) -> None:
     if change.after and watch.is_early and 0 <= change.known_since < entry.start - SLACK_NS:
         if change.after.is_folder:
             return
-        before = Node(
-            (*change.after.fields()[:3], 0, *change.after.fields()[4:7], 0, "", "", "later")
-        )  # not known to be new
+        before = Node(change.after.fields())  # it is not known to be new, and what it held is not known either
+        before.inode, before.mark, before.content, before.git, before.gap = 0, 0, "", "", "later"
     if earlier := entry.changes.get(change.path):
         if is_same(earlier[1], before) or is_same(earlier[1], change.after):
             before = earlier[0]
@@ -125,5 +147,8 @@ def tidy(store: Store, ended: Watch) -> None:
     for path in [path for path in changes if git_files.part_of(path) == "index"]:
         if git_files.stages_the_same(store, path, *changes[path]):
             del changes[path]
-    if all(before is None and after and after.gap == "rebuildable" for before, after in changes.values()):
+    if all(
+        before is None and after and after.gap == "rebuildable" and "cache" in os.path.basename(path)
+        for path, (before, after) in changes.items()
+    ):
         changes.clear()  # as after running the tests

@@ -14,6 +14,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within, short_path
 from shellhook.store import masking
 from shellhook.undo import AT_ITS_EVENT, AT_THE_NEXT_CALL, ledger, recording
+from shellhook.undo import workspace as workspaces
 from shellhook.undo.entry import Entry
 from shellhook.undo.recording import Patience, Recorder
 from shellhook.undo.store import Busy, Store
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from shellhook.undo.aims import Aims
 
 _LONGEST_COMMAND = 500
+_SAME_TURN_NS = 20_000_000_000  # where the host gives no id for it
 _FILE_TOOL_NS = 600_000_000_000  # time enough for the host's own question
 
 
@@ -39,10 +41,11 @@ def begin(line: Line, caller: Caller, is_promised: bool = False) -> list[str]:
 
 def end_own(caller: Caller, settings: Settings) -> list[str]:
     """Call when the caller's line has ended: at the prompt, or at the host's after-tool event."""
+    now = time.time_ns()
 
     def ends(watch: Watch) -> bool:
-        if watch.author == caller.author and watch.call == caller.call:
-            watch.entry.end = time.time_ns()
+        if watch.author == caller.author and watch.call == caller.call and watch.entry.start < now:
+            watch.entry.end = now
         return bool(watch.entry.end)
 
     return _guarded(lambda: _end(ends, caller, settings, is_late=False))
@@ -54,8 +57,8 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
 
     def ends(watch: Watch) -> bool:
         entry, is_own = watch.entry, watch.author == caller.author
-        if is_own and caller.call and watch.call == caller.call:
-            return False  # the same call, through a second hook
+        if entry.start > now or (is_own and caller.call and watch.call == caller.call):
+            return False  # a later line, or this very call through a second hook
         if not (is_own or is_within(here, entry.root) or (of_anyone and not entry.is_walked)):
             return False
         noted, is_overdue = _noted_end(watch), 0 < watch.longest < now - entry.start
@@ -63,7 +66,8 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
             is_over = not processes.is_running(int(watch.until))
         else:
             is_over = of_anyone or is_overdue or (watch.until == AT_THE_NEXT_CALL and noted >= 0)
-        is_straight_on = is_own and (of_anyone or (entry.actor == "agent" and entry.turn == caller.turn != ""))
+        is_same_turn = entry.turn == caller.turn and (bool(entry.turn) or now - entry.start < _SAME_TURN_NS)
+        is_straight_on = is_own and (of_anyone or (entry.actor == "agent" and is_same_turn))
         if is_own or is_over:
             entry.end = (
                 noted if noted > 0 else entry.start + watch.longest if is_overdue and not is_straight_on else now
@@ -73,6 +77,19 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
         return is_own or is_over
 
     return _guarded(lambda: _end(ends, caller, settings))
+
+
+def look_ahead(caller: Caller, settings: Settings, is_interrupted: Callable[[], bool]) -> list[str]:
+    """Bring the checkpoint of the caller's workspace up to date, while nobody waits. Enter will tell of a failure."""
+    try:
+        if (here := workspaces.find(caller.cwd)).is_walked:
+            recorder = Recorder(Store().prepare(), here, settings, Patience.whole(settings))
+            recorder.start_anew()
+            recorder.go_on(is_interrupted)
+            return _losses([recorder], caller, is_late=True)
+    except (OSError, UserError):
+        pass
+    return []
 
 
 def go_on(caller: Caller, is_interrupted: Callable[[], bool]) -> list[str]:
@@ -139,8 +156,11 @@ def _sum_up(recorders: list[Recorder], caller: Caller, is_late: bool = True) -> 
 def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
     from shellhook.undo.aims import Aims, goes_beyond
 
+    changing = [effect for effect in line.effects if effect.kind not in ("read", "reveal")]
+    if changing and all(effect.rule and "no_entry" in effect.rule for effect in changing):
+        return []
     settings, reach = line.settings, None
-    if any(effect.path for effect in line.effects if effect.kind != "read"):
+    if any(effect.path for effect in changing):
         from shellhook.reach.line import Reach
 
         reach = Reach(line, settings["undo.deadline_seconds"] or None)
@@ -154,7 +174,7 @@ def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
     is_at_home = any(each.root == aims.home.root for each in aims.walked)
     for workspace in aims.walked if is_at_home else [aims.home, *aims.walked]:
         watch = _watch(line, caller, Entry(identifier, line.request.actor, workspace.root, 0))
-        watch.entry.is_walked, watch.said = workspace in aims.walked, aims.said
+        watch.entry.is_walked, watch.said = workspace in aims.walked, aims.said + aims.implied * is_promised
         if workspace.root == aims.home.root:
             watch.named = aims.named
             if is_beyond:

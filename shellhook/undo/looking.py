@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
+import fcntl
 import os
 import stat
+import sys
 
 from shellhook.undo import objects
 from shellhook.undo.node import Node, mark
@@ -76,8 +79,26 @@ def has_content(path: str, now: Node, node: Node) -> bool:
     try:
         now.content = now.content or objects.identify(path)[0]
     except OSError:
-        return False
+        return now.identity == node.identity
     return now.content == node.content
+
+
+def is_being_written(path: str) -> bool:
+    """Whether some program has the file open for writing. Only Linux tells, by refusing a lease on it."""
+    if sys.platform != "linux":
+        return False
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    except OSError:
+        return False
+    try:
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, _signal.SIGURG)  # a writer who comes just now must not end us
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    finally:
+        os.close(descriptor)
+    return False
 
 
 def _mark_of(path: str) -> int:

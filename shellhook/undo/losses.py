@@ -10,7 +10,6 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path, with_parents
 from shellhook.git import unchanged
 from shellhook.git.repository import Repositories
-from shellhook.undo import git_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,10 +37,15 @@ def _notice(watch: Watch) -> str:
     entry = watch.entry
     lost = _without_copies_in_git(_taken(entry, set(watch.said)))
     names = [short_path(path, entry.cwd) for path in sorted(lost)]
-    histories = [path for path, (_, after) in entry.changes.items() if path.endswith("/.git") and after is None]
+    gone = {
+        path: before for path, (before, after) in entry.changes.items() if before and before.is_folder and not after
+    }
+    histories = [path for path in gone if path.endswith("/.git")]
+    unseen = [path for path, node in gone.items() if node.gap in ("later", "too many") and _is_unsaid(path, watch)]
     names = [
-        *(short_path(path, entry.cwd) for path in histories if set(watch.said).isdisjoint(with_parents(path))),
+        *(short_path(path, entry.cwd) for path in histories if _is_unsaid(path, watch)),
         *names,
+        *(short_path(path, entry.cwd) + "/" for path in unseen),
     ]
     if not names:
         return ""
@@ -55,11 +59,21 @@ def _notice(watch: Watch) -> str:
             "that deleted or emptied {count} files with no other copy: {names}", count=f"{len(names):,}", names=shown
         )
     unkept, command = sum(node.gap is not None for node in lost.values()), f"shellhook undo {entry.id}"
+    if unseen or (unkept and "hurried" in entry.marks):
+        return tr(
+            "{what}, and maybe more; `{command}` brings back only those that had been copied",
+            what=what,
+            command=command,
+        )
     if unkept == len(names):
         return tr("{what}; undo has no copy either", what=what)
     if unkept:
         return tr("{what}; `{command}` brings back all but {count}", what=what, command=command, count=unkept)
     return tr("{what}; `{command}` takes it back", what=what, command=command)
+
+
+def _is_unsaid(path: str, watch: Watch) -> bool:
+    return set(watch.said).isdisjoint(with_parents(path))
 
 
 def _taken(entry: Entry, said: set[str]) -> dict[str, Node]:
@@ -79,7 +93,7 @@ def _taken(entry: Entry, said: set[str]) -> dict[str, Node]:
             or (before.links > 1 and after is None and not _all_names_gone(entry, before))
         )
         is_converted = path in stems or os.path.splitext(path)[0] in made  # gzip, gunzip
-        if is_elsewhere or is_converted or git_files.split(path)[0] or not said.isdisjoint(with_parents(path)):
+        if is_elsewhere or is_converted or "/.git/" in path + "/" or not said.isdisjoint(with_parents(path)):
             continue
         if not _is_by_product(path, entry.root, rewritten):
             taken[path] = before

@@ -43,9 +43,8 @@ def put(store: Store, source: str, tick: Callable[[], None] = lambda: None) -> t
             _copy(reader, staged, tick)  # first, so that the id is that of the copy even if the file goes on changing
             content, size = identify(staged, tick)
             is_new = not has(store, content, size)
-            if is_new:
-                os.makedirs(os.path.dirname(path(store, content)), 0o700, exist_ok=True)
-                os.rename(staged, path(store, content))
+            os.makedirs(os.path.dirname(path(store, content)), 0o700, exist_ok=True)
+            os.rename(staged, path(store, content))  # also over an earlier copy, which may be damaged
             return content, size, is_new
         finally:
             store.remove(staged.removeprefix(store.root + "/"))
@@ -57,7 +56,7 @@ def put_bytes(store: Store, data: bytes) -> tuple[str, int, bool]:
     import hashlib
 
     content = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
-    if has(store, content, len(data)):
+    if store.read(name(content)) == data and has(store, content, len(data)):
         return content, len(data), False
     if not os.path.isdir(folder := os.path.dirname(path(store, content))):
         os.makedirs(folder, 0o700, exist_ok=True)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within
+from shellhook.git.folders import pointed_to
 from shellhook.undo import git_files, keeping, looking, words
 from shellhook.undo.aims import COMPANIONS
 from shellhook.undo.contents import Contents
@@ -121,8 +122,9 @@ class _Planner:
                 and not self._remove(path, now)
             ):
                 del due[path]
+        unmade = {path for path in self._removed if due[path].target is None}
         for path in sorted(due):
-            if target := due[path].target:
+            if (target := due[path].target) and git_files.split(path)[0] not in unmade:
                 self._write(path, target)
         return self.plan
 
@@ -214,23 +216,42 @@ class _Planner:
                 now
                 and now.is_file
                 and not self._disk.holds(path, wish.target)
-                and (reason := self._why_no_copy(path, now))
+                and (reason := self._why_it_must_stay(path, now))
             ):
                 units[_unit(path)] = reason
+            elif (
+                now
+                and now.is_folder
+                and wish.target is None
+                and _is_of_git(path)
+                and (reason := self._why_git_needs(path, due))
+            ):
+                units[_unit(path + "/HEAD")] = reason
             journal = self._disk.node(path + COMPANIONS[0]) if wish.target and wish.target.is_file else None
             if journal and journal.size and journal.modified > self._end and path + COMPANIONS[0] not in due:
                 units[path] = tr("it has changed since")
                 due[path + COMPANIONS[0]] = Wish(None, journal)
         if not self._choices.force:
-            for path in [path for path in due if _unit(path) in units and git_files.part_of(path) != "object"]:
-                del due[path]
+            for path, wish in list(due.items()):
+                if _unit(path) in units or (git_files.split(path)[0] in units and wish.target is None):
+                    del due[path]
             self.plan.left_alone |= units
 
-    def _why_no_copy(self, path: str, now: Node) -> str:
-        gap: Gap | None = (
-            "excluded" if self._rules.is_excluded(path) else "too large" if now.size > self._room else None
-        )
+    def _why_it_must_stay(self, path: str, now: Node) -> str:
+        if looking.is_being_written(self._disk.name_now(path)):
+            return tr("a running program has it open; stop that first")
+        gap: Gap | None = "too large" if now.size > self._room else None
+        gap = "excluded" if self._rules.is_excluded(path) else gap
         return tr("redo could not bring it back: {reason}", reason=words.gap_in_words(gap)) if gap else ""
+
+    def _why_git_needs(self, folder: str, due: dict[str, Wish]) -> str:
+        """For a folder of git's that is to go. Half of one would be no repository."""
+        found = (f"{top}/{name}" for top, _, names in os.walk(folder) for name in names)
+        if any(path not in due and git_files.part_of(path) == "state" for path in found):
+            return tr("it has changed since")
+        work_tree = pointed_to(folder, "gitdir", "")
+        is_in_use = work_tree and os.path.lexists(work_tree) and work_tree not in due
+        return tr("a work tree needs it; use `git worktree remove`") if is_in_use else ""
 
     def _miss(self, path: str, target: Node, problem: str) -> None:
         if target.gap == "rebuildable":
@@ -265,6 +286,8 @@ class _Planner:
 
     def _is_by_product(self, path: str) -> bool:
         is_file = not os.path.isdir(path)
+        if git_files.part_of(path) in ("object", "note", "index"):
+            return True
         return (self._rules.is_ignored(path) and is_file) or path.endswith("/__pycache__")
 
     def _is_cache(self, path: str) -> bool:
@@ -290,6 +313,11 @@ class _Planner:
 
 def _differs(now: Node | None, target: Node | None) -> bool:
     return bool(now and target and (now.mode, now.user, now.group) != (target.mode, target.user, target.group))
+
+
+def _is_of_git(folder: str) -> bool:
+    """A whole git folder, or the part of one that belongs to a work tree."""
+    return folder.endswith("/.git") or os.path.dirname(folder).endswith("/.git/worktrees")
 
 
 def _unit(path: str) -> str:

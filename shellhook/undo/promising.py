@@ -37,7 +37,8 @@ def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: 
     if not survey or any(effect.shreds or is_beyond_files(effect) for effect in line.taking):
         return Promise("no")
     rules = Rules(line.settings)
-    aims, taken = Aims(line, reach, rules), _taken(survey, rules)
+    aims, nodes = Aims(line, reach, rules), _taken(survey, rules)
+    taken = {path: node for path, node in nodes.items() if node.gap != "rebuildable"}
     is_counted = _is_counted(survey) and all(node.gap != "too many" for node in taken.values())
     if is_counted and not (taken or any(loss.moves or loss.git or "preceded" in loss.doubts for loss in survey.losses)):
         return None
@@ -45,7 +46,8 @@ def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: 
         return Promise("no")
     if any(effect.takes for effect in aims.unseen) or _has_gap(taken, aims, rules, survey):
         return Promise("no")
-    return _refusal(taken, survey, is_counted) or _for_the_rest(line, aims, rules, is_counted)
+    found = _refusal(taken, survey, is_counted) or _for_the_rest(line, aims, rules, is_counted)
+    return Promise("but caches") if found.state == "yes" and len(taken) < len(nodes) else found
 
 
 def _is_counted(survey: Survey) -> bool:
@@ -66,7 +68,7 @@ def _for_the_rest(line: Line, aims: Aims, rules: Rules, is_counted: bool) -> Pro
     return Promise("yes" if is_routine else "within the workspace")
 
 
-def refusal_of_size(size: int, is_counted: bool, settings: Settings) -> Promise | None:
+def _refusal_of_size(size: int, is_counted: bool, settings: Settings) -> Promise | None:
     if size > keeping.room(settings):
         return Promise("too large", size, not is_counted)
     return Promise("no space", store.free_space()) if size and size > keeping.spare_space(settings) else None
@@ -81,7 +83,7 @@ def _taken(survey: Survey, rules: Rules) -> dict[str, Node]:
         for item in (*loss.files, *loss.folders):
             node = nodes[item.path] = Node.of(item.status)
             node.size *= loss.fate(item) != "in git" and loss.destroys and not rules.is_ignored(item.path)
-    return {path: node for path, node in nodes.items() if node.gap != "rebuildable"}
+    return nodes
 
 
 def _has_gap(taken: Mapping[str, Node], aims: Aims, rules: Rules, survey: Survey) -> bool:
@@ -104,7 +106,7 @@ def _refusal(taken: Mapping[str, Node], survey: Survey, is_counted: bool) -> Pro
         return Promise("store goes too")
     size, files = sum(node.size for node in taken.values()), sum(node.size > 0 for node in taken.values())
     is_slow = size / _COPIED_A_SECOND + files / _FILES_A_SECOND >= settings["undo.deadline_seconds"]
-    return refusal_of_size(size, is_counted, settings) or (Promise("slow") if is_slow else None)
+    return _refusal_of_size(size, is_counted, settings) or (Promise("slow") if is_slow else None)
 
 
 def _is_whole(workspace: Workspace, rules: Rules, settings: Settings) -> bool:
@@ -114,4 +116,6 @@ def _is_whole(workspace: Workspace, rules: Rules, settings: Settings) -> bool:
         size += node.size * (not git_files.is_object(path))  # these are copied last
         if (node.is_folder and node.gap not in (None, "rebuildable")) or rules.is_excluded(path):
             return False
-    return refusal_of_size(size, True, settings) is None and size / _COPIED_A_SECOND < settings["undo.deadline_seconds"]
+    return (
+        _refusal_of_size(size, True, settings) is None and size / _COPIED_A_SECOND < settings["undo.deadline_seconds"]
+    )

@@ -75,6 +75,7 @@ class Recorder:
         self._latest = Deadline(patience.latest)
         self.ended: list[Watch] = []  # by this call
         self._since, self._walks = time.time_ns(), False
+        self._ends: Callable[[Watch], bool] = lambda _: False  # what a busy lock kept `end` from doing
         self._is_fresh = False  # every folder was looked at moments ago
         self.is_done = False  # nothing is left for a later call to look at or to copy
 
@@ -116,18 +117,18 @@ class Recorder:
                         watch.save(self.store)
                 self._advance(book, since or time.time_ns(), (), walks)
         except Busy:
-            pass
+            self._ends, self._walks = ends, self._walks or self.workspace.is_walked
 
     def go_on(self, is_interrupted: Callable[[], bool]) -> None:
         """Do what is left, while nobody waits."""
         self._patience = Patience(_UNWATCHED_SECONDS, _UNWATCHED_SECONDS, _UNWATCHED_SECONDS)
         self._patience.is_interrupted = self.keeper.is_interrupted = is_interrupted
         self._latest, self.keeper.progress, self.ended = Deadline(_UNWATCHED_SECONDS), None, []
-        self.end(lambda _: False, self._since, self._walks)
+        self.end(self._ends, self._since, self._walks)
 
     def start_anew(self) -> None:
         """The next `go_on` looks at every folder again."""
-        self._since = time.time_ns()
+        self._since, self._walks = time.time_ns(), True
 
     def _lock(self, seconds: float) -> Lock:
         return Lock(f"{self.store.root}/workspaces/{self.workspace.key}.lock", seconds)

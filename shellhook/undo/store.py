@@ -130,7 +130,7 @@ class Store:
     def remove(self, name: str) -> None:
         try:
             os.unlink(f"{self.root}/{name}")
-        except FileNotFoundError:
+        except (FileNotFoundError, IsADirectoryError):
             pass
 
     def note_upkeep(self, room_left: int) -> None:

@@ -83,6 +83,7 @@ def shred(store: Store, paths: Collection[str]) -> tuple[set[str], int]:
     tops = set(paths)
     files = tops | {f"{folder}/{name}" for top in tops for folder, _, names in os.walk(top) for name in names}
     with store.alone(_WAIT_SECONDS):
+        tops |= _earlier_names(store, tops)
         doomed = {
             node.content for path, node in _all_nodes(store) if node.is_file and not tops.isdisjoint(with_parents(path))
         }
@@ -95,6 +96,22 @@ def shred(store: Store, paths: Collection[str]) -> tuple[set[str], int]:
         for content in doomed:
             objects.destroy(store, content)
     return files, len(doomed)
+
+
+def _earlier_names(store: Store, tops: set[str]) -> set[str]:
+    names = set(tops)
+    for entry in reversed([entry for _, entry in _ended(store) if entry]):
+        arrived = {
+            after.identity
+            for path, (_, after) in entry.changes.items()
+            if after and not names.isdisjoint(with_parents(path))
+        }
+        names |= {
+            path
+            for path, (before, _) in entry.changes.items()
+            if before and before.is_file and before.identity in arrived
+        }
+    return names
 
 
 def _uncopy(checkpoint: Checkpoint, contents: set[str]) -> None:

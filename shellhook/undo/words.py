@@ -18,6 +18,7 @@ def promise_in_words(promise: Promise | None) -> str:
     size = tr("at least {amount}", amount=text.size(promise.size)) if promise.at_least else text.size(promise.size)
     words: dict[Undoable, str] = {
         "yes": tr("can be undone"),
+        "but caches": tr("can be undone, but for what tools make again"),
         "within the workspace": tr("can be undone, as far as it stays in this workspace"),
         "no": tr("cannot be undone"),
         "too large": tr("too large to keep ({size})", size=size),

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from shellhook.undo.node import Gap
 
 _COMPILED = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".DS_Store", ".eslintcache")
-_TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
+_OF_AN_ENVIRONMENT = frozenset({"bin", "lib", "lib64", "include", "share", "etc", "man", "Scripts", "Lib", "Include"})
+_BESIDE_THOSE = frozenset({"pyvenv.cfg", "CACHEDIR.TAG", ".gitignore", ".lock"})
 _UNPROVEN_NAMES = frozenset({".cache", ".venv", ".terraform", "htmlcov", "playwright-report"})
 _OFTEN_COMMITTED = ("node_modules", "bower_components")
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/log", "/var/cache", "/var/www")
@@ -115,7 +116,7 @@ class Rules:
             return "excluded"
         if "/.git/" in folder:
             return None  # a branch may have any name
-        if name in self._rebuildable or any(os.access(f"{folder}/{mark}", os.F_OK) for mark in _TOOL_MARKS):
+        if name in self._rebuildable or _is_made_by_a_tool(folder):
             return None if name in _OFTEN_COMMITTED and _is_committed(folder) else "rebuildable"
         if is_named:
             return None
@@ -128,6 +129,15 @@ class Rules:
             self.why_not_entered(folder, os.path.ismount(folder)) for folder in reversed(above) if _is_folder(folder)
         )
         return next(filter(None, gaps), None)
+
+
+def _is_made_by_a_tool(folder: str) -> bool:
+    """Some people make a virtual environment of the very folder that they work in."""
+    above, _, name = folder.rpartition("/")
+    if os.access(folder + "/pyvenv.cfg", os.F_OK) and os.access(folder, os.R_OK):
+        return _OF_AN_ENVIRONMENT.union(_BESIDE_THOSE).issuperset(os.listdir(folder))
+    is_part = name in ("bin", "lib", "lib64") and os.access(above + "/pyvenv.cfg", os.F_OK)
+    return is_part or os.access(folder + "/CACHEDIR.TAG", os.F_OK)
 
 
 def _is_folder(path: str) -> bool:

@@ -1,0 +1,140 @@
+"""Other programs, shells and repositories at work beside the line that is undone."""
+
+import os
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from shellhook import gate
+from shellhook.core.errors import UserError
+from shellhook.undo import Caller, lines, workspace
+from shellhook.undo.store import Lock, Store
+from tests.support import check, git, make_repository, promise, write, write_settings
+from tests.undo.test_agents import Agent
+from tests.undo.trees import begin, entries, kept_contents, kept_files, run, say, undo
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells whether a file is open")
+
+
+def test_a_line_ends_at_its_prompt_even_if_the_lock_is_busy_then(work, monkeypatch):
+    monkeypatch.setattr(Caller, "is_waiting", True)
+    caller, _ = begin("./unknown", work)
+    write(work / "made")
+    with Lock(f"{Store().root}/workspaces/{workspace.find(str(work)).key}.lock", 1):
+        gate.after_run(caller)
+    lines.go_on(caller, lambda: False)
+    assert [(list(entry.changes), entry.marks) for entry in entries()] == [([f"{work}/made"], [])]
+
+
+@on_linux
+def test_a_live_log_is_in_no_entry_and_undo_never_offers_its_own_line(dirty):
+    with write(dirty / "app.log", "start\n").open("a", buffering=1) as log:
+        for command in ("rm notes/idea.txt", "shellhook undo --yes", "true; ./idle"):
+            caller, _ = begin(command, dirty)
+            (dirty / "notes/idea.txt").unlink(missing_ok=True)
+            log.write("more\n")
+            gate.after_run(caller)
+        assert "rm notes/idea.txt" in undo("--yes")
+    assert (dirty / "app.log").read_text().count("more") == 3
+
+
+@on_linux
+def test_a_database_in_use_is_left_alone_until_its_program_stops(work):
+    with closing(sqlite3.connect(work / "a.db", isolation_level=None)) as server:
+        server.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (1)")
+        run(f"""{sys.executable} -c 'import sqlite3; sqlite3.connect("a.db").executescript("DELETE FROM t")' """, work)
+        with pytest.raises(UserError, match="--force takes"):
+            undo("--yes")
+    undo("--yes")
+    with closing(sqlite3.connect(work / "a.db")) as database:
+        assert database.execute("SELECT x FROM t").fetchall() == [(1,)]
+
+
+def test_what_the_person_saved_between_turns_is_not_the_agents(dirty):
+    agent = Agent("workbuddy", dirty)
+    agent.runs("true; ./tests 2>/dev/null")
+    write(dirty / "src/app.py", "the person's")
+    agent.new_turn()
+    assert "denied" in agent.runs("git checkout src/app.py")
+
+
+def test_the_last_line_is_offered_wherever_it_acted(dirty, home):
+    make_repository(home / "other", dirty=True)
+    git(home, "init", "-q", "--bare", "remote")
+    run("touch older", dirty)
+    run("(cd ../other; rm notes/idea.txt)", dirty)
+    run("mkdir -p node_modules2 lib/node_modules/a", dirty)
+    run("mkdir -p src/node_modules/a", dirty)
+    assert ["remove src/node_modules" in undo("--yes"), "remove lib" in undo("--yes")] == [True, True]
+    assert "restore" in undo("--yes")
+    run("git push -q ../remote main", dirty)
+    with pytest.raises(UserError, match="did not cover"):
+        undo("--yes")
+    assert ((home / "other/notes/idea.txt").exists(), (dirty / "older").exists()) == (True, True)
+
+
+def test_a_later_deletion_by_another_program_is_pointed_out(dirty):
+    run("touch first", dirty)
+    (dirty / "notes/idea.txt").unlink()
+    assert "later, another program deleted notes/idea.txt: shellhook undo" in undo("--diff")
+
+
+def test_a_parent_folder_does_not_book_an_inner_repositorys_work_again(work):
+    inner = make_repository(work / "inner")
+    run("touch first", work)
+    run("echo more >> src/app.py", inner, session="second")
+    assert "another program" not in say("timeline")
+
+
+def test_half_a_git_folder_is_never_left(work, home):
+    write(work / "a", "a")
+    run("git init -q", work)
+    run("git add . && git -c user.name=A -c user.email=a@example.com commit -qm One", work)
+    with pytest.raises(UserError, match="--force takes"):
+        undo(entries()[0].id, "--yes")
+    run(f"git worktree add -q {home}/w -b x", work)
+    with pytest.raises(UserError):
+        undo("--yes")
+    assert git(home / "w", "status", "--short") == ""
+    run(f"git worktree remove {home}/w; git branch -qD x", work)
+    undo("--since", "1h", "--yes")
+    assert os.listdir(work) == ["a"]
+
+
+def test_a_damaged_copy_is_not_restored_and_spoils_no_later_one(home):
+    write(home / "a", "idea")
+    run("rm a", home)
+    Path(kept_files()[0]).write_text("idXa")
+    with pytest.raises(UserError, match="nothing was restored"):
+        undo(entries()[0].id, "--yes")
+    write(home / "b", "idea")
+    run("rm b", home)
+    undo(entries()[1].id, "--yes")
+    assert (home / "b").read_text() == "idea"
+
+
+def test_shredding_follows_a_rename(work):
+    write(work / "s", "secret")
+    for command in ("echo more >> s", "mv s t", "shred -u t"):
+        run(command, work)
+    assert kept_contents() == set()
+
+
+def test_own_files_in_a_virtual_environment_are_kept_and_the_promise_names_what_is_not(dirty):
+    for name in ("env/pyvenv.cfg", "env/lib/site.py", "env/main.py"):
+        write(dirty / name, name)
+    assert promise(check("git clean -fdx", dirty)) == "can be undone, but for what tools make again"
+    run("git clean -fdxq", dirty)
+    undo("--yes")
+    assert sorted(os.listdir(dirty / "env")) == ["main.py", "pyvenv.cfg"]
+
+
+def test_overwriting_what_is_too_large_to_keep_asks(work):
+    write_settings("[undo]\nmax_command_mb = 1")
+    write(work / "big", "x" * 2_000_000)
+    assert [check(command, work).action for command in ("echo x > big", "echo x >> big")] == ["confirm", "allow"]
+    write(work / "big", "small")
+    assert check("echo x > big", work).action == "allow"
