@@ -95,6 +95,21 @@ _shellhook_ask_widget() {
   fi
 }
 
+# zsh waits for the rest of a chord only for KEYTIMEOUT, which vi users make tiny. This waits out half a second.
+_shellhook_ask_or_chord() {
+  builtin emulate -L zsh
+  builtin local keys=$KEYS next seconds=$(( (50 - ${KEYTIMEOUT:-40}) / 100.0 ))
+  while (( seconds > 0 )) && [[ -n $(builtin bindkey -M $KEYMAP -p -- ${(V)keys}) ]] && builtin read -k -t $seconds next; do
+    keys+=$next
+    if [[ $(builtin bindkey -M $KEYMAP -- ${(V)keys}) != *' undefined-key' ]]; then
+      builtin zle -U -- $keys # now they come together
+      return
+    fi
+  done
+  builtin zle -U -- "${keys#$KEYS}"
+  builtin zle shellhook-ask
+}
+
 # KEY is such as C-x, C-g or M-a. The chords that start with it go on working.
 _shellhook_bind_ask_key() {
   builtin emulate -L zsh
@@ -105,10 +120,11 @@ _shellhook_bind_ask_key() {
     ?*) _shellhook_message ask-key ;;
   esac
   builtin zle -N shellhook-ask _shellhook_ask_widget
+  builtin zle -N shellhook-ask-or-chord _shellhook_ask_or_chord
   for keymap in emacs viins vicmd; do
     [[ -z $_shellhook_ask_key ]] || builtin bindkey -M $keymap -r $_shellhook_ask_key
     builtin bindkey -M $keymap '^X^A' shellhook-ask
-    [[ -z $key ]] || builtin bindkey -M $keymap $key shellhook-ask
+    [[ -z $key ]] || builtin bindkey -M $keymap $key shellhook-ask-or-chord
   done
   builtin typeset -g _shellhook_ask_key=$key
 }
