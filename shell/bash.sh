@@ -2,28 +2,33 @@
 # Guards an interactive bash. Source it from ~/.bashrc; `shellhook setup` adds the lines that do.
 
 case $- in *i*) ;; *) return 0 ;; esac
-[[ -t 0 && -t 2 && -z ${BASH_EXECUTION_STRING-} ]] || return 0
+[[ -t 0 && -z ${BASH_EXECUTION_STRING-} ]] || return 0
 
-# Aliases are expanded when a function is defined, and the person's must not get into ours.
-_shellhook_had_aliases=
-builtin shopt -q expand_aliases && _shellhook_had_aliases=1
-builtin shopt -u expand_aliases
+_shellhook_parts=${BASH_SOURCE[0]%bash.sh}
+[[ $_shellhook_parts == /* ]] || _shellhook_parts=$PWD/$_shellhook_parts
 
+# NAME… Aliases are expanded when a function is defined, and the person's must not get into ours.
 _shellhook_load() {
-  local folder=${BASH_SOURCE[0]%bash.sh} name parts=(messages.sh channel.sh session.sh bash/state.bash)
-  if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
-    parts+=(bash/keys.bash bash/lines.bash)
-  else
-    parts+=(bash/legacy.bash)
-  fi
-  for name in "${parts[@]}" ask.bash completion.bash; do
+  _shellhook_had_aliases=
+  \builtin shopt -q expand_aliases && _shellhook_had_aliases=1
+  \builtin shopt -u expand_aliases
+  for _shellhook_part; do
     # shellcheck source=/dev/null
-    builtin source "${folder:-./}$name"
+    \builtin source "$_shellhook_parts$_shellhook_part"
   done
-  _shellhook_install
+  [[ -z $_shellhook_had_aliases ]] || \builtin shopt -s expand_aliases
 }
 
-_shellhook_load || :
-[[ -z $_shellhook_had_aliases ]] || builtin shopt -s expand_aliases
-builtin unset -f _shellhook_load
-builtin unset _shellhook_had_aliases
+_shellhook_load {messages,channel,session}.sh bash/{state,entry,traps,fc}.bash {ask,completion}.bash
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
+  _shellhook_load bash/{keys,lines,marks,sight}.bash
+else
+  _shellhook_load bash/legacy.bash
+fi
+_shellhook_install || :
+
+# A file that is read later may replace PROMPT_COMMAND, and then no prompt would call us. Inside a function, the person's
+# own RETURN trap would be hidden.
+if [[ ${_shellhook_first_hook-} == _shellhook_on_first_prompt && -z $(\builtin trap -p RETURN) ]]; then
+  \builtin trap '_shellhook_after_file "$_" || \builtin trap - RETURN' RETURN
+fi

@@ -30,6 +30,18 @@ _shellhook_word() {
       _sh_en='shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works\n'
       _sh_zh='shell.ask_key 应写成 C-g 或 M-a 的形式；Ctrl-X Ctrl-A 仍然可用\n'
       ;;
+    ble | enter | editing | history)
+      _shellhook_word_obstacle "$1"
+      _sh_en+='\n  `shellhook doctor` names the fix\n' _sh_zh+='\n  运行 `shellhook doctor` 查看修复方法\n'
+      ;;
+    no-program)
+      _sh_en='commands are NOT being checked: the plugin needs the program\n  install it with: pipx install %s\n'
+      _sh_zh='命令目前未经检查：插件需要 shellhook 程序\n  安装方法：pipx install %s\n'
+      ;;
+    missed)
+      _sh_en='the last line was NOT checked: a rebound key ran it, and history left it out\n'
+      _sh_zh='上一行未经检查：它由被重新绑定的按键执行，且没有记入历史\n'
+      ;;
     best-effort)
       _sh_en='best-effort mode on bash %s: subshells and some redirects are not stopped.\n'
       _sh_en+='  zsh, and bash 4.4 or later, are guarded in full.\n'
@@ -37,4 +49,18 @@ _shellhook_word() {
       ;;
   esac
   [[ $_sh_language == zh* ]] && _sh_text=$_sh_zh || _sh_text=$_sh_en
+}
+
+_shellhook_word_obstacle() {
+  case $1 in
+    ble) _sh_en='ble.sh %s has no hook for it' _sh_zh='ble.sh %s 没有可用的钩子' ;;
+    enter) _sh_en='Enter is bound to %s, which runs lines by itself' _sh_zh='回车键绑定到了 %s，它会自行执行命令' ;;
+    editing) _sh_en='line editing is off, and so is history or promptvars' _sh_zh='行编辑已关闭，历史记录或 promptvars 也已关闭' ;;
+    history)
+      _sh_en='line editing is off, so lines that history leaves out are NOT checked'
+      _sh_zh='行编辑已关闭，不记入历史的命令不会被检查'
+      return
+      ;;
+  esac
+  _sh_en="commands are NOT being checked: $_sh_en" _sh_zh="命令目前未经检查：$_sh_zh"
 }

@@ -38,6 +38,7 @@ _shellhook_begin() {
     _shellhook_off='' _shellhook_failure='' _shellhook_stalled='' _shellhook_live=live SHELLHOOK_STATUS=$2
   fi
   _shellhook_watched=${_shellhook_watched-}
+  builtin unset _shellhook_obstacle
   _shellhook_settings='' _shellhook_comments=yes _shellhook_globbing='' _shellhook_language=''
   _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
   export SHELLHOOK_SESSION="$_shellhook_session"
@@ -57,6 +58,22 @@ _shellhook_fail() {
   local _sh_text=$1
   [[ $1 != missing && $1 != silent ]] || _shellhook_word "$1"
   _shellhook_message failed "$_sh_text"
+}
+
+# STATUS [OBSTACLE [NAME]]. How much of what runs this shell can see, and why not all. `doctor` reads the obstacle.
+_shellhook_set_sight() {
+  _shellhook_best_status=$1
+  [[ $SHELLHOOK_STATUS == off || $SHELLHOOK_STATUS == failed || $SHELLHOOK_STATUS$1 == log-onlyon ]] || SHELLHOOK_STATUS=$1
+  [[ $# -gt 1 ]] || { builtin unset _shellhook_obstacle && return 0; }
+  export _shellhook_obstacle="$2 ${3-}"
+  _shellhook_tell_once "$2" "${3-}"
+}
+
+# MESSAGE [DETAIL]
+_shellhook_tell_once() {
+  [[ -z $_shellhook_off && "$_shellhook_told " != *" $1 "* ]] || return 0
+  _shellhook_told="$_shellhook_told $1"
+  _shellhook_message "$@"
 }
 
 # TEXT. A new checker is asked, since the present one is dead, hung or outdated. If that fails, _sh_text says why.
@@ -99,11 +116,12 @@ _shellhook_settle() {
   [[ $_sh_kind == run || $_sh_kind == more ]]
 }
 
-# At the prompt after a line for which a checkpoint was taken. The checker notes what changed, and may say what went.
+# [EXIT_STATUS]. At the prompt after a line for which a checkpoint was taken. The checker notes what changed, and may
+# say what went.
 _shellhook_end_line() {
   local _sh_kind _sh_text
   _shellhook_watched=''
-  [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_talk prompt ''
+  [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_talk prompt "${1-}"
   return 0
 }
 

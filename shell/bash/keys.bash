@@ -20,6 +20,7 @@ _shellhook_bind_keys() {
       emacs | vi-insert | vi-command) keymap=$line ;;
       '" "'*) [[ $line == *'\e[978'* ]] || _shellhook_foreign_spaces+=" $keymap" ;;
       '"'*) ;;
+      'set keyseq-timeout '*) _shellhook_chord_time=${line##* } ;;
       accept-line*) _shellhook_take_keys 0 _shellhook_on_enter ;;
       operate-and-get-next*) _shellhook_take_keys 1 _shellhook_on_enter ;;
       insert-comment*) _shellhook_take_keys 2 _shellhook_on_enter ;;
@@ -42,6 +43,7 @@ _shellhook_list_bindings() {
     done
     builtin bind -m "$keymap" -s -X
   done
+  builtin bind -v
 }
 
 # CHARACTER HANDLER. Takes the keys in `line`, where `bind -q` lists those that have one function now in `keymap`.
@@ -76,10 +78,27 @@ _shellhook_bind_space() {
 
 # ASK_KEY. Called when the settings change.
 _shellhook_configure() {
+  [[ -z ${_ble_attached-} ]] || { _shellhook_configure_ble "$1" && return; }
   [[ -o emacs || -o vi ]] || return 0
   _shellhook_bind_space "$_shellhook_live"
-  [[ $1 == "${_shellhook_ask_key_is-unbound}" ]] || _shellhook_bind_ask_key "$1"
+  [[ $1 != "${_shellhook_ask_key_is-unbound}" ]] || return 0
+  _shellhook_bind_ask_key "$1"
   _shellhook_ask_key_is=$1
+  [[ $1 == [Cc]-[Xx] ]] && ((0 < ${_shellhook_chord_time:-0} && _shellhook_chord_time < 400)) || return 0
+  builtin bind -m emacs -x '"\e[978k": _shellhook_on_chord "$_"'
+  builtin bind -m emacs "\"\\C-x\": \"\\e[978k$_shellhook_finish_key\""
+}
+
+# Readline waits for the rest of a chord only for keyseq-timeout, which some make tiny for the sake of Escape.
+_shellhook_on_chord() {
+  local _sh_key
+  _shellhook_finish_with ''
+  if IFS= builtin read -r -s -n 1 -t 0.4 _sh_key; then
+    builtin printf -v _sh_key '"\\C-x\\%03o"' "'${_sh_key:-$'\n'}"
+    _shellhook_finish_with "$_sh_key"
+  else
+    _shellhook_finish_with '"\e[978a"'
+  fi
 }
 
 _shellhook_install() {
@@ -89,6 +108,8 @@ _shellhook_install() {
   _shellhook_space=${_shellhook_space:-self-insert}
   _shellhook_reset_lines
   _shellhook_hook_prompts
+  _shellhook_has_preexec || _shellhook_expect_wrapper
+  ! _shellhook_meet_ble || { (_shellhook_warm_up) && return; } # readline's keys are all its own
   # With editing off, `bind` only complains; its bindings serve once editing is on.
   { _shellhook_bind_keys "$(_shellhook_list_bindings; _shellhook_warm_up)"; } 2>/dev/null # one subshell serves both
   _shellhook_configure "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"

@@ -1,8 +1,13 @@
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash disable=SC2034,SC2154,SC2016
 # Bash before 4.4 cannot show us the line before it accepts it. A DEBUG trap checks the line's history entry before
-# its first command, and then skips every command of a stopped line. It cannot stop `( … )` or a bare redirect.
+# its first command, and then skips every command of a stopped line. It cannot stop `( … )` or a group's redirect.
 
-_shellhook_configure() { :; }
+_shellhook_trap_start=$'_shellhook_keep_argument "$_" && : "$_"\n'
+_shellhook_trap_end=$'\n_shellhook_before_command "$_shellhook_last_argument"'
+
+_shellhook_configure() {
+  [[ -z ${_ble_attached-} ]] || _shellhook_configure_ble "$1"
+}
 
 _shellhook_find_alias() {
   _sh_alias=$(builtin alias -- "$1" 2>/dev/null)
@@ -11,47 +16,128 @@ _shellhook_find_alias() {
   _sh_alias=${_sh_alias//\'\\\'\'/$_shellhook_quote}
 }
 
-_shellhook_before_prompt() {
-  local _sh_status=$?
-  _shellhook_ask_finish
-  [[ -z $_shellhook_watched ]] || _shellhook_end_line
-  _shellhook_line_is=new
-  [[ $(builtin trap -p DEBUG) == *_shellhook_before_command* ]] || _shellhook_set_trap
-  return "$_sh_status"
+_shellhook_on_prompt() {
+  _shellhook_prompt_status=$?
+  _shellhook_hold_trap
+  _shellhook_before_prompt "$_shellhook_prompt_status"
 }
 
-# After any trap that is there. Not from an rc file, where extdebug would start the debugger.
+# STATUS, which it passes on.
+_shellhook_shield() {
+  _shellhook_hold_trap
+  _shellhook_pass_on "$1"
+}
+
+# Inside a neighbour's function the trap is hidden, and the one that we set would replace the neighbour's.
+_shellhook_hold_trap() {
+  if _shellhook_meet_ble; then
+    return 0
+  elif [[ ${PROMPT_COMMAND[*]-} == *__bp_install* ]]; then # bash-preexec is about to set its trap in place of any other
+    _shellhook_join_preexec
+  elif [[ -z ${_shellhook_has_trap-} || ${FUNCNAME[${#FUNCNAME[@]} - 1]} == _shellhook_* ]]; then
+    _shellhook_set_trap "$(builtin trap -p DEBUG)"
+  fi
+}
+
+_shellhook_on_precmd() {
+  [[ -n ${_shellhook_traces_precmd-} ]] || return 0
+  _shellhook_set_trap "$(builtin trap -p DEBUG)"
+  _shellhook_stop_tracing_precmd
+  _shellhook_before_prompt 0
+}
+
+# STATUS
+_shellhook_before_prompt() {
+  local _sh_numbered
+  _shellhook_ask_finish
+  [[ -z $_shellhook_watched ]] || _shellhook_end_line_with "$1"
+  _shellhook_add_entries
+  _shellhook_newest_numbered_entry
+  [[ $_sh_numbered == "$_shellhook_last_entry" ]] || _shellhook_last_entry=$_sh_numbered _shellhook_last_start=''
+  _shellhook_line_is=new _shellhook_line='' _shellhook_exit_status=''
+  _shellhook_pass_on "$1"
+}
+
+# LISTING, from `trap -p`. Ours goes after any that is there. Not from an rc file, where extdebug would start the debugger.
 _shellhook_set_trap() {
+  [[ $1 != *"$_shellhook_trap_end' DEBUG" ]] || return 0
   local _sh_options=$- _sh_trap
-  builtin eval "_sh_trap=($(builtin trap -p DEBUG))"
+  _shellhook_shield_listing "${1//_shellhook_before_command/:}"
   builtin shopt -s extdebug
   [[ $_sh_options == *T* ]] || builtin set +T
   [[ $_sh_options == *E* ]] || builtin set +E
-  # shellcheck disable=SC2064
-  builtin trap '_shellhook_last_argument=$_'$'\n'"${_sh_trap[2]-}"$'\n''_shellhook_before_command "$_shellhook_last_argument"' DEBUG
+  _shellhook_set_sight best-effort
+  _shellhook_line_is=allowed _shellhook_has_trap=1
+  builtin trap -- "$_shellhook_trap_start$_sh_trap$_shellhook_trap_end" DEBUG
 }
-builtin declare -ft _shellhook_before_prompt _shellhook_set_trap # or they could not see the trap
+builtin declare -ft _shellhook_on_prompt _shellhook_on_precmd _shellhook_shield _shellhook_hold_trap _shellhook_set_trap
 
-# "$_", which keeps it. A failure skips the command.
+# "$_". Keeps `$?`.
+_shellhook_keep_argument() {
+  local _sh_status=$?
+  _shellhook_last_argument=$1
+  return "$_sh_status"
+}
+
+_shellhook_newest_numbered_entry() {
+  _sh_numbered=$(HISTTIMEFORMAT='' builtin history 1)
+}
+
+# "$_", which keeps it. A failure skips the command. _shellhook_line_is `new` until history shows the line, and then
+# `allowed` or `stopped`; or `repeated`, where the commands that are not in _shellhook_line have still to be judged.
 _shellhook_before_command() {
-  local _sh_last_argument=$1 _sh_entry _sh_kind _sh_text
-  [[ ${#FUNCNAME[@]} == 1 && -z ${COMP_LINE-} && $BASH_COMMAND != *_shellhook_prompt_hook* ]] || return 0
-  [[ ${PROMPT_COMMAND-} != *"$BASH_COMMAND"* || $_shellhook_line_is != new ]] || return 0
-  if [[ $_shellhook_line_is == new ]]; then
-    _shellhook_newest_entry
-    # A line that history left out shows only its first command.
-    [[ $HISTCMD$_sh_entry != "$_shellhook_last_entry" ]] || _sh_entry=$BASH_COMMAND
-    _shellhook_last_entry=$HISTCMD$_sh_entry
-    _shellhook_line_is=stopped
-    _shellhook_judge "$_sh_entry" && _shellhook_line_is=allowed
+  local _sh_last_argument=$1 _sh_numbered _sh_kind _sh_text _sh_command=${BASH_COMMAND//[[:blank:]]/}
+  [[ ${#FUNCNAME[@]} == 1 && -z ${COMP_LINE-}${READLINE_POINT-}${_ble_attached-} ]] || return 0
+  [[ $BASH_COMMAND != '${_shellhook_'*'_hook-}' ]] || return 0
+  _sh_text=${PROMPT_COMMAND[*]-}
+  if [[ $_sh_text != *"$_shellhook_entry"* ]]; then # it was replaced, so a prompt may have gone by unseen
+    _shellhook_add_entries
+    _shellhook_line_is=new _shellhook_line=''
   fi
-  [[ $_shellhook_line_is == allowed ]]
+  [[ ${_sh_text//[[:blank:]]/} != *"$_sh_command"* ]] || _shellhook_is_in "$_shellhook_line" || return 0
+  [[ $_shellhook_line_is != new ]] || _shellhook_judge_new_line
+  if [[ $_shellhook_line_is == new || $_shellhook_line_is == repeated ]] && ! _shellhook_is_in "$_shellhook_line"; then
+    _shellhook_judge_as "$_shellhook_line_is" "$BASH_COMMAND"
+  fi
+  [[ $_shellhook_line_is != stopped ]]
+}
+
+# History may leave out a line that repeats its newest entry, just as it does one that starts with a space. A line that
+# begins as that entry did is taken for a repeat.
+_shellhook_judge_new_line() {
+  local _sh_if_passed=repeated
+  _shellhook_newest_numbered_entry
+  if [[ $_sh_numbered != "$_shellhook_last_entry" ]]; then
+    _shellhook_last_entry=$_sh_numbered _shellhook_last_start=$BASH_COMMAND _sh_if_passed=allowed
+  elif [[ -n $_shellhook_last_start ]]; then
+    [[ $BASH_COMMAND == "$_shellhook_last_start" ]] || return 0
+  else
+    _shellhook_is_in "${_sh_numbered#*[0-9][ *] }" || return 0
+  fi
+  _shellhook_line=${_sh_numbered#*[0-9][ *] }
+  _shellhook_judge_as "$_sh_if_passed" "$_shellhook_line"
+}
+
+# STATE TEXT. The state is `stopped` meanwhile, so that an interrupted check runs nothing.
+_shellhook_judge_as() {
+  _shellhook_line_is=stopped
+  ! _shellhook_judge "$2" || _shellhook_line_is=$1
+}
+
+# TEXT. Whether the command at hand is one of its whole commands, but for the blanks that bash prints anew.
+_shellhook_is_in() {
+  local _sh_edge=$'[\n;&|{]'
+  [[ ";${1//[[:blank:]]/};" == *$_sh_edge"$_sh_command"$_sh_edge* ]]
 }
 
 _shellhook_install() {
   _shellhook_begin bash best-effort
-  _shellhook_line_is=allowed _shellhook_last_entry='' _shellhook_quote=\'
-  _shellhook_hook_prompt _shellhook_before_prompt
-  _shellhook_message best-effort "${BASH_VERSION%%(*}"
+  _shellhook_line_is=allowed _shellhook_last_entry='' _shellhook_last_start='' _shellhook_line='' _shellhook_quote=\'
+  _shellhook_add_entries
+  _shellhook_expect_wrapper
+  _shellhook_meet_ble || _shellhook_message best-effort "${BASH_VERSION%%(*}"
+  # Nothing is checked until a prompt has set the trap.
+  [[ -n ${BLE_VERSION-} || -n ${_shellhook_has_trap-} ]] || export _shellhook_obstacle=prompt
+  [[ ${_shellhook_obstacle-} != prompt || $SHELLHOOK_STATUS != best-effort ]] || SHELLHOOK_STATUS=unguarded
   (_shellhook_warm_up)
 }

@@ -12,18 +12,32 @@ _shellhook_unchecked=(yes)
 
 _shellhook_reset_lines() {
   _shellhook_more=0 _shellhook_running=0 _shellhook_credit=0 _shellhook_pasted=0 _shellhook_pending=''
-  _shellhook_warned='' _shellhook_as_hooked=unhooked
+  _shellhook_warned='' _shellhook_as_hooked=unhooked _shellhook_as_seen='' _shellhook_as_shielded='' _shellhook_shielded=0
 }
 
 # Themes replace PROMPT_COMMAND and the prompts, so each prompt and each Enter compares them with _shellhook_as_hooked.
 _shellhook_hook_prompts() {
-  _shellhook_hook_prompt _shellhook_before_prompt
+  if _shellhook_has_preexec; then # its entries have to come first and last
+    _shellhook_remove_entry "$_shellhook_entry"
+    _shellhook_join_preexec
+  else
+    _shellhook_add_entries
+  fi
   builtin shopt -q interactive_comments && _shellhook_comments=yes || _shellhook_comments=
   _shellhook_mark_prompt PS2 "$_shellhook_more_mark"
   # While a line is being edited, bash holds a pointer into PS0.
   [[ -z ${READLINE_POINT-} ]] || return 0
   _shellhook_mark_prompt PS0 "$_shellhook_run_mark"
   _shellhook_as_hooked=${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-}
+}
+
+_shellhook_on_precmd() {
+  _shellhook_exit_status=$?
+  if [[ -n ${_shellhook_traces_precmd-} ]]; then
+    _shellhook_shield 0
+    _shellhook_stop_tracing_precmd
+  fi
+  _shellhook_before_prompt "$_shellhook_exit_status"
 }
 
 # NAME MARK. Where prompts are not expanded, in this shell or in a child, a mark would show.
@@ -37,10 +51,43 @@ _shellhook_mark_prompt() {
   fi
 }
 
+# The shield sets _shellhook_shielded as it passes over this call. A trap that chains to it comes with a new entry.
+_shellhook_on_prompt() {
+  _shellhook_prompt_status=$?
+  # With a trap to list, the write fails.
+  [[ $_shellhook_shielded${PROMPT_COMMAND[*]-} == 1"$_shellhook_as_shielded" ]] || builtin trap -p DEBUG >&- 2>&- ||
+    _shellhook_shield 0
+  _shellhook_before_prompt "$_shellhook_prompt_status"
+}
+
+# STATUS, which it passes on.
+_shellhook_shield() {
+  local - _sh_trap
+  builtin set +T # or the trap would print into the listing
+  builtin trap -p DEBUG >&- 2>&- || _shellhook_shield_listing "$(builtin trap -p DEBUG)"
+  # shellcheck disable=SC2064
+  [[ -z ${_sh_trap-} ]] || builtin trap -- "$_sh_trap" DEBUG
+  _shellhook_as_shielded=${PROMPT_COMMAND[*]-}
+  _shellhook_pass_on "$1"
+}
+builtin declare -ft _shellhook_on_prompt _shellhook_on_precmd _shellhook_shield
+
+# [STATUS]
 _shellhook_before_prompt() {
-  local _sh_status=$? _sh_space=$_shellhook_live
+  local _sh_status=${1:-$?} _sh_space=$_shellhook_live
   [[ $- != *x* ]] || { local - && builtin set +x && _sh_space=quiet; } # or every space would be traced
-  [[ $- != *e* ]] || _sh_status=0 # under `set -e`, passing the status on would end the shell
+  if ((_shellhook_credit < 0)); then # the backstop's subshell took the reply, which may have been `watch`
+    _shellhook_watched=1 _shellhook_as_seen=''
+  fi
+  [[ $SHELLOPTS${BLE_VERSION-}${_ble_attached-} == "$_shellhook_as_seen" ]] || {
+    _shellhook_check_sight
+    _shellhook_as_seen=$SHELLOPTS${BLE_VERSION-}${_ble_attached-}
+  }
+  if [[ -n ${_ble_attached-} ]]; then # its own hooks do the rest
+    _shellhook_credit=0
+    _shellhook_pass_on "$_sh_status"
+    return
+  fi
   # Before bash 5.1 this also runs between the commands of one paste, which keep their credit.
   _shellhook_more=0 _shellhook_running=0 _shellhook_warned='' _shellhook_credit=$((_shellhook_pasted ? _shellhook_credit : 0))
   [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} == "$_shellhook_as_hooked" ]] || _shellhook_hook_prompts
@@ -50,20 +97,22 @@ _shellhook_before_prompt() {
   # width of blanks wraps only if the row has text already.
   [[ -t 2 && ${TERM:-dumb} != dumb && ${COLUMNS-} == [1-9]* && $COLUMNS != *[^0-9]* ]] &&
     builtin printf '%*s\r\033[K' "$COLUMNS" '' >&2
-  [[ -z $_shellhook_watched ]] || _shellhook_end_watched_line
-  return "$_sh_status"
+  [[ -z $_shellhook_watched ]] || _shellhook_end_watched_line "$_sh_status"
+  [[ ${PS1-} != *33\;D* ]] || _shellhook_lift_end_mark
+  _shellhook_shielded=0 _shellhook_exit_status='' _shellhook_history_at=${HISTCMD-}
+  [[ $- == *e* ]] || return "$_sh_status" # under `set -e`, passing the status on would end the shell
 }
 
-# Where this prompt may lie inside a paste, the next Enter ends the line instead.
+# STATUS. Where this prompt may lie inside a paste, the next Enter ends the line instead.
 _shellhook_end_watched_line() {
   local -
   builtin set +euxT
-  ((_shellhook_pasted && BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || _shellhook_end_line
+  ((_shellhook_pasted && BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || _shellhook_end_line_with "$1"
 }
 
 # `read -e` uses the same keys, and what it reads is no command.
 _shellhook_is_reading() {
-  ((${#FUNCNAME[@]} > 2)) || { ((_shellhook_running)) && _shellhook_is_hooked _shellhook_before_prompt; }
+  ((${#FUNCNAME[@]} > 2)) || { ((_shellhook_running)) && _shellhook_is_hooked; }
 }
 
 # FUNCTION "$_"
@@ -163,7 +212,7 @@ _shellhook_on_edit() {
 _shellhook_backstop() {
   local _sh_entry _sh_kind _sh_text
   builtin set +euxT
-  [[ -o history && -z $_shellhook_off ]] || return 0
+  [[ -o history && -z $_shellhook_off${_ble_attached-} ]] || return 0
   _shellhook_newest_entry
   _shellhook_judge "$_sh_entry" || builtin kill -INT $$
 }

@@ -20,10 +20,11 @@ _shellhook_describe() {
     variable:_shellhook_moved_folder) _shellhook_tell_moved_folder ;;
     variable:_shellhook_globbing) _shellhook_read_globbing && _shellhook_tell set "$_shellhook_globbing" ;;
     variable:*) _shellhook_tell "${!_sh_elements+set}" ${!_sh_elements+"${!_sh_elements}"} ;;
+    name:_shellhook_fc) _shellhook_tell '' ;; # what it runs is judged then
     command:*) _shellhook_tell_if_runnable "$2" ;;
     *)
       _shellhook_find_alias "$2"
-      if builtin declare -F -- "$2" >/dev/null; then
+      if builtin declare -F -- "$2" >/dev/null && ! { [[ -n ${BLE_VERSION-} ]] && _shellhook_is_of_ble "$2"; }; then
         builtin printf '%s\0%s\0+' "[$_shellhook_id is" "+$_sh_alias"
         builtin declare -f -- "$2"
         builtin printf '\0]\0'
@@ -69,11 +70,31 @@ _shellhook_with_plain_options() {
 }
 
 _shellhook_say() {
+  _shellhook_make_room
   builtin printf '%s\n' "$1" >&2
 }
 
-# Readline has cleared the line already.
-_shellhook_make_room() { :; }
+# Readline has cleared the line already, but ble.sh has not.
+_shellhook_make_room() {
+  [[ ${_sh_room-} != wanted ]] || _shellhook_make_ble_room
+}
+
+# FUNCTION. ble.sh's commands, and those that it puts in place of builtins, are the shell's own and too big to follow.
+_shellhook_is_of_ble() {
+  case $1 in ble | ble[-/]* | bleopt | blehook) ;; *) builtin declare -F -- "ble/builtin/$1" >/dev/null ;; esac
+}
+
+# Succeeds if ble.sh is reading the keys. It may be loaded, attached and detached at any time.
+_shellhook_meet_ble() {
+  [[ -n ${BLE_VERSION-} ]] || return 1
+  builtin declare -F _shellhook_join_ble >/dev/null || _shellhook_load bash/ble.bash
+  if _shellhook_join_ble; then
+    [[ -z ${_ble_attached-} ]] || _shellhook_set_sight on
+  else
+    _shellhook_set_sight unguarded ble "$BLE_VERSION" 2>/dev/tty
+  fi
+  [[ -n ${_ble_attached-} ]]
+}
 
 _shellhook_read_yes() {
   local _sh_key
@@ -84,22 +105,4 @@ _shellhook_read_yes() {
 _shellhook_newest_entry() {
   _sh_entry=$(HISTTIMEFORMAT='' builtin history 1)
   _sh_entry=${_sh_entry#*[0-9][ *] }
-}
-
-_shellhook_is_hooked() {
-  [[ ${PROMPT_COMMAND[*]-} == *_shellhook_prompt_hook* ]] ||
-    [[ ${PROMPT_COMMAND[*]-} == *__bp_precmd* && " ${precmd_functions[*]-} " == *" $1 "* ]]
-}
-
-# Runs a function before each prompt. Through a variable, because an exported PROMPT_COMMAND reaches other shells.
-_shellhook_hook_prompt() {
-  _shellhook_prompt_hook=$1
-  if _shellhook_is_hooked "$1"; then
-    return 0
-  elif [[ ${PROMPT_COMMAND[*]-} == *__bp_precmd* ]]; then
-    precmd_functions+=("$1") # bash-preexec has to come last
-  else
-    # shellcheck disable=SC2016
-    PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'${_shellhook_prompt_hook-}'
-  fi
 }

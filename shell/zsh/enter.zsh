@@ -2,9 +2,7 @@
 
 _shellhook_on_enter() {
   local _sh_expands=${options[bang_hist]} _sh_verifies=${options[hist_verify]}
-  _shellhook_comments=${${options[interactive_comments]}%off}
-  _shellhook_globbing="globdots=${options[glob_dots]} caseglob=${options[case_glob]} glob=${options[glob]} \
-    extendedglob=${options[extended_glob]} globstarshort=${options[glob_star_short]}"
+  _shellhook_read_options
   emulate -L zsh
   [[ $CONTEXT == (start|cont) ]] || return 0 # `vared` and `select` read no commands
   [[ -z $_shellhook_mark ]] || _shellhook_set_mark '' # zsh clears the message by itself
@@ -19,10 +17,32 @@ _shellhook_on_enter() {
   {
     _shellhook_judge "$_sh_line" && _sh_passed=1
   } always {
+    _shellhook_credit=$_sh_passed
     [[ -n $_sh_passed ]] || _shellhook_stop_line
   }
   # Or an empty line would complete the earlier ones. Not in the `always` block, which would swallow the break.
   [[ -n $_sh_passed || $CONTEXT != cont ]] || zle .send-break
+}
+
+# Before `emulate` hides them.
+_shellhook_read_options() {
+  _shellhook_comments=${${options[interactive_comments]}%off}
+  _shellhook_globbing="globdots=${options[glob_dots]} caseglob=${options[case_glob]} glob=${options[glob]} \
+    extendedglob=${options[extended_glob]} globstarshort=${options[glob_star_short]}"
+}
+
+# TYPED SHORTENED WHOLE, as `preexec`. The backstop, for a line that did not come through the editor's hook: the editor
+# is off, or a plugin took the hook. The interrupt makes zsh drop the line.
+_shellhook_before_line() {
+  [[ ${3-} != *fc* ]] || _shellhook_watch_fc "$3"
+  [[ -n $_shellhook_credit ]] || _shellhook_judge_unentered "${3-}" || builtin kill -INT $$
+}
+
+_shellhook_judge_unentered() {
+  _shellhook_read_options
+  emulate -L zsh
+  local _sh_kind _sh_text
+  _shellhook_judge "${1//$'\0'}"
 }
 
 _shellhook_expand_history() {

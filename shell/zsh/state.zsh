@@ -18,6 +18,7 @@ _shellhook_describe() {
     variable:_) _shellhook_tell '' ;; # by now it is our own
     variable:_shellhook_moved_folder) _shellhook_tell_moved_folder ;;
     variable:*) _shellhook_tell "${(P)2+set}" "${(@)${(@P)2}//$'\0'}" ;;
+    name:_shellhook_(fc|r)) _shellhook_tell '' ;; # what they run is judged then
     command:*) _shellhook_tell "$(builtin whence -- $2)" ;;
     *)
       local _sh_function=${functions[$2]-}

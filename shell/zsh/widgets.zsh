@@ -1,6 +1,7 @@
 # Owns two of the line editor's hooks, and calls whatever had them before.
 
 typeset -gA _shellhook_chains _shellhook_depths
+typeset -g _shellhook_credit # set once this prompt's line has passed
 
 # HOOK FUNCTION. A plugin that loads later may replace the hook, or wrap it and so call us in turn.
 _shellhook_take_hook() {
@@ -57,24 +58,32 @@ _shellhook_line_pre_redraw() {
 _shellhook_hold_the_gate() {
   emulate -L zsh -o no_xtrace
   _shellhook_take_hook zle-line-finish _shellhook_line_finish
-  typeset -ga precmd_functions
+  typeset -ga precmd_functions preexec_functions
+  # First, so that other plugins neither record a refused line nor time the question.
+  (( ${preexec_functions[(I)_shellhook_before_line]} )) || preexec_functions[1,0]=(_shellhook_before_line)
   (( ${precmd_functions[(I)_shellhook_before_prompt]} )) || precmd_functions+=(_shellhook_before_prompt)
+}
+
+_shellhook_hold_the_redraw() {
+  _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
 }
 
 _shellhook_before_prompt() {
   local _sh_status=$?
   emulate -L zsh -o no_xtrace
-  [[ $widgets[zle-line-finish] == user:_shellhook_line_finish ]] || _shellhook_hold_the_gate
-  [[ $widgets[zle-line-pre-redraw] == user:_shellhook_line_pre_redraw ]] ||
-    _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
+  _shellhook_credit=
+  [[ $widgets[zle-line-finish] == user:_shellhook_line_finish && -n ${preexec_functions[(r)_shellhook_before_line]} ]] ||
+    _shellhook_hold_the_gate
+  [[ -z $_shellhook_has_fc ]] || _shellhook_release_fc
+  [[ $widgets[zle-line-pre-redraw] == user:_shellhook_line_pre_redraw ]] || _shellhook_hold_the_redraw
   [[ -z $_shellhook_typed$_shellhook_sent$_shellhook_replies$_shellhook_retrying ]] || _shellhook_forget_typing
   [[ -z $_shellhook_ask_unfinished ]] || _shellhook_ask_finish $_sh_status
-  [[ -z $_shellhook_watched ]] || _shellhook_end_line
+  [[ -z $_shellhook_watched ]] || _shellhook_end_line $_sh_status
 }
 
 _shellhook_install() {
   _shellhook_begin zsh on
   _shellhook_hold_the_gate
-  _shellhook_before_prompt
+  _shellhook_hold_the_redraw
   _shellhook_configure "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"
 }

@@ -115,6 +115,10 @@ class Terminal:
         self._stream.feed(data)
         return True
 
+    def pause(self, seconds):
+        """Only for a gap between keys that is itself under test."""
+        time.sleep(seconds)
+
     def wait_for(self, text, count=1):
         self.wait_until(lambda: self.text.count(text) >= count)
 

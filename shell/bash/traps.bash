@@ -1,0 +1,61 @@
+# shellcheck shell=bash disable=SC2034,SC2154,SC2016
+# Bash runs the DEBUG trap for a bound command and for PROMPT_COMMAND as it does for the person's commands. So a
+# neighbour's trap is put inside a `case` that passes over ours. Only a traced function can see the trap.
+
+_shellhook_shield_start='case ${FUNCNAME[*]-}${BASH_COMMAND:0:13} in
+*_shellhook_*) case ${_shellhook_nothing[_shellhook_shielded=1]-} in esac ;;
+*) _shellhook_step_aside "$_" && : "$_"
+'
+_shellhook_shield_end='
+_shellhook_step_back "$_" && : "$_" ;; esac'
+
+# LISTING, from `trap -p`. Sets _sh_trap to its code, shielded.
+_shellhook_shield_listing() {
+  builtin eval "builtin set -- $1"
+  _sh_trap=${3-}
+  [[ -z $_sh_trap || $_sh_trap == "$_shellhook_shield_start"*"$_shellhook_shield_end" ]] ||
+    _sh_trap=$_shellhook_shield_start$_sh_trap$_shellhook_shield_end
+}
+
+# Traps compare their command with PROMPT_COMMAND, so they get to see it without our entry. Both keep `$?`.
+_shellhook_step_aside() {
+  local _sh_status=$?
+  if [[ ${PROMPT_COMMAND-} == *"$_shellhook_entry"* ]]; then
+    _shellhook_with_entries=$PROMPT_COMMAND
+    _shellhook_remove_entry "$_shellhook_first_entry"
+    _shellhook_remove_entry "$_shellhook_entry"
+    _shellhook_without_entries=$PROMPT_COMMAND
+  fi
+  return "$_sh_status"
+}
+
+_shellhook_step_back() {
+  local _sh_status=$?
+  if [[ -n ${_shellhook_with_entries-} && ${PROMPT_COMMAND-} == "$_shellhook_without_entries" ]]; then
+    PROMPT_COMMAND=$_shellhook_with_entries
+  elif [[ -n ${_shellhook_with_entries-} ]]; then
+    _shellhook_add_entries
+  fi
+  _shellhook_with_entries=
+  return "$_sh_status"
+}
+
+# VS Code reads the rc file, and then sets its trap and moves PROMPT_COMMAND into this function. A function stays traced
+# when it is defined anew, so we can see the trap from inside it at the first prompt.
+_shellhook_expect_wrapper() {
+  builtin declare -F __vsc_prompt_cmd_original >/dev/null && return 0
+  # shellcheck disable=SC2317
+  __vsc_prompt_cmd_original() { :; }
+  builtin declare -ft __vsc_prompt_cmd_original
+  _shellhook_expects_wrapper=1
+}
+
+_shellhook_stop_expecting_wrapper() {
+  [[ -n ${_shellhook_expects_wrapper-} ]] || return 0
+  _shellhook_expects_wrapper=
+  if [[ -n ${VSCODE_SHELL_INTEGRATION-} || "${FUNCNAME[*]} ${PROMPT_COMMAND[*]-}" == *__vsc_* ]]; then
+    builtin declare -f +t __vsc_prompt_cmd_original
+  else
+    builtin unset -f __vsc_prompt_cmd_original
+  fi
+}
