@@ -32,10 +32,7 @@ def _may_ask_model(situation: Situation) -> bool:
     """With summaries off, no result leaves the machine unless the person says so."""
     if not situation.model_writes_commands:
         return False
-    return situation.settings["ask.summary"] or situation.screen.line(tr("Ask the model for a fix? [y/N]")).lower() in (
-        "y",
-        "yes",
-    )
+    return situation.settings["ask.summary"] or situation.screen.key(tr("Ask the model for a fix? [y/N]")) == "y"
 
 
 def _from_model(situation: Situation, request: str, command: str, result: Result) -> Proposal | None:

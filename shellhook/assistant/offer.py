@@ -59,10 +59,10 @@ def _choice(situation: Situation, review: Review, asks: bool) -> str:
             screen.notice(tr("not run: there is no terminal to confirm it on"))
         return ""
     if not review.runnable:
-        return "c" if _ANSWERS.get(screen.line(tr("[c]opy, or Enter to cancel:")).lower()) == "c" else ""
+        return "c" if _ANSWERS.get(screen.key(tr("[c]opy, or Enter to cancel:"))) == "c" else ""
     if not asks:
         return "r"
-    return _ANSWERS.get(screen.line(tr("[r]un, [e]dit, [c]opy, or Enter to cancel:")).lower(), "")
+    return _ANSWERS.get(screen.key(tr("[r]un, [e]dit, [c]opy, or Enter to cancel:")), "")
 
 
 def reason_given(situation: Situation, review: Review) -> bool:

@@ -11,7 +11,7 @@ from typing import TextIO
 
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.terminal import render
+from shellhook.terminal import keyboard, render
 
 _CLEAR_LINE = "\r\x1b[K"
 _INPUT_FLAGS, _LOCAL_FLAGS = 0, 3  # indexes into what tcgetattr gives
@@ -47,6 +47,11 @@ class Screen:
             self.write("\n")
             return ""
         return os.fsdecode(answer).strip()
+
+    def key(self, question: str) -> str:
+        """Read a letter or a word as the gate does, with or without Enter. Any start of `yes` gives `y`."""
+        asked = f"{question} ".encode(self.stream.encoding, "replace")
+        return keyboard.ask(0, self.stream.fileno(), asked, "key").lower()
 
     def edit(self, start: str, prompt: str = ">") -> str:
         """Read a line with readline, which starts out holding `start`."""

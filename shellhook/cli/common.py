@@ -9,6 +9,7 @@ import click
 
 from shellhook import settings
 from shellhook.core import folders, i18n, text
+from shellhook.terminal import keyboard
 
 
 def working_folder() -> str:
@@ -51,6 +52,22 @@ def ask_for_trust() -> None:
 
 def has_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def confirm(question: str, default: bool = False) -> bool:
+    """Ask yes or no, with the gate's keys on a terminal and with one line from a pipe. Ctrl-C ends the command."""
+    asked = f"{text.printable(question)} {'[Y/n]' if default else '[y/N]'} "
+    if sys.stdin and sys.stdin.isatty():
+        sys.stdout.flush()
+        screen = sys.stdout if sys.stdout.isatty() else sys.stderr
+        answer = keyboard.ask(sys.stdin.fileno(), screen.fileno(), asked.encode(screen.encoding, "replace"), "key")
+    else:
+        click.echo(asked, nl=False)
+        answer = sys.stdin.readline() if sys.stdin else ""
+        click.echo()
+    if answer == keyboard.INTERRUPT:
+        raise click.Abort
+    return default if answer.isspace() else answer.strip().lower() in ("y", "yes")
 
 
 def say(message: str = "") -> None:

@@ -9,7 +9,7 @@ import click
 from shellhook.assistant import habits
 from shellhook.assistant.running import results
 from shellhook.cli import labels
-from shellhook.cli.common import complain, current_settings, has_terminal, print_json, print_table, say
+from shellhook.cli.common import complain, confirm, current_settings, has_terminal, print_json, print_table, say
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
@@ -83,7 +83,7 @@ def clear(yes: bool) -> None:
     """Erase the history. The log of decisions stays."""
     if not yes and not has_terminal():
         raise UsageError(tr("there is no terminal to confirm on; add --yes"))
-    if yes or click.confirm(tr("Erase the whole history?")):
+    if yes or confirm(tr("Erase the whole history?")):
         say(tr("Entries erased: {count}", count=history.clear()))
 
 

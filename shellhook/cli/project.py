@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from shellhook.agents import activity, deploy, plugin, user_setup, wiring
-from shellhook.cli.common import ask_for_trust, complain, current_settings, has_terminal, say, working_folder
+from shellhook.cli.common import ask_for_trust, complain, confirm, current_settings, has_terminal, say, working_folder
 from shellhook.core import files, folders, hosts
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
@@ -138,7 +138,7 @@ def _offer_scoped(root: str) -> str:
     say(tr("Scoped also allows read-only pipelines, writes within the step's scope, and listed tests and builds."))
     if commands := detect.commands(root).all:
         say(tr("Found here: {commands}", commands=", ".join(commands)))
-    return "scoped" if click.confirm(tr("Use scoped?"), default=False) else "strict"
+    return "scoped" if confirm(tr("Use scoped?")) else "strict"
 
 
 def _commit(tx: transaction.Transaction) -> list[str]:

@@ -80,18 +80,10 @@ def _guard_shells(only: str | None, yes: bool) -> None:
         common.say(tr("Already set up in {files}.", files=", ".join(map(from_home, wanted))))
         return
     common.say(tr("This block goes into {files}:", files=_names(edits)) + "\n\n" + os.fsdecode(block.marked()))
-    if not (yes or _agrees()):
+    if not (yes or common.confirm(tr("Add it?"), default=common.has_terminal())):
         raise UserError(tr("no rc file was changed; `--yes` adds the block without asking"))
     _apply(edits)
     common.say(tr("New terminals are guarded from now on. `shellhook doctor` proves it."))
-
-
-def _agrees() -> bool:
-    try:
-        return click.confirm(tr("Add it?"), default=common.has_terminal())
-    except click.Abort:
-        common.say()
-        return False
 
 
 def _uninstall(only: str | None, tools: tuple[str, ...]) -> None:

@@ -12,7 +12,7 @@ from shellhook.assistant.model import prompts, replies
 from shellhook.assistant.model.client import Client, ModelError
 from shellhook.assistant.screen import Screen
 from shellhook.assistant.situation import usual_shell
-from shellhook.cli.common import complain, current_settings, has_terminal, say
+from shellhook.cli.common import complain, confirm, current_settings, has_terminal, say
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.settings import edit
@@ -60,7 +60,7 @@ def model_command(
     writes_commands = _try(client)
     if explain_only is None:
         explain_only = _recommend_explain_only(client.name, writes_commands)
-        explain_only = click.confirm(tr("Use it for explanations only?"), explain_only) if guided else explain_only
+        explain_only = confirm(tr("Use it for explanations only?"), explain_only) if guided else explain_only
     values = {"base_url": client.base_url, "name": client.name, "api_key_env": client.key_variable}
     _save({f"model.{key}": value for key, value in {**values, "explain_only": explain_only}.items()})
     say(tr("`shellhook ask --show-context WORDS` prints what is sent to {server}.", server=client.place))

@@ -7,6 +7,7 @@ import select
 import termios
 
 INTERRUPT = "\x03"
+ENTER = "\n"  # in place of a key: the default answer
 _ENTER, _ERASE, _KILL = ("\r", "\n"), ("\x7f", "\b"), "\x15"
 _PASTE_GAP_SECONDS = 0.05
 _WORD_GAP_SECONDS = 0.3
@@ -45,6 +46,8 @@ def _drain(terminal: int) -> None:
 def _read_key(terminal: int, screen: int) -> str:
     """One key is enough, but many go on to type `yes` or Enter, and that must not reach the command or the line."""
     first = _next(terminal)
+    if first in _ENTER:
+        return ENTER
     if not (first.isascii() and first.isalpha()):
         return _cancelled(terminal, first)
     word, key = "", first
