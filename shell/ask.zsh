@@ -98,10 +98,10 @@ _shellhook_ask_widget() {
 # zsh waits for the rest of a chord only for KEYTIMEOUT, which vi users make tiny. This waits out half a second.
 _shellhook_ask_or_chord() {
   builtin emulate -L zsh
-  builtin local keys=$KEYS next seconds=$(( (50 - ${KEYTIMEOUT:-40}) / 100.0 ))
-  while (( seconds > 0 )) && [[ -n $(builtin bindkey -M $KEYMAP -p -- ${(V)keys}) ]] && builtin read -k -t $seconds next; do
-    keys+=$next
-    if [[ $(builtin bindkey -M $KEYMAP -- ${(V)keys}) != *' undefined-key' ]]; then
+  builtin local keys=$KEYS spelled=$KEYS next seconds=$(( (50 - ${KEYTIMEOUT:-40}) / 100.0 ))
+  while (( seconds > 0 )) && [[ -n $(builtin bindkey -M $KEYMAP -p -- $spelled) ]] && builtin read -k -t $seconds next; do
+    keys+=$next spelled+=${${next/\\/\\\\}/\^/\\^}
+    if [[ $(builtin bindkey -M $KEYMAP -- $spelled) != *' undefined-key' ]]; then
       builtin zle -U -- $keys # now they come together
       return
     fi
