@@ -11,7 +11,7 @@ Usage: ./install.sh [--yes] [--shell bash|zsh] [--try | --uninstall]
   --try          Open a guarded shell, and change no rc file.
   --uninstall    Remove shellhook and restore the rc files. Settings, the log and undo copies stay.
 
-Set PYTHON to choose the interpreter (3.11 or later).
+Set PYTHON to choose the interpreter (3.11 or later). uv does the installing, if it is on PATH.
 TEXT
 }
 
@@ -52,6 +52,10 @@ is_recent() {
     "$1" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
 }
 
+has_uv() {
+    command -v uv >/dev/null
+}
+
 how_to_get_python() {
     if [ "$(uname)" = Darwin ]; then
         echo "brew install python"
@@ -72,11 +76,13 @@ find_python() {
             /opt/homebrew/bin/python3 /usr/local/bin/python3 /usr/bin/python3 \
             "${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin/python3 "$data_home"/uv/python/*/bin/python3
     fi
+    needed='ensurepip, sqlite3, venv'
+    ! has_uv || needed='sqlite3, venv'
     problem="found no Python 3.11 or later${PYTHON:+ at $PYTHON}"
     for python; do
         is_recent "$python" || continue
-        "$python" -I -c 'import ensurepip, sqlite3, venv' >/dev/null 2>&1 && return
-        problem="$python lacks the venv, ensurepip or sqlite3 module"
+        "$python" -I -c "import $needed" >/dev/null 2>&1 && return
+        problem="$python lacks one of these modules: $needed"
     done
     fail "$problem.
 Get one with: $(how_to_get_python)
@@ -89,6 +95,16 @@ fingerprint() {
         LC_ALL=C sort | cksum
 }
 
+# Into the environment at $1. uv does not read pip's settings, so where only pip knows the index, pip gets its turn.
+install_package() {
+    if has_uv; then
+        uv pip install --quiet --compile-bytecode --python "$1/bin/python" --reinstall-package shellhook "$checkout" && return
+        echo "uv failed; trying pip"
+    fi
+    "$1/bin/python" -I -m pip --version >/dev/null 2>&1 || "$1/bin/python" -I -m ensurepip >/dev/null || return
+    PIP_USER=0 "$1/bin/python" -I -m pip install --quiet --disable-pip-version-check "$checkout"
+}
+
 # Brings the environment at $1 up to date with the checkout.
 build() {
     [ -f "$checkout/shellhook/launch.py" ] || fail "run this from a checkout of shellhook; $checkout is not one"
@@ -99,13 +115,13 @@ build() {
         mkdir -p "${1%/*/*}"
         [ -d "${1%/*}" ] || mkdir -m 700 "${1%/*}"
         echo "Making a virtual environment with $("$python" -V) in $1"
-        "$python" -I -m venv --clear "$1" || fail "could not make a virtual environment in $1"
+        "$python" -I -m venv --clear --without-pip "$1" || fail "could not make a virtual environment in $1"
     elif [ -x "$1/bin/shellhook" ] && [ "$(cat "$1/fingerprint" 2>/dev/null)" = "$wanted" ]; then
         return
     fi
     echo "Installing shellhook and its dependencies"
     rm -f "$1/fingerprint"
-    if ! PIP_USER=0 "$1/bin/python" -I -m pip install --quiet --disable-pip-version-check "$checkout" </dev/null; then
+    if ! install_package "$1" </dev/null; then
         [ -z "$is_new" ] || rm -rf "$1"
         fail "pip failed, and no rc file was changed. It needs to reach a package index."
     fi
@@ -136,7 +152,7 @@ install() {
 try() {
     { [ -t 0 ] && [ -t 1 ]; } || fail "--try opens a shell, so it needs a terminal"
     build "$trial_environment"
-    "$trial_environment/bin/python" -I -m shellhook setup --try ${shell:+"$shell"}
+    _shellhook_trial=$checkout/install.sh "$trial_environment/bin/python" -I -m shellhook setup --try ${shell:+"$shell"}
     echo "To keep it, run ./install.sh"
 }
 

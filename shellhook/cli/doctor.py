@@ -18,7 +18,7 @@ from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.effects import rulebook
 from shellhook.store import database
-from shellhook.terminal.setup import canary, rc_files, shells
+from shellhook.terminal.setup import block, canary, obstacles, rc_files, session, shells
 
 _COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
 
@@ -120,6 +120,8 @@ def _this_shell() -> Iterator[Check]:
     if common.has_terminal() and "SHELLHOOK_SESSION" not in os.environ:
         fix = tr("once it is set up, open a new terminal")
         yield Check(tr("this shell"), "warn", tr("NOT protected: it has not loaded shellhook"), fix)
+    elif obstacle := obstacles.explain(os.environ.get(obstacles.VARIABLE, "")):
+        yield Check(tr("this shell"), "warn" if status == "best-effort" else "fail", *obstacle)
     elif status in ("off", "failed"):
         yield Check(
             tr("this shell"), "warn", tr("NOT protected: its status is {status}", status=status), "shellhook on"
@@ -138,9 +140,15 @@ def _is_set_up(shell: shells.Shell) -> bool:
 def _shell(shell: shells.Shell, current: settings.Settings) -> Check:
     name = tr("{shell} (login)", shell=shell.name) if shell.login else shell.name
     rc_file = from_home(shell.rc_file)
-    result = canary.send(shell)
+    keep_trial = "" if _is_set_up(shell) else os.environ.get(session.TRIAL, "")
+    result = canary.send(shell, after_rc_file=block.body() if keep_trial else "")
     notices = [notice for notice in result.notices if not (current.untrusted and "`shellhook trust`" in notice)]
     said = "".join(f"\n      shellhook: {notice}" for notice in notices)
+    if obstacle := obstacles.explain(result.obstacle):
+        return Check(name, "fail", *obstacle)
+    if result.outcome is canary.Outcome.STOPPED and keep_trial:
+        detail = tr("it would work: the canary was stopped in a trial, and {path} is unchanged", path=rc_file)
+        return Check(name, "info", detail + said, tr("to keep it, run: {command}", command=keep_trial))
     if result.outcome is canary.Outcome.STOPPED:
         detail = tr("protection is on: the canary was stopped ({path})", path=rc_file)
         return Check(name, "warn" if said else "ok", detail + said, "")

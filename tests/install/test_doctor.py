@@ -67,3 +67,24 @@ def test_nothing_is_typed_into_an_rc_file_that_does_not_end(home, line):
 def test_the_shell_that_the_person_is_in_is_reported_when_unguarded(variables, cause):
     screen = pexpect.run(f"{sys.executable} -m shellhook doctor --shell zsh", env={**os.environ, **variables}).decode()
     assert "this shell: NOT protected" in screen and cause in screen
+
+
+def test_a_neighbour_in_the_way_is_named_with_a_fix_that_works(home):
+    shellhook("setup", "--yes", "--shell", "bash")
+    with (home / ".bashrc").open("a") as rc_file:
+        rc_file.write("""mine() { eval "$READLINE_LINE"; READLINE_LINE=; }; bind -x '"\\C-m": mine'\n""")
+    is_well, checks = doctor("--shell", "bash")
+    assert not is_well and "Enter is bound to mine" in checks["bash"]["detail"]
+    with (home / ".bashrc").open("a") as rc_file:
+        rc_file.write(checks["bash"]["fix"].partition(": ")[2])
+    assert doctor("--shell", "bash")[1]["bash"]["state"] == "ok"
+
+
+def test_nothing_fails_inside_a_trial(home):
+    write(home / ".zshrc", "PS1='READY> '\n")
+    trial = pexpect.spawn(f"{sys.executable} -m shellhook setup --try --shell zsh", encoding="utf-8", timeout=60)
+    trial.expect("READY> ")
+    trial.sendline("shellhook doctor --shell zsh; echo status=$?; exit")
+    trial.expect(r"status=(\d)")
+    assert trial.match[1] == "0" and "to keep it, run: shellhook setup" in trial.before
+    trial.expect(pexpect.EOF)

@@ -82,6 +82,15 @@ def test_install_sh_says_what_is_wrong_and_leaves_nothing(home, arguments, code,
     assert not list(home.iterdir())
 
 
+def test_install_sh_uses_uv_and_turns_to_pip_if_that_fails(home, tmp_path, monkeypatch):
+    write(tmp_path / "bin/uv", '#!/bin/sh\necho "$@" >"$HOME/asked"; exit 1\n').chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    done = run(ROOT / "install.sh", "--yes", env={**os.environ, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(home)})
+    assert (home / "asked").read_text().startswith("pip install")
+    assert "trying pip" in done.stdout and "pip failed" in done.stderr
+    assert not (home / ".local/share/shellhook/venv").exists()
+
+
 def test_install_sh_leaves_another_installation_alone(home):
     other = write(home / ".local/bin/shellhook", "theirs")
     assert "another installation" in run(ROOT / "install.sh", "--yes").stderr

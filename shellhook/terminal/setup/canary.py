@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shellhook.core.text import quoted, without_escapes
-from shellhook.terminal.setup import session
+from shellhook.terminal.setup import obstacles, session
 from shellhook.terminal.setup.shells import Shell
 
 PROGRAM = "shellhook-canary"
@@ -38,6 +38,7 @@ class Outcome(enum.Enum):
 class Result:
     outcome: Outcome
     notices: list[str]  # what shellhook said in that shell, but for the refusal
+    obstacle: str  # what that shell named as being in its way, if the canary ran
 
 
 class _Terminal:
@@ -79,18 +80,20 @@ class _Terminal:
             self.process.wait()
 
 
-def send(shell: Shell, patience: float = _PATIENCE_SECONDS) -> Result:
+def send(shell: Shell, patience: float = _PATIENCE_SECONDS, after_rc_file: str = "") -> Result:
     with tempfile.TemporaryDirectory(prefix="shellhook-doctor-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         ready, ran = folder / "ready", folder / "ran"
-        epilogue = session.provide_program(folder, PROGRAM, f": >{quoted(str(ran))}")
+        stand_in = f'printf %s "${{{obstacles.VARIABLE}-}}" >{quoted(str(ran))}'
+        epilogue = after_rc_file + session.provide_program(folder, PROGRAM, stand_in)
         epilogue += f"HISTFILE={quoted(name)}/history\n: >{quoted(str(ready))}\n"
         command, environment = session.prepare(shell, folder, epilogue)
         environment.update(dict.fromkeys(_MULTIPLEXERS, f"{name}/none"), TERM="xterm")
         environment["SHELLHOOK_SHELL_LIVE_WARNINGS"] = "false"  # so that the rule's id can only come from Enter
         with contextlib.closing(_Terminal(command, environment)) as terminal:
             outcome = _converse(terminal, ready, ran, patience)
-    return Result(outcome, _notices(terminal.output))
+        obstacle = ran.read_text(errors="replace") if outcome is Outcome.RAN else ""
+    return Result(outcome, _notices(terminal.output), obstacle)
 
 
 def _converse(terminal: _Terminal, ready: Path, ran: Path, patience: float) -> Outcome:

@@ -12,6 +12,8 @@ from shellhook.core.text import quoted
 from shellhook.terminal.setup import block
 from shellhook.terminal.setup.shells import Shell
 
+TRIAL = "_shellhook_trial"  # set in a trial shell, to the command that makes it last
+
 # zsh has no --rcfile. It is pointed at our folder, and the person's files see the ZDOTDIR that they expect.
 _ZSHENV = """\
 {restore}
@@ -54,5 +56,6 @@ def try_out(shell: Shell) -> None:
         launch = f'exec {quoted(sys.executable)} -I -S {quoted(installation.LAUNCHER)} "$@"'
         epilogue = provide_program(Path(name), "shellhook", launch) + block.body()
         command, environment = prepare(shell, Path(name), epilogue)
+        environment.setdefault(TRIAL, "shellhook setup")
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C during start-up is meant for the shell
         subprocess.run(command, env=environment)
