@@ -210,7 +210,7 @@ def test_the_guided_set_up(home, server):
     with Terminal("bash", home) as terminal:
         terminal.enter("shellhook setup model")
         for question, answer in (("Server", server.url), ("Variable", ""), ("Model", "2"), ("explanations only", "")):
-            terminal.wait_until(lambda question=question: question in terminal.line and terminal.line.endswith((":", "n]")))
+            terminal.wait_until(lambda asked=question: asked in terminal.line and terminal.line.endswith((":", "n]")))
             terminal.enter(answer)
         terminal.wait_for_prompt()
         assert "Below 7B" in terminal.text
