@@ -15,7 +15,17 @@ _shellhook_join_ble() {
   [[ -z ${_ble_attached-} ]] || _shellhook_on_ble_attach
 }
 
+_shellhook_can_time_chords() {
+  ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
+}
+
 _shellhook_on_ble_attach() {
+  local _sh_keymap
+  # Our Ctrl-X leaves readline an empty table of chords, in which it would hold back the next key. This discards it.
+  ! _shellhook_can_time_chords || for _sh_keymap in emacs vi-insert vi-command; do
+    builtin bind -m "$_sh_keymap" '"\C-x\C-a": ""'
+    builtin bind -m "$_sh_keymap" -r '\C-x\C-a'
+  done
   _shellhook_configure_ble "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"
 }
 
@@ -121,6 +131,7 @@ _shellhook_configure_ble() {
     [[ ${_shellhook_ble_ask_key-} != [CM]-? ]] || ble-bind -m "$_sh_keymap" -f "$_shellhook_ble_ask_key" -
     ble-bind -m "$_sh_keymap" -x 'C-x C-a' _shellhook_on_ble_ask
     [[ $1 == [CM]-? ]] || continue
+    [[ $1 != C-x ]] || _shellhook_can_time_chords || continue
     ble-bind -m "$_sh_keymap" -x "$1" _shellhook_on_ble_ask
     [[ $1 != C-x ]] || ble-bind -m "$_sh_keymap" -T C-x 500
   done

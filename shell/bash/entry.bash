@@ -66,12 +66,13 @@ _shellhook_keep_status() {
 }
 
 _shellhook_on_first_prompt() {
-  _shellhook_shield "$?"
-  _shellhook_end_first_prompt "$?"
+  _shellhook_shield "$?" "$_"
+  _shellhook_end_first_prompt "$?" "$_"
 }
 
-# STATUS
+# STATUS "$_"
 _shellhook_end_first_prompt() {
+  [[ $2 != */bash.sh ]] || _shellhook_loaded_last=1
   _shellhook_first_hook=_shellhook_keep_status _shellhook_exit_status=$1
   _shellhook_remove_entry "$_shellhook_first_entry"
   _shellhook_stop_expecting_wrapper

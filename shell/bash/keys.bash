@@ -19,6 +19,7 @@ _shellhook_bind_keys() {
       *' any keys.') ;;
       emacs | vi-insert | vi-command) keymap=$line ;;
       '" "'*) [[ $line == *'\e[978'* ]] || _shellhook_foreign_spaces+=" $keymap" ;;
+      '"\C-m"'*) [[ $line == *'\e[978'* ]] || _shellhook_foreign_enter=yes ;;
       '"'*) ;;
       'set keyseq-timeout '*) _shellhook_chord_time=${line##* } ;;
       accept-line*) _shellhook_take_keys 0 _shellhook_on_enter ;;

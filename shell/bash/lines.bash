@@ -98,9 +98,14 @@ _shellhook_before_prompt() {
   [[ -t 2 && ${TERM:-dumb} != dumb && ${COLUMNS-} == [1-9]* && $COLUMNS != *[^0-9]* ]] &&
     builtin printf '%*s\r\033[K' "$COLUMNS" '' >&2
   [[ -z $_shellhook_watched ]] || _shellhook_end_watched_line "$_sh_status"
-  [[ ${PS1-} != *33\;D* ]] || _shellhook_lift_end_mark
+  [[ ${PS1-} != *33\;D* ]] || _shellhook_meet_end_mark
   _shellhook_shielded=0 _shellhook_exit_status='' _shellhook_history_at=${HISTCMD-}
   [[ $- == *e* ]] || return "$_sh_status" # under `set -e`, passing the status on would end the shell
+}
+
+_shellhook_meet_end_mark() {
+  [[ -n ${_shellhook_mark_hook-} ]] || _shellhook_load bash/marks.bash
+  _shellhook_lift_end_mark
 }
 
 # STATUS. Where this prompt may lie inside a paste, the next Enter ends the line instead.

@@ -6,7 +6,12 @@ _shellhook_check_sight() {
   builtin set -f +euxT
   ! _shellhook_meet_ble || return 0
   if [[ ! -o emacs && ! -o vi ]]; then
+    _shellhook_loaded_last=
     _shellhook_rely_on_backstop
+    return
+  fi
+  if [[ ${_shellhook_loaded_last-}${_shellhook_foreign_enter-} == 1 ]]; then # which spares start-up a subshell
+    _shellhook_loaded_last=
     return
   fi
   _shellhook_finish_with ''

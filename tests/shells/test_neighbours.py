@@ -81,7 +81,7 @@ def test_a_line_editor_like_ble(start, home, loading):
 
 
 @pytest.mark.parametrize(
-    ("after", "status", "cause"),
+    ("lines", "status", "cause"),
     [
         ("BLE_VERSION=0.3.4 _ble_attached=1", "unguarded", "ble.sh 0.3.4"),
         ("set +o emacs +o history", "unguarded", "line editing is off"),
@@ -93,8 +93,9 @@ def test_a_line_editor_like_ble(start, home, loading):
         ),
     ],
 )
-def test_a_shell_that_cannot_see_lines_says_so_once(start, after, status, cause):
-    terminal = start("bash", after=after)
+@both_orders
+def test_a_shell_that_cannot_see_lines_says_so_once(start, order, lines, status, cause):
+    terminal = start("bash", **{order: lines})
     assert [terminal.run("echo $SHELLHOOK_STATUS") for _ in range(2)] == [status] * 2
     assert terminal.text.count(cause) == 1
 
