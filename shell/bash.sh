@@ -22,14 +22,13 @@ _shellhook_load() {
 _shellhook_load {messages,channel,session}.sh bash/{state,entry,traps,fc}.bash {ask,completion}.bash
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
   _shellhook_load bash/{keys,lines,sight}.bash
-  \builtin trap -p RETURN >&- 2>&- && _shellhook_return_trap= || _shellhook_return_trap=set # the write fails
+  \builtin trap -p RETURN >&- 2>&- && _shellhook_return_trap= || _shellhook_return_trap='set' # the write fails
 else
   _shellhook_load bash/legacy.bash
   _shellhook_return_trap=$(\builtin trap -p RETURN)
 fi
-_shellhook_install || :
 
 # A file that is read later may replace PROMPT_COMMAND, and then no prompt would call us.
-if [[ ${_shellhook_first_hook-}$_shellhook_return_trap == _shellhook_on_first_prompt ]]; then
+if _shellhook_install; [[ ${_shellhook_first_hook-}$_shellhook_return_trap == _shellhook_on_first_prompt ]]; then
   \builtin trap '_shellhook_after_file "$_" || \builtin trap - RETURN' RETURN
 fi

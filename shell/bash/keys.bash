@@ -13,7 +13,8 @@ _shellhook_space_key='\e[978 ' # ends in the character that it inserts
 
 # LISTING, from _shellhook_list_bindings.
 _shellhook_bind_keys() {
-  local keymap line IFS=$'\n'
+  local keymap line IFS=$'\n' options=$-
+  builtin set -f
   for line in $1; do
     case $line in
       *' any keys.') ;;
@@ -30,6 +31,7 @@ _shellhook_bind_keys() {
       magic-space*'" "'*) _shellhook_space=magic-space ;;
     esac
   done
+  [[ $options == *f* ]] || builtin set +f
   # Before bash 5.2 this function has no name to look for.
   [[ $1 == *vi-edit-and-execute-command* ]] || keymap=vi-command line='"v"' _shellhook_take_keys e _shellhook_on_edit
 }
@@ -103,8 +105,7 @@ _shellhook_on_chord() {
 }
 
 _shellhook_install() {
-  local -
-  builtin set -f +u
+  [[ $- != *u* ]] || { local - && builtin set +u; }
   _shellhook_begin bash on
   _shellhook_space=${_shellhook_space:-self-insert}
   _shellhook_reset_lines

@@ -3,6 +3,9 @@
 #
 # Each bound function takes "$_" as its last argument, which keeps it. Bash itself keeps `$?` and PIPESTATUS.
 # keys.bash says why they use backticks.
+#
+# Before bash 5.1, `local -` turns history back on for the rest of an rc file or of PROMPT_COMMAND. So in those it is used
+# only when an option needs setting aside.
 
 # Expanding these prompts is how bash tells us that it wants another line (PS2), or is about to run one (PS0).
 # Each checked command has one credit. Only a command without one starts a subshell, for the backstop.
@@ -62,8 +65,8 @@ _shellhook_on_prompt() {
 
 # STATUS, which it passes on.
 _shellhook_shield() {
-  local - _sh_trap
-  builtin set +T # or the trap would print into the listing
+  local _sh_trap
+  [[ $- != *T* ]] || { local - && builtin set +T; } # or the trap would print into the listing
   builtin trap -p DEBUG >&- 2>&- || _shellhook_shield_listing "$(builtin trap -p DEBUG)"
   # shellcheck disable=SC2064
   [[ -z ${_sh_trap-} ]] || builtin trap -- "$_sh_trap" DEBUG
@@ -110,8 +113,7 @@ _shellhook_meet_end_mark() {
 
 # STATUS. Where this prompt may lie inside a paste, the next Enter ends the line instead.
 _shellhook_end_watched_line() {
-  local -
-  builtin set +euxT
+  [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
   ((_shellhook_pasted && BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || _shellhook_end_line_with "$1"
 }
 

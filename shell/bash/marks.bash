@@ -17,8 +17,8 @@ _shellhook_on_end_mark() {
 }
 
 _shellhook_lift_end_mark() {
-  local - _sh_before=$PS1 _sh_name
-  builtin set +euxT
+  local _sh_before=$PS1 _sh_name
+  [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
   builtin shopt -q promptvars || return 0
   _shellhook_find_end_mark || return 0
   PS1=${_sh_before/"$_shellhook_end_mark"/"$_shellhook_end_mark_code"}

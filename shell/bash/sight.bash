@@ -2,8 +2,8 @@
 # Whether lines still reach us. Asked at the first prompt, when an option changes, and after a line got past the keys.
 
 _shellhook_check_sight() {
-  local - _sh_keys
-  builtin set -f +euxT
+  local _sh_keys
+  [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
   ! _shellhook_meet_ble || return 0
   if [[ ! -o emacs && ! -o vi ]]; then
     _shellhook_loaded_last=
@@ -17,7 +17,7 @@ _shellhook_check_sight() {
   _shellhook_finish_with ''
   _sh_keys=$'\n'$(builtin bind -s -X)
   if builtin bind -q accept-line >/dev/null; then
-    _shellhook_bind_keys "$(_shellhook_list_bindings)"
+    { _shellhook_bind_keys "$(_shellhook_list_bindings)"; } 2>/dev/null
     _shellhook_configure "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"
   elif [[ $_sh_keys != *'"\C-m": "\e[978'* && $_sh_keys == *$'\n"\\C-m"'* ]] && _sh_keys=$'\n'$(builtin bind -X) &&
     [[ $_sh_keys == *$'\n"\\C-m"'* ]]; then

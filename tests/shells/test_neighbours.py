@@ -159,3 +159,30 @@ def test_a_watched_line_ends_once_with_its_status_where_that_is_known(start, she
     terminal.run("true")
     terminal.run(": >~/ends; _shellhook_watched=1; (exit 3)")
     assert terminal.run("cat ~/ends") == f"ended {status}".strip()
+
+
+def test_nothing_of_ours_or_of_the_prompt_gets_into_history(start):
+    terminal = start("bash", after="PROMPT_COMMAND+=$'\\nprompts=yes'")
+    terminal.run("touch file")
+    assert terminal.run("history").split() == ["1", "touch", "file", "2", "history"]
+
+
+@pytest.mark.parametrize("options", ["", "set -eu", "set -T"])
+def test_commands_of_several_lines_beside_a_trap(start, options):
+    terminal = start("bash", before=f"{options}\ntrap ': \"$_\"' DEBUG")
+    for lines, printed in [
+        (["echo 'a b", "c d'"], "a b\nc d"),
+        (["echo a \\", "b c"], "a b c"),
+        (['echo "$(echo a', 'echo b c)"'], "a\nb c"),
+        (["case a in", "a) echo b c ;;", "esac"], "b c"),
+        (["for a in \\", "b c", "do echo $a; done"], "b\nc"),
+        (["[[ a == a &&", "b == b ]] && echo c"], "c"),
+        (["a=(b", "c d); echo ${a[2]}"], "d"),
+        (["cat <<END", "a b", "END"], "a b"),
+    ]:
+        for number, line in enumerate(lines[:-1], terminal.text.count("MORE>") + 1):
+            terminal.enter(line)
+            terminal.wait_for("MORE>", number)
+        assert terminal.run(lines[-1]) == printed
+    assert "bash:" not in terminal.text
+    assert stops_danger(terminal)
