@@ -1,43 +1,51 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2016
 # Bash runs the DEBUG trap for a bound command and for PROMPT_COMMAND as it does for the person's commands. So a
-# neighbour's trap is put inside a `case` that passes over ours. Only a traced function can see the trap.
+# neighbour's trap is wrapped in code that passes over ours. Only a traced function can see the trap.
+#
+# The wrapping is simple commands only, and keeps the neighbour's code quoted: keys.bash says what PS2 does to the parser.
 
-_shellhook_shield_start='case ${FUNCNAME[*]-}${BASH_COMMAND:0:13} in
-*_shellhook_*) case ${_shellhook_nothing[_shellhook_shielded=1]-} in esac ;;
-*) _shellhook_step_aside "$_" && : "$_"
-'
-_shellhook_shield_end='
-_shellhook_step_back "$_" && : "$_" ;; esac'
+_shellhook_resume_code='_shellhook_resume "$_shellhook_trap_argument" && : "$_"'
+_shellhook_shield_start='_shellhook_is_ours "$_" || builtin eval -- '
+_shellhook_shield_end=" || :; $_shellhook_resume_code"
 
 # LISTING, from `trap -p`. Sets _sh_trap to its code, shielded.
 _shellhook_shield_listing() {
   builtin eval "builtin set -- $1"
   _sh_trap=${3-}
-  [[ -z $_sh_trap || $_sh_trap == "$_shellhook_shield_start"*"$_shellhook_shield_end" ]] ||
-    _sh_trap=$_shellhook_shield_start$_sh_trap$_shellhook_shield_end
+  [[ -n $_sh_trap && $_sh_trap != "$_shellhook_shield_start"*"$_shellhook_shield_end" ]] || return 0
+  builtin printf -v _sh_trap %q "$_shellhook_resume_code"$'\n'"$_sh_trap"$'\n''_shellhook_step_back "$_"'
+  _sh_trap=$_shellhook_shield_start$_sh_trap$_shellhook_shield_end
 }
 
-# Traps compare their command with PROMPT_COMMAND, so they get to see it without our entry. Both keep `$?`.
-_shellhook_step_aside() {
-  local _sh_status=$?
-  if [[ ${PROMPT_COMMAND-} == *"$_shellhook_entry"* ]]; then
+# "$_". Traps compare their command with PROMPT_COMMAND, so for any command but ours, our entries leave it meanwhile.
+_shellhook_is_ours() {
+  _shellhook_trap_status=$? _shellhook_trap_argument=$1
+  if [[ ${FUNCNAME[*]} == _shellhook_is_ours*_shellhook_* || ${BASH_COMMAND:0:13} == *_shellhook_* ]]; then
+    _shellhook_shielded=1 _shellhook_trap_status=0
+    return 0
+  elif [[ ${PROMPT_COMMAND-} == *"$_shellhook_entry"* ]]; then
     _shellhook_with_entries=$PROMPT_COMMAND
     _shellhook_remove_entry "$_shellhook_first_entry"
     _shellhook_remove_entry "$_shellhook_entry"
     _shellhook_without_entries=$PROMPT_COMMAND
   fi
-  return "$_sh_status"
+  return 1
 }
 
+# "$_"
 _shellhook_step_back() {
-  local _sh_status=$?
+  _shellhook_trap_status=$? _shellhook_trap_argument=$1
   if [[ -n ${_shellhook_with_entries-} && ${PROMPT_COMMAND-} == "$_shellhook_without_entries" ]]; then
     PROMPT_COMMAND=$_shellhook_with_entries
   elif [[ -n ${_shellhook_with_entries-} ]]; then
     _shellhook_add_entries
   fi
   _shellhook_with_entries=
-  return "$_sh_status"
+}
+
+# ARGUMENT. Puts `$_` and `$?` back.
+_shellhook_resume() {
+  return "$_shellhook_trap_status"
 }
 
 # VS Code reads the rc file, and then sets its trap and moves PROMPT_COMMAND into this function. A function stays traced

@@ -169,7 +169,7 @@ def test_nothing_of_ours_or_of_the_prompt_gets_into_history(start):
 
 @pytest.mark.parametrize("options", ["", "set -eu", "set -T"])
 def test_commands_of_several_lines_beside_a_trap(start, options):
-    terminal = start("bash", before=f"{options}\ntrap ': \"$_\"' DEBUG")
+    terminal = start("bash", before=f"{options}\ntrap 'if true; then : \"$_\"; fi' DEBUG")
     for lines, printed in [
         (["echo 'a b", "c d'"], "a b\nc d"),
         (["echo a \\", "b c"], "a b c"),
