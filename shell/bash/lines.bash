@@ -75,22 +75,25 @@ _shellhook_shield() {
 }
 builtin declare -ft _shellhook_on_prompt _shellhook_on_precmd _shellhook_shield
 
+# Fails under ble.sh, whose own hooks do the rest.
+_shellhook_look_again() {
+  local _sh_seen=$SHELLOPTS${BLE_VERSION-}${_ble_attached-}
+  if ((_shellhook_credit < 0)); then # the backstop's subshell took the reply, which may have been `watch`
+    _shellhook_watched=1 _shellhook_as_seen=''
+  fi
+  [[ $_sh_seen == "$_shellhook_as_seen" ]] || _shellhook_check_sight
+  _shellhook_as_seen=$_sh_seen
+  [[ -n ${_ble_attached-} ]] || return 0
+  _shellhook_credit=0
+  return 1
+}
+
 # [STATUS]
 _shellhook_before_prompt() {
   local _sh_status=${1:-$?} _sh_space=$_shellhook_live
   [[ $- != *x* ]] || { local - && builtin set +x && _sh_space=quiet; } # or every space would be traced
-  if ((_shellhook_credit < 0)); then # the backstop's subshell took the reply, which may have been `watch`
-    _shellhook_watched=1 _shellhook_as_seen=''
-  fi
-  [[ $SHELLOPTS${BLE_VERSION-}${_ble_attached-} == "$_shellhook_as_seen" ]] || {
-    _shellhook_check_sight
-    _shellhook_as_seen=$SHELLOPTS${BLE_VERSION-}${_ble_attached-}
-  }
-  if [[ -n ${_ble_attached-} ]]; then # its own hooks do the rest
-    _shellhook_credit=0
-    _shellhook_pass_on "$_sh_status"
-    return
-  fi
+  [[ $_shellhook_credit$SHELLOPTS == [0-9]"$_shellhook_as_seen" && -z ${BLE_VERSION-} ]] || _shellhook_look_again ||
+    { _shellhook_pass_on "$_sh_status"; return; }
   # Before bash 5.1 this also runs between the commands of one paste, which keep their credit.
   _shellhook_more=0 _shellhook_running=0 _shellhook_warned='' _shellhook_credit=$((_shellhook_pasted ? _shellhook_credit : 0))
   [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} == "$_shellhook_as_hooked" ]] || _shellhook_hook_prompts
