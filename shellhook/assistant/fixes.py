@@ -30,7 +30,7 @@ def _may_ask_model(situation: Situation, is_asked_for: bool) -> bool:
         return False
     if is_asked_for or situation.settings["ask.summary"]:
         return True
-    return situation.screen.line(tr("Ask the model for a fix? [y/N]")).lower() in ("y", "yes")
+    return situation.screen.key(tr("Ask the model for a fix? [y/N]")) == "y"
 
 
 def _from_model(situation: Situation, request: str, command: str, result: Result) -> Proposal | None:

@@ -9,7 +9,7 @@ from shellhook.assistant.model import known, trial
 from shellhook.assistant.model.agent_cli import AgentCli
 from shellhook.assistant.model.client import Client, ModelError
 from shellhook.assistant.screen import Screen
-from shellhook.cli.common import complain, current_settings, has_terminal, say, working_folder
+from shellhook.cli.common import complain, confirm, current_settings, has_terminal, say, working_folder
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 
@@ -43,7 +43,7 @@ def model_command(
         _point_at(client, server, key_env, name, guided)
     values = trial.run(chosen or client, screen)
     if explain_only is None and guided:
-        explain_only = click.confirm(tr("Use it for explanations only?"), values["model.explain_only"])
+        explain_only = confirm(tr("Use it for explanations only?"), values["model.explain_only"])
     trial.save(
         values | ({} if explain_only is None else {"model.explain_only": explain_only}), screen, working_folder()
     )

@@ -26,9 +26,9 @@ def offer_once(situation: Situation) -> bool:
     question = (
         tr("Use it? [y/N]") if len(found) == 1 else tr("Use one? [y for the first, 1-{count}, or N]", count=len(found))
     )
-    answer = screen.line(question).lower()
+    answer = screen.key(question)
     writing.write_atomically(marker, b"")
-    choices = {str(number): each for number, each in enumerate(found, 1)} | dict.fromkeys(("y", "yes"), found[0])
+    choices = {str(number): each for number, each in enumerate(found, 1)} | {"y": found[0]}
     if answer not in choices:
         screen.say(tr("Nothing was sent, and this is not asked again. `shellhook setup model` sets one up."))
         return False
