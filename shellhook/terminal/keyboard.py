@@ -48,10 +48,10 @@ def _read_key(terminal: int, screen: int) -> str:
     first = _next(terminal)
     if first in _ENTER:
         return ENTER
-    if not (first.isascii() and first.isalpha()):
+    if not (first.isascii() and first.isalnum()):
         return _cancelled(terminal, first)
     word, key = "", first
-    while key.isascii() and key.isalpha():
+    while key.isascii() and key.isalnum():
         os.write(screen, key.encode())
         word += key
         key = _next(terminal, _WORD_GAP_SECONDS)
