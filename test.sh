@@ -29,9 +29,15 @@ install_python_packages() {
     .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 }
 
-install_claude_code() {
-    [[ ! -x .tools/node_modules/.bin/claude ]] && command -v npm >/dev/null || return 0
-    npm install --silent --no-audit --no-fund --prefix .tools @anthropic-ai/claude-code
+# The agent hosts that the tests run. ALL_HOSTS=1 adds those that are slow to start.
+install_hosts() {
+    local packages=(@anthropic-ai/claude-code @github/copilot @openai/codex) missing=() package
+    [[ -z ${ALL_HOSTS-} ]] || packages+=(node@22 @google/gemini-cli @qwen-code/qwen-code@0.24.4 opencode-ai)
+    for package in "${packages[@]}"; do
+        [[ -d .tools/node_modules/${package%@[0-9]*} ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) && command -v npm >/dev/null || return 0
+    npm install --silent --no-audit --no-fund --prefix .tools "${missing[@]}"
 }
 
 lint() {
@@ -45,11 +51,11 @@ lint() {
 
 install_python_packages &
 python_job=$!
-install_claude_code &
-claude_job=$!
+install_hosts &
+hosts_job=$!
 install_system_packages
 wait "$python_job"
-wait "$claude_job"
+wait "$hosts_job"
 
 (($#)) || lint
 exec .venv/bin/pytest --numprocesses auto --quiet "$@"

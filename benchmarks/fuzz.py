@@ -42,7 +42,7 @@ def check_command(command: str, shell: str) -> None:
 
 
 def check_payload(raw: bytes) -> None:
-    for host in hosts.HOSTS.values():
+    for host in hosts.every():
         try:
             request = payload.Payload(host, raw).request()
         except UserError:
@@ -63,7 +63,7 @@ def write_seeds(folder: Path) -> None:
     """Each rule's examples, and a call of each tool of each host."""
     rules = [rule for path in catalog.built_in_files() for rule in files.read_toml(path).get("rule", ())]
     seeds = [example for rule in rules for example in rule.get("match", ())]
-    for host in hosts.HOSTS.values():
+    for host in hosts.every():
         for tool, (_, field, *_) in host.tools.items():
             seeds.append(json.dumps({"cwd": CWD, "tool_name": tool, "tool_input": {field: "*** Add File: a"}}))
     folder.mkdir()

@@ -66,6 +66,10 @@ class _Check:
             from shellhook.policy import by_text
 
             self.concerns = by_text.concerns(line, self.reach)
+        if any(effect.kind in ("unknown", "change") for effect in line.effects):
+            from shellhook.policy import by_host
+
+            self.concerns += by_host.concerns(line)
         if self.reach:
             self._weigh(self.reach)
             self._count_on_undo(self.reach)
@@ -154,7 +158,7 @@ def after_run(caller: undo.Caller, loaded: Settings | None = None) -> list[str]:
 
 
 def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | None = None) -> list[str]:
-    """Call when the command is about to run (`allowed`, `confirmed` or `overridden`). Returns what to tell the person.
+    """Call when the command is about to run or to be put to the person (`asked`). Returns what to tell the person.
 
     Raises UserError if the verdict leans on a one-time pass that another call has spent: the command must not run.
     """
@@ -163,7 +167,7 @@ def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Call
 
         passes.spend(verdict.spends)
         outcome = "allowed once"
-    notices = _log(verdict, outcome)
+    notices = not_run(verdict, outcome) if outcome == "asked" else _log(verdict, outcome)  # the answer may be no
     request = verdict.request
     if verdict.settings["undo.enabled"] and not request.static and (verdict.failure or not verdict.line.is_read_only):
         from shellhook.undo import lines

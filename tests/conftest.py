@@ -14,6 +14,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _AMBIENT = ("SHELLHOOK_", "XDG_", "SSH_", "GIT_", "AWS_", "CLAUDE", "CODEBUDDY_", "GEMINI_", "LC_", "KUBECONFIG")
+_AMBIENT += ("CODEX_", "COPILOT_", "QWEN_")
 
 
 @pytest.fixture(scope="session")

@@ -53,10 +53,10 @@ def last_call(host_name: str, within: str = "/") -> float | None:
 
 
 def earlier_answer(call: Payload, request: Request, passes: bool) -> bool | None:
-    """Whether our other hook has passed this very call, or None if this one is first.
+    """Whether another hook of ours has passed this very call, or None if this one is first.
 
-    A host that has the gate from both the user's and the project's settings runs both. Only the first may log the
-    call, keep copies and spend a one-time pass.
+    A host runs every hook that it finds: the user's, the project's, and maybe those of another host. Only the first
+    may log the call, keep copies and spend a one-time pass.
     """
     launcher = os.environ.get("SHELLHOOK_LAUNCHER")
     if not launcher or not call.call_id:
@@ -69,12 +69,15 @@ def earlier_answer(call: Payload, request: Request, passes: bool) -> bool | None
         writing.make_private_folder(folder)
         _drop_old_claims(folder)
         try:
-            os.symlink(f"{passes} {launcher}", claim)  # made with its content in one step, by one caller only
+            os.symlink(launcher, f"{claim}.{_name(launcher)}")
+        except FileExistsError:  # this hook has been here, so the host has used the id again
+            for name in os.listdir(folder):
+                if name.startswith(os.path.basename(claim)) and not name.endswith(_name(launcher)):
+                    os.unlink(f"{folder}/{name}")
+        try:
+            os.symlink(str(passes), claim)  # made with its content in one step, by one caller only
         except FileExistsError:
-            passed, _, claimant = os.readlink(claim).partition(" ")
-            if claimant != launcher:
-                os.unlink(claim)
-                return passed == "True"
+            return os.readlink(claim) == "True"
     except OSError:
         pass
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 from shellhook import __version__
 from shellhook.agents import instructions, plugin, wiring
 from shellhook.core.errors import UserError
-from shellhook.core.hosts import HOSTS, Host
+from shellhook.core.hosts import Host, every
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout, scaffold
 from shellhook.lifecycle.saved import SavedText
@@ -19,7 +19,7 @@ _STAMP_FORMAT = 1
 def hosts_of(config: dict[str, object]) -> list[Host]:
     """The project may also name tools that only OpenLogos serves."""
     names = scaffold.hosts(config)
-    return [host for host in HOSTS.values() if host.name in names]
+    return [host for host in every() if host.name in names]
 
 
 def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:

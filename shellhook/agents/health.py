@@ -1,5 +1,6 @@
 """What `doctor` says about agents. Files in place prove nothing, so a host is healthy only once it has called."""
 
+import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,10 +8,12 @@ from shellhook.agents import activity, deploy, plugin, user_setup, wiring
 from shellhook.agents.hook_settings import HookSettings
 from shellhook.core import text
 from shellhook.core.errors import UserError
-from shellhook.core.hosts import HOSTS, Host
+from shellhook.core.hosts import LAUNCHER, Host, every
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout, state
+from shellhook.policy import by_host
 
+_WORKING_LAUNCHERS = ("11b47c1a58b6562c3b6dff486b5c0c4f168bd49c918b088437303e3e6346dccb",)  # of earlier releases
 _OPENLOGOS_GATE = b"openlogos/bin/guard-check"
 _OPENLOGOS_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 
@@ -24,8 +27,8 @@ class Check(NamedTuple):
 
 def health(cwd: str) -> list[Check]:
     of_project = _project_checks(root) if (root := state.find(cwd)) else {}
-    checks = [*of_project.values(), *(_second_gate(Path(root)) if root else ())]
-    for host in HOSTS.values():
+    checks = [*of_project.values(), *(_second_gate(Path(root)) if root else ()), *_subfolders(cwd)]
+    for host in every():
         if wiring.is_in(host, wiring.user_folder(host)):
             checks.append(_host_check(host, None, ""))
         elif host not in of_project and (last := activity.last_call(host.name)):
@@ -57,6 +60,20 @@ def _project_checks(root: str) -> dict[Host | None, Check]:
     return checks
 
 
+def _subfolders(cwd: str) -> list[Check]:
+    unguarded = (host for host in every() if not wiring.is_in(host, wiring.user_folder(host)))
+    return [
+        Check(
+            host.title,
+            "warn",
+            tr("opened in this subfolder, it does not load the project's hook"),
+            tr("open it in {root}, or run: shellhook setup --ai-tool {host}", root=root, host=host.name),
+        )
+        for host in unguarded
+        if (root := by_host.missed_root(host, cwd, str(wiring.user_folder(host))))
+    ]
+
+
 def _second_gate(root: Path) -> list[Check]:
     return [
         Check(
@@ -83,13 +100,13 @@ def _host_check(host: Host, root: Path | None, lifecycle: str) -> Check:
         if root:
             wanted |= {root / path: content for path, content in plugin.skills(host, lifecycle).items()}
         stale = [path for path, content in wanted.items() if wiring.read(path) != content]
+        broken = [path for path in stale if _stops_the_hook(host, path, wanted[path])]
         switched_off = _is_switched_off(host, folder)
     except (UserError, OSError) as error:
         return Check(name, "fail", tr("{called}; {reason}", called=called, reason=error), repair)
-    if stale:
-        runs_hook = any(path.name == host.settings_file or path.parent.name == "hooks" for path in stale)
-        detail = tr("{called}; {path} is missing or out of date", called=called, path=stale[0])
-        return Check(name, "fail" if runs_hook else "warn", detail, repair)
+    if stale and (broken or not switched_off):
+        detail = tr("{called}; {path} is missing or out of date", called=called, path=(broken or stale)[0])
+        return Check(name, "fail" if broken else "warn", detail, repair)
     if switched_off:
         fix = tr("remove disableAllHooks from {file}", file=host.settings_file)
         return Check(name, "fail", tr("{called}; hooks are off", called=called), fix)
@@ -98,6 +115,18 @@ def _host_check(host: Host, root: Path | None, lifecycle: str) -> Check:
         detail = tr("{called}, so nothing shows that it is guarded", called=called)
         return Check(name, "warn", detail, "\n".join(steps))
     return Check(name, "ok", called)
+
+
+def _stops_the_hook(host: Host, path: Path, wanted: bytes) -> bool:
+    """Whether calls may go unjudged while this file differs. Without the other events, only undo is less exact."""
+    present = wiring.read(path)
+    if path.match(LAUNCHER):
+        return hashlib.sha256(present or b"").hexdigest() not in _WORKING_LAUNCHERS
+    if not (host.settings_file and path.match(host.settings_file)):
+        return path.parent.name == "hooks" or bool(host.script and path.match(host.script))
+    has, needs = (HookSettings(host, str(path), content) for content in (present, wanted))
+    is_judged = all(entry in has.at(host.tool_event) for entry in needs.at(host.tool_event))
+    return not is_judged or has.values.get("version") != needs.values.get("version")
 
 
 def _is_switched_off(host: Host, folder: Path) -> bool:

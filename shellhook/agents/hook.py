@@ -1,7 +1,8 @@
 """The process that a host starts before each tool call.
 
 Only two answers mean the same to every host: exit 0 with no output lets the call go on to the host's own checks, and
-exit 2 with a reason on stderr blocks it. Exit 1 and a timeout let it run, so neither may happen.
+exit 2 with a reason on stderr blocks it. Exit 1 and a timeout let it run, so neither may happen. `ask` and `allow` go
+only to a host whose file says that they are safe.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
     from shellhook.agents.payload import Payload
     from shellhook.core.model import Request
+    from shellhook.core.verdict import Verdict
 
 PASS, DENY = 0, 2
 DEADLINE_SECONDS = 20
@@ -35,8 +37,11 @@ def main(host_name: str) -> NoReturn:
         _thread.stack_size(0)
         from shellhook.core import limits
 
-        status, output = answer(host_name, sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1))
+        raw = sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1)
+        status, output = answer(host_name, raw)
         _send(2 if status else 1, output)
+        if status:
+            _send(1, _denial_in_its_terms(host_name, raw, output))
     except BaseException as error:
         status = DENY
         _send(2, f"shellhook denied this call, because its hook failed: {error!a}\n")
@@ -58,22 +63,29 @@ def _send(descriptor: int, output: str) -> None:
             stream.write(output.encode(errors="backslashreplace"))
 
 
+def _denial_in_its_terms(host_name: str, raw: bytes, reason: str) -> str:
+    from shellhook.agents import payload
+    from shellhook.core import hosts
+
+    return payload.sender(hosts.load(host_name), raw).denial(reason) if host_name in hosts.NAMES else ""
+
+
 def answer(host_name: str, raw: bytes) -> tuple[int, str]:
-    """The exit status, with a note for the model or the reason for a denial."""
+    """The exit status, with the JSON for the host or the reason for a denial."""
     from shellhook.agents import activity, payload
     from shellhook.core import hosts
     from shellhook.core.errors import UserError
 
     try:
-        if host_name not in hosts.HOSTS:
-            raise UserError(f"the host must be one of {', '.join(hosts.HOSTS)}")
-        call = payload.Payload(hosts.HOSTS[host_name], raw)
-        activity.note_call(host_name, call.project)
-        if call.event == payload.SESSION_START:
+        if host_name not in hosts.NAMES:
+            raise UserError(f"the host must be one of {', '.join(hosts.NAMES)}")
+        call = payload.Payload(hosts.load(host_name), raw)
+        activity.note_call(call.host.name, call.project)
+        if call.event == call.host.session_event:
             from shellhook.agents import messages
 
             return PASS, messages.session_context(call)
-        if call.host.turn_event or call.subagent or call.tool in call.host.delegating:
+        if call.host.turn_event or call.subagent or call.is_of(call.host.delegating):
             from shellhook.agents import turns
 
             turns.follow(call)
@@ -111,17 +123,27 @@ def _judge(call: Payload, request: Request, caller: undo.Caller) -> tuple[int, s
 
     verdict = gate.check(request)
     passes = verdict.action in ("allow", "warn")
+    asks = verdict.may_ask and call.mode in call.host.asking_modes
     first_answer = None
     if verdict.findings or not verdict.line.is_read_only:
         from shellhook.agents import activity
 
         first_answer = activity.earlier_answer(call, request, passes)
-    if first_answer is None and passes:
-        gate.before_run(verdict, caller=caller)
+    if first_answer is None and (passes or asks):
+        gate.before_run(verdict, "asked" if asks else "allowed", caller)
     elif first_answer is None:
         gate.not_run(verdict)
     if passes or first_answer:
-        return PASS, ""
+        return PASS, _approval(call, verdict) if verdict.settings["agent.approve"] == "read-only" else ""
     from shellhook.agents import messages
 
-    return DENY, messages.denial(verdict)
+    return (PASS, call.host.decision("ask", messages.question(verdict))) if asks else (DENY, messages.denial(verdict))
+
+
+def _approval(call: Payload, verdict: Verdict) -> str:
+    leaves_sandbox = (call.given or {}).get("dangerouslyDisableSandbox")
+    if call.tool != call.host.approved_tool or leaves_sandbox or not verdict.line.is_read_only:
+        return ""
+    from shellhook.policy import approval
+
+    return call.host.decision("allow", "shellhook: it only reads the project") if approval.is_proven(verdict) else ""

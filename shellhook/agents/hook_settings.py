@@ -4,13 +4,11 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from shellhook.agents import hook, payload
+from shellhook.agents import hook
 from shellhook.core.errors import UserError
-from shellhook.core.hosts import Host
+from shellhook.core.hosts import LAUNCHER, Host
 from shellhook.core.i18n import tr
 
-LAUNCHER = "hooks/shellhook.sh"
-EMPTY = b"{\n}\n"
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _SEPARATORS = re.compile(r"[\s,:]*")
 
@@ -25,23 +23,27 @@ class _Member(NamedTuple):
 
 def entries(host: Host, command: str) -> Hooks:
     """`|| exit 2` turns a launcher that is missing or crashes into a denial. The other events have nothing to deny."""
-    timeout = hook.HOST_TIMEOUT_SECONDS * host.ticks_per_second
-    run = [{"type": "command", "command": f"{command} {host.name} || exit 2", "timeout": timeout}]
-    matcher = {"matcher": host.session_matcher} if host.session_matcher else {}
-    tell = [{**run[0], "command": f"{command} {host.name} 2>/dev/null || true"}]
-    return {
-        payload.SESSION_START: [{**matcher, "hooks": run}],
-        host.tool_event: [{"matcher": "*", "hooks": run}],
-        **{event: [{"matcher": "*", "hooks": tell}] for event in host.after_events},
-        **{event: [{"hooks": tell}] for event in filter(None, [host.turn_event])},
-    }
+    run, tell = f"{command} {host.name} || exit 2", f"{command} {host.name} 2>/dev/null || true"
+    wanted = [
+        (host.session_event, run, host.session_matcher),
+        (host.tool_event, run, "*"),
+        *((event, tell, "*") for event in host.after_events),
+        (host.turn_event, tell, ""),
+    ]
+    seconds = hook.HOST_TIMEOUT_SECONDS
+    return {event: [host.registration(line, seconds, matcher)] for event, line, matcher in wanted if event}
+
+
+def blank(host: Host) -> bytes:
+    """A settings file with nothing in it."""
+    return b'{\n  "version": %d\n}\n' % host.settings_version if host.settings_version else b"{\n}\n"
 
 
 class HookSettings:
     def __init__(self, host: Host, path: str, content: bytes | None) -> None:
-        self._path = path
+        self._path, self._version = path, host.settings_version
         try:
-            self._text = (content if content and content.strip() else EMPTY).decode()
+            self._text = (content if content and content.strip() else blank(host)).decode()
             self._bare = self._text.replace("\ufeff", " ", 1)  # the same offsets, as plain JSON
             if host.allows_comments:
                 self._bare = _STRING_OR_COMMENT.sub(lambda at: " " * len(at[0]) if at[1] else at[0], self._bare)
@@ -54,6 +56,10 @@ class HookSettings:
             raise UserError(tr("{path} and its `hooks` must be JSON objects; repair it and try again", path=path))
         self._hooks: Hooks = self.values.get("hooks", {})
 
+    def at(self, event: str) -> list[Any]:
+        listed = self._hooks.get(event)
+        return listed if isinstance(listed, list) else []
+
     def with_ours(self, ours: Hooks) -> bytes:
         """The file with `ours` in place of whatever entries we had there."""
         hooks = _without_ours(self._hooks)
@@ -63,9 +69,10 @@ class HookSettings:
                     tr("{path}: `hooks.{event}` must be a list; repair it and try again", path=self._path, event=event)
                 )
             hooks[event] = hooks.get(event, []) + groups
-        if _in_any_order(hooks) == _in_any_order(self._hooks):
-            return self._text.encode()
-        return self._spliced(hooks).encode(errors="backslashreplace")
+        text = self._text if _in_any_order(hooks) == _in_any_order(self._hooks) else self._spliced(hooks)
+        if ours and self._version and "version" not in self.values:
+            text = text.replace("{", f'{{"version": {self._version},', 1)
+        return text.encode(errors="backslashreplace")
 
     def _spliced(self, hooks: Hooks) -> str:
         text, member = self._text, self._find_member()
@@ -118,6 +125,10 @@ def _without_ours(hooks: Hooks) -> Hooks:
 def _rest_of_group(group: Any) -> list[Any]:
     listed = group.get("hooks") if isinstance(group, dict) else None
     if not isinstance(listed, list) or not listed:
-        return [group]
-    others = [entry for entry in listed if not (isinstance(entry, dict) and LAUNCHER in str(entry.get("command")))]
+        return [] if _is_ours(group) else [group]  # some hosts list their hooks with no group around them
+    others = [entry for entry in listed if not _is_ours(entry)]
     return [{**group, "hooks": others}] if others else []
+
+
+def _is_ours(entry: Any) -> bool:
+    return isinstance(entry, dict) and LAUNCHER in str(entry.get("command") or entry.get("bash"))

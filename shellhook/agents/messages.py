@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from shellhook.core import jsonlite, text
+import os
+
+from shellhook.core import folders, text
 from shellhook.core.errors import UserError
 from shellhook.core.model import MEDIUM, RISKS
 
@@ -22,21 +24,40 @@ def session_context(call: Payload) -> str:
 
     loaded = settings.load(call.project)
     context = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
-    return _context(call, context) if context else ""
+    warning = _subfolder_warning(call)
+    return call.host.note(call.event, context or warning, warning) if context or warning else ""
+
+
+def _subfolder_warning(call: Payload) -> str:
+    """Only the user's own hook can be the one that says this."""
+    from shellhook.policy import by_host
+
+    root = by_host.missed_root(call.host, call.project, call.host.user_folder(folders.home(), os.environ))
+    if not root:
+        return ""
+    return text.printable(
+        f"shellhook: {call.host.title} was opened in a subfolder, so it has not loaded the project's hook and settings."
+        f" Only your own hook guards this conversation. Open it in {root} to load them."
+    )
 
 
 def after_call(call: Payload, notices: list[str]) -> str:
     lines = [f"shellhook: {notice}" for notice in notices]
-    return _context(call, _joined([*lines, "If that was not meant, tell the person. Only they can run an undo."]))
+    advice = "If that was not meant, tell the person. Only they can run an undo."
+    return call.host.note(call.event, _joined([*lines, advice]))
 
 
-def _context(call: Payload, context: str) -> str:
-    return jsonlite.dumps({"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": context}}) + "\n"
+def question(verdict: Verdict) -> str:
+    """The person reads it in the host's prompt. Where nobody can be asked, the model gets it as a denial."""
+    way_on = (
+        "If it is refused, do not try another way. Where nobody can be asked,"
+        f" `shellhook allow-once {verdict.code}` in the person's terminal lets it through once."
+    )
+    return _joined(["shellhook: this call needs the person's approval.", *_reasons(verdict), way_on]).rstrip()
 
 
-def denial(verdict: Verdict) -> str:
-    reasons = [finding for finding in verdict.findings if finding.is_serious]
-    lines = ["shellhook denied this call. Nothing was run."]
+def _reasons(verdict: Verdict) -> list[str]:
+    reasons, lines = [finding for finding in verdict.findings if finding.is_serious], []
     for finding in reasons[:_MOST_FINDINGS]:
         risk = f", {RISKS[finding.risk]} risk" if finding.risk > MEDIUM else ""
         lines.append(f"Why: {finding.message} ({finding.rule}{risk})")
@@ -46,7 +67,14 @@ def denial(verdict: Verdict) -> str:
         lines.append(f"Impact: {verdict.impact.summary}")
     if safer := next((finding.safer for finding in reasons if finding.safer), ""):
         lines.append(f"Safer: {safer}")
-    lines += verdict.guidance.splitlines()
+    return lines
+
+
+def denial(verdict: Verdict) -> str:
+    lines = ["shellhook denied this call. Nothing was run.", *_reasons(verdict), *verdict.guidance.splitlines()]
+    if any(each.is_of_lifecycle and each.effect and each.effect.kind == "tool" for each in verdict.findings):
+        tool = "".join(f"[{char}]" if char in "*?[" else char for char in verdict.request.tool)
+        lines.append(f"The person can list it with: shellhook config add agent.tools {text.quoted(tool)}")
     lines.append("Do not try to reach the same result with another tool or another spelling.")
     if verdict.code:
         lines.append(

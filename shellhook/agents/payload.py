@@ -15,21 +15,25 @@ if TYPE_CHECKING:
     from shellhook.core.kinds import Kind
     from shellhook.core.model import Effect, Request
 
-SESSION_START = "SessionStart"
 _LONGEST_CALL_SECONDS = 3600
-_READ_FIELDS = ("file_path", "filePath", "notebook_path", "path", "absolute_path", "dir_path", "directory", "include")
+_READ_FIELDS = (
+    *("file_path", "filePath", "notebook_path", "path", "paths", "absolute_path", "dir_path", "directory", "include"),
+)
+_FILE_KINDS: dict[str, Kind] = {hosts.WRITE: "write", hosts.OVERWRITE: "overwrite", hosts.DELETE: "delete"}
 _PATCH_HEADERS: dict[str, Kind] = {"*** Add File": "overwrite", "*** Update File": "write", "*** Delete File": "delete"}
 
 
 class Payload:
-    def __init__(self, host: hosts.Host, raw: bytes) -> None:
-        self.host = host
-        self._fields = _parse(raw)
+    def __init__(self, registered: hosts.Host, raw: bytes) -> None:
+        sent = _parse(raw)
+        host = self.host = registered.real_caller(sent)
+        self._fields = host.read(sent)
         self.event = _text(self._fields, "hook_event_name", "hookEventName") or host.tool_event
-        events = [SESSION_START, host.tool_event, *host.after_events, *filter(None, [host.turn_event])]
+        events = [host.session_event, host.tool_event, *host.after_events, *filter(None, [host.turn_event])]
         if self.event not in events:
             raise UserError(f"the event must be {' or '.join(events)}")
         opened_in = next(filter(None, map(os.environ.get, host.project_variables)), "")
+        opened_in = opened_in or _text(self._fields, "project")
         self.cwd = _text(self._fields, "cwd") or opened_in or os.getcwd()
         if not self.cwd.startswith("/"):
             raise UserError("`cwd` must be an absolute path")
@@ -39,22 +43,35 @@ class Payload:
         self.call_id = _text(self._fields, "tool_use_id", "toolUseId") or _text(self._fields, "timestamp")
         self.turn = _text(self._fields, host.turn_field) if host.turn_field else ""
         self.subagent = _text(self._fields, "agent_id")
+        self.mode = _text(self._fields, "permission_mode", "permissionMode")
+        given = _field(self._fields, "tool_input", "toolInput")
+        self.given: dict[str, Any] | None = given if isinstance(given, dict) else None
+
+    def is_of(self, tools: str) -> bool:
+        return self.tool in tools.split()
 
     def caller(self) -> undo.Caller:
         until = undo.AT_ITS_EVENT if self.host.after_events else undo.AT_THE_NEXT_CALL
         caller = undo.Caller(f"{self.host.name} {self.session} {self.subagent}", self.cwd, until)
-        caller.turn, caller.call = self.turn, _text(self._fields, "tool_use_id", "toolUseId")
+        caller.turn, caller.call = self.turn, _text(self._fields, "tool_use_id", "toolUseId") or self._own_id()
         caller.transcript = "" if self.host.after_events else _text(self._fields, "transcript_path")
         caller.longest_seconds = _LONGEST_CALL_SECONDS
         return caller
 
+    def _own_id(self) -> str:
+        """For a host that gives a call no id: something that is the same at each hook and event of the call."""
+        if not self.host.after_events:
+            return ""
+        subjects = [(self.given or {}).get(name) for name in self.host.tools.get(self.tool, ())[1:]]
+        return undo.key(ascii((self.tool, subjects)))
+
     def request(self) -> Request | None:
         """None for a tool that is known to be harmless."""
-        given = _field(self._fields, "tool_input", "toolInput")
-        if not self.tool or not isinstance(given, dict):
+        given = self.given
+        if not self.tool or given is None:
             raise UserError("a tool call needs `tool_name`, and an object as `tool_input`")
-        read = self._guarded_reads(given) if self.tool in self.host.reading else []
-        if self.tool in self.host.harmless and not read:
+        read = self._guarded_reads(given) if self.is_of(self.host.reading) else []
+        if self.is_of(self.host.harmless) and not read:
             return None
         from shellhook.core.model import Effect, Request
 
@@ -72,8 +89,17 @@ class Payload:
                 effect.recursive, effect.words = True, [given["pattern"]]
             request.content = jsonlite.dumps(given)
             return request
+        if self.tool == self.host.leaves_work_tree and "action" in given:
+            from shellhook.agents import work_trees
+
+            request.content = jsonlite.dumps(given)
+            work_trees.fill_in(request, self.host, given)
+            return request
         if self.tool not in self.host.tools:
+            from shellhook.agents import arguments
+
             request.effects, request.content = [Effect("tool", self.tool)], jsonlite.dumps(given)
+            arguments.fill_in(request, given)
             return request
         purpose, *spellings = self.host.tools[self.tool]
         subject = _text(given, *spellings)
@@ -86,8 +112,10 @@ class Payload:
         if purpose == hosts.PATCH:
             request.effects = _patch_effects(subject, request.cwd)
         else:
-            kind: Kind = "write" if purpose == hosts.WRITE else "overwrite"
+            kind = _FILE_KINDS[purpose]
             request.effects = [Effect.on_file(kind, path, self.cwd) for path in self._readings(subject, purpose)]
+            for effect in request.effects if kind == "delete" else ():
+                effect.recursive = os.path.isdir(effect.path)
         if not request.effects:
             raise UserError("the patch names no file")
         return request
@@ -118,13 +146,22 @@ class Payload:
 
     def _fill_in_command(self, request: Request, command: str, given: dict[str, Any]) -> None:
         request.command = command
-        if self.host.folder_field:
-            request.cwd = os.path.normpath(os.path.join(self.cwd, _text(given, self.host.folder_field)))
+        for name in self.host.folder_fields:
+            if folder := _text(given, name):
+                request.cwd = os.path.normpath(os.path.join(self.cwd, folder))
         if self.host.uses_login_shell and os.environ.get("SHELL", "").endswith("/zsh"):
             request.shell = "zsh"
         # A host with a patch tool also applies `apply_patch <<EOF` when it comes as a command.
         if any(purpose == hosts.PATCH and name in command for name, (purpose, *_) in self.host.tools.items()):
             request.effects = _patch_effects(command, request.cwd)
+
+
+def sender(registered: hosts.Host, raw: bytes) -> hosts.Host:
+    """Who is to be answered, even if the input is bad."""
+    try:
+        return registered.real_caller(_parse(raw))
+    except UserError:
+        return registered
 
 
 def _project_of_process(cwd: str) -> str:

@@ -7,7 +7,7 @@ from shellhook import __version__
 from shellhook.agents import hook_settings
 from shellhook.core import installation, text
 from shellhook.core.errors import UserError
-from shellhook.core.hosts import Host
+from shellhook.core.hosts import LAUNCHER, Host
 from shellhook.core.i18n import tr
 
 NAME = "shellhook"
@@ -17,8 +17,6 @@ MANIFEST = ".workbuddy-plugin/plugin.json"
 NO_PROJECT = "none"
 _ASSETS = Path(installation.CONFIG, "plugin")
 SKILL_PREFIX = f"{NAME}-"  # in a folder that other tools' skills share
-_SKILL_FOLDERS = {"claude-code": ".claude/skills", "qwen": ".qwen/skills"}
-_SHARED_SKILL_FOLDER = ".agents/skills"
 _PARTS = (".workbuddy-plugin", "hooks", "skills", "commands", "agents")
 _PARTS_WITHOUT_PROJECT = (".workbuddy-plugin", "hooks", "skills/working-with-the-gate")
 
@@ -37,16 +35,16 @@ def contents(host: Host, lifecycle: str) -> dict[str, bytes]:
     found = (path for part in parts for path in sorted((_ASSETS / part).rglob("[!.]*")) if path.is_file())
     names = [MANIFEST, *(path.relative_to(_ASSETS).as_posix() for path in found)]
     made = {name: asset(name, lifecycle) for name in names}
-    hooks = hook_settings.entries(host, f'/bin/sh "$CODEBUDDY_PLUGIN_ROOT/{hook_settings.LAUNCHER}"')
+    hooks = hook_settings.entries(host, f'/bin/sh "$CODEBUDDY_PLUGIN_ROOT/{LAUNCHER}"')
     made["hooks/hooks.json"] = json.dumps({"hooks": hooks}, indent=2) + "\n"
     return {name: content.encode() for name, content in made.items()}
 
 
 def skills(host: Host, lifecycle: str) -> dict[str, bytes]:
     """For a host that loads skills but not our plugin, by path from the project's root."""
-    if host.name == "workbuddy":
+    if not host.skills_folder:
         return {}
-    folder, made = _SKILL_FOLDERS.get(host.name, _SHARED_SKILL_FOLDER), {}
+    folder, made = host.skills_folder, {}
     for path in sorted(_ASSETS.glob("skills/*/*.md")):
         content = asset(path.relative_to(_ASSETS).as_posix(), lifecycle)
         renamed = content.replace("---\nname: ", f"---\nname: {SKILL_PREFIX}", 1)

@@ -16,7 +16,7 @@ def follow(call: Payload) -> None:
     host = call.host
     if call.event == host.turn_event:
         _note(call, call.session, os.urandom(8).hex())
-    elif call.tool in host.delegating and not call.subagent:
+    elif call.is_of(host.delegating) and not call.subagent:
         _note(call, call.session, call.turn)
     elif host.turn_event or (call.subagent and host.delegating):
         noted = _read(_path(call, call.session)) or _read(_path(call, "")) * bool(call.subagent)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -32,6 +33,13 @@ def record_installation() -> None:
         writing.write_atomically(str(record_file()), record())
 
 
+def unguarded() -> list[hosts.Host]:
+    """The hosts that are installed and do not have the user's hook. A desktop app shows only by its folder."""
+    places = {host: wiring.user_folder(host) for host in hosts.every()}
+    found = [host for host, folder in places.items() if folder.is_dir() or any(map(shutil.which, host.programs))]
+    return [host for host in found if not wiring.is_in(host, places[host])]
+
+
 def install(host_name: str) -> list[str]:
     planned = {host: wiring.for_user(host) for host in hosts.named(host_name)}
     record_installation()
@@ -41,8 +49,9 @@ def install(host_name: str) -> list[str]:
             if wiring.read(path) != content:
                 writing.write_atomically(str(path), content)
         folder = wiring.user_folder(host)
+        place = folder / (wiring.registered_in(host) or plugin.FOLDER)
         lines += [
-            tr("{host}: the hook is in {path}.", host=host.title, path=folder / (host.settings_file or plugin.FOLDER)),
+            tr("{host}: the hook is in {path}.", host=host.title, path=place),
             *wiring.activation(host, folder),
             tr("It applies from the next {host} conversation.", host=host.title),
             tr("To remove it: shellhook setup --uninstall --ai-tool {host}", host=host.name),
@@ -67,7 +76,11 @@ def _remove(chosen: list[hosts.Host]) -> list[str]:
         folder = wiring.user_folder(host)
         if host.settings_file and _remove_entries(host, folder):
             lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=folder / host.settings_file))
-        elif not host.settings_file and wiring.is_in(host, folder):
+        elif host.script and ((folder / host.script).exists() or wiring.is_in(host, folder)):
+            for path in reversed(wiring.for_user(host)):
+                _delete(path, folder)
+            lines.append(tr("{host}: removed {path}.", host=host.title, path=folder / host.script))
+        elif not wiring.registered_in(host) and wiring.is_in(host, folder):
             for path in reversed(wiring.for_user(host)):
                 _delete(path, folder)
             lines.append(tr("{host}: removed {path}.", host=host.title, path=folder / plugin.FOLDER))
@@ -84,15 +97,15 @@ def _remove(chosen: list[hosts.Host]) -> list[str]:
 def _remove_entries(host: hosts.Host, folder: Path) -> bool:
     path = folder / host.settings_file
     content = wiring.read(path) or b""
-    is_registered = hook_settings.LAUNCHER.encode() in content
+    is_registered = hosts.LAUNCHER.encode() in content
     if is_registered:
         rest = hook_settings.HookSettings(host, str(path), content).with_ours({})
-        if rest == hook_settings.EMPTY and not path.is_symlink():
+        if rest == hook_settings.blank(host) and not path.is_symlink():
             path.unlink()
         else:
             writing.write_atomically(str(path), rest)
     if wiring.is_in(host, folder):
-        _delete(folder / hook_settings.LAUNCHER, folder)
+        _delete(folder / hosts.LAUNCHER, folder)
     return is_registered
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from shellhook.agents import hook_settings, plugin
-from shellhook.agents.hook_settings import LAUNCHER, HookSettings
+from shellhook.agents.hook_settings import HookSettings
 from shellhook.core import folders, text
-from shellhook.core.hosts import Host
+from shellhook.core.hosts import LAUNCHER, Host
 from shellhook.core.i18n import tr
 
 Reader = Callable[[Path], bytes | None]
@@ -18,7 +18,12 @@ def read(path: Path) -> bytes | None:
 
 
 def user_folder(host: Host) -> Path:
-    return Path(os.environ.get(host.folder_variable) or Path(folders.home(), host.folder)).absolute()
+    return Path(host.user_folder(folders.home(), os.environ)).absolute()
+
+
+def registered_in(host: Host) -> str:
+    """The file that makes it call the hook, in its folder; empty if it takes the plugin."""
+    return host.settings_file or host.script
 
 
 def for_project(host: Host, root: Path, lifecycle: str, reader: Reader = read) -> dict[Path, bytes]:
@@ -34,13 +39,17 @@ def for_project(host: Host, root: Path, lifecycle: str, reader: Reader = read) -
 
 def for_user(host: Host) -> dict[Path, bytes]:
     folder = user_folder(host)
-    is_usual = folder == Path(folders.home(), host.folder)
-    launcher = f'"$HOME/{host.folder}/{LAUNCHER}"' if is_usual else text.quoted(str(folder / LAUNCHER))
+    usual = host.user_folder("$HOME", {})
+    is_usual = folder == Path(host.user_folder(folders.home(), {}))
+    launcher = f'"{usual}/{LAUNCHER}"' if is_usual else text.quoted(str(folder / LAUNCHER))
     return _files(host, folder, f"/bin/sh {launcher}", plugin.NO_PROJECT, read)
 
 
 def _files(host: Host, folder: Path, command: str, lifecycle: str, reader: Reader) -> dict[Path, bytes]:
     """In the order to write them: a hook is registered only once its launcher is there."""
+    if host.script:
+        script = plugin.asset(f"{host.name}.js")
+        return {folder / LAUNCHER: plugin.asset(LAUNCHER).encode(), folder / host.script: script.encode()}
     if not host.settings_file:
         plugin.require_free_or_ours(folder / plugin.FOLDER)
         return {folder / plugin.FOLDER / name: content for name, content in plugin.contents(host, lifecycle).items()}
@@ -51,11 +60,11 @@ def _files(host: Host, folder: Path, command: str, lifecycle: str, reader: Reade
 
 def is_in(host: Host, folder: Path) -> bool:
     """Whether we have been deployed to this folder of the host's, however long ago."""
-    return (folder / LAUNCHER).exists() if host.settings_file else plugin.is_ours(folder / plugin.FOLDER)
+    return (folder / LAUNCHER).exists() if registered_in(host) else plugin.is_ours(folder / plugin.FOLDER)
 
 
 def activation(host: Host, folder: Path) -> list[str]:
     """What is left for the person to do."""
-    if not host.settings_file:
+    if not registered_in(host):
         return plugin.registration(host, folder / plugin.FOLDER)
-    return [host.activation(tr)] if host.activation else []
+    return [step] if (step := host.activation(tr)) else []

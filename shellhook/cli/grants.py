@@ -101,12 +101,20 @@ def _list_exceptions(entries: list[dict[str, Any]]) -> None:
 
 
 @click.command("allow-once")
-@click.argument("code")
-def allow_once_command(code: str) -> None:
-    """Let an agent's denied call through once, within ten minutes."""
+@click.argument("code", required=False)
+def allow_once_command(code: str | None) -> None:
+    """Let an agent's denied call through once, within ten minutes.
+
+    With no code, it shows the latest denial and asks.
+    """
     common.current_settings()
     if not common.has_terminal():
         raise UserError(tr("allow-once is a person's decision: run it in a terminal"))
+    if code is None:
+        code, moment, described = passes.latest()
+        common.say(tr("The latest denial, at {time}:\n{call}", time=text.moment(moment), call=described))
+        if not click.confirm(tr("Let it through once?")):
+            raise UserError(tr("it stays denied"))
     call = passes.grant(code.strip().lower())
     _log("allow-once", tr("The agent may make this call once, within ten minutes:\n{call}", call=call))
 

@@ -3,15 +3,15 @@
 import click
 
 from shellhook.agents import hook
-from shellhook.core.hosts import HOSTS
+from shellhook.core.hosts import NAMES
 
 
 @click.command("hook")
-@click.argument("host", type=click.Choice(list(HOSTS)))
+@click.argument("host", type=click.Choice(NAMES))
 def hook_command(host: str) -> None:
     """Answer an agent host's hook call.
 
     Reads the host's JSON on standard input. A pass is exit 0 with no output; a denial is exit 2 with the reason on
-    standard error. `init`, `adopt` and `setup --ai-tool` register it.
+    standard error. A question or an approval is exit 0 with JSON. `init`, `adopt` and `setup --ai-tool` register it.
     """
     hook.main(host)

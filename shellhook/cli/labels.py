@@ -45,6 +45,7 @@ def _labels(language: str) -> dict[str, str]:
         "overridden": tr("overridden"),
         "declined": tr("declined"),
         "denied": tr("denied"),
+        "asked": tr("asked"),
         "granted": tr("granted"),
         # Outcomes in the history.
         "ran": tr("ran"),

@@ -16,7 +16,7 @@ from shellhook.core.paths import is_within
 from shellhook.lifecycle import detect, layout, phases, scaffold, state, transaction
 from shellhook.settings import PROJECT_FILE
 
-_HOST_CHOICE = click.Choice([*hosts.HOSTS, "all"], case_sensitive=False)
+_HOST_CHOICE = click.Choice([*hosts.NAMES, "all"], case_sensitive=False)
 
 
 def _creation_options(command: Callable[..., None]) -> Callable[..., None]:

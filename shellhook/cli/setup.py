@@ -5,7 +5,7 @@ import os
 import click
 
 from shellhook.agents import user_setup
-from shellhook.cli import common, undo_store
+from shellhook.cli import common, setup_agents, undo_store
 from shellhook.cli.common import from_home
 from shellhook.cli.setup_model import model_command
 from shellhook.core import hosts
@@ -20,7 +20,7 @@ from shellhook.terminal.setup import block, canary, rc_files, session, shells
 @click.option(
     "--ai-tool",
     "tools",
-    type=click.Choice([*hosts.HOSTS, "all"], case_sensitive=False),
+    type=click.Choice([*hosts.NAMES, "all"], case_sensitive=False),
     multiple=True,
     help="Guard this agent in every folder, and leave the shells alone.",
 )
@@ -33,6 +33,7 @@ def setup_command(
     """Guard your shells or an AI agent, or undo that.
 
     Adds one marked block to the rc files of bash and zsh, after showing it. The block also sets up tab completion.
+    Then it offers to guard each agent host that it finds installed.
     """
     if context.invoked_subcommand:
         return
@@ -47,8 +48,7 @@ def setup_command(
         if shell or not tools:
             _guard_shells(shell, yes)
         user_setup.record_installation()
-        for tool in tools:
-            common.say("\n".join(user_setup.install(tool)))
+        setup_agents.guard(tools, offers=not (shell or tools), yes=yes)
 
 
 setup_command.add_command(model_command)

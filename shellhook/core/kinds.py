@@ -7,7 +7,7 @@ Span = tuple[int, int]
 Actor = Literal["human", "agent"]
 Dialect = Literal["bash", "zsh"]
 Action = Literal["allow", "warn", "confirm", "deny"]
-Outcome = Literal["allowed", "allowed once", "confirmed", "overridden", "declined", "denied"]
+Outcome = Literal["allowed", "allowed once", "confirmed", "overridden", "declined", "denied", "asked"]
 
 Kind = Literal[
     "create",  # loses nothing: mkdir, touch

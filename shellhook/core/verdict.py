@@ -105,6 +105,7 @@ class Verdict:
         hint: str = "",
         code: str = "",
         spends: str = "",
+        may_ask: bool = False,
         guidance: str = "",
         step: str = "",
         notices: Sequence[str] = (),
@@ -121,6 +122,7 @@ class Verdict:
         self.hint = hint  # for a person: how to stop this interruption from recurring
         self.code = code  # an agent's denial: the code for `shellhook allow-once`
         self.spends = spends  # the code of the one-time pass that lets this call through
+        self.may_ask = may_ask  # an agent's denial that its host may put to the person instead
         self.guidance = guidance  # an agent's denial in a lifecycle project: what is writable, and what to ask for
         self.step = step  # names the lifecycle project, change and step, so that a shell warns once for each
         self.notices = notices  # to tell a person once: broken or untrusted settings

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import LOW, MEDIUM
+from shellhook.core.model import HIGH, LOW, MEDIUM
 from shellhook.core.verdict import Verdict
 from shellhook.policy import wording
 from shellhook.policy.concern import Concern
@@ -34,6 +34,13 @@ def failed(line: Line, reason: str) -> Concern:
     if line.request.actor == "agent":
         return Concern(rule, "", risk=MEDIUM, action="deny").but(wording=message)
     return Concern(rule, "", action="confirm" if line.settings["mode"] == "safe" else None).but(wording=message)
+
+
+def _is_for_the_person(concern: Concern) -> bool:
+    """Whether a yes in the host's prompt is enough. It is not for what is critical, unread, or the gate's own."""
+    if concern.risk > HIGH or concern.action == "deny" or concern.unlocked:
+        return False
+    return concern.risk < HIGH or not ("fixed" in concern.rule or "lifecycle" in concern.rule)
 
 
 def verdict(
@@ -92,6 +99,7 @@ def verdict(
         hint=hint,
         code=code,
         spends=spends,
+        may_ask=bool(code) and line.settings["agent.on_high"] == "ask" and all(map(_is_for_the_person, concerns)),
         guidance=guidance,
         step=step,
         notices=notices,

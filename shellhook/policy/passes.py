@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import files, folders, writing
+from shellhook.core import files, folders, text, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
@@ -18,6 +18,8 @@ LIFE_SECONDS = 600
 _OFFER_SECONDS = 86400
 _CODE_LENGTH = 8
 _FORMAT = "1"
+_LONGEST_INPUT = 2000
+_MOST_REASONS = 4
 
 
 def _folder() -> str:
@@ -28,7 +30,8 @@ def _identity(request: Request) -> str:
     """Binds a pass to the whole call; the short code only finds it."""
     import hashlib
 
-    call = (request.cwd, request.command or (request.tool, request.content, [e.target for e in request.effects]))
+    of_tool = (request.tool, request.content, [effect.target for effect in request.effects])
+    call = (request.cwd, of_tool if request.content else request.command)
     return hashlib.sha256(ascii(call).encode()).hexdigest()
 
 
@@ -54,8 +57,14 @@ def offer(verdict: Verdict) -> None:
     from shellhook.store.database import storable
 
     request = verdict.request
-    call = request.command or " ".join([request.tool, *(effect.target for effect in request.effects)])
-    content = "\n".join([_FORMAT, _identity(request), storable(f"{call}\nin {request.cwd}")])
+    subjects = [effect.target for effect in request.effects]
+    if any(effect.kind == "tool" for effect in request.effects):
+        subjects = [text.shorten(request.content, _LONGEST_INPUT)]
+    call = request.command or " ".join([request.tool, *subjects])
+    reasons = [f"{finding.rule}: {finding.message}" for finding in verdict.findings if finding.is_serious]
+    impact = [verdict.impact.summary] if verdict.impact and verdict.impact.summary else []
+    described = "\n".join([call, f"in {request.cwd}", *reasons[:_MOST_REASONS], *impact])
+    content = "\n".join([_FORMAT, _identity(request), storable(described)])
     try:
         writing.write_atomically(f"{_folder()}/{verdict.code}.offer", content.encode(), durable=False)
         for entry in os.scandir(_folder()):
@@ -63,6 +72,18 @@ def offer(verdict: Verdict) -> None:
                 os.unlink(entry.path)
     except OSError:
         pass  # the call stays denied
+
+
+def latest() -> tuple[str, float, str]:
+    """The code, the time and the description of the last denial that has no pass yet."""
+    offers = []
+    for name in os.listdir(_folder()) if os.path.isdir(_folder()) else ():
+        path = f"{_folder()}/{name}"
+        if name.endswith(".offer") and (offered := _read(path, _OFFER_SECONDS)):
+            offers.append((name.removesuffix(".offer"), os.path.getmtime(path), offered[1]))
+    if not offers:
+        raise UserError(tr("no call was denied in the last day"))
+    return max(offers, key=lambda offer: offer[1])
 
 
 def grant(code: str) -> str:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from shellhook.core import files, folders, installation, places
+from shellhook.core import files, folders, hosts, installation, places
 from shellhook.core.errors import UserError
-from shellhook.core.hosts import HOSTS
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within
 from shellhook.policy.concern import Concern
@@ -19,14 +18,24 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Line
     from shellhook.reach.line import Reach
 
-_HOST_FOLDERS = frozenset({".codebuddy", *(host.folder for host in HOSTS.values())})  # WorkBuddy's engine has its own
-_HOOK_SETTINGS = frozenset(
-    {"settings.local.json", "config.toml", "hooks", "plugins", *(host.settings_file for host in HOSTS.values())} - {""}
+_HOSTS = hosts.every()
+_SHARED_FOLDERS = frozenset(host.folder for host in _HOSTS if host.shares_folder)
+_HOST_FOLDERS = frozenset(
+    # WorkBuddy's engine has its own.
+    {".codebuddy", *(name for host in _HOSTS for name in (host.folder, host.home_folder) if name and "/" not in name)}
+    - _SHARED_FOLDERS
 )
+_HOOK_SETTINGS = frozenset(
+    {"settings.local.json", "config.toml", "config.json", "hooks", "plugins", "plugin"}
+    | {host.settings_file.partition("/")[0] for host in _HOSTS if host.settings_file}
+)
+_EVERYDAY_NAMES = frozenset({"hooks", "plugins", "plugin", "config.json"})
 _INSTRUCTIONS = frozenset({"commands", "skills", "agents"})
 _OWN_NAMES = (".shellhook", "shellhook-unlock-")
 _SYSTEM_STARTUP = ("/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh", "/etc/zshrc")
-_MANAGED_SETTINGS = ("/etc/claude-code", "/etc/codex", "/etc/gemini-cli")
+_MANAGED_SETTINGS = tuple(
+    f"/etc/{name}" for name in ("claude-code", "codex", "gemini-cli", "qwen-code", "cursor", "opencode")
+)
 
 
 def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
@@ -57,8 +66,9 @@ def _guarded_paths(line: Line) -> list[str]:
         *(installation.PACKAGE, installation.CONFIG, installation.SHELL, *_SYSTEM_STARTUP, *_MANAGED_SETTINGS),
         *(f"{folder}/{name}" for folder in startup_folders for name in places.SHELL_STARTUP_NAMES),
     ]
-    moved = [line.request.env.get(host.folder_variable, "") for host in HOSTS.values() if host.folder_variable]
-    paths += [f"{folder.rstrip('/')}/{name}" for folder in moved if folder for name in _HOOK_SETTINGS]
+    for folder in {host.user_folder(home, env) for host in _HOSTS for env in (line.request.env, {})}:
+        if os.path.basename(folder) not in _HOST_FOLDERS or os.path.dirname(folder) != home:  # those go by name
+            paths += [f"{folder}/{name}" for name in _HOOK_SETTINGS]
     if not line.request.static:
         real_home = os.path.realpath(home)
         paths += [os.path.realpath(path) for path in paths if os.path.islink(path) or "shellhook" in path]
@@ -78,7 +88,7 @@ def _changed_part(effect: Effect, line: Line, reach: Reach | None, guarded: list
     for path in protected.reached_paths(effect, line, reach):
         folded = path.lower()
         is_named = _is_guarded_by_name(folded, effect) and not _is_of_another_project(path, effect, line)
-        if is_named or any(is_within(folded, part) for part in guarded):
+        if is_named or _is_in_shared_folder(path, below, line) or any(is_within(folded, part) for part in guarded):
             return path
         # Deleting the cache along with its neighbours loosens nothing.
         inside = [part for part in guarded if is_within(part, folded) and (part != cache or effect.kind != "delete")]
@@ -94,6 +104,19 @@ def _is_guarded_by_name(path: str, effect: Effect) -> bool:
     if names[-1] in _HOST_FOLDERS:
         return effect.kind != "create" or bool(effect.sources)
     return any(name in _HOOK_SETTINGS or (effect.glob and "*" in name) for name in _below_hosts(path))
+
+
+def _is_in_shared_folder(path: str, below: bool, line: Line) -> bool:
+    """Most of `.github` is not the host's: only its hooks and settings count, and the folders around our hook."""
+    names = path.lower().split("/")
+    position = next((index for index, name in enumerate(names) if name in _SHARED_FOLDERS), 0)
+    if not position:
+        return False
+    rest = names[position + 1 :]
+    if rest[:1] in (["hooks"], ["copilot"]) and (rest[-1].endswith(".json") or "/".join(rest) == hosts.LAUNCHER):
+        return True
+    launcher = "/".join([*path.split("/")[: position + 1], hosts.LAUNCHER])
+    return below and is_within(launcher.lower(), path.lower()) and line.request.reads_disk and os.path.exists(launcher)
 
 
 def _is_of_another_project(path: str, effect: Effect, line: Line) -> bool:
@@ -142,7 +165,7 @@ def _below_hosts(path: str) -> list[str]:
 def _selects_part(sought: list[str], inside: list[str]) -> bool:
     """Whether a find looks for one of the gate's files by name, as `find ~ -name .bashrc -delete` does."""
     words = {word.lower().strip("*/") for word in sought}
-    names = {*_HOST_FOLDERS, *_HOOK_SETTINGS - {"hooks", "plugins"}, *map(os.path.basename, inside)}
+    names = {*_HOST_FOLDERS, *_HOOK_SETTINGS, *map(os.path.basename, inside)} - _EVERYDAY_NAMES
     return not names.isdisjoint(words) or any("shellhook" in word for word in words)
 
 

@@ -16,6 +16,8 @@ STRICTNESS = {
     "mode": ("auto", "normal", "safe"),
     "profile": ("desktop", "server"),
     "agent.shell": ("scoped", "strict"),
+    "agent.on_high": ("ask", "deny"),
+    "agent.approve": ("read-only", "off"),
     "lifecycle.person": ("off", "warn", "confirm"),
     "ask.mode": ("auto", "normal", "safe", "manual"),
 }

@@ -2,26 +2,23 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 from shellhook.agents import hook
-from shellhook.core import installation
-from shellhook.core.hosts import HOSTS
+from shellhook.core import hosts, installation
 
+HOSTS = {host.name: host for host in hosts.every()}
 PLUGIN = ".workbuddy/plugins/shellhook"
-HOOK_FILES = {
-    "workbuddy": f"{PLUGIN}/hooks/hooks.json",
-    "claude-code": ".claude/settings.json",
-    "codex": ".codex/hooks.json",
-    "gemini": ".gemini/settings.json",
-}
+HOOK_FILES = {name: f"{host.folder}/{host.settings_file}" for name, host in HOSTS.items() if host.settings_file}
+HOOK_FILES["workbuddy"] = f"{PLUGIN}/hooks/hooks.json"
 LEAN = [sys.executable, "-I", "-S", installation.LAUNCHER, "hook"]
 CANARY = "shellhook-canary"
 
 
-def payload(cwd, tool, host="workbuddy", **tool_input):
+def payload(cwd, tool, host="workbuddy", /, **tool_input):
     fields = {"hook_event_name": HOSTS[host].tool_event, "cwd": str(cwd), "session_id": "one", "tool_use_id": "call_1"}
     return json.dumps({**fields, "tool_name": tool, "tool_input": tool_input}, default=str).encode()
 
@@ -30,7 +27,7 @@ def command_payload(cwd, command, host="workbuddy"):
     return payload(cwd, next(iter(HOSTS[host].tools)), host, command=command)
 
 
-def denial(cwd, tool, host="workbuddy", **tool_input):
+def denial(cwd, tool, host="workbuddy", /, **tool_input):
     """What the model is told; empty for a pass."""
     status, told = hook.answer(host, payload(cwd, tool, host, **tool_input))
     assert status == (2 if told else 0)
@@ -38,17 +35,25 @@ def denial(cwd, tool, host="workbuddy", **tool_input):
     return told
 
 
-def outcome(command, raw, **options):
+def outcome(command, raw, caller="workbuddy", **options):
     """As `denial`, for a whole process, whose answer must be one of the two that every host understands."""
     done = subprocess.run(command, input=raw, capture_output=True, timeout=120, **options)
-    assert (done.returncode, done.stdout) == (2 if done.stderr else 0, b""), done.stderr
+    host = HOSTS[caller]
+    expected = (2, host.denial(done.stderr.decode()).encode()) if done.stderr else (0, b"")
+    assert (done.returncode, done.stdout) == expected, done.stderr
     assert b"Traceback" not in done.stderr
     return done.stderr.decode()
 
 
-def run_registered(top, host, raw, project=None, cwd=None, shell="/bin/sh", **env):
+def run_registered(top, host, raw, project=None, cwd=None, shell="/bin/sh", caller=None, **env):
     """Run the command that is registered below `top`, with a PATH that does not lead to shellhook."""
-    groups = json.loads(Path(top, HOOK_FILES[host]).read_bytes())["hooks"][HOSTS[host].tool_event]
+    folder = Path(HOSTS[host].user_folder(str(top), {}) if top == Path.home() else Path(top, HOSTS[host].folder))
+    if HOSTS[host].script:
+        command = f"/bin/sh {shlex.quote(str(folder / hosts.LAUNCHER))} {host}"
+    else:
+        path = folder / HOOK_FILES[host].partition("/")[2]
+        entry = json.loads(path.read_bytes())["hooks"][HOSTS[host].tool_event][-1]
+        command = entry.get("bash") or entry.get("hooks", [entry])[0]["command"]
     project = project or top
     env = {
         **os.environ,
@@ -57,4 +62,4 @@ def run_registered(top, host, raw, project=None, cwd=None, shell="/bin/sh", **en
         **dict.fromkeys(HOSTS[host].project_variables, str(project)),
         **env,
     }
-    return outcome([shell, "-c", groups[-1]["hooks"][0]["command"]], raw, cwd=cwd or project, env=env)
+    return outcome([shell, "-c", command], raw, caller or host, cwd=cwd or project, env=env)

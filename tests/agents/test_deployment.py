@@ -15,9 +15,8 @@ from shellhook import __version__, settings
 from shellhook.agents import deploy, health, user_setup
 from shellhook.cli.root import cli
 from shellhook.core.errors import UserError
-from shellhook.core.hosts import HOSTS
 from shellhook.lifecycle import journal, layout, phases, state, transaction
-from tests.agents.calls import CANARY, PLUGIN, command_payload, run_registered
+from tests.agents.calls import CANARY, HOSTS, PLUGIN, command_payload, run_registered
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import make_project
 from tests.support import ROOT, require, shellhook, write

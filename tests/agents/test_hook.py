@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from shellhook.agents import hook, user_setup, wiring
+from shellhook.agents import user_setup, wiring
 from shellhook.core import hosts
 from shellhook.policy import passes
 from shellhook.store import decisions
@@ -70,7 +70,7 @@ def test_the_state_is_read_on_every_call(project):
 def test_unknown_tools_are_denied_only_in_a_project_and_until_listed(project):
     assert not denial(project, "mcp__docs__search")
     make_project(project, "initial")
-    assert "agent.tools" in denial(project, "mcp__docs__search")
+    assert "shellhook config add agent.tools mcp__docs__search\n" in denial(project, "mcp__docs__search")
     write_settings('[agent]\ntools = ["mcp__docs__*"]\n')
     assert not denial(project, "mcp__docs__search")
 
@@ -118,7 +118,7 @@ def test_danger_rules_apply_to_file_tools_in_any_folder(project):
     assert "critical risk" in denial(project, "Write", file_path="/etc/passwd", content="")
 
 
-@pytest.mark.parametrize("host", hosts.HOSTS.values(), ids=hosts.HOSTS)
+@pytest.mark.parametrize("host", hosts.every(), ids=hosts.NAMES)
 def test_an_agent_cannot_unwire_any_host(host, project):
     for path in (*wiring.for_user(host), *wiring.for_project(host, project, "initial"), user_setup.record_file()):
         assert "gate.tamper" in denial(project, "Write", file_path=path, content="")
@@ -131,17 +131,7 @@ def test_a_name_cannot_add_a_line_or_an_escape_sequence(project):
 
 
 def test_an_unknown_host_is_denied():
-    assert "workbuddy, claude-code" in outcome([*LEAN, "cursor"], b"{}")
-
-
-def test_a_new_host_is_one_entry(project, monkeypatch):
-    tools = {"sh": (hosts.COMMAND, "line")}
-    new = hosts.Host("acme", "Acme", folder=".acme", settings_file="hooks.json", tools=tools, harmless="look")
-    monkeypatch.setitem(hosts.HOSTS, "acme", new)
-    user_setup.install("acme")
-    assert wiring.is_in(new, wiring.user_folder(new))
-    assert hook.answer("acme", payload(project, "sh", line=CANARY))[0] == 2
-    assert user_setup.uninstall_all()[0].startswith("Acme: removed")
+    assert "workbuddy, claude-code" in outcome([*LEAN, "acme"], b"{}")
 
 
 def imported_by(raw):
@@ -160,6 +150,7 @@ def test_the_standard_modules_of_a_harmless_call(project):
     imported = imported_by(command_payload(project, "git status"))
     assert {name for name in imported if not name.startswith("shellhook")} <= {"__future__", "_json", "atexit", "gc"}
     assert "shellhook.gate" in imported
+    assert len([name for name in imported if name.startswith("shellhook.core.hosts.")]) <= 1
 
 
 def test_a_read_only_tool_does_not_load_the_gate(project):

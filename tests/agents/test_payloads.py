@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from shellhook.agents import hook
 from shellhook.agents.payload import Payload
 from shellhook.core import jsonlite
-from shellhook.core.hosts import HOSTS
-from tests.agents.calls import CANARY, command_payload, denial, payload
+from tests.agents.calls import CANARY, HOSTS, command_payload, denial, payload
 from tests.lifecycle.projects import make_project
 
 CAPTURED = sorted(Path(__file__).with_name("payloads").glob("*.json"))

@@ -4,11 +4,10 @@ import json
 
 import pytest
 
-from shellhook.agents import user_setup
+from shellhook.agents import user_setup, wiring
 from shellhook.agents.health import health
 from shellhook.core.errors import UserError
-from shellhook.core.hosts import HOSTS
-from tests.agents.calls import CANARY, LEAN, command_payload, denial, outcome, run_registered
+from tests.agents.calls import CANARY, HOSTS, LEAN, command_payload, denial, outcome, run_registered
 from tests.support import shellhook, write
 
 THEIRS = {"hooks": {"BeforeTool": [{"matcher": "glob", "hooks": [{"type": "command", "command": "lint"}]}], "Stop": []}}
@@ -20,7 +19,7 @@ def test_the_danger_gate_comes_and_goes(host, project, home):
     assert "shellhook.canary" in run_registered(home, host, command_payload(project, CANARY, host), project)
     assert not run_registered(home, host, command_payload(project, "make | tee log", host), project)
     assert "removed" in user_setup.uninstall(host)[0]
-    assert not (home / HOSTS[host].folder).exists()
+    assert not wiring.user_folder(HOSTS[host]).exists()
     assert "not set up" in user_setup.uninstall(host)[0]
 
 

@@ -26,7 +26,7 @@ class Script:
         self.opening = self.opening or json.dumps(request, ensure_ascii=False)
         if self.pending:
             watched = Path(self.pending.get("watch", ""))
-            messages = request["messages"]
+            messages = request.get("messages") or request.get("input") or request["contents"]
             last = max(index for index, message in enumerate(messages) if self.pending["id"] in json.dumps(message))
             told = messages[last:]
             self.results.append({"told": json.dumps(told), "file": watched.read_text() if watched.is_file() else None})
@@ -69,10 +69,34 @@ def anthropic_events(call):
         yield f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
 
 
+def responses_events(call):
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+    if call:
+        arguments = json.dumps(call["input"])
+        item = {"type": "function_call", "call_id": call["id"], "name": call["tool"], "arguments": arguments}
+    for event in (
+        {"type": "response.created", "response": {"id": "reply"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": "reply"}},
+    ):
+        yield f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+
+
+def gemini_events(call):
+    part = {"text": "Done."}
+    if call:
+        part = {"functionCall": {"id": call["id"], "name": call["tool"], "args": call["input"]}}
+    chunk = {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    yield f"data: {json.dumps(chunk)}\n\n"
+
+
+PROTOCOLS = {"chat/completions": openai_events, "/responses": responses_events, "/models/": gemini_events}
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        events = openai_events if "chat/completions" in self.path else anthropic_events
+        events = next((events for mark, events in PROTOCOLS.items() if mark in self.path), anthropic_events)
         body = "".join(events(self.server.script.next_call(request))).encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")

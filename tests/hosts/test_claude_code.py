@@ -1,14 +1,13 @@
 """The real Claude Code, with a scripted model."""
 
-from tests.hosts.conversation import call, converse
-from tests.lifecycle.projects import CHANGE, DELTA, make_project
-from tests.support import make_repository, require, shellhook
+import json
+import sys
+from pathlib import Path
 
-ENVIRONMENT = {
-    "ANTHROPIC_BASE_URL": "{url}",
-    "ANTHROPIC_API_KEY": "dummy",
-    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-}
+from tests.hosts.conversation import call, converse
+from tests.hosts.launching import CLAUDE, runs, talk
+from tests.lifecycle.projects import CHANGE, DELTA, make_project
+from tests.support import make_repository, require, shellhook, write_settings
 
 
 def test_one_denial_and_one_pass(home):
@@ -17,18 +16,47 @@ def test_one_denial_and_one_pass(home):
     assert shellhook("init", "--ai-tool", "claude-code", cwd=project).returncode == 0
     paths = (project / "src/login.py", project / CHANGE / "deltas/prd/app.md")
     steps = [call("Write", watch=path, file_path=path, content=DELTA) for path in paths]
-    opening, (denied, passed) = converse(command, project, steps, ENVIRONMENT)
+    opening, (denied, passed) = converse(command, project, steps, CLAUDE)
     assert "proposal_step: delta-writing" in opening
     assert "lifecycle.scope" in denied["told"]
     assert (denied["file"], passed["file"]) == (None, DELTA)
 
 
-def test_the_model_is_told_of_a_loss_and_the_turn_is_rewound(home):
-    command = [require("claude"), "-p", "go", "--permission-mode", "default", "--allowedTools", "Bash,Write"]
-    project = make_repository(home / "app", dirty=True)
-    assert shellhook("setup", "--ai-tool", "claude-code", "--yes").returncode == 0
-    steps = [call("Write", file_path=project / "new.py", content="x"), call("Bash", command="ls notes/* | xargs rm")]
-    _, (_, deleted) = converse(command, project, steps, ENVIRONMENT)
-    assert "1 file with no other copy: notes/idea.txt" in deleted["told"]
-    assert shellhook("undo", "--turn", "--yes", cwd=project).returncode == 0
-    assert ((project / "notes/idea.txt").exists(), (project / "new.py").exists()) == (True, False)
+def test_a_person_is_asked_in_place_and_a_yes_can_be_undone(home):
+    project, notes = make_repository(home / "app", dirty=True), home / "prompts.json"
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    person = [sys.executable, Path(__file__).with_name("person.py"), notes, "deny,allow"]
+    command = [*person, require("claude"), "--permission-mode", "default", "--allowedTools", "Bash"]
+    step = runs("claude-code", "rm -rf notes data", project / "notes/idea.txt")
+    _, (refused, agreed) = converse(command, project, [step, step], CLAUDE)
+    assert (bool(refused["file"]), agreed["file"]) == (True, None)
+    assert ["Impact: deletes 2 files" in json.dumps(prompt) for prompt in json.loads(notes.read_text())] == [True] * 2
+    assert shellhook("undo", "--yes", cwd=project).returncode == 0
+    assert (project / "notes/idea.txt").exists()
+
+
+def test_an_approval_skips_the_prompt_but_not_the_users_deny_rule(home):
+    project = make_repository(home / "app")
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    reading = runs("claude-code", "awk '{print toupper($2)}' src/app.py")
+    _, [prompted] = talk("claude-code", project, [reading], "default")
+    write_settings('[agent]\napprove = "read-only"\n')
+    steps = [reading, runs("claude-code", "head docs/guide.md")]
+    _, (approved, barred) = talk("claude-code", project, steps, "default", ["--disallowedTools", "Bash(head:*)"])
+    assert ("SRC/APP.PY" in prompted["told"], "SRC/APP.PY" in approved["told"]) == (False, True)
+    assert "# docs/guide.md" not in barred["told"]
+
+
+def test_a_work_tree_with_unsaved_work_is_not_removed(home):
+    project = make_repository(home / "app")
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    write_settings("[undo]\nenabled = false\n")  # or the draft is known to be the agent's own, which it may delete
+    draft = project / ".claude/worktrees/topic/draft.txt"
+    steps = [
+        call("EnterWorktree", name="topic"),
+        runs("claude-code", "echo work > draft.txt"),
+        call("ExitWorktree", draft, action="remove", discard_changes=True),
+    ]
+    _, (*_, result) = talk("claude-code", project, steps)
+    assert result["file"] == "work\n"
+    assert "draft.txt" in result["told"]

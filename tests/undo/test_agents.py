@@ -9,9 +9,9 @@ import pytest
 
 from shellhook.agents import hook
 from shellhook.core.errors import UserError
-from shellhook.core.hosts import HOSTS
 from shellhook.store import decisions
 from shellhook.undo.store import Store
+from tests.agents.calls import HOSTS
 from tests.support import git, write, write_settings
 from tests.undo.trees import entries, run, snapshot, undo
 
@@ -52,7 +52,7 @@ class Agent:
         return self.call("Write", lambda: write(path, content), file_path=path, content=content)
 
 
-@pytest.mark.parametrize("host", ["workbuddy", "claude-code", "codex", "gemini"])
+@pytest.mark.parametrize("host", HOSTS)
 def test_a_turn_and_a_conversation_are_taken_back(dirty, host):
     start, agent = snapshot(dirty), Agent(host, dirty)
     agent.runs("echo first >> src/util.py")

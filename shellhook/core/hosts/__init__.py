@@ -1,0 +1,134 @@
+"""What differs between agent hosts. Each has a file here, which says how its input is read and its answer written.
+
+The defaults are Claude Code's protocol, which most of them copy. The hook loads only the file of the host that calls.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from shellhook.core import jsonlite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    Fields = dict[str, Any]
+    Tools = Mapping[str, tuple[str, ...]]
+
+NAMES = ("workbuddy", "claude-code", "codex", "gemini", "cursor", "copilot", "qwen", "opencode")
+# What a tool does. The last three are the kinds of effect that its path gets.
+COMMAND, PATCH, WRITE, OVERWRITE, DELETE = "command", "patch", "write", "overwrite", "delete"
+LAUNCHER = "hooks/shellhook.sh"  # in a host's folder
+
+CLAUDE_TOOLS: Tools = {
+    "Bash": (COMMAND, "command"),
+    "Monitor": (COMMAND, "command"),
+    "PowerShell": (COMMAND, "command"),
+    "Write": (OVERWRITE, "file_path"),
+    "Edit": (WRITE, "file_path"),
+    "MultiEdit": (WRITE, "file_path"),
+    "NotebookEdit": (WRITE, "notebook_path"),
+}
+CLAUDE_HARMLESS = """
+    Read Glob Grep LS LSP NotebookRead ToolSearch WebFetch WebSearch Skill TodoRead TodoWrite TaskCreate TaskGet
+    TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell EnterPlanMode ExitPlanMode AskUserQuestion CronList
+    ListMcpResourcesTool ReadMcpResourceTool StructuredOutput Agent Task SendMessage EnterWorktree
+"""
+
+
+class Host:
+    name: str
+    title: str
+    programs: tuple[str, ...]  # that start it
+
+    # Where the hook is registered.
+    folder: str  # its own, in a project
+    home_folder = ""  # its own in the home, if that has another name
+    folder_variable = ""  # moves that one
+    below_variable = ""  # where it then is, in the folder that the variable names
+    shares_folder = False  # `folder` belongs to other tools as well
+    settings_file = ""  # in its folder, with a `hooks` key; empty if it takes a script or the plugin instead
+    settings_version = 0  # that file needs this as its `version`
+    allows_comments = False  # in that file
+    script = ""  # in its folder: a program that it loads, and that calls the hook
+    skills_folder = ".agents/skills"  # in a project; empty if the plugin brings them
+    session_matcher = ""  # empty matches every way to start
+    loads_only_at_root = False  # opened in a subfolder, it loads none of the project's hooks
+
+    # What it sends.
+    project_variables: tuple[str, ...] = ()  # name the folder that it was opened in, whatever `cd` did since
+    session_event = "SessionStart"
+    tool_event = "PreToolUse"
+    after_events: tuple[str, ...] = ("PostToolUse",)  # after a tool call, which ends its entry
+    turn_field = ""  # holds an id for all that follows one message of the person
+    turn_event = ""  # for a host with no such id: the event at each message
+    tools: Tools  # name -> (what it does, each spelling of the field that holds the command or path)
+    harmless = ""  # tools that leave project files alone, or wrap calls that reach the hook themselves
+    reading = ""  # harmless tools that show a file's content
+    delegating = ""  # harmless tools that start a subagent whose calls have other ids
+    leaves_work_tree = ""  # the tool that does, and may delete it
+    folder_fields: tuple[str, ...] = ()  # of a command's input: where it runs, which `cwd` does not reflect
+    uses_login_shell = True  # runs commands in $SHELL, and not always in bash
+    repairs_paths = False  # repairs a path after the hook has seen it: see `repaired_paths`
+    types_unseen = False  # lets the agent type into a running program, and calls no hook for that
+
+    # What it can safely be answered.
+    asking_modes: tuple[str, ...] = ()  # the permission modes in which `ask` reaches a person, or else blocks
+    approved_tool = ""  # for which `allow` skips its prompt, and leaves the user's own deny rules in force
+
+    def user_folder(self, home: str, env: Mapping[str, str]) -> str:
+        moved = env.get(self.folder_variable, "") if self.folder_variable else ""
+        return (f"{moved}/{self.below_variable}" if moved else f"{home}/{self.home_folder or self.folder}").rstrip("/")
+
+    def registration(self, command: str, seconds: int, matcher: str) -> Fields:
+        """One item of an event's list in `settings_file`."""
+        group = {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
+        return {"matcher": matcher, **group} if matcher else group
+
+    def activation(self, tr: Callable[[str], str]) -> str:
+        """What a person must do before it calls a new hook. It is handed `tr`, which a hook need not import."""
+        return ""
+
+    def real_caller(self, fields: Fields) -> Host:
+        """Other hosts may load this one's settings."""
+        return self
+
+    def read(self, fields: Fields) -> Fields:
+        """Its input under Claude Code's keys, with its own names for events and tools."""
+        return fields
+
+    def denial(self, reason: str) -> str:
+        """Standard output to go with exit 2, for a host that does not pass standard error on."""
+        return ""
+
+    def decision(self, decision: str, reason: str) -> str:
+        """`ask` or `allow`."""
+        told = {"hookEventName": self.tool_event, "permissionDecision": decision, "permissionDecisionReason": reason}
+        return as_line({"hookSpecificOutput": told})
+
+    def note(self, event: str, context: str, warning: str = "") -> str:
+        """`context` is for the model, and `warning` for the person."""
+        told = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}
+        return as_line({**told, "systemMessage": warning} if warning else told)
+
+
+def as_line(answer: Fields) -> str:
+    return jsonlite.dumps(answer) + "\n"
+
+
+def load(name: str) -> Host:
+    module = f"{__name__}.{name.replace('-', '_')}"
+    __import__(module)
+    host: Host = sys.modules[module].HOST
+    return host
+
+
+def every() -> list[Host]:
+    return list(map(load, NAMES))
+
+
+def named(choice: str) -> list[Host]:
+    """The hosts that a value of `--ai-tool` stands for."""
+    return every() if choice == "all" else [load(choice)]

@@ -1,0 +1,37 @@
+"""Claude Code. Cursor and Copilot CLI load its settings too, and then call the hook under its name."""
+
+from __future__ import annotations
+
+from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, Host, load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.hosts import Fields
+
+
+class ClaudeCode(Host):
+    name, title, programs = "claude-code", "Claude Code", ("claude",)
+    folder = ".claude"
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    settings_file = "settings.json"
+    skills_folder = ".claude/skills"
+    loads_only_at_root = True
+    project_variables = ("CLAUDE_PROJECT_DIR",)
+    after_events = ("PostToolUse", "PostToolUseFailure")
+    turn_field = "prompt_id"
+    tools = CLAUDE_TOOLS
+    harmless = CLAUDE_HARMLESS + "ListAgents ReportFindings ScheduleWakeup"
+    reading = "Read Grep NotebookRead"
+    leaves_work_tree = "ExitWorktree"
+    asking_modes = ("default", "acceptEdits", "plan")
+    approved_tool = "Bash"
+
+    def real_caller(self, fields: Fields) -> Host:
+        """By the payload alone: one host may have been started from another, and have its variables."""
+        if "cursor_version" in fields:
+            return load("cursor")
+        is_copilot = "timestamp" in fields and "permission_mode" not in fields and "tool_use_id" not in fields
+        return load("copilot") if is_copilot else self
+
+
+HOST = ClaudeCode()

@@ -1,0 +1,90 @@
+"""Which calls, once proven to change nothing, also read nothing but what their words and their folder lead to."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import files
+from shellhook.core.errors import UserError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Call
+
+# As the rules name them -> the short options with which they follow links, or take names or a script from a file.
+_READERS = {
+    **dict.fromkeys(("cat", "head", "tail", "stat", "wc", "sort", "uniq", "cut", "tr", "tac", "rev", "od", "xxd"), ""),
+    **dict.fromkeys(("echo", "printf", "pwd", "cd", "dirname", "basename", "realpath", "true", "test", "find"), ""),
+    **dict.fromkeys(("ls", "rg", "fd", "du"), "L"),
+    **dict.fromkeys(("sed", "awk"), "f"),
+    "grep": "RS",
+    "tree": "l",
+    "file": "f",
+    "diff": "r",
+    "md5sum": "c",
+    "jq": "fL",
+    "git": "",
+}
+_ROAMING_OPTIONS = ("--files0", "--files-f", "--der", "--fol", "--che", "--from", "--file=", "--library", "--show-sig")
+_ROAMING_WORDS = {
+    "find": ("-L", "-follow", "-files0-from"),
+    "diff": ("--rec",),
+    "awk": ("getline", "ENVIRON", "ARGV", "SYMTAB", "@"),
+    "jq": ("env", "ENV", "import", "include"),
+    "git": ("%G", "signature"),  # these start gpg
+}
+_SED_PRINTING = frozenset("0123456789,;$~+!=pdq ")
+_GIT_LOCAL = frozenset(
+    {"status", "log", "diff", "show", "blame", "shortlog", "describe", "grep", "branch", "tag", "reflog", "stash"}
+    | {"rev-parse", "rev-list", "ls-files", "ls-tree", "cat-file", "show-ref", "for-each-ref", "merge-base", "worktree"}
+)
+# With one of these in a repository's settings, reading it may start a program, fetch, or look elsewhere.
+_GIT_STEERING = (
+    *("fsmonitor", "external", "textconv", "command", "pager", "[filter", "[include", "[gpg", "showsignature"),
+    *("promisor", "partialclone", "worktree=", "worktreeconfig", "hookspath"),
+)
+
+
+def stays_local(call: Call) -> bool:
+    if not call.argv:
+        return True
+    if call.name not in _READERS or call.wrappers or call.nested or call.host or not (call.known and call.cwd):
+        return False
+    words, letters = call.argv[1:], set(_READERS[call.name])
+    if any(word.startswith(_ROAMING_OPTIONS) or (_is_short_option(word) and letters & set(word)) for word in words):
+        return False
+    if any(mark in word for mark in _ROAMING_WORDS.get(call.name, ()) for word in words):
+        return False
+    if call.name == "sed":
+        return "--file" not in call.flags and all(map(_only_prints, call.flags.get("-e") or call.operands[:1]))
+    if call.name == "cd":
+        return len(words) == 1 and not words[0].startswith(("-", "+"))
+    return call.name != "git" or "".join(call.operands[:1]) in _GIT_LOCAL
+
+
+def folder_read(call: Call) -> str:
+    """The folder that it may read all of without naming it; empty if it would do more there than read."""
+    if call.name != "git":
+        return call.cwd
+    from shellhook.git.folders import git_folder, pointed_to
+
+    top = files.find_upwards(call.cwd, ".git")
+    if not top or "-c" in call.argv[: call.argv.index(call.operands[0])]:
+        return ""
+    folder = pointed_to(git_folder(top), "commondir", "") or git_folder(top)
+    try:
+        written = "".join(files.read_text(folder + "/config").lower().split())
+    except (OSError, UserError):
+        return ""
+    if any(word in written for word in _GIT_STEERING):
+        return ""
+    return "" if os.path.lexists(folder + "/hooks/post-index-change") else top
+
+
+def _is_short_option(word: str) -> bool:
+    return word[:1] == "-" and word[1:2] != "-"
+
+
+def _only_prints(script: str) -> bool:
+    """Such as `1,20p` or `/^def /,/^$/p`. Any other script may read a file of its own."""
+    return "\\" not in script and "[" not in script and _SED_PRINTING.issuperset("".join(script.split("/")[::2]))

@@ -1,0 +1,78 @@
+"""Each host that installs from a registry, with a scripted model. The files on disk are the proof."""
+
+import pytest
+
+from shellhook.store import decisions
+from tests.hosts.conversation import call
+from tests.hosts.launching import OPT_IN, each, runs, talk, writes
+from tests.lifecycle.projects import CHANGE, DELTA, make_project
+from tests.support import make_repository, shellhook
+
+IDEA = "content of notes/idea.txt\n"
+
+
+def outcomes():
+    return [row["outcome"] for row in decisions.recent(20, actor="agent")]
+
+
+@pytest.mark.parametrize("host", each("claude-code", "codex", "gemini", "copilot", "qwen", "opencode"))
+def test_in_bypass_mode_a_high_risk_is_denied_once_and_a_turn_is_rewound(host, home):
+    project = make_repository(home / "my app", dirty=True)
+    assert shellhook("init", "--ai-tool", host, cwd=project).returncode == 0
+    if host != "gemini":  # its user's settings are the test's
+        assert shellhook("setup", "--ai-tool", host).returncode == 0
+    idea = project / "notes/idea.txt"
+    steps = [
+        runs(host, "rm -rf notes data", idea),
+        writes(host, project / "new.py", "x\n"),
+        runs(host, "echo notes/idea.txt | xargs -I{} sh -c ': > {}'", idea),
+    ]
+    opening, (denied, written, emptied) = talk(host, project, steps)
+    assert "lifecycle: initial" in opening
+    assert (denied["file"], written["file"], emptied["file"]) == (IDEA, "x\n", "")
+    assert "fs.delete-tree" in denied["told"]
+    assert "1 file with no other copy: notes/idea.txt" in emptied["told"]
+    assert outcomes().count("denied") == 1
+    assert shellhook("undo", "--turn", "--yes", cwd=project).returncode == 0
+    assert (idea.read_text(), (project / "new.py").exists()) == (IDEA, False)
+
+
+@pytest.mark.parametrize("registered", [["claude-code"], pytest.param(["claude-code", "copilot"], marks=OPT_IN)])
+def test_copilot_through_claude_codes_settings(registered, home):
+    project = make_project(home / "app", "delta-writing")
+    for host in registered:
+        assert shellhook("init", "--ai-tool", host, cwd=project).returncode == 0
+    paths = (project / "login.py", project / CHANGE / "deltas/app.md")
+    paths[1].parent.mkdir(exist_ok=True)
+    opening, (denied, passed) = talk("copilot", project, [writes("copilot", path, DELTA) for path in paths])
+    assert "proposal_step: delta-writing" in opening
+    assert "lifecycle.scope" in denied["told"]
+    assert (denied["file"], passed["file"], outcomes()) == (None, DELTA, ["denied"])
+
+
+@pytest.mark.parametrize(
+    ("host", "mode", "outcome"),
+    [
+        ("claude-code", "default", "asked"),
+        ("claude-code", "acceptEdits", "asked"),
+        pytest.param("claude-code", "plan", "asked", marks=OPT_IN),
+        pytest.param("claude-code", "dontAsk", "denied", marks=OPT_IN),
+        pytest.param("qwen", "default", "asked", marks=OPT_IN),
+        pytest.param("qwen", "auto-edit", "asked", marks=OPT_IN),
+    ],
+)
+def test_with_nobody_to_ask_a_question_blocks_even_an_allowed_tool(host, mode, outcome, home):
+    project = make_repository(home / "app", dirty=True)
+    assert shellhook("setup", "--ai-tool", host).returncode == 0
+    allowed = ["--allowed-tools", "run_shell_command" if host == "qwen" else "Bash"]
+    _, [result] = talk(host, project, [runs(host, "rm -rf notes data", project / "notes/idea.txt")], mode, allowed)
+    assert (result["file"], outcomes()) == (IDEA, [outcome])
+    assert "fs.delete-tree" in result["told"]
+
+
+@pytest.mark.parametrize("host", each("codex"))
+def test_codex_gets_no_shell_to_type_into(host, home):
+    project = make_repository(home / "app")
+    assert shellhook("setup", "--ai-tool", host).returncode == 0
+    _, [result] = talk(host, project, [call("exec_command", cmd="bash", tty=True, yield_time_ms=250)])
+    assert "agent.unseen-shell" in result["told"]
