@@ -14,7 +14,7 @@ from tests.lifecycle.projects import make_project
 from tests.support import git, make_repository, shellhook, write, write_settings
 
 HIGH = "rm -rf notes data"
-MODES = ("default", "acceptEdits", "auto_edit", "plan", "auto", "dontAsk", "bypassPermissions", "yolo", "new", None)
+MODES = ("default", "acceptEdits", "auto-edit", "plan", "auto", "dontAsk", "bypassPermissions", "yolo", "new", None)
 APPROVING = '[agent]\napprove = "read-only"\n'
 
 
@@ -31,7 +31,8 @@ def answer(cwd, command, host="claude-code", mode="default", **more):
 
 
 @pytest.fixture
-def dirty(project):
+def dirty(project, monkeypatch):
+    monkeypatch.setenv("SHELLHOOK_EVIDENCE_BUDGET_MS", "60000")  # no count may depend on how busy the machine is
     return make_repository(project, dirty=True)
 
 
@@ -39,7 +40,7 @@ def test_only_these_hosts_and_modes_are_asked(project):
     answers = {(host, mode): answer(project, "crontab -r", host, mode)[0] for host in HOSTS for mode in MODES}
     assert {key for key, said in answers.items() if said != "deny"} == {
         *(("claude-code", mode) for mode in ("default", "acceptEdits", "plan")),
-        *(("qwen", mode) for mode in ("default", "auto_edit", "plan")),
+        *(("qwen", mode) for mode in ("default", "auto-edit", "plan")),
     }
     assert set(answers.values()) == {"ask", "deny"}
 

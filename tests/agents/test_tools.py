@@ -39,6 +39,20 @@ def test_an_unknown_tools_plain_arguments_are_judged(tool, given, told, project)
     assert (bool(said), told in said) == (bool(told), True), said
 
 
+@pytest.mark.parametrize(
+    ("host", "tools"),
+    [
+        ("workbuddy", "SendMessage WaitForMcpServers"),
+        ("claude-code", "ListAgents SendMessage ReportFindings ScheduleWakeup"),
+        ("codex", "send_message_to_user_async clocksleep collaborationlist_agents goalsget_goal"),
+        ("gemini", "read_mcp_resource list_mcp_resources tracker_list_tasks"),
+    ],
+)
+def test_harmless_tools_pass_in_a_project(host, tools, project):
+    make_project(project, "launched")
+    assert [tool for tool in [*tools.split(), "clockwipe"] if denial(project, tool, host)] == ["clockwipe"]
+
+
 def test_a_listed_tool_is_still_judged_by_its_arguments(project):
     make_project(project, "launched")
     write_settings('[agent]\ntools = ["mcp__*"]\n')
@@ -51,6 +65,7 @@ def test_leaving_a_work_tree_is_judged_by_what_it_deletes(project, monkeypatch):
     tree = make_repository(project) / ".claude/worktrees/topic"
     git(project, "worktree", "add", "-qb", "topic", tree)
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project))
+    write_settings("[evidence]\nbudget_ms = 60000\n")
 
     def leave(cwd=tree / "src", action="remove"):
         return denial(cwd, "ExitWorktree", "claude-code", action=action, discard_changes=True)

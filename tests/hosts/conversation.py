@@ -24,6 +24,7 @@ def desktop_environment():
     return {
         "PATH": "/usr/bin:/bin",
         "SHELL": "/bin/bash",
+        "SHELLHOOK_EVIDENCE_BUDGET_MS": "10000",  # no count may depend on how busy the machine is
         **{name: os.environ[name] for name in ("HOME", "XDG_CACHE_HOME")},
     }
 

@@ -27,8 +27,8 @@ class Script:
         if self.pending:
             watched = Path(self.pending.get("watch", ""))
             messages = request.get("messages") or request.get("input") or request["contents"]
-            last = max(index for index, message in enumerate(messages) if self.pending["id"] in json.dumps(message))
-            told = messages[last:]
+            named = [index for index, message in enumerate(messages) if self.pending["id"] in json.dumps(message)]
+            told = messages[min(named[0] + 1, named[-1]) :]  # Codex puts a hook's note before the result
             self.results.append({"told": json.dumps(told), "file": watched.read_text() if watched.is_file() else None})
         while self.steps and "person" in self.steps[0]:
             command = [sys.executable, "-m", "shellhook", *self.steps.pop(0)["person"]]

@@ -64,7 +64,7 @@ def test_copilot_through_claude_codes_settings(registered, home):
 def test_with_nobody_to_ask_a_question_blocks_even_an_allowed_tool(host, mode, outcome, home):
     project = make_repository(home / "app", dirty=True)
     assert shellhook("setup", "--ai-tool", host).returncode == 0
-    allowed = ["--allowed-tools", "run_shell_command" if host == "qwen" else "Bash"]
+    allowed = ["--allowed-tools", *(["run_shell_command", "edit", "write_file"] if host == "qwen" else ["Bash"])]
     _, [result] = talk(host, project, [runs(host, "rm -rf notes data", project / "notes/idea.txt")], mode, allowed)
     assert (result["file"], outcomes()) == (IDEA, [outcome])
     assert "fs.delete-tree" in result["told"]

@@ -8,6 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from shellhook.core.hosts import Fields
+
+_NAMESPACES = ("collaboration", "multi_agent_v1", "goals", "message_user", "clock")
+
 
 class Codex(Host):
     name, title, programs = "codex", "Codex", ("codex",)
@@ -16,20 +20,26 @@ class Codex(Host):
     settings_file = "hooks.json"
     turn_field = "turn_id"
     tools = {"Bash": (COMMAND, "command"), "apply_patch": (PATCH, "command")}
-    # It joins a namespace and a name with nothing between them.
     harmless = """
         update_plan view_image web_search request_user_input request_user_input_async send_message_to_user_async
         tool_search list_agent_models list_mcp_resources list_mcp_resource_templates read_mcp_resource
-        clocksleep clockcurr_time get_goal create_goal update_goal
-        spawn_agent send_input resume_agent wait_agent close_agent
-        collaborationspawn_agent collaborationlist_agents collaborationsend_message collaborationfollowup_task
-        collaborationwait_agent collaborationinterrupt_agent collaborationlist_agent_models
+        sleep curr_time get_goal create_goal update_goal
+        spawn_agent send_input resume_agent wait_agent close_agent list_agents send_message
+        followup_task interrupt_agent
     """
     reading = "view_image"
     types_unseen = True
 
     def activation(self, tr: Callable[[str], str]) -> str:
         return tr("Codex skips a hook until you trust it: type /hooks in Codex.")
+
+    def read(self, fields: Fields) -> Fields:
+        """It joins a tool's namespace and name with nothing between them, as in `clocksleep`."""
+        tool = fields.get("tool_name")
+        if not (isinstance(tool, str) and tool.startswith(_NAMESPACES)):
+            return fields
+        name = min(map(tool.removeprefix, _NAMESPACES), key=len)
+        return {**fields, "tool_name": name} if name in self.harmless.split() else fields
 
 
 HOST = Codex()

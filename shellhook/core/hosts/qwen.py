@@ -1,4 +1,4 @@
-"""Qwen Code: Claude Code's protocol, with tools like Gemini CLI's."""
+"""Qwen Code: Claude Code's protocol, with tools like Gemini CLI's. `allow` grants nothing."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Qwen(Host):
     leaves_work_tree = "exit_worktree"
     folder_fields = ("directory",)
     uses_login_shell = False
-    asking_modes = ("default", "auto_edit", "plan")
+    asking_modes = ("default", "auto-edit", "plan")
 
 
 HOST = Qwen()
