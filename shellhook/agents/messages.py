@@ -72,10 +72,8 @@ def _reasons(verdict: Verdict) -> list[str]:
 
 def denial(verdict: Verdict) -> str:
     lines = ["shellhook denied this call. Nothing was run.", *_reasons(verdict), *verdict.guidance.splitlines()]
-    if any(each.is_of_lifecycle and each.effect and each.effect.kind == "tool" for each in verdict.findings):
-        tool = "".join(f"[{char}]" if char in "*?[" else char for char in verdict.request.tool)
-        lines.append(f"The person can list it with: shellhook config add agent.tools {text.quoted(tool)}")
-    lines.append("Do not try to reach the same result with another tool or another spelling.")
+    start = "Apart from that way, do" if any(line.startswith("Instead:") for line in lines) else "Do"
+    lines.append(f"{start} not try to reach the same result with another tool or another spelling.")
     if verdict.code:
         lines.append(
             f"If this exact call is needed, tell the person why, and ask them to run"

@@ -27,7 +27,8 @@ def show_entries(entries: Sequence[Entry], scene: Scene) -> None:
 
 
 def show_plan(plan: Plan, entries: Sequence[Entry], scene: Scene, every_line: bool) -> None:
-    steps = list(dict.fromkeys(_steps(plan, scene)))
+    steps, aside = list(dict.fromkeys(_steps(plan, scene))), tr("put back {name}", name=git_part_in_words(""))
+    steps = [step for step in steps if step != aside] or steps
     shown = steps if every_line or len(steps) <= _MOST_LINES else steps[: _MOST_LINES - 1]
     for line in shown:
         common.say("    " + text.printable(line))
@@ -72,4 +73,5 @@ def _steps(plan: Plan, scene: Scene) -> Iterator[str]:
     for path in (*plan.writes, *plan.removals, *(destination for _, destination in plan.moves)):
         git_folder = git_files.split(path)[0]
         if git_folder and git_folder not in whole and not (path in plan.writes and plan.writes[path].is_folder):
-            yield tr("put back {name}", name=git_part_in_words(path))
+            name, is_new = git_part_in_words(path), path in plan.present and path not in plan.writes
+            yield tr("remove {name}", name=name) if is_new and "/refs/" in path else tr("put back {name}", name=name)

@@ -92,6 +92,15 @@ class Promise:
         self.at_least = at_least
 
 
+class Watching:
+    """The lifecycle projects whose controls are to be compared before and after a call."""
+
+    def __init__(self, changes: dict[str, str], paths: dict[str, list[str]], is_required: bool) -> None:
+        self.changes = changes  # by root: the active change
+        self.paths = paths  # by root: what the checkpoint may not leave out
+        self.is_required = is_required  # the call passes only because of this
+
+
 class Verdict:
     def __init__(
         self,
@@ -108,6 +117,7 @@ class Verdict:
         may_ask: bool = False,
         guidance: str = "",
         step: str = "",
+        watch: Watching | None = None,
         notices: Sequence[str] = (),
         failure: str = "",
     ) -> None:
@@ -125,6 +135,7 @@ class Verdict:
         self.may_ask = may_ask  # an agent's denial that its host may put to the person instead
         self.guidance = guidance  # an agent's denial in a lifecycle project: what is writable, and what to ask for
         self.step = step  # names the lifecycle project, change and step, so that a shell warns once for each
+        self.watch = watch  # an agent's call that a lifecycle project answers for by its checkpoint
         self.notices = notices  # to tell a person once: broken or untrusted settings
         self.failure = failure  # the gate itself failed: why
 

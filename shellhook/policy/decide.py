@@ -102,6 +102,7 @@ def verdict(
         may_ask=bool(code) and line.settings["agent.on_high"] == "ask" and all(map(_is_for_the_person, concerns)),
         guidance=guidance,
         step=step,
+        watch=standing.watch if standing and not spends else None,
         notices=notices,
         failure=failure,
     )

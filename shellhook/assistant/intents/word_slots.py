@@ -11,7 +11,13 @@ from shellhook.assistant.intents.values import Text
 
 _TEXT_CUES = frozenset({"contain", "word", "for", "search", "grep", "replace", "prefix", "ending"})
 _ABOUT_TEXT = ("contain", "search", "grep", "line", "word", "code", "replace", "change", "use", "where", "log")
+_ABOUT_NAMES = frozenset({"file", "folder", "named", "extension", "space", "whitespace", "prefix"})
+_BEFORE_A_PART = ("replace", "change", "rename", "word", "within", "of", "delete", "add", "the", "prefix", "named")
 _LONGEST_TEXT = 4
+_OWN_RESOURCES = {"svc": "services", "节点": "nodes", "ingress": "ingresses", "pvc": "pvc", "hpa": "hpa"} | {
+    word: word + "s" for word in ("pod", "deployment", "configmap", "statefulset", "daemonset", "replicaset")
+}
+_SHARED_RESOURCES = {word: word + "s" for word in ("service", "node", "secret", "job", "cronjob")}
 
 
 @dataclass
@@ -80,11 +86,14 @@ class ShapeSlot:
                 yield Fill(Text(token.text), range(index, index + 1), CERTAIN)
 
 
-def status(sentence: Sentence) -> Iterator[Fill]:
-    """An HTTP status as a regular expression: `5xx` is `5..`."""
+def resources(sentence: Sentence) -> Iterator[Fill]:
+    """A kind of Kubernetes object. Some kinds are everyday words, and need Kubernetes to be named."""
+    is_named = sentence.says("kubernetes", "namespace")
     for index, token in enumerate(sentence.tokens):
-        if found := re.fullmatch(r"([1-5](?:xx|\d[\dx]))s?", token.text.lower()):
-            yield Fill(Text(found[1].replace("x", ".")), range(index, index + 1), CERTAIN)
+        word = token.concept or token.key
+        kind = _OWN_RESOURCES.get(word) or (_SHARED_RESOURCES.get(word) if is_named or token.text == "nodes" else "")
+        if kind := kind or (_SHARED_RESOURCES.get(token.key) if is_named else ""):
+            yield Fill(Text(kind), range(index, index + 1), CERTAIN)
 
 
 @dataclass
@@ -106,10 +115,14 @@ class NameSlot:
                 continue
             if not before.keys() & {"except", self.never} and (credit := self._credit(sentence, index)):
                 yield Fill(Text(text), span, credit, sentence.around(span, {self.noun, "named"}))
+        if self.follows and (fill := sentence.last_word_after(self.follows)) and sentence.says("rename"):
+            yield fill
 
     def _credit(self, sentence: Sentence, index: int) -> float:
         token = sentence.tokens[index]
         nouns = sentence.around(range(index, index + 1), {self.noun})
+        if sentence.is_named(index) and (sentence.concept(index + 1), sentence.concept(index + 2)) == ("of", self.noun):
+            return CUED  # 名为 X 的容器
         if token.key == "docker" and self.noun in ("container", "image"):
             return 0
         if any(token.text.lower().removesuffix("'s") in sentence.vocabulary.names[names] for names in self.known):
@@ -148,15 +161,28 @@ def text(sentence: Sentence) -> Iterator[Fill]:
 
 def _text_credit(sentence: Sentence, index: int) -> float:
     token, before = sentence.tokens[index], sentence.before(index)
+    is_a_folder = (
+        index and sentence.concept(index - 1) in ("folder", "tree") and not sentence.tokens[index - 1].is_plural
+    )
+    if (is_a_folder and token.text.isascii() and sentence.tokens[index - 1].text.isascii()) or (
+        token.kind == "literal" and token.text[0] == "$"
+    ):
+        return 0
+    if token.kind in ("quoted", "literal") and _names_a_file(sentence, index):
+        return 0
     if token.kind == "quoted":
-        return CERTAIN if "in" not in before or not sentence.on_disk(token.text) else 0
+        return 0 if "in" in before and (sentence.on_disk(token.text) or "/" in token.text) else CERTAIN
+    if token.kind == "word" and " " in token.text:
+        return 0  # a phrase of the vocabulary
     if token.concept in GLUE or token.kind in ("size", "age") or "within" in sentence.after(index):
         return 0
-    if sentence.concept(index + 1) in ("file", "folder") and "contain" not in before:
+    if sentence.concept(index + 1) in ("file", "folder", "code") and "contain" not in before:
         return 0
     is_cued = bool(before.keys() & _TEXT_CUES) or ("with" in before and "replace" not in before)
     if token.text.isupper() and len(token.text) > 2 and token.kind == "word":
         return CUED
+    if token.kind == "number" and sentence.concept(index + 1) in ("change", "replace"):
+        return CUED  # 把 8080 改成 9090
     if token.kind != "word":
         is_file = sentence.on_disk(token.text) or token.text.startswith(("*.", "~", "."))
         if (
@@ -183,12 +209,20 @@ def _text_credit(sentence: Sentence, index: int) -> float:
     return DOUBTFUL if is_plain_cue or (not token.text.isascii() and not token.concept) else 0
 
 
+def _names_a_file(sentence: Sentence, index: int) -> bool:
+    """As in the file "abc", or all "abc" files."""
+    if index and sentence.concept(index - 1) == "file" and not sentence.tokens[index - 1].is_plural:
+        return True
+    is_cued = bool(sentence.before(index).keys() & {"contain", "word"})
+    return not is_cued and sentence.concept(index + 1) in ("file", "folder", "files and folders")
+
+
 def _phrase(sentence: Sentence, start: int) -> range | None:
     """Several unquoted words: "connection refused" in "search for connection refused in app.log"."""
     stop = start
     while stop < len(sentence.tokens) and sentence.concept(stop) not in GLUE | {"except", "then"}:
         token = sentence.tokens[stop]
-        if token.kind != "word" or not token.text.isascii() or token.concept in ("file", "folder", "line"):
+        if token.kind != "word" or not token.text.isascii() or token.concept in ("file", "folder", "line", "regex"):
             break
         stop += 1
     is_closed = sentence.concept(stop) in ("in", "of") or (
@@ -204,6 +238,19 @@ def replacement(sentence: Sentence) -> Iterator[Fill]:
         is_word = token.concept not in GLUE and (token.text.isascii() or not token.concept)
         if sentence.concept(index - 1) in ("to", "with", "by") and is_word and token.concept not in ("space", "tab"):
             yield Fill(Text(token.text), range(index, index + 1), DOUBTFUL if token.concept else CUED)
+
+
+def name_part(sentence: Sentence) -> Iterator[Fill]:
+    """What is to be replaced in file names. Any word will do, even "old", but not a whole name or a kind of file."""
+    for index, token in enumerate(sentence.tokens):
+        if not index or token.concept in GLUE | _ABOUT_NAMES or (token.concept and not token.text.isascii()):
+            continue
+        before, after = sentence.tokens[index - 1], sentence.concept(index + 1)
+        follows_files = after == "to" and (before.concept == "and" or before.is_plural or before.key == "so")
+        is_placed = before.concept in _BEFORE_A_PART or after in ("prefix", "replace", "change") or follows_files
+        is_whole = before.text == "of" or "/" in token.text or sentence.on_disk(token.text) == "file"
+        if is_placed and not (is_whole or after == "file" or token.text.startswith("*.")):
+            yield Fill(Text(token.text), range(index, index + 1), CUED)
 
 
 def quoted(sentence: Sentence) -> Iterator[Fill]:

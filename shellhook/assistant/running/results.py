@@ -56,7 +56,7 @@ def gather(situation: Situation, running: dict[str, Any], exit_code: int, output
         exit_code, _as_seen(errors, running["command"])[:_ERROR_CHARACTERS], files=_created(situation, running)
     )
     result.output = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines).rstrip()
-    result.summary = _plain_summary(running["command"], result)
+    result.summary = plain_summary(running["command"], result)
     return result
 
 
@@ -65,7 +65,7 @@ def add_summary(situation: Situation, running: dict[str, Any], result: Result) -
     settings = situation.settings
     if not (settings["ask.summary"] and settings["ask.context.output"] and (result.output or result.errors)):
         return False
-    if was_stopped(result):
+    if was_stopped(result) or situation.uses_agent:
         return False
     facts = {"request": running["request"], **for_model(situation, running["command"], result)}
     summary = text.shorten(" ".join(consult.for_prose(situation, prompts.SUMMARY, facts).split()), 300)
@@ -77,6 +77,11 @@ def for_model(situation: Situation, command: str, result: Result) -> dict[str, A
     extract = {"output": result.output, "errors": result.errors, "files_created": list(result.files)}
     shared = {name: value for name, value in extract.items() if value and situation.settings["ask.context.output"]}
     return {"command": command, "exit_code": result.exit_code, **shared}
+
+
+def is_whole(output: str) -> bool:
+    """Whether what is kept of this output is all of it."""
+    return len(output.strip().splitlines()) <= _OUTPUT_LINES
 
 
 def was_stopped(result: Result) -> bool:
@@ -102,7 +107,7 @@ def paths_in(situation: Situation, running: dict[str, Any], result: Result) -> l
 def describe(command: str, intent: str, result: Result) -> str:
     """All that was kept, for a person."""
     parts = [f"$ {command}" + (f"   # {intent}" if intent else ""), result.output, result.errors]
-    plain = _plain_summary(command, result)
+    plain = plain_summary(command, result)
     return "\n".join(filter(None, [*parts, *dict.fromkeys([plain, result.summary])]))
 
 
@@ -111,7 +116,7 @@ def created(result: Result) -> str:
     return tr("created {files}", files=", ".join(names)) if names else ""
 
 
-def _plain_summary(command: str, result: Result) -> str:
+def plain_summary(command: str, result: Result) -> str:
     code = result.exit_code
     if was_stopped(result):
         state = tr("stopped (exit {code})", code=code)
