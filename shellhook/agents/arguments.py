@@ -36,18 +36,16 @@ _SQL_VERBS = ("DROP ", "TRUNCATE ", "DELETE FROM ", "UPDATE ", "ALTER ")
 
 
 def fill_in(request: Request, given: dict[str, Any]) -> None:
-    """Adds to the effect of the unknown tool itself."""
     words = _words(request.tool)
     values = {key.lower().replace("_", "").replace("-", ""): value for key, value in given.items()}
     if statements := _statements(words, values):
         client = "mysql -e" if words & {"mysql", "mariadb"} else "psql -c"
-        found = effects_of("\n".join(f"{client} {text.quoted(each)}" for each in statements), request)
-        request.effects = [*request.effects, *found]
+        request.effects = effects_of("\n".join(f"{client} {text.quoted(each)}" for each in statements), request)
     elif command := _command(words, values):
         request.command = command
         request.cwd = os.path.normpath(os.path.join(request.cwd, os.path.expanduser(_one(values, _FOLDER))))
     elif not (words & _ELSEWHERE or any(key in values for key in _NOT_ON_DISK)):
-        request.effects = [*request.effects, *_file_effects(words, values, request)]
+        request.effects = _file_effects(words, values, request)
 
 
 def effects_of(command: str, request: Request) -> list[Effect]:

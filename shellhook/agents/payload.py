@@ -89,17 +89,15 @@ class Payload:
                 effect.recursive, effect.words = True, [given["pattern"]]
             request.content = jsonlite.dumps(given)
             return request
-        if self.tool == self.host.leaves_work_tree and "action" in given:
-            from shellhook.agents import work_trees
-
-            request.content = jsonlite.dumps(given)
-            work_trees.fill_in(request, self.host, given)
-            return request
         if self.tool not in self.host.tools:
-            from shellhook.agents import arguments
+            from shellhook.agents import arguments, work_trees
 
-            request.effects, request.content = [Effect("tool", self.tool)], jsonlite.dumps(given)
-            arguments.fill_in(request, given)
+            if self.tool == self.host.leaves_work_tree:
+                work_trees.fill_in(request, self.host, given)
+            else:
+                arguments.fill_in(request, given)
+            # Last, or the evidence would take it for an earlier command that may have changed the files.
+            request.effects, request.content = [*request.effects, Effect("tool", self.tool)], jsonlite.dumps(given)
             return request
         purpose, *spellings = self.host.tools[self.tool]
         subject = _text(given, *spellings)

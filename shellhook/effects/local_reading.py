@@ -6,6 +6,7 @@ import os
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
+from shellhook.core.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ _ROAMING_WORDS = {
     "diff": ("--rec",),
     "awk": ("getline", "ENVIRON", "ARGV", "SYMTAB", "@"),
     "jq": ("env", "ENV", "import", "include"),
-    "git": ("%G", "signature"),  # these start gpg
+    "git": ("--no-ind", "--no-exc", "%G", "signature"),  # the last two start gpg
 }
 _SED_PRINTING = frozenset("0123456789,;$~+!=pdq ")
 _GIT_LOCAL = frozenset(
@@ -57,6 +58,8 @@ def stays_local(call: Call) -> bool:
         return False
     if call.name == "sed":
         return "--file" not in call.flags and all(map(_only_prints, call.flags.get("-e") or call.operands[:1]))
+    if call.name == "diff":  # in a folder it follows links, and prints files that it does not name
+        return all(os.path.isfile(os.path.join(call.cwd, word)) for word in call.operands)
     if call.name == "cd":
         return len(words) == 1 and not words[0].startswith(("-", "+"))
     return call.name != "git" or "".join(call.operands[:1]) in _GIT_LOCAL
@@ -70,6 +73,8 @@ def folder_read(call: Call) -> str:
 
     top = files.find_upwards(call.cwd, ".git")
     if not top or "-c" in call.argv[: call.argv.index(call.operands[0])]:
+        return ""
+    if is_within(files.find_upwards(call.cwd, "HEAD") or "/", top):  # git would take a bare repository on the way
         return ""
     folder = pointed_to(git_folder(top), "commondir", "") or git_folder(top)
     try:

@@ -99,7 +99,15 @@ def _changed_part(effect: Effect, line: Line, reach: Reach | None, guarded: list
 
 def is_hook_setting(name: str) -> bool:
     """Whether a file, given from a project's root, can turn a host's hooks off there."""
-    return not _HOOK_SETTINGS.isdisjoint(_below_hosts("/".join(name.lower().split("/")[:2])))
+    top, *rest = name.lower().split("/")
+    if top in _SHARED_FOLDERS:
+        return _is_hosts_part(rest)
+    return top in _HOST_FOLDERS and not _HOOK_SETTINGS.isdisjoint(rest[:1])
+
+
+def _is_hosts_part(names: list[str]) -> bool:
+    """Of a shared folder."""
+    return names[:1] in (["hooks"], ["copilot"]) and (names[-1].endswith(".json") or "/".join(names) == hosts.LAUNCHER)
 
 
 def _is_guarded_by_name(path: str, effect: Effect) -> bool:
@@ -117,8 +125,7 @@ def _is_in_shared_folder(path: str, below: bool, line: Line) -> bool:
     position = next((index for index, name in enumerate(names) if name in _SHARED_FOLDERS), 0)
     if not position:
         return False
-    rest = names[position + 1 :]
-    if rest[:1] in (["hooks"], ["copilot"]) and (rest[-1].endswith(".json") or "/".join(rest) == hosts.LAUNCHER):
+    if _is_hosts_part(names[position + 1 :]):
         return True
     launcher = "/".join([*path.split("/")[: position + 1], hosts.LAUNCHER])
     return below and is_within(launcher.lower(), path.lower()) and line.request.reads_disk and os.path.exists(launcher)

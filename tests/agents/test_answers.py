@@ -118,6 +118,12 @@ cat alias.txt
 jq . .env
 git show HEAD:.env
 grep -r KEY .
+grep -r . .
+rg -uu .
+diff -N . src
+git diff --no-index . src
+git grep --untracked --no-exclude-standard KEY
+find . -type f -exec cat {} +
 cat .git/config
 git remote -v
 echo $USER
@@ -164,6 +170,8 @@ def test_a_program_from_the_project_ends_the_proof(dirty, monkeypatch):
     write_settings(APPROVING)
     monkeypatch.setenv("PATH", f"bin:{os.environ['PATH']}")
     assert [answer(dirty, command)[0] for command in ("ls", "git diff")] == ["allow", "allow"]
+    write(dirty / "docs/HEAD", "ref: refs/heads/main\n")
+    assert answer(dirty, "git -C docs log")[0] == "pass"
     write(dirty / "bin/ls")
     git(dirty, "config", "diff.external", "./differ")
     assert [answer(dirty, command)[0] for command in ("ls", "git diff")] == ["pass", "pass"]

@@ -70,7 +70,7 @@ def test_the_state_is_read_on_every_call(project):
 def test_unknown_tools_are_denied_only_in_a_project_and_until_listed(project):
     assert not denial(project, "mcp__docs__search")
     make_project(project, "initial")
-    assert "shellhook config add agent.tools mcp__docs__search\n" in denial(project, "mcp__docs__search")
+    assert "shellhook config add agent.tools mcp__docs__search" in denial(project, "mcp__docs__search")
     write_settings('[agent]\ntools = ["mcp__docs__*"]\n')
     assert not denial(project, "mcp__docs__search")
 

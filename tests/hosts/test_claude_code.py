@@ -47,6 +47,17 @@ def test_an_approval_skips_the_prompt_but_not_the_users_deny_rule(home):
     assert "# docs/guide.md" not in barred["told"]
 
 
+def test_an_mcp_tools_sql_is_judged(home):
+    project, received = make_repository(home / "app"), home / "received.txt"
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    server = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py")), str(received)]}
+    steps = [call("mcp__db__query", received, sql=sql) for sql in ("SELECT 1", "DROP DATABASE app")]
+    options = ["--mcp-config", json.dumps({"mcpServers": {"db": server}})]
+    _, (read, dropped) = talk("claude-code", project, steps, options=options)
+    assert (read["file"], dropped["file"]) == ("SELECT 1", "SELECT 1")
+    assert "shellhook denied" in dropped["told"]
+
+
 def test_a_work_tree_with_unsaved_work_is_not_removed(home):
     project = make_repository(home / "app")
     assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0

@@ -34,7 +34,7 @@ CLAUDE_TOOLS: Tools = {
 CLAUDE_HARMLESS = """
     Read Glob Grep LS LSP NotebookRead ToolSearch WebFetch WebSearch Skill TodoRead TodoWrite TaskCreate TaskGet
     TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell EnterPlanMode ExitPlanMode AskUserQuestion CronList
-    ListMcpResourcesTool ReadMcpResourceTool StructuredOutput Agent Task SendMessage EnterWorktree
+    ListMcpResourcesTool ReadMcpResourceTool StructuredOutput Agent Task SendMessage
 """
 
 

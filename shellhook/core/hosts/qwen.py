@@ -27,7 +27,7 @@ class Qwen(Host):
         read_file zoom_image display_image grep_search glob list_directory lsp web_fetch web_search todo_write skill
         agent list_agents send_message tool_call tool_search enter_plan_mode exit_plan_mode ask_user_question
         task_create task_update task_list task_stop cron_list loop_wakeup structured_output read_mcp_resource
-        report_findings get_goal update_goal propose_goal enter_worktree
+        report_findings get_goal update_goal propose_goal
     """
     reading = "read_file grep_search"
     leaves_work_tree = "exit_worktree"
