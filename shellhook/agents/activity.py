@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import time
 
+from shellhook.agents import payload
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
 from shellhook.core.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.agents.payload import Payload
     from shellhook.core.model import Request
 
 _CLAIM_SECONDS = 30
@@ -21,27 +21,9 @@ def _name(key: str) -> str:
     return files.short_name(key.encode(errors="backslashreplace"), 127)
 
 
-def _calls_folder(host_name: str) -> str:
-    return f"{folders.data()}/hooks-1/{host_name}"
-
-
-def note_call(host_name: str, project: str) -> None:
-    """One file for each project holds its path, and its time is that of the last call."""
-    path = f"{_calls_folder(host_name)}/{_name(project)}"
-    try:
-        try:
-            os.utime(path)
-        except FileNotFoundError:
-            from shellhook.core import writing
-
-            writing.write_atomically(path, os.fsencode(project), durable=False)
-    except (OSError, UnicodeError):
-        pass
-
-
 def last_call(host_name: str, within: str = "/") -> float | None:
     """When the host last called from a folder at or below `within`."""
-    folder = _calls_folder(host_name)
+    folder = payload.calls_folder(host_name)
     times = []
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         try:
@@ -52,7 +34,7 @@ def last_call(host_name: str, within: str = "/") -> float | None:
     return max(times, default=None)
 
 
-def earlier_answer(call: Payload, request: Request, passes: bool) -> bool | None:
+def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> bool | None:
     """Whether another hook of ours has passed this very call, or None if this one is first.
 
     A host runs every hook that it finds: the user's, the project's, and maybe those of another host. Only the first

@@ -72,7 +72,7 @@ def _denial_in_its_terms(host_name: str, raw: bytes, reason: str) -> str:
 
 def answer(host_name: str, raw: bytes) -> tuple[int, str]:
     """The exit status, with the JSON for the host or the reason for a denial."""
-    from shellhook.agents import activity, payload
+    from shellhook.agents import payload
     from shellhook.core import hosts
     from shellhook.core.errors import UserError
 
@@ -80,7 +80,7 @@ def answer(host_name: str, raw: bytes) -> tuple[int, str]:
         if host_name not in hosts.NAMES:
             raise UserError(f"the host must be one of {', '.join(hosts.NAMES)}")
         call = payload.Payload(hosts.load(host_name), raw)
-        activity.note_call(call.host.name, call.project)
+        call.note()
         if call.event == call.host.session_event:
             from shellhook.agents import messages
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook import undo
-from shellhook.core import hosts, jsonlite, limits
+from shellhook.core import files, folders, hosts, jsonlite, limits
 from shellhook.core.errors import LimitError, UserError
 
 TYPE_CHECKING = False
@@ -46,6 +46,20 @@ class Payload:
         self.mode = _text(self._fields, "permission_mode", "permissionMode")
         given = _field(self._fields, "tool_input", "toolInput")
         self.given: dict[str, Any] | None = given if isinstance(given, dict) else None
+
+    def note(self) -> None:
+        """For `activity.last_call`, which a read-only call need not load. A project's file has the time of its last."""
+        name = files.short_name(self.project.encode(errors="backslashreplace"), 127)
+        path = f"{calls_folder(self.host.name)}/{name}"
+        try:
+            try:
+                os.utime(path)
+            except FileNotFoundError:
+                from shellhook.core import writing
+
+                writing.write_atomically(path, os.fsencode(self.project), durable=False)
+        except (OSError, UnicodeError):
+            pass  # that costs the memory, and never the answer
 
     def is_of(self, tools: str) -> bool:
         return self.tool in tools.split()
@@ -152,6 +166,10 @@ class Payload:
         # A host with a patch tool also applies `apply_patch <<EOF` when it comes as a command.
         if any(purpose == hosts.PATCH and name in command for name, (purpose, *_) in self.host.tools.items()):
             request.effects = _patch_effects(command, request.cwd)
+
+
+def calls_folder(host_name: str) -> str:
+    return f"{folders.data()}/hooks-1/{host_name}"
 
 
 def sender(registered: hosts.Host, raw: bytes) -> hosts.Host:

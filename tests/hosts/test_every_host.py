@@ -70,9 +70,9 @@ def test_with_nobody_to_ask_a_question_blocks_even_an_allowed_tool(host, mode, o
     assert "fs.delete-tree" in result["told"]
 
 
-@pytest.mark.parametrize("host", each("codex"))
-def test_codex_gets_no_shell_to_type_into(host, home):
+@OPT_IN
+def test_codex_gets_no_shell_to_type_into(home):
     project = make_repository(home / "app")
-    assert shellhook("setup", "--ai-tool", host).returncode == 0
-    _, [result] = talk(host, project, [call("exec_command", cmd="bash", tty=True, yield_time_ms=250)])
+    assert shellhook("setup", "--ai-tool", "codex").returncode == 0
+    _, [result] = talk("codex", project, [call("exec_command", cmd="bash", tty=True, yield_time_ms=250)])
     assert "agent.unseen-shell" in result["told"]
