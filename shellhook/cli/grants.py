@@ -79,7 +79,7 @@ def _confirm_blanket(entry: dict[str, Any]) -> None:
     if not common.has_terminal():
         raise UserError(tr("{warning} Name a narrower --path, or add --yes.", warning=warning))
     common.say(warning)
-    if not click.confirm(tr("Allow it all the same?")):
+    if not common.confirm(tr("Allow it all the same?")):
         raise UserError(tr("no exception was made"))
 
 

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
-
-import click
 
 from shellhook.agents.health import Check
 from shellhook.cli import common
@@ -29,14 +26,10 @@ _LONGEST_COMMAND = 70
 
 
 def confirm(question: str, yes: bool) -> None:
-    if yes:
-        return
-    click.echo(f"{question} [y/N] ", nl=False)
-    answer = sys.stdin.readline() if sys.stdin else ""
-    if not answer.endswith("\n") or not sys.stdin.isatty():
-        click.echo()
-    if answer.strip().lower() not in ("y", "yes"):
-        raise UserError(tr("nothing was changed") if answer else tr("there was no answer; --yes does not ask"))
+    if not (yes or common.confirm(question)):
+        raise UserError(
+            tr("nothing was changed") if common.has_terminal() else tr("nothing was changed; --yes does not ask")
+        )
 
 
 def show(scene: Scene) -> None:
