@@ -113,7 +113,7 @@ def allow_once_command(code: str | None) -> None:
     if code is None:
         code, moment, described = passes.latest()
         common.say(tr("The latest denial, at {time}:\n{call}", time=text.moment(moment), call=described))
-        if not click.confirm(tr("Let it through once?")):
+        if not common.confirm(tr("Let it through once?")):
             raise UserError(tr("it stays denied"))
     call = passes.grant(code.strip().lower())
     _log("allow-once", tr("The agent may make this call once, within ten minutes:\n{call}", call=call))

@@ -1,7 +1,5 @@
 """The part of `shellhook setup` that is about agents."""
 
-import click
-
 from shellhook import settings
 from shellhook.agents import user_setup
 from shellhook.cli import common
@@ -22,7 +20,7 @@ def guard(choices: tuple[str, ...], *, offers: bool, yes: bool) -> None:
         choices = tuple(
             host.name
             for host in found
-            if click.confirm(tr("{host} is installed. Guard it too?", host=host.title), default=True)
+            if common.confirm(tr("{host} is installed. Guard it too?", host=host.title), default=True)
         )
     for choice in choices:
         common.say("\n".join(user_setup.install(choice)))
@@ -36,6 +34,6 @@ def _offer_approval(titles: str, may_ask: bool) -> None:
     if not may_ask:
         common.say(tr("To turn that on: {command}", command="shellhook config set agent.approve read-only"))
         return
-    choice = "read-only" if click.confirm(tr("Approve those for you?"), default=False) else "off"
+    choice = "read-only" if common.confirm(tr("Approve those for you?"), default=False) else "off"
     edit.set_values(settings.user_file(), {"agent.approve": choice})
     common.say(f'agent.approve = "{choice}"')
