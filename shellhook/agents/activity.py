@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import time
 
+from shellhook.agents import payload
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
 from shellhook.core.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.agents.payload import Payload
     from shellhook.core.model import Request
 
 _CLAIM_SECONDS = 30
@@ -21,27 +21,9 @@ def _name(key: str) -> str:
     return files.short_name(key.encode(errors="backslashreplace"), 127)
 
 
-def _calls_folder(host_name: str) -> str:
-    return f"{folders.data()}/hooks-1/{host_name}"
-
-
-def note_call(host_name: str, project: str) -> None:
-    """One file for each project holds its path, and its time is that of the last call."""
-    path = f"{_calls_folder(host_name)}/{_name(project)}"
-    try:
-        try:
-            os.utime(path)
-        except FileNotFoundError:
-            from shellhook.core import writing
-
-            writing.write_atomically(path, os.fsencode(project), durable=False)
-    except (OSError, UnicodeError):
-        pass
-
-
 def last_call(host_name: str, within: str = "/") -> float | None:
     """When the host last called from a folder at or below `within`."""
-    folder = _calls_folder(host_name)
+    folder = payload.calls_folder(host_name)
     times = []
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         try:
@@ -52,11 +34,11 @@ def last_call(host_name: str, within: str = "/") -> float | None:
     return max(times, default=None)
 
 
-def earlier_answer(call: Payload, request: Request, passes: bool) -> bool | None:
-    """Whether our other hook has passed this very call, or None if this one is first.
+def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> bool | None:
+    """Whether another hook of ours has passed this very call, or None if this one is first.
 
-    A host that has the gate from both the user's and the project's settings runs both. Only the first may log the
-    call, keep copies and spend a one-time pass.
+    A host runs every hook that it finds: the user's, the project's, and maybe those of another host. Only the first
+    may log the call, keep copies and spend a one-time pass.
     """
     launcher = os.environ.get("SHELLHOOK_LAUNCHER")
     if not launcher or not call.call_id:
@@ -69,12 +51,15 @@ def earlier_answer(call: Payload, request: Request, passes: bool) -> bool | None
         writing.make_private_folder(folder)
         _drop_old_claims(folder)
         try:
-            os.symlink(f"{passes} {launcher}", claim)  # made with its content in one step, by one caller only
+            os.symlink(launcher, f"{claim}.{_name(launcher)}")
+        except FileExistsError:  # this hook has been here, so the host has used the id again
+            for name in os.listdir(folder):
+                if name.startswith(os.path.basename(claim)) and not name.endswith(_name(launcher)):
+                    os.unlink(f"{folder}/{name}")
+        try:
+            os.symlink(str(passes), claim)  # made with its content in one step, by one caller only
         except FileExistsError:
-            passed, _, claimant = os.readlink(claim).partition(" ")
-            if claimant != launcher:
-                os.unlink(claim)
-                return passed == "True"
+            return os.readlink(claim) == "True"
     except OSError:
         pass
     return None

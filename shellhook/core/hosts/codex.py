@@ -1,0 +1,45 @@
+"""Codex CLI. It takes neither `ask` nor `allow`, and its `write_stdin` calls no hook."""
+
+from __future__ import annotations
+
+from shellhook.core.hosts import COMMAND, PATCH, Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from shellhook.core.hosts import Fields
+
+_NAMESPACES = ("collaboration", "multi_agent_v1", "goals", "message_user", "clock")
+
+
+class Codex(Host):
+    name, title, programs = "codex", "Codex", ("codex",)
+    folder = ".codex"
+    folder_variable = "CODEX_HOME"
+    settings_file = "hooks.json"
+    turn_field = "turn_id"
+    tools = {"Bash": (COMMAND, "command"), "apply_patch": (PATCH, "command")}
+    harmless = """
+        update_plan view_image web_search request_user_input request_user_input_async send_message_to_user_async
+        tool_search list_agent_models list_mcp_resources list_mcp_resource_templates read_mcp_resource
+        sleep curr_time get_goal create_goal update_goal
+        spawn_agent send_input resume_agent wait_agent close_agent list_agents send_message
+        followup_task interrupt_agent
+    """
+    reading = "view_image"
+    types_unseen = True
+
+    def activation(self, tr: Callable[[str], str]) -> str:
+        return tr("Codex skips a hook until you trust it: type /hooks in Codex.")
+
+    def read(self, fields: Fields) -> Fields:
+        """It joins a tool's namespace and name with nothing between them, as in `clocksleep`."""
+        tool = fields.get("tool_name")
+        if not (isinstance(tool, str) and tool.startswith(_NAMESPACES)):
+            return fields
+        name = min(map(tool.removeprefix, _NAMESPACES), key=len)
+        return {**fields, "tool_name": name} if name in self.harmless.split() else fields
+
+
+HOST = Codex()
