@@ -143,7 +143,7 @@ def _default_hosts(existing: str | None) -> list[str]:
 
 def _offer_scoped(root: str) -> str:
     say(tr("In a launched project, an agent's shell is strict: one read-only command at a time."))
-    say(tr("Scoped also allows read-only pipelines, writes within the step's scope, and listed tests and builds."))
+    say(tr("Scoped also allows read-only pipelines, writes in scope, and after the merge tests and local git."))
     if commands := detect.commands(root).all:
         say(tr("Found here: {commands}", commands=", ".join(commands)))
     return "scoped" if confirm(tr("Use scoped?")) else "strict"

@@ -28,6 +28,7 @@ _NOTES = {
 _MOVED_BY = {
     "CLAUDE_CONFIG_DIR": (".claude", ""),
     "CODEBUDDY_CONFIG_DIR": (".codebuddy", ""),
+    "QWEN_HOME": (".qwen", ""),
     "CODEX_HOME": (".codex", ""),
     "GEMINI_CLI_HOME": (".gemini", "/.gemini"),
     "COPILOT_HOME": (".copilot", ""),
