@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _COPIED_A_SECOND = 100_000_000
 _FILES_A_SECOND = 5000
 _LOOKING_SECONDS = 0.05
+_MOST_WEIGHED = 3000
 
 
 def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: Survey | None) -> Promise | None:
@@ -36,6 +37,11 @@ def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: 
         return None
     if not survey or any(effect.shreds or is_beyond_files(effect) for effect in line.taking):
         return Promise("no")
+    is_cut_short = not survey.deadline.left() and not _is_counted(survey)
+    if line.settings["undo.enabled"] and (
+        is_cut_short or sum(len(loss.files) for loss in survey.losses) > _MOST_WEIGHED
+    ):
+        return _of_very_many(survey)
     rules = Rules(line.settings)
     aims, nodes = Aims(line, reach, rules), _taken(survey, rules)
     taken = {path: node for path, node in nodes.items() if node.gap != "rebuildable"}
@@ -48,6 +54,13 @@ def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: 
         return Promise("no")
     found = _refusal(taken, survey, is_counted) or _for_the_rest(line, aims, rules, is_counted)
     return Promise("but caches") if found.state == "yes" and len(taken) < len(nodes) else found
+
+
+def _of_very_many(survey: Survey) -> Promise:
+    """The count has used the time that a closer look would need."""
+    losses = [loss for loss in survey.losses if loss.destroys and loss.effect in survey.decided]
+    size, is_counted = sum(item.size for loss in losses for item in loss.gone_for_good()), _is_counted(survey)
+    return _refusal_of_size(size, is_counted, survey.line.settings) or Promise("slow" if is_counted else "uncounted")
 
 
 def _is_counted(survey: Survey) -> bool:
