@@ -13,7 +13,7 @@ import pytest
 from tests.assistant.asking import WORDS, ask
 from tests.assistant.server import as_json
 from tests.hosts.conversation import desktop_environment, isolated
-from tests.hosts.test_claude_code import ENVIRONMENT
+from tests.hosts.launching import CLAUDE
 from tests.hosts.test_workbuddy import ABILITIES, MODEL
 from tests.support import ROOT, require, write, write_settings
 
@@ -25,7 +25,7 @@ mcp_servers.own = { command = "touch", args = ["{made}"] }
 GEMINI = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "tools": {"allowed": ["run_shell_command"]}}
 # Agent -> its environment, its files, and its tool for commands with that tool's field (none for a script).
 AGENTS = {
-    "claude": (ENVIRONMENT, {".claude/settings.json": json.dumps(ALLOWS)}, "Bash", "command"),
+    "claude": (CLAUDE, {".claude/settings.json": json.dumps(ALLOWS)}, "Bash", "command"),
     "codebuddy": (
         {},
         {
