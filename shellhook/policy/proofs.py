@@ -37,6 +37,8 @@ def lowered(concern: Concern, loss: Loss, line: Line) -> Concern:
         said = tr("finds nothing at {target} but what the line itself may make", target=_name(loss, line))
         said = said if "preceded" in loss.doubts else tr("finds nothing at {target}", target=_name(loss, line))
         return concern.moved(LOW, said, wording=said)
+    if is_by_amount(concern) and _is_one_file(loss):
+        return concern.moved(LOW, tr("it is one file"), rule=_plain_rule(loss.effect), subject=_name(loss, line))
     if loss.doubts - {"preceded"} or (loss.doubts and (loss.git or loss.with_fate("in git") or loss.gone_for_good())):
         return concern
     if loss.git:
@@ -55,6 +57,12 @@ def in_vain(concern: Concern, effect: Effect, line: Line) -> Concern:
         return concern
     said = tr("finds nothing at {target}", target=short_path(effect.target, line.request.cwd))
     return concern.moved(min(concern.risk, LOW), said, wording=said)
+
+
+def _is_one_file(loss: Loss) -> bool:
+    """Whatever else is there by then, the line itself has made."""
+    is_many = loss.folders or loss.caches or loss.effect.glob or loss.effect.bulk
+    return len(loss.files) == 1 and not (is_many or loss.git or loss.doubts - {"preceded"})
 
 
 def _name(loss: Loss, line: Line) -> str:
@@ -98,8 +106,6 @@ def _by_content(concern: Concern, loss: Loss, name: str) -> Concern:
 
 def _by_amount(concern: Concern, loss: Loss, name: str) -> Concern:
     effect = loss.effect
-    if len(loss.files) == 1 and not (loss.folders or loss.caches or effect.glob or effect.bulk):
-        return concern.moved(LOW, tr("it is one file"), rule=_plain_rule(effect), subject=name)
     in_git = len(loss.with_fate("in git"))
     if loss.gone_for_good() or (in_git and effect.kind == "permissions"):  # git has no owners or modes
         return concern

@@ -325,3 +325,9 @@ def test_a_programs_other_names_get_the_same_verdict(dirty, mode):
     ):
         usual, other = check(command, dirty), check("g" + command, dirty)
         assert (other.action, rules(other), other.impact.summary) == (usual.action, rules(usual), usual.impact.summary)
+
+
+def test_one_file_is_one_file_after_another_command_too(clean):
+    write(clean / "app", "built")
+    write(clean / "Makefile", "clean:\n\trm -rf app\n")
+    assert [check(command, clean).risk for command in ("make clean", "./build; rm -rf app")] == [LOW, LOW]
