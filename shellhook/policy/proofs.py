@@ -61,7 +61,7 @@ def in_vain(concern: Concern, effect: Effect, line: Line) -> Concern:
 
 def _is_one_file(loss: Loss) -> bool:
     """Whatever else is there by then, the line itself has made."""
-    is_many = loss.folders or loss.caches or loss.effect.glob or loss.effect.bulk
+    is_many = loss.folders or loss.caches or loss.carried or loss.effect.glob or loss.effect.bulk
     return len(loss.files) == 1 and not (is_many or loss.git or loss.doubts - {"preceded"})
 
 
