@@ -2,4 +2,4 @@
 
 from shellhook.core import start_up
 
-start_up.collect_garbage_seldom()  # what is timed in this process must run as it does in the product's own
+start_up.hasten()  # what is timed in this process must run as it does in the product's own

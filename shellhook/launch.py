@@ -9,7 +9,7 @@ import sys
 def main() -> None:
     from shellhook.core import start_up
 
-    start_up.collect_garbage_seldom()
+    start_up.hasten()
     arguments = sys.argv[1:]
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
         from shellhook.agents import hook

@@ -11,6 +11,7 @@ from shellhook.core.model import LOW, NONE, RISKS, Call, Effect
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Finding, Verdict
 from shellhook.effects import catalog
+from shellhook.effects.arguments import of_subcommand
 from shellhook.policy import wording
 from shellhook.terminal import render
 
@@ -173,8 +174,8 @@ def _moves(part: Part) -> list[str]:
 
 def _options(call: Call, program: Program) -> list[str]:
     """Each under all its spellings, since the long one tells what it means."""
-    subcommand = next((word for word in call.operands[:3] if word in program.get("options_of", ())), "")
-    declared = program.get("options", {}) | (program["options_of"][subcommand] if subcommand else {})
+    subcommand = next((word for word in call.operands[:3] if word in program.get("subcommands", ())), "")
+    declared = program.get("options", {}) | of_subcommand(program, subcommand)[0]
     if not declared:  # without its option syntax, `-name` would be read as four options
         return _dashed(call.argv)
     spelled = {

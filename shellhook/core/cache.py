@@ -5,6 +5,7 @@ Values are whatever `marshal` can hold. A cache that is missing, damaged or unwr
 
 from __future__ import annotations
 
+import _imp
 import marshal
 import os
 import sys
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 _BUCKETS = 509
 _HEADER_BYTES = 4
 _CHECKSUM_BYTES = 8
-_CHECKSUM_PRIME = (1 << 61) - 1
 _warm: dict[str, tuple[object, Any]] = {}
 
 
@@ -98,7 +98,7 @@ def _bucket_of(key: str) -> int:
 
 
 def _checksum(content: bytes) -> bytes:
-    return ((int.from_bytes(content) + len(content) + 1) % _CHECKSUM_PRIME).to_bytes(_CHECKSUM_BYTES)
+    return _imp.source_hash(0, content)  # SipHash, with no library to load
 
 
 def _path(name: str) -> str:

@@ -145,7 +145,7 @@ class Wrap(Conditions, total=False):
 class Program(TypedDict, total=False):
     name: Required[str]
     options: Required[dict[str, Option]]
-    options_of: dict[str, dict[str, Option]]
+    subcommands: dict[str, bytes]  # packed, since a line needs one of many: see `arguments.of_subcommand`
     inferred: set[str]  # options that only its rules name
     rules: dict[str, list[Rule]]  # by the first word of their subcommands
     wraps: list[Wrap]
@@ -159,7 +159,6 @@ class Program(TypedDict, total=False):
     secret_options: str  # those that carry a secret
     read_only: Literal[True] | Commands
     harmless: bool | frozenset[str]  # the options that leave a proof standing: all, or these. False: it has no proof
-    harmless_of: dict[str, frozenset[str]]
     lists_names: Commands  # these print no word that could be taken for an option
     reads: str
     writes: str

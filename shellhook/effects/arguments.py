@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import marshal
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -12,6 +14,12 @@ SWITCH, VALUE, ATTACHED = range(3)
 END: Patterns = (frozenset(), ())  # `$` in a subcommand: no operand follows
 DRY_RUN_FLAGS = frozenset({"--dry-run", "--dryrun", "--what-if"})
 _TURNED_OFF = ("false", "none", "0")
+
+
+def of_subcommand(program: Program, word: str) -> tuple[dict[str, Option], frozenset[str]]:
+    """The options that it adds to the program's, and those that leave a proof standing."""
+    packed = program.get("subcommands", {}).get(word)
+    return marshal.loads(packed) if packed else ({}, frozenset())
 
 
 class Arguments:
@@ -39,8 +47,8 @@ class Arguments:
                 break
             if after_unknown:
                 self.doubtful.append(len(self.operands))
-            if len(self.operands) < 3 and word in program.get("options_of", ()):
-                options = program["options"] | program["options_of"][word]
+            if len(self.operands) < 3 and word in program.get("subcommands", ()):
+                options = program["options"] | of_subcommand(program, word)[0]
             self.operands.append(word)
             self.positions.append(index)
             index, after_unknown = index + 1, False

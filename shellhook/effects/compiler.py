@@ -1,5 +1,6 @@
 """Turns the rule files into the form that `catalog` looks up. `docs/rule-format.md` describes what is written."""
 
+import marshal
 from typing import Any
 
 from shellhook.core import files
@@ -82,7 +83,14 @@ def compile_all(built_in_files: list[str], rule_sets: list[RuleSet]) -> dict[str
     for key, program in compiled.items():
         if key[0] == "$" and isinstance(program, dict):
             _settle_harmless(program, programs.get(key[1:], {}))
+            _pack_subcommands(program)
     return compiled
+
+
+def _pack_subcommands(program: Table) -> None:
+    harmless = program.pop("harmless_of", {})
+    for word, options in program.pop("options_of", {}).items():
+        program.setdefault("subcommands", {})[word] = marshal.dumps((options, harmless.get(word, frozenset())))
 
 
 def _settle_harmless(program: Table, entry: Table) -> None:

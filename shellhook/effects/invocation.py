@@ -7,7 +7,7 @@ import os
 from shellhook.core import files, places
 from shellhook.core.model import Effect
 from shellhook.effects import paths
-from shellhook.effects.arguments import DRY_RUN_FLAGS, Arguments
+from shellhook.effects.arguments import DRY_RUN_FLAGS, Arguments, of_subcommand
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.state import MOST_PATHS, SILENT, Stream
 from shellhook.effects.walk import Site
@@ -99,7 +99,7 @@ class Invocation(Site):
             return True
         if DRY_RUN_FLAGS.isdisjoint(flags) or any(flags.get(name) == ["none"] for name in DRY_RUN_FLAGS):
             return False
-        own = self.program.get("options_of", {}).get("".join(self.operands[:1]), ())
+        own = of_subcommand(self.program, "".join(self.operands[:1]))[0]
         if not any(name in self.program["options"] or name in own for name in DRY_RUN_FLAGS):
             self.emit("program.change")  # it may not know the flag
         return True
@@ -152,7 +152,7 @@ class Invocation(Site):
             return False
         if self.call.argv is not self.argv and self._may_expand_badly():
             return False
-        more = program.get("harmless_of", {}).get(operands[0], ()) if operands else ("--help", "--version")
+        more = of_subcommand(program, operands[0])[1] if operands else ("--help", "--version")
         return all(name in harmless or name in more for name in self.arguments.spelled)
 
     def _may_expand_badly(self) -> bool:

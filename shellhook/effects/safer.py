@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core import text
-from shellhook.effects.arguments import Arguments
+from shellhook.effects.arguments import Arguments, of_subcommand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def fitted(rule: Rule, call: Call, program: Program, works_elsewhere: bool) -> Rule:
     """`works_elsewhere`: an option such as `git -C` has given the call a folder of its own."""
-    tables = [program["options"], *(program.get("options_of", {}).get(word, {}) for word in call.operands[:3])]
+    tables = [program["options"], *(of_subcommand(program, word)[0] for word in call.operands[:3])]
     named = {name for flags in rule.get("flags", ()) for name, _ in flags}
     named |= {spelling for table in tables for name in named & table.keys() for spelling in table[name][0]}
     if rule["safer"] == "{unflagged}":

@@ -11,6 +11,7 @@ import pytest
 
 from shellhook.core.model import NONE
 from shellhook.effects import catalog
+from shellhook.effects.arguments import of_subcommand
 from tests.support import check, make_repository, require, write
 
 PROVEN = r"""
@@ -166,7 +167,7 @@ def variations(template):
     """With each letter and each option that the rules name, alone and before a file that could be written."""
     name, subcommand = template.split()[:2]
     program = catalog.load(None).entry(name)
-    options = {*program["options"], *program.get("options_of", {}).get(subcommand, ())}
+    options = {*program["options"], *of_subcommand(program, subcommand)[0]}
     options |= {"-" + letter for letter in string.ascii_letters}
     options -= {"--help"}  # it opens a manual
     return [template.replace("%", added) for option in sorted(options) for added in (option, option + " b.txt")]
