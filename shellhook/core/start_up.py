@@ -40,8 +40,7 @@ class _OwnModules:
         spec.submodule_search_locations = [folder] if is_package else None
         try:
             source = posix.stat(f"{folder}/{stem}.py")
-            with open(_COMPILED % (folder, stem), "rb", buffering=0) as file:
-                compiled = file.read()
+            compiled = _read(_COMPILED % (folder, stem))
             if compiled.startswith(_header(source)):
                 spec.loader_state = marshal.loads(compiled[_HEADER_BYTES:])
         except (OSError, EOFError, ValueError):
@@ -55,6 +54,14 @@ class _OwnModules:
         spec: ModuleSpec = module.__spec__  # type: ignore[assignment]
         code, spec.loader_state, module.__file__ = spec.loader_state, None, spec.origin
         exec(code, module.__dict__)
+
+
+def _read(path: str) -> bytes:
+    descriptor = posix.open(path, posix.O_RDONLY)
+    try:
+        return posix.read(descriptor, posix.fstat(descriptor).st_size)
+    finally:
+        posix.close(descriptor)
 
 
 def _header(source: posix.stat_result) -> bytes:
