@@ -20,12 +20,18 @@ def measure() -> list[Row]:
         project = home / "project"
         project.mkdir()
         (project / "app.py").write_text("1\n")
-        for words in (["adopt", "--ai-tool", "workbuddy"], ["change", "speed"]):
-            command = [sys.executable, "-m", "shellhook", *words]
-            subprocess.run(command, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+        _run(project, "adopt", "--ai-tool", "workbuddy")
+        _run(project, "change", "speed")
         (project / "logos/changes/speed/SPEC_MERGED").touch()
         os.environ["CODEBUDDY_PROJECT_DIR"] = str(project)
-        return [_row(project, name, *call) for name, call in CALLS.items()]
+        rows = [_row(project, name, *call) for name, call in CALLS.items()]
+        _run(project, "init", "--shell", "scoped")
+        return [*rows, _row(project, "test command, with its checkpoint", "Bash", {"command": "pytest -q"}, "")]
+
+
+def _run(project: Path, *words: str) -> None:
+    command = [sys.executable, "-m", "shellhook", *words]
+    subprocess.run(command, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, check=True)
 
 
 def _row(project: Path, name: str, tool: str, tool_input: dict[str, str], target: str) -> Row:

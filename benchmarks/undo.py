@@ -1,5 +1,6 @@
 """What a checkpoint costs, beside `git status --ignored` on the same tree."""
 
+import os
 import subprocess
 import sys
 import time
@@ -69,6 +70,15 @@ def _memory(home: Path, project: Path) -> str:
     return resident
 
 
+def _stat_all(names: dict[str, list[str]]) -> None:
+    """The least that any checkpoint in Python must do."""
+    for folder, inside in names.items():
+        descriptor = os.open(folder, os.O_RDONLY)
+        for name in inside:
+            os.lstat(name, dir_fd=descriptor)
+        os.close(descriptor)
+
+
 def _of_size(count: int) -> list[Row]:
     with scratch_home() as home:
         project = home / "project"
@@ -82,8 +92,9 @@ def _of_size(count: int) -> list[Row]:
             command = ["git", "status", "--ignored"]
             return milliseconds(lambda: subprocess.run(command, cwd=project, capture_output=True, check=True))
 
-        timers = [status, whole.enter, whole.prompt, person.enter, person.prompt]
-        git, checkpoint, _, enter, prompt = medians_in_turn(timers, runs=7)
+        names = {folder: folders + files for folder, folders, files in os.walk(project)}
+        timers = [status, lambda: milliseconds(lambda: _stat_all(names)), whole.enter, whole.prompt]
+        git, least, checkpoint, _, enter, prompt = medians_in_turn([*timers, person.enter, person.prompt], runs=11)
         before = upkeep.size(Store())
         for number in range(100 if count <= 10_000 else 0):
             whole.enter()
@@ -96,6 +107,7 @@ def _of_size(count: int) -> list[Row]:
                 f"{checkpoint / git:.2f} of git ({checkpoint:.0f} ms)",
                 "2",
             ),
+            (f"{count:,} files: a loop that only stats them", f"{least / git:.2f} of git", ""),
             (
                 f"{count:,} files: a person's wait at Enter, and at the prompt",
                 f"{enter:.0f} ms, {prompt:.0f} ms",
