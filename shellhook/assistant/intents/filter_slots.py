@@ -88,6 +88,8 @@ def _kind_credit(sentence: Sentence, span: range) -> float:
         return 0  # the text "abc"
     if has_noun or last.kind != "word":
         return CERTAIN
+    if last.concept == "image" and sentence.says("delete", "clean") and not sentence.says("in", "from"):
+        return 0  # docker's, as likely as pictures
     if sentence.concept(span.stop) == "folder" or ("in" in before and sentence.on_disk(last.text)):
         return 0
     return CUED if last.is_plural or not last.text.isascii() else LIKELY * (not last.concept)

@@ -78,7 +78,7 @@ def unquoted(answer: str) -> str:
 
 
 def _absences(sentence: Sentence, slot: str) -> Iterator[Fill]:
-    if slot not in _ASKABLE:
+    if slot not in _ASKABLE or (_ASKABLE[slot][0] == _NAME and sentence.says("all")):  # no one name is "all branches"
         return
     end = len(sentence.tokens)
     yield Fill(Missing(""), range(end, end), 0)

@@ -43,6 +43,8 @@ class PathSlot:
             fills += self._places(sentence)
         if self.role in ("source", "whole"):
             fills += self._references(sentence)
+        elif self.role == "target" and self.holds != "file":
+            fills += _into_it(sentence)
         return (fill for fill in fills if self._stands_rightly(sentence, fill.span))
 
     def _stands_rightly(self, sentence: Sentence, span: range) -> bool:
@@ -162,6 +164,14 @@ class PathSlot:
                 span = range(start - 1, index + 1)
                 credit = DOUBTFUL if is_described else CERTAIN + DOUBTFUL  # "that file" is never files in general
                 yield Fill(Reference(sentence.text(span), span), span, credit)
+
+
+def _into_it(sentence: Sentence) -> Iterator[Fill]:
+    """Only a folder takes things in, whatever file was last worked on."""
+    for index in sorted(sentence.places("it")):
+        if index and sentence.tokens[index - 1].key == "into":
+            span = range(index, index + 1)
+            yield Fill(Reference("that folder", span), span, DOUBTFUL)
 
 
 def _is_no_path(sentence: Sentence, index: int, role: str) -> bool:

@@ -104,6 +104,11 @@ class Sentence(NamedTuple):
             return "/" in token.text and bool(re.search(r"\{[^{}]*(?:,|\.\.)[^{}]*\}", token.text))
         return bool(re.search(r"""^['"`]|['"`]$|[(){}]""", token.text))
 
+    def is_ordinal(self, index: int) -> bool:
+        """Of a number: "third", "3rd" or 第3."""
+        written = self.text(range(index, index + 1)).lower()
+        return written.endswith(("st", "nd", "rd", "th")) or self.concept(index - 1) == "nth"
+
     def is_named(self, index: int) -> bool:
         """Whether the request says outright that this token is a name."""
         previous = index - 1 - (self.concept(index - 1) == "be")

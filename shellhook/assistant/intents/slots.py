@@ -114,6 +114,7 @@ SLOTS: dict[str, Callable[[Sentence], Iterable[Fill]]] = {
 ORDERED = (
     ("path", "other"),
     ("item", "newname"),
+    ("items", "remote"),
     ("line", "lastline"),
     ("text", "replacement"),
     ("part", "replacement"),

@@ -52,10 +52,7 @@ def line_number(sentence: Sentence) -> Iterator[Fill]:
     """Reads "line 5", "第5行" and "the 5th line", but not "5 lines"."""
     for fill in NumberSlot()(sentence):
         index = fill.span.start
-        is_ordinal = not sentence.text(fill.span).isdigit() and sentence.text(fill.span).endswith(
-            ("th", "nd", "rd", "st")
-        )
-        if is_ordinal or sentence.concept(index - 1) in ("line", "linenumber", "nth"):
+        if sentence.is_ordinal(index) or sentence.concept(index - 1) in ("line", "linenumber"):
             yield fill
 
 

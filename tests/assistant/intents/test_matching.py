@@ -46,7 +46,7 @@ def ask(words, cwd, flavour="gnu", resolve=None):
         ("find large files", "sort -rh"),
         ("unzip site.zip into out", "-d out"),
         ("what's in the docs folder", "ls -lh docs"),
-        ("count the files in the src folder", "find src -type f"),
+        ("count the files in the src folder", "find src !"),
         ("print the current working directory", "pwd"),
         ("list the current directory", "ls -lh ."),
         ("print the current user", "id"),
@@ -56,7 +56,7 @@ def ask(words, cwd, flavour="gnu", resolve=None):
         ('remove the "123_" prefix from all filenames of .txt files', "mv -n"),
         ("批量重命名 txt 文件，把 old 替换成 new", "{} old new"),
         ("change old to new in all txt filenames", "{} old new"),
-        ("find files ending in .bak", "find . -type f -name '*.bak'"),
+        ("find files ending in .bak", "-type f -name '*.bak'"),
         ("what directory is this", "pwd"),
         ("找一下比 200M 大的文件", "-size +200M"),
         ("rename the build folder to public", "mv -i build public"),
@@ -64,6 +64,13 @@ def ask(words, cwd, flavour="gnu", resolve=None):
         ("我是哪个用户", "id"),
         ("修改上一次提交的信息", "--amend"),
         ("find the file named a.txt under the src directory", "find src -name a.txt"),
+        ("find jpg or png files", "-name '*.jpeg' -o -name '*.png'"),
+        ("files bigger than 1M and older than 30 days", "-size +1M -mtime +30"),
+        ("show the third line of notes.txt", "sed -n 3p"),
+        ("delete from line 2 to 4 in notes.txt", " 2,4d "),
+        ("把 notes.txt 删了", "rm notes.txt"),
+        ("删了 notes.txt", "rm notes.txt"),
+        ("apply the stash", "git stash apply"),
         ("lagrest fiels", "sort -rh"),
         ("\ufeffDISK  SPACE\r\n", "df -h"),
     ],
@@ -114,6 +121,35 @@ def test_values_come_from_the_request(words, part, folder):
         "full path of given file",
         "count the lines in dump.sql.gz",
         'search for "abc" or display all the directories',
+        "delete files bigger than 1M or older than 30 days",
+        "大于 1M 或者 30 天前的文件",
+        "delete notes.txt or todo.txt",
+        "delete empty files and log files",
+        "delete everything from notes.txt",
+        "delete everything from build",
+        "copy notes.txt from ann@example.com:/srv",
+        "从 ann@example.com:/srv 复制 notes.txt",
+        "copy ann@example.com:/srv notes.txt",
+        "switch from fix/login",
+        "delete up to line 2 in notes.txt",
+        "show notes.txt from line 2",
+        "show every second line of notes.txt",
+        "scale deployment shop by 2",
+        "undo the third commit",
+        "undo commit 3",
+        "the second last line of notes.txt",
+        "remove all images",
+        "I killed python",
+        "我不小心把 notes.txt 删了",
+        "nginx 停止了",
+        "revert to abc1234",
+        "回滚到 abc1234",
+        "reset to the last commit",
+        "push all branches",
+        "make notes.txt writable for all",
+        "merge notes.txt into todo.txt",
+        "rename notes.txt from a.txt",
+        "delete py files with docs",
         "tell me a joke",
         "delete notes.txt\x1b[2J",
         "disk space " * 100,
@@ -142,6 +178,26 @@ def test_a_missing_value_becomes_a_question(words, question, answer, ending, fol
 
 def test_an_answer_that_is_no_such_value_gives_no_command(folder):
     assert intents.match("create a branch", cwd=str(folder), flavour="gnu", ask=lambda _: "--force").best is None
+
+
+def test_no_one_name_is_asked_for_where_all_are_meant(folder):
+    assert not ask("delete all branches", folder).question
+
+
+@pytest.mark.parametrize("words", ["delete files older than 30 days", "delete empty files"])
+def test_a_change_to_many_files_leaves_the_repository_whole(words, tmp_path):
+    own = [write(tmp_path / ".git/HEAD", "ref\n"), write(tmp_path / "inner/.git/empty", "")]
+    others = [write(tmp_path / "a", "text\n"), write(tmp_path / "b", "")]
+    for path in (*own, *others):
+        os.utime(path, (0, 0))
+    subprocess.run(["bash", "-c", ask(words, tmp_path).best.command], cwd=tmp_path, check=True)
+    assert all(path.exists() for path in own)
+    assert not all(path.exists() for path in others)
+
+
+def test_into_it_means_a_folder(folder):
+    found = ask("move notes.txt into it", folder, resolve={"that folder": "docs"}.get)
+    assert found.best.command == "mv -i notes.txt docs"
 
 
 def test_this_folder_is_packed_without_its_archive(tmp_path):
