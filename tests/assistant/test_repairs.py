@@ -51,6 +51,30 @@ def test_repairs(repository, command, exit_code, fix):
     assert repaired(command, exit_code) == fix
 
 
+@pytest.mark.parametrize(
+    ("command", "fix"),
+    [("tree", None), ("code .", None), ("ll", None), ("python a.py", "python3 a.py"), ("frobnicat", "frobnicate")],
+)
+def test_a_program_that_is_not_installed_is_no_slip(work, monkeypatch, command, fix):
+    for name in ("free", "node", "llc", "python3", "python3.12", "frobnicate"):
+        write(work / "bin" / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(work / "bin"))
+    assert repaired(command, 127) == fix
+
+
+def test_another_number_is_another_thing(repository, work):
+    git(work, "tag", "v1.2.3")
+    write(work / "migrate1.py")
+    assert repaired("git push origin v1.2.4") is None
+    assert repaired("python3 migrate2.py", 2) is None
+    assert repaired("python3 migarte1.py", 2) == "python3 migrate1.py"
+
+
+def test_a_mistyped_folder_is_not_made(repository):
+    assert repaired("cp tool scr/") is None
+    assert repaired("cp tool other/") == "mkdir -p other && cp tool other/"
+
+
 def test_no_permission_brings_sudo_which_is_shown_and_not_inserted(work, monkeypatch):
     closed = str(write(work / "closed.conf"))
     monkeypatch.setattr(os, "geteuid", lambda: 1000)  # root has every permission

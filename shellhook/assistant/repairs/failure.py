@@ -44,6 +44,8 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     from rapidfuzz.distance import OSA  # noqa: PLC0415
 
     def is_slip(choice: str) -> bool:
+        if (numbers := re.findall(r"\d+", word)) and numbers != re.findall(r"\d+", choice):
+            return False  # v1.2.4 and step2.sh are other things than v1.2.3 and step1.sh
         edits = OSA.distance(word.lower(), choice.lower(), score_cutoff=2)
         is_swap = edits == 1 and sorted(word) == sorted(choice)
         return is_swap or (edits <= 2 and OSA.normalized_similarity(word.lower(), choice.lower()) >= _LEAST_LIKENESS)

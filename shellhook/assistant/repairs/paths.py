@@ -35,7 +35,8 @@ def no_folder(failure: Failure, call: Call) -> Repair:
     for effect in _effects(failure, call):
         folder = os.path.dirname(effect.path)
         holder, absent = _first_absent(folder)
-        if effect.kind in _WRITING and absent and os.access(holder, os.W_OK):
+        # Beside a folder of nearly that name, there is no telling whether a new one is meant.
+        if effect.kind in _WRITING and absent and os.access(holder, os.W_OK) and not nearest(absent, names_in(holder)):
             shown = failure.situation.spelled(os.path.normpath(folder))
             return f"mkdir -p {text.quoted(shown)} && {failure.command}", tr("{path} does not exist", path=shown)
     return None

@@ -8,8 +8,10 @@ from shellhook.assistant.repairs.failure import Failure, Repair, names_in, neare
 from shellhook.core import files, installation, text
 from shellhook.core.i18n import tr
 from shellhook.core.model import Call
+from shellhook.effects import catalog
 
 _NOT_EXECUTABLE, _NOT_FOUND = 126, 127
+_SHORT = 5
 _BUILTINS = "cd echo export source alias unalias unset exit history jobs fg bg pushd popd type set read eval wait : . ["
 
 
@@ -35,8 +37,14 @@ def mistyped(failure: Failure, call: Call) -> Repair:
     if word.startswith("cd."):
         return failure.with_call(call, call.text.replace("cd.", "cd .", 1)), tr("a space is missing")
     programs = [name for folder in os.get_exec_path() for name in names_in(folder)]
+    known = catalog.load(failure.situation.settings).program
+    if known(word):  # it is spelled rightly, and not installed: `tree` is no slip for `free`
+        versions = (name for name in programs if name.rstrip("0123456789.") == word)
+        return failure.respelled(call, word, min(versions, default=""))
     used = [name for command in reversed(state.commands) for name in command.split()[:1] if name in programs]
-    return failure.respelled(call, word, nearest(word, [*used, *own, *programs]))
+    # Among a machine's thousands of programs, some obscure one is near any short word.
+    likely = (name for name in programs if len(word) > _SHORT or known(name))
+    return failure.respelled(call, word, nearest(word, [*used, *own, *likely]))
 
 
 def mistyped_subcommand(failure: Failure, call: Call) -> Repair:
