@@ -71,8 +71,25 @@ _shellhook_ask_remember() {
   builtin history -s -- "$(<"$1/command")"
 }
 
+# Prints the words of `os rename *.txt to *.md` as they were typed, if the arguments are what bash made of them.
+_shellhook_ask_as_typed() {
+  builtin local entry IFS=' '
+  entry=$(HISTTIMEFORMAT='' builtin history 1)
+  entry=${entry#*[0-9][ *] }
+  [[ $entry == 'os '*[*?[]* ]] || return 0
+  builtin local given="$*"
+  # shellcheck disable=SC2086 # the globs are to be expanded, and nothing else is
+  builtin set -- ${entry#os }
+  [[ $* != "$given" ]] || builtin printf %s "${entry#os }"
+} 2>/dev/null
+
 _shellhook_os() {
-  builtin local _shellhook_folder _shellhook_line _shellhook_status=0
+  builtin local _shellhook_folder _shellhook_line _shellhook_status=0 _shellhook_words
+  _shellhook_line=$(_shellhook_ask_as_typed "$@") || :
+  if [[ -n $_shellhook_line ]]; then
+    IFS=' ' builtin read -ra _shellhook_words <<<"$_shellhook_line"
+    builtin set -- "${_shellhook_words[@]}"
+  fi
   _shellhook_folder=$(command mktemp -d "${TMPDIR:-/tmp}/shellhook-ask.XXXXXX") || return
   _shellhook_ask_unfinished=$_shellhook_folder
   _shellhook_ask --hand-over "$_shellhook_folder" "$@" || _shellhook_status=$?

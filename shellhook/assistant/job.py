@@ -58,8 +58,10 @@ class Job:
     def next_command(self) -> Review | None:
         """Offer the present step. Gives it once it has been accepted."""
         progress, screen = self.progress, self.situation.screen
+        if is_plan := len(progress.steps) > 1:  # first, since drafting may ask about the step
+            screen.say(display.plan(progress.steps, progress.done))
         proposal = self.draft()
-        if len(progress.steps) > 1:
+        if not is_plan and len(progress.steps) > 1:  # the model split the request
             screen.say(display.plan(progress.steps, progress.done))
         proposal = offer.chosen(self.situation, proposal)
         if not proposal.command:

@@ -35,6 +35,16 @@ def last_result():
 
 
 @both_shells
+def test_a_pattern_arrives_as_it_was_typed(shell, home, work):
+    write(work / "a.txt")
+    write(work / "b.md")
+    with Terminal(shell, home, cwd=work) as terminal:
+        accept(terminal, "rename *.txt to *.md")
+        terminal.wait_for("succeeded")
+    assert sorted(path.name for path in work.iterdir()) == ["a.md", "b.md"]
+
+
+@both_shells
 def test_it_runs_in_the_own_shell_with_cd_history_and_status(shell, home, work, model):
     (work / "sub").mkdir()
     model.will(writes("cd sub && echo $PRIVATE > made"), writes("sh -c 'exit 7'"))
