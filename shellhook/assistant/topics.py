@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from shellhook.assistant import recent
-from shellhook.assistant.intents import log_reading
+from shellhook.assistant.intents import log_files
 from shellhook.assistant.intents.log_questions import LogQuestion
 from shellhook.assistant.situation import Situation
 from shellhook.core.masking import MASK
@@ -54,7 +54,7 @@ def earlier(situation: Situation, topic: dict[str, Any]) -> LogQuestion | None:
 def _looked_at(verdict: Verdict, here: bool) -> LogQuestion | None:
     calls = [call for call in verdict.calls if call.known and not call.host]
     named = (os.path.join(call.cwd, word) for call in calls for word in call.operands if here or word[:1] == "/")
-    logs = [os.path.normpath(path) for path in named if log_reading.is_web_log(path)]
+    logs = [os.path.normpath(path) for path in named if log_files.is_web_log(path)]
     if not logs:
         return None
     is_pipeline = here and len(logs) == 1 and not set(verdict.request.command) & set(";&<>#$`\n")

@@ -3,7 +3,7 @@
 import gzip
 import subprocess
 from collections import Counter
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 
 import pytest
 
@@ -127,3 +127,16 @@ def test_with_no_log_known_it_asks(hits, forget):
 def test_what_cannot_be_composed_is_not_answered_as_if_it_could(hits, work, words):
     write(work / "app.log", '{"status": 500}\n')
     assert "awk" not in (ask(words)["command"] or "")
+
+
+@pytest.mark.parametrize("name", ["site.log", "site.log.gz"])
+@pytest.mark.parametrize("hours", [-9.5, 11])
+def test_a_log_in_another_zone_is_asked_about_by_this_clock(work, name, hours):
+    now, zone = datetime.now().astimezone(), timezone(timedelta(hours=hours))
+    times = [now - timedelta(minutes=5 + 30 * step) for step in range(150)]
+    content = "".join(f'::1 - - [{at.astimezone(zone):%d/%b/%Y:%H:%M:%S %z}] "GET / HTTP/1.1" 200 5\n' for at in times)
+    (work / name).write_bytes(gzip.compress(content.encode()) if name.endswith("gz") else content.encode())
+    mornings = [at for at in (at.astimezone() for at in times) if at.date() == YESTERDAY and at.hour >= 9]
+    assert output(f"how many requests in the last hour in {name}") == "2\n"
+    assert output(f"count requests on {YESTERDAY} from 9:00 to 24:00 in {name}") == f"{len(mornings)}\n"
+    assert str(zone) in ask(f"count requests per hour in {name}")["intent"]

@@ -35,7 +35,7 @@ def make_log(path):
     chance.shuffle(hits)
     hits.sort(key=lambda hit: hit.time)
     lines = (
-        f'{h.ip} - - [{h.time:%d/%b/%Y:%H:%M:%S} +0000] "GET {h.url} HTTP/1.1" {h.status} 5 "-" "{AGENT}"\n'
+        f'{h.ip} - - [{h.time.astimezone():%d/%b/%Y:%H:%M:%S %z}] "GET {h.url} HTTP/1.1" {h.status} 5 "-" "{AGENT}"\n'
         for h in hits
     )
     write(path, "".join(lines))

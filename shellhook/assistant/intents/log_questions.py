@@ -5,8 +5,13 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
+from shellhook.assistant.intents import log_files, log_windows
 from shellhook.assistant.intents.values import Paths, Style
+
+if TYPE_CHECKING:
+    from datetime import timezone
 
 # "[25/Dec/2026:10:00:00" becomes "2026-12-25 10:00:00", which sorts and compares as text.
 _TIME = (
@@ -50,10 +55,12 @@ class LogQuestion:
 
     def command(self, cwd: str) -> str:
         _, since, until = self.window or ("", "", "")
+        if zone := self._zone():
+            since, until = log_windows.in_zone(since, zone), log_windows.in_zone(until, zone)
         tests = [_test(name, values) for name, values in self.filters.items()]
         tests += ["at >= since"] * bool(since) + ["at < until"] * bool(until)
         options = f" -v since={since}" * bool(since) + f" -v until={until}" * bool(until)
-        program = [_TIME] * bool(self.window or set(self.groups) & set(PERIODS))
+        program = [_TIME] * self._reads_time()
         paths, feed = self.paths(cwd), self.feed
         if not feed and any(path.endswith(".gz") for path in self.files):
             feed = f"gzip -dcf {paths}"
@@ -68,6 +75,12 @@ class LogQuestion:
     def paths(self, cwd: str) -> str:
         spelled = tuple(path.removeprefix(cwd.rstrip("/") + "/") for path in self.files)
         return Paths(spelled, self.is_glob).render(Style("", False, "", cwd))
+
+    def _reads_time(self) -> bool:
+        return bool(self.window or set(self.groups) & set(PERIODS))
+
+    def _zone(self) -> timezone | None:
+        return log_files.foreign_zone(self.files[0], self.is_glob) if self.files and self._reads_time() else None
 
     def _action(self) -> str:
         if self.measure == "count":
@@ -100,6 +113,8 @@ class LogQuestion:
             limits = ("top {}", "前 {} 个") if self.measure == "tally" else ("the last {}", "最后 {} 条")
             parts.append(limits[language].format(self.limit))
         parts.append(("in {}", "范围是 {}")[language].format(f"`{self.feed}`" if self.feed else self.paths(cwd)))
+        if zone := self._zone():
+            parts.append(("whose times are printed in {}", "输出的时间按 {}")[language].format(zone))
         return doing + (": ", "：")[language] + (", ", "，")[language].join(parts)
 
     @staticmethod

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from shellhook.assistant.intents import log_windows, tokens
+from shellhook.assistant.intents.log_files import is_web_log
 from shellhook.assistant.intents.log_questions import FILTERS, PERIODS, LogQuestion
 from shellhook.assistant.intents.path_slots import PathSlot
 from shellhook.assistant.intents.sentence import GLUE, Sentence
@@ -51,21 +52,8 @@ _DRILLS_DOWN = re.compile(r"\b(?:which|by|per|top)\b|哪些|按|最多", re.IGNO
 _STATUS = re.compile(r"([1-5](?:xx|\d[\dx]))'?s?")
 _ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}")
 _LOG_NAME = re.compile(r"(?:[._/]|^)log(?:[.*-][^/]*)?$")
-_REQUEST_LINE = re.compile(rb'^\S+ \S+ \S+ \[\d\d/\w{3}/\d{4}:[^]]*\] "', re.MULTILINE)
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _USUAL_TOP = 10
-
-
-def is_web_log(path: str) -> bool | None:
-    """Whether it is in the common or combined format. None if there is no telling."""
-    if not os.path.isfile(path) or path.endswith(".gz"):
-        return None
-    try:
-        with open(path, "rb") as file:
-            start = file.read(8192)
-    except OSError:
-        return None
-    return bool(_REQUEST_LINE.search(start)) if start.strip() else None
 
 
 def read(

@@ -1,12 +1,13 @@
 """The stretch of time that a question about a log names. Weeks and months are the calendar's; weeks start on Monday."""
 
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 
-from shellhook.assistant.intents.values import MINUTES_A_DAY, Age, Style
+from shellhook.assistant.intents.values import Age, Style
 
 Window = list[str]  # its words, then its start and its end as shell words; either may be empty
 
+_STAMP = "'%Y-%m-%d %H:%M'"
 _CLOCK = r"(?:[上下]午|凌晨|早上|晚上)?\s*\d{1,2}(?::\d\d(?: ?[ap]m)?| ?[ap]m|\s*点(?:半|\d{1,2}分?)?)"
 _DAY = r"\d{4}-\d\d-\d\d|\d{1,2}\s*月\s*\d{1,2}\s*[日号]|today|yesterday|今天|昨天|前天"
 _WINDOW = (
@@ -29,16 +30,23 @@ def take(request: str) -> tuple[str, Window]:
     except ValueError:  # no such date or time: its words stay, and are not understood
         return request, []
     rest = request[: found.start()] + " " * len(found[0]) + request[found.end() :]
-    return rest, [found[0].strip(), *(f"'{bound:%Y-%m-%d %H:%M}'" if bound else "" for bound in bounds)]
+    return rest, [found[0].strip(), *(bound.strftime(_STAMP) if bound else "" for bound in bounds)]
 
 
 def of_age(words: str, age: Age, flavour: str) -> Window:
-    def stamp(moment: Age) -> str:
-        return moment.render(Style("stamp", False, flavour, ""))
+    if age.relation in ("within", "older"):
+        moment = age.render(Style("stamp", False, flavour, ""))
+        return [words, "", moment] if age.relation == "older" else [words, moment, ""]
+    start = datetime.combine(date.today(), time()) - timedelta(minutes=age.minutes)
+    return [words, start.strftime(_STAMP), (start + timedelta(1)).strftime(_STAMP) if age.relation == "on" else ""]
 
-    if age.relation == "older":
-        return [words, "", stamp(Age("within", age.minutes))]
-    return [words, stamp(age), stamp(Age("since", age.minutes - MINUTES_A_DAY)) if age.relation == "on" else ""]
+
+def in_zone(bound: str, zone: timezone) -> str:
+    """A window's start or end, as a clock in that zone shows it."""
+    if bound.startswith("'"):
+        return datetime.strptime(bound, _STAMP).astimezone(zone).strftime(_STAMP)
+    # $TZ counts westwards.
+    return bound.replace("$(date", f"$(TZ={timezone(-zone.utcoffset(None)).tzname(None)} date")
 
 
 def _bounds(found: re.Match[str]) -> tuple[datetime, datetime | None]:

@@ -135,7 +135,7 @@ class Age(NamedTuple):
 
     def render(self, style: Style) -> str:
         if style.form == "stamp":
-            return self._date(style.flavour, "'%F %T'" if self.relation == "within" else "%F")
+            return self._date(style.flavour, "'%F %T'")
         if style.form == "ago" and self.relation in ("within", "older"):
             return style.word(self._span() + " ago")
         if style.form == "ago":
