@@ -39,7 +39,7 @@ def history_command(context: click.Context, limit: int, as_json: bool) -> None:
 @_limit
 @_as_json
 def list_entries(limit: int, as_json: bool) -> None:
-    """List the newest entries."""
+    """List the newest requests."""
     _print(history.recent(limit), as_json)
 
 
@@ -48,14 +48,14 @@ def list_entries(limit: int, as_json: bool) -> None:
 @_limit
 @_as_json
 def search(words: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """List the entries that hold all the words."""
+    """List the requests whose record contains all the words."""
     _print(history.recent(limit, search=" ".join(words)), as_json)
 
 
 @history_command.command()
 @click.argument("number", type=click.IntRange(1, _LARGEST_NUMBER))
 def show(number: int) -> None:
-    """Show all that was kept of one entry."""
+    """Show all that was kept of one request."""
     entry = history.get(number)
     if entry is None:
         raise UserError(tr("the history has no entry {number}", number=number))
@@ -72,7 +72,7 @@ def show(number: int) -> None:
 @history_command.command()
 @click.option("--format", "form", type=click.Choice(["json", "jsonl", "csv"]), default="json", show_default=True)
 def export(form: str) -> None:
-    """Print every entry."""
+    """Print the whole history."""
     rows = _as_rows(history.recent(history.EVERYTHING))
     if form != "csv":
         for value in [rows] if form == "json" else rows:

@@ -14,7 +14,7 @@ _COMMAND_WIDTH = 100
 
 @click.command("log")
 @click.argument("search", default="")
-@click.option("-n", "--limit", type=click.IntRange(1, 10**9), default=20, show_default=True, help="How many entries.")
+@click.option("-n", "--limit", type=click.IntRange(1, 10**9), default=20, show_default=True, help="How many to show.")
 @click.option("--actor", type=click.Choice(["human", "agent"]), help="Only this actor's.")
 @click.option("--since", metavar="TIME", help="Only the last 30m, 1h, 7d and so on.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
