@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.core.paths import short_path
 from shellhook.store import history
 from shellhook.undo.entry import Entry
 from shellhook.undo.history import History
@@ -33,12 +34,9 @@ def of(entries: list[history.Entry]) -> dict[int, Changes]:
         if near:
             with suppress(UserError):  # `shellhook timeline` tells of a damaged entry
                 line = min(near, key=lambda line: abs(line.start / 1e9 - entry.time))
+                here = os.path.realpath(entry.cwd)
                 found[entry.id] = {
-                    path.removeprefix(os.path.realpath(entry.cwd) + "/"): "gone"
-                    if not after
-                    else "changed"
-                    if before
-                    else "created"
+                    short_path(path, here): "gone" if not after else "changed" if before else "created"
                     for path, (before, after) in sorted(line.changes.items())
                 }
     return found

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from shellhook.assistant.commit_changes import Addition
 from shellhook.core import masking, places, secrets, text
 from shellhook.core.i18n import tr
 
@@ -12,14 +13,22 @@ _LONGEST_LINE = 2000
 _SHORTEST_PASSWORD = 8
 
 
-def of_file(path: str, root: str, size: int, added: Iterable[str]) -> Iterator[str]:
-    """`path` is below `root`, and `added` are the lines that the commit would add to it. No secret is repeated."""
-    if places.is_credential(os.path.join(root, path)) and not path.endswith(_EXAMPLES):
-        yield tr("{path} is a file of credentials, and would be committed", path=path)
-    elif any(_holds_secret(line[:_LONGEST_LINE], path) for line in added):
-        yield tr("{path} seems to hold a secret that would be committed", path=path)
-    if size >= _LARGE:
-        yield tr("{path} is large ({size}), and would stay in the history for good", path=path, size=text.size(size))
+def of(additions: Iterable[Addition]) -> Iterator[str]:
+    """No secret is repeated."""
+    unread = 0
+    for added in additions:
+        path = added.path
+        if places.is_credential(os.path.join(added.root, path)) and not path.endswith(_EXAMPLES):
+            yield tr("{path} is a file of credentials, and would be committed", path=path)
+        elif any(_holds_secret(line[:_LONGEST_LINE], path) for line in added.lines or ()):
+            yield tr("{path} seems to hold a secret that would be committed", path=path)
+        if added.size >= _LARGE:
+            size = text.size(added.size)
+            yield tr("{path} is large ({size}), and would stay in the history for good", path=path, size=size)
+        else:
+            unread += added.lines is None
+    if unread:
+        yield tr("{count} files were not searched for secrets: there is too much to read", count=unread)
 
 
 def _holds_secret(line: str, path: str) -> bool:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from shellhook.assistant import privacy
 from shellhook.core import places
 
 # The words for a kind of file -> what its path looks like.
@@ -60,7 +59,7 @@ class Description:
 
     def fit(self, path: str, is_folder: bool | None = None) -> int:
         """0 if the path does not fit; more for a likelier name."""
-        original = privacy.original_name(path).lower()
+        original = places.original_name(path).lower()
         is_folder = os.path.isdir(path) if is_folder is None else is_folder
         *_, parent, name = original.split("/")
         words, kinds = self.words, self.kinds
@@ -85,7 +84,7 @@ def _likeness(word: str, name: str, parent: str) -> int:
 
 
 def is_backup(path: str) -> bool:
-    return privacy.original_name(path) != path or bool(_BACKUP_PLACE.search("/" + "/".join(path.split("/")[-2:])))
+    return places.original_name(path) != path or bool(_BACKUP_PLACE.search("/" + "/".join(path.split("/")[-2:])))
 
 
 def ranked(description: Description, cwd: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
+from shellhook.assistant import subcommands
 from shellhook.core import masking, text
 from shellhook.core.errors import LimitError
 from shellhook.store.history import Entry
@@ -21,9 +22,6 @@ _WORTH_A_NAME = 20  # characters
 _MOST_SHOWN = 20
 _NO_WORK = frozenset({"os", "shellhook", "ls", "ll", "pwd", "clear", "history", "exit", "man", "fg"})
 _SAME_SITTING = 600  # seconds between two commands of one routine
-_HAVE_SUBCOMMANDS = frozenset(
-    {"git", "docker", "podman", "kubectl", "systemctl", "npm", "pnpm", "yarn", "cargo", "go", "pip", "apt", "brew"}
-)
 
 
 @dataclass
@@ -169,5 +167,5 @@ def _operands(node: Node) -> list[Word]:
         return [word for command in node.commands for word in _operands(command)]
     if not isinstance(node, Simple) or not node.words:
         return []
-    arguments = node.words[1 + (node.words[0].plain in _HAVE_SUBCOMMANDS) :]
+    arguments = node.words[1 + bool(subcommands.of(node.words[0].plain or "")) :]
     return [word for word in arguments if word.plain and not word.plain.startswith("-")]

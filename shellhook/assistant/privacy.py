@@ -6,26 +6,27 @@ import re
 from shellhook.core import places, text
 from shellhook.core.masking import without_key as without_text
 from shellhook.core.paths import is_within
-from shellhook.core.places import original_name
 from shellhook.core.verdict import Verdict
 from shellhook.effects import secrets_flow
 from shellhook.evidence import secrets
 from shellhook.reach.line import UNHURRIED, Reach
+from shellhook.reach.links import real_path
 from shellhook.store import masking
 
-__all__ = ["extract", "is_relevant", "is_secret_file", "original_name", "prints_secrets", "without_key"]
 _LOG_ENDINGS = (".log", "_log", "-log", ".err", "nohup.out")
 _SECRET_PRINTERS = frozenset({"env", "printenv", "set", "pass", "gpg", "security", "vault", "op", "secret-tool"})
 
 
 def is_secret_file(path: str) -> bool:
     """One that may hold secrets by its name, or a link to one."""
-    return any(places.may_hold_secret(each) or places.is_credential(each) for each in (path, os.path.realpath(path)))
+    return any(
+        places.may_hold_secret(each) or places.is_credential(each) for each in (path, real_path(path, follow=True))
+    )
 
 
 def is_relevant(viewed: str, request: str) -> bool:
     """A viewed file is sent only if it is a log, or if the request names it. "That file" is spelled out by then."""
-    folder, name = os.path.split(original_name(viewed).lower())
+    folder, name = os.path.split(places.original_name(viewed).lower())
     if name.endswith(_LOG_ENDINGS) or is_within(places.without_private(folder), "/var/log"):
         return True
     name = re.escape(os.path.basename(viewed))

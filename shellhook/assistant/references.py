@@ -28,10 +28,6 @@ _NAME_FOLLOWS = re.compile(r"""[\s:：]*["'`“]?(?:[~.]{0,2}/\S|[\w-]+\.[a-z]\w
 _MOST_CANDIDATES = 9
 
 
-class Unresolved(UserError):
-    """A phrase names no file, or several."""
-
-
 class Resolver:
     def __init__(self, situation: Situation, just_printed: Sequence[str] = ()) -> None:
         self.situation = situation
@@ -60,7 +56,7 @@ class Resolver:
             ):
                 return found[0]
             if (path := self(phrase)) is None:
-                raise Unresolved(self.problem)
+                raise UserError(self.problem)
             return text.quoted(path) if phrase.isascii() else f" {text.quoted(path)} "
 
         return re.sub(_REFERENCE, replace, request, flags=re.IGNORECASE)

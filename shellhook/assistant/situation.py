@@ -10,6 +10,7 @@ from shellhook.assistant.screen import Screen
 from shellhook.assistant.shell_state import ShellState
 from shellhook.core.kinds import Dialect
 from shellhook.core.model import Request
+from shellhook.core.paths import short_path
 from shellhook.core.verdict import Verdict
 from shellhook.settings import Settings
 
@@ -82,5 +83,5 @@ class Situation:
 
     def spelled(self, path: str) -> str:
         """An absolute path as it would be typed here: relative if it is inside the folder, and never like an option."""
-        inside = path.removeprefix(self.cwd.rstrip("/") + "/")
-        return "./" + inside if inside.startswith("-") else inside or "/"
+        inside = short_path(path, self.cwd)
+        return "./" + inside if inside.startswith("-") else inside

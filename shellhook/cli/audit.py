@@ -1,6 +1,5 @@
 """`shellhook audit`."""
 
-import os
 from collections import Counter
 from typing import get_args
 
@@ -10,7 +9,7 @@ from shellhook import gate
 from shellhook.cli import common
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Action, Dialect
+from shellhook.core.kinds import Action
 from shellhook.core.model import Request
 from shellhook.store import masking, shell_history
 
@@ -23,13 +22,13 @@ _COMMAND_WIDTH = 100
 def audit_command(histfile: str | None, as_json: bool) -> None:
     """Replay a shell history, and show how often the gate would have interrupted.
 
-    Nothing is run. Each line is judged by its text alone, since the files of that time are gone; in real use the
-    evidence silences some of these.
+    Nothing is run. Each line is judged by its text alone, since the files of that time are gone; in real use a
+    look at the files silences some of these.
     """
     common.current_settings()
     path = histfile or shell_history.usual_file()
     commands = Counter(shell_history.commands(path))
-    shell: Dialect = "zsh" if "zsh" in os.path.basename(path) or "zhistory" in path else "bash"
+    shell = shell_history.dialect(path)
     cwd = common.ordinary_folder()
     actions, rules = Counter(dict.fromkeys(get_args(Action), 0)), Counter[str]()
     examples: dict[str, str] = {}

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from shellhook.core import folders
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.core.kinds import Dialect
 
 _BASH_TIME = re.compile(r"^#\d{9,}\n", re.MULTILINE)
 _ZSH_TIME = re.compile(r"^: *\d+:\d+;", re.MULTILINE)
@@ -25,13 +26,17 @@ def usual_file() -> str:
     raise UserError(tr("found no shell history; name its file"))
 
 
+def dialect(path: str) -> Dialect:
+    """Going by the file's name."""
+    return "zsh" if "zsh" in (name := os.path.basename(path)) or "zhistory" in name else "bash"
+
+
 def commands(path: str) -> Iterator[str]:
     with open(path, "rb") as file:
         content = file.read()
     if b"\0" in content[:4]:
         raise UserError(tr("{path} is not UTF-8 text; save it as UTF-8", path=path))
-    is_zsh = "zsh" in os.path.basename(path) or content.startswith(b": ")
-    if is_zsh:
+    if dialect(path) == "zsh" or content.startswith(b": "):
         content = _ZSH_ESCAPED_BYTE.sub(lambda found: bytes([found[1][0] ^ 0x20]), content)
     history = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
     if _BASH_TIME.search(history):

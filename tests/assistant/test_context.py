@@ -6,7 +6,8 @@ import os
 import pytest
 
 from shellhook.assistant import context, file_search, from_model
-from shellhook.assistant.references import Resolver, Unresolved
+from shellhook.assistant.references import Resolver
+from shellhook.core.errors import UserError
 from tests.assistant.asking import WORDS, ask, invoke, situation
 from tests.assistant.server import writes
 from tests.support import write, write_settings
@@ -81,7 +82,7 @@ def test_references_are_settled_before_the_model_sees_them(work, request_, sent)
 
 
 def test_an_unclear_reference_never_reaches_the_model(model, work):
-    with pytest.raises(Unresolved, match="cannot tell"):
+    with pytest.raises(UserError, match="cannot tell"):
         Resolver(situation()).substituted("print that file")
     write(work / "a.txt")
     write(work / "b.txt")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from shellhook.assistant.intents import log_files, log_windows
 from shellhook.assistant.intents.values import Paths, Style
+from shellhook.core.paths import short_path
 
 if TYPE_CHECKING:
     from datetime import timezone
@@ -73,7 +74,7 @@ class LogQuestion:
         return (f"{feed} | {awk}" if feed else f"{awk} {paths}") + self._summing()
 
     def paths(self, cwd: str) -> str:
-        spelled = tuple(path.removeprefix(cwd.rstrip("/") + "/") for path in self.files)
+        spelled = tuple(short_path(path, cwd) for path in self.files)
         return Paths(spelled, self.is_glob).render(Style("", False, "", cwd))
 
     def _reads_time(self) -> bool:

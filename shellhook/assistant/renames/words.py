@@ -1,11 +1,11 @@
 """Word expansion with real values: the gate needs only to know that a name is unknown, and a preview needs the name."""
 
-import glob
 import os
 import re
 from collections.abc import Callable, Mapping
 
 from shellhook.assistant.renames.filters import Unforeseeable, number
+from shellhook.reach import patterns
 from shellhook.syntax import marks
 from shellhook.syntax.expansion import Expansion, trimmed
 from shellhook.syntax.nodes import Literal, Node, Parameter, Substitution, Word
@@ -86,7 +86,7 @@ class Words(Expansion):
 
 
 def as_pattern(marked: str) -> str:
-    return marks.without_globs(glob.escape(marked.replace(marks.SPLIT, "/"))).replace("[^", "[!")
+    return marks.without_globs(patterns.escape(marked.replace(marks.SPLIT, "/"))).replace("[^", "[!")
 
 
 def _replaced(value: str, old: str, new: str, every: bool) -> str:

@@ -3,9 +3,10 @@
 import os
 import shutil
 
+from shellhook.assistant import subcommands
 from shellhook.assistant.repairs import git
 from shellhook.assistant.repairs.failure import Failure, Repair, names_in, nearest
-from shellhook.core import files, installation, text
+from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.model import Call
 from shellhook.effects import catalog
@@ -48,9 +49,7 @@ def mistyped(failure: Failure, call: Call) -> Repair:
 
 
 def mistyped_subcommand(failure: Failure, call: Call) -> Repair:
-    listed = files.read_toml(installation.CONFIG + "/subcommands.toml")
-    known: list[str] = next((words.split() for names, words in listed.items() if call.program in names.split()), [])
-    word = "".join(call.operands[:1])
+    word, known = "".join(call.operands[:1]), subcommands.of(call.program)
     if not known or not word or word in known or shutil.which(f"{call.program}-{word}"):
         return None
     if call.program == "git":

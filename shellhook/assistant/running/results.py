@@ -12,6 +12,7 @@ from shellhook.assistant import privacy
 from shellhook.assistant.model import consult, prompts
 from shellhook.core import text
 from shellhook.core.i18n import tr
+from shellhook.core.paths import short_path
 from shellhook.reach.line import UNHURRIED, Reach
 from shellhook.store.history import Result
 
@@ -149,6 +150,6 @@ def _created(situation: Situation, running: dict[str, Any]) -> dict[str, int | N
     for folder, before in running["names"].items():
         if before is not None:
             paths += [os.path.join(folder, name) for name in sorted(set(_names(folder) or ()) - set(before))]
-    here = os.path.realpath(situation.cwd).rstrip("/") + "/"
+    here = os.path.realpath(situation.cwd)
     present = list(filter(os.path.exists, dict.fromkeys(paths)))[:_MOST_FILES]
-    return {path.removeprefix(here): None if os.path.isdir(path) else os.path.getsize(path) for path in present}
+    return {short_path(path, here): None if os.path.isdir(path) else os.path.getsize(path) for path in present}
