@@ -45,7 +45,7 @@ def find(sentence: Sentence, intent: Intent, chosen: dict[str, Fill]) -> Iterato
         elif token.concept == "to" and not intent["changes"] and _leads_to_a_file(sentence, place):
             yield place  # looking writes to no file
     if intent["changes"]:
-        yield from _tells_of_the_past(sentence)
+        yield from tells_of_the_past(sentence)
     yield from _in_values(sentence, intent, chosen, taken)
 
 
@@ -104,7 +104,7 @@ def _picks_one(sentence: Sentence, place: int) -> bool:
     return sentence.is_ordinal(place) or (place > 0 and sentence.tokens[place - 1].text.lower() in ("commit", "line"))
 
 
-def _tells_of_the_past(sentence: Sentence) -> Iterator[int]:
+def tells_of_the_past(sentence: Sentence) -> Iterator[int]:
     """我不小心把 a 删了 and "nginx 停止了" say what happened, where 把 a 删了 and 删了 a say what to do."""
     request = sentence.request
     if "了" not in request or sentence.says("and") or re.search("[帮给请想要吧]", request):

@@ -31,7 +31,7 @@ class Reading(NamedTuple):
     credit: float
     score: float
     unused: list[str]
-    is_negated: bool
+    is_unwanted: bool  # the request rules it out, or only says that it happened
 
     @property
     def reference(self) -> Reference | None:
@@ -79,7 +79,7 @@ def is_worth_offering(reading: Reading) -> bool:
     """A change that overlooks a "not" or an "except" would do what the person ruled out."""
     if reading.reference:
         return False
-    return reading.score >= _WORTH_OFFERING and not (reading.is_negated and reading.intent["changes"])
+    return reading.score >= _WORTH_OFFERING and not (reading.is_unwanted and reading.intent["changes"])
 
 
 def _very_words(token: Token) -> tuple[str, ...]:
@@ -137,7 +137,7 @@ def _read(sentence: Sentence, intent: Intent, phrasings: list[Phrasing], chosen:
         credit,
         round(1 - len(unused) / max(len(sentence.meaningful_words()), len(unused), 1), 2),
         [token.text for token in unused],
-        any(token.concept in _NEGATIONS for token in unused),
+        any(token.concept in _NEGATIONS for token in unused) or bool(list(misreadings.tells_of_the_past(sentence))),
     )
 
 

@@ -220,6 +220,10 @@ def test_a_change_that_overlooks_an_exception_is_not_even_offered(folder):
     assert not any("delete" in candidate.id for candidate in found.candidates)
 
 
+def test_an_accident_is_not_offered_again(folder):
+    assert not ask("我不小心把 notes.txt 删了", folder).candidates
+
+
 def test_a_word_that_is_a_folder_and_a_kind_gives_both(tmp_path):
     write(tmp_path / "logs/a.txt")
     found = ask("delete logs", tmp_path)
