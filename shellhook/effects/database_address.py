@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.effects.addresses import is_loopback
+from shellhook.effects.secrets import dotenv_pairs
 from shellhook.effects.surroundings import content, is_production
 
 TYPE_CHECKING = False
@@ -41,5 +42,4 @@ def _addresses(run: Site) -> list[str]:
     text = content(os.path.join(run.cwd, [*named, ".env"][0])) if can_look else ""
     if not text:
         return named
-    pairs = (line.strip().removeprefix("export ").partition("=") for line in text.splitlines())
-    return [value.partition(" #")[0].strip(" '\"") for name, _, value in pairs if name.strip() in _VARIABLES]
+    return [value for name, value in dotenv_pairs(text) if name in _VARIABLES]

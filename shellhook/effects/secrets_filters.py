@@ -71,6 +71,12 @@ def file_words(call: Call, operands: list[str]) -> list[str]:
     return operands
 
 
+def may_pick_variables(selector: str) -> bool:
+    """Whether a Go template or a jq query may leave a container's variables in what `docker inspect` prints."""
+    fields = [piece for piece in selector.split(".")[1:] if piece[:1].isalpha()]
+    return not fields or "Env" in selector or any(each.rstrip("} |") == "Config" for each in fields[-1:])
+
+
 def _compiled(pattern: str, is_extended: bool, ignores_case: bool = False) -> re.Pattern[str] | None:
     import re
     import warnings

@@ -77,8 +77,10 @@ def exposures(line: Line) -> list[Exposure]:
 
 
 def _of_tool(effect: Effect) -> Secret:
-    """A host's search tool passes over what git ignores. `words` is its pattern."""
-    secret = Secret(effect).through([secrets_filters.matching(pattern) for pattern in effect.words or ()])
+    """A host's search tool passes over what git ignores. `words` are its pattern, and then its globs."""
+    words = effect.words or ()
+    secret = Secret(effect).through([secrets_filters.matching(pattern) for pattern in words[:1]])
+    secret.keep_to(words[1:])
     secret.skips_ignored = True
     return secret
 
@@ -105,6 +107,7 @@ class _Follower(Walker):
         self._carried: dict[Stream, list[Secret]] = {}
         self._filed: dict[str, list[Secret]] = {}  # what the line has put in each file
         self._receivers: dict[int, list[Effect]] = {}  # for a command's redirects: the files that take its output
+        self._starting: list[Invocation] = []  # the command at hand, after the wrappers around it
 
     def visit(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
         self._captured.update(part.body for word in words_of(node) for part in substitutions(word))
@@ -143,7 +146,11 @@ class _Follower(Walker):
 
     def _start(self, run: Invocation) -> Stream:
         first, stdin = len(self.effects), run.stdin
-        output = super()._start(run)
+        self._starting.append(run)
+        try:
+            output = super()._start(run)
+        finally:
+            self._starting.pop()
         if not (run.scope.emptied or run.scope.defining) and hasattr(run, "flags"):
             run.stdin = stdin
             effects = [effect for effect in self.effects[first:] if effect.call is run.call]
@@ -165,6 +172,8 @@ class _Follower(Walker):
             words = secrets_filters.file_words(call, run.operands)
             given = self._with_filed(sources.printed_from_files(run, words)) + self._in_words(words, as_files=True)
             given += self._input(run) if not words or "-" in words else []
+            if call.name == "jq" and not secrets_filters.may_pick_variables("".join(call.operands[:1])):
+                given = [secret for secret in given if not secret.is_inspection]
             passed = [secret.through(filters) for secret in given]
             self.printed += passed
             self._file(passed, [effect for effect in effects if effect.kind in ("write", "overwrite")])
@@ -175,11 +184,26 @@ class _Follower(Walker):
         elif call.name == "read":
             self._spare_names(run)
         elif call.name == "git":
-            self.printed += sources.printed_by_git(run)
+            from shellhook.effects import secrets_git
+
+            self.printed += secrets_git.printed(run)
+        elif call.name == "docker":
+            from shellhook.effects import secrets_containers
+
+            self.printed += secrets_containers.printed(run)
         elif (names := self._variables_shown(run)) is not None:
-            self.printed += sources.in_environment(run, names)
+            self.printed += self._in_environment(run, names)
         else:
             self.printed += sources.printed_by_code(run) + sources.printed_whole(run)
+
+    def _in_environment(self, run: Invocation, names: list[str]) -> list[Secret]:
+        starter = next((each for each in reversed(self._starting) if each.scope.host != run.scope.host), None)
+        if starter is None or starter.call.name not in ("docker", "kubectl"):
+            return sources.in_environment(run, names)
+        from shellhook.effects import secrets_containers
+
+        given = secrets_containers.inside(starter)
+        return sources.in_environment(run, names, given) if names else sources.in_container(run, run.scope.host, given)
 
     def _spare_names(self, run: Invocation) -> None:
         """After `IFS== read name value`, the first variable holds no value."""

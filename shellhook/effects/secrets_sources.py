@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
-
-from shellhook.core import places, secrets
+from shellhook.core import secrets
 from shellhook.core.model import Effect
 from shellhook.effects import paths, secrets_filters
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Mapping, Sequence
+    from typing import Literal
 
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.secrets_filters import Filter
@@ -31,20 +30,51 @@ _OF_A_VARIABLE = (
 _AS_IT_IS = r"(?=(?:\)|\}|\.read\w*\(\)|\.toString\(\)|\.strip\(\)|, ?['\"][\w-]*['\"])*\s*(?:$|[;\n'\"]))"
 
 
+class GitRead:
+    """What git prints: files of the work tree, one blob, or a patch of edits, of two trees or of a run of commits."""
+
+    options: Sequence[str] = ()  # that choose the trees or the commits
+    context = 3  # lines around each change
+    new = False  # files: untracked ones too
+    ignored = False
+    is_named = False  # a pathspec is itself a suspect
+
+    def __init__(
+        self, kind: Literal["files", "blob", "edits", "difference", "history"], revisions: list[str], paths: list[str]
+    ) -> None:
+        self.kind = kind
+        self.revisions = revisions
+        self.pathspecs = paths
+
+
 class Secret:
     """Something that may be a secret, on its way through a line."""
 
     filters: tuple[Filter, ...] = ()  # that it has passed
     text = ""  # that holds it, unless it is in the effect's files or output
     values: Sequence[tuple[str, str]] = ()  # with `text`: each variable, and its value
+    container = ""  # whose variables those are
+    is_inspection = False  # they are one field of many, in JSON
+    in_git: GitRead | None = None  # it is in what git prints, and the effect's file only stands in for that
     # For a search below a folder:
     only: Sequence[str] = ()  # patterns for the names that it reads
     never: Sequence[str] = ()
+    forced: Sequence[str] = ()  # those of `only` that it reads even where git ignores them
     skips_hidden = False
     skips_ignored = False
 
     def __init__(self, effect: Effect) -> None:
         self.effect = effect  # a `read` of files, or a `reveal`
+
+    def keep_to(self, globs: Sequence[str]) -> None:
+        """As ripgrep takes them: `!` leaves out, and `*.{ts,json}` is two."""
+        spelled = []
+        for glob in globs:
+            start, _, rest = glob.partition("{")
+            choices, _, end = rest.partition("}")
+            spelled += [start + choice + end for choice in choices.split(",")]
+        self.only = self.forced = [glob for glob in spelled if glob[:1] != "!"]
+        self.never = [glob[1:] for glob in spelled if glob[:1] == "!"]
 
     def through(self, filters: Sequence[Filter]) -> Secret:
         other = Secret(self.effect)
@@ -65,11 +95,11 @@ def printed_from_files(run: Invocation, words: list[str]) -> list[Secret]:
     if call.name not in secrets_filters.SEARCHERS or (is_grep and {"-r", "-R", "--recursive"}.isdisjoint(flags)):
         return in_files(run, words)
     found = in_files(run, words or (["."] if is_grep or run.stdin is None else []), recursive=True)
-    globs = [*flags.get("--include", ()), *flags.get("-g", ()), *(f"*.{name}*" for name in flags.get("-t", ()))]
+    globs = [glob for name in ("--include", "-g", "--iglob") for glob in flags.get(name, ())]
     for secret in found:
-        secret.only = [glob for glob in globs if glob[:1] != "!"]
-        secret.never = [*flags.get("--exclude", ()), *flags.get("--exclude-dir", ())]
-        secret.never += [glob[1:] for glob in globs if glob[:1] == "!"]
+        secret.keep_to(globs)
+        secret.only = [*secret.only, *(f"*.{name}*" for name in flags.get("-t", ()))]
+        secret.never = [*secret.never, *flags.get("--exclude", ()), *flags.get("--exclude-dir", ())]
         lifted = len(flags.get("-u", ())) + 2 * is_grep
         secret.skips_ignored = not (lifted or any(name.startswith("--no-ignore") for name in flags))
         secret.skips_hidden = lifted < 2 and "--hidden" not in flags and "-." not in flags
@@ -82,7 +112,7 @@ def _in_variables(run: Invocation, text: str, values: Sequence[tuple[str, str]])
     return [secret] if values else []
 
 
-def _variables(run: Invocation) -> dict[str, str]:
+def variables(run: Invocation) -> dict[str, str]:
     """Those that are known, less what the line itself spells out."""
     request = run.walker.request
     is_ours = not (request.static or run.scope.host)
@@ -97,9 +127,16 @@ def _variables(run: Invocation) -> dict[str, str]:
     return {name: "" if name in typed else value for name, value in found.items()}
 
 
-def in_environment(run: Invocation, names: Sequence[str]) -> list[Secret]:
-    """All of it, or the values of some names."""
-    known = _variables(run)
+def in_container(run: Invocation, container: str, given: Mapping[str, str]) -> list[Secret]:
+    found = in_environment(run, [], given)
+    for secret in found:
+        secret.container = container
+    return found
+
+
+def in_environment(run: Invocation, names: Sequence[str], given: Mapping[str, str] | None = None) -> list[Secret]:
+    """All of it, or the values of some names. `given` stands in for the shell's own."""
+    known = variables(run) if given is None else given
     if names:
         values = [(name, known.get(name, STAND_IN * name.isupper())) for name in names]
         text = "\n".join(value for _, value in values)
@@ -115,7 +152,7 @@ def _is_secret(name: str, value: str) -> bool:
 
 def in_text(run: Invocation, text: str) -> list[Secret]:
     """The variables that were expanded into a text."""
-    values = [(name, value) for name, value in _variables(run).items() if value in text and _is_secret(name, value)]
+    values = [(name, value) for name, value in variables(run).items() if value in text and _is_secret(name, value)]
     values = [(name, value) for name, value in values if value not in run.walker.request.command]
     for mark in {char for char in text if char >= marks.FIRST_UNKNOWN}:
         if (unknown := run.walker.unknown_in(mark)) and (name := _secret_variable(run, unknown)):
@@ -166,12 +203,3 @@ def printed_whole(run: Invocation) -> list[Secret]:
         is_private = "-pubout" not in flags and ("-noout" not in flags or "-text" in flags)
         return in_files(run, flags.get("-in", ())) if is_private else []
     return []
-
-
-def printed_by_git(run: Invocation) -> Iterator[Secret]:
-    """What git holds of a file is taken to be what the file holds now."""
-    verb, *words = run.operands or [""]
-    if verb in ("show", "cat-file"):
-        yield from in_files(run, [word.partition(":")[2] for word in words if ":" in word])
-    elif verb == "diff" and "--no-index" in run.flags and {"--stat", "--quiet", "--name-only"}.isdisjoint(run.flags):
-        yield from in_files(run, [word for word in words if places.may_hold_secret(os.path.basename(word))])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from shellhook.core import text
 from shellhook.core.model import MEDIUM
 from shellhook.core.paths import short_path
@@ -35,7 +37,10 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
     request, source, effect = line.request, exposure.secret.effect, exposure.effect
     if (exposure.route == "print" and request.actor != "agent") or (exposure.route == "copy" and reach is None):
         return
-    name = short_path(secrets.shown(exposure.secret, reach), request.cwd)
+    found = secrets.shown(exposure.secret, reach)
+    if not found and reach and exposure.route == "print":
+        found = secrets.shown_astray(exposure.secret, reach)
+    name = short_path(found, request.cwd)
     if not name:
         return
     if exposure.route == "upload":
@@ -54,6 +59,12 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
             is_its = len(origins) == 1 or not origin or short_path(origin, request.cwd) == name
             if is_its and secrets_in_git.is_bound_for_git(path, reach):
                 yield Concern("secret.copy", short_path(path, request.cwd), effect)
+    elif exposure.secret.container:
+        yield Concern("secret.print-container", exposure.secret.container, effect)
+    elif (reading := exposure.secret.in_git) and source.call and found != source.target:
+        argv = [*source.call.argv, ":(exclude)" + os.path.relpath(found, os.path.realpath(source.call.cwd))]
+        takes_paths = not reading.is_named and source.call.operands[0] != "stash"
+        yield Concern("secret.print-file", name, effect).but(safer=" ".join(map(text.quoted, argv)) * takes_paths)
     elif source.kind == "read":
         safer = "" if source.host or (source.glob and not reach) else f"shellhook redact {text.quoted(_operand(name))}"
         yield Concern("secret.print-file", name, effect).but(safer=safer)

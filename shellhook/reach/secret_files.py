@@ -18,6 +18,10 @@ _MOST_NAMES = 5000  # of a search below a folder; the shallow ones come first, a
 _PASSED_OVER = places.CACHE_FOLDERS | {".git", "site-packages"}
 
 
+def is_forced(path: str, secret: Secret) -> bool:
+    return _is_among(os.path.basename(path), secret.forced)
+
+
 def reached(secret: Secret, reach: Reach) -> Iterator[tuple[str, bool]]:
     """Each by the path whose name tells, with whether only a search below a folder leads to it."""
     effect = secret.effect
@@ -51,7 +55,7 @@ def _below(top: str, secret: Secret) -> Iterator[str]:
 
 
 def _is_left_out(name: str, secret: Secret) -> bool:
-    return (secret.skips_hidden and name[0] == "." and not _is_among(name, secret.only)) or _is_among(
+    return (secret.skips_hidden and name[0] == "." and not _is_among(name, secret.forced)) or _is_among(
         name, secret.never
     )
 

@@ -1,0 +1,115 @@
+"""Which of a repository's files a git command prints. The evidence asks git what those are."""
+
+from __future__ import annotations
+
+import os
+
+from shellhook.core import places
+from shellhook.core.model import Call
+from shellhook.effects import secrets, secrets_filters
+from shellhook.effects.arguments import Arguments
+from shellhook.effects.secrets_sources import GitRead, in_files
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.secrets_sources import Secret
+
+_CHOOSING = ("--since", "--until", "--after", "--before", "--author", "--grep", "--max-count", "--skip")
+_WIDENING = ("--all", "--first-parent", "--follow")
+
+
+def printed(run: Invocation) -> list[Secret]:
+    verb, *words = run.operands or [""]
+    if "--help" in run.flags:
+        return []
+    if verb == "grep":
+        return _searched(run)
+    if verb in ("blame", "annotate"):
+        return in_files(run, words[-1:])
+    blobs = [word for word in words if _is_blob(word)] if verb in ("show", "cat-file") else []
+    if blobs:
+        is_about = verb == "cat-file" and not {"-e", "-s", "-t"}.isdisjoint(run.flags)
+        return [] if is_about else [secret for word in blobs for secret in _in_blob(run, word)]
+    if not secrets.prints_patch(run.call):
+        return []
+    return in_files(run, words, recursive=True) if "--no-index" in run.flags else _in_patch(run, verb, words)
+
+
+def _is_blob(word: str) -> bool:
+    return ":" in word and not word.startswith((":!", ":^", ":(", ":/"))
+
+
+def _in_blob(run: Invocation, word: str) -> list[Secret]:
+    name = word.rpartition(":")[2]
+    top = "" if name.startswith(("./", "../")) else run.top_folder()
+    found = in_files(run, [os.path.join(marks.without_marks(top), name)] if name else [])
+    for secret in found if marks.is_plain(word) else ():
+        secret.in_git = GitRead("blob", [word], [])
+    return found
+
+
+def _searched(run: Invocation) -> list[Secret]:
+    argv = run.call.argv[run.arguments.positions[0] :]
+    as_grep = Call(argv, run.call.span, run.call.text, run.cwd, run.call.host, ())
+    arguments = Arguments(argv, run.walker.catalog.entry("grep"))
+    as_grep.flags, as_grep.operands = flags, operands = arguments.flags, arguments.operands
+    filters = secrets_filters.of(as_grep)
+    if filters is None or "--name-only" in flags:
+        return []
+    is_loose = "--no-index" in flags
+    reading = GitRead("files", *_revisions_and_paths(run, secrets_filters.file_words(as_grep, operands)))
+    reading.new = is_loose or "--untracked" in flags
+    reading.ignored = "--no-exclude-standard" in flags or (is_loose and "--exclude-standard" not in flags)
+    is_understood = {"--not", "-W", "--function-context"}.isdisjoint(flags)
+    return [secret.through(filters if is_understood else []) for secret in _read(run, reading, is_loose)]
+
+
+def _in_patch(run: Invocation, verb: str, words: list[str]) -> list[Secret]:
+    flags = run.call.flags
+    revisions, paths = _revisions_and_paths(run, [run.walker.shown(word) for word in words])
+    if verb == "stash":
+        name = "".join(words[1:2]) or "0"
+        name = f"stash@{{{name}}}" if name.isdecimal() else run.walker.shown(name)
+        reading = GitRead("difference", [name + "^", name], [])
+    elif verb != "diff":
+        reading = GitRead("history", revisions, paths)
+        reading.options = ["--no-walk"] if verb == "show" else _selection(run.call)
+    elif "--cached" in flags or "--staged" in flags:
+        reading = GitRead("difference", revisions, paths)
+        reading.options = ["--cached"]
+    else:
+        reading = GitRead("difference" if revisions[1:] or ".." in "".join(revisions) else "edits", revisions, paths)
+    widths = (word.removeprefix("-U").removeprefix("--unified=") for word in run.argv if word[:2] in ("-U", "--"))
+    reading.context = next((int(width[:6]) for width in widths if width.isdecimal()), reading.context)
+    return _read(run, reading)
+
+
+def _selection(call: Call) -> list[str]:
+    """The options of `git log` that choose its commits, spelled so that none can be taken for another."""
+    flags, options = call.flags, [word for word in call.argv if word[:1] == "-" and word[1:].isdecimal()]
+    options += [name + value for name in ("-n", "-S", "-G") for value in flags.get(name, ()) if value]
+    options += [f"{name}={value}" for name in _CHOOSING for value in flags.get(name, ()) if value]
+    return options + [name for name in _WIDENING if name in flags]
+
+
+def _revisions_and_paths(run: Invocation, words: list[str]) -> tuple[list[str], list[str]]:
+    def is_path(word: str) -> bool:
+        is_there = run.walker.request.reads_disk and os.path.lexists(os.path.join(run.cwd, word))
+        return is_there or word[:1] == ":" or "*" in word or places.is_secret("/" + word)
+
+    count = len(words) - len(run.flags.get("--", ()))
+    if "--" not in run.flags:
+        count = next((position for position, word in enumerate(words) if is_path(word)), count)
+    return words[:count], words[count:]
+
+
+def _read(run: Invocation, reading: GitRead, recursive: bool = False) -> list[Secret]:
+    """Where git cannot be asked, the secret's file that the command names stands for what it would print."""
+    named = [word for word in reading.pathspecs if word[:1] != ":" and places.may_hold_secret("/" + word)]
+    reading.is_named = bool(named)
+    found = in_files(run, named[:1] or ["."], recursive)
+    for secret in found if run.call.known else ():
+        secret.in_git = reading
+    return found
