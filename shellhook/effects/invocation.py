@@ -221,6 +221,14 @@ class Invocation(Site):
         return self.record(self.walker.catalog.rule(rule_id), target)
 
     def record(self, rule: Rule, target: str) -> Effect:
+        effect = self._note(rule, target)
+        if effect.kind == "send":
+            for path in (*self.read_paths, *(self.stdin.paths if self.stdin else ())):
+                if path.startswith("/") and places.is_credential(path):
+                    self._note(self.walker.catalog.rule("net.send-credential"), path)
+        return effect
+
+    def _note(self, rule: Rule, target: str) -> Effect:
         if "safer" in rule:
             from shellhook.effects import safer
 
@@ -229,10 +237,6 @@ class Invocation(Site):
         effect.rule, effect.host, effect.assumed = rule, self.scope.host, self.scope.defining
         effect.origin = self.origin
         self.walker.effects.append(effect)
-        if effect.kind == "send" and rule["id"] != "net.send-credential":
-            for path in (*self.read_paths, *(self.stdin.paths if self.stdin else ())):
-                if path.startswith("/") and places.is_credential(path):
-                    self.emit("net.send-credential", path)
         return effect
 
     def file(self, kind: Kind, word: str, host: str = "", **traits: Unpack[Traits]) -> list[Effect]:

@@ -69,14 +69,14 @@ def folder_read(call: Call) -> str:
     """The folder that it may read all of without naming it; empty if it would do more there than read."""
     if call.name != "git":
         return call.cwd
-    from shellhook.git.folders import git_folder, pointed_to
+    from shellhook.git.folders import common_folder
 
     top = files.find_upwards(call.cwd, ".git")
     if not top or "-c" in call.argv[: call.argv.index(call.operands[0])]:
         return ""
     if is_within(files.find_upwards(call.cwd, "HEAD") or "/", top):  # git would take a bare repository on the way
         return ""
-    folder = pointed_to(git_folder(top), "commondir", "") or git_folder(top)
+    folder = common_folder(top)
     try:
         written = "".join(files.read_text(folder + "/config").lower().split())
     except (OSError, UserError):

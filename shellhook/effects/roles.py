@@ -1,4 +1,4 @@
-"""What the lifecycle needs to know about particular programs: which plainly read, and which build and test."""
+"""What later stages need to know about particular programs, such as which plainly read, and which build and test."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from shellhook.core.model import Call
+    from shellhook.core.model import Call, Line
 
 _STATUS = ("status", "next", "flow")
 # All that the strict shell allows: program -> its subcommands, if it has any.
@@ -117,6 +117,12 @@ def brings_files(call: Call) -> bool:
         return call.operands[:1] == ["mv"] or call.operands[:2] in (["stash", "pop"], ["worktree", "move"])
     is_mount = call.family.startswith("mount") or call.program in _MOUNTING
     return is_mount or not {"mount", "attach"}.isdisjoint(call.operands[:1])
+
+
+def redirects_git(line: Line) -> bool:
+    """Whether a variable may point git at another repository than that of its folder."""
+    names = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+    return any(name in line.assigned or name in line.request.env for name in names)
 
 
 def repository_made(call: Call) -> str:

@@ -45,9 +45,7 @@ def _in_blob(run: Invocation, word: str) -> list[Secret]:
     name = word.rpartition(":")[2]
     top = "" if name.startswith(("./", "../")) else run.top_folder()
     found = in_files(run, [os.path.join(marks.without_marks(top), name)] if name else [])
-    for secret in found if marks.is_plain(word) else ():
-        secret.in_git = GitRead("blob", [word], [])
-    return found
+    return _asking_git(run, found, GitRead("blob", [word], []))
 
 
 def _searched(run: Invocation) -> list[Secret]:
@@ -73,6 +71,7 @@ def _in_patch(run: Invocation, verb: str, words: list[str]) -> list[Secret]:
         name = "".join(words[1:2]) or "0"
         name = f"stash@{{{name}}}" if name.isdecimal() else run.walker.shown(name)
         reading = GitRead("difference", [name + "^", name], [])
+        reading.takes_pathspecs = False
     elif verb != "diff":
         reading = GitRead("history", revisions, paths)
         reading.options = ["--no-walk"] if verb == "show" else _selection(run.call)
@@ -109,7 +108,11 @@ def _read(run: Invocation, reading: GitRead, recursive: bool = False) -> list[Se
     """Where git cannot be asked, the secret's file that the command names stands for what it would print."""
     named = [word for word in reading.pathspecs if word[:1] != ":" and places.may_hold_secret("/" + word)]
     reading.is_named = bool(named)
-    found = in_files(run, named[:1] or ["."], recursive)
-    for secret in found if run.call.known else ():
+    return _asking_git(run, in_files(run, named[:1] or ["."], recursive), reading)
+
+
+def _asking_git(run: Invocation, found: list[Secret], reading: GitRead) -> list[Secret]:
+    reading.cwd = run.cwd
+    for secret in found if run.call.known and run.cwd and not run.scope.host else ():
         secret.in_git = reading
     return found

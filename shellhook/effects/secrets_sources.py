@@ -37,6 +37,8 @@ class GitRead:
     context = 3  # lines around each change
     new = False  # files: untracked ones too
     ignored = False
+    cwd = ""
+    takes_pathspecs = True
     is_named = False  # a pathspec is itself a suspect
 
     def __init__(

@@ -9,7 +9,7 @@ from shellhook.core import places
 from shellhook.core.paths import is_within
 from shellhook.evidence.loss import is_precious
 from shellhook.git.repository import Repositories, has_content
-from shellhook.reach import spelling
+from shellhook.reach.links import real_holder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,6 @@ class Fates:
         self.repositories = Repositories()
         self.cache_names = places.CACHE_FOLDERS | {name.strip("/") for name in line.settings["evidence.rebuildable"]}
         self.known: dict[str, Fate] = {}  # by path; any other file is unrecoverable
-        self.blobs: dict[str, str] = {}  # path -> the id under which git has these very bytes
         self._home = os.path.realpath(request.home)
         self._workplaces = [os.path.realpath(folder) for folder in (request.cwd, request.project) if folder]
         self._folders: dict[str, _Folder] = {}
@@ -124,7 +123,7 @@ class Fates:
 
     def unentered(self, effect: Effect) -> Container[str]:
         """The names of the folders that need not be looked into."""
-        path = os.path.realpath(spelling.holder(effect)) if effect.path and "\0" not in effect.path else ""
+        path = real_holder(effect) if effect.path and "\0" not in effect.path else ""
         cache = places.user_cache(path, self._home)
         is_cache = cache and not any(is_within(folder, cache) for folder in self._workplaces)
         return _AnyName() if is_cache and not effect.bulk else self.cache_names
@@ -168,7 +167,7 @@ class Fates:
             if not is_clean and not (is_same_size and has_content(item.path, item.status, blob, deadline)):
                 self.known[item.path] = "edited"
             elif survives:
-                self.known[item.path], self.blobs[item.path] = "in git", blob if is_same_size else ""
+                self.known[item.path] = "in git"
             else:
                 self.known[item.path] = "history goes too"
         if survives and repository.top in paths and os.path.isfile(pointer := repository.path(".git")):

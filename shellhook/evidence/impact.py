@@ -140,7 +140,7 @@ class _Summing:
         lost = {item.path for item in self._lost}
         staged = [short_path(path, self._cwd) for git in found for path in git.staged if path not in lost]
         commits = [subject for git in found for subject in git.commits]
-        stashes = [message for git in found for _, message in git.stashes]
+        stashes = [message for git in found for message in git.stashes]
         parts = []
         if staged:
             parts.append(tr("discards what is staged for {names}", names=listed(staged)))

@@ -7,6 +7,7 @@ import os
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within, with_parents
 from shellhook.effects import roles
+from shellhook.reach.links import real_holder
 from shellhook.reach.spelling import holder
 
 TYPE_CHECKING = False
@@ -105,4 +106,4 @@ def _disturbs(earlier: Effect, its_contents: Contents | None, contents: Contents
 
 
 def _both_spellings(effect: Effect) -> list[str]:
-    return [holder(effect), os.path.realpath(holder(effect))]
+    return [holder(effect), real_holder(effect)]

@@ -8,7 +8,6 @@ import stat
 from shellhook.core import places
 from shellhook.core.paths import short_path
 from shellhook.effects.secrets import is_sample, may_hold_stray
-from shellhook.effects.secrets_filters import Filter
 from shellhook.effects.secrets_sources import STAND_IN
 from shellhook.reach import secret_files, spelling
 
@@ -16,11 +15,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from shellhook.effects.secrets_sources import GitRead, Secret
+    from shellhook.effects.secrets_filters import Filter
+    from shellhook.effects.secrets_sources import Secret
     from shellhook.reach.line import Reach
 
 _MOST_BYTES = 1 << 18
-_PATIENCE = 1.0  # seconds for git; to give up is to let a secret through
 _MOST_FILES = 100  # that are opened for one read
 _TELLING_START, _TELLING_END = 16, 10  # characters of a secret; fewer only show which one it is
 _SAMPLE = f"SECRET_KEY={STAND_IN}"
@@ -40,12 +39,6 @@ def shown(secret: Secret, reach: Reach | None) -> str:
         return effect.target if _may_pass(secret.filters) else ""
     if reach is None or effect.host or not spelling.is_locatable(effect):
         return effect.target if places.is_secret(effect.target) and _may_pass(secret.filters) else ""
-    if (
-        secret.in_git
-        and effect.call
-        and (path := _shown_by_git(secret, secret.in_git, effect.call.cwd, reach)) is not None
-    ):
-        return path
     for _, (path, is_searched) in zip(range(_MOST_FILES), secret_files.reached(secret, reach), strict=False):
         if holds_secret(path, secret.filters) and not (is_searched and _is_passed_over(path, secret, reach)):
             return path
@@ -55,7 +48,7 @@ def shown(secret: Secret, reach: Reach | None) -> str:
 def shown_astray(secret: Secret, reach: Reach) -> str:
     """The same for the files that a read names, and whose names raise no suspicion."""
     effect, request = secret.effect, reach.line.request
-    if effect.kind != "read" or secret.in_git or not spelling.is_locatable(effect):
+    if effect.kind != "read" or not spelling.is_locatable(effect):
         return ""
     for path in reach.targets(effect).paths[:_MOST_FILES]:
         name = short_path(path, request.project or request.cwd)
@@ -64,7 +57,7 @@ def shown_astray(secret: Secret, reach: Reach) -> str:
             from shellhook.evidence import secrets_astray
 
             reach.restart_clock()
-            if _shows(_read(path) or b"", path, secret.filters, lambda text, at: secrets_astray.spans(text, at, reach)):
+            if shows(read(path) or b"", path, secret.filters, lambda text, at: secrets_astray.spans(text, at, reach)):
                 return path
     return ""
 
@@ -77,45 +70,6 @@ def _is_passed_over(path: str, secret: Secret, reach: Reach) -> bool:
 
     reach.restart_clock()
     return secrets_in_git.is_ignored(os.path.dirname(path) if secret_files.is_forced(path, secret) else path, reach)
-
-
-def _shown_by_git(secret: Secret, reading: GitRead, cwd: str, reach: Reach) -> str | None:
-    """None if git does not say."""
-    from shellhook.core.deadline import Deadline, OverBudget
-    from shellhook.evidence import secrets_in_git
-    from shellhook.git.running import GitError
-
-    cwd, filters, named = os.path.realpath(cwd), secret.filters, secret.effect.target
-    deadline = Deadline(max(_PATIENCE, reach.deadline.left()))
-    try:
-        if reading.kind == "files":
-            paths = secrets_in_git.searched(reading, cwd, deadline)
-            return next((path for path in paths if holds_secret(path, filters)), "")
-        if reading.kind == "blob":
-            content = secrets_in_git.blob(reading.revisions[0], cwd, deadline) if places.may_hold_secret(named) else b""
-            return named if _shows(content, named, filters) else ""
-        for path, before, after in secrets_in_git.compared(reading, cwd, deadline):
-            sides = {"-": before, "+": (_read(path) or b"") if after is None else after}
-            for sign, other in ("-+", "+-"):
-                if _shows(sides[sign], path, [_as_patch(sides[sign], sides[other], sign, reading.context), *filters]):
-                    return path
-    except (OverBudget, GitError):
-        return None
-    return ""
-
-
-def _as_patch(own: bytes, other: bytes, sign: str, context: int) -> Filter:
-    """One side's changed lines, and those around them. A hunk's heading quotes one more from above."""
-    others = set(_decoded(other).split("\n"))
-    signs: dict[int, str] = {}
-    last = -1
-    for number, line in enumerate(_decoded(own).split("\n")):
-        if line not in others:
-            signs |= dict.fromkeys(range(max(last + 1, number - context - 1), number), " ") | {number: sign}
-            last = number
-        elif last >= 0 and number - last <= context:
-            signs[number] = " "
-    return Filter(lambda lines: [signs[number] + line for number, line in enumerate(lines) if number in signs])
 
 
 def _filtered(text: str, filters: Sequence[Filter]) -> str:
@@ -136,11 +90,11 @@ def _may_pass(filters: Sequence[Filter]) -> bool:
 
 
 def holds_secret(path: str, filters: Sequence[Filter] = ()) -> bool:
-    content = _read(path)
-    return places.is_secret(path) and _may_pass(filters) if content is None else _shows(content, path, filters)
+    content = read(path)
+    return places.is_secret(path) and _may_pass(filters) if content is None else shows(content, path, filters)
 
 
-def _read(path: str) -> bytes | None:
+def read(path: str) -> bytes | None:
     """None if we may not, though `sudo cat` could."""
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
@@ -151,17 +105,17 @@ def _read(path: str) -> bytes | None:
         return None if isinstance(error, PermissionError) else b""
 
 
-def _decoded(content: bytes) -> str:
+def decoded(content: bytes) -> str:
     return content[:_MOST_BYTES].decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\0", "\n")
 
 
-def _shows(
+def shows(
     content: bytes,
     path: str,
     filters: Sequence[Filter],
     finder: Callable[[str, str], list[tuple[int, int]]] | None = None,
 ) -> bool:
-    text = _decoded(content)
+    text = decoded(content)
     if not (output := _filtered(text, filters)):
         return False
     from shellhook.core import masking, redaction

@@ -1,4 +1,4 @@
-"""Which files git would take in or print, where that matters for a secret."""
+"""Which files git would take in, where that matters for a secret."""
 
 from __future__ import annotations
 
@@ -6,24 +6,17 @@ import os
 
 from shellhook.core import places
 from shellhook.core.deadline import OverBudget
-from shellhook.effects.secrets import is_secrets_file
 from shellhook.git import running as git
 from shellhook.git.repository import Repositories, has_content
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from shellhook.core.deadline import Deadline
     from shellhook.effects.secrets_flow import Staging
-    from shellhook.effects.secrets_sources import GitRead
     from shellhook.git.repository import Repository
     from shellhook.reach.line import Reach
 
 _MOST_FILES = 200
-_MOST_COMMITS = 300
-_LISTING = ("ls-files", "-z", "--full-name")
-_PAIRS = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-relative")
 
 
 def is_ignored(path: str, reach: Reach) -> bool:
@@ -69,35 +62,35 @@ def taken(staging: Staging, reach: Reach | None) -> list[str]:
         return named
 
 
-def _repository(cwd: str) -> Repository:
+def repository_at(cwd: str) -> Repository:
     repository = Repositories().at(cwd)
     if repository is None:
         raise git.GitError("there is no repository, or the line has yet to make it")
     return repository
 
 
-def _suspects(cwd: str, options: list[str], pathspecs: list[str], deadline: Deadline) -> list[str]:
+def suspects(cwd: str, options: list[str], pathspecs: list[str], deadline: Deadline) -> list[str]:
     found: list[str] = []
-    for name in git.names(git.ask(cwd, [*_LISTING, *options, "--", *pathspecs], deadline)):
+    for name in git.names(git.ask(cwd, ["ls-files", "-z", "--full-name", *options, "--", *pathspecs], deadline)):
         deadline.check()
         if places.may_hold_secret("/" + name) and not places.is_cache(name) and len(found) < _MOST_FILES:
             found.append(name)
     return found
 
 
-def _untracked(with_ignored: bool) -> list[str]:
+def untracked(with_ignored: bool) -> list[str]:
     return ["--others", *["--exclude-standard"] * (not with_ignored)]
 
 
 def _listed(staging: Staging, cwd: str, deadline: Deadline) -> list[str]:
-    repository = _repository(cwd)
+    repository = repository_at(cwd)
 
-    def suspects(options: list[str]) -> list[str]:
-        return list(map(repository.path, _suspects(cwd, options, staging.pathspecs, deadline)))
+    def listed(options: list[str]) -> list[str]:
+        return list(map(repository.path, suspects(cwd, options, staging.pathspecs, deadline)))
 
-    found = suspects(_untracked(staging.ignored)) if staging.new else []
+    found = listed(untracked(staging.ignored)) if staging.new else []
     try:
-        indexed = suspects(["--cached"])
+        indexed = listed(["--cached"])
     except OverBudget:  # what is new is known all the same
         return found
     committed = repository.committed(indexed, deadline) if indexed else {}
@@ -110,38 +103,3 @@ def _listed(staging: Staging, cwd: str, deadline: Deadline) -> list[str]:
         if is_staged or (is_edited and not has_content(path, os.lstat(path), blob, deadline)):
             found.append(path)
     return found
-
-
-def searched(reading: GitRead, cwd: str, deadline: Deadline) -> list[str]:
-    """The suspects that `git grep` looks into. Raises GitError and OverBudget, as the functions below do."""
-    options = ["--cached", *(_untracked(reading.ignored) if reading.new else ())]
-    return list(map(_repository(cwd).path, _suspects(cwd, options, reading.pathspecs, deadline)))
-
-
-def blob(name: str, cwd: str, deadline: Deadline, allowed: int = 0) -> bytes:
-    return b"".join(git.stream(cwd, ["cat-file", "blob", "--end-of-options", name], deadline, allowed=allowed))
-
-
-def compared(reading: GitRead, cwd: str, deadline: Deadline) -> Iterator[tuple[str, bytes, bytes | None]]:
-    """Each secrets file in a patch, with its content before and after. None stands for what the work tree has."""
-    repository = _repository(cwd)
-
-    def counts(name: str) -> bool:
-        """To stop a whole patch, it takes more than a suspicion."""
-        return places.may_hold_secret("/" + name) if reading.is_named else is_secrets_file(name)
-
-    def content(name: str) -> bytes:
-        return blob(name, cwd, deadline, allowed=128)  # a file that is new, or gone, has none on that side
-
-    if reading.kind == "edits":  # git itself would run the repository's filters over the work tree
-        for name in filter(counts, _suspects(cwd, ["--cached"], reading.pathspecs or [":/"], deadline)):
-            yield repository.path(name), content(f"{''.join(reading.revisions)}:{name}"), None
-        return
-    command = ["log", "--format=", f"-{_MOST_COMMITS}"] if reading.kind == "history" else ["diff"]
-    command = command[:2] if "--no-walk" in reading.options else command  # a count would make it walk
-    selection = [*reading.options, "--end-of-options", *reading.revisions, "--", *reading.pathspecs]
-    fields = git.names(git.ask(cwd, [*command, *_PAIRS, *selection], deadline))
-    for heading, name in zip(fields[::2], fields[1::2], strict=False):
-        if counts(name):
-            before, after = heading.split()[2:4]
-            yield repository.path(name), content(before), content(after)

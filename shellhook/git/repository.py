@@ -105,11 +105,10 @@ class Repository:
         """The subjects of the commits that `git rev-list` would select."""
         return git.ask(self.top, ["rev-list", "--format=%s", *selection, "--"], deadline).split("\n")[1::2]
 
-    def stashes(self, deadline: Deadline) -> list[tuple[str, str]]:
-        """The commit and message of each, newest first."""
-        arguments = ["log", "--walk-reflogs", "--ignore-missing", "-z", "--format=%H %gs", "refs/stash", "--"]
-        lines = git.names(git.ask(self.top, arguments, deadline))
-        return [(commit, message) for commit, _, message in (line.partition(" ") for line in lines)]
+    def stashes(self, deadline: Deadline) -> list[str]:
+        """The message of each, newest first."""
+        arguments = ["log", "--walk-reflogs", "--ignore-missing", "-z", "--format=%gs", "refs/stash", "--"]
+        return git.names(git.ask(self.top, arguments, deadline))
 
 
 class Repositories:

@@ -12,7 +12,7 @@ from shellhook.evidence import impact
 from shellhook.evidence.loss import is_precious
 from shellhook.policy import file_risk, proofs, safer, wording
 from shellhook.policy.concern import Concern
-from shellhook.reach import spelling
+from shellhook.reach import links
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def _is_not_what_it_seems(loss: Loss, lost: list[Item], survey: Survey, said: Co
     if place == "build":
         if not all(map(survey.fates.looks_built, lost[:_MOST_LOOKED_AT])) and survey.fates.is_in_build(lost[0].path):
             return True
-        return os.path.islink(spelling.holder(loss.effect)) and not survey.fates.is_in_build(lost[0].path)
+        return links.starts_at_link(loss.effect) and not survey.fates.is_in_build(lost[0].path)
     return True
 
 

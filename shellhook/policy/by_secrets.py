@@ -37,9 +37,7 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
     request, source, effect = line.request, exposure.secret.effect, exposure.effect
     if (exposure.route == "print" and request.actor != "agent") or (exposure.route == "copy" and reach is None):
         return
-    found = secrets.shown(exposure.secret, reach)
-    if not found and reach and exposure.route == "print":
-        found = secrets.shown_astray(exposure.secret, reach)
+    found = _shown(exposure, reach)
     name = short_path(found, request.cwd)
     if not name:
         return
@@ -62,8 +60,8 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
     elif exposure.secret.container:
         yield Concern("secret.print-container", exposure.secret.container, effect)
     elif (reading := exposure.secret.in_git) and source.call and found != source.target:
-        argv = [*source.call.argv, ":(exclude)" + os.path.relpath(found, os.path.realpath(source.call.cwd))]
-        takes_paths = not reading.is_named and source.call.operands[0] != "stash"
+        argv = [*source.call.argv, ":(exclude)" + os.path.relpath(found, os.path.realpath(reading.cwd))]
+        takes_paths = reading.takes_pathspecs and not reading.is_named
         yield Concern("secret.print-file", name, effect).but(safer=" ".join(map(text.quoted, argv)) * takes_paths)
     elif source.kind == "read":
         safer = "" if source.host or (source.glob and not reach) else f"shellhook redact {text.quoted(_operand(name))}"
@@ -72,6 +70,16 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
         yield Concern("secret.print-output", source.call.program if source.call else name, effect)
     else:
         yield Concern("secret.print-variable", name, effect).but(safer=f'test -n "${name}" && echo set')
+
+
+def _shown(exposure: Exposure, reach: Reach | None) -> str:
+    secret = exposure.secret
+    if reach and secret.in_git:
+        from shellhook.evidence import secrets_from_git
+
+        return secrets_from_git.shown(secret, secret.in_git, reach)
+    found = secrets.shown(secret, reach)
+    return found or (secrets.shown_astray(secret, reach) if reach and exposure.route == "print" else "")
 
 
 def _operand(path: str) -> str:

@@ -84,8 +84,7 @@ def _is_in_new_repository(effect: Effect, line: Line) -> bool:
     cwd, rule = effect.call.cwd if effect.call else "", effect.rule
     if not (cwd and rule) or rule.get("discards") in (None, "stash", "stashes", "branch", "work tree"):
         return False
-    is_redirected = any(name.startswith(("GIT_DIR", "GIT_WORK")) for name in (*line.assigned, *line.request.env))
-    if is_redirected or os.path.lexists(cwd):
+    if roles.redirects_git(line) or os.path.lexists(cwd):
         return False
     made = (roles.repository_made(call) for call in takewhile(lambda call: call is not effect.call, line.calls))
     is_new = any(top and is_within(cwd, top) and not os.path.lexists(top) for top in made)

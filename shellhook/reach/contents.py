@@ -46,23 +46,22 @@ def look_at(path: str) -> Item | None:
         return None
 
 
-class GitWork:
+class Discarded:
     """What a git command would discard besides files."""
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self.head = ""  # the commit that is checked out now
-        self.branch = ""  # its full name, or HEAD if it is detached
         self.next_head = ""  # the commit that is checked out afterwards
         self.staged: list[str] = []  # paths whose staged content is in no commit
         self.commits: list[str] = []  # subjects of those that no other branch, tag or remote reaches
-        self.branches: list[tuple[str, str]] = []  # name, commit
-        self.stashes: list[tuple[str, str]] = []  # commit, message
+        self.branches: list[str] = []
+        self.stashes: list[str] = []  # their messages
 
 
 class Contents:
     carried = False  # takes in files that the line moves here first
-    git: GitWork | None = None
+    git: Discarded | None = None
 
     def __init__(self, effect: Effect) -> None:
         self.effect = effect

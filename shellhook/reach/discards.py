@@ -6,10 +6,11 @@ import os
 import stat
 
 from shellhook.core.deadline import OverBudget
+from shellhook.effects import roles
 from shellhook.git import running as git
 from shellhook.git.folders import is_top
 from shellhook.git.repository import SUBMODULE, Repositories, has_content
-from shellhook.reach.contents import Contents, GitWork, look_at
+from shellhook.reach.contents import Contents, Discarded, look_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from shellhook.git.repository import Repository, Staged
     from shellhook.reach.contents import Item
 
-_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _WHOLE_TREE = [":/"]
 _SKIP_WORKTREE = 0x40000000
 
@@ -31,9 +31,7 @@ def read(effect: Effect, line: Line, deadline: Deadline, unentered: Container[st
     how = effect.rule.get("discards") if effect.rule else None
     repository = Repositories().at(os.path.realpath(call.cwd)) if call and call.cwd else None
     try:
-        if not (how and call and repository) or any(
-            name in line.assigned or name in line.request.env for name in _REDIRECTING
-        ):
+        if not (how and call and repository) or roles.redirects_git(line):
             raise git.GitError("the repository is not known")
         discard = Discard(found, call, repository, unentered, deadline)
         discard.confirm(call.known and "-c" not in call.argv[: call.argv.index(call.operands[0])])
@@ -52,8 +50,9 @@ class Discard:
         self.repository = repository
         self.unentered = unentered
         self.deadline = deadline
-        self.git = found.git = GitWork(repository)
+        self.git = found.git = Discarded(repository)
         self.words = call.operands[1:]
+        self.branch = ""  # the full name of the one that is checked out, or HEAD if none is
 
     def confirm(self, is_sure: bool) -> None:
         if not is_sure:
@@ -71,7 +70,7 @@ class Discard:
 
     def read_head(self) -> None:
         output = self.ask("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--show-toplevel")
-        self.git.head, self.git.branch, top = output[:-1].split("\n", 2)
+        self.git.head, self.branch, top = output[:-1].split("\n", 2)
         self.git.next_head = self.git.head
         if top != self.repository.top:
             raise git.GitError("the work tree is elsewhere")
@@ -93,8 +92,8 @@ class Discard:
         found = self.git
         found.next_head = self.source(name)
         self.check_out(found.next_head, _WHOLE_TREE)
-        if found.next_head != found.head and not (keeps_branch and found.branch != "HEAD"):
-            others = _other_refs([found.branch.removeprefix("refs/heads/")])
+        if found.next_head != found.head and not (keeps_branch and self.branch != "HEAD"):
+            others = _other_refs([self.branch.removeprefix("refs/heads/")])
             found.commits = self.repository.commits([found.head, "--not", found.next_head, *others], self.deadline)
 
     def check_out(self, commit: str, pathspecs: list[str], changes_index: bool = True) -> None:
@@ -254,10 +253,10 @@ def _clear_stashes(discard: Discard) -> None:
 def _delete_branches(discard: Discard) -> None:
     lines = discard.ask("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads").split("\n")
     tips = dict(line.split(" ") for line in lines if line)
-    branches = discard.git.branches = [(name, tips[name]) for name in discard.words if name in tips]
+    branches = discard.git.branches = [name for name in discard.words if name in tips]
     discard.confirm(0 < len(branches) == len(discard.words))
     if branches:
-        selection = [*(commit for _, commit in branches), "--not", *_other_refs([name for name, _ in branches])]
+        selection = [*(tips[name] for name in branches), "--not", *_other_refs(branches)]
         discard.git.commits = discard.repository.commits(selection, discard.deadline)
 
 

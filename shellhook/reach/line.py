@@ -7,7 +7,7 @@ import os
 from shellhook.core.deadline import Allowance, Deadline
 from shellhook.core.paths import is_within
 from shellhook.reach import spelling
-from shellhook.reach.links import Resolver
+from shellhook.reach.links import Resolver, real_holder
 from shellhook.reach.targets import Locator
 
 TYPE_CHECKING = False
@@ -122,7 +122,7 @@ class Reach:
         self._follow_up_to(effect)
         if not self._moves or effect.kind in ("move", "permissions"):
             return []
-        doomed = [*paths, *([os.path.realpath(spelling.holder(effect))] if effect.glob else [])]
+        doomed = [*paths, *([real_holder(effect)] if effect.glob else [])]
         sources = []
         for earlier, source, landing in reversed(self._moves):
             self._naming.check()

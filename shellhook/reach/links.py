@@ -4,6 +4,21 @@ from __future__ import annotations
 
 import os
 
+from shellhook.reach.spelling import holder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Effect
+
+
+def real_holder(effect: Effect) -> str:
+    """Where the folder or file that holds all that the effect touches really is."""
+    return os.path.realpath(holder(effect))
+
+
+def starts_at_link(effect: Effect) -> bool:
+    return os.path.islink(holder(effect))
+
 
 def real_path(path: str, *, follow: bool) -> str:
     """The last name is left alone, as `rm` and `mv` leave it, unless `follow` or a final `/` says so."""

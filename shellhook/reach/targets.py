@@ -6,6 +6,7 @@ import os
 
 from shellhook.core.deadline import OverBudget
 from shellhook.reach import spelling
+from shellhook.reach.links import real_holder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class Locator:
                 self._pair_moves(arrival)
         except (OverBudget, OSError):
             found.doubts.add("incomplete")
-            found.anywhere_in.append(os.path.realpath(spelling.holder(effect)))
+            found.anywhere_in.append(real_holder(effect))
         return found
 
     def _add(self, path: str) -> None:
