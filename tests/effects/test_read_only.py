@@ -40,6 +40,8 @@ LC_ALL=C timeout 5 sort -rn a.txt
 ip -br a s
 x=$(cat b.txt); sort "src/$x"
 uv --version
+sqlite3 'file:gone.db?mode=ro' 'select 1'
+python3 -c 'import ast, os; print(ast.dump(ast.parse("a")), os.stat(".").st_size)'
 """
 NOT_PROVEN = r"""
 wipefs --al /dev/sdz
@@ -85,6 +87,9 @@ gh api graphql -F query=@q.txt
 gh api https://example.com/x
 gh pr view --web
 sqlite3 gone.db 'select 1'
+sqlite3 'file:gone.db?mode=ro&mode=rwc' 'select 1'
+sqlite3 'file:gone.db#?mode=ro' 'select 1'
+sqlite3 'file:app.db?mode=ro' "vacuum into 'x'"
 sqlite3 app.db "select writefile('x', 1)"
 sqlite3 app.db 'pragma user_version = 2'
 sqlite3 app.db 'pragma journal_mode(wal)'
@@ -141,6 +146,35 @@ def test_a_file_named_like_an_option_ends_the_proof_of_a_glob(project):
     write(project / "-ob.txt")
     assert not is_proven("sort *.txt", project)
     assert is_proven("sort ./*.txt; cat *.txt", project)
+
+
+GO_FILES = {
+    "go.mod": "module example.com/shop\n",
+    "cmd/shop/main.go": "// package lib\npackage main\nfunc main() {}\n",
+    "cmd/other/a_windows.go": "package other\n",
+    "cmd/tagged/a.go": "//go:build never\n\npackage tagged\n",
+    "cmd/testdata/a.go": "package data\n",
+    "cmd/inner/go.mod": "module example.com/inner\n",
+    "cmd/inner/a.go": "package inner\n",
+    "lib/a.go": "/* package main */\npackage lib\n",
+    "lib/gen.go": "//go:build ignore\n\npackage main\n",
+}
+GO_DISCARDING = ["./...", "./lib", "-tags x ./lib/...", "./lib ./cmd/shop", "-o /dev/null ./cmd/shop"]
+GO_KEEPING = [
+    "./cmd/shop",
+    "./cmd/...",
+    "./cmd/shop ./cmd/shop/...",
+    "-o out ./lib",
+    "./cmd/shop/main.go",
+    "-C cmd/shop",
+]
+
+
+def test_go_build_is_proven_where_it_discards_what_it_builds(project):
+    for name, content in GO_FILES.items():
+        write(project / name, content)
+    others = [*GO_KEEPING, "example.com/shop/cmd/shop", "-toolexec ./x ./...", "-mod=mod ./..."]
+    assert [each for each in GO_DISCARDING + others if is_proven("go build " + each, project)] == GO_DISCARDING
 
 
 # `%` is where the options go. Each program only ever touches the files that it is given.

@@ -19,14 +19,16 @@ def _names(written: str) -> frozenset[str]:
     return frozenset(written.split())
 
 
-_MODULES = _names("sys os json re math collections itertools datetime decimal statistics textwrap glob hashlib base64")
+_MODULES = _names(
+    "sys os json re math collections itertools datetime decimal statistics textwrap glob hashlib base64 ast csv"
+)
 _HARMLESS_BUILT_INS = _names(
     """abs all any ascii bin bool bytes chr dict dir divmod enumerate exit filter float format frozenset hash hex id
-    input int isinstance iter len list map max min next object oct ord pow print range repr reversed round set slice
-    sorted str sum tuple type zip Exception __name__"""
+    hasattr input int isinstance iter len list map max min next object oct ord pow print range repr reversed round set
+    slice sorted str sum tuple type zip Exception __name__"""
 )
 _BUILT_INS = frozenset({*vars(builtins), "help", "license", "credits"}) - _HARMLESS_BUILT_INS
-_OF_OS = _names("path listdir walk getcwd sep")
+_OF_OS = _names("path listdir walk getcwd sep stat lstat")
 # On whatever those modules can give, none of these changes anything outside the process.
 _ATTRIBUTES = _names(
     """stdin stdout stderr argv exit version version_info platform buffer read readline readlines write flush close
@@ -38,7 +40,8 @@ _ATTRIBUTES = _names(
     IGNORECASE DOTALL MULTILINE datetime date timedelta timezone utc now fromtimestamp fromisoformat isoformat
     strftime strptime timestamp total_seconds Decimal quantize floor ceil sqrt log pi mean median dedent indent
     shorten glob exists isfile isdir basename dirname splitext expanduser abspath realpath getsize getmtime md5 sha1
-    sha256 hexdigest b64encode b64decode __name__"""
+    sha256 hexdigest b64encode b64decode __name__ parse literal_eval reader DictReader st_size st_mtime st_ctime
+    st_birthtime st_mode st_ino"""
 )
 
 

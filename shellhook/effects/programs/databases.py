@@ -54,13 +54,17 @@ def sqlite(run: Invocation) -> None:
     if run.only_pretends():
         return
     database, *statements = run.operands or [""]
-    in_memory = database in ("", ":memory:")
-    changes = _judge_sql(run, "sqlite", statements, scratch=in_memory or "-readonly" in run.flags)
+    in_memory, is_locked = database in ("", ":memory:"), "-readonly" in run.flags
+    if database.startswith("file:") and marks.is_known(database):
+        path, _, query = marks.without_globs(database[5:]).partition("?")
+        if query in ("mode=ro", "mode=ro&immutable=1", "immutable=1&mode=ro") and "#" not in path:
+            database, is_locked = path, True
+    changes = _judge_sql(run, "sqlite", statements, scratch=in_memory or is_locked)
     if not in_memory:
-        run.file("write" if changes and "-readonly" not in run.flags else "read", database)
+        run.file("write" if changes and not is_locked else "read", database)
     # Opening a database that is not there makes an empty one.
     may_be_new = run.walker.request.reads_disk and not os.path.isfile(run.absolute(database))
-    makes_one = not in_memory and "-readonly" not in run.flags and (may_be_new or not marks.is_plain(database))
+    makes_one = not in_memory and not is_locked and (may_be_new or not marks.is_plain(database))
     if makes_one or not _only_queries(run, "sqlite", statements):
         run.emit("program.change")
 
