@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from shellhook.effects.invocation import Invocation
     from shellhook.effects.state import Stream
 
+_FIRST_PART = 1 << 16
+
 
 def text_of(run: Invocation, stream: Stream | None) -> str | None:
     """The stream's text, read from its file where the disk may be looked at. None if it cannot be known."""
@@ -24,16 +26,22 @@ def text_of(run: Invocation, stream: Stream | None) -> str | None:
     return "".join(texts) if len(texts) == len(stream.paths) else None
 
 
-def _read(path: str) -> str | None:
+def start_of(run: Invocation, stream: Stream) -> str:
+    """The first part of a file that is too large to be read whole."""
+    can_look = stream.verbatim and stream.paths and run.walker.request.reads_disk and not run.scope.host
+    return (_read(stream.paths[0], _FIRST_PART) or "") if can_look else ""
+
+
+def _read(path: str, most_bytes: int = 0) -> str | None:
     try:
         status = os.stat(path)
         if not path.startswith("/") or not stat.S_ISREG(status.st_mode):
             return None
         with open(path, "rb") as file:
             head = file.read(512)
-            if b"\0" in head or status.st_size > limits.COMMAND_BYTES:
+            if b"\0" in head or (status.st_size > limits.COMMAND_BYTES and not most_bytes):
                 return None
-            text = os.fsdecode(head + file.read())
+            text = os.fsdecode(head + file.read(most_bytes or -1))
     except (OSError, ValueError):
         return None
     return marks.without_marks(text.removeprefix("\ufeff").replace("\r\n", "\n"))

@@ -8,6 +8,7 @@ import stat
 from shellhook.core.deadline import OverBudget
 from shellhook.core.paths import is_within, with_parents
 from shellhook.reach.contents import Contents, look_at
+from shellhook.reach.mounts import mount_points
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Gatherer:
         self._found = Contents(effect)
         self._entered: set[str] = set()
         self._noted: set[str] = set()
+        self._mount_points: list[str] | None = None
 
     def gather(self, targets: Targets, carried: Callable[[], list[str]], enters: bool) -> Contents:
         """`carried` lists what the line moves to the targets first."""
@@ -77,7 +79,17 @@ class Gatherer:
         self._entered.add(folder.path)
         if os.path.ismount(folder.path) and os.path.basename(folder.path) not in self._unentered:
             self._found.mounts.append(folder.path)
+        self._found.mounts += self._bound_in(folder)
         self._found.add_tree(folder, self._deadline, self._unentered)
+
+    def _bound_in(self, folder: Item) -> list[str]:
+        if self._mount_points is None:
+            self._mount_points = mount_points()
+        inside = (point for point in self._mount_points if is_within(point, folder.path))
+        above = len(os.path.dirname(folder.path))
+        entered = (point for point in inside if not any(name in self._unentered for name in point[above:].split("/")))
+        items = filter(None, map(look_at, entered))
+        return [item.path for item in items if item.is_folder and item.status.st_dev == folder.status.st_dev]
 
     def _note_folder(self, path: str) -> None:
         if path not in self._noted and (folder := look_at(path)):

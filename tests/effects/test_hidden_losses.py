@@ -70,3 +70,16 @@ def test_a_schema_push_goes_by_the_address_that_it_would_use(project):
     assert "db.prod.example.com/shop" in finding.message
     assert "hunter2" not in finding.message
     assert check("DATABASE_URL=postgres://db.preprod.example.com/shop npx prisma db push", project).risk == LOW
+
+
+def test_realpath_leads_through_a_link(project):
+    (project / "latest").symlink_to("notes")
+    assert check("rm -rf latest", project).risk == LOW
+    assert [check(f'rm -rf "$({how} latest)"', project).risk for how in ("realpath", "readlink -f")] == [HIGH, HIGH]
+
+
+def test_the_top_of_a_large_dump_is_read(project):
+    rows = "INSERT INTO orders VALUES (1);\n" * 40_000
+    write(project / "replacing.sql", "DROP TABLE IF EXISTS orders;\n" + rows)
+    write(project / "adding.sql", f"DELETE FROM orders{' ' * 70_000}WHERE id = 1;\n" + rows)
+    assert [check(f"mysql shop < {name}.sql", project).risk for name in ("replacing", "adding")] == [HIGH, LOW]

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from shellhook import gate
 from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, Effect, Request
-from tests.support import check, git, make_repository, promise, shellhook, write, write_settings
+from tests.support import check, git, make_repository, promise, require, shellhook, write, write_settings
 
 
 def states(verdict, folder):
@@ -232,6 +234,17 @@ def test_a_mount_point_is_named(home):
         pytest.skip("no mount point to look at")
     (home / "build").symlink_to("/dev/shm")
     assert "evidence.mount-point" in rules(check("rm -rf build/"))
+
+
+def test_a_bind_mount_of_the_same_file_system_is_one_too(home, tmp_path):
+    write(home / "work/thesis.txt", "draft")
+    (inside := tmp_path / "chroot/my work").mkdir(parents=True)
+    sandbox = [require("bwrap"), "--dev-bind", "/", "/"]
+    if subprocess.run([*sandbox, "true"]).returncode:
+        pytest.skip("mounts may not be made here")
+    judging = [sys.executable, "-m", "shellhook", "check", "--json", "--", f"rm -rf {inside.parent}"]
+    done = subprocess.run([*sandbox, "--bind", home / "work", inside, *judging], capture_output=True, text=True)
+    assert "evidence.mount-point" in done.stdout
 
 
 def test_a_database_is_low_only_when_git_has_it(clean):

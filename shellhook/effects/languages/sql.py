@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from shellhook.core import limits
 from shellhook.effects.languages import sql_tokens, unread
 from shellhook.effects.languages.sql_tokens import Term
-from shellhook.effects.texts import text_of
+from shellhook.effects.texts import start_of, text_of
 from shellhook.syntax import marks
 
 if TYPE_CHECKING:
@@ -176,6 +176,8 @@ def file_text(run: Invocation, word: str) -> str:
 def stream_text(run: Invocation, stream: Stream) -> str:
     """The SQL that a file or a pipe holds, as far as it can be known."""
     text = text_of(run, stream)
+    if text is None:  # a dump drops what it replaces near its top; a statement that is cut short would mislead
+        text = start_of(run, stream).rpartition(";\n")[0]
     if text and stream.text is None and (key := "sql " + " ".join(stream.paths)) not in run.walker.active:
         run.walker.active.add(key)  # only its first reading earns the work that it takes
         run.walker.work_left += 2 * len(text)

@@ -173,6 +173,9 @@ def name_of(run: Invocation) -> Stream | None:
         text = os.path.dirname(word.rstrip("/") or "/") or "."
     elif name in ("realpath", "readlink"):
         text = paths.absolute(word, run.cwd) if name == "realpath" or "-f" in run.flags else ""
+        is_literal = not {"-s", "--strip", "--no-symlinks"}.isdisjoint(run.flags)
+        if text and run.walker.request.reads_disk and not (is_literal or run.scope.host or "\0" in text):
+            text = marks.without_marks(os.path.realpath(os.path.join(run.cwd, word)))
     else:
         text = os.path.basename(word.rstrip("/")) if name == "basename" else f"/usr/bin/{word}"
     return Stream(text + "\n") if text else None
