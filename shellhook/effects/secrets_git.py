@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from shellhook.effects.secrets_sources import Secret
 
 _CHOOSING = ("--since", "--until", "--after", "--before", "--author", "--grep", "--max-count", "--skip")
-_WIDENING = ("--all", "--first-parent", "--follow")
+_WIDENING = ("--all", "--first-parent")
 
 
 def printed(run: Invocation) -> list[Secret]:
@@ -76,10 +76,15 @@ def _in_patch(run: Invocation, verb: str, words: list[str]) -> list[Secret]:
         reading = GitRead("history", revisions, paths)
         reading.options = ["--no-walk"] if verb == "show" else _selection(run.call)
     elif "--cached" in flags or "--staged" in flags:
-        reading = GitRead("difference", revisions, paths)
-        reading.options = ["--cached"]
+        reading = GitRead("staged", revisions or ["HEAD"], paths)
+    elif revisions[1:] or ".." in "".join(revisions):
+        first, dots, last = revisions[0].partition("..." if "..." in revisions[0] else "..")
+        reading = GitRead("difference", [first or "HEAD", last or "HEAD"] if dots else revisions, paths)
+        reading.options = ["--merge-base"] * (dots == "..." or "--merge-base" in flags)
+    elif "".join(revisions).endswith("^!"):
+        reading = GitRead("history", revisions, paths)
     else:
-        reading = GitRead("difference" if revisions[1:] or ".." in "".join(revisions) else "edits", revisions, paths)
+        reading = GitRead("edits", revisions, paths)
     widths = (word.removeprefix("-U").removeprefix("--unified=") for word in run.argv if word[:2] in ("-U", "--"))
     reading.context = next((int(width[:6]) for width in widths if width.isdecimal()), reading.context)
     return _read(run, reading)

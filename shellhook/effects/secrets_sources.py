@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from shellhook.effects.secrets_filters import Filter
     from shellhook.effects.state import Scope, Unknown
 
+    GitOutput = Literal["files", "blob", "edits", "staged", "difference", "history"]
+
 STAND_IN = "stand-in-0123456789-abcdefghij"  # for a value that is not known
 SCREENS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
 _SHORTEST_VALUE = 6  # a shorter one turns up in any text by chance
@@ -31,7 +33,7 @@ _AS_IT_IS = r"(?=(?:\)|\}|\.read\w*\(\)|\.toString\(\)|\.strip\(\)|, ?['\"][\w-]
 
 
 class GitRead:
-    """What git prints: files of the work tree, one blob, or a patch of edits, of two trees or of a run of commits."""
+    """What git prints: files of the work tree, one blob, or a patch of edits, the index, two trees or some commits."""
 
     options: Sequence[str] = ()  # that choose the trees or the commits
     context = 3  # lines around each change
@@ -41,9 +43,7 @@ class GitRead:
     takes_pathspecs = True
     is_named = False  # a pathspec is itself a suspect
 
-    def __init__(
-        self, kind: Literal["files", "blob", "edits", "difference", "history"], revisions: list[str], paths: list[str]
-    ) -> None:
+    def __init__(self, kind: GitOutput, revisions: list[str], paths: list[str]) -> None:
         self.kind = kind
         self.revisions = revisions
         self.pathspecs = paths

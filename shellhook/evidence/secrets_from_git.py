@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _PATIENCE = 1.0  # seconds; to give up is to let a secret through
 _MOST_COMMITS = 300
+_PLUMBING = {"staged": ["diff-index", "--cached"], "difference": ["diff-tree", "-r"]}  # neither reads the work tree
 _PAIRS = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-relative")
 
 
@@ -68,8 +69,8 @@ def _compared(reading: GitRead, cwd: str, deadline: Deadline) -> Iterator[tuple[
             path = repository.path(name)
             yield path, content(f"{''.join(reading.revisions)}:{name}"), secrets.read(path) or b""
         return
-    command = ["log", "--format=", f"-{_MOST_COMMITS}"] if reading.kind == "history" else ["diff"]
-    command = command[:2] if "--no-walk" in reading.options else command  # a count would make it walk
+    most = [f"-{_MOST_COMMITS}"] * ("--no-walk" not in reading.options)  # a count would make it walk
+    command = _PLUMBING.get(reading.kind) or ["log", "--format=", "--no-follow", *most]
     selection = [*reading.options, "--end-of-options", *reading.revisions, "--", *reading.pathspecs]
     fields = git.names(git.ask(cwd, [*command, *_PAIRS, *selection], deadline))
     for heading, name in zip(fields[::2], fields[1::2], strict=False):

@@ -310,7 +310,11 @@ GIT_READING = lines(r"""
     git diff --cached
     git diff HEAD~1 HEAD
     git diff HEAD~2...HEAD
+    git diff HEAD~1..
+    git diff HEAD^!
     git -C src diff
+    git -C src diff --cached
+    git log -p --follow deploy/.env.prod
     git diff --no-index .env .env.example
     git show
     git show HEAD~1
