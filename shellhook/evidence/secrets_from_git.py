@@ -29,8 +29,10 @@ def shown(secret: Secret, reading: GitRead, reach: Reach) -> str:
     """The file whose secret gets through the filters. If git does not say, the one on the disk stands in."""
     try:
         return _shown(secret, reading, Deadline(max(_PATIENCE, reach.deadline.left())))
-    except (OverBudget, git.GitError):
+    except OverBudget:
         return secrets.shown(secret, reach)
+    except git.GitError:  # a patch of revisions that are not there fails too
+        return secrets.shown(secret, reach) if reading.kind in ("files", "blob") else ""
 
 
 def _shown(secret: Secret, reading: GitRead, deadline: Deadline) -> str:

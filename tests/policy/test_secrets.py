@@ -312,6 +312,7 @@ GIT_READING = lines(r"""
     git diff HEAD~2...HEAD
     git diff HEAD~1..
     git diff HEAD^!
+    git diff gone...HEAD -- .env
     git -C src diff
     git -C src diff --cached
     git log -p --follow deploy/.env.prod
