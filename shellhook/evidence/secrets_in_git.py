@@ -13,16 +13,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.deadline import Deadline
     from shellhook.effects.secrets_flow import Staging
+    from shellhook.git.repository import Repository
     from shellhook.reach.line import Reach
 
 _MOST_FILES = 200
 
 
 def is_ignored(path: str, reach: Reach) -> bool:
+    repository = Repositories().at(path)
+    try:
+        return repository is not None and path != repository.top and bool(repository.ignored([path], reach.deadline))
+    except (OverBudget, git.GitError):
+        return False
+
+
+def is_committed(path: str, reach: Reach) -> bool:
+    """Whether HEAD has the file just as it is."""
     repository = Repositories().at(os.path.dirname(path))
     try:
-        return repository is not None and bool(repository.ignored([path], reach.deadline))
-    except (OverBudget, git.GitError):
+        committed = repository.committed([path], reach.deadline) if repository else {}
+        return any(has_content(path, os.lstat(path), blob, reach.deadline) for blob, _ in committed.values())
+    except (OverBudget, OSError, git.GitError):
         return False
 
 
@@ -51,24 +62,35 @@ def taken(staging: Staging, reach: Reach | None) -> list[str]:
         return named
 
 
-def _listed(staging: Staging, cwd: str, deadline: Deadline) -> list[str]:
+def repository_at(cwd: str) -> Repository:
     repository = Repositories().at(cwd)
     if repository is None:
-        raise git.GitError("the line has yet to make the repository")
+        raise git.GitError("there is no repository, or the line has yet to make it")
+    return repository
 
-    def suspects(*arguments: str) -> list[str]:
-        names = git.names(git.ask(cwd, [*arguments, "--", *staging.pathspecs], deadline))
-        found: list[str] = []
-        for name in names:
-            deadline.check()
-            if places.may_hold_secret("/" + name) and not places.is_cache(name) and len(found) < _MOST_FILES:
-                found.append(repository.path(name))
-        return found
 
-    listing = ("ls-files", "-z", "--full-name")
-    found = suspects(*listing, "--others", *["--exclude-standard"] * (not staging.ignored)) if staging.new else []
+def suspects(cwd: str, options: list[str], pathspecs: list[str], deadline: Deadline) -> list[str]:
+    found: list[str] = []
+    for name in git.names(git.ask(cwd, ["ls-files", "-z", "--full-name", *options, "--", *pathspecs], deadline)):
+        deadline.check()
+        if places.may_hold_secret("/" + name) and not places.is_cache(name) and len(found) < _MOST_FILES:
+            found.append(name)
+    return found
+
+
+def untracked(with_ignored: bool) -> list[str]:
+    return ["--others", *["--exclude-standard"] * (not with_ignored)]
+
+
+def _listed(staging: Staging, cwd: str, deadline: Deadline) -> list[str]:
+    repository = repository_at(cwd)
+
+    def listed(options: list[str]) -> list[str]:
+        return list(map(repository.path, suspects(cwd, options, staging.pathspecs, deadline)))
+
+    found = listed(untracked(staging.ignored)) if staging.new else []
     try:
-        indexed = suspects(*listing, "--cached")
+        indexed = listed(["--cached"])
     except OverBudget:  # what is new is known all the same
         return found
     committed = repository.committed(indexed, deadline) if indexed else {}

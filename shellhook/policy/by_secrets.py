@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from shellhook.core import text
 from shellhook.core.model import MEDIUM
 from shellhook.core.paths import short_path
@@ -35,7 +37,8 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
     request, source, effect = line.request, exposure.secret.effect, exposure.effect
     if (exposure.route == "print" and request.actor != "agent") or (exposure.route == "copy" and reach is None):
         return
-    name = short_path(secrets.shown(exposure.secret, reach), request.cwd)
+    found = _shown(exposure, reach)
+    name = short_path(found, request.cwd)
     if not name:
         return
     if exposure.route == "upload":
@@ -54,6 +57,12 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
             is_its = len(origins) == 1 or not origin or short_path(origin, request.cwd) == name
             if is_its and secrets_in_git.is_bound_for_git(path, reach):
                 yield Concern("secret.copy", short_path(path, request.cwd), effect)
+    elif exposure.secret.container:
+        yield Concern("secret.print-container", exposure.secret.container, effect)
+    elif (reading := exposure.secret.in_git) and source.call and found != source.target:
+        argv = [*source.call.argv, ":(exclude)" + os.path.relpath(found, os.path.realpath(reading.cwd))]
+        takes_paths = reading.takes_pathspecs and not reading.is_named
+        yield Concern("secret.print-file", name, effect).but(safer=" ".join(map(text.quoted, argv)) * takes_paths)
     elif source.kind == "read":
         safer = "" if source.host or (source.glob and not reach) else f"shellhook redact {text.quoted(_operand(name))}"
         yield Concern("secret.print-file", name, effect).but(safer=safer)
@@ -61,6 +70,16 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
         yield Concern("secret.print-output", source.call.program if source.call else name, effect)
     else:
         yield Concern("secret.print-variable", name, effect).but(safer=f'test -n "${name}" && echo set')
+
+
+def _shown(exposure: Exposure, reach: Reach | None) -> str:
+    secret = exposure.secret
+    if reach and secret.in_git:
+        from shellhook.evidence import secrets_from_git
+
+        return secrets_from_git.shown(secret, secret.in_git, reach)
+    found = secrets.shown(secret, reach)
+    return found or (secrets.shown_astray(secret, reach) if reach and exposure.route == "print" else "")
 
 
 def _operand(path: str) -> str:
