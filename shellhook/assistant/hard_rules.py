@@ -31,7 +31,7 @@ def broken(situation: Situation, verdict: Verdict, risk: int) -> list[str]:
         reasons.append(tr("its risk is critical"))
     elif verdict.action == "deny":
         reasons.append(tr("the gate denies it"))
-    if verdict.failure or any(finding.rule == "gate.limit" for finding in verdict.findings):
+    if verdict.failure or verdict.line.limit:
         reasons.append(tr("the gate could not check it"))
     return list(dict.fromkeys(reasons))
 

@@ -3,7 +3,7 @@
 from shellhook import gate
 from shellhook.assistant import clipboard, display, memory, picker
 from shellhook.assistant.proposal import Proposal
-from shellhook.assistant.review import UPGRADE_RULE, Review
+from shellhook.assistant.review import Review
 from shellhook.assistant.situation import Situation
 from shellhook.core.i18n import tr
 from shellhook.store import decisions
@@ -75,5 +75,5 @@ def reason_given(situation: Situation, review: Review) -> bool:
     if not reason:
         screen.notice(tr("a system upgrade needs a typed reason"))
         return False
-    screen.notice(*decisions.record_event(UPGRADE_RULE, review.proposal.command, reason, situation.cwd))
+    screen.notice(*decisions.record_event("system.upgrade", review.proposal.command, reason, situation.cwd))
     return True

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from shellhook.assistant.situation import Situation
     from shellhook.core.verdict import Verdict
 
-UPGRADE_RULE = "system.upgrade"
 _DELETIONS = ("delete", "discard", "destroy")
 
 
@@ -54,7 +53,7 @@ class Review:
 
     @property
     def needs_reason(self) -> bool:
-        return any(effect.rule and effect.rule["id"].startswith(UPGRADE_RULE) for effect in self.verdict.effects)
+        return any(effect.rule and "upgrades_system" in effect.rule for effect in self.verdict.effects)
 
     def needs_confirming(self) -> bool:
         """The ask mode comes on top of the gate's own answer, and never loosens it."""

@@ -127,6 +127,7 @@ class Rule(Conditions, total=False):
     beyond_undo: bool  # it changes something that no checkpoint holds
     no_entry: bool  # it needs no checkpoint, as undo itself does not
     refused_on_servers: bool
+    upgrades_system: bool  # so the assistant asks for a reason
 
 
 class Wrap(Conditions, total=False):

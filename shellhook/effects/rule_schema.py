@@ -42,7 +42,7 @@ _BUILT_IN_RULE = {
     **_RULE,
     **dict.fromkeys(("place", "discards"), str),
     **dict.fromkeys(("fixed", "lifecycle", "moves_lifecycle", "routine_in_scripts", "refused_on_servers"), bool),
-    **dict.fromkeys(("beyond_undo", "no_entry"), bool),
+    **dict.fromkeys(("beyond_undo", "no_entry", "upgrades_system"), bool),
 }
 _CHOICES = {
     "risk": RISKS,

@@ -90,6 +90,13 @@ def shell_options(run: Invocation) -> Stream:
     return run.follow_rules()
 
 
+def repeat_history(run: Invocation) -> Stream | None:
+    """The shell's `fc` function has its text judged. `builtin fc` goes round that."""
+    is_unseen = "-l" not in run.flags and not {"builtin", "command"}.isdisjoint(run.scope.wrappers)
+    run.emit("shell.unreadable" if is_unseen else "program.unknown", run.call.text)
+    return None
+
+
 def alias(run: Invocation) -> Stream | None:
     for word in run.operands:
         name, equals, text = marks.without_globs(word).partition("=")
