@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from shellhook import undo
 from shellhook.agents import payload
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
@@ -35,40 +36,62 @@ def last_call(host_name: str, within: str = "/") -> float | None:
 
 
 def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> bool | None:
-    """Whether another hook of ours has passed this very call, or None if this one is first.
+    """Whether a hook of ours has passed this very call, or None if this one is first.
 
-    A host runs every hook that it finds: the user's, the project's, and maybe those of another host. Only the first
-    may log the call, keep copies and spend a one-time pass.
+    A host runs every hook that it finds: the user's, the project's, and maybe those of another host. One runs them all
+    again after its own prompt. Only the first may log the call, keep copies and spend a one-time pass.
     """
     launcher = os.environ.get("SHELLHOOK_LAUNCHER")
     if not launcher or not call.call_id:
         return None
     from shellhook.core import writing
 
-    folder = f"{folders.data()}/hooks-1/claims"
+    folder = f"{folders.data()}/hooks-1/claims/{call.host.name}"
     claim = f"{folder}/{_name(' '.join([call.session, call.call_id, call.tool, request.command, request.content]))}"
+    visit = f"{claim}.{_name(launcher)}"
     try:
         writing.make_private_folder(folder)
-        _drop_old_claims(folder)
-        try:
-            os.symlink(launcher, f"{claim}.{_name(launcher)}")
-        except FileExistsError:  # this hook has been here, so the host has used the id again
-            for name in os.listdir(folder):
-                if name.startswith(os.path.basename(claim)) and not name.endswith(_name(launcher)):
+        _drop_old_claims(folder, payload.LONGEST_CALL_SECONDS if call.host.calls_again else _CLAIM_SECONDS)
+        if not _is_first(visit):
+            if _is_back_from_the_prompt(call, claim) and _is_first(f"{visit}.again"):
+                return None if passes and _has_lost_its_entry(call) else True
+            for name in os.listdir(folder):  # the host has used the id again
+                if name.startswith(os.path.basename(claim)) and name != os.path.basename(visit):
                     os.unlink(f"{folder}/{name}")
-        try:
-            os.symlink(str(passes), claim)  # made with its content in one step, by one caller only
-        except FileExistsError:
+        if not _is_first(claim, str(passes)):
             return os.readlink(claim) == "True"
     except OSError:
         pass
     return None
 
 
-def _drop_old_claims(folder: str) -> None:
+def _is_first(path: str, content: str = "-") -> bool:
+    """A link is made with its content in one step, and by one caller only."""
+    try:
+        os.symlink(content, path)
+    except FileExistsError:
+        return False
+    return True
+
+
+def _is_back_from_the_prompt(call: payload.Payload, claim: str) -> bool:
+    """It was passed, and the host has noted no result for it yet."""
+    if not (call.host.calls_again and os.readlink(claim) == "True"):
+        return False
+    from shellhook.undo import transcripts
+
+    return transcripts.end_of_call(call.transcript, call.call_id, 0) == transcripts.RUNNING
+
+
+def _has_lost_its_entry(call: payload.Payload) -> bool:
+    """An undo ends the open entries, also that of a call which is still waiting."""
+    return not any(f".{undo.key(call.caller().author)}." in name for name in undo.open_names())
+
+
+def _drop_old_claims(folder: str, seconds: int) -> None:
     for entry in os.scandir(folder):
         try:
-            if time.time() - entry.stat(follow_symlinks=False).st_mtime > _CLAIM_SECONDS:
+            if time.time() - entry.stat(follow_symlinks=False).st_mtime > seconds:
                 os.unlink(entry.path)
         except FileNotFoundError:
             continue

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from shellhook.core.kinds import Kind
     from shellhook.core.model import Effect, Request
 
-_LONGEST_CALL_SECONDS = 3600
+LONGEST_CALL_SECONDS = 3600
 _READ_FIELDS = (
     *("file_path", "filePath", "notebook_path", "path", "paths", "absolute_path", "dir_path", "directory", "include"),
 )
@@ -44,6 +44,7 @@ class Payload:
         self.turn = _text(self._fields, host.turn_field) if host.turn_field else ""
         self.subagent = _text(self._fields, "agent_id")
         self.mode = _text(self._fields, "permission_mode", "permissionMode")
+        self.transcript = _text(self._fields, "transcript_path")
         given = _field(self._fields, "tool_input", "toolInput")
         self.given: dict[str, Any] | None = given if isinstance(given, dict) else None
 
@@ -68,8 +69,7 @@ class Payload:
         until = undo.AT_ITS_EVENT if self.host.after_events else undo.AT_THE_NEXT_CALL
         caller = undo.Caller(f"{self.host.name} {self.session} {self.subagent}", self.cwd, until)
         caller.turn, caller.call = self.turn, _text(self._fields, "tool_use_id", "toolUseId") or self._own_id()
-        caller.transcript = "" if self.host.after_events else _text(self._fields, "transcript_path")
-        caller.longest_seconds = _LONGEST_CALL_SECONDS
+        caller.transcript, caller.longest_seconds = self.transcript, LONGEST_CALL_SECONDS
         return caller
 
     def _own_id(self) -> str:

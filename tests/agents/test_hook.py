@@ -1,11 +1,12 @@
 """What a call meets, and what the model is told."""
 
+import json
 import re
 import subprocess
 
 import pytest
 
-from shellhook.agents import user_setup, wiring
+from shellhook.agents import hook, user_setup, wiring
 from shellhook.core import hosts
 from shellhook.policy import passes
 from shellhook.store import decisions
@@ -50,6 +51,15 @@ def test_the_users_hook_and_the_projects_share_one_pass_and_one_log_entry(projec
     passes.grant(code_in(first))
     assert both() == ["", ""]
     assert all(both())
+
+
+@pytest.mark.parametrize(("noted", "passing"), [("function_call", 2), ("function_call_result", 1)])
+def test_a_pass_lasts_through_the_hosts_prompt_but_not_into_another_call(project, home, monkeypatch, noted, passing):
+    monkeypatch.setenv("SHELLHOOK_LAUNCHER", "plugin")
+    transcript = write(home / "transcript", json.dumps({"type": noted, "callId": "call_1", "timestamp": 1}))
+    raw = json.dumps({**json.loads(command_payload(project, CANARY)), "transcript_path": str(transcript)}).encode()
+    passes.grant(code_in(hook.answer("workbuddy", raw)[1]))
+    assert [hook.answer("workbuddy", raw)[0] for _ in range(4)] == [0] * passing + [2] * (4 - passing)
 
 
 def test_a_passing_call_can_be_undone(project):

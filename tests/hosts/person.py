@@ -1,4 +1,4 @@
-"""Stands between Claude Code and nobody: answers its permission prompts in turn, and notes each in a file.
+"""Stands between a host and nobody: answers its permission prompts in turn, and notes each in a file.
 
 Arguments: that file, the answers (`allow,deny`), and the host's command.
 """
@@ -13,17 +13,18 @@ STREAMS = ["--input-format", "stream-json", "--output-format", "stream-json", "-
 
 def main(notes, answers, *command):
     answers, prompts = answers.split(","), []
-    words = [*command, "-p", *STREAMS, "--permission-prompt-tool", "stdio"]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as host:
+    with subprocess.Popen([*command, *STREAMS], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as host:
 
         def send(message):
             print(json.dumps(message), file=host.stdin, flush=True)
 
+        send({"type": "control_request", "request_id": "first", "request": {"subtype": "initialize"}})
         send({"type": "user", "message": {"role": "user", "content": "go"}})
         for message in map(json.loads, host.stdout):
             if message["type"] == "control_request":
                 prompts.append(message["request"])
                 answer = {"behavior": answers.pop(0), "message": "No.", "updatedInput": prompts[-1]["input"]}
+                answer["allowed"] = answer["behavior"] == "allow"  # as the CodeBuddy engine spells it
                 response = {"subtype": "success", "request_id": message["request_id"], "response": answer}
                 send({"type": "control_response", "response": response})
             elif message["type"] == "result":

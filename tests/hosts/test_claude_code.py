@@ -26,7 +26,8 @@ def test_a_person_is_asked_in_place_and_a_yes_can_be_undone(home):
     project, notes = make_repository(home / "app", dirty=True), home / "prompts.json"
     assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
     person = [sys.executable, Path(__file__).with_name("person.py"), notes, "deny,allow"]
-    command = [*person, require("claude"), "--permission-mode", "default", "--allowedTools", "Bash"]
+    command = [*person, require("claude"), "-p", "--permission-prompt-tool", "stdio"]
+    command += ["--permission-mode", "default", "--allowedTools", "Bash"]
     step = runs("claude-code", "rm -rf notes data", project / "notes/idea.txt")
     _, (refused, agreed) = converse(command, project, [step, step], CLAUDE)
     assert (bool(refused["file"]), agreed["file"]) == (True, None)

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from shellhook.policy import passes
+from shellhook.store import decisions
+from tests.agents.calls import denial
 from tests.hosts.conversation import call, converse, desktop_environment, isolated, person
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, TASKS
 from tests.support import make_repository, require, shellhook, write
@@ -45,9 +48,19 @@ def register_as_printed(engine, project):
         )
 
 
-def talk(engine, project, steps, options=()):
+def talk(engine, project, steps, options=(), answers=""):
+    """With `answers`, a person meets the engine's own prompts."""
     models = {f"{project.parent}/.codebuddy/models.json": json.dumps({"models": [MODEL | ABILITIES]})}
-    return converse([engine, "-p", "go", "--model", "mock", "-y", *options], project, steps, files=models)
+    command = [engine, "-p", "go", "-y"]
+    if answers:
+        command = [
+            sys.executable,
+            Path(__file__).with_name("person.py"),
+            project.parent / "prompts.json",
+            answers,
+            engine,
+        ]
+    return converse([*command, "--model", "mock", *options], project, steps, files=models)
 
 
 def writes(path, content):
@@ -120,4 +133,21 @@ def test_a_turn_is_rewound(engine, home):
     write(folder / "mine.txt", "the person's, afterwards")
     assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
     (folder / "mine.txt").unlink()
+    assert without_times(snapshot(folder)) == without_times(before)
+
+
+def test_a_call_that_the_engine_asks_about_counts_once(engine, home):
+    folder = make_repository(home / "plain", dirty=True)
+    before = snapshot(folder)
+    assert shellhook("setup", "--ai-tool", "workbuddy", "--yes").returncode == 0
+    assert denial(folder, "Bash", command="rm -rf notes")
+    passes.grant(passes.latest()[0])
+    steps = [reads(APP), writes(APP, NEW_CODE), call("Bash", watch="notes/idea.txt", command="rm -rf notes")]
+    _, results = talk(engine, folder, steps, ["--plugin-dir", f"{home}/.workbuddy/plugins/shellhook"], "allow,allow")
+    assert len(json.loads((home / "prompts.json").read_text())) == 2
+    assert [result["file"] for result in results] == [OLD_CODE, NEW_CODE, None]
+    assert [row["outcome"] for row in decisions.recent(9, actor="agent")].count("allowed once") == 1
+    entries = map(json.loads, shellhook("timeline", "--json", cwd=folder).stdout.splitlines())
+    assert [(entry["command"], entry["marks"]) for entry in entries] == [(f"Write {APP}", []), ("rm -rf notes", [])]
+    assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
     assert without_times(snapshot(folder)) == without_times(before)

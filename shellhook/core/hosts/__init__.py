@@ -62,6 +62,7 @@ class Host:
     session_event = "SessionStart"
     tool_event = "PreToolUse"
     after_events: tuple[str, ...] = ("PostToolUse",)  # after a tool call, which ends its entry
+    calls_again = False  # sends `tool_event` a second time, once the person has said yes to its own prompt
     turn_field = ""  # holds an id for all that follows one message of the person
     turn_event = ""  # for a host with no such id: the event at each message
     tools: Tools  # name -> (what it does, each spelling of the field that holds the command or path)

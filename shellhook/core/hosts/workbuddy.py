@@ -14,6 +14,7 @@ class WorkBuddy(Host):
     session_matcher = "startup|resume|clear|compact|new"
     project_variables = ("CODEBUDDY_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
     after_events = ()
+    calls_again = True
     turn_field = "generation_id"
     tools = {
         **CLAUDE_TOOLS,
