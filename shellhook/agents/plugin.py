@@ -18,7 +18,6 @@ NO_PROJECT = "none"
 _ASSETS = Path(installation.CONFIG, "plugin")
 SKILL_PREFIX = f"{NAME}-"  # in a folder that other tools' skills share
 _PARTS = (".workbuddy-plugin", "hooks", "skills", "commands", "agents")
-_PARTS_WITHOUT_PROJECT = (".workbuddy-plugin", "hooks", "skills/working-with-the-gate")
 
 
 def asset(name: str, lifecycle: str = NO_PROJECT) -> str:
@@ -30,9 +29,11 @@ def asset(name: str, lifecycle: str = NO_PROJECT) -> str:
 
 
 def contents(host: Host, lifecycle: str) -> dict[str, bytes]:
-    """By path in the plugin's folder. The manifest, which says whose the folder is, comes first."""
-    parts = _PARTS_WITHOUT_PROJECT if lifecycle == NO_PROJECT else _PARTS
-    found = (path for part in parts for path in sorted((_ASSETS / part).rglob("[!.]*")) if path.is_file())
+    """By path in the plugin's folder. The manifest, which says whose the folder is, comes first.
+
+    The user's plugin has all that a project's has: WorkBuddy keeps the first copy of a version, and uses it everywhere.
+    """
+    found = (path for part in _PARTS for path in sorted((_ASSETS / part).rglob("[!.]*")) if path.is_file())
     names = [MANIFEST, *(path.relative_to(_ASSETS).as_posix() for path in found)]
     made = {name: asset(name, lifecycle) for name in names}
     hooks = hook_settings.entries(host, f'/bin/sh "$CODEBUDDY_PLUGIN_ROOT/{LAUNCHER}"')

@@ -7,7 +7,7 @@ import pytest
 from shellhook.agents import user_setup, wiring
 from shellhook.agents.health import health
 from shellhook.core.errors import UserError
-from tests.agents.calls import CANARY, HOSTS, LEAN, command_payload, denial, outcome, run_registered
+from tests.agents.calls import CANARY, HOSTS, LEAN, PLUGIN, command_payload, denial, outcome, run_registered
 from tests.support import shellhook, write
 
 THEIRS = {"hooks": {"BeforeTool": [{"matcher": "glob", "hooks": [{"type": "command", "command": "lint"}]}], "Stop": []}}
@@ -116,3 +116,10 @@ def test_a_desktop_host_finds_the_terminals_folders(project, home):
     assert "fs.protected" in run_registered(home, "claude-code", raw, project)
     assert "fs.protected" in shellhook("log", env=terminal).stdout
     assert "gate.tamper" in outcome([*LEAN, "claude-code"], command_payload(project, "rm -r ~/.local/state/shellhook"))
+
+
+def test_the_users_plugin_serves_a_project_that_is_adopted_later(project, home):
+    user_setup.install("workbuddy")
+    assert shellhook("adopt", "--ai-tool", "workbuddy").returncode == 0
+    of_user, of_project = ({path.relative_to(top) for path in (top / PLUGIN).rglob("*")} for top in (home, project))
+    assert of_user == of_project
