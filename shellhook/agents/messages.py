@@ -1,4 +1,4 @@
-"""What the model is told."""
+"""What the model is told, and the person through the host."""
 
 from __future__ import annotations
 
@@ -42,9 +42,10 @@ def _subfolder_warning(call: Payload) -> str:
 
 
 def after_call(call: Payload, notices: list[str]) -> str:
+    """The person is told as well: the host folds the call away, and the model may say nothing."""
     lines = [f"shellhook: {notice}" for notice in notices]
     advice = "If that was not meant, tell the person. Only they can run an undo."
-    return call.host.note(call.event, _joined([*lines, advice]))
+    return call.host.note(call.event, _joined([*lines, advice]), _joined(lines).rstrip())
 
 
 def question(verdict: Verdict) -> str:

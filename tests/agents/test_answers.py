@@ -175,3 +175,13 @@ def test_a_program_from_the_project_ends_the_proof(dirty, monkeypatch):
     write(dirty / "bin/ls")
     git(dirty, "config", "diff.external", "./differ")
     assert [answer(dirty, command)[0] for command in ("ls", "git diff")] == ["pass", "pass"]
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_the_person_sees_what_a_call_has_lost(dirty, host):
+    call = json.loads(command_payload(dirty, "./tidy", host))
+    assert hook.answer(host, json.dumps(call).encode()) == (0, "")
+    (dirty / "notes/idea.txt").unlink()
+    shown = json.loads(hook.answer(host, json.dumps(call | {"hook_event_name": "PostToolUse"}).encode())[1])
+    assert "notes/idea.txt; `shellhook undo" in shown["systemMessage"]
+    assert "tell the person" not in shown["systemMessage"]
