@@ -42,6 +42,15 @@ def health(cwd: str) -> list[Check]:
     return checks
 
 
+def is_set_up(cwd: str) -> bool:
+    """Whether any host has the hook, of the user or of this project."""
+    root = state.find(cwd)
+    return any(
+        wiring.is_in(host, wiring.user_folder(host)) or (root and wiring.is_in(host, Path(root, host.folder)))
+        for host in every()
+    )
+
+
 def _project_checks(root: str) -> dict[Host | None, Check]:
     """By host; a fault of the project itself has none."""
     try:

@@ -60,8 +60,11 @@ def _examine(only: str | None, in_english: bool) -> Iterator[Check]:
     yield from _settings(current)
     yield _log()
     yield from undo_store.health(cwd, current)
-    yield from _shells(only, current)
-    yield from _this_shell()
+    if not only and _guards_only_agents(cwd):
+        yield Check(tr("shell"), "info", tr("only agents are guarded, not what you type"), "shellhook setup")
+    else:
+        yield from _shells(only, current)
+        yield from _this_shell()
     yield from health.health(cwd)
 
 
@@ -97,6 +100,12 @@ def _log() -> Check:
     except UserError as error:
         return Check(tr("log"), "fail", str(error), tr("check its permissions and the disk's free space"))
     return Check(tr("log"), "ok", from_home(database.path()), "")
+
+
+def _guards_only_agents(cwd: str) -> bool:
+    """The zsh plugin needs no block, so a shell that has loaded shellhook counts as one that is set up."""
+    has_shell = "SHELLHOOK_STATUS" in os.environ or any(map(_is_set_up, shells.installed(None)))
+    return not has_shell and health.is_set_up(cwd)
 
 
 def _shells(only: str | None, current: settings.Settings) -> Iterator[Check]:

@@ -123,3 +123,10 @@ def test_the_users_plugin_serves_a_project_that_is_adopted_later(project, home):
     assert shellhook("adopt", "--ai-tool", "workbuddy").returncode == 0
     of_user, of_project = ({path.relative_to(top) for path in (top / PLUGIN).rglob("*")} for top in (home, project))
     assert of_user == of_project
+
+
+@pytest.mark.parametrize("command", ["setup", "adopt"])
+def test_doctor_passes_for_someone_who_guards_only_an_agent(project, command):
+    assert shellhook(command, "--ai-tool", "claude-code").returncode == 0
+    done = shellhook("doctor")
+    assert (done.returncode, "only agents are guarded" in done.stdout) == (0, True)
