@@ -83,7 +83,7 @@ def reopen_command(slug: str) -> None:
 
 @click.command("verify")
 @slug_argument
-@click.option("--accept-specs", is_flag=True, help="Accept what has changed in the specs since the merge.")
+@click.option("--accept-specs", is_flag=True, help="Accept what has changed in the specs, or left the deployment plan.")
 def verify_command(slug: str, accept_specs: bool) -> None:
     """Run the tests, and hold the results against the test cases.
 
@@ -98,7 +98,8 @@ def verify_command(slug: str, accept_specs: bool) -> None:
         if outcome.passed
         else tr("Verify failed for {change}.", change=name)
     )
-    if outcome.passed and project.change and (unticked := plan.open_items(project, "code")):
+    items = plan.tagged(project, "code") if outcome.passed and project.change else []
+    if unticked := [item for item in items if not item.done]:
         complain(tr("[code] items in tasks.md that are not ticked: {count}", count=len(unticked)))
     conclude(project, outcome, verdict, layout.ACCEPTANCE_REPORT)
 

@@ -54,8 +54,8 @@ def items(project: layout.Project) -> list[Item]:
     return found
 
 
-def open_items(project: layout.Project, tag: str) -> list[Item]:
-    return [item for item in items(project) if item.tag == tag and not item.done]
+def tagged(project: layout.Project, tag: str) -> list[Item]:
+    return [item for item in items(project) if item.tag == tag]
 
 
 def is_untagged(project: layout.Project) -> bool:

@@ -13,6 +13,7 @@ from shellhook.core.i18n import tr
 from shellhook.lifecycle import (
     baseline,
     cases,
+    delivery,
     fingerprint,
     layout,
     phases,
@@ -45,6 +46,14 @@ class Listener:
 def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False) -> Outcome:
     with _at(root, slug, "verify", layout.MERGED_STEPS) as (tx, project):
         suite, wanted = suites.verify(project), cases.of_verify(project)
+        dropped = "; ".join(delivery.dropped(project)) if project.change else ""
+        if dropped and not accept_specs:
+            listener.note(
+                tr(
+                    "taken out of the plan, but still due: {items}. `shellhook verify --accept-specs` lets that go",
+                    items=dropped,
+                )
+            )
         if (changed := _changed_specs(project, listener)) and not accept_specs:
             return _conclude_verify(tx, project, suite, Outcome(changed_specs=changed))
         _check_fragments(tx, project, changed, listener)
@@ -57,6 +66,7 @@ def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False)
         is_same_code = was_verified and fingerprint.changes_since_verify(project) is None
         if project.change:
             baseline.stage(tx, project)
+            delivery.record(tx, project, anew=accept_specs)
         if was_verified:  # a run that is cut short must not leave the old pass standing
             _stage_verdict(tx, project, "VERIFY", passed=False)
         if project.change and not is_same_code:  # what was deployed is not what is verified now
@@ -64,6 +74,8 @@ def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False)
         tx.commit()
     if changed:
         listener.note(tr("accepted the changes to {names}", names=", ".join(changed)))
+    if dropped and accept_specs:
+        listener.note(tr("no longer due: {items}", items=dropped))
     statuses, written = _run(project, suite, listener)
     with _at(root, project.change, "verify", layout.MERGED_STEPS) as (tx, project):
         tally = results.tally(_gathered(tx, project, suite, written), suite.results, wanted, only_known=True)
@@ -75,7 +87,7 @@ def deploy_done(root: str, slug: str, environment: str) -> None:
     """Records the person's word. Smoke results of an earlier deployment no longer count."""
     with _at(root, slug, "deploy-done", ["ready-to-deploy", *layout.DEPLOYED_STEPS]) as (tx, project):
         _require_verified(project)
-        tasks = [item for item in plan.items(project) if item.tag == "deploy"] if project.change else []
+        tasks = plan.tagged(project, "deploy") if project.change else []
         if project.change:
             name = f"{project.folder}/tasks.md"
             saved = SavedText(tx.read(name), name)

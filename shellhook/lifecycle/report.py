@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from typing import Any
 
-from shellhook.lifecycle import hotfix, layout, phases, plan, steps
+from shellhook.lifecycle import delivery, hotfix, layout, phases, plan, steps
 
 # Steps that a change passes through only now and then; the flow shows one when the change is at it.
 _DETOURS = ("merge-generated", "verify-failed", "deploy-done", "smoke-failed")
@@ -70,7 +70,7 @@ def flow(project: layout.Project) -> dict[str, Any]:
         ("initial", (steps.EVERYTHING,), "launch"),
         ("launched", (), "change"),
     ]
-    is_deployed = project.change and any(item.tag == "deploy" for item in plan.items(project))
+    is_deployed = project.change and delivery.is_due(project)
     hidden = {*_DETOURS, *(("verify-passed",) if is_deployed else _DELIVERY)}
     hidden.update(("ready-to-smoke", "smoke-passed") if project.step == "deploy-done" else ())
     rows += [(step, *row) for step, row in steps.TABLE.items() if step not in hidden or step == project.step]

@@ -115,7 +115,9 @@ def outstanding(project: layout.Project) -> list[str]:
     if project.step == "ready-to-delta":
         return delivery.conflicts(project)
     if project.step in layout.VERIFIED_STEPS:
-        return [*unverified(project), *delivery.conflicts(project), *plan.work_left(project, "deploy")]
+        dropped = delivery.dropped(project) if project.step == "ready-to-deploy" else []
+        due = [tr("{item} (taken out of the plan, but still due)", item=item) for item in dropped]
+        return [*unverified(project), *delivery.conflicts(project), *plan.work_left(project, "deploy"), *due]
     tag = {"delta-writing": "delta", "coding": "code"}.get(project.step)
     return plan.work_left(project, tag) if tag else []
 

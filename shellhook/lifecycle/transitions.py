@@ -11,7 +11,18 @@ from datetime import UTC, datetime, timedelta
 from shellhook.core import files, installation
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import baseline, fingerprint, layout, merging, plan, scaffold, state, steps, transaction
+from shellhook.lifecycle import (
+    baseline,
+    delivery,
+    fingerprint,
+    layout,
+    merging,
+    plan,
+    scaffold,
+    state,
+    steps,
+    transaction,
+)
 from shellhook.lifecycle.layout import Project
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
@@ -50,6 +61,7 @@ def approve(root: str, slug: str) -> None:
     with _at(root, slug, "approve", ["ready-to-delta"]) as (tx, project):
         _require_nothing_outstanding(project)
         tx.write(f"{project.folder}/PLAN_APPROVED", marker("approvedAt"))
+        delivery.record(tx, project, anew=True)
         tx.commit()
 
 
@@ -70,7 +82,8 @@ def merge(root: str, slug: str, dry_run: bool = False) -> merging.Merge:
             return merged
         if not merged.strays:  # those wait for `verify --accept-specs`
             baseline.stage(tx, project, list(merged.fragments.values()))
-        if any(item.tag == "code" for item in plan.items(project)):
+        delivery.record(tx, project)
+        if plan.tagged(project, "code"):
             # They were approved with the plan. OpenLogos would otherwise stop to have them approved.
             approval = {"schema": "openlogos/slices-approved@1", "approved_at": now()}
             tx.write(f"{project.folder}/SLICES_APPROVED", json.dumps(approval) + "\n")
@@ -95,6 +108,7 @@ def reopen(root: str, slug: str) -> None:
             tx.write(name, tasks.encode(f"{tasks.text.rstrip()}\n\n## [delta]\n{items}"))
         else:
             tx.remove(f"{project.folder}/PLAN_APPROVED")
+            tx.remove(f"{project.folder}/{layout.DEPLOY_PLAN}")
         tx.commit()
 
 

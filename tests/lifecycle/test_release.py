@@ -3,7 +3,8 @@ import json
 import pytest
 
 from shellhook.lifecycle import layout, state, suites
-from tests.lifecycle.projects import CHANGE, MANIFEST, PROPOSAL
+from tests.agents.calls import denial
+from tests.lifecycle.projects import CHANGE, DEPLOY, MANIFEST, PROPOSAL, TASKS
 from tests.support import write
 
 SMOKE = {"command": f"cat ../answer >> {suites.RESULTS['smoke']}"}
@@ -77,3 +78,41 @@ def test_new_smoke_cases_need_a_command_that_runs_them(project, run):
     root = project("coding", specs={"test/smoke/a.md": "| SMOKE-core-02 | b |\n"}, verify={"pre_run_command": "true"})
     write(root / CHANGE / "deltas/test/smoke/a.md", "## ADDED — More\n| SMOKE-core-02 | b |\n")
     assert "no `smoke.command`" in run("verify")[1]
+
+
+def write_plan(root, deployed, smoke, boxes="xx"):
+    said = f"- Deployment required: {deployed}\n- Smoke required: {smoke}\n"
+    write(root / CHANGE / "proposal.md", PROPOSAL + said)
+    write(root / CHANGE / "tasks.md", TASKS.format(*boxes) + DEPLOY.format(" ") * (deployed == "yes"))
+
+
+@pytest.mark.parametrize(("at", "command"), [("ready-to-delta", "approve"), ("ready-to-merge", "merge")])
+def test_a_deployment_that_is_edited_out_of_both_files_is_still_due(project, run, at, command):
+    root = project(at, verify={"pre_run_command": "true"})
+    write_plan(root, "yes", "yes", "x ")
+    assert run(command)[0] == 0
+    write_plan(root, "no", "no")
+    assert command == "merge" or run("merge")[0] == 0
+    assert "lifecycle.control" in denial(root, "Write", file_path=f"{CHANGE}/{layout.DEPLOY_PLAN}", content="")
+    assert "still due: Restart the server; the smoke test" in run("verify")[1]
+    code, output = run("archive")
+    assert (code, "Restart the server (taken out" in output) == (1, True)
+    assert (run("deploy-done")[0], step(root)) == (0, "ready-to-smoke")
+    assert "no longer due: Restart the server" in run("verify", "--accept-specs")[1]
+    assert run("archive")[0] == 0
+
+
+def test_a_smoke_test_that_is_edited_out_after_verify_is_still_due(project, run):
+    root = project("coding", verify={"pre_run_command": "true"})
+    write_plan(root, "yes", "yes")
+    assert run("verify")[0] == 0
+    write_plan(root, "yes", "no")
+    assert (run("deploy-done")[0], step(root), run("archive")[0]) == (0, "ready-to-smoke", 1)
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"version": 1}', '{"version": 2, "items": []}'])
+def test_a_damaged_record_of_the_deployment_is_named(project, run, content):
+    write(project("verify-passed") / CHANGE / layout.DEPLOY_PLAN, content)
+    code, output = run("archive")
+    assert (code, layout.DEPLOY_PLAN in output) == (1, True)
+    assert run("archive", "--abandon")[0] == 0
