@@ -30,41 +30,36 @@ def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:
 
     before = _stamped_files(tx)
     hosts = hosts_of(layout.parse_object(SavedText(tx.read(layout.CONFIG), layout.CONFIG).text, layout.CONFIG))
-    ours = []
+    ours: dict[str, bytes] = {}
     for host in hosts:
-        folder = f"{host.folder}/{plugin.FOLDER}/"
-        known = [name for name in before if name.startswith(folder)]
         for path, content in wiring.for_project(host, root, lifecycle, read).items():
             name = str(path.relative_to(root))
-            if name.startswith(folder):
-                if known and name not in known and tx.read(name) not in (None, content):
-                    raise UserError(
-                        tr("{path} is your own file, and the plugin now needs that name; rename it", path=name)
-                    )
-                ours.append(name)
-            tx.write(name, content)
-        for name in known:
-            if name not in ours and tx.read(name) is not None:
-                tx.remove(name)
-    ours += _stage_skills(tx, hosts, lifecycle, before)
+            if _is_in_our_folders(name):
+                ours[name] = content
+            else:
+                tx.write(name, content)
+    if not any(host.takes_plugin for host in hosts):  # a host that is no longer listed keeps its hook
+        before = [name for name in before if f"/{plugin.FOLDER}/" not in name]
+    _stage_ours(tx, ours, before)
     present = tx.read(instructions.FILE) or b""
     tx.write(instructions.FILE, instructions.with_block(present, lifecycle, [host.name for host in hosts]))
-    stamp = {"format": _STAMP_FORMAT, "version": __version__, "lifecycle": lifecycle, "plugin_files": ours}
+    stamp = {"format": _STAMP_FORMAT, "version": __version__, "lifecycle": lifecycle, "plugin_files": list(ours)}
     tx.write(STAMP, json.dumps(stamp, indent=2) + "\n", last=True)
     return hosts
 
 
-def _stage_skills(tx: Transaction, hosts: list[Host], lifecycle: str, before: list[str]) -> list[str]:
-    """Returns their files."""
-    wanted = {name: content for host in hosts for name, content in plugin.skills(host, lifecycle).items()}
+def _is_in_our_folders(name: str) -> bool:
+    return f"/{plugin.FOLDER}/" in name or f"/skills/{plugin.SKILL_PREFIX}" in name
+
+
+def _stage_ours(tx: Transaction, wanted: dict[str, bytes], before: list[str]) -> None:
     for name, content in wanted.items():
         if before and name not in before and tx.read(name) not in (None, content):
             raise UserError(tr("{path} is your own file, and the plugin now needs that name; rename it", path=name))
         tx.write(name, content)
     for name in before:
-        if name not in wanted and f"/skills/{plugin.SKILL_PREFIX}" in name and tx.read(name) is not None:
+        if name not in wanted and _is_in_our_folders(name) and tx.read(name) is not None:
             tx.remove(name)
-    return list(wanted)
 
 
 def _stamped_files(tx: Transaction) -> list[str]:

@@ -49,9 +49,8 @@ def install(host_name: str) -> list[str]:
             if wiring.read(path) != content:
                 writing.write_atomically(str(path), content)
         folder = wiring.user_folder(host)
-        place = folder / (wiring.registered_in(host) or plugin.FOLDER)
         lines += [
-            tr("{host}: the hook is in {path}.", host=host.title, path=place),
+            tr("{host}: the hook is in {path}.", host=host.title, path=wiring.place(host, folder)),
             *wiring.activation(host, folder),
             tr("It applies from the next {host} conversation.", host=host.title),
             tr("To remove it: shellhook setup --uninstall --ai-tool {host}", host=host.name),
@@ -74,23 +73,22 @@ def _remove(chosen: list[hosts.Host]) -> list[str]:
     lines = []
     for host in chosen:
         folder = wiring.user_folder(host)
-        if host.settings_file and _remove_entries(host, folder):
-            lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=folder / host.settings_file))
-        elif host.script and ((folder / host.script).exists() or wiring.is_in(host, folder)):
+        place = wiring.place(host, folder)
+        if host.settings_file:
+            if _remove_entries(host, folder):
+                lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=place))
+        elif wiring.is_in(host, folder) or place.is_file():
             for path in reversed(wiring.for_user(host)):
                 _delete(path, folder)
-            lines.append(tr("{host}: removed {path}.", host=host.title, path=folder / host.script))
-        elif not wiring.registered_in(host) and wiring.is_in(host, folder):
-            for path in reversed(wiring.for_user(host)):
-                _delete(path, folder)
-            lines.append(tr("{host}: removed {path}.", host=host.title, path=folder / plugin.FOLDER))
-            lines.append(
-                tr(
-                    "If you registered it, type this in {host}: /plugin marketplace remove {name}",
-                    host=host.title,
-                    name=plugin.NAME,
+            lines.append(tr("{host}: removed {path}.", host=host.title, path=place))
+            if host.takes_plugin:
+                lines.append(
+                    tr(
+                        "If you registered it, type this in {host}: /plugin marketplace remove {name}",
+                        host=host.title,
+                        name=plugin.NAME,
+                    )
                 )
-            )
     return lines
 
 

@@ -21,9 +21,9 @@ def user_folder(host: Host) -> Path:
     return Path(host.user_folder(folders.home(), os.environ)).absolute()
 
 
-def registered_in(host: Host) -> str:
-    """The file that makes it call the hook, in its folder; empty if it takes the plugin."""
-    return host.settings_file or host.script
+def place(host: Host, folder: Path) -> Path:
+    """What makes it call the hook, in this folder of its own."""
+    return folder / (host.settings_file or host.script or plugin.FOLDER)
 
 
 def for_project(host: Host, root: Path, lifecycle: str, reader: Reader = read) -> dict[Path, bytes]:
@@ -34,7 +34,8 @@ def for_project(host: Host, root: Path, lifecycle: str, reader: Reader = read) -
         # This host names no project, and may have been started in a subfolder.
         search = f'd=$PWD; while [ -n "$d" ] && [ ! -f "$d/{launcher}" ]; do d=${{d%/*}}; done'
         command = f"""/bin/sh -c '{search}; exec /bin/sh "$d/{launcher}" "$0"'"""
-    return _files(host, root / host.folder, command, lifecycle, reader)
+    skills = {root / name: content for name, content in plugin.skills(host, lifecycle).items()}
+    return _files(host, root / host.folder, command, lifecycle, reader) | skills
 
 
 def for_user(host: Host) -> dict[Path, bytes]:
@@ -50,7 +51,7 @@ def _files(host: Host, folder: Path, command: str, lifecycle: str, reader: Reade
     if host.script:
         script = plugin.asset(f"{host.name}.js")
         return {folder / LAUNCHER: plugin.asset(LAUNCHER).encode(), folder / host.script: script.encode()}
-    if not host.settings_file:
+    if host.takes_plugin:
         plugin.require_free_or_ours(folder / plugin.FOLDER)
         return {folder / plugin.FOLDER / name: content for name, content in plugin.contents(host, lifecycle).items()}
     path = folder / host.settings_file
@@ -60,11 +61,11 @@ def _files(host: Host, folder: Path, command: str, lifecycle: str, reader: Reade
 
 def is_in(host: Host, folder: Path) -> bool:
     """Whether we have been deployed to this folder of the host's, however long ago."""
-    return (folder / LAUNCHER).exists() if registered_in(host) else plugin.is_ours(folder / plugin.FOLDER)
+    return plugin.is_ours(folder / plugin.FOLDER) if host.takes_plugin else (folder / LAUNCHER).exists()
 
 
 def activation(host: Host, folder: Path) -> list[str]:
     """What is left for the person to do."""
-    if not registered_in(host):
+    if host.takes_plugin:
         return plugin.registration(host, folder / plugin.FOLDER)
     return [step] if (step := host.activation(tr)) else []

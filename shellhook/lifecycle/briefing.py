@@ -144,7 +144,7 @@ def _writable(project: layout.Project, settings: Settings) -> str:
         parts += [f"{pattern} (module not launched)" for pattern in steps.free_paths(project)]
         for pattern, until in hotfix.active(project.root).items():
             parts.append(f"{pattern} (hotfix until {time.strftime('%H:%M', time.localtime(until))})")
-    parts += ["temporary files"] * (not project.launched or settings["agent.shell"] == "scoped")
+    parts += ["temporary files"] * project.has_grounds(settings)
     parts += [f"{folder} (outside the project)" for folder in settings["agent.writable"]]
     return ", ".join(parts) or "nothing"
 

@@ -20,7 +20,7 @@ class Grounds:
 
     def __init__(self, line: Line, project: Project) -> None:
         self._line, self._project = line, project
-        self.is_open = not project.launched or line.settings["agent.shell"] == "scoped"
+        self.is_open = project.has_grounds(line.settings)
         self.top = next(filter(git.is_top, with_parents(project.root)), "")  # of the project's own work tree
         self._made = {git_work.work_tree_made(call) for call in line.calls if self.is_open and call.known}
         self._tops: dict[str, bool] = {}

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from shellhook.core.model import Settings
+
     Module = dict[str, Any]  # with the keys of `plain_module`
 
 CONFIG = "logos/logos.config.json"
@@ -84,6 +86,14 @@ class Project:
     def position(self) -> str:
         """Differs for each project, change and step."""
         return f"{self.root}:{self.change}:{self.step or self.lifecycle}"
+
+    def has_grounds(self, settings: Settings) -> bool:
+        """Whether agents may also use temporary folders and work trees."""
+        return not self.launched or settings["agent.shell"] == "scoped"
+
+    def runs_programs(self, settings: Settings) -> bool:
+        """Whether the shell is open to programs that the gate cannot read, under a checkpoint."""
+        return settings["agent.shell"] == "scoped" and self.step in MERGED_STEPS
 
     def has_folder(self) -> bool:
         return os.path.isdir(self.path(self.folder)) and not os.path.islink(self.path(self.folder))

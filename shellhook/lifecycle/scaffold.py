@@ -23,10 +23,8 @@ _CATEGORIES = ("prd", "api", "database", "scenario", "test", "decisions", "verif
 
 @dataclass(frozen=True)
 class Created:
-    existed: bool
     launched: bool
     name: str
-    locale: str
     test_command: str
 
 
@@ -48,7 +46,7 @@ def create(tx: Transaction, *, launched: bool, name: str = "", locale: str = "",
             tx.make_folder(folder)
     is_launched = _complete_manifest(tx, config, launched)
     _write_config(tx, config, last=not existed)  # it marks the root, so a new project appears whole
-    return Created(existed, is_launched, str(config["name"]), layout.locale_of(config), test_command)
+    return Created(is_launched, str(config["name"]), test_command)
 
 
 def hosts(config: dict[str, Any]) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core.model import FILE_CHANGES
-from shellhook.lifecycle.layout import MERGED_STEPS, BrokenStateError
+from shellhook.lifecycle.layout import BrokenStateError
 from shellhook.lifecycle.standing import Breach, Projects, Standing
 
 TYPE_CHECKING = False
@@ -39,8 +39,8 @@ def standing(line: Line, reach: Reach | None) -> Standing:
             from shellhook.lifecycle import writes
 
             entered = [project for project in entered if not writes.is_twin(line, project, home)]
-        is_open = request.command and not line.is_read_only and line.settings["agent.shell"] == "scoped"
-        merged = [project for project in entered if is_open and project.step in MERGED_STEPS]
+        may_write = request.command and not line.is_read_only
+        merged = [project for project in entered if may_write and project.runs_programs(line.settings)]
         return Standing(list(_breaches(line, reach, projects, home, entered)), home, merged)
     except BrokenStateError as error:
         return Standing([Breach("broken", str(error), None, None)])
@@ -53,16 +53,15 @@ def _breaches(
         from shellhook.lifecycle import writes
 
         yield from writes.breaches(reach, projects, home)
-    is_scoped = line.settings["agent.shell"] == "scoped"
     for project in entered:
         for effect in line.effects:
-            if effect.kind == "tool" and not _is_open_tool(effect.target, line, is_scoped or not project.launched):
+            if effect.kind == "tool" and not _is_open_tool(effect.target, line, project.has_grounds(line.settings)):
                 yield Breach("tool", effect.target, effect, project)
         if project.launched and line.request.command.strip():
             from shellhook.lifecycle import commands
 
             yield from commands.breaches(line, project)
-            if is_scoped and not line.is_read_only:
+            if line.settings["agent.shell"] == "scoped" and not line.is_read_only:
                 from shellhook.lifecycle import scoped
 
                 yield from scoped.breaches(line, project)

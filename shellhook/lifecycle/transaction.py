@@ -21,7 +21,6 @@ LOCK_WAIT_SECONDS = 30
 class _Wish:
     action: str  # write | remove | folder | move
     content: bytes = b""
-    mode: int | None = None
     destination: str = ""
     last: bool = False
 
@@ -47,10 +46,10 @@ class Transaction:
     def writes(self, path: str) -> bool:
         return os.path.relpath(os.path.realpath(self._top / path), self._top) in self._wishes
 
-    def write(self, path: str, content: bytes | str, mode: int | None = None, last: bool = False) -> None:
+    def write(self, path: str, content: bytes | str, last: bool = False) -> None:
         """Files are committed in the order of these calls, and those marked `last` after the rest."""
         data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
-        self._wish(self._resolve(path), _Wish("write", data, mode, last=last))
+        self._wish(self._resolve(path), _Wish("write", data, last=last))
 
     def remove(self, path: str) -> None:
         self._wish(self._resolve(path, follow=False), _Wish("remove"))
@@ -113,7 +112,7 @@ class Transaction:
         if wish.action == "remove":
             return [Entry("remove", name)] if path.is_symlink() or self._on_disk(name) is not None else []
         before = self._on_disk(name)
-        if before == wish.content and wish.mode in (None, stat.S_IMODE(path.stat().st_mode)):
+        if before == wish.content:
             return []
         if before is not None:
             self._require_writable(path)
@@ -140,12 +139,12 @@ class Transaction:
             if entry.action not in ("create", "replace"):
                 continue
             wish, path = self._wishes[entry.path], self._top / entry.path
-            mode = wish.mode
+            mode = None
             if entry.action == "replace":
                 before, old = path.stat(), journal.staged(self._top, number, "old")
-                journal.write_checked(old, path.read_bytes(), stat.S_IMODE(before.st_mode))
+                mode = stat.S_IMODE(before.st_mode)
+                journal.write_checked(old, path.read_bytes(), mode)
                 os.utime(old, ns=(before.st_atime_ns, before.st_mtime_ns))
-                mode = stat.S_IMODE(before.st_mode) if mode is None else mode
             journal.write_checked(journal.staged(self._top, number, "new"), wish.content, mode)
 
     def _roll_back(self, cause: BaseException) -> None:

@@ -33,7 +33,7 @@ def breaches(reach: Reach, projects: Projects, home: layout.Project | None) -> I
             if kind not in ("outside", "unresolved"):
                 yield Breach(kind, subject, effect, project)
             elif not writes.is_own_business(project, effect):
-                is_unread = not effect.resolved and effect.is_nested and _may_run_scripts(reach.line, project)
+                is_unread = not effect.resolved and effect.is_nested and project.runs_programs(reach.line.settings)
                 yield Breach("unwatched" if is_unread else kind, subject, effect, project)
         if _may_bring_links(effect):
             writes.redirected.update(path for path, _ in reach.places(effect))
@@ -132,10 +132,6 @@ class _Writes:
         from shellhook.lifecycle import hotfix
 
         return "hotfix" if hotfix.opens(project.root, name) else "scope", name or "."
-
-
-def _may_run_scripts(line: Line, project: layout.Project) -> bool:
-    return line.settings["agent.shell"] == "scoped" and project.step in layout.MERGED_STEPS
 
 
 def _has_other_names(path: str) -> bool:

@@ -28,7 +28,7 @@ def test_a_new_project_appears_with_its_config_last(tmp_path, launched):
     write(tmp_path / "Cargo.toml")
     created, changed = commit(tmp_path, scaffold.create, launched=launched, name="演示: x", hosts=["workbuddy"])
     project = state.read(str(tmp_path))
-    assert (created.existed, created.launched, project.launched) == (False, launched, launched)
+    assert (created.launched, project.launched) == (launched, launched)
     assert changed[-1] == layout.CONFIG
     assert project.modules[0]["name"] == "演示: x"
     assert project.config["aiTool"] == "workbuddy"

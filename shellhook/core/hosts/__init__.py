@@ -79,6 +79,10 @@ class Host:
     asking_modes: tuple[str, ...] = ()  # the permission modes in which `ask` reaches a person, or else blocks
     approved_tool = ""  # for which `allow` skips its prompt, and leaves the user's own deny rules in force
 
+    @property
+    def takes_plugin(self) -> bool:
+        return not (self.settings_file or self.script)
+
     def user_folder(self, home: str, env: Mapping[str, str]) -> str:
         moved = env.get(self.folder_variable, "") if self.folder_variable else ""
         return (f"{moved}/{self.below_variable}" if moved else f"{home}/{self.home_folder or self.folder}").rstrip("/")
