@@ -80,6 +80,8 @@ def next_move(project: layout.Project) -> str:
     command = next_command(project)
     if project.step == "delta-writing" and plan.is_untagged(project):
         return tr("run `{command}` once the deltas are written, or now if there are to be none", command=command)
+    if project.step == "ready-to-merge" and not layout.delta_files(project):
+        return tr("run `{command}` to let the code be written; this change has no deltas", command=command)
     moves = {
         "launched": tr("run `{command}` to open a change proposal", command=command),
         "writing": tr("run `{command}` once proposal.md and tasks.md are filled in", command=command),

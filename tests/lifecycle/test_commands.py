@@ -248,3 +248,8 @@ def test_outside_a_project_the_way_in_is_named():
     done = shellhook("status")
     assert (done.returncode, done.stdout) == (1, "")
     assert "shellhook adopt" in done.stderr
+
+
+def test_a_change_with_no_deltas_is_not_told_to_read_them(project, run):
+    write(project("ready-to-delta") / CHANGE / "tasks.md", "## [code]\n- [ ] Fix it\n")
+    assert "this change has no deltas" in run("approve")[1]
