@@ -22,17 +22,22 @@ def _name(key: str) -> str:
     return files.short_name(key.encode(errors="backslashreplace"), 127)
 
 
-def last_call(host_name: str, within: str = "/") -> float | None:
-    """When the host last called from a folder at or below `within`."""
-    folder = payload.calls_folder(host_name)
-    times = []
+def last_calls(host_name: str) -> dict[str, float]:
+    """When the host last called from each folder that it was opened in."""
+    folder, times = payload.calls_folder(host_name), dict[str, float]()
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         try:
-            if is_within(os.path.realpath(files.read_text(f"{folder}/{name}")), os.path.realpath(within)):
-                times.append(os.path.getmtime(f"{folder}/{name}"))
+            opened_in = os.path.realpath(files.read_text(f"{folder}/{name}"))
+            times[opened_in] = max(times.get(opened_in, 0), os.path.getmtime(f"{folder}/{name}"))
         except (OSError, ValueError, UserError):
             continue
-    return max(times, default=None)
+    return times
+
+
+def last_call(host_name: str, within: str = "/") -> float | None:
+    """When the host last called from a folder at or below `within`."""
+    top, calls = os.path.realpath(within), last_calls(host_name)
+    return max((when for folder, when in calls.items() if is_within(folder, top)), default=None)
 
 
 def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> bool | None:

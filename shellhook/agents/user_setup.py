@@ -6,10 +6,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from shellhook.agents import hook_settings, plugin, wiring
+from shellhook.agents import activity, hook_settings, plugin, wiring
 from shellhook.core import folders, hosts, installation, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.lifecycle import state
 
 _RECORD_FORMAT = b"1"
 
@@ -64,9 +65,19 @@ def uninstall(host_name: str) -> list[str]:
 
 def uninstall_all() -> list[str]:
     lines = _remove(hosts.named("all"))
+    if kept := _hooks_of_projects():
+        lines.append(tr("These hooks of projects stay. Once the program is removed, they deny every call:"))
+        lines += [f"  {place}" for place in kept]
     record_file().unlink(missing_ok=True)
     _delete(Path(folders.record_file()), Path(folders.record_file()).parent)
     return lines
+
+
+def _hooks_of_projects() -> list[Path]:
+    """In the projects from which a host has called. They belong to a repository, so they are not ours to remove."""
+    roots = {state.find(folder) for name in hosts.NAMES for folder in activity.last_calls(name)}
+    used = ((host, Path(root, host.folder)) for root in sorted(filter(None, roots)) for host in hosts.every())
+    return [wiring.place(host, folder) for host, folder in used if wiring.is_in(host, folder)]
 
 
 def _remove(chosen: list[hosts.Host]) -> list[str]:

@@ -130,3 +130,9 @@ def test_doctor_passes_for_someone_who_guards_only_an_agent(project, command):
     assert shellhook(command, "--ai-tool", "claude-code").returncode == 0
     done = shellhook("doctor")
     assert (done.returncode, "only agents are guarded" in done.stdout) == (0, True)
+
+
+def test_removal_names_the_projects_whose_hooks_stay(project):
+    assert shellhook("adopt", "--ai-tool", "claude-code").returncode == 0
+    assert not denial(project / "src", "Read", "claude-code")
+    assert user_setup.uninstall_all()[1:] == [f"  {project}/.claude/settings.json"]
