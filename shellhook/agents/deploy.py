@@ -38,6 +38,7 @@ def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:
                 ours[name] = content
             else:
                 tx.write(name, content)
+        ours |= plugin.skills(host, lifecycle)
     if not any(host.takes_plugin for host in hosts):  # a host that is no longer listed keeps its hook
         before = [name for name in before if f"/{plugin.FOLDER}/" not in name]
     _stage_ours(tx, ours, before)

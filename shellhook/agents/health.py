@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
-from shellhook.agents import activity, deploy, user_setup, wiring
+from shellhook.agents import activity, deploy, plugin, user_setup, wiring
 from shellhook.agents.hook_settings import HookSettings
 from shellhook.core import text
 from shellhook.core.errors import UserError
@@ -106,6 +106,8 @@ def _host_check(host: Host, root: Path | None, lifecycle: str) -> Check:
     called = _last_called(last) if last else never
     try:
         wanted = wiring.for_project(host, root, lifecycle) if root else wiring.for_user(host)
+        if root:
+            wanted |= {root / path: content for path, content in plugin.skills(host, lifecycle).items()}
         stale = [path for path, content in wanted.items() if wiring.read(path) != content]
         broken = [path for path in stale if _stops_the_hook(host, path, wanted[path])]
         switched_off = _is_switched_off(host, folder)

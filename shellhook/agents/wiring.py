@@ -34,8 +34,7 @@ def for_project(host: Host, root: Path, lifecycle: str, reader: Reader = read) -
         # This host names no project, and may have been started in a subfolder.
         search = f'd=$PWD; while [ -n "$d" ] && [ ! -f "$d/{launcher}" ]; do d=${{d%/*}}; done'
         command = f"""/bin/sh -c '{search}; exec /bin/sh "$d/{launcher}" "$0"'"""
-    skills = {root / name: content for name, content in plugin.skills(host, lifecycle).items()}
-    return _files(host, root / host.folder, command, lifecycle, reader) | skills
+    return _files(host, root / host.folder, command, lifecycle, reader)
 
 
 def for_user(host: Host) -> dict[Path, bytes]:
