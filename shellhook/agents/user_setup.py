@@ -6,10 +6,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from shellhook.agents import hook_settings, plugin, wiring
+from shellhook.agents import activity, hook_settings, plugin, wiring
 from shellhook.core import folders, hosts, installation, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.lifecycle import state
 
 _RECORD_FORMAT = b"1"
 
@@ -49,9 +50,8 @@ def install(host_name: str) -> list[str]:
             if wiring.read(path) != content:
                 writing.write_atomically(str(path), content)
         folder = wiring.user_folder(host)
-        place = folder / (wiring.registered_in(host) or plugin.FOLDER)
         lines += [
-            tr("{host}: the hook is in {path}.", host=host.title, path=place),
+            tr("{host}: the hook is in {path}.", host=host.title, path=wiring.place(host, folder)),
             *wiring.activation(host, folder),
             tr("It applies from the next {host} conversation.", host=host.title),
             tr("To remove it: shellhook setup --uninstall --ai-tool {host}", host=host.name),
@@ -65,32 +65,41 @@ def uninstall(host_name: str) -> list[str]:
 
 def uninstall_all() -> list[str]:
     lines = _remove(hosts.named("all"))
+    if kept := _hooks_of_projects():
+        lines.append(tr("These hooks of projects stay. Once the program is removed, they deny every call:"))
+        lines += [f"  {place}" for place in kept]
     record_file().unlink(missing_ok=True)
     _delete(Path(folders.record_file()), Path(folders.record_file()).parent)
     return lines
+
+
+def _hooks_of_projects() -> list[Path]:
+    """In the projects from which a host has called. They belong to a repository, so they are not ours to remove."""
+    roots = {state.find(folder) for name in hosts.NAMES for folder in activity.last_calls(name)}
+    used = ((host, Path(root, host.folder)) for root in sorted(filter(None, roots)) for host in hosts.every())
+    return [wiring.place(host, folder) for host, folder in used if wiring.is_in(host, folder)]
 
 
 def _remove(chosen: list[hosts.Host]) -> list[str]:
     lines = []
     for host in chosen:
         folder = wiring.user_folder(host)
-        if host.settings_file and _remove_entries(host, folder):
-            lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=folder / host.settings_file))
-        elif host.script and ((folder / host.script).exists() or wiring.is_in(host, folder)):
+        place = wiring.place(host, folder)
+        if host.settings_file:
+            if _remove_entries(host, folder):
+                lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=place))
+        elif wiring.is_in(host, folder) or place.is_file():
             for path in reversed(wiring.for_user(host)):
                 _delete(path, folder)
-            lines.append(tr("{host}: removed {path}.", host=host.title, path=folder / host.script))
-        elif not wiring.registered_in(host) and wiring.is_in(host, folder):
-            for path in reversed(wiring.for_user(host)):
-                _delete(path, folder)
-            lines.append(tr("{host}: removed {path}.", host=host.title, path=folder / plugin.FOLDER))
-            lines.append(
-                tr(
-                    "If you registered it, type this in {host}: /plugin marketplace remove {name}",
-                    host=host.title,
-                    name=plugin.NAME,
+            lines.append(tr("{host}: removed {path}.", host=host.title, path=place))
+            if host.takes_plugin:
+                lines.append(
+                    tr(
+                        "If you registered it, type this in {host}: /plugin marketplace remove {name}",
+                        host=host.title,
+                        name=plugin.NAME,
+                    )
                 )
-            )
     return lines
 
 

@@ -80,6 +80,8 @@ def next_move(project: layout.Project) -> str:
     command = next_command(project)
     if project.step == "delta-writing" and plan.is_untagged(project):
         return tr("run `{command}` once the deltas are written, or now if there are to be none", command=command)
+    if project.step == "ready-to-merge" and not layout.delta_files(project):
+        return tr("run `{command}` to let the code be written; this change has no deltas", command=command)
     moves = {
         "launched": tr("run `{command}` to open a change proposal", command=command),
         "writing": tr("run `{command}` once proposal.md and tasks.md are filled in", command=command),
@@ -115,7 +117,9 @@ def outstanding(project: layout.Project) -> list[str]:
     if project.step == "ready-to-delta":
         return delivery.conflicts(project)
     if project.step in layout.VERIFIED_STEPS:
-        return [*unverified(project), *delivery.conflicts(project), *plan.work_left(project, "deploy")]
+        dropped = delivery.dropped(project) if project.step == "ready-to-deploy" else []
+        due = [tr("{item} (taken out of the plan, but still due)", item=item) for item in dropped]
+        return [*unverified(project), *delivery.conflicts(project), *plan.work_left(project, "deploy"), *due]
     tag = {"delta-writing": "delta", "coding": "code"}.get(project.step)
     return plan.work_left(project, tag) if tag else []
 

@@ -62,6 +62,7 @@ class Host:
     session_event = "SessionStart"
     tool_event = "PreToolUse"
     after_events: tuple[str, ...] = ("PostToolUse",)  # after a tool call, which ends its entry
+    calls_again = False  # sends `tool_event` a second time, once the person has said yes to its own prompt
     turn_field = ""  # holds an id for all that follows one message of the person
     turn_event = ""  # for a host with no such id: the event at each message
     tools: Tools  # name -> (what it does, each spelling of the field that holds the command or path)
@@ -77,6 +78,10 @@ class Host:
     # What it can safely be answered.
     asking_modes: tuple[str, ...] = ()  # the permission modes in which `ask` reaches a person, or else blocks
     approved_tool = ""  # for which `allow` skips its prompt, and leaves the user's own deny rules in force
+
+    @property
+    def takes_plugin(self) -> bool:
+        return not (self.settings_file or self.script)
 
     def user_folder(self, home: str, env: Mapping[str, str]) -> str:
         moved = env.get(self.folder_variable, "") if self.folder_variable else ""
