@@ -100,7 +100,7 @@ class Payload:
         if read:
             request.effects = [Effect.on_file("read", path, self.cwd) for path in read]
             for effect in request.effects if isinstance(given.get("pattern"), str) else ():
-                effect.recursive, effect.words = True, [given["pattern"]]
+                effect.recursive, effect.words = True, [given["pattern"], *_globs(given)]
             request.content = jsonlite.dumps(given)
             return request
         if self.tool not in self.host.tools:
@@ -144,8 +144,19 @@ class Payload:
             for each in listed
             if isinstance(each, str) and "\0" not in each
         ]
-        suspect = (path for path in paths if any(map(places.may_hold_secret, {path, os.path.realpath(path)})))
+        suspect = [path for path in paths if any(map(places.may_hold_secret, {path, os.path.realpath(path)}))]
+        if isinstance(given.get("pattern"), str) and (given.get("output_mode") or self.host.search_mode) == "content":
+            globs = _globs(given)
+            if not globs or any(map(places.may_match_secret, globs)):
+                suspect += [os.path.normpath(os.path.join(self.cwd, _text(given, "path", "dir_path", "directory")))]
+        suspect += filter(self._may_hold_stray, filter(places.is_data_or_settings, paths))
         return list(dict.fromkeys([*suspect, *filter(store_reading.is_in_store, paths)]))
+
+    def _may_hold_stray(self, path: str) -> bool:
+        from shellhook.core.model import Request
+        from shellhook.effects import secrets
+
+        return secrets.may_hold_stray(path, Request(cwd=self.cwd, project=self.project))
 
     def _readings(self, path: str, purpose: str) -> list[str]:
         """Each file that the host may take the path for."""
@@ -217,6 +228,12 @@ def _text(fields: dict[str, Any], *spellings: str) -> str:
     if value is not None and (not isinstance(value, str) or "\0" in value):
         raise UserError(f"`{spellings[0]}` must be text, with no NUL")
     return value or ""
+
+
+def _globs(given: dict[str, Any]) -> list[str]:
+    """Those to which a search tool keeps."""
+    kind = _text(given, "type")
+    return _text(given, "glob", "include", "include_pattern").split() or [f"*.{kind}"] * bool(kind)
 
 
 def _patch_effects(patch: str, cwd: str) -> list[Effect]:

@@ -231,6 +231,12 @@ def is_secret(path: str) -> bool:
     )
 
 
+def is_data_or_settings(path: str) -> bool:
+    """By its name. A secret may stray into such a file."""
+    name = path.rpartition("/")[2].lower()
+    return may_match_secret(name) or "config" in name or "settings" in name
+
+
 def may_match_secret(pattern: str) -> bool:
     """`*.go` cannot."""
     return pattern.rpartition(".")[2] not in _NEVER_SECRET

@@ -43,7 +43,8 @@ _NO_VALUES = (
     "|",
     ">",
 )
-_TOKEN_STARTS = ("sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AIza", "hf_")
+LIVE_STARTS = ("sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-")
+_TOKEN_STARTS = (*LIVE_STARTS, "AIza", "hf_")
 _SHORTEST_RANDOM = 20
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 

@@ -38,15 +38,15 @@ def _may_read_secret(effect: Effect, line: Line) -> bool:
 
 def may_hold_stray(path: str, request: Request) -> bool:
     """Whether a small file of data or settings shows a trace of a secret. Other source code is not opened."""
-    name = path.rpartition("/")[2].lower()
-    if not (request.reads_disk and (places.may_match_secret(name) or "config" in name or "settings" in name)):
+    if not (request.reads_disk and places.is_data_or_settings(path) and (content := _small_file(path, 1 << 16))):
         return False
-    text = _small_file(path, 1 << 16).decode(errors="replace")
-    traces = ("PRIVATE KEY-----", "sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-")
-    for trace in (*traces, "secret_access_key", "SECRET_ACCESS_KEY"):
+    from shellhook.core.secrets import LIVE_STARTS
+
+    text = content.decode(errors="replace")
+    for trace in (*LIVE_STARTS, "PRIVATE KEY-----", "secret_access_key", "SECRET_ACCESS_KEY"):
         if any(not before[-1:].isalpha() for before in text.split(trace)[:-1]):
             return True
-    return bool(text) and any(value in text for _, value in known_values(request))
+    return any(value in text for _, value in known_values(request))
 
 
 def known_values(request: Request) -> list[tuple[str, str]]:

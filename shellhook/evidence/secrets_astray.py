@@ -12,7 +12,6 @@ from shellhook.evidence import secrets_in_git
 if TYPE_CHECKING:
     from shellhook.reach.line import Reach
 
-_LIVE_STARTS = ("sk-", "sk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-")
 _PIECE = re.compile(r"[A-Za-z0-9+/]{20,}")
 _MADE_UP = re.compile(r"(?i)example|abcdef|123456")
 _SHORTEST_PRIVATE_KEY = 60
@@ -33,7 +32,7 @@ def spans(text: str, path: str, reach: Reach) -> list[tuple[int, int]]:
 
 def _is_key(before: str, value: str) -> bool:
     is_private = before.endswith("PRIVATE KEY-----") and len(value) >= _SHORTEST_PRIVATE_KEY
-    has_shape = is_private or value.startswith(_LIVE_STARTS) or "secret_access_key" in before.lower()
+    has_shape = is_private or value.startswith(secrets.LIVE_STARTS) or "secret_access_key" in before.lower()
     is_random = any(map(secrets.looks_random, (value, *_PIECE.findall(value))))
     return has_shape and is_random and not _MADE_UP.search(value)
 

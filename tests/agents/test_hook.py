@@ -180,3 +180,14 @@ def test_a_read_tool_is_denied_a_secret_and_no_other_file(project, host, tool, f
     (project / "notes.txt").symlink_to(".env")
     told = [denial(project, tool, host, **{field: name}) for name in (".env", "notes.txt", "src/app.py")]
     assert ["shellhook redact" in each for each in told] == [True, True, False]
+
+
+def test_a_search_of_a_plain_folder_and_a_read_of_a_copy(project):
+    write(project / ".env", "PAY_SECRET_KEY=made-up-0001\n")
+    write(project / "conf/prod.env", "PORT=80\nPAY_SECRET_KEY=made-up-0002\n")
+    write(project / "copy.txt", "PAY_SECRET_KEY=made-up-0001\n")
+    showing = [{}, {"path": "conf"}, {"glob": "*.{env,py}"}]
+    quiet = [{"pattern": "PORT"}, {"path": "src"}, {"glob": "*.py"}, {"type": "py"}, {"output_mode": None}]
+    calls = [{"pattern": "PAY_", "output_mode": "content", **more} for more in showing + quiet]
+    assert [bool(denial(project, "Grep", **call)) for call in calls] == [True] * 3 + [False] * 5
+    assert "shellhook redact" in denial(project, "Read", file_path="copy.txt")

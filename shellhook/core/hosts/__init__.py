@@ -68,6 +68,7 @@ class Host:
     tools: Tools  # name -> (what it does, each spelling of the field that holds the command or path)
     harmless = ""  # tools that leave project files alone, or wrap calls that reach the hook themselves
     reading = ""  # harmless tools that show a file's content
+    search_mode = "content"  # what its search tool prints when the call does not say
     delegating = ""  # harmless tools that start a subagent whose calls have other ids
     leaves_work_tree = ""  # the tool that does, and may delete it
     folder_fields: tuple[str, ...] = ()  # of a command's input: where it runs, which `cwd` does not reflect

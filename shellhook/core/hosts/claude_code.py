@@ -22,6 +22,7 @@ class ClaudeCode(Host):
     tools = CLAUDE_TOOLS
     harmless = CLAUDE_HARMLESS + "ListAgents ReportFindings ScheduleWakeup"
     reading = "Read Grep NotebookRead"
+    search_mode = "files_with_matches"
     leaves_work_tree = "ExitWorktree"
     asking_modes = ("default", "acceptEdits", "plan")
     approved_tool = "Bash"

@@ -65,6 +65,7 @@ class Copilot(Host):
         fetch_copilot_cli_documentation
     """
     reading = "view grep rg"
+    search_mode = "files_with_matches"
     uses_login_shell = False
 
     def registration(self, command: str, seconds: int, matcher: str) -> Fields:

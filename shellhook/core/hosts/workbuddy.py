@@ -24,6 +24,7 @@ class WorkBuddy(Host):
     }
     harmless = CLAUDE_HARMLESS + "WaitForMcpServers DeferExecuteTool REPL read_file list_dir search_file search_content"
     reading = "Read Grep NotebookRead read_file search_content"
+    search_mode = "files_with_matches"
     delegating = "Agent Task"
     leaves_work_tree = "LeaveWorktree"
 
