@@ -5,7 +5,8 @@ from __future__ import annotations
 from shellhook import settings, undo
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, Line
 from shellhook.core.verdict import Verdict
-from shellhook.effects import analyse, secrets
+from shellhook.effects import secrets
+from shellhook.effects.walker import analyse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

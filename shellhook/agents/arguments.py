@@ -52,7 +52,7 @@ def effects_of(command: str, request: Request) -> list[Effect]:
     """For a tool that does what this command does, though it has no shell."""
     from shellhook import settings
     from shellhook.core.errors import LimitError
-    from shellhook.effects import analyse
+    from shellhook.effects.walker import analyse
 
     line = analyse(Request(command, cwd=request.cwd, actor="agent"), settings.load(request.project or request.cwd))
     if line.limit:

@@ -1,5 +1,1 @@
-"""What a command line would do: walks its tree, and lists its calls and their effects."""
-
-from shellhook.effects.walker import analyse
-
-__all__ = ["analyse"]
+"""What a command line would do. `walker.analyse` walks its tree, and lists its calls and their effects."""

@@ -164,7 +164,10 @@ def test_the_standard_modules_of_a_harmless_call(project):
 
 
 def test_a_read_only_tool_does_not_load_the_gate(project):
-    assert "shellhook.gate" not in imported_by(payload(project, "Read", file_path="a"))
+    write(project / "notes.md", "notes\n")
+    assert {"shellhook.gate", "shellhook.syntax"}.isdisjoint(
+        imported_by(payload(project, "Read", file_path="notes.md"))
+    )
 
 
 def test_writing_a_new_file_imports_nothing_slow(project):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from shellhook import settings as our_settings
 from shellhook.core.model import Request
-from shellhook.effects import analyse
+from shellhook.effects.walker import analyse
 from shellhook.reach.line import UNHURRIED, Reach
 from tests.support import require, write
 
