@@ -23,7 +23,9 @@ SLACK_NS = _TICK_NS  # a file's time comes from a coarser clock than ours
 
 
 class Node:
-    __slots__ = ("content", "gap", "git", "group", "inode", "links", "mark", "mode", "modified", "size", "user")
+    __slots__ = (
+        "attributes", "content", "gap", "git", "group", "inode", "links", "mark", "mode", "modified", "size", "user",
+    )  # fmt: skip
 
     mode: int
     size: int
@@ -36,10 +38,12 @@ class Node:
     content: str  # a file's id, which is the one that git would give it, or a link's target
     git: str  # the git folder that has the content, if the store has not
     gap: Gap | None
+    attributes: str | None  # the extended ones; None if they are not known
 
     def __init__(self, fields: Sequence[Any]) -> None:
         self.mode, self.size, self.modified, self.inode, self.user, self.group, self.links = fields[:7]
-        self.mark, self.content, self.git, self.gap = fields[7:]
+        self.mark, self.content, self.git, self.gap = fields[7:11]
+        self.attributes = fields[11] if len(fields) > 11 else None
 
     @classmethod
     def of(cls, status: os.stat_result) -> Node:
@@ -51,7 +55,7 @@ class Node:
 
     def fields(self) -> tuple[Any, ...]:
         facts = self.mode, self.size, self.modified, self.inode, self.user, self.group, self.links
-        return *facts, self.mark, self.content, self.git, self.gap
+        return *facts, self.mark, self.content, self.git, self.gap, self.attributes
 
     @property
     def is_file(self) -> bool:
@@ -102,4 +106,10 @@ def is_same(one: Node | None, other: Node | None) -> bool:
     """A new time alone is no change."""
     if one is None or other is None:
         return one is other
-    return has_same_content(one, other) and (one.mode, one.user, one.group) == (other.mode, other.user, other.group)
+    return has_same_content(one, other) and has_same_attributes(one, other)
+
+
+def has_same_attributes(one: Node, other: Node) -> bool:
+    """The mode, the owner, and the extended ones as far as they are known."""
+    are_same = one.attributes == other.attributes or None in (one.attributes, other.attributes)
+    return are_same and (one.mode, one.user, one.group) == (other.mode, other.user, other.group)

@@ -7,8 +7,8 @@ import stat
 import time
 
 from shellhook.core.paths import with_parents
+from shellhook.undo import attributes, git_files
 from shellhook.undo import checkpoint as checkpoints
-from shellhook.undo import git_files
 from shellhook.undo.checkpoint import TOP
 from shellhook.undo.keeping import SMALL
 from shellhook.undo.node import Node, is_same, mark, settled_mark
@@ -174,6 +174,7 @@ class Scan:
         if before and is_untouched and not self._is_anew:
             return before
         node = Node.of(found)
+        node.attributes = attributes.read(path)
         if node.is_folder:
             node.gap = (
                 self._keeper.rules.why_not_entered(path, above is not None and found.st_dev != above.st_dev)
