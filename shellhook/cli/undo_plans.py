@@ -79,7 +79,7 @@ def _steps(plan: Plan, scene: Scene) -> Iterator[str]:
     for path in reversed(plan.removals):
         if not (path in plan.writes or git_files.split(path)[0]):
             yield tr("remove {name}", name=scene.shown(path))
-    yield from (tr("reset the mode and owner of {name}", name=scene.shown(path)) for path in plan.touches)
+    yield from (tr("reset the mode, owner and attributes of {name}", name=scene.shown(path)) for path in plan.touches)
     for path in (*plan.writes, *plan.removals, *(destination for _, destination in plan.moves)):
         git_folder = git_files.split(path)[0]
         if git_folder and git_folder not in whole and not (path in plan.writes and plan.writes[path].is_folder):

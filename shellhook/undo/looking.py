@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 
-from shellhook.undo import objects
+from shellhook.undo import attributes, objects
 from shellhook.undo.node import Node, mark
 
 TYPE_CHECKING = False
@@ -26,6 +26,7 @@ def node_at(path: str) -> Node | None:
     """None if nothing is there that could be kept."""
     try:
         node = Node.of(os.lstat(path))
+        node.attributes = attributes.read(path)
         if stat.S_ISLNK(node.mode):
             node.content = os.readlink(path)
     except (FileNotFoundError, NotADirectoryError, ValueError):

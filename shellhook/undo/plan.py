@@ -17,7 +17,7 @@ from shellhook.undo.aims import COMPANIONS
 from shellhook.undo.contents import Contents
 from shellhook.undo.disk import Disk
 from shellhook.undo.entry import Entry
-from shellhook.undo.node import SLACK_NS, Node, has_same_content, is_same
+from shellhook.undo.node import SLACK_NS, Node, has_same_attributes, has_same_content, is_same
 from shellhook.undo.workspace import Rules
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Plan:
     moves: list[tuple[str, str]] = field(default_factory=list)  # from, to
     removals: list[str] = field(default_factory=list)  # the deepest first
     writes: dict[str, Node] = field(default_factory=dict)  # parents first
-    touches: dict[str, Node] = field(default_factory=dict)  # the content is right, but the mode or the owner is not
+    touches: dict[str, Node] = field(default_factory=dict)  # the content is right, but the attributes are not
     sources: dict[str, str] = field(default_factory=dict)  # `--to`: a file with no copy -> where it was moved to
     present: dict[str, str] = field(default_factory=dict)  # what gets removed or replaced -> its name before the moves
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why; `--force` would take these too
@@ -312,7 +312,7 @@ class _Planner:
 
 
 def _differs(now: Node | None, target: Node | None) -> bool:
-    return bool(now and target and (now.mode, now.user, now.group) != (target.mode, target.user, target.group))
+    return bool(now and target and not has_same_attributes(now, target))
 
 
 def _is_of_git(folder: str) -> bool:

@@ -15,7 +15,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import with_parents
 from shellhook.git.running import GitError
-from shellhook.undo import objects, words
+from shellhook.undo import attributes, objects, words
 from shellhook.undo.contents import Blobs, Contents
 from shellhook.undo.entry import Entry
 from shellhook.undo.looking import node_at
@@ -108,7 +108,7 @@ class _Restorer:
                 os.chmod(folder, mode)
         folders = {path: node for path, node in plan.writes.items() if node.is_folder}
         for path, node in sorted((folders | plan.touches).items(), reverse=True):
-            self._try(path, partial(_set_attributes, path, node, with_time=path in folders))
+            self._try(path, partial(self._set_attributes, path, node, with_time=path in folders))
         self.is_whole = not self.failures
 
     def _try(self, path: str, action: Callable[[], object]) -> bool:
@@ -160,9 +160,9 @@ class _Restorer:
             if there and there.is_file and there.inode == node.inode and min(there.links, node.links) > 1:
                 if not os.path.samefile(staged, path):
                     objects.copy(staged, path, in_place=True)  # so that its other names get the content too
-                _set_attributes(path, node, with_time=True)
+                self._set_attributes(path, node, with_time=True)
             else:
-                _set_attributes(staged, node, with_time=True)
+                self._set_attributes(staged, node, with_time=True, name=path)
                 os.replace(staged, path)
         finally:
             self._remove(staged)
@@ -179,6 +179,29 @@ class _Restorer:
         else:
             objects.copy(self._plan.sources.get(path) or self._contents.stored_path(node), staged)
 
+    def _set_attributes(self, path: str, node: Node, with_time: bool, name: str = "") -> None:
+        """`name` is the one that a staged file is about to get."""
+        status, mode = os.lstat(path), stat.S_IMODE(node.mode)
+        if stat.S_IFMT(status.st_mode) != stat.S_IFMT(node.mode):
+            return
+        if (status.st_uid, status.st_gid) != (node.user, node.group):
+            try:
+                os.lchown(path, node.user, node.group)
+            except PermissionError:
+                if not with_time:  # the owner is what was to come back
+                    raise
+                mode &= ~(stat.S_ISUID | stat.S_ISGID)  # they would now lend out our rights
+        if not stat.S_ISLNK(status.st_mode):
+            try:
+                if node.attributes is not None:
+                    attributes.write(path, node.attributes)
+            except OSError as error:  # the content is still worth having
+                reason = tr("its extended attributes could not be set ({reason})", reason=error.strerror)
+                self.failures[name or path] = reason
+            os.chmod(path, mode)
+        if with_time:
+            os.utime(path, ns=(time.time_ns(), node.modified), follow_symlinks=False)
+
 
 def _twin_beside(path: str, node: Node) -> str:
     """Another name in the same folder that the file still has."""
@@ -190,20 +213,3 @@ def _twin_beside(path: str, node: Node) -> str:
 def _make_from_git(blobs: Blobs, _path: str, _node: Node, staged: str) -> None:
     with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         blobs.write_next(file)
-
-
-def _set_attributes(path: str, node: Node, with_time: bool) -> None:
-    status, mode = os.lstat(path), stat.S_IMODE(node.mode)
-    if stat.S_IFMT(status.st_mode) != stat.S_IFMT(node.mode):
-        return
-    if (status.st_uid, status.st_gid) != (node.user, node.group):
-        try:
-            os.lchown(path, node.user, node.group)
-        except PermissionError:
-            if not with_time:  # the owner is what was to come back
-                raise
-            mode &= ~(stat.S_ISUID | stat.S_ISGID)  # they would now lend out our rights
-    if not stat.S_ISLNK(status.st_mode):
-        os.chmod(path, mode)
-    if with_time:
-        os.utime(path, ns=(time.time_ns(), node.modified), follow_symlinks=False)
