@@ -163,17 +163,15 @@ class _Rewind:
         raise UserError(reason)
 
     def _restore(self, entries: Sequence[Entry], contents: Contents) -> None:
-        scene, choices = self._scene, self._choices
-        own = Entry(ledger.new_id(), "human", scene.workspace.root, 0)
-        own.source, own.session, own.cwd = self._source, scene.session, scene.cwd
-        own.command = f"shellhook {self._source} " + " ".join(entry.id for entry in entries[-3:]) * (
-            self._source == history.UNDO
-        )
-        reverts = [] if choices.only or choices.to else [entry.id for entry in entries]
+        scene, identifier = self._scene, ledger.new_id()
         try:
             with Lock(scene.store.root + "/restoring", _WAIT_SECONDS), scene.store.in_use(_WAIT_SECONDS):
-                plan = self._plan(entries, contents)  # the disk may have changed while the question stood
-                failures = restoring.carry_out(plan, contents, scene.settings, own, reverts, choices.force)
+                plan, failures = self._carry_out(entries, contents, identifier)
+                hidden = {os.path.dirname(path) for entry in entries for path in entry.notes.hidden}
+                while not (failures or hidden.isdisjoint(plan.touches)):  # what these folders held is now in sight
+                    hidden -= plan.touches.keys()
+                    with self._contents(entries) as more:
+                        plan, failures = self._carry_out(entries, more, identifier)
         except Busy:
             raise UserError(tr("another process is using the store")) from None
         undo_plans.show_failures(failures, scene)
@@ -186,3 +184,15 @@ class _Rewind:
         is_whole = not (plan.caches or any(mark in entry.marks for entry in entries for mark in ("beyond", "hurried")))
         done = tr("restored") if is_whole else tr("brought back all that was kept")
         common.say(tr("{done}; `shellhook redo` takes this back", done=done) if self._source == history.UNDO else done)
+
+    def _carry_out(self, entries: Sequence[Entry], contents: Contents, identifier: str) -> tuple[Plan, dict[str, str]]:
+        """Plans anew, since the disk may have changed while the question stood. Returns that, and what failed."""
+        scene, choices = self._scene, self._choices
+        own = Entry(identifier, "human", scene.workspace.root, 0)
+        own.source, own.session, own.cwd = self._source, scene.session, scene.cwd
+        own.command = f"shellhook {self._source} " + " ".join(entry.id for entry in entries[-3:]) * (
+            self._source == history.UNDO
+        )
+        reverts = [] if choices.only or choices.to else [entry.id for entry in entries]
+        plan = self._plan(entries, contents)
+        return plan, restoring.carry_out(plan, contents, scene.settings, own, reverts, choices.force)

@@ -1,5 +1,6 @@
 """How a plan for an undo or a redo is shown."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 
 from shellhook.cli import common
@@ -37,6 +38,9 @@ def show_plan(plan: Plan, entries: Sequence[Entry], scene: Scene, every_line: bo
     if files := [node for path, node in plan.writes.items() if not (node.is_folder or git_files.split(path)[0])]:
         size = text.size(sum(node.size for node in files))
         common.say("  " + tr("restores {files} ({size})", files=count_files(len(files)), size=size))
+    if closed := {os.path.dirname(path) for entry in entries for path in entry.notes.hidden} & plan.touches.keys():
+        names = text.printable(listed([scene.shown(path) for path in sorted(closed)]))
+        common.say("  " + tr("then takes back what changed inside {names}, which cannot be read now", names=names))
     for mark in dict.fromkeys(mark for entry in entries for mark in entry.marks):
         common.say("  " + words.mark_in_words(mark))
     if plan.caches:

@@ -1,4 +1,4 @@
-"""One line or tool call, with what it changed. Its file has two lines of JSON: who and when, and then the changes."""
+"""One line or tool call, with what it changed. Its file has lines of JSON: who and when, the changes, and notes."""
 
 from __future__ import annotations
 
@@ -30,6 +30,22 @@ if TYPE_CHECKING:
 Versions = tuple[Node | None, Node | None]  # before and after
 
 
+class Notes:
+    """What else is known of an entry's files."""
+
+    def __init__(self) -> None:
+        self.hidden: dict[str, Node] = {}  # what was in the folders that it made unreadable; nobody saw what is left
+        self.foreseen: set[str] = set()  # the changed paths that the gate knew it would act on
+
+    def fields(self) -> dict[str, Any]:
+        hidden = {path: node.fields() for path, node in self.hidden.items()}
+        return {"hidden": hidden, "foreseen": sorted(self.foreseen)}
+
+    def add(self, fields: Mapping[str, Any]) -> None:
+        self.hidden |= {path: Node(node) for path, node in fields.get("hidden", {}).items()}
+        self.foreseen.update(fields.get("foreseen", ()))
+
+
 class Entry:
     def __init__(self, identifier: str, actor: Author, root: str, start: int) -> None:
         self.id = identifier
@@ -47,6 +63,7 @@ class Entry:
         self.reverts: list[str] = []  # for an undo or a redo: the entries that it took back whole
         self.holder = ""  # the deepest folder that holds every change
         self._changes: dict[str, Versions] | None = {}
+        self._notes = Notes()
         self._files: list[str] = []  # a line that ran in several workspaces has one for each
 
     def mark(self, mark: Mark) -> None:
@@ -56,16 +73,27 @@ class Entry:
     @property
     def changes(self) -> dict[str, Versions]:
         """By path. Read on first use; raises UserError if a file is damaged."""
+        return self._read() if self._changes is None else self._changes
+
+    @property
+    def notes(self) -> Notes:
         if self._changes is None:
-            changes: dict[str, Versions] = {}
-            for path in self._files:
-                try:
-                    with open(path, encoding="ascii") as file:
-                        changes |= versions_from(jsonlite.loads(file.readlines()[1]))
-                except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-                    raise damaged(self.id, path, error) from None
-            self._changes = changes
-        return self._changes
+            self._read()
+        return self._notes
+
+    def _read(self) -> dict[str, Versions]:
+        changes: dict[str, Versions] = {}
+        for path in self._files:
+            try:
+                with open(path, encoding="ascii") as file:
+                    _, versions, *notes = file
+                changes |= versions_from(jsonlite.loads(versions))
+                for each in notes:
+                    self._notes.add(jsonlite.loads(each))
+            except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+                raise damaged(self.id, path, error) from None
+        self._changes = changes
+        return changes
 
     @property
     def files(self) -> list[str]:
@@ -93,7 +121,8 @@ class Entry:
 
         self.holder = common_folder(self.changes) if self.changes else ""
         name = f"entries/{self.start:020}.{self.id}.{undo.key(self.root)}.{undo.key(self.session)}"
-        store.write(name, f"{jsonlite.dumps(self.heading())}\n{jsonlite.dumps(versions_to(self.changes))}\n".encode())
+        parts = self.heading(), versions_to(self.changes), self.notes.fields()
+        store.write(name, "".join(jsonlite.dumps(part) + "\n" for part in parts).encode())
 
 
 def read(path: str) -> Entry:

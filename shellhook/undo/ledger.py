@@ -49,7 +49,11 @@ class Ledger:
             when, identity = told.get(change.path, (-1, None))
             if when > (owner.entry.start if owner else 0) and identity == _identity(change.after):
                 continue
-            if owner is None:
+            if change.before and not change.after and looking.is_hidden(change.path):
+                if owner:  # it is out of sight, which is not gone
+                    owner.entry.notes.hidden[change.path] = change.before
+                    touched.add(owner)
+            elif owner is None:
                 if change.before:
                     between.changes[change.path] = (change.before, change.after)
             elif change.known_since or change.time >= owner.entry.start:
@@ -115,11 +119,13 @@ def _could_have_made(watch: Watch, change: Change) -> bool:
 
 def _add(watch: Watch, change: Change, between: Entry) -> None:
     entry, before = watch.entry, change.before
-    if change.after and watch.is_early and 0 <= change.known_since < entry.start - SLACK_NS:
-        if change.after.is_folder:
+    was_closed = change.known_since == 0 and not watch.is_early  # the line has opened its folder
+    if change.after and (was_closed or (watch.is_early and 0 <= change.known_since < entry.start - SLACK_NS)):
+        if change.after.is_folder or (was_closed and change.after.modified < entry.start - SLACK_NS):
             return
         before = Node(change.after.fields())  # it is not known to be new, and what it held is not known either
-        before.inode, before.mark, before.content, before.git, before.gap = 0, 0, "", "", "later"
+        before.inode, before.mark, before.content, before.git = 0, 0, "", ""
+        before.gap = "unreadable" if was_closed else "later"
     if earlier := entry.changes.get(change.path):
         if is_same(earlier[1], before) or is_same(earlier[1], change.after):
             before = earlier[0]

@@ -8,6 +8,7 @@ import os
 import stat
 import sys
 
+from shellhook.core.paths import with_parents
 from shellhook.undo import attributes, objects
 from shellhook.undo.node import Node, mark
 
@@ -32,6 +33,15 @@ def node_at(path: str) -> Node | None:
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
     return node if stat.S_IFMT(node.mode) in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK, stat.S_IFIFO) else None
+
+
+def is_hidden(path: str) -> bool:
+    """Whether a folder above it is closed to this user."""
+    try:
+        os.lstat(path)
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return not all(os.access(folder, os.R_OK) for folder in with_parents(os.path.dirname(path)))
 
 
 def look(named: Mapping[str, bool], rules: Rules, deadline: Deadline) -> dict[str, Node]:

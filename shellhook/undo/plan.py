@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from shellhook.undo import git_files, keeping, looking, words
 from shellhook.undo.aims import COMPANIONS
 from shellhook.undo.contents import Contents
 from shellhook.undo.disk import Disk
-from shellhook.undo.entry import Entry
+from shellhook.undo.entry import Entry, Versions
 from shellhook.undo.node import SLACK_NS, Node, has_same_attributes, has_same_content, is_same
 from shellhook.undo.workspace import Rules
 
@@ -67,7 +68,7 @@ def wishes_of(entries: Sequence[Entry], force: bool) -> dict[str, Wish]:
     """`entries` are oldest first."""
     wishes: dict[str, Wish] = {}
     for entry in reversed(entries):
-        for path, (before, after) in entry.changes.items():
+        for path, (before, after) in (_come_into_sight(entry) | entry.changes).items():
             is_checked = not ("released" in entry.marks and after is None and git_files.part_of(path) is None)
             wish = wishes.setdefault(path, Wish(after, after, is_checked))
             follows = (
@@ -78,6 +79,17 @@ def wishes_of(entries: Sequence[Entry], force: bool) -> dict[str, Wish]:
             else:
                 wish.is_cut_short = True
     return wishes
+
+
+def _come_into_sight(entry: Entry) -> dict[str, Versions]:
+    """What lay behind a folder that the entry closed is taken to be as it left it, unless it was written later."""
+    found: dict[str, Versions] = {}
+    for path, before in entry.notes.hidden.items():
+        with suppress(OSError):
+            now = looking.node_at(path)
+            if not (git_files.part_of(path) in ("object", "note") and now and has_same_attributes(now, before)):
+                found[path] = (before, before if now and now.is_file and now.modified > entry.end + SLACK_NS else now)
+    return found
 
 
 def make(entries: Sequence[Entry], contents: Contents, choices: Choices, settings: Settings) -> Plan:

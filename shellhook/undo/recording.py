@@ -181,13 +181,15 @@ class Recorder:
         after = looking.look(watch.named, self.keeper.rules, self._latest)
         looking.keep(after, watch.before, self.keeper, self._latest)
         own = {path: (watch.before.get(path), after.get(path)) for path in watch.before.keys() | after.keys()}
+        hidden = {path: old for path, (old, now) in own.items() if old and not now and looking.is_hidden(path)}
+        entry.notes.hidden |= hidden
         unlisted = tuple(
             path + "/"
             for nodes in (watch.before, after)
             for path, node in nodes.items()
             if node.is_folder and node.gap in ("too many", "unreadable")
         )
-        own = {path: versions for path, versions in own.items() if not path.startswith(unlisted)}
+        own = {path: versions for path, versions in own.items() if not (path in hidden or path.startswith(unlisted))}
         if "end unseen" in entry.marks and entry.actor == "agent":
             own = {
                 path: (before, now)

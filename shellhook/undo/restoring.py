@@ -36,7 +36,7 @@ def carry_out(
     watch.named = _touched(plan)
     recorder = Recorder(contents.store, Workspace(own.root, is_walked=False), settings, _ALL_THE_TIME)
     recorder.keeper.use_all_space()
-    recorder.begin(watch)
+    _begin(recorder, watch, plan)
     restorer = _Restorer(plan, contents)
 
     def ends(each: Watch) -> bool:
@@ -51,6 +51,25 @@ def carry_out(
     finally:
         recorder.end(ends)
     return restorer.failures
+
+
+def _begin(recorder: Recorder, watch: Watch, plan: Plan) -> None:
+    """A file in the way that its owner may not read is opened for as long as it takes to keep it."""
+    opened: dict[str, int] = {}
+    try:
+        for name in plan.present.values():
+            with suppress(OSError):
+                if not os.access(name, os.R_OK) and stat.S_ISREG(mode := os.lstat(name).st_mode):
+                    os.chmod(name, mode | stat.S_IRUSR)
+                    opened[name] = mode
+        recorder.begin(watch)
+    finally:
+        for name, mode in opened.items():
+            os.chmod(name, mode)
+    if opened:
+        for name in opened.keys() & watch.before.keys():
+            watch.before[name].mode = opened[name]
+        watch.save(recorder.store)
 
 
 def _touched(plan: Plan) -> dict[str, bool]:

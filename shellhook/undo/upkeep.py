@@ -147,6 +147,7 @@ def _all_nodes(store: Store) -> Iterator[tuple[str, Node]]:
     watches = watch.read_all(store)
     for entry in (*(entry for _, entry in _ended(store) if entry), *(each.entry for each in watches)):
         yield from ((path, node) for path, versions in entry.changes.items() for node in versions if node)
+        yield from entry.notes.hidden.items()
     yield from (item for each in watches for item in each.before.items())
 
 
@@ -154,6 +155,7 @@ def _holders(store: Store) -> Iterator[_Holder]:
     watches = watch.read_all(store)
     for each in watches:
         nodes = [*each.before.values(), *(node for versions in each.entry.changes.values() for node in versions)]
+        nodes += each.entry.notes.hidden.values()
         yield _Holder(each.name, "open", each.entry.start / 1e9, _stored(nodes))
     in_use = {"workspaces/" + undo.key(each.entry.root) for each in watches}
     for checkpoint in _checkpoints(store):
@@ -166,6 +168,7 @@ def _holders(store: Store) -> Iterator[_Holder]:
         start = name.removeprefix("entries/").partition(".")[0]
         changes = entry.changes if entry else {}
         nodes = [before for before, _ in changes.values()]
+        nodes += entry.notes.hidden.values() if entry else ()
         nodes += [after for path, (_, after) in changes.items() if git_files.part_of(path) == "index"]
         yield _Holder(
             name, entry.actor if entry else "other", int(start) / 1e9 if start.isdecimal() else 0, _stored(nodes)

@@ -38,6 +38,7 @@ class Watch:
 
     def save(self, store: Store) -> None:
         own = {"entry": self.entry.heading(), "changes": entries.versions_to(self.entry.changes)}
+        own["notes"] = self.entry.notes.fields()
         own["before"] = {path: node.fields() for path, node in self.before.items()}
         store.write(self.name, jsonlite.dumps({**vars(self), **own}).encode())
 
@@ -50,6 +51,7 @@ def read_all(store: Store, workspace_key: str = "") -> list[Watch]:
             try:
                 fields = jsonlite.loads(content.decode())
                 entry = Entry.from_heading(fields.pop("entry"), entries.versions_from(fields.pop("changes")))
+                entry.notes.add(fields.pop("notes", {}))
                 watch = Watch(entry, "", "")
                 vars(watch).update(fields, before={path: Node(node) for path, node in fields["before"].items()})
                 watches.append(watch)
