@@ -192,7 +192,7 @@ class Scan:
         elif node.is_file:
             self._want_copy(path, node, is_busy=before is not None and before.size > _BUSY_BYTES)
         if before and before.is_entered and not node.is_entered:
-            self._forget_below(path, found.st_ctime_ns, are_gone=not node.is_folder)
+            self._forget_below(path, found.st_ctime_ns, are_gone=not node.is_folder or node.gap == "unreadable")
         elif node.is_entered and not (before and before.is_entered):
             was_there = not known_since or (before is not None and before.is_folder)
             self._others[path] = checkpoints.unlisted(0 if was_there else max(found.st_ctime_ns, known_since))
