@@ -7,9 +7,8 @@ import os
 import time
 
 from shellhook import undo
-from shellhook.core import places
 from shellhook.core.paths import with_parents
-from shellhook.undo import git_files, looking, watch
+from shellhook.undo import git_files, logs, looking, watch
 from shellhook.undo.entry import Entry
 from shellhook.undo.node import SLACK_NS, Node, is_same
 
@@ -43,9 +42,9 @@ class Ledger:
         for change in changes:
             if any(each.named and each.names_path(change.path) for each in self.watches):
                 continue
-            if _is_a_live_log(change):
-                continue
             owner = next((each for each in reversed(self.watches) if _could_have_made(each, change)), None)
+            if logs.is_only_logging(self._store, change, owner.said if owner else ()):
+                continue
             when, identity = told.get(change.path, (-1, None))
             if when > (owner.entry.start if owner else 0) and identity == _identity(change.after):
                 continue
@@ -99,14 +98,6 @@ def _identity(node: Node | None) -> tuple[int, ...] | None:
     if node is None:
         return None
     return (node.inode, node.mode) if node.is_folder else (*node.identity, node.mode)
-
-
-def _is_a_live_log(change: Change) -> bool:
-    """A file that has only grown, and that a running program goes on writing, is that program's business."""
-    before, after = change.before, change.after
-    has_grown = before is not None and after is not None and before.inode == after.inode and before.size < after.size
-    is_database = places.is_database(change.path) or change.path.endswith(("-wal", "-journal"))
-    return has_grown and not is_database and looking.is_being_written(change.path)
 
 
 def _could_have_made(watch: Watch, change: Change) -> bool:

@@ -122,7 +122,7 @@ def _losses(recorders: list[Recorder], caller: Caller, is_late: bool) -> list[st
         return []
     from shellhook.undo import losses
 
-    return [notice for watch in own if (notice := losses.notice(watch, is_late))]
+    return [notice for watch in own if (notice := losses.notice(Store(), watch, is_late))]
 
 
 def _noted_end(watch: Watch) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from shellhook.core import places, text
 from shellhook.core.deadline import Deadline, OverBudget
@@ -10,32 +11,52 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path, with_parents
 from shellhook.git import unchanged
 from shellhook.git.repository import Repositories
+from shellhook.undo import objects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from shellhook.undo.entry import Entry
     from shellhook.undo.node import Node
+    from shellhook.undo.store import Store
     from shellhook.undo.watch import Watch
 
 _MOST_NAMED = 3
 _LONGEST_NAME = 40
 _LONGEST_NS = 900_000_000_000  # while a server or an agent runs for longer, people delete files by other means
 _GIT_SECONDS = 0.5
-_PASSING = (".swp", ".swo", ".pid", ".lock", ".tmp", "~", "-wal", "-shm", "-journal", "/.coverage")
+_PASSING = (
+    *(".swp", ".swo", ".pid", ".lock", ".tmp", "~", "-wal", "-shm", "-journal", "/.coverage"),
+    *(".gcda", ".gcno", ".gch", ".aux", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz"),
+)
+_REPORTS = ("htmlcov", "playwright-report", ".egg-info")  # folders
+# How what compilers and linkers write begins: ELF, archives, Mach-O, WebAssembly, and make's list of headers.
+_COMPILED = re.compile(
+    rb"\x7fELF|!<(arch|thin)>\n|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|\0asm"
+    rb"|\S+\.o( \S+\.d)?: [^\n]*\.(c|cc|cpp|cxx)\b"
+)
+_HEAD_BYTES = 300
 # People keep results in folders with these names too.
 _AMBIGUOUS = frozenset({"out", "tmp", ".tmp", ".cache"})
 
 
-def notice(watch: Watch, is_late: bool) -> str:
+def notice(store: Store, watch: Watch, is_late: bool) -> str:
     """Empty if there is nothing to say. `is_late` if another line has been entered since."""
-    said = _notice(watch) if watch.entry.end - watch.entry.start < _LONGEST_NS else ""
+    said = _notice(store, watch) if watch.entry.end - watch.entry.start < _LONGEST_NS else ""
     command = text.shorten(watch.entry.command, _LONGEST_NAME)
     return tr("earlier, `{command}`: {notice}", command=command, notice=said) if said and is_late else said
 
 
-def _notice(watch: Watch) -> str:
+def lost_in(store: Store, entry: Entry, said: Collection[str]) -> dict[str, Node]:
+    """The files that it took and that are worth a notice, as they were."""
+    taken = {path: node for path, node in _taken(entry, set(said)).items() if not _is_compiled(store, node)}
+    return _without_copies_in_git(taken)
+
+
+def _notice(store: Store, watch: Watch) -> str:
     entry = watch.entry
-    lost = _without_copies_in_git(_taken(entry, set(watch.said)))
+    lost = lost_in(store, entry, watch.said)
     names = [short_path(path, entry.cwd) for path in sorted(lost)]
     gone = {
         path: before for path, (before, after) in entry.changes.items() if before and before.is_folder and not after
@@ -111,9 +132,17 @@ def _is_by_product(path: str, root: str, rewritten: set[str]) -> bool:
         return False
     for folder in with_parents(os.path.dirname(path)):
         name = os.path.basename(folder)
-        if len(folder) > len(root) and (folder in rewritten if name in _AMBIGUOUS else name in places.BUILD_FOLDERS):
+        is_built = folder in rewritten if name in _AMBIGUOUS else name in places.BUILD_FOLDERS
+        if len(folder) > len(root) and (is_built or name.endswith(_REPORTS)):
             return True
     return path.endswith(_PASSING)
+
+
+def _is_compiled(store: Store, node: Node) -> bool:
+    try:
+        return node.is_stored and bool(_COMPILED.match(objects.part(objects.path(store, node.content), 0, _HEAD_BYTES)))
+    except OSError:
+        return False
 
 
 def _without_copies_in_git(taken: dict[str, Node]) -> dict[str, Node]:

@@ -77,6 +77,14 @@ def identify(source: str, tick: Callable[[], None] = lambda: None) -> tuple[str,
     return digest.hexdigest(), size
 
 
+def part(source: str, offset: int, size: int) -> bytes:
+    reader = _open(source)
+    try:
+        return os.pread(reader, size, offset)
+    finally:
+        os.close(reader)
+
+
 def copy(source: str, destination: str, in_place: bool = False) -> None:
     reader = _open(source)
     try:

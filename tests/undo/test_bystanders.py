@@ -138,3 +138,18 @@ def test_overwriting_what_is_too_large_to_keep_asks(work):
     assert [check(command, work).action for command in ("echo x > big", "echo x >> big")] == ["confirm", "allow"]
     write(work / "big", "small")
     assert check("echo x > big", work).action == "allow"
+
+
+@pytest.mark.parametrize("name", ["server.log", "logs/access"])
+def test_a_log_that_is_opened_for_each_write_is_in_no_entry(work, name):
+    log = write(work / name, "start\n")
+    caller, _ = begin("./idle", work)
+    with log.open("a") as file:
+        file.write("more\n")
+    gate.after_run(caller)
+    assert entries() == []
+    run(f"echo by hand >> {name}", work)
+    caller, _ = begin("./rewrite", work)
+    log.write_text("another run, which has much more to say\n")
+    gate.after_run(caller)
+    assert [undo("--yes") and log.read_text() for _ in "12"] == ["start\nmore\nby hand\n", "start\nmore\n"]

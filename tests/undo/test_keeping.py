@@ -260,3 +260,15 @@ def test_in_a_large_workspace_a_person_does_not_wait_and_nothing_is_missed(work,
     assert ("copy: 7/a;" in at_once, later.startswith("earlier, `./unknown`"), "copy: 0/b;" in later) == (True,) * 3
     assert undo("--yes").splitlines()[-1].startswith("restored")
     assert snapshot(work) == before
+
+
+def test_what_a_compiler_made_is_no_loss_and_still_comes_back(work):
+    shutil.copy(shutil.which("env"), work / "hello")
+    write(work / "libmain.a", "!<arch>\nmain.o/")
+    write(work / "main.d", "main.o: main.c main.h\n")
+    write(work / "app.egg-info/PKG-INFO", "Name: app")
+    write(work / "prog.d", "void main() {}\n")
+    assert run(hidden("rm -r hello libmain.a main.d app.egg-info"), work) == []
+    undo("--yes")
+    assert {"hello", "libmain.a", "main.d"} < set(os.listdir(work))
+    assert "1 file with no other copy: prog.d;" in run(hidden("rm hello *.d"), work)[0]
