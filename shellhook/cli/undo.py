@@ -13,10 +13,10 @@ from shellhook.cli.entries import Scene
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.undo import difference, history, ledger, restoring
+from shellhook.undo import difference, history, restoring
 from shellhook.undo import plan as plans
 from shellhook.undo.contents import Contents
-from shellhook.undo.entry import Entry
+from shellhook.undo.entry import Entry, new_id
 from shellhook.undo.plan import Choices, Plan
 from shellhook.undo.store import Busy, Lock
 
@@ -163,7 +163,7 @@ class _Rewind:
         raise UserError(reason)
 
     def _restore(self, entries: Sequence[Entry], contents: Contents) -> None:
-        scene, identifier = self._scene, ledger.new_id()
+        scene, identifier = self._scene, new_id()
         try:
             with Lock(scene.store.root + "/restoring", _WAIT_SECONDS), scene.store.in_use(_WAIT_SECONDS):
                 plan, failures = self._carry_out(entries, contents, identifier)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     Author = Literal["human", "agent", "other"]  # other: whatever changed files between two entries
     Mark = Literal[
         "long",  # it ran long enough for others to have worked meanwhile
+        "background",  # what went while a line's job was still running
         "overlapped",
         "end unseen",
         "hurried",  # it began before the checkpoint was up to date
@@ -28,6 +29,16 @@ if TYPE_CHECKING:
     ]
 
 Versions = tuple[Node | None, Node | None]  # before and after
+
+
+def is_taken(versions: Versions) -> bool:
+    """Whether something was deleted or emptied."""
+    before, after = versions
+    return before is not None and (after is None or (after.is_file and not after.size))
+
+
+def new_id() -> str:
+    return os.urandom(4).hex()[:7]
 
 
 class Notes:

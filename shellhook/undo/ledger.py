@@ -8,8 +8,8 @@ import time
 
 from shellhook import undo
 from shellhook.core.paths import with_parents
-from shellhook.undo import git_files, logs, looking, watch
-from shellhook.undo.entry import Entry
+from shellhook.undo import git_files, jobs, logs, looking, watch
+from shellhook.undo.entry import Entry, new_id
 from shellhook.undo.node import SLACK_NS, Node, is_same
 
 TYPE_CHECKING = False
@@ -19,10 +19,6 @@ if TYPE_CHECKING:
     from shellhook.undo.store import Store
     from shellhook.undo.watch import Watch
     from shellhook.undo.workspace import Workspace
-
-
-def new_id() -> str:
-    return os.urandom(4).hex()[:7]
 
 
 class Ledger:
@@ -39,6 +35,7 @@ class Ledger:
             return
         told, touched = self._told(), set()
         between = Entry(new_id(), "other", self._workspace.root, time.time_ns())
+        unowned: list[Change] = []
         for change in changes:
             if any(each.named and each.names_path(change.path) for each in self.watches):
                 continue
@@ -53,6 +50,7 @@ class Ledger:
                     owner.entry.notes.hidden[change.path] = change.before
                     touched.add(owner)
             elif owner is None:
+                unowned.append(change)
                 if change.before:
                     between.changes[change.path] = (change.before, change.after)
             elif change.known_since or change.time >= owner.entry.start:
@@ -63,6 +61,7 @@ class Ledger:
         for path in [path for path, versions in between.changes.items() if not _is_worth_keeping(path, versions)]:
             del between.changes[path]
         self._leave_to_inner_workspaces(between)
+        self._leave_to_jobs(between, unowned)
         if between.changes:
             between.end = between.start
             between.save(self._store)
@@ -75,6 +74,18 @@ class Ledger:
         inner = tuple(folder + "/" for folder in below if undo.key(folder) in known and os.path.isdir(folder + "/.git"))
         for path in [path for path in between.changes if path.startswith(inner)]:
             del between.changes[path]
+
+    def _leave_to_jobs(self, between: Entry, unowned: list[Change]) -> None:
+        """The newest job is the likeliest to have done it."""
+        if listener := next((each for each in reversed(self.watches) if each.listens_until), None):
+            meanwhile = (change for change in unowned if change.time < listener.listens_until)
+            changes = {
+                change.path: (change.before, change.after)
+                for change in meanwhile
+                if change.path in between.changes or not change.before
+            }
+            for path in jobs.claim(self._store, listener, changes):
+                del between.changes[path]
 
     def _told(self) -> dict[str, tuple[int, tuple[int, ...] | None]]:
         try:

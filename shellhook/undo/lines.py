@@ -13,9 +13,9 @@ from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within, short_path
 from shellhook.store import masking
-from shellhook.undo import AT_ITS_EVENT, AT_THE_NEXT_CALL, ledger, recording
+from shellhook.undo import AT_ITS_EVENT, AT_THE_NEXT_CALL, jobs, recording
 from shellhook.undo import workspace as workspaces
-from shellhook.undo.entry import Entry
+from shellhook.undo.entry import Entry, is_taken, new_id
 from shellhook.undo.recording import Patience, Recorder
 from shellhook.undo.store import Busy, Store
 from shellhook.undo.watch import Watch
@@ -44,8 +44,12 @@ def end_own(caller: Caller, settings: Settings) -> list[str]:
     now = time.time_ns()
 
     def ends(watch: Watch) -> bool:
+        if watch.listens_until:
+            return _ends_listener(watch, caller, now)
         if watch.author == caller.author and watch.call == caller.call and watch.entry.start < now:
             watch.entry.end = now
+            if watch.entry.is_walked and watch.until.isdecimal():
+                watch.jobs = [job for job in jobs.running(watch.until) if job not in watch.earlier_jobs]
         return bool(watch.entry.end)
 
     return _guarded(lambda: _end(ends, caller, settings, is_late=False))
@@ -57,6 +61,8 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
 
     def ends(watch: Watch) -> bool:
         entry, is_own = watch.entry, watch.author == caller.author
+        if watch.listens_until:
+            return _ends_listener(watch, caller, now)
         if entry.start > now or (is_own and caller.call and watch.call == caller.call):
             return False  # a later line, or this very call through a second hook
         if not (is_own or is_within(here, entry.root) or (of_anyone and not entry.is_walked)):
@@ -77,6 +83,14 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
         return is_own or is_over
 
     return _guarded(lambda: _end(ends, caller, settings))
+
+
+def _ends_listener(watch: Watch, caller: Caller, now: int) -> bool:
+    is_own = watch.author == caller.author
+    caller.has_begun |= is_own  # so the shell calls again at its next prompt
+    if (is_own or not processes.is_running(int(watch.until))) and jobs.is_due(watch, now):
+        watch.entry.end = now
+    return bool(watch.entry.end)
 
 
 def look_ahead(caller: Caller, settings: Settings, is_interrupted: Callable[[], bool]) -> list[str]:
@@ -117,12 +131,13 @@ def keep_up(settings: Settings) -> None:
 def _losses(recorders: list[Recorder], caller: Caller, is_late: bool) -> list[str]:
     """What to tell the caller of their own lines that these have ended."""
     own = [watch for recorder in recorders for watch in recorder.ended if watch.author == caller.author]
-    versions = (versions for watch in own for versions in watch.entry.changes.values())
-    if not any(before and not (after and (after.size or after.is_folder)) for before, after in versions):
-        return []
+    caller.has_begun |= any(watch.jobs for watch in own)
+    untold = [notice for watch in own for notice in watch.untold]
+    if not any(is_taken(versions) for watch in own for versions in watch.entry.changes.values()):
+        return untold
     from shellhook.undo import losses
 
-    return [notice for watch in own if (notice := losses.notice(Store(), watch, is_late))]
+    return untold + [notice for watch in own if (notice := losses.notice(Store(), watch, is_late))]
 
 
 def _noted_end(watch: Watch) -> int:
@@ -168,7 +183,7 @@ def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
     is_beyond = goes_beyond(line, aims)
     if not (aims.walked or aims.named or is_beyond):
         return []
-    store, identifier, recorders = Store().prepare(), ledger.new_id(), []
+    store, identifier, recorders = Store().prepare(), new_id(), []
     shredded, notices = _shred(store, aims)
     is_hurried = False
     is_at_home = any(each.root == aims.home.root for each in aims.walked)
@@ -211,4 +226,5 @@ def _watch(line: Line, caller: Caller, entry: Entry) -> Watch:
     entry.source, entry.session, entry.turn = request.source, request.session, caller.turn
     watch = Watch(entry, caller.author, caller.until)
     watch.call, watch.transcript, watch.longest = caller.call, caller.transcript, int(caller.longest_seconds * 1e9)
+    watch.earlier_jobs = jobs.running(caller.until) if caller.until.isdecimal() else []
     return watch

@@ -12,11 +12,10 @@ from shellhook.core.paths import short_path, with_parents
 from shellhook.git import unchanged
 from shellhook.git.repository import Repositories
 from shellhook.undo import objects
+from shellhook.undo.watch import LONGEST_TOLD_NS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
-
     from shellhook.undo.entry import Entry
     from shellhook.undo.node import Node
     from shellhook.undo.store import Store
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 3
 _LONGEST_NAME = 40
-_LONGEST_NS = 900_000_000_000  # while a server or an agent runs for longer, people delete files by other means
 _GIT_SECONDS = 0.5
 _PASSING = (
     *(".swp", ".swo", ".pid", ".lock", ".tmp", "~", "-wal", "-shm", "-journal", "/.coverage"),
@@ -43,20 +41,17 @@ _AMBIGUOUS = frozenset({"out", "tmp", ".tmp", ".cache"})
 
 def notice(store: Store, watch: Watch, is_late: bool) -> str:
     """Empty if there is nothing to say. `is_late` if another line has been entered since."""
-    said = _notice(store, watch) if watch.entry.end - watch.entry.start < _LONGEST_NS else ""
+    said = _notice(store, watch) if watch.entry.end - watch.entry.start < LONGEST_TOLD_NS else ""
     command = text.shorten(watch.entry.command, _LONGEST_NAME)
+    if said and "background" in watch.entry.marks:
+        return tr("in the background, `{command}` or another program: {notice}", command=command, notice=said)
     return tr("earlier, `{command}`: {notice}", command=command, notice=said) if said and is_late else said
-
-
-def lost_in(store: Store, entry: Entry, said: Collection[str]) -> dict[str, Node]:
-    """The files that it took and that are worth a notice, as they were."""
-    taken = {path: node for path, node in _taken(entry, set(said)).items() if not _is_compiled(store, node)}
-    return _without_copies_in_git(taken)
 
 
 def _notice(store: Store, watch: Watch) -> str:
     entry = watch.entry
-    lost = lost_in(store, entry, watch.said)
+    taken = {path: node for path, node in _taken(entry, set(watch.said)).items() if not _is_compiled(store, node)}
+    lost = _without_copies_in_git(taken)
     names = [short_path(path, entry.cwd) for path in sorted(lost)]
     gone = {
         path: before for path, (before, after) in entry.changes.items() if before and before.is_folder and not after

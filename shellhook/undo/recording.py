@@ -6,7 +6,7 @@ import os
 import time
 
 from shellhook.core.deadline import Deadline
-from shellhook.undo import ledger, looking
+from shellhook.undo import jobs, ledger, looking
 from shellhook.undo import watch as watches
 from shellhook.undo.keeping import Keeper
 from shellhook.undo.ledger import Ledger
@@ -136,14 +136,15 @@ class Recorder:
     def _advance(self, book: Ledger, since: int, wanted: Collection[str], walks: bool) -> None:
         over = [watch for watch in book.watches if watch.entry.end]
         scan, self.is_done = None, True
-        if walks or any(watch.entry.is_walked for watch in over):
+        if walks or any(watch.needs_walk for watch in over):
             self._walks = True
             scan = self._scan(book, max(since, *(watch.entry.end for watch in over), 0), wanted)
         for watch in over:
-            if scan is None or scan.is_walked or not watch.entry.is_walked:
+            if scan is None or scan.is_walked or not watch.needs_walk:
                 self._close(watch, book)
             elif scan.has_all_names:  # so a loss can be told at once, and only once
                 self.ended.append(watch.copy())
+                watch.untold = []
                 watch.said = [*watch.said, *(path for path, (_, after) in watch.entry.changes.items() if not after)]
                 watch.save(self.store)
 
@@ -203,6 +204,8 @@ class Recorder:
             entry.mark("long")
         if entry.changes or "beyond" in entry.marks or entry.reverts:
             entry.save(self.store)
+        if watch.jobs:
+            jobs.listener_after(watch).save(self.store)
         self.store.remove(watch.name)
         book.watches.remove(watch)
         self.ended.append(watch)
@@ -216,9 +219,7 @@ def _runs_alongside(watch: Watch) -> bool:
 
 def end_where(store: Store, settings: Settings, patience: Patience, ends: Callable[[Watch], bool]) -> list[Recorder]:
     """End entries in whichever workspaces have one that `ends` chooses, or that has ended and is not yet recorded."""
-    due = {
-        watch.entry.root: watch.entry.is_walked for watch in watches.read_all(store) if watch.entry.end or ends(watch)
-    }
+    due = {watch.entry.root: watch.needs_walk for watch in watches.read_all(store) if watch.entry.end or ends(watch)}
     recorders = [Recorder(store, Workspace(root, is_walked), settings, patience) for root, is_walked in due.items()]
     for recorder in recorders:
         recorder.end(ends)

@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.undo.store import Store
 
+LONGEST_TOLD_NS = 900_000_000_000  # while a server or an agent runs for longer, people delete files by other means
+
 
 class Watch:
     def __init__(self, entry: Entry, author: str, until: str) -> None:
@@ -23,6 +25,14 @@ class Watch:
         self.before: dict[str, Node] = {}  # what was there
         self.said: list[str] = []  # paths that the line plainly says that it takes
         self.is_early = False  # it began before every folder had been looked at, so times say what is its own
+        self.earlier_jobs: list[int] = []  # the shell's processes that were running when the line began
+        self.jobs: list[int] = []  # those that the line has left running
+        self.listens_until = 0  # not 0 if it only listens for what those jobs take: see `jobs`
+        self.untold: list[str] = []  # the notices of that
+
+    @property
+    def needs_walk(self) -> bool:
+        return self.entry.is_walked or bool(self.listens_until)
 
     def copy(self) -> Watch:
         other = Watch(self.entry, "", "")

@@ -52,6 +52,7 @@ def gap_in_words(gap: Gap) -> str:
 def mark_in_words(mark: Mark) -> str:
     words: dict[Mark, str] = {
         "long": tr("it ran long, so others' changes may be in it"),
+        "background": tr("it ran in the background, so another program may have done this"),
         "overlapped": tr("another line ran at the same time, so their changes may be mixed"),
         "end unseen": tr("its end was not seen, so later changes may be in it"),
         "hurried": tr("it began before the checkpoint was whole, so some changes may be missing"),

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 from shellhook import gate
 from shellhook.core.errors import UserError
-from shellhook.undo import Caller, lines, workspace
+from shellhook.undo import Caller, lines, open_names, workspace
 from shellhook.undo.store import Lock, Store
 from tests.support import check, git, make_repository, promise, write, write_settings
 from tests.undo.test_agents import Agent
@@ -153,3 +154,21 @@ def test_a_log_that_is_opened_for_each_write_is_in_no_entry(work, name):
     log.write_text("another run, which has much more to say\n")
     gate.after_run(caller)
     assert [undo("--yes") and log.read_text() for _ in "12"] == ["start\nmore\nby hand\n", "start\nmore\n"]
+
+
+@on_linux
+def test_beside_a_job_that_goes_on_only_a_loss_is_booked_to_it_and_told_once(dirty):
+    caller, _ = begin("./serve &", dirty)
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, process_group=0):
+        assert gate.after_run(caller) == []
+        write(dirty / "src/util.py", "saved in an editor")
+        (dirty / "data").rename(dirty / "moved")
+        assert run("touch a", dirty) == []
+        (dirty / "notes/idea.txt").unlink()
+        assert run("touch b", dirty, session="another shell") == []
+        [notice] = run("touch c", dirty)
+        assert notice.startswith("in the background, `./serve &` or another program: that deleted or emptied 1 file")
+        assert run("touch d", dirty) == []
+    assert (run("ls", dirty), open_names()) == ([], [])
+    [own] = [entry for entry in entries() if entry.command == "./serve &"]
+    assert (list(own.changes), own.id in notice) == ([f"{dirty}/notes/idea.txt"], True)

@@ -1,11 +1,13 @@
 """Through real shells on ptys."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
 from benchmarks.losses import sandboxed
+from shellhook.undo import open_names
 from tests.shells.terminal import Terminal
 from tests.support import require, write
 from tests.undo.trees import entries, snapshot
@@ -67,3 +69,18 @@ def test_a_sample_of_everyday_losses_is_stopped_or_undone(through):
         sandboxed(["--through", through, "--every", "19"]), capture_output=True, text=True, check=False
     )
     assert (done.returncode, done.stdout.endswith(" 0 lost\n")) == (0, True), done.stdout + done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names a shell's jobs")
+def test_a_background_job_destroys_a_file_and_the_next_prompt_says_so(terminal, work, home):
+    before = snapshot(work)
+    os.mkfifo(home / "go")
+    write(work / "later.py", f"open('{home}/go').read()\n{TIDY}")
+    assert "shellhook" not in terminal.run(f"{sys.executable} later.py &") + terminal.run("ls")
+    terminal.enter("wait")
+    (home / "go").write_text("")
+    terminal.wait_for("or another program: that deleted or emptied 1 file with no other copy: notes/idea.txt")
+    terminal.wait_for_prompt()
+    assert "later.py &" in terminal.run("shellhook undo --yes")
+    (work / "later.py").unlink()  # with no job running, this is nobody's business
+    assert (terminal.run("touch ../x"), snapshot(work), open_names()) == ("", before, [])
