@@ -38,6 +38,7 @@ class Aims:
         self.wanted = [path for paths in must_see.values() for path in paths]  # in those
         self.named: dict[str, bool] = {}  # outside them -> whether what is below counts too
         self.said: list[str] = []
+        self.foreseen: set[str] = set()  # the paths that it is known to act on
         self.implied: list[str] = []  # what its scripts take, which a person has read only if they were asked
         self.shredded: list[str] = []
         self.unseen: list[Effect] = []  # file effects whose files cannot be told, outside any walked workspace
@@ -115,6 +116,7 @@ class Aims:
         if effect.shreds:
             self.shredded += paths
         is_piped = effect.call is not None and "xargs" in effect.call.wrappers
+        self.foreseen.update(() if is_vague else paths[:_MOST_SAID])
         if effect.takes and not (is_vague or is_piped):
             (self.implied if effect.is_nested else self.said).extend(paths[:_MOST_SAID])
         enters = effect.recursive or is_vague or bool(effect.sources)

@@ -160,3 +160,4 @@ def tidy(store: Store, ended: Watch) -> None:
         for path, (before, after) in changes.items()
     ):
         changes.clear()  # as after running the tests
+    ended.entry.notes.foreseen &= changes.keys()

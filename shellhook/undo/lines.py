@@ -190,6 +190,8 @@ def _begin(line: Line, caller: Caller, is_promised: bool) -> list[str]:
     for workspace in aims.walked if is_at_home else [aims.home, *aims.walked]:
         watch = _watch(line, caller, Entry(identifier, line.request.actor, workspace.root, 0))
         watch.entry.is_walked, watch.said = workspace in aims.walked, aims.said + aims.implied * is_promised
+        if line.request.actor == "agent":
+            watch.entry.notes.foreseen |= aims.foreseen
         if workspace.root == aims.home.root:
             watch.named = aims.named
             if is_beyond:

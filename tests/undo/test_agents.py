@@ -153,3 +153,28 @@ def test_an_overlap_is_marked_but_not_with_the_line_that_started_the_agent(dirty
     begin("./build", dirty, session="beside")
     agent.runs("touch b")
     assert [entry.marks for entry in entries()] == [[], ["overlapped"]]
+
+
+@pytest.mark.parametrize(
+    ("saved", "command"),
+    [
+        ("src/app.py", "git checkout src/app.py"),
+        ("docs/draft.md", "rm -rf docs"),
+        ("repro/case.py", "rm -rf repro"),
+    ],
+)
+def test_what_the_person_saves_during_a_command_is_not_the_agents(dirty, saved, command):
+    agent = Agent("claude-code", dirty)
+    agent.writes("repro/case.py", "the agent's")
+    agent.call("Bash", lambda: write(dirty / saved, "the person's"), command="pytest src/app.py docs repro/case.py")
+    assert "denied" in agent.runs(command)
+
+
+def test_what_its_commands_name_or_put_into_its_own_folder_is_the_agents(dirty):
+    agent = Agent("claude-code", dirty)
+    agent.runs("mkdir repro; sed -i 's/^/# /' src/a*.py")
+    for run_number in "12":
+        agent.call("Bash", lambda text=run_number: write(dirty / "repro/result.csv", text), command="./measure")
+    agent.call("Bash", lambda: write(dirty / "docs/report.csv", "x"), command="./report --out=docs/report.csv")
+    agent.call("Bash", lambda: write(dirty / "results/a.csv", "x"), command="./measure")
+    assert [agent.runs(command) for command in ("rm -rf repro docs results", "git checkout src/app.py")] == ["", ""]
