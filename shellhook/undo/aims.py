@@ -22,6 +22,7 @@ _MOST_WORKSPACES = 4
 _MOST_SAID = 2000
 _LONGEST_APPENDED_TO = 1_000_000
 COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite keeps rows in these
+_SQLITE = b"SQLite format 3\0"
 OPAQUE: frozenset[Kind] = frozenset({"unknown", "change", "unreadable", "run", "tool"})  # may change any file
 
 
@@ -146,10 +147,32 @@ class Aims:
             self.named.setdefault(path, False)  # the line may make the folders on the way
 
 
-def is_beyond_files(effect: Effect) -> bool:
+def is_beyond_files(effect: Effect, line: Line) -> bool:
     """Whether what it takes is no file's content or mode on this machine."""
     is_elsewhere = effect.takes and (effect.host or places.is_disk(effect.target))
-    return effect.kind == "destroy" or bool(is_elsewhere) or (effect.rule is not None and "beyond_undo" in effect.rule)
+    is_declared = effect.rule is not None and "beyond_undo" in effect.rule
+    return (effect.kind == "destroy" and not is_told_by_files(effect, line)) or bool(is_elsewhere) or is_declared
+
+
+def is_told_by_files(effect: Effect, line: Line) -> bool:
+    """Whether it only says what its call does to a file: rows go from a SQLite file, or modes change."""
+    if effect.kind not in ("destroy", "change") or effect.host or not (call := effect.call):
+        return False
+    beside = [each for each in line.effects if each.call is call and each.path and each.resolved]
+    if effect.kind == "change":
+        return any(each.kind == "permissions" for each in beside)
+    operands = {os.path.basename(word) for word in call.operands}  # and not where its output goes
+    written = (each.target for each in beside if each.kind == "write" and os.path.basename(each.target) in operands)
+    return any(map(_is_sqlite, written))
+
+
+def _is_sqlite(path: str) -> bool:
+    from shellhook.undo import objects
+
+    try:
+        return objects.part(os.path.realpath(path), 0, len(_SQLITE)) == _SQLITE
+    except (OSError, ValueError):
+        return False
 
 
 def goes_beyond(line: Line, aims: Aims) -> bool:
@@ -157,7 +180,7 @@ def goes_beyond(line: Line, aims: Aims) -> bool:
     for effect in (effect for effect in line.effects if not effect.assumed):
         is_seen = bool(aims.walked) if effect.kind == "tool" else aims.is_seen(effect)
         is_unwatched = effect.kind in OPAQUE and effect.kind != "change" and not (effect.host or is_seen)
-        if is_beyond_files(effect) or is_unwatched:
+        if is_beyond_files(effect, line) or is_unwatched:
             return True
     return any(effect.takes for effect in aims.unseen)
 

@@ -9,7 +9,7 @@ from shellhook.core.deadline import Deadline
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Promise
 from shellhook.undo import git_files, keeping, looking, store
-from shellhook.undo.aims import OPAQUE, Aims, is_beyond_files
+from shellhook.undo.aims import OPAQUE, Aims, is_beyond_files, is_told_by_files
 from shellhook.undo.node import Node
 from shellhook.undo.workspace import Rules
 
@@ -31,11 +31,14 @@ _MOST_WEIGHED = 3000
 
 def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: Survey | None) -> Promise | None:
     """None if nothing is lost. `survey` is the one in full, if the line takes any file."""
-    if any(effect.kind == "destroy" or effect.empty for effect in risky):
+    if any(effect.empty for effect in risky):
+        return Promise("no")
+    risky = [effect for effect in risky if not is_told_by_files(effect, line)]
+    if any(effect.kind == "destroy" for effect in risky):
         return Promise("no")
     if not line.taking:
         return None
-    if not survey or any(effect.shreds or is_beyond_files(effect) for effect in line.taking):
+    if not survey or any(effect.shreds or is_beyond_files(effect, line) for effect in line.taking):
         return Promise("no")
     is_cut_short = not survey.deadline.left() and not _is_counted(survey)
     if line.settings["undo.enabled"] and (

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from shellhook import gate
 from shellhook.core.errors import UserError
 from shellhook.undo import Caller, lines, recording, upkeep
 from shellhook.undo.store import Store
-from tests.support import check, git, promise, shellhook, write, write_settings
+from tests.support import check, git, promise, require, shellhook, write, write_settings
 from tests.undo.trees import begin, entries, kept_contents, kept_files, run, snapshot, undo
 
 MEGABYTE = "x" * 1_000_000
@@ -272,3 +274,22 @@ def test_what_a_compiler_made_is_no_loss_and_still_comes_back(work):
     undo("--yes")
     assert {"hello", "libmain.a", "main.d"} < set(os.listdir(work))
     assert "1 file with no other copy: prog.d;" in run(hidden("rm hello *.d"), work)[0]
+
+
+def test_rows_of_a_sqlite_file_and_modes_can_be_undone(work):
+    with closing(sqlite3.connect(work / "app.db")) as database:
+        database.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (1)")
+    write(work / "notes/a", "x")
+    expected = {
+        "sqlite3 app.db 'DELETE FROM t'": "can be undone",
+        "chmod -R 000 notes": "can be undone",
+        "chmod -R 777 notes": "can be undone",
+        "psql -c 'DELETE FROM t' >> app.db": "cannot be undone",
+        "ssh web \"sqlite3 app.db 'DELETE FROM t'\"": "cannot be undone",
+        "sqlite3 app.db 'DELETE FROM t'; psql -c 'DELETE FROM t'": "cannot be undone",
+    }
+    assert {command: promise(check(command, work)) for command in expected} == expected
+    before = snapshot(work)
+    run(f"{require('sqlite3')} app.db 'DELETE FROM t'", work)
+    assert undo("--yes").splitlines()[-1].startswith("restored")
+    assert snapshot(work) == before
