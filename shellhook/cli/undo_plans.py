@@ -7,6 +7,7 @@ from shellhook.cli import common
 from shellhook.cli.entries import Scene, git_part_in_words
 from shellhook.core import text
 from shellhook.core.i18n import tr
+from shellhook.core.paths import with_parents
 from shellhook.evidence.impact import count_files, listed
 from shellhook.undo import git_files, words
 from shellhook.undo.entry import Entry
@@ -86,6 +87,9 @@ def _steps(plan: Plan, scene: Scene) -> Iterator[str]:
     yield from (tr("reset the mode, owner and attributes of {name}", name=scene.shown(path)) for path in plan.touches)
     for path in (*plan.writes, *plan.removals, *(destination for _, destination in plan.moves)):
         git_folder = git_files.split(path)[0]
-        if git_folder and git_folder not in whole and not (path in plan.writes and plan.writes[path].is_folder):
+        is_of_whole = git_folder in whole or any(
+            folder in whole and git_files.is_of_a_work_tree(folder) for folder in with_parents(path)
+        )
+        if git_folder and not is_of_whole and not (path in plan.writes and plan.writes[path].is_folder):
             name, is_new = git_part_in_words(path), path in plan.present and path not in plan.writes
             yield tr("remove {name}", name=name) if is_new and "/refs/" in path else tr("put back {name}", name=name)

@@ -40,6 +40,19 @@ def part_of(path: str) -> Part | None:
     return "index" if inside.endswith("/index") else "state"
 
 
+def is_of_a_work_tree(folder: str) -> bool:
+    """Whether it is the part of a git folder that belongs to one linked work tree."""
+    return os.path.dirname(folder).endswith("/.git/worktrees")
+
+
+def linked_work_tree(folder: str) -> str:
+    """For such a part. Empty if the work tree is gone."""
+    from shellhook.git.folders import pointed_to
+
+    pointer = pointed_to(folder, "gitdir", "") if is_of_a_work_tree(folder) else ""
+    return os.path.dirname(pointer) if pointer and os.path.lexists(pointer) else ""
+
+
 def is_object(path: str) -> bool:
     """Whether git names the file by its content, and so never changes it."""
     return part_of(path) == "object" and "/objects/info/" not in path and "multi-pack-index" not in path

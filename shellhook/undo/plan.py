@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within
-from shellhook.git.folders import pointed_to
 from shellhook.undo import git_files, keeping, looking, words
 from shellhook.undo.aims import COMPANIONS
 from shellhook.undo.contents import Contents
@@ -223,7 +223,7 @@ class _Planner:
                 and wish.is_checked
                 and not (self._disk.holds(path, wish.left) or self._disk.holds(path, wish.target))
             ):
-                units[_unit(path)] = tr("it has changed since")
+                units[_unit(path)] = _changed_since(_unit(path))
             elif (
                 now
                 and now.is_file
@@ -244,10 +244,24 @@ class _Planner:
                 units[path] = tr("it has changed since")
                 due[path + COMPANIONS[0]] = Wish(None, journal)
         if not self._choices.force:
+            staying = self._work_trees_that_stay(due, units)
             for path, wish in list(due.items()):
-                if _unit(path) in units or (git_files.split(path)[0] in units and wish.target is None):
+                is_needed = git_files.split(path)[0] in units or any(is_within(path, top) for top in staying)
+                if _unit(path) in units or (is_needed and wish.target is None):
                     del due[path]
             self.plan.left_alone |= units
+
+    def _work_trees_that_stay(self, due: dict[str, Wish], units: dict[str, str]) -> list[str]:
+        """A linked work tree goes with git's record of it, or neither does. Adds to `units`."""
+        records = (path for path, wish in due.items() if wish.target is None and git_files.is_of_a_work_tree(path))
+        tops = {top: git_files.split(path)[0] for path in records if (top := git_files.linked_work_tree(path))}
+        for top, git_folder in tops.items():
+            nodes = looking.look({top: True}, self._rules, unlimited())
+            later = (path for path, node in nodes.items() if path not in due and node.gap != "rebuildable")
+            if next(later, None) or any(is_within(path, top) for path in units):
+                reason = tr("its work tree {folder} has been worked in since", folder=os.path.basename(top))
+                units.setdefault(git_folder, reason)
+        return [top for top, git_folder in tops.items() if git_folder in units]
 
     def _why_it_must_stay(self, path: str, now: Node) -> str:
         if looking.is_being_written(self._disk.name_now(path)):
@@ -261,8 +275,8 @@ class _Planner:
         found = (f"{top}/{name}" for top, _, names in os.walk(folder) for name in names)
         if any(path not in due and git_files.part_of(path) == "state" for path in found):
             return tr("it has changed since")
-        work_tree = pointed_to(folder, "gitdir", "")
-        is_in_use = work_tree and os.path.lexists(work_tree) and work_tree not in due
+        work_tree = git_files.linked_work_tree(folder)
+        is_in_use = work_tree and work_tree + "/.git" not in due
         return tr("a work tree needs it; use `git worktree remove`") if is_in_use else ""
 
     def _miss(self, path: str, target: Node, problem: str) -> None:
@@ -329,7 +343,13 @@ def _differs(now: Node | None, target: Node | None) -> bool:
 
 def _is_of_git(folder: str) -> bool:
     """A whole git folder, or the part of one that belongs to a work tree."""
-    return folder.endswith("/.git") or os.path.dirname(folder).endswith("/.git/worktrees")
+    return folder.endswith("/.git") or git_files.is_of_a_work_tree(folder)
+
+
+def _changed_since(unit: str) -> str:
+    if unit.endswith("/.git"):
+        return tr("it has changed since, and --force would also drop later commits and staging")
+    return tr("it has changed since")
 
 
 def _unit(path: str) -> str:

@@ -6,7 +6,7 @@ import os
 import time
 
 from shellhook.core.deadline import Deadline
-from shellhook.undo import jobs, ledger, looking
+from shellhook.undo import git_files, jobs, ledger, looking
 from shellhook.undo import watch as watches
 from shellhook.undo.keeping import Keeper
 from shellhook.undo.ledger import Ledger
@@ -198,6 +198,7 @@ class Recorder:
                 if not (now and before and now.modified > entry.end + SLACK_NS)
             }
         entry.changes.update(own)
+        self._add_new_work_trees(watch)
         ledger.tidy(self.store, watch)
         book.note_own({path: versions for path, versions in own.items() if path in entry.changes})
         if entry.is_walked and entry.end - entry.start > _LONG_NS and "end unseen" not in entry.marks:
@@ -209,6 +210,18 @@ class Recorder:
         self.store.remove(watch.name)
         book.watches.remove(watch)
         self.ended.append(watch)
+
+    def _add_new_work_trees(self, watch: Watch) -> None:
+        """One that was made outside the workspace is found through git's record of it."""
+        entry = watch.entry
+        made = [path for path, (before, _) in entry.changes.items() if not before and git_files.is_of_a_work_tree(path)]
+        tops = {top: True for top in map(git_files.linked_work_tree, made) if top and top not in entry.changes}
+        if not tops:
+            return
+        found = looking.look(tops, self.keeper.rules, self._latest).items()
+        new = {path: node for path, node in found if entry.start - SLACK_NS <= node.modified <= entry.end + SLACK_NS}
+        looking.keep(new, {}, self.keeper, Deadline(max(self._patience.copying, self._patience.first)))
+        entry.changes.update({path: (None, node) for path, node in new.items() if path not in entry.changes})
 
 
 def _runs_alongside(watch: Watch) -> bool:

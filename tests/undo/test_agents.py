@@ -12,7 +12,7 @@ from shellhook.core.errors import UserError
 from shellhook.store import decisions
 from shellhook.undo.store import Store
 from tests.agents.calls import HOSTS
-from tests.support import git, write, write_settings
+from tests.support import git, shellhook, write, write_settings
 from tests.undo.trees import begin, entries, run, snapshot, undo
 
 
@@ -178,3 +178,12 @@ def test_what_its_commands_name_or_put_into_its_own_folder_is_the_agents(dirty):
     agent.call("Bash", lambda: write(dirty / "docs/report.csv", "x"), command="./report --out=docs/report.csv")
     agent.call("Bash", lambda: write(dirty / "results/a.csv", "x"), command="./measure")
     assert [agent.runs(command) for command in ("rm -rf repro docs results", "git checkout src/app.py")] == ["", ""]
+
+
+def test_a_rewind_after_the_persons_commit_takes_the_files_back_and_keeps_that_commit(dirty):
+    before, agent = (dirty / "src/app.py").read_text(), Agent("claude-code", dirty)
+    agent.runs("echo more >> src/app.py; git -c user.name=A -c user.email=a@example.com commit -qm Agent src/app.py")
+    git(dirty, "commit", "-qam", "Person")
+    done = shellhook("undo", "--turn", "--yes")
+    assert (done.returncode, "--force would also drop later commits" in done.stderr) == (1, True)
+    assert (git(dirty, "log", "-1", "--format=%s").strip(), (dirty / "src/app.py").read_text()) == ("Person", before)

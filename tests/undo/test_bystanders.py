@@ -97,9 +97,11 @@ def test_half_a_git_folder_is_never_left(work, home):
     with pytest.raises(UserError, match="--force takes"):
         undo(entries()[0].id, "--yes")
     run(f"git worktree add -q {home}/w -b x", work)
+    write(home / "w/later")
     with pytest.raises(UserError):
         undo("--yes")
-    assert git(home / "w", "status", "--short") == ""
+    assert git(home / "w", "status", "--short").strip() == "?? later"
+    (home / "w/later").unlink()
     run(f"git worktree remove {home}/w; git branch -qD x", work)
     undo("--since", "1h", "--yes")
     assert os.listdir(work) == ["a"]

@@ -142,3 +142,22 @@ def test_a_vanished_repository_is_said_and_the_rest_comes_back(large, dirty):
     with pytest.raises(UserError, match="not everything came back"):
         undo("--yes")
     assert ((dirty / "src/util.py").exists(), (dirty / "docs/7.md").exists()) == (True, False)
+
+
+@pytest.mark.parametrize("folder", ["../topic", "inner"])
+def test_a_new_work_tree_goes_whole_or_not_at_all(dirty, folder):
+    before = state(dirty)
+    run(f"git worktree add -q {folder} -b topic", dirty)
+    made = state(dirty / folder)
+    for _ in range(2):
+        assert "HEAD" not in undo("--yes")
+        assert (state(dirty), (dirty / folder).exists()) == (before, False)
+        say("redo", "--yes")
+        assert state(dirty / folder) == made
+    for name in ("src/new.py", "src/app.py"):
+        (dirty / folder / "src/new.py").unlink(missing_ok=True)
+        write(dirty / folder / name, "work")
+        worked_in = state(dirty / folder)
+        with pytest.raises(UserError, match="nothing was restored"):
+            undo("--yes")
+        assert state(dirty / folder) == worked_in
