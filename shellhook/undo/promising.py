@@ -6,6 +6,7 @@ import os
 
 from shellhook import undo
 from shellhook.core.deadline import Deadline
+from shellhook.core.model import ELEVATING
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Promise
 from shellhook.undo import git_files, keeping, looking, store
@@ -107,6 +108,9 @@ def _has_gap(taken: Mapping[str, Node], aims: Aims, rules: Rules, survey: Survey
     if not all(map(aims.keeps, roots)) or any(loss.mounts for loss in survey.losses):
         return True
     user = os.geteuid()
+    calls = (effect.call for effect in survey.line.taking if effect.kind == "permissions" and effect.call)
+    if user and any(ELEVATING.intersection(call.wrappers) for call in calls):
+        return True  # it may give the files away, and only root could take them back
     for path, node in taken.items():
         is_foreign = user and (node.user != user or (node.is_file and not node.mode & 0o400))  # as under `sudo rm`
         is_left_out = node.is_folder and aims.covers(os.path.dirname(path)) and not aims.keeps(path)
