@@ -33,6 +33,7 @@ _FEW_FOLDERS = 100
 _MOST_WARM = 3
 _UNWATCHED_SECONDS = 120
 _WALKING_SECONDS, _COPYING_SECONDS, _FIRST_SECONDS = 0.028, 0.036, 0.8
+_UNSAVED_SHARE = 0.8
 _warm: dict[str, tuple[Checkpoint, dict[str, Unchanged | None]]] = {}
 
 
@@ -158,6 +159,10 @@ class Recorder:
         for old in list(_warm)[:-_MOST_WARM]:
             del _warm[old]
         first = patience.first if not checkpoint.load().stamp else 0
+        copying = Deadline(max(first, patience.copying))
+        if first and self.workspace.is_repository and not any(watch.entry.end for watch in book.watches):
+            self._keep_unsaved(checkpoint, book, copying.share(_UNSAVED_SHARE))
+            first = min(first, 2 * copying.left())
         self.keeper.unchanged = unchanged
         scan, walking = Scan(checkpoint, self.keeper, book.book, wanted), Deadline(max(first / 2, patience.walking))
 
@@ -167,7 +172,7 @@ class Recorder:
             is_due = scan.looked_at > _ALWAYS_LOOKED_AT and not walking.left()
             return is_due or not self._latest.left() or bool(patience.is_interrupted and patience.is_interrupted())
 
-        scan.run(self.workspace.tops(), since, is_late, Deadline(max(first, patience.copying)), self._latest, glances)
+        scan.run(self.workspace.tops(), since, is_late, copying, self._latest, glances)
         oldest = min((checkpoint.seen.get(path, 0) for path in checkpoint.folders if path), default=0)
         self._is_fresh = scan.is_kept and time.time_ns() - oldest < _FRESH_NS
         self.is_done = scan.is_walked and scan.is_kept
@@ -176,6 +181,15 @@ class Recorder:
         if scan.is_walked:
             book.forget_own()
         return scan
+
+    def _keep_unsaved(self, checkpoint: Checkpoint, book: Ledger, deadline: Deadline) -> None:
+        from shellhook.undo import unsaved
+        from shellhook.undo.scanning import Scan
+
+        self.keeper.unchanged = {self.workspace.root: None}  # there is no need to ask git about these
+        for paths in filter(None, unsaved.in_turn(self.workspace.root, deadline)):
+            scan = Scan(checkpoint, self.keeper, book.book, paths)
+            scan.run(self.workspace.tops(), 0, lambda: True, Deadline(0), deadline, glances=False)
 
     def _close(self, watch: Watch, book: Ledger) -> None:
         entry = watch.entry

@@ -11,7 +11,8 @@ import pytest
 
 from shellhook import gate
 from shellhook.core.errors import UserError
-from shellhook.undo import Caller, lines, recording, upkeep
+from shellhook.undo import Caller, lines, recording, unsaved, upkeep
+from shellhook.undo.scanning import Scan
 from shellhook.undo.store import Store
 from tests.support import check, git, promise, require, shellhook, write, write_settings
 from tests.undo.trees import begin, entries, kept_contents, kept_files, run, snapshot, undo
@@ -293,3 +294,35 @@ def test_rows_of_a_sqlite_file_and_modes_can_be_undone(work):
     run(f"{require('sqlite3')} app.db 'DELETE FROM t'", work)
     assert undo("--yes").splitlines()[-1].startswith("restored")
     assert snapshot(work) == before
+
+
+def test_a_first_checkpoint_that_is_cut_short_has_what_git_has_not(dirty, monkeypatch):
+    """With no time for the walk at all."""
+    monkeypatch.setattr(recording, "_FIRST_SECONDS", 60)
+    monkeypatch.setattr(unsaved, "_FEW_FILES", 0)
+    monkeypatch.setattr(Caller, "is_waiting", True)
+    before, walk = snapshot(dirty), Scan.run
+    while time.time() - max(path.lstat().st_ctime for path in dirty.rglob("*")) < 0.05:
+        continue
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            Scan,
+            "run",
+            lambda scan, tops, since, _, *rest, **named: walk(scan, tops, since, lambda: True, *rest, **named),
+        )
+        caller, _ = begin("./unknown", dirty)
+    for name in (".env", "data/customers.db", "notes/idea.txt", "src/util.py"):
+        (dirty / name).unlink()
+    assert "4 files with no other copy" in gate.after_run(caller)[0]
+    undo("--yes")
+    assert snapshot(dirty) == before
+
+
+def test_giving_files_away_cannot_be_undone_without_root(work, monkeypatch):
+    write(work / "notes/a", "x")
+    if os.geteuid() == 0:
+        for name in ("notes", "notes/a"):
+            os.chown(work / name, 1000, 1000)
+        monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    promises = [promise(check(command, work)) for command in ("sudo chown -R root notes", "chmod -R g+w notes")]
+    assert promises == ["cannot be undone", "can be undone"]
