@@ -61,6 +61,7 @@ class Scan:
         self._changes: list[Change] = []
         self._pending: list[Pending] = []
         self._gone: dict[tuple[int, ...], Node] = {}
+        self._earlier: dict[str, Node] = {}  # files that are copied again, and seem to be as they were
         self.is_walked = False  # every folder was looked at
         self.has_all_names = False  # at least every deletion was found
         self.is_kept = True  # and no copy is left for later
@@ -191,6 +192,8 @@ class Scan:
             node.take_content(before)  # git only ever touches these
         elif node.is_file:
             self._want_copy(path, node, is_busy=before is not None and before.size > _BUSY_BYTES)
+            if before and not before.gap and before.identity == node.identity:
+                self._earlier[path] = before
         if before and before.is_entered and not node.is_entered:
             self._forget_below(path, found.st_ctime_ns, are_gone=not node.is_folder or node.gap == "unreadable")
         elif node.is_entered and not (before and before.is_entered):
@@ -243,6 +246,9 @@ class Scan:
             if node.gap == "later":
                 self.is_kept = False
                 self._checkpoint.seen.pop(path.rpartition("/")[0], None)
+                if path in self._earlier:  # that copy is better than none, until the next scan
+                    node.take_content(self._earlier[path])
+                    node.mark = 0
         self._pending = waiting
         unsaved = {path.rpartition("/")[0] for path, _ in waiting}
         ready = [change for change in self._changes if change.path.rpartition("/")[0] not in unsaved]

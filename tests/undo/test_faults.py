@@ -10,6 +10,7 @@ import warnings
 import pytest
 
 from shellhook import gate
+from shellhook.undo import objects
 from shellhook.undo.store import Store
 from tests.lifecycle.faults import interrupted
 from tests.support import write
@@ -120,3 +121,16 @@ def test_several_authors_at_once_lose_nothing(work):
     assert len(snapshot(work)) == 3
     undo("--since", "1h", "--yes")
     assert snapshot(work) == before
+
+
+def test_a_file_that_goes_while_it_is_copied_again_keeps_its_earlier_copy(work, monkeypatch):
+    idea, put = write(work / "idea", "the only copy"), objects.put
+    caller, _ = begin("./unknown", work)
+    idea.chmod(idea.stat().st_mode)  # only its ctime moves
+    with monkeypatch.context() as patch:
+        patch.setattr(objects, "put", lambda *given: idea.unlink() or put(*given))
+        beside, _ = begin("./beside", work, session="another shell")
+    gate.after_run(beside)
+    gate.after_run(caller)
+    undo("--yes")
+    assert idea.read_text() == "the only copy"
