@@ -1,11 +1,13 @@
 """How a plan for an undo or a redo is shown."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 
 from shellhook.cli import common
 from shellhook.cli.entries import Scene, git_part_in_words
 from shellhook.core import text
 from shellhook.core.i18n import tr
+from shellhook.core.paths import with_parents
 from shellhook.evidence.impact import count_files, listed
 from shellhook.undo import git_files, words
 from shellhook.undo.entry import Entry
@@ -37,6 +39,9 @@ def show_plan(plan: Plan, entries: Sequence[Entry], scene: Scene, every_line: bo
     if files := [node for path, node in plan.writes.items() if not (node.is_folder or git_files.split(path)[0])]:
         size = text.size(sum(node.size for node in files))
         common.say("  " + tr("restores {files} ({size})", files=count_files(len(files)), size=size))
+    if closed := {os.path.dirname(path) for entry in entries for path in entry.notes.hidden} & plan.touches.keys():
+        names = text.printable(listed([scene.shown(path) for path in sorted(closed)]))
+        common.say("  " + tr("then takes back what changed inside {names}, which cannot be read now", names=names))
     for mark in dict.fromkeys(mark for entry in entries for mark in entry.marks):
         common.say("  " + words.mark_in_words(mark))
     if plan.caches:
@@ -79,9 +84,12 @@ def _steps(plan: Plan, scene: Scene) -> Iterator[str]:
     for path in reversed(plan.removals):
         if not (path in plan.writes or git_files.split(path)[0]):
             yield tr("remove {name}", name=scene.shown(path))
-    yield from (tr("reset the mode and owner of {name}", name=scene.shown(path)) for path in plan.touches)
+    yield from (tr("reset the mode, owner and attributes of {name}", name=scene.shown(path)) for path in plan.touches)
     for path in (*plan.writes, *plan.removals, *(destination for _, destination in plan.moves)):
         git_folder = git_files.split(path)[0]
-        if git_folder and git_folder not in whole and not (path in plan.writes and plan.writes[path].is_folder):
+        is_of_whole = git_folder in whole or any(
+            folder in whole and git_files.is_of_a_work_tree(folder) for folder in with_parents(path)
+        )
+        if git_folder and not is_of_whole and not (path in plan.writes and plan.writes[path].is_folder):
             name, is_new = git_part_in_words(path), path in plan.present and path not in plan.writes
             yield tr("remove {name}", name=name) if is_new and "/refs/" in path else tr("put back {name}", name=name)

@@ -7,10 +7,9 @@ import os
 import time
 
 from shellhook import undo
-from shellhook.core import places
 from shellhook.core.paths import with_parents
-from shellhook.undo import git_files, looking, watch
-from shellhook.undo.entry import Entry
+from shellhook.undo import git_files, jobs, logs, looking, watch
+from shellhook.undo.entry import Entry, new_id
 from shellhook.undo.node import SLACK_NS, Node, is_same
 
 TYPE_CHECKING = False
@@ -20,10 +19,6 @@ if TYPE_CHECKING:
     from shellhook.undo.store import Store
     from shellhook.undo.watch import Watch
     from shellhook.undo.workspace import Workspace
-
-
-def new_id() -> str:
-    return os.urandom(4).hex()[:7]
 
 
 class Ledger:
@@ -40,16 +35,22 @@ class Ledger:
             return
         told, touched = self._told(), set()
         between = Entry(new_id(), "other", self._workspace.root, time.time_ns())
+        unowned: list[Change] = []
         for change in changes:
             if any(each.named and each.names_path(change.path) for each in self.watches):
                 continue
-            if _is_a_live_log(change):
-                continue
             owner = next((each for each in reversed(self.watches) if _could_have_made(each, change)), None)
+            if logs.is_only_logging(self._store, change, owner.said if owner else ()):
+                continue
             when, identity = told.get(change.path, (-1, None))
             if when > (owner.entry.start if owner else 0) and identity == _identity(change.after):
                 continue
-            if owner is None:
+            if change.before and not change.after and looking.is_hidden(change.path):
+                if owner:  # it is out of sight, which is not gone
+                    owner.entry.notes.hidden[change.path] = change.before
+                    touched.add(owner)
+            elif owner is None:
+                unowned.append(change)
                 if change.before:
                     between.changes[change.path] = (change.before, change.after)
             elif change.known_since or change.time >= owner.entry.start:
@@ -60,6 +61,7 @@ class Ledger:
         for path in [path for path, versions in between.changes.items() if not _is_worth_keeping(path, versions)]:
             del between.changes[path]
         self._leave_to_inner_workspaces(between)
+        self._leave_to_jobs(between, unowned)
         if between.changes:
             between.end = between.start
             between.save(self._store)
@@ -72,6 +74,18 @@ class Ledger:
         inner = tuple(folder + "/" for folder in below if undo.key(folder) in known and os.path.isdir(folder + "/.git"))
         for path in [path for path in between.changes if path.startswith(inner)]:
             del between.changes[path]
+
+    def _leave_to_jobs(self, between: Entry, unowned: list[Change]) -> None:
+        """The newest job is the likeliest to have done it."""
+        if listener := next((each for each in reversed(self.watches) if each.listens_until), None):
+            meanwhile = (change for change in unowned if change.time < listener.listens_until)
+            changes = {
+                change.path: (change.before, change.after)
+                for change in meanwhile
+                if change.path in between.changes or not change.before
+            }
+            for path in jobs.claim(self._store, listener, changes):
+                del between.changes[path]
 
     def _told(self) -> dict[str, tuple[int, tuple[int, ...] | None]]:
         try:
@@ -97,14 +111,6 @@ def _identity(node: Node | None) -> tuple[int, ...] | None:
     return (node.inode, node.mode) if node.is_folder else (*node.identity, node.mode)
 
 
-def _is_a_live_log(change: Change) -> bool:
-    """A file that has only grown, and that a running program goes on writing, is that program's business."""
-    before, after = change.before, change.after
-    has_grown = before is not None and after is not None and before.inode == after.inode and before.size < after.size
-    is_database = places.is_database(change.path) or change.path.endswith(("-wal", "-journal"))
-    return has_grown and not is_database and looking.is_being_written(change.path)
-
-
 def _could_have_made(watch: Watch, change: Change) -> bool:
     entry = watch.entry
     is_earlier = watch.is_early and change.time < entry.start - SLACK_NS
@@ -115,11 +121,13 @@ def _could_have_made(watch: Watch, change: Change) -> bool:
 
 def _add(watch: Watch, change: Change, between: Entry) -> None:
     entry, before = watch.entry, change.before
-    if change.after and watch.is_early and 0 <= change.known_since < entry.start - SLACK_NS:
-        if change.after.is_folder:
+    was_closed = change.known_since == 0 and not watch.is_early  # the line has opened its folder
+    if change.after and (was_closed or (watch.is_early and 0 <= change.known_since < entry.start - SLACK_NS)):
+        if change.after.is_folder or (was_closed and change.after.modified < entry.start - SLACK_NS):
             return
         before = Node(change.after.fields())  # it is not known to be new, and what it held is not known either
-        before.inode, before.mark, before.content, before.git, before.gap = 0, 0, "", "", "later"
+        before.inode, before.mark, before.content, before.git = 0, 0, "", ""
+        before.gap = "unreadable" if was_closed else "later"
     if earlier := entry.changes.get(change.path):
         if is_same(earlier[1], before) or is_same(earlier[1], change.after):
             before = earlier[0]
@@ -152,3 +160,4 @@ def tidy(store: Store, ended: Watch) -> None:
         for path, (before, after) in changes.items()
     ):
         changes.clear()  # as after running the tests
+    ended.entry.notes.foreseen &= changes.keys()

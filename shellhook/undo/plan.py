@@ -5,19 +5,20 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within
-from shellhook.git.folders import pointed_to
 from shellhook.undo import git_files, keeping, looking, words
 from shellhook.undo.aims import COMPANIONS
 from shellhook.undo.contents import Contents
 from shellhook.undo.disk import Disk
-from shellhook.undo.entry import Entry
-from shellhook.undo.node import SLACK_NS, Node, has_same_content, is_same
+from shellhook.undo.entry import Entry, Versions
+from shellhook.undo.node import SLACK_NS, Node, has_same_attributes, has_same_content, is_same
 from shellhook.undo.workspace import Rules
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Plan:
     moves: list[tuple[str, str]] = field(default_factory=list)  # from, to
     removals: list[str] = field(default_factory=list)  # the deepest first
     writes: dict[str, Node] = field(default_factory=dict)  # parents first
-    touches: dict[str, Node] = field(default_factory=dict)  # the content is right, but the mode or the owner is not
+    touches: dict[str, Node] = field(default_factory=dict)  # the content is right, but the attributes are not
     sources: dict[str, str] = field(default_factory=dict)  # `--to`: a file with no copy -> where it was moved to
     present: dict[str, str] = field(default_factory=dict)  # what gets removed or replaced -> its name before the moves
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why; `--force` would take these too
@@ -67,7 +68,7 @@ def wishes_of(entries: Sequence[Entry], force: bool) -> dict[str, Wish]:
     """`entries` are oldest first."""
     wishes: dict[str, Wish] = {}
     for entry in reversed(entries):
-        for path, (before, after) in entry.changes.items():
+        for path, (before, after) in (_come_into_sight(entry) | entry.changes).items():
             is_checked = not ("released" in entry.marks and after is None and git_files.part_of(path) is None)
             wish = wishes.setdefault(path, Wish(after, after, is_checked))
             follows = (
@@ -78,6 +79,17 @@ def wishes_of(entries: Sequence[Entry], force: bool) -> dict[str, Wish]:
             else:
                 wish.is_cut_short = True
     return wishes
+
+
+def _come_into_sight(entry: Entry) -> dict[str, Versions]:
+    """What lay behind a folder that the entry closed is taken to be as it left it, unless it was written later."""
+    found: dict[str, Versions] = {}
+    for path, before in entry.notes.hidden.items():
+        with suppress(OSError):
+            now = looking.node_at(path)
+            if not (git_files.part_of(path) in ("object", "note") and now and has_same_attributes(now, before)):
+                found[path] = (before, before if now and now.is_file and now.modified > entry.end + SLACK_NS else now)
+    return found
 
 
 def make(entries: Sequence[Entry], contents: Contents, choices: Choices, settings: Settings) -> Plan:
@@ -211,7 +223,7 @@ class _Planner:
                 and wish.is_checked
                 and not (self._disk.holds(path, wish.left) or self._disk.holds(path, wish.target))
             ):
-                units[_unit(path)] = tr("it has changed since")
+                units[_unit(path)] = _changed_since(_unit(path))
             elif (
                 now
                 and now.is_file
@@ -232,10 +244,24 @@ class _Planner:
                 units[path] = tr("it has changed since")
                 due[path + COMPANIONS[0]] = Wish(None, journal)
         if not self._choices.force:
+            staying = self._work_trees_that_stay(due, units)
             for path, wish in list(due.items()):
-                if _unit(path) in units or (git_files.split(path)[0] in units and wish.target is None):
+                is_needed = git_files.split(path)[0] in units or any(is_within(path, top) for top in staying)
+                if _unit(path) in units or (is_needed and wish.target is None):
                     del due[path]
             self.plan.left_alone |= units
+
+    def _work_trees_that_stay(self, due: dict[str, Wish], units: dict[str, str]) -> list[str]:
+        """A linked work tree goes with git's record of it, or neither does. Adds to `units`."""
+        records = (path for path, wish in due.items() if wish.target is None and git_files.is_of_a_work_tree(path))
+        tops = {top: git_files.split(path)[0] for path in records if (top := git_files.linked_work_tree(path))}
+        for top, git_folder in tops.items():
+            nodes = looking.look({top: True}, self._rules, unlimited())
+            later = (path for path, node in nodes.items() if path not in due and node.gap != "rebuildable")
+            if next(later, None) or any(is_within(path, top) for path in units):
+                reason = tr("its work tree {folder} has been worked in since", folder=os.path.basename(top))
+                units.setdefault(git_folder, reason)
+        return [top for top, git_folder in tops.items() if git_folder in units]
 
     def _why_it_must_stay(self, path: str, now: Node) -> str:
         if looking.is_being_written(self._disk.name_now(path)):
@@ -249,8 +275,8 @@ class _Planner:
         found = (f"{top}/{name}" for top, _, names in os.walk(folder) for name in names)
         if any(path not in due and git_files.part_of(path) == "state" for path in found):
             return tr("it has changed since")
-        work_tree = pointed_to(folder, "gitdir", "")
-        is_in_use = work_tree and os.path.lexists(work_tree) and work_tree not in due
+        work_tree = git_files.linked_work_tree(folder)
+        is_in_use = work_tree and work_tree + "/.git" not in due
         return tr("a work tree needs it; use `git worktree remove`") if is_in_use else ""
 
     def _miss(self, path: str, target: Node, problem: str) -> None:
@@ -312,12 +338,18 @@ class _Planner:
 
 
 def _differs(now: Node | None, target: Node | None) -> bool:
-    return bool(now and target and (now.mode, now.user, now.group) != (target.mode, target.user, target.group))
+    return bool(now and target and not has_same_attributes(now, target))
 
 
 def _is_of_git(folder: str) -> bool:
     """A whole git folder, or the part of one that belongs to a work tree."""
-    return folder.endswith("/.git") or os.path.dirname(folder).endswith("/.git/worktrees")
+    return folder.endswith("/.git") or git_files.is_of_a_work_tree(folder)
+
+
+def _changed_since(unit: str) -> str:
+    if unit.endswith("/.git"):
+        return tr("it has changed since, and --force would also drop later commits and staging")
+    return tr("it has changed since")
 
 
 def _unit(path: str) -> str:

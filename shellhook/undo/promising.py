@@ -6,10 +6,11 @@ import os
 
 from shellhook import undo
 from shellhook.core.deadline import Deadline
+from shellhook.core.model import ELEVATING
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Promise
 from shellhook.undo import git_files, keeping, looking, store
-from shellhook.undo.aims import OPAQUE, Aims, is_beyond_files
+from shellhook.undo.aims import OPAQUE, Aims, is_beyond_files, is_told_by_files
 from shellhook.undo.node import Node
 from shellhook.undo.workspace import Rules
 
@@ -31,11 +32,14 @@ _MOST_WEIGHED = 3000
 
 def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: Survey | None) -> Promise | None:
     """None if nothing is lost. `survey` is the one in full, if the line takes any file."""
-    if any(effect.kind == "destroy" or effect.empty for effect in risky):
+    if any(effect.empty for effect in risky):
+        return Promise("no")
+    risky = [effect for effect in risky if not is_told_by_files(effect, line)]
+    if any(effect.kind == "destroy" for effect in risky):
         return Promise("no")
     if not line.taking:
         return None
-    if not survey or any(effect.shreds or is_beyond_files(effect) for effect in line.taking):
+    if not survey or any(effect.shreds or is_beyond_files(effect, line) for effect in line.taking):
         return Promise("no")
     is_cut_short = not survey.deadline.left() and not _is_counted(survey)
     if line.settings["undo.enabled"] and (
@@ -104,6 +108,9 @@ def _has_gap(taken: Mapping[str, Node], aims: Aims, rules: Rules, survey: Survey
     if not all(map(aims.keeps, roots)) or any(loss.mounts for loss in survey.losses):
         return True
     user = os.geteuid()
+    calls = (effect.call for effect in survey.line.taking if effect.kind == "permissions" and effect.call)
+    if user and any(ELEVATING.intersection(call.wrappers) for call in calls):
+        return True  # it may give the files away, and only root could take them back
     for path, node in taken.items():
         is_foreign = user and (node.user != user or (node.is_file and not node.mode & 0o400))  # as under `sudo rm`
         is_left_out = node.is_folder and aims.covers(os.path.dirname(path)) and not aims.keeps(path)

@@ -6,7 +6,7 @@ import os
 import time
 
 from shellhook.core.deadline import Deadline
-from shellhook.undo import ledger, looking
+from shellhook.undo import git_files, jobs, ledger, looking
 from shellhook.undo import watch as watches
 from shellhook.undo.keeping import Keeper
 from shellhook.undo.ledger import Ledger
@@ -33,6 +33,7 @@ _FEW_FOLDERS = 100
 _MOST_WARM = 3
 _UNWATCHED_SECONDS = 120
 _WALKING_SECONDS, _COPYING_SECONDS, _FIRST_SECONDS = 0.028, 0.036, 0.8
+_UNSAVED_SHARE = 0.8
 _warm: dict[str, tuple[Checkpoint, dict[str, Unchanged | None]]] = {}
 
 
@@ -136,14 +137,15 @@ class Recorder:
     def _advance(self, book: Ledger, since: int, wanted: Collection[str], walks: bool) -> None:
         over = [watch for watch in book.watches if watch.entry.end]
         scan, self.is_done = None, True
-        if walks or any(watch.entry.is_walked for watch in over):
+        if walks or any(watch.needs_walk for watch in over):
             self._walks = True
             scan = self._scan(book, max(since, *(watch.entry.end for watch in over), 0), wanted)
         for watch in over:
-            if scan is None or scan.is_walked or not watch.entry.is_walked:
+            if scan is None or scan.is_walked or not watch.needs_walk:
                 self._close(watch, book)
             elif scan.has_all_names:  # so a loss can be told at once, and only once
                 self.ended.append(watch.copy())
+                watch.untold = []
                 watch.said = [*watch.said, *(path for path, (_, after) in watch.entry.changes.items() if not after)]
                 watch.save(self.store)
 
@@ -157,6 +159,10 @@ class Recorder:
         for old in list(_warm)[:-_MOST_WARM]:
             del _warm[old]
         first = patience.first if not checkpoint.load().stamp else 0
+        copying = Deadline(max(first, patience.copying))
+        if first and self.workspace.is_repository and not any(watch.entry.end for watch in book.watches):
+            self._keep_unsaved(checkpoint, book, copying.share(_UNSAVED_SHARE))
+            first = min(first, 2 * copying.left())
         self.keeper.unchanged = unchanged
         scan, walking = Scan(checkpoint, self.keeper, book.book, wanted), Deadline(max(first / 2, patience.walking))
 
@@ -166,7 +172,7 @@ class Recorder:
             is_due = scan.looked_at > _ALWAYS_LOOKED_AT and not walking.left()
             return is_due or not self._latest.left() or bool(patience.is_interrupted and patience.is_interrupted())
 
-        scan.run(self.workspace.tops(), since, is_late, Deadline(max(first, patience.copying)), self._latest, glances)
+        scan.run(self.workspace.tops(), since, is_late, copying, self._latest, glances)
         oldest = min((checkpoint.seen.get(path, 0) for path in checkpoint.folders if path), default=0)
         self._is_fresh = scan.is_kept and time.time_ns() - oldest < _FRESH_NS
         self.is_done = scan.is_walked and scan.is_kept
@@ -176,18 +182,29 @@ class Recorder:
             book.forget_own()
         return scan
 
+    def _keep_unsaved(self, checkpoint: Checkpoint, book: Ledger, deadline: Deadline) -> None:
+        from shellhook.undo import unsaved
+        from shellhook.undo.scanning import Scan
+
+        self.keeper.unchanged = {self.workspace.root: None}  # there is no need to ask git about these
+        for paths in filter(None, unsaved.in_turn(self.workspace.root, deadline)):
+            scan = Scan(checkpoint, self.keeper, book.book, paths)
+            scan.run(self.workspace.tops(), 0, lambda: True, Deadline(0), deadline, glances=False)
+
     def _close(self, watch: Watch, book: Ledger) -> None:
         entry = watch.entry
         after = looking.look(watch.named, self.keeper.rules, self._latest)
         looking.keep(after, watch.before, self.keeper, self._latest)
         own = {path: (watch.before.get(path), after.get(path)) for path in watch.before.keys() | after.keys()}
+        hidden = {path: old for path, (old, now) in own.items() if old and not now and looking.is_hidden(path)}
+        entry.notes.hidden |= hidden
         unlisted = tuple(
             path + "/"
             for nodes in (watch.before, after)
             for path, node in nodes.items()
             if node.is_folder and node.gap in ("too many", "unreadable")
         )
-        own = {path: versions for path, versions in own.items() if not path.startswith(unlisted)}
+        own = {path: versions for path, versions in own.items() if not (path in hidden or path.startswith(unlisted))}
         if "end unseen" in entry.marks and entry.actor == "agent":
             own = {
                 path: (before, now)
@@ -195,15 +212,30 @@ class Recorder:
                 if not (now and before and now.modified > entry.end + SLACK_NS)
             }
         entry.changes.update(own)
+        self._add_new_work_trees(watch)
         ledger.tidy(self.store, watch)
         book.note_own({path: versions for path, versions in own.items() if path in entry.changes})
         if entry.is_walked and entry.end - entry.start > _LONG_NS and "end unseen" not in entry.marks:
             entry.mark("long")
         if entry.changes or "beyond" in entry.marks or entry.reverts:
             entry.save(self.store)
+        if watch.jobs:
+            jobs.listener_after(watch).save(self.store)
         self.store.remove(watch.name)
         book.watches.remove(watch)
         self.ended.append(watch)
+
+    def _add_new_work_trees(self, watch: Watch) -> None:
+        """One that was made outside the workspace is found through git's record of it."""
+        entry = watch.entry
+        made = [path for path, (before, _) in entry.changes.items() if not before and git_files.is_of_a_work_tree(path)]
+        tops = {top: True for top in map(git_files.linked_work_tree, made) if top and top not in entry.changes}
+        if not tops:
+            return
+        found = looking.look(tops, self.keeper.rules, self._latest).items()
+        new = {path: node for path, node in found if entry.start - SLACK_NS <= node.modified <= entry.end + SLACK_NS}
+        looking.keep(new, {}, self.keeper, Deadline(max(self._patience.copying, self._patience.first)))
+        entry.changes.update({path: (None, node) for path, node in new.items() if path not in entry.changes})
 
 
 def _runs_alongside(watch: Watch) -> bool:
@@ -214,9 +246,7 @@ def _runs_alongside(watch: Watch) -> bool:
 
 def end_where(store: Store, settings: Settings, patience: Patience, ends: Callable[[Watch], bool]) -> list[Recorder]:
     """End entries in whichever workspaces have one that `ends` chooses, or that has ended and is not yet recorded."""
-    due = {
-        watch.entry.root: watch.entry.is_walked for watch in watches.read_all(store) if watch.entry.end or ends(watch)
-    }
+    due = {watch.entry.root: watch.needs_walk for watch in watches.read_all(store) if watch.entry.end or ends(watch)}
     recorders = [Recorder(store, Workspace(root, is_walked), settings, patience) for root, is_walked in due.items()]
     for recorder in recorders:
         recorder.end(ends)

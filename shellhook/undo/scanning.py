@@ -7,8 +7,8 @@ import stat
 import time
 
 from shellhook.core.paths import with_parents
+from shellhook.undo import attributes, git_files
 from shellhook.undo import checkpoint as checkpoints
-from shellhook.undo import git_files
 from shellhook.undo.checkpoint import TOP
 from shellhook.undo.keeping import SMALL
 from shellhook.undo.node import Node, is_same, mark, settled_mark
@@ -61,6 +61,7 @@ class Scan:
         self._changes: list[Change] = []
         self._pending: list[Pending] = []
         self._gone: dict[tuple[int, ...], Node] = {}
+        self._earlier: dict[str, Node] = {}  # files that are copied again, and seem to be as they were
         self.is_walked = False  # every folder was looked at
         self.has_all_names = False  # at least every deletion was found
         self.is_kept = True  # and no copy is left for later
@@ -174,6 +175,7 @@ class Scan:
         if before and is_untouched and not self._is_anew:
             return before
         node = Node.of(found)
+        node.attributes = attributes.read(path)
         if node.is_folder:
             node.gap = (
                 self._keeper.rules.why_not_entered(path, above is not None and found.st_dev != above.st_dev)
@@ -190,8 +192,10 @@ class Scan:
             node.take_content(before)  # git only ever touches these
         elif node.is_file:
             self._want_copy(path, node, is_busy=before is not None and before.size > _BUSY_BYTES)
+            if before and not before.gap and before.identity == node.identity:
+                self._earlier[path] = before
         if before and before.is_entered and not node.is_entered:
-            self._forget_below(path, found.st_ctime_ns, are_gone=not node.is_folder)
+            self._forget_below(path, found.st_ctime_ns, are_gone=not node.is_folder or node.gap == "unreadable")
         elif node.is_entered and not (before and before.is_entered):
             was_there = not known_since or (before is not None and before.is_folder)
             self._others[path] = checkpoints.unlisted(0 if was_there else max(found.st_ctime_ns, known_since))
@@ -242,6 +246,9 @@ class Scan:
             if node.gap == "later":
                 self.is_kept = False
                 self._checkpoint.seen.pop(path.rpartition("/")[0], None)
+                if path in self._earlier:  # that copy is better than none, until the next scan
+                    node.take_content(self._earlier[path])
+                    node.mark = 0
         self._pending = waiting
         unsaved = {path.rpartition("/")[0] for path, _ in waiting}
         ready = [change for change in self._changes if change.path.rpartition("/")[0] not in unsaved]

@@ -2,16 +2,19 @@
 
 import os
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from shellhook import gate
 from shellhook.core.errors import UserError
-from shellhook.undo import Caller, lines, recording, upkeep
+from shellhook.undo import Caller, lines, recording, unsaved, upkeep
+from shellhook.undo.scanning import Scan
 from shellhook.undo.store import Store
-from tests.support import check, git, promise, shellhook, write, write_settings
+from tests.support import check, git, promise, require, shellhook, write, write_settings
 from tests.undo.trees import begin, entries, kept_contents, kept_files, run, snapshot, undo
 
 MEGABYTE = "x" * 1_000_000
@@ -260,3 +263,66 @@ def test_in_a_large_workspace_a_person_does_not_wait_and_nothing_is_missed(work,
     assert ("copy: 7/a;" in at_once, later.startswith("earlier, `./unknown`"), "copy: 0/b;" in later) == (True,) * 3
     assert undo("--yes").splitlines()[-1].startswith("restored")
     assert snapshot(work) == before
+
+
+def test_what_a_compiler_made_is_no_loss_and_still_comes_back(work):
+    shutil.copy(shutil.which("env"), work / "hello")
+    write(work / "libmain.a", "!<arch>\nmain.o/")
+    write(work / "main.d", "main.o: main.c main.h\n")
+    write(work / "app.egg-info/PKG-INFO", "Name: app")
+    write(work / "prog.d", "void main() {}\n")
+    assert run(hidden("rm -r hello libmain.a main.d app.egg-info"), work) == []
+    undo("--yes")
+    assert {"hello", "libmain.a", "main.d"} < set(os.listdir(work))
+    assert "1 file with no other copy: prog.d;" in run(hidden("rm hello *.d"), work)[0]
+
+
+def test_rows_of_a_sqlite_file_and_modes_can_be_undone(work):
+    with closing(sqlite3.connect(work / "app.db")) as database:
+        database.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (1)")
+    write(work / "notes/a", "x")
+    expected = {
+        "sqlite3 app.db 'DELETE FROM t'": "can be undone",
+        "chmod -R 000 notes": "can be undone",
+        "chmod -R 777 notes": "can be undone",
+        "psql -c 'DELETE FROM t' >> app.db": "cannot be undone",
+        "ssh web \"sqlite3 app.db 'DELETE FROM t'\"": "cannot be undone",
+        "sqlite3 app.db 'DELETE FROM t'; psql -c 'DELETE FROM t'": "cannot be undone",
+    }
+    assert {command: promise(check(command, work)) for command in expected} == expected
+    before = snapshot(work)
+    run(f"{require('sqlite3')} app.db 'DELETE FROM t'", work)
+    assert undo("--yes").splitlines()[-1].startswith("restored")
+    assert snapshot(work) == before
+
+
+def test_a_first_checkpoint_that_is_cut_short_has_what_git_has_not(dirty, monkeypatch):
+    """With no time for the walk at all."""
+    monkeypatch.setattr(recording, "_FIRST_SECONDS", 60)
+    monkeypatch.setattr(unsaved, "_FEW_FILES", 0)
+    monkeypatch.setattr(Caller, "is_waiting", True)
+    before, walk = snapshot(dirty), Scan.run
+    while time.time() - max(path.lstat().st_ctime for path in dirty.rglob("*")) < 0.05:
+        continue
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            Scan,
+            "run",
+            lambda scan, tops, since, _, *rest, **named: walk(scan, tops, since, lambda: True, *rest, **named),
+        )
+        caller, _ = begin("./unknown", dirty)
+    for name in (".env", "data/customers.db", "notes/idea.txt", "src/util.py"):
+        (dirty / name).unlink()
+    assert "4 files with no other copy" in gate.after_run(caller)[0]
+    undo("--yes")
+    assert snapshot(dirty) == before
+
+
+def test_giving_files_away_cannot_be_undone_without_root(work, monkeypatch):
+    write(work / "notes/a", "x")
+    if os.geteuid() == 0:
+        for name in ("notes", "notes/a"):
+            os.chown(work / name, 1000, 1000)
+        monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    promises = [promise(check(command, work)) for command in ("sudo chown -R root notes", "chmod -R g+w notes")]
+    assert promises == ["cannot be undone", "can be undone"]
