@@ -20,7 +20,7 @@ from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.git import running as git
-from shellhook.lifecycle import layout, suites
+from shellhook.lifecycle import delivery, layout, suites
 from shellhook.lifecycle.edits import Edit
 from shellhook.lifecycle.transaction import Transaction
 
@@ -53,6 +53,15 @@ def stage(tx: Transaction, project: layout.Project, fragments: list[str] | None 
             archive.writestr(digest, contents[name])
     with contextlib.suppress(OSError):
         writing.write_atomically(_copies_path(project), packed.getvalue(), durable=False)
+
+
+def stage_deployment(tx: Transaction, project: layout.Project, anew: bool = False) -> None:
+    """Call when a person has read the plan. Unless `anew`, what was approved before stays."""
+    name = f"{project.folder}/{layout.DEPLOY_PLAN}"
+    if record := delivery.record(project, anew):
+        tx.write(name, record)
+    else:
+        tx.remove(name)
 
 
 def fragments(project: layout.Project) -> list[str]:

@@ -10,10 +10,6 @@ from shellhook.core import jsonlite
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout, plan
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.lifecycle.transaction import Transaction
-
 _FORMAT_VERSION = 1
 _DEPLOYMENT = ("deployment required", "是否需要部署")
 _SMOKE = ("smoke required", "是否需要 smoke")
@@ -53,15 +49,12 @@ def conflicts(project: layout.Project) -> list[str]:
     return []
 
 
-def record(tx: Transaction, project: layout.Project, anew: bool = False) -> None:
-    """Call when a person has read the plan. Unless `anew`, what was approved before stays."""
-    name, plans = f"{project.folder}/{layout.DEPLOY_PLAN}", [None if anew else _approved(project), _planned(project)]
-    if found := [each for each in plans if each]:
-        items = list(dict.fromkeys(item for each in found for item in each.items))
-        fields = {"version": _FORMAT_VERSION, "items": items, "smoke": any(each.smoke for each in found)}
-        tx.write(name, jsonlite.dumps(fields) + "\n")
-    else:
-        tx.remove(name)
+def record(project: layout.Project, anew: bool) -> str:
+    """What DEPLOY_PLAN is to hold; empty if nothing is to be deployed. Unless `anew`, what was approved stays."""
+    found = [each for each in (None if anew else _approved(project), _planned(project)) if each]
+    items = list(dict.fromkeys(item for each in found for item in each.items))
+    fields = {"version": _FORMAT_VERSION, "items": items, "smoke": any(each.smoke for each in found)}
+    return jsonlite.dumps(fields) + "\n" if found else ""
 
 
 def dropped(project: layout.Project) -> list[str]:

@@ -66,7 +66,7 @@ def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False)
         is_same_code = was_verified and fingerprint.changes_since_verify(project) is None
         if project.change:
             baseline.stage(tx, project)
-            delivery.record(tx, project, anew=accept_specs)
+            baseline.stage_deployment(tx, project, anew=accept_specs)
         if was_verified:  # a run that is cut short must not leave the old pass standing
             _stage_verdict(tx, project, "VERIFY", passed=False)
         if project.change and not is_same_code:  # what was deployed is not what is verified now

@@ -13,7 +13,6 @@ from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import (
     baseline,
-    delivery,
     fingerprint,
     layout,
     merging,
@@ -61,7 +60,7 @@ def approve(root: str, slug: str) -> None:
     with _at(root, slug, "approve", ["ready-to-delta"]) as (tx, project):
         _require_nothing_outstanding(project)
         tx.write(f"{project.folder}/PLAN_APPROVED", marker("approvedAt"))
-        delivery.record(tx, project, anew=True)
+        baseline.stage_deployment(tx, project, anew=True)
         tx.commit()
 
 
@@ -82,7 +81,7 @@ def merge(root: str, slug: str, dry_run: bool = False) -> merging.Merge:
             return merged
         if not merged.strays:  # those wait for `verify --accept-specs`
             baseline.stage(tx, project, list(merged.fragments.values()))
-        delivery.record(tx, project)
+        baseline.stage_deployment(tx, project)
         if plan.tagged(project, "code"):
             # They were approved with the plan. OpenLogos would otherwise stop to have them approved.
             approval = {"schema": "openlogos/slices-approved@1", "approved_at": now()}

@@ -38,6 +38,12 @@ def source_lines(shell, launcher=installation.LAUNCHER):
     )
 
 
+def _heed_keys():
+    """Tests that were started as a background job have these signals ignored, and would pass that on."""
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Terminal:
     """`before` and `after` are rc lines around ours, and `load` replaces ours. `rc=False` keeps the home's rc file."""
 
@@ -56,6 +62,7 @@ class Terminal:
             env={**os.environ, "HOME": str(home), "TERM": "xterm", "INPUTRC": os.devnull, **(env or {})},
             cwd=str(cwd or home),
             dimensions=size,
+            preexec_fn=_heed_keys,
         )
         self.child.delaybeforesend = None
         self.child.ptyproc.delayafterclose = 0
