@@ -88,8 +88,14 @@ class _Check:
             from shellhook.policy import by_settings
 
             self.concerns, self.notices = by_settings.adjusted(self.concerns, line, self.reach)
-        if reads_disk and request.actor == "human" and any(concern.is_serious for concern in self.concerns):
+        if reads_disk and self._may_reach_a_person():
             self._promise()
+
+    def _may_reach_a_person(self) -> bool:
+        """An agent's call does through its host's question."""
+        if self.line.request.actor == "human":
+            return any(concern.is_serious for concern in self.concerns)
+        return max((concern.risk for concern in self.concerns), default=0) == HIGH
 
     def _weigh(self, reach: Reach) -> None:
         taking, in_full = self.line.taking, self._shows_count()

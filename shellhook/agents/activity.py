@@ -7,7 +7,7 @@ import time
 
 from shellhook import undo
 from shellhook.agents import payload
-from shellhook.core import files, folders
+from shellhook.core import files, folders, hosts
 from shellhook.core.errors import UserError
 from shellhook.core.paths import is_within
 
@@ -85,7 +85,7 @@ def _is_back_from_the_prompt(call: payload.Payload, claim: str) -> bool:
         return False
     from shellhook.undo import transcripts
 
-    return transcripts.end_of_call(call.transcript, call.call_id, 0) == transcripts.RUNNING
+    return transcripts.end_of_call(call.host, call.transcript, call.call_id, 0) == hosts.RUNNING
 
 
 def _has_lost_its_entry(call: payload.Payload) -> bool:

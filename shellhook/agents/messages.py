@@ -54,7 +54,12 @@ def question(verdict: Verdict) -> str:
         "If it is refused, do not try another way. Where nobody can be asked,"
         f" `shellhook allow-once {verdict.code}` in the person's terminal lets it through once."
     )
-    return _joined(["shellhook: this call needs the person's approval.", *_reasons(verdict), way_on]).rstrip()
+    lines = ["shellhook: this call needs the person's approval.", *_reasons(verdict)]
+    if verdict.undo:
+        from shellhook.undo.words import promise_in_words
+
+        lines.append(f"Undo: {promise_in_words(verdict.undo)}")
+    return _joined([*lines, way_on]).rstrip()
 
 
 def _reasons(verdict: Verdict) -> list[str]:

@@ -70,7 +70,14 @@ class Payload:
         caller = undo.Caller(f"{self.host.name} {self.session} {self.subagent}", self.cwd, until)
         caller.turn, caller.call = self.turn, _text(self._fields, "tool_use_id", "toolUseId") or self._own_id()
         caller.transcript, caller.longest_seconds = self.transcript, LONGEST_CALL_SECONDS
+        caller.is_background = self._is_background()
         return caller
+
+    def _is_background(self) -> bool:
+        """The model asked for that, or the host's result says that it came to it, by a key or a timeout."""
+        given, result = self.given or {}, self._fields.get("tool_response")
+        is_asked_for = self.tool == "Monitor" or given.get("run_in_background") or given.get("is_background")
+        return bool(is_asked_for or (isinstance(result, dict) and result.get("backgroundTaskId")))
 
     def _own_id(self) -> str:
         """For a host that gives a call no id: something that is the same at each hook and event of the call."""

@@ -70,7 +70,7 @@ def undo_command(identifier: str, only: tuple[str, ...], to: str, since: str | N
     )
     if choices.to and os.path.lexists(choices.to) and not os.path.isdir(choices.to):
         raise UsageError(tr("{path} is not a folder", path=to))
-    rewind = _Rewind(scene, choices, history.UNDO)
+    rewind = _Rewind(scene, choices, history.UNDO, flags["turn"])
     if since:
         entries = [entry for entry in scene.history.standing(scene.entries) if entry.start >= start]
     elif stretches and identifier:
@@ -102,8 +102,8 @@ def redo_command(diff: bool, force: bool, yes: bool) -> None:
 
 
 class _Rewind:
-    def __init__(self, scene: Scene, choices: Choices, source: str) -> None:
-        self._scene, self._choices, self._source = scene, choices, source
+    def __init__(self, scene: Scene, choices: Choices, source: str, is_by_turn: bool = False) -> None:
+        self._scene, self._choices, self._source, self._is_by_turn = scene, choices, source, is_by_turn
 
     def newest(self) -> Entry:
         """One whose files are already as they were is passed over. With `--only`, any program's change counts."""
@@ -149,7 +149,7 @@ class _Rewind:
                 self._explain_nothing(entries, plan)
 
     def _explain_nothing(self, entries: Sequence[Entry], plan: Plan) -> None:
-        if not (plan.falls_short or plan.caches or any("beyond" in entry.marks for entry in entries)):
+        if not (plan.falls_short or plan.caches or any(entry.did_more for entry in entries)):
             return common.say(tr("nothing to restore: the files are as they were kept"))
         reason = tr("nothing was restored; --force takes what was left alone")
         if not plan.left_alone:
@@ -159,7 +159,8 @@ class _Rewind:
             each for each in scene.history.standing(scene.entries) if each.start < entries[0].start and each.holder
         ]
         if older and self._source == history.UNDO:
-            reason = tr("{reason}. For the entry before it: shellhook undo {id}", reason=reason, id=older[-1].id)
+            words = ["shellhook undo", *["--turn"] * bool(self._is_by_turn and older[-1].turn), older[-1].id]
+            reason = tr("{reason}. For what came before it: {command}", reason=reason, command=" ".join(words))
         raise UserError(reason)
 
     def _restore(self, entries: Sequence[Entry], contents: Contents) -> None:
@@ -181,7 +182,7 @@ class _Rewind:
             if len(entries) > 1:
                 raise UserError(tr("the rest is back. To take those too, redo and repeat this with --force"))
             raise UserError(tr("the rest is back. To take those too: shellhook undo {id} --force", id=entries[0].id))
-        is_whole = not (plan.caches or any(mark in entry.marks for entry in entries for mark in ("beyond", "hurried")))
+        is_whole = not (plan.caches or any(entry.did_more or "hurried" in entry.marks for entry in entries))
         done = tr("restored") if is_whole else tr("brought back all that was kept")
         common.say(tr("{done}; `shellhook redo` takes this back", done=done) if self._source == history.UNDO else done)
 

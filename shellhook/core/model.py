@@ -205,6 +205,7 @@ class Line:
         assigned: Mapping[str, str] | None = None,
         unguarded: str = "",
         limit: str = "",
+        starts_job: bool = False,
     ) -> None:
         self.request = request
         self.settings = settings
@@ -213,6 +214,7 @@ class Line:
         self.assigned = assigned or {}  # variables that the line sets for its programs
         self.unguarded = unguarded  # it enters a shell that we do not guard: where that is
         self.limit = limit  # it is past a stated limit, and only what came before was read: which
+        self.starts_job = starts_job  # with `&`
 
     @property
     def taking(self) -> list[Effect]:

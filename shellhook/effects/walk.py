@@ -31,6 +31,7 @@ class Walk:
         self.calls: list[Call] = []
         self.assigned: dict[str, str] = {}
         self.unguarded = ""
+        self.starts_job = False
         self.catalog = catalog.load(settings)
         self.home = self.request.home
         self.unknowns: list[Unknown] = []

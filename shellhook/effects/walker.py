@@ -36,7 +36,8 @@ def analyse(request: Request, settings: Settings) -> Line:
         walker.script(marks.without_marks(request.command), scope, None)
     except LimitError as error:
         limit = str(error)
-    return Line(request, settings, walker.effects, walker.calls, walker.assigned, walker.unguarded, limit)
+    found = walker.effects, walker.calls, walker.assigned, walker.unguarded
+    return Line(request, settings, *found, limit, walker.starts_job)
 
 
 def _may_run_its_data(text: str) -> bool:
@@ -90,6 +91,7 @@ class Walker(Walk):
         outputs = []
         before = ";"
         for command, after in node.items:
+            self.starts_job |= after == "&"
             if before == "||":
                 from shellhook.effects import compound
 

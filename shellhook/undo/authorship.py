@@ -52,7 +52,7 @@ class Authorship:
     def _is_its_doing(self, entry: Entry, path: str, is_new: bool, is_moved: bool) -> bool:
         """The person may save a file during any command, so there must be a sign that the command did it."""
         (before, after), is_quick = entry.changes[path], entry.end - entry.start < _QUICK_NS
-        if entry.marks not in ([], ["beyond"]) or not (is_new or is_quick):
+        if set(entry.marks) - {"beyond", "left running"} or not (is_new or is_quick):
             return False
         if path in entry.notes.foreseen or is_moved or after is None or (before and before.is_folder):
             return True

@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     Mark = Literal[
         "long",  # it ran long enough for others to have worked meanwhile
         "background",  # what went while a line's job was still running
+        "left running",  # an agent's call whose job went on
         "overlapped",
         "end unseen",
+        "maybe later",  # a name went, and its folder has been changed since the end
         "hurried",  # it began before the checkpoint was up to date
         "beyond",  # it did something that no checkpoint sees
         "released",  # from format 1, which did not note what a line left behind
@@ -80,6 +82,11 @@ class Entry:
     def mark(self, mark: Mark) -> None:
         if mark not in self.marks:
             self.marks.append(mark)
+
+    @property
+    def did_more(self) -> bool:
+        """Whether it may have changed things that are in no entry of its own."""
+        return "beyond" in self.marks or "left running" in self.marks
 
     @property
     def changes(self) -> dict[str, Versions]:

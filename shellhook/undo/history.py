@@ -62,8 +62,9 @@ class History:
         return [entry for entry in lines if entry.id not in self.undone]
 
     def latest_of_agent(self, chosen: Sequence[Entry], whole_conversation: bool) -> list[Entry]:
-        """The turn, or the conversation, of the agent that last changed something among them."""
-        last = next((each for each in reversed(self.standing(chosen)) if each.actor == "agent" and each.holder), None)
+        """The turn, or the conversation, of the agent that may last have changed something among them."""
+        of_agents = (each for each in reversed(self.standing(chosen)) if each.actor == "agent")
+        last = next((each for each in of_agents if each.holder or each.did_more), None)
         return self.with_its_turn(last, whole_conversation) if last else []
 
     def with_its_turn(self, entry: Entry, whole_conversation: bool) -> list[Entry]:

@@ -114,9 +114,20 @@ def _identity(node: Node | None) -> tuple[int, ...] | None:
 def _could_have_made(watch: Watch, change: Change) -> bool:
     entry = watch.entry
     is_earlier = watch.is_early and change.time < entry.start - SLACK_NS
-    # A folder's time does not say when a name went, so only a change to what is there can be plainly later.
-    is_later = 0 < entry.end < change.time - SLACK_NS and (change.after is not None or "end unseen" in entry.marks)
+    is_later = _may_be_later(watch, change) and (change.after is not None or _went_later(watch, change))
     return entry.is_walked and not (is_earlier or is_later)
+
+
+def _may_be_later(watch: Watch, change: Change) -> bool:
+    return 0 < watch.entry.end < change.time - SLACK_NS
+
+
+def _went_later(watch: Watch, change: Change) -> bool:
+    """A folder's time says when a name went only if no other came or went since the line's end."""
+    if "end unseen" in watch.entry.marks:
+        return True
+    is_its_aim = watch.may_go_on or watch.jobs or not watch.is_unsaid(change.path)
+    return change.folder_busy - SLACK_NS <= watch.entry.end and not is_its_aim
 
 
 def _add(watch: Watch, change: Change, between: Entry) -> None:
@@ -128,6 +139,8 @@ def _add(watch: Watch, change: Change, between: Entry) -> None:
         before = Node(change.after.fields())  # it is not known to be new, and what it held is not known either
         before.inode, before.mark, before.content, before.git = 0, 0, "", ""
         before.gap = "unreadable" if was_closed else "later"
+    if _may_be_later(watch, change) and watch.is_unsaid(change.path) and entry.actor == "agent":
+        entry.mark("maybe later")
     if earlier := entry.changes.get(change.path):
         if is_same(earlier[1], before) or is_same(earlier[1], change.after):
             before = earlier[0]

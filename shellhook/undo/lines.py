@@ -48,8 +48,8 @@ def end_own(caller: Caller, settings: Settings) -> list[str]:
             return _ends_listener(watch, caller, now)
         if watch.author == caller.author and watch.call == caller.call and watch.entry.start < now:
             watch.entry.end = now
-            if watch.entry.is_walked and watch.until.isdecimal():
-                watch.jobs = [job for job in jobs.running(watch.until) if job not in watch.earlier_jobs]
+            watch.may_go_on |= caller.is_background
+            jobs.note_those_left(watch)
         return bool(watch.entry.end)
 
     return _guarded(lambda: _end(ends, caller, settings, is_late=False))
@@ -61,8 +61,8 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
 
     def ends(watch: Watch) -> bool:
         entry, is_own = watch.entry, watch.author == caller.author
-        if watch.listens_until:
-            return _ends_listener(watch, caller, now)
+        if watch.listens_until:  # an agent can be told only after a call
+            return not (is_own and caller.until == AT_ITS_EVENT) and _ends_listener(watch, caller, now)
         if entry.start > now or (is_own and caller.call and watch.call == caller.call):
             return False  # a later line, or this very call through a second hook
         if not (is_own or is_within(here, entry.root) or (of_anyone and not entry.is_walked)):
@@ -71,7 +71,7 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
         if watch.until.isdecimal():
             is_over = not processes.is_running(int(watch.until))
         else:
-            is_over = of_anyone or is_overdue or (watch.until == AT_THE_NEXT_CALL and noted >= 0)
+            is_over = of_anyone or is_overdue or noted > 0 or (watch.until == AT_THE_NEXT_CALL and not noted)
         is_same_turn = entry.turn == caller.turn and (bool(entry.turn) or now - entry.start < _SAME_TURN_NS)
         is_straight_on = is_own and (of_anyone or (entry.actor == "agent" and is_same_turn))
         if is_own or is_over:
@@ -80,6 +80,8 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
             )
             if noted <= 0 and not is_straight_on:
                 entry.mark("end unseen")
+            if entry.actor == "agent":
+                jobs.note_those_left(watch, was_interrupted=watch.until == AT_ITS_EVENT)
         return is_own or is_over
 
     return _guarded(lambda: _end(ends, caller, settings))
@@ -143,9 +145,10 @@ def _losses(recorders: list[Recorder], caller: Caller, is_late: bool) -> list[st
 def _noted_end(watch: Watch) -> int:
     if not (watch.transcript and watch.call):
         return 0
+    from shellhook.core import hosts
     from shellhook.undo import transcripts
 
-    return transcripts.end_of_call(watch.transcript, watch.call, watch.entry.start)
+    return transcripts.end_of_call(hosts.load(watch.entry.source), watch.transcript, watch.call, watch.entry.start)
 
 
 def _guarded(step: Callable[[], list[str]]) -> list[str]:
@@ -228,5 +231,6 @@ def _watch(line: Line, caller: Caller, entry: Entry) -> Watch:
     entry.source, entry.session, entry.turn = request.source, request.session, caller.turn
     watch = Watch(entry, caller.author, caller.until)
     watch.call, watch.transcript, watch.longest = caller.call, caller.transcript, int(caller.longest_seconds * 1e9)
+    watch.may_go_on = caller.is_background or line.starts_job
     watch.earlier_jobs = jobs.running(caller.until) if caller.until.isdecimal() else []
     return watch

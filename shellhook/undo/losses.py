@@ -57,9 +57,9 @@ def _notice(store: Store, watch: Watch) -> str:
         path: before for path, (before, after) in entry.changes.items() if before and before.is_folder and not after
     }
     histories = [path for path in gone if path.endswith("/.git")]
-    unseen = [path for path, node in gone.items() if node.gap in ("later", "too many") and _is_unsaid(path, watch)]
+    unseen = [path for path, node in gone.items() if node.gap in ("later", "too many") and watch.is_unsaid(path)]
     names = [
-        *(short_path(path, entry.cwd) for path in histories if _is_unsaid(path, watch)),
+        *(short_path(path, entry.cwd) for path in histories if watch.is_unsaid(path)),
         *names,
         *(short_path(path, entry.cwd) + "/" for path in unseen),
     ]
@@ -86,10 +86,6 @@ def _notice(store: Store, watch: Watch) -> str:
     if unkept:
         return tr("{what}; `{command}` brings back all but {count}", what=what, command=command, count=unkept)
     return tr("{what}; `{command}` takes it back", what=what, command=command)
-
-
-def _is_unsaid(path: str, watch: Watch) -> bool:
-    return set(watch.said).isdisjoint(with_parents(path))
 
 
 def _taken(entry: Entry, said: set[str]) -> dict[str, Node]:

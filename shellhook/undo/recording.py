@@ -217,7 +217,7 @@ class Recorder:
         book.note_own({path: versions for path, versions in own.items() if path in entry.changes})
         if entry.is_walked and entry.end - entry.start > _LONG_NS and "end unseen" not in entry.marks:
             entry.mark("long")
-        if entry.changes or "beyond" in entry.marks or entry.reverts:
+        if entry.changes or entry.did_more or entry.reverts:
             entry.save(self.store)
         if watch.jobs:
             jobs.listener_after(watch).save(self.store)

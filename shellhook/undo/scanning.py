@@ -37,6 +37,7 @@ class Change:
         self.after = after
         self.time = time  # for a deletion, the latest that it can have been
         self.known_since = known_since  # if its folder is listed only now: when that came
+        self.folder_busy = time  # for a deletion: the latest that another name can have come to its folder, or gone
 
 
 class Scan:
@@ -142,12 +143,15 @@ class Scan:
         folder = self._folder(path) or checkpoints.unlisted(0)
         known_since = -1 if folder[3] else folder[5]
         old, new, count = self._checkpoint.nodes(path) if folder[3] else {}, {}, len(self._changes)
+        arrived = 0
         for name in names:
             child = f"{path}/{name}"
             try:
                 found = os.lstat(child)
             except FileNotFoundError:
                 continue
+            if name not in old or old[name].inode != found.st_ino:
+                arrived = max(arrived, found.st_ctime_ns)
             if not stat.S_ISDIR(found.st_mode) and (
                 self._keeper.rules.is_ignored(child) or stat.S_ISSOCK(found.st_mode)
             ):
@@ -156,8 +160,11 @@ class Scan:
             node = new[name] = self._node(child, found, before, status, known_since)
             if node is not before and (known_since or time.time_ns() - found.st_ctime_ns < _BUSY_NS):
                 self._changes.append(Change(child, before, node, max(found.st_ctime_ns, known_since), known_since))
+        when, first_gone = status.st_ctime_ns if status else time.time_ns(), len(self._changes)
         for name, before in old.items():
-            self._note_gone(f"{path}/{name}", before, status.st_ctime_ns if status else time.time_ns())
+            self._note_gone(f"{path}/{name}", before, when)
+        for change in self._changes[first_gone:]:
+            change.folder_busy = arrived if status and len(old) == 1 else when
         self._names += len(new) if known_since >= 0 else 0
         changed_at = time.time_ns() if len(self._changes) > count and known_since else folder[5]
         if status and not known_since:

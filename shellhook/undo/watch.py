@@ -25,6 +25,7 @@ class Watch:
         self.before: dict[str, Node] = {}  # what was there
         self.said: list[str] = []  # paths that the line plainly says that it takes
         self.is_early = False  # it began before every folder had been looked at, so times say what is its own
+        self.may_go_on = False  # after its end, as a background job
         self.earlier_jobs: list[int] = []  # the shell's processes that were running when the line began
         self.jobs: list[int] = []  # those that the line has left running
         self.listens_until = 0  # not 0 if it only listens for what those jobs take: see `jobs`
@@ -45,6 +46,9 @@ class Watch:
 
     def names_path(self, path: str) -> bool:
         return path in self.named or any(self.named.get(folder) for folder in with_parents(path))
+
+    def is_unsaid(self, path: str) -> bool:
+        return set(self.said).isdisjoint(with_parents(path))
 
     def save(self, store: Store) -> None:
         own = {"entry": self.entry.heading(), "changes": entries.versions_to(self.entry.changes)}

@@ -53,8 +53,10 @@ def mark_in_words(mark: Mark) -> str:
     words: dict[Mark, str] = {
         "long": tr("it ran long, so others' changes may be in it"),
         "background": tr("it ran in the background, so another program may have done this"),
+        "left running": tr("it went on in the background; the timeline has what changed meanwhile"),
         "overlapped": tr("another line ran at the same time, so their changes may be mixed"),
         "end unseen": tr("its end was not seen, so later changes may be in it"),
+        "maybe later": tr("its deletions were seen only later, so another program may have made them"),
         "hurried": tr("it began before the checkpoint was whole, so some changes may be missing"),
         "beyond": tr("it may also have changed what no checkpoint covers"),
         "released": tr("an earlier version kept it, and later changes to its files are not noticed"),

@@ -1,8 +1,8 @@
 """Runs a host against a model that plays a script, on loopback. A program, so that it can start in a network namespace.
 
 Standard input holds the plan: the host's `command`, `env` and `files`, in which {url} is the model's address, and the
-`steps`. A step is a tool call, or a `person`'s shellhook command that runs between two calls. The output has the first
-request and, for each call, what the model was told and what the file that it `watch`es then held.
+`steps`. A step is a tool call or, between two calls, a `person`'s shellhook command or a `shell` line. The output has
+the first request and, for each call, what the model was told and what the file that it `watch`es then held.
 """
 
 import json
@@ -11,6 +11,8 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+
+SHELLHOOK = [sys.executable, "-m", "shellhook"]
 
 
 class Script:
@@ -30,8 +32,9 @@ class Script:
             named = [index for index, message in enumerate(messages) if self.pending["id"] in json.dumps(message)]
             told = messages[min(named[0] + 1, named[-1]) :]  # Codex puts a hook's note before the result
             self.results.append({"told": json.dumps(told), "file": watched.read_text() if watched.is_file() else None})
-        while self.steps and "person" in self.steps[0]:
-            command = [sys.executable, "-m", "shellhook", *self.steps.pop(0)["person"]]
+        while self.steps and "tool" not in self.steps[0]:
+            step = self.steps.pop(0)
+            command = ["timeout", "30", "sh", "-c", step["shell"]] if "shell" in step else [*SHELLHOOK, *step["person"]]
             subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False)
         self.pending = {**self.steps.pop(0), "id": f"call_{len(self.results):03}"} if self.steps else None
         return self.pending

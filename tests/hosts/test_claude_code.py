@@ -1,13 +1,16 @@
 """The real Claude Code, with a scripted model."""
 
 import json
+import os
 import sys
 from pathlib import Path
+
+import pytest
 
 from tests.hosts.conversation import call, converse
 from tests.hosts.launching import CLAUDE, runs, talk
 from tests.lifecycle.projects import CHANGE, DELTA, make_project
-from tests.support import make_repository, require, shellhook, write_settings
+from tests.support import make_repository, require, shellhook, write, write_settings
 
 
 def test_one_denial_and_one_pass(home):
@@ -31,8 +34,37 @@ def test_a_person_is_asked_in_place_and_a_yes_can_be_undone(home):
     step = runs("claude-code", "rm -rf notes data", project / "notes/idea.txt")
     _, (refused, agreed) = converse(command, project, [step, step], CLAUDE)
     assert (bool(refused["file"]), agreed["file"]) == (True, None)
-    assert ["Impact: deletes 2 files" in json.dumps(prompt) for prompt in json.loads(notes.read_text())] == [True] * 2
+    for words in ("Impact: deletes 2 files", "Undo: can be undone"):
+        assert [words in json.dumps(prompt) for prompt in json.loads(notes.read_text())] == [True] * 2
     assert shellhook("undo", "--yes", cwd=project).returncode == 0
+    assert (project / "notes/idea.txt").exists()
+
+
+def test_after_a_no_the_persons_own_edit_is_not_the_turns(home):
+    project = make_repository(home / "app")
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    person = [sys.executable, Path(__file__).with_name("person.py"), home / "prompts.json", "allow,deny"]
+    command = [*person, require("claude"), "-p", "--permission-prompt-tool", "stdio", "--permission-mode", "default"]
+    converse(command, project, [runs("claude-code", "touch one"), runs("claude-code", "touch two")], CLAUDE)
+    write(project / "src/app.py", "by the person")
+    assert shellhook("undo", "--turn", "--yes", cwd=project).returncode == 0
+    assert ((project / "one").exists(), (project / "src/app.py").read_text()) == (False, "by the person")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names the processes")
+def test_the_model_is_told_what_its_background_command_lost(home):
+    project = make_repository(home / "app", dirty=True)
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    os.mkfifo(project / "go")
+    steps = [
+        call("Bash", command="xargs rm < go; echo > go", run_in_background=True),
+        call("Read", file_path=project / "src/app.py"),
+        {"shell": "echo notes/idea.txt > go; cat go"},
+        runs("claude-code", "touch next", project / "notes/idea.txt"),
+    ]
+    _, (*_, result) = talk("claude-code", project, steps)
+    assert (result["file"], "in the background" in result["told"]) == (None, True)
+    assert shellhook("undo", "--turn", "--yes", cwd=project).returncode == 0
     assert (project / "notes/idea.txt").exists()
 
 

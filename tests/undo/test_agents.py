@@ -3,13 +3,16 @@
 import json
 import os
 import subprocess
+import sys
 import time
+from datetime import UTC, datetime
 
 import pytest
 
 from shellhook.agents import hook
 from shellhook.core.errors import UserError
 from shellhook.store import decisions
+from shellhook.undo import open_names
 from shellhook.undo.store import Store
 from tests.agents.calls import HOSTS
 from tests.support import git, shellhook, write, write_settings
@@ -92,16 +95,60 @@ def test_a_subagents_calls_belong_to_the_turn(dirty):
     assert snapshot(dirty) == before
 
 
-def test_what_plainly_came_after_an_unseen_end_is_left_out(dirty):
-    agent, transcript = Agent("workbuddy", dirty), dirty.parent / "transcript.jsonl"
-    agent.more = {"transcript_path": transcript}
-    agent.runs("touch by-agent")
-    end = int(time.time() * 1000)
-    write(transcript, json.dumps({"type": "function_call_result", "callId": "one1", "timestamp": end}) + "\n")
-    while write(dirty / "src/app.py", "by the person").stat().st_ctime < end / 1000 + 0.05:
+def ends_unheard(host, folder, command):
+    """The call runs, and only the transcript says when it ended. Returns once files get a plainly later time."""
+    agent, transcript = Agent(host, folder), folder.parent / "transcript.jsonl"
+    agent.calls, agent.more = 1, {"transcript_path": transcript}
+    assert agent.send(agent.host.tool_event, tool_name="Bash", tool_input={"command": command}) == (0, "")
+    subprocess.run(["bash", "-c", command], cwd=folder, check=True)
+    end = time.time()
+    moment = datetime.fromtimestamp(end, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    record = {
+        "workbuddy": {"type": "function_call_result", "callId": "one1", "timestamp": int(end * 1000)},
+        "claude-code": {"message": {"content": [{"tool_use_id": "one1"}]}, "timestamp": moment, "toolUseResult": "No"},
+        "codex": {"timestamp": moment, "payload": {"call_id": "one1", "output": "aborted by user"}},
+    }[host]
+    while write(transcript, json.dumps(record) + "\n").stat().st_ctime < end + 0.05:
         continue
-    undo("--yes")
-    assert ((dirty / "by-agent").exists(), (dirty / "src/app.py").read_text()) == (False, "by the person")
+
+
+@pytest.mark.parametrize("host", ["workbuddy", "claude-code", "codex"])
+def test_what_plainly_came_after_an_unheard_end_is_left_out(dirty, host):
+    ends_unheard(host, dirty, "touch by-agent")
+    write(dirty / "src/app.py", "by the person")
+    (dirty / "notes/idea.txt").unlink()
+    assert "later, another program deleted notes/idea.txt" in undo("--turn", "--yes")
+    assert [(dirty / name).exists() for name in ("by-agent", "notes/idea.txt")] == [False, False]
+    assert (dirty / "src/app.py").read_text() == "by the person"
+
+
+@pytest.mark.parametrize("afterwards", ["touch src/new.py", "rm src/app.py", "true"])
+def test_a_deletion_stays_the_calls_unless_it_plainly_came_later(dirty, afterwards):
+    ends_unheard("workbuddy", dirty, "echo src/util.py | xargs rm")
+    subprocess.run(afterwards.split(), cwd=dirty, check=True)
+    assert ("another program may have made them" in undo("--turn", "--yes")) == (afterwards != "true")
+    assert (dirty / "src/util.py").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names the processes")
+@pytest.mark.parametrize("host", ["workbuddy", "claude-code"])
+@pytest.mark.parametrize("given", [{"command": "./later", "run_in_background": True}, {"command": "nohup ./later &"}])
+def test_what_a_background_command_loses_is_of_its_turn(dirty, host, given):
+    agent, jobs = Agent(host, dirty), []
+    agent.runs("touch earlier")
+    agent.new_turn()
+    later = ["sh", "-c", "read go; rm notes/idea.txt"]
+    agent.call("Bash", lambda: jobs.append(subprocess.Popen(later, cwd=dirty, stdin=subprocess.PIPE)), **given)
+    agent.call("Read", file_path="src/app.py")
+    with pytest.raises(UserError, match="For what came before it: shellhook undo --turn"):
+        undo("--turn", "--yes")
+    write(dirty / "src/app.py", "by the person")
+    jobs[0].communicate(b"\n")
+    told = agent.call("Read", file_path="src/app.py")
+    assert ("in the background" in told and "notes/idea.txt" in told) == (host != "workbuddy")
+    undo("--turn", "--yes")
+    assert [(dirty / name).exists() for name in ("earlier", "notes/idea.txt")] == [True, True]
+    assert ((dirty / "src/app.py").read_text(), open_names()) == ("by the person", [])
 
 
 @pytest.mark.parametrize("host", ["workbuddy", "claude-code"])

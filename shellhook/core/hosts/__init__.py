@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 NAMES = ("workbuddy", "claude-code", "codex", "gemini", "cursor", "copilot", "qwen", "opencode")
 # What a tool does. The last three are the kinds of effect that its path gets.
 COMMAND, PATCH, WRITE, OVERWRITE, DELETE = "command", "patch", "write", "overwrite", "delete"
+RUNNING = -1  # in place of a call's end
 LAUNCHER = "hooks/shellhook.sh"  # in a host's folder
 
 CLAUDE_TOOLS: Tools = {
@@ -105,6 +106,10 @@ class Host:
         """Its input under Claude Code's keys, with its own names for events and tools."""
         return fields
 
+    def end_in(self, record: Fields, call: str) -> int:
+        """When a call ended, in milliseconds, or RUNNING, if this line of its transcript says so; else 0."""
+        return 0
+
     def denial(self, reason: str) -> str:
         """Standard output to go with exit 2, for a host that does not pass standard error on."""
         return ""
@@ -122,6 +127,12 @@ class Host:
 
 def as_line(answer: Fields) -> str:
     return jsonlite.dumps(answer) + "\n"
+
+
+def milliseconds(moment: str) -> int:
+    from datetime import datetime
+
+    return round(datetime.fromisoformat(moment).timestamp() * 1000)
 
 
 def load(name: str) -> Host:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, Host, load
+from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, Host, load, milliseconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,10 @@ class ClaudeCode(Host):
             return load("cursor")
         is_copilot = "timestamp" in fields and "permission_mode" not in fields and "tool_use_id" not in fields
         return load("copilot") if is_copilot else self
+
+    def end_in(self, record: Fields, call: str) -> int:
+        parts = record["message"]["content"] if "toolUseResult" in record else ()
+        return milliseconds(record["timestamp"]) if any(part.get("tool_use_id") == call for part in parts) else 0
 
 
 HOST = ClaudeCode()

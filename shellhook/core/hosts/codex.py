@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import COMMAND, PATCH, Host
+from shellhook.core.hosts import COMMAND, PATCH, RUNNING, Host, milliseconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +40,14 @@ class Codex(Host):
             return fields
         name = min(map(tool.removeprefix, _NAMESPACES), key=len)
         return {**fields, "tool_name": name} if name in self.harmless.split() else fields
+
+    def end_in(self, record: Fields, call: str) -> int:
+        told = record["payload"]
+        has_answered = told.get("call_id") == call and "output" in told
+        if has_answered and "Process running with session ID" in str(told["output"]).partition("Output:")[0]:
+            return RUNNING
+        has_completed = told.get("type") == "item_completed" and told["item"].get("id") == call
+        return milliseconds(record["timestamp"]) if has_answered or has_completed else 0
 
 
 HOST = Codex()

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, COMMAND, OVERWRITE, WRITE, Host
+from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, COMMAND, OVERWRITE, RUNNING, WRITE, Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.hosts import Fields
 
 _IDE_PATH = ("filePath", "file_path", "path")
 
@@ -27,6 +31,10 @@ class WorkBuddy(Host):
     search_mode = "files_with_matches"
     delegating = "Agent Task"
     leaves_work_tree = "LeaveWorktree"
+
+    def end_in(self, record: Fields, call: str) -> int:
+        kind = record["type"] if record.get("callId") == call else ""
+        return int(record["timestamp"]) if kind == "function_call_result" else RUNNING * (kind == "function_call")
 
 
 HOST = WorkBuddy()
