@@ -19,6 +19,7 @@ from shellhook.undo.contents import Contents
 from shellhook.undo.entry import Entry, new_id
 from shellhook.undo.plan import Choices, Plan
 from shellhook.undo.store import Busy, Lock
+from shellhook.undo.wishes import wishes_of
 
 _WAIT_SECONDS = 60
 
@@ -125,7 +126,7 @@ class _Rewind:
         raise UserError(tr("nothing to undo in this workspace; `shellhook undo --list` shows all entries"))
 
     def _contents(self, entries: Sequence[Entry]) -> Contents:
-        wishes = plans.wishes_of(entries, self._choices.force)
+        wishes = wishes_of(entries, self._choices.force)
         since = [entry for entry in self._scene.history.entries if entry.start >= entries[0].start]
         return Contents(self._scene.store, {path: wish.target for path, wish in wishes.items() if wish.target}, since)
 

@@ -10,6 +10,7 @@ from shellhook.core.paths import is_within, with_parents
 from shellhook.effects import catalog
 from shellhook.git.folders import is_top
 from shellhook.undo import workspace as workspaces
+from shellhook.undo.databases import COMPANIONS, is_sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 _MOST_WORKSPACES = 4
 _MOST_SAID = 2000
 _LONGEST_APPENDED_TO = 1_000_000
-COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite keeps rows in these
-_SQLITE = b"SQLite format 3\0"
 OPAQUE: frozenset[Kind] = frozenset({"unknown", "change", "unreadable", "run", "tool"})  # may change any file
 
 
@@ -163,16 +162,7 @@ def is_told_by_files(effect: Effect, line: Line) -> bool:
         return any(each.kind == "permissions" for each in beside)
     operands = {os.path.basename(word) for word in call.operands}  # and not where its output goes
     written = (each.target for each in beside if each.kind == "write" and os.path.basename(each.target) in operands)
-    return any(map(_is_sqlite, written))
-
-
-def _is_sqlite(path: str) -> bool:
-    from shellhook.undo import objects
-
-    try:
-        return objects.part(os.path.realpath(path), 0, len(_SQLITE)) == _SQLITE
-    except (OSError, ValueError):
-        return False
+    return any(map(is_sqlite, written))
 
 
 def goes_beyond(line: Line, aims: Aims) -> bool:

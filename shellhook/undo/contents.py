@@ -60,6 +60,19 @@ class Contents(AbstractContextManager["Contents"]):
     def blobs(self, nodes: Sequence[Node]) -> Blobs:
         return Blobs(self._folder(nodes[0].git), nodes)
 
+    def copy(self, node: Node, path: str) -> None:
+        if stored := self.stored_path(node):
+            shutil.copyfile(stored, path)
+        else:
+            with open(path, "wb") as file:
+                self.blobs([node]).write_next(file)
+
+    def work_folder(self) -> str:
+        """Private, and gone once these contents are closed."""
+        self._work = self._work or self.store.work_path()
+        os.makedirs(self._work, 0o700, exist_ok=True)
+        return self._work
+
     def pruned(self, git_folders: Collection[str]) -> dict[str, Node]:
         """The objects that have gone from those folders since, as far as they were kept."""
         gone = {}
@@ -77,8 +90,7 @@ class Contents(AbstractContextManager["Contents"]):
         return self._folders[git_folder]
 
     def _stand_in(self, git_folder: str, gone: Mapping[str, Node]) -> str:
-        self._work = self._work or self.store.work_path()
-        folder = f"{self._work}/{len(self._folders)}"
+        folder = f"{self.work_folder()}/{len(self._folders)}"
         for part in ("refs", "objects/info"):
             os.makedirs(f"{folder}/{part}", 0o700)
         for name, content in (("HEAD", "ref: refs/heads/main"), ("objects/info/alternates", git_folder + "/objects")):

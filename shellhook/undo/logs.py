@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellhook.core import places
-from shellhook.undo import looking, objects
+from shellhook.undo import databases, looking, objects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def is_only_logging(store: Store, change: Change, said: Collection[str]) -> bool
     path, before, after = change.path, change.before, change.after
     if not (before and after and before.inode == after.inode and before.size < after.size):
         return False
-    if path in said or places.is_database(path) or path.endswith(("-wal", "-journal")):
+    if path in said or places.is_database(path) or path.endswith(databases.JOURNALS):
         return False
     is_named_so = "/.git/" not in path and (path.lower().endswith(_ENDINGS) or path.split("/")[-2].lower() in _FOLDERS)
     return (is_named_so or looking.is_being_written(path)) and _still_begins_with(store, path, before)

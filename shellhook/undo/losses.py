@@ -11,7 +11,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path, with_parents
 from shellhook.git import unchanged
 from shellhook.git.repository import Repositories
-from shellhook.undo import objects
+from shellhook.undo import databases, objects
 from shellhook.undo.watch import LONGEST_TOLD_NS
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ _MOST_NAMED = 3
 _LONGEST_NAME = 40
 _GIT_SECONDS = 0.5
 _PASSING = (
-    *(".swp", ".swo", ".pid", ".lock", ".tmp", "~", "-wal", "-shm", "-journal", "/.coverage"),
+    *(".swp", ".swo", ".pid", ".lock", ".tmp", "~", "/.coverage", *databases.COMPANIONS),
     *(".gcda", ".gcno", ".gch", ".aux", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz"),
 )
 _REPORTS = ("htmlcov", "playwright-report", ".egg-info")  # folders

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -13,26 +12,16 @@ from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within
-from shellhook.undo import git_files, keeping, looking, words
-from shellhook.undo.aims import COMPANIONS
+from shellhook.undo import database_wishes, databases, git_files, keeping, looking, words
 from shellhook.undo.contents import Contents
 from shellhook.undo.disk import Disk
-from shellhook.undo.entry import Entry, Versions
+from shellhook.undo.entry import Entry
 from shellhook.undo.node import SLACK_NS, Node, has_same_attributes, has_same_content, is_same
+from shellhook.undo.wishes import Wish, wishes_of
 from shellhook.undo.workspace import Rules
 
 if TYPE_CHECKING:
     from shellhook.undo.node import Gap
-
-
-@dataclass
-class Wish:
-    """What one path should be again."""
-
-    target: Node | None
-    left: Node | None  # as the newest entry left it
-    is_checked: bool = True  # false where that is not known
-    is_cut_short: bool = False  # somebody else changed it between two of the entries, so it goes back only to there
 
 
 @dataclass
@@ -64,34 +53,6 @@ class Plan:
         return bool(self.left_alone or self.missing)
 
 
-def wishes_of(entries: Sequence[Entry], force: bool) -> dict[str, Wish]:
-    """`entries` are oldest first."""
-    wishes: dict[str, Wish] = {}
-    for entry in reversed(entries):
-        for path, (before, after) in (_come_into_sight(entry) | entry.changes).items():
-            is_checked = not ("released" in entry.marks and after is None and git_files.part_of(path) is None)
-            wish = wishes.setdefault(path, Wish(after, after, is_checked))
-            follows = (
-                not is_checked or has_same_content(wish.target, after) or git_files.part_of(path) in ("index", "note")
-            )
-            if force or (follows and not wish.is_cut_short):
-                wish.target = before
-            else:
-                wish.is_cut_short = True
-    return wishes
-
-
-def _come_into_sight(entry: Entry) -> dict[str, Versions]:
-    """What lay behind a folder that the entry closed is taken to be as it left it, unless it was written later."""
-    found: dict[str, Versions] = {}
-    for path, before in entry.notes.hidden.items():
-        with suppress(OSError):
-            now = looking.node_at(path)
-            if not (git_files.part_of(path) in ("object", "note") and now and has_same_attributes(now, before)):
-                found[path] = (before, before if now and now.is_file and now.modified > entry.end + SLACK_NS else now)
-    return found
-
-
 def make(entries: Sequence[Entry], contents: Contents, choices: Choices, settings: Settings) -> Plan:
     wishes = wishes_of(entries, choices.force)
     if choices.only:
@@ -102,13 +63,16 @@ def make(entries: Sequence[Entry], contents: Contents, choices: Choices, setting
 
 def _is_chosen(path: str, wish: Wish, only: Sequence[str]) -> bool:
     is_on_the_way = wish.target is not None and wish.target.is_folder and wish.left is None
-    return any(is_within(path, chosen) or (is_on_the_way and is_within(chosen, path)) for chosen in only)
+    is_of_a_database = databases.main_file(path) in map(databases.main_file, only)
+    return is_of_a_database or any(
+        is_within(path, chosen) or (is_on_the_way and is_within(chosen, path)) for chosen in only
+    )
 
 
 class _Planner:
     def __init__(self, contents: Contents, choices: Choices, settings: Settings, entries: Sequence[Entry]) -> None:
         self.plan = Plan()
-        self._contents, self._choices = contents, choices
+        self._contents, self._choices, self._entries = contents, choices, entries
         self._start, self._end = entries[0].start, max(entry.end for entry in entries)
         self._rules = Rules(settings)
         self._room = min(keeping.room(settings), max(keeping.SMALL, keeping.spare_space(settings)))
@@ -117,6 +81,7 @@ class _Planner:
 
     def in_place(self, wishes: dict[str, Wish]) -> Plan:
         self._move_back(wishes)
+        self.plan.missing |= database_wishes.settle(wishes, self._disk, self._contents, self._entries)
         due = {path: wish for path, wish in wishes.items() if self._is_due(path, wish)}
         self._leave_changed(due)
         folders = {git_files.split(path)[0] for path in due if git_files.part_of(path) in ("state", "index")}
@@ -239,10 +204,6 @@ class _Planner:
                 and (reason := self._why_git_needs(path, due))
             ):
                 units[_unit(path + "/HEAD")] = reason
-            journal = self._disk.node(path + COMPANIONS[0]) if wish.target and wish.target.is_file else None
-            if journal and journal.size and journal.modified > self._end and path + COMPANIONS[0] not in due:
-                units[path] = tr("it has changed since")
-                due[path + COMPANIONS[0]] = Wish(None, journal)
         if not self._choices.force:
             staying = self._work_trees_that_stay(due, units)
             for path, wish in list(due.items()):
@@ -355,4 +316,4 @@ def _changed_since(unit: str) -> str:
 def _unit(path: str) -> str:
     if git_files.part_of(path) in ("state", "index"):
         return git_files.split(path)[0]
-    return next((path.removesuffix(ending) for ending in COMPANIONS if path.endswith(ending)), path)
+    return databases.main_file(path)

@@ -6,7 +6,7 @@ import os
 import time
 
 from shellhook.core.deadline import Deadline
-from shellhook.undo import git_files, jobs, ledger, looking
+from shellhook.undo import databases, git_files, jobs, ledger, looking
 from shellhook.undo import watch as watches
 from shellhook.undo.keeping import Keeper
 from shellhook.undo.ledger import Ledger
@@ -77,6 +77,7 @@ class Recorder:
         self.ended: list[Watch] = []  # by this call
         self._since, self._walks = time.time_ns(), False
         self._ends: Callable[[Watch], bool] = lambda _: False  # what a busy lock kept `end` from doing
+        self._checkpoint: Checkpoint | None = None  # once it has been scanned
         self._is_fresh = False  # every folder was looked at moments ago
         self.is_done = False  # nothing is left for a later call to look at or to copy
 
@@ -156,6 +157,7 @@ class Recorder:
         name, patience = f"{self.store.root} {self.workspace.key}", self._patience
         warm = _warm.pop(name) if name in _warm else (Checkpoint(self.store, self.workspace.key), {})
         checkpoint, unchanged = _warm[name] = warm
+        self._checkpoint = checkpoint
         for old in list(_warm)[:-_MOST_WARM]:
             del _warm[old]
         first = patience.first if not checkpoint.load().stamp else 0
@@ -214,6 +216,7 @@ class Recorder:
         entry.changes.update(own)
         self._add_new_work_trees(watch)
         ledger.tidy(self.store, watch)
+        self._add_main_files(watch)
         book.note_own({path: versions for path, versions in own.items() if path in entry.changes})
         if entry.is_walked and entry.end - entry.start > _LONG_NS and "end unseen" not in entry.marks:
             entry.mark("long")
@@ -224,6 +227,17 @@ class Recorder:
         self.store.remove(watch.name)
         book.watches.remove(watch)
         self.ended.append(watch)
+
+    def _add_main_files(self, watch: Watch) -> None:
+        """A journal can only go back beside its database as that was, which may not have changed yet."""
+        entry = watch.entry
+        mains = {databases.main_file(path) for path in entry.changes if path.endswith(databases.JOURNALS)}
+        for main in filter(databases.is_sqlite, mains - entry.changes.keys()):
+            node, (folder, name) = looking.node_at(main), os.path.split(main)
+            if node and node.modified <= entry.end + SLACK_NS:
+                known = watch.before.get(main) or (self._checkpoint and self._checkpoint.nodes(folder).get(name))
+                looking.keep({main: node}, {main: known} if known else {}, self.keeper, self._latest)
+                entry.changes[main] = (node, node)
 
     def _add_new_work_trees(self, watch: Watch) -> None:
         """One that was made outside the workspace is found through git's record of it."""
