@@ -153,6 +153,8 @@ class _Rewind:
         if not (plan.falls_short or plan.caches or any(entry.did_more for entry in entries)):
             return common.say(tr("nothing to restore: the files are as they were kept"))
         reason = tr("nothing was restored; --force takes what was left alone")
+        if plan.is_in_use:
+            raise UserError(tr("nothing was restored; repeat this once that program has stopped"))
         if not plan.left_alone:
             reason = tr("nothing was restored: undo did not cover this")
         scene = self._scene

@@ -189,3 +189,4 @@ class Traits(TypedDict, total=False):
     makes_links: bool
     from_elsewhere: bool
     skips_same: bool
+    mirror: Any

@@ -106,6 +106,14 @@ class Search:
         self.splits_names = is_piped and "-print0" not in words  # whoever reads the list may cut a name at a blank
 
 
+class Mirror:
+    """What `rsync --delete` compares a folder with."""
+
+    def __init__(self, source: str = "", spared: Sequence[str] = ()) -> None:
+        self.source = source  # empty if what it will hold is not known
+        self.spared = spared  # patterns of one name: `/` at the start means at the top, and at the end a folder
+
+
 class Effect:
     """One thing that would happen. Unusual attributes default on the class, which keeps the usual effect cheap."""
 
@@ -124,6 +132,8 @@ class Effect:
     makes_links = False
     from_elsewhere = False  # some of what arrives is on another machine
     skips_same = False  # leaves a file alone that has the size and time of the one that arrives
+    mirror: Mirror | None = None  # with `bulk`: it deletes what another folder lacks
+    unpacks = ""  # a change: the archive whose files land in the call's folder
     replaces = False  # overwrite or write by rename or unlink (mv, sed -i), so the old inode keeps its content
     attended = False  # an editor: the person sees the change before it is saved
     shreds = False  # the point is that the data is gone

@@ -9,6 +9,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import HIGH, LOW, MEDIUM
 from shellhook.core.paths import short_path
 from shellhook.policy.concern import Concern
+from shellhook.reach import spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def _too_much(deleting: list[Effect], room: int, reach: Reach, survey: Survey | 
     if survey:
         size = sum(item.size for loss in survey.losses if loss.effect in deleting for item in loss.files)
     else:
-        paths = [path for effect in deleting if effect.path and effect.resolved for path in reach.targets(effect).paths]
+        paths = [path for effect in filter(spelling.is_locatable, deleting) for path in reach.targets(effect).paths]
         size = sum(os.lstat(path).st_size for path in paths if os.path.isfile(path))
     if not size or size <= room:
         return []

@@ -31,9 +31,14 @@ def is_by_amount(concern: Concern) -> bool:
 
 
 def lowered(concern: Concern, loss: Loss, line: Line) -> Concern:
+    if _makes_a_new_file(loss) and concern.rule is _plain_rule(loss.effect):
+        return concern.but(wording=_not_there_yet(_name(loss, line)))
     if concern.risk < MEDIUM or loss.mounts or loss.git_folders or loss.is_fed:
         return concern
     if _finds_nothing(concern, loss, line):
+        if loss.effect.mirror:
+            said = tr("finds nothing to delete in {target}", target=_name(loss, line))
+            return concern.moved(LOW, said, wording=said)
         said = tr("finds nothing at {target} but what the line itself may make", target=_name(loss, line))
         said = said if "preceded" in loss.doubts else tr("finds nothing at {target}", target=_name(loss, line))
         return concern.moved(LOW, said, wording=said)
@@ -59,6 +64,15 @@ def in_vain(concern: Concern, effect: Effect, line: Line) -> Concern:
     return concern.moved(min(concern.risk, LOW), said, wording=said)
 
 
+def _makes_a_new_file(loss: Loss) -> bool:
+    effect = loss.effect
+    return effect.kind == "overwrite" and not (loss.doubts or effect.glob or os.path.lexists(effect.target))
+
+
+def _not_there_yet(name: str) -> str:
+    return tr("makes {target}, which is not there yet", target=name)
+
+
 def _is_one_file(loss: Loss) -> bool:
     """Whatever else is there by then, the line itself has made."""
     is_many = loss.folders or loss.caches or loss.carried or loss.effect.glob or loss.effect.bulk
@@ -74,8 +88,10 @@ def _finds_nothing(concern: Concern, loss: Loss, line: Line) -> bool:
     effect = loss.effect
     if effect.kind == "discard":
         return concern.rule is effect.rule and _is_in_new_repository(effect, line)
-    if not loss.is_absent or loss.doubts - {"preceded", "superset"} or concern.rule.get("place") in (None, "vital"):
+    if not loss.is_absent or loss.doubts - {"preceded", "superset"}:
         return False
+    if concern.rule.get("place") in (None, "vital"):
+        return bool(effect.mirror) and concern.rule is effect.rule
     return effect.kind == "delete" or (effect.kind == "permissions" and is_by_amount(concern))
 
 
@@ -95,7 +111,7 @@ def _by_content(concern: Concern, loss: Loss, name: str) -> Concern:
     """A write or a move is judged for the access that it grants, whatever is in the file."""
     effect = loss.effect
     if effect.kind == "overwrite" and not loss.files and not effect.target.endswith("/authorized_keys"):
-        said = tr("makes {target}, which is not there yet", target=name)
+        said = _not_there_yet(name)
         return concern.moved(LOW, said, wording=said)
     if effect.kind in ("overwrite", "delete") and loss.files and len(loss.with_fate("in git")) == len(loss.files):
         reason = _reason(loss)

@@ -141,6 +141,11 @@ class Locator:
         found, starts = self._found, list(self._expanded(effect))
         if effect is self._effect:
             found.starts = [self._real(start, effect.follows_link) for start in starts]
+        if effect.mirror and os.path.isdir(effect.mirror.source):
+            from shellhook.reach import mirrors
+
+            yield from (path for start in starts for path in mirrors.extra(start, effect.mirror, self._deadline))
+            return
         try:
             finder = Finder(effect.search) if effect.search else None
         except ValueError:

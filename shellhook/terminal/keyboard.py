@@ -11,6 +11,7 @@ ENTER = "\n"  # in place of a key: the default answer
 _ENTER, _ERASE, _KILL = ("\r", "\n"), ("\x7f", "\b"), "\x15"
 _PASTE_GAP_SECONDS = 0.05
 _WORD_GAP_SECONDS = 0.3
+_SENTENCE_GAP_SECONDS = 2
 _LONGEST_ANSWER = 200
 _LOCAL_MODES, _SPECIAL_KEYS = 3, 6
 
@@ -55,6 +56,10 @@ def _read_key(terminal: int, screen: int) -> str:
         os.write(screen, key.encode())
         word += key
         key = _next(terminal, _WORD_GAP_SECONDS)
+    while " " <= key < "\x7f":  # they go on with a sentence
+        os.write(screen, key.encode())
+        word += key
+        key = _next(terminal, _SENTENCE_GAP_SECONDS)
     if key and key not in _ENTER:
         return _cancelled(terminal, key)
     return "y" if "yes".startswith(word.lower()) else word

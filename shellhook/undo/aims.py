@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
+from shellhook.core.deadline import Deadline
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within, with_parents
 from shellhook.effects import catalog
 from shellhook.git.folders import is_top
+from shellhook.reach import spelling
 from shellhook.undo import workspace as workspaces
 from shellhook.undo.databases import COMPANIONS, is_sqlite
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_WORKSPACES = 4
 _MOST_SAID = 2000
+_LISTING_SECONDS = 0.5
 _LONGEST_APPENDED_TO = 1_000_000
 OPAQUE: frozenset[Kind] = frozenset({"unknown", "change", "unreadable", "run", "tool"})  # may change any file
 
@@ -49,6 +52,8 @@ class Aims:
                 self._add_discard(effect)
             elif effect.kind in FILE_CHANGES and not (effect.host or effect.assumed) and reach:
                 self._add(effect, reach)
+            elif effect.unpacks and not (effect.host or effect.assumed or self.is_seen(effect)):
+                self._add_unpacked(effect)
 
     def _workspaces(self, line: Line, more: list[str]) -> list[Workspace]:
         changing = (
@@ -104,9 +109,18 @@ class Aims:
         if effect.rule and effect.rule.get("discards") == "work tree" and effect.call:
             top = os.path.realpath(os.path.join(effect.call.cwd, effect.call.operands[-1]))
             self._name(top, enters=True)
+            self.said += [top] * (not effect.is_nested)
+
+    def _add_unpacked(self, effect: Effect) -> None:
+        """Only what it replaces is kept: a copy of all that it makes would take as long as the unpacking."""
+        from shellhook.reach import archives
+
+        if effect.call and effect.call.cwd:
+            for path in archives.replaced(effect.unpacks, effect.call.cwd, Deadline(_LISTING_SECONDS)):
+                self._name(path, enters=False)
 
     def _add(self, effect: Effect, reach: Reach) -> None:
-        targets = reach.targets(effect) if effect.path and effect.resolved else None
+        targets = reach.targets(effect) if spelling.is_locatable(effect) else None
         is_vague = targets is None or not targets.doubts.isdisjoint({"incomplete", "superset"})
         paths = [*targets.paths, *targets.unnamed] if targets else []
         if is_vague and not (
@@ -169,10 +183,23 @@ def goes_beyond(line: Line, aims: Aims) -> bool:
     """Whether the line may destroy something that no checkpoint sees."""
     for effect in (effect for effect in line.effects if not effect.assumed):
         is_seen = bool(aims.walked) if effect.kind == "tool" else aims.is_seen(effect)
-        is_unwatched = effect.kind in OPAQUE and effect.kind != "change" and not (effect.host or is_seen)
+        is_opaque = bool(effect.unpacks) if effect.kind == "change" else effect.kind in OPAQUE
+        is_unwatched = is_opaque and not (effect.host or is_seen or _is_a_typo(line))
         if is_beyond_files(effect, line) or is_unwatched:
             return True
     return any(effect.takes for effect in aims.unseen)
+
+
+def _is_a_typo(line: Line) -> bool:
+    """Whether it is one command of a name that the person's shell will not find."""
+    request = line.request
+    if request.source != "shell" or len(line.calls) != 1 or line.assigned or line.effects[0].kind != "unknown":
+        return False
+    import shutil
+
+    call = line.calls[0]
+    is_plain = call.known and not call.wrappers and call.argv[:1] == [call.program]
+    return is_plain and "PATH" in request.env and not shutil.which(call.program, path=request.env["PATH"])
 
 
 def _loses(effect: Effect, path: str) -> bool:

@@ -51,7 +51,7 @@ def notice(store: Store, watch: Watch, is_late: bool) -> str:
 def _notice(store: Store, watch: Watch) -> str:
     entry = watch.entry
     taken = {path: node for path, node in _taken(entry, set(watch.said)).items() if not _is_compiled(store, node)}
-    lost = _without_copies_in_git(taken)
+    lost = _without_copies_in_git(taken, entry.root)
     names = [short_path(path, entry.cwd) for path in sorted(lost)]
     gone = {
         path: before for path, (before, after) in entry.changes.items() if before and before.is_folder and not after
@@ -136,11 +136,12 @@ def _is_compiled(store: Store, node: Node) -> bool:
         return False
 
 
-def _without_copies_in_git(taken: dict[str, Node]) -> dict[str, Node]:
+def _without_copies_in_git(taken: dict[str, Node], root: str) -> dict[str, Node]:
+    """A work tree that went was most likely one of the workspace's repository."""
     repositories = Repositories()
     asked: dict[str, set[str]] = {}
     for path, node in taken.items():
-        if node.content and (repository := repositories.at(os.path.dirname(path))):
+        if node.content and (repository := repositories.at(os.path.dirname(path)) or repositories.at(root)):
             asked.setdefault(repository.common_folder, set()).add(node.content)
     deadline = Deadline(_GIT_SECONDS)
     try:

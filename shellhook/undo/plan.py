@@ -44,6 +44,7 @@ class Plan:
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why; `--force` would take these too
     missing: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
     caches: list[str] = field(default_factory=list)  # folders that tools make again, of which nothing was kept
+    is_in_use: bool = False  # a running program has one of those left alone open, so `--force` is poor advice
 
     def __bool__(self) -> bool:
         return any((self.moves, self.removals, self.writes, self.touches))
@@ -226,6 +227,7 @@ class _Planner:
 
     def _why_it_must_stay(self, path: str, now: Node) -> str:
         if looking.is_being_written(self._disk.name_now(path)):
+            self.plan.is_in_use = True
             return tr("a running program has it open; stop that first")
         gap: Gap | None = "too large" if now.size > self._room else None
         gap = "excluded" if self._rules.is_excluded(path) else gap

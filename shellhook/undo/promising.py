@@ -9,6 +9,7 @@ from shellhook.core.deadline import Deadline
 from shellhook.core.model import ELEVATING
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Promise
+from shellhook.reach import spelling
 from shellhook.undo import git_files, keeping, looking, store
 from shellhook.undo.aims import OPAQUE, Aims, is_beyond_files, is_told_by_files
 from shellhook.undo.node import Node
@@ -69,8 +70,12 @@ def _of_very_many(survey: Survey) -> Promise:
 
 def _is_counted(survey: Survey) -> bool:
     taking = survey.line.taking
-    is_located = len(survey.losses) == len(taking) and all(effect.resolved for effect in taking)
+    is_located = len(survey.losses) == len(taking) and all(map(_is_located, taking))
     return is_located and not any(loss.doubts & {"incomplete", "superset"} for loss in survey.losses if not loss.moves)
+
+
+def _is_located(effect: Effect) -> bool:
+    return effect.resolved or spelling.is_locatable(effect)
 
 
 def _for_the_rest(line: Line, aims: Aims, rules: Rules, is_counted: bool) -> Promise:
@@ -81,7 +86,7 @@ def _for_the_rest(line: Line, aims: Aims, rules: Rules, is_counted: bool) -> Pro
     is_inside = aims.walked and all(map(aims.is_seen, others)) and (is_counted or not aims.named)
     if not (is_inside and all(_is_whole(each, rules, line.settings) for each in aims.walked)):
         return Promise("unseen" if is_counted else "uncounted")
-    is_routine = all(effect.kind == "change" for effect in others) and all(effect.resolved for effect in line.taking)
+    is_routine = all(effect.kind == "change" for effect in others) and all(map(_is_located, line.taking))
     return Promise("yes" if is_routine else "within the workspace")
 
 

@@ -46,6 +46,18 @@ def test_the_rest_of_yes_does_not_reach_the_command(terminal):
     terminal.wait_for("got-mine")
 
 
+def test_a_refusal_of_several_words_does_not_reach_the_line(terminal, home):
+    terminal.enter("touch DANGER")
+    terminal.wait_for_question()
+    terminal.type("no ")
+    terminal.wait_for("] no")
+    terminal.type("w")
+    terminal.wait_for("] no w")
+    terminal.enter("ait")
+    terminal.wait_for_prompt("touch DANGER")
+    assert not list(home.glob("DANGER*"))
+
+
 def test_a_denial_yields_only_to_the_rule_id(terminal, home):
     terminal.enter("touch FATAL")
     terminal.answer("y")

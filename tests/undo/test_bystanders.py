@@ -47,7 +47,7 @@ def test_a_database_in_use_is_left_alone_until_its_program_stops(work):
     with closing(sqlite3.connect(work / "a.db", isolation_level=None)) as server:
         server.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (1)")
         run(f"""{sys.executable} -c 'import sqlite3; sqlite3.connect("a.db").executescript("DELETE FROM t")' """, work)
-        with pytest.raises(UserError, match="--force takes"):
+        with pytest.raises(UserError, match="once that program has stopped"):
             undo("--yes")
     undo("--yes")
     with closing(sqlite3.connect(work / "a.db")) as database:

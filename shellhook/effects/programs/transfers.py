@@ -1,9 +1,10 @@
-"""Programs that put files somewhere else: cp, mv, ln, install, rsync, scp and tar."""
+"""Programs that put files somewhere else: cp, mv, ln, install, rsync, scp, tar and unzip."""
 
 from __future__ import annotations
 
 import os
 
+from shellhook.core.model import Mirror
 from shellhook.core.paths import is_remote
 from shellhook.effects import paths
 from shellhook.effects.addresses import is_loopback
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
     from shellhook.effects.invocation import Invocation
 
 _RSYNC_LOOKS_CLOSER = frozenset({"-c", "--checksum", "-I", "--ignore-times"})
+# How the options begin that change which names it compares.
+_RSYNC_CHOOSES = (
+    *("-f", "-F", "-C", "-R", "-K", "-m", "-x", "--include", "--exclude-from", "--files-from", "--cvs", "--relative"),
+    *("--delete-excluded", "--delete-missing", "--keep-dirlinks", "--prune", "--one-file", "--iconv"),
+)
 
 
 def _ends(run: Invocation) -> tuple[list[str], str]:
@@ -94,6 +100,7 @@ def remote_copy(run: Invocation) -> None:
         run.emit("program.change")
         return
     *sources, destination = run.operands
+    is_first = run.walker.only_reads()
     host, path = _split_host(run, destination)
     local = [word for word in sources if not _split_host(run, word)[0]]
     for word in local:
@@ -127,7 +134,16 @@ def remote_copy(run: Invocation) -> None:
         run.emit("rsync.top-level-delete" if deletes else "rsync.top-level", destination)
     for word in sources if deletes else ():
         mirrored = path if _is_contents(word) else f"{path}/{_split_host(run, word)[1].rpartition('/')[2]}"
-        run.file("delete", mirrored, host, bulk=True, rule=run.walker.catalog.rule("rsync.delete"))
+        mirror = _mirror(run, word) if is_first and local == sources == [word] else Mirror()
+        run.file("delete", mirrored, host, bulk=True, mirror=mirror, rule=run.walker.catalog.rule("rsync.delete"))
+
+
+def _mirror(run: Invocation, source: str) -> Mirror:
+    spared = run.flags.get("--exclude", [])
+    is_plain = all(marks.is_plain(each) and "/" not in each.strip("/") and "**" not in each for each in spared)
+    if not is_plain or any(name.startswith(_RSYNC_CHOOSES) for name in run.flags):
+        return Mirror()
+    return Mirror(run.absolute(source), spared)
 
 
 def _is_contents(source: str) -> bool:
@@ -148,6 +164,7 @@ def tar(run: Invocation) -> None:
     creates, appends = "-c" in run.flags, not {"-r", "-u", "-A", "--delete"}.isdisjoint(run.flags)
     if archive != "-":
         run.file("overwrite" if creates else "write" if appends else "read", archive)
+    read = run.absolute(archive)
     if "-C" in run.flags:
         run.change_folder(run.flag("-C"))
     for word in run.operands if creates or appends else ():
@@ -155,7 +172,16 @@ def tar(run: Invocation) -> None:
         if "--remove-files" in run.flags:
             run.file("move", word, recursive=True, bulk=True)
     if "-x" in run.flags and "-O" not in run.flags:
-        run.emit("archive.extract-to-root" if run.cwd == "/" else "program.change", archive)
+        run.emit("archive.extract-to-root" if run.cwd == "/" else "program.change", archive).unpacks = read
     for name in ("--to-command", "-I", "--checkpoint-action", "--rsh-command", "-F"):
         for text in run.flags.get(name, ()):
             run.script(text.removeprefix("exec="))
+
+
+def unzip(run: Invocation) -> None:
+    if run.only_pretends() or run.apply_rules():
+        return
+    archive = run.absolute(run.operands[0]) if run.operands else ""
+    if "-d" in run.flags:
+        run.change_folder(run.flag("-d"))
+    run.emit("program.change").unpacks = archive

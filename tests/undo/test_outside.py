@@ -1,0 +1,95 @@
+"""Lines that run in the home itself, where only named files are kept."""
+
+import os
+
+import pytest
+
+from shellhook.core.errors import UserError
+from tests.support import check, git, require, write
+from tests.undo.trees import entries, run, snapshot, undo
+
+
+@pytest.fixture
+def notes(home, monkeypatch):
+    monkeypatch.chdir(home)
+    for name in ("a.md", "deep/b.md", "deep/er/c.md", "keep.env"):
+        write(home / "notes" / name, f"NOTE {name}\n")
+    return home / "notes"
+
+
+@pytest.mark.parametrize("command", ["sed -i s/NOTE/x/", "rm"])
+def test_a_glob_that_crosses_folders_names_its_files(notes, home, command):
+    before, line = snapshot(notes), f"shopt -s globstar\n{command} notes/**/*.md"
+    assert "undo.unseen-deletion" not in [finding.rule for finding in check(line, home).findings]
+    run(line, home)
+    assert snapshot(notes) != before
+    undo("--yes")
+    assert snapshot(notes) == before
+
+
+@pytest.mark.parametrize(
+    ("pack", "unpack"),
+    [
+        ("tar czf z.tgz notes", "tar xzf z.tgz"),
+        ("tar -C notes -cf z.tar .", "tar -xf z.tar -C notes"),
+        ("zip -qr z.zip notes", "unzip -o z.zip"),
+    ],
+)
+def test_what_an_archive_replaces_comes_back(notes, home, pack, unpack):
+    require(unpack.split()[0])
+    run(pack, home)
+    write(notes / "deep/b.md", "newer")
+    run(unpack, home)
+    assert "replace notes/deep/b.md" in undo("--yes")
+    assert (notes / "deep/b.md").read_text() == "newer"
+
+
+def test_an_archive_that_cannot_be_read_is_said_to_be_uncovered(notes, home):
+    write(home / "z.tgz", "no archive")
+    assert run("tar xzf z.tgz", home) == []
+    with pytest.raises(UserError, match="did not cover"):
+        undo("--yes")
+
+
+def test_a_typo_makes_no_entry(notes, home):
+    for line in ("rm notes/a.md", "nosuchprogram x"):
+        run(line, home, env={"PATH": os.environ["PATH"], "HOME": str(home)})
+    assert [entry.command for entry in entries()] == ["rm notes/a.md"]
+
+
+def test_a_mirror_asks_only_about_what_it_would_delete(notes, home):
+    require("rsync")
+    line = "rsync -a --delete --exclude '*.env' notes/ backup/"
+    for _ in ("not there", "the same"):
+        assert check(line, home).action == "allow"
+        run(line, home)
+    write(home / "backup/own.env", "spared")
+    assert check(line, home).action == "allow"
+    for name in ("only-here.txt", "deep/old/x.txt"):
+        write(home / "backup" / name, "x")
+    before, verdict = snapshot(home / "backup"), check(line, home)
+    assert (verdict.action, verdict.impact.files, verdict.undo.state) == ("warn", 2, "yes")
+    run(line, home)
+    assert sorted(before.keys() - snapshot(home / "backup").keys()) == ["deep/old", "deep/old/x.txt", "only-here.txt"]
+    undo("--yes")
+    assert snapshot(home / "backup") == before
+
+
+@pytest.mark.parametrize("line", ["rm notes/a.md; rsync -a --delete notes/ b/", "rsync -a --delete-excluded notes/ b/"])
+def test_a_mirror_that_cannot_be_foreseen_still_asks(notes, home, line):
+    write(home / "b/a.md", "x")
+    assert check(line, home).action == "confirm"
+
+
+def test_a_push_with_a_lease_is_not_passed_over(dirty, home):
+    git(home, "init", "-q", "--bare", "remote.git")
+    run("touch made", dirty)
+    run(f"git push --force-with-lease {home}/remote.git HEAD:topic", dirty)
+    with pytest.raises(UserError, match="did not cover"):
+        undo("--yes")
+
+
+def test_removing_a_work_tree_is_no_unannounced_loss(dirty, home):
+    git(dirty, "worktree", "add", "-q", "../hot")
+    write(home / "hot/draft.txt", "x")
+    assert run("git worktree remove --force ../hot", dirty) == []
