@@ -47,7 +47,10 @@ def lowered(concern: Concern, loss: Loss, line: Line) -> Concern:
     if loss.doubts - {"preceded"} or (loss.doubts and (loss.git or loss.with_fate("in git") or loss.gone_for_good())):
         return concern
     if loss.git:
-        is_empty = not (loss.git.staged or loss.git.commits or loss.git.stashes or loss.gone_for_good())
+        has_edits = loss.git.staged or loss.gone_for_good()
+        if loss.git.commits and not has_edits and concern.rule.get("discards") == "reset":
+            return concern.but(wording=tr("takes commits off the branch"))
+        is_empty = not (has_edits or loss.git.commits or loss.git.stashes)
         reason = tr("discards nothing that git or a build cannot bring back")
         return concern.moved(LOW, reason, wording=reason) if is_empty and concern.rule is loss.effect.rule else concern
     name = _name(loss, line)

@@ -344,3 +344,7 @@ def test_one_file_is_one_file_after_another_command_too(clean):
     write(clean / "app", "built")
     write(clean / "Makefile", "clean:\n\trm -rf app\n")
     assert [check(command, clean).risk for command in ("make clean", "./build; rm -rf app")] == [LOW, LOW]
+
+
+def test_a_new_file_is_not_said_to_be_overwritten(clean):
+    assert check("cp src/app.py app.bak", clean, source="cli").findings[0].message.startswith("makes app.bak")

@@ -88,7 +88,7 @@ def test_commits_count_until_something_else_reaches_them(clean):
     commit(clean, "a", "Add a")
     commit(clean, "b", "Add b")
     verdict = check("git reset --hard HEAD~2", clean)
-    assert verdict.risk == HIGH
+    assert (verdict.risk, verdict.findings[0].message) == (HIGH, "takes commits off the branch")
     assert verdict.impact.summary.endswith("drops 2 unpushed commits: Add b, Add a")
     git(clean, "update-ref", "refs/remotes/origin/main", "HEAD")
     assert check("git reset --hard HEAD~2", clean).risk == LOW
