@@ -24,16 +24,8 @@ _NOTES = {
     ".config/opencode": ("plans",),
     ".local/share/opencode": ("plans",),
 }
-# A variable that moves one -> which, and where it then is below the variable's value.
-_MOVED_BY = {
-    "CLAUDE_CONFIG_DIR": (".claude", ""),
-    "CODEBUDDY_CONFIG_DIR": (".codebuddy", ""),
-    "QWEN_HOME": (".qwen", ""),
-    "CODEX_HOME": (".codex", ""),
-    "GEMINI_CLI_HOME": (".gemini", "/.gemini"),
-    "COPILOT_HOME": (".copilot", ""),
-    "XDG_DATA_HOME": (".local/share/opencode", "/opencode"),
-}
+# For those that are no host's `user_folder`: a variable that moves one -> which, and where it is below the value.
+_MOVED_BY = {"CODEBUDDY_CONFIG_DIR": (".codebuddy", ""), "XDG_DATA_HOME": (".local/share/opencode", "/opencode")}
 _WORDS = ("/plan", "/memor", "-memory", "/session-state/")  # every such path has one
 
 
@@ -48,12 +40,17 @@ class HostNotes:
             return False
         below = [(host, path.rpartition(f"/{host}/")[2]) for host in _NOTES if f"/{host}/" in path]
         below += [(host, path[len(top) :]) for host, top in self._real_folders() if path.startswith(top)]
-        return any(_starts_with(rest, pattern) for host, rest in below for pattern in _NOTES[host])
+        return any(_starts_with(rest, pattern) for host, rest in below for pattern in _NOTES.get(host, ()))
 
     def _real_folders(self) -> list[tuple[str, str]]:
         """A host's folder may be moved, or be a link into somebody's dotfiles."""
         if not self._real:
+            from shellhook.core import hosts
+
             spelled = [(host, f"{self._home}/{host}") for host in _NOTES]
+            spelled += [
+                (each.home_folder or each.folder, each.user_folder(self._home, self._env)) for each in hosts.every()
+            ]
             spelled += [(host, self._env[name] + end) for name, (host, end) in _MOVED_BY.items() if self._env.get(name)]
             self._real = [(host, os.path.realpath(folder) + "/") for host, folder in spelled]
         return self._real
