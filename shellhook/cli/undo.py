@@ -182,6 +182,8 @@ class _Rewind:
         if failures or plan.missing:
             raise UserError(tr("not everything came back; entry {id} still holds what it had", id=entries[-1].id))
         if plan.left_alone:
+            if plan.is_in_use:
+                raise UserError(tr("the rest is back"))
             if len(entries) > 1:
                 raise UserError(tr("the rest is back. To take those too, redo and repeat this with --force"))
             raise UserError(tr("the rest is back. To take those too: shellhook undo {id} --force", id=entries[0].id))

@@ -12,12 +12,14 @@ from shellhook.git.folders import git_folder, is_top
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from shellhook.core.deadline import Deadline
 
 SUBMODULE = "160000"
 _MOST_ARGUMENTS = 200
+_LARGE_INDEX_BYTES = 200_000  # about 2,000 files
+_PLAINLY_STAGED = ("H 100", "H 120")  # a file or a link that git compares: not assumed unchanged, and no submodule
 _CHUNK = 1 << 18
 _SHA1_DIGITS = 40
 
@@ -85,6 +87,38 @@ class Repository:
             *cached, line = piece.split("\n", 5)
             entries.setdefault(name, []).append(Staged(heading, cached))
         return entries
+
+    def index_of_changed(
+        self, pathspecs: Sequence[str], cwd: str, wanted: Collection[str], deadline: Deadline
+    ) -> dict[str, list[Staged]]:
+        """As `index`, but it may leave out the files that git finds untouched, unless they are `wanted`."""
+        try:
+            is_large = os.path.getsize(self.git_folder + "/index") > _LARGE_INDEX_BYTES
+        except OSError:
+            return {}
+        suspects = self._suspects(pathspecs, cwd, deadline) if is_large else None
+        if suspects is None or len(names := suspects.union(wanted)) > _MOST_ARGUMENTS:
+            return self.index(pathspecs, cwd, deadline)
+        return self.index([f":(literal){name}" for name in names], self.top, deadline) if names else {}
+
+    def _suspects(self, pathspecs: Sequence[str], cwd: str, deadline: Deadline) -> set[str] | None:
+        """Git compares times far sooner than we do. None if its filters cannot be turned off."""
+        filters = git.names(
+            git.ask(cwd, ["config", "-z", "--name-only", "--get-regexp", r"^filter\."], deadline, allowed=1)
+        )
+        if any("=" in name for name in filters):
+            return None
+        settings = [
+            "core.trustctime=true",
+            "core.checkStat=default",
+            "core.fileMode=true",
+            *(f"{name}=" for name in filters),
+        ]
+        options = [word for setting in settings for word in ("-c", setting)]
+        comparing = ["diff-files", "--name-only", "--no-renames", "--ignore-submodules=all", "-z", "--", *pathspecs]
+        listed = git.names(git.ask(cwd, ["ls-files", "-z", "-v", "--stage", "--full-name", "--", *pathspecs], deadline))
+        unusual = (line.partition("\t")[2] for line in listed if not line.startswith(_PLAINLY_STAGED))
+        return {*unusual, *git.names(git.ask(cwd, [*options, *comparing], deadline))}
 
     def is_untouched(self, entry: Staged, status: os.stat_result) -> bool:
         """git's own short cut: the file has not changed since it was staged, nor in the instant that it was."""

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from shellhook.core.deadline import Deadline
 
-# Filters need no switch: no subcommand that the gate uses reads a file of the work tree.
+# Filters have no switch. Only `diff-files` may read a file of the work tree, and its caller empties each of them.
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "log.showSignature=false")
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",

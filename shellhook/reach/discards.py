@@ -98,8 +98,8 @@ class Discard:
 
     def check_out(self, commit: str, pathspecs: list[str], changes_index: bool = True) -> None:
         """Files are put back as the commit has them, or without one as the index does."""
-        index = self.repository.index(pathspecs, self.call.cwd, self.deadline)
         differing = self.differences(commit, pathspecs) if commit else set()
+        index = self.repository.index_of_changed(pathspecs, self.call.cwd, differing, self.deadline)
         for name in sorted(differing):
             self.take(name)
         for name, entries in index.items():

@@ -11,13 +11,14 @@ from shellhook.core.paths import is_within, with_parents
 from shellhook.effects import catalog
 from shellhook.git.folders import is_top
 from shellhook.reach import spelling
+from shellhook.undo import handed
 from shellhook.undo import workspace as workspaces
 from shellhook.undo.databases import COMPANIONS, is_sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.kinds import Kind
-    from shellhook.core.model import Effect, Line
+    from shellhook.core.model import Call, Effect, Line
     from shellhook.reach.line import Reach
     from shellhook.undo.workspace import Rules, Workspace
 
@@ -45,6 +46,7 @@ class Aims:
         self.implied: list[str] = []  # what its scripts take, which a person has read only if they were asked
         self.shredded: list[str] = []
         self.unseen: list[Effect] = []  # file effects whose files cannot be told, outside any walked workspace
+        self.handed_outside: set[Call] = set()  # those that are handed a path there, and may do anything to it
         self._covered: dict[str, bool] = {}
         self._line = line
         for effect in line.effects:
@@ -52,8 +54,12 @@ class Aims:
                 self._add_discard(effect)
             elif effect.kind in FILE_CHANGES and not (effect.host or effect.assumed) and reach:
                 self._add(effect, reach)
-            elif effect.unpacks and not (effect.host or effect.assumed or self.is_seen(effect)):
-                self._add_unpacked(effect)
+            elif (
+                effect.call
+                and (effect.kind in OPAQUE or effect.kind == "destroy")
+                and not (effect.host or effect.assumed)
+            ):
+                self._add_handed(effect, effect.call)
 
     def _workspaces(self, line: Line, more: list[str]) -> list[Workspace]:
         changing = (
@@ -111,12 +117,19 @@ class Aims:
             self._name(top, enters=True)
             self.said += [top] * (not effect.is_nested)
 
-    def _add_unpacked(self, effect: Effect) -> None:
-        """Only what it replaces is kept: a copy of all that it makes would take as long as the unpacking."""
-        from shellhook.reach import archives
+    def _add_handed(self, effect: Effect, call: Call) -> None:
+        """For a program of which it is not known what it does to its files."""
+        if effect.unpacks and call.cwd and not self.is_seen(effect):
+            from shellhook.reach import archives
 
-        if effect.call and effect.call.cwd:
-            for path in archives.replaced(effect.unpacks, effect.call.cwd, Deadline(_LISTING_SECONDS)):
+            # Only what it replaces: a copy of all that it makes would take as long as the unpacking.
+            for path in archives.replaced(effect.unpacks, call.cwd, Deadline(_LISTING_SECONDS)):
+                self._name(path, enters=False)
+        outside = [path for path in handed.paths(call) if not self.covers(path)]
+        if outside:
+            self.handed_outside.add(call)
+        for path in handed.worth_keeping(outside, self._line.request.home):
+            if not self._rules.is_own(path):
                 self._name(path, enters=False)
 
     def _add(self, effect: Effect, reach: Reach) -> None:
@@ -183,11 +196,17 @@ def goes_beyond(line: Line, aims: Aims) -> bool:
     """Whether the line may destroy something that no checkpoint sees."""
     for effect in (effect for effect in line.effects if not effect.assumed):
         is_seen = bool(aims.walked) if effect.kind == "tool" else aims.is_seen(effect)
-        is_opaque = bool(effect.unpacks) if effect.kind == "change" else effect.kind in OPAQUE
+        is_opaque = effect.kind in OPAQUE and (effect.kind != "change" or _works_on_files(effect, line, aims))
         is_unwatched = is_opaque and not (effect.host or is_seen or _is_a_typo(line))
         if is_beyond_files(effect, line) or is_unwatched:
             return True
     return any(effect.takes for effect in aims.unseen)
+
+
+def _works_on_files(change: Effect, line: Line, aims: Aims) -> bool:
+    """As `gzip a` and `patch < fix` do, and `git config --global` does not."""
+    is_fed = any(effect.kind == "read" and effect.call is change.call for effect in line.effects)
+    return bool(change.unpacks) or is_fed or change.call in aims.handed_outside
 
 
 def _is_a_typo(line: Line) -> bool:

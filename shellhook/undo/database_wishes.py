@@ -12,7 +12,7 @@ from shellhook.undo.contents import Contents
 from shellhook.undo.databases import COMPANIONS, INDEX, JOURNALS
 from shellhook.undo.disk import Disk
 from shellhook.undo.entry import Entry
-from shellhook.undo.node import SLACK_NS
+from shellhook.undo.node import SLACK_NS, Node
 from shellhook.undo.wishes import Wish
 
 
@@ -45,27 +45,37 @@ def _take_in_later_journals(main: str, wishes: dict[str, Wish], disk: Disk, star
 
 def _overlook_folding(main: str, wishes: dict[str, Wish], disk: Disk, contents: Contents) -> None:
     """The last program to close a database folds its journal in. That changes its files, and none of its rows."""
-    endings = [ending for ending in ("", *JOURNALS) if main + ending in wishes]
-    is_as_left = all(disk.holds(main + ending, wishes[main + ending].left) for ending in endings)
-    is_folded = not is_as_left and len(endings) > 1 and _has_the_rows_left(main, endings, wishes, disk, contents)
-    for path in (main + ending for ending in [INDEX, *endings * is_folded]):
+    own = {ending: wishes[main + ending] for ending in ("", *JOURNALS) if main + ending in wishes}
+    left = {ending: wish.left for ending, wish in own.items()}
+    wanted = {ending: wish.target for ending, wish in own.items()}
+    was_closed = any(wanted[ending] and not left[ending] for ending in own if ending)
+    if was_closed and _has_the_rows(main, wanted, disk, contents):
+        for ending in ("", *COMPANIONS):
+            wishes.pop(main + ending, None)
+        return
+    is_as_left = all(disk.holds(main + ending, node) for ending, node in left.items())
+    is_folded = not is_as_left and len(own) > 1 and _has_the_rows(main, left, disk, contents)
+    for path in (main + ending for ending in [INDEX, *(own if is_folded else ())]):
         if path in wishes:
             wishes[path].left = disk.node(path)
 
 
-def _has_the_rows_left(main: str, endings: list[str], wishes: dict[str, Wish], disk: Disk, contents: Contents) -> bool:
-    left = {ending: node for ending in endings if (node := wishes[main + ending].left)}
-    if not ("" in left and disk.node(main)) or any(
-        not node.is_file or contents.problem(node) for node in left.values()
+def _has_the_rows(main: str, state: dict[str, Node | None], disk: Disk, contents: Contents) -> bool:
+    """Whether the database on disk has those of a kept state, which is given by its files' endings."""
+    kept = {ending: node for ending, node in state.items() if node}
+    if (
+        "" not in kept
+        or not disk.node(main)
+        or any(not node.is_file or contents.problem(node) for node in kept.values())
     ):
         return False
     try:
         with tempfile.TemporaryDirectory(dir=contents.work_folder()) as folder:
-            for ending, node in left.items():
-                contents.copy(node, f"{folder}/left{ending}")
+            for ending, node in kept.items():
+                contents.copy(node, f"{folder}/kept{ending}")
             for ending in ("", *JOURNALS):
                 if disk.node(main + ending):
                     shutil.copyfile(disk.name_now(main + ending), f"{folder}/now{ending}")
-            return databases.hold_the_same(f"{folder}/left", f"{folder}/now")
+            return databases.hold_the_same(f"{folder}/kept", f"{folder}/now")
     except OSError:
         return False

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
 JOURNALS = ("-wal", "-journal")
 INDEX = "-shm"  # of the `-wal`; SQLite makes it anew
 COMPANIONS = (*JOURNALS, INDEX)
 _HEADER = b"SQLite format 3\0"
+_JOURNAL_HEADERS = (b"\x37\x7f\x06", b"\xd9\xd5\x05\xf9")  # an empty or a spent journal has none, and no rows
 
 
 def main_file(path: str) -> str:
@@ -15,13 +20,29 @@ def main_file(path: str) -> str:
     return path.rpartition("-")[0] if path.endswith(COMPANIONS) else path
 
 
-def is_sqlite(path: str) -> bool:
+def rest_of(changed: Collection[str]) -> list[str]:
+    """The files on disk that are not among these, and belong to a database with one of them."""
+    mains = {main_file(path) for path in changed if not path.endswith(INDEX)}
+    rest = [main for main in mains if main not in changed and is_sqlite(main)]
+    journals = (main + ending for main in mains if main in changed or main in rest for ending in JOURNALS)
+    return rest + [path for path in journals if path not in changed and os.access(path, os.F_OK) and _is_journal(path)]
+
+
+def _is_journal(path: str) -> bool:
+    return _head(path).startswith(_JOURNAL_HEADERS)
+
+
+def _head(path: str) -> bytes:
     from shellhook.undo import objects
 
     try:
-        return objects.part(os.path.realpath(path), 0, len(_HEADER)) == _HEADER
+        return objects.part(os.path.realpath(path), 0, len(_HEADER))
     except (OSError, ValueError):
-        return False
+        return b""
+
+
+def is_sqlite(path: str) -> bool:
+    return _head(path) == _HEADER
 
 
 def hold_the_same(one: str, other: str) -> bool:

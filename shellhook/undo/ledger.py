@@ -10,7 +10,7 @@ from shellhook import undo
 from shellhook.core.paths import with_parents
 from shellhook.undo import git_files, jobs, logs, looking, watch
 from shellhook.undo.entry import Entry, new_id
-from shellhook.undo.node import SLACK_NS, Node, is_same
+from shellhook.undo.node import SLACK_NS, Node, has_same_content, is_same
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,13 +27,12 @@ class Ledger:
     def __init__(self, store: Store, workspace: Workspace) -> None:
         self._store = store
         self._workspace = workspace
-        self._told_name = f"workspaces/{workspace.key}.told"
         self.watches = watch.read_all(store, workspace.key)
 
     def book(self, changes: list[Change]) -> None:
         if not changes:
             return
-        told, touched = self._told(), set()
+        told, touched = self._told(self._workspace.key), set()
         between = Entry(new_id(), "other", self._workspace.root, time.time_ns())
         unowned: list[Change] = []
         for change in changes:
@@ -87,22 +86,28 @@ class Ledger:
             for path in jobs.claim(self._store, listener, changes):
                 del between.changes[path]
 
-    def _told(self) -> dict[str, tuple[int, tuple[int, ...] | None]]:
+    def _told(self, key: str) -> dict[str, tuple[int, tuple[int, ...] | None]]:
         try:
-            told: dict[str, tuple[int, tuple[int, ...] | None]] = marshal.loads(self._store.read(self._told_name))
+            told: dict[str, tuple[int, tuple[int, ...] | None]] = marshal.loads(self._store.read(_told_name(key)))
         except (EOFError, ValueError, TypeError):
             return {}
         return told
 
     def note_own(self, changes: dict[str, Versions]) -> None:
-        """Say that an entry has booked these by itself, so that the next scan does not book them again."""
-        if changes and os.path.exists(f"{self._store.root}/workspaces/{self._workspace.key}"):
-            own = {path: (time.time_ns(), _identity(after)) for path, (_, after) in changes.items()}
-            self._store.write(self._told_name, marshal.dumps(self._told() | own, 4))
+        """Say that an entry has booked these by itself, so that no workspace's next scan books them again."""
+        known = set(self._store.names("workspaces")) if changes else set()
+        above = {folder for holder in set(map(os.path.dirname, changes)) for folder in with_parents(holder)}
+        own = {path: (time.time_ns(), _identity(after)) for path, (_, after) in changes.items()}
+        for key in known.intersection(map(undo.key, above)):
+            self._store.write(_told_name(key), marshal.dumps(self._told(key) | own, 4))
 
     def forget_own(self) -> None:
         """After a scan of the whole."""
-        self._store.remove(self._told_name)
+        self._store.remove(_told_name(self._workspace.key))
+
+
+def _told_name(key: str) -> str:
+    return f"workspaces/{key}.told"
 
 
 def _identity(node: Node | None) -> tuple[int, ...] | None:
@@ -162,7 +167,9 @@ def tidy(store: Store, ended: Watch) -> None:
     for path, (before, after) in list(changes.items()):
         part = git_files.part_of(path)
         is_cut_log = "/logs/" in path and before and after and after.size < before.size
-        is_passing = (part and path.endswith(".lock")) or (part in ("object", "note") and after and not is_cut_log)
+        has_new_mode = before and after and has_same_content(before, after)
+        is_passing = part in ("object", "note") and after and not (is_cut_log or has_new_mode)
+        is_passing = is_passing or (part and path.endswith(".lock"))
         if is_same(before, after) or (is_passing and git_files.split(path)[0] not in new_git_folders):
             del changes[path]
     for path in [path for path in changes if git_files.part_of(path) == "index"]:

@@ -171,9 +171,9 @@ class _Planner:
         now, target = self._disk.node(path), wish.target
         if wish.is_cut_short:
             self.plan.left_alone[path] = tr("somebody else changed it in between, and it goes back only that far")
-        if now and git_files.part_of(path) in ("object", "note") and target:
-            return now.size < target.size and self._disk.holds(path, wish.left)
         if not self._disk.holds(path, target):
+            if now and target and git_files.part_of(path) in ("object", "note"):
+                return now.size < target.size and self._disk.holds(path, wish.left)
             return True
         changed_mode = target is not None and wish.left is not None and not is_same(target, wish.left)
         return bool(now and target and (changed_mode or not wish.is_checked)) and _differs(now, target)
@@ -189,7 +189,7 @@ class _Planner:
                 and wish.is_checked
                 and not (self._disk.holds(path, wish.left) or self._disk.holds(path, wish.target))
             ):
-                units[_unit(path)] = _changed_since(_unit(path))
+                units[_unit(path)] = self._why_it_is_busy(path) or _changed_since(_unit(path))
             elif (
                 now
                 and now.is_file
@@ -209,7 +209,8 @@ class _Planner:
             staying = self._work_trees_that_stay(due, units)
             for path, wish in list(due.items()):
                 is_needed = git_files.split(path)[0] in units or any(is_within(path, top) for top in staying)
-                if _unit(path) in units or (is_needed and wish.target is None):
+                is_note = git_files.part_of(path) == "note" and self._disk.node(path)
+                if _unit(path) in units or (is_needed and (wish.target is None or is_note)):
                     del due[path]
             self.plan.left_alone |= units
 
@@ -225,10 +226,15 @@ class _Planner:
                 units.setdefault(git_folder, reason)
         return [top for top, git_folder in tops.items() if git_folder in units]
 
+    def _why_it_is_busy(self, path: str) -> str:
+        if not looking.is_being_written(self._disk.name_now(path)):
+            return ""
+        self.plan.is_in_use = True
+        return tr("a running program has it open; stop that first")
+
     def _why_it_must_stay(self, path: str, now: Node) -> str:
-        if looking.is_being_written(self._disk.name_now(path)):
-            self.plan.is_in_use = True
-            return tr("a running program has it open; stop that first")
+        if reason := self._why_it_is_busy(path):
+            return reason
         gap: Gap | None = "too large" if now.size > self._room else None
         gap = "excluded" if self._rules.is_excluded(path) else gap
         return tr("redo could not bring it back: {reason}", reason=words.gap_in_words(gap)) if gap else ""

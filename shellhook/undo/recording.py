@@ -216,7 +216,7 @@ class Recorder:
         entry.changes.update(own)
         self._add_new_work_trees(watch)
         ledger.tidy(self.store, watch)
-        self._add_main_files(watch)
+        self._add_rest_of_databases(watch)
         book.note_own({path: versions for path, versions in own.items() if path in entry.changes})
         if entry.is_walked and entry.end - entry.start > _LONG_NS and "end unseen" not in entry.marks:
             entry.mark("long")
@@ -228,16 +228,15 @@ class Recorder:
         book.watches.remove(watch)
         self.ended.append(watch)
 
-    def _add_main_files(self, watch: Watch) -> None:
-        """A journal can only go back beside its database as that was, which may not have changed yet."""
+    def _add_rest_of_databases(self, watch: Watch) -> None:
+        """A database's file can only go back beside the others as they were, also those that the line left alone."""
         entry = watch.entry
-        mains = {databases.main_file(path) for path in entry.changes if path.endswith(databases.JOURNALS)}
-        for main in filter(databases.is_sqlite, mains - entry.changes.keys()):
-            node, (folder, name) = looking.node_at(main), os.path.split(main)
+        for path in databases.rest_of(entry.changes):
+            node, (folder, name) = looking.node_at(path), os.path.split(path)
             if node and node.modified <= entry.end + SLACK_NS:
-                known = watch.before.get(main) or (self._checkpoint and self._checkpoint.nodes(folder).get(name))
-                looking.keep({main: node}, {main: known} if known else {}, self.keeper, self._latest)
-                entry.changes[main] = (node, node)
+                known = watch.before.get(path) or (self._checkpoint and self._checkpoint.nodes(folder).get(name))
+                looking.keep({path: node}, {path: known} if known else {}, self.keeper, self._latest)
+                entry.changes[path] = (node, node)
 
     def _add_new_work_trees(self, watch: Watch) -> None:
         """One that was made outside the workspace is found through git's record of it."""

@@ -7,8 +7,16 @@ import pytest
 
 from shellhook import gate
 from shellhook.core.model import HIGH, LOW, MEDIUM
+from shellhook.git import repository
 from tests.support import check, git, write
 from tests.undo.trees import snapshot
+
+
+@pytest.fixture(autouse=True, params=["small", "large"])
+def size(request, monkeypatch):
+    """In a large repository, git picks the files to compare."""
+    if request.param == "large":
+        monkeypatch.setattr(repository, "_LARGE_INDEX_BYTES", 0)
 
 
 def named(verdict, folder):
@@ -170,7 +178,10 @@ def test_nothing_of_the_repositorys_runs_and_nothing_in_it_changes(dirty, home):
     settings = ("core.fsmonitor", "core.pager", "filter.spy.clean", "filter.spy.smudge", "diff.spy.textconv")
     for name in (*settings, "diff.external", "gpg.program"):
         git(dirty, "config", name, str(canary))
+    git(dirty, "config", "filter.spy.required", "true")
+    os.utime(dirty / ".git/index", (2, 2))  # git then trusts no file's time, and would read each through its filter
     before = snapshot(dirty)
+    assert "src/util.py has uncommitted edits" in check("git reset --hard", dirty).impact.summary
     for command in (
         *("rm -rf src build", "git reset --hard", "git restore .", "git clean -fdx", "git stash clear"),
         *("git branch -D topic", "git rm -rf src", "cp .env notes/idea.txt", "rm -rf ../app"),
@@ -178,3 +189,9 @@ def test_nothing_of_the_repositorys_runs_and_nothing_in_it_changes(dirty, home):
         assert gate.before_run(check(command, dirty), "confirmed") == []
     assert not (home / "ran").exists()
     assert snapshot(dirty) == before
+
+
+def test_an_edit_that_git_is_told_to_overlook_counts(clean):
+    git(clean, "update-index", "--assume-unchanged", "src/app.py")
+    write(clean / "src/app.py", "local settings")
+    assert named(check("git reset --hard", clean), clean) == {"src/app.py"}

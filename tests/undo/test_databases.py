@@ -7,9 +7,10 @@ from contextlib import closing
 
 import pytest
 
+from shellhook import gate
 from shellhook.core.errors import UserError
 from tests.support import git, require, shellhook
-from tests.undo.trees import run, undo
+from tests.undo.trees import begin, run, undo
 
 SERVE = """
 import sqlite3, sys
@@ -96,3 +97,33 @@ def test_over_several_entries_all_its_files_go_back_equally_far(path):
     with pytest.raises(UserError, match="the rest is back"):
         undo("--since", "1m", "--yes")
     assert counts(path) == [1, 2]
+
+
+HOT = {
+    "wal": "INSERT INTO o VALUES (1)",
+    "delete": "PRAGMA cache_size = 1; BEGIN; UPDATE u SET x = randomblob(100000); DELETE FROM u",
+}
+
+
+@pytest.mark.parametrize("mode", HOT)
+@pytest.mark.parametrize("line", ["rm a.db", "mv a.db old.db"])
+def test_the_journal_of_a_killed_server_comes_back_with_its_database(path, home, mode, line):
+    server = Server(path).does(f"PRAGMA journal_mode = {mode}; {HOT[mode]}")
+    server.process.kill()
+    server.stop()
+    run(line, path.parent)
+    undo("--to", home / "copy", "--yes")
+    run("sqlite3 a.db 'CREATE TABLE t (x)'", path.parent)
+    undo("--since", "1m", "--yes")
+    assert counts(path) == counts(home / "copy/a.db") == [2, mode == "wal"]
+
+
+def test_the_line_that_stops_the_server_is_passed_over(dirty):
+    require("sqlite3")
+    server = Server(dirty / "a.db").does(FILL)
+    run("sqlite3 a.db 'DELETE FROM u'", dirty)
+    caller, _ = begin("./stop-server", dirty)
+    server.stop()
+    gate.after_run(caller)
+    assert "DELETE FROM u" in undo("--yes")
+    assert counts(dirty / "a.db") == [2, 0]

@@ -7,7 +7,7 @@ import pytest
 
 from shellhook.core.errors import UserError
 from tests.support import git, shellhook, write
-from tests.undo.trees import kept_contents, run, say, snapshot, undo, without_times
+from tests.undo.trees import entries, kept_contents, run, say, snapshot, undo, without_times
 
 
 def state(folder):
@@ -161,3 +161,21 @@ def test_a_new_work_tree_goes_whole_or_not_at_all(dirty, folder):
         with pytest.raises(UserError, match="nothing was restored"):
             undo("--yes")
         assert state(dirty / folder) == worked_in
+
+
+def test_the_modes_of_gits_own_files_come_back(dirty):
+    def modes():
+        return {path: path.lstat().st_mode for path in dirty.rglob("*")}
+
+    before = modes()
+    run("chmod -R 777 .git src", dirty)
+    undo("--yes")
+    assert modes() == before
+
+
+def test_a_commit_that_must_stay_leaves_all_of_git_alone(dirty):
+    commit = "git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m"
+    run(f"{commit} One", dirty)
+    run(f"{commit} Two", dirty)
+    with pytest.raises(UserError, match="nothing was restored"):
+        undo(entries()[0].id, "--yes")

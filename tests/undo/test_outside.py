@@ -1,12 +1,14 @@
 """Lines that run in the home itself, where only named files are kept."""
 
+import gzip
 import os
+import re
 
 import pytest
 
 from shellhook.core.errors import UserError
 from tests.support import check, git, require, write
-from tests.undo.trees import entries, run, snapshot, undo
+from tests.undo.trees import entries, kept_files, run, snapshot, undo
 
 
 @pytest.fixture
@@ -93,3 +95,51 @@ def test_removing_a_work_tree_is_no_unannounced_loss(dirty, home):
     git(dirty, "worktree", "add", "-q", "../hot")
     write(home / "hot/draft.txt", "x")
     assert run("git worktree remove --force ../hot", dirty) == []
+
+
+@pytest.mark.parametrize(
+    "line", ["gunzip -f a.txt.gz", "gzip -f a.txt", "patch a.txt fix.diff", "zip -qm z.zip a.txt", "./fix --in=a.txt"]
+)
+@pytest.mark.parametrize("folder", ["", "Documents"])
+def test_the_files_that_a_program_is_handed_come_back(notes, home, line, folder):
+    write(home / "a.txt", "edited\n")
+    (home / "a.txt.gz").write_bytes(gzip.compress(b"old\n"))
+    write(home / "fix.diff", "1c1\n< edited\n---\n> patched\n")
+    write(home / folder / "fix", '#!/bin/sh\necho fixed > "${1#*=}"').chmod(0o755)
+    os.chdir(home / folder)
+    before = {name: (home / name).read_bytes() for name in ("a.txt", "a.txt.gz")}
+    run(re.sub(r"a\.txt|fix\.diff", r"../\g<0>", line) if folder else line, home / folder)
+    assert not (home / "a.txt").exists() or (home / "a.txt").read_bytes() != before["a.txt"]
+    undo("--yes")
+    assert {name: (home / name).read_bytes() for name in before} == before
+
+
+@pytest.mark.parametrize("line", ["gzip -r notes", "patch -p0 < fix.diff"])
+def test_undo_stops_at_a_line_whose_files_are_not_known(notes, home, line):
+    write(home / "fix.diff", "")
+    run("touch earlier", home)
+    run(line, home)
+    with pytest.raises(UserError, match="did not cover"):
+        undo("--yes")
+
+
+def test_a_key_that_a_program_is_handed_is_not_copied(notes, home):
+    write(home / ".ssh/id_ed25519", "KEY")
+    run("./connect -i .ssh/id_ed25519", home)
+    assert kept_files() == []
+
+
+def test_an_undo_from_another_folder_is_not_another_program(notes, home):
+    run("echo x > notes/new", home)
+    run("touch seen", notes)
+    undo("--only", "notes/new", "--yes")
+    run("touch more", notes)
+    assert "other" not in [entry.actor for entry in entries()]
+
+
+def test_a_folder_that_was_moved_into_an_archive_comes_back(notes, home):
+    require("zip")
+    before = snapshot(notes)
+    run("zip -qrm z.zip notes", home)
+    undo("--yes")
+    assert snapshot(notes) == before
