@@ -160,6 +160,21 @@ def before_check(caller: undo.Caller) -> list[str]:
     return lines.end_due(caller, settings.load(caller.cwd)) + holds.settle(caller.author)
 
 
+def after_question(caller: undo.Caller) -> None:
+    """Call when the host has asked the person about a call that had passed, and is about to run it."""
+    from shellhook.undo import lines
+
+    lines.resume(caller, settings.load(caller.cwd))
+
+
+def agent_starts(shell: undo.Caller) -> None:
+    """Call at the start of a conversation, with the guarded shell that its host was started from."""
+    if undo.may_end_one(shell.cwd, shell.author):
+        from shellhook.undo import lines
+
+        lines.end_launching(shell, settings.load(shell.cwd))
+
+
 def after_run(caller: undo.Caller, loaded: Settings | None = None) -> list[str]:
     """Call when the caller's line has ended. Returns what to tell them."""
     if not undo.may_end_one(caller.cwd, caller.author):

@@ -21,6 +21,7 @@ _shellhook_describe() {
     variable:_shellhook_globbing) _shellhook_read_globbing && _shellhook_tell set "$_shellhook_globbing" ;;
     variable:*) _shellhook_tell "${!_sh_elements+set}" ${!_sh_elements+"${!_sh_elements}"} ;;
     name:_shellhook_fc) _shellhook_tell '' ;; # what it runs is judged then
+    name:_shellhook_os) _shellhook_tell '' "$2() { command shellhook ask; }" ;; # and so is what this runs
     command:*) _shellhook_tell_if_runnable "$2" ;;
     *)
       _shellhook_find_alias "$2"

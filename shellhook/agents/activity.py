@@ -7,7 +7,7 @@ import time
 
 from shellhook import undo
 from shellhook.agents import payload
-from shellhook.core import files, folders, hosts
+from shellhook.core import files, folders
 from shellhook.core.errors import UserError
 from shellhook.core.paths import is_within
 
@@ -59,7 +59,10 @@ def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> boo
         _drop_old_claims(folder, payload.LONGEST_CALL_SECONDS if call.host.calls_again else _CLAIM_SECONDS)
         if not _is_first(visit):
             if _is_back_from_the_prompt(call, claim) and _is_first(f"{visit}.again"):
-                return None if passes and _has_lost_its_entry(call) else True
+                if passes and _has_lost_its_entry(call):
+                    return None
+                _resume(call)
+                return True
             for name in os.listdir(folder):  # the host has used the id again
                 if name.startswith(os.path.basename(claim)) and name != os.path.basename(visit):
                     os.unlink(f"{folder}/{name}")
@@ -85,7 +88,14 @@ def _is_back_from_the_prompt(call: payload.Payload, claim: str) -> bool:
         return False
     from shellhook.undo import transcripts
 
-    return transcripts.end_of_call(call.host, call.transcript, call.call_id, 0) == hosts.RUNNING
+    course = transcripts.course_of(call.host, call.transcript, call.call_id, os.lstat(claim).st_mtime_ns)
+    return course.is_known and not course.ended
+
+
+def _resume(call: payload.Payload) -> None:
+    from shellhook import gate
+
+    gate.after_question(call.caller())
 
 
 def _has_lost_its_entry(call: payload.Payload) -> bool:

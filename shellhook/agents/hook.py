@@ -38,10 +38,15 @@ def main(host_name: str) -> NoReturn:
         from shellhook.core import limits
 
         raw = sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1)
-        status, output = answer(host_name, raw)
+        questions: list[Payload] = []
+        status, output = answer(host_name, raw, questions)
         _send(2 if status else 1, output)
         if status:
             _send(1, _denial_in_its_terms(host_name, raw, output))
+        elif questions:
+            from shellhook.agents import waiting
+
+            waiting.keep_up_meanwhile(questions[0])
     except BaseException as error:
         status = DENY
         _send(2, f"shellhook denied this call, because its hook failed: {error!a}\n")
@@ -70,8 +75,11 @@ def _denial_in_its_terms(host_name: str, raw: bytes, reason: str) -> str:
     return payload.sender(hosts.load(host_name), raw).denial(reason) if host_name in hosts.NAMES else ""
 
 
-def answer(host_name: str, raw: bytes) -> tuple[int, str]:
-    """The exit status, with the JSON for the host or the reason for a denial."""
+def answer(host_name: str, raw: bytes, questions: list[Payload] | None = None) -> tuple[int, str]:
+    """The exit status, with the JSON for the host or the reason for a denial.
+
+    The call joins `questions` if the person will be asked about it, and be promised an undo.
+    """
     from shellhook.agents import payload
     from shellhook.core import hosts
     from shellhook.core.errors import UserError
@@ -84,6 +92,10 @@ def answer(host_name: str, raw: bytes) -> tuple[int, str]:
         if call.event == call.host.session_event:
             from shellhook.agents import messages
 
+            if (shell := os.environ.get("SHELLHOOK_SESSION")) and undo.open_names():
+                from shellhook import gate
+
+                gate.agent_starts(undo.Caller(shell, call.cwd))
             return PASS, messages.session_context(call)
         if call.host.turn_event or call.subagent or call.is_of(call.host.delegating):
             from shellhook.agents import turns
@@ -96,7 +108,7 @@ def answer(host_name: str, raw: bytes) -> tuple[int, str]:
             from shellhook import gate
 
             gate.before_check(caller)
-        return _judge(call, request, caller) if request else (PASS, "")
+        return _judge(call, request, caller, [] if questions is None else questions) if request else (PASS, "")
     except Exception as error:
         from shellhook.agents import messages
 
@@ -118,7 +130,7 @@ def _after(call: Payload) -> str:
     return messages.after_call(call, notices)
 
 
-def _judge(call: Payload, request: Request, caller: undo.Caller) -> tuple[int, str]:
+def _judge(call: Payload, request: Request, caller: undo.Caller, questions: list[Payload]) -> tuple[int, str]:
     from shellhook import gate
 
     verdict = gate.check(request)
@@ -131,6 +143,7 @@ def _judge(call: Payload, request: Request, caller: undo.Caller) -> tuple[int, s
         first_answer = activity.earlier_answer(call, request, passes)
     if first_answer is None and (passes or asks):
         gate.before_run(verdict, "asked" if asks else "allowed", caller)
+        questions += [call] * bool(asks and verdict.undo and caller.has_begun)
     elif first_answer is None:
         gate.not_run(verdict)
     if passes or first_answer:

@@ -41,6 +41,15 @@ def unguarded() -> list[hosts.Host]:
     return [host for host in found if not wiring.is_in(host, places[host])]
 
 
+def outdated() -> list[hosts.Host]:
+    """The hosts whose hook an earlier version set up. The person renews it: Codex skips a changed hook."""
+    found = []
+    for host in (host for host in hosts.every() if wiring.is_in(host, wiring.user_folder(host))):
+        with contextlib.suppress(UserError):  # a damaged file is for `doctor` to name
+            found += [host] * any(wiring.read(path) != new for path, new in wiring.for_user(host).items())
+    return found
+
+
 def install(host_name: str) -> list[str]:
     planned = {host: wiring.for_user(host) for host in hosts.named(host_name)}
     record_installation()

@@ -12,9 +12,11 @@ def guard(choices: tuple[str, ...], *, offers: bool, yes: bool) -> None:
     """`offers`: no host was named, so those that are installed are offered. Only a person's answer adds one."""
     may_ask = common.has_terminal() and not yes
     found = user_setup.unguarded() if offers else []
+    if outdated := user_setup.outdated() if offers else []:
+        titles, command = _named(outdated)
+        common.say(tr("The hook of {hosts} is out of date. To renew it: {command}", hosts=titles, command=command))
     if found and not may_ask:
-        command = " ".join(["shellhook setup", *(f"--ai-tool {host.name}" for host in found)])
-        titles = ", ".join(host.title for host in found)
+        titles, command = _named(found)
         common.say(tr("Also installed: {hosts}. To guard them: {command}", hosts=titles, command=command))
     elif found:
         choices = tuple(
@@ -27,6 +29,12 @@ def guard(choices: tuple[str, ...], *, offers: bool, yes: bool) -> None:
     approving = [host.title for choice in choices for host in hosts.named(choice) if host.approved_tool]
     if approving and "agent.approve" not in common.choose_language().origins:
         _offer_approval(", ".join(approving), may_ask)
+
+
+def _named(chosen: list[hosts.Host]) -> tuple[str, str]:
+    """Their titles, and the command that sets them up."""
+    command = " ".join(["shellhook setup", *(f"--ai-tool {host.name}" for host in chosen)])
+    return ", ".join(host.title for host in chosen), command
 
 
 def _offer_approval(titles: str, may_ask: bool) -> None:

@@ -161,8 +161,9 @@ class _Rewind:
         older = [
             each for each in scene.history.standing(scene.entries) if each.start < entries[0].start and each.holder
         ]
+        older = [each for each in older if each.turn] if self._is_by_turn else older
         if older and self._source == history.UNDO:
-            words = ["shellhook undo", *["--turn"] * bool(self._is_by_turn and older[-1].turn), older[-1].id]
+            words = ["shellhook undo", *["--turn"] * self._is_by_turn, older[-1].id]
             reason = tr("{reason}. For what came before it: {command}", reason=reason, command=" ".join(words))
         raise UserError(reason)
 

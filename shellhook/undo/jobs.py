@@ -39,7 +39,9 @@ def note_those_left(ended: Watch, was_interrupted: bool = False) -> None:
     entry = ended.entry
     if entry.is_walked and ended.until.isdecimal():
         ended.jobs = [job for job in running(ended.until) if job not in ended.earlier_jobs]
-    elif entry.is_walked and (ended.may_go_on or was_interrupted) and sys.platform == "linux":
+    elif (
+        entry.is_walked and (ended.may_go_on or (was_interrupted and not ended.was_refused)) and sys.platform == "linux"
+    ):
         ended.jobs = _begun_during(entry)
         if ended.jobs:
             entry.mark("left running")

@@ -10,12 +10,12 @@ from shellhook import undo
 from shellhook.core.paths import with_parents
 from shellhook.undo import git_files, jobs, logs, looking, watch
 from shellhook.undo.entry import Entry, new_id
-from shellhook.undo.node import SLACK_NS, Node, has_same_content, is_same
+from shellhook.undo.node import SLACK_NS, Node, has_same_content, is_same, tick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.undo.entry import Versions
-    from shellhook.undo.scanning import Change
+    from shellhook.undo.node import Change
     from shellhook.undo.store import Store
     from shellhook.undo.watch import Watch
     from shellhook.undo.workspace import Workspace
@@ -30,28 +30,39 @@ class Ledger:
         self.watches = watch.read_all(store, workspace.key)
 
     def book(self, changes: list[Change]) -> None:
-        if not changes:
-            return
+        if changes:
+            self._book(changes, self.watches, time.time_ns())
+
+    def release(self, holder: Watch, are_its_own: bool = True) -> None:
+        """Book what was held back, now that it is known when the call ran."""
+        held, holder.held = holder.held, []
+        self._book(held, [holder] * are_its_own, holder.entry.start - 1)
+        holder.save(self._store)
+
+    def _book(self, changes: list[Change], owners: list[Watch], now: int) -> None:
         told, touched = self._told(self._workspace.key), set()
-        between = Entry(new_id(), "other", self._workspace.root, time.time_ns())
+        between = Entry(new_id(), "other", self._workspace.root, now)
         unowned: list[Change] = []
         for change in changes:
             if any(each.named and each.names_path(change.path) for each in self.watches):
                 continue
-            owner = next((each for each in reversed(self.watches) if _could_have_made(each, change)), None)
+            owner = next((each for each in reversed(owners) if _could_have_made(each, change)), None)
             if logs.is_only_logging(self._store, change, owner.said if owner else ()):
                 continue
             when, identity = told.get(change.path, (-1, None))
             if when > (owner.entry.start if owner else 0) and identity == _identity(change.after):
                 continue
-            if change.before and not change.after and looking.is_hidden(change.path):
+            if owner and owner.may_be_waiting:
+                owner.held.append(change)
+                touched.add(owner)
+            elif change.before and not change.after and looking.is_hidden(change.path):
                 if owner:  # it is out of sight, which is not gone
                     owner.entry.notes.hidden[change.path] = change.before
                     touched.add(owner)
             elif owner is None:
                 unowned.append(change)
-                if change.before:
-                    between.changes[change.path] = (change.before, change.after)
+                if oldest := between.changes.get(change.path, (change.before, None))[0]:
+                    between.changes[change.path] = (oldest, change.after)
             elif change.known_since or change.time >= owner.entry.start:
                 _add(owner, change, between)
                 touched.add(owner)
@@ -118,9 +129,9 @@ def _identity(node: Node | None) -> tuple[int, ...] | None:
 
 def _could_have_made(watch: Watch, change: Change) -> bool:
     entry = watch.entry
-    is_earlier = watch.is_early and change.time < entry.start - SLACK_NS
+    is_earlier = (watch.is_early or watch.has_waited) and change.time < entry.start - tick(change.time)
     is_later = _may_be_later(watch, change) and (change.after is not None or _went_later(watch, change))
-    return entry.is_walked and not (is_earlier or is_later)
+    return entry.is_walked and not (is_earlier or is_later or watch.was_refused)
 
 
 def _may_be_later(watch: Watch, change: Change) -> bool:

@@ -8,13 +8,15 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import processes, text
+from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within, short_path
 from shellhook.store import masking
-from shellhook.undo import AT_ITS_EVENT, AT_THE_NEXT_CALL, jobs, recording
+from shellhook.undo import AT_ITS_EVENT, jobs, recording
+from shellhook.undo import watch as watches
 from shellhook.undo import workspace as workspaces
+from shellhook.undo.ending import Ending
 from shellhook.undo.entry import Entry, is_taken, new_id
 from shellhook.undo.recording import Patience, Recorder
 from shellhook.undo.store import Busy, Store
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
     from shellhook.undo.aims import Aims
 
 _LONGEST_COMMAND = 500
-_SAME_TURN_NS = 20_000_000_000  # where the host gives no id for it
 _FILE_TOOL_NS = 600_000_000_000  # time enough for the host's own question
 
 
@@ -41,58 +42,29 @@ def begin(line: Line, caller: Caller, is_promised: bool = False) -> list[str]:
 
 def end_own(caller: Caller, settings: Settings) -> list[str]:
     """Call when the caller's line has ended: at the prompt, or at the host's after-tool event."""
-    now = time.time_ns()
-
-    def ends(watch: Watch) -> bool:
-        if watch.listens_until:
-            return _ends_listener(watch, caller, now)
-        if watch.author == caller.author and watch.call == caller.call and watch.entry.start < now:
-            watch.entry.end = now
-            watch.may_go_on |= caller.is_background
-            jobs.note_those_left(watch)
-        return bool(watch.entry.end)
-
-    return _guarded(lambda: _end(ends, caller, settings, is_late=False))
+    return _end(Ending(caller).if_own, caller, settings, is_late=False)
 
 
 def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list[str]:
     """Call at any other call, which ends the entries whose end would not be heard of."""
-    here, now = os.path.realpath(caller.cwd), time.time_ns()
-
-    def ends(watch: Watch) -> bool:
-        entry, is_own = watch.entry, watch.author == caller.author
-        if watch.listens_until:  # an agent can be told only after a call
-            return not (is_own and caller.until == AT_ITS_EVENT) and _ends_listener(watch, caller, now)
-        if entry.start > now or (is_own and caller.call and watch.call == caller.call):
-            return False  # a later line, or this very call through a second hook
-        if not (is_own or is_within(here, entry.root) or (of_anyone and not entry.is_walked)):
-            return False
-        noted, is_overdue = _noted_end(watch), 0 < watch.longest < now - entry.start
-        if watch.until.isdecimal():
-            is_over = not processes.is_running(int(watch.until))
-        else:
-            is_over = of_anyone or is_overdue or noted > 0 or (watch.until == AT_THE_NEXT_CALL and not noted)
-        is_same_turn = entry.turn == caller.turn and (bool(entry.turn) or now - entry.start < _SAME_TURN_NS)
-        is_straight_on = is_own and (of_anyone or (entry.actor == "agent" and is_same_turn))
-        if is_own or is_over:
-            entry.end = (
-                noted if noted > 0 else entry.start + watch.longest if is_overdue and not is_straight_on else now
-            )
-            if noted <= 0 and not is_straight_on:
-                entry.mark("end unseen")
-            if entry.actor == "agent":
-                jobs.note_those_left(watch, was_interrupted=watch.until == AT_ITS_EVENT)
-        return is_own or is_over
-
-    return _guarded(lambda: _end(ends, caller, settings))
+    return _end(Ending(caller, of_anyone).if_due, caller, settings)
 
 
-def _ends_listener(watch: Watch, caller: Caller, now: int) -> bool:
-    is_own = watch.author == caller.author
-    caller.has_begun |= is_own  # so the shell calls again at its next prompt
-    if (is_own or not processes.is_running(int(watch.until))) and jobs.is_due(watch, now):
-        watch.entry.end = now
-    return bool(watch.entry.end)
+def end_launching(shell: Caller, settings: Settings) -> None:
+    """Call when that shell's line has started an agent's host."""
+    _end(Ending(shell).if_launching, shell, settings)
+
+
+def resume(caller: Caller, settings: Settings) -> None:
+    """Keep what changed while the caller's call waited for the person, and leave that out of its entry."""
+    store = Store()
+    try:
+        for watch in watches.read_all(store):
+            if (watch.author, watch.call) == (caller.author, caller.call) and not watch.listens_until:
+                workspace = workspaces.Workspace(watch.entry.root, watch.entry.is_walked)
+                Recorder(store, workspace, settings, Patience.whole(settings)).resume(watch.name)
+    except (Busy, OSError, UserError):
+        pass
 
 
 def look_ahead(caller: Caller, settings: Settings, is_interrupted: Callable[[], bool]) -> list[str]:
@@ -142,15 +114,6 @@ def _losses(recorders: list[Recorder], caller: Caller, is_late: bool) -> list[st
     return untold + [notice for watch in own if (notice := losses.notice(Store(), watch, is_late))]
 
 
-def _noted_end(watch: Watch) -> int:
-    if not (watch.transcript and watch.call):
-        return 0
-    from shellhook.core import hosts
-    from shellhook.undo import transcripts
-
-    return transcripts.end_of_call(hosts.load(watch.entry.source), watch.transcript, watch.call, watch.entry.start)
-
-
 def _guarded(step: Callable[[], list[str]]) -> list[str]:
     try:
         return step()
@@ -163,7 +126,8 @@ def _guarded(step: Callable[[], list[str]]) -> list[str]:
 
 def _end(ends: Callable[[Watch], bool], caller: Caller, settings: Settings, is_late: bool = True) -> list[str]:
     caller.looked_at = time.time_ns()
-    return _sum_up(recording.end_where(Store(), settings, Patience.of(caller, settings), ends), caller, is_late)
+    patience = Patience.of(caller, settings)
+    return _guarded(lambda: _sum_up(recording.end_where(Store(), settings, patience, ends), caller, is_late))
 
 
 def _sum_up(recorders: list[Recorder], caller: Caller, is_late: bool = True) -> list[str]:

@@ -9,8 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from shellhook.undo.node import Node
-    from shellhook.undo.scanning import Change
+    from shellhook.undo.node import Change, Node
     from shellhook.undo.store import Store
 
 _ENDINGS = (".log", "_log", ".log.txt", ".log.json", ".log.jsonl", "/nohup.out", "/log.txt")

@@ -82,14 +82,41 @@ class Node:
         self.content, self.git, self.gap = other.content, other.git, other.gap
 
 
+class Change:
+    """What a scan finds of one name."""
+
+    def __init__(self, path: str, before: Node | None, after: Node | None, time: int, known_since: int = -1) -> None:
+        self.path = path
+        self.before = before
+        self.after = after
+        self.time = time  # for a deletion, the latest that it can have been
+        self.known_since = known_since  # if its folder is listed only now: when that came
+        self.folder_busy = time  # for a deletion: the latest that another name can have come to its folder, or gone
+
+    def fields(self) -> tuple[Any, ...]:
+        before, after = (node and node.fields() for node in (self.before, self.after))
+        return self.path, before, after, self.time, self.known_since, self.folder_busy
+
+    @classmethod
+    def from_fields(cls, fields: Sequence[Any]) -> Change:
+        path, before, after, when, known_since, folder_busy = fields
+        change = cls(path, before and Node(before), after and Node(after), when, known_since)
+        change.folder_busy = folder_busy
+        return change
+
+
+def tick(file_time: int) -> int:
+    """How much later than its time a file may really have changed."""
+    return _TICK_NS if file_time % 1_000_000_000 else _COARSE_TICK_NS
+
+
 def mark(status: os.stat_result) -> int:
     return status.st_ctime_ns + status.st_mtime_ns + status.st_size
 
 
 def settled_mark(status: os.stat_result) -> int:
     """`mark`, or 0 for a file that changed just now."""
-    tick = _TICK_NS if status.st_ctime_ns % 1_000_000_000 else _COARSE_TICK_NS
-    return 0 if -tick < time.time_ns() - status.st_ctime_ns < tick else mark(status)
+    return 0 if abs(time.time_ns() - status.st_ctime_ns) < tick(status.st_ctime_ns) else mark(status)
 
 
 def has_same_content(one: Node | None, other: Node | None) -> bool:

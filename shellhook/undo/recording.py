@@ -121,6 +121,17 @@ class Recorder:
         except Busy:
             self._ends, self._walks = ends, self._walks or self.workspace.is_walked
 
+    def resume(self, name: str) -> None:
+        """Start the open entry of that name anew."""
+        with self.store.in_use(self._latest.left()), self._lock(self._latest.left()):
+            book = Ledger(self.store, self.workspace)
+            for watch in [each for each in book.watches if each.name == name]:
+                self._advance(book, time.time_ns(), (), walks=watch.entry.is_walked)
+                earlier, watch.before = watch.before, looking.look(watch.named, self.keeper.rules, self._latest)
+                looking.keep(watch.before, earlier, self.keeper, self._latest)
+                watch.entry.start = time.time_ns()
+                book.release(watch, are_its_own=False)
+
     def go_on(self, is_interrupted: Callable[[], bool]) -> None:
         """Do what is left, while nobody waits."""
         self._patience = Patience(_UNWATCHED_SECONDS, _UNWATCHED_SECONDS, _UNWATCHED_SECONDS)
@@ -138,6 +149,8 @@ class Recorder:
     def _advance(self, book: Ledger, since: int, wanted: Collection[str], walks: bool) -> None:
         over = [watch for watch in book.watches if watch.entry.end]
         scan, self.is_done = None, True
+        for watch in [each for each in over if each.held]:
+            book.release(watch)
         if walks or any(watch.needs_walk for watch in over):
             self._walks = True
             scan = self._scan(book, max(since, *(watch.entry.end for watch in over), 0), wanted)
@@ -207,11 +220,11 @@ class Recorder:
             if node.is_folder and node.gap in ("too many", "unreadable")
         )
         own = {path: versions for path, versions in own.items() if not (path in hidden or path.startswith(unlisted))}
-        if "end unseen" in entry.marks and entry.actor == "agent":
+        if entry.actor == "agent":
             own = {
                 path: (before, now)
                 for path, (before, now) in own.items()
-                if not (now and before and now.modified > entry.end + SLACK_NS)
+                if not (watch.was_refused or (now and before and entry.end + SLACK_NS < now.modified <= time.time_ns()))
             }
         entry.changes.update(own)
         self._add_new_work_trees(watch)

@@ -11,7 +11,7 @@ from shellhook.undo import attributes, git_files
 from shellhook.undo import checkpoint as checkpoints
 from shellhook.undo.checkpoint import TOP
 from shellhook.undo.keeping import SMALL
-from shellhook.undo.node import Node, is_same, mark, settled_mark
+from shellhook.undo.node import Change, Node, is_same, mark, settled_mark
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,16 +28,6 @@ _ROUND = 5000  # files that are held in memory before they are kept and saved
 _BUSY_BYTES, _BUSY_NS = 64_000_000, 60_000_000_000
 _RETRIED = ("later", "busy", "no space")
 _OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
-
-
-class Change:
-    def __init__(self, path: str, before: Node | None, after: Node | None, time: int, known_since: int = -1) -> None:
-        self.path = path
-        self.before = before
-        self.after = after
-        self.time = time  # for a deletion, the latest that it can have been
-        self.known_since = known_since  # if its folder is listed only now: when that came
-        self.folder_busy = time  # for a deletion: the latest that another name can have come to its folder, or gone
 
 
 class Scan:

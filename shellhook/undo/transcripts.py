@@ -1,5 +1,4 @@
-"""When a tool call ended, from the host's transcript: WorkBuddy has no after-tool event, and no host sends one for a
-call that the person refused or interrupted."""
+"""When a tool call really ran. Hooks come before a host's own question, and none comes after a no or an interrupt."""
 
 from __future__ import annotations
 
@@ -10,16 +9,20 @@ from shellhook.core import hosts, jsonlite
 _TAIL_BYTES = 1 << 20
 
 
-def end_of_call(host: hosts.Host, transcript: str, call: str, start: int) -> int:
-    """In nanoseconds, as `start` is; `hosts.RUNNING` if it has not ended; 0 if the transcript does not say."""
+def course_of(host: hosts.Host, transcript: str, call: str, since: int = 0) -> hosts.Course:
+    """A call that ended before `since` is an earlier one with the same id."""
+    course = hosts.Course(call)
     try:
         with open(os.open(transcript, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
-            lines = file.read(_TAIL_BYTES).splitlines()
-        for line in reversed(lines):
-            if call.encode() in line and (noted := host.end_in(jsonlite.loads(line.decode()), call)):
-                end = (noted + 1) * 1_000_000
-                return noted if noted == hosts.RUNNING else end if end > start else 0
+            start = file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
+            lines = file.read(_TAIL_BYTES).splitlines()[bool(start) :]
+        words = [word.encode() for word in (call, host.turn_end_word) if word]
+        for line in (line for line in lines if call and any(word in line for word in words)):
+            host.read_record(jsonlite.loads(line.decode()), course)
+            if course.ended and course.ended > since:
+                break
+            if course.ended:
+                course = hosts.Course(call)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         pass
-    return 0
+    return course

@@ -144,19 +144,16 @@ def _ended(store: Store) -> Iterator[tuple[str, Entry | None]]:
 def _all_nodes(store: Store) -> Iterator[tuple[str, Node]]:
     for checkpoint in _checkpoints(store):
         yield from checkpoint.all_nodes()
-    watches = watch.read_all(store)
-    for entry in (*(entry for _, entry in _ended(store) if entry), *(each.entry for each in watches)):
+    for entry in (entry for _, entry in _ended(store) if entry):
         yield from ((path, node) for path, versions in entry.changes.items() for node in versions if node)
         yield from entry.notes.hidden.items()
-    yield from (item for each in watches for item in each.before.items())
+    yield from (item for each in watch.read_all(store) for item in each.nodes())
 
 
 def _holders(store: Store) -> Iterator[_Holder]:
     watches = watch.read_all(store)
     for each in watches:
-        nodes = [*each.before.values(), *(node for versions in each.entry.changes.values() for node in versions)]
-        nodes += each.entry.notes.hidden.values()
-        yield _Holder(each.name, "open", each.entry.start / 1e9, _stored(nodes))
+        yield _Holder(each.name, "open", each.entry.start / 1e9, _stored([node for _, node in each.nodes()]))
     in_use = {"workspaces/" + undo.key(each.entry.root) for each in watches}
     for checkpoint in _checkpoints(store):
         kind, used = (

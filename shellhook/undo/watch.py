@@ -7,7 +7,7 @@ from shellhook.core import jsonlite
 from shellhook.core.paths import with_parents
 from shellhook.undo import entry as entries
 from shellhook.undo.entry import Entry
-from shellhook.undo.node import Node
+from shellhook.undo.node import Change, Node
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ class Watch:
         self.before: dict[str, Node] = {}  # what was there
         self.said: list[str] = []  # paths that the line plainly says that it takes
         self.is_early = False  # it began before every folder had been looked at, so times say what is its own
+        self.held: list[Change] = []  # found while it may have been waiting for the host's question to be answered
+        self.has_waited = False  # and its entry's start is now the real one
+        self.was_refused = False
         self.may_go_on = False  # after its end, as a background job
         self.earlier_jobs: list[int] = []  # the shell's processes that were running when the line began
         self.jobs: list[int] = []  # those that the line has left running
@@ -34,6 +37,20 @@ class Watch:
     @property
     def needs_walk(self) -> bool:
         return self.entry.is_walked or bool(self.listens_until)
+
+    @property
+    def may_be_waiting(self) -> bool:
+        return bool(self.transcript) and not self.entry.end
+
+    def note_refusal(self) -> None:
+        """Its call never ran, so nothing is its doing."""
+        self.was_refused, self.may_go_on, self.entry.marks = True, False, []
+
+    def nodes(self) -> list[tuple[str, Node]]:
+        """All that it needs the store to keep, by path."""
+        versions = [*self.entry.changes.items(), *((each.path, (each.before, each.after)) for each in self.held)]
+        changed = [(path, node) for path, pair in versions for node in pair if node]
+        return [*changed, *self.before.items(), *self.entry.notes.hidden.items()]
 
     def copy(self) -> Watch:
         other = Watch(self.entry, "", "")
@@ -51,9 +68,10 @@ class Watch:
         return set(self.said).isdisjoint(with_parents(path))
 
     def save(self, store: Store) -> None:
-        own = {"entry": self.entry.heading(), "changes": entries.versions_to(self.entry.changes)}
+        own: dict[str, object] = {"entry": self.entry.heading(), "changes": entries.versions_to(self.entry.changes)}
         own["notes"] = self.entry.notes.fields()
         own["before"] = {path: node.fields() for path, node in self.before.items()}
+        own["held"] = [change.fields() for change in self.held]
         store.write(self.name, jsonlite.dumps({**vars(self), **own}).encode())
 
 
@@ -68,6 +86,7 @@ def read_all(store: Store, workspace_key: str = "") -> list[Watch]:
                 entry.notes.add(fields.pop("notes", {}))
                 watch = Watch(entry, "", "")
                 vars(watch).update(fields, before={path: Node(node) for path, node in fields["before"].items()})
+                watch.held = list(map(Change.from_fields, fields.get("held", ())))
                 watches.append(watch)
             except (ValueError, LookupError, TypeError):
                 store.remove("open/" + name)

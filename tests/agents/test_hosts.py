@@ -133,6 +133,15 @@ def test_opening_claude_code_in_a_subfolder_is_warned_of(project, monkeypatch):
     assert ("subfolder" in session_start(below), session_start(project)) == (True, "")
 
 
+def test_setup_names_a_hook_that_is_out_of_date(home):
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    assert "out of date" not in shellhook("setup", "--yes").stdout
+    (home / ".claude/hooks/shellhook.sh").write_text("# an earlier one\n")
+    assert "To renew it: shellhook setup --ai-tool claude-code" in shellhook("setup", "--yes").stdout
+    (home / ".claude/settings.json").write_text("{")
+    assert shellhook("setup", "--yes").returncode == 0
+
+
 def test_setup_offers_the_hosts_that_it_finds_and_then_approval(home, monkeypatch):
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     for name in (".claude", ".cursor"):

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support import shellhook
+
 _LOOPBACK_ONLY = ["unshare", "-rn", "sh", "-c", 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', "sh"]
 
 
@@ -51,3 +53,22 @@ def person(*arguments):
 
 def call(tool, watch="", **tool_input):
     return {"tool": tool, "input": tool_input, "watch": watch}
+
+
+def saves_meanwhile(home, waits_for_copy=False):
+    """The person saves three files while a prompt stands, and answers once the file system's clock has moved on."""
+    lines = [
+        "echo precious > notes/new.txt; echo mine > src/app.py; echo draft > draft.md",
+        'until grep -rqx precious "$HOME/.local/share/shellhook/undo/objects"; do sleep 0.05; done' * waits_for_copy,
+        'until [ "$(find .. -maxdepth 1 -name clock -newermt "@$(($(date -r draft.md +%s) + 1)).1")" ]',
+        "do touch ../clock; sleep 0.05; done",
+    ]
+    (home / "meanwhile").write_text("\n".join(lines) + "\n")
+
+
+def assert_only_the_call_is_undone(project, answer):
+    assert (project / "notes").exists() == (answer == "deny")
+    done = shellhook("undo", "--turn", "--yes", cwd=project)
+    assert done.returncode == (answer == "deny"), done.stdout + done.stderr
+    saved = [(project / name).read_text() for name in ("notes/new.txt", "src/app.py", "draft.md")]
+    assert (saved, (project / "notes/idea.txt").exists()) == (["precious\n", "mine\n", "draft\n"], True)

@@ -1,6 +1,7 @@
 """Stands between a host and nobody: answers its permission prompts in turn, and notes each in a file.
 
-Arguments: that file, the answers (`allow,deny`), and the host's command.
+Arguments: that file, the answers (`allow,deny`), and the host's command. A script `meanwhile` beside that file runs
+while each prompt stands.
 """
 
 import json
@@ -23,6 +24,8 @@ def main(notes, answers, *command):
         for message in map(json.loads, host.stdout):
             if message["type"] == "control_request":
                 prompts.append(message["request"])
+                if (script := Path(notes).with_name("meanwhile")).exists():
+                    subprocess.run(["timeout", "60", "sh", script], stdout=sys.stderr, check=True)
                 answer = {"behavior": answers.pop(0), "message": "No.", "updatedInput": prompts[-1]["input"]}
                 answer["allowed"] = answer["behavior"] == "allow"  # as the CodeBuddy engine spells it
                 response = {"subtype": "success", "request_id": message["request_id"], "response": answer}

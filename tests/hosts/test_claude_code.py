@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.hosts.conversation import call, converse
+from tests.hosts.conversation import assert_only_the_call_is_undone, call, converse, saves_meanwhile
 from tests.hosts.launching import CLAUDE, runs, talk
 from tests.lifecycle.projects import CHANGE, DELTA, make_project
 from tests.support import make_repository, require, shellhook, write, write_settings
@@ -38,6 +38,17 @@ def test_a_person_is_asked_in_place_and_a_yes_can_be_undone(home):
         assert [words in json.dumps(prompt) for prompt in json.loads(notes.read_text())] == [True] * 2
     assert shellhook("undo", "--yes", cwd=project).returncode == 0
     assert (project / "notes/idea.txt").exists()
+
+
+@pytest.mark.parametrize("answer", ["allow", "deny"])
+def test_what_is_saved_while_the_question_stands_is_kept_and_is_not_the_agents(home, answer):
+    project = make_repository(home / "app", dirty=True)
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    saves_meanwhile(home, waits_for_copy=True)
+    person = [sys.executable, Path(__file__).with_name("person.py"), home / "prompts.json", answer]
+    command = [*person, require("claude"), "-p", "--permission-prompt-tool", "stdio", "--permission-mode", "default"]
+    converse(command, project, [runs("claude-code", "rm -rf notes")], CLAUDE)
+    assert_only_the_call_is_undone(project, answer)
 
 
 def test_after_a_no_the_persons_own_edit_is_not_the_turns(home):

@@ -11,7 +11,15 @@ import pytest
 from shellhook.policy import passes
 from shellhook.store import decisions
 from tests.agents.calls import denial
-from tests.hosts.conversation import call, converse, desktop_environment, isolated, person
+from tests.hosts.conversation import (
+    assert_only_the_call_is_undone,
+    call,
+    converse,
+    desktop_environment,
+    isolated,
+    person,
+    saves_meanwhile,
+)
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, TASKS
 from tests.support import make_repository, require, shellhook, write
 from tests.undo.trees import snapshot, without_times
@@ -151,3 +159,13 @@ def test_a_call_that_the_engine_asks_about_counts_once(engine, home):
     assert [(entry["command"], entry["marks"]) for entry in entries] == [(f"Write {APP}", []), ("rm -rf notes", [])]
     assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
     assert without_times(snapshot(folder)) == without_times(before)
+
+
+@pytest.mark.parametrize("answer", ["allow", "deny"])
+def test_what_is_saved_while_its_prompt_stands_is_kept_and_is_not_the_agents(engine, home, answer):
+    folder = make_repository(home / "plain", dirty=True)
+    assert shellhook("setup", "--ai-tool", "workbuddy", "--yes").returncode == 0
+    saves_meanwhile(home)
+    steps = [call("Bash", command="rm notes/*; rmdir notes")]
+    talk(engine, folder, steps, ["--plugin-dir", f"{home}/.workbuddy/plugins/shellhook"], answer)
+    assert_only_the_call_is_undone(folder, answer)

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from shellhook import gate
 from shellhook.agents import hook
 from shellhook.core.errors import UserError
 from shellhook.store import decisions
@@ -120,6 +121,32 @@ def test_what_plainly_came_after_an_unheard_end_is_left_out(dirty, host):
     assert "later, another program deleted notes/idea.txt" in undo("--turn", "--yes")
     assert [(dirty / name).exists() for name in ("by-agent", "notes/idea.txt")] == [False, False]
     assert (dirty / "src/app.py").read_text() == "by the person"
+
+
+def test_a_server_that_outlives_a_turn_of_codex_does_not_own_later_edits(dirty):
+    agent, transcript = Agent("codex", dirty), dirty.parent / "transcript.jsonl"
+    agent.more = {"transcript_path": transcript}
+    agent.send("PreToolUse", tool_name="Bash", tool_input={"command": "./serve"})
+    write(dirty / "by-agent", "x")
+    end = time.time()
+    told = [{"call_id": "one0", "output": "Process running with session ID 7\nOutput:"}, {"type": "task_complete"}]
+    moment = datetime.fromtimestamp(end, UTC).isoformat()
+    write(transcript, "".join(json.dumps({"timestamp": moment, "payload": each}) + "\n" for each in told))
+    while write(dirty / "src/app.py", "by the person").stat().st_ctime < end + 0.05:
+        continue
+    undo("--turn", "--yes")
+    assert ((dirty / "by-agent").exists(), (dirty / "src/app.py").read_text()) == (False, "by the person")
+
+
+def test_the_line_that_starts_an_agent_owns_nothing_from_then_on(dirty, monkeypatch):
+    monkeypatch.setenv("SHELLHOOK_SESSION", "outer")
+    caller, _ = begin("claude", dirty, session="outer")
+    agent = Agent("claude-code", dirty)
+    agent.send("SessionStart")
+    write(dirty / "src/app.py", "in an editor")
+    agent.runs("touch a")
+    gate.after_run(caller)
+    assert [entry.actor for entry in entries()] == ["other", "agent"]
 
 
 @pytest.mark.parametrize("afterwards", ["touch src/new.py", "rm src/app.py", "true"])

@@ -84,3 +84,11 @@ def test_a_background_job_destroys_a_file_and_the_next_prompt_says_so(terminal, 
     assert "later.py &" in terminal.run("shellhook undo --yes")
     (work / "later.py").unlink()  # with no job running, this is nobody's business
     assert (terminal.run("touch ../x"), snapshot(work), open_names()) == ("", before, [])
+
+
+def test_a_request_in_the_home_leaves_no_entry_of_its_own(terminal, home):
+    terminal.run("cd; echo 1 > one.txt")
+    terminal.run("cd ~")
+    terminal.run("os --no-run show disk usage")
+    terminal.run("true")
+    assert ["os " in entry.command for entry in entries()] == [False]

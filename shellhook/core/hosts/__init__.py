@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 NAMES = ("workbuddy", "claude-code", "codex", "gemini", "cursor", "copilot", "qwen", "opencode")
 # What a tool does. The last three are the kinds of effect that its path gets.
 COMMAND, PATCH, WRITE, OVERWRITE, DELETE = "command", "patch", "write", "overwrite", "delete"
-RUNNING = -1  # in place of a call's end
 LAUNCHER = "hooks/shellhook.sh"  # in a host's folder
 
 CLAUDE_TOOLS: Tools = {
@@ -37,6 +36,19 @@ CLAUDE_HARMLESS = """
     TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell EnterPlanMode ExitPlanMode AskUserQuestion CronList
     ListMcpResourcesTool ReadMcpResourceTool StructuredOutput Agent Task SendMessage
 """
+
+
+class Course:
+    """What a transcript says of one call. Times are in nanoseconds, and 0 if it does not say."""
+
+    is_known = False  # with no end, it is still waiting or running
+    began = 0  # after any question to the person
+    ended = 0
+    was_refused = False  # so it never ran
+    goes_on = False  # its command has outlived it
+
+    def __init__(self, call: str) -> None:
+        self.call = call
 
 
 class Host:
@@ -64,6 +76,7 @@ class Host:
     tool_event = "PreToolUse"
     after_events: tuple[str, ...] = ("PostToolUse",)  # after a tool call, which ends its entry
     calls_again = False  # sends `tool_event` a second time, once the person has said yes to its own prompt
+    turn_end_word = ""  # in the line of its transcript that ends a turn, if a call may outlast that
     turn_field = ""  # holds an id for all that follows one message of the person
     turn_event = ""  # for a host with no such id: the event at each message
     tools: Tools  # name -> (what it does, each spelling of the field that holds the command or path)
@@ -106,9 +119,8 @@ class Host:
         """Its input under Claude Code's keys, with its own names for events and tools."""
         return fields
 
-    def end_in(self, record: Fields, call: str) -> int:
-        """When a call ended, in milliseconds, or RUNNING, if this line of its transcript says so; else 0."""
-        return 0
+    def read_record(self, record: Fields, course: Course) -> None:
+        """Note what one line of its transcript says of a call."""
 
     def denial(self, reason: str) -> str:
         """Standard output to go with exit 2, for a host that does not pass standard error on."""
@@ -129,10 +141,13 @@ def as_line(answer: Fields) -> str:
     return jsonlite.dumps(answer) + "\n"
 
 
-def milliseconds(moment: str) -> int:
-    from datetime import datetime
+def nanoseconds(moment: str | int) -> int:
+    """The end of the millisecond that a transcript gives, as a date or as a count."""
+    if isinstance(moment, str):
+        from datetime import datetime
 
-    return round(datetime.fromisoformat(moment).timestamp() * 1000)
+        moment = round(datetime.fromisoformat(moment).timestamp() * 1000)
+    return (moment + 1) * 1_000_000
 
 
 def load(name: str) -> Host:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, Host, load, milliseconds
+from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, Host, load, nanoseconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.hosts import Fields
+    from shellhook.core.hosts import Course, Fields
 
 
 class ClaudeCode(Host):
@@ -34,9 +34,13 @@ class ClaudeCode(Host):
         is_copilot = "timestamp" in fields and "permission_mode" not in fields and "tool_use_id" not in fields
         return load("copilot") if is_copilot else self
 
-    def end_in(self, record: Fields, call: str) -> int:
+    def read_record(self, record: Fields, course: Course) -> None:
+        if record.get("type") == "call-started" and record["toolUseId"] == course.call:
+            course.began = nanoseconds(record["timestamp"])
         parts = record["message"]["content"] if "toolUseResult" in record else ()
-        return milliseconds(record["timestamp"]) if any(part.get("tool_use_id") == call for part in parts) else 0
+        if any(part.get("tool_use_id") == course.call for part in parts):
+            is_refusal = record.get("toolDenialBeforeRun") or record.get("toolDenialKind") == "permission-rule"
+            course.ended, course.was_refused = nanoseconds(record["timestamp"]), bool(is_refusal and not course.began)
 
 
 HOST = ClaudeCode()

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import COMMAND, PATCH, RUNNING, Host, milliseconds
+from shellhook.core.hosts import COMMAND, PATCH, Host, nanoseconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from shellhook.core.hosts import Fields
+    from shellhook.core.hosts import Course, Fields
 
 _NAMESPACES = ("collaboration", "multi_agent_v1", "goals", "message_user", "clock")
 
@@ -18,6 +18,7 @@ class Codex(Host):
     folder = ".codex"
     folder_variable = "CODEX_HOME"
     settings_file = "hooks.json"
+    turn_end_word = "task_complete"
     turn_field = "turn_id"
     tools = {"Bash": (COMMAND, "command"), "apply_patch": (PATCH, "command")}
     harmless = """
@@ -41,13 +42,16 @@ class Codex(Host):
         name = min(map(tool.removeprefix, _NAMESPACES), key=len)
         return {**fields, "tool_name": name} if name in self.harmless.split() else fields
 
-    def end_in(self, record: Fields, call: str) -> int:
+    def read_record(self, record: Fields, course: Course) -> None:
+        """It answers a slow command's call early. The call then lasts until the command or the turn has ended."""
         told = record["payload"]
-        has_answered = told.get("call_id") == call and "output" in told
+        has_answered = told.get("call_id") == course.call and "output" in told
         if has_answered and "Process running with session ID" in str(told["output"]).partition("Output:")[0]:
-            return RUNNING
-        has_completed = told.get("type") == "item_completed" and told["item"].get("id") == call
-        return milliseconds(record["timestamp"]) if has_answered or has_completed else 0
+            course.is_known = True
+        elif has_answered or (told.get("type") == "item_completed" and told["item"].get("id") == course.call):
+            course.ended = nanoseconds(record["timestamp"])
+        elif course.is_known and told.get("type") == self.turn_end_word:
+            course.ended, course.goes_on = nanoseconds(record["timestamp"]), True
 
 
 HOST = Codex()

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, COMMAND, OVERWRITE, RUNNING, WRITE, Host
+from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, COMMAND, OVERWRITE, WRITE, Host, nanoseconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.hosts import Fields
+    from shellhook.core.hosts import Course, Fields
 
 _IDE_PATH = ("filePath", "file_path", "path")
 
@@ -32,9 +32,12 @@ class WorkBuddy(Host):
     delegating = "Agent Task"
     leaves_work_tree = "LeaveWorktree"
 
-    def end_in(self, record: Fields, call: str) -> int:
-        kind = record["type"] if record.get("callId") == call else ""
-        return int(record["timestamp"]) if kind == "function_call_result" else RUNNING * (kind == "function_call")
+    def read_record(self, record: Fields, course: Course) -> None:
+        kind = record["type"] if record.get("callId") == course.call else ""
+        course.is_known |= kind == "function_call"
+        if kind == "function_call_result":
+            course.ended = nanoseconds(record["timestamp"])
+            course.was_refused = str(record.get("providerData", {}).get("error")).startswith("No (tell ")
 
 
 HOST = WorkBuddy()
