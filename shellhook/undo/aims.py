@@ -101,7 +101,9 @@ class Aims:
     def _is_fed_from_inside(self, effect: Effect) -> bool:
         """Whether the names that it is handed, as by `ls | xargs rm`, are likely to lie in a walked workspace."""
         line, programs = self._line, catalog.load(self._line.settings)
-        looked_at = (each.target for each in line.effects if each.kind == "read" and each.path and not each.host)
+        looked_at = (
+            each.target for each in line.effects if each.kind in ("read", "move") and each.path and not each.host
+        )
         if any("lists_anywhere" in programs.entry(call.program) for call in line.calls):
             return False
         return self.is_seen(effect) and all(self.covers(os.path.realpath(path)) for path in looked_at)
@@ -140,6 +142,11 @@ class Aims:
             all(map(self.covers, targets.starts or paths)) if targets else self._is_fed_from_inside(effect)
         ):
             self.unseen.append(effect)
+            origins = [
+                path for each in effect.sources if spelling.is_locatable(each) for path in reach.targets(each).paths
+            ]
+            for path in handed.namesakes(origins) if targets is None else ():
+                self._name(path, enters=False)
         if effect.shreds:
             self.shredded += paths
         is_piped = effect.call is not None and "xargs" in effect.call.wrappers

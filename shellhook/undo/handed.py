@@ -40,3 +40,11 @@ def worth_keeping(found: list[str], home: str) -> list[str]:
     except OSError:
         pass
     return kept
+
+
+def namesakes(sources: list[str]) -> list[str]:
+    """The files beside these that differ only in their ending, on which a loop that renames them may land."""
+    stems = {os.path.splitext(path)[0] for path in sources}
+    folders = [folder for folder in set(map(os.path.dirname, sources)) if os.access(folder + "/", os.R_OK)]
+    beside = (f"{folder}/{name}" for folder in folders for name in os.listdir(folder))
+    return [path for path in beside if os.path.splitext(path)[0] in stems or path in stems]

@@ -47,7 +47,8 @@ def is_hidden(path: str) -> bool:
 def look(named: Mapping[str, bool], rules: Rules, deadline: Deadline) -> dict[str, Node]:
     """What is at each path, and below it where its value says so. No content is kept yet."""
     nodes: dict[str, Node] = {}
-    pending = list(named.items())
+    behind_links = {folder for folder in set(map(os.path.dirname, named)) if os.path.realpath(folder) != folder}
+    pending = [(path, enters) for path, enters in named.items() if os.path.dirname(path) not in behind_links]
     while pending:
         path, enters = pending.pop()
         try:

@@ -12,7 +12,7 @@ from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within
-from shellhook.undo import database_wishes, databases, git_files, keeping, looking, words
+from shellhook.undo import carriers, database_wishes, databases, git_files, keeping, looking, words
 from shellhook.undo.contents import Contents
 from shellhook.undo.disk import Disk
 from shellhook.undo.entry import Entry
@@ -57,7 +57,11 @@ class Plan:
 def make(entries: Sequence[Entry], contents: Contents, choices: Choices, settings: Settings) -> Plan:
     wishes = wishes_of(entries, choices.force)
     if choices.only:
-        wishes = {path: wish for path, wish in wishes.items() if _is_chosen(path, wish, choices.only)}
+        chosen = {path: wish for path, wish in wishes.items() if _is_chosen(path, wish, choices.only)}
+        moved_there = {wish.left.identity for wish in chosen.values() if wish.left}
+        wishes = chosen | {
+            path: wish for path, wish in wishes.items() if wish.target and wish.target.identity in moved_there
+        }
     planner = _Planner(contents, choices, settings, entries)
     return planner.elsewhere(wishes, entries[-1].cwd) if choices.to else planner.in_place(wishes)
 
@@ -84,17 +88,18 @@ class _Planner:
         self._move_back(wishes)
         self.plan.missing |= database_wishes.settle(wishes, self._disk, self._contents, self._entries)
         due = {path: wish for path, wish in wishes.items() if self._is_due(path, wish)}
+        at_first = set(due)
         self._leave_changed(due)
         folders = {git_files.split(path)[0] for path in due if git_files.part_of(path) in ("state", "index")}
         for path, node in self._contents.pruned(folders).items():  # the restored refs may need these
             if not os.path.lexists(path):
                 due.setdefault(path, Wish(node, None))
+        self._leave_missing(due)
+        stuck = (at_first - due.keys()) | {path for path, wish in wishes.items() if wish.is_cut_short}
+        self._leave_carriers(due, stuck)
         for path in sorted(due, reverse=True):
             target, now = due[path].target, self._disk.node(path)
-            if target and (problem := self._contents.problem(target)) and not has_same_content(now, target):
-                self._miss(path, target, problem)
-                del due[path]
-            elif (
+            if (
                 now
                 and not (target and stat.S_IFMT(target.mode) == stat.S_IFMT(now.mode))
                 and not self._remove(path, now)
@@ -213,6 +218,20 @@ class _Planner:
                 if _unit(path) in units or (is_needed and (wish.target is None or is_note)):
                     del due[path]
             self.plan.left_alone |= units
+
+    def _leave_missing(self, due: dict[str, Wish]) -> None:
+        for path, target in [(path, wish.target) for path, wish in due.items() if wish.target]:
+            if (problem := self._contents.problem(target)) and not has_same_content(self._disk.node(path), target):
+                self._miss(path, target, problem)
+                del due[path]
+
+    def _leave_carriers(self, due: dict[str, Wish], stuck: set[str]) -> None:
+        units = {_unit(path): origin for path, origin in carriers.of(stuck, self._entries, due).items()}
+        for path in [path for path in due if _unit(path) in units or git_files.split(path)[0] in units]:
+            del due[path]
+        for unit, origin in units.items():
+            reason = tr("it may hold what was in {name}, which cannot go back", name=os.path.basename(origin))
+            self.plan.left_alone.setdefault(unit, reason)
 
     def _work_trees_that_stay(self, due: dict[str, Wish], units: dict[str, str]) -> list[str]:
         """A linked work tree goes with git's record of it, or neither does. Adds to `units`."""

@@ -80,7 +80,9 @@ def _is_located(effect: Effect) -> bool:
 
 def _for_the_rest(line: Line, aims: Aims, rules: Rules, is_counted: bool) -> Promise:
     """What could not be counted, and what other programs in the line do, only a whole checkpoint covers."""
+    counted = {effect.call for effect in line.taking if effect.kind == "discard"}
     others = [each for each in line.effects if each.kind in OPAQUE and not (each.host or each.spares_files)]
+    others = [each for each in others if not (each.kind == "change" and each.call in counted)]
     if is_counted and not others:
         return Promise("yes")
     is_inside = aims.walked and all(map(aims.is_seen, others)) and (is_counted or not aims.named)

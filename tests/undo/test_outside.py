@@ -143,3 +143,17 @@ def test_a_folder_that_was_moved_into_an_archive_comes_back(notes, home):
     run("zip -qrm z.zip notes", home)
     undo("--yes")
     assert snapshot(notes) == before
+
+
+def test_what_a_renaming_loop_lands_on_comes_back(notes, dirty):
+    write(notes / "a.txt", "old")
+    run(f'for f in {notes}/*.md; do mv "$f" "${{f%.md}}.txt"; done', dirty)
+    assert "brought back all that was kept" in undo("--yes", entries()[-1].id)
+    assert [(notes / name).read_text() for name in ("a.md", "a.txt")] == ["NOTE a.md\n", "old"]
+
+
+def test_a_mirror_is_counted_behind_a_link(notes, home):
+    for name in ("one", "two"):
+        write(home / "disk/backup" / name, "x")
+    (home / "backup").symlink_to("disk/backup")
+    assert check("rsync -a --delete --exclude='logs/**' notes/ backup", home).impact.files == 2

@@ -22,7 +22,7 @@ _RSYNC_LOOKS_CLOSER = frozenset({"-c", "--checksum", "-I", "--ignore-times"})
 # How the options begin that change which names it compares.
 _RSYNC_CHOOSES = (
     *("-f", "-F", "-C", "-R", "-K", "-m", "-x", "--include", "--exclude-from", "--files-from", "--cvs", "--relative"),
-    *("--delete-excluded", "--delete-missing", "--keep-dirlinks", "--prune", "--one-file", "--iconv"),
+    *("--delete-excluded", "--delete-missing", "--keep-dirlinks", "--prune", "--one-file", "--iconv", "-d", "--dirs"),
 )
 
 
@@ -133,7 +133,9 @@ def remote_copy(run: Invocation) -> None:
     if is_top_level and (deletes or any(map(_is_contents, sources)) or _on_server(run)):
         run.emit("rsync.top-level-delete" if deletes else "rsync.top-level", destination)
     for word in sources if deletes else ():
-        mirrored = path if _is_contents(word) else f"{path}/{_split_host(run, word)[1].rpartition('/')[2]}"
+        is_whole = _is_contents(word) or not {"-R", "--relative"}.isdisjoint(run.flags)
+        name = "" if is_whole else _split_host(run, word)[1].rpartition("/")[2]
+        mirrored = f"{path.removesuffix('/')}/{name}"  # it follows a link that is the destination
         mirror = _mirror(run, word) if is_first and local == sources == [word] else Mirror()
         run.file("delete", mirrored, host, bulk=True, mirror=mirror, rule=run.walker.catalog.rule("rsync.delete"))
 
