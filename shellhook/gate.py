@@ -164,15 +164,15 @@ def after_question(caller: undo.Caller) -> None:
     """Call when the host has asked the person about a call that had passed, and is about to run it."""
     from shellhook.undo import lines
 
-    lines.resume(caller, settings.load(caller.cwd))
+    lines.look_again(caller, settings.load(caller.cwd), starts_now=True)
 
 
-def agent_starts(shell: undo.Caller) -> None:
-    """Call at the start of a conversation, with the guarded shell that its host was started from."""
-    if undo.may_end_one(shell.cwd, shell.author):
+def agent_is_at_work(caller: undo.Caller) -> None:
+    """Call at the start of a conversation, and around a call that may change files."""
+    if caller.around and any(f".{undo.key(caller.around)}." in name for name in undo.open_names()):
         from shellhook.undo import lines
 
-        lines.end_launching(shell, settings.load(shell.cwd))
+        lines.end_around(caller, settings.load(caller.cwd))
 
 
 def after_run(caller: undo.Caller, loaded: Settings | None = None) -> list[str]:
@@ -202,6 +202,7 @@ def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Call
         from shellhook.undo import lines
 
         caller = caller or undo.Caller(request.session, request.cwd)
+        agent_is_at_work(caller)
         caller.must_see = verdict.watch.paths if verdict.watch else {}
         notices += lines.begin(verdict.line, caller, is_promised=verdict.undo is not None)
         if verdict.watch:

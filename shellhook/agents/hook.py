@@ -78,7 +78,7 @@ def _denial_in_its_terms(host_name: str, raw: bytes, reason: str) -> str:
 def answer(host_name: str, raw: bytes, questions: list[Payload] | None = None) -> tuple[int, str]:
     """The exit status, with the JSON for the host or the reason for a denial.
 
-    The call joins `questions` if the person will be asked about it, and be promised an undo.
+    The call joins `questions` if it has an entry, and the person may be asked about it first.
     """
     from shellhook.agents import payload
     from shellhook.core import hosts
@@ -92,10 +92,10 @@ def answer(host_name: str, raw: bytes, questions: list[Payload] | None = None) -
         if call.event == call.host.session_event:
             from shellhook.agents import messages
 
-            if (shell := os.environ.get("SHELLHOOK_SESSION")) and undo.open_names():
+            if undo.open_names():
                 from shellhook import gate
 
-                gate.agent_starts(undo.Caller(shell, call.cwd))
+                gate.agent_is_at_work(call.caller())
             return PASS, messages.session_context(call)
         if call.host.turn_event or call.subagent or call.is_of(call.host.delegating):
             from shellhook.agents import turns
@@ -123,6 +123,7 @@ def _after(call: Payload) -> str:
     from shellhook import gate
 
     notices = gate.after_run(caller)
+    gate.agent_is_at_work(caller)
     if not notices:
         return ""
     from shellhook.agents import messages
@@ -143,7 +144,7 @@ def _judge(call: Payload, request: Request, caller: undo.Caller, questions: list
         first_answer = activity.earlier_answer(call, request, passes)
     if first_answer is None and (passes or asks):
         gate.before_run(verdict, "asked" if asks else "allowed", caller)
-        questions += [call] * bool(asks and verdict.undo and caller.has_begun)
+        questions += [call] * (caller.has_begun and call.host.tells_start and call.mode in call.host.asking_modes)
     elif first_answer is None:
         gate.not_run(verdict)
     if passes or first_answer:

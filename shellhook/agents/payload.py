@@ -45,6 +45,8 @@ class Payload:
         self.subagent = _text(self._fields, "agent_id")
         self.mode = _text(self._fields, "permission_mode", "permissionMode")
         self.transcript = _text(self._fields, "transcript_path")
+        if self.transcript and self.subagent:
+            self.transcript = host.transcript_of(self.transcript, self.subagent)
         given = _field(self._fields, "tool_input", "toolInput")
         self.given: dict[str, Any] | None = given if isinstance(given, dict) else None
 
@@ -70,7 +72,9 @@ class Payload:
         caller = undo.Caller(f"{self.host.name} {self.session} {self.subagent}", self.cwd, until)
         caller.turn, caller.call = self.turn, _text(self._fields, "tool_use_id", "toolUseId") or self._own_id()
         caller.transcript, caller.longest_seconds = self.transcript, LONGEST_CALL_SECONDS
-        caller.is_background = self._is_background()
+        caller.is_background, caller.around = self._is_background(), os.environ.get("SHELLHOOK_SESSION", "")
+        if isinstance(milliseconds := self._fields.get("duration_ms"), int) and self.host.tells_start:
+            caller.ran_seconds = (milliseconds + 1) / 1000
         return caller
 
     def _is_background(self) -> bool:

@@ -1,4 +1,4 @@
-"""While a host's question stands, the person may go on saving files that a yes would delete. No hook follows a yes."""
+"""While a host's question stands, the person may go on saving files that a yes would replace. No hook follows a yes."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import time
 
 from shellhook import settings, undo
+from shellhook.core import processes
 from shellhook.undo import lines, transcripts
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ _PAUSE_FOR_A_SECOND_OF_WORK = 20
 
 def keep_up_meanwhile(call: Payload) -> None:
     """Leaves a process behind that keeps the checkpoint up to date until the call has begun or ended."""
+    host = os.getppid()
     try:
         if not os.path.isfile(call.transcript) or os.fork():
             return
@@ -29,19 +31,23 @@ def keep_up_meanwhile(call: Payload) -> None:
         os.chdir("/")
         for descriptor in range(3):  # the host waits for these to close
             os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-        _keep_up(call)
+        _keep_up(call, host)
     finally:
         os._exit(0)
 
 
-def _keep_up(call: Payload) -> None:
+def _keep_up(call: Payload, host: int) -> None:
     caller, loaded = call.caller(), settings.load(call.cwd)
     own = {name for name in undo.open_names() if f".{undo.key(caller.author)}." in name}
-    end, pause = time.monotonic() + _LONGEST_SECONDS, _SHORTEST_PAUSE_SECONDS
-    while time.monotonic() < end:
-        time.sleep(pause)
-        started, course = time.monotonic(), transcripts.course_of(call.host, call.transcript, call.call_id)
-        if course.began or course.ended or own.isdisjoint(undo.open_names()):
+    end = time.monotonic() + _LONGEST_SECONDS
+    time.sleep(_SHORTEST_PAUSE_SECONDS)
+    is_host = processes.is_running(host)  # and not a shell that only started the hook
+    while (started := time.monotonic()) < end and not own.isdisjoint(undo.open_names()):
+        course = transcripts.course_of(call.host, call.transcript, call.call_id)
+        if course.began or course.ended:
             return
-        lines.look_ahead(caller, loaded, lambda: False)
-        pause = max(_SHORTEST_PAUSE_SECONDS, (time.monotonic() - started) * _PAUSE_FOR_A_SECOND_OF_WORK)
+        if is_host and not processes.is_running(host):
+            lines.end_own(caller, loaded)
+            return
+        lines.look_again(caller, loaded, starts_now=False)
+        time.sleep(max(_SHORTEST_PAUSE_SECONDS, (time.monotonic() - started) * _PAUSE_FOR_A_SECOND_OF_WORK))

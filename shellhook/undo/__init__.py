@@ -26,6 +26,8 @@ class Caller:
     call = ""  # the host's id for the tool call
     transcript = ""  # where the host notes when that call ends
     longest_seconds = 0.0  # after which the host gives up on it
+    ran_seconds = 0.0  # after a call, if the host says how long it ran
+    around = ""  # the guarded shell that its host was started from
     is_background = False  # the host leaves the call's command running
     is_waiting = False  # a person is, so what takes long is left for later
     progress: Callable[[str], None] | None = None

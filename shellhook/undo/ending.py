@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from shellhook.undo.watch import Watch
 
 _SAME_TURN_NS = 20_000_000_000  # where the host gives no id for it
-_LAUNCHING_NS = 300_000_000_000  # a host that was started long ago may have left its shell
+_LAUNCHING_NS = 300_000_000_000  # where the processes are not known, a line this new is taken to have started the host
+_YIELDED_NS = 120_000_000_000  # a command that runs on for longer beside the next calls is taken to be a server
+_HOOK_STARTING_NS = 1_000_000_000
 
 
 class Ending:
@@ -31,14 +33,21 @@ class Ending:
         if watch.author == caller.author and watch.call == caller.call and watch.entry.start < self._now:
             watch.entry.end = self._now
             watch.may_go_on |= caller.is_background
-            _follow(watch, _course(watch))
+            course = _course(watch)
+            if caller.ran_seconds and not course.began:
+                course.began = self._now - int(caller.ran_seconds * 1e9) - _HOOK_STARTING_NS
+            course.goes_on = False
+            _follow(watch, course)
             jobs.note_those_left(watch)
         return bool(watch.entry.end)
 
-    def if_launching(self, watch: Watch) -> bool:
-        """The line that starts an agent's host would otherwise own all that anybody does between the calls."""
-        is_recent = self._now - watch.entry.start < _LAUNCHING_NS
-        return is_recent and not watch.listens_until and self.if_own(watch)
+    def if_around(self, watch: Watch) -> bool:
+        """The line that starts or resumes an agent's host would otherwise own all that anybody does between calls."""
+        if watch.author == self._caller.around and watch.until.isdecimal() and not watch.listens_until:
+            is_above = processes.is_above(int(watch.until))
+            if self._now - watch.entry.start < _LAUNCHING_NS if is_above is None else is_above:
+                watch.entry.end = self._now
+        return bool(watch.entry.end)
 
     def if_due(self, watch: Watch) -> bool:
         caller, now, entry = self._caller, self._now, watch.entry
@@ -53,6 +62,8 @@ class Ending:
         course, is_overdue = _course(watch), 0 < watch.longest < now - entry.start
         if not (is_own or self._is_over(watch, course, is_overdue)):
             return False
+        if course.goes_on and not (course.ended or self._of_anyone) and now - entry.start < _YIELDED_NS:
+            return False
         is_same_turn = entry.turn == caller.turn and (bool(entry.turn) or now - entry.start < _SAME_TURN_NS)
         is_straight_on = is_own and (self._of_anyone or (entry.actor == "agent" and is_same_turn))
         entry.end = course.ended or (entry.start + watch.longest if is_overdue and not is_straight_on else now)
@@ -60,7 +71,7 @@ class Ending:
             entry.mark("end unseen")
         if entry.actor == "agent":
             _follow(watch, course)
-            jobs.note_those_left(watch, was_interrupted=watch.until == AT_ITS_EVENT)
+            jobs.note_those_left(watch, was_interrupted=watch.until == AT_ITS_EVENT and bool(course.ended))
         return True
 
     def _is_over(self, watch: Watch, course: hosts.Course, is_overdue: bool) -> bool:
@@ -87,7 +98,9 @@ def _course(watch: Watch) -> hosts.Course:
 
 
 def _follow(ended: Watch, course: hosts.Course) -> None:
-    ended.may_go_on |= course.goes_on
+    if course.goes_on:
+        ended.may_go_on = True
+        ended.entry.mark("left running")
     if course.was_refused:
         ended.note_refusal()
     elif course.began > ended.entry.start:

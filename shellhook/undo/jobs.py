@@ -91,7 +91,7 @@ def listener_after(ended: Watch) -> Watch:
 
 
 def claim(store: Store, listener: Watch, unowned: dict[str, Versions]) -> list[str]:
-    """If these changes hold a loss, make an entry of the files that went or were emptied, and return those."""
+    """If these changes hold a loss or a named file, make an entry of what went or was emptied, and return that."""
     taken = {path: versions for path, versions in unowned.items() if is_taken(versions)}
     if not taken:
         return []
@@ -101,12 +101,13 @@ def claim(store: Store, listener: Watch, unowned: dict[str, Versions]) -> list[s
     entry = found.entry = _entry_like(listener.entry)
     entry.end, entry.marks = entry.start, ["background"]
     entry.changes.update(unowned)  # with what came, since a file that was only moved is no loss
-    if not (notice := losses.notice(store, found, is_late=False)):
+    notice = losses.notice(store, found, is_late=False)
+    if not notice and all(map(listener.is_unsaid, taken)):
         return []
     for path in unowned.keys() - taken.keys():
         del entry.changes[path]
     entry.save(store)
-    listener.untold.append(notice)
+    listener.untold += filter(None, [notice])
     listener.save(store)
     return list(taken)
 

@@ -31,11 +31,16 @@ class Ledger:
 
     def book(self, changes: list[Change]) -> None:
         if changes:
-            self._book(changes, self.watches, time.time_ns())
+            around = {each.around for each in self.watches}  # those lines only hold a host whose call is open
+            self._book(changes, sorted(self.watches, key=lambda each: each.author not in around), time.time_ns())
 
     def release(self, holder: Watch, are_its_own: bool = True) -> None:
         """Book what was held back, now that it is known when the call ran."""
         held, holder.held = holder.held, []
+        for change in (change for change in held if holder.names_path(change.path)):
+            if not are_its_own or (holder.has_waited and change.time < holder.entry.start):
+                holder.before.pop(change.path, None)
+                holder.before |= {change.path: change.after} if change.after else {}
         self._book(held, [holder] * are_its_own, holder.entry.start - 1)
         holder.save(self._store)
 

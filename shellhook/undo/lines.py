@@ -50,19 +50,19 @@ def end_due(caller: Caller, settings: Settings, of_anyone: bool = False) -> list
     return _end(Ending(caller, of_anyone).if_due, caller, settings)
 
 
-def end_launching(shell: Caller, settings: Settings) -> None:
-    """Call when that shell's line has started an agent's host."""
-    _end(Ending(shell).if_launching, shell, settings)
+def end_around(caller: Caller, settings: Settings) -> None:
+    """Call when an agent is at work, which ends the line that its host runs in."""
+    _end(Ending(caller).if_around, caller, settings)
 
 
-def resume(caller: Caller, settings: Settings) -> None:
-    """Keep what changed while the caller's call waited for the person, and leave that out of its entry."""
+def look_again(caller: Caller, settings: Settings, starts_now: bool) -> None:
+    """Keep what has changed while the caller's call may have been waiting for the person."""
     store = Store()
     try:
         for watch in watches.read_all(store):
             if (watch.author, watch.call) == (caller.author, caller.call) and not watch.listens_until:
                 workspace = workspaces.Workspace(watch.entry.root, watch.entry.is_walked)
-                Recorder(store, workspace, settings, Patience.whole(settings)).resume(watch.name)
+                Recorder(store, workspace, settings, Patience.whole(settings)).look_again(watch.name, starts_now)
     except (Busy, OSError, UserError):
         pass
 
@@ -195,6 +195,6 @@ def _watch(line: Line, caller: Caller, entry: Entry) -> Watch:
     entry.source, entry.session, entry.turn = request.source, request.session, caller.turn
     watch = Watch(entry, caller.author, caller.until)
     watch.call, watch.transcript, watch.longest = caller.call, caller.transcript, int(caller.longest_seconds * 1e9)
-    watch.may_go_on = caller.is_background or line.starts_job
+    watch.around, watch.may_go_on = caller.around, caller.is_background or line.starts_job
     watch.earlier_jobs = jobs.running(caller.until) if caller.until.isdecimal() else []
     return watch

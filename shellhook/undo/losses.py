@@ -41,14 +41,14 @@ _AMBIGUOUS = frozenset({"out", "tmp", ".tmp", ".cache"})
 
 def notice(store: Store, watch: Watch, is_late: bool) -> str:
     """Empty if there is nothing to say. `is_late` if another line has been entered since."""
-    said = _notice(store, watch) if watch.entry.end - watch.entry.start < LONGEST_TOLD_NS else ""
-    command = text.shorten(watch.entry.command, _LONGEST_NAME)
-    if said and "background" in watch.entry.marks:
-        return tr("in the background, `{command}` or another program: {notice}", command=command, notice=said)
+    command, who = text.shorten(watch.entry.command, _LONGEST_NAME), tr("that")
+    if "background" in watch.entry.marks:
+        who, is_late = tr("the background job `{command}`, or another program,", command=command), False
+    said = _notice(store, watch, who) if watch.entry.end - watch.entry.start < LONGEST_TOLD_NS else ""
     return tr("earlier, `{command}`: {notice}", command=command, notice=said) if said and is_late else said
 
 
-def _notice(store: Store, watch: Watch) -> str:
+def _notice(store: Store, watch: Watch, who: str) -> str:
     entry = watch.entry
     taken = {path: node for path, node in _taken(entry, set(watch.said)).items() if not _is_compiled(store, node)}
     lost = _without_copies_in_git(taken, entry.root)
@@ -69,10 +69,13 @@ def _notice(store: Store, watch: Watch) -> str:
         [text.shorten(name, _LONGEST_NAME) for name in names[:_MOST_NAMED]] + ["…"] * (len(names) > _MOST_NAMED)
     )
     if len(names) == 1:
-        what = tr("that deleted or emptied 1 file with no other copy: {names}", names=shown)
+        what = tr("{who} deleted or emptied 1 file with no other copy: {names}", who=who, names=shown)
     else:
         what = tr(
-            "that deleted or emptied {count} files with no other copy: {names}", count=f"{len(names):,}", names=shown
+            "{who} deleted or emptied {count} files with no other copy: {names}",
+            who=who,
+            count=f"{len(names):,}",
+            names=shown,
         )
     unkept, command = sum(node.gap is not None for node in lost.values()), f"shellhook undo {entry.id}"
     if unseen or (unkept and "hurried" in entry.marks):

@@ -10,7 +10,7 @@ from shellhook.undo import databases, git_files, jobs, ledger, looking
 from shellhook.undo import watch as watches
 from shellhook.undo.keeping import Keeper
 from shellhook.undo.ledger import Ledger
-from shellhook.undo.node import SLACK_NS
+from shellhook.undo.node import SLACK_NS, Change, is_same
 from shellhook.undo.store import Busy, Lock
 from shellhook.undo.workspace import Rules, Workspace
 
@@ -93,7 +93,7 @@ class Recorder:
                     book = Ledger(self.store, self.workspace)
                     self._advance(book, since or time.time_ns(), wanted, walks=entry.is_walked)
                     for other in book.watches:
-                        if entry.is_walked and _runs_alongside(other):
+                        if entry.is_walked and _runs_alongside(other, watch):
                             entry.mark("overlapped")
                             other.entry.mark("overlapped")
                             other.save(self.store)
@@ -121,16 +121,27 @@ class Recorder:
         except Busy:
             self._ends, self._walks = ends, self._walks or self.workspace.is_walked
 
-    def resume(self, name: str) -> None:
-        """Start the open entry of that name anew."""
+    def look_again(self, name: str, starts_now: bool) -> None:
+        """For the open entry of that name, whose call may not have begun yet."""
         with self.store.in_use(self._latest.left()), self._lock(self._latest.left()):
             book = Ledger(self.store, self.workspace)
-            for watch in [each for each in book.watches if each.name == name]:
+            for watch in [each for each in book.watches if each.name == name and not each.entry.end]:
                 self._advance(book, time.time_ns(), (), walks=watch.entry.is_walked)
-                earlier, watch.before = watch.before, looking.look(watch.named, self.keeper.rules, self._latest)
-                looking.keep(watch.before, earlier, self.keeper, self._latest)
-                watch.entry.start = time.time_ns()
-                book.release(watch, are_its_own=False)
+                if changes := self._changes_to_named(watch):
+                    watch.held += changes
+                    watch.save(self.store)
+                if starts_now:
+                    watch.entry.start = time.time_ns()
+                    book.release(watch, are_its_own=False)
+
+    def _changes_to_named(self, watch: Watch) -> list[Change]:
+        """Each with the time at which it was seen."""
+        latest = watch.before | {change.path: change.after for change in watch.held if watch.names_path(change.path)}
+        known = {path: node for path, node in latest.items() if node}
+        now = looking.look(watch.named, self.keeper.rules, self._latest)
+        looking.keep(now, known, self.keeper, self._latest)
+        versions = ((path, known.get(path), now.get(path)) for path in known.keys() | now.keys())
+        return [Change(path, old, new, time.time_ns()) for path, old, new in versions if not is_same(old, new)]
 
     def go_on(self, is_interrupted: Callable[[], bool]) -> None:
         """Do what is left, while nobody waits."""
@@ -264,9 +275,9 @@ class Recorder:
         entry.changes.update({path: (None, node) for path, node in new.items() if path not in entry.changes})
 
 
-def _runs_alongside(watch: Watch) -> bool:
+def _runs_alongside(watch: Watch, new: Watch) -> bool:
     """Not the line that started this agent, nor a server that has been running for long, and says so itself."""
-    is_around = watch.author == os.environ.get("SHELLHOOK_SESSION") or time.time_ns() - watch.entry.start > _LONG_NS
+    is_around = watch.author == new.around or time.time_ns() - watch.entry.start > _LONG_NS
     return watch.entry.is_walked and not (watch.entry.end or is_around)
 
 

@@ -25,6 +25,7 @@ class Watch:
         self.before: dict[str, Node] = {}  # what was there
         self.said: list[str] = []  # paths that the line plainly says that it takes
         self.is_early = False  # it began before every folder had been looked at, so times say what is its own
+        self.around = ""  # see `Caller`
         self.held: list[Change] = []  # found while it may have been waiting for the host's question to be answered
         self.has_waited = False  # and its entry's start is now the real one
         self.was_refused = False

@@ -40,15 +40,31 @@ def test_a_person_is_asked_in_place_and_a_yes_can_be_undone(home):
     assert (project / "notes/idea.txt").exists()
 
 
-@pytest.mark.parametrize("answer", ["allow", "deny"])
-def test_what_is_saved_while_the_question_stands_is_kept_and_is_not_the_agents(home, answer):
+@pytest.mark.parametrize(
+    ("answer", "line"), [("allow", "rm -rf notes"), ("deny", "rm -rf notes"), ("allow", "mv notes n")]
+)
+def test_what_is_saved_while_the_question_stands_is_kept_and_is_not_the_agents(home, answer, line):
     project = make_repository(home / "app", dirty=True)
     assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
     saves_meanwhile(home, waits_for_copy=True)
     person = [sys.executable, Path(__file__).with_name("person.py"), home / "prompts.json", answer]
     command = [*person, require("claude"), "-p", "--permission-prompt-tool", "stdio", "--permission-mode", "default"]
-    converse(command, project, [runs("claude-code", "rm -rf notes")], CLAUDE)
+    converse(command, project, [runs("claude-code", line)], CLAUDE)
     assert_only_the_call_is_undone(project, answer)
+
+
+def test_undoing_an_edit_keeps_what_was_saved_while_its_prompt_stood(home):
+    project = make_repository(home / "app", dirty=True)
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    path, edited = project / "notes/new.txt", "precious\n"
+    write(path, "precious, at first\n")
+    saves_meanwhile(home, waits_for_copy=True)
+    person = [sys.executable, Path(__file__).with_name("person.py"), home / "prompts.json", "allow"]
+    command = [*person, require("claude"), "-p", "--permission-prompt-tool", "stdio", "--permission-mode", "default"]
+    steps = [call("Read", file_path=path), call("Edit", path, file_path=path, old_string="prec", new_string="x")]
+    assert converse(command, project, steps, CLAUDE)[1][-1]["file"] == "xious\n"
+    assert shellhook("undo", "--turn", "--yes", cwd=project).returncode == 0
+    assert path.read_text() == edited
 
 
 def test_after_a_no_the_persons_own_edit_is_not_the_turns(home):
@@ -74,7 +90,7 @@ def test_the_model_is_told_what_its_background_command_lost(home):
         runs("claude-code", "touch next", project / "notes/idea.txt"),
     ]
     _, (*_, result) = talk("claude-code", project, steps)
-    assert (result["file"], "in the background" in result["told"]) == (None, True)
+    assert (result["file"], "the background job" in result["told"]) == (None, True)
     assert shellhook("undo", "--turn", "--yes", cwd=project).returncode == 0
     assert (project / "notes/idea.txt").exists()
 

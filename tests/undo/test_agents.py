@@ -138,6 +138,43 @@ def test_a_server_that_outlives_a_turn_of_codex_does_not_own_later_edits(dirty):
     assert ((dirty / "by-agent").exists(), (dirty / "src/app.py").read_text()) == (False, "by the person")
 
 
+def test_a_slow_command_of_codex_stays_open_beside_the_next_call(dirty):
+    agent, transcript = Agent("codex", dirty), dirty.parent / "transcript.jsonl"
+    agent.more, before = {"transcript_path": transcript}, snapshot(dirty)
+    agent.send("PreToolUse", tool_name="Bash", tool_input={"command": "./slow"})
+    write(transcript, json.dumps({"payload": {"call_id": "one0", "output": "Process running with session ID 7"}}))
+    agent.runs("cat src/app.py")
+    write(dirty / "src/app.py", "by the slow command")
+    agent.calls = 0
+    agent.send("PostToolUse", tool_name="Bash", tool_input={"command": "./slow"})
+    undo("--turn", "--yes")
+    assert snapshot(dirty) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names the processes")
+def test_a_file_that_a_background_command_names_is_of_its_turn(dirty):
+    agent, jobs = Agent("claude-code", dirty), []
+    given = {"command": "read go; rm src/app.py", "run_in_background": True}
+    later = ["sh", "-c", given["command"]]
+    agent.call("Bash", lambda: jobs.append(subprocess.Popen(later, cwd=dirty, stdin=subprocess.PIPE)), **given)
+    jobs[0].communicate(b"\n")
+    undo("--turn", "--yes")
+    assert (dirty / "src/app.py").exists()
+
+
+def test_a_call_keeps_its_changes_when_its_host_is_brought_back_with_fg(dirty, monkeypatch):
+    monkeypatch.setenv("SHELLHOOK_SESSION", "outer")
+
+    def resumes_and_runs():
+        begin("./resume", dirty, session="outer")
+        (dirty / "notes/idea.txt").unlink()
+
+    Agent("claude-code", dirty).call("Bash", resumes_and_runs, command="./tidy")
+    assert open_names() == []
+    undo("--turn", "--yes")
+    assert (dirty / "notes/idea.txt").exists()
+
+
 def test_the_line_that_starts_an_agent_owns_nothing_from_then_on(dirty, monkeypatch):
     monkeypatch.setenv("SHELLHOOK_SESSION", "outer")
     caller, _ = begin("claude", dirty, session="outer")
@@ -172,7 +209,7 @@ def test_what_a_background_command_loses_is_of_its_turn(dirty, host, given):
     write(dirty / "src/app.py", "by the person")
     jobs[0].communicate(b"\n")
     told = agent.call("Read", file_path="src/app.py")
-    assert ("in the background" in told and "notes/idea.txt" in told) == (host != "workbuddy")
+    assert ("the background job" in told and "notes/idea.txt" in told) == (host != "workbuddy")
     undo("--turn", "--yes")
     assert [(dirty / name).exists() for name in ("earlier", "notes/idea.txt")] == [True, True]
     assert ((dirty / "src/app.py").read_text(), open_names()) == ("by the person", [])

@@ -169,7 +169,7 @@ def test_beside_a_job_that_goes_on_only_a_loss_is_booked_to_it_and_told_once(dir
         (dirty / "notes/idea.txt").unlink()
         assert run("touch b", dirty, session="another shell") == []
         [notice] = run("touch c", dirty)
-        assert notice.startswith("in the background, `./serve &` or another program: that deleted or emptied 1 file")
+        assert notice.startswith("the background job `./serve &`, or another program, deleted or emptied 1 file")
         assert run("touch d", dirty) == []
     assert (run("ls", dirty), open_names()) == ([], [])
     [own] = [entry for entry in entries() if entry.command == "./serve &"]

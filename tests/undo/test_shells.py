@@ -79,7 +79,7 @@ def test_a_background_job_destroys_a_file_and_the_next_prompt_says_so(terminal, 
     assert "shellhook" not in terminal.run(f"{sys.executable} later.py &") + terminal.run("ls")
     terminal.enter("wait")
     (home / "go").write_text("")
-    terminal.wait_for("or another program: that deleted or emptied 1 file with no other copy: notes/idea.txt")
+    terminal.wait_for("or another program, deleted or emptied 1 file with no other copy: notes/idea.txt")
     terminal.wait_for_prompt()
     assert "later.py &" in terminal.run("shellhook undo --yes")
     (work / "later.py").unlink()  # with no job running, this is nobody's business

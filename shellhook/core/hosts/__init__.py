@@ -45,7 +45,7 @@ class Course:
     began = 0  # after any question to the person
     ended = 0
     was_refused = False  # so it never ran
-    goes_on = False  # its command has outlived it
+    goes_on = False  # it was answered, and its command is still running
 
     def __init__(self, call: str) -> None:
         self.call = call
@@ -76,6 +76,7 @@ class Host:
     tool_event = "PreToolUse"
     after_events: tuple[str, ...] = ("PostToolUse",)  # after a tool call, which ends its entry
     calls_again = False  # sends `tool_event` a second time, once the person has said yes to its own prompt
+    tells_start = False  # afterwards, when a call began: that is, when the person said yes
     turn_end_word = ""  # in the line of its transcript that ends a turn, if a call may outlast that
     turn_field = ""  # holds an id for all that follows one message of the person
     turn_event = ""  # for a host with no such id: the event at each message
@@ -118,6 +119,10 @@ class Host:
     def read(self, fields: Fields) -> Fields:
         """Its input under Claude Code's keys, with its own names for events and tools."""
         return fields
+
+    def transcript_of(self, transcript: str, subagent: str) -> str:
+        """A subagent's, given the one that its call names."""
+        return transcript
 
     def read_record(self, record: Fields, course: Course) -> None:
         """Note what one line of its transcript says of a call."""

@@ -18,6 +18,7 @@ class ClaudeCode(Host):
     loads_only_at_root = True
     project_variables = ("CLAUDE_PROJECT_DIR",)
     after_events = ("PostToolUse", "PostToolUseFailure")
+    tells_start = True
     turn_field = "prompt_id"
     tools = CLAUDE_TOOLS
     harmless = CLAUDE_HARMLESS + "ListAgents ReportFindings ScheduleWakeup"
@@ -34,12 +35,16 @@ class ClaudeCode(Host):
         is_copilot = "timestamp" in fields and "permission_mode" not in fields and "tool_use_id" not in fields
         return load("copilot") if is_copilot else self
 
+    def transcript_of(self, transcript: str, subagent: str) -> str:
+        return f"{transcript.removesuffix('.jsonl')}/subagents/agent-{subagent}.jsonl"
+
     def read_record(self, record: Fields, course: Course) -> None:
         if record.get("type") == "call-started" and record["toolUseId"] == course.call:
             course.began = nanoseconds(record["timestamp"])
         parts = record["message"]["content"] if "toolUseResult" in record else ()
         if any(part.get("tool_use_id") == course.call for part in parts):
             is_refusal = record.get("toolDenialBeforeRun") or record.get("toolDenialKind") == "permission-rule"
+            is_refusal = is_refusal or str(record["toolUseResult"]).startswith("Error: Permission for this tool use")
             course.ended, course.was_refused = nanoseconds(record["timestamp"]), bool(is_refusal and not course.began)
 
 

@@ -47,11 +47,11 @@ class Codex(Host):
         told = record["payload"]
         has_answered = told.get("call_id") == course.call and "output" in told
         if has_answered and "Process running with session ID" in str(told["output"]).partition("Output:")[0]:
-            course.is_known = True
+            course.is_known = course.goes_on = True
         elif has_answered or (told.get("type") == "item_completed" and told["item"].get("id") == course.call):
-            course.ended = nanoseconds(record["timestamp"])
+            course.ended, course.goes_on = nanoseconds(record["timestamp"]), False
         elif course.is_known and told.get("type") == self.turn_end_word:
-            course.ended, course.goes_on = nanoseconds(record["timestamp"]), True
+            course.ended = nanoseconds(record["timestamp"])
 
 
 HOST = Codex()
