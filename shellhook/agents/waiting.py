@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.agents.payload import Payload
 
+_SHELLS = ("sh", "dash", "bash", "zsh")  # through which a host starts its hooks
 _LONGEST_SECONDS = 3600
 _SHORTEST_PAUSE_SECONDS = 0.25
 _PAUSE_FOR_A_SECOND_OF_WORK = 20
@@ -20,7 +21,7 @@ _PAUSE_FOR_A_SECOND_OF_WORK = 20
 
 def keep_up_meanwhile(call: Payload) -> None:
     """Leaves a process behind that keeps the checkpoint up to date until the call has begun or ended."""
-    host = os.getppid()
+    host = next((pid for pid, name in processes.above().items() if name not in _SHELLS), 0)
     try:
         if not os.path.isfile(call.transcript) or os.fork():
             return
@@ -41,12 +42,11 @@ def _keep_up(call: Payload, host: int) -> None:
     own = {name for name in undo.open_names() if f".{undo.key(caller.author)}." in name}
     end = time.monotonic() + _LONGEST_SECONDS
     time.sleep(_SHORTEST_PAUSE_SECONDS)
-    is_host = processes.is_running(host)  # and not a shell that only started the hook
     while (started := time.monotonic()) < end and not own.isdisjoint(undo.open_names()):
         course = transcripts.course_of(call.host, call.transcript, call.call_id)
         if course.began or course.ended:
             return
-        if is_host and not processes.is_running(host):
+        if host and not processes.is_running(host):
             lines.end_own(caller, loaded)
             return
         lines.look_again(caller, loaded, starts_now=False)

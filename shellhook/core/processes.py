@@ -12,13 +12,14 @@ def is_running(pid: int) -> bool:
     return True
 
 
-def is_above(pid: int) -> bool | None:
-    """Whether this process descends from that one. None where the system does not say."""
-    parent = os.getppid()
+def above() -> dict[int, str]:
+    """The processes that this one descends from, nearest first, with their names. Only Linux tells."""
+    found, pid = {}, os.getppid()
     try:
-        while parent > 1 and parent != pid:
-            with open(f"/proc/{parent}/stat", "rb") as file:
-                parent = int(file.read().rpartition(b") ")[2].split()[1])
+        while pid > 1:
+            with open(f"/proc/{pid}/stat", "rb") as file:
+                name, _, fields = file.read().partition(b"(")[2].rpartition(b") ")
+            found[pid], pid = os.fsdecode(name), int(fields.split()[1])
     except OSError:
-        return None
-    return pid in (parent, os.getpid())
+        pass
+    return found

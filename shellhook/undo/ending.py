@@ -44,8 +44,8 @@ class Ending:
     def if_around(self, watch: Watch) -> bool:
         """The line that starts or resumes an agent's host would otherwise own all that anybody does between calls."""
         if watch.author == self._caller.around and watch.until.isdecimal() and not watch.listens_until:
-            is_above = processes.is_above(int(watch.until))
-            if self._now - watch.entry.start < _LAUNCHING_NS if is_above is None else is_above:
+            above, is_recent = processes.above(), self._now - watch.entry.start < _LAUNCHING_NS
+            if int(watch.until) in (*above, os.getpid()) or (is_recent and not above):
                 watch.entry.end = self._now
         return bool(watch.entry.end)
 

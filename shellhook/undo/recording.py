@@ -276,9 +276,10 @@ class Recorder:
 
 
 def _runs_alongside(watch: Watch, new: Watch) -> bool:
-    """Not the line that started this agent, nor a server that has been running for long, and says so itself."""
-    is_around = watch.author == new.around or time.time_ns() - watch.entry.start > _LONG_NS
-    return watch.entry.is_walked and not (watch.entry.end or is_around)
+    """Not an agent and the line that its host runs in, nor a long-running server, whose entry says so itself."""
+    is_around = bool(new.around and watch.author == new.around) or bool(watch.around and new.author == watch.around)
+    is_server = time.time_ns() - watch.entry.start > _LONG_NS
+    return watch.entry.is_walked and not (watch.entry.end or is_around or is_server)
 
 
 def end_where(store: Store, settings: Settings, patience: Patience, ends: Callable[[Watch], bool]) -> list[Recorder]:

@@ -11,6 +11,7 @@ import pytest
 
 from shellhook import gate
 from shellhook.agents import hook
+from shellhook.core import installation
 from shellhook.core.errors import UserError
 from shellhook.store import decisions
 from shellhook.undo import open_names
@@ -170,7 +171,7 @@ def test_a_call_keeps_its_changes_when_its_host_is_brought_back_with_fg(dirty, m
         (dirty / "notes/idea.txt").unlink()
 
     Agent("claude-code", dirty).call("Bash", resumes_and_runs, command="./tidy")
-    assert open_names() == []
+    assert (open_names(), [entry.marks for entry in entries()]) == ([], [[]])
     undo("--turn", "--yes")
     assert (dirty / "notes/idea.txt").exists()
 
@@ -298,3 +299,19 @@ def test_a_rewind_after_the_persons_commit_takes_the_files_back_and_keeps_that_c
     done = shellhook("undo", "--turn", "--yes")
     assert (done.returncode, "--force would also drop later commits" in done.stderr) == (1, True)
     assert (git(dirty, "log", "-1", "--format=%s").strip(), (dirty / "src/app.py").read_text()) == ("Person", before)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names the processes")
+def test_a_call_whose_host_dies_at_its_question_ends_there(dirty, home):
+    fields = {"cwd": str(dirty), "tool_name": "Bash", "tool_input": {"command": "rm -rf notes"}, "tool_use_id": "1"}
+    fields |= {"permission_mode": "default", "transcript_path": str(write(home / "transcript.jsonl"))}
+    hooking = f"{sys.executable} -I -S {installation.LAUNCHER} hook claude-code; true"
+    host = [sys.executable, "-c", f"import os; os.system({hooking!r})"]
+    assert '"ask"' in subprocess.run(host, input=json.dumps(fields), capture_output=True, text=True).stdout
+    deadline = time.monotonic() + 60
+    while open_names():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    write(dirty / "src/app.py", "by the person")
+    with pytest.raises(UserError, match="nothing to undo"):
+        undo("--turn", "--yes")
