@@ -47,9 +47,9 @@ def process_medians(commands: Sequence[Sequence[str]], stdin: bytes, cwd: Path, 
     return medians_in_turn([partial(run, command) for command in commands], runs, warm_up=3)
 
 
-def bare_start() -> float:
+def bare_start(runs: int = 40) -> float:
     """B: how many ms a bare interpreter takes to start. Machines differ threefold, so budgets are multiples of it."""
-    return process_medians([[sys.executable, "-I", "-S", "-c", ""]], b"", ROOT, runs=40)[0]
+    return process_medians([[sys.executable, "-I", "-S", "-c", ""]], b"", ROOT, runs=runs)[0]
 
 
 def percentile(values: Iterable[float], share: float) -> float:

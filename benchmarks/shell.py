@@ -19,6 +19,7 @@ PROMPT = b"READY>"
 SCRIPTS = {"bash": "bash.sh", "zsh": "zsh.zsh"}
 LINES = (b"true --version", b"cd .", b'echo "$HOME" >/dev/null', b"pwd && type ls >/dev/null")
 ENTERS, STARTS = 600, 25
+_ENTERS_BETWEEN_STARTS = 25
 
 
 class Shell:
@@ -75,13 +76,21 @@ def checker_memory(folder: Path) -> str:
 
 def _enter_rows(name: str, bare_folder: Path, guarded_folder: Path) -> list[Row]:
     shells = [Shell(name, bare_folder), Shell(name, guarded_folder)]
-    rounds = [[shell.time_enter(LINES[count % len(LINES)]) for shell in shells] for count in range(ENTERS + 20)]
+    rounds, starts = [], []
+    for count in range(ENTERS + 20):
+        rounds.append([shell.time_enter(LINES[count % len(LINES)]) for shell in shells])
+        if count % _ENTERS_BETWEEN_STARTS == 0:  # a machine's speed drifts, so B is measured along the way
+            starts.append(bare_start(runs=3))
     bare, guarded = zip(*rounds[20:], strict=True)
     resident = checker_memory(guarded_folder)
     for shell in shells:
         shell.close()
     usual = statistics.median(bare)
-    median, slow, start = statistics.median(guarded) - usual, percentile(guarded, 0.99) - usual, bare_start()
+    median, slow, start = (
+        statistics.median(guarded) - usual,
+        percentile(guarded, 0.99) - usual,
+        statistics.median(starts),
+    )
     added = f"{median / start:.2f} B ({median:.2f} ms), p99 {slow / start:.2f} B"
     return [
         (f"{name}: Enter on a harmless line, added time", added, "0.15 B, p99 1 B"),
@@ -103,10 +112,10 @@ def measure() -> list[Row]:
         for name in filter(shutil.which, SCRIPTS):
             folders = [prepare(home, name, guarded) for guarded in (False, True)]
             rows += _enter_rows(name, *folders)
-            rounds = [list(map(partial(_time_start, name), folders)) for _ in range(STARTS)]
-            bare, guarded = map(statistics.median, zip(*rounds, strict=True))
+            rounds = [[*map(partial(_time_start, name), folders), bare_start(runs=3)] for _ in range(STARTS)]
+            bare, guarded, start = map(statistics.median, zip(*rounds, strict=True))
             added = guarded - bare
-            rows.append((f"{name}: start-up, added time", f"{added / bare_start():.2f} B ({added:.1f} ms)", "1 B"))
+            rows.append((f"{name}: start-up, added time", f"{added / start:.2f} B ({added:.1f} ms)", "1 B"))
     return rows
 
 
