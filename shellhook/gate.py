@@ -152,7 +152,7 @@ class _Check:
 
 def before_check(caller: undo.Caller) -> list[str]:
     """Call at any call. It ends the entries whose end would not be heard of, and returns what to tell the caller."""
-    if not undo.may_end_one(caller.cwd, caller.author):
+    if not undo.may_end_one(caller):
         return []
     from shellhook.policy import holds
     from shellhook.undo import lines
@@ -177,7 +177,7 @@ def agent_is_at_work(caller: undo.Caller) -> None:
 
 def after_run(caller: undo.Caller, loaded: Settings | None = None) -> list[str]:
     """Call when the caller's line has ended. Returns what to tell them."""
-    if not undo.may_end_one(caller.cwd, caller.author):
+    if not undo.may_end_one(caller):
         return []
     from shellhook.policy import holds
     from shellhook.undo import lines

@@ -104,7 +104,7 @@ def answer(host_name: str, raw: bytes, questions: list[Payload] | None = None) -
         if call.event != call.host.tool_event:
             return PASS, _after(call) if call.event in call.host.after_events else ""
         request, caller = call.request(), call.caller()
-        if undo.may_end_one(caller.cwd, caller.author):
+        if undo.may_end_one(caller):
             from shellhook import gate
 
             gate.before_check(caller)
@@ -118,7 +118,7 @@ def answer(host_name: str, raw: bytes, questions: list[Payload] | None = None) -
 def _after(call: Payload) -> str:
     """Tells the model what its call took. The call has run, so nothing here may deny it."""
     caller = call.caller()
-    if not undo.may_end_one(caller.cwd, caller.author):
+    if not undo.may_end_one(caller):
         return ""
     from shellhook import gate
 

@@ -61,16 +61,18 @@ def open_names() -> list[str]:
         return []
 
 
-def may_end_one(cwd: str, author: str) -> bool:
-    """Whether a call by this author in this folder could be the end of an open entry."""
+def may_end_one(caller: Caller) -> bool:
+    """Whether this call could be the end of an open entry."""
     names = open_names()
     if not names:
         return False
     from shellhook.core.paths import with_parents
 
-    around, own = {key(folder) for folder in with_parents(os.path.realpath(cwd))}, key(author)
+    around, own = {key(folder) for folder in with_parents(os.path.realpath(caller.cwd))}, key(caller.author)
     for _, workspace, its_author, until in (name.split(".") for name in names):
-        if its_author == own or (workspace in around and not (until.isdecimal() and _is_running(int(until)))):
+        if its_author == own or (until.isdecimal() and until == caller.until):
+            return True
+        if workspace in around and not (until.isdecimal() and _is_running(int(until))):
             return True
     return False
 

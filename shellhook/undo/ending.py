@@ -51,7 +51,7 @@ class Ending:
 
     def if_due(self, watch: Watch) -> bool:
         caller, now, entry = self._caller, self._now, watch.entry
-        is_own = watch.author == caller.author
+        is_own = watch.author == caller.author or _is_replaced(watch, caller)
         if watch.listens_until:  # an agent can be told only after a call
             return not (is_own and caller.until == AT_ITS_EVENT) and self._if_jobs_are_due(watch)
         if entry.start > now or (is_own and caller.call and watch.call == caller.call):
@@ -87,6 +87,12 @@ class Ending:
         if (is_own or not processes.is_running(int(listener.until))) and jobs.is_due(listener, self._now):
             listener.entry.end = self._now
         return bool(listener.entry.end)
+
+
+def _is_replaced(watch: Watch, caller: Caller) -> bool:
+    """After `exec zsh`, the line's process is another shell, and no prompt has ended it."""
+    is_same_process = watch.until.isdecimal() and watch.until == caller.until
+    return is_same_process and caller.author.startswith(caller.until + "-") and watch.entry.actor == "human"
 
 
 def _course(watch: Watch) -> hosts.Course:

@@ -92,3 +92,9 @@ def test_a_request_in_the_home_leaves_no_entry_of_its_own(terminal, home):
     terminal.run("os --no-run show disk usage")
     terminal.run("true")
     assert ["os " in entry.command for entry in entries()] == [False]
+
+
+def test_a_line_that_replaces_the_shell_ends_with_the_new_shells_first(terminal, work):
+    terminal.run("touch first; exec " + " ".join(map(os.fsdecode, terminal.child.args)))
+    terminal.run("touch second")
+    assert (open_names(), [entry.marks for entry in entries() if entry.command == "touch second"]) == ([], [[]])
