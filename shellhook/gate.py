@@ -169,7 +169,7 @@ def after_question(caller: undo.Caller) -> None:
 
 def agent_is_at_work(caller: undo.Caller) -> None:
     """Call at the start of a conversation, and around a call that may change files."""
-    if caller.around and any(f".{undo.key(caller.around)}." in name for name in undo.open_names()):
+    if undo.open_names_of(caller.around):
         from shellhook.undo import lines
 
         lines.end_around(caller, settings.load(caller.cwd))

@@ -100,7 +100,7 @@ def _resume(call: payload.Payload) -> None:
 
 def _has_lost_its_entry(call: payload.Payload) -> bool:
     """An undo ends the open entries, also that of a call which is still waiting."""
-    return not any(f".{undo.key(call.caller().author)}." in name for name in undo.open_names())
+    return not undo.open_names_of(call.caller().author)
 
 
 def _drop_old_claims(folder: str, seconds: int) -> None:

@@ -92,10 +92,10 @@ def answer(host_name: str, raw: bytes, questions: list[Payload] | None = None) -
         if call.event == call.host.session_event:
             from shellhook.agents import messages
 
-            if undo.open_names():
+            if undo.open_names_of((caller := call.caller()).around):
                 from shellhook import gate
 
-                gate.agent_is_at_work(call.caller())
+                gate.agent_is_at_work(caller)
             return PASS, messages.session_context(call)
         if call.host.turn_event or call.subagent or call.is_of(call.host.delegating):
             from shellhook.agents import turns

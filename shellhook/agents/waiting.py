@@ -39,7 +39,7 @@ def keep_up_meanwhile(call: Payload) -> None:
 
 def _keep_up(call: Payload, host: int) -> None:
     caller, loaded = call.caller(), settings.load(call.cwd)
-    own = {name for name in undo.open_names() if f".{undo.key(caller.author)}." in name}
+    own = undo.open_names_of(caller.author)
     end = time.monotonic() + _LONGEST_SECONDS
     time.sleep(_SHORTEST_PAUSE_SECONDS)
     while (started := time.monotonic()) < end and not own.isdisjoint(undo.open_names()):

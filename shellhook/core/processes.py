@@ -12,14 +12,28 @@ def is_running(pid: int) -> bool:
     return True
 
 
-def above() -> dict[int, str]:
-    """The processes that this one descends from, nearest first, with their names. Only Linux tells."""
-    found, pid = {}, os.getppid()
+class Status:
+    def __init__(self, line: bytes) -> None:
+        name, _, rest = line.partition(b"(")[2].rpartition(b") ")
+        fields = rest.split()
+        self.name = os.fsdecode(name)
+        self.is_active = fields[0] not in b"TZ"  # neither suspended nor ended
+        self.parent, self.group = int(fields[1]), int(fields[2])
+        self.started = int(fields[19])  # in clock ticks since the boot
+
+
+def status(pid: int) -> Status | None:
+    """Only Linux tells."""
     try:
-        while pid > 1:
-            with open(f"/proc/{pid}/stat", "rb") as file:
-                name, _, fields = file.read().partition(b"(")[2].rpartition(b") ")
-            found[pid], pid = os.fsdecode(name), int(fields.split()[1])
-    except OSError:
-        pass
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            return Status(file.read())
+    except (OSError, IndexError):
+        return None
+
+
+def above() -> dict[int, str]:
+    """The processes that this one descends from, nearest first, with their names."""
+    found, pid = {}, os.getppid()
+    while pid > 1 and (told := status(pid)):
+        found[pid], pid = told.name, told.parent
     return found

@@ -61,6 +61,10 @@ def open_names() -> list[str]:
         return []
 
 
+def open_names_of(author: str) -> set[str]:
+    return {name for name in open_names() if name.split(".")[2] == key(author)} if author else set()
+
+
 def may_end_one(caller: Caller) -> bool:
     """Whether this call could be the end of an open entry."""
     names = open_names()

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from shellhook.undo.entry import Versions
     from shellhook.undo.store import Store
 
-_GROUP, _STARTED = 2, 19  # in a process's status
-
 
 def running(shell: str) -> list[int]:
     """The children of that process that are in another process group, as jobs are, and are not suspended."""
@@ -31,7 +29,7 @@ def running(shell: str) -> list[int]:
         group = os.getpgid(int(shell))
     except OSError:
         return []
-    return [child for child in children if (status := _status(child)) and int(status[_GROUP]) != group]
+    return [child for child in children if (status := _if_active(child)) and status.group != group]
 
 
 def note_those_left(ended: Watch, was_interrupted: bool = False) -> None:
@@ -54,30 +52,25 @@ def _begun_during(call: Entry) -> list[int]:
     found = []
     for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):
         try:
-            status = _status(process) if is_within(os.readlink(f"/proc/{process}/cwd"), call.root) else []
+            status = _if_active(process) if is_within(os.readlink(f"/proc/{process}/cwd"), call.root) else None
         except OSError:
             continue
-        is_new = status and call.start - tick <= booted + int(status[_STARTED]) * tick <= call.end
+        is_new = status and call.start - tick <= booted + status.started * tick <= call.end
         if is_new and process not in (os.getpid(), os.getppid()):
             found.append(process)
     return found
 
 
-def _status(process: int) -> list[bytes]:
-    """The fields that follow its name. Empty if it has ended or is suspended."""
-    try:
-        with open(f"/proc/{process}/stat", "rb") as file:
-            fields = file.read().rpartition(b") ")[2].split()
-    except OSError:
-        return []
-    return fields if fields and fields[0] not in b"TZ" else []
+def _if_active(process: int) -> processes.Status | None:
+    status = processes.status(process)
+    return status if status and status.is_active else None
 
 
 def is_due(listener: Watch, now: int) -> bool:
     """Whether it should end, to look for a last time or to tell what it has found."""
     has_lost_its_shell = listener.entry.actor == "human" and not processes.is_running(int(listener.until))
     is_heard = now < listener.listens_until and not has_lost_its_shell
-    listener.jobs = [job for job in listener.jobs if _status(job)] if is_heard else []
+    listener.jobs = [job for job in listener.jobs if _if_active(job)] if is_heard else []
     return bool(listener.untold or not listener.jobs)
 
 
