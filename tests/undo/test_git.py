@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from shellhook.core.errors import UserError
+from shellhook.undo.node import settled_mark
 from tests.support import git, shellhook, write
 from tests.undo.trees import entries, kept_contents, run, say, snapshot, undo, without_times
 
@@ -92,6 +93,8 @@ def large(dirty):
         os.utime(write(dirty / f"docs/{number}.md", f"page {number}"), (1, 1))
     git(dirty, "add", "docs")
     git(dirty, "commit", "-qm", "Pages")
+    while not settled_mark(os.lstat(dirty / "docs/39.md")):  # a file that changed just now is copied all the same
+        continue
     return dirty
 
 
