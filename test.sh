@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 debian_packages=(
     zsh zsh-autosuggestions zsh-syntax-highlighting fzf shellcheck git make
-    bsdextrautils bubblewrap jq sqlite3 exfat-fuse exfatprogs file iproute2 less lsof procps ripgrep rsync unzip zip
+    bsdextrautils bubblewrap e2fsprogs jq sqlite3 exfat-fuse exfatprogs file iproute2 less lsof procps ripgrep rsync unzip zip
 )
 
 install_system_packages() {
@@ -40,6 +40,12 @@ install_hosts() {
     npm install --silent --no-audit --no-fund --prefix .tools "${missing[@]}"
 }
 
+# The tests of reftable need git 2.45. Where the system's is older, micromamba can bring one.
+install_recent_git() {
+    [[ ! -x .tools/git/bin/git ]] && command -v micromamba >/dev/null || return 0
+    micromamba create --yes --quiet --prefix "$PWD/.tools/git" --channel conda-forge 'git>=2.45' >/dev/null
+}
+
 lint() {
     .venv/bin/ruff check .
     .venv/bin/ruff format --check .
@@ -54,6 +60,7 @@ python_job=$!
 install_hosts &
 hosts_job=$!
 install_system_packages
+install_recent_git
 wait "$python_job"
 wait "$hosts_job"
 

@@ -80,13 +80,15 @@ def _shellhook(folder: Path, *arguments: str, feed: str = "") -> subprocess.Comp
 def _through_hook(command: str, folder: Path) -> bool:
     """Whether it was stopped."""
     fields = {"hook_event_name": "PreToolUse", "cwd": str(folder), "session_id": "one", "generation_id": "one"}
-    payload = json.dumps({**fields, "tool_use_id": "one", "tool_name": "Bash", "tool_input": {"command": command}})
-    answer = _shellhook(folder, "hook", "workbuddy", feed=payload)
+    fields |= {"tool_use_id": "one", "tool_name": "Bash"}
+    call = {**fields, "tool_input": {"command": command}}
+    answer = _shellhook(folder, "hook", "workbuddy", feed=json.dumps(call))
     if "hook failed" in answer.stderr or "gate.failed" in answer.stderr:
         sys.exit(answer.stderr)
     if answer.returncode:
         return True
     _run(["bash", "-c", command], folder)
+    _shellhook(folder, "hook", "workbuddy", feed=json.dumps({**call, "hook_event_name": "PostToolUse"}))
     return False
 
 

@@ -11,7 +11,7 @@ from benchmarks.common import Row, medians_in_turn, milliseconds, report, scratc
 from shellhook import gate, undo
 from shellhook.core import text
 from shellhook.core.model import Request
-from shellhook.undo import lines, upkeep
+from shellhook.undo import purging
 from shellhook.undo.store import Store
 
 _SIZES = (1000, 10_000, 100_000)
@@ -38,15 +38,14 @@ class _Lines:
         self._verdict = gate.check(Request("./work", cwd=str(project), source="shell"))
         self._caller = undo.Caller("benchmark", str(project))
         self._caller.is_waiting = is_waiting
+        self._run = gate.Run(self._caller)
 
     def _timed(self, step: str) -> float:
-        self._caller.unfinished, self._caller.looked_at = [], 0
-        verdict, caller = self._verdict, self._caller
-        if step == "enter":
-            took = milliseconds(lambda: gate.before_run(verdict, caller=caller))
-        else:
-            took = milliseconds(lambda: gate.after_run(caller, verdict.settings))
-        lines.go_on(caller, lambda: False)
+        def begin() -> None:
+            self._run = gate.begin(self._verdict, caller=self._caller)
+
+        took = milliseconds(begin if step == "enter" else self._run.end)
+        self._run.finish()
         return took
 
     def enter(self) -> float:
@@ -62,11 +61,11 @@ def _memory(home: Path, project: Path) -> str:
     opened = shell.Shell("bash", folder)
     for line in (f"cd {project}", "touch new"):
         opened.time_enter(line.encode())
-    while undo.open_names():
+    while Store().names("pending"):
         time.sleep(0.1)
     resident = shell.checker_memory(folder)
     opened.close()
-    upkeep.purge(Store(), None)
+    purging.everything(Store())
     return resident
 
 
@@ -95,12 +94,12 @@ def _of_size(count: int) -> list[Row]:
         names = {folder: folders + files for folder, folders, files in os.walk(project)}
         timers = [status, lambda: milliseconds(lambda: _stat_all(names)), whole.enter, whole.prompt]
         git, least, checkpoint, _, enter, prompt = medians_in_turn([*timers, person.enter, person.prompt], runs=11)
-        before = upkeep.size(Store())
+        before = Store().one("SELECT total(size) FROM copies")
         for number in range(100 if count <= 10_000 else 0):
             whole.enter()
             (project / "src/0/0/1.txt").write_text(f"edit {number:04}\n" * 10)
             whole.prompt()
-        grown = upkeep.size(Store()) - before
+        grown = Store().one("SELECT total(size) FROM copies") - before
         rows = [
             (
                 f"{count:,} files: a checkpoint with nothing new",

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from shellhook import settings, undo
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, Line
+from shellhook.core.paths import short_path
 from shellhook.core.verdict import Verdict
 from shellhook.effects import secrets
 from shellhook.effects.walker import analyse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from shellhook.core.kinds import Outcome
     from shellhook.core.model import Request, Settings
     from shellhook.core.verdict import Impact, Promise
@@ -17,8 +22,10 @@ if TYPE_CHECKING:
     from shellhook.lifecycle.standing import Standing
     from shellhook.policy.concern import Concern
     from shellhook.reach.line import Reach
+    from shellhook.undo.record.recorder import Recorder
 
 _MOST_PLAIN_EFFECTS = 20
+_BY_A_SIGNAL = range(130, 193)  # exit statuses. 129 is left out, since git gives it for a wrong option.
 
 
 def check(request: Request) -> Verdict:
@@ -150,68 +157,160 @@ class _Check:
             self.concerns += by_lifecycle.concerns(self.standing, self.line)
 
 
-def before_check(caller: undo.Caller) -> list[str]:
-    """Call at any call. It ends the entries whose end would not be heard of, and returns what to tell the caller."""
-    if not undo.may_end_one(caller):
-        return []
-    from shellhook.policy import holds
-    from shellhook.undo import lines
-
-    return lines.end_due(caller, settings.load(caller.cwd)) + holds.settle(caller.author)
+class BrokenPromise(UserError):
+    """The person said yes to a line that "can be undone", and its copies could not be made."""
 
 
-def after_question(caller: undo.Caller) -> None:
-    """Call when the host has asked the person about a call that had passed, and is about to run it."""
-    from shellhook.undo import lines
+class Run:
+    """A caller's line from `begin` to `end`. Another process may make one for the same caller, and end the line.
 
-    lines.look_again(caller, settings.load(caller.cwd), starts_now=True)
-
-
-def agent_is_at_work(caller: undo.Caller) -> None:
-    """Call at the start of a conversation, and around a call that may change files."""
-    if undo.open_names_of(caller.around):
-        from shellhook.undo import lines
-
-        lines.end_around(caller, settings.load(caller.cwd))
-
-
-def after_run(caller: undo.Caller, loaded: Settings | None = None) -> list[str]:
-    """Call when the caller's line has ended. Returns what to tell them."""
-    if not undo.may_end_one(caller):
-        return []
-    from shellhook.policy import holds
-    from shellhook.undo import lines
-
-    return lines.end_own(caller, loaded or settings.load(caller.cwd)) + holds.settle(caller.author)
-
-
-def before_run(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | None = None) -> list[str]:
-    """Call when the command is about to run or to be put to the person (`asked`). Returns what to tell the person.
-
-    Raises UserError if the verdict leans on a one-time pass that another call has spent, or on a checkpoint that
-    could not be taken: the command must not run.
+    No trouble with undo's store stops a line. It is told in `notices`, like all else that the caller should know.
     """
+
+    def __init__(self, caller: undo.Caller, loaded: Settings | None = None) -> None:
+        self.caller = caller
+        self.notices: list[str] = []
+        self.is_kept = True  # what the line is known to destroy has its copies
+        self._settings = loaded
+        self._recorder: Recorder | None = None
+
+    @property
+    def settings(self) -> Settings:
+        self._settings = self._settings or settings.load(self.caller.cwd)
+        return self._settings
+
+    @property
+    def is_open(self) -> bool:
+        """Whether `end` has something to do."""
+        return undo.has_pending(self.caller.author)
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether `finish` has something to do."""
+        return self._recorder is not None and self._recorder.is_unfinished
+
+    def end(self, status: int = 0) -> list[str]:
+        """Call when the line has ended, with its exit status. Returns what to tell the caller."""
+        if self.is_open or undo.has_pending(self.caller.parent_shell):
+            self._record(lambda recorder: recorder.end(is_interrupted=status in _BY_A_SIGNAL))
+        return self.take_notices()
+
+    def finish(self, is_interrupted: Callable[[], bool] = lambda: False) -> list[str]:
+        """Do what a waiting person was spared."""
+        if self._recorder:
+            self._record(lambda recorder: recorder.finish(is_interrupted), is_new_call=False)
+        return self.take_notices()
+
+    def keep_waiting(self, starts_now: bool = False) -> bool:
+        """Keep what the person saves while the host's question stands. Returns whether the call is still open."""
+        open_lines: list[bool] = []
+        if self.is_open:
+            self._record(lambda recorder: open_lines.append(recorder.look_again(starts_now)))
+        return any(open_lines)
+
+    def take_notices(self) -> list[str]:
+        notices, self.notices = self.notices, []
+        return notices
+
+    def _begin(self, verdict: Verdict, is_promised: bool) -> None:
+        watch = verdict.watch
+        problem = self._record(lambda recorder: recorder.begin(verdict.line, is_promised, watch.paths if watch else {}))
+        recorder = self._recorder
+        line = recorder.line if recorder and not problem else None
+        if recorder and recorder.unkept and not problem:
+            from shellhook.undo import words
+
+            path, node = min(recorder.unkept.items())
+            problem = words.not_kept(short_path(path, verdict.request.cwd), node.gap if node else None)
+        self.is_kept = not problem
+        if problem and is_promised and verdict.request.actor == "human":
+            self._record(lambda recorder: recorder.refuse(line))
+            raise BrokenPromise(
+                tr("nothing was run, since it could not have been undone after all: {reason}", reason=problem)
+            )
+        if watch:
+            from shellhook.policy import watching
+
+            try:
+                watching.begin(watch, line.began if line else None)
+            except UserError:
+                self._record(lambda recorder: recorder.refuse(line))
+                raise
+
+    def _record(self, step: Callable[[Recorder], None], is_new_call: bool = True) -> str:
+        """Returns why the step failed, or ""."""
+        from shellhook.policy import holds
+        from shellhook.undo.record.recorder import Recorder
+        from shellhook.undo.store import Busy
+
+        try:
+            if is_new_call or not self._recorder:
+                self._recorder = Recorder(self.caller, self.settings)
+            step(self._recorder)
+        except Exception as error:
+            reason = str(error) if isinstance(error, UserError | OSError) else f"{type(error).__name__}: {error}"
+            reason = tr("another process is using the store") if isinstance(error, Busy) else reason
+            self.notices.append(tr("no checkpoint was taken, so this cannot be undone: {reason}", reason=reason))
+            self._recorder = None
+            return reason
+        self.notices += self._recorder.take_notices() + holds.settle(self.caller.author)
+        return ""
+
+
+def begin(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | None = None) -> Run:
+    """Call when the command is about to run, or to be put to the person (`asked`). It logs, and takes a checkpoint.
+
+    Raises UserError if the command must not run after all: the verdict leans on a one-time pass that another call has
+    spent, or on a checkpoint that could not be taken.
+    """
+    request, line = verdict.request, verdict.line
+    run = Run(caller or undo.Caller(request.session, request.cwd), verdict.settings)
+    is_promised = outcome != "allowed" and verdict.undo is not None and verdict.undo.is_made
     if verdict.spends:
         from shellhook.policy import passes
 
         passes.spend(verdict.spends)
         outcome = "allowed once"
-    notices = not_run(verdict, outcome) if outcome == "asked" else _log(verdict, outcome)  # the answer may be no
-    request = verdict.request
-    if verdict.settings["undo.enabled"] and not request.static and (verdict.failure or not verdict.line.is_read_only):
-        from shellhook.undo import lines
+    changing = [effect for effect in line.effects if effect.kind not in ("read", "reveal")]
+    needs_none = bool(changing) and all(effect.rule and "no_entry" in effect.rule for effect in changing)
+    if request.static:
+        pass
+    elif verdict.settings["undo.enabled"] and (verdict.failure or not (line.is_read_only or needs_none)):
+        run._begin(verdict, is_promised)
+    elif run.is_open:
+        run._record(lambda recorder: recorder.catch_up())
+    run.notices[:0] = (
+        not_run(verdict, outcome) if outcome == "asked" else _log(verdict, outcome)
+    )  # the answer may be no
+    return run
 
-        caller = caller or undo.Caller(request.session, request.cwd)
-        agent_is_at_work(caller)
-        caller.must_see = verdict.watch.paths if verdict.watch else {}
-        notices += lines.begin(verdict.line, caller, is_promised=verdict.undo is not None)
-        if verdict.watch:
-            from shellhook.policy import watching
 
-            watching.begin(verdict.watch, caller, verdict.settings)
-        if not caller.is_waiting:
-            lines.keep_up(verdict.settings)
-    return notices
+def catch_up(
+    caller: undo.Caller, *, looks_around: bool = False, ends_all: bool = False, message_from: Request | None = None
+) -> list[str]:
+    """Call when the caller is heard from, but not about a line. That shows that their earlier lines have ended.
+
+    `looks_around` also ends the lines of others here that are over, and `ends_all` every agent's call here.
+    `message_from` says that the person has written to that agent.
+    """
+    run = Run(caller)
+    if message_from and run.settings["undo.enabled"]:
+        run._record(lambda recorder: recorder.note_message(message_from.source, message_from.session))
+        run.notices.clear()  # nothing has run, and a store that fails is told at the first call
+    if looks_around or run.is_open or undo.has_pending(caller.parent_shell):
+        run._record(lambda recorder: recorder.catch_up(ends_all))
+    return run.notices
+
+
+def look_ahead(caller: undo.Caller, loaded: Settings) -> Run:
+    """Return a run whose `finish` brings the project's checkpoint up to date, so that Enter finds little to do."""
+    from shellhook.undo import workspace
+
+    run, here = Run(caller, loaded), workspace.find(caller.cwd, loaded)
+    if here.is_project:
+        run._record(lambda recorder: recorder.look_ahead(here.root))
+        run.notices.clear()  # Enter will tell of a failure
+    return run
 
 
 def not_run(verdict: Verdict, outcome: Outcome = "denied") -> list[str]:

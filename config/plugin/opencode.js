@@ -44,10 +44,12 @@ export const Shellhook = async ({ directory }) => {
     event: async ({ event }) => {
       const session = event.properties?.info
       if (event.type === "session.created" && session?.parentID) parents.set(session.id, session.parentID)
+      if (event.type === "session.idle" && !parents.has(event.properties?.sessionID)) await note("Stop", event.properties.sessionID)
     },
     "chat.message": async (input, output) => {
       turns.set(input.sessionID, output.message?.id)
       briefings.delete(input.sessionID)
+      if (!parents.has(input.sessionID)) await note("UserPromptSubmit", input.sessionID)
     },
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
       if (!briefings.has(sessionID)) briefings.set(sessionID, note("SessionStart", sessionID))

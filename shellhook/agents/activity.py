@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook import undo
 from shellhook.agents import payload
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
@@ -59,10 +58,7 @@ def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> boo
         _drop_old_claims(folder, payload.LONGEST_CALL_SECONDS if call.host.calls_again else _CLAIM_SECONDS)
         if not _is_first(visit):
             if _is_back_from_the_prompt(call, claim) and _is_first(f"{visit}.again"):
-                if passes and _has_lost_its_entry(call):
-                    return None
-                _resume(call)
-                return True
+                return True if _resume(call) or not passes else None
             for name in os.listdir(folder):  # the host has used the id again
                 if name.startswith(os.path.basename(claim)) and name != os.path.basename(visit):
                     os.unlink(f"{folder}/{name}")
@@ -86,21 +82,17 @@ def _is_back_from_the_prompt(call: payload.Payload, claim: str) -> bool:
     """It was passed, and the host has noted no result for it yet."""
     if not (call.host.calls_again and os.readlink(claim) == "True"):
         return False
-    from shellhook.undo import transcripts
+    from shellhook.undo.record import transcripts
 
     course = transcripts.course_of(call.host, call.transcript, call.call_id, os.lstat(claim).st_mtime_ns)
     return course.is_known and not course.ended
 
 
-def _resume(call: payload.Payload) -> None:
+def _resume(call: payload.Payload) -> bool:
+    """Returns whether the call still has its entry."""
     from shellhook import gate
 
-    gate.after_question(call.caller())
-
-
-def _has_lost_its_entry(call: payload.Payload) -> bool:
-    """An undo ends the open entries, also that of a call which is still waiting."""
-    return not undo.open_names_of(call.caller().author)
+    return gate.Run(call.caller()).keep_waiting(starts_now=True)
 
 
 def _drop_old_claims(folder: str, seconds: int) -> None:

@@ -131,8 +131,8 @@ def _stops_the_hook(host: Host, path: Path, wanted: bytes) -> bool:
     present = wiring.read(path)
     if path.match(LAUNCHER):
         return hashlib.sha256(present or b"").hexdigest() not in _WORKING_LAUNCHERS
-    if not (host.settings_file and path.match(host.settings_file)):
-        return path.parent.name == "hooks" or bool(host.script and path.match(host.script))
+    if not path.match(host.settings_file or "hooks/hooks.json"):
+        return path.parent.name == "hooks" or bool(host.script and path.match(host.script) and not present)
     has, needs = (HookSettings(host, str(path), content) for content in (present, wanted))
     is_judged = all(entry in has.at(host.tool_event) for entry in needs.at(host.tool_event))
     return not is_judged or has.values.get("version") != needs.values.get("version")

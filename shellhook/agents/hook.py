@@ -13,14 +13,17 @@ import sys
 import time
 
 from shellhook import undo
+from shellhook.undo import notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import NoReturn
 
     from shellhook.agents.payload import Payload
     from shellhook.core.model import Request
     from shellhook.core.verdict import Verdict
+    from shellhook.gate import Run
 
 PASS, DENY = 0, 2
 DEADLINE_SECONDS = 20
@@ -38,15 +41,15 @@ def main(host_name: str) -> NoReturn:
         from shellhook.core import limits
 
         raw = sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1)
-        questions: list[Payload] = []
-        status, output = answer(host_name, raw, questions)
+        later: list[Callable[[], None]] = []
+        status, output = answer(host_name, raw, later)
         _send(2 if status else 1, output)
         if status:
             _send(1, _denial_in_its_terms(host_name, raw, output))
-        elif questions:
+        elif later:
             from shellhook.agents import waiting
 
-            waiting.keep_up_meanwhile(questions[0])
+            waiting.in_background(later)
     except BaseException as error:
         status = DENY
         _send(2, f"shellhook denied this call, because its hook failed: {error!a}\n")
@@ -75,12 +78,12 @@ def _denial_in_its_terms(host_name: str, raw: bytes, reason: str) -> str:
     return payload.sender(hosts.load(host_name), raw).denial(reason) if host_name in hosts.NAMES else ""
 
 
-def answer(host_name: str, raw: bytes, questions: list[Payload] | None = None) -> tuple[int, str]:
+def answer(host_name: str, raw: bytes, later: list[Callable[[], None]] | None = None) -> tuple[int, str]:
     """The exit status, with the JSON for the host or the reason for a denial.
 
-    The call joins `questions` if it has an entry, and the person may be asked about it first.
+    What should be done once the host has its answer is added to `later`.
     """
-    from shellhook.agents import payload
+    from shellhook.agents import payload, turns
     from shellhook.core import hosts
     from shellhook.core.errors import UserError
 
@@ -89,50 +92,75 @@ def answer(host_name: str, raw: bytes, questions: list[Payload] | None = None) -
             raise UserError(f"the host must be one of {', '.join(hosts.NAMES)}")
         call = payload.Payload(hosts.load(host_name), raw)
         call.note()
-        if call.event == call.host.session_event:
-            from shellhook.agents import messages
-
-            if undo.open_names_of((caller := call.caller()).around):
-                from shellhook import gate
-
-                gate.agent_is_at_work(caller)
-            return PASS, messages.session_context(call)
-        if call.host.turn_event or call.subagent or call.is_of(call.host.delegating):
-            from shellhook.agents import turns
-
+        if call.event == call.host.turn_event and call.is_from_person:
+            turns.begin(call)
+        else:
             turns.follow(call)
-        if call.event != call.host.tool_event:
-            return PASS, _after(call) if call.event in call.host.after_events else ""
-        request, caller = call.request(), call.caller()
-        if undo.may_end_one(caller):
-            from shellhook import gate
-
-            gate.before_check(caller)
-        return _judge(call, request, caller, [] if questions is None else questions) if request else (PASS, "")
+        if call.event == call.host.tool_event:
+            return _before(call, [] if later is None else later)
+        return PASS, _after(call, [] if later is None else later)
     except Exception as error:
         from shellhook.agents import messages
 
         return DENY, messages.refusal(error)
 
 
-def _after(call: Payload) -> str:
-    """Tells the model what its call took. The call has run, so nothing here may deny it."""
-    caller = call.caller()
-    if not undo.may_end_one(caller):
-        return ""
-    from shellhook import gate
+def _after(call: Payload, later: list[Callable[[], None]]) -> str:
+    """For every event but the one before a tool. None of them may deny anything."""
+    host, caller, notices = call.host, call.caller(), []
+    is_message = call.event == host.turn_event and call.is_from_person
+    if is_message or undo.has_pending(caller.author) or undo.has_pending(caller.parent_shell):
+        from shellhook import gate
+        from shellhook.core.model import Request
 
-    notices = gate.after_run(caller)
-    gate.agent_is_at_work(caller)
-    if not notices:
+        if call.event in host.after_events:
+            run = gate.Run(caller)
+            notices = run.end(call.exit_status)
+            _leave_for_later(run, later)
+        else:
+            sender = Request(cwd=call.cwd, source=host.name, session=call.session)
+            notices = gate.catch_up(caller, message_from=sender if is_message else None)
+    return _tell(call, caller, notices)
+
+
+def _tell(call: Payload, caller: undo.Caller, notices: list[str]) -> str:
+    """Return the notices as this event's note, or keep them for an event whose note reaches the model."""
+    host = call.host
+    if call.event not in (*host.after_events, *host.note_events, host.session_event):
+        notes.leave(caller.author, notices)
+        return ""
+    notices = list(dict.fromkeys([*notes.take(caller.author), *notices]))
+    if not notices and call.event != host.session_event:
         return ""
     from shellhook.agents import messages
 
-    return messages.after_call(call, notices)
+    return (
+        messages.session_context(call, notices) if call.event == host.session_event else messages.notes(call, notices)
+    )
 
 
-def _judge(call: Payload, request: Request, caller: undo.Caller, questions: list[Payload]) -> tuple[int, str]:
+def _leave_for_later(run: Run, later: list[Callable[[], None]]) -> None:
+    from shellhook.agents import waiting
+
+    later += waiting.work_after(run)
+
+
+def _before(call: Payload, later: list[Callable[[], None]]) -> tuple[int, str]:
+    request, caller = call.request(), call.caller()
+    if request is None and not undo.has_pending(caller.author):
+        return PASS, _tell(call, caller, [])
     from shellhook import gate
+    from shellhook.policy import holds
+
+    # A hold can only be told from a call that has ended, so that is settled before the verdict.
+    if request is None or holds.names_around([call.project, call.cwd]):
+        notes.leave(caller.author, gate.catch_up(caller, looks_around=True))
+    return _judge(call, request, caller, later) if request else (PASS, _tell(call, caller, []))
+
+
+def _judge(call: Payload, request: Request, caller: undo.Caller, later: list[Callable[[], None]]) -> tuple[int, str]:
+    from shellhook import gate
+    from shellhook.core.verdict import Promise
 
     verdict = gate.check(request)
     passes = verdict.action in ("allow", "warn")
@@ -143,12 +171,21 @@ def _judge(call: Payload, request: Request, caller: undo.Caller, questions: list
 
         first_answer = activity.earlier_answer(call, request, passes)
     if first_answer is None and (passes or asks):
-        gate.before_run(verdict, "asked" if asks else "allowed", caller)
-        questions += [call] * (caller.has_begun and call.host.tells_start and call.mode in call.host.asking_modes)
+        run = gate.begin(verdict, "asked" if asks else "allowed", caller)
+        notes.leave(caller.author, run.take_notices())
+        if verdict.undo and verdict.undo.is_made and not run.is_kept:
+            verdict.undo = Promise("no")
+        if not verdict.line.is_read_only and call.host.tells_start and call.mode in call.host.asking_modes:
+            from shellhook.agents import waiting
+
+            later.append(lambda: waiting.keep_up(call))
+        elif not verdict.line.is_read_only:
+            _leave_for_later(run, later)
     elif first_answer is None:
         gate.not_run(verdict)
     if passes or first_answer:
-        return PASS, _approval(call, verdict) if verdict.settings["agent.approve"] == "read-only" else ""
+        approval = _approval(call, verdict) if verdict.settings["agent.approve"] == "read-only" else ""
+        return PASS, approval or _tell(call, caller, [])
     from shellhook.agents import messages
 
     return (PASS, call.host.decision("ask", messages.question(verdict))) if asks else (DENY, messages.denial(verdict))

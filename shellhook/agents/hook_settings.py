@@ -29,6 +29,7 @@ def entries(host: Host, command: str) -> Hooks:
         (host.tool_event, run, "*"),
         *((event, tell, "*") for event in host.after_events),
         (host.turn_event, tell, ""),
+        (host.stop_event, tell, ""),
     ]
     seconds = hook.HOST_TIMEOUT_SECONDS
     return {event: [host.registration(line, seconds, matcher)] for event, line, matcher in wanted if event}

@@ -14,16 +14,19 @@ if TYPE_CHECKING:
     from shellhook.core.verdict import Verdict
 
 _MOST_FINDINGS = 4
+_MOST_FILES = 25
+_UNDONE = "the person ran"
 _LONGEST_LINE = 1500
 
 
-def session_context(call: Payload) -> str:
+def session_context(call: Payload, notices: list[str]) -> str:
     """Nothing outside a lifecycle project, where the gate has nothing to say until it denies."""
     from shellhook import settings
     from shellhook.lifecycle import briefing
 
     loaded = settings.load(call.project)
     context = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
+    context = "\n".join(filter(None, [context, _joined([f"shellhook: {notice}" for notice in notices])]))
     warning = _subfolder_warning(call)
     return call.host.note(call.event, context or warning, warning) if context or warning else ""
 
@@ -41,11 +44,20 @@ def _subfolder_warning(call: Payload) -> str:
     )
 
 
-def after_call(call: Payload, notices: list[str]) -> str:
+def notes(call: Payload, notices: list[str]) -> str:
     """The person is told as well: the host folds the call away, and the model may say nothing."""
     lines = [f"shellhook: {notice}" for notice in notices]
-    advice = "If that was not meant, tell the person. Only they can run an undo."
-    return call.host.note(call.event, _joined([*lines, advice]), _joined(lines).rstrip())
+    news = [line for line in lines if _UNDONE not in line]  # they know what they have undone
+    advice = ["If that was not meant, tell the person. Only they can run an undo."] if news else []
+    return call.host.note(call.event, _joined([*lines, *advice]), _joined(news).rstrip())
+
+
+def undone(paths: list[str], is_redo: bool) -> str:
+    """Otherwise the agent would build on work that is gone."""
+    names = ", ".join(paths[:_MOST_FILES]) + (f" and {len(paths) - _MOST_FILES} more" if paths[_MOST_FILES:] else "")
+    what = "`shellhook redo`, which put back" if is_redo else "`shellhook undo`, which took back"
+    advice = "Read these again before you rely on them, and do not repeat that work unasked."
+    return f"{_UNDONE} {what} earlier changes to: {names}. {advice}"
 
 
 def question(verdict: Verdict) -> str:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from shellhook.core.model import Effect, Request
 
 LONGEST_CALL_SECONDS = 3600
+_INTERRUPTED = 130
 _READ_FIELDS = (
     *("file_path", "filePath", "notebook_path", "path", "paths", "absolute_path", "dir_path", "directory", "include"),
 )
@@ -29,7 +30,7 @@ class Payload:
         host = self.host = registered.real_caller(sent)
         self._fields = host.read(sent)
         self.event = _text(self._fields, "hook_event_name", "hookEventName") or host.tool_event
-        events = [host.session_event, host.tool_event, *host.after_events, *filter(None, [host.turn_event])]
+        events = [host.session_event, host.tool_event, *host.after_events, host.turn_event, host.stop_event]
         if self.event not in events:
             raise UserError(f"the event must be {' or '.join(events)}")
         opened_in = next(filter(None, map(os.environ.get, host.project_variables)), "")
@@ -67,12 +68,24 @@ class Payload:
     def is_of(self, tools: str) -> bool:
         return self.tool in tools.split()
 
+    @property
+    def is_from_person(self) -> bool:
+        """For a `turn_event`."""
+        return not self.subagent and self.host.is_from_person(str(self._fields.get("prompt") or ""))
+
+    @property
+    def exit_status(self) -> int:
+        """For an after-tool event: that of an interrupt if there was one, which is all that undo asks."""
+        result = self._fields.get("tool_response")
+        is_interrupted = self._fields.get("is_interrupt") or (isinstance(result, dict) and result.get("interrupted"))
+        return _INTERRUPTED if is_interrupted else 0
+
     def caller(self) -> undo.Caller:
-        until = undo.AT_ITS_EVENT if self.host.after_events else undo.AT_THE_NEXT_CALL
-        caller = undo.Caller(f"{self.host.name} {self.session} {self.subagent}", self.cwd, until)
-        caller.turn, caller.call = self.turn, _text(self._fields, "tool_use_id", "toolUseId") or self._own_id()
-        caller.transcript, caller.longest_seconds = self.transcript, LONGEST_CALL_SECONDS
-        caller.is_background, caller.around = self._is_background(), os.environ.get("SHELLHOOK_SESSION", "")
+        caller = undo.Caller(undo.agent_author(self.host.name, self.session, self.subagent), self.cwd)
+        caller.is_agent, caller.turn, caller.transcript = True, self.turn, self.transcript
+        if self.tool:
+            caller.call = _text(self._fields, "tool_use_id", "toolUseId") or self._own_id()
+        caller.is_background, caller.parent_shell = self._is_background(), os.environ.get("SHELLHOOK_SESSION", "")
         if isinstance(milliseconds := self._fields.get("duration_ms"), int) and self.host.tells_start:
             caller.ran_seconds = (milliseconds + 1) / 1000
         return caller
@@ -85,8 +98,6 @@ class Payload:
 
     def _own_id(self) -> str:
         """For a host that gives a call no id: something that is the same at each hook and event of the call."""
-        if not self.host.after_events:
-            return ""
         subjects = [(self.given or {}).get(name) for name in self.host.tools.get(self.tool, ())[1:]]
         return undo.key(ascii((self.tool, subjects)))
 

@@ -1,29 +1,38 @@
-"""While a host's question stands, the person may go on saving files that a yes would replace. No hook follows a yes."""
+"""What is done for a call after the host has its answer."""
 
 from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
+from contextlib import suppress
 
-from shellhook import settings, undo
+from shellhook import gate
+from shellhook.agents.payload import Payload
 from shellhook.core import processes
-from shellhook.undo import lines, transcripts
+from shellhook.undo import notes, upkeep
+from shellhook.undo.record import endings, transcripts
+from shellhook.undo.store import STORE_ERRORS, Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.agents.payload import Payload
-
-_SHELLS = ("sh", "dash", "bash", "zsh")  # through which a host starts its hooks
 _LONGEST_SECONDS = 3600
 _SHORTEST_PAUSE_SECONDS = 0.25
 _PAUSE_FOR_A_SECOND_OF_WORK = 20
+_host = endings.host_process()
 
 
-def keep_up_meanwhile(call: Payload) -> None:
-    """Leaves a process behind that keeps the checkpoint up to date until the call has begun or ended."""
-    host = next((pid for pid, name in processes.above().items() if name not in _SHELLS), 0)
+def work_after(run: gate.Run) -> list[Callable[[], None]]:
+    work: list[Callable[[], None]] = []
+    if run.is_unfinished:
+        work.append(lambda: notes.leave(run.caller.author, run.finish()))
+    with suppress(*STORE_ERRORS):
+        if work or upkeep.is_due(Store(), run.settings):
+            work.append(lambda: upkeep.run_if_due(run.settings))
+    return work
+
+
+def in_background(work: list[Callable[[], None]]) -> None:
     try:
-        if not os.path.isfile(call.transcript) or os.fork():
+        if os.fork():
             return
     except OSError:
         return
@@ -32,22 +41,23 @@ def keep_up_meanwhile(call: Payload) -> None:
         os.chdir("/")
         for descriptor in range(3):  # the host waits for these to close
             os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-        _keep_up(call, host)
+        for job in work:
+            job()
     finally:
         os._exit(0)
 
 
-def _keep_up(call: Payload, host: int) -> None:
-    caller, loaded = call.caller(), settings.load(call.cwd)
-    own = undo.open_names_of(caller.author)
-    end = time.monotonic() + _LONGEST_SECONDS
+def keep_up(call: Payload) -> None:
+    """While a host's question stands, the person may save files that a yes would replace. No hook follows a yes."""
+    run, end = gate.Run(call.caller()), time.monotonic() + _LONGEST_SECONDS
     time.sleep(_SHORTEST_PAUSE_SECONDS)
-    while (started := time.monotonic()) < end and not own.isdisjoint(undo.open_names()):
+    while (started := time.monotonic()) < end and os.path.isfile(call.transcript):
         course = transcripts.course_of(call.host, call.transcript, call.call_id)
         if course.began or course.ended:
             return
-        if host and not processes.is_running(host):
-            lines.end_own(caller, loaded)
+        if _host and not processes.is_running(_host):
+            run.end()
             return
-        lines.look_again(caller, loaded, starts_now=False)
+        if not run.keep_waiting():
+            return
         time.sleep(max(_SHORTEST_PAUSE_SECONDS, (time.monotonic() - started) * _PAUSE_FOR_A_SECOND_OF_WORK))

@@ -4,13 +4,11 @@ may end, and its changes be noted, after its entry was written.
 
 import os
 from collections import defaultdict
-from contextlib import suppress
 
-from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
 from shellhook.store import history
-from shellhook.undo.entry import Entry
+from shellhook.undo.facts import Began
 from shellhook.undo.history import History
 from shellhook.undo.store import Store
 
@@ -24,20 +22,22 @@ _MOST_NAMED = 8
 def of(entries: list[history.Entry]) -> dict[int, Changes]:
     """By the entry's id, for those that changed something."""
     ran = [entry for entry in entries if entry.outcome == "ran"]
-    lines: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for line in History(Store()).entries if ran else ():
-        lines[line.session, line.command.strip()[:_COMPARED]].append(line)
+    if not ran:
+        return {}
+    timeline, sessions = History(Store()), {entry.session for entry in ran}
+    lines: dict[tuple[str, str], list[Began]] = defaultdict(list)
+    for line in timeline.journal.newest_lines(lambda began: began.session in sessions):
+        lines[line.began.session, line.began.command.strip()[:_COMPARED]].append(line.began)
     found = {}
     for entry in ran:
         alike = lines[entry.session, entry.command.strip()[:_COMPARED]]
-        near = [line for line in alike if _EARLIEST <= line.start / 1e9 - entry.time <= _LATEST]
+        near = [began for began in alike if _EARLIEST <= began.time / 1e9 - entry.time <= _LATEST]
         if near:
-            with suppress(UserError):  # `shellhook timeline` tells of a damaged entry
-                line = min(near, key=lambda line: abs(line.start / 1e9 - entry.time))
-                here = os.path.realpath(entry.cwd)
+            nearest, here = min(near, key=lambda began: abs(began.time / 1e9 - entry.time)), os.path.realpath(entry.cwd)
+            if changes := timeline.entry(nearest.id).changes:
                 found[entry.id] = {
                     short_path(path, here): "gone" if not after else "changed" if before else "created"
-                    for path, (before, after) in sorted(line.changes.items())
+                    for path, (before, after) in sorted(changes.items())
                 }
     return found
 

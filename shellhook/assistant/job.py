@@ -75,7 +75,7 @@ class Job:
         """Keep the result of the command that ran. Gives the next one, if there is one and it has been accepted."""
         situation, progress = self.situation, self.progress
         running, progress.running = progress.running, {}
-        situation.screen.notice(*gate.after_run(situation.caller()))
+        situation.screen.notice(*gate.Run(situation.caller()).end(exit_code))
         result = results.gather(situation, running, exit_code, output, errors)
         memory.note_result(situation, running["entry"], result)  # first, since the summary may be interrupted
         if results.add_summary(situation, running, result):

@@ -39,8 +39,7 @@ def accepted(situation: Situation, request: str, review: Review, always_ask: boo
             edited = Proposal(command, review.proposal.intent, tr("as you edited it"), "edited", review.proposal.risk)
             review = Review.of(situation, edited)
     if choice == "r" and reason_given(situation, review):
-        screen.notice(*gate.before_check(situation.caller()))
-        screen.notice(*gate.before_run(review.verdict, "confirmed" if asks else "allowed", situation.caller()))
+        screen.notice(*gate.begin(review.verdict, "confirmed" if asks else "allowed", situation.caller()).notices)
         return review, memory.note(situation, request, review, "ran")
     if choice == "c":
         clipboard.copy(screen, review.proposal.command)

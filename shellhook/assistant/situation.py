@@ -59,9 +59,7 @@ class Situation:
 
     def caller(self) -> undo.Caller:
         """With no guarded shell around it, this process runs the command and sees it end."""
-        return undo.Caller(
-            self.session or str(os.getpid()), self.cwd, self.session.partition("-")[0] or str(os.getpid())
-        )
+        return undo.Caller.of_shell(self.session or str(os.getpid()), self.cwd)
 
     def check(self, command: str) -> Verdict:
         """The gate's verdict on the command as this shell would run it."""

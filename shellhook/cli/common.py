@@ -55,8 +55,14 @@ def has_terminal() -> bool:
 
 
 def confirm(question: str, default: bool = False) -> bool:
-    """Ask yes or no, with the gate's keys on a terminal and with one line from a pipe. Ctrl-C ends the command."""
-    asked = f"{text.printable(question)} {'[Y/n]' if default else '[y/N]'} "
+    """Ask yes or no. Ctrl-C ends the command."""
+    answer = ask_key(f"{question} {'[Y/n]' if default else '[y/N]'}")
+    return default if answer == keyboard.ENTER else answer in ("y", "yes")
+
+
+def ask_key(question: str) -> str:
+    """Return the answer in lower case. On a terminal one key is enough, and from a pipe it is one line."""
+    asked = text.printable(question) + " "
     if sys.stdin and sys.stdin.isatty():
         sys.stdout.flush()
         screen = sys.stdout if sys.stdout.isatty() else sys.stderr
@@ -67,7 +73,7 @@ def confirm(question: str, default: bool = False) -> bool:
         click.echo()
     if answer == keyboard.INTERRUPT:
         raise click.Abort
-    return default if answer.isspace() else answer.strip().lower() in ("y", "yes")
+    return keyboard.ENTER if answer.isspace() else answer.strip().lower()
 
 
 def say(message: str = "") -> None:
@@ -78,9 +84,13 @@ def complain(message: str) -> None:
     click.echo(text.printable(f"shellhook: {message}", keep="\n\t"), err=True)
 
 
-def print_json(value: Any) -> None:
+def json_line(value: Any) -> str:
     line = json.dumps(value, ensure_ascii=False)
-    click.echo(line if line.isprintable() else json.dumps(value))
+    return line if line.isprintable() else json.dumps(value)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json_line(value))
 
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:

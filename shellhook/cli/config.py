@@ -5,7 +5,7 @@ import os
 import click
 
 from shellhook import settings
-from shellhook.cli import common
+from shellhook.cli import common, undo_store
 from shellhook.core import files, folders
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
@@ -115,6 +115,8 @@ def _report(key: str, wanted: object, path: str, project: bool, backup: str | No
     folders.record()
     current = common.current_settings()
     common.say(f"{key} = {edit.inline(wanted)}")
+    if key.startswith("undo."):  # what is now excluded, or past a cap, goes at once
+        undo_store.tidy(current, is_forced=True)
     if backup:
         common.say(tr("The file had to be written anew. The old one, with its comments, is {path}", path=backup))
     if project and key in current.untrusted:

@@ -59,7 +59,7 @@ def _examine(only: str | None, in_english: bool) -> Iterator[Check]:
     yield _installation()
     yield from _settings(current)
     yield _log()
-    yield from undo_store.health(cwd, current)
+    yield from undo_store.health(current)
     if not only and _guards_only_agents(cwd):
         yield Check(tr("shell"), "info", tr("only agents are guarded, not what you type"), "shellhook setup")
     else:
@@ -104,7 +104,7 @@ def _log() -> Check:
 
 def _guards_only_agents(cwd: str) -> bool:
     """The zsh plugin needs no block, so a shell that has loaded shellhook counts as one that is set up."""
-    has_shell = "SHELLHOOK_STATUS" in os.environ or any(map(_is_set_up, shells.installed(None)))
+    has_shell = "SHELLHOOK_STATUS" in os.environ or any(map(shells.is_set_up, shells.installed(None)))
     return not has_shell and health.is_set_up(cwd)
 
 
@@ -113,7 +113,7 @@ def _shells(only: str | None, current: settings.Settings) -> Iterator[Check]:
     checks = [_shell(shell, current) for shell in found]
     # A shell that was left out on purpose is no failure, so long as the person's own is guarded.
     own = only or (shells.login_name() if shells.login_name() in shells.NAMES else "")
-    expected = {own, *(shell.name for shell in found if _is_set_up(shell))} - {""}
+    expected = {own, *(shell.name for shell in found if shells.is_set_up(shell))} - {""}
     for shell, check in zip(found, checks, strict=True):
         is_unused = check.state == "fail" and expected and shell.name not in expected
         yield check._replace(state="info") if is_unused else check
@@ -140,17 +140,10 @@ def _this_shell() -> Iterator[Check]:
         yield Check(tr("this shell"), "ok", tr("it has loaded shellhook"), "")
 
 
-def _is_set_up(shell: shells.Shell) -> bool:
-    try:
-        return rc_files.has_block(shell.rc_file)
-    except (UserError, OSError):
-        return True  # a damaged block, which `setup` will describe
-
-
 def _shell(shell: shells.Shell, current: settings.Settings) -> Check:
     name = tr("{shell} (login)", shell=shell.name) if shell.login else shell.name
     rc_file = from_home(shell.rc_file)
-    keep_trial = "" if _is_set_up(shell) else os.environ.get(session.TRIAL, "")
+    keep_trial = "" if shells.is_set_up(shell) else os.environ.get(session.TRIAL, "")
     result = canary.send(shell, after_rc_file=block.body() if keep_trial else "")
     notices = [notice for notice in result.notices if not (current.untrusted and "`shellhook trust`" in notice)]
     said = "".join(f"\n      shellhook: {notice}" for notice in notices)

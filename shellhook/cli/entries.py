@@ -1,20 +1,26 @@
-"""What `undo`, `redo` and `timeline` share: finding the entries, and naming them."""
+"""What `undo`, `redo` and `timeline` share: bringing the journal up to date, and naming what is in it."""
 
 import os
+import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from shellhook import gate, undo
 from shellhook.cli import common
+from shellhook.core import text
+from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import Effect, Line, Request, Settings
-from shellhook.core.paths import short_path
+from shellhook.core.paths import short_path, with_parents
+from shellhook.core.verdict import Verdict
+from shellhook.git import state
 from shellhook.reach.links import real_path
-from shellhook.undo import git_files, lines, released, workspace
-from shellhook.undo.entry import Entry
-from shellhook.undo.history import History
-from shellhook.undo.recording import Patience, Recorder
-from shellhook.undo.store import Store
+from shellhook.undo import git_files, migrations, store, workspace
+from shellhook.undo.facts import Began
+from shellhook.undo.git_files import Part
+from shellhook.undo.history import History, Place
+from shellhook.undo.record.recorder import Recorder
+from shellhook.undo.store import Busy, Store, checkpoint
 
 
 class Scene:
@@ -22,25 +28,29 @@ class Scene:
 
     def __init__(self, settings: Settings, ends_all: bool) -> None:
         self.settings = settings
-        self.store = Store()
         self.session = os.environ.get("SHELLHOOK_SESSION", "")
         self.cwd = os.path.realpath(common.working_folder())
-        self.workspace = workspace.find(self.cwd)
-        problems = released.migrate(self.store)
-        if self.store.exists:
-            self._catch_up(ends_all)
+        self.store = Store()
+        is_writable = self.store.exists and store.is_usable()
+        if is_writable:
+            self.store = migrations.open_store()
+            for problem in migrations.convert_all(self.store):
+                common.complain(problem)
+            self._follow_rename()
+        self.workspace = workspace.find(self.cwd, settings)
+        if is_writable:
+            caller = undo.Caller.of_shell(self.session if ends_all else "", self.cwd)
+            with suppress(Busy):
+                Recorder(caller, settings).catch_up(ends_all, self.workspace.root if self.workspace.is_project else "")
         self.history = History(self.store)
-        for problem in (*problems, *self.history.problems):
-            common.complain(problem)
-        self.entries = self.history.of_workspace(self.workspace, self.session)
+        self.place = Place(self.workspace, self.session)
 
-    def _catch_up(self, ends_all: bool) -> None:
-        lines.end_due(undo.Caller(self.session * ends_all or "nobody", self.cwd), self.settings, of_anyone=ends_all)
-        if self.workspace.key in self.store.names("workspaces"):
-            Recorder(self.store, self.workspace, self.settings, Patience.whole(self.settings)).end(
-                lambda _: False, walks=True
-            )
-        lines.keep_up(self.settings)
+    def _follow_rename(self) -> None:
+        for folder in filter(os.path.isdir, with_parents(self.cwd)):
+            if self.store.one(
+                "SELECT 1 FROM workspaces WHERE inode = ? OR root = ?", str(os.stat(folder).st_ino), os.fsencode(folder)
+            ):
+                checkpoint.identify(self.store, folder)
 
     def real_path(self, path: str) -> str:
         return real_path(os.path.join(self.cwd, path).rstrip("/") or "/", follow=False)
@@ -48,12 +58,47 @@ class Scene:
     def shown(self, path: str) -> str:
         return common.from_home(short_path(path, self.cwd))
 
-    def who(self, entry: Entry) -> str:
-        if entry.actor == "agent":
-            return tr("agent ({host})", host=entry.source)
-        if entry.actor == "other":
+    def who(self, began: Began) -> str:
+        if began.actor == "agent":
+            return tr("agent ({host})", host=began.source)
+        if began.actor == "other":
             return tr("another program")
-        return tr("you, in this shell") if entry.session == self.session != "" else tr("you")
+        return tr("you, in this shell") if began.session == self.session != "" else tr("you")
+
+    def how_to_cover(self, folder: str) -> str:
+        """Return the advice for a folder that is no project and could be one, or ""."""
+        if (
+            not os.path.isdir(folder)
+            or workspace.find(folder, self.settings).is_project
+            or not workspace.may_be_project(folder)
+        ):
+            return ""
+        shown = common.from_home(folder)
+        spelled = "~/" + text.quoted(shown[2:]) if shown.startswith("~/") else text.quoted(shown)
+        return tr(
+            "{folder} is no project, so only files that a line names are kept. To cover all of it: {command}",
+            folder=shown,
+            command=f"shellhook config add undo.folders {spelled}",
+        )
+
+
+@contextmanager
+def store_errors() -> Iterator[None]:
+    """Turn what can go wrong in the store into a message."""
+    try:
+        yield
+    except Busy:
+        raise UserError(tr("another process is using the store")) from None
+    except sqlite3.OperationalError as error:
+        raise UserError(tr("cannot use {path}: {reason}", path=undo.store_path(), reason=error)) from None
+    except sqlite3.DatabaseError as error:
+        raise UserError(
+            tr(
+                "{path} is damaged ({reason}); `shellhook undo --purge` starts it anew",
+                path=undo.store_path(),
+                reason=error,
+            )
+        ) from None
 
 
 @contextmanager
@@ -64,26 +109,22 @@ def recorded(command: str, root: str, names: Sequence[str]) -> Iterator[None]:
     effects = [Effect.on_file("write", name, root) for name in names]
     for effect in effects:
         effect.recursive = True
-    caller = undo.Caller(str(os.getpid()), root, until=str(os.getpid()))
-    for notice in lines.begin(Line(request, settings, effects), caller) if settings["undo.enabled"] else ():
+    run = gate.begin(Verdict(Line(request, settings, effects)), caller=undo.Caller.of_shell(str(os.getpid()), root))
+    for notice in run.take_notices():
         common.complain(notice)
     try:
         yield
     finally:
-        gate.after_run(caller, settings)
+        run.end()
 
 
-def git_part_in_words(path: str) -> str:
-    """What a file in a git folder stands for."""
-    inside, part = git_files.split(path)[1], git_files.part_of(path)
-    if "refs/heads/" in inside and part == "state":
-        return tr("the branch {name}", name=inside.partition("refs/heads/")[2])
-    if "refs/tags/" in inside and part == "state":
-        return tr("the tag {name}", name=inside.partition("refs/tags/")[2])
-    names = {
-        "HEAD": "HEAD",
-        "index": tr("what was staged"),
-        "stash": tr("the stashes"),
-        "packed-refs": tr("branches and tags"),
-    }
-    return names.get(os.path.basename(inside), tr("git's own files")) if part != "object" else tr("git's own files")
+def git_part_in_words(path: str, folder: str) -> str:
+    """Return what a ref, or a file in a git folder, stands for."""
+    name = git_files.ref_name(path)
+    if name.startswith("refs/heads/"):
+        return tr("the branch {name}", name=name.removeprefix("refs/heads/"))
+    if name.startswith("refs/tags/"):
+        return tr("the tag {name}", name=name.removeprefix("refs/tags/"))
+    if name:
+        return tr("the stashes") if name == state.STASH else name
+    return tr("what was staged") if git_files.part(path, folder) == Part.INDEX else tr("git's own files")

@@ -1,10 +1,9 @@
 """What an agent's program did to a project's controls, as a person meets it."""
 
-from shellhook import undo
-from shellhook.cli.common import current_settings, has_terminal, working_folder
+from shellhook import gate, undo
+from shellhook.cli.common import has_terminal, working_folder
 from shellhook.core.i18n import tr
 from shellhook.policy import holds
-from shellhook.undo import lines
 
 
 def here() -> list[holds.Hold]:
@@ -15,7 +14,7 @@ def here() -> list[holds.Hold]:
     folder = working_folder()
     if not holds.names_around([folder]):
         return []
-    lines.end_due(undo.Caller("nobody", folder), current_settings(), of_anyone=has_terminal())
+    gate.catch_up(undo.Caller("nobody", folder), looks_around=True, ends_all=has_terminal())
     holds.settle()
     return holds.around([folder])
 

@@ -37,7 +37,7 @@ def setup_command(
     """
     if context.invoked_subcommand:
         return
-    common.current_settings()
+    current = common.current_settings()
     if trial and (uninstall or tools):
         raise UsageError(tr("--try goes with neither --uninstall nor --ai-tool"))
     if trial:
@@ -45,6 +45,8 @@ def setup_command(
     elif uninstall:
         _uninstall(shell, tools)
     else:
+        if copied := undo_store.what_is_copied(current):
+            common.say(copied + "\n")
         if shell or not tools:
             _guard_shells(shell, yes)
         user_setup.record_installation()

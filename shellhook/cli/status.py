@@ -8,7 +8,7 @@ import click
 from rich.cells import cell_len
 
 from shellhook import settings
-from shellhook.cli import holds
+from shellhook.cli import holds, overview
 from shellhook.cli.common import ask_for_trust, complain, current_settings, print_json, say, working_folder
 from shellhook.core import i18n, text
 from shellhook.core.errors import UserError
@@ -24,8 +24,14 @@ _format_option = click.option(
 @click.command("status")
 @_format_option
 def status_command(style: str) -> None:
-    """Show the project's step, and what an agent may write."""
-    _show(style, report.status, _print_status)
+    """Show the project's step, and what an agent may write.
+
+    Outside a lifecycle project, show what is guarded and what undo has stored.
+    """
+    if state.find(working_folder()) or holds.here():
+        _show(style, report.status, _print_status)
+    else:
+        overview.show(as_json=style == "json")
 
 
 @click.command("next")

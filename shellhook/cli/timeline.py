@@ -2,19 +2,18 @@
 
 import os
 import time
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import Any
 
 import click
 
 from shellhook.cli import common
-from shellhook.cli.entries import Scene, git_part_in_words
+from shellhook.cli.entries import Scene, git_part_in_words, store_errors
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.paths import is_within
 from shellhook.undo import git_files, words
-from shellhook.undo.entry import Entry
-from shellhook.undo.history import touches
+from shellhook.undo.timeline import Entry, Grade
 
 _MOST_FILES = 8
 _LONGEST_COMMAND = 100
@@ -27,69 +26,101 @@ _SIGNS = {"deleted": "-", "created": "+", "changed": "~"}
 @click.option("--actor", type=click.Choice(["human", "agent", "other"]), help="Only this actor's.")
 @click.option("--since", metavar="TIME", help="Only the last 30m, 1h, 7d and so on.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, with every file.")
+@store_errors()
 def timeline_command(path: str, limit: int, actor: str | None, since: str | None, as_json: bool) -> None:
     """Show who changed which files in this workspace, and with what.
 
     With PATH, only the entries that changed that file or folder. The newest comes last.
     """
+    seconds = text.seconds(since) if since else time.time()
     scene = Scene(common.current_settings(), ends_all=False)
-    start, chosen = (time.time() - text.seconds(since)) * 1e9 if since else 0, path and scene.real_path(path)
-    entries = [entry for entry in (scene.history.entries if chosen else scene.entries) if entry.holder]
-    entries = [entry for entry in entries if entry.end >= start and actor in (None, entry.actor)]
-    entries = [entry for entry in entries if not chosen or touches(entry, [chosen])][-limit:]
+    history, start = scene.history, scene.store.now() - seconds * 1e9
+    entries = history.newest_at(scene.real_path(path)) if path else history.newest_with_changes(scene.place, int(start))
+    entries = (entry for entry in entries if entry.line.until >= start and actor in (None, entry.began.actor))
+    # Each entry is put into words as it is read, since some hold a hundred thousand files.
+    chosen = islice(map(history.without_index_noise, entries), limit)
     if as_json:
-        for entry in entries:
-            common.print_json(_as_json(entry, scene))
-    elif not entries:
+        for line in reversed(
+            [common.json_line(_as_json(history.entry(each.id) if path else each, scene)) for each in chosen]
+        ):
+            click.echo(line)
+        return
+    shown = [(entry.began, list(_lines(entry, scene))) for entry in chosen]
+    if not shown:
         common.say(tr("No change is recorded here."))
-    else:
-        for _, group in groupby(entries, key=lambda entry: (entry.actor, entry.session, entry.turn)):
-            _show_turn(list(group), scene, chosen or "/")
+    for _, group in groupby(reversed(shown), key=lambda each: (each[0].actor, each[0].session, each[0].turn)):
+        for position, (began, lines) in enumerate(group):
+            if not position:
+                common.say(
+                    tr("{who}, one turn", who=scene.who(began))
+                    if began.actor == "agent" and began.turn
+                    else scene.who(began)
+                )
+            common.say("\n".join(map(text.printable, lines)))
 
 
 def _kind(entry: Entry, path: str) -> str:
     before, after = entry.changes[path]
-    is_gone = after is None and not ("released" in entry.marks and os.path.lexists(path))
+    is_gone = after is None and not (entry.began.is_format_1 and os.path.lexists(path))
     return "created" if before is None else "deleted" if is_gone else "changed"
 
 
+def _grade(entry: Entry, path: str) -> Grade:
+    return max(step.grade for step in entry.shown[path])
+
+
 def _as_json(entry: Entry, scene: Scene) -> dict[str, Any]:
+    began = entry.began
     return {
         "id": entry.id,
-        "time": entry.start / 1e9,
-        "end": entry.end / 1e9,
-        **{name: getattr(entry, name) for name in ("actor", "source", "session", "turn", "cwd", "command", "marks")},
-        "workspace": entry.root,
+        "time": began.time / 1e9,
+        "end": entry.end_time / 1e9,
+        **{name: getattr(began, name) for name in ("actor", "source", "session", "turn", "cwd", "command")},
+        "marks": entry.marks,
+        "workspace": began.root,
         "undone": entry.id in scene.history.undone,
-        "files": [{"path": path, "change": _kind(entry, path)} for path in sorted(entry.changes)],
+        "files": [
+            {"path": path.replace("//", "/"), "change": _kind(entry, path), "grade": _grade(entry, path).name.lower()}
+            for path in sorted(entry.changes)
+            if not git_files.is_presence(path)
+        ],
     }
 
 
-def _show_turn(entries: list[Entry], scene: Scene, within: str) -> None:
-    who = scene.who(entries[0])
-    common.say(tr("{who}, one turn", who=who) if entries[0].turn else who)
-    for entry in entries:
-        command = text.shorten(entry.command, _LONGEST_COMMAND) or tr("between two lines")
-        undone = "  " + tr("(undone)") if entry.id in scene.history.undone else ""
-        common.say(f"  {entry.id}  {text.moment(entry.start / 1e9)}  {text.printable(command)}{undone}")
-        files = _files(entry, scene, within)
-        for line in files[: _MOST_FILES - (len(files) > _MOST_FILES)]:
-            common.say("      " + text.printable(line))
-        if len(files) > _MOST_FILES:
-            common.say("      " + tr("… and {count} more", count=f"{len(files) - _MOST_FILES + 1:,}"))
-        for mark in entry.marks:
-            common.say(f"      ({words.mark_in_words(mark)})")
+def _lines(entry: Entry, scene: Scene) -> Iterator[str]:
+    command = text.shorten(entry.began.command, _LONGEST_COMMAND) or tr("between two lines")
+    undone = "  " + tr("(undone)") if entry.id in scene.history.undone else ""
+    yield f"  {entry.id}  {text.moment(entry.began.time / 1e9)}  {command}{undone}"
+    files = _files(entry, scene)
+    shown = files if len(files) <= _MOST_FILES else files[: _MOST_FILES - 1]
+    yield from ("      " + line for line in shown)
+    if len(shown) < len(files):
+        yield "      " + tr("… and {count} more", count=f"{len(files) - len(shown):,}")
+    if entry.doubts:
+        reasons = tr("; ").join(map(words.mark_in_words, entry.doubts))
+        yield "      " + tr("(? may be somebody else's change: {reasons})", reasons=reasons)
+    yield from (f"      ({words.mark_in_words(mark)})" for mark in entry.marks if mark not in entry.doubts)
 
 
-def _files(entry: Entry, scene: Scene, within: str) -> list[str]:
-    """Deletions first. A folder is named only if nothing in it is."""
-    changes = {path: versions for path, versions in entry.changes.items() if is_within(path, within)}
-    filled = {path.rpartition("/")[0] for path in changes if not git_files.split(path)[0]}
+def _files(entry: Entry, scene: Scene) -> list[str]:
+    """Deletions come first. A folder is named only if nothing in it is."""
+    changes = entry.changes
+    in_git = {
+        path: unit
+        for path, steps in entry.shown.items()
+        if git_files.part_of(steps[0].change) and (unit := steps[0].change.unit) != path
+    }
+    filled = {path.rpartition("/")[0] for path in changes if path not in in_git}
     lines: dict[str, None] = {}
+    other_files = ""
     for path in sorted(changes.keys() - filled, key=lambda path: (list(_SIGNS).index(_kind(entry, path)), path)):
-        node, git_folder = changes[path][1] or changes[path][0], git_files.split(path)[0]
-        if not git_folder:
-            lines[f"{_SIGNS[_kind(entry, path)]} {scene.shown(path)}{'/' * bool(node and node.is_folder)}"] = None
-        elif git_folder not in changes and not (node and node.is_folder):
-            lines[f"~ {git_part_in_words(path)}"] = None
-    return [line for line in lines if line != f"~ {git_part_in_words('')}"] or list(lines)
+        node, doubt = changes[path][1] or changes[path][0], " ?" if _grade(entry, path) == Grade.UNSURE else ""
+        if path not in in_git:
+            lines[
+                f"{_SIGNS[_kind(entry, path)]} {scene.shown(path)}{'/' if node and node.is_folder else ''}{doubt}"
+            ] = None
+        elif (name := git_part_in_words(path, in_git[path])) == tr("git's own files"):
+            other_files = f"~ {name}{doubt}"
+        elif in_git[path] not in changes:
+            lines[f"{_SIGNS[_kind(entry, path)] if git_files.ref_name(path) else '~'} {name}{doubt}"] = None
+    return list(lines) or [other_files]

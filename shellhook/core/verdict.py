@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         "no",
         "too large",
         "no space",
+        "store full",
         "store goes too",
         "uncounted",
         "slow",
@@ -99,6 +100,11 @@ class Promise:
         self.state = state
         self.size = size  # of what is too large, or of the space that is left
         self.at_least = at_least
+
+    @property
+    def is_made(self) -> bool:
+        """Whether the person reads "can be undone"."""
+        return self.state in ("yes", "but caches", "within the workspace")
 
 
 class Watching:

@@ -36,7 +36,7 @@ def unkept(concerns: Sequence[Concern], reach: Reach, survey: Survey | None) -> 
         concern.risk >= HIGH for concern in concerns
     ):
         return []
-    from shellhook.undo import keeping
+    from shellhook.undo.record import keeping
 
     room, spare = keeping.room(line.settings), keeping.spare_space(line.settings)
     too_much = _too_much(deleting, min(room, spare), reach, survey) or _too_much(replacing, room, reach, survey)
@@ -68,10 +68,10 @@ def _untold(deleting: list[Effect], concerns: Sequence[Concern], reach: Reach) -
     bulk = [effect for effect in deleting if effect in warned and (effect.bulk or effect.recursive or effect.glob)]
     if not bulk:
         return []
-    from shellhook.undo.aims import Aims
+    from shellhook.undo.record.foresight import Foresight
     from shellhook.undo.workspace import Rules
 
-    unseen = Aims(reach.line, reach, Rules(reach.line.settings)).unseen
+    unseen = Foresight(reach.line, reach, Rules(reach.line.settings)).unseen
     return [Concern("undo.unseen-deletion", "", effect) for effect in bulk if effect in unseen][:1]
 
 
@@ -98,7 +98,7 @@ def _is_about_files(concern: Concern) -> bool:
 
 
 def _is_own(loss: Loss, authorship: Authorship, survey: Survey) -> bool:
-    from shellhook.git import unchanged
+    from shellhook.git import blobs
 
     work, lost = loss.git, loss.gone_for_good()
     if loss.effect.kind not in ("delete", "discard", "overwrite") or loss.doubts or loss.mounts or loss.carried:
@@ -113,4 +113,4 @@ def _is_own(loss: Loss, authorship: Authorship, survey: Survey) -> bool:
         if not (repository and content):
             return False
         found.setdefault(repository.common_folder, set()).add(content)
-    return all(unchanged.present(folder, blobs, survey.deadline) == blobs for folder, blobs in found.items())
+    return all(blobs.present(folder, ids, survey.deadline) == ids for folder, ids in found.items())

@@ -78,8 +78,6 @@ def release(hold: Hold) -> None:
 
 def _examine(name: str, settles: bool) -> Hold | None:
     entry = name.partition(".")[2]
-    if any(each.startswith(entry + ".") for each in undo.open_names()):
-        return None
     from shellhook.policy import overreach
 
     try:
@@ -87,12 +85,14 @@ def _examine(name: str, settles: bool) -> Hold | None:
         if record["version"] != FORMAT_VERSION:
             raise ValueError
         is_new = "before" not in record
+        if is_new and overreach.is_running(entry):
+            return None
         if is_new:
             record["before"] = overreach.of_entry(entry, record["root"], record["change"])
         paths = overreach.still_differing(record["before"], record["root"])
     except FileNotFoundError:
         return None  # another process has settled it
-    except (UserError, ValueError, LookupError, TypeError, AttributeError):
+    except (UserError, overreach.StoreError, ValueError, LookupError, TypeError, AttributeError):
         return Hold(name, {}, [f"{_folder()}/{name}"])  # nobody can tell what the call did, so a person decides
     if settles and not paths:
         _remove(name)

@@ -3,31 +3,42 @@
 from __future__ import annotations
 
 import os
+import sqlite3
+from typing import Any
 
 from shellhook.core.errors import UserError
 from shellhook.core.paths import is_within, with_parents
 from shellhook.git import folders as git
-from shellhook.lifecycle import controls
+from shellhook.lifecycle import controls, meaning
 from shellhook.policy import tampering
-from shellhook.undo import entry as entries
-from shellhook.undo import looking
-from shellhook.undo.node import Node, has_same_content
-from shellhook.undo.store import Store
+from shellhook.undo.contents import Contents
+from shellhook.undo.facts import NEVER, EventKind
+from shellhook.undo.history import History
+from shellhook.undo.node import Node, has_content, has_same_content, node_at
+from shellhook.undo.store import Store, checkpoint
+from shellhook.undo.store.journal import Journal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
+StoreError = sqlite3.Error
 _LARGEST = 1 << 20
 
 
-def of_entry(identifier: str, root: str, change: str) -> dict[str, Any]:
-    """Each such path, with the fields of what was there before. An entry that changed nothing was never saved."""
+def is_running(identifier: str) -> bool:
+    """Return whether the line may still make changes that the journal does not have."""
     store = Store()
-    changes: dict[str, entries.Versions] = {}
-    for name in store.names("entries"):
-        if f".{identifier}." in name:
-            changes |= entries.read(f"{store.root}/entries/{name}").changes
+    line = Journal(store).line(identifier)
+    if line is None or line.ending == EventKind.REFUSED:
+        return False
+    numbers = filter(None, (checkpoint.number_at(store, root) for root in line.began.projects))
+    is_pending = bool(store.one("SELECT 1 FROM pending WHERE line = ?", identifier))
+    return is_pending and (
+        line.end == NEVER or any(checkpoint.notes_of(store, each).scanned < line.end for each in numbers)
+    )
+
+
+def of_entry(identifier: str, root: str, change: str) -> dict[str, Any]:
+    """Return each such path, with the fields of what was there before."""
+    history = History(Store())
+    changes = history.entry(identifier).changes if history.journal.line(identifier) else {}
     if not changes:
         return {}
     top = next(filter(git.is_top, with_parents(root)), root)
@@ -46,43 +57,35 @@ def of_entry(identifier: str, root: str, change: str) -> dict[str, Any]:
             return False
         return not any(each in inner or git.is_top(each) for each in with_parents(path) if len(each) > len(root))
 
-    of_files = (path for path, versions in changes.items() if any(node and not node.is_folder for node in versions))
+    of_files = (
+        path
+        for path, versions in changes.items()
+        if any(node and node.mode and not node.is_folder for node in versions)
+    )
     return {path: (before := changes[path][0]) and before.fields() for path in of_files if is_barred(path)}
 
 
 def still_differing(before: dict[str, Any], root: str) -> list[str]:
-    return sorted(path for path, fields in before.items() if not _is_as_before(path, fields and Node(fields), root))
+    return sorted(path for path, fields in before.items() if not _is_as_before(path, fields and Node(*fields), root))
 
 
 def _is_as_before(path: str, before: Node | None, root: str) -> bool:
-    now = looking.node_at(path)
+    now = node_at(path)
     if not all(node is None or node.is_file for node in (before, now)):
         return has_same_content(before, now)
-    if (before is None and now is None) or (before and now and looking.has_content(path, now, before)):
+    if (before is None and now is None) or (before and now and has_content(path, now, before)):
         return True
     if any(node and node.size > _LARGEST for node in (before, now)):
         return False
-    from shellhook.git.running import GitError
-    from shellhook.lifecycle import meaning
-
     try:
         return meaning.is_same(path, root, _kept(before) if before else None, _read(path) if now else None)
-    except (OSError, GitError, UserError, ValueError):
+    except (OSError, UserError, ValueError):
         return False
 
 
 def _kept(node: Node) -> bytes:
-    import io
-
-    from shellhook.undo.contents import Contents
-
-    with Contents(Store(), {}, ()) as contents:
-        if path := contents.stored_path(node):
-            return _read(path)
-        if not node.git:
-            raise ValueError("no copy was kept")
-        contents.blobs([node]).write_next(content := io.BytesIO())
-        return content.getvalue()
+    with Contents(Store()) as contents:
+        return contents.read(node)
 
 
 def _read(path: str) -> bytes:

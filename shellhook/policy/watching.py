@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Line, Settings
     from shellhook.lifecycle.layout import Project
-    from shellhook.undo import Caller
+    from shellhook.undo.facts import Began
 
 
 def applied(standing: Standing, line: Line) -> Standing:
@@ -33,18 +33,16 @@ def applied(standing: Standing, line: Line) -> Standing:
     return Standing([*held, *breaches], standing.home, watch=watch if covered else None)
 
 
-def begin(watch: Watching, caller: Caller, settings: Settings) -> None:
+def begin(watch: Watching, began: Began | None) -> None:
     """Call once the checkpoint is taken. Raises UserError if the call leans on one that is not whole."""
-    if watch.is_required and not caller.is_whole:
-        from shellhook.undo import lines
-
-        lines.end_own(caller, settings)
+    if watch.is_required and (began is None or began.is_hurried):
         raise UserError(
             "the gate cannot read this program, and the checkpoint that would show what it changes is not complete."
             " Repeat the call: the checkpoint goes on where it stopped."
         )
-    for root, change in watch.changes.items() if caller.entry else ():
-        holds.watch(root, change, caller.entry, caller.author)
+    if began:
+        for root, change in watch.changes.items():
+            holds.watch(root, change, began.id, began.author)
 
 
 def _steering_paths(project: Project) -> list[str]:
@@ -56,9 +54,9 @@ def _is_covered(project: Project, settings: Settings) -> bool:
 
     if not (settings["undo.enabled"] and store.is_usable()):
         return False
-    walked, rules = workspace.find(project.root, project.root), workspace.Rules(settings)
+    walked, rules = workspace.find(project.root, settings, project.root), workspace.Rules(settings)
     paths = [*_steering_paths(project), os.path.realpath(project.path(layout.CHANGES + "/archive"))]
-    return walked.is_walked and all(
+    return walked.is_project and all(
         is_within(path, walked.root) and not (rules.is_excluded(path) or rules.gap_above(path, walked.root))
         for path in paths
     )

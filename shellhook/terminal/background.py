@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import time
 
+from shellhook import gate
 from shellhook.undo import Caller
 
 TYPE_CHECKING = False
@@ -14,15 +15,16 @@ if TYPE_CHECKING:
     from shellhook.core.model import Settings
 
 _UPKEEP_SECONDS = 600
-_QUIET_SECONDS = 1  # before upkeep, which cannot be interrupted
+_QUIET_SECONDS = 1  # before upkeep
 
 
 class Background:
     def __init__(self) -> None:
         self._round = 0
+        self._working = _thread.allocate_lock()
         self._notices: list[str] = []
         self._next_upkeep = 0.0
-        self._waiting: dict[str, Caller] = {}  # by folder: those with something left to do
+        self._waiting: list[gate.Run] = []  # those with something left to do
         self._ready: set[str] = set()  # folders that need no look ahead before the next line
 
     def pause(self) -> None:
@@ -33,11 +35,11 @@ class Background:
         notices, self._notices = self._notices, []
         return notices
 
-    def go_on(self, caller: Caller, settings: Settings, was_paused: bool) -> None:
-        if caller.unfinished:
-            self._waiting[caller.cwd] = caller
-            self._ready.discard(caller.cwd)
-        if caller.unfinished or was_paused or time.monotonic() >= self._next_upkeep:
+    def go_on(self, run: gate.Run | None, settings: Settings, was_paused: bool) -> None:
+        if run and run.is_unfinished:
+            self._waiting.append(run)
+            self._ready.discard(run.caller.cwd)
+        if self._waiting or was_paused or time.monotonic() >= self._next_upkeep:
             self._next_upkeep = time.monotonic() + _UPKEEP_SECONDS
             self._start(settings)
 
@@ -53,18 +55,16 @@ class Background:
         _thread.start_new_thread(self._work, (settings, ahead, lambda: self._round != own))
 
     def _work(self, settings: Settings, ahead: Caller | None, is_over: Callable[[], bool]) -> None:
-        if self._waiting or ahead:
-            from shellhook.undo import lines
-
-            for folder, caller in reversed(list(self._waiting.items())):
-                self._notices += lines.go_on(caller, is_over)
-                if is_over():
-                    return
-                self._waiting.pop(folder, None)
-            if ahead:
-                self._notices += lines.look_ahead(ahead, settings, is_over)
+        with self._working:
+            if ahead and not is_over():
+                self._waiting.insert(0, gate.look_ahead(ahead, settings))
+            while self._waiting and not is_over():
+                run = self._waiting[-1]
+                self._notices += run.finish(is_over)
+                if not is_over():
+                    self._waiting.remove(run)
         time.sleep(_QUIET_SECONDS)
         if not is_over():
-            from shellhook.undo import lines
+            from shellhook.undo import upkeep
 
-            lines.keep_up(settings)
+            upkeep.run_if_due(settings, is_over)

@@ -11,6 +11,7 @@ from shellhook.core import files, folders
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS
 from shellhook.core.text import printable, shorten
+from shellhook.core.verdict import Promise
 from shellhook.terminal import prompt, prose, render
 from shellhook.terminal.background import Background
 from shellhook.terminal.mounts import DeadFolders
@@ -43,6 +44,7 @@ class Server:
         self.asked: Conversation | None = None
         self.background = Background()
         self.watched: Settings | None = None  # those of the line that is running
+        self.unpromised = ""  # a line that was stopped because its copies could not be made
 
     def handle(self, message: Message) -> None:
         asked, self.asked = self.asked, None
@@ -65,8 +67,8 @@ class Conversation:
         self._is_static = server.dead_folders.hold(self._view.cwd)
         self._verdict: Verdict
         self._has_paused = False
-        session = self._view.session
-        self._caller = undo.Caller(session, self._view.cwd, until=session.partition("-")[0])
+        self._running: gate.Run | None = None
+        self._caller = undo.Caller.of_shell(self._view.session, self._view.cwd)
         self._caller.is_waiting, self._caller.progress = True, self._progress
 
     def begin(self) -> None:
@@ -104,9 +106,14 @@ class Conversation:
         self._ending = ("done", "")
         self._pause()
         if loaded := self._server.watched:
-            self._keep(lambda: gate.after_run(self._caller, loaded), loaded)
+            status = self._view.text
+            self._keep(lambda: self._end_line(loaded, int(status) if status.isdecimal() else 0), loaded)
         else:  # another checker began the line, and the next one will end it
             self._send(self._ending)
+
+    def _end_line(self, loaded: Settings, status: int) -> list[str]:
+        self._running = gate.Run(self._caller, loaded)
+        return self._running.end(status)
 
     def _entered(self) -> None:
         text = self._view.text
@@ -155,6 +162,8 @@ class Conversation:
 
     def _ask(self) -> None:
         verdict = self._verdict
+        if verdict.undo and verdict.undo.is_made and self._view.text == self._server.unpromised:
+            verdict.undo = Promise("no")
         question = prompt.question(verdict) or tr("Refused.")
         self._server.asked = self
         self._send(("ask", f"{prompt.answer_kind(verdict)} {render.block(verdict, self._colour)}\n{question}"))
@@ -188,8 +197,13 @@ class Conversation:
                 return gate.not_run(verdict, outcome)
             if not verdict.line.is_read_only:
                 self._pause()
-            earlier = [] if self._is_static else gate.before_check(self._caller)
-            return earlier + gate.before_run(verdict, outcome, self._caller)
+            try:
+                self._running = gate.begin(verdict, outcome, self._caller)
+            except gate.BrokenPromise as error:
+                self._ending, self._server.unpromised = ("stop", ""), self._view.text
+                return [str(error)]
+            self._server.unpromised = ""
+            return self._running.take_notices()
 
         verdict = self._verdict
         self._keep(record, verdict.settings)
@@ -206,11 +220,11 @@ class Conversation:
             notices = self._server.watchdog.run(record, self._heartbeat, give_up, _RECORD_IDLE_SECONDS)
         except Exception as error:
             notices = [tr("this may not be logged, and cannot be undone: {reason}", reason=error)]
-        if self._caller.has_begun and self._view.ends_lines:
+        if self._running and self._running.is_open and self._view.ends_lines:
             self._replies.append(("watch", ""))
             self._server.watched = loaded
         self._end(self._server.background.take_notices() + notices)
-        self._server.background.go_on(self._caller, loaded, self._has_paused)
+        self._server.background.go_on(self._running, loaded, self._has_paused)
 
     def _end(self, notices: list[str]) -> None:
         for notice in notices:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from shellhook.core.kinds import Outcome
     from shellhook.core.verdict import Verdict
 
-RUNS = frozenset({"allowed", "confirmed", "overridden"})  # the outcomes that go to `gate.before_run`
+RUNS = frozenset({"allowed", "confirmed", "overridden"})  # the outcomes that go to `gate.begin`
 
 
 def question(verdict: Verdict) -> str:

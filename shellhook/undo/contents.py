@@ -1,138 +1,113 @@
-"""Reads the kept content of files, from the store or from git."""
+"""Reads the kept content of files, from the store or from git. Whatever it hands out has been checked by its hash."""
 
 from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
-from typing import BinaryIO
+from pathlib import Path
 
 from shellhook.core.deadline import unlimited
-from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.paths import is_within
-from shellhook.git import running as git
-from shellhook.git import unchanged
-from shellhook.undo import git_files, objects, words
-from shellhook.undo.entry import Entry
-from shellhook.undo.node import Node
+from shellhook.git import state
+from shellhook.git.running import GitError
+from shellhook.undo import git_files, words
+from shellhook.undo.git_files import Part
+from shellhook.undo.node import Node, identify
 from shellhook.undo.store import Store
+from shellhook.undo.store.copies import Copies
+from shellhook.undo.store.journal import Journal
 
 
 class Contents(AbstractContextManager["Contents"]):
-    """For the `nodes` that some entries would bring back. `since` are these entries and all later ones."""
-
-    def __init__(self, store: Store, nodes: Mapping[str, Node], since: Sequence[Entry]) -> None:
-        self._since = since
+    def __init__(self, store: Store) -> None:
         self.store = store
-        self._nodes = nodes
+        self.copies = Copies(store)
         self._work = ""
-        self._sound: set[str] = set()
-        self._folders: dict[str, str] = {}  # a git folder -> one that also has the objects that went
-        self._present: dict[str, set[str]] = {}
+        self._sound: dict[str, bool] = {}
+        self._indexes: dict[str, state.Index | None] = {}
 
     def __exit__(self, *_: object) -> None:
         if self._work:
             shutil.rmtree(self._work, ignore_errors=True)
 
+    def fetch(self, nodes: Iterable[Node], moment: int = 0) -> None:
+        """Copy from git those of the files that only git has. Objects that went since the moment count too."""
+        by_folder: dict[str, set[str]] = {}
+        for node in nodes:
+            if node.git and not self._is_sound(node.content):
+                by_folder.setdefault(node.git, set()).add(node.content)
+        for folder, contents in by_folder.items():
+            self.copies.take_from_git(folder, sorted(contents), unlimited())
+            missing = [content for content in contents if not self.copies.has(content)]
+            if missing and (gone := self.pruned(folder, moment)):
+                self.copies.take_from_git(self._stand_in(folder, gone), missing, unlimited())
+            for content in contents:
+                del self._sound[content]
+        if by_folder and os.access(self.store.root, os.W_OK):
+            self.copies.save()
+
+    def _is_sound(self, content: str) -> bool:
+        if content not in self._sound:
+            self._sound[content] = self.copies.is_sound(content)
+        return self._sound[content]
+
     def problem(self, node: Node) -> str:
-        """Why a file or a folder's content cannot come back; empty if it can."""
+        """Return why a file or a folder's content cannot come back, or "" if it can."""
         if not node.is_file:
             return words.gap_in_words(node.gap) if node.gap else ""
-        if stored := self.stored_path(node):
-            if node.content not in self._sound and objects.identify(stored)[0] != node.content:
-                return tr("its copy is damaged")
-            self._sound.add(node.content)
+        if node.content and self._is_sound(node.content):
             return ""
-        if not node.git:
-            return words.gap_in_words(node.gap or "dropped")
-        if node.git not in self._present:
-            blobs = {each.content for each in self._nodes.values() if each.git == node.git}
-            self._present[node.git] = unchanged.present(self._folder(node.git), blobs, unlimited())
-        return "" if node.content in self._present[node.git] else tr("git no longer has it")
+        if self.copies.has(node.content):
+            return tr("its copy is damaged")
+        return tr("git no longer has it") if node.git else words.gap_in_words(node.gap or "dropped")
 
-    def stored_path(self, node: Node) -> str:
-        """Empty if it is git that has it."""
-        is_stored = node.content and objects.has(self.store, node.content, node.size)
-        return objects.path(self.store, node.content) if is_stored else ""
+    def read(self, node: Node) -> bytes:
+        """Raises OSError if there is no sound copy."""
+        self.fetch([node])
+        if problem := self.problem(node):
+            raise OSError(problem)
+        return self.copies.read(node.content, 0, node.size)
 
-    def blobs(self, nodes: Sequence[Node]) -> Blobs:
-        return Blobs(self._folder(nodes[0].git), nodes)
-
-    def copy(self, node: Node, path: str) -> None:
-        if stored := self.stored_path(node):
-            shutil.copyfile(stored, path)
-        else:
-            with open(path, "wb") as file:
-                self.blobs([node]).write_next(file)
-
-    def work_folder(self) -> str:
-        """Private, and gone once these contents are closed."""
+    def work_path(self) -> str:
+        """Return a new name in a private folder that goes when these contents are closed."""
         self._work = self._work or self.store.work_path()
         os.makedirs(self._work, 0o700, exist_ok=True)
-        return self._work
+        return f"{self._work}/{os.urandom(4).hex()}"
 
-    def pruned(self, git_folders: Collection[str]) -> dict[str, Node]:
-        """The objects that have gone from those folders since, as far as they were kept."""
+    def staged(self, git_folder: str, node: Node | None) -> state.Index | None:
+        """Return what a version of a git folder's index stages, or None if that cannot be told."""
+        if node is None:
+            return {}
+        if node.content not in self._indexes:
+            self._indexes[node.content] = None
+            with suppress(OSError, GitError):
+                path = git_folder + "/index"
+                if not self.problem(node):
+                    self.copies.extract(node.content, path := self.work_path())
+                if identify(path)[0] == node.content:
+                    self._indexes[node.content] = state.read_index(git_folder, path)
+        return self._indexes[node.content]
+
+    def pruned(self, git_folder: str, moment: int) -> dict[str, Node]:
+        """Return the kept files of the objects that have gone from a git folder since the moment."""
         gone = {}
-        for entry in self._since if git_folders else ():
-            with suppress(UserError):
-                for path, (before, after) in entry.changes.items():
-                    if before and not after and git_files.is_object(path) and self.stored_path(before):
-                        gone[path] = before
-        return {path: node for path, node in gone.items() if any(is_within(path, each) for each in git_folders)}
+        for change in Journal(self.store).changes_at(git_folder):
+            before, is_own = change.before, change.unit == git_folder and change.latest >= moment
+            if is_own and before and before.is_file and not change.after and git_files.part_of(change) == Part.OBJECT:
+                gone[change.path] = before
+        return {path: node for path, node in gone.items() if not os.path.lexists(path) and not self.problem(node)}
 
-    def _folder(self, git_folder: str) -> str:
-        if git_folder not in self._folders:
-            gone = self.pruned({git_folder})
-            self._folders[git_folder] = self._stand_in(git_folder, gone) if gone else git_folder
-        return self._folders[git_folder]
-
-    def _stand_in(self, git_folder: str, gone: Mapping[str, Node]) -> str:
-        folder = f"{self.work_folder()}/{len(self._folders)}"
+    def _stand_in(self, git_folder: str, gone: dict[str, Node]) -> str:
+        """Make a git folder that has the objects which went, beside those that are left."""
+        folder = self.work_path()
         for part in ("refs", "objects/info"):
             os.makedirs(f"{folder}/{part}", 0o700)
-        for name, content in (("HEAD", "ref: refs/heads/main"), ("objects/info/alternates", git_folder + "/objects")):
-            with open(f"{folder}/{name}", "wb") as file:
-                file.write(os.fsencode(content) + b"\n")
+        Path(folder, "HEAD").write_text("ref: refs/heads/main\n")
+        Path(folder, "objects/info/alternates").write_bytes(os.fsencode(git_folder) + b"/objects\n")
         for path, node in gone.items():
-            link = folder + path.removeprefix(git_folder)
-            os.makedirs(os.path.dirname(link), exist_ok=True)
-            os.symlink(self.stored_path(node), link)
+            copy = folder + path.removeprefix(git_folder)
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            self.copies.extract(node.content, copy)
         return folder
-
-
-class Blobs:
-    """The blobs of some files of one repository, to be taken in their order."""
-
-    def __init__(self, git_folder: str, nodes: Sequence[Node]) -> None:
-        feed = git.joined(node.content for node in nodes)
-        arguments = ["--git-dir=.", "cat-file", "--batch"]
-        self._chunks: Iterator[bytes] = git.stream(git_folder, arguments, unlimited(), feed)
-        self._buffer = bytearray()
-
-    def write_next(self, file: BinaryIO) -> None:
-        while b"\n" not in self._buffer:
-            self._fill()
-        end = self._buffer.index(b"\n")
-        heading = self._take(end + 1).split()
-        if heading[1] != b"blob":
-            raise git.GitError(tr("git no longer has it"))
-        left = int(heading[2])
-        while left:
-            left -= file.write(self._take(left))
-        self._take(1)
-
-    def _take(self, most: int) -> bytes:
-        if not self._buffer:
-            self._fill()
-        taken = bytes(self._buffer[:most])
-        del self._buffer[:most]
-        return taken
-
-    def _fill(self) -> None:
-        chunk = next(self._chunks, None)
-        if chunk is None:
-            raise git.GitError(tr("git no longer has it"))
-        self._buffer += chunk

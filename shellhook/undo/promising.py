@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Mapping
 
 from shellhook import undo
 from shellhook.core.deadline import Deadline
-from shellhook.core.model import ELEVATING
+from shellhook.core.model import ELEVATING, Effect, Line, Settings
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Promise
+from shellhook.evidence.survey import Survey
 from shellhook.reach import spelling
-from shellhook.undo import git_files, keeping, looking, store
-from shellhook.undo.aims import OPAQUE, Aims, is_beyond_files, is_told_by_files
+from shellhook.reach.line import Reach
+from shellhook.undo import store
+from shellhook.undo.facts import Naming
 from shellhook.undo.node import Node
-from shellhook.undo.workspace import Rules
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping
-
-    from shellhook.core.model import Effect, Line, Settings
-    from shellhook.evidence.survey import Survey
-    from shellhook.reach.line import Reach
-    from shellhook.undo.workspace import Workspace
+from shellhook.undo.record import keeping, snapshots
+from shellhook.undo.record.foresight import OPAQUE, Foresight, is_beyond_files, is_told_by_files
+from shellhook.undo.workspace import Rules, Workspace
 
 # What one second of keeping manages on a slow disk. A promise must not count on more.
 _COPIED_A_SECOND = 100_000_000
 _FILES_A_SECOND = 5000
 _LOOKING_SECONDS = 0.05
 _MOST_WEIGHED = 3000
+_DELETED, _WALKED = int(Naming.REMOVES | Naming.WATCHED_BELOW), int(Naming.WRITES_BELOW | Naming.WATCHED_BELOW)
 
 
 def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: Survey | None) -> Promise | None:
@@ -43,21 +40,24 @@ def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: 
     if not survey or any(effect.shreds or is_beyond_files(effect, line) for effect in line.taking):
         return Promise("no")
     is_cut_short = not survey.deadline.left() and not _is_counted(survey)
-    if line.settings["undo.enabled"] and (
-        is_cut_short or sum(len(loss.files) for loss in survey.losses) > _MOST_WEIGHED
-    ):
+    is_usable = line.settings["undo.enabled"] and store.is_usable()
+    if is_usable and (is_cut_short or sum(len(loss.files) for loss in survey.losses) > _MOST_WEIGHED):
         return _of_very_many(survey)
     rules = Rules(line.settings)
-    aims, nodes = Aims(line, reach, rules), _taken(survey, rules)
+    foresight, nodes = Foresight(line, reach, rules), _taken(survey, rules)
     taken = {path: node for path, node in nodes.items() if node.gap != "rebuildable"}
     is_counted = _is_counted(survey) and all(node.gap != "too many" for node in taken.values())
     if is_counted and not (taken or any(loss.moves or loss.git or "preceded" in loss.doubts for loss in survey.losses)):
         return None
-    if not (line.settings["undo.enabled"] and store.is_usable() and all(effect.takes for effect in risky)):
+    if not (is_usable and all(effect.takes for effect in risky)):
         return Promise("no")
-    if any(effect.takes for effect in aims.unseen) or _has_gap(taken, aims, rules, survey):
+    if (
+        any(effect.takes for effect in foresight.unseen)
+        or foresight.uncovered
+        or _has_gap(taken, foresight, rules, survey)
+    ):
         return Promise("no")
-    found = _refusal(taken, survey, is_counted) or _for_the_rest(line, aims, rules, is_counted)
+    found = _refusal(taken, survey, is_counted) or _for_the_rest(line, foresight, rules, is_counted)
     return Promise("but caches") if found.state == "yes" and len(taken) < len(nodes) else found
 
 
@@ -78,15 +78,19 @@ def _is_located(effect: Effect) -> bool:
     return effect.resolved or spelling.is_locatable(effect)
 
 
-def _for_the_rest(line: Line, aims: Aims, rules: Rules, is_counted: bool) -> Promise:
+def _for_the_rest(line: Line, foresight: Foresight, rules: Rules, is_counted: bool) -> Promise:
     """What could not be counted, and what other programs in the line do, only a whole checkpoint covers."""
     counted = {effect.call for effect in line.taking if effect.kind == "discard"}
     others = [each for each in line.effects if each.kind in OPAQUE and not (each.host or each.spares_files)]
     others = [each for each in others if not (each.kind == "change" and each.call in counted)]
     if is_counted and not others:
         return Promise("yes")
-    is_inside = aims.walked and all(map(aims.is_seen, others)) and (is_counted or not aims.named)
-    if not (is_inside and all(_is_whole(each, rules, line.settings) for each in aims.walked)):
+    is_inside = (
+        foresight.projects
+        and all(map(foresight.is_seen, others))
+        and (is_counted or not any(each & Naming.WATCHED for each in foresight.names.values()))
+    )
+    if not (is_inside and all(_is_whole(each, rules, line.settings) for each in foresight.projects)):
         return Promise("unseen" if is_counted else "uncounted")
     is_routine = all(effect.kind == "change" for effect in others) and all(map(_is_located, line.taking))
     return Promise("yes" if is_routine else "within the workspace")
@@ -95,6 +99,8 @@ def _for_the_rest(line: Line, aims: Aims, rules: Rules, is_counted: bool) -> Pro
 def _refusal_of_size(size: int, is_counted: bool, settings: Settings) -> Promise | None:
     if size > keeping.room(settings):
         return Promise("too large", size, not is_counted)
+    if size and size > (left := keeping.room_for_promises(settings)):
+        return Promise("store full", max(0, left))
     return Promise("no space", store.free_space()) if size and size > keeping.spare_space(settings) else None
 
 
@@ -102,17 +108,17 @@ def _taken(survey: Survey, rules: Rules) -> dict[str, Node]:
     """What would need a copy, and the folders. Undo enters more folders than the evidence does."""
     losses = [loss for loss in survey.losses if not loss.moves]
     unentered = [path for loss in losses for path in (*(cache.path for cache in loss.caches), *loss.git_folders)]
-    nodes = looking.look(dict.fromkeys(unentered, True), rules, Deadline(_LOOKING_SECONDS))
+    nodes = snapshots.look(dict.fromkeys(unentered, _DELETED), rules, Deadline(_LOOKING_SECONDS))
     for loss in losses:
         for item in (*loss.files, *loss.folders):
-            node = nodes[item.path] = Node.of(item.status)
-            node.size *= loss.fate(item) != "in git" and loss.destroys and not rules.is_ignored(item.path)
+            needs_copy = loss.fate(item) != "in git" and loss.destroys and not rules.is_ignored(item.path)
+            nodes[item.path] = Node(item.status.st_mode, item.size if needs_copy else 0, user=item.status.st_uid)
     return nodes
 
 
-def _has_gap(taken: Mapping[str, Node], aims: Aims, rules: Rules, survey: Survey) -> bool:
+def _has_gap(taken: Mapping[str, Node], foresight: Foresight, rules: Rules, survey: Survey) -> bool:
     roots = [root for loss in survey.losses for root in loss.roots if loss.effect.kind != "discard"]
-    if not all(map(aims.keeps, roots)) or any(loss.mounts for loss in survey.losses):
+    if not all(map(foresight.keeps, roots)) or any(loss.mounts for loss in survey.losses):
         return True
     user = os.geteuid()
     calls = (effect.call for effect in survey.line.taking if effect.kind == "permissions" and effect.call)
@@ -120,7 +126,7 @@ def _has_gap(taken: Mapping[str, Node], aims: Aims, rules: Rules, survey: Survey
         return True  # it may give the files away, and only root could take them back
     for path, node in taken.items():
         is_foreign = user and (node.user != user or (node.is_file and not node.mode & 0o400))  # as under `sudo rm`
-        is_left_out = node.is_folder and aims.covers(os.path.dirname(path)) and not aims.keeps(path)
+        is_left_out = node.is_folder and foresight.covers(os.path.dirname(path)) and not foresight.keeps(path)
         if is_foreign or is_left_out or node.gap == "unreadable" or rules.is_excluded(path):
             return True
     parents = {os.path.dirname(path) for path in roots if path in taken}
@@ -139,10 +145,13 @@ def _refusal(taken: Mapping[str, Node], survey: Survey, is_counted: bool) -> Pro
 def _is_whole(workspace: Workspace, rules: Rules, settings: Settings) -> bool:
     """Whether a checkpoint of it would leave out nothing but what tools make again."""
     size = 0
-    for path, node in looking.look(dict.fromkeys(workspace.tops(), True), rules, Deadline(_LOOKING_SECONDS)).items():
-        size += node.size * (not git_files.is_object(path))  # these are copied last
+    for path, node in snapshots.look(
+        dict.fromkeys(workspace.tops(), _WALKED), rules, Deadline(_LOOKING_SECONDS)
+    ).items():
+        size += 0 if "/.git/objects/" in path else node.size  # these are copied last
         if (node.is_folder and node.gap not in (None, "rebuildable")) or rules.is_excluded(path):
             return False
     return (
-        _refusal_of_size(size, True, settings) is None and size / _COPIED_A_SECOND < settings["undo.deadline_seconds"]
+        _refusal_of_size(int(size / keeping.BULK_SHARE), True, settings) is None
+        and size / _COPIED_A_SECOND < settings["undo.deadline_seconds"]
     )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from shellhook.core import text
+from shellhook.core import folders, text
 from shellhook.core.i18n import tr
+from shellhook.core.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.verdict import Promise, Undoable
-    from shellhook.undo.entry import Mark
     from shellhook.undo.node import Gap
 
 
@@ -23,6 +23,7 @@ def promise_in_words(promise: Promise | None) -> str:
         "no": tr("cannot be undone"),
         "too large": tr("too large to keep ({size})", size=size),
         "no space": tr("too little free space to keep it ({size} left)", size=size),
+        "store full": tr("undo's store has too little room to keep it ({size} left)", size=size),
         "store goes too": tr("cannot be undone: the copies would go too"),
         "uncounted": tr("undo is not certain: not every file was counted"),
         "slow": tr("undo is not certain: keeping it may take too long"),
@@ -37,6 +38,9 @@ def gap_in_words(gap: Gap) -> str:
         "busy": tr("it is large, and was being written to"),
         "too large": tr("it is past undo.max_command_mb"),
         "no space": tr("there was too little free space to copy it"),
+        "store full": tr("undo's store was full"),
+        "database": tr("it is a database server's folder"),
+        "linked": tr("it leads to a folder outside the project, which is too large to copy"),
         "dropped": tr("its copy was dropped, to make room or on request"),
         "excluded": tr("undo.exclude names it"),
         "unreadable": tr("it could not be read"),
@@ -49,16 +53,38 @@ def gap_in_words(gap: Gap) -> str:
     return words[gap]
 
 
-def mark_in_words(mark: Mark) -> str:
-    words: dict[Mark, str] = {
-        "long": tr("it ran long, so others' changes may be in it"),
-        "background": tr("it ran in the background, so another program may have done this"),
-        "left running": tr("it went on in the background; the timeline has what changed meanwhile"),
-        "overlapped": tr("another line ran at the same time, so their changes may be mixed"),
-        "end unseen": tr("its end was not seen, so later changes may be in it"),
-        "maybe later": tr("its deletions were seen only later, so another program may have made them"),
+def mark_in_words(mark: str) -> str:
+    """For the reason why a change is unsure, or one of an entry's other marks."""
+    words = {
+        "long": tr("it ran for over a minute"),
+        "interrupted": tr("it ran until it was interrupted"),
+        "background": tr("it ran in the background"),
+        "overlapped": tr("another line ran at the same time"),
+        "end unseen": tr("its end was not seen"),
+        "maybe later": tr("the change was noticed only after it had ended"),
+        "left running": tr("it is still running in the background"),
         "hurried": tr("it began before the checkpoint was whole, so some changes may be missing"),
         "beyond": tr("it may also have changed what no checkpoint covers"),
+        "trimmed": tr("some changes of its time were dropped to make room"),
         "released": tr("an earlier version kept it, and later changes to its files are not noticed"),
     }
     return words[mark]
+
+
+def first_checkpoint(root: str, size: int) -> str:
+    return tr(
+        "undo keeps {size} of the files in {folder} that git does not have."
+        " To leave something out: shellhook config add undo.exclude NAME",
+        size=text.size(size),
+        folder="~" + root.removeprefix(folders.home()) if is_within(root, folders.home()) else root,
+    )
+
+
+def shortage(gap: Gap) -> str:
+    if gap == "store full":
+        return tr("undo's store is full, so some files have no copy and cannot be brought back; see `shellhook status`")
+    return tr("the disk is nearly full, so some files have no copy and cannot be brought back; see `shellhook status`")
+
+
+def not_kept(unkept: str, gap: Gap | None) -> str:
+    return tr("{name} could not be kept ({reason})", name=unkept, reason=gap_in_words(gap or "later"))

@@ -1,65 +1,132 @@
-"""Which folder a checkpoint covers, and what in it is passed over."""
+"""Which folders are projects, whose every file a checkpoint covers, and what in them is passed over."""
 
 from __future__ import annotations
 
 import os
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 
-from shellhook import undo
 from shellhook.core import folders, places
+from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.host_notes import HostNotes
+from shellhook.core.model import Settings
 from shellhook.core.paths import is_within, with_parents
 from shellhook.git.folders import git_folder, is_top, pointed_to
+from shellhook.git.repository import Repositories
+from shellhook.git.running import GitError
+from shellhook.reach import patterns
+from shellhook.undo import databases
+from shellhook.undo.node import Gap
+from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.core.model import Settings
-    from shellhook.undo.node import Gap
-
+RESTORING = ".shellhook-restoring"  # the name under which a restored file is put together
+MOST_OUTSIDE_BYTES, _MOST_OUTSIDE_NAMES = (
+    20 * MEGABYTE,
+    2000,
+)  # of a folder that a program is handed, or a link leads to
+DAY = 86400 * 1_000_000_000
+_OTHER_REPOSITORIES = (".jj/repo", ".hg/requires")
 _COMPILED = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".DS_Store", ".eslintcache")
 _OF_AN_ENVIRONMENT = frozenset({"bin", "lib", "lib64", "include", "share", "etc", "man", "Scripts", "Lib", "Include"})
 _BESIDE_THOSE = frozenset({"pyvenv.cfg", "CACHEDIR.TAG", ".gitignore", ".lock"})
 _UNPROVEN_NAMES = frozenset({".cache", ".venv", ".terraform", "htmlcov", "playwright-report"})
 _OFTEN_COMMITTED = ("node_modules", "bower_components")
+_MARKS_OF_ANY_NAME = ("CACHEDIR.TAG", "conda-meta/history")
+# How a folder's path ends -> a file, seen from that folder, which shows that a tool has made it.
+_MARKS_BY_ENDING = {
+    "/.terraform/providers": ".",
+    "/.terraform/plugins": ".",
+    "/.terraform/modules": "modules.json",
+    "/.terragrunt-cache": ".",
+    "/.yarn/cache": "../../.yarnrc.yml",
+    "/.yarn/unplugged": "../../.yarnrc.yml",
+    "/.pnpm-store": ".",
+    "/.astro": "types.d.ts",
+    "/.nx/cache": "../../nx.json",
+    "/.nx/workspace-data": "../../nx.json",
+    "/.expo/web/cache": ".",
+    "/.jekyll-cache": "../_config.yml",
+    "/.cache/webpack": "../../package.json",
+    "/tmp/cache": "../../config/application.rb",
+    "/var/cache": "../../symfony.lock",
+    "/storage/framework/cache": "../../../artisan",
+    "/storage/framework/views": "../../../artisan",
+    "/vendor/bundle": "../../Gemfile.lock",
+    "/Pods": "Manifest.lock",
+    "/.build": "workspace-state.json",
+    "/_build": "../mix.lock",
+    "/elm-stuff": "../elm.json",
+    "/dist-newstyle": "cache",
+    "/.cxx": "../build.gradle",
+    "/Library": "../ProjectSettings/ProjectVersion.txt",
+    "/.godot": "../project.godot",
+}
+_ENDINGS = tuple(_MARKS_BY_ENDING)
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/log", "/var/cache", "/var/www")
 _SHARED_IN_A_HOME = (".cache", ".config", ".local", ".local/share", "Library", "Library/Application Support")
-RESTORING = ".shellhook-restoring"  # the name under which a restored file is put together
 
 
+@dataclass(frozen=True)
 class Workspace:
-    def __init__(self, root: str, is_walked: bool) -> None:
-        self.root = root
-        self.is_walked = is_walked  # otherwise only the files that a line names are kept
-        self.key = undo.key(root)
+    root: str
+    is_project: bool  # otherwise only the files that a line names are kept
 
     @property
     def is_repository(self) -> bool:
         return is_top(self.root)
 
     def tops(self) -> list[str]:
-        """The folders to walk. A linked work tree or a submodule has its git folder elsewhere."""
+        """Return the folders to walk. A linked work tree or a submodule has its git folder elsewhere."""
         if not os.path.isfile(self.root + "/.git"):
             return [self.root]
         own = git_folder(self.root)
         common = pointed_to(own, "commondir", "") or own
-        return (
-            [self.root] if is_within(common, self.root) or not os.path.isfile(common + "/HEAD") else [self.root, common]
-        )
+        if is_within(common, self.root) or not os.path.isfile(common + "/HEAD"):
+            return [self.root]
+        return [self.root, common]
 
 
-def find(cwd: str, project: str = "") -> Workspace:
-    """The git work tree around a folder, else the host's project folder, else the folder itself."""
-    cwd, home = os.path.realpath(cwd), os.path.realpath(folders.home())
-    top = next((folder for folder in with_parents(cwd) if is_top(folder)), "")
-    if top and _may_be_walked(top, home):
-        return Workspace(top, is_walked=True)
-    project = project and os.path.realpath(project)
-    root = project if project and is_within(cwd, project) and _may_be_walked(project, home) else cwd
-    return Workspace(root, _may_be_walked(root, home) and _is_beside(root, home))
+def find(cwd: str, settings: Settings, opened_in: str = "") -> Workspace:
+    """Return the project around a folder, or else the folder itself. `opened_in` is the folder of an agent's host."""
+    cwd = os.path.realpath(cwd)
+    top = next((folder for folder in with_parents(cwd) if _is_work_tree(folder)), "")
+    if top and may_be_project(top):
+        return Workspace(top, is_project=True)
+    for folder in chosen_folders(settings):
+        if is_within(cwd, folder) and may_be_project(folder) and os.path.isdir(folder):
+            return Workspace(folder, is_project=True)
+    for folder in [os.path.realpath(opened_in)] if opened_in else _opened_by_agents(cwd, settings):
+        if is_within(cwd, folder) and may_be_project(folder) and _is_on_own_disk(folder):
+            return Workspace(folder, is_project=True)
+    return Workspace(cwd, is_project=False)
 
 
-def _may_be_walked(folder: str, home: str) -> bool:
+def _is_work_tree(folder: str) -> bool:
+    return is_top(folder) or any(os.access(f"{folder}/{name}", os.F_OK) for name in _OTHER_REPOSITORIES)
+
+
+def chosen_folders(settings: Settings) -> list[str]:
+    """Return those in `undo.folders`, the innermost first. A relative one starts in the home."""
+    paths = (os.path.join(folders.home(), os.path.expanduser(each)) for each in settings["undo.folders"])
+    return sorted(map(os.path.realpath, paths), key=len, reverse=True)
+
+
+def _opened_by_agents(cwd: str, settings: Settings) -> list[str]:
+    """A person who works beside an agent shares its project, for as long as the agent's entries are kept."""
+    with suppress(*STORE_ERRORS):
+        store, around = Store(), list(with_parents(cwd))
+        if store.is_ready:
+            oldest = store.now() - int(settings["undo.max_age_days"] * DAY)
+            used = "SELECT 1 FROM workspaces WHERE root = ? AND used_by_agent > max(0, ?)"
+            return [folder for folder in around if store.one(used, os.fsencode(folder), oldest)]
+    return []
+
+
+def may_be_project(folder: str) -> bool:
+    """Return False for a home, a system or shared folder, and one that holds credentials or our own files."""
+    home = os.path.realpath(folders.home())
     is_shared = (
         places.without_private(folder) in _SHARED_FOLDERS or folder.removeprefix(home + "/") in _SHARED_IN_A_HOME
     )
@@ -68,10 +135,36 @@ def _may_be_walked(folder: str, home: str) -> bool:
     return not (is_wide or is_own or places.is_system(folder, home) or holds_credentials(folder))
 
 
-def _is_beside(folder: str, home: str) -> bool:
-    """Whether it is on the file system of the home or of the store. Another one may be encrypted or remote."""
-    known = (next(filter(os.path.exists, with_parents(path)), "/") for path in (home, folders.data()))
-    return os.path.isdir(folder) and any(os.stat(path).st_dev == os.stat(folder).st_dev for path in known)
+def _is_on_own_disk(path: str) -> bool:
+    """Return whether it is on the file system of the home or of the store. Another may be encrypted or remote."""
+    known = (next(filter(os.path.exists, with_parents(each)), "/") for each in (folders.home(), folders.data()))
+    return os.path.exists(path) and any(os.stat(each).st_dev == os.stat(path).st_dev for each in known)
+
+
+def is_users_own(path: str) -> bool:
+    """Return whether a program that is led to this path outside its project might change the user's work there."""
+    home = os.path.realpath(folders.home())
+    is_of_system = places.is_system(path, home) or path.startswith(("/dev/", "/proc/", "/sys/"))
+    return os.access(path, os.W_OK) and not (is_of_system or places.is_credential(path) or holds_credentials(path))
+
+
+def size_if_small(path: str, rules: Rules, room: int = MOST_OUTSIDE_BYTES) -> int | None:
+    """Return the bytes at or below a path outside any project, or None if that is too much to copy on a guess."""
+    if not _is_on_own_disk(path) or (os.path.isdir(path) and not may_be_project(path)):
+        return None
+    size, names, pending = 0, 1, [path]
+    while pending:
+        with suppress(OSError):
+            status = os.lstat(path := pending.pop())
+            if not stat.S_ISDIR(status.st_mode):
+                size += status.st_size
+            elif not rules.why_not_entered(path, is_mount=False):
+                inside = os.listdir(path)
+                names += len(inside)
+                pending += [f"{path}/{name}" for name in inside]
+        if size > room or names > _MOST_OUTSIDE_NAMES:
+            return None
+    return size
 
 
 def _own_folders() -> list[str]:
@@ -92,16 +185,14 @@ class Rules:
         self._own = _own_folders()
         self._excluded: list[Callable[[str], object]] = [HostNotes(folders.home(), os.environ).holds]
         for pattern in settings["undo.exclude"]:
-            from shellhook.reach import patterns
-
             pattern = os.path.normpath(os.path.expanduser(pattern) if pattern[:1] in "/~" else "*/" + pattern)
             self._excluded += [patterns.matcher(pattern), patterns.matcher(pattern + "/*")]
         keys = ("evidence.rebuildable", "undo.exclude", "undo.max_command_mb", "undo.max_total_mb")
         self.stamp = repr([settings[key] for key in keys])
 
     def is_ignored(self, path: str) -> bool:
-        """Whether a file is left out altogether, as compiler output is."""
-        return path.endswith((*_COMPILED, "/" + RESTORING))
+        """Return whether a file is left out altogether, as compiler output is. A branch may have any name."""
+        return path.endswith("/" + RESTORING) or (path.endswith(_COMPILED) and "/refs/" not in path)
 
     def is_excluded(self, path: str) -> bool:
         return any(matches(path) for matches in self._excluded)
@@ -109,24 +200,28 @@ class Rules:
     def is_own(self, path: str) -> bool:
         return any(is_within(path, own) for own in self._own)
 
-    def why_not_entered(self, folder: str, is_mount: bool, is_named: bool = False) -> Gap | None:
-        """`is_named` if the line itself acts on the folder."""
+    def why_not_entered(
+        self, folder: str, is_mount: bool, is_named: bool = False, is_in_git: bool = False
+    ) -> Gap | None:
+        """`is_named` if the line itself acts on the folder, and `is_in_git` if it lies in a git folder."""
         name = folder.rpartition("/")[2]
         if folder in self._own or self.is_excluded(folder):
             return "excluded"
-        if "/.git/" in folder:
-            return None  # a branch may have any name
+        if is_in_git or "/.git/" in folder:
+            return None
         if name in self._rebuildable or _is_made_by_a_tool(folder):
             return None if name in _OFTEN_COMMITTED and _is_committed(folder) else "rebuildable"
+        if databases.is_server_folder(folder):
+            return "database"
         if is_named:
             return None
         return "credentials" if holds_credentials(folder) else "mount" if is_mount and not is_top(folder) else None
 
     def gap_above(self, path: str, root: str) -> Gap | None:
-        """Why a walk from the root would not come to a path below it."""
+        """Return why a walk from the root would not come to a path below it."""
         above = [folder for folder in with_parents(path) if folder != root and is_within(folder, root)]
         gaps = (
-            self.why_not_entered(folder, os.path.ismount(folder)) for folder in reversed(above) if _is_folder(folder)
+            self.why_not_entered(folder, os.path.ismount(folder)) for folder in reversed(above) if is_folder(folder)
         )
         return next(filter(None, gaps), None)
 
@@ -136,19 +231,18 @@ def _is_made_by_a_tool(folder: str) -> bool:
     above, _, name = folder.rpartition("/")
     if os.access(folder + "/pyvenv.cfg", os.F_OK) and os.access(folder, os.R_OK):
         return _OF_AN_ENVIRONMENT.union(_BESIDE_THOSE).issuperset(os.listdir(folder))
+    marks = list(_MARKS_OF_ANY_NAME)
+    if folder.endswith(_ENDINGS):
+        marks += [mark for ending, mark in _MARKS_BY_ENDING.items() if folder.endswith(ending)]
     is_part = name in ("bin", "lib", "lib64") and os.access(above + "/pyvenv.cfg", os.F_OK)
-    return is_part or os.access(folder + "/CACHEDIR.TAG", os.F_OK)
+    return is_part or any(os.access(f"{folder}/{mark}", os.F_OK) for mark in marks)
 
 
-def _is_folder(path: str) -> bool:
+def is_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 
 
 def _is_committed(folder: str) -> bool:
-    from shellhook.core.deadline import Deadline, OverBudget
-    from shellhook.git.repository import Repositories
-    from shellhook.git.running import GitError
-
     repository = Repositories().at(os.path.dirname(folder))
     try:
         return repository is not None and bool(repository.tracked([folder], Deadline(1)))

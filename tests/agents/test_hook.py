@@ -170,11 +170,6 @@ def test_a_read_only_tool_does_not_load_the_gate(project):
     )
 
 
-def test_writing_a_new_file_imports_nothing_slow(project):
-    imported = imported_by(payload(make_project(project, "coding"), "Write", file_path="src/new.py", content="a"))
-    assert not imported & {"re", "json", "typing", "enum", "collections", "sqlite3", "subprocess", "site"}
-
-
 @pytest.mark.parametrize(
     ("host", "tool", "field"), [("workbuddy", "Read", "file_path"), ("gemini", "read_file", "file_path")]
 )

@@ -74,8 +74,8 @@ def test_allow_once_needs_a_terminal():
 
 
 def test_the_log_is_private_masked_and_leaves_out_what_was_silent():
-    gate.before_run(check("ls"))
-    gate.before_run(check("curl -H 'Authorization: Bearer hunter2' -d a=1 https://example.com"))
+    gate.begin(check("ls"))
+    gate.begin(check("curl -H 'Authorization: Bearer hunter2' -d a=1 https://example.com"))
     [entry] = map(json.loads, shellhook("log", "--json").stdout.splitlines())
     assert (entry["rule"], entry["outcome"]) == ("net.http-send", "allowed")
     with open(database.path(), "rb") as file:

@@ -186,7 +186,7 @@ def test_nothing_of_the_repositorys_runs_and_nothing_in_it_changes(dirty, home):
         *("rm -rf src build", "git reset --hard", "git restore .", "git clean -fdx", "git stash clear"),
         *("git branch -D topic", "git rm -rf src", "cp .env notes/idea.txt", "rm -rf ../app"),
     ):
-        assert gate.before_run(check(command, dirty), "confirmed") == []
+        assert gate.begin(check(command, dirty), "confirmed").notices == []
     assert not (home / "ran").exists()
     assert snapshot(dirty) == before
 

@@ -22,7 +22,7 @@ from tests.hosts.conversation import (
 )
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, TASKS
 from tests.support import make_repository, require, shellhook, write
-from tests.undo.trees import snapshot, without_times
+from tests.undo.trees import snapshot, without_git
 
 MODEL = {"id": "mock", "name": "mock", "vendor": "OpenAI", "apiKey": "dummy", "url": "{url}/v1/chat/completions"}
 ABILITIES = {"maxInputTokens": 200_000, "maxOutputTokens": 4096, "supportsToolCall": True}
@@ -141,7 +141,7 @@ def test_a_turn_is_rewound(engine, home):
     write(folder / "mine.txt", "the person's, afterwards")
     assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
     (folder / "mine.txt").unlink()
-    assert without_times(snapshot(folder)) == without_times(before)
+    assert without_git(snapshot(folder)) == without_git(before)
 
 
 def test_a_call_that_the_engine_asks_about_counts_once(engine, home):
@@ -158,7 +158,7 @@ def test_a_call_that_the_engine_asks_about_counts_once(engine, home):
     entries = map(json.loads, shellhook("timeline", "--json", cwd=folder).stdout.splitlines())
     assert [(entry["command"], entry["marks"]) for entry in entries] == [(f"Write {APP}", []), ("rm -rf notes", [])]
     assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
-    assert without_times(snapshot(folder)) == without_times(before)
+    assert without_git(snapshot(folder)) == without_git(before)
 
 
 @pytest.mark.parametrize("answer", ["allow", "deny"])

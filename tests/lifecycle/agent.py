@@ -29,7 +29,7 @@ class Agent:
             write(path, given["content"])
         elif tool == "Edit":
             write(path, path.read_text().replace(given["old_string"], given["new_string"]))
-        return self._event("PostToolUse", tool, given)[1] if self.host != "workbuddy" else ""
+        return self._event("PostToolUse", tool, given)[1]
 
     def run(self, command):
         assert self.ask("Bash", {"command": command}) == ""

@@ -129,8 +129,8 @@ def test_with_no_checkpoint_only_listed_programs_and_git_pass(root, setting):
 def test_a_checkpoint_that_fails_stops_the_program(root):
     agent = Agent(root)
     agent.run("touch src/a.py")
-    os.rename(undo.store_path() + "/open", undo.store_path() + "/away")
-    write(undo.store_path() + "/open")
+    os.rename(undo.store_path() + "/pending", undo.store_path() + "/away")
+    write(undo.store_path() + "/pending")
     assert "not complete" in agent.ask("Bash", {"command": "frobnicate"})
 
 

@@ -73,9 +73,9 @@ def test_a_pass_lets_that_exact_call_through_once(home):
     assert check("reboot", home.parent, actor="agent").action == "deny"
     first, second = check("reboot", actor="agent"), check("reboot", actor="agent")
     assert first.action == "allow"
-    gate.before_run(first)
+    gate.begin(first)
     with pytest.raises(UserError):
-        gate.before_run(second)
+        gate.begin(second)
     assert check("reboot", actor="agent").action == "deny"
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import make_repository
+from shellhook.undo.node import settled_mark
+from tests.support import git, make_repository, write
+from tests.undo.trees import Clocks
 
 
 @pytest.fixture(autouse=True)
@@ -14,12 +16,16 @@ def ample_limits(home, monkeypatch):
     monkeypatch.setenv("SHELLHOOK_EVIDENCE_BUDGET_MS", "60000")
     monkeypatch.setenv("SHELLHOOK_UNDO_DEADLINE_SECONDS", "60")
     monkeypatch.setenv("SHELLHOOK_UNDO_MIN_FREE_MB", "1")
+    for name in ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"):
+        monkeypatch.setenv(name, "test@example.com")
 
 
 @pytest.fixture
 def work(home, monkeypatch):
+    """A project without git."""
     folder = home / "work"
     folder.mkdir()
+    monkeypatch.setenv("SHELLHOOK_UNDO_FOLDERS", str(folder))
     monkeypatch.chdir(folder)
     return folder
 
@@ -27,6 +33,23 @@ def work(home, monkeypatch):
 @pytest.fixture
 def dirty(work):
     return make_repository(work, dirty=True)
+
+
+@pytest.fixture
+def large(dirty):
+    """With enough committed files that asking git is worth it."""
+    for number in range(40):
+        os.utime(write(dirty / f"docs/{number}.md", f"page {number}"), (1, 1))
+    git(dirty, "add", "docs")
+    git(dirty, "commit", "-qm", "Pages")
+    while not settled_mark(os.lstat(dirty / "docs/39.md")):  # a file that changed just now is read again each time
+        continue
+    return dirty
+
+
+@pytest.fixture
+def clocks(monkeypatch):
+    return Clocks(monkeypatch)
 
 
 @pytest.fixture

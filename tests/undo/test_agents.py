@@ -9,52 +9,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from shellhook import gate
-from shellhook.agents import hook
 from shellhook.core import installation
 from shellhook.core.errors import UserError
 from shellhook.store import decisions
-from shellhook.undo import open_names
 from shellhook.undo.store import Store
 from tests.agents.calls import HOSTS
 from tests.support import git, shellhook, write, write_settings
-from tests.undo.trees import begin, entries, run, snapshot, undo
-
-
-class Agent:
-    def __init__(self, host, folder, session="one"):
-        self.host, self.folder, self.session = HOSTS[host], folder, session
-        self.calls, self.turn, self.more = 0, "", {}
-        self.new_turn()
-
-    def new_turn(self):
-        self.turn += "x"
-        if self.host.turn_event:
-            self.send(self.host.turn_event)
-
-    def send(self, event, **fields):
-        fields |= {"hook_event_name": event, "cwd": str(self.folder), "session_id": self.session, **self.more}
-        fields |= {self.host.turn_field: self.turn, "tool_use_id": f"{self.session}{self.calls}"}
-        return hook.answer(self.host.name, json.dumps(fields, default=str).encode())
-
-    def call(self, tool, action=lambda: None, **given):
-        """Returns the denial, or else what the model is told afterwards."""
-        self.calls += 1
-        status, told = self.send(self.host.tool_event, tool_name=tool, tool_input=given)
-        if status:
-            return told
-        action()
-        return "".join(self.send(event, tool_name=tool, tool_input=given)[1] for event in self.host.after_events[:1])
-
-    def runs(self, command):
-        tool = next(iter(self.host.tools))
-        return self.call(
-            tool, lambda: subprocess.run(["bash", "-c", command], cwd=self.folder, check=False), command=command
-        )
-
-    def writes(self, name, content):
-        path = self.folder / name
-        return self.call("Write", lambda: write(path, content), file_path=path, content=content)
+from tests.undo.agent import Agent
+from tests.undo.trees import begin, entries, open_lines, run, snapshot, undo
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -65,7 +27,7 @@ def test_a_turn_and_a_conversation_are_taken_back(dirty, host):
     agent.new_turn()
     agent.runs("echo second >> src/util.py; mkdir made")
     told = agent.runs("echo notes/idea.txt | xargs -I{} sh -c ': > {}'")
-    assert ("emptied 1 file with no other copy: notes/idea.txt" in told) == (host != "workbuddy")
+    assert "emptied 1 file with no other copy: notes/idea.txt" in told
     assert "-second" in undo("--turn", "--diff")
     undo("--turn", "--yes")
     assert snapshot(dirty) == after_first
@@ -90,8 +52,8 @@ def test_a_subagents_calls_belong_to_the_turn(dirty):
     before, agent = snapshot(dirty), Agent("workbuddy", dirty)
     agent.writes("a", "main")
     agent.call("Agent", prompt="do")
-    helper = Agent("workbuddy", dirty, session="its own")
-    helper.turn, helper.more = "its own", {"agent_id": "agent-1"}
+    helper = Agent("workbuddy", dirty, session="its own", subagent="agent-1")
+    helper.turn = "its own"
     helper.runs("touch b")
     undo("--turn", "--yes")
     assert snapshot(dirty) == before
@@ -171,27 +133,27 @@ def test_a_call_keeps_its_changes_when_its_host_is_brought_back_with_fg(dirty, m
         (dirty / "notes/idea.txt").unlink()
 
     Agent("claude-code", dirty).call("Bash", resumes_and_runs, command="./tidy")
-    assert (open_names(), [entry.marks for entry in entries()]) == ([], [[]])
+    assert (open_lines(), [entry.marks for entry in entries()]) == ([], [[]])
     undo("--turn", "--yes")
     assert (dirty / "notes/idea.txt").exists()
 
 
 def test_the_line_that_starts_an_agent_owns_nothing_from_then_on(dirty, monkeypatch):
     monkeypatch.setenv("SHELLHOOK_SESSION", "outer")
-    caller, _ = begin("claude", dirty, session="outer")
+    running, _ = begin("claude", dirty, session="outer")
     agent = Agent("claude-code", dirty)
     agent.send("SessionStart")
     write(dirty / "src/app.py", "in an editor")
     agent.runs("touch a")
-    gate.after_run(caller)
-    assert [entry.actor for entry in entries()] == ["other", "agent"]
+    running.end()
+    assert [entry.began.actor for entry in entries()] == ["other", "agent"]
 
 
 @pytest.mark.parametrize("afterwards", ["touch src/new.py", "rm src/app.py", "true"])
 def test_a_deletion_stays_the_calls_unless_it_plainly_came_later(dirty, afterwards):
-    ends_unheard("workbuddy", dirty, "echo src/util.py | xargs rm")
+    ends_unheard("workbuddy", dirty, "ls src | tail -n 1 | sed s,^,src/, | xargs rm")
     subprocess.run(afterwards.split(), cwd=dirty, check=True)
-    assert ("another program may have made them" in undo("--turn", "--yes")) == (afterwards != "true")
+    assert ("noticed only after it had ended" in undo("--turn", "--yes")) == (afterwards != "true")
     assert (dirty / "src/util.py").exists()
 
 
@@ -210,10 +172,10 @@ def test_what_a_background_command_loses_is_of_its_turn(dirty, host, given):
     write(dirty / "src/app.py", "by the person")
     jobs[0].communicate(b"\n")
     told = agent.call("Read", file_path="src/app.py")
-    assert ("the background job" in told and "notes/idea.txt" in told) == (host != "workbuddy")
+    assert "the background job" in told and "notes/idea.txt" in told
     undo("--turn", "--yes")
     assert [(dirty / name).exists() for name in ("earlier", "notes/idea.txt")] == [True, True]
-    assert ((dirty / "src/app.py").read_text(), open_names()) == ("by the person", [])
+    assert ((dirty / "src/app.py").read_text(), open_lines()) == ("by the person", [])
 
 
 @pytest.mark.parametrize("host", ["workbuddy", "claude-code"])
@@ -264,7 +226,8 @@ def test_an_overlap_is_marked_but_not_with_the_line_that_started_the_agent(dirty
     agent.runs("touch a")
     begin("./build", dirty, session="beside")
     agent.runs("touch b")
-    assert [entry.marks for entry in entries()] == [[], ["overlapped"]]
+    agent.call("Bash", (dirty / "c").touch, command="./make-c")
+    assert [entry.marks for entry in entries()] == [[], [], ["overlapped"]]
 
 
 @pytest.mark.parametrize(
@@ -287,7 +250,7 @@ def test_what_its_commands_name_or_put_into_its_own_folder_is_the_agents(dirty):
     agent.runs("mkdir repro; sed -i 's/^/# /' src/a*.py")
     for run_number in "12":
         agent.call("Bash", lambda text=run_number: write(dirty / "repro/result.csv", text), command="./measure")
-    agent.call("Bash", lambda: write(dirty / "docs/report.csv", "x"), command="./report --out=docs/report.csv")
+    agent.call("Bash", lambda: write(dirty / "docs/report.csv", "x"), command="./report > docs/report.csv")
     agent.call("Bash", lambda: write(dirty / "results/a.csv", "x"), command="./measure")
     assert [agent.runs(command) for command in ("rm -rf repro docs results", "git checkout src/app.py")] == ["", ""]
 
@@ -304,14 +267,19 @@ def test_a_rewind_after_the_persons_commit_takes_the_files_back_and_keeps_that_c
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux names the processes")
 def test_a_call_whose_host_dies_at_its_question_ends_there(dirty, home):
     fields = {"cwd": str(dirty), "tool_name": "Bash", "tool_input": {"command": "rm -rf notes"}, "tool_use_id": "1"}
-    fields |= {"permission_mode": "default", "transcript_path": str(write(home / "transcript.jsonl"))}
+    fields |= {
+        "session_id": "one",
+        "prompt_id": "one",
+        "permission_mode": "default",
+        "transcript_path": str(write(home / "transcript.jsonl")),
+    }
     hooking = f"{sys.executable} -I -S {installation.LAUNCHER} hook claude-code; true"
     host = [sys.executable, "-c", f"import os; os.system({hooking!r})"]
     assert '"ask"' in subprocess.run(host, input=json.dumps(fields), capture_output=True, text=True).stdout
     deadline = time.monotonic() + 60
-    while open_names():
+    while open_lines():
         assert time.monotonic() < deadline
         time.sleep(0.05)
     write(dirty / "src/app.py", "by the person")
-    with pytest.raises(UserError, match="nothing to undo"):
+    with pytest.raises(UserError, match="changed no file"):
         undo("--turn", "--yes")

@@ -1,18 +1,15 @@
 """Extended attributes, access lists and modes."""
 
-import json
 import os
 import struct
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
-from shellhook import gate
-from shellhook.undo import attributes
+from shellhook.system import attributes
 from tests.support import write
-from tests.undo.trees import begin, entries, run, say, undo
+from tests.undo.trees import begin, run, say, undo
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Python reads extended attributes only on Linux")
 
@@ -48,10 +45,10 @@ def test_they_come_back_with_the_file(tagged, work, home, monkeypatch, command, 
 
 
 def test_a_change_to_them_alone_is_undone_and_redone(tagged, work):
-    before, (caller, _) = found(*tagged), begin("./tag", work)
+    before, (running, _) = found(*tagged), begin("./tag", work)
     os.removexattr(tagged[0], "system.posix_acl_access")
     os.setxattr(tagged[1], "user.new", b"")
-    gate.after_run(caller)
+    running.end()
     after = found(*tagged)
     assert "reset the mode, owner and attributes of notes/a" in undo("--yes")
     assert found(*tagged) == before
@@ -76,13 +73,3 @@ def test_those_of_unchanged_files_are_not_read(tagged, work, monkeypatch):
     monkeypatch.setattr(attributes, "read", lambda path: asked.append(path) or read(path))
     run("touch notes/second", work)
     assert (f"{work}/notes/second" in asked, str(tagged[0]) in asked) == (True, False)
-
-
-def test_an_entry_stored_without_them_opens(tagged, work):
-    run("rm notes/a", work)
-    file = Path(entries()[0].files[0])
-    heading, changes = file.read_text().splitlines()[:2]
-    shorter = {path: [node and node[:11] for node in nodes] for path, nodes in json.loads(changes).items()}
-    file.write_text(f"{heading}\n{json.dumps(shorter)}\n")
-    undo("--yes")
-    assert tagged[0].read_text() == "text"

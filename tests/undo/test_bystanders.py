@@ -5,28 +5,24 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from shellhook import gate
 from shellhook.core.errors import UserError
-from shellhook.undo import Caller, lines, open_names, workspace
-from shellhook.undo.store import Lock, Store
-from tests.support import check, git, make_repository, promise, write, write_settings
-from tests.undo.test_agents import Agent
-from tests.undo.trees import begin, entries, kept_contents, kept_files, run, say, undo
+from shellhook.undo.store import Store, checkpoint, locked
+from tests.support import check, git, make_repository, promise, require, write, write_settings
+from tests.undo.agent import Agent
+from tests.undo.trees import begin, damage_copy, entries, hidden, kept_contents, open_lines, run, say, undo
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells whether a file is open")
 
 
 def test_a_line_ends_at_its_prompt_even_if_the_lock_is_busy_then(work, monkeypatch):
-    monkeypatch.setattr(Caller, "is_waiting", True)
-    caller, _ = begin("./unknown", work)
+    running, _ = begin("./unknown", work, is_waiting=True)
     write(work / "made")
-    with Lock(f"{Store().root}/workspaces/{workspace.find(str(work)).key}.lock", 1):
-        gate.after_run(caller)
-    lines.go_on(caller, lambda: False)
+    with locked(f"{Store().root}/locks/{checkpoint.number_at(Store(), str(work))}", 1):
+        running.end()
+    running.finish()
     assert [(list(entry.changes), entry.marks) for entry in entries()] == [([f"{work}/made"], [])]
 
 
@@ -34,10 +30,10 @@ def test_a_line_ends_at_its_prompt_even_if_the_lock_is_busy_then(work, monkeypat
 def test_a_live_log_is_in_no_entry_and_undo_never_offers_its_own_line(dirty):
     with write(dirty / "app.log", "start\n").open("a", buffering=1) as log:
         for command in ("rm notes/idea.txt", "shellhook undo --yes", "true; ./idle"):
-            caller, _ = begin(command, dirty)
+            running, _ = begin(command, dirty)
             (dirty / "notes/idea.txt").unlink(missing_ok=True)
             log.write("more\n")
-            gate.after_run(caller)
+            running.end()
         assert "rm notes/idea.txt" in undo("--yes")
     assert (dirty / "app.log").read_text().count("more") == 3
 
@@ -46,7 +42,7 @@ def test_a_live_log_is_in_no_entry_and_undo_never_offers_its_own_line(dirty):
 def test_a_database_in_use_is_left_alone_until_its_program_stops(work):
     with closing(sqlite3.connect(work / "a.db", isolation_level=None)) as server:
         server.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (1)")
-        run(f"""{sys.executable} -c 'import sqlite3; sqlite3.connect("a.db").executescript("DELETE FROM t")' """, work)
+        run(hidden(f"{require('sqlite3')} a.db 'DELETE FROM t'"), work)
         with pytest.raises(UserError, match="once that program has stopped"):
             undo("--yes")
     undo("--yes")
@@ -110,7 +106,7 @@ def test_half_a_git_folder_is_never_left(work, home):
 def test_a_damaged_copy_is_not_restored_and_spoils_no_later_one(home):
     write(home / "a", "idea")
     run("rm a", home)
-    Path(kept_files()[0]).write_text("idXa")
+    damage_copy(b"idea", b"idXa")
     with pytest.raises(UserError, match="nothing was restored"):
         undo(entries()[0].id, "--yes")
     write(home / "b", "idea")
@@ -143,26 +139,26 @@ def test_overwriting_what_is_too_large_to_keep_asks(work):
     assert check("echo x > big", work).action == "allow"
 
 
-@pytest.mark.parametrize("name", ["server.log", "logs/access"])
+@pytest.mark.parametrize("name", ["server.log", "logs/access_log"])
 def test_a_log_that_is_opened_for_each_write_is_in_no_entry(work, name):
     log = write(work / name, "start\n")
-    caller, _ = begin("./idle", work)
+    running, _ = begin("./idle", work)
     with log.open("a") as file:
         file.write("more\n")
-    gate.after_run(caller)
+    running.end()
     assert entries() == []
     run(f"echo by hand >> {name}", work)
-    caller, _ = begin("./rewrite", work)
+    running, _ = begin("./rewrite", work)
     log.write_text("another run, which has much more to say\n")
-    gate.after_run(caller)
+    running.end()
     assert [undo("--yes") and log.read_text() for _ in "12"] == ["start\nmore\nby hand\n", "start\nmore\n"]
 
 
 @on_linux
-def test_beside_a_job_that_goes_on_only_a_loss_is_booked_to_it_and_told_once(dirty):
-    caller, _ = begin("./serve &", dirty)
+def test_beside_a_job_that_goes_on_a_loss_is_told_once_and_only_that_is_taken_back(dirty):
+    running, _ = begin("./serve &", dirty)
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, process_group=0):
-        assert gate.after_run(caller) == []
+        assert running.end() == []
         write(dirty / "src/util.py", "saved in an editor")
         (dirty / "data").rename(dirty / "moved")
         assert run("touch a", dirty) == []
@@ -171,6 +167,9 @@ def test_beside_a_job_that_goes_on_only_a_loss_is_booked_to_it_and_told_once(dir
         [notice] = run("touch c", dirty)
         assert notice.startswith("the background job `./serve &`, or another program, deleted or emptied 1 file")
         assert run("touch d", dirty) == []
-    assert (run("ls", dirty), open_names()) == ([], [])
-    [own] = [entry for entry in entries() if entry.command == "./serve &"]
-    assert (list(own.changes), own.id in notice) == ([f"{dirty}/notes/idea.txt"], True)
+    assert (run("ls", dirty), open_lines()) == ([], [])
+    [own] = [entry for entry in entries() if entry.began.command == "./serve &"]
+    assert (own.marks, own.id in notice) == (["background"], True)
+    undo(own.id, "--yes")
+    assert [(dirty / name).exists() for name in ("notes/idea.txt", "moved/customers.db")] == [True, True]
+    assert (dirty / "src/util.py").read_text() == "saved in an editor"

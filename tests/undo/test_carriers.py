@@ -6,7 +6,7 @@ import pytest
 
 from shellhook.core.errors import UserError
 from tests.support import git, shellhook, write, write_settings
-from tests.undo.trees import run, snapshot, undo, without_times
+from tests.undo.trees import run, snapshot, undo, without_git
 
 
 @pytest.mark.parametrize(
@@ -59,8 +59,8 @@ def test_redo_does_not_take_a_link_for_its_folder(dirty):
     for line in ("mkdir arch", "mv notes arch/", "ln -s arch/notes notes"):
         run(line, dirty)
     write(dirty / "notes/idea.txt", "edited since")
-    before = without_times(snapshot(dirty))
+    before = without_git(snapshot(dirty))
     shellhook("undo", "--since", "1m", "--yes", "--force", cwd=dirty)
     assert not (dirty / "notes").is_symlink()
     assert shellhook("redo", "--yes", cwd=dirty).returncode == 0
-    assert without_times(snapshot(dirty)) == before
+    assert without_git(snapshot(dirty)) == before

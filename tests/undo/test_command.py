@@ -4,13 +4,14 @@ import json
 import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from shellhook.core.errors import UserError
+from shellhook.undo import store_path
+from shellhook.undo.store import disconnect
 from tests.support import shellhook, write
-from tests.undo.trees import begin, entries, kept_contents, kept_files, run, say, snapshot, undo
+from tests.undo.trees import begin, damage_copy, entries, kept_contents, run, say, snapshot, undo
 
 
 @pytest.fixture
@@ -166,7 +167,7 @@ def test_the_timeline_tells_who_changed_what(work, deleted):
     ]
     [found] = map(json.loads, say("timeline", "notes/a.txt", "--json").splitlines())
     assert (found["actor"], found["command"], found["undone"]) == ("human", "rm -rf notes", False)
-    assert {"path": str(work / "notes/a.txt"), "change": "deleted"} in found["files"]
+    assert {"path": str(work / "notes/a.txt"), "change": "deleted", "grade": "named"} in found["files"]
     undo("--only", "kept", "--yes")
     assert (work / "kept").read_text() == "by hand"
 
@@ -183,12 +184,15 @@ def test_nothing_is_written_through_a_link_that_has_appeared(work, home):
 
 
 def test_damage_is_said_and_the_rest_comes_back(work, deleted):
-    os.unlink(next(path for path in kept_files() if Path(path).read_text() == "first\n"))
+    damage_copy(b"first\n", None)
     done = shellhook("undo", "--yes")
     assert (done.returncode, "cannot restore notes/a.txt" in done.stderr, "restored" in done.stdout) == (1, True, False)
     assert len(list(work.rglob("*.txt"))) == 1
-    write(entries()[0].files[0], '{"actor": ')
-    assert "is damaged" in undo("--list")
+    disconnect()
+    write(store_path() + "/store.db", "no database" * 1000)
+    with pytest.raises(UserError, match=r"is damaged .* --purge"):
+        undo("--list")
+    assert run("touch a", work)[0].startswith("no checkpoint was taken")
     undo("--purge", "--yes")
     assert not entries()
 
@@ -200,17 +204,17 @@ def test_purge_takes_one_or_all(work, deleted):
     undo("--purge", entries()[1].id, "--yes")
     with pytest.raises(UserError):
         undo("--purge", answer="n\n")
-    assert [entry.command for entry in entries()] == ["rm -rf notes", "rm b"]
+    assert [entry.began.command for entry in entries()] == ["rm -rf notes", "rm b"]
     assert b"a" not in kept_contents()
     undo("--purge", "--yes")
-    assert (entries(), kept_files()) == ([], [])
+    assert (entries(), kept_contents()) == ([], set())
 
 
 @pytest.mark.parametrize(
     "arguments",
     [
         ["--list", "--purge"],
-        ["--purge", "--only", "a"],
+        ["--purge", "--to", "a"],
         ["nope"],
         ["--to", os.devnull],
         ["--turn", "--since", "1m"],

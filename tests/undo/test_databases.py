@@ -7,7 +7,6 @@ from contextlib import closing
 
 import pytest
 
-from shellhook import gate
 from shellhook.core.errors import UserError
 from tests.support import git, require, shellhook
 from tests.undo.trees import begin, run, undo
@@ -122,8 +121,8 @@ def test_the_line_that_stops_the_server_is_passed_over(dirty):
     require("sqlite3")
     server = Server(dirty / "a.db").does(FILL)
     run("sqlite3 a.db 'DELETE FROM u'", dirty)
-    caller, _ = begin("./stop-server", dirty)
+    running, _ = begin("./stop-server", dirty)
     server.stop()
-    gate.after_run(caller)
+    running.end()
     assert "DELETE FROM u" in undo("--yes")
     assert counts(dirty / "a.db") == [2, 0]

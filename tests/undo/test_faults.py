@@ -2,21 +2,27 @@
 
 import itertools
 import multiprocessing
-import os
 import shutil
 import subprocess
+import sys
 import warnings
 
 import pytest
 
-from shellhook import gate
-from shellhook.undo import objects
 from shellhook.undo.store import Store
+from shellhook.undo.store.copies import Copies
 from tests.lifecycle.faults import interrupted
 from tests.support import write
-from tests.undo.trees import begin, entries, kept_contents, kept_files, run, snapshot, undo
+from tests.undo.trees import begin, entries, kept_contents, run, snapshot, undo
 
 COMMAND = "rm -rf notes; echo new > list; mv draft final"
+
+
+@pytest.fixture(autouse=True)
+def database_writes_count(monkeypatch):
+    """SQLite writes past Python's audit events, so each insertion raises one."""
+    insert = Store.insert
+    monkeypatch.setattr(Store, "insert", lambda *given: sys.audit("os.utime", "", 0, 0, 0) or insert(*given))
 
 
 def lay_out(work):
@@ -47,10 +53,10 @@ def test_taking_a_checkpoint(work, how):
 def test_ending_an_entry(work, how):
     for number in itertools.count(1):
         before = lay_out(work)
-        caller, _ = begin(COMMAND, work)
+        running, _ = begin(COMMAND, work)
         subprocess.run(["bash", "-c", COMMAND], check=True)
-        was_hit = interrupted(lambda caller=caller: gate.after_run(caller), number, how)
-        gate.after_run(caller)
+        was_hit = interrupted(lambda running=running: running.end(), number, how)
+        running.end()
         undo("--yes")
         assert snapshot(work) == before
         if not was_hit:
@@ -75,27 +81,28 @@ def test_restoring(work, how):
     assert number > 15
 
 
+def test_an_undo_that_is_killed_after_its_rename_finishes(work):
+    for number in itertools.count(1):
+        before = lay_out(work)
+        run("mv notes moved; echo new > moved/a; touch moved/more", work)
+        identifier = entries()[0].id
+        was_hit = interrupted(lambda identifier=identifier: undo(identifier, "--yes"), number, "kill")
+        undo(identifier, "--yes")
+        assert snapshot(work) == before
+        if not was_hit:
+            break
+
+
 def test_purging(work):
     for number in itertools.count(1):
         lay_out(work)
         run(COMMAND, work)
         was_hit = interrupted(lambda: undo("--purge", "--yes"), number, "kill")
         undo("--purge", "--yes")
-        assert (kept_files(), entries()) == ([], [])
+        assert (kept_contents(), entries()) == (set(), [])
         if not was_hit:
             break
     assert number > 3
-
-
-def test_a_damaged_checkpoint_is_taken_anew(work):
-    before = lay_out(work)
-    run("touch list", work)
-    [name] = [name for name in Store().names("workspaces") if "." not in name]
-    path = f"{Store().root}/workspaces/{name}"
-    write(path, "x" * os.path.getsize(path))
-    run(COMMAND, work)
-    undo("--yes")
-    assert snapshot(work).keys() == before.keys()
 
 
 def test_several_authors_at_once_lose_nothing(work):
@@ -124,13 +131,13 @@ def test_several_authors_at_once_lose_nothing(work):
 
 
 def test_a_file_that_goes_while_it_is_copied_again_keeps_its_earlier_copy(work, monkeypatch):
-    idea, put = write(work / "idea", "the only copy"), objects.put
-    caller, _ = begin("./unknown", work)
+    idea, put = write(work / "idea", "the only copy"), Copies.put
+    running, _ = begin("./unknown", work)
     idea.chmod(idea.stat().st_mode)  # only its ctime moves
     with monkeypatch.context() as patch:
-        patch.setattr(objects, "put", lambda *given: idea.unlink() or put(*given))
+        patch.setattr(Copies, "put", lambda *given: idea.unlink() or put(*given))
         beside, _ = begin("./beside", work, session="another shell")
-    gate.after_run(beside)
-    gate.after_run(caller)
+    beside.end()
+    running.end()
     undo("--yes")
     assert idea.read_text() == "the only copy"

@@ -1,18 +1,16 @@
 """Undoing what git discards."""
 
-import os
 import shutil
 
 import pytest
 
 from shellhook.core.errors import UserError
-from shellhook.undo.node import settled_mark
 from tests.support import git, shellhook, write
-from tests.undo.trees import entries, kept_contents, run, say, snapshot, undo, without_times
+from tests.undo.trees import entries, kept_contents, run, say, snapshot, undo, without_git
 
 
 def state(folder):
-    files = without_times(snapshot(folder))
+    files = without_git(snapshot(folder))
     asked = ("ls-files -s", "for-each-ref", "stash list", "rev-parse HEAD --symbolic-full-name HEAD", "worktree list")
     return files, [git(folder, *question.split()) for question in asked]
 
@@ -86,18 +84,6 @@ def test_a_deleted_repository_comes_back_whole(busy, home, monkeypatch):
     assert state(busy) == before
 
 
-@pytest.fixture
-def large(dirty):
-    """With enough committed files that asking git is worth it."""
-    for number in range(40):
-        os.utime(write(dirty / f"docs/{number}.md", f"page {number}"), (1, 1))
-    git(dirty, "add", "docs")
-    git(dirty, "commit", "-qm", "Pages")
-    while not settled_mark(os.lstat(dirty / "docs/39.md")):  # a file that changed just now is copied all the same
-        continue
-    return dirty
-
-
 def test_a_git_folder_that_a_program_deleted_comes_back_with_the_files_that_only_it_had(large):
     before = state(large)
     [notice] = run("ls -d .git docs | xargs rm -r", large)
@@ -108,13 +94,14 @@ def test_a_git_folder_that_a_program_deleted_comes_back_with_the_files_that_only
     git(large, "fsck")
 
 
-def test_what_git_has_is_not_copied_and_still_comes_back(large, dirty):
+def test_what_git_has_is_copied_only_once_an_entry_needs_it(large, dirty):
     before = state(dirty)
-    run("rm -rf src docs", dirty)
+    run("touch ../first", dirty)
     assert b"page 7" not in kept_contents()
-    git(dirty, "commit", "-qam", "Delete")
+    run("rm -rf src docs", dirty)
+    shutil.rmtree(dirty / ".git/objects")
     undo("--yes")
-    assert state(dirty)[0] == before[0]
+    assert without_git(snapshot(dirty)) == before[0]
 
 
 def test_a_file_that_git_stores_converted_is_kept_as_it_was(dirty):
@@ -135,16 +122,6 @@ def test_later_commits_are_left_alone(busy):
     assert (done.returncode, "left alone: .git: it has changed since" in done.stderr) == (1, True)
     assert git(busy, "rev-parse", "HEAD") == later
     assert (busy / "src/util.py").read_text() == "edited after staging"
-
-
-def test_a_vanished_repository_is_said_and_the_rest_comes_back(large, dirty):
-    run("touch a", dirty)
-    run("rm -rf src/util.py docs/7.md", dirty)
-    shutil.rmtree(dirty / ".git")
-    undo("--purge", say("timeline", "--actor", "other").split()[2], "--yes")
-    with pytest.raises(UserError, match="not everything came back"):
-        undo("--yes")
-    assert ((dirty / "src/util.py").exists(), (dirty / "docs/7.md").exists()) == (True, False)
 
 
 @pytest.mark.parametrize("folder", ["../topic", "inner"])

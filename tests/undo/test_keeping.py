@@ -5,24 +5,16 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from shellhook import gate
-from shellhook.core.errors import UserError
-from shellhook.undo import Caller, lines, recording, unsaved, upkeep
-from shellhook.undo.scanning import Scan
+from shellhook.undo.record import observer, unsaved
 from shellhook.undo.store import Store
 from tests.support import check, git, promise, require, shellhook, write, write_settings
-from tests.undo.trees import begin, entries, kept_contents, kept_files, run, snapshot, undo
+from tests.undo.trees import begin, entries, hidden, kept_contents, run, snapshot, undo
 
 MEGABYTE = "x" * 1_000_000
-
-
-def hidden(command):
-    """So that the gate cannot tell what it does."""
-    return f"echo {command.encode().hex()} | python3 -c 'import os; os.system(bytes.fromhex(input()))'"
 
 
 def test_checking_declining_and_reading_keep_nothing(dirty):
@@ -156,12 +148,12 @@ def test_a_hundred_small_edits_store_about_those_edits(work):
     for number in range(100):
         write(work / f"{number % 10}/{number}", str(number) * 1000)
     run("touch first", work)
-    start = upkeep.size(Store())
+    start = sum(map(len, kept_contents()))
     for number in range(100):
-        caller, _ = begin("./edit", work)
+        running, _ = begin("./edit", work)
         write(work / "0/0", f"edit {number:05}")
-        gate.after_run(caller)
-    assert (len(entries()), upkeep.size(Store()) - start) == (101, 1000)
+        running.end()
+    assert (len(entries()), sum(map(len, kept_contents())) - start) == (101, 1000)
 
 
 def delete(home, name, actor, size=1_000_000):
@@ -169,38 +161,12 @@ def delete(home, name, actor, size=1_000_000):
     return run(f"rm {name}", home, actor=actor)
 
 
-def kept_names():
-    return {content.decode().strip() for content in kept_contents()}
-
-
-def test_large_copies_go_first_and_agents_never_crowd_out_a_person(home):
-    write_settings("[undo]\nmax_total_mb = 3\nmax_agent_mb = 2")
-    delete(home, "small", "human", size=10)
-    delete(home, "p1", "human", size=900_000)
-    for name in ("a1", "a2", "a3"):
-        delete(home, name, "agent", size=900_000)
-    assert kept_names() == {"small", "p1", "a2", "a3"}
-    for name in ("p2", "p3", "p4"):
-        delete(home, name, "human", size=900_000)
-    assert kept_names() == {"small", "p2", "p3", "p4"}
-    with pytest.raises(UserError, match="did not cover"):
-        undo(entries()[1].id, "--yes")
-
-
-def test_copies_expire_on_time_with_no_new_entry(work, monkeypatch):
-    delete(work, "old", "human", size=10)
-    later = time.time() + 8 * 86400
-    monkeypatch.setattr(time, "time", lambda: later)
-    assert "nothing is kept" in undo("--list")
-    assert kept_files() == []
-
-
 def test_the_store_is_private_and_holds_no_secret_of_the_command(work):
     os.makedirs(Store().root, 0o755)
     write(work / "reply.json", "old")
     run("echo -H 'Authorization: Bearer hunter2' > reply.json", work)
     assert {os.stat(path).st_mode & 0o777 for path in (Store().root, os.path.dirname(Store().root))} == {0o700}
-    assert "hunter2" not in Path(entries()[0].files[0]).read_text()
+    assert "hunter2" not in Store().one("SELECT facts || names FROM lines")
 
 
 def test_shredding_removes_every_copy_and_what_is_excluded_has_none(work):
@@ -217,7 +183,7 @@ def test_shredding_removes_every_copy_and_what_is_excluded_has_none(work):
 def test_a_newer_format_is_refused_and_left_alone(work):
     delete(work, "a", "human")
     root = Store().root
-    write(f"{root}/format", "3\n")
+    write(f"{root}/format", "4\n")
     before = snapshot(root)
     assert "upgrade shellhook" in delete(work, "b", "human")[0]
     done = shellhook("undo", "--purge", "--yes")
@@ -252,14 +218,12 @@ def test_in_a_large_workspace_a_person_does_not_wait_and_nothing_is_missed(work,
     run("touch first", work)
     before = snapshot(work)
     for name, value in {"_WALKING_SECONDS": 0, "_COPYING_SECONDS": 60, "_ALWAYS_LOOKED_AT": 140}.items():
-        monkeypatch.setattr(recording, name, value)
-    monkeypatch.setattr(Caller, "is_waiting", True)
-    caller, _ = begin("./unknown", work)
+        monkeypatch.setattr(observer, name, value)
+    running, _ = begin("./unknown", work, is_waiting=True)
     (work / "7/a").unlink()
     write(work / "0/b", "")
-    caller.unfinished = []
-    [at_once] = gate.after_run(caller)
-    [later] = lines.go_on(caller, lambda: False)
+    [at_once] = running.end()
+    [later] = running.finish()
     assert ("copy: 7/a;" in at_once, later.startswith("earlier, `./unknown`"), "copy: 0/b;" in later) == (True,) * 3
     assert undo("--yes").splitlines()[-1].startswith("restored")
     assert snapshot(work) == before
@@ -298,22 +262,17 @@ def test_rows_of_a_sqlite_file_and_modes_can_be_undone(work):
 
 def test_a_first_checkpoint_that_is_cut_short_has_what_git_has_not(dirty, monkeypatch):
     """With no time for the walk at all."""
-    monkeypatch.setattr(recording, "_FIRST_SECONDS", 60)
+    monkeypatch.setattr(observer, "_FIRST_SECONDS", 60)
     monkeypatch.setattr(unsaved, "_FEW_FILES", 0)
-    monkeypatch.setattr(Caller, "is_waiting", True)
-    before, walk = snapshot(dirty), Scan.run
+    before = snapshot(dirty)
     while time.time() - max(path.lstat().st_ctime for path in dirty.rglob("*")) < 0.05:
         continue
     with monkeypatch.context() as patch:
-        patch.setattr(
-            Scan,
-            "run",
-            lambda scan, tops, since, _, *rest, **named: walk(scan, tops, since, lambda: True, *rest, **named),
-        )
-        caller, _ = begin("./unknown", dirty)
+        patch.setattr(observer, "_lateness", lambda *_: lambda: True)
+        running, _ = begin("./unknown", dirty, is_waiting=True)
     for name in (".env", "data/customers.db", "notes/idea.txt", "src/util.py"):
         (dirty / name).unlink()
-    assert "4 files with no other copy" in gate.after_run(caller)[0]
+    assert "4 files with no other copy" in running.end()[0]
     undo("--yes")
     assert snapshot(dirty) == before
 

@@ -8,7 +8,7 @@ import pytest
 
 from shellhook.core.errors import UserError
 from tests.support import check, git, require, write
-from tests.undo.trees import entries, kept_files, run, snapshot, undo
+from tests.undo.trees import entries, kept_contents, run, snapshot, undo
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_an_archive_that_cannot_be_read_is_said_to_be_uncovered(notes, home):
 def test_a_typo_makes_no_entry(notes, home):
     for line in ("rm notes/a.md", "nosuchprogram x"):
         run(line, home, env={"PATH": os.environ["PATH"], "HOME": str(home)})
-    assert [entry.command for entry in entries()] == ["rm notes/a.md"]
+    assert [entry.began.command for entry in entries()] == ["rm notes/a.md"]
 
 
 def test_a_mirror_asks_only_about_what_it_would_delete(notes, home):
@@ -114,19 +114,20 @@ def test_the_files_that_a_program_is_handed_come_back(notes, home, line, folder)
     assert {name: (home / name).read_bytes() for name in before} == before
 
 
-@pytest.mark.parametrize("line", ["gzip -r notes", "patch -p0 < fix.diff"])
+@pytest.mark.parametrize("line", ["gzip -r .", "patch -p0 < fix.diff"])
 def test_undo_stops_at_a_line_whose_files_are_not_known(notes, home, line):
     write(home / "fix.diff", "")
     run("touch earlier", home)
-    run(line, home)
-    with pytest.raises(UserError, match="did not cover"):
+    run(line, notes)
+    os.chdir(notes)
+    with pytest.raises(UserError, match=r"did not cover(.|\n)*config add undo.folders ~/notes"):
         undo("--yes")
 
 
 def test_a_key_that_a_program_is_handed_is_not_copied(notes, home):
     write(home / ".ssh/id_ed25519", "KEY")
     run("./connect -i .ssh/id_ed25519", home)
-    assert kept_files() == []
+    assert kept_contents() == set()
 
 
 def test_an_undo_from_another_folder_is_not_another_program(notes, home):
@@ -134,7 +135,7 @@ def test_an_undo_from_another_folder_is_not_another_program(notes, home):
     run("touch seen", notes)
     undo("--only", "notes/new", "--yes")
     run("touch more", notes)
-    assert "other" not in [entry.actor for entry in entries()]
+    assert "other" not in [entry.began.actor for entry in entries()]
 
 
 def test_a_folder_that_was_moved_into_an_archive_comes_back(notes, home):

@@ -11,7 +11,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support import ROOT, git, require, write
-from tests.undo.trees import entries, run, say, snapshot, undo, without_times
+from tests.undo.trees import entries, run, say, snapshot, undo, without_git
 
 ODD_NAMES = [
     "a",
@@ -87,8 +87,10 @@ def build(path, node):
 @pytest.mark.parametrize("command", COMMANDS)
 @settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 3)))
 @given(tree=TREES, spare=TREES, odd=st.sampled_from(ODD_NAMES), in_git=st.booleans())
-def test_any_tree_comes_back(home, command, tree, spare, odd, in_git):
+def test_any_tree_comes_back(home, monkeypatch, command, tree, spare, odd, in_git):
     folder = Path(tempfile.mkdtemp(dir=home))
+    if command.startswith("for"):  # where it moves the files cannot be foreseen, so this takes a project
+        monkeypatch.setenv("SHELLHOOK_UNDO_FOLDERS", str(folder))
     build(folder / "tree", tree)
     for name in ("one", "two", odd):
         (folder / name).write_text(f"content of {name!a}")
@@ -101,17 +103,17 @@ def test_any_tree_comes_back(home, command, tree, spare, odd, in_git):
     run(command.replace("ODD", shlex.quote(odd)), folder)
     assert snapshot(folder) != before
     undo(entries()[-1].id, "--yes")
-    assert without_times(snapshot(folder)) == without_times(before)
+    assert without_git(snapshot(folder)) == without_git(before)
 
 
 def test_a_deleted_folder_comes_back_with_its_times_pipes_and_hard_links(work):
     os.link(write(work / "tree/inner/a", "shared"), work / "tree/b")
     os.mkfifo(work / "tree/pipe")
     (work / "tree/empty").mkdir(0o750)
-    before = snapshot(work, folder_times=True)
+    before = snapshot(work, with_times=True)
     run("rm -rf tree", work)
     undo("--yes")
-    assert snapshot(work, folder_times=True) == before
+    assert snapshot(work, with_times=True) == before
     assert (work / "tree/b").samefile(work / "tree/inner/a")
 
 
@@ -168,6 +170,7 @@ def test_across_two_file_systems(home, other_volume, monkeypatch, command):
 def test_undo_and_redo_reproduce_each_state_that_an_unknown_program_leaves(home, monkeypatch, tree, seeds, in_git):
     folder = Path(tempfile.mkdtemp(dir=home))
     monkeypatch.chdir(folder)
+    monkeypatch.setenv("SHELLHOOK_UNDO_FOLDERS", str(folder))
     build(folder / "tree", tree)
     for number in range(40):
         write(folder / f"many/{number % 3}/{number}", str(number))
@@ -175,15 +178,15 @@ def test_undo_and_redo_reproduce_each_state_that_an_unknown_program_leaves(home,
         git(folder, "init", "-q", "--template=")
         git(folder, "add", "-A")
         git(folder, "commit", "-qm", "Start")
-    states = [without_times(snapshot(folder))]
+    states = [without_git(snapshot(folder))]
     for seed in seeds:
         run(f"{sys.executable} -I -S {ROOT}/tests/undo/scrambler.py {seed}", folder)
-        states.append(without_times(snapshot(folder)))
+        states.append(without_git(snapshot(folder)))
     for state in reversed(states[:-1]):
         undo("--yes")
-        assert without_times(snapshot(folder)) == state
+        assert without_git(snapshot(folder)) == state
     for state in states[1:]:
         say("redo", "--yes")
-        assert without_times(snapshot(folder)) == state
+        assert without_git(snapshot(folder)) == state
     undo("--since", "1h", "--yes")
-    assert without_times(snapshot(folder)) == states[0]
+    assert without_git(snapshot(folder)) == states[0]

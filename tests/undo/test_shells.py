@@ -7,10 +7,9 @@ import sys
 import pytest
 
 from benchmarks.losses import sandboxed
-from shellhook.undo import open_names
 from tests.shells.terminal import Terminal
 from tests.support import require, write
-from tests.undo.trees import entries, snapshot
+from tests.undo.trees import entries, open_lines, snapshot
 
 TIDY = "import pathlib\nfor path in pathlib.Path('notes').iterdir(): getattr(path, 'un' + 'link')()\n"
 
@@ -57,7 +56,7 @@ def test_a_script_destroys_a_file_and_the_prompt_says_so(terminal, work):
     assert snapshot(work) == before
     terminal.run("shellhook redo --yes")
     assert not (work / "notes/idea.txt").exists()
-    assert [entry.source for entry in entries()] == ["shell", "undo", "redo"]
+    assert [entry.began.source for entry in entries()] == ["shell", "undo", "redo"]
 
 
 @pytest.mark.parametrize("through", ["hook", "bash"])
@@ -83,7 +82,7 @@ def test_a_background_job_destroys_a_file_and_the_next_prompt_says_so(terminal, 
     terminal.wait_for_prompt()
     assert "later.py &" in terminal.run("shellhook undo --yes")
     (work / "later.py").unlink()  # with no job running, this is nobody's business
-    assert (terminal.run("touch ../x"), snapshot(work), open_names()) == ("", before, [])
+    assert (terminal.run("touch ../x"), snapshot(work), open_lines()) == ("", before, [])
 
 
 def test_a_request_in_the_home_leaves_no_entry_of_its_own(terminal, home):
@@ -91,10 +90,10 @@ def test_a_request_in_the_home_leaves_no_entry_of_its_own(terminal, home):
     terminal.run("cd ~")
     terminal.run("os --no-run show disk usage")
     terminal.run("true")
-    assert ["os " in entry.command for entry in entries()] == [False]
+    assert ["os " in entry.began.command for entry in entries()] == [False]
 
 
 def test_a_line_that_replaces_the_shell_ends_with_the_new_shells_first(terminal, work):
     terminal.run("touch first; exec " + " ".join(map(os.fsdecode, terminal.child.args)))
     terminal.run("touch second")
-    assert (open_names(), [entry.marks for entry in entries() if entry.command == "touch second"]) == ([], [[]])
+    assert (open_lines(), [entry.marks for entry in entries() if entry.began.command == "touch second"]) == ([], [[]])

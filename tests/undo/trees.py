@@ -3,64 +3,93 @@
 import os
 import stat
 import subprocess
-from pathlib import Path
+import sys
+import time
 
+import pytest
 from click.testing import CliRunner
 
 from shellhook import gate
 from shellhook.cli.root import cli
-from shellhook.undo import Caller, objects
+from shellhook.core.errors import UserError
+from shellhook.system import clock
+from shellhook.undo import Caller, upkeep
 from shellhook.undo.history import History
 from shellhook.undo.store import Store
+from shellhook.undo.store.copies import Copies
+from shellhook.undo.store.journal import Journal
 from tests.support import check
 
 
-def snapshot(root, folder_times=False):
-    """Each name below the root, with its type, content, mode and time."""
+class Clocks:
+    """Lets time pass for this process, or sets its date. Files keep getting the real time."""
+
+    def __init__(self, monkeypatch):
+        self._passed = self._set = 0
+        uptime, now = clock.uptime, time.time_ns
+        monkeypatch.setattr(clock, "uptime", lambda: uptime() + self._passed)
+        monkeypatch.setattr(time, "time_ns", lambda: now() + self._passed + self._set)
+
+    def let_pass(self, seconds):
+        self._passed += seconds * 10**9
+
+    def set_date(self, days_ahead):
+        self._set = days_ahead * 86400 * 10**9
+
+
+def snapshot(root, with_times=False):
+    """Each name below the root, with its type, content and mode."""
     found = {}
     for folder, folders, files in os.walk(root):
         for name in folders + files:
             path = os.path.join(folder, name)
             status = os.lstat(path)
             if stat.S_ISDIR(status.st_mode):
-                facts = ("folder", status.st_mode, status.st_mtime_ns * folder_times)
+                facts = ("folder", status.st_mode, status.st_mtime_ns)
             elif stat.S_ISREG(status.st_mode) and os.access(path, os.R_OK):
                 with open(path, "rb") as file:
                     facts = ("file", file.read(), status.st_mode, status.st_mtime_ns)
             else:
                 target = os.readlink(path) if stat.S_ISLNK(status.st_mode) else ""
                 facts = ("other", target, status.st_mode, status.st_mtime_ns)
-            found[os.path.relpath(path, root)] = facts
+            found[os.path.relpath(path, root)] = facts if with_times else facts[:-1]
     return found
 
 
-def without_times(tree):
-    """A new time alone is no change, and git's own files are judged by what git says."""
-    return {
-        name: facts[: 2 if facts[0] == "folder" else 3] for name, facts in tree.items() if name.split("/")[0] != ".git"
-    }
+def without_git(tree):
+    """Git's own files are judged by what git says."""
+    return {name: facts for name, facts in tree.items() if name.split("/")[0] != ".git"}
 
 
-def begin(command, folder, **options):
-    """What the gate does before a line. Returns the caller, and the notices."""
-    caller = Caller(options.get("session", "shell"), str(folder), until=str(os.getpid()))
-    caller.turn = options.pop("turn", "")
-    notices = gate.before_check(caller)
-    return caller, notices + gate.before_run(
-        check(command, folder, **{"source": "shell", **options}), "confirmed", caller
-    )
+def begin(command, folder, is_waiting=False, **options):
+    """What the gate does before a line. Returns the run, and the notices."""
+    caller = Caller(options.get("session", "shell"), str(folder), os.getpid())
+    caller.turn, caller.is_waiting = options.pop("turn", ""), is_waiting
+    caller.is_agent = options.get("actor") == "agent"
+    running = gate.begin(check(command, folder, **{"source": "shell", **options}), "confirmed", caller)
+    return running, running.take_notices()
 
 
 def run(command, folder, **options):
-    """Really run a line behind the gate. Returns the notices."""
-    caller, notices = begin(command, folder, **options)
-    subprocess.run(["bash", "-c", command], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    return notices + gate.after_run(caller)
+    """Really run a line behind the gate, and then do the upkeep that a checker would. Returns the notices."""
+    running, notices = begin(command, folder, **options)
+    done = subprocess.run(["bash", "-c", command], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+    notices += running.end(done.returncode)
+    upkeep.run_if_due(running.settings)
+    return notices
+
+
+def hidden(command):
+    """So that the gate cannot tell what it does."""
+    return f"echo {command.encode().hex()} | {sys.executable} -IS -c 'import os; os.system(bytes.fromhex(input()))'"
 
 
 def say(*arguments, answer=""):
     """A command of ours in this process and its folder. Returns what it printed; an error is raised."""
-    result = CliRunner().invoke(cli, list(map(str, arguments)), input=answer, catch_exceptions=False)
+    result = CliRunner().invoke(cli, list(map(str, arguments)), input=answer)
+    if result.exception and not isinstance(result.exception, SystemExit):
+        result.exception.add_note(result.output)
+        raise result.exception
     assert result.exit_code == 0, result.output
     return result.output
 
@@ -69,15 +98,36 @@ def undo(*arguments, answer=""):
     return say("undo", *arguments, answer=answer)
 
 
+def refused(*arguments):
+    """An undo that must exit 1. Returns all that it said."""
+    with pytest.raises(UserError) as caught:
+        undo(*arguments)
+    return "".join(caught.value.__notes__) + str(caught.value)
+
+
 def entries():
-    return History(Store()).entries
+    """Those that changed something, or that undo did not cover. The oldest comes first."""
+    history = History(Store())
+    found = [*history.newest(), *history.newest_of_nobody()]
+    listed = (entry for entry in found if entry.changes or not entry.is_covered)
+    return sorted(listed, key=lambda entry: entry.began.moment)
 
 
-def kept_files():
-    store = Store()
-    starts = store.names("objects")
-    return [objects.path(store, start + rest) for start in starts for rest in store.names(f"objects/{start}")]
+def open_lines():
+    return [line.began.command for line in Journal(Store()).pending()]
 
 
 def kept_contents():
-    return {Path(path).read_bytes() for path in kept_files()}
+    store = Store()
+    rows = store.query("SELECT content, size FROM copies").fetchall()
+    return {Copies(store).read(content, 0, size) for content, size in rows}
+
+
+def damage_copy(content, instead):
+    """Change the bytes of a small copy, or with None lose it."""
+    statement = (
+        "UPDATE copies SET data = ?2 WHERE data = ?1"
+        if instead
+        else "DELETE FROM copies WHERE data = ?1 AND ?2 IS NULL"
+    )
+    assert Store().query(statement, content, instead).rowcount == 1

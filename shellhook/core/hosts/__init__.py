@@ -78,8 +78,10 @@ class Host:
     calls_again = False  # sends `tool_event` a second time, once the person has said yes to its own prompt
     tells_start = False  # afterwards, when a call began: that is, when the person said yes
     turn_end_word = ""  # in the line of its transcript that ends a turn, if a call may outlast that
-    turn_field = ""  # holds an id for all that follows one message of the person
-    turn_event = ""  # for a host with no such id: the event at each message
+    turn_event = "UserPromptSubmit"  # at each message of the person
+    turn_field = ""  # holds the host's own id for a turn, which may also change when a background task reports
+    stop_event = "Stop"  # when the agent has finished its answer
+    note_events: tuple[str, ...] = ("UserPromptSubmit",)  # besides `after_events`, those whose note reaches the model
     tools: Tools  # name -> (what it does, each spelling of the field that holds the command or path)
     harmless = ""  # tools that leave project files alone, or wrap calls that reach the hook themselves
     reading = ""  # harmless tools that show a file's content
@@ -119,6 +121,10 @@ class Host:
     def read(self, fields: Fields) -> Fields:
         """Its input under Claude Code's keys, with its own names for events and tools."""
         return fields
+
+    def is_from_person(self, prompt: str) -> bool:
+        """Some hosts also send their `turn_event` when they wake the agent with a background task's result."""
+        return not prompt.lstrip().startswith(("<task-notification", "<teammate-message", "<system-reminder"))
 
     def transcript_of(self, transcript: str, subagent: str) -> str:
         """A subagent's, given the one that its call names."""

@@ -18,6 +18,7 @@ class ClaudeCode(Host):
     loads_only_at_root = True
     project_variables = ("CLAUDE_PROJECT_DIR",)
     after_events = ("PostToolUse", "PostToolUseFailure")
+    note_events = ("UserPromptSubmit", "PreToolUse")
     tells_start = True
     turn_field = "prompt_id"
     tools = CLAUDE_TOOLS

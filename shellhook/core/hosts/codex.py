@@ -18,6 +18,7 @@ class Codex(Host):
     folder = ".codex"
     folder_variable = "CODEX_HOME"
     settings_file = "hooks.json"
+    note_events = ("UserPromptSubmit", "PreToolUse")
     turn_end_word = "task_complete"
     turn_field = "turn_id"
     tools = {"Bash": (COMMAND, "command"), "apply_patch": (PATCH, "command")}

@@ -21,7 +21,9 @@ _EVENT_BY_FIELD = {
     "toolName": "preToolUse",
     "prompt": "userPromptSubmitted",
     "source": "sessionStart",
+    "stopReason": "agentStop",
 }
+_OWN_EVENTS = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}  # for those of Claude Code's settings
 # What it calls its tools in front of a hook from Claude Code's settings. Their fields stay its own.
 _OWN_NAMES = {
     "Bash": "bash",
@@ -50,7 +52,7 @@ class Copilot(Host):
     session_event = "sessionStart"
     tool_event = "preToolUse"
     after_events = ("postToolUse", "postToolUseFailure")
-    turn_event = "userPromptSubmitted"
+    turn_event, stop_event, note_events = "userPromptSubmitted", "agentStop", ()
     tools = {
         "bash": (COMMAND, "command"),
         "powershell": (COMMAND, "command"),
@@ -76,7 +78,9 @@ class Copilot(Host):
 
     def read(self, fields: Fields) -> Fields:
         event = fields.get("hook_event_name") or next((_EVENT_BY_FIELD[k] for k in _EVENT_BY_FIELD if k in fields), "")
-        event = event[:1].lower() + event[1:] if isinstance(event, str) else event
+        if isinstance(event, str):
+            event = event[:1].lower() + event[1:]
+            event = _OWN_EVENTS.get(event, event)
         tool, given = fields.get("toolName", fields.get("tool_name")), fields.get("toolArgs", fields.get("tool_input"))
         tool = _OWN_NAMES.get(tool, tool) if isinstance(tool, str) else tool
         if isinstance(given, str):

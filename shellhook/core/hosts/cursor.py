@@ -18,6 +18,7 @@ class Cursor(Host):
     session_event = "sessionStart"
     tool_event = "preToolUse"
     after_events = ("postToolUse",)
+    turn_event, stop_event, note_events = "beforeSubmitPrompt", "stop", ()
     turn_field = "generation_id"
     tools = {
         "Shell": (COMMAND, "command"),

@@ -17,7 +17,7 @@ class WorkBuddy(Host):
     skills_folder = ""
     session_matcher = "startup|resume|clear|compact|new"
     project_variables = ("CODEBUDDY_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
-    after_events = ()
+    after_events = ("PostToolUse", "PostToolUseFailure")
     calls_again = True
     turn_field = "generation_id"
     tools = {

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shellhook.core import folders
+from shellhook.core.errors import UserError
+from shellhook.terminal.setup import rc_files
 
 NAMES = ("bash", "zsh")
 _BASH_PROFILES = (".bash_profile", ".bash_login", ".profile")  # a login shell reads the first that exists
@@ -70,3 +72,10 @@ def _zsh_folder(program: str) -> Path:
     except (subprocess.TimeoutExpired, IndexError):
         folder = os.environ.get("ZDOTDIR", "")
     return Path(folder or folders.home())
+
+
+def is_set_up(shell: Shell) -> bool:
+    try:
+        return rc_files.has_block(shell.rc_file)
+    except (UserError, OSError):
+        return True  # a damaged block, which `setup` will describe

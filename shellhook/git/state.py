@@ -1,0 +1,159 @@
+"""Reads and sets a git folder's refs, stashes and index through git's own commands.
+
+So it does not matter whether refs are loose, packed or in a reftable. Each function raises GitError if git refuses.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from shellhook.core.deadline import Deadline, unlimited
+from shellhook.git import running as git
+from shellhook.git.blobs import IN_GIT_FOLDER
+from shellhook.git.folders import pointed_to
+
+STASH = "refs/stash"
+SYMBOLIC = "ref: "  # starts the value of a ref that points to another
+ROOT_REFS = ("HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
+_ASSUME_UNCHANGED, _INTENT_TO_ADD, _SKIP_WORKTREE = 0x8000, 0x20000000, 0x40000000
+_REASON = "shellhook undo"
+
+
+class IndexEntry(NamedTuple):
+    mode: str
+    blob: str
+    stage: str
+    flags: int
+
+
+Index = dict[str, list[IndexEntry]]  # a path has several entries in a conflict
+
+
+def _ask(folder: str, *arguments: str, feed: bytes = b"", deadline: Deadline | None = None, allowed: int = 0) -> str:
+    return git.ask(folder, [*IN_GIT_FOLDER, *arguments], deadline or unlimited(), feed, allowed)
+
+
+def read_refs(folder: str, deadline: Deadline) -> dict[str, str]:
+    """Return each ref's value. That of the stash has a line for each stash, oldest first: its commit and its message.
+
+    A linked work tree's git folder gives only the refs that are its own.
+    """
+    found = _ask(folder, "cat-file", "--batch-check=%(objectname)", feed=git.joined(ROOT_REFS), deadline=deadline)
+    refs = {name: value for name, value in zip(ROOT_REFS, found.split("\n"), strict=False) if value.isalnum()}
+    if branch := _ask(folder, "symbolic-ref", "--quiet", "HEAD", deadline=deadline, allowed=1).strip():
+        refs["HEAD"] = SYMBOLIC + branch
+    if os.path.exists(folder + "/commondir"):
+        return refs
+    for line in _ask(folder, "for-each-ref", "--format=%(refname) %(objectname) %(symref)", deadline=deadline).split(
+        "\n"
+    )[:-1]:
+        name, commit, target = line.split(" ")
+        refs[name] = SYMBOLIC + target if target else commit
+    if STASH in refs:
+        listed = _ask(
+            folder, "log", "--walk-reflogs", "-z", "--format=%H %gs", STASH, "--", deadline=deadline, allowed=128
+        )
+        refs[STASH] = "\n".join(reversed(git.names(listed))) or refs[STASH] + " "
+    return refs
+
+
+def stashes(value: str) -> list[str]:
+    return value.split("\n") if value else []
+
+
+def commits_in(values: Iterable[str]) -> set[str]:
+    """Return the objects that these values of refs point to."""
+    lines = (line for value in values if not value.startswith(SYMBOLIC) for line in stashes(value))
+    return {line.partition(" ")[0] for line in lines}
+
+
+def has_whole_history(folder: str, commits: Iterable[str]) -> bool:
+    """Return whether the repository has every object that these commits need."""
+    try:
+        _ask(folder, "rev-list", "--objects", "--quiet", "--stdin", "--not", "--all", feed=git.joined(commits))
+    except git.GitError:
+        return False
+    return True
+
+
+def delete_refs(folder: str, refs: Mapping[str, str]) -> None:
+    """Delete the refs, provided that they still have these values."""
+    commands = [f"delete {name}" if old.startswith(SYMBOLIC) else f"delete {name} {old}" for name, old in refs.items()]
+    if commands:
+        _ask(folder, "update-ref", "--no-deref", "--stdin", feed=git.joined(commands))
+
+
+def set_refs(folder: str, refs: Mapping[str, tuple[str, str]]) -> None:
+    """Move each ref from its old value, which is "" if it has none, to its new one."""
+    commands = []
+    for name, (old, new) in refs.items():
+        if new.startswith(SYMBOLIC):
+            continue
+        if old.startswith(SYMBOLIC):
+            _ask(folder, "update-ref", "-m", _REASON, "--no-deref", name, new)
+        else:
+            commands.append(f"update {name} {new} {old}" if old else f"create {name} {new}")
+    if commands:
+        _ask(folder, "update-ref", "-m", _REASON, "--no-deref", "--stdin", feed=git.joined(commands))
+    for name, (_, new) in refs.items():
+        if new.startswith(SYMBOLIC):
+            _ask(folder, "symbolic-ref", "-m", _REASON, name, new.removeprefix(SYMBOLIC))
+
+
+def set_stashes(folder: str, old: Sequence[str], new: Sequence[str]) -> None:
+    """Git can only put a stash on top, so the list is taken down to the part that both share."""
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
+    if shared:
+        for _ in old[shared:]:
+            _ask(folder, "reflog", "delete", "--updateref", "--rewrite", STASH + "@{0}")
+    elif old:
+        _ask(folder, "update-ref", "-d", STASH)
+    for stash in new[shared:]:
+        commit, _, message = stash.partition(" ")
+        _ask(folder, "update-ref", "--create-reflog", "-m", message or _REASON, STASH, commit)
+
+
+def read_index(folder: str, file: str = "") -> Index:
+    """Return what is staged, without the file times that git caches there. `file` is another index to read."""
+    output = git.ask(folder, [*IN_GIT_FOLDER, "ls-files", "-z", "--stage", "--debug"], unlimited(), index=file)
+    line, *pieces = output.split("\0")
+    index: Index = {}
+    for piece in pieces:
+        heading, _, name = line.partition("\t")
+        *cached, line = piece.split("\n", 5)
+        flags = int(cached[4].rpartition(" ")[2], 16) & (_ASSUME_UNCHANGED | _INTENT_TO_ADD | _SKIP_WORKTREE)
+        mode, blob, stage = heading.split(" ")
+        index.setdefault(name, []).append(IndexEntry(mode, blob, stage, flags))
+    return index
+
+
+def set_index(folder: str, old: Index, new: Index) -> None:
+    """Replace the `old` entries with the `new` ones. Paths that are in neither stay as they are."""
+    lines = [f"0 {entries[0].blob}\t{name}" for name, entries in old.items()]
+    entries = [(name, entry) for name, own in new.items() for entry in own]
+    lines += [
+        f"{each.mode} {each.blob} {each.stage}\t{name}" for name, each in entries if not each.flags & _INTENT_TO_ADD
+    ]
+    _ask(folder, "update-index", "-z", "--index-info", feed=git.joined(lines, "\0"))
+    for flag, option in ((_ASSUME_UNCHANGED, "--assume-unchanged"), (_SKIP_WORKTREE, "--skip-worktree")):
+        if names := [name for name, entry in entries if entry.flags & flag]:
+            _ask(folder, "update-index", option, "-z", "--stdin", feed=git.joined(names, "\0"))
+    if names := [name for name, entry in entries if entry.flags & _INTENT_TO_ADD]:
+        adding = [
+            "--literal-pathspecs",
+            "add",
+            "--intent-to-add",
+            "--force",
+            "--pathspec-from-file=-",
+            "--pathspec-file-nul",
+        ]
+        git.ask(_work_tree(folder), adding, unlimited(), git.joined(names, "\0"))
+
+
+def _work_tree(folder: str) -> str:
+    if pointer := pointed_to(folder, "gitdir", ""):
+        return os.path.dirname(pointer)
+    return os.path.join(folder, _ask(folder, "config", "core.worktree", allowed=1).strip() or "..")

@@ -1,0 +1,45 @@
+"""Facts about a file that Python's `os` does not give on every system."""
+
+import ctypes
+import fcntl
+import os
+import signal
+import struct
+import sys
+
+_AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
+_STATX_BYTES, _BTIME_OFFSET = 256, 80
+_statx = getattr(ctypes.CDLL(None), "statx", None)
+
+
+def birth_time(path: str, status: os.stat_result) -> int:
+    """Return when the inode was made, in nanoseconds, or 0 if the file system does not say.
+
+    Inode numbers are used again. Together with this time, one identifies a file through any rename.
+    """
+    if _statx is None:
+        return int(getattr(status, "st_birthtime", 0) * 1e9)
+    answer = ctypes.create_string_buffer(_STATX_BYTES)
+    failed = _statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, answer)
+    if failed or not struct.unpack_from("I", answer)[0] & _STATX_BTIME:
+        return 0
+    seconds, nanoseconds = struct.unpack_from("qI", answer, _BTIME_OFFSET)
+    return int(seconds * 1_000_000_000 + nanoseconds)
+
+
+def is_being_written(path: str) -> bool:
+    """Return whether some program has the file open for writing. Linux tells by refusing a lease on it."""
+    if sys.platform != "linux":
+        return False
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    except OSError:
+        return False
+    try:
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)  # a writer who comes just now must not end us
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    finally:
+        os.close(descriptor)
+    return False

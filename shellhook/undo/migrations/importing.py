@@ -1,0 +1,102 @@
+"""Puts an entry of an earlier format into the journal, as a line with changes that are known to be its own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+
+from shellhook.core.i18n import tr
+from shellhook.undo import git_files
+from shellhook.undo.facts import Began, Change, EventKind, Trait
+from shellhook.undo.node import Node
+from shellhook.undo.store import Store, checkpoint
+from shellhook.undo.store.copies import Copies
+from shellhook.undo.store.journal import Journal
+from shellhook.undo.timeline import Versions
+
+_DOUBTS = frozenset({"long", "background", "overlapped", "end unseen"})
+
+
+def damaged(identifier: str, path: str, reason: Exception) -> str:
+    return tr("undo entry {id} is damaged ({reason}); it is in {path}", id=identifier, reason=reason, path=path)
+
+
+def adopt_copies(copies: Copies, nodes: Iterable[Node | None]) -> None:
+    for node in nodes:
+        if node and node.is_stored and not copies.has(node.content):
+            with suppress(FileNotFoundError):
+                copies.adopt_file(node.content)
+
+
+def _git_folder(path: str, paths: Collection[str], known: dict[str, bool]) -> str:
+    """Earlier formats did not note it, so it is told by the entry's other paths, or else by the disk."""
+    folder = path
+    while folder:
+        if folder not in known:
+            names = [
+                name
+                for name in ("HEAD", "objects", "refs", "commondir")
+                if f"{folder}/{name}" in paths or os.path.lexists(f"{folder}/{name}")
+            ]
+            known[folder] = git_files.is_git_folder(folder, names) and not os.path.isfile(folder)
+        if known[folder]:
+            return folder
+        folder = folder.rpartition("/")[0]
+    return ""
+
+
+def add_changes(
+    store: Store,
+    began: Began,
+    end: int,
+    versions: Mapping[str, Versions],
+    marks: Collection[str],
+    named: Collection[str] | None,
+    hidden: Mapping[str, Node],
+) -> None:
+    """`named` are the paths that the line is known to have acted on; None stands for all."""
+    known: dict[str, bool] = {}
+    unnamed = Trait.IMPORTED if _DOUBTS.isdisjoint(marks) else Trait.IMPORTED | Trait.UNSURE
+    changes = []
+    for path, (before, after) in ({path: (node, None) for path, node in hidden.items()} | dict(versions)).items():
+        traits = Trait.IMPORTED | Trait.NAMED if named is None or path in named else unnamed
+        traits |= 0 if path in versions else Trait.HIDDEN
+        changes.append(Change(path, before, after, began.moment, end, traits, _git_folder(path, versions, known)))
+    copies = Copies(store)
+    adopt_copies(copies, (node for change in changes for node in (change.before, change.after)))
+    copies.save()
+    number = min(0, store.one("SELECT min(number) FROM batches") or 0) - 1
+    Journal(store).add_batch(
+        changes,
+        began.root,
+        checkpoint.number_at(store, began.root),
+        is_of_agent=began.actor == "agent",
+        owner="" if began.actor == "other" else began.id,
+        imported=(number, began.id),
+    )
+
+
+def add_line(store: Store, began: Began, end: int, marks: Collection[str], reverts: list[str]) -> None:
+    """A line that ran in several workspaces was stored once for each."""
+    journal = Journal(store)
+    if began.actor == "other" or journal.line(began.id):
+        return
+    began.is_hurried, began.takes_unknown_files = "hurried" in marks, "beyond" in marks
+    number = min(0, store.one("SELECT min(number) FROM lines") or 0) - 1
+    line = journal.add_line(began, {}, checkpoint.number_at(store, began.root), number)
+    journal.add_event(line, EventKind.PRESUMED_ENDED if "end unseen" in marks else EventKind.ENDED, end)
+    if reverts:
+        journal.add_event(line, EventKind.REVERTED, end, reverts)
+
+
+def is_imported(store: Store, began: Began) -> bool:
+    """A kill may have come between saving an entry and removing its old file."""
+    return bool(
+        store.one(
+            "SELECT 1 FROM batches WHERE number < 0 AND latest >= ? AND id = ? AND root = ?",
+            began.moment,
+            began.id,
+            os.fsencode(began.root),
+        )
+    )

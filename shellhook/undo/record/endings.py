@@ -1,0 +1,140 @@
+"""Finds out when a line really ran and whether its jobs go on, and writes that into the journal.
+
+Hosts call the hook before their own question, and not after a no or an interrupt. A shell may be killed.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from shellhook.core import hosts, processes
+from shellhook.core.paths import is_within
+from shellhook.undo import Caller
+from shellhook.undo.facts import NEVER, EventKind
+from shellhook.undo.record import transcripts
+from shellhook.undo.store.journal import Journal
+from shellhook.undo.timeline import MINUTE, Line
+
+LONGEST_CALL = 60 * MINUTE  # no host waits longer for a tool
+_LAUNCHING = 5 * MINUTE  # where the processes are not known, a line this new is taken to have started the host
+_HOOK_STARTING_NS = 1_000_000_000
+_SHELLS = ("sh", "dash", "bash", "zsh")  # through which a host starts its hooks
+
+
+def host_process() -> int:
+    """Return the agent's host that has started this hook, or 0 if that cannot be told."""
+    return next((pid for pid, name in processes.above().items() if name not in _SHELLS), 0)
+
+
+def jobs_of(shell: int) -> list[int]:
+    """Return the shell's children that are in another process group, as jobs are, and are not suspended."""
+    try:
+        with open(f"/proc/{shell}/task/{shell}/children", "rb") as file:
+            children = [child for child in map(int, file.read().split()) if child != os.getpid()]
+        group = os.getpgid(shell)
+    except OSError:
+        return []
+    return [child for child in children if (status := _if_active(child)) and status.group != group]
+
+
+def _if_active(process: int) -> processes.Status | None:
+    status = processes.status(process)
+    return status if status and status.is_active else None
+
+
+class Endings:
+    """Each method adds the events that the caller's call shows to have happened."""
+
+    def __init__(self, journal: Journal, caller: Caller) -> None:
+        self._journal, self._caller = journal, caller
+        self._now, self._skew = journal.store.now(), journal.store.skew()
+
+    def is_callers(self, line: Line) -> bool:
+        """After `exec zsh`, the line's process is another shell, and no prompt has ended it."""
+        began, caller = line.began, self._caller
+        return began.author == caller.author or (
+            began.actor == "human"
+            and began.source == "shell"
+            and began.process == caller.process
+            and caller.author.startswith(f"{caller.process}-")
+        )
+
+    def hear(self, line: Line, is_interrupted: bool) -> None:
+        """The line's own end has come: its shell is at the prompt, or its host has sent the after-tool event."""
+        started = self._course(line).began
+        if started:
+            self._journal.add_event(line, EventKind.STARTED, started + self._skew)
+        elif self._caller.ran_seconds:
+            self._journal.add_event(
+                line, EventKind.STARTED, self._now - int(self._caller.ran_seconds * 1e9) - _HOOK_STARTING_NS
+            )
+        self._journal.add_event(line, EventKind.INTERRUPTED if is_interrupted else EventKind.ENDED, self._now)
+        self._note_jobs(line, may_go_on=self._caller.is_background or is_interrupted)
+
+    def presume(self, line: Line, is_over: bool) -> None:
+        """For a line whose end has not been heard. `is_over` if the caller knows that it is, as at its next line."""
+        began = line.began
+        course = self._course(line)
+        if course.began and course.began + self._skew > line.start:
+            self._journal.add_event(line, EventKind.STARTED, course.began + self._skew)
+        if course.ended:
+            kind = EventKind.REFUSED if course.was_refused else EventKind.ENDED
+            self._journal.add_event(line, kind, min(self._now, max(line.start, course.ended + self._skew)))
+            self._note_jobs(line, may_go_on=not course.was_refused)
+        elif line.end == NEVER and (is_over or self.is_abandoned(line)):
+            longest = began.moment + LONGEST_CALL if began.actor == "agent" else NEVER
+            self._journal.add_event(line, EventKind.PRESUMED_ENDED, min(self._now, longest))
+            self._note_jobs(line, may_go_on=course.goes_on)
+
+    def is_abandoned(self, line: Line) -> bool:
+        """Return whether its end can no longer be heard."""
+        began = line.began
+        is_overdue = began.actor == "agent" and self._now - began.moment > LONGEST_CALL
+        return is_overdue or bool(began.process and not processes.is_running(began.process))
+
+    def end_if_it_started_the_host(self, line: Line) -> None:
+        """If you start an agent from a guarded shell, its changes are listed under the agent, not under your line."""
+        if line.began.author == self._caller.parent_shell and line.end == NEVER:
+            above = processes.above()
+            if line.began.process in (*above, os.getpid()) or (not above and self._now - line.start < _LAUNCHING):
+                self._journal.add_event(line, EventKind.PRESUMED_ENDED, self._now)
+
+    def check_jobs(self, line: Line) -> None:
+        if line.jobs and (self._now > line.jobs_end or not any(map(_if_active, line.jobs))):
+            self._journal.add_event(line, EventKind.JOBS_ENDED, self._now)
+
+    def _course(self, line: Line) -> hosts.Course:
+        began = line.began
+        if not began.transcript:
+            return hosts.Course(began.call)
+        return transcripts.course_of(hosts.load(began.source), began.transcript, began.call, began.time)
+
+    def _note_jobs(self, line: Line, may_go_on: bool) -> None:
+        began, jobs = line.began, []
+        if not began.walked or line.jobs or line.ending == EventKind.REFUSED:
+            return
+        if began.actor == "human":
+            jobs = [job for job in jobs_of(began.process) if job not in began.earlier_jobs] if began.process else []
+        elif (may_go_on or began.starts_job) and sys.platform == "linux":
+            jobs = self._begun_during(line)
+        if jobs:
+            self._journal.add_event(line, EventKind.LEFT_RUNNING, line.end, jobs)
+
+    def _begun_during(self, line: Line) -> list[int]:
+        """Hosts detach what they start, so it is known by its time and its folder."""
+        tick = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
+        booted = self._journal.store.now() - time.clock_gettime_ns(time.CLOCK_BOOTTIME)
+        found = []
+        for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+            try:
+                status = (
+                    _if_active(process) if is_within(os.readlink(f"/proc/{process}/cwd"), line.began.root) else None
+                )
+            except OSError:
+                continue
+            is_new = status and line.start - tick <= booted + status.started * tick <= line.end
+            if is_new and process not in (os.getpid(), os.getppid()):
+                found.append(process)
+        return found

@@ -1,0 +1,371 @@
+"""Where a line is about to act: its projects, the paths that it names, and what no checkpoint will cover."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from shellhook.core import places
+from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.core.kinds import Kind
+from shellhook.core.model import FILE_CHANGES, Call, Effect, Line
+from shellhook.core.paths import is_within, with_parents
+from shellhook.effects import catalog
+from shellhook.git.folders import common_folder, is_top
+from shellhook.git.running import GitError
+from shellhook.reach import archives, spelling
+from shellhook.reach.line import Reach
+from shellhook.undo import databases, workspace
+from shellhook.undo.facts import Naming
+from shellhook.undo.node import Gap
+from shellhook.undo.workspace import Rules, Workspace
+
+OPAQUE: frozenset[Kind] = frozenset({"unknown", "change", "unreadable", "run", "tool"})  # may change any file
+_MOST_PROJECTS = 4
+_MOST_FOLDERS = 20
+_MOST_WORDS = 200
+_LISTING_SECONDS = 0.5
+_LONGEST_APPENDED_TO = 1_000_000
+_ADDED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".orig", ".rej")  # by packers and by patch
+
+
+class Foresight:
+    """`must_see` gives more projects to walk, each with the paths in it that come first."""
+
+    def __init__(
+        self, line: Line, reach: Reach | None, rules: Rules, must_see: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
+        request, must_see = line.request, must_see or {}
+        self._line, self._rules = line, rules
+        self._gaps: dict[str, Gap | None] = {}
+        self._servers = databases.ServerFolders()
+        self._handed_room = workspace.MOST_OUTSIDE_BYTES
+        self.home = workspace.find(request.cwd, line.settings, request.project)
+        # A file tool changes its own files and no other, so no project is walked for it.
+        is_file_tool = not request.command and all(effect.kind != "tool" for effect in line.effects)
+        self.projects = [] if is_file_tool else self._projects(list(must_see))
+        self.names: dict[str, int] = {}  # path -> its Naming
+        self.urgent = [path for paths in must_see.values() for path in paths]  # in the projects: looked at first
+        self.destroyed: list[str] = []  # read and hashed before the line runs, whatever their times say
+        self.implied: list[str] = []  # what its scripts take, which a person has read only if they were asked
+        self.shredded: list[str] = []
+        self.unseen: list[Effect] = []  # file effects whose files cannot be told, outside any project
+        self.uncovered: list[str] = []
+        self.unwatched: list[str] = []
+        self.writes_unknown_files = False  # in a project, so maybe also in its folders that are not entered
+        self.runs_unknown_program = any(effect.kind == "unknown" and not effect.host for effect in line.effects)
+        self._in_repositories: set[Call] = set()
+        self._is_typo = _is_a_typo(line)
+        for effect in (effect for effect in line.effects if not (effect.host or effect.assumed)):
+            if effect.kind == "discard":
+                self._add_discard(effect, reach)
+            elif effect.kind in FILE_CHANGES and reach:
+                self._add(effect, reach)
+            elif (effect.kind in OPAQUE or effect.kind == "destroy") and not self._is_typo:
+                self._add_opaque(effect)
+        self._add_repositories()
+
+    @property
+    def is_beyond(self) -> bool:
+        """Whether the line destroys something that is no file on this machine, nor part of a project's repository."""
+        effects = (effect for effect in self._line.effects if not effect.assumed)
+        beyond = (effect for effect in effects if is_beyond_files(effect, self._line))
+        return any("beyond_undo" in (each.rule or {}) or each.call not in self._in_repositories for each in beyond)
+
+    @property
+    def may_act_elsewhere(self) -> bool:
+        """Whether it is known to change something, and that need not be a file of its project."""
+        effects = (each for each in self._line.effects if not (each.assumed or each.kind in ("read", "reveal")))
+        return any(
+            effect.host
+            or effect.kind in ("send", "control", "tool")
+            or (effect.kind == "change" and effect.rule is not None and "program" in effect.rule)
+            for effect in effects
+        )
+
+    def _projects(self, more: list[str]) -> list[Workspace]:
+        line = self._line
+        changing = (
+            each.call for each in line.effects if each.call and each.kind not in ("read", "reveal") and not each.host
+        )
+        folders = list(dict.fromkeys([line.request.cwd, *(call.cwd for call in changing if call.cwd)]))
+        found = [self.home, *(workspace.find(folder, line.settings, folder) for folder in more)]
+        found += [
+            workspace.find(each, line.settings, line.request.project)
+            for each in folders[1:_MOST_FOLDERS]
+            if os.path.isdir(each)
+        ]
+        projects: list[Workspace] = []
+        for each in found:
+            is_inside = any(
+                is_within(each.root, other.root) and not self._rules.gap_above(each.root, other.root)
+                for other in projects
+            )
+            if each.is_project and not is_inside:
+                projects.append(each)
+        return projects[:_MOST_PROJECTS]
+
+    def _gap_at(self, path: str) -> Gap | None:
+        """Return why no walk comes to the path. A folder that is outside the projects counts as a mount."""
+        folder = path if workspace.is_folder(path) else os.path.dirname(path)
+        if folder not in self._gaps:
+            tops = (top for each in self.projects for top in each.tops() if is_within(folder, top))
+            gaps = [self._rules.gap_above(folder, top) for top in tops]
+            self._gaps[folder] = None if None in gaps else gaps[0] if gaps else "mount"
+        return self._gaps[folder]
+
+    def covers(self, path: str) -> bool:
+        """Return whether a project's checkpoint has the path, or passes it over as something that tools make again."""
+        return self._gap_at(path) in (None, "rebuildable")
+
+    def keeps(self, path: str) -> bool:
+        is_watched = self.names.get(path, 0) & Naming.WATCHED
+        return (
+            self.covers(path)
+            or bool(is_watched)
+            or any(self.names.get(each, 0) & Naming.WATCHED_BELOW for each in with_parents(path))
+        )
+
+    def is_seen(self, effect: Effect) -> bool:
+        """Return whether its program stands in a project."""
+        return effect.call is not None and bool(effect.call.cwd) and self.covers(os.path.realpath(effect.call.cwd))
+
+    def _is_fed_from_inside(self, effect: Effect) -> bool:
+        """Return whether the names that it is handed, as by `ls | xargs rm`, are likely to lie in a project."""
+        line, programs = self._line, catalog.load(self._line.settings)
+        looked_at = (
+            each.target for each in line.effects if each.kind in ("read", "move") and each.path and not each.host
+        )
+        if any("lists_anywhere" in programs.entry(call.program) for call in line.calls):
+            return False
+        return self.is_seen(effect) and all(self.covers(os.path.realpath(path)) for path in looked_at)
+
+    def _add_repositories(self) -> None:
+        """A line that runs git names the state of its repository."""
+        programs = catalog.load(self._line.settings)
+        changing = {each.call for each in self._line.effects if each.call and each.kind not in ("read", "reveal")}
+        for call in changing:
+            if call.cwd and not call.host and programs.entry(call.program).get("handler") == "git.git":
+                top = next(filter(is_top, with_parents(os.path.realpath(call.cwd))), "")
+                if top and self.covers(top):
+                    self._name(common_folder(top), Naming.WRITES_BELOW)
+                    self._in_repositories.add(call)
+
+    def _add_discard(self, effect: Effect, reach: Reach | None) -> None:
+        if not self.is_seen(effect):
+            self.unseen.append(effect)
+            return
+        self.urgent += [top for each in self.projects for top in each.tops()]
+        explicit = Naming(0) if effect.is_nested else Naming.EXPLICIT
+        for each in self.projects:
+            self._name(each.root, explicit)
+        if effect.rule and effect.rule.get("discards") == "work tree" and effect.call:
+            top = os.path.realpath(os.path.join(effect.call.cwd, effect.call.operands[-1]))
+            self._name(top, Naming.REMOVES | explicit)
+            self.destroyed.append(top)
+            if not self.covers(top):
+                self._watch(top, is_deep=True)
+        with suppress(OverBudget, GitError, OSError):
+            for contents in [reach.contents(effect, unentered=places.CACHE_FOLDERS)] if reach else ():
+                for item in (*contents.files, *contents.folders):
+                    self._name(item.path, Naming.REMOVES if item.is_folder else Naming.WRITES)
+                self.destroyed += [item.path for item in contents.files]
+                self.destroyed += [item.path for item in contents.folders if databases.is_server_folder(item.path)]
+
+    def _add_opaque(self, effect: Effect) -> None:
+        """For a program of which it is not known what it does to its files."""
+        call = effect.call
+        if call is None:
+            return
+        if effect.kind in OPAQUE and not self.is_seen(effect):
+            self.unwatched.append(os.path.realpath(call.cwd or self._line.request.cwd))
+            if effect.unpacks and call.cwd:
+                # Only what it replaces: a copy of all that it makes would take as long as the unpacking.
+                for path in archives.replaced(effect.unpacks, call.cwd, Deadline(_LISTING_SECONDS)):
+                    self._name(path, Naming.WRITES)
+                    self._watch(path, is_deep=False)
+        for path in _handed_paths(call, is_known=effect.kind != "unknown"):
+            if not (self.keeps(path) or self._rules.is_own(path) or self._gap_at(path) == "database"):
+                self._add_handed(path, call)
+
+    def _add_handed(self, path: str, call: Call) -> None:
+        """Most programs only read what they are handed, so only a little of it is copied."""
+        if not os.path.exists(path):
+            self._watch(path, is_deep=True)
+            return
+        if not workspace.is_users_own(path) or self._servers.around(path + "/"):
+            return
+        is_around = bool(call.cwd) and is_within(os.path.realpath(call.cwd), path)
+        size = None if is_around else workspace.size_if_small(path, self._rules, self._handed_room)
+        if size is None:
+            self.unwatched.append(path)
+            return
+        self._handed_room -= size
+        self._watch(path, is_deep=True)
+        if os.path.isfile(path):  # with the names that it may get or replace
+            stem, ending = os.path.splitext(path)
+            for other in [stem] if ending in _ADDED_ENDINGS else [path + each for each in _ADDED_ENDINGS]:
+                self._watch(other, is_deep=False)
+
+    def _add(self, effect: Effect, reach: Reach) -> None:
+        targets = reach.targets(effect) if spelling.is_locatable(effect) else None
+        is_vague = targets is None or not targets.doubts.isdisjoint({"incomplete", "superset"})
+        paths = [*targets.paths, *targets.unnamed] if targets else []
+        is_inside = all(map(self.covers, targets.starts or paths)) if targets else self._is_fed_from_inside(effect)
+        if is_vague and not is_inside:
+            self.unseen.append(effect)
+            origins = [
+                path for each in effect.sources if spelling.is_locatable(each) for path in reach.targets(each).paths
+            ]
+            for path in _namesakes(origins) if targets is None else ():
+                self._watch(path, is_deep=False)
+        self.writes_unknown_files |= is_vague and is_inside and effect.kind in ("write", "overwrite")
+        if effect.shreds:
+            self.shredded += paths
+        is_deep = effect.recursive or is_vague or bool(effect.sources)
+        is_piped = effect.call is not None and "xargs" in effect.call.wrappers
+        naming = Naming(0) if targets and "superset" in targets.doubts else _naming(effect, is_deep)
+        if effect.takes and not (is_vague or is_piped):
+            if effect.is_nested:
+                self.implied += paths
+            else:
+                naming |= Naming.EXPLICIT
+        for path in paths:
+            for written in targets.filled.get(path, [path]) if targets else ():
+                self._name(written, naming)
+            if _loses(effect, path):
+                with_companions = [path, *(path + ending for ending in databases.COMPANIONS)]
+                self.urgent += with_companions if self.covers(path) else []
+                self.destroyed += with_companions if effect.kind != "move" and not is_vague else []
+            self._cover(effect, path, is_deep)
+
+    def _cover(self, effect: Effect, path: str, is_deep: bool) -> None:
+        """Have a path that the effect acts on watched, unless a walk comes to it. Or note that nothing will."""
+        gap, home = self._gap_at(path), self._line.request.home
+        if gap is None or self._rules.is_own(path) or _is_device(path):
+            return
+        if gap == "rebuildable":
+            is_below = self._gap_at(os.path.dirname(path)) == gap
+            if is_below and effect.takes and not self._rules.is_ignored(path):
+                (self.unwatched if effect.kind == "delete" else self.uncovered).append(path)
+        elif server := self._servers.around(path):
+            if effect.kind == "delete":
+                self._name(server, Naming.REMOVES)
+                self._watch(server, is_deep=True)
+            else:
+                self.uncovered.append(path)
+        elif effect.call and _is_scratch(effect, path, home):
+            self.unwatched.append(path)
+        elif (
+            effect.call
+            and not _loses(effect, path)
+            and os.path.isfile(path)
+            and os.path.getsize(path) > _LONGEST_APPENDED_TO
+        ):
+            self.uncovered.append(path)
+        elif is_deep and os.path.isdir(path) and not _may_be_entered(path, home):
+            self._watch(path, is_deep=False)
+            self.uncovered += [path] if effect.takes else []
+        else:
+            self._watch(path, is_deep)
+
+    def _name(self, path: str, naming: Naming) -> None:
+        self.names[path] = self.names.get(path, 0) | naming.value
+        if naming & (Naming.WRITES | Naming.WRITES_BELOW):
+            for folder in _missing_parents(path):
+                self.names[folder] = self.names.get(folder, 0) | Naming.WRITES.value
+
+    def _watch(self, path: str, is_deep: bool) -> None:
+        self._name(path, Naming.WATCHED | Naming.WATCHED_BELOW if is_deep else Naming.WATCHED)
+        others = list(_missing_parents(path))
+        if places.is_database(path) or os.path.lexists(path + databases.COMPANIONS[0]):
+            others += [path + ending for ending in databases.COMPANIONS]
+        for other in others:
+            self._name(other, Naming.WATCHED)
+
+
+def _naming(effect: Effect, is_deep: bool) -> Naming:
+    if effect.kind in ("delete", "move"):
+        return Naming.REMOVES
+    if effect.kind == "permissions":
+        return Naming.SETS_MODE
+    return Naming.WRITES_BELOW if is_deep else Naming.WRITES
+
+
+def _missing_parents(path: str) -> Iterable[str]:
+    """The line may make the folders on the way."""
+    while not os.path.lexists(path := os.path.dirname(path)):
+        yield path
+
+
+def _handed_paths(call: Call, is_known: bool) -> list[str]:
+    """Return the real paths of its arguments that exist, or that are spelled as a new name in a folder that does."""
+    words = [word.rpartition("=")[2] if word[:1] == "-" else word for word in call.argv[1 : _MOST_WORDS + 1]]
+    found = []
+    for word in (word for word in words if word and word[0] != "-" and "\0" not in word):
+        path = os.path.join(call.cwd, word)
+        is_new = "/" in word and workspace.is_users_own(os.path.realpath(os.path.dirname(path)))
+        is_subcommand = is_known and word == call.argv[1] and "/" not in word and os.path.isdir(path)  # `npm test`
+        if path.startswith("/") and (os.access(path, os.F_OK) or is_new) and not is_subcommand:
+            found.append(os.path.realpath(path))
+    return found
+
+
+def _namesakes(sources: list[str]) -> list[str]:
+    """Return the files beside these that differ only in their ending, on which a loop that renames them may land."""
+    stems = {os.path.splitext(path)[0] for path in sources}
+    folders = [folder for folder in set(map(os.path.dirname, sources)) if os.access(folder + "/", os.R_OK)]
+    beside = (f"{folder}/{name}" for folder in folders for name in os.listdir(folder))
+    return [path for path in beside if os.path.splitext(path)[0] in stems or path in stems]
+
+
+def is_beyond_files(effect: Effect, line: Line) -> bool:
+    """Return whether what it takes is no file's content or mode on this machine."""
+    is_elsewhere = effect.takes and (effect.host or places.is_disk(effect.target))
+    is_declared = effect.rule is not None and "beyond_undo" in effect.rule
+    return (effect.kind == "destroy" and not is_told_by_files(effect, line)) or bool(is_elsewhere) or is_declared
+
+
+def is_told_by_files(effect: Effect, line: Line) -> bool:
+    """Return whether it only says what its call does to a file: rows go from a SQLite file, or modes change."""
+    if effect.kind not in ("destroy", "change") or effect.host or not (call := effect.call):
+        return False
+    beside = [each for each in line.effects if each.call is call and each.path and each.resolved]
+    if effect.kind == "change":
+        return any(each.kind == "permissions" for each in beside)
+    operands = {os.path.basename(word) for word in call.operands}  # and not where its output goes
+    written = (each.target for each in beside if each.kind == "write" and os.path.basename(each.target) in operands)
+    return any(map(databases.is_sqlite, written))
+
+
+def _is_a_typo(line: Line) -> bool:
+    """Return whether it is one command of a name that the person's shell will not find."""
+    request = line.request
+    if request.source != "shell" or len(line.calls) != 1 or line.assigned or not line.effects:
+        return False
+    call = line.calls[0]
+    is_plain = (
+        line.effects[0].kind == "unknown" and call.known and not call.wrappers and call.argv[:1] == [call.program]
+    )
+    return is_plain and "PATH" in request.env and not shutil.which(call.program, path=request.env["PATH"])
+
+
+def _loses(effect: Effect, path: str) -> bool:
+    """Return False for what only adds to a file, or leaves its content alone."""
+    is_append = effect.kind == "write" and effect.call is not None and not (effect.rule or effect.replaces)
+    return effect.takes and effect.kind != "permissions" and (not is_append or places.is_database(path))
+
+
+def _is_device(path: str) -> bool:
+    return path.startswith(("/dev/", "/proc/", "/sys/")) and not path.startswith("/dev/shm/")
+
+
+def _is_scratch(effect: Effect, path: str, home: str) -> bool:
+    is_temporary = not effect.relative and places.is_scratch(path, os.path.realpath(home))
+    return is_temporary and effect.transfer != "move" and not any(map(is_top, with_parents(path)))
+
+
+def _may_be_entered(path: str, home: str) -> bool:
+    return not (is_within(home, path) or places.is_vital(path) or places.is_home(path, home))

@@ -1,0 +1,1 @@
+"""Compares entries with the disk, and puts their files back."""

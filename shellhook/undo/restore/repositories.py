@@ -1,0 +1,320 @@
+"""Decides how git folders go back, and takes their state back through git.
+
+While git can read a folder, its refs, stashes and index are set by git's own commands, and no object is removed. Only
+a folder that git cannot read, because it is gone or broken, returns as files.
+"""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from shellhook.core.deadline import unlimited
+from shellhook.core.i18n import tr
+from shellhook.git import blobs, state
+from shellhook.git.repository import SUBMODULE
+from shellhook.git.running import GitError
+from shellhook.undo import git_files
+from shellhook.undo.contents import Contents
+from shellhook.undo.facts import Trait
+from shellhook.undo.git_files import Part
+from shellhook.undo.node import Node, has_same_content
+from shellhook.undo.restore.disk import Disk
+from shellhook.undo.restore.targets import Target
+
+_BY_PRODUCTS = (Part.OBJECT, Part.OBJECT_NOTES, Part.REFLOG, Part.PASSING)
+
+
+@dataclass
+class GitPlan:
+    """What git is to do in one git folder."""
+
+    folder: str
+    refs: dict[str, tuple[str, str]] = field(
+        default_factory=dict
+    )  # name -> its value now, and the wanted one; "" for none
+    unstage: state.Index = field(default_factory=dict)
+    stage: state.Index = field(default_factory=dict)
+    reflogs: dict[str, Node] = field(default_factory=dict)  # by path: those that were deleted or cut
+
+    @property
+    def changes_state(self) -> bool:
+        return bool(self.refs or self.unstage or self.stage)
+
+
+def changed_since() -> str:
+    return tr("it has changed since, and --force would also drop later commits and staging")
+
+
+class GitPlanner:
+    """Takes what git manages out of the targets, and leaves there the files that go back as any other."""
+
+    def __init__(self, targets: dict[str, Target], disk: Disk, contents: Contents, force: bool, moment: int) -> None:
+        self._targets, self._disk, self._contents, self._force, self._moment = targets, disk, contents, force, moment
+        self.plans: list[GitPlan] = []
+        self.refused: dict[str, str] = {}  # repository -> why it stays as it is, unless forced
+        self.missing: dict[str, str] = {}  # repository -> why it cannot go back
+        self.going: set[str] = set()  # the git folders that go as a whole
+        self.returning: set[str] = set()  # those that return as files
+        by_folder: dict[str, dict[str, Target]] = {}
+        for path, target in targets.items():
+            if target.git_folder:
+                by_folder.setdefault(target.git_folder, {})[path] = target
+        for folder, own in by_folder.items():
+            self._settle(folder, own)
+        for plan in self.plans:
+            self._keep_heads_whole(plan)
+
+    def _refuse(self, folder: str, reason: str = "") -> None:
+        self.refused.setdefault(git_files.repository_of(folder), reason or changed_since())
+
+    def _settle(self, folder: str, own: dict[str, Target]) -> None:
+        refs = {
+            git_files.ref_name(path): self._targets.pop(path)
+            for path in own
+            if git_files.part(path, folder) == Part.REF
+        }
+        files = {path: target for path, target in own.items() if path in self._targets}
+        presence, there = refs.pop("", None), self._disk.node(folder)
+        now = git_files.read_refs(self._disk.name_now(folder), unlimited()) if there and there.is_folder else {}
+        is_imported = any(target.traits & Trait.IMPORTED for target in own.values())
+        whole = self._targets.get(folder)
+        if whole and whole.wanted is None and there:
+            self._remove_whole(folder, files, refs, {} if is_imported else now)
+        elif whole and whole.wanted is None:
+            for path in files:
+                del self._targets[path]
+        elif now and not is_imported and not (presence and presence.wanted is None):
+            self._through_git(folder, files, refs, now)
+        elif there or (whole and whole.wanted) or not any(target.wanted for target in own.values()):
+            self._as_files(folder, files, is_readable=bool(now))
+        else:
+            self.missing[git_files.repository_of(folder)] = tr("the repository is gone")
+
+    def _remove_whole(
+        self, folder: str, files: dict[str, Target], refs: dict[str, Target], now: dict[str, str]
+    ) -> None:
+        """For one that the entries made. Whatever has been done in it since must not go with it."""
+        self.going.add(folder)
+        managed = (*_BY_PRODUCTS, Part.INDEX, Part.REF_STORAGE) if now else (*_BY_PRODUCTS, Part.INDEX)
+        for name in (name for name in now if name and not name.startswith("refs/remotes/")):
+            if name not in refs or now[name] != _value(refs[name].left):
+                self._refuse(folder)
+        index = files.get(folder + "/index", Target(None, None))
+        if now and self._index_now(folder) != self._contents.staged(self._disk.name_now(folder), index.left):
+            self._refuse(folder)
+        found = (f"{top}/{name}" for top, _, names in os.walk(folder) for name in names)
+        if any(
+            path not in self._targets and git_files.part(path, folder) not in managed and not _is_in_inner(path, folder)
+            for path in found
+        ):
+            self._refuse(folder, tr("it has changed since"))
+        work_tree = git_files.linked_work_tree(folder)
+        if work_tree and work_tree + "/.git" not in self._targets:
+            self._refuse(folder, tr("a work tree needs it; use `git worktree remove`"))
+        for path in (path for path in files if git_files.part(path, folder) in managed):
+            del self._targets[path]
+
+    def _as_files(self, folder: str, files: dict[str, Target], is_readable: bool) -> None:
+        """Half a git folder is no repository, so it returns whole or not at all."""
+        for path, target in files.items():
+            part, now = git_files.part(path, folder), self._disk.node(path)
+            is_cut = bool(
+                now and target.wanted and now.size < target.wanted.size and self._disk.holds(path, target.left)
+            )
+            is_needed = target.wanted and (not now or is_cut or has_same_content(target.wanted, target.left))
+            if (
+                (part in _BY_PRODUCTS and not is_needed)
+                or path.endswith(".lock")
+                or (part == Part.OBJECT_NOTES and is_readable)
+            ):
+                del self._targets[path]
+            elif (
+                part in (Part.OBJECT, Part.REF_STORAGE) and target.wanted and not self._disk.holds(path, target.wanted)
+            ):
+                if problem := self._contents.problem(target.wanted):
+                    self.missing[git_files.repository_of(folder)] = problem
+                elif is_readable and part == Part.REF_STORAGE and not self._disk.holds(path, target.left):
+                    self._refuse(folder)
+                    if "/reftable/" in path:  # an old list of tables beside newer ones is no repository
+                        self.missing[git_files.repository_of(folder)] = tr("it has changed since")
+            elif part == Part.INDEX and is_readable:
+                staged = self._index_now(folder)
+                if staged == self._contents.staged(folder, target.wanted):
+                    del self._targets[path]
+                elif staged == self._contents.staged(folder, target.left):
+                    target.left = now
+        if not is_readable:
+            self.returning.add(folder)
+        if (
+            any(
+                target.wanted and git_files.part(path, folder) in (Part.REF_STORAGE, Part.INDEX)
+                for path, target in files.items()
+            )
+            and is_readable
+        ):
+            self._bring_back_objects(folder)
+
+    def _through_git(self, folder: str, files: dict[str, Target], refs: dict[str, Target], now: dict[str, str]) -> None:
+        plan = GitPlan(folder)
+        for name, target in refs.items():
+            self._plan_ref(plan, name, target, now.get(name, ""))
+        index = files.get(folder + "/index")
+        if index and self._index_now(folder) is None:
+            del files[folder + "/index"]  # git cannot read it, so it returns as a file
+        elif index and not has_same_content(index.wanted, index.left):
+            self._plan_index(plan, index)
+        remaining = {*now, *plan.refs} - {name for name, (_, new) in plan.refs.items() if not new}
+        has_new_pack = any(
+            path.endswith(".pack") and target.left and not target.wanted for path, target in files.items()
+        )
+        lost: dict[str, Target] = {}
+        for path, target in files.items():
+            part, wanted, there = git_files.part(path, folder), target.wanted, self._disk.node(path)
+            if part == Part.FILE or (
+                there and has_same_content(wanted, target.left) and self._disk.holds(path, wanted)
+            ):
+                continue  # a plain file, or one of which only the mode was changed
+            del self._targets[path]
+            if not (wanted and wanted.is_file) or self._contents.problem(wanted):
+                continue
+            if part == Part.REFLOG and path.removeprefix(folder + "/logs/") in remaining:
+                if not there or (there.size < wanted.size and self._disk.holds(path, target.left)):
+                    plan.reflogs[path] = wanted
+            elif not there and part == Part.OBJECT and not (has_new_pack and "/objects/pack/" in path):
+                lost[path] = target
+            elif not there and part == Part.PASSING and plan.changes_state and not path.endswith(".lock"):
+                self._targets[path] = target
+        name_now = self._disk.name_now(folder)
+        packed = blobs.present(name_now, filter(None, map(_loose_id, lost)), unlimited()) if lost else set()
+        self._targets |= {path: target for path, target in lost.items() if _loose_id(path) not in packed}
+        lacks_objects = not _has_objects_for(plan, name_now)
+        has_kept_objects = (lacks_objects or plan.reflogs) and self._bring_back_objects(folder)
+        if lacks_objects and not has_kept_objects:
+            self.missing[git_files.repository_of(folder)] = tr("git no longer has it")
+        if plan.changes_state or plan.reflogs:
+            self.plans.append(plan)
+
+    def _plan_ref(self, plan: GitPlan, name: str, target: Target, now: str) -> None:
+        wanted, left = _value(target.wanted), _value(target.left)
+        if name == state.STASH:
+            wanted = _stashes_again(wanted, left, now)
+        elif name.startswith("refs/remotes/") and (now or left):
+            return  # it says what the remote has, which undo does not change
+        elif target.is_cut_short or (now != wanted and now not in map(_value, [target.left, *target.passed])):
+            self._refuse(plan.folder)
+        if now != wanted:
+            plan.refs[name] = (now, wanted)
+
+    def _index_now(self, folder: str) -> state.Index | None:
+        try:
+            return state.read_index(self._disk.name_now(folder))
+        except GitError:
+            return None
+
+    def _plan_index(self, plan: GitPlan, target: Target) -> None:
+        """Only the paths whose staging the entries changed go back."""
+        folder = self._disk.name_now(plan.folder)
+        wanted, now = self._contents.staged(folder, target.wanted), self._index_now(plan.folder)
+        left = self._contents.staged(folder, target.left)
+        if wanted is None or now is None:
+            self.missing[git_files.repository_of(plan.folder)] = tr("what was staged is no longer kept")
+            return
+        known = now if left is None else left
+        for name in (
+            name for name in wanted.keys() | known.keys() if wanted.get(name) not in (known.get(name), now.get(name))
+        ):
+            if left is None or now.get(name) not in (left.get(name), None):
+                self._refuse(plan.folder)
+            plan.unstage |= {name: now[name]} if name in now else {}
+            plan.stage |= {name: wanted[name]} if name in wanted else {}
+
+    def _bring_back_objects(self, folder: str) -> bool:
+        """Returns whether any went since the entries began."""
+        pruned = self._contents.pruned(folder, self._moment)
+        self._targets |= {path: Target(node, None, folder) for path, node in pruned.items()}
+        return bool(pruned)
+
+    def _keep_heads_whole(self, plan: GitPlan) -> None:
+        """No work tree may be left on a branch that is not there, unless the repository has none yet."""
+        common = git_files.repository_of(plan.folder)
+        if not any(name == "HEAD" or not new for name, (_, new) in plan.refs.items()):
+            return
+        planned = {each.folder: {name: new for name, (_, new) in each.refs.items()} for each in self.plans}
+        folders = [common, *map(str, Path(common, "worktrees").glob("*"))]
+        now = {folder: git_files.read_refs(folder, unlimited()) for folder in folders if folder not in self.going}
+        branches = {
+            name
+            for name, value in (now.get(common, {}) | planned.get(common, {})).items()
+            if value and name.startswith("refs/heads/")
+        }
+        for folder, refs in now.items():
+            old, new = refs.get("HEAD", ""), (refs | planned.get(folder, {})).get("HEAD", "")
+            branch = new.removeprefix(state.SYMBOLIC)
+            is_left_dangling = (
+                branch != new and branch not in branches and (old != new or branch in now.get(common, {}))
+            )
+            if branches and is_left_dangling:
+                self._refuse(
+                    plan.folder,
+                    tr(
+                        "a work tree would be left on the branch {name}, which would not exist",
+                        name=branch.removeprefix("refs/heads/"),
+                    ),
+                )
+
+
+def _value(node: Node | None) -> str:
+    return node.content if node else ""
+
+
+def _is_in_inner(path: str, folder: str) -> bool:
+    """A submodule's git folder answers for itself."""
+    return path.startswith(folder + "/modules/")
+
+
+def _loose_id(path: str) -> str:
+    start, rest = path.split("/")[-2:]
+    return start + rest if len(start) == 2 else ""
+
+
+def _stashes_again(wanted: str, left: str, now: str) -> str:
+    """Stashes that were made since stay on top, and those that were dropped since stay dropped."""
+    before, after, present = map(state.stashes, (wanted, left, now))
+    old = [stash for stash in before if stash in present or stash not in after]
+    return "\n".join([*old, *(stash for stash in present if stash not in after and stash not in before)])
+
+
+def _has_objects_for(plan: GitPlan, folder: str) -> bool:
+    commits = state.commits_in(new for _, new in plan.refs.values())
+    staged = {entry.blob for entries in plan.stage.values() for entry in entries if entry.mode != SUBMODULE}
+    return (not commits or state.has_whole_history(folder, commits)) and (
+        not staged or blobs.present(folder, staged, unlimited()) == staged
+    )
+
+
+def carry_out(plan: GitPlan, contents: Contents) -> None:
+    """Raises GitError, also if a ref has moved since the plan was made."""
+    folder, refs = plan.folder, dict(plan.refs)
+    if not _has_objects_for(plan, folder):
+        raise GitError(tr("git no longer has it"))
+    if plan.unstage or plan.stage:
+        state.set_index(folder, plan.unstage, plan.stage)
+    if stashes := refs.pop(state.STASH, None):
+        if state.read_refs(folder, unlimited()).get(state.STASH, "") != stashes[0]:
+            raise GitError(tr("it has changed since"))
+        state.set_stashes(folder, *map(state.stashes, stashes))
+    state.delete_refs(folder, {name: old for name, (old, new) in refs.items() if not new})
+    for path, node in plan.reflogs.items():
+        _restore_reflog(path, contents.read(node), folder)
+    state.set_refs(folder, {name: values for name, values in refs.items() if values[1]})
+
+
+def _restore_reflog(path: str, content: bytes, folder: str) -> None:
+    """Git has no command for this. A reflog that names a missing commit would make `git fsck` fail."""
+    commits = {word.decode() for line in content.splitlines() for word in line.split()[:2] if word.strip(b"0")}
+    if state.has_whole_history(folder, commits):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        Path(path + ".lock").write_bytes(content)
+        os.replace(path + ".lock", path)

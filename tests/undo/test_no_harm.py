@@ -1,0 +1,235 @@
+"""Undo itself destroys nothing: no file that is being worked on, no repository and no database."""
+
+import os
+import subprocess
+
+import pytest
+
+from shellhook.undo.restore import restorer
+from tests.support import ROOT, git, write
+from tests.undo.test_git import state
+from tests.undo.trees import begin, entries, hidden, kept_contents, refused, run, say, snapshot, undo
+
+
+@pytest.mark.parametrize("line", ["sed -i s/page/x/ docs/*.md", "rm docs/*.md", "mkdir new; cp docs/*.md new"])
+def test_a_file_that_is_written_while_undo_is_at_work_is_left_alone(large, monkeypatch, line):
+    run(line, large)
+    busy, restore = large / ("new" if "new" in line else "docs") / "7.md", restorer._Restorer.run
+
+    def append_first(self):
+        with busy.open("a") as file:
+            file.write("just typed")
+        restore(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(restorer._Restorer, "run", append_first)
+        assert "7.md: it changed while undo was at work" in refused("--yes")
+    assert busy.read_text().endswith("just typed")
+    assert (large / "docs/8.md").read_text() == "page 8"
+
+
+def test_a_write_at_the_very_instant_of_replacing_is_put_back(dirty, monkeypatch):
+    run("echo changed > notes/idea.txt", dirty)
+    replace = os.replace
+
+    def append_first(source, destination):
+        if destination.endswith("idea.txt"):
+            with open(destination, "a") as file:
+                file.write("just typed")
+        replace(source, destination)
+
+    monkeypatch.setattr(os, "replace", append_first)
+    refused("--yes")
+    assert (dirty / "notes/idea.txt").read_text() == "changed\njust typed"
+
+
+def test_not_even_force_replaces_what_cannot_be_kept(dirty, monkeypatch):
+    monkeypatch.setenv("SHELLHOOK_UNDO_MAX_COMMAND_MB", "1")
+    run("echo changed > notes/idea.txt", dirty)
+    write(dirty / "notes/idea.txt", "x" * 2_000_000)
+    assert "redo could not bring it back" in refused("--yes", "--force")
+    assert (dirty / "notes/idea.txt").stat().st_size == 2_000_000
+
+
+@pytest.fixture(params=["files", "reftable"])
+def repository(request, work, monkeypatch):
+    """With three commits and a branch."""
+    if request.param == "reftable":
+        monkeypatch.setenv("PATH", f"{ROOT}/.tools/git/bin:{os.environ['PATH']}")
+        if subprocess.run(["git", "init", "-q", "-b", "main", "--ref-format=reftable"], capture_output=True).returncode:
+            pytest.skip("this git has no reftable")
+    else:
+        git(work, "init", "-q")
+    for number in "123":
+        write(work / "f", number)
+        git(work, "add", "f")
+        git(work, "commit", "-qm", number)
+    git(work, "branch", "x", "HEAD~1")
+    return work
+
+
+def objects(folder):
+    return set(git(folder, "cat-file", "--batch-all-objects", "--batch-check").splitlines())
+
+
+@pytest.mark.parametrize(
+    ("line", "later"),
+    [
+        ("git branch -D x", "git commit -q --allow-empty -m later"),
+        ("git reset -q --hard HEAD~1", "git pack-refs --all"),
+        ("git switch -qc fix/logs/rotate", "git gc -q"),
+        ("git branch -m x x/y", "git tag later"),
+        ("git tag -a v1 -m one; git checkout -q --detach", "git pack-refs --all"),
+    ],
+)
+def test_refs_go_back_through_git_whatever_it_has_done_to_its_files(repository, line, later):
+    asked = ("rev-parse --symbolic-full-name HEAD", "branch --format=%(refname)", "rev-parse x", "tag -l v*")
+    before = [git(repository, *each.split()) for each in asked], (repository / "f").read_text()
+    run(line, repository)
+    subprocess.run(later.split(), check=True)
+    had = objects(repository)
+    undo("--yes")
+    assert ([git(repository, *each.split()) for each in asked], (repository / "f").read_text()) == before
+    assert objects(repository) >= had
+    git(repository, "fsck")
+
+
+def test_a_branch_may_be_called_like_a_log(repository):
+    git(repository, "switch", "-qc", "fix/logs/rotate.o")
+    before = state(repository)
+    run("git reset -q --hard HEAD~1", repository)
+    undo("--yes")
+    assert state(repository) == before
+
+
+@pytest.mark.parametrize("line", ["git rebase --abort", "git checkout --theirs f; git add f; git rebase --skip"])
+def test_a_conflicted_rebase_comes_back(repository, line):
+    git(repository, "switch", "-q", "x")
+    write(repository / "f", "conflict")
+    git(repository, "commit", "-qam", "other")
+    assert subprocess.run(["git", "rebase", "main"], capture_output=True).returncode == 1
+    write(repository / "f", "half resolved")
+    before = state(repository), git(repository, "status"), git(repository, "rev-parse", "REBASE_HEAD")
+    run(line, repository)
+    undo("--yes")
+    assert (state(repository), git(repository, "status"), git(repository, "rev-parse", "REBASE_HEAD")) == before
+
+
+def test_later_staging_and_stashes_stay_and_the_indexs_flags_return(repository):
+    for name in ("intended", "later", "stashed"):
+        write(repository / name, name)
+    git(repository, "stash", "push", "-qum", "old", "stashed")
+    git(repository, "add", "-N", "intended")
+    git(repository, "update-index", "--assume-unchanged", "f")
+    run("git stash drop -q; git rm -qf --cached intended f", repository)
+    git(repository, "add", "later")
+    git(
+        repository,
+        "stash",
+        "store",
+        "-m",
+        "new",
+        git(repository, "commit-tree", "-p", "HEAD", "-p", "x", "-m", "new", "HEAD^{tree}").strip(),
+    )
+    undo("--yes")
+    assert git(repository, "status", "--short").splitlines() == [" A intended", "A  later"]
+    assert git(repository, "ls-files", "-v", "f") == "h f\n"
+    assert git(repository, "stash", "list", "--format=%gs").splitlines() == ["new", "On main: old"]
+
+
+def test_a_branch_that_is_checked_out_since_is_not_removed(repository):
+    run("git branch topic", repository)
+    git(repository, "switch", "-q", "topic")
+    assert "would be left on the branch topic" in refused("--yes")
+
+
+@pytest.mark.parametrize("line", ["rm -rf .git", "rm .git/HEAD", "rm -rf .git/objects", "echo x > .git/index"])
+def test_a_repository_that_is_gone_or_broken_returns_as_files(repository, line):
+    run("git commit -q --allow-empty -m 4", repository)
+    before = state(repository)
+    run(hidden(line), repository)
+    undo("--yes")
+    assert state(repository) == before
+    if "index" not in line:  # git is not made to read a broken index again
+        say("redo", "--yes")
+    undo("--since", "1h", "--yes")
+    assert git(repository, "log", "-1", "--format=%s") == "3\n"
+    git(repository, "fsck")
+
+
+@pytest.mark.parametrize("name", [".bare", "repo.git"])
+def test_a_git_folder_may_have_any_name(dirty, home, monkeypatch, name):
+    top = home / "tree"
+    git(home, "clone", "-q", "--bare", dirty, top / name)
+    git(top / name, "worktree", "add", "-q", "../main", "main")
+    monkeypatch.chdir(top / "main")
+    start = git(top / "main", "rev-parse", "HEAD")
+    for number in "12":
+        run(f"echo {number} > new{number}; git add .; git commit -qm {number}", top / "main")
+    had, (first, _) = objects(top / name), entries()
+    assert "would also drop later commits" in refused(first.id, "--yes")
+    git(top / "main", "fsck")
+    undo(first.id, "--yes", "--force")
+    assert (git(top / "main", "rev-parse", "HEAD"), objects(top / name)) == (start, had)
+    git(top / "main", "fsck")
+
+
+def test_a_shallow_clone_stays_sound(repository, home, monkeypatch):
+    git(home, "clone", "-q", "--depth=1", f"file://{repository}", "shallow")
+    monkeypatch.chdir(clone := home / "shallow")
+    run("touch first", clone)
+    run("git fetch -q --deepen 1", clone)
+    run("git reset -q --soft HEAD~1", clone)
+    undo("--yes")
+    undo("--yes")
+    assert git(clone, "log", "--format=%s") == "3\n2\n"
+    git(clone, "fsck")
+    git(clone, "gc", "-q")
+
+
+@pytest.fixture(params=["PG_VERSION", "ibdata1", "WiredTiger"])
+def server(request, dirty):
+    for name in (request.param, "base/1/table", "base/1/index", "wal/segment", "server.conf"):
+        write(dirty / "var/db" / name, f"server's {name}")
+    return dirty / "var/db"
+
+
+def test_what_a_server_does_to_its_folder_is_no_loss_and_is_not_undone(server, dirty):
+    running, _ = begin("./vacuum", dirty)
+    (server / "base/1/table").rename(server / "base/1/rewritten")
+    (server / "wal/segment").unlink()
+    write(dirty / "report")
+    assert running.end() == []
+    after = snapshot(server)
+    undo("--yes", "--force")
+    assert (snapshot(server), (dirty / "report").exists()) == (after, False)
+    assert not any(content.startswith(b"server's") for content in kept_contents())
+
+
+@pytest.mark.parametrize(
+    "line", ["rm -rf var/db", "rm -rf var", "rm -rf var/db/*", "rm var/db/wal/segment", "git clean -fdq"]
+)
+def test_a_servers_folder_that_is_destroyed_by_name_returns_whole(server, dirty, line):
+    before = snapshot(server)
+    run(line, dirty)
+    assert snapshot(server) != before
+    undo("--yes")
+    assert snapshot(server) == before
+
+
+@pytest.mark.parametrize("line", ["rm -rf var/db", "rm var/db/wal/segment"])
+def test_or_not_at_all(server, dirty, line):
+    run(line, dirty)
+    os.utime(write(server / "base/1/table", "of a server that has run since"), (2**32, 2**32))
+    since = snapshot(server)
+    assert "a database server has used it since" in refused("--yes", "--force")
+    assert snapshot(server) == since
+
+
+def test_a_new_servers_folder_is_not_removed_and_its_settings_are_ordinary_files(server, dirty):
+    run("sed -i s/s/S/ var/db/server.conf", dirty)
+    undo("--yes")
+    assert (server / "server.conf").read_text() == "server's server.conf"
+    run(hidden("cp -r var/db second"), dirty)
+    assert "database server's folder" in refused("--yes", "--force")
+    assert snapshot(dirty / "second") == snapshot(server)
