@@ -295,7 +295,9 @@ def catch_up(
     """
     run = Run(caller)
     if message_from and run.settings["undo.enabled"]:
-        run._record(lambda recorder: recorder.note_message(message_from.source, message_from.session))
+        run._record(
+            lambda recorder: recorder.note_message(message_from.source, message_from.session, message_from.content)
+        )
         run.notices.clear()  # nothing has run, and a store that fails is told at the first call
     if looks_around or run.is_open or undo.has_pending(caller.parent_shell):
         run._record(lambda recorder: recorder.catch_up(ends_all))

@@ -92,10 +92,7 @@ def answer(host_name: str, raw: bytes, later: list[Callable[[], None]] | None = 
             raise UserError(f"the host must be one of {', '.join(hosts.NAMES)}")
         call = payload.Payload(hosts.load(host_name), raw)
         call.note()
-        if call.event == call.host.turn_event and call.is_from_person:
-            turns.begin(call)
-        else:
-            turns.follow(call)
+        turns.follow(call)
         if call.event == call.host.tool_event:
             return _before(call, [] if later is None else later)
         return PASS, _after(call, [] if later is None else later)
@@ -108,7 +105,8 @@ def answer(host_name: str, raw: bytes, later: list[Callable[[], None]] | None = 
 def _after(call: Payload, later: list[Callable[[], None]]) -> str:
     """For every event but the one before a tool. None of them may deny anything."""
     host, caller, notices = call.host, call.caller(), []
-    is_message = call.event == host.turn_event and call.is_from_person
+    # A turn's end tells of it too, in case its message was not heard.
+    is_message = call.event in (host.turn_event, host.stop_event) and bool(call.turn) and call.is_from_person
     if is_message or undo.has_pending(caller.author) or undo.has_pending(caller.parent_shell):
         from shellhook import gate
         from shellhook.core.model import Request
@@ -118,7 +116,7 @@ def _after(call: Payload, later: list[Callable[[], None]]) -> str:
             notices = run.end(call.exit_status)
             _leave_for_later(run, later)
         else:
-            sender = Request(cwd=call.cwd, source=host.name, session=call.session)
+            sender = Request(cwd=call.cwd, source=host.name, session=call.session, content=call.prompt)
             notices = gate.catch_up(caller, message_from=sender if is_message else None)
     return _tell(call, caller, notices)
 

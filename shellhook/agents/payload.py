@@ -44,6 +44,7 @@ class Payload:
         self.call_id = _text(self._fields, "tool_use_id", "toolUseId") or _text(self._fields, "timestamp")
         self.turn = _text(self._fields, host.turn_field) if host.turn_field else ""
         self.subagent = _text(self._fields, "agent_id")
+        self.prompt = str(self._fields.get("prompt") or "")
         self.mode = _text(self._fields, "permission_mode", "permissionMode")
         self.transcript = _text(self._fields, "transcript_path")
         if self.transcript and self.subagent:
@@ -71,7 +72,13 @@ class Payload:
     @property
     def is_from_person(self) -> bool:
         """For a `turn_event`."""
-        return not self.subagent and self.host.is_from_person(str(self._fields.get("prompt") or ""))
+        is_continuation = bool(self.subagent or self._fields.get("is_internal_continuation"))
+        return not is_continuation and self.host.is_from_person(self.prompt)
+
+    @property
+    def is_compaction(self) -> bool:
+        """For a `session_event`."""
+        return self._fields.get("source") == "compact"
 
     @property
     def exit_status(self) -> int:

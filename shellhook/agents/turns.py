@@ -16,22 +16,26 @@ if TYPE_CHECKING:
     from shellhook.agents.payload import Payload
 
 
-def begin(call: Payload) -> None:
-    """For a message of the person. A host that repeats the event within a turn also repeats its id."""
-    call.turn = call.turn or os.urandom(8).hex()
-    _note(call, call.turn, is_of_message=True)
-
-
 def follow(call: Payload) -> None:
-    """Give a call its conversation and turn, and note what a subagent that it starts will need."""
+    """Give a call or an event its conversation and turn, and note what later ones will need."""
+    host = call.host
+    if call.event == host.turn_event and call.is_from_person:
+        call.turn = call.turn or undo.key(call.call_id or os.urandom(8).hex())  # the same for each hook that hears it
+        _note(call, is_certain=True)
+        return
     noted = _read(_path(call, call.session))
-    if not noted and call.subagent and call.host.delegating:
+    if not noted and call.subagent and host.delegating:
         noted = _read(_path(call, ""))
-    session, turn, origin = noted.split("\n") if noted.count("\n") == 2 else ("", "", "")
-    if origin == "message" or (origin and call.subagent):
+    session, turn, certainty = noted.split("\n") if noted.count("\n") == 2 else ("", "", "")
+    if call.event == host.session_event and call.turn not in ("", turn) and not call.is_compaction:
+        _note(call, is_certain=False)  # CodeBuddy may load its plugins only after the first message
+        return
+    # Being woken shows that the host's messages are heard. Without them, only its own ids tell turns apart.
+    is_certain = certainty == "certain" or (bool(certainty) and call.event == host.turn_event)
+    if is_certain or (certainty and call.subagent):
         call.session, call.turn = session, turn
-    if call.is_of(call.host.delegating) and not call.subagent:
-        _note(call, call.turn, is_of_message=origin == "message")
+    if (call.is_of(host.delegating) and not call.subagent) or (is_certain and certainty != "certain"):
+        _note(call, is_certain)
 
 
 def _path(call: Payload, session: str) -> str:
@@ -39,10 +43,10 @@ def _path(call: Payload, session: str) -> str:
     return f"{folders.cache()}/turns/{call.host.name}-{undo.key(folders.data() + (session or call.project))}"
 
 
-def _note(call: Payload, turn: str, is_of_message: bool) -> None:
+def _note(call: Payload, is_certain: bool) -> None:
     from shellhook.core import writing
 
-    note = "\n".join([call.session, turn, "message" if is_of_message else "call"])
+    note = "\n".join([call.session, call.turn, "certain" if is_certain else "likely"])
     try:
         for path in (_path(call, call.session), _path(call, "")):
             writing.write_atomically(path, note.encode(errors="backslashreplace"), durable=False)

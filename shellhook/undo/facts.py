@@ -101,6 +101,8 @@ class Message:
     turn: str
     cwd: str
     moment: int
+    time: int
+    text: str  # its first line, masked; empty if the host does not give it
 
 
 class Trait(IntFlag):

@@ -45,7 +45,15 @@ def test_adopt_writes_a_plugin_that_a_team_can_commit(project, home):
     plugin = project / PLUGIN
     manifest = json.loads((project / MANIFEST).read_text())
     assert (manifest["version"], "hooks" in manifest) == (__version__, False)
-    assert set(json.loads((plugin / "hooks/hooks.json").read_text())["hooks"]) == {"SessionStart", "PreToolUse"}
+    events = json.loads((plugin / "hooks/hooks.json").read_text())["hooks"]
+    assert set(events) == {
+        "SessionStart",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "UserPromptSubmit",
+        "Stop",
+    }
     assert {path.stem for path in plugin.glob("commands/*")} == {
         "status",
         "next",

@@ -64,7 +64,7 @@ def test_captured_session_start(path, project):
         (b'{"tool_name": "Read", "toolName": "Write", "tool_input": {}}', "disagree"),
         (b'{"tool_name": "write_to_file", "tool_input": {"path": "a", "filePath": "b"}}', "disagree"),
         (b'{"tool_name": "Read", "tool_input": {}, "cwd": "src"}', "absolute"),
-        (b'{"tool_name": "Read", "tool_input": {}, "hook_event_name": "PostToolUse"}', "event"),
+        (b'{"tool_name": "Read", "tool_input": {}, "hook_event_name": "Other"}', "event"),
     ],
     ids=lambda value: str(value)[:50],
 )

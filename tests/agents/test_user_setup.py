@@ -37,7 +37,7 @@ def test_uninstalling_gives_back_the_same_bytes(content, home):
     path = write(home / ".gemini/settings.json", content)
     user_setup.install("gemini")
     installed = path.read_bytes()
-    assert installed.count(b"shellhook.sh") == 4
+    assert installed.count(b"shellhook.sh") == 5
     assert b'"timeout": 30000' in installed
     user_setup.install("gemini")
     assert path.read_bytes() == installed
@@ -112,7 +112,7 @@ def test_a_desktop_host_finds_the_terminals_folders(project, home):
     assert not outcome([*LEAN, "claude-code"], raw)  # it has been here first
     assert shellhook("setup", "--ai-tool", "claude-code", env=terminal).returncode == 0
     assert shellhook("config", "set", "protect.paths", "app.py", env=terminal).returncode == 0
-    assert shellhook("status", env={"XDG_CONFIG_HOME": str(home / "for-a-moment")}).stderr
+    assert shellhook("next", env={"XDG_CONFIG_HOME": str(home / "for-a-moment")}).stderr
     assert "fs.protected" in run_registered(home, "claude-code", raw, project)
     assert "fs.protected" in shellhook("log", env=terminal).stdout
     assert "gate.tamper" in outcome([*LEAN, "claude-code"], command_payload(project, "rm -r ~/.local/state/shellhook"))

@@ -59,7 +59,7 @@ def saves_meanwhile(home, waits_for_copy=False):
     """The person saves three files while a prompt stands, and answers once the file system's clock has moved on."""
     lines = [
         "echo precious > notes/new.txt; echo mine > src/app.py; echo draft > draft.md",
-        'until grep -rqx precious "$HOME/.local/share/shellhook/undo/objects"; do sleep 0.05; done' * waits_for_copy,
+        'until grep -rqx precious "$HOME/.local/share/shellhook/undo"; do sleep 0.05; done' * waits_for_copy,
         'until [ "$(find .. -maxdepth 1 -name clock -newermt "@$(($(date -r draft.md +%s) + 1)).1")" ]',
         "do touch ../clock; sleep 0.05; done",
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.hosts.conversation import assert_only_the_call_is_undone, call, converse, saves_meanwhile
+from tests.hosts.conversation import person as person_runs
 from tests.hosts.launching import CLAUDE, runs, talk
 from tests.lifecycle.projects import CHANGE, DELTA, make_project
 from tests.support import make_repository, require, shellhook, write, write_settings
@@ -131,3 +132,17 @@ def test_a_work_tree_with_unsaved_work_is_not_removed(home):
     _, (*_, result) = talk("claude-code", project, steps)
     assert result["file"] == "work\n"
     assert "draft.txt" in result["told"]
+
+
+def test_the_model_hears_of_an_undo_and_a_turn_that_only_read_is_not_stepped_past(home):
+    project = make_repository(home / "app")
+    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    steps = [
+        runs("claude-code", "touch gone.py"),
+        person_runs("undo", "--turn", "--yes"),
+        runs("claude-code", "touch kept.py"),
+    ]
+    assert "took back earlier changes to: gone.py" in talk("claude-code", project, steps)[1][-1]["told"]
+    talk("claude-code", project, [runs("claude-code", "ls")])
+    done = shellhook("undo", "--turn", "--yes", cwd=project)
+    assert (done.returncode, "changed no file" in done.stderr, (project / "kept.py").exists()) == (1, True, True)

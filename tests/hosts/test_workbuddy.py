@@ -142,6 +142,10 @@ def test_a_turn_is_rewound(engine, home):
     assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
     (folder / "mine.txt").unlink()
     assert without_git(snapshot(folder)) == without_git(before)
+    talk(engine, folder, [writes("feature.py", "x")], plugin)
+    talk(engine, folder, [reads(APP)], plugin)
+    done = shellhook("undo", "--turn", "--yes", cwd=folder)
+    assert (done.returncode, "changed no file" in done.stderr, (folder / "feature.py").exists()) == (1, True, True)
 
 
 def test_a_call_that_the_engine_asks_about_counts_once(engine, home):

@@ -245,8 +245,8 @@ def test_of_two_changes_opened_at_once_one_wins(project):
 
 
 def test_outside_a_project_the_way_in_is_named():
-    done = shellhook("status")
-    assert (done.returncode, done.stdout) == (1, "")
+    done = shellhook("next")
+    assert (done.returncode, done.stdout, "`adopt`" in shellhook("status").stdout) == (1, "", True)
     assert "shellhook adopt" in done.stderr
 
 

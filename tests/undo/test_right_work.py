@@ -45,11 +45,12 @@ def test_nor_past_a_turn_that_changed_nothing_here(dirty, home, host, second):
     assert not (dirty / "feature.py").exists()
 
 
-def test_a_turn_goes_on_when_a_background_task_wakes_the_agent(dirty):
-    agent = Agent("claude-code", dirty)
+@pytest.mark.parametrize("begins_with", ["UserPromptSubmit", "SessionStart"])
+def test_a_turn_goes_on_when_a_background_task_wakes_the_agent(dirty, begins_with):
+    agent = Agent("workbuddy", dirty)
     agent.runs("touch earlier")
-    before = snapshot(dirty)
-    agent.new_turn()
+    before, agent.turn = snapshot(dirty), "second"
+    agent.send(begins_with)
     agent.writes("one.py", "1")
     agent.send("Stop")
     agent.turn = "the host's new id"

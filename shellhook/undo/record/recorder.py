@@ -197,10 +197,11 @@ class Recorder:
                 self._scan(looks_at)
             self._settle(ended)
 
-    def note_message(self, source: str, session: str) -> None:
-        self.journal.add_message(
-            Message(source, session, self.caller.turn, os.path.realpath(self.caller.cwd), self.store.now())
-        )
+    def note_message(self, source: str, session: str, prompt: str) -> None:
+        first_line = masking.mask(prompt.strip().partition("\n")[0][: 10 * _LONGEST_COMMAND])
+        where, now = os.path.realpath(self.caller.cwd), self.store.now()
+        shown = text.shorten(first_line, _LONGEST_COMMAND)
+        self.journal.add_message(Message(source, session, self.caller.turn, where, now, time.time_ns(), shown))
 
     def look_again(self, starts_now: bool) -> bool:
         """Record what has changed while the caller's call waited for the person. Returns whether it is still open."""

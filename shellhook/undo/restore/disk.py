@@ -27,7 +27,10 @@ class Disk:
     def name_now(self, path: str) -> str:
         """Where that which will be at the path after the moves is now. Empty if nothing will."""
         folder = self.moved_part(path)
-        return self._origins[folder] and self._origins[folder] + path[len(folder) :] if folder else path
+        if not (folder and self._origins[folder]):
+            return "" if folder else path
+        name = self._origins[folder] + path[len(folder) :]
+        return name if self.moved_part(name) == self._origins[folder] else ""  # or another move takes it from there
 
     def node(self, path: str) -> Node | None:
         """Nothing is found through a link."""

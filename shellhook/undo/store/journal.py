@@ -71,10 +71,9 @@ class Journal:
 
     def add_message(self, message: Message) -> None:
         """A turn begins only once, however often its host reports it."""
-        ids = map(json.dumps, (message.source, message.session, message.turn))
-        self.store.query(
-            "INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?)", *ids, os.fsencode(message.cwd), message.moment
-        )
+        texts = map(json.dumps, (message.source, message.session, message.turn, message.text))
+        values = (*texts, os.fsencode(message.cwd), message.moment, message.time)
+        self.store.query("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
 
     def add_batch(
         self,
@@ -184,9 +183,9 @@ class Journal:
         return [(line, json.loads(detail)) for line, detail in rows]
 
     def newest_messages(self) -> Iterator[Message]:
-        for *ids, cwd, moment in self.store.query("SELECT * FROM messages ORDER BY rowid DESC").fetchall():
-            source, session, turn = map(json.loads, ids)
-            yield Message(source, session, turn, os.fsdecode(cwd), moment)
+        for *texts, cwd, moment, when in self.store.query("SELECT * FROM messages ORDER BY rowid DESC").fetchall():
+            source, session, turn, text = map(json.loads, texts)
+            yield Message(source, session, turn, os.fsdecode(cwd), moment, when, text)
 
     def batches_during(self, earliest: int, latest: int) -> list[Batch]:
         rows = self.store.query(

@@ -41,7 +41,10 @@ CREATE INDEX lines_by_conversation ON lines (conversation);
 CREATE TABLE events (line TEXT NOT NULL, kind TEXT NOT NULL, moment INTEGER NOT NULL, detail TEXT NOT NULL);
 CREATE INDEX events_by_line ON events (line);
 CREATE INDEX events_that_revert ON events (kind) WHERE kind = 'reverted';
-CREATE TABLE messages (source TEXT, session TEXT, turn TEXT, cwd BLOB, moment INTEGER, UNIQUE (source, session, turn));
+CREATE TABLE messages (
+    source TEXT, session TEXT, turn TEXT, text TEXT, cwd BLOB, moment INTEGER, time INTEGER,
+    UNIQUE (source, session, turn)
+);
 CREATE TABLE batches (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, root BLOB NOT NULL, holder BLOB NOT NULL,
     earliest INTEGER NOT NULL, latest INTEGER NOT NULL, time INTEGER NOT NULL, owner TEXT NOT NULL,
