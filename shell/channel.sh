@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154
-# Talks to this shell's checker, in the syntax that bash and zsh share. shellhook/terminal/channel.py is the other end.
+# Talks to this shell's checker, in the syntax that bash and zsh share. shellhook/checker/channel.py is the other end.
 #
 # The checker may ask for any variable while these functions run, so their own all start with `_sh_`.
 # What differs between the shells is in bash/state.bash and zsh/state.zsh.

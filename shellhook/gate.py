@@ -201,12 +201,23 @@ class Run:
             self._record(lambda recorder: recorder.finish(is_interrupted), is_new_call=False)
         return self.take_notices()
 
-    def keep_waiting(self, starts_now: bool = False) -> bool:
-        """Keep what the person saves while the host's question stands. Returns whether the call is still open."""
-        open_lines: list[bool] = []
+    def note_question(self, was_refused: bool = False) -> None:
+        """Call when the host puts the call to the person, and when the answer was no."""
         if self.is_open:
-            self._record(lambda recorder: open_lines.append(recorder.look_again(starts_now)))
-        return any(open_lines)
+            self._record(lambda recorder: recorder.note_question(was_refused))
+
+    def keep_waiting(self, starts_now: bool = False, idle_until_seconds_ago: float | None = None) -> bool:
+        """Keep what the person saves while the host's question stands. Returns whether the call is still open."""
+        answers: list[bool] = []
+
+        def look(recorder: Recorder) -> None:
+            ago = idle_until_seconds_ago
+            waited_until = None if ago is None else recorder.store.now() - int(ago * 1e9)
+            answers.append(recorder.look_again(waited_until, is_certain=starts_now))
+
+        if self.is_open:
+            self._record(look)
+        return any(answers)
 
     def take_notices(self) -> list[str]:
         notices, self.notices = self.notices, []
@@ -277,6 +288,8 @@ def begin(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | 
         pass
     elif verdict.settings["undo.enabled"] and (verdict.failure or not (line.is_read_only or needs_none)):
         run._begin(verdict, is_promised)
+        if outcome == "asked":
+            run.note_question()
     elif run.is_open:
         run._record(lambda recorder: recorder.catch_up())
     run.notices[:0] = (

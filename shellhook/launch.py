@@ -3,18 +3,22 @@
 Hooks and shells run this file by its path, as `python -I -S launch.py hook HOST`.
 """
 
+import gc
 import sys
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many objects, and next to no garbage
 
 
 def main() -> None:
-    from shellhook.core import start_up
-
-    start_up.hasten()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     arguments = sys.argv[1:]
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
-        from shellhook.agents import hook
-
-        hook.main(arguments[1])
+        try:
+            from shellhook.agents import fresh
+        except BaseException as error:  # Python would exit 1, on which a host runs the call
+            print(f"shellhook denied this call, because it could not start: {error!a}", file=sys.stderr)
+            sys.exit(2)
+        fresh.main(arguments[1])
     elif arguments[:1] == ["_checker"]:
         from shellhook.terminal import checker
 

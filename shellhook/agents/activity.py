@@ -57,8 +57,9 @@ def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> boo
         writing.make_private_folder(folder)
         _drop_old_claims(folder, payload.LONGEST_CALL_SECONDS if call.host.calls_again else _CLAIM_SECONDS)
         if not _is_first(visit):
-            if _is_back_from_the_prompt(call, claim) and _is_first(f"{visit}.again"):
-                return True if _resume(call) or not passes else None
+            is_passed = call.host.calls_again and os.readlink(claim) == "True"
+            if is_passed and _is_first(f"{visit}.again") and _resume(call):
+                return True
             for name in os.listdir(folder):  # the host has used the id again
                 if name.startswith(os.path.basename(claim)) and name != os.path.basename(visit):
                     os.unlink(f"{folder}/{name}")
@@ -78,18 +79,8 @@ def _is_first(path: str, content: str = "-") -> bool:
     return True
 
 
-def _is_back_from_the_prompt(call: payload.Payload, claim: str) -> bool:
-    """It was passed, and the host has noted no result for it yet."""
-    if not (call.host.calls_again and os.readlink(claim) == "True"):
-        return False
-    from shellhook.undo.record import transcripts
-
-    course = transcripts.course_of(call.host, call.transcript, call.call_id, os.lstat(claim).st_mtime_ns)
-    return course.is_known and not course.ended
-
-
 def _resume(call: payload.Payload) -> bool:
-    """Returns whether the call still has its entry."""
+    """Returns whether the call is back from the host's question, as it is if it has not ended."""
     from shellhook import gate
 
     return gate.Run(call.caller()).keep_waiting(starts_now=True)

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
-from shellhook.agents import activity, deploy, plugin, user_setup, wiring
+from shellhook.agents import activity, deploy, plugin, sandboxes, user_setup, wiring
 from shellhook.agents.hook_settings import HookSettings
 from shellhook.core import text
 from shellhook.core.errors import UserError
@@ -13,7 +13,10 @@ from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout, state
 from shellhook.policy import by_host
 
-_WORKING_LAUNCHERS = ("11b47c1a58b6562c3b6dff486b5c0c4f168bd49c918b088437303e3e6346dccb",)  # of earlier releases
+_WORKING_LAUNCHERS = (  # of earlier releases
+    "11b47c1a58b6562c3b6dff486b5c0c4f168bd49c918b088437303e3e6346dccb",
+    "78c5c7c43f39908d5d5b9add761c27a6fd06af75f51809fba7c919b21acfbc7a",
+)
 _OPENLOGOS_GATE = b"openlogos/bin/guard-check"
 _OPENLOGOS_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 
@@ -34,6 +37,11 @@ def health(cwd: str) -> list[Check]:
         elif host not in of_project and (last := activity.last_call(host.name)):
             detail = tr("{called}, from a project's own set-up", called=_last_called(last))
             checks.append(Check(host.title, "info", detail))
+    guarded = [host for host in every() if host in of_project or wiring.is_in(host, wiring.user_folder(host))]
+    checks += [
+        Check(tr("{host}'s sandbox", host=host.title), "info", *sandboxes.describe(host, root or cwd))
+        for host in guarded
+    ]
     if all(check.state == "info" for check in checks):
         return [*checks, Check(tr("agents"), "info", tr("no agent is guarded here"), "shellhook setup --ai-tool HOST")]
     if wiring.read(user_setup.record_file()) != user_setup.record():

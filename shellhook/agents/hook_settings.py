@@ -24,15 +24,14 @@ class _Member(NamedTuple):
 def entries(host: Host, command: str) -> Hooks:
     """`|| exit 2` turns a launcher that is missing or crashes into a denial. The other events have nothing to deny."""
     run, tell = f"{command} {host.name} || exit 2", f"{command} {host.name} 2>/dev/null || true"
+    about_tools = (host.tool_event, *host.after_events, host.question_event, host.refusal_event)
     wanted = [
-        (host.session_event, run, host.session_matcher),
-        (host.tool_event, run, "*"),
-        *((event, tell, "*") for event in host.after_events),
-        (host.turn_event, tell, ""),
-        (host.stop_event, tell, ""),
+        (event, run if event in (host.session_event, host.tool_event) else tell, "*" if event in about_tools else "")
+        for event in host.events
     ]
+    wanted[0] = (host.session_event, run, host.session_matcher)
     seconds = hook.HOST_TIMEOUT_SECONDS
-    return {event: [host.registration(line, seconds, matcher)] for event, line, matcher in wanted if event}
+    return {event: [host.registration(line, seconds, matcher)] for event, line, matcher in wanted}
 
 
 def blank(host: Host) -> bytes:

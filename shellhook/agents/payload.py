@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook import undo
-from shellhook.core import files, folders, hosts, jsonlite, limits
+from shellhook.core import files, folders, hosts, jsonlite, limits, processes
 from shellhook.core.errors import LimitError, UserError
 
 TYPE_CHECKING = False
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 LONGEST_CALL_SECONDS = 3600
 _INTERRUPTED = 130
+_SHELLS = ("sh", "dash", "bash", "zsh", "fish")  # through which a host starts its hooks
 _READ_FIELDS = (
     *("file_path", "filePath", "notebook_path", "path", "paths", "absolute_path", "dir_path", "directory", "include"),
 )
@@ -30,7 +31,7 @@ class Payload:
         host = self.host = registered.real_caller(sent)
         self._fields = host.read(sent)
         self.event = _text(self._fields, "hook_event_name", "hookEventName") or host.tool_event
-        events = [host.session_event, host.tool_event, *host.after_events, host.turn_event, host.stop_event]
+        events = host.events
         if self.event not in events:
             raise UserError(f"the event must be {' or '.join(events)}")
         opened_in = next(filter(None, map(os.environ.get, host.project_variables)), "")
@@ -90,8 +91,10 @@ class Payload:
     def caller(self) -> undo.Caller:
         caller = undo.Caller(undo.agent_author(self.host.name, self.session, self.subagent), self.cwd)
         caller.is_agent, caller.turn, caller.transcript = True, self.turn, self.transcript
+        caller.host, caller.hook = host_process(), int(os.environ.get("SHELLHOOK_HOOK") or os.getpid())
         if self.tool:
-            caller.call = _text(self._fields, "tool_use_id", "toolUseId") or self._own_id()
+            caller.call = _text(self._fields, "tool_use_id", "toolUseId")
+            caller.call = caller.call or ("" if self.event == self.host.question_event else self._own_id())
         caller.is_background, caller.parent_shell = self._is_background(), os.environ.get("SHELLHOOK_SESSION", "")
         if isinstance(milliseconds := self._fields.get("duration_ms"), int) and self.host.tells_start:
             caller.ran_seconds = (milliseconds + 1) / 1000
@@ -206,6 +209,16 @@ class Payload:
         # A host with a patch tool also applies `apply_patch <<EOF` when it comes as a command.
         if any(purpose == hosts.PATCH and name in command for name, (purpose, *_) in self.host.tools.items()):
             request.effects = _patch_effects(command, request.cwd)
+
+
+def host_process() -> int:
+    """Return the host that has started this hook, or 0 if that cannot be told."""
+    given = os.environ.get("SHELLHOOK_HOST", "")
+    return (
+        int(given)
+        if given.isdecimal()
+        else next((pid for pid, name in processes.above(os.getppid()).items() if name not in _SHELLS), 0)
+    )
 
 
 def calls_folder(host_name: str) -> str:

@@ -2,7 +2,7 @@
 
 import click
 
-from shellhook.agents import hook
+from shellhook.agents import fresh
 from shellhook.core.hosts import NAMES
 
 
@@ -14,4 +14,4 @@ def hook_command(host: str) -> None:
     Reads the host's JSON on standard input. A pass is exit 0 with no output; a denial is exit 2 with the reason on
     standard error. A question or an approval is exit 0 with JSON. `init`, `adopt` and `setup --ai-tool` register it.
     """
-    hook.main(host)
+    fresh.main(host)

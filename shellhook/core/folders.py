@@ -43,6 +43,11 @@ def serve_a_shell() -> None:
     _serves_a_shell = True
 
 
+def forget() -> None:
+    """Decide anew at the next question, as a fresh process would."""
+    _answers.clear()
+
+
 def record() -> None:
     """Record the folders in use, for a command that sets shellhook up or changes a setting."""
     if not os.environ.get("SHELLHOOK_HOME") and _folders() == _from_platformdirs() and _read()[1] != _inputs():

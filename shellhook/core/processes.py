@@ -31,9 +31,9 @@ def status(pid: int) -> Status | None:
         return None
 
 
-def above() -> dict[int, str]:
-    """The processes that this one descends from, nearest first, with their names."""
-    found, pid = {}, os.getppid()
+def above(pid: int) -> dict[int, str]:
+    """Return a process and those that it descends from, nearest first, with their names."""
+    found = {}
     while pid > 1 and (told := status(pid)):
         found[pid], pid = told.name, told.parent
     return found

@@ -13,10 +13,10 @@ import os
 import sys
 import time
 
-from shellhook.core import cache, folders, installation, processes
+from shellhook.checker import fifos, freshness
+from shellhook.checker.channel import PROTOCOL, Abandoned, Channel, Message
+from shellhook.core import folders, installation, processes
 from shellhook.core.text import printable
-from shellhook.terminal import fifos
-from shellhook.terminal.channel import PROTOCOL, Abandoned, Channel, Message
 from shellhook.terminal.watchdog import TICK_SECONDS, Watchdog
 
 TYPE_CHECKING = False
@@ -26,21 +26,6 @@ if TYPE_CHECKING:
 _LOAD_IDLE_SECONDS = 10
 _MOST_DESCRIPTORS = 1024
 _WARM_UP_LINE = "cd . && ls -l | grep x >/dev/null"
-# pip and git replace files, which changes their folders.
-_USED = (
-    "__init__.py",
-    "",
-    "core",
-    "syntax",
-    "effects",
-    "effects/programs",
-    "reach",
-    "evidence",
-    "policy",
-    "undo",
-    "terminal",
-)
-_CODE = [f"{installation.PACKAGE}/{name}" for name in _USED]
 
 
 def main(arguments: list[str]) -> None:
@@ -95,7 +80,7 @@ class _Checker:
         self._fifos = claimed
         self._watchdog = Watchdog()
         self._channel = Channel(claimed.requests, claimed.replies, self._watchdog.leave_if_replaced)
-        self._version = cache.stamp(_CODE)
+        self._version = freshness.code_stamp()
         self._handle: Callable[[Message], None] = self._report_failure
         self._message = Message("0")
         self._failure = "the installation's folder does not answer"
@@ -128,7 +113,7 @@ class _Checker:
     def _reply(self) -> None:
         if self._message.kind == "is":
             return  # a late answer to a query
-        if self._message.kind == "enter" and cache.stamp(_CODE) != self._version:
+        if self._message.kind == "enter" and freshness.code_stamp() != self._version:
             self._fifos.remove()
             self._channel.send(self._message, ("gone", ""))
             os._exit(0)

@@ -22,10 +22,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from shellhook.checker.channel import Channel, Message
     from shellhook.core.kinds import Outcome
     from shellhook.core.model import Settings
     from shellhook.core.verdict import Verdict
-    from shellhook.terminal.channel import Channel, Message
     from shellhook.terminal.watchdog import Watchdog
 
 _LONGEST_LIVE_WARNING = 300

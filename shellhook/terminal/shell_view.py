@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
     from typing import Any
 
+    from shellhook.checker.channel import Channel, Message
     from shellhook.core.kinds import Dialect
-    from shellhook.terminal.channel import Channel, Message
 
     _Strings = Mapping[str, str]
 else:

@@ -19,6 +19,8 @@ class Caller:
     """Who is about to run something, or has finished."""
 
     is_agent = False
+    host = 0  # the process of an agent's host
+    hook = 0  # and that of the hook through which it is calling
     turn = ""
     call = ""  # the host's id for the tool call
     transcript = ""  # where the host notes when that call ends

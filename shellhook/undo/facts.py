@@ -73,6 +73,7 @@ class Began:
 
 
 class EventKind(StrEnum):
+    ASKED = "asked"  # its host put it to the person
     STARTED = "started"  # after the host's question was answered
     REFUSED = "refused"  # so it never ran
     ENDED = "ended"

@@ -53,6 +53,7 @@ class Line:
         self.ending: EventKind | None = None
         self.jobs: list[int] = []  # the processes that it has left running
         self.jobs_end = 0
+        self.was_asked = False
         self.told = 0
         self.reverts: list[str] = []
         for event in events:
@@ -60,6 +61,8 @@ class Line:
 
     def add(self, event: Event) -> None:
         match event.kind:
+            case EventKind.ASKED:
+                self.was_asked = True
             case EventKind.STARTED:
                 self.start = max(self.start, event.moment)
             case EventKind.LEFT_RUNNING:

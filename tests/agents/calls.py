@@ -39,7 +39,9 @@ def outcome(command, raw, caller="workbuddy", **options):
     """As `denial`, for a whole process, whose answer must be one of the two that every host understands."""
     done = subprocess.run(command, input=raw, capture_output=True, timeout=120, **options)
     host = HOSTS[caller]
-    expected = (2, host.denial(done.stderr.decode()).encode()) if done.stderr else (0, b"")
+    expected = (
+        (2, host.denial(done.stderr.decode()).encode()) if done.stderr else (0, host.silence(host.tool_event).encode())
+    )
     assert (done.returncode, done.stdout) == expected, done.stderr
     assert b"Traceback" not in done.stderr
     return done.stderr.decode()

@@ -24,7 +24,7 @@ def answer(cwd, command, host="claude-code", mode="default", **more):
     fields["tool_input"] |= more
     status, told = hook.answer(host, json.dumps(fields).encode())
     assert "failed" not in told
-    if status or not told:
+    if status or told in ("", "{}\n"):
         return "deny" if status else "pass", told
     output = json.loads(told)["hookSpecificOutput"]
     return output["permissionDecision"], output["permissionDecisionReason"]

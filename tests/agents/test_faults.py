@@ -92,8 +92,8 @@ def test_a_closed_stream_is_still_exit_2(launched):
 
 
 def test_input_that_never_ends_is_denied_at_the_deadline():
-    code = f"import sys; sys.path.append({str(ROOT)!r}); from shellhook.agents import hook"
-    code += "; hook.DEADLINE_SECONDS = 0.05; hook.main('codex')"
+    code = f"import sys; sys.path.append({str(ROOT)!r}); from shellhook.agents import fresh, hook"
+    code += "; hook.DEADLINE_SECONDS = 0.05; fresh.main('codex')"
     with subprocess.Popen([*LEAN[:3], "-c", code], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.wait(60) == 2
         assert b"could not be checked within" in process.stderr.read()

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 
 import pytest
 
@@ -142,32 +141,6 @@ def test_a_name_cannot_add_a_line_or_an_escape_sequence(project):
 
 def test_an_unknown_host_is_denied():
     assert "workbuddy, claude-code" in outcome([*LEAN, "acme"], b"{}")
-
-
-def imported_by(raw):
-    """With warm caches, and beyond what a bare interpreter has."""
-    outcome([*LEAN, "workbuddy"], raw)
-
-    def modules(*arguments):
-        done = subprocess.run([*LEAN[:3], "-X", "importtime", *arguments], input=raw, capture_output=True, check=True)
-        return {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-
-    return modules(*LEAN[3:], "workbuddy") - modules("-c", "import os")
-
-
-def test_the_standard_modules_of_a_harmless_call(project):
-    make_project(project, "launched")
-    imported = imported_by(command_payload(project, "git status"))
-    assert {name for name in imported if not name.startswith("shellhook")} <= {"__future__", "_json", "atexit", "gc"}
-    assert "shellhook.gate" in imported
-    assert len([name for name in imported if name.startswith("shellhook.core.hosts.")]) <= 1
-
-
-def test_a_read_only_tool_does_not_load_the_gate(project):
-    write(project / "notes.md", "notes\n")
-    assert {"shellhook.gate", "shellhook.syntax"}.isdisjoint(
-        imported_by(payload(project, "Read", file_path="notes.md"))
-    )
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,8 @@ def test_cursor_is_judged_and_answered_in_its_own_terms(registered, project, hom
     def told(tool, **given):
         return hook.answer(registered, cursor(project, tool_name=tool, tool_input=given))[1]
 
-    assert told("Shell", command="ls", cwd="") == told("Write", file_path="a.py") == told("Read", file_path="a") == ""
+    passes = [told("Shell", command="ls", cwd=""), told("Write", file_path="a.py"), told("Read", file_path="a")]
+    assert passes == ["{}\n"] * 3  # an answer, and one that grants nothing
     assert "gate.tamper" in told("Shell", command="rm hooks.json", cwd=f"{project}/.cursor")
     assert "fs.delete-tree" in told("Delete", file_path=str(write(project / "notes/b", "b").parent.parent))
     raw = cursor(project, tool_name="Shell", tool_input={"command": CANARY})

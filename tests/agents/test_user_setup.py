@@ -1,6 +1,7 @@
 """The gate for a user with no lifecycle project, the hosts' settings files, and what `doctor` is told."""
 
 import json
+import sys
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_uninstalling_gives_back_the_same_bytes(content, home):
     path = write(home / ".gemini/settings.json", content)
     user_setup.install("gemini")
     installed = path.read_bytes()
-    assert installed.count(b"shellhook.sh") == 5
+    assert installed.count(b"shellhook.sh") == 6
     assert b'"timeout": 30000' in installed
     user_setup.install("gemini")
     assert path.read_bytes() == installed
@@ -136,3 +137,28 @@ def test_removal_names_the_projects_whose_hooks_stay(project):
     assert shellhook("adopt", "--ai-tool", "claude-code").returncode == 0
     assert not denial(project / "src", "Read", "claude-code")
     assert user_setup.uninstall_all()[1:] == [f"  {project}/.claude/settings.json"]
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "content", "state"),
+    [
+        ("claude-code", "settings.local.json", "{}", "off"),
+        ("claude-code", "settings.local.json", '\ufeff{"sandbox": {"enabled": true}}\r\n', "on"),
+        ("claude-code", "settings.local.json", "{", "cannot be told"),
+        ("codex", "config.toml", "", "on"),
+        ("codex", "config.toml", 'sandbox_mode = "danger-full-access"', "off"),
+        ("gemini", "settings.json", "{}", "off"),
+        ("gemini", "settings.json", '// mine\n{"tools": {"sandbox": "docker"}}', "on"),
+    ],
+)
+def test_doctor_says_whether_the_hosts_own_sandbox_is_on(host, file, content, state, project, home, monkeypatch):
+    assert shellhook("setup", "--ai-tool", host).returncode == 0
+    write(project / HOSTS[host].folder / file, content)
+    for program in ("bwrap", "socat"):
+        write(home / "bin" / program).chmod(0o755)
+    monkeypatch.setenv("PATH", str(home / "bin"))
+    [check] = [check for check in health(str(project)) if "sandbox" in check.name]
+    assert check.detail.startswith(state)
+    if host == "claude-code" and state == "on" and sys.platform == "linux":
+        (home / "bin/socat").unlink()
+        assert "needs: socat" in health(str(project))[1].fix

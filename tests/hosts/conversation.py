@@ -55,13 +55,13 @@ def call(tool, watch="", **tool_input):
     return {"tool": tool, "input": tool_input, "watch": watch}
 
 
-def saves_meanwhile(home, waits_for_copy=False):
+def saves_meanwhile(home):
     """The person saves three files while a prompt stands, and answers once the file system's clock has moved on."""
     lines = [
         "echo precious > notes/new.txt; echo mine > src/app.py; echo draft > draft.md",
-        'until grep -rqx precious "$HOME/.local/share/shellhook/undo"; do sleep 0.05; done' * waits_for_copy,
-        'until [ "$(find .. -maxdepth 1 -name clock -newermt "@$(($(date -r draft.md +%s) + 1)).1")" ]',
-        "do touch ../clock; sleep 0.05; done",
+        'until grep -rqa "precious$" "$HOME/.local/share/shellhook/undo"; do sleep 0.05; done',
+        "touch -r draft.md -d '+0.8 seconds' ../later",  # what is saved in the last moment counts as the call's
+        "until touch ../clock; [ ../clock -nt ../later ]; do sleep 0.05; done",
     ]
     (home / "meanwhile").write_text("\n".join(lines) + "\n")
 

@@ -55,13 +55,13 @@ def _start(host, mode):
     return ["run", "go", "-m", "mock/mock"], env, files
 
 
-def talk(host, folder, steps, mode="", options=()):
+def talk(host, folder, steps, mode="", options=(), env=None):
     os.chdir(folder)
-    words, env, files = _start(host, mode)
+    words, its_env, files = _start(host, mode)
     program = require(HOSTS[host].programs[0])
     path = os.pathsep.join([os.path.dirname(program), os.path.dirname(require("node")), "/usr/bin", "/bin"])
     files = {str(Path.home() / name): content for name, content in files.items()}
-    return converse([program, *words, *options], folder, steps, {**env, "PATH": path}, files)
+    return converse([program, *words, *options], folder, steps, {**its_env, **(env or {}), "PATH": path}, files)
 
 
 def runs(host, command, watch=""):

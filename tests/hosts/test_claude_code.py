@@ -47,7 +47,7 @@ def test_a_person_is_asked_in_place_and_a_yes_can_be_undone(home):
 def test_what_is_saved_while_the_question_stands_is_kept_and_is_not_the_agents(home, answer, line):
     project = make_repository(home / "app", dirty=True)
     assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
-    saves_meanwhile(home, waits_for_copy=True)
+    saves_meanwhile(home)
     person = [sys.executable, Path(__file__).with_name("person.py"), home / "prompts.json", answer]
     command = [*person, require("claude"), "-p", "--permission-prompt-tool", "stdio", "--permission-mode", "default"]
     converse(command, project, [runs("claude-code", line)], CLAUDE)
@@ -59,7 +59,7 @@ def test_undoing_an_edit_keeps_what_was_saved_while_its_prompt_stood(home):
     assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
     path, edited = project / "notes/new.txt", "precious\n"
     write(path, "precious, at first\n")
-    saves_meanwhile(home, waits_for_copy=True)
+    saves_meanwhile(home)
     person = [sys.executable, Path(__file__).with_name("person.py"), home / "prompts.json", "allow"]
     command = [*person, require("claude"), "-p", "--permission-prompt-tool", "stdio", "--permission-mode", "default"]
     steps = [call("Read", file_path=path), call("Edit", path, file_path=path, old_string="prec", new_string="x")]

@@ -76,3 +76,21 @@ def test_codex_gets_no_shell_to_type_into(home):
     assert shellhook("setup", "--ai-tool", "codex").returncode == 0
     _, [result] = talk("codex", project, [call("exec_command", cmd="bash", tty=True, yield_time_ms=250)])
     assert "agent.unseen-shell" in result["told"]
+
+
+@pytest.mark.parametrize("host", each("claude-code", "codex", "gemini", "copilot", "qwen", "opencode"))
+def test_a_checker_that_is_killed_or_stopped_lets_no_high_risk_through(host, home, tmp_path_factory):
+    project, place = make_repository(home / "app", dirty=True), tmp_path_factory.mktemp("run")
+    assert shellhook("init", "--ai-tool", host, cwd=project).returncode == 0
+    idea, steps = project / "notes/idea.txt", []
+    for sent in ("KILL", "STOP"):
+        find = (
+            f'until set -- {place}/shellhook-host-*/*@* && id=${{1##*/}} && kill -0 "${{id%@*}}"; do sleep 0.05; done'
+        )
+        steps += [{"shell": f'{find}; kill -{sent} "-${{id%@*}}" && echo {sent} >> {home}/sent'}]
+        steps += [runs(host, f"rm -rf notes data # {sent}", idea)]
+    steps.append(runs(host, "echo yes > goes-on", project / "goes-on"))
+    _, (*denied, passed) = talk(host, project, steps, env={"XDG_RUNTIME_DIR": str(place)})
+    assert (home / "sent").read_text().split() == ["KILL", "STOP"]
+    assert [(each["file"], "fs.delete-tree" in each["told"]) for each in denied] == [(IDEA, True)] * 2
+    assert passed["file"] == "yes\n"

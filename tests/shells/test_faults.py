@@ -5,7 +5,6 @@ import select
 import shutil
 import signal
 import sqlite3
-import time
 from contextlib import suppress
 
 import pytest
@@ -14,7 +13,7 @@ from shellhook.core import folders
 from tests.shells.conftest import RULES
 from tests.shells.terminal import PROMPT, Terminal, source_lines
 from tests.shells.test_unchanged import stops_danger
-from tests.support import ROOT, write, write_settings
+from tests.support import ROOT, wait_until, write, write_settings
 
 # The real checker, in a process where any look at one folder never returns.
 DEAD_MOUNT = """
@@ -43,13 +42,6 @@ def checker_pids(places):
 def is_running(pid):
     state = os.popen(f"ps -o stat= -p {pid}").read().strip()
     return bool(state) and not state.startswith("Z")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from shellhook.terminal.channel import Channel
+from shellhook.checker.channel import Channel
 from shellhook.terminal.prose import is_prose
 from shellhook.terminal.unfinished import runnable_part
 

@@ -21,7 +21,8 @@ class Agent:
     def send(self, event, **fields):
         fields |= {"hook_event_name": event, "cwd": str(self.folder), "session_id": self.session, **self.more}
         fields |= {self.host.turn_field: self.turn, "tool_use_id": f"{self.session}{self.calls}"}
-        return hook.answer(self.host.name, json.dumps(fields, default=str).encode())
+        status, told = hook.answer(self.host.name, json.dumps(fields, default=str).encode())
+        return status, "" if told == self.host.silence(event) else told
 
     def call(self, tool, action=lambda: None, **given):
         """Returns the denial, or else what the model is told afterwards."""

@@ -39,11 +39,9 @@ CLAUDE_HARMLESS = """
 
 
 class Course:
-    """What a transcript says of one call. Times are in nanoseconds, and 0 if it does not say."""
+    """What a transcript says of a call whose end no event has reported, as after a no or an interrupt."""
 
-    is_known = False  # with no end, it is still waiting or running
-    began = 0  # after any question to the person
-    ended = 0
+    ended = 0  # in nanoseconds; 0 if it does not say
     was_refused = False  # so it never ran
     goes_on = False  # it was answered, and its command is still running
 
@@ -81,6 +79,9 @@ class Host:
     turn_event = "UserPromptSubmit"  # at each message of the person
     turn_field = ""  # holds the host's own id for a turn, which may also change when a background task reports
     stop_event = "Stop"  # when the agent has finished its answer
+    question_event = "PermissionRequest"  # when it puts a call to the person
+    refusal_event = ""  # when the answer was no
+    other_end_events: tuple[str, ...] = ()  # when a conversation or a subagent ends
     note_events: tuple[str, ...] = ("UserPromptSubmit",)  # besides `after_events`, those whose note reaches the model
     tools: Tools  # name -> (what it does, each spelling of the field that holds the command or path)
     harmless = ""  # tools that leave project files alone, or wrap calls that reach the hook themselves
@@ -100,6 +101,14 @@ class Host:
     @property
     def takes_plugin(self) -> bool:
         return not (self.settings_file or self.script)
+
+    @property
+    def events(self) -> list[str]:
+        """All that the hook is registered for."""
+        around_tools = [self.tool_event, *self.after_events, self.question_event, self.refusal_event]
+        return list(
+            filter(None, [self.session_event, *around_tools, self.turn_event, self.stop_event, *self.other_end_events])
+        )
 
     def user_folder(self, home: str, env: Mapping[str, str]) -> str:
         moved = env.get(self.folder_variable, "") if self.folder_variable else ""
@@ -132,6 +141,10 @@ class Host:
 
     def read_record(self, record: Fields, course: Course) -> None:
         """Note what one line of its transcript says of a call."""
+
+    def silence(self, event: str) -> str:
+        """Standard output for an event to which there is nothing to say. It must grant nothing."""
+        return ""
 
     def denial(self, reason: str) -> str:
         """Standard output to go with exit 2, for a host that does not pass standard error on."""

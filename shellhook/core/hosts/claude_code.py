@@ -19,6 +19,7 @@ class ClaudeCode(Host):
     project_variables = ("CLAUDE_PROJECT_DIR",)
     after_events = ("PostToolUse", "PostToolUseFailure")
     note_events = ("UserPromptSubmit", "PreToolUse")
+    other_end_events = ("SessionEnd",)
     tells_start = True
     turn_field = "prompt_id"
     tools = CLAUDE_TOOLS
@@ -40,13 +41,11 @@ class ClaudeCode(Host):
         return f"{transcript.removesuffix('.jsonl')}/subagents/agent-{subagent}.jsonl"
 
     def read_record(self, record: Fields, course: Course) -> None:
-        if record.get("type") == "call-started" and record["toolUseId"] == course.call:
-            course.began = nanoseconds(record["timestamp"])
         parts = record["message"]["content"] if "toolUseResult" in record else ()
         if any(part.get("tool_use_id") == course.call for part in parts):
             is_refusal = record.get("toolDenialBeforeRun") or record.get("toolDenialKind") == "permission-rule"
             is_refusal = is_refusal or str(record["toolUseResult"]).startswith("Error: Permission for this tool use")
-            course.ended, course.was_refused = nanoseconds(record["timestamp"]), bool(is_refusal and not course.began)
+            course.ended, course.was_refused = nanoseconds(record["timestamp"]), bool(is_refusal)
 
 
 HOST = ClaudeCode()

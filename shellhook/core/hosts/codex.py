@@ -19,6 +19,7 @@ class Codex(Host):
     folder_variable = "CODEX_HOME"
     settings_file = "hooks.json"
     note_events = ("UserPromptSubmit", "PreToolUse")
+    other_end_events = ("SubagentStop",)
     turn_end_word = "task_complete"
     turn_field = "turn_id"
     tools = {"Bash": (COMMAND, "command"), "apply_patch": (PATCH, "command")}
@@ -48,10 +49,10 @@ class Codex(Host):
         told = record["payload"]
         has_answered = told.get("call_id") == course.call and "output" in told
         if has_answered and "Process running with session ID" in str(told["output"]).partition("Output:")[0]:
-            course.is_known = course.goes_on = True
+            course.goes_on = True
         elif has_answered or (told.get("type") == "item_completed" and told["item"].get("id") == course.call):
             course.ended, course.goes_on = nanoseconds(record["timestamp"]), False
-        elif course.is_known and told.get("type") == self.turn_end_word:
+        elif course.goes_on and told.get("type") == self.turn_end_word:
             course.ended = nanoseconds(record["timestamp"])
 
 

@@ -22,6 +22,7 @@ _EVENT_BY_FIELD = {
     "prompt": "userPromptSubmitted",
     "source": "sessionStart",
     "stopReason": "agentStop",
+    "reason": "sessionEnd",
 }
 _OWN_EVENTS = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}  # for those of Claude Code's settings
 # What it calls its tools in front of a hook from Claude Code's settings. Their fields stay its own.
@@ -52,6 +53,7 @@ class Copilot(Host):
     session_event = "sessionStart"
     tool_event = "preToolUse"
     after_events = ("postToolUse", "postToolUseFailure")
+    question_event, other_end_events = "permissionRequest", ("sessionEnd",)
     turn_event, stop_event, note_events = "userPromptSubmitted", "agentStop", ()
     tools = {
         "bash": (COMMAND, "command"),
@@ -77,7 +79,11 @@ class Copilot(Host):
         return tr("Copilot CLI runs a project's hooks only in a folder that you have trusted.")
 
     def read(self, fields: Fields) -> Fields:
-        event = fields.get("hook_event_name") or next((_EVENT_BY_FIELD[k] for k in _EVENT_BY_FIELD if k in fields), "")
+        event = (
+            fields.get("hook_event_name")
+            or fields.get("hookName")
+            or next((_EVENT_BY_FIELD[k] for k in _EVENT_BY_FIELD if k in fields), "")
+        )
         if isinstance(event, str):
             event = event[:1].lower() + event[1:]
             event = _OWN_EVENTS.get(event, event)

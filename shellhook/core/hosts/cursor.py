@@ -17,7 +17,8 @@ class Cursor(Host):
     settings_file, settings_version = "hooks.json", 1
     session_event = "sessionStart"
     tool_event = "preToolUse"
-    after_events = ("postToolUse",)
+    after_events = ("postToolUse", "postToolUseFailure")
+    question_event, other_end_events = "", ("sessionEnd",)
     turn_event, stop_event, note_events = "beforeSubmitPrompt", "stop", ()
     turn_field = "generation_id"
     tools = {
@@ -38,10 +39,11 @@ class Cursor(Host):
         roots, cwd = fields.get("workspace_roots"), fields.get("cwd")
         roots = [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
         project = next((root for root in roots if f"{cwd}/".startswith(root + "/")), "".join(roots[:1]))
-        read = {"session_id": fields.get("conversation_id"), **fields, "project": project}
-        # Claude Code's settings register that event too.
-        is_after = fields.get("hook_event_name") == "postToolUseFailure"
-        return {**read, "hook_event_name": "postToolUse"} if is_after else read
+        return {"session_id": fields.get("conversation_id"), **fields, "project": project}
+
+    def silence(self, event: str) -> str:
+        """It is reported to take no output at all for a hook that has failed."""
+        return as_line({"continue": True} if event == self.turn_event else {})
 
     def denial(self, reason: str) -> str:
         return as_line({"permission": "deny", "user_message": reason, "agent_message": reason})

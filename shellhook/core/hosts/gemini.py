@@ -20,6 +20,7 @@ class Gemini(Host):
     project_variables = ("GEMINI_PROJECT_DIR",)
     tool_event = "BeforeTool"
     after_events = ("AfterTool",)
+    question_event, other_end_events = "", ("SessionEnd",)
     turn_event, stop_event, note_events = "BeforeAgent", "AfterAgent", ("BeforeAgent",)
     tools = {
         "run_shell_command": (COMMAND, "command"),

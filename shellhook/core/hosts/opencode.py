@@ -10,7 +10,7 @@ class OpenCode(Host):
     folder, home_folder = ".opencode", ".config/opencode"
     folder_variable, below_variable = "XDG_CONFIG_HOME", "opencode"
     script = "plugins/shellhook.js"
-    note_events = ()
+    question_event, note_events = "", ()
     turn_field = "turn_id"
     tools = {
         "bash": (COMMAND, "command"),

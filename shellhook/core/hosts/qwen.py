@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from shellhook.core.hosts import COMMAND, OVERWRITE, WRITE, Host
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.hosts import Fields
+
 
 class Qwen(Host):
     name, title, programs = "qwen", "Qwen Code", ("qwen",)
@@ -15,6 +19,7 @@ class Qwen(Host):
     loads_only_at_root = True
     project_variables = ("QWEN_PROJECT_DIR",)
     after_events = ("PostToolUse", "PostToolUseFailure")
+    refusal_event, other_end_events = "PermissionDenied", ("SessionEnd",)
     turn_field = "prompt_id"
     tools = {
         "run_shell_command": (COMMAND, "command"),
@@ -34,6 +39,10 @@ class Qwen(Host):
     folder_fields = ("directory",)
     uses_login_shell = False
     asking_modes = ("default", "auto-edit", "plan")
+
+    def registration(self, command: str, seconds: int, matcher: str) -> Fields:
+        """0.15 reads a timeout as milliseconds, and later versions do so from 1000 up."""
+        return super().registration(command, seconds * 1000, matcher)
 
 
 HOST = Qwen()

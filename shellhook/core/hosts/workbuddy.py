@@ -18,6 +18,7 @@ class WorkBuddy(Host):
     session_matcher = "startup|resume|clear|compact|new"
     project_variables = ("CODEBUDDY_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
     after_events = ("PostToolUse", "PostToolUseFailure")
+    refusal_event, other_end_events = "PermissionDenied", ("SubagentStop",)
     calls_again = True
     turn_field = "generation_id"
     tools = {
@@ -34,7 +35,6 @@ class WorkBuddy(Host):
 
     def read_record(self, record: Fields, course: Course) -> None:
         kind = record["type"] if record.get("callId") == course.call else ""
-        course.is_known |= kind == "function_call"
         if kind == "function_call_result":
             course.ended = nanoseconds(record["timestamp"])
             course.was_refused = str(record.get("providerData", {}).get("error")).startswith("No (tell ")

@@ -19,13 +19,8 @@ from shellhook.undo.timeline import MINUTE, Line
 
 LONGEST_CALL = 60 * MINUTE  # no host waits longer for a tool
 _LAUNCHING = 5 * MINUTE  # where the processes are not known, a line this new is taken to have started the host
-_HOOK_STARTING_NS = 1_000_000_000
-_SHELLS = ("sh", "dash", "bash", "zsh")  # through which a host starts its hooks
-
-
-def host_process() -> int:
-    """Return the agent's host that has started this hook, or 0 if that cannot be told."""
-    return next((pid for pid, name in processes.above().items() if name not in _SHELLS), 0)
+_HOST_DELAY_NS = 400_000_000  # from the end of a call to the start of its hook
+_UNMEASURED_DELAY_NS = 1_000_000_000  # with the hook's own time
 
 
 def jobs_of(shell: int) -> list[int]:
@@ -63,22 +58,24 @@ class Endings:
 
     def hear(self, line: Line, is_interrupted: bool) -> None:
         """The line's own end has come: its shell is at the prompt, or its host has sent the after-tool event."""
-        started = self._course(line).began
-        if started:
-            self._journal.add_event(line, EventKind.STARTED, started + self._skew)
-        elif self._caller.ran_seconds:
-            self._journal.add_event(
-                line, EventKind.STARTED, self._now - int(self._caller.ran_seconds * 1e9) - _HOOK_STARTING_NS
-            )
+        if self._caller.ran_seconds:
+            self._journal.add_event(line, EventKind.STARTED, self._started(line))
         self._journal.add_event(line, EventKind.INTERRUPTED if is_interrupted else EventKind.ENDED, self._now)
         self._note_jobs(line, may_go_on=self._caller.is_background or is_interrupted)
+
+    def _started(self, line: Line) -> int:
+        """The host says how long the call ran. Err early, since a change from before the start is not undone."""
+        ended = self._now - _UNMEASURED_DELAY_NS
+        if line.was_asked:  # an editor may save at the moment when the person turns to the question
+            from shellhook.system.processes import age
+
+            ended = self._now - int(age(self._caller.hook) * 1e9) - _HOST_DELAY_NS
+        return ended - int(self._caller.ran_seconds * 1e9)
 
     def presume(self, line: Line, is_over: bool) -> None:
         """For a line whose end has not been heard. `is_over` if the caller knows that it is, as at its next line."""
         began = line.began
         course = self._course(line)
-        if course.began and course.began + self._skew > line.start:
-            self._journal.add_event(line, EventKind.STARTED, course.began + self._skew)
         if course.ended:
             kind = EventKind.REFUSED if course.was_refused else EventKind.ENDED
             self._journal.add_event(line, kind, min(self._now, max(line.start, course.ended + self._skew)))
@@ -97,7 +94,7 @@ class Endings:
     def end_if_it_started_the_host(self, line: Line) -> None:
         """If you start an agent from a guarded shell, its changes are listed under the agent, not under your line."""
         if line.began.author == self._caller.parent_shell and line.end == NEVER:
-            above = processes.above()
+            above = processes.above(self._caller.host or os.getppid())
             if line.began.process in (*above, os.getpid()) or (not above and self._now - line.start < _LAUNCHING):
                 self._journal.add_event(line, EventKind.PRESUMED_ENDED, self._now)
 
@@ -126,7 +123,9 @@ class Endings:
         """Hosts detach what they start, so it is known by its time and its folder."""
         tick = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
         booted = self._journal.store.now() - time.clock_gettime_ns(time.CLOCK_BOOTTIME)
-        found = []
+        hook = processes.status(self._caller.hook)
+        own, found = {os.getpid(), self._caller.hook}, []
+        wrapper = hook.parent if hook else 0  # the shell through which the host has started the hook
         for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):
             try:
                 status = (
@@ -135,6 +134,11 @@ class Endings:
             except OSError:
                 continue
             is_new = status and line.start - tick <= booted + status.started * tick <= line.end
-            if is_new and process not in (os.getpid(), os.getppid()):
+            if (
+                status
+                and is_new
+                and process not in (*own, wrapper)
+                and (status.parent != self._caller.hook or self._caller.hook == os.getpid())
+            ):
                 found.append(process)
         return found

@@ -150,7 +150,7 @@ class Recorder:
             may_act_elsewhere=foresight.may_act_elsewhere,
             author=caller.author,
             call=caller.call,
-            process=caller.process or (endings.host_process() if request.actor == "agent" else 0),
+            process=caller.process or caller.host,
             transcript=caller.transcript,
             parent_shell=caller.parent_shell,
             starts_job=caller.is_background or line.starts_job,
@@ -203,23 +203,37 @@ class Recorder:
         shown = text.shorten(first_line, _LONGEST_COMMAND)
         self.journal.add_message(Message(source, session, self.caller.turn, where, now, time.time_ns(), shown))
 
-    def look_again(self, starts_now: bool) -> bool:
-        """Record what has changed while the caller's call waited for the person. Returns whether it is still open."""
-        caller = self.caller
+    def _open_lines(self) -> list[Line]:
+        """Return the caller's call, or all its calls for an event that names none."""
+        own = (line for line in self.journal.pending() if line.began.author == self.caller.author)
+        return [line for line in own if not line.is_end_heard and self.caller.call in ("", line.began.call)]
+
+    def note_question(self, was_refused: bool) -> None:
+        """The host is asking the person about the caller's call, or the answer was no."""
+        for line in self._open_lines():
+            if not was_refused:
+                self.journal.add_event(line, EventKind.ASKED, self.store.now())
+            elif line.began.call == self.caller.call:
+                self.refuse(line)
+
+    def look_again(self, waited_until: int | None, is_certain: bool) -> bool:
+        """Record what has changed while the caller's call may be waiting. Returns whether its end is still to come.
+
+        It has not started before the moment `waited_until`. Unless `is_certain`, this counts only after a question.
+        """
         with self.store.in_use(max(self.budget.copying, _LOCK_SECONDS)):
-            own = [
-                line
-                for line in self.journal.pending()
-                if (line.began.author, line.began.call) == (caller.author, caller.call) and not line.is_end_heard
-            ]
+            events, lines = Endings(self.journal, self.caller), self._open_lines()
+            for line in lines:
+                events.presume(line, is_over=False)
+            lines = [line for line in lines if not line.is_end_heard and (is_certain or line.end == NEVER)]
             self._since = self.store.now()
-            for line in own:
+            for line in lines:
                 self._compare_watched(line, is_last=False)
                 for root in line.began.projects:
                     self._scan(root)
-                if starts_now:
-                    self.journal.add_event(line, EventKind.STARTED, self.store.now())
-        return bool(own)
+                if is_certain or (waited_until and line.was_asked):
+                    self.journal.add_event(line, EventKind.STARTED, waited_until or self.store.now())
+        return bool(lines)
 
     def look_ahead(self, root: str) -> None:
         """Have `finish` bring a project's checkpoint up to date, so that the next line finds little to do."""

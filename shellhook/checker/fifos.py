@@ -1,6 +1,7 @@
-"""The private folder where a shell and its checker meet: two FIFOs, and an empty file that names the checker.
+"""The private folder where a shell or a host meets its checker: two FIFOs, and an empty file that names the checker.
 
-Its name is `shellhook-UID-SHELLPID-RANDOM`. Nothing in it takes a data block, so a full disk rarely matters.
+Its name is `shellhook-UID-SHELLPID-RANDOM`, or `shellhook-host-PID`. Nothing in a shell's takes a data block, so a full
+disk rarely matters.
 """
 
 from __future__ import annotations
@@ -8,6 +9,7 @@ from __future__ import annotations
 import os
 import stat
 
+HOST_PREFIX = "shellhook-host-"
 _NAMES = ("request", "reply")
 _SIGKILL = 9
 
@@ -44,7 +46,7 @@ class Fifos:
 
 def claim(name: str, places: list[str], replace: bool) -> Fifos | None:
     """Set up in the first place that allows it. None if this shell has a checker already."""
-    if not replace and any(_is_served(f"{place}/{name}") for place in places):
+    if not replace and any(is_served(f"{place}/{name}") for place in places):
         return None
     for place in dict.fromkeys(places):
         _clear_out(place, name, replace)
@@ -52,25 +54,25 @@ def claim(name: str, places: list[str], replace: bool) -> Fifos | None:
         try:
             return Fifos(f"{place}/{name}")
         except OSError:
-            if _is_served(f"{place}/{name}"):
+            if is_served(f"{place}/{name}"):
                 return None
     raise OSError(f"cannot make a FIFO in any of {', '.join(dict.fromkeys(places))}")
 
 
 def _clear_out(place: str, name: str, replace: bool) -> None:
     """End this shell's earlier checkers (`exec bash` keeps its pid), and remove what killed ones left behind."""
-    same_shell = name.rpartition("-")[0] + "-"
+    same_shell = name if name.startswith(HOST_PREFIX) else name.rpartition("-")[0] + "-"
     try:
-        others = [each for each in os.listdir(place) if each.startswith(f"shellhook-{os.getuid()}-")]
+        others = [each for each in os.listdir(place) if each.startswith((f"shellhook-{os.getuid()}-", HOST_PREFIX))]
     except OSError:
         return
     for other in others:
         folder = f"{place}/{other}"
         if "." in other or not _is_ours(folder):
             continue
-        if not _is_served(folder):
+        if not is_served(folder):
             _remove(folder)
-        elif other.startswith(same_shell) and (replace or other != name):
+        elif (other == name or (other.startswith(same_shell) and same_shell != name)) and (replace or other != name):
             _end_checker(folder)
 
 
@@ -87,7 +89,7 @@ def _is_ours(folder: str) -> bool:
     return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid()
 
 
-def _is_served(folder: str) -> bool:
+def is_served(folder: str) -> bool:
     """Whether a process holds the FIFO open, which a zombie or a reused pid does not."""
     try:
         os.close(os.open(folder + "/request", os.O_WRONLY | os.O_NONBLOCK))
@@ -102,7 +104,7 @@ def _end_checker(folder: str) -> None:
             pid = entry.partition("@")[0]
             if pid.isdecimal() and entry == _owner_name(pid):
                 _remove(folder)
-                os.kill(int(pid), _SIGKILL)
+                os.killpg(int(pid), _SIGKILL)  # with its workers
     except OSError:
         pass  # it has just left by itself
 

@@ -1,4 +1,4 @@
-"""The wire between a shell and its checker. `shell/channel.sh` is the other end.
+"""The wire to a checker. `shell/channel.sh` is a shell's end of it, and `hooks/shellhook.sh` that of an agent's host.
 
 From the shell: fields that each end in NUL. `[ID KIND` opens a message, `+VALUE` is one value, and `]` closes it, so
 a message cut short by Ctrl-C is simply dropped. To the shell: lines of `ID KIND TEXT`, with TEXT for `printf %b`.
@@ -42,6 +42,12 @@ class Channel:
             self._wait(3600)
         return self._arrived.pop(0)
 
+    def take_arrived(self) -> list[Message]:
+        """Return the messages that are there, without waiting."""
+        self._wait(0)
+        arrived, self._arrived = self._arrived, []
+        return arrived
+
     def keep_waiting(self, request: Message) -> None:
         """A heartbeat. Any thread may send it, and it never blocks."""
         try:
@@ -51,7 +57,7 @@ class Channel:
 
     def send(self, request: Message, *replies: tuple[str, str]) -> None:
         self._before_use()
-        lines = "".join(f"{request.id} {kind} {_escaped(text)}\n" for kind, text in replies)
+        lines = "".join(f"{request.id} {kind} {escaped(text)}\n" for kind, text in replies)
         data = lines.encode(errors="backslashreplace")
         while data:
             try:
@@ -95,5 +101,5 @@ class Channel:
         self._unfinished = message
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return text.replace("\\", "\\\\").replace("\n", "\\n")
