@@ -65,8 +65,14 @@ class Host:
         return spent
 
     def memory(self) -> str:
-        """Pages that the checker shares with its workers are counted once."""
-        return f"{sum(getattr(each.memory_full_info(), 'pss', 0) for each in self.processes()) / 1e6:.0f} MB"
+        """Busy, and then at rest with one worker. Pages that the checker shares with its workers count once."""
+        busy = self._megabytes()
+        while len(self.processes()) > 2:
+            time.sleep(0.1)
+        return f"{self._megabytes():.0f} MB ({busy:.0f} MB while busy)"
+
+    def _megabytes(self) -> float:
+        return sum(getattr(each.memory_full_info(), "pss", 0) for each in self.processes()) / 1e6
 
 
 def measure(large: Path | None = None) -> list[Row]:

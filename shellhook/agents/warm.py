@@ -33,7 +33,7 @@ from shellhook.system import processes
 _TICK_SECONDS = 0.5
 _TIDY_SECONDS = 1  # after a call, so that the next one is not in its way
 _LEAVING_SECONDS = 10  # for the follow-ups that are left when the host has gone
-_SPARE_WORKER_SECONDS = 30
+_SPARE_WORKER_SECONDS = 5
 _MOST_WORKERS = 32
 _MOST_HEADER_BYTES = 1 << 14
 _PRELOADED = ("lifecycle.scope", "policy.by_text", "policy.decide", "policy.watching", "undo.record.recorder")
