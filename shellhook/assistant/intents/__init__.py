@@ -1,6 +1,6 @@
 """Answers everyday requests from the table in `config/intents/`, and questions about a web log, with no model.
 
-An answer is sure only when one intent accounts for every word of the request. Anything less is a candidate.
+An answer is sure only when one intent accounts for every word of the request. `readings.py` has the rule.
 """
 
 from __future__ import annotations
@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shellhook.assistant.intents import log_reading, missing, ranking, table, templates, tokens
+from shellhook.assistant.intents import log_reading, missing, readings, table, templates, tokens
 from shellhook.assistant.intents.log_questions import LogQuestion
-from shellhook.assistant.intents.ranking import Reading
+from shellhook.assistant.intents.readings import Reading
 from shellhook.assistant.intents.sentence import Sentence
 from shellhook.core import i18n
 
@@ -23,15 +23,20 @@ class Match(NamedTuple):
     intent: str
     command: str
     reason: str
-    score: float
     topic: LogQuestion | None = None  # what a follow-up may build on
 
 
 class Matches(NamedTuple):
     best: Match | None = None
-    candidates: Sequence[Match] = ()
-    unused: Sequence[str] = ()
-    question: str = ""  # about the one value that is missing, if it got no answer
+    candidates: Sequence[Match] = ()  # where several intents account for every word
+    question: str = ""  # about a value that is missing, if it got no answer
+
+
+def readable(request: str) -> str:
+    """On one line; or nothing, if it is too long or holds control characters."""
+    request = " ".join(request.splitlines()).replace("\t", " ").strip("\ufeff ")
+    is_printable = request.replace("\u3000", " ").replace("\xa0", " ").isprintable()
+    return request if is_printable and len(request) <= LONGEST_REQUEST else ""
 
 
 def match(
@@ -46,8 +51,7 @@ def match(
     """`flavour` is "gnu" or "bsd". `resolve` turns a phrase such as "that file" into a path, `ask` gets a missing
     value from the person, and `earlier` gives the log that the conversation is about.
     """
-    request = " ".join(request.splitlines()).replace("\t", " ").strip("\ufeff ")
-    if len(request) > LONGEST_REQUEST or not request.replace("\u3000", " ").replace("\xa0", " ").isprintable():
+    if not (request := readable(request)):
         return Matches()
     intents, vocabulary = table.load()
     sentence = Sentence(request, tokens.read(request, vocabulary, cwd), vocabulary, cwd)
@@ -56,28 +60,32 @@ def match(
     def answer(reading: Reading) -> Match:
         intent = reading.intent
         command = templates.render(intent[flavour], reading.values, reading.concepts, flavour, cwd)
-        return Match(intent["id"], intent["intent"][language], command, intent["reason"][language], reading.score)
+        return Match(intent["id"], intent["intent"][language], command, intent["reason"][language])
 
-    readings = ranking.rank(sentence, intents)
-    is_answered = ranking.is_sure(readings) and not readings[0].reference
+    def answers(found: list[Reading]) -> list[Match]:
+        """One for each command."""
+        return list({each.command: each for each in map(answer, reversed(found))}.values())[::-1]
+
+    found = readings.best(sentence, intents)
+    is_answered = len(answers(found)) == 1 and not found[0].reference
     if topic := log_reading.read(sentence, flavour, earlier, is_answered):
         question = missing.WHICH_LOG[language]
         if not topic.files and not (topic := topic.about(missing.unquoted(ask(question)), cwd)).files:
             return Matches(question=question)
         words = topic.in_words(language, cwd)
-        return Matches(Match("logs.web", words, topic.command(cwd), topic.reason(language), 1, topic))
-    while readings and not readings[0].unused and (reference := readings[0].reference):
-        path = resolve(reference.phrase) if resolve else None
-        if not path:
-            return Matches(unused=[reference.phrase])
+        return Matches(Match("logs.web", words, topic.command(cwd), topic.reason(language), topic))
+    while reference := next(filter(None, (reading.reference for reading in found)), None):
+        if not (path := resolve(reference.phrase) if resolve else None):
+            return Matches()
         # What the phrase stands for may change the intent: "extract it" depends on the kind of archive.
         sentence = sentence.with_path(reference.span, path)
-        readings = ranking.rank(sentence, intents)
-    if ranking.is_sure(readings):
-        return Matches(answer(readings[0]))
-    if (not readings or readings[0].unused) and (gap := missing.find(sentence, intents)):
-        question = gap.question(language)
-        completed = gap.filled(ask(question))
-        return Matches(answer(completed)) if completed else Matches(question=question)
-    offers = [answer(reading) for reading in readings if ranking.is_worth_offering(reading)]
-    return Matches(None, offers[:_MOST_CANDIDATES], readings[0].unused if readings else sentence.meaningful_words())
+        found = readings.best(sentence, intents)
+    if found:
+        offers = answers(found)
+        return Matches(offers[0]) if len(offers) == 1 else Matches(candidates=offers[:_MOST_CANDIDATES])
+    reading = missing.find(sentence, intents)
+    while reading and (gaps := missing.gaps(reading)):
+        question = gaps[0].question(language)
+        if not (reading := gaps[0].filled(ask(question))):
+            return Matches(question=question)
+    return Matches(answer(reading) if reading else None)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from shellhook.assistant.intents.sentence import CERTAIN, CUED, GLUE, LIKELY, Fill, Sentence
+from shellhook.assistant.intents.sentence import GLUE, Fill, Sentence
 from shellhook.assistant.intents.values import Age, Globs, Size, Text
 
 _EXTENSION = re.compile(r"\*?\.(\w{1,10}(?:\.gz)?)")
 # These words are no filter by themselves: "old logs" does not say how old.
 _ABOUT_AGE = ("modified", "change", "created", "new", "recent", "old")
-_ALMOST_CUED = CUED - 0.01  # a word of plain English as part of a name
 _JUNK = frozenset({"*.tmp", "*.pyc", "*.bak", "*.swp", "*.orig", "*.o", "*.class"})
 _FILE_NAMES = ("file name", "filename", "文 件 名")
 _KIND_NOUNS = frozenset({"file", "extension", "ending", "script", "code", "doc"})
@@ -52,7 +51,7 @@ def kinds(sentence: Sentence) -> Iterator[Fill]:
     index = 0
     while index < len(sentence.tokens):
         start, extensions = index, list(_extensions(sentence, index))
-        while extensions and sentence.concept(index + 1) == "and" and index + 2 < len(sentence.tokens):
+        while extensions and sentence.concept(index + 1) in ("and", "or", "comma") and index + 2 < len(sentence.tokens):
             if not (more := _extensions(sentence, index + 2)):
                 break
             index, extensions = index + 2, extensions + more
@@ -60,9 +59,10 @@ def kinds(sentence: Sentence) -> Iterator[Fill]:
         broader = _extensions(sentence, index + 1) if extensions and index + 1 < len(sentence.tokens) else []
         index += 1 + (set(extensions) < set(broader))
         span = range(start, index)
-        if extensions and (credit := _kind_credit(sentence, span)):
+        if extensions and _is_a_kind(sentence, span):
             globs = Globs(tuple(f"*.{extension}" for extension in dict.fromkeys(extensions)))
-            yield Fill(globs, span, credit, sentence.around(span, _KIND_NOUNS | {"named"}))
+            named = {place for place in sentence.around(span, {"named"}) if place < start}  # "files named *.txt"
+            yield Fill(globs, span, sentence.around(span, _KIND_NOUNS) | named)
 
 
 def junk(sentence: Sentence) -> Iterator[Fill]:
@@ -70,7 +70,11 @@ def junk(sentence: Sentence) -> Iterator[Fill]:
     return (fill for fill in kinds(sentence) if isinstance(fill.value, Globs) and _JUNK.issuperset(fill.value.globs))
 
 
-def _kind_credit(sentence: Sentence, span: range) -> float:
+def png(sentence: Sentence) -> Iterator[Fill]:
+    return (fill for fill in kinds(sentence) if fill.value == Globs(("*.png",)))
+
+
+def _is_a_kind(sentence: Sentence, span: range) -> bool:
     last, before = sentence.tokens[span.stop - 1], sentence.before(span.start)
     is_in_names = span.stop < len(sentence.tokens) and sentence.tokens[span.stop].key in _FILE_NAMES
     has_noun = sentence.concept(span.stop) in _KIND_NOUNS or is_in_names
@@ -81,18 +85,19 @@ def _kind_credit(sentence: Sentence, span: range) -> float:
         or ("to" in before and not (has_noun and sentence.says("add")))
         or (is_one and before.keys() & {"the", "that"} and not sentence.says("all", "extension"))
     ):
-        return 0
+        return False
     if "that" in before and not sentence.tokens[before["that"]].text.isascii():
-        return 0
+        return False
     if last.key == "text" and span.stop < len(sentence.tokens) and sentence.tokens[span.stop].kind == "quoted":
-        return 0  # the text "abc"
+        return False  # the text "abc"
     if has_noun or last.kind != "word":
-        return CERTAIN
+        return True
     if last.concept == "image" and sentence.says("delete", "clean") and not sentence.says("in", "from"):
-        return 0  # docker's, as likely as pictures
-    if sentence.concept(span.stop) == "folder" or ("in" in before and sentence.on_disk(last.text)):
-        return 0
-    return CUED if last.is_plural or not last.text.isascii() else LIKELY * (not last.concept)
+        return False  # docker's, as likely as pictures
+    is_a_place = "in" in before or "within" in sentence.after(span.stop - 1)
+    if sentence.concept(span.stop) == "folder" or (is_a_place and sentence.on_disk(last.text)):
+        return False
+    return last.is_plural or not last.text.isascii() or not last.concept
 
 
 def extension(is_new: bool) -> Callable[[Sentence], Iterator[Fill]]:
@@ -103,7 +108,7 @@ def extension(is_new: bool) -> Callable[[Sentence], Iterator[Fill]]:
             found, span = _EXTENSION.fullmatch(token.text), range(index, index + 1)
             choices = [found[1]] if found else _extensions(sentence, index)
             if choices and ("to" in sentence.before(index)) == is_new:
-                yield Fill(Text(token.key if token.key in choices else choices[0]), span, CERTAIN)
+                yield Fill(Text(token.key if token.key in choices else choices[0]), span)
 
     return fills
 
@@ -116,48 +121,53 @@ def name(is_loose: bool) -> Callable[[Sentence], Iterator[Fill]]:
             span = range(index, index + 1)
             if "/" in token.text or (_EXTENSION.fullmatch(token.text) and _extensions(sentence, index)):
                 continue
-            if shape := _name_shape(sentence, index, is_loose):
-                glob, credit = shape
+            if glob := _name_glob(sentence, index, is_loose):
                 cues = sentence.around(span, {"contain", "prefix", "ending", "word"})
                 cues |= sentence.places("named")
-                yield Fill(Globs((glob,), is_loose and glob != token.text), span, credit, cues)
+                yield Fill(Globs((glob,), is_loose and glob != token.text), span, cues)
 
     return fills
 
 
-def _name_shape(sentence: Sentence, index: int, is_loose: bool) -> tuple[str, float] | None:
+def _name_glob(sentence: Sentence, index: int, is_loose: bool) -> str | None:
     token, before = sentence.tokens[index], sentence.before(index)
     text, near = token.text, before.keys() | sentence.after(index).keys()
     is_written = token.kind in ("literal", "quoted")
-    if token.concept in GLUE or token.kind in ("size", "age", "url") or "except" in before or "]+" in text:
+    if token.concept in GLUE or token.kind in ("size", "age", "url") or "except" in before:
+        return None
+    if re.search(r"^[$^]|\\\w|]\+", text):  # a variable or a regular expression, which find would take for a glob
         return None
     is_plain = is_written or not token.concept or (text.isascii() and token.concept not in ("file", "folder", "named"))
-    credit = CUED if is_written or sentence.is_free(index) else _ALMOST_CUED
     # English says "ending in X", and Chinese "X 结尾".
     trailing = {
         concept for concept, place in sentence.after(index).items() if not sentence.tokens[place].text.isascii()
     }
+    if not is_loose and any(token.key in ("prefix", "前 缀", "suffix") for token in sentence.tokens):
+        return None  # to remove a prefix is to rename, and not to delete the files that have it
     if (
         is_plain
         and (cues := (before.keys() | trailing) & {"prefix", "ending"})
         and token.concept not in ("prefix", "ending")
     ):
-        return (f"{text}*" if "prefix" in cues else f"*{text}"), credit
+        return f"{text}*" if "prefix" in cues else f"*{text}"
     if is_plain and sentence.says("named") and before.keys() & {"contain", "with", "have"}:
         text = " " if token.concept in ("space", "whitespace") else text
-        return (text if "*" in text else f"*{text}*"), credit
+        return text if "*" in text else f"*{text}*"
     if sentence.is_named(index):
-        return (f"*{text}*" if is_loose and token.kind != "quoted" and not set(text) & set(".*?") else text), CUED
+        return f"*{text}*" if is_loose and token.kind != "quoted" and not set(text) & set(".*?") else text
+    if sentence.concept(index + 1) == "from" and sentence.says("named"):
+        return None  # it is to be taken out of the names
     if token.kind == "quoted" and sentence.concept(index - 1) == "file" and not before.keys() & {"in", "to", "from"}:
-        return text, LIKELY
-    if before.keys() & {"in", "to", "from", "contain"} or "within" in near:
+        return text
+    is_text = "for" in before and sentence.concept(before["for"] - 1) not in ("search", "find")  # search src for a.b
+    if is_text or before.keys() & {"in", "to", "from", "contain"} or "within" in near:
         return None
     if text in sentence.vocabulary.names["folder"] and not is_loose:
         return None
     if is_written and set(text) & set(".*?_") and text.strip(".*"):
-        return text, CUED
+        return text
     is_well_known = token.key in sentence.vocabulary.names["file"]
-    return (text, CUED) if is_well_known else None
+    return text if is_well_known else None
 
 
 def folder_name(sentence: Sentence) -> Iterator[Fill]:
@@ -169,7 +179,7 @@ def folder_name(sentence: Sentence) -> Iterator[Fill]:
         is_introduced = sentence.is_named(index) and _is_called_a_folder(sentence, index)
         is_a_place = sentence.before(index).keys() & {"in", "from", "except"} or "within" in sentence.after(index)
         if (is_well_known or is_introduced) and not is_a_place:
-            yield Fill(Globs((token.text,)), span, CERTAIN, nouns)
+            yield Fill(Globs((token.text,)), span, nouns)
 
 
 def _is_called_a_folder(sentence: Sentence, index: int) -> bool:
@@ -183,7 +193,7 @@ def excluded(sentence: Sentence) -> Iterator[Fill]:
         text, span = token.text.removeprefix("./").rstrip("/"), range(index, index + 1)
         is_folder = sentence.on_disk(text) == "folder" or text.lower() in sentence.vocabulary.names["folder"]
         if "except" in sentence.before(index) and is_folder and "/" not in text and text:
-            yield Fill(Text(text), span, CERTAIN, sentence.around(span, {"except", "folder"}))
+            yield Fill(Text(text), span, sentence.around(span, {"except", "folder"}))
 
 
 def size(is_limit: bool) -> Callable[[Sentence], Iterator[Fill]]:
@@ -192,7 +202,7 @@ def size(is_limit: bool) -> Callable[[Sentence], Iterator[Fill]]:
     def fills(sentence: Sentence) -> Iterator[Fill]:
         for index, token in enumerate(sentence.tokens):
             if isinstance(token.quantity, Size) and bool(token.quantity.sign) == is_limit:
-                yield Fill(token.quantity, range(index, index + 1), CERTAIN, sentence.places("size", "big"))
+                yield Fill(token.quantity, range(index, index + 1), sentence.places("size", "big"))
 
     return fills
 
@@ -201,6 +211,6 @@ def age(*relations: str) -> Callable[[Sentence], Iterator[Fill]]:
     def fills(sentence: Sentence) -> Iterator[Fill]:
         for index, token in enumerate(sentence.tokens):
             if isinstance(token.quantity, Age) and token.quantity.relation in relations:
-                yield Fill(token.quantity, range(index, index + 1), CERTAIN, sentence.places(*_ABOUT_AGE))
+                yield Fill(token.quantity, range(index, index + 1), sentence.places(*_ABOUT_AGE))
 
     return fills

@@ -28,21 +28,7 @@ _GROUPINGS = {"ip": "ip", "client": "ip", "who": "ip", "url": "url", "path": "ur
 _ALLOWED = frozenset(
     {"show", "find", "search", "grep", "whether", "log", "line", "request", "response", "http", "nginx", "count"}
     | {"total", "each", "most", "common", "first", "sort", "reverse", "distribution", "group", "unique", "only"}
-    | {
-        "back",
-        "contain",
-        "address",
-        "time",
-        "file",
-        "create",
-        "created",
-        "cause",
-        "much",
-        "upload",
-        "read",
-        "recent",
-        "last",
-    }
+    | {"back", "contain", "address", "time", "file", "create", "created", "cause", "recent", "last"}
 )
 _SEARCHING = ("search", "grep", "contain")
 _RANKING = ("most", "common", "first")
@@ -134,7 +120,29 @@ class _Reader:
         is_consistent = all(len({value[0] == "!" for value in values}) == 1 for values in question.filters.values())
         # "The first request" and "the last IP" are about order in time, which a tally would not answer.
         is_about_order = says("first", "last") and not (question.limit or self.slice)
-        return is_consistent and not is_about_order and (self._asks_when() or not says("time") or self._counts())
+        return is_consistent and not is_about_order and self._accounts_for_time() and self._is_one_question()
+
+    def _accounts_for_time(self) -> bool:
+        """As "how many times" or "over time". A response's time is not in the log's format."""
+        sentence = self.sentence
+        for place in sentence.places("time"):
+            is_a_count = sentence.tokens[place].text.lower() in ("times", "次数")
+            if sentence.concept(place - 1) == "response" and sentence.tokens[place].text != "次数":
+                return False
+            if not (is_a_count or self._asks_when()):
+                return False
+        return True
+
+    def _is_one_question(self) -> bool:
+        """An "and" may list the values of a filter or the groupings of one tally, or open a follow-up."""
+        sentence = self.sentence
+        for place in sentence.places("and", "or") - {0} - self._taken:
+            left, right = self._value(place - 1), self._value(place + 1)
+            lists_values = left and right and (left[0] == right[0] or sentence.concept(place) == "and")
+            lists_groups = sentence.says("by", "each") and len(self.question.groups) > 1
+            if not (lists_values or lists_groups):
+                return False
+        return True
 
     def is_plainly_web(self) -> bool:
         """Whether the words can only be about requests to a web server."""
@@ -185,7 +193,7 @@ class _Reader:
             question.limit = question.limit or _USUAL_TOP * says(*_RANKING)
 
     def _counts(self) -> bool:
-        return self.sentence.says("count", "total", "much") or "次数" in self.sentence.request
+        return self.sentence.says("count", "total") or "次数" in self.sentence.request
 
     def _counts_values(self) -> bool:
         """Tells what is counted: "how many IPs" counts addresses, and "how many requests by IP" does not."""
@@ -230,7 +238,10 @@ class _Reader:
             is_excluded = token.text.lower().startswith("non-") or any(
                 sentence.concept(place - back) in ("not", "except") for back in (1, 2)
             )
-            is_listed = sentence.concept(place - 1) == "and" and question.filters.get(name, [""])[-1][:1] == "!"
+            is_listed = (
+                sentence.concept(place - 1) in ("and", "or", "comma")
+                and question.filters.get(name, [""])[-1][:1] == "!"
+            )
             question.filters.setdefault(name, []).append("!" * (is_excluded or is_listed) + value)
             self.names_status |= name == "status"
             return True
@@ -242,8 +253,10 @@ class _Reader:
             return self._take_group(place, group)
         if concept == "where" and sentence.says("from"):  # "where did they come from"
             return self._take_group(place, "ip")
-        if token.key in ("nginx", "apache"):
+        if token.key in ("nginx", "apache", "send"):
             return True
+        if concept == "file" and token.is_plural:  # "files accessed today" are not requests
+            return sentence.concept(place - 1) == "log"
         if concept == "my":
             return place + 1 in self._taken or sentence.concept(place + 1) == "log"
         return (

@@ -1,4 +1,4 @@
-"""A request that is understood but for one value becomes a question."""
+"""A request that is understood but for a value or two becomes a question for each."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shellhook.assistant.intents import ranking
+from shellhook.assistant.intents import readings
 from shellhook.assistant.intents.path_slots import PathSlot
-from shellhook.assistant.intents.ranking import Reading
+from shellhook.assistant.intents.readings import Reading
 from shellhook.assistant.intents.sentence import Fill, Sentence
-from shellhook.assistant.intents.slots import SLOTS
+from shellhook.assistant.intents.slots import MODE, SLOTS
 from shellhook.assistant.intents.table import Intent
 from shellhook.assistant.intents.values import Missing, Paths, Text
 
@@ -18,23 +18,26 @@ WHICH_LOG = ("Which access log? Give its path:", "哪个访问日志？请给出
 _NAME = r"\w[\w./:@-]*"
 # Slots -> what an answer looks like, and the question in both languages.
 _QUESTIONS = {
-    "into target": (".+", "Where to? Give the path:", "放到哪里？请给出路径："),
-    "file files wholefiles plain csv json": (".+", "Which file?", "哪个文件？"),
+    "file files anyfile anyfiles wholefiles plain csv json": (".+", "Which file?", "哪个文件？"),
     "item items path paths packed": (".+", "Which file or folder?", "哪个文件或目录？"),
     "tree": (".+", "Which folder?", "哪个目录？"),
+    "into target": (".+", "Where to? Give the path:", "放到哪里？请给出路径："),
     "new newname": (".+", "Under what name?", "叫什么名字？"),
     "branch source": (_NAME, "Which branch?", "哪个分支？"),
     "freshbranch newbranch tag": (_NAME, "Under what name?", "叫什么名字？"),
     "container pod deployment service process": (_NAME, "Which one? Give its name:", "哪一个？请给出名字："),
     "host login": (_NAME, "Which host?", "哪台主机？"),
     "port": (r"\d{1,5}", "Which port?", "哪个端口？"),
+    "mode": (MODE, "Which permissions? Such as 644, 755 or u+x:", "改成什么权限？例如 644、755 或 u+x："),
     "replicas": (r"\d{1,5}", "How many replicas?", "多少个副本？"),
     "message": (".+", "With what message?", "提交信息写什么？"),
 }
 _ASKABLE = {slot: question for slots, question in _QUESTIONS.items() for slot in slots.split()}
 _LONGEST_DESCRIPTION = 5
 # With one of these, the words after "to" say more than where to.
-_GOES_ON = frozenset({"not", "except", "then", "and", "delete", "clipboard", "whether", "only", "remote", "server"})
+_GOES_ON = frozenset(
+    {"not", "except", "then", "and", "or", "comma", "delete", "clipboard", "whether", "only", "remote", "server"}
+)
 
 
 class Gap(NamedTuple):
@@ -56,17 +59,20 @@ class Gap(NamedTuple):
         return self.reading._replace(values={**self.reading.values, self.slot: value})
 
 
-def find(sentence: Sentence, intents: list[Intent]) -> Gap | None:
-    """The one intent that would account for every word, if it were given one more value."""
-    readings = ranking.rank(sentence, intents, lambda slot: _absences(sentence, slot))
-    gaps = [
-        Gap(reading, *absent[0])
-        for reading in readings
-        if len(absent := [(slot, v.phrase) for slot, v in reading.values.items() if isinstance(v, Missing)]) == 1
-        and not reading.reference
-    ]
-    is_specific = bool(sentence.meaningful_words())
-    return gaps[0] if is_specific and ranking.is_sure([gap.reading for gap in gaps]) else None
+def find(sentence: Sentence, intents: list[Intent]) -> Reading | None:
+    """The one intent that would account for every word, if it were given the values that it lacks."""
+    if not sentence.meaningful_words():
+        return None
+    found = readings.best(sentence, intents, lambda slot: _absences(sentence, slot))
+    fewest = min((len(gaps(reading)) for reading in found), default=0)
+    nearest = [reading for reading in found if len(gaps(reading)) == fewest and not reading.reference]
+    return nearest[0] if fewest and len({reading.intent["id"] for reading in nearest}) == 1 else None
+
+
+def gaps(reading: Reading) -> list[Gap]:
+    """In the order in which to ask: what is worked on comes before how."""
+    found = [Gap(reading, slot, value.phrase) for slot, value in reading.values.items() if isinstance(value, Missing)]
+    return sorted(found, key=lambda gap: list(_ASKABLE).index(gap.slot))
 
 
 def unquoted(answer: str) -> str:
@@ -81,11 +87,11 @@ def _absences(sentence: Sentence, slot: str) -> Iterator[Fill]:
     if slot not in _ASKABLE or (_ASKABLE[slot][0] == _NAME and sentence.says("all")):  # no one name is "all branches"
         return
     end = len(sentence.tokens)
-    yield Fill(Missing(""), range(end, end), 0)
+    yield Fill(Missing(""), range(end, end))
     if slot in ("into", "target") and sentence.says("to"):
         span = range(max(sentence.places("to")) + 1, end)
         words = sentence.tokens[span.start :]
         if 0 < len(words) <= _LONGEST_DESCRIPTION and all(
             w.kind == "word" and w.concept not in _GOES_ON for w in words
         ):
-            yield Fill(Missing(sentence.text(span)), span, 0)
+            yield Fill(Missing(sentence.text(span)), span)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from shellhook.assistant.intents import filter_slots
-from shellhook.assistant.intents.sentence import CERTAIN, CUED, DOUBTFUL, GLUE, LIKELY, Fill, Sentence
+from shellhook.assistant.intents.sentence import GLUE, Fill, Sentence
 from shellhook.assistant.intents.tokens import folder_names
 from shellhook.assistant.intents.values import Paths, Reference
 from shellhook.assistant.intents.vocabulary import stem
@@ -60,14 +60,14 @@ class PathSlot:
             )
         if self.role in ("whole", "new") and ("in" in before or "within" in after):
             return False
-        return "except" not in before and ("to" not in before or self.role != "whole")
+        return "except" not in before
 
     def _written(self, sentence: Sentence, index: int) -> Fill | None:
         token, span = sentence.tokens[index], range(index, index + 1)
         path, found = token.text, sentence.on_disk(token.text)
         if token.concept == "here":
             fits = self.may_be_here and self.holds != "file" and self.role in ("source", "target")
-            return Fill(Paths((".",)), span, DOUBTFUL) if fits else None
+            return Fill(Paths((".",)), span) if fits else None
         if not self.may_be_here and _is_here(sentence, path):
             return None
         if not found and self.role != "new" and sentence.is_free(index):
@@ -81,45 +81,43 @@ class PathSlot:
             return None
         nouns = sentence.around(span, {shape or self.holds} if shape or self.holds else {"file", "folder"})
         nouns = frozenset(place for place in nouns if not sentence.tokens[place].is_plural)
-        credit = self._credit(sentence, index, bool(found), bool(nouns))
-        if not credit or (is_glob and not self.many):
+        if not self._is_a_path(sentence, index, bool(found), bool(nouns)) or (is_glob and not self.many):
             return None
-        return Fill(Paths((path,), is_glob), span, credit, nouns | sentence.around(span, {"named"}))
+        return Fill(Paths((path,), is_glob), span, nouns | sentence.around(span, {"named"}))
 
-    def _credit(self, sentence: Sentence, index: int, exists: bool, has_noun: bool) -> float:
+    def _is_a_path(self, sentence: Sentence, index: int, exists: bool, has_noun: bool) -> bool:
         token = sentence.tokens[index]
         if not exists and _is_no_path(sentence, index, self.role):
-            return 0
+            return False
         is_placed = has_noun or not _INSIDE.isdisjoint(sentence.before(index)) or "within" in sentence.after(index)
         is_place = self.holds == "folder" and self.role == "source"
         if is_place and not (exists or is_placed or set(token.text) & set("/~")):
-            return 0
-        if token.kind == "quoted":
-            return CERTAIN if exists or _PATH.fullmatch(token.text) else CUED if has_noun else self._unchecked()
+            return False
+        if is_place and token.concept and not (is_placed or sentence.before(index).keys() & {"to", "go", "of"}):
+            return False  # "images older than a week" are not what is in ./images
+        is_plain = exists or has_noun or bool(_PATH.fullmatch(token.text))
+        if token.kind == "quoted":  # other quoted words are more likely text than a place to look in
+            return is_plain or self.role != "source"
         if token.kind == "literal":
             if not exists and (_NOT_A_PATH.fullmatch(token.text) or filter_slots.is_extension(sentence, index)):
-                return 0
-            return (
-                CERTAIN
-                if exists or _PATH.fullmatch(token.text)
-                else CUED * (has_noun or self._is_new_name(sentence, index))
-            )
+                return False
+            return is_plain or self._is_new_name(sentence, index)
         if token.kind not in ("word", "number") or token.concept in GLUE | {"temporary"}:
-            return 0
+            return False
         if sentence.is_named(index):
-            return CUED * (has_noun and self._is_folder(sentence, index) if self.holds == "folder" else True)
-        if exists:
-            if is_placed or self.role == "target" or not token.concept:
-                return CERTAIN
-            return CUED if token.is_plural else DOUBTFUL  # "logs" may be either
+            return self.holds != "folder" or (has_noun and self._is_folder(sentence, index))
+        if exists or (token.key in sentence.vocabulary.places and self.role != "new"):
+            return exists
         if self.role == "new" and token.concept in _COMMON_FOLDERS:
-            return LIKELY * self._is_folder(sentence, index)
+            return self._is_folder(sentence, index)
         if sentence.is_free(index) and (token.key not in sentence.vocabulary.kinds or self._is_folder(sentence, index)):
             # "To src_old" is a new name, but "to production" could be anything.
             is_coined = self.role == "target" and ("_" in token.text or sentence.says("extract"))
-            return CUED if has_noun else LIKELY * (self.role == "new" or is_coined)
+            # A word before "file" that names nothing on the disk tells what sort of file: "a swap file".
+            is_introduced = has_noun and (self.holds == "folder" or sentence.concept(index + 1) != "file")
+            return is_introduced or is_coined or (self.role == "new" and sentence.concept(index + 1) != "file")
         is_a_folder = self._is_folder(sentence, index) or (self.role == "target" and token.key == "backup")
-        return LIKELY * (is_a_folder and token.concept in _COMMON_FOLDERS)
+        return is_a_folder and token.concept in _COMMON_FOLDERS
 
     def _is_new_name(self, sentence: Sentence, index: int) -> bool:
         return self.role in ("new", "target") and sentence.is_named(index)
@@ -127,10 +125,6 @@ class PathSlot:
     @staticmethod
     def _is_folder(sentence: Sentence, index: int) -> bool:
         return bool(sentence.around(range(index, index + 1), {"folder"}))
-
-    def _unchecked(self) -> float:
-        """Quoted words that are not on the disk are more likely text than a place to look in."""
-        return 0 if self.role == "source" else LIKELY
 
     def _places(self, sentence: Sentence) -> Iterator[Fill]:
         """Well-known files and folders: "the hosts file", "nginx 日志", "my downloads"."""
@@ -141,17 +135,20 @@ class PathSlot:
                 choices = sentence.vocabulary.places.get(" ".join(words))
                 if not choices or self.endings or (sentence.on_disk(tokens[start].text) and stop == start + 1):
                     continue
+                is_a_verb = stop == start + 1 and tokens[start].concept == "download" and not tokens[start].is_plural
+                if is_a_verb and sentence.concept(stop) != "folder":
+                    continue
                 path = next((path for path in choices if sentence.on_disk(path)), choices[-1])
                 shape, span = "folder" if path.endswith("/") else "file", range(start, stop)
                 if self.holds in ("", shape) and not (shape == "folder" and self.role == "whole"):
-                    yield Fill(Paths((path.rstrip("/") or "/",)), span, CUED, sentence.around(span, {shape}))
+                    yield Fill(Paths((path.rstrip("/") or "/",)), span, sentence.around(span, {shape}))
 
     def _references(self, sentence: Sentence) -> Iterator[Fill]:
         """Phrases such as "it", "that file" and "the nginx config"."""
         for index, token in enumerate(sentence.tokens):
             if token.concept == "it" and self.holds != "folder":
                 span = range(index, index + 1)
-                yield Fill(Reference(token.text, span), span, 0)
+                yield Fill(Reference(token.text, span), span)
             shape = _REFERRING_NOUNS.get(token.concept) or "file" * (token.key in sentence.vocabulary.kinds)
             is_many = token.is_plural or any(other.is_plural for other in sentence.tokens[index + 1 : index + 2])
             if not shape or is_many or self.holds not in ("", shape):
@@ -162,8 +159,7 @@ class PathSlot:
             is_described = start < index or token.concept not in ("file", "folder")
             if sentence.concept(start - 1) == "that" or (is_described and sentence.concept(start - 1) in ("the", "my")):
                 span = range(start - 1, index + 1)
-                credit = DOUBTFUL if is_described else CERTAIN + DOUBTFUL  # "that file" is never files in general
-                yield Fill(Reference(sentence.text(span), span), span, credit)
+                yield Fill(Reference(sentence.text(span), span), span)
 
 
 def _into_it(sentence: Sentence) -> Iterator[Fill]:
@@ -171,7 +167,7 @@ def _into_it(sentence: Sentence) -> Iterator[Fill]:
     for index in sorted(sentence.places("it")):
         if index and sentence.tokens[index - 1].key == "into":
             span = range(index, index + 1)
-            yield Fill(Reference("that folder", span), span, DOUBTFUL)
+            yield Fill(Reference("that folder", span), span)
 
 
 def _is_no_path(sentence: Sentence, index: int, role: str) -> bool:
@@ -207,7 +203,7 @@ def _lists(sentence: Sentence, fills: list[Fill]) -> list[Fill]:
     runs: list[list[Fill]] = []
     for fill in fills:
         gap = range(runs[-1][-1].span.stop, fill.span.start) if runs else range(0)
-        if runs and all(sentence.concept(place) == "and" for place in gap):
+        if runs and all(sentence.concept(place) in ("and", "comma") for place in gap):
             runs[-1].append(fill)
         else:
             runs.append([fill])
@@ -218,7 +214,7 @@ def _as_one(sentence: Sentence, run: list[Fill]) -> Fill:
     values = [fill.value for fill in run if isinstance(fill.value, Paths)]
     paths = Paths(tuple(path for value in values for path in value.paths), any(value.is_glob for value in values))
     span = range(run[0].span.start, run[-1].span.stop)
-    return Fill(paths, span, min(fill.credit for fill in run), sentence.around(span, {"file", "folder", "named"}))
+    return Fill(paths, span, sentence.around(span, {"file", "folder", "named"}))
 
 
 def emptied(sentence: Sentence) -> Iterator[Fill]:
@@ -234,13 +230,17 @@ def here(sentence: Sentence) -> Iterator[Fill]:
     """This folder as a whole, however it is called."""
     for index, token in enumerate(sentence.tokens):
         if token.concept == "here" or _is_here(sentence, token.text):
-            yield Fill(
-                Paths((".",)), range(index, index + 1), CERTAIN, sentence.around(range(index, index + 1), {"folder"})
-            )
+            yield Fill(Paths((".",)), range(index, index + 1), sentence.around(range(index, index + 1), {"folder"}))
 
 
 def _is_here(sentence: Sentence, path: str) -> bool:
     return os.path.normpath(os.path.join(sentence.cwd, os.path.expanduser(path))) == os.path.normpath(sentence.cwd)
+
+
+def output_file(sentence: Sentence) -> Iterator[Fill]:
+    """A file to write from scratch. To merge into one that exists is to add to it, and the command would empty it."""
+    fills = PathSlot("file", role="target")(sentence)
+    return (fill for fill in fills if not sentence.on_disk(sentence.text(fill.span)))
 
 
 def link_name(sentence: Sentence) -> Iterator[Fill]:

@@ -11,20 +11,19 @@ from shellhook.assistant.intents.tokens import Token
 from shellhook.assistant.intents.values import Text, Value
 from shellhook.assistant.intents.vocabulary import Vocabulary
 
-# Words that only relate others. No intent has to account for them, but for what they point at.
-GLUE = frozenset(
-    {"filler", "the", "that", "it", "my", "and", "to", "in", "within", "from", "for", "of", "with", "all", "here"}
-    | {"current", "be", "have", "by", "up"}
+# Words that say nothing of what is wanted. Every other word is a content word, which an answer has to account for.
+FUNCTION_WORDS = frozenset(
+    {"filler", "the", "that", "it", "my", "in", "within", "for", "of", "here", "be", "have", "up", "comma"}
 )
+# None of these is ever a value.
+GLUE = FUNCTION_WORDS | {"to", "from", "with", "by", "current", "and", "or", "all"}
+_ASKS = ("what", "which", "who", "why", "where", "when", "did")
 _DESCRIBE_A_NAME = frozenset({"contain", "start", "prefix", "ending", "not", "except", "only", "regex"})
-_SEE_THROUGH = frozenset({"the", "that", "my", "be", "all"})
-_NOUNS = frozenset(
+SEE_THROUGH = frozenset({"the", "that", "my", "be", "all"})
+NOUNS = frozenset(
     {"file", "folder", "named", "new", "word", "branch", "container", "process", "service", "user"}
     | {"pod", "deployment", "namespace", "context"}
 )
-
-# How much of a token a slot explains. An intent's own words count 1, and words that it merely allows count 0.5.
-CERTAIN, CUED, LIKELY, DOUBTFUL = 1.0, 0.9, 0.6, 0.4
 
 
 class Fill(NamedTuple):
@@ -32,7 +31,6 @@ class Fill(NamedTuple):
 
     value: Value
     span: range
-    credit: float
     absorbs: frozenset[int] = frozenset()  # neighbours that only introduce the value: "a folder called"
 
 
@@ -68,8 +66,8 @@ class Sentence(NamedTuple):
         for place in range(index - 1, -1, -1):
             concept = self.concept(place)
             found.setdefault(concept, place)
-            is_noun = concept in _NOUNS and not self.tokens[place].is_plural
-            if not is_noun and concept not in _SEE_THROUGH:
+            is_noun = concept in NOUNS and not self.tokens[place].is_plural
+            if not is_noun and concept not in SEE_THROUGH:
                 break
         return found
 
@@ -79,7 +77,7 @@ class Sentence(NamedTuple):
         for place in range(index + 1, len(self.tokens)):
             concept = self.concept(place)
             found.setdefault(concept, place)
-            if concept not in _NOUNS and concept != "that":
+            if concept not in NOUNS and concept != "that":
                 break
         return found
 
@@ -87,6 +85,21 @@ class Sentence(NamedTuple):
         """The places of these concepts next to a span."""
         sides = (self.before(span.start), self.after(span.stop - 1))
         return frozenset(place for side in sides for concept, place in side.items() if concept in concepts)
+
+    def is_an_order(self) -> bool:
+        """Neither a question ("is port 80 free") nor a report: 我不小心把 a 删了 tells what 把 a 删了 asks for."""
+        request = self.request
+        if self.concept(0) in ("be", "have") or any(token.key in _ASKS for token in self.tokens[:1]):
+            return False
+        if "了" not in request or self.says("and", "comma") or re.search("[帮给请想要吧]", request):
+            return True
+        done = [place for place, token in enumerate(self.tokens) if token.text.endswith("了") and token.text != "除了"]
+        opens_with_it = self.concept(0) != "filler" and all(
+            place == (self.tokens[place].text == "了") for place in done
+        )
+        return not done or (
+            not re.search("[我谁被]|不小心", request) and (opens_with_it or bool(re.search("[把将]", request)))
+        )
 
     def is_free(self, index: int) -> bool:
         """Whether a word could be the name of something: it is neither in the vocabulary nor plain English."""
@@ -129,7 +142,7 @@ class Sentence(NamedTuple):
             or last.key in self.vocabulary.kinds
         ):
             return None
-        return Fill(Text(last.text), range(end - 1, end), DOUBTFUL)
+        return Fill(Text(last.text), range(end - 1, end))
 
     def on_disk(self, path: str) -> str:
         """`folder`, `file`, or nothing."""

@@ -11,7 +11,7 @@ from shellhook.assistant.intents.vocabulary import Vocabulary, key
 from shellhook.core import cache, files, installation
 
 FOLDER = installation.CONFIG + "/intents"
-_VOCABULARY = "vocabulary.toml"
+VOCABULARY = FOLDER + "/vocabulary.toml"
 _PART = re.compile(r"<<(\w+)>>")
 
 Phrasing = list[set[str]]  # the request needs one concept or `<slot>` from each set
@@ -25,7 +25,6 @@ class Entry(TypedDict, total=False):
     reason: list[str]
     say: str
     also: str
-    never: str
     command: str
     bsd: str
     changes: bool
@@ -43,7 +42,7 @@ def load() -> tuple[list[Intent], Vocabulary]:
 
 def entries() -> dict[str, Entry]:
     """Every intent by its id, with its file's shared words and parts worked in."""
-    documents = [files.read_toml(path) for path in _files() if not path.endswith(_VOCABULARY)]
+    documents = [files.read_toml(path) for path in _files() if path != VOCABULARY]
     parts = {name: text for document in documents for name, text in document.pop("parts", {}).items()}
     found: dict[str, Entry] = {}
     for document in documents:
@@ -62,7 +61,7 @@ def _files() -> list[str]:
 
 
 def _compile() -> tuple[list[Intent], dict[str, Any]]:
-    written = files.read_toml(f"{FOLDER}/{_VOCABULARY}")
+    written = files.read_toml(VOCABULARY)
     concepts = {word: concept for concept, words in written["concepts"].items() for word in _keys(words)}
     concepts.update({key(concept): concept for concept in written["concepts"]})
     intents = [_compile_intent(name, entry, concepts) for name, entry in entries().items()]
@@ -99,7 +98,6 @@ def _compile_intent(name: str, entry: Entry, concepts: dict[str, str]) -> Intent
         "reason": entry["reason"],
         "changes": entry.get("changes", False),
         "phrasings": phrasings,
-        "never": set(map(meaning, entry.get("never", "").split())),
         "switches": switches,
         "words": switches.union(*map(meanings, entry["also"].split()), *(c for p in phrasings for c in p)),
         "slots": templates.slots(gnu),

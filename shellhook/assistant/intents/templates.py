@@ -41,7 +41,7 @@ def render(template: Template, values: Mapping[str, Value], concepts: Set[str], 
     text = "".join(piece[2] for piece in template if _applies(piece, values, concepts))
 
     def fill(slot: re.Match[str]) -> str:
-        if slot[1] not in values and slot[2] != "absolute":
+        if slot[1] not in values and slot[2] not in ("absolute", "skips"):
             return slot[3]
         value = values.get(slot[1]) or Paths((slot[3],))
         in_quotes = text.count("'", 0, slot.start()) % 2 == 1

@@ -105,7 +105,7 @@ def folder_names(cwd: str) -> list[str]:
 def _atoms(written: str, start: int, vocabulary: Vocabulary) -> Iterator[Token]:
     text = written
     if text in ",;，；、":
-        yield Token(start, start + 1, text, "word", "and")
+        yield Token(start, start + 1, text, "word", "and" if text == "、" else "comma")
         return
     if text.count("(") != text.count(")") or (text[0], text[-1]) == ("(", ")"):
         text = text.strip("()")

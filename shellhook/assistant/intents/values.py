@@ -7,6 +7,7 @@ import re
 import time
 from typing import NamedTuple, Protocol
 
+from shellhook.assistant import dependencies
 from shellhook.core.text import quoted
 
 MINUTES_A_DAY = 1440
@@ -55,6 +56,9 @@ class Paths(NamedTuple):
     def render(self, style: Style) -> str:
         if style.form == "name" and (len(self.paths) > 1 or self.is_glob):
             return "files"
+        if style.form == "skips":  # find's tests that keep a change out of git's files and other people's code
+            names = dependencies.folders_below([os.path.join(style.cwd, os.path.expanduser(p)) for p in self.paths])
+            return " ".join(f"! -path '*/{name}/*'" for name in names)
         return " ".join(self._one(path, style) for path in self.paths)
 
     def _one(self, path: str, style: Style) -> str:

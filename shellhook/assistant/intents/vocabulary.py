@@ -10,7 +10,7 @@ _SHORTEST_TYPO = 4
 # Below this length, one changed letter is more often another word than a slip.
 _SHORTEST_CHANGED_LETTER = 6
 _NOT_PLURAL = ("ss", "us", "is", "ous", "dns", "https", "less", "alias", "rails", "postgres", "jenkins", "news")
-_KEPT_PLURAL = ("commits",)  # "the latest commits" are not "the latest commit"
+_KEPT_PLURAL = ("commits", "versions")  # "the latest commits" are not "the latest commit"
 _DESCRIBING_ENDINGS = ("ed", "ing", "ly", "est", "able", "ible", "ous", "ful", "less", "ive", "ness", "n't")
 
 

@@ -210,9 +210,67 @@ def test_a_question_is_never_answered_with_a_change(folder):
     assert ask("is port 8080 free", folder).best.id == "network.port"
 
 
-def test_a_near_miss_is_offered_with_the_words_that_it_leaves_out(folder):
-    found = ask("biggest encrypted files", folder)
-    assert (found.best, found.candidates[0].id, found.unused) == (None, "search.biggest", ["encrypted"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "biggest encrypted files",
+        "delete branches older than 30 days",
+        "delete pods older than 30 days",
+        "delete images older than 30 days",
+        "list all my GCP instances",
+        "which VMs are running",
+        "show all commits",
+        "stash everything",
+        "show the ip and the gateway",
+        "count files and folders",
+        "统计 access.log 的响应时间",
+        "files accessed today",
+        "which compose services are up",
+        "run a command in a compose service",
+        "check if a port is open on a host",
+        "current namespace",
+        "push a tag",
+        "open report.pdf",
+        "compress video.mp4",
+    ],
+)
+def test_a_word_that_is_not_accounted_for_leaves_no_answer_and_no_candidate(words, tmp_path):
+    write(make_folder(tmp_path) / "images/a.png")
+    found = ask(words, tmp_path)
+    assert (found.best, list(found.candidates)) == (None, [])
+
+
+def test_each_missing_value_is_asked_for_in_turn(folder):
+    answers = {"Which file or folder?": "run.sh", "Which permissions?": "750"}
+
+    def answer(question):
+        return next(value for asked, value in answers.items() if asked in question)
+
+    assert (
+        intents.match("change permission", cwd=str(folder), flavour="gnu", ask=answer).best.command
+        == "chmod 750 run.sh"
+    )
+
+
+@pytest.mark.parametrize("words", ["compress the PNG files in docs", "把 docs 目录下的 png 图片压缩一下"])
+def test_to_compress_pictures_is_to_pack_them_or_to_shrink_them(words, folder):
+    found = {each.id: each.command for each in ask(words, folder).candidates}
+    assert found.keys() == {"archives.tar-matching", "development.shrink-png"}
+    assert all(command.startswith("find docs ") and "'*.png'" in command for command in found.values())
+
+
+@pytest.mark.parametrize("words", ["replace old with new in all js files", "delete all js files"])
+def test_a_change_to_many_files_stays_out_of_dependencies(words, tmp_path):
+    theirs = [write(tmp_path / name, "old") for name in ("node_modules/a/i.js", "web/node_modules/b.js", ".venv/c.js")]
+    own = write(tmp_path / "web/app.js", "old")
+    flavour = "bsd" if os.uname().sysname == "Darwin" else "gnu"
+    subprocess.run(["bash", "-c", ask(words, tmp_path, flavour).best.command], cwd=tmp_path, check=True)
+    assert [path.read_text() for path in theirs] == ["old"] * 3
+    assert not own.exists() or own.read_text().strip() == "new"
+
+
+def test_a_person_who_names_such_a_folder_means_it(folder):
+    assert "*/node_modules/*" not in ask("delete all js files in node_modules/left", folder).best.command
 
 
 def test_a_change_that_overlooks_an_exception_is_not_even_offered(folder):
@@ -273,7 +331,7 @@ def test_a_referring_phrase_is_resolved_once_and_never_guessed(words, phrase, fo
     found = ask(words, folder, resolve=lambda text: asked.append(text) or "my file.txt")
     assert (asked, found.best.command.endswith(" 'my file.txt'")) == ([phrase], True)
     unresolved = ask(words, folder, resolve=lambda text: None)
-    assert (unresolved.best, unresolved.unused) == (None, [phrase])
+    assert unresolved.best is None
 
 
 def test_what_a_phrase_stands_for_chooses_the_intent(folder):
@@ -293,5 +351,5 @@ WORDS = sorted({word for entry in table.entries().values() for text in entry["ex
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=9))
 def test_any_words_give_an_answer_or_none(folder, words):
     found = ask(" ".join(words), folder)
-    assert not (found.best and (found.candidates or found.unused))
-    assert all(0 <= candidate.score <= 1 and candidate.command for candidate in found.candidates)
+    assert not (found.best and found.candidates)
+    assert all(candidate.command for candidate in found.candidates)

@@ -17,7 +17,7 @@ ENTRIES = table.entries()
 STAND_INS = (
     "brew chown crontab curl dmesg docker journalctl kill last launchctl lsblk lsof nc nslookup nvidia-smi openssl "
     "pgrep ping pkill scp ssh ssh-keygen systemctl traceroute vi who "
-    "cal chgrp clear iptables pfctl ffmpeg kubectl man npm tmux"
+    "cal chgrp clear iptables pfctl ffmpeg kubectl man npm optipng tmux"
 )
 
 
