@@ -32,6 +32,8 @@ def home(tmp_path_factory, shared_cache, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("XDG_CACHE_HOME", str(shared_cache))
     monkeypatch.setenv("SHELLHOOK_MODEL_OFFER", "false")  # or it would look for this machine's own model servers
+    monkeypatch.setenv("SHELLHOOK_EXAMPLES_OFFER", "false")
+    monkeypatch.setenv("SHELLHOOK_EXAMPLES_ADDRESS", "none://")  # so that no test can reach for the real one
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
     monkeypatch.chdir(folder)
