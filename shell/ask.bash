@@ -78,6 +78,8 @@ _shellhook_ask_as_typed() {
   entry=${entry#*[0-9][ *] }
   [[ $entry == 'os '*[*?[]* ]] || return 0
   builtin local given="$*"
+  entry=${entry//\\>/>}
+  entry=${entry//\\</<} # as they were before Enter escaped them
   # shellcheck disable=SC2086 # the globs are to be expanded, and nothing else is
   builtin set -- ${entry#os }
   [[ $* != "$given" ]] || builtin printf %s "${entry#os }"
@@ -121,19 +123,40 @@ _shellhook_ask_carry_out() {
   fi
 }
 
-# The reply's first line is for the buffer, and the rest explains it. bash/keys.bash says why it uses backticks.
+# BEFORE [AFTER], with the cursor between them.
+_shellhook_set_line() {
+  # Before bash 5, the cursor's place is in bytes.
+  ((BASH_VERSINFO[0] >= 5)) || [[ -n ${_ble_attached-} ]] || builtin local LC_ALL=C
+  READLINE_LINE=$1${2-} READLINE_POINT=${#1}
+  [[ -z ${_sh_stopped+set} ]] || _sh_typed=$READLINE_LINE # what ble.sh brings back after a stop
+}
+
+# Fails if the line has no placeholder.
+_shellhook_ask_next_blank() {
+  builtin local _sh_blank _sh_before _sh_after
+  _shellhook_open_blank "$READLINE_LINE" || return 1
+  _shellhook_set_line "$_sh_before" "$_sh_after"
+  _shellhook_message blank "$_sh_blank"
+  builtin printf '\n' >&2
+}
+
+# The reply's first line is for the buffer, its second has the placeholders, and the rest explains it.
+# bash/keys.bash says why it uses backticks.
 _shellhook_ask_line() {
-  builtin local _shellhook_reply _shellhook_trap
+  builtin local _shellhook_reply _shellhook_rest _shellhook_trap
   [[ $READLINE_LINE == *[![:space:]]* || (${_shellhook_more-0} == 0 && ${_shellhook_running-0} == 0) ]] || return 0
+  ! _shellhook_ask_next_blank || return 0
   _shellhook_trap=`builtin trap -p INT`
   builtin trap '' INT # Ctrl-C would throw the typed words away
   _shellhook_reply=`_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty` || _shellhook_reply=
   builtin eval "${_shellhook_trap:-builtin trap - INT}"
   [[ $_shellhook_reply == *$'\n'* ]] || return 0
-  builtin printf '%s\n' "${_shellhook_reply#*$'\n'}" >&2
+  _shellhook_rest=${_shellhook_reply#*$'\n'}
+  builtin printf '%s\n' "${_shellhook_rest#*$'\n'}" >&2
   if [[ $_shellhook_reply != $'\n'* ]]; then
-    READLINE_LINE=${_shellhook_reply%%$'\n'*} _shellhook_ask_filled=yes
-    READLINE_POINT=$((${#READLINE_LINE} * 4)) # older versions count bytes; readline stops at the end
+    _shellhook_set_line "${_shellhook_reply%%$'\n'*}"
+    _shellhook_expect_blanks "${_shellhook_rest%%$'\n'*}"
+    _shellhook_ask_filled=yes
   fi
 }
 

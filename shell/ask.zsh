@@ -91,26 +91,49 @@ _shellhook_ask_note_hidden() {
   _shellhook_ask_hidden+=("${1//[[:space:]]}")
 }
 
-# The reply's first line is for the buffer, and the rest goes beneath it.
+# BEFORE [AFTER], with the cursor between them.
+_shellhook_set_line() {
+  builtin zle || return 0
+  BUFFER=$1${2-}
+  CURSOR=$#1
+}
+
+# Fails if the line has no placeholder.
+_shellhook_ask_next_blank() {
+  builtin local _sh_blank _sh_before _sh_after _sh_text
+  _shellhook_open_blank "$BUFFER" || return 1
+  builtin zle split-undo
+  _shellhook_set_line "$_sh_before" "$_sh_after"
+  builtin typeset -g _shellhook_ask_line=$BUFFER
+  _shellhook_word blank
+  _shellhook_ask_show "${_sh_text/\%s/$_sh_blank}"
+}
+
+# The reply's first line is for the buffer, its second has the placeholders, and the rest goes beneath it.
 _shellhook_ask_widget() {
   builtin emulate -L zsh
   builtin local _shellhook_reply
   [[ $CONTEXT == start ]] || return 0
+  ! _shellhook_ask_next_blank || return 0
   builtin trap '' INT # Ctrl-C would throw the typed words away
   builtin zle -I
   _shellhook_reply="$(_shellhook_ask --fill -- "$BUFFER" </dev/tty 2>/dev/tty)" || return 0
   if [[ $_shellhook_reply != $'\n'* ]]; then
     builtin zle split-undo
-    BUFFER=${_shellhook_reply%%$'\n'*}
-    CURSOR=$#BUFFER _shellhook_ask_filled=yes
+    _shellhook_set_line "${_shellhook_reply%%$'\n'*}"
+    _shellhook_expect_blanks "${${_shellhook_reply#*$'\n'}%%$'\n'*}"
+    _shellhook_ask_filled=yes
   fi
   builtin typeset -g _shellhook_ask_line=$BUFFER
-  _shellhook_reply=${_shellhook_reply#*$'\n'}
-  if (( ${#${:-·}} > 1 )) && [[ $_shellhook_reply == *[^[:ascii:]]* ]]; then
-    _shellhook_say "$_shellhook_reply" # without a UTF-8 locale, the editor would spell out each byte
+  _shellhook_ask_show "${_shellhook_reply#*$'\n'*$'\n'}"
+}
+
+_shellhook_ask_show() {
+  if (( ${#${:-·}} > 1 )) && [[ $1 == *[^[:ascii:]]* ]]; then
+    _shellhook_say "$1" # without a UTF-8 locale, the editor would spell out each byte
   else
     builtin zle -R # a message is placed by where the line is, so the line comes first
-    _shellhook_show_message "$_shellhook_reply"
+    _shellhook_show_message "$1"
   fi
 }
 

@@ -30,6 +30,15 @@ _shellhook_word() {
       _sh_en='shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works\n'
       _sh_zh='shell.ask_key 应写成 C-g 或 M-a 的形式；Ctrl-X Ctrl-A 仍然可用\n'
       ;;
+    blank) _sh_en='type the value for %s' _sh_zh='请输入 %s 的值' ;;
+    unfilled)
+      _sh_en='not run: %s is still to be filled in; Ctrl-X Ctrl-A goes to it\n'
+      _sh_zh='未执行：%s 还没有填写；按 Ctrl-X Ctrl-A 跳到那里\n'
+      ;;
+    comparison)
+      _sh_en='not run: the shell would take > or < for a redirect; put the words in quotes\n'
+      _sh_zh='未执行：shell 会把 > 或 < 当成重定向；请给这句话加上引号\n'
+      ;;
     ble | enter | editing | history)
       _shellhook_word_obstacle "$1"
       _sh_en+='\n  `shellhook doctor` names the fix\n' _sh_zh+='\n  运行 `shellhook doctor` 查看修复方法\n'

@@ -98,7 +98,9 @@ _shellhook_prove() {
 # Succeeds if the text may run. Leaves _sh_kind as `run`, `more` (with the number of lines that run in _sh_text),
 # `stop`, or `drop` if the person pressed Ctrl-C.
 _shellhook_judge() {
-  _sh_kind=run _sh_text=
+  _sh_kind=stop _sh_text=
+  [[ -z ${_shellhook_blanks-} && $1 != *[\<\>]* ]] || _shellhook_is_ready "$1" || return 1
+  _sh_kind=run
   [[ -z $_shellhook_off ]] || return 0
   { [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_talk enter "$1"; } ||
     _shellhook_restart "$1" || _shellhook_restart "$1" || :

@@ -6,7 +6,7 @@
   # Aliases are expanded when a function is defined, and the person's must not get into ours.
   \builtin emulate -L zsh -o no_aliases
   \builtin local name
-  for name in {messages,channel,session}.sh zsh/{state,widgets,live,enter,fc}.zsh {ask,completion}.zsh; do
+  for name in {messages,channel,session,placeholders}.sh zsh/{state,widgets,live,enter,fc}.zsh {ask,completion}.zsh; do
     \builtin source "$1/$name"
   done
   _shellhook_install

@@ -45,7 +45,8 @@ _shellhook_on_ble_history() {
 }
 
 _shellhook_on_ble_line() {
-  local _sh_kind _sh_text _sh_last_argument=$_ble_edit_exec_lastarg _sh_room=wanted
+  local _sh_kind _sh_text _sh_escaped _sh_last_argument=$_ble_edit_exec_lastarg _sh_room=wanted
+  ! _shellhook_escape_comparisons "${ADVICE_WORDS[1]}" || ADVICE_WORDS[1]=$_sh_escaped
   _shellhook_ble_typed='' _shellhook_ble_warning=''
   builtin shopt -q interactive_comments && _shellhook_comments=yes || _shellhook_comments=
   _shellhook_judge "${ADVICE_WORDS[1]}" 2>&"$_ble_util_fd_tui_stderr"

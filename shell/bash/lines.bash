@@ -128,7 +128,7 @@ _shellhook_is_reading() {
 
 # FUNCTION "$_"
 _shellhook_on_enter() {
-  local _sh_last_argument=$2 _sh_kind _sh_text _sh_line=$READLINE_LINE
+  local _sh_last_argument=$2 _sh_kind _sh_text _sh_escaped _sh_line=$READLINE_LINE
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; } # with T, a DEBUG trap would print into our pipes
   _shellhook_finish_with '' # first, so that an interrupted check runs nothing
   if _shellhook_is_reading || _shellhook_may_accept "$1"; then
@@ -144,6 +144,10 @@ _shellhook_may_accept() {
   _shellhook_running=0 _shellhook_credit=0
   [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} == "$_shellhook_as_hooked" ]] || _shellhook_hook_prompts
   [[ $1 != insert-comment ]] || _sh_line="#$_sh_line"
+  if [[ $_shellhook_more$_sh_line == 0*[\<\>]* ]] && _shellhook_escape_comparisons "$_sh_line"; then
+    _sh_line=$_sh_escaped
+    _shellhook_set_line "$_sh_line"
+  fi
   [[ -z ${histchars-} && $_sh_line != *[\!^]* ]] || _shellhook_expand_history || return 0
   ((_shellhook_more == 0)) || _sh_line=$_shellhook_pending$'\n'$_sh_line
   _shellhook_judge "$_sh_line" || return 1

@@ -7,6 +7,8 @@ _shellhook_on_enter() {
   [[ $CONTEXT == (start|cont) ]] || return 0 # `vared` and `select` read no commands
   [[ -z $_shellhook_mark ]] || _shellhook_set_mark '' # zsh clears the message by itself
   _shellhook_forget_typing
+  local _sh_escaped
+  [[ $CONTEXT$BUFFER != start*[\<\>]* ]] || ! _shellhook_escape_comparisons "$BUFFER" || BUFFER=$_sh_escaped
   local _sh_line=$BUFFER _sh_kind=stop _sh_text= _sh_passed=
   [[ $_sh_expands == on && ($BUFFER == *${histchars[1]}* || $'\n'$BUFFER == *$'\n'${histchars[2]}*) ]] &&
     _shellhook_expand_history

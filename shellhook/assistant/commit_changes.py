@@ -1,4 +1,4 @@
-"""What a commit would take, as git tells it."""
+"""What a commit would take, and the state of the repository, as git tells them."""
 
 import os
 from collections.abc import Iterator
@@ -13,6 +13,15 @@ from shellhook.git import running as git
 _MOST_SCANNED = 2_000_000  # characters of new text
 _MOST_READ = 500  # files
 _SECONDS = 20
+_SECONDS_FOR_STATE = 1
+_UNDER_WAY = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase or am",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
 
 
 @dataclass
@@ -37,6 +46,27 @@ def listed(folder: str) -> list[Change]:
         if "R" in entry[:2] or "C" in entry[:2]:
             next(entries)  # the old name
     return changes
+
+
+def state(folder: str) -> dict[str, str | int]:
+    """The branch, the counts of changed files, and what is under way. Empty outside a repository, or if git is slow."""
+    try:
+        own = _git(folder, "rev-parse", "--absolute-git-dir", seconds=_SECONDS_FOR_STATE).removesuffix("\n")
+        status = _git(folder, "status", "--porcelain", "-b", "--ignore-submodules=dirty", seconds=_SECONDS_FOR_STATE)
+    except UserError:
+        return {}
+    heading, *entries = status.removesuffix("\n").split("\n")
+    codes = [entry[:2] for entry in entries]
+    conflicts = [code for code in codes if "U" in code or code in ("AA", "DD")]
+    found: dict[str, str | int] = {
+        "branch": heading.removeprefix("## "),  # "main...origin/main [ahead 1]"
+        "staged": sum(code[0] not in " ?" for code in codes) - len(conflicts),
+        "modified": sum(code[1] not in " ?" for code in codes) - len(conflicts),
+        "untracked": codes.count("??"),
+        "conflicts": len(conflicts),
+        "in_progress": next((name for mark, name in _UNDER_WAY.items() if os.path.exists(f"{own}/{mark}")), ""),
+    }
+    return {name: value for name, value in found.items() if value}
 
 
 def summary(folder: str, is_staged: bool) -> list[str]:
@@ -87,9 +117,9 @@ def _text_of(path: str) -> str:
     return "" if b"\0" in content else content.decode(errors="replace")
 
 
-def _git(folder: str, *arguments: str) -> str:
+def _git(folder: str, *arguments: str, seconds: float = _SECONDS) -> str:
     """Comparing files would run the filters that the repository itself configures, so those are switched off."""
-    deadline = Deadline(_SECONDS)
+    deadline = Deadline(seconds)
     try:
         own = git.ask(
             folder, ["config", "--local", "-z", "--name-only", "--get-regexp", r"^filter\."], deadline, allowed=1
@@ -99,4 +129,4 @@ def _git(folder: str, *arguments: str) -> str:
     except git.GitError:
         raise UserError(tr("git cannot read a repository here")) from None
     except OverBudget:
-        raise UserError(tr("git gave no answer within {seconds} s", seconds=_SECONDS)) from None
+        raise UserError(tr("git gave no answer within {seconds} s", seconds=seconds)) from None

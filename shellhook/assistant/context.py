@@ -2,10 +2,11 @@
 
 import os
 import platform
+import time
 from collections.abc import Callable
 from typing import Any
 
-from shellhook.assistant import privacy, recent
+from shellhook.assistant import commit_changes, privacy, recent
 from shellhook.assistant.situation import Situation, user_name
 from shellhook.core import text
 
@@ -15,7 +16,7 @@ _LONGEST_LINE = 400
 _TAIL_BYTES = 64 << 10
 
 
-def gather(situation: Situation) -> dict[str, Any]:
+def gather(situation: Situation, request: str) -> dict[str, Any]:
     parts: dict[str, Callable[[], Any]] = {
         "folder": lambda: situation.cwd,
         "names": lambda: _names(situation.cwd),
@@ -23,9 +24,18 @@ def gather(situation: Situation) -> dict[str, Any]:
         "commands": lambda: [privacy.extract(command, _LONGEST_LINE) for command in recent.commands(situation)],
         "target": lambda: _spelled(situation, recent.last_target(situation)),
         "viewed_file": lambda: _viewed(situation),
+        "date": lambda: time.strftime("%A %Y-%m-%d, UTC%z"),
+        "git": lambda: commit_changes.state(situation.cwd),
+        "programs": lambda: _programs(request, situation.cwd),
     }
     wanted = {name: part() for name, part in parts.items() if situation.settings["ask.context." + name]}
     return {name: value for name, value in wanted.items() if value}
+
+
+def _programs(request: str, cwd: str) -> dict[str, list[str]]:
+    from shellhook.assistant import examples  # noqa: PLC0415
+
+    return examples.usual_programs(request, cwd)
 
 
 def _spelled(situation: Situation, path: str) -> str:

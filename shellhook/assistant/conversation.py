@@ -1,16 +1,21 @@
-"""What one request leaves for the next in the same shell: its plan, and the log that it was about."""
+"""What one request leaves for the next in the same shell: its plan, the log that it was about, and its command if
+that has not run.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
 import shutil
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from shellhook import __version__
+from shellhook.assistant import privacy
+from shellhook.assistant.proposal import Proposal, Turn
 from shellhook.core import folders, writing
 from shellhook.store import masking
 
@@ -18,6 +23,7 @@ if TYPE_CHECKING:
     from shellhook.assistant.situation import Situation
 
 _REMEMBERED_SECONDS = 12 * 3600
+_UNRUN_SECONDS = 3600
 
 
 @dataclass
@@ -36,12 +42,8 @@ class Progress:
 
 def load(situation: Situation) -> Progress | None:
     """It only adds to a request, so one that is old or cannot be read counts as none."""
-    path = _path(situation)
     try:
-        if not situation.settings["ask.history"] or time.time() - os.path.getmtime(path) > _REMEMBERED_SECONDS:
-            return None
-        with open(path, "rb") as file:
-            return Progress(**json.load(file))
+        return Progress(**_read(situation, _path(situation), _REMEMBERED_SECONDS))
     except (OSError, ValueError, TypeError):
         return None
 
@@ -57,8 +59,48 @@ def save(situation: Situation, progress: Progress) -> None:
         "earlier": [step | {"command": masking.mask(step["command"])} for step in progress.earlier],
         "running": {},
     }
+    _write(_path(situation), kept)
+
+
+def unrun(situation: Situation) -> Proposal | None:
+    """The command that was given last, if it was in this folder and no line has run since."""
     try:
-        writing.write_atomically(_path(situation), json.dumps(kept).encode(), durable=False)
+        kept = _read(situation, _path(situation, "unrun"), _UNRUN_SECONDS)
+        proposal = Proposal(**kept["proposal"])
+        proposal.turns = [Turn(*turn) for turn in proposal.turns]
+        return proposal if kept["moment"] == _moment(situation) else None
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def keep_unrun(situation: Situation, proposal: Proposal | None) -> None:
+    """One that holds a secret is not kept: masked, it would be another command."""
+    path = _path(situation, "unrun")
+    with contextlib.suppress(OSError):
+        os.unlink(path)
+    if proposal and situation.settings["ask.history"]:
+        texts = (proposal.command, proposal.request, *(text for turn in proposal.turns for text in turn))
+        key_variable = situation.settings["model.api_key_env"]
+        if all(masking.mask(privacy.without_key(text, key_variable)) == text for text in texts):
+            plain = replace(proposal, topic=None, candidates=[], later_steps=[], repairs="")
+            _write(path, {"moment": _moment(situation), "proposal": asdict(plain)})
+
+
+def _moment(situation: Situation) -> list[str | int]:
+    line = situation.state.last_line
+    return [situation.cwd, line.number if line else 0]
+
+
+def _read(situation: Situation, path: str, seconds: int) -> Any:
+    if not situation.settings["ask.history"] or time.time() - os.path.getmtime(path) > seconds:
+        raise FileNotFoundError(path)
+    with open(path, "rb") as file:
+        return json.load(file)
+
+
+def _write(path: str, kept: dict[str, Any]) -> None:
+    try:
+        writing.write_atomically(path, json.dumps(kept).encode(), durable=False)
         with os.scandir(_folder()) as entries:
             for entry in entries:
                 if time.time() - entry.stat().st_mtime > _REMEMBERED_SECONDS:
@@ -75,7 +117,7 @@ def _folder() -> str:
     return folders.data() + "/conversations"
 
 
-def _path(situation: Situation) -> str:
+def _path(situation: Situation, part: str = "progress") -> str:
     """Another version starts its own conversation, so the file's fields need no migration."""
     name = hashlib.sha256(os.fsencode(f"{__version__} {situation.session}")).hexdigest()[:16]
-    return f"{_folder()}/{name}.json"
+    return f"{_folder()}/{name}-{part}.json"

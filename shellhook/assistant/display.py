@@ -23,12 +23,13 @@ Row = tuple[str, str, int | None]  # label, text, and the risk whose colour it t
 
 _LABEL_WIDTH = 8
 _MOST_FINDINGS = 4
+_MOST_PROCESSES = 10
 
 
 def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
     """Escaped, and with a final newline."""
     proposal = reviewed.proposal
-    sources = {"local": tr("worked out locally"), "model": tr("from the model")}
+    sources = {"local": tr("worked out locally"), "model": tr("from the model"), "tldr": tr("an example")}
     raised = tr("the model's own label") if reviewed.risk > reviewed.verdict.risk else ""
     rows: list[Row] = [
         (tr("command"), proposal.command if with_command else "", None),
@@ -38,13 +39,24 @@ def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
         (tr("risk"), _with_aside(render.risk_name(reviewed.risk), raised), reviewed.risk),
         *risk_details(reviewed.verdict),
         (tr("files"), reviewed.matches_in_words(), MEDIUM if reviewed.matches == 0 else None),
+        *_processes(reviewed.signalled),
         *((tr("warning"), warning, MEDIUM) for warning in reviewed.warnings),
+        (tr("fill in"), " ".join(proposal.left_to_fill), MEDIUM),
     ]
     if reviewed.renames:
         rows += [(tr("renames") * (not index), line, None) for index, line in enumerate(reviewed.renames.lines())]
         rows += [(tr("warning"), warning, HIGH) for warning in reviewed.renames.warnings()]
     rows += [(tr("no run"), reason, HIGH) for reason in reviewed.barred]
     return table(rows, colour)
+
+
+def _processes(rows: list[str] | None) -> Iterator[Row]:
+    if rows is None:
+        return
+    count = tr("1 process") if len(rows) == 1 else tr("{count:,} processes", count=len(rows))
+    yield tr("matches"), count, None if rows else MEDIUM
+    yield from (("", row, None) for row in rows[:_MOST_PROCESSES])
+    yield "", "…" if rows[_MOST_PROCESSES:] else "", None
 
 
 def risk_details(verdict: Verdict) -> Iterator[Row]:
@@ -84,10 +96,23 @@ def why_not(proposal: Proposal) -> str:
     """What there is to say where there is no command."""
     if proposal.source == "history":
         return printable(proposal.reason, keep="\n\t")
-    candidates = [f"  {candidate.command}   # {candidate.intent}" for candidate in proposal.candidates]
-    return "\n".join(
-        [render.notice(proposal.reason), *filter(None, [printable(proposal.question)]), *map(printable, candidates)]
-    )
+    question = "" if proposal.question == proposal.reason else printable(proposal.question)
+    return "\n".join(filter(None, [render.notice(proposal.reason), question, choices(proposal.candidates)]))
+
+
+def choices(options: list[Proposal]) -> str:
+    """Numbered, each with its description above its command. Escaped."""
+    lines = []
+    for number, option in enumerate(options, 1):
+        aside = tr("needs {program}", program=option.not_installed) if option.not_installed else ""
+        lines += [f"  {number}  {_with_aside(option.intent or option.reason, aside)}", f"       {option.command}"]
+    if any(option.source == "tldr" for option in options):
+        lines.append("  " + credit())
+    return "\n".join(map(printable, lines))
+
+
+def credit() -> str:
+    return tr("Examples from the tldr pages (https://tldr.sh), CC BY 4.0")
 
 
 def result(kept: Result, colour: bool) -> str:

@@ -1,4 +1,4 @@
-"""Who answers a request: the last line, the history, git, the model or the local table."""
+"""Who answers a request: the last line, the history, git, the model, the local table or the tldr pages."""
 
 from shellhook.assistant import commit_message, from_model, from_table, last_line, recall
 from shellhook.assistant.conversation import Progress
@@ -23,7 +23,7 @@ def draft(situation: Situation, progress: Progress) -> Proposal:
         if not situation.model_writes_commands:
             local = from_table.propose(situation, request, resolve, progress.topic)
             if not (local.is_unknown and introduction.offer_once(situation) and situation.model_writes_commands):
-                return local
+                return from_table.or_examples(situation, request, resolve, local)
         plan = {"whole_request": progress.request, "steps_done": progress.earlier} if len(progress.steps) > 1 else {}
         return from_model.propose(situation, request, plan, resolve, progress.topic)
     except UserError as error:

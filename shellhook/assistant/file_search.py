@@ -33,6 +33,8 @@ _FILLER = frozenset(
 _CHINESE_FILLER = re.compile(r"(?:刚才|刚刚)(?:看|打开|编辑)?过?|[那这][个份张]|我的|的|它|该")
 _CHINESE_KIND = re.compile("|".join(sorted((word for word in KINDS if not word.isascii()), key=len, reverse=True)))
 _BACKUP_PLACE = re.compile(r"/(?:backups?|bak|old)/|[ _.-](?:backup|bak|old|copy|副本|备份)\b[^/]*$", re.IGNORECASE)
+# A version of a file that waits beside it.
+_VARIANT = re.compile(r"\.(?:new|next|draft|dist|default|example|sample|template|rpmnew|pacnew|dpkg-(?:new|dist))$")
 _SYSTEM_PLACES = (
     "/etc",
     "/var/log",
@@ -59,7 +61,7 @@ class Description:
 
     def fit(self, path: str, is_folder: bool | None = None) -> int:
         """0 if the path does not fit; more for a likelier name."""
-        original = places.original_name(path).lower()
+        original = _VARIANT.sub("", places.original_name(path).lower())
         is_folder = os.path.isdir(path) if is_folder is None else is_folder
         *_, parent, name = original.split("/")
         words, kinds = self.words, self.kinds
@@ -87,13 +89,17 @@ def is_backup(path: str) -> bool:
     return places.original_name(path) != path or bool(_BACKUP_PLACE.search("/" + "/".join(path.split("/")[-2:])))
 
 
+def is_variant(path: str) -> bool:
+    return bool(_VARIANT.search(path.lower()))
+
+
 def ranked(description: Description, cwd: str) -> list[str]:
     """Below the folder; failing that, where the system keeps the named program's settings and logs."""
     fitting = _fitting(description, [cwd])
     if not fitting:
         names = [word for word in description.words if word.strip(".")]
         fitting = _fitting(description, [f"{place}/{name}" for place in _SYSTEM_PLACES for name in names])
-    return sorted(fitting, key=lambda path: (is_backup(path), -fitting[path], -_changed(path), path))
+    return sorted(fitting, key=lambda path: (is_backup(path), is_variant(path), -fitting[path], -_changed(path), path))
 
 
 def _fitting(description: Description, roots: list[str]) -> dict[str, int]:

@@ -34,7 +34,9 @@ def _may_ask_model(situation: Situation, is_asked_for: bool) -> bool:
 
 
 def _from_model(situation: Situation, request: str, command: str, result: Result) -> Proposal | None:
-    facts = context.gather(situation) | {"failed": results.for_model(situation, command, result)}
+    facts = context.gather(situation, f"{request} {command}") | {
+        "failed": results.for_model(situation, command, result)
+    }
     wish = f'The command under "failed" did not work. Write a corrected one for: {request}'
     try:
         return consult.for_command(situation, prompts.for_command(wish, situation.shell, facts))

@@ -26,26 +26,30 @@ def propose(situation: Situation, request: str, resolve: Resolver, topic: dict[s
         earlier=lambda: topics.earlier(situation, topic),
     )
     if matches.best:
-        return _proposal(matches.best)
+        return _proposal(matches.best, request)
     if matches.question:
         reason = tr("that needs an answer") if may_ask else tr("one thing is missing; put it in the request")
         return Proposal("", reason=reason, source="local", question="" if may_ask else matches.question)
     if resolve.problem:
         return Proposal("", reason=resolve.problem, source="local")
-    if not matches.candidates:
-        reason = (
-            tr("no command is known for that")
-            if situation.has_model
-            else tr("no command is known for that; `shellhook setup model` adds a model")
-        )
-    elif matches.unused:
-        reason = tr("these come close, but leave out “{words}”", words=" ".join(matches.unused))
-    else:
-        reason = tr("not sure which of these is meant")
-    candidates = [_proposal(match) for match in matches.candidates]
-    is_unknown = bool(matches.unused) or not candidates
-    return Proposal("", reason=reason, source="local", candidates=candidates, is_unknown=is_unknown)
+    if candidates := [_proposal(match, request) for match in matches.candidates]:
+        return Proposal("", reason=tr("not sure which of these is meant"), source="local", candidates=candidates)
+    reason = (
+        tr("no command is known for that")
+        if situation.has_model
+        else tr("no command is known for that; `shellhook setup model` adds a model")
+    )
+    return Proposal("", reason=reason, source="local", is_unknown=True)
 
 
-def _proposal(match: intents.Match) -> Proposal:
-    return Proposal(match.command, match.intent, match.reason, "local", topic=match.topic)
+def or_examples(situation: Situation, request: str, resolve: Resolver, local: Proposal) -> Proposal:
+    """The table's own proposal, unless it knows nothing and the tldr pages do."""
+    if not local.is_unknown:
+        return local
+    from shellhook.assistant import from_examples  # noqa: PLC0415
+
+    return from_examples.propose(situation, resolve.substituted(request), local)
+
+
+def _proposal(match: intents.Match, request: str) -> Proposal:
+    return Proposal(match.command, match.intent, match.reason, "local", topic=match.topic, request=request)

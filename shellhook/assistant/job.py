@@ -9,9 +9,22 @@ import re
 from typing import TYPE_CHECKING
 
 from shellhook import gate
-from shellhook.assistant import commit_message, conversation, display, drafting, fixes, memory, offer, plans, topics
+from shellhook.assistant import (
+    commit_message,
+    conversation,
+    display,
+    drafting,
+    fixes,
+    from_table,
+    memory,
+    offer,
+    plans,
+    revisions,
+    topics,
+)
 from shellhook.assistant.conversation import Progress
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
+from shellhook.assistant.references import Resolver
 from shellhook.assistant.review import Review
 from shellhook.assistant.running import results
 from shellhook.core.errors import LimitError, UsageError
@@ -30,6 +43,7 @@ class Job:
         self.situation = situation
         self.progress = progress
         self.had_command = False
+        self.is_follow_on = False
 
     @classmethod
     def of(cls, situation: Situation, request: str) -> Job:
@@ -46,14 +60,43 @@ class Job:
     def draft(self) -> Proposal:
         """The present step's proposal. The first one may add steps to the plan, and lists all that follow it."""
         progress = self.progress
-        proposal = drafting.draft(self.situation, progress)
-        if proposal.topic:
-            progress.topic = topics.note(self.situation, proposal.topic, proposal.command)
-            conversation.save(self.situation, progress)
+        proposal = self._follow_on() or drafting.draft(self.situation, progress)
+        proposal.request = proposal.request or progress.steps[progress.done]
+        self._note_topic(proposal)
         if len(progress.steps) == 1 and proposal.later_steps:
             progress.steps = [proposal.intent, *proposal.later_steps][:MOST_STEPS]
         proposal.later_steps = progress.steps[progress.done + 1 :]
         return proposal
+
+    def revise(self, earlier: Proposal, change: str) -> Proposal:
+        if len(change) > LONGEST_REQUEST:
+            return Proposal("", reason=tr("a request has at most {count:,} characters", count=LONGEST_REQUEST))
+        proposal = revisions.revise(self.situation, earlier, change, self.progress.topic)
+        self._note_topic(proposal)
+        return proposal
+
+    def _follow_on(self) -> Proposal | None:
+        """The answer to words that are about the command that has not run: "run", or a change to it."""
+        words, is_plan = self.progress.steps[0], len(self.progress.steps) > 1
+        asks_to_run = len(words) > 1 and words.lower() in revisions.RUN_WORDS
+        if is_plan or not (asks_to_run or revisions.is_asked_for(words)):
+            return None
+        if not (earlier := conversation.unrun(self.situation)):
+            return Proposal("", reason=tr("no command is waiting to run")) if asks_to_run else None
+        self.is_follow_on = True
+        if asks_to_run:
+            return earlier
+        revised = revisions.revise(self.situation, earlier, words, self.progress.topic)
+        if revised.command or revised.candidates or revised.source == "model":
+            return revised
+        # "Make it executable" only sounds like a change.
+        fresh = from_table.propose(self.situation, words, Resolver(self.situation), self.progress.topic)
+        return fresh if fresh.command else revised
+
+    def _note_topic(self, proposal: Proposal) -> None:
+        if proposal.topic:
+            self.progress.topic = topics.note(self.situation, proposal.topic, proposal.command)
+            conversation.save(self.situation, self.progress)
 
     def next_command(self) -> Review | None:
         """Offer the present step. Gives it once it has been accepted."""
@@ -69,7 +112,7 @@ class Job:
             return None
         self.had_command = True
         is_step = len(progress.steps) > 1 and self.situation.settings["ask.mode"] != "auto"
-        return self._offer(proposal, always_ask=is_step or bool(proposal.repairs))
+        return self._offer(proposal, always_ask=is_step or self.is_follow_on or bool(proposal.repairs))
 
     def finish(self, exit_code: int, output: str, errors: str) -> Review | None:
         """Keep the result of the command that ran. Gives the next one, if there is one and it has been accepted."""
@@ -108,7 +151,8 @@ class Job:
     def _offer(self, proposal: Proposal, always_ask: bool) -> Review | None:
         situation, progress = self.situation, self.progress
         words = progress.request if len(progress.steps) == 1 else progress.steps[progress.done]
-        taken = offer.accepted(situation, words, Review.of(situation, proposal), always_ask)
+        proposal.request = proposal.request or words.strip()
+        taken = offer.accepted(situation, words, proposal, always_ask, self.revise)
         if taken is None:
             return None
         review, entry = taken

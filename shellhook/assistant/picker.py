@@ -16,11 +16,18 @@ def pick(screen: Screen, question: str, options: Sequence[str]) -> int | None:
         return None
     lines = [f"{number}  {text.printable(option)}" for number, option in enumerate(options, 1)]
     if shutil.which("fzf") and os.environ.get("TERM", "dumb") != "dumb":
-        answer = _with_fzf(text.printable(question), lines)
-    else:
-        screen.say("\n".join([question, *(f"  {line}" for line in lines)]))
-        answer = screen.line(tr("Which one? [1-{count}, or Enter for none]", count=len(lines)))
-    numbers = [str(number) for number in range(1, len(lines) + 1)]
+        return _index(_with_fzf(text.printable(question), lines), len(lines))
+    return by_number(screen, "\n".join([question, *(f"  {line}" for line in lines)]), len(lines))
+
+
+def by_number(screen: Screen, listing: str, count: int) -> int | None:
+    """Nothing is selected beforehand, so Enter alone chooses none."""
+    screen.say(listing)
+    return _index(screen.line(tr("Which one? [1-{count}, or Enter for none]", count=count)), count)
+
+
+def _index(answer: str, count: int) -> int | None:
+    numbers = [str(number) for number in range(1, count + 1)]
     return numbers.index(answer) if answer in numbers else None
 
 

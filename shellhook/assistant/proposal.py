@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shellhook.core.model import NONE
 
@@ -11,6 +11,15 @@ if TYPE_CHECKING:
     from shellhook.assistant.intents.log_questions import LogQuestion
 
 MOST_STEPS = 12
+CREDIT = "tldr pages (https://tldr.sh), CC BY 4.0"
+
+
+class Turn(NamedTuple):
+    """A command or a question that the person was given, and what they said to it."""
+
+    command: str
+    question: str
+    reply: str
 
 
 @dataclass
@@ -18,17 +27,26 @@ class Proposal:
     command: str  # empty if there is none, and then `reason` says why
     intent: str = ""
     reason: str = ""
-    source: str = ""  # local | model | history | edited
+    source: str = ""  # local | tldr | model | history | edited
     risk: int = NONE  # its writer's own label
     later_steps: list[str] = field(default_factory=list)  # in words
     doubts: list[str] = field(default_factory=list)  # each is shown, and makes every mode confirm
     candidates: list[Proposal] = field(default_factory=list)  # for the person to choose from
     details: list[str] = field(default_factory=list)  # lines to show beneath the reason
-    question: str = ""  # where there is no command for want of one value
+    question: str = ""  # where there is no command for want of a value
     is_unknown: bool = False  # where there is none because nothing here understands the request
     topic: LogQuestion | None = None
     repairs: str = ""  # the person's own line, which this one puts right
     only_suggested: bool = False  # never run from here, though Ctrl-X puts it on the line
+
+    placeholders: list[str] = field(default_factory=list)  # while the command holds one of them, it does not run
+    not_installed: str = ""  # an example's program
+    request: str = ""  # the words that it answers, and the conversation since, for a revision to build on
+    turns: list[Turn] = field(default_factory=list)
+
+    @property
+    def left_to_fill(self) -> list[str]:
+        return [placeholder for placeholder in self.placeholders if placeholder in self.command]
 
     def to_json(self) -> dict[str, Any]:
         """The risk, and whether it can be run, are for the review to fill in."""
@@ -40,6 +58,16 @@ class Proposal:
             "source": self.source or None,
             "runnable": False,
         }
-        candidates = [{"intent": each.intent, "command": each.command} for each in self.candidates]
-        extras = {"next_steps": self.later_steps, "candidates": candidates, "question": self.question}
+        extras = {
+            "next_steps": self.later_steps,
+            "candidates": [each._as_candidate() for each in self.candidates],
+            "question": self.question,
+            "placeholders": self.left_to_fill,
+            "credit": CREDIT if any(each.source == "tldr" for each in self.candidates) else "",
+        }
+        return answer | {name: value for name, value in extras.items() if value}
+
+    def _as_candidate(self) -> dict[str, Any]:
+        extras = {"placeholders": self.left_to_fill, "not_installed": self.not_installed}
+        answer = {"intent": self.intent, "command": self.command, "source": self.source}
         return answer | {name: value for name, value in extras.items() if value}

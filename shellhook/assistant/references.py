@@ -1,4 +1,4 @@
-"""Which file "that file" or "那个 nginx 配置" means. It is settled here, and never left to a model."""
+"""Which file "that file" or "那个 nginx 配置" means. It is settled here, where that can be done."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from shellhook.assistant import file_search, picker, recent
 from shellhook.assistant.situation import Situation
 from shellhook.core import text
-from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
 _KINDS = "|".join(sorted(file_search.KINDS, key=len, reverse=True))
@@ -23,7 +22,12 @@ _CHINESE = (
 _JUST_VIEWED = rf"\bthe\s+(?:{_KINDS})\s+I\s+(?:just|last)\s+(?:viewed|opened|read|edited|looked at)\b"
 _REFERENCE = rf"""(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|(?P<phrase>{_ENGLISH}|{_CHINESE}|{_JUST_VIEWED})"""
 _THIS_FOLDER = re.compile(r"(?:this\s+|这个\s*)(?:folder|directory|dir|文件夹|目录)", re.IGNORECASE)
-_OPENS_CLAUSE = re.compile(r"\b(?:files|lines|processes|ones|those|everything|anything|programs|so)\s+$", re.IGNORECASE)
+# "That" opens a clause after a noun: "files that", "the commit that".
+_OPENS_CLAUSE = re.compile(
+    r"\b(?:files|lines|processes|ones|those|everything|anything|programs|so"
+    r"|(?:the|an?|any|every|each|all|which)(?:\s+(?!(?:of|in|into|on|to|from|for|with|at|and|than)\s)\w+){1,2})\s+$",
+    re.IGNORECASE,
+)
 _NAME_FOLLOWS = re.compile(r"""[\s:：]*["'`“]?(?:[~.]{0,2}/\S|[\w-]+\.[a-z]\w*)""", re.IGNORECASE | re.ASCII)
 _MOST_CANDIDATES = 9
 
@@ -44,19 +48,19 @@ class Resolver:
         return self._settled.get(phrase)
 
     def substituted(self, request: str) -> str:
-        """The request with a path in place of each reference."""
+        """The request with a path in place of each reference. One that gives no path stays as it is."""
 
         def replace(found: re.Match[str]) -> str:
             phrase = found["phrase"]
             if not phrase or _THIS_FOLDER.fullmatch(phrase) or _NAME_FOLLOWS.match(request, found.end()):
                 return found[0]
             if (
-                _OPENS_CLAUSE.search(request, max(0, found.start() - 20), found.start())
+                _OPENS_CLAUSE.search(request, max(0, found.start() - 60), found.start())
                 and phrase[:4].lower() == "that"
             ):
                 return found[0]
             if (path := self(phrase)) is None:
-                raise UserError(self.problem)
+                return phrase
             return text.quoted(path) if phrase.isascii() else f" {text.quoted(path)} "
 
         return re.sub(_REFERENCE, replace, request, flags=re.IGNORECASE)
@@ -65,23 +69,28 @@ class Resolver:
         if _THIS_FOLDER.fullmatch(phrase):
             return "."
         situation = self.situation
-        found = self._candidates(file_search.Description.of(phrase))[:_MOST_CANDIDATES]
-        paths = [situation.spelled(path) for path in found]
+        description = file_search.Description.of(phrase)
+        found = self._remembered(description)
+        if not (is_remembered := bool(found)) and (description.kinds or description.words):
+            found = file_search.ranked(description, situation.cwd)
+        paths = [situation.spelled(path) for path in found[:_MOST_CANDIDATES]]
         if not paths:
             self.problem = tr("cannot tell which file “{phrase}” means; give its path", phrase=phrase)
             return None
-        originals = [path for path in paths if not file_search.is_backup(path)]
-        if len(paths) == 1 or (len(originals) == 1 and not situation.screen.interactive):
+        originals = [path for path in paths if not (file_search.is_backup(path) or file_search.is_variant(path))]
+        if (len(paths) == 1 and (originals or is_remembered)) or (
+            originals == paths[:1] and not situation.screen.interactive
+        ):
             return paths[0]
         chosen = picker.pick(situation.screen, tr("Which is “{phrase}”?", phrase=phrase), paths)
         if chosen is None:
             self.problem = tr("“{phrase}” could be {paths}; give its path", phrase=phrase, paths=", ".join(paths))
         return None if chosen is None else paths[chosen]
 
-    def _candidates(self, description: file_search.Description) -> list[str]:
+    def _remembered(self, description: file_search.Description) -> list[str]:
         if printed := [path for path in self.just_printed if description.fit(path)]:
             return printed
         for remembered in (recent.viewed_file, recent.last_target):
             if (path := remembered(self.situation)) and description.fit(path):
                 return [path]
-        return file_search.ranked(description, self.situation.cwd) if description.kinds or description.words else []
+        return []

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from shellhook.assistant import hard_rules, renames
+from shellhook.assistant import hard_rules, processes, renames
 from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, RISKS
@@ -31,16 +31,22 @@ class Review:
     warnings: list[str]
     renames: Preview | None
     matches: int | None  # how many files a `find` would change, if that is known
+    signalled: list[str] | None  # the processes that it would signal by name
 
     @classmethod
     def of(cls, situation: Situation, proposal: Proposal) -> Review:
         verdict = situation.check(proposal.command)
         risk = max(verdict.risk, proposal.risk)
         barred = hard_rules.broken(situation, verdict, risk)
-        warnings = [*proposal.doubts, *_missing_paths(situation, verdict)]
+        warnings = [*proposal.doubts, *([] if proposal.left_to_fill else _missing_paths(situation, verdict))]
         if "***" in proposal.command and proposal.source == "model":
             warnings.append(tr("*** stands for a secret that the model was not shown; edit it in"))
-        return cls(proposal, verdict, risk, barred, warnings, _renames(situation, verdict), _matches(verdict))
+        if proposal.not_installed:
+            warnings.append(tr("{program} is not installed", program=proposal.not_installed))
+        if proposal.left_to_fill:
+            return cls(proposal, verdict, risk, barred, warnings, None, None, None)
+        previews = _renames(situation, verdict), _matches(verdict), processes.signalled(verdict)
+        return cls(proposal, verdict, risk, barred, warnings, *previews)
 
     def matches_in_words(self) -> str:
         if self.matches is None:
@@ -49,7 +55,7 @@ class Review:
 
     @property
     def runnable(self) -> bool:
-        return not self.barred and not self.proposal.only_suggested
+        return not (self.barred or self.proposal.only_suggested or self.proposal.left_to_fill)
 
     @property
     def needs_reason(self) -> bool:
@@ -63,13 +69,19 @@ class Review:
             mode == "manual"
             or verdict.action == "confirm"
             or self.proposal.doubts
+            or self.proposal.source == "tldr"
             or self.needs_reason
             or unsafe_renames
         ):
             return True
         if mode == "auto":
             return False
-        if self.risk >= HIGH or self.renames or any(effect.kind in _DELETIONS for effect in verdict.effects):
+        if (
+            self.risk >= HIGH
+            or self.renames
+            or self.signalled
+            or any(effect.kind in _DELETIONS for effect in verdict.effects)
+        ):
             return True
         listed = any(call.listed_as(verdict.settings["safe.programs"]) for call in verdict.calls)
         return mode == "safe" and (listed or self.risk >= MEDIUM or verdict.action != "allow" or bool(self.warnings))
@@ -82,8 +94,12 @@ class Review:
             "needs_reason": self.needs_reason,
         }
         answer = self.proposal.to_json() | {"risk": RISKS[self.risk], "runnable": self.runnable}
-        counted = {} if self.matches is None else {"matches": self.matches}
-        return answer | {name: value for name, value in extras.items() if value} | counted
+        counted = {"matches": self.matches, "processes": self.signalled}
+        return (
+            answer
+            | {name: value for name, value in extras.items() if value}
+            | {name: n for name, n in counted.items() if n is not None}
+        )
 
 
 def _renames(situation: Situation, verdict: Verdict) -> Preview | None:

@@ -15,6 +15,7 @@ from shellhook.terminal import keyboard, render
 
 _CLEAR_LINE = "\r\x1b[K"
 _INPUT_FLAGS, _LOCAL_FLAGS = 0, 3  # indexes into what tcgetattr gives
+_ERASE_WHOLE_CHARACTERS = 0x4000  # IUTF8, on Linux and macOS alike; Python names it from 3.13
 _LONGEST_ANSWER = 4096
 
 
@@ -98,8 +99,10 @@ def _reading_lines() -> Iterator[None]:
     before, modes = termios.tcgetattr(0), termios.tcgetattr(0)
     modes[_INPUT_FLAGS] |= termios.ICRNL
     modes[_LOCAL_FLAGS] |= termios.ICANON | termios.ECHO | termios.ISIG
+    modes[_INPUT_FLAGS] |= _ERASE_WHOLE_CHARACTERS
     termios.tcsetattr(0, termios.TCSAFLUSH, modes)
     try:
+        keyboard.drain(0)
         yield
     finally:
         termios.tcsetattr(0, termios.TCSADRAIN, before)

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from shellhook.assistant import display, fill, last_line, memory, offer, runners, shell_state
+from shellhook.assistant import conversation, display, fill, last_line, memory, offer, runners, shell_state
 from shellhook.assistant.job import Job
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
@@ -62,8 +62,8 @@ def ask_command(
     try:
         if for_line:
             signal.signal(signal.SIGINT, signal.default_int_handler)  # the shell ignores it, to keep its line
-            command, shown = fill.answer(situation, " ".join(words))
-            click.echo(os.fsencode(f"{command}\n{shown}"))
+            reply = fill.answer(situation, " ".join(words))
+            click.echo(os.fsencode(f"{reply.command}\n{' '.join(reply.placeholders)}\n{reply.shown}"))
         elif ended:
             if situation.state.last_line:
                 last_line.note_filled(situation, situation.state.last_line)
@@ -105,6 +105,7 @@ def _show(job: Job, as_json: bool) -> bool:
         situation.screen.say(display.why_not(proposal))
     if review:
         memory.note(situation, job.progress.request, review, "shown")
+        conversation.keep_unrun(situation, None if job.progress.request.startswith(" ") else proposal)
     return review is not None
 
 

@@ -16,7 +16,7 @@ from shellhook.core.errors import UserError
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Checking": {name: (name,) for name in ("check", "explain", "redact", "rules", "log", "audit")},
     "Recovering": {"undo": ("undo", "redo"), "timeline": ("timeline",)},
-    "Asking in words": {"ask": ("ask",), "history": ("history",)},
+    "Asking in words": {"ask": ("ask",), "examples": ("examples",), "history": ("history",)},
     "Policy": {"config": ("config",), "grants": ("allow", "allow-once", "unlock", "trust"), "switch": ("off", "on")},
     "Projects and agents": {
         "project": ("init", "adopt", "sync", "launch"),

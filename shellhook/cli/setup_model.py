@@ -84,7 +84,7 @@ def _variable(name: str) -> str:
 
 def _choose_name(client: Client, current: str, guided: bool) -> str:
     try:
-        offered = client.models()
+        offered = known.for_chat(client.models())
     except ModelError as error:
         if not guided and not current:
             raise

@@ -24,7 +24,7 @@ def ask(terminal: int, screen: int, text: bytes, kind: str) -> str:
     raw[_SPECIAL_KEYS][termios.VMIN], raw[_SPECIAL_KEYS][termios.VTIME] = 1, 0
     termios.tcsetattr(terminal, termios.TCSANOW, raw)
     try:
-        _drain(terminal)
+        drain(terminal)
         os.write(screen, text)
         answer = {"key": _read_key, "line": _read_line}[kind](terminal, screen) if kind != "nothing" else ""
     finally:
@@ -38,7 +38,7 @@ def _next(terminal: int, seconds: float | None = None) -> str:
     return os.read(terminal, 1).decode("latin-1") if select.select([terminal], [], [], seconds)[0] else ""
 
 
-def _drain(terminal: int) -> None:
+def drain(terminal: int) -> None:
     """A long paste arrives in pieces, so flushing once is not enough."""
     while _next(terminal, _PASTE_GAP_SECONDS):
         termios.tcflush(terminal, termios.TCIFLUSH)
@@ -83,5 +83,5 @@ def _read_line(terminal: int, screen: int) -> str:
 def _cancelled(terminal: int, key: str) -> str:
     if key in (INTERRUPT, _KILL):
         return INTERRUPT
-    _drain(terminal)  # the rest of an arrow key, a wide character or a paste
+    drain(terminal)  # the rest of an arrow key, a wide character or a paste
     return ""

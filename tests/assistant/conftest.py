@@ -1,5 +1,6 @@
 import pytest
 
+from tests.assistant.pages import PageServer, make_cache
 from tests.assistant.server import ScriptedServer
 
 
@@ -26,3 +27,18 @@ def work(home, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setenv("SHELL", "/bin/bash")
     return folder
+
+
+@pytest.fixture
+def pages(home):
+    """Our own pages, where the Node client for tldr keeps its cache."""
+    return make_cache(home / ".tldr/cache", "pages")
+
+
+@pytest.fixture
+def page_server(monkeypatch):
+    served = PageServer()
+    monkeypatch.setenv("SHELLHOOK_EXAMPLES_ADDRESS", served.url)
+    yield served
+    served.shutdown()
+    served.server_close()

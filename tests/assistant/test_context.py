@@ -2,15 +2,15 @@
 
 import json
 import os
+import time
 
 import pytest
 
 from shellhook.assistant import context, file_search, from_model
 from shellhook.assistant.references import Resolver
-from shellhook.core.errors import UserError
 from tests.assistant.asking import WORDS, ask, invoke, situation
 from tests.assistant.server import writes
-from tests.support import write, write_settings
+from tests.support import git, make_repository, write, write_settings
 
 pytestmark = pytest.mark.usefixtures("work")
 
@@ -30,14 +30,15 @@ def test_show_context_prints_what_is_then_sent(model, work):
 def test_each_part_is_bounded_and_can_be_turned_off(work):
     for number in range(40):
         write(work / f"{number}.txt", "\n".join(map(str, range(100))))
-    everything = context.gather(situation(commands=["tail 7.txt"]))
+    git(work, "init", "-q")
+    everything = context.gather(situation(commands=["tail 7.txt"]), "a video")
     assert len(everything["names"]) == 30
     assert everything["target"] == "7.txt"
     assert everything["viewed_file"]["last_lines"].split() == [str(number) for number in range(50, 100)]
-    assert len(everything) == 6
+    assert len(everything) == 9
     for part in everything:
         write_settings(f"[ask.context]\n{part} = false")
-        assert set(everything) - set(context.gather(situation(commands=["tail 7.txt"]))) == {part}
+        assert set(everything) - set(context.gather(situation(commands=["tail 7.txt"]), "a video")) == {part}
 
 
 @pytest.mark.parametrize("name", [".env", ".env.bak", "prod.env", ".ssh/config", "server.KEY", ".npmrc"])
@@ -45,12 +46,12 @@ def test_credential_files_are_never_read(work, name):
     write(work / name, "unmistakable")
     (work / "link.txt").symlink_to(name)
     for viewed in (name, "link.txt"):
-        assert "unmistakable" not in str(context.gather(situation(commands=[f"cat {viewed}"])))
+        assert "unmistakable" not in str(context.gather(situation(commands=[f"cat {viewed}"]), "a video"))
 
 
 def test_a_name_from_before_a_cd_is_not_taken_for_one_here(work):
     write(work / "notes.txt", "never viewed")
-    assert "viewed_file" not in context.gather(situation(commands=["cat notes.txt", "cd work"]))
+    assert "viewed_file" not in context.gather(situation(commands=["cat notes.txt", "cd work"]), "a video")
 
 
 def test_ranking_goes_by_name_then_recency_with_backups_last(work):
@@ -81,13 +82,33 @@ def test_references_are_settled_before_the_model_sees_them(work, request_, sent)
     assert Resolver(situation(commands=["cat 'my app.log'"])).substituted(request_) == sent
 
 
-def test_an_unclear_reference_never_reaches_the_model(model, work):
-    with pytest.raises(UserError, match="cannot tell"):
-        Resolver(situation()).substituted("print that file")
-    write(work / "a.txt")
+@pytest.mark.parametrize("words", ["Find the commit that changed file permissions", "frobnicate that file"])
+def test_an_unresolved_reference_reaches_the_model_as_it_is(model, work, words):
+    write(work / "changed.txt")
     write(work / "b.txt")
-    assert "a.txt" in ask("delete that file")["reason"]
-    assert not model.bodies
+    model.will(writes("git log --summary"))
+    assert ask(words)["command"] == "git log --summary"
+    assert f"Request: {words}" in model.heard
+
+
+def test_a_backup_is_never_taken_without_asking(work):
+    write(work / "nginx.conf.bak")
+    assert ask("看看那个 nginx conf")["command"] is None
+    write(work / "nginx.conf.new")
+    answer = ask("看看那个 nginx conf")
+    assert (answer["command"], "nginx.conf.new, nginx.conf.bak" in answer["reason"]) == (None, True)
+
+
+def test_the_date_the_git_state_and_the_programs(work, home, monkeypatch):
+    make_repository(work, dirty=True)
+    write(work / ".git/MERGE_HEAD")
+    write(home / "bin/ffmpeg")
+    monkeypatch.setenv("PATH", f"{home}/bin")
+    told = context.gather(situation(), "make a gif of talk.mp4")
+    assert time.strftime("%Y-%m-%d") in told["date"]
+    assert told["git"] == {"branch": "main", "modified": 1, "untracked": 1, "in_progress": "merge"}
+    assert (told["programs"]["installed"], "ffprobe" in told["programs"]["missing"]) == (["ffmpeg"], True)
+    assert "docker" not in told["programs"]["missing"]
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,15 @@
 
 import select
 import socket
+import subprocess
 import threading
 
 import pytest
 
 from shellhook import settings
-from shellhook.assistant.model import proxies
+from shellhook.assistant.model import known, proxies
 from shellhook.store import database
-from tests.assistant.asking import ask, invoke
+from tests.assistant.asking import WORDS, ask, invoke
 from tests.assistant.server import DRIP, STALL, UNUSABLE, USABLE, Reply, dead_address, fails, says, writes
 from tests.support import write, write_settings
 
@@ -157,15 +158,63 @@ def test_the_table_stands_in_for_a_dead_server_and_an_explain_only_model(model, 
     assert done.exit_code == 0
 
 
-@pytest.mark.parametrize(("second", "doubted"), [("mv a.txt old", False), ("cp a.txt old", True)])
-def test_a_copy_where_a_move_was_asked_is_asked_again(model, work, second, doubted):
+@pytest.mark.parametrize(("written", "differs"), [("mv a.txt old", False), ("cp a.txt old", True)])
+def test_a_copy_where_a_move_was_asked_is_told_with_no_second_call(model, work, written, differs):
     write(work / "a.txt")
     (work / "old").mkdir()
-    model.will(writes("cp a.txt old"), writes(second))
+    model.will(writes(written))
     answer = ask("move a.txt to old")
-    assert answer["command"] == second
-    assert ("copies files" in str(answer.get("warnings"))) == doubted
-    assert "effect differs" in model.heard
+    assert (answer["command"], len(model.bodies)) == (written, 1)
+    assert ("copies files" in str(answer.get("warnings"))) == differs
+    assert [each["command"] for each in answer.get("candidates", [])] == (["mv -i a.txt old"] if differs else [])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "find . -name '*.js' -exec sed -i.bak s/old/new/ {} +",
+        "find . -maxdepth 4 -name '*.js' -o -name '*.ts' | xargs sed -i.bak s/old/new/",
+        "grep -rl old . | xargs perl -pi -e s/old/new/",
+    ],
+)
+def test_its_edit_of_many_files_stays_out_of_dependencies(model, work, line):
+    own, theirs = write(work / "src/a.js", "old\n"), write(work / "web/node_modules/b.js", "old\n")
+    model.will(writes(line))
+    subprocess.run(["bash", "-c", ask()["command"]], check=True)
+    assert (own.read_text(), theirs.read_text()) == ("new\n", "old\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "declared", "command", "left"),
+    [
+        ("scp a {{host}}:", [], "scp a {{host}}:", ["{{host}}"]),
+        ("cp <source> copy", [], "cp {{source}} copy", ["{{source}}"]),
+        ("git commit -m '{{your words}}'", ["{{your words}}"], "git commit -m '{{your_words}}'", ["{{your_words}}"]),
+        ("echo '{{end}} <b>' <in >out", [], "echo '{{end}} <b>' <in >out", None),
+    ],
+)
+def test_it_may_leave_a_placeholder(model, work, line, declared, command, left):
+    model.will(writes(line, placeholders=declared))
+    answer = ask()
+    assert (answer["command"], answer.get("placeholders"), answer["runnable"]) == (command, left, not left)
+
+
+def test_a_command_with_a_placeholder_never_runs(model, work):
+    write_settings('[ask]\nmode = "auto"')
+    model.will(writes("touch {{name}}"))
+    invoke("ask", WORDS)
+    assert not list(work.iterdir())
+
+
+def test_its_question_is_in_the_json(model):
+    model.will(writes(None, question="Which widgets?"))
+    assert ask()["question"] == "Which widgets?"
+
+
+def test_only_a_model_that_chats_is_ever_picked():
+    others = "whisper-1 tts-1 gpt-audio-mini gpt-realtime-mini gpt-image-1-mini dall-e-3 text-embedding-3-small sora-2"
+    others += " omni-moderation-latest nomic-embed-text all-minilm:l6 wanx2.1-t2i-turbo gpt-4o-mini-transcribe"
+    assert known.for_chat([*others.split(), "zeta-9", "gpt-5"]) == ["gpt-5", "zeta-9"]
 
 
 def test_set_up_saves_only_what_works(server):

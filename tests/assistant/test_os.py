@@ -203,11 +203,11 @@ def test_a_failure_gets_a_summary_and_a_fix(home, work, model, monkeypatch):
     assert "No such file" in model.bodies[2]["messages"][1]["content"]
 
 
-def test_the_person_settles_a_lasting_difference(home, work, model):
+def test_the_person_settles_a_difference(home, work, model):
     write(work / "a.txt")
     (work / "old").mkdir()
-    model.will(writes("cp a.txt old/"), writes("cp a.txt old/"))
-    with Terminal("bash", home, cwd=work, env={"TERM": "dumb"}) as terminal:
+    model.will(writes("cp a.txt old/"))
+    with Terminal("bash", home, cwd=work) as terminal:
         terminal.enter("os move a.txt to old")
         reply(terminal, "2", "Which one? [1-2, or Enter for none]")
         reply(terminal, "r")

@@ -84,7 +84,7 @@ def test_no_permission_brings_sudo_which_is_shown_and_not_inserted(work, monkeyp
     assert repaired("cat closed.conf | wc") == "sudo cat closed.conf | wc"
     assert repaired("echo x >> closed.conf") == "sudo sh -c 'echo x >> closed.conf'"
     assert repaired("apt install jq", 100) == "sudo apt install jq"
-    command, shown = fill.answer(situation(last_line=Line("cat closed.conf", 1)), "")
+    command, shown, _ = fill.answer(situation(last_line=Line("cat closed.conf", 1)), "")
     assert (command, "sudo cat closed.conf" in shown) == ("", True)
 
 

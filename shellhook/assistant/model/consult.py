@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from shellhook.assistant import dependencies
 from shellhook.assistant.model import prompts, replies
 from shellhook.assistant.model.agent_cli import AgentCli
 from shellhook.assistant.model.client import Client, Message, ModelError
@@ -11,7 +12,10 @@ from shellhook.core.i18n import tr
 
 
 def for_command(situation: Situation, messages: list[Message]) -> Proposal:
-    return replies.proposal(_complete(situation, messages, wants_json=True))
+    proposal = replies.proposal(_complete(situation, messages, wants_json=True))
+    if proposal.command:
+        proposal.command = dependencies.spared(situation.read(proposal.command))
+    return proposal
 
 
 def for_prose(situation: Situation, task: str, facts: dict[str, Any]) -> str:

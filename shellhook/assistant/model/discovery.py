@@ -13,7 +13,6 @@ from shellhook.effects.addresses import is_loopback
 from shellhook.settings import Settings
 
 _SECONDS_TO_ANSWER = 1.0
-_NOT_FOR_CHAT = ("embed", "bge-", "rerank", "whisper", "tts", "image")
 _OWN_KEY = "SHELLHOOK_API_KEY"
 
 
@@ -28,7 +27,7 @@ class Found:
         if not (self.wanted and isinstance(self.client, Client)):
             return
         try:
-            offered = sorted(_for_chat(self.client.models()), reverse=True)
+            offered = known.for_chat(sorted(self.client.models(), reverse=True))
         except ModelError:
             return
         fitting = (name for pattern in self.wanted for name in offered if fnmatchcase(name, pattern))
@@ -48,7 +47,7 @@ def _running(blank: Client, addresses: list[str]) -> Iterator[Found]:
         except ModelError:
             continue
         # Ollama lists models that it runs in its makers' cloud among its own.
-        if own := [name for name in _for_chat(names) if not name.endswith("cloud")]:
+        if own := [name for name in known.for_chat(names) if not name.endswith("cloud")]:
             client = replace(blank, base_url=address, name=max(own, key=lambda name: not trial.is_small(name)))
             words = tr(
                 "{model}, running at {server}: nothing leaves this machine", model=client.name, server=client.place
@@ -80,7 +79,3 @@ def _installed(blank: Client) -> Iterator[Found]:
             yield Found(
                 agent, tr("{agent}, with every tool off: goes to its provider, on your account", agent=agent.title)
             )
-
-
-def _for_chat(names: list[str]) -> list[str]:
-    return [name for name in names if not any(word in name.lower() for word in _NOT_FOR_CHAT)]

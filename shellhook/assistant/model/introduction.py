@@ -51,6 +51,9 @@ def _what_is_sent(situation: Situation) -> list[str]:
         "commands": tr("your last 10 commands"),
         "target": tr("the name of the last file worked on"),
         "viewed_file": tr("the end of a log or named file that you just viewed"),
+        "date": tr("today's date"),
+        "git": tr("the git branch and the counts of changed files"),
+        "programs": tr("which of the usual programs are installed"),
         "output": tr("the start of the output of what `os` runs"),
     }
     return [tr("your words"), *(words for name, words in parts.items() if situation.settings["ask.context." + name])]

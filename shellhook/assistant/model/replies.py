@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from shellhook.assistant import placeholders
 from shellhook.assistant.model.client import ModelError, ran_out_thinking
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
 from shellhook.core import text
@@ -45,12 +46,12 @@ def prose(answer: Any) -> str:
 def proposal(answer: Any) -> Proposal:
     fields = _object(content(answer))
     command, intent, reason = fields.get("command") or "", fields.get("intent") or "", fields.get("reason") or ""
-    steps = fields.get("next_steps") or []
+    steps, question = fields.get("next_steps") or [], fields.get("question") or ""
     well_formed = "command" in fields and isinstance(steps, list) and len(steps) < MOST_STEPS
-    if not well_formed or not all(isinstance(value, str) for value in (command, intent, reason, *steps)):
+    if not well_formed or not all(isinstance(value, str) for value in (command, intent, reason, question, *steps)):
         raise ModelError(tr("the model's reply is not the JSON that was asked for"))
     command = command.strip(" \n")
-    unseen = any(text.printable(words, keep="\n\t") != words for words in (intent, reason, *steps))
+    unseen = any(text.printable(words, keep="\n\t") != words for words in (intent, reason, question, *steps))
     if unseen or text.printable(command) != command:
         raise ModelError(tr("the model's reply holds control characters, and was refused"))
     if len(command) > _LONGEST_COMMAND:
@@ -58,7 +59,14 @@ def proposal(answer: Any) -> Proposal:
     if command and not (intent + reason).strip():
         raise ModelError(tr("the model did not explain its command"))
     later = [_sentence(step) for step in steps if step.strip()] if command else []
-    return Proposal(command, _sentence(intent), _sentence(reason), "model", _risk(fields.get("risky")), later)
+    found = Proposal(command, _sentence(intent), _sentence(reason), "model", _risk(fields.get("risky")), later)
+    declared = fields.get("placeholders")
+    found.command, found.placeholders = placeholders.of_model(
+        command, map(str, declared if isinstance(declared, list) else [])
+    )
+    if not command:  # small models ask in the reason
+        found.question = _sentence(question or (reason if "?" in reason or "？" in reason else ""))
+    return found
 
 
 def _object(words: str) -> dict[str, Any]:

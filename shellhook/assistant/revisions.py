@@ -1,0 +1,60 @@
+"""Changing a command that has not run: "make it 320 wide instead"."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from shellhook.assistant import from_model, from_table, intents
+from shellhook.assistant.intents import rewording
+from shellhook.assistant.model.client import ModelError
+from shellhook.assistant.proposal import Proposal
+from shellhook.assistant.references import Resolver
+from shellhook.assistant.situation import Situation
+from shellhook.core.i18n import tr
+
+RUN_WORDS = ("r", "run", "y", "yes", "run it", "execute", "执行", "运行", "执行吧", "确认", "是", "好")
+_REVISES = (
+    r"^(?:actually|no[,，]|but|also|only|without|same\b|make (?:it|that|them)|change (?:it|that) to)(?![\w-])"
+    r"|\binstead\b|^(?:还是|不对|不是|只要|再加)|^(?:把?.{0,8}?)?[改换](?:成|为|用)"
+)
+
+
+def is_asked_for(request: str) -> bool:
+    """Whether the words lean on a command that came before them."""
+    return bool(re.search(_REVISES, request.strip(), re.IGNORECASE))
+
+
+def revise(situation: Situation, earlier: Proposal, change: str, topic: dict[str, Any]) -> Proposal:
+    """Where there is no command, the proposal says why. `topic` is the last question about a log."""
+    resolve = Resolver(situation)
+    if earlier.command == topic.get("command"):
+        resolve.searches = False
+        if (follow_up := from_table.propose(situation, change, resolve, topic)).topic:
+            return follow_up
+        resolve.searches = True
+    if situation.model_writes_commands:
+        try:
+            return from_model.revise(situation, earlier, resolve.substituted(change))
+        except ModelError as error:
+            situation.screen.notice(str(error))
+    return _locally(situation, earlier, change, resolve) or Proposal(
+        "", reason=tr("with no model, only a value can be changed, as in “20 instead of 10”; or edit the command")
+    )
+
+
+def _locally(situation: Situation, earlier: Proposal, change: str, resolve: Resolver) -> Proposal | None:
+    """The first request is reworded and answered again, under the same rule as any other."""
+    if not intents.readable(change):
+        return None
+    request = rewording.merged(earlier.request, change, situation.cwd) if not earlier.turns else ""
+    again = Proposal("")
+    if request and earlier.source == "local":
+        again = from_table.propose(situation, request, resolve, {})
+    elif request and earlier.source == "tldr":
+        examples = from_table.or_examples(situation, request, resolve, Proposal("", is_unknown=True)).candidates
+        again = next((each for each in examples if each.intent == earlier.intent), again)
+    if again.candidates or again.command not in ("", earlier.command):
+        return again
+    if command := rewording.swapped(earlier.command, change):
+        return replace(earlier, command=command, reason=tr("as you edited it"), source="edited", topic=None)
+    return None
