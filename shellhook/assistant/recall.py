@@ -31,6 +31,8 @@ _CHINESE = (
 
 
 def is_asked_for(request: str) -> bool:
+    if not re.search("wh|explain|interpret|summari|analy|is there|[么啥看释析结]", request, re.IGNORECASE):
+        return False  # spares compiling the pattern
     question = _ENGLISH if request[:1].isascii() else _CHINESE
     return bool(re.fullmatch(rf"(?:{question})[\s?？.。!！呢啊吗]*", request, re.IGNORECASE))
 

@@ -92,7 +92,8 @@ class Filler:
         return Text(part.text)
 
     def _choice(self, name: str) -> Text | None:
-        said = {word.text.lower() for word in self._query.words}
+        """`start|stop` lists words to type, and `tag|commit` or `name|id` only what may stand there."""
+        said = {word.text.lower() for word in self._query.words if word.is_plural or not word.thing} - {"name"}
         chosen = [choice for choice in name.split("|") if choice.lower() in said]
         return Text(chosen[0]) if len(chosen) == 1 else None
 

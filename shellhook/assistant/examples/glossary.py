@@ -57,8 +57,11 @@ def _compile() -> dict[str, Any]:
                 if section == "actions":
                     actions.add(term)
     meanings |= {key(phrase): [] for phrase in written["nothing"].split(",")}
-    # The table's Chinese words serve too, by the English name of what they stand for.
-    for concept, words in files.read_toml(table.VOCABULARY)["concepts"].items():
+    # The table's idle words serve too, and so does its Chinese, by the English name of what a word stands for.
+    concepts = files.read_toml(table.VOCABULARY)["concepts"]
+    for word in concepts["filler"].split(","):
+        meanings.setdefault(key(word), [])
+    for concept, words in concepts.items():
         for word in map(key, filter(tokens.is_chinese, words.split(","))):
             if word not in meanings:
                 meanings[word] = [] if concept in GLUE else meanings.get(key(concept), terms.english(concept))

@@ -16,6 +16,10 @@ from shellhook.assistant.intents.values import Age, Size
 _LONGEST_PHRASE = 6
 _ATOM = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+'’-]*|[^\W\x00-\x7f]")
 _CLOSE = re.compile(r"(?:the|my|called|named|一下|一个|叫|[\s'\"`的个下掉])*", re.IGNORECASE)
+_ASKS = re.compile(
+    r"^(?:is|are|was|did|does|when|who|why|which|how (?:many|much|long|big))\b|哪些|是不是|有没有|了吗", re.I
+)
+_BEFORE_A_FORMAT = r"(?i)(?:\b(?:to|into|as)(?: an?)?|\b(?:make|create|generate) an?|[成为转到])\s*\.?$"
 # What a value looks like, in the order in which to try.
 _SHAPES = {
     "url": r"[a-z]+://\S+",
@@ -63,7 +67,10 @@ class Query(NamedTuple):
     def subjects(self, glossary: Glossary) -> set[str]:
         """Its terms, with those that they imply and those for the sorts of file that it names."""
         said = {term for word in self.words for term in word.terms}
-        endings = [*(value.ending for value in self.values), *(word.text.lower() for word in self.words)]
+        endings = [
+            *(value.ending for value in self.values),
+            *(word.text.lower().removesuffix("s") for word in self.words),
+        ]
         hints = [(word.thing, glossary.implied.get(word.own or word.terms[0])) for word in self.words]
         kinds = map(glossary.formats.get, endings)
         implied = ["picture" if kind == "image" else kind for kind in kinds]  # a PNG is no container's image
@@ -71,7 +78,17 @@ class Query(NamedTuple):
             implied += [hint for _, hint in hints]
         implied += ["file" for value in self.values if value.kind in ("file", "folder", "new")]
         implied += ["url" for value in self.values if value.kind in ("url", "host", "login")]
+        if not any(word.terms[0] == "imag" for word in self.words):
+            said.discard("imag")  # the pages' word for a photo, which the request did not use
         return said | {terms.stem(name) for name in implied if name}
+
+    def verb(self, glossary: Glossary) -> Word | None:
+        """What the request says to do: its first action, or else the word that opens it. A question has none."""
+        if _ASKS.search(self.request):
+            return None
+        opening = [word for word in self.words[:1] if word.text.isascii() and not word.is_plural]
+        verb = next((word for word in self.words if word.is_action), next(iter(opening), None))
+        return None if verb and verb.terms[0] in glossary.looking and not self.wanted_format else verb
 
     def beside(self, start: int) -> list[Word]:
         """The words on either side of the word or value that starts there, with no preposition between."""
@@ -101,9 +118,7 @@ def read(request: str, glossary: Glossary, cwd: str) -> Query:
                 values.append(Value(token.start, token.text, kind))
     words = list(_words(rest, glossary))
     formats = [word for word in words if word.text.lower() in glossary.formats]
-    wanted = next(
-        (w for w in formats if re.search(r"(?:\b(?:to|into|as|an?)|[成为转到个])\s*\.?$", request[: w.start])), None
-    )
+    wanted = next((w for w in formats if re.search(_BEFORE_A_FORMAT, request[: w.start])), None)
     if wanted and not any(word.is_action for word in words):  # "a.wav to mp3"
         words.append(Word(len(request), "convert", "", tuple(glossary.meanings["convert"]), is_action=True))
     return Query(request, words, values, cwd, wanted.text.lower() if wanted else "")
@@ -154,8 +169,10 @@ def _words(request: str, glossary: Glossary) -> Iterator[Word]:
             thing = glossary.things.get(single) or (
                 "" if phrase in glossary.actions else glossary.things.get(meanings[0], "")
             )
+            # "Running" and "deleted" describe a thing.
+            is_action = phrase in glossary.actions and not (single and re.search(r"\w{3}(?:ed|ing)$", text))
             said = tuple(dict.fromkeys(filter(None, [single, *meanings])))
-            yield Word(start, text, single, said, phrase in glossary.actions, True, thing)
+            yield Word(start, text, single, said, is_action, True, thing)
 
 
 def _phrase(atoms: list[re.Match[str]], glossary: Glossary) -> tuple[int, str]:

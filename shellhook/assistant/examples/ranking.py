@@ -12,7 +12,7 @@ import os
 import re
 from collections import Counter
 from functools import cache
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from shellhook.assistant.examples import pages, terms
@@ -27,11 +27,12 @@ _MOST_OF_ONE_PAGE = 3
 # How much a word counts, by where the example has it.
 _IN_DESCRIPTION, _IN_TITLE, _AS_VALUE, _IN_COMMAND, _IN_SUMMARY = 1.0, 0.95, 0.9, 0.7, 0.65
 _AS_SYNONYM = 0.9
-_LEAST_COVERED, _LEAST_FOR_A_CHANGE = 0.4, 0.5
+_LEAST_COVERED, _LEAST_FOR_A_CHANGE = 0.33, 0.45
 # What is added to the share of the request that an example covers, and what is taken from it.
-_FOCUS, _COMMON, _USUAL, _INSTALLED, _SPELLED_OUT = 0.3, 0.1, 0.14, 0.08, 0.05
+_FOCUS, _COMMON, _USUAL, _INSTALLED, _SPELLED_OUT = 0.3, 0.1, 0.14, 0.08, 0.1
 _PER_POSITION, _PER_MISFIT, _PER_PLACEHOLDER = 0.008, 0.2, 0.01
-_LARGEST_LAG = 0.35  # behind the best
+_LARGEST_LAG, _LARGEST_LAG_OF_A_CHANGE = 0.35, 0.22  # behind the best
+_LEAST_FOCUS, _LEAST_FOCUS_AT_HAND = 0.55, 0.3
 _SHORTEST_SLIP = 5
 _ANYTHING = frozenset({"", "file", "directory"})  # nearly every command works on these, whether or not it says so
 _MEDIA = {"video", "audio", "image"}  # one is made from another
@@ -60,7 +61,7 @@ class Ranker:
         self._filler = Filler(query, glossary, names, tokens.folder_names(query.cwd))
         self._weights = [self._weight(word) for word in self._words]
         self._wanted = {term for word in self._words for term in word.terms}
-        self._asks_to_destroy = not glossary.destroying.isdisjoint(self._wanted)
+        self._verb = query._replace(words=self._words).verb(glossary)
         endings = dict.fromkeys(value.ending for value in query.values)
         self._file_terms = list(filter(None, map(self._terms_of_format, endings)))
         subjects = query._replace(words=self._words).subjects(glossary)
@@ -79,7 +80,7 @@ class Ranker:
         chosen: dict[str, Ranked] = {}
         shown: Counter[str] = Counter()
         for each in ranked:
-            is_close = each.score >= ranked[0].score - _LARGEST_LAG
+            is_close = ranked[0].score - each.score <= (_LARGEST_LAG_OF_A_CHANGE if each.changes else _LARGEST_LAG)
             # After the usual program for the subject, what another would change is most likely something else.
             follows_usual = any(earlier.entry.program in self._usual for earlier in chosen.values())
             if each.changes and follows_usual and each.entry.program not in self._usual:
@@ -122,10 +123,13 @@ class Ranker:
         return min(6.0, math.log((self._index.size + 10) / (examples + 1)))
 
     def _weight(self, word: Word) -> float:
-        if not self._is_known(word):
-            return self._rarity(0) / 2
+        """A word that the glossary lacks is often only a turn of speech, and two Chinese characters may be no word."""
         weight = self._rarity(max(map(self._frequency, word.terms)))
-        return weight if word.is_listed or word.text.isascii() else weight / 3  # two characters may be no word
+        if word.is_listed or word.text in self._common:
+            return max(weight, self._rarity(self._index.size // 30)) if word.thing else weight
+        if not word.text.isascii() or not self._is_known(word):
+            return weight / 3
+        return weight / 2 if table.load()[1].is_ordinary(word.text) else weight
 
     def _terms_of_format(self, ending: str) -> set[str]:
         kind = self._glossary.formats.get(ending)
@@ -143,16 +147,15 @@ class Ranker:
         if covered < _LEAST_COVERED:
             return None
         changes = destroys or " > " in entry.command or self._glossary.looking.isdisjoint(_verbs(said))
-        is_spelled_out = self._is_spelled_out(entry)
-        if changes and not (is_spelled_out and not filled.misfits and (not destroys or self._asks_to_destroy)):
-            unmatched = [word for word, match in zip(self._words, matches, strict=True) if not match]
-            is_the_same = self._is_about_the_same(entry, unmatched, filled, destroys)
-            if covered < _LEAST_FOR_A_CHANGE or not (is_the_same and self._does_what_is_asked(said, places)):
-                return None
+        unmatched = [word for word, match in zip(self._words, matches, strict=True) if not match]
+        if changes and (
+            covered < _LEAST_FOR_A_CHANGE or not said or not self._may_change(entry, places, unmatched, filled)
+        ):
+            return None
         is_installed = entry.program in self._installed
         score = covered + _FOCUS * self._focus(said) + (_USUAL if entry.program in self._usual else 0)
         score += _COMMON if entry.program in self._common or entry.program in self._usual else 0
-        score += _SPELLED_OUT if is_spelled_out else 0
+        score += _SPELLED_OUT if self._is_spelled_out(entry, filled) else 0
         score += _INSTALLED * is_installed - _PER_POSITION * entry.position
         score -= _PER_MISFIT * filled.misfits + _PER_PLACEHOLDER * len(filled.left)
         return Ranked(score, entry, filled, is_installed, changes)
@@ -172,32 +175,60 @@ class Ranker:
         weights = {term: self._rarity(self._frequency(term)) for term in telling}
         return sum(weight for term, weight in weights.items() if term in asked) / (sum(weights.values()) or 1)
 
-    def _does_what_is_asked(self, said: list[str], places: dict[str, float]) -> bool:
-        """Its verb is the request's, or it makes the format that the request wants."""
-        actions = [word for word in self._words if word.is_action]
-        asked = {term for word in actions for term in word.terms}
+    def _may_change(self, entry: Entry, places: dict[str, float], unmatched: list[Word], filled: Filled) -> bool:
+        """Whether an example that changes something does what is asked, to what is named, with a fitting program."""
+        said = entry.said.split()
         destroying = self._glossary.destroying.intersection(said)
-        if destroying and destroying.isdisjoint(asked):
+        if not self._verb or filled.misfits or (destroying and destroying.isdisjoint(self._verb.terms)):
             return False
-        if not self._wanted.isdisjoint(_verbs(said)):
+        if self._is_spelled_out(entry, filled) and (not destroying or all(word.is_listed for word in unmatched)):
             return True
-        if any(word.terms[0] in self._glossary.looking for word in actions):
-            return False
-        others = (word for word in self._words if word.terms[0] not in _VAGUE_ACTIONS)
-        says_it_all = all(_match(word, places) > _IN_SUMMARY for word in others)
-        return says_it_all or terms.stem(self._query.wanted_format) in said
+        is_fitting = self._is_a_fitting_program(entry, unmatched) and self._makes_wanted_format(said, filled)
+        does_it = self._has_the_verb(self._verb, entry, places, unmatched)
+        return is_fitting and does_it and self._is_about_the_same(entry, unmatched, bool(destroying))
 
-    def _is_spelled_out(self, entry: Entry) -> bool:
-        """Whether the command's own words are the request's verb and its objects: `git submodule add`."""
-        leading = takewhile(str.isalpha, pages.skeleton(entry.command).split())
-        typed = set(terms.english(" ".join(leading)))
-        if len(typed) < 2 or not any(word.is_action for word in self._words) or not self._things:
-            return False
-        return all(not typed.isdisjoint(word.terms) for word in self._words if word.terms[0] != "all")
+    def _is_a_fitting_program(self, entry: Entry, unmatched: list[Word]) -> bool:
+        """An unusual one has objects of its own. It has to work on the kind that is named, or say little else."""
+        if entry.program in self._usual:
+            return True
+        said = entry.said.split()
+        if not (self._things - _ANYTHING).isdisjoint(map(self._glossary.things.get, _direct_object(said))):
+            return True
+        is_at_hand = entry.program in self._installed or entry.program in self._common
+        is_focused = self._focus(said) >= (_LEAST_FOCUS_AT_HAND if is_at_hand else _LEAST_FOCUS)
+        return is_focused and len(self._words) > 1 and not any(word.is_listed for word in unmatched)
 
-    def _is_about_the_same(self, entry: Entry, unmatched: list[Word], filled: Filled, destroys: bool) -> bool:
+    def _makes_wanted_format(self, said: list[str], filled: Filled) -> bool:
+        wanted = self._query.wanted_format
+        is_its_output = any(word.text.lower() == wanted and word.start in filled.used for word in self._words)
+        made = said if said[0] == "creat" else dropwhile(lambda term: term not in ("to", "into", "as"), said)
+        return not wanted or is_its_output or terms.stem(wanted) in made
+
+    def _has_the_verb(self, verb: Word, entry: Entry, places: dict[str, float], unmatched: list[Word]) -> bool:
+        said = entry.said.split()
+        if self._query.wanted_format:
+            return True
+        if not verb.is_action:  # it only opens the request, so it has to be the very verb, or the command's name
+            return verb.own in (*_verbs(said), *entry.title.split()[-1:])
+        if verb.terms[0] in _VAGUE_ACTIONS:  # then the other words say what is to be done
+            is_all_there = not any(word.is_listed and not word.is_action for word in unmatched)
+            return is_all_there and (not set(verb.terms).isdisjoint(_verbs(said)) or set(unmatched) <= {verb})
+        return not set(verb.terms).isdisjoint(_verbs(said)) or (_match(verb, places) > _IN_SUMMARY and not unmatched)
+
+    def _is_spelled_out(self, entry: Entry, filled: Filled) -> bool:
+        """Whether the command's own words are the request's verb, program and objects: `git submodule add`."""
+        typed = set(terms.english(" ".join(takewhile(str.isalpha, pages.skeleton(entry.command).split()))))
+        if not self._verb or typed.isdisjoint(self._verb.terms[:2]):
+            return False
+        words = [word for word in self._words if word.start not in filled.used and word is not self._verb]
+        named = [word for word in words if word.thing or word.text in self._common or word.text == entry.program]
+        extra = typed - self._wanted - set(terms.english(entry.program))
+        has_no_other = all(self._glossary.things.get(term) in self._things for term in extra)
+        return bool(named) and has_no_other and all(not typed.isdisjoint(word.terms) for word in named)
+
+    def _is_about_the_same(self, entry: Entry, unmatched: list[Word], destroys: bool) -> bool:
         """It has every kind of object that the request names, and works on no other."""
-        if filled.misfits or any(word.thing not in _ANYTHING or word.text in self._common for word in unmatched):
+        if any(word.thing not in _ANYTHING or word.text in self._common for word in unmatched):
             return False
         if destroys and not all(word.is_listed for word in unmatched):
             return False  # such a word may be the object itself, as in "delete old lambdas"
