@@ -60,6 +60,8 @@ def _revised(situation: Situation, line: str) -> Reply | None:
     earlier = conversation.unrun(situation) if line.strip() else None
     if not earlier or line.strip() == earlier.request:
         return None
+    if " " not in earlier.command and line.strip() != earlier.command:
+        return None  # after `date`, "date in Tokyo" is a new request
     added = line.removeprefix(earlier.command)
     if added != line and (added.lstrip().startswith("#") or revisions.is_asked_for(added)):
         change = added.strip().lstrip("# ")

@@ -29,6 +29,7 @@ _TAKEN_BY = {
     "text": r"pattern|text|string|message|keyword|query|regex|term\b",
 }
 _NAMED_AFTER_PROGRAMS = ("package", "process", "service", "group")
+_NOT_TEXT = ("video", "audio", "image", "archive")
 _IS_AMOUNT = re.compile(r"\d+|n|count|number\w*|amount")
 
 
@@ -171,7 +172,8 @@ class Filler:
         formats, actual = self._glossary.formats, ending_of(path)
         if not ending:
             kind = next((kind for kind in ("image", "video", "audio") if kind in name), "")
-            return not kind or formats.get(actual) == kind
+            is_for_text = not {"lin", "character", "word", "column"}.isdisjoint(self._entry.said.split())
+            return formats.get(actual) == kind if kind else not (is_for_text and formats.get(actual) in _NOT_TEXT)
         about = f"{self._entry.summary} {self._entry.title}".replace("jpeg", "jpg")
         is_particular = ending in about or formats.get(ending) not in ("video", "audio", "image")
         return actual == ending or (actual in formats and formats[actual] == formats.get(ending) and not is_particular)

@@ -1,8 +1,8 @@
 """Which examples fit a request, best first.
 
 An example scores by how much of the request it covers, rare words counting for more, and by how little else its
-description says. Programs that are installed or widely used come first. One that changes something has to be about
-what the request names, or it is not shown at all.
+description says. Programs that are installed or widely used come first. One that changes something also has to pass
+the rule in `changing.py`.
 """
 
 from __future__ import annotations
@@ -12,10 +12,10 @@ import os
 import re
 from collections import Counter
 from functools import cache
-from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from shellhook.assistant.examples import pages, terms
+from shellhook.assistant.examples import terms
+from shellhook.assistant.examples.changing import ChangeRule, Fit, Programs
 from shellhook.assistant.examples.filling import Filled, Filler
 from shellhook.assistant.examples.glossary import Glossary
 from shellhook.assistant.examples.index import Entry, Index
@@ -32,14 +32,7 @@ _LEAST_COVERED, _LEAST_FOR_A_CHANGE = 0.33, 0.45
 _FOCUS, _COMMON, _USUAL, _INSTALLED, _SPELLED_OUT = 0.3, 0.1, 0.14, 0.08, 0.1
 _PER_POSITION, _PER_MISFIT, _PER_PLACEHOLDER = 0.008, 0.2, 0.01
 _LARGEST_LAG, _LARGEST_LAG_OF_A_CHANGE = 0.35, 0.22  # behind the best
-_LEAST_FOCUS, _LEAST_FOCUS_AT_HAND = 0.55, 0.3
 _SHORTEST_SLIP = 5
-_ANYTHING = frozenset({"", "file", "directory"})  # nearly every command works on these, whether or not it says so
-_MEDIA = {"video", "audio", "image"}  # one is made from another
-_VAGUE_ACTIONS = ("creat", "add", "chang")  # pages say these in too many ways
-_ENDS_AN_OBJECT = frozenset(
-    terms.english("from in on of for with without to into as by at that which using if when and after before while")
-)
 
 
 class Ranked(NamedTuple):
@@ -61,15 +54,16 @@ class Ranker:
         self._filler = Filler(query, glossary, names, tokens.folder_names(query.cwd))
         self._weights = [self._weight(word) for word in self._words]
         self._wanted = {term for word in self._words for term in word.terms}
-        self._verb = query._replace(words=self._words).verb(glossary)
         endings = dict.fromkeys(value.ending for value in query.values)
         self._file_terms = list(filter(None, map(self._terms_of_format, endings)))
-        subjects = query._replace(words=self._words).subjects(glossary)
-        self._things = {glossary.things[term] for term in subjects & glossary.things.keys()}
+        corrected = query._replace(words=self._words)
+        subjects = corrected.subjects(glossary)
         self._usual = {
             name for name in glossary.programs_for(subjects) if name in self._common or name in self._installed
         }
         self._usual |= {word.text for word in self._words} & (self._common | self._installed)
+        programs = Programs(self._usual, self._common, self._installed)
+        self._rule = ChangeRule(glossary, corrected, programs, set().union(*self._file_terms))
 
     def best(self, count: int) -> list[Ranked]:
         wanted = sorted(self._wanted.union(*self._file_terms))
@@ -146,16 +140,16 @@ class Ranker:
         covered = self._covered(matches, places, filled)
         if covered < _LEAST_COVERED:
             return None
-        changes = destroys or " > " in entry.command or self._glossary.looking.isdisjoint(_verbs(said))
+        focus, changes = self._focus(said), self._rule.changes(entry)
         unmatched = [word for word, match in zip(self._words, matches, strict=True) if not match]
-        if changes and (
-            covered < _LEAST_FOR_A_CHANGE or not said or not self._may_change(entry, places, unmatched, filled)
-        ):
+        says_the_verb = bool(self._rule.verb and _match(self._rule.verb, places) > _IN_SUMMARY)
+        fit = Fit(entry, filled, unmatched, focus, says_the_verb)
+        if changes and (covered < _LEAST_FOR_A_CHANGE or not self._rule.allows(fit)):
             return None
         is_installed = entry.program in self._installed
-        score = covered + _FOCUS * self._focus(said) + (_USUAL if entry.program in self._usual else 0)
+        score = covered + _FOCUS * focus + (_USUAL if entry.program in self._usual else 0)
         score += _COMMON if entry.program in self._common or entry.program in self._usual else 0
-        score += _SPELLED_OUT if self._is_spelled_out(entry, filled) else 0
+        score += _SPELLED_OUT if self._rule.is_spelled_out(entry, filled) else 0
         score += _INSTALLED * is_installed - _PER_POSITION * entry.position
         score -= _PER_MISFIT * filled.misfits + _PER_PLACEHOLDER * len(filled.left)
         return Ranked(score, entry, filled, is_installed, changes)
@@ -174,89 +168,6 @@ class Ranker:
         telling = {term for term in said if self._glossary.meanings.get(term) != []}
         weights = {term: self._rarity(self._frequency(term)) for term in telling}
         return sum(weight for term, weight in weights.items() if term in asked) / (sum(weights.values()) or 1)
-
-    def _may_change(self, entry: Entry, places: dict[str, float], unmatched: list[Word], filled: Filled) -> bool:
-        """Whether an example that changes something does what is asked, to what is named, with a fitting program."""
-        said = entry.said.split()
-        destroying = self._glossary.destroying.intersection(said)
-        if not self._verb or filled.misfits or (destroying and destroying.isdisjoint(self._verb.terms)):
-            return False
-        if self._is_spelled_out(entry, filled) and (not destroying or all(word.is_listed for word in unmatched)):
-            return True
-        is_fitting = self._is_a_fitting_program(entry, unmatched) and self._makes_wanted_format(said, filled)
-        does_it = self._has_the_verb(self._verb, entry, places, unmatched)
-        return is_fitting and does_it and self._is_about_the_same(entry, unmatched, bool(destroying))
-
-    def _is_a_fitting_program(self, entry: Entry, unmatched: list[Word]) -> bool:
-        """An unusual one has objects of its own. It has to work on the kind that is named, or say little else."""
-        if entry.program in self._usual:
-            return True
-        said = entry.said.split()
-        if not (self._things - _ANYTHING).isdisjoint(map(self._glossary.things.get, _direct_object(said))):
-            return True
-        is_at_hand = entry.program in self._installed or entry.program in self._common
-        is_focused = self._focus(said) >= (_LEAST_FOCUS_AT_HAND if is_at_hand else _LEAST_FOCUS)
-        return is_focused and len(self._words) > 1 and not any(word.is_listed for word in unmatched)
-
-    def _makes_wanted_format(self, said: list[str], filled: Filled) -> bool:
-        wanted = self._query.wanted_format
-        is_its_output = any(word.text.lower() == wanted and word.start in filled.used for word in self._words)
-        made = said if said[0] == "creat" else dropwhile(lambda term: term not in ("to", "into", "as"), said)
-        return not wanted or is_its_output or terms.stem(wanted) in made
-
-    def _has_the_verb(self, verb: Word, entry: Entry, places: dict[str, float], unmatched: list[Word]) -> bool:
-        said = entry.said.split()
-        if self._query.wanted_format:
-            return True
-        if not verb.is_action:  # it only opens the request, so it has to be the very verb, or the command's name
-            return verb.own in (*_verbs(said), *entry.title.split()[-1:])
-        if verb.terms[0] in _VAGUE_ACTIONS:  # then the other words say what is to be done
-            is_all_there = not any(word.is_listed and not word.is_action for word in unmatched)
-            return is_all_there and (not set(verb.terms).isdisjoint(_verbs(said)) or set(unmatched) <= {verb})
-        return not set(verb.terms).isdisjoint(_verbs(said)) or (_match(verb, places) > _IN_SUMMARY and not unmatched)
-
-    def _is_spelled_out(self, entry: Entry, filled: Filled) -> bool:
-        """Whether the command's own words are the request's verb, program and objects: `git submodule add`."""
-        typed = set(terms.english(" ".join(takewhile(str.isalpha, pages.skeleton(entry.command).split()))))
-        if not self._verb or typed.isdisjoint(self._verb.terms[:2]):
-            return False
-        words = [word for word in self._words if word.start not in filled.used and word is not self._verb]
-        named = [word for word in words if word.thing or word.text in self._common or word.text == entry.program]
-        extra = typed - self._wanted - set(terms.english(entry.program))
-        has_no_other = all(self._glossary.things.get(term) in self._things for term in extra)
-        return bool(named) and has_no_other and all(not typed.isdisjoint(word.terms) for word in named)
-
-    def _is_about_the_same(self, entry: Entry, unmatched: list[Word], destroys: bool) -> bool:
-        """It has every kind of object that the request names, and works on no other."""
-        if any(word.thing not in _ANYTHING or word.text in self._common for word in unmatched):
-            return False
-        if destroys and not all(word.is_listed for word in unmatched):
-            return False  # such a word may be the object itself, as in "delete old lambdas"
-        said = entry.said.split()
-        target = _direct_object(said)
-        own = [thing for thing in map(self._glossary.things.get, target) if thing]
-        named = self._things | (_MEDIA if self._things & _MEDIA and not destroys else set())
-        if own and named and (destroys or not _ANYTHING.issuperset(own)):
-            return own[-1] in (named - _ANYTHING or named) or (own[-1] in _ANYTHING and not destroys)
-        nouns = {term for word in self._words if not word.is_action for term in word.terms} - {"all", "every"}
-        if destroys:
-            nouns = {term for word in self._words if word.thing for term in word.terms} or nouns
-            return not nouns.isdisjoint(target) or not (target or unmatched)
-        return not nouns.union(*self._file_terms).isdisjoint([*said, *entry.title.split()]) or not unmatched
-
-
-def _verbs(said: list[str]) -> list[str]:
-    """Those that open a description: "Stop and remove", "Recursively copy"."""
-    has_adverb = bool(said) and (said[0].endswith("ly") or said[0] == "forc") and said[0] != "apply"
-    length = 1 + has_adverb
-    while said[length : length + 1] in (["and"], ["or"]):
-        length += 2
-    return said[:length]
-
-
-def _direct_object(said: list[str]) -> list[str]:
-    """What follows the verb, up to a preposition: "the label" in "Remove the label from a pod"."""
-    return list(takewhile(lambda term: term not in _ENDS_AN_OBJECT, said[len(_verbs(said)) :]))
 
 
 def _match(word: Word, places: dict[str, float]) -> float:

@@ -131,6 +131,9 @@ class NameSlot:
             return False
         if any(token.text.lower().removesuffix("'s") in sentence.vocabulary.names[names] for names in self.known):
             return True
+        follows_its_noun = index > 0 and sentence.tokens[index - 1].text.lower() == self.noun == "process"
+        if follows_its_noun and not token.concept:
+            return True  # programs have plain words for names: "kill process sleep"
         if token.kind not in ("quoted", "literal") and not sentence.is_named(index):
             # In "unhealthy containers" the word picks some out.
             describes = sentence.concept(index + 1) == self.noun and sentence.tokens[index + 1].is_plural

@@ -70,6 +70,8 @@ def ask(words, cwd, flavour="gnu", resolve=None):
         ("delete from line 2 to 4 in notes.txt", " 2,4d "),
         ("把 notes.txt 删了", "rm notes.txt"),
         ("删了 notes.txt", "rm notes.txt"),
+        ("kill process sleep", "pkill sleep"),
+        ("which urls in access.log gave the most 404s today", "$9 ~ /^404$/"),
         ("apply the stash", "git stash apply"),
         ("lagrest fiels", "sort -rh"),
         ("\ufeffDISK  SPACE\r\n", "df -h"),
