@@ -90,8 +90,11 @@ class Job:
         if revised.command or revised.candidates or revised.source == "model":
             return revised
         # "Make it executable" only sounds like a change.
-        fresh = from_table.propose(self.situation, words, Resolver(self.situation), self.progress.topic)
-        return fresh if fresh.command else revised
+        resolve = Resolver(self.situation)
+        fresh = from_table.propose(self.situation, words, resolve, self.progress.topic)
+        if "instead" not in words.lower():
+            fresh = from_table.or_examples(self.situation, words, resolve, fresh)
+        return fresh if fresh.command or fresh.candidates else revised
 
     def _note_topic(self, proposal: Proposal) -> None:
         if proposal.topic:

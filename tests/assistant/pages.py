@@ -44,6 +44,8 @@ PAGES = {
             "Manages branches.",
             "Delete a branch",
             "twig drop {{branch_name}}",
+            "Show the branches as JSON",
+            "twig prune --json",
             "Remove the label from a branch",
             "twig unlabel {{branch_name}}",
             "List the branches with a template",

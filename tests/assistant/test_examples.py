@@ -78,6 +78,7 @@ def test_a_value_stays_plain_text(pages, work, quote):
         ("delete branches older than 30 days", ["twig drop {{branch_name}}"]),
         ("delete pods older than 30 days", []),
         ("delete old lambdas", []),
+        ("what to delete among the branches", []),
         ("list my stale branches", []),
     ],
 )

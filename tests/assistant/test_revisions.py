@@ -45,6 +45,12 @@ def test_a_request_that_only_sounds_like_a_change_is_answered(work):
     assert ask("actually make run.sh executable")["command"] == "chmod +x run.sh"
 
 
+def test_a_new_request_that_opens_like_a_change_gets_its_examples(work, pages):
+    write(work / "talk.mp4")
+    ask("biggest files")
+    assert ask("only the duration of talk.mp4")["candidates"][0]["command"] == "reel --duration talk.mp4"
+
+
 def test_the_model_hears_the_whole_conversation(model):
     model.will(writes("scale 640"), writes("scale 320"), writes("scale 320 --grey"), writes("other"))
     for words in (WORDS, "make it 320 wide instead", "also grey", "frobnicate something else"):

@@ -44,15 +44,27 @@ class ChangeRule:
         self._wanted = {term for word in query.words for term in word.terms}
         self._things = {glossary.things[term] for term in query.subjects(glossary) & glossary.things.keys()}
 
-    def changes(self, entry: Entry) -> bool:
-        """Going by its description, since most of the programs are unknown to the gate."""
-        said = entry.said.split()
-        only_looks = not self._glossary.looking.isdisjoint(_verbs(said)) and " > " not in entry.command
-        return not only_looks or not self._glossary.destroying.isdisjoint(said)
+    def changes(self, entry: Entry, filled: Filled) -> bool:
+        """Going by its words, since most of the programs are unknown to the gate. `npm prune --json` changes
+        something, although its description is "Output the changes as JSON".
+        """
+        glossary = self._glossary
+        actions = {
+            glossary.meanings[term][0]
+            for term in glossary.actions.intersection(_typed(entry)[1:])
+            if glossary.meanings[term]
+        }
+        if filled.has_output or " > " in entry.command or actions - glossary.looking:
+            return True
+        return glossary.looking.isdisjoint(_verbs(entry.said.split())) or bool(self.destroying(entry))
+
+    def destroying(self, entry: Entry) -> set[str]:
+        return self._glossary.destroying.intersection([*entry.said.split(), *_typed(entry)[1:]])
 
     def allows(self, fit: Fit) -> bool:
-        said = fit.entry.said.split()
-        destroying = self._glossary.destroying.intersection(said)
+        said, destroying = fit.entry.said.split(), self.destroying(fit.entry)
+        if self._is_for_something_else(fit):
+            return False
         if not (self.verb and said) or fit.filled.misfits or (destroying and destroying.isdisjoint(self.verb.terms)):
             return False
         if destroying and not all(word.is_listed for word in fit.unmatched):
@@ -63,6 +75,15 @@ class ChangeRule:
             and self._has_the_verb(self.verb, fit)
             and self._is_about_the_same(fit.entry, fit.unmatched, bool(destroying))
         )
+
+    def _is_for_something_else(self, fit: Fit) -> bool:
+        """It has no place for the files that the request names, or its page is for another kind of object."""
+        paths = [value for value in self._query.values if value.kind in ("file", "folder")]
+        if paths and not any(value.start in fit.filled.used for value in paths):
+            return True
+        of_its_page = {self._glossary.things.get(term, "") for term in fit.entry.title.split()[1:]}
+        implied = {self._glossary.implied.get(word.own) for word in self._words}
+        return bool(of_its_page - _ANYTHING - self._things - implied)
 
     def _is_a_fitting_program(self, fit: Fit) -> bool:
         """An unusual one has objects of its own. It has to work on the kind that is named, or say little else."""
@@ -85,14 +106,14 @@ class ChangeRule:
             return True
         if not verb.is_action:  # it only opens the request, so it has to be the very verb, or the command's name
             return verb.own in (*_verbs(said), *fit.entry.title.split()[-1:])
-        if verb.terms[0] in _VAGUE_ACTIONS:  # then the other words say what is to be done
+        if verb.idea in _VAGUE_ACTIONS:  # then the other words say what is to be done
             is_all_there = not any(word.is_listed and not word.is_action for word in unmatched)
             return is_all_there and (not set(verb.terms).isdisjoint(_verbs(said)) or set(unmatched) <= {verb})
         return not set(verb.terms).isdisjoint(_verbs(said)) or (fit.says_the_verb and not unmatched)
 
     def is_spelled_out(self, entry: Entry, filled: Filled) -> bool:
         """Whether the command's own words are the request's verb, program and objects: `git submodule add`."""
-        typed = set(terms.english(" ".join(takewhile(str.isalpha, pages.skeleton(entry.command).split()))))
+        typed = set(_typed(entry))
         if not self.verb or typed.isdisjoint(self.verb.terms[:2]):
             return False
         words = [word for word in self._words if word.start not in filled.used and word is not self.verb]
@@ -118,6 +139,12 @@ class ChangeRule:
             nouns = {term for word in self._words if word.thing for term in word.terms} or nouns
             return not nouns.isdisjoint(target) or not (target or unmatched)
         return not (nouns | self._file_terms).isdisjoint([*said, *entry.title.split()]) or not unmatched
+
+
+def _typed(entry: Entry) -> list[str]:
+    """The program and its subcommands."""
+    words = pages.skeleton(entry.command).removeprefix("sudo ").split()
+    return terms.english(" ".join(takewhile(str.isalpha, words)))
 
 
 def _verbs(said: list[str]) -> list[str]:

@@ -38,6 +38,7 @@ class Filled:
     command: str = ""
     left: list[str] = field(default_factory=list)  # the placeholders
     used: set[int] = field(default_factory=set)  # where the words and values that went in start, in the request
+    has_output: bool = False
     misfits: int = 0  # placeholders for a sort of file other than the one that the request names
 
 
@@ -55,7 +56,7 @@ class Filler:
             if isinstance(piece, str):
                 filled.command += piece
                 continue
-            if piece.name not in known:
+            if piece.name not in known or _BEFORE_OUTPUT.search(filled.command):
                 known[piece.name] = self._value(piece.name.lower(), piece.name)
             if value := known[piece.name]:
                 filled.command += self._written(value)
@@ -111,17 +112,16 @@ class Filler:
     def _name(self, name: str) -> Text | None:
         """A name goes where the placeholder is for the kind of object that the request says it is."""
         own = terms.english(name)
-        about = self._entry.said.split() if own in (["nam"], ["id"]) else own
+        about = self._entry.said.split() if own in (["nam"], ["id"]) else own[::-1]
         thing = next(filter(None, map(self._glossary.things.get, about)), "")
         text = " ".join(self._entry[6:]).split()
         free = [word for word in self._names if word.start not in self._filled.used and word.own not in text]
-        if (
-            len(free) == 1
-            and "search" in self._entry.said.split()[:1]
-            and re.search("keyword|query|term|package", name)
-        ):
+        is_a_search = self._entry.said.startswith("search") and any(
+            "search" in word.terms for word in self._query.words
+        )
+        if is_a_search and len(free) == 1 and re.search("keyword|query|term|package", name):
             return self._take(free[0])
-        if not thing or thing not in self._things:
+        if thing in ("", "port", "line") or thing not in self._things:
             return None
         coined: list[Word | Value] = [value for value in self._unused("name") if thing != "package"]
         if thing not in _NAMED_AFTER_PROGRAMS:  # in "helm repo", helm is not the repo's name
@@ -141,8 +141,9 @@ class Filler:
         last_part, ending = first.rpartition("/")[2], ending_of(first)
         ending = "" if ending == "ext" else ending
         is_second_format = bool(self._source and ending and ending != ending_of(self._source))
+        is_named_an_output = _IS_OUTPUT.search(last_part) and "path/to/old" not in self._entry.command  # old and new
         is_made = self._entry.said.startswith(_MAKING) and self._entry.command.count("path/to") == 1 and bool(ending)
-        if _IS_OUTPUT.search(last_part) or is_second_format or is_made or _BEFORE_OUTPUT.search(self._filled.command):
+        if is_named_an_output or is_second_format or is_made or _BEFORE_OUTPUT.search(self._filled.command):
             return self._output(last_part, ending)
         kinds = ("file", "folder") if "_or_" in name else ("folder",) if _IS_FOLDER.search(last_part) else ("file",)
         if not ending and not re.search("file|image|video|audio|input|dir|folder|source", last_part):
@@ -180,6 +181,7 @@ class Filler:
 
     def _output(self, name: str, ending: str) -> Paths | None:
         """Never a file that is there already."""
+        self._filled.has_output = True
         formats, wanted = self._glossary.formats, self._query.wanted_format
         for value in self._unused("new", "folder")[-1:]:
             is_folder = value.kind == "folder" or not value.ending

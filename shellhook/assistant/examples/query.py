@@ -41,6 +41,7 @@ class Word(NamedTuple):
     is_action: bool = False
     is_listed: bool = True  # in the glossary; any other word may be a name
     thing: str = ""
+    idea: str = ""  # the first term of its entry in the glossary: "list" for "what"
 
     @property
     def is_plural(self) -> bool:
@@ -88,7 +89,7 @@ class Query(NamedTuple):
             return None
         opening = [word for word in self.words[:1] if word.text.isascii() and not word.is_plural]
         verb = next((word for word in self.words if word.is_action), next(iter(opening), None))
-        return None if verb and verb.terms[0] in glossary.looking and not self.wanted_format else verb
+        return None if verb and (verb.idea or verb.own) in glossary.looking and not self.wanted_format else verb
 
     def beside(self, start: int) -> list[Word]:
         """The words on either side of the word or value that starts there, with no preposition between."""
@@ -172,7 +173,7 @@ def _words(request: str, glossary: Glossary) -> Iterator[Word]:
             # "Running" and "deleted" describe a thing.
             is_action = phrase in glossary.actions and not (single and re.search(r"\w{3}(?:ed|ing)$", text))
             said = tuple(dict.fromkeys(filter(None, [single, *meanings])))
-            yield Word(start, text, single, said, is_action, True, thing)
+            yield Word(start, text, single, said, is_action, True, thing, meanings[0])
 
 
 def _phrase(atoms: list[re.Match[str]], glossary: Glossary) -> tuple[int, str]:

@@ -98,7 +98,11 @@ class Ranker:
             return True
         if word.is_listed or word.start == 0 or word.text.isupper() or vocabulary.is_ordinary(word.text):
             return False
-        return len(word.terms) > 1 or not self._index.is_plain_word(word.own)
+        follows_its_noun = any(
+            each.thing and not each.is_plural and each.start < word.start for each in self._query.beside(word.start)
+        )
+        is_last = not any(each.start > word.start and not each.is_action for each in self._query.words)
+        return len(word.terms) > 1 or (follows_its_noun and is_last) or not self._index.is_plain_word(word.own)
 
     def _corrected(self, word: Word) -> Word:
         if self._is_known(word) or len(word.own) < _SHORTEST_SLIP:
@@ -134,13 +138,12 @@ class Ranker:
         places = dict.fromkeys(entry.summary.split(), _IN_SUMMARY)
         places |= dict.fromkeys([*entry.typed.split(), *entry.aside.split()], _IN_COMMAND)
         places |= dict.fromkeys(entry.title.split(), _IN_TITLE) | dict.fromkeys(said, _IN_DESCRIPTION)
-        destroys = not self._glossary.destroying.isdisjoint(said)
-        filled = self._filler.fill(entry, may_guess=not destroys)
+        filled = self._filler.fill(entry, may_guess=not self._rule.destroying(entry))
         matches = [_AS_VALUE if word.start in filled.used else _match(word, places) for word in self._words]
         covered = self._covered(matches, places, filled)
         if covered < _LEAST_COVERED:
             return None
-        focus, changes = self._focus(said), self._rule.changes(entry)
+        focus, changes = self._focus(said), self._rule.changes(entry, filled)
         unmatched = [word for word, match in zip(self._words, matches, strict=True) if not match]
         says_the_verb = bool(self._rule.verb and _match(self._rule.verb, places) > _IN_SUMMARY)
         fit = Fit(entry, filled, unmatched, focus, says_the_verb)

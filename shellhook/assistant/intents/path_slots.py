@@ -106,7 +106,8 @@ class PathSlot:
             return False
         if sentence.is_named(index):
             return self.holds != "folder" or (has_noun and self._is_folder(sentence, index))
-        if exists or (token.key in sentence.vocabulary.places and self.role != "new"):
+        is_to_be_made = self.role == "new" and not sentence.before(index).keys() & {"my", "to"}
+        if exists or (token.key in sentence.vocabulary.places and not is_to_be_made):
             return exists
         if self.role == "new" and token.concept in _COMMON_FOLDERS:
             return self._is_folder(sentence, index)
