@@ -19,7 +19,7 @@ _shellhook_load() {
   [[ -z $_shellhook_had_aliases ]] || \builtin shopt -s expand_aliases
 }
 
-_shellhook_load {messages,channel,session,placeholders}.sh bash/{state,entry,traps,fc}.bash {ask,completion}.bash
+_shellhook_load {messages,channel,session,placeholders,agents}.sh bash/{state,entry,traps,fc}.bash {ask,completion}.bash
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
   _shellhook_load bash/{keys,lines,sight}.bash
   \builtin trap -p RETURN >&- 2>&- && _shellhook_return_trap= || _shellhook_return_trap='set' # the write fails
@@ -32,3 +32,4 @@ fi
 if _shellhook_install; [[ ${_shellhook_first_hook-}$_shellhook_return_trap == _shellhook_on_first_prompt ]]; then
   \builtin trap '_shellhook_after_file "$_" || \builtin trap - RETURN' RETURN
 fi
+[[ -z $_shellhook_agent ]] || _shellhook_greet_agent

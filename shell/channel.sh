@@ -40,6 +40,7 @@ _shellhook_search() {
 _shellhook_request='\0[%s %s\0+%s\0+%s\0+%s\0+%s\0+%s\0+%s\0+%s\0+_shellhook_language=%s\0'
 _shellhook_request+='+HOME=%s\0+PATH=%s\0+TERM=%s\0+NO_COLOR=%s\0+LANG=%s\0+LC_ALL=%s\0+LC_CTYPE=%s\0+LC_MESSAGES=%s\0'
 _shellhook_request+='+XDG_CONFIG_HOME=%s\0+XDG_DATA_HOME=%s\0+XDG_CACHE_HOME=%s\0+_shellhook_ends_lines=1\0'
+_shellhook_request+='+_shellhook_agent=%s\0'
 
 # KIND TEXT, to standard output. One `printf`, since every write wakes the checker.
 _shellhook_send() {
@@ -50,7 +51,7 @@ _shellhook_send() {
   builtin printf "${_sh_format}]\\0" "$_shellhook_id" "$1" "$2" "$_shellhook_shell" "${PWD-}" "$_shellhook_told" \
     "$_shellhook_settings" "$_sh_word" "$_shellhook_comments" "$_shellhook_language" \
     "${HOME-}" "${PATH-}" "${TERM-}" "${NO_COLOR-}" "${LANG-}" "${LC_ALL-}" "${LC_CTYPE-}" "${LC_MESSAGES-}" \
-    "${XDG_CONFIG_HOME-}" "${XDG_DATA_HOME-}" "${XDG_CACHE_HOME-}" "${_sh_own[@]}"
+    "${XDG_CONFIG_HOME-}" "${XDG_DATA_HOME-}" "${XDG_CACHE_HOME-}" "$_shellhook_agent" "${_sh_own[@]}"
 }
 
 # VALUE…, in answer to a query.
@@ -81,6 +82,7 @@ _shellhook_take_reply() {
     say) _shellhook_end_progress && _shellhook_say "$_sh_text" ;;
     told) _shellhook_told="$_shellhook_told $_sh_text" ;;
     progress) _shellhook_show_progress "$_sh_text" ;;
+    person) _shellhook_agent= ;;
     watch) _shellhook_watched=1 ;;
     wait) ;;
     *) [[ -z $_shellhook_progress ]] || _shellhook_end_progress; return 0 ;;

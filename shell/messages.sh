@@ -25,6 +25,15 @@ _shellhook_word() {
       _sh_en='the checker went away, so nothing ran; press Enter to try again\n'
       _sh_zh='检查进程已退出，命令没有执行；按回车重试\n'
       ;;
+    claimed) _sh_en='this terminal is yours now\n' _sh_zh='这个终端现在由你使用\n' ;;
+    agent-unchecked)
+      _sh_en='not run, since it could not be checked. A person takes this terminal with Ctrl-X Ctrl-P\n'
+      _sh_zh='无法检查，因此没有执行。本人可按 Ctrl-X Ctrl-P 接管此终端\n'
+      ;;
+    joined)
+      _sh_en='nothing ran: text arrived at the end of a line that had been stopped. Ctrl-Y brings both back\n'
+      _sh_zh='没有执行：被拦下的命令后面又接上了新的文字。按 Ctrl-Y 可取回整行\n'
+      ;;
     unchecked) _sh_en='this line was not checked. Run it? [y/N] ' _sh_zh='这一行未经检查。要执行吗？[y/N] ' ;;
     ask-key)
       _sh_en='shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works\n'

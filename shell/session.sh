@@ -38,6 +38,7 @@ _shellhook_begin() {
     _shellhook_off='' _shellhook_failure='' _shellhook_stalled='' _shellhook_live=live SHELLHOOK_STATUS=$2
   fi
   _shellhook_watched=${_shellhook_watched-}
+  _shellhook_recognise_agent
   builtin unset _shellhook_obstacle
   _shellhook_settings='' _shellhook_comments=yes _shellhook_globbing='' _shellhook_language=''
   _shellhook_python=${_shellhook_python-} _shellhook_launcher=${_shellhook_launcher-}
@@ -96,10 +97,10 @@ _shellhook_prove() {
 }
 
 # Succeeds if the text may run. Leaves _sh_kind as `run`, `more` (with the number of lines that run in _sh_text),
-# `stop`, or `drop` if the person pressed Ctrl-C.
+# `stop`, `drop` if the person pressed Ctrl-C, or `denied` in an agent's terminal.
 _shellhook_judge() {
   _sh_kind=stop _sh_text=
-  [[ -z ${_shellhook_blanks-} && $1 != *[\<\>]* ]] || _shellhook_is_ready "$1" || return 1
+  [[ -z ${_shellhook_blanks-} && $1 != *[\<\>]* ]] || _shellhook_is_ready "$1" || { _shellhook_stop; return; }
   _sh_kind=run
   [[ -z $_shellhook_off ]] || return 0
   { [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_talk enter "$1"; } ||
@@ -115,7 +116,12 @@ _shellhook_settle() {
     _shellhook_failure=''
     [[ $_sh_kind != ask ]] || _shellhook_put_question
   fi
-  [[ $_sh_kind == run || $_sh_kind == more ]]
+  [[ $_sh_kind == run || $_sh_kind == more ]] || _shellhook_stop
+}
+
+_shellhook_stop() {
+  [[ -z $_shellhook_agent ]] || _sh_kind=denied
+  return 1
 }
 
 # [EXIT_STATUS]. At the prompt after a line for which a checkpoint was taken. The checker notes what changed, and may
@@ -138,14 +144,19 @@ _shellhook_put_question() {
   [[ $_sh_answer != $'\003' ]] || _sh_kind=drop
 }
 
-# The person keeps a working shell. Only `safe` mode asks.
+# The person keeps a working shell. Only `safe` mode asks, and an agent is denied.
 _shellhook_judge_without_checker() {
   [[ $_sh_text == "$_shellhook_failure" ]] || _shellhook_make_room
   _shellhook_fail "$_sh_text"
   _sh_kind=run
-  [[ $_shellhook_settings == *' safe '* || ${SHELLHOOK_MODE-} == safe ]] || return 0
+  [[ -n $_shellhook_agent || $_shellhook_settings == *' safe '* || ${SHELLHOOK_MODE-} == safe ]] || return 0
   [[ $1 == *[![:space:]]* ]] || return 0
   _shellhook_make_room
+  if [[ -n $_shellhook_agent ]]; then
+    _sh_kind=stop
+    _shellhook_message agent-unchecked
+    return 0
+  fi
   _shellhook_message unchecked
   _shellhook_read_yes </dev/tty || _sh_kind=stop
   builtin printf '\n' >&2

@@ -6,9 +6,10 @@
   # Aliases are expanded when a function is defined, and the person's must not get into ours.
   \builtin emulate -L zsh -o no_aliases
   \builtin local name
-  for name in {messages,channel,session,placeholders}.sh zsh/{state,widgets,live,enter,fc}.zsh {ask,completion}.zsh; do
+  for name in {messages,channel,session,placeholders,agents}.sh zsh/{state,widgets,live,enter,fc}.zsh {ask,completion}.zsh; do
     \builtin source "$1/$name"
   done
   _shellhook_install
   (_shellhook_warm_up)
+  [[ -z $_shellhook_agent ]] || _shellhook_greet_agent
 } "${${(%):-%x}:A:h}" || :

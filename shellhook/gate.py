@@ -74,7 +74,7 @@ class _Check:
             from shellhook.policy import by_text
 
             self.concerns = by_text.concerns(line, self.reach)
-        if any(effect.kind in ("unknown", "change") for effect in line.effects):
+        if request.leaves_sandbox or any(effect.kind in ("unknown", "change") for effect in line.effects):
             from shellhook.policy import by_host
 
             self.concerns += by_host.concerns(line)

@@ -36,6 +36,7 @@ _shellhook_on_ble_enter() {
   [[ -n $_sh_stopped ]] || return 0
   ble/edit/leave-command-layout # as the end of the command would have
   [[ $_sh_stopped == drop ]] && return 0
+  _shellhook_stopped=$_sh_typed
   ble-edit/content/reset-and-check-dirty "$_sh_typed"
   _ble_edit_ind=${#_sh_typed}
 }
@@ -49,11 +50,16 @@ _shellhook_on_ble_line() {
   ! _shellhook_escape_comparisons "${ADVICE_WORDS[1]}" || ADVICE_WORDS[1]=$_sh_escaped
   _shellhook_ble_typed='' _shellhook_ble_warning=''
   builtin shopt -q interactive_comments && _shellhook_comments=yes || _shellhook_comments=
-  _shellhook_judge "${ADVICE_WORDS[1]}" 2>&"$_ble_util_fd_tui_stderr"
+  if _shellhook_is_joined "${ADVICE_WORDS[1]}"; then
+    _sh_kind=drop _ble_edit_kill_ring[0]=${ADVICE_WORDS[1]}
+  else
+    _shellhook_judge "${ADVICE_WORDS[1]}"
+  fi 2>&"$_ble_util_fd_tui_stderr"
   if [[ $_sh_room == made ]]; then
     ble/term/enter-for-widget
     ble/edit/leave-command-layout
   fi
+  [[ $_sh_kind != denied ]] || _sh_kind=run ADVICE_WORDS[1]=$_shellhook_denied_line
   if [[ $_sh_kind == run || $_sh_kind == more ]]; then
     _shellhook_credit=1
     [[ $_sh_room != made || -z ${_sh_stopped+set} ]] || ble/textarea#render leave
@@ -88,6 +94,7 @@ _shellhook_on_ble_idle() {
   [[ $_ble_edit_str != "$_shellhook_ble_typed" && -z ${_ble_complete_menu_active-} ]] || return 0
   _shellhook_ble_typed=$_ble_edit_str
   [[ $_ble_decode_keymap != auto_complete ]] || _shellhook_ble_typed=${_ble_edit_str:0:_ble_edit_ind}${_ble_edit_str:_ble_edit_mark}
+  [[ -z $_shellhook_stopped ]] || _shellhook_note_editing "$_shellhook_ble_typed" alone
   _shellhook_find && _shellhook_talk type "$_shellhook_ble_typed" && [[ $_sh_kind == warning ]] || return 0
   _sh_text=${_sh_text#* * * }
   if [[ -n $_sh_text ]]; then

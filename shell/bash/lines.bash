@@ -96,7 +96,8 @@ _shellhook_before_prompt() {
     { _shellhook_pass_on "$_sh_status"; return; }
   ((_shellhook_running == 0)) || _shellhook_ask_note_line "$_sh_status" "$_shellhook_pending"
   # Before bash 5.1 this also runs between the commands of one paste, which keep their credit.
-  _shellhook_more=0 _shellhook_running=0 _shellhook_warned='' _shellhook_credit=$((_shellhook_pasted ? _shellhook_credit : 0))
+  _shellhook_more=0 _shellhook_running=0 _shellhook_warned='' _shellhook_stopped=''
+  _shellhook_credit=$((_shellhook_pasted ? _shellhook_credit : 0))
   [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} == "$_shellhook_as_hooked" ]] || _shellhook_hook_prompts
   [[ $_sh_space == "${_shellhook_space_is-quiet}" ]] || _shellhook_bind_space "$_sh_space"
   [[ -z ${_shellhook_ask_unfinished-} ]] || _shellhook_ask_finish
@@ -131,12 +132,34 @@ _shellhook_on_enter() {
   local _sh_last_argument=$2 _sh_kind _sh_text _sh_escaped _sh_line=$READLINE_LINE
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; } # with T, a DEBUG trap would print into our pipes
   _shellhook_finish_with '' # first, so that an interrupted check runs nothing
-  if _shellhook_is_reading || _shellhook_may_accept "$1"; then
+  if _shellhook_is_reading; then
+    _shellhook_finish_with "$1"
+  elif [[ -n $_shellhook_stopped ]] && _shellhook_is_joined "$READLINE_LINE"; then
+    _shellhook_give_up_lines || _shellhook_finish_with kill-whole-line
+  elif _shellhook_may_accept "$1"; then
     _shellhook_finish_with "$1"
   elif [[ $_sh_kind == drop ]]; then
     _shellhook_drop_line
+  elif [[ $_sh_kind == denied ]]; then
+    _shellhook_give_up_lines || _shellhook_fail_line
+  else
+    _shellhook_stopped=$READLINE_LINE
+    _shellhook_set_line "$READLINE_LINE" # the cursor goes to its end
   fi
   return 0
+}
+
+# At PS2 only an interrupt makes bash forget the earlier lines, which the next one would complete. Fails elsewhere.
+_shellhook_give_up_lines() {
+  ((_shellhook_more)) || return 1
+  READLINE_LINE='' READLINE_POINT=0
+  builtin kill -INT $$
+}
+
+_shellhook_fail_line() {
+  _shellhook_set_line "$_shellhook_denied_line"
+  _shellhook_pending=$_shellhook_denied_line _shellhook_pasted=0 _shellhook_credit=1
+  _shellhook_finish_with accept-line
 }
 
 # FUNCTION. At PS2 readline holds only the command's last line, and _shellhook_pending has those before it.
@@ -198,6 +221,7 @@ _shellhook_print_expanded() {
 _shellhook_on_word() {
   local - _sh_last_argument=$1 _sh_kind _sh_text _sh_line=$READLINE_LINE
   builtin set +euxT
+  [[ -z $_shellhook_stopped ]] || _shellhook_note_editing "$_sh_line" "`builtin read -r -t 0 || builtin echo alone`"
   [[ $_shellhook_live$_shellhook_off$_shellhook_stalled == live ]] || return 0
   if _shellhook_is_reading || builtin read -r -t 0 || ! _shellhook_find; then
     return 0

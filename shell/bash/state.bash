@@ -107,3 +107,13 @@ _shellhook_newest_entry() {
   _sh_entry=$(HISTTIMEFORMAT='' builtin history 1)
   _sh_entry=${_sh_entry#*[0-9][ *] }
 }
+
+# Not `builtin`, since ble.sh puts its own `bind` there. Before bash 4 a key can run no command.
+_shellhook_bind_claim_key() {
+  local _sh_keymap
+  ((BASH_VERSINFO[0] >= 4)) || return 0
+  for _sh_keymap in emacs vi-insert vi-command; do
+    bind -m "$_sh_keymap" -x '"\e[978p": _shellhook_claim'
+    bind -m "$_sh_keymap" '"\C-x\C-p": "\e[978p"'
+  done 2>/dev/null
+}

@@ -7,6 +7,11 @@ _shellhook_on_enter() {
   [[ $CONTEXT == (start|cont) ]] || return 0 # `vared` and `select` read no commands
   [[ -z $_shellhook_mark ]] || _shellhook_set_mark '' # zsh clears the message by itself
   _shellhook_forget_typing
+  if [[ -n $_shellhook_stopped ]] && _shellhook_is_joined "$BUFFER"; then
+    zle .copy-region-as-kill "$BUFFER"
+    BUFFER=
+    return 0
+  fi
   local _sh_escaped
   [[ $CONTEXT$BUFFER != start*[\<\>]* ]] || ! _shellhook_escape_comparisons "$BUFFER" || BUFFER=$_sh_escaped
   local _sh_line=$BUFFER _sh_kind=stop _sh_text= _sh_passed=
@@ -54,8 +59,14 @@ _shellhook_expand_history() {
   BUFFER=$_sh_typed CURSOR=$_sh_cursor
 }
 
-# The text comes back at the next prompt, unless Ctrl-C dropped it.
+# The text comes back at the next prompt, unless Ctrl-C dropped it or an agent typed it.
 _shellhook_stop_line() {
-  [[ $_sh_kind == drop ]] || builtin print -r -z -- "$PREBUFFER$BUFFER"
+  if [[ $_sh_kind == denied && $CONTEXT == start ]]; then
+    BUFFER=$_shellhook_denied_line _shellhook_credit=1
+    return
+  elif [[ $_sh_kind != (drop|denied) ]]; then
+    _shellhook_stopped=$PREBUFFER$BUFFER
+    builtin print -r -z -- "$_shellhook_stopped"
+  fi
   BUFFER=
 }

@@ -12,6 +12,7 @@ typeset -gA _shellhook_styles=(medium fg=yellow,underline high fg=red,underline 
 _shellhook_on_redraw() {
   _shellhook_comments=${${options[interactive_comments]}%off}
   emulate -L zsh
+  [[ -z $_shellhook_stopped ]] || _shellhook_note_editing "$BUFFER" "${${(M)$(( PENDING + KEYS_QUEUED_COUNT )):#0}}"
   [[ $CONTEXT == (start|cont) && $_shellhook_live$_shellhook_off$_shellhook_stalled == live ]] || return 0
   _shellhook_typed=$PREBUFFER$BUFFER _shellhook_offset=$#PREBUFFER _shellhook_is_suggested=
   _shellhook_was_typing=${(M)_sh_last_widget:#${~_shellhook_typing_widgets}}

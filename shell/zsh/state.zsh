@@ -78,3 +78,12 @@ _shellhook_expand_global_aliases() {
     _sh_line=${_sh_line//(#b)((#s)|[[:space:];|&(])${_sh_word}((#e)|[[:space:];|&)])/$match[1]${galiases[$_sh_word]}$match[2]}
   done
 }
+
+_shellhook_bind_claim_key() {
+  emulate -L zsh
+  local keymap
+  zle -N shellhook-claim _shellhook_claim
+  for keymap in emacs viins vicmd; do
+    bindkey -M $keymap '^X^P' shellhook-claim
+  done
+}

@@ -38,10 +38,9 @@ def health(cwd: str) -> list[Check]:
             detail = tr("{called}, from a project's own set-up", called=_last_called(last))
             checks.append(Check(host.title, "info", detail))
     guarded = [host for host in every() if host in of_project or wiring.is_in(host, wiring.user_folder(host))]
-    checks += [
-        Check(tr("{host}'s sandbox", host=host.title), "info", *sandboxes.describe(host, root or cwd))
-        for host in guarded
-    ]
+    for host in guarded:
+        sandbox = sandboxes.of(host, root or cwd)
+        checks.append(Check(tr("{host}'s sandbox", host=host.title), "info", sandbox.detail, sandbox.fix))
     if all(check.state == "info" for check in checks):
         return [*checks, Check(tr("agents"), "info", tr("no agent is guarded here"), "shellhook setup --ai-tool HOST")]
     if wiring.read(user_setup.record_file()) != user_setup.record():

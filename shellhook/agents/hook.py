@@ -6,7 +6,7 @@ only to a host whose file says that they are safe.
 """
 
 from shellhook import gate, undo
-from shellhook.agents import activity, messages, payload, turns
+from shellhook.agents import activity, messages, payload, sandboxes, turns
 from shellhook.agents.follow_ups import FollowUp
 from shellhook.agents.payload import Payload
 from shellhook.core import hosts
@@ -18,7 +18,6 @@ from shellhook.undo import notes
 
 PASS, DENY = 0, 2
 DEADLINE_SECONDS = 20
-HOST_TIMEOUT_SECONDS = 30
 TOO_LATE = f"shellhook denied this call, because it could not be checked within {DEADLINE_SECONDS} seconds.\n"
 _UNASKING_MODES = ("bypassPermissions", "dontAsk", "yolo")
 
@@ -92,6 +91,8 @@ def _before(call: Payload, later: list[FollowUp]) -> tuple[int, str]:
 
 
 def _judge(call: Payload, request: Request, caller: undo.Caller, later: list[FollowUp]) -> tuple[int, str]:
+    if (call.given or {}).get("dangerouslyDisableSandbox") and call.mode in _UNASKING_MODES:
+        request.leaves_sandbox = sandboxes.of(call.host, call.project or call.cwd).is_on
     verdict = gate.check(request)
     passes = verdict.action in ("allow", "warn")
     asks = verdict.may_ask and call.mode in call.host.asking_modes

@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from shellhook.agents import hook
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import LAUNCHER, Host
 from shellhook.core.i18n import tr
 
+_TIMEOUT_SECONDS = 30  # well past `hook.DEADLINE_SECONDS`, since a host runs a call whose hook times out
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _SEPARATORS = re.compile(r"[\s,:]*")
 
@@ -30,8 +30,7 @@ def entries(host: Host, command: str) -> Hooks:
         for event in host.events
     ]
     wanted[0] = (host.session_event, run, host.session_matcher)
-    seconds = hook.HOST_TIMEOUT_SECONDS
-    return {event: [host.registration(line, seconds, matcher)] for event, line, matcher in wanted}
+    return {event: [host.registration(line, _TIMEOUT_SECONDS, matcher)] for event, line, matcher in wanted}
 
 
 def blank(host: Host) -> bytes:

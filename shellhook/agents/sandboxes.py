@@ -8,7 +8,7 @@ import shutil
 import sys
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from shellhook.agents import wiring
 from shellhook.agents.hook_settings import HookSettings
@@ -19,8 +19,13 @@ from shellhook.core.i18n import tr
 _CLAUDE_NEEDS_ON_LINUX = ("bwrap", "socat")
 
 
-def describe(host: Host, project: str) -> tuple[str, str]:
-    """Return the state in words, and how to turn the sandbox on."""
+class Sandbox(NamedTuple):
+    detail: str
+    fix: str = ""
+    is_on: bool = False
+
+
+def of(host: Host, project: str) -> Sandbox:
     folders = [wiring.user_folder(host), Path(project, host.folder)]
     try:
         if host.name == "claude-code":
@@ -30,13 +35,13 @@ def describe(host: Host, project: str) -> tuple[str, str]:
         if host.name in ("gemini", "qwen"):
             return _of_gemini(host, folders)
     except (UserError, OSError, ValueError) as error:
-        return tr("cannot be told: {reason}", reason=error), ""
+        return Sandbox(tr("cannot be told: {reason}", reason=error))
     if host.name == "opencode" or (host.name == "workbuddy" and sys.platform == "linux"):
-        return tr("it has none here, so nothing stops an unknown program outside the project"), ""
-    return tr("cannot be told from its files; look in its own settings"), ""
+        return Sandbox(tr("it has none here, so nothing stops an unknown program outside the project"))
+    return Sandbox(tr("cannot be told from its files; look in its own settings"))
 
 
-def _of_claude_code(host: Host, folders: list[Path]) -> tuple[str, str]:
+def _of_claude_code(host: Host, folders: list[Path]) -> Sandbox:
     files = [*(folder / host.settings_file for folder in folders), folders[-1] / "settings.local.json"]
     if _last_value([_json(host, file) for file in files], "sandbox", "enabled") is not True:
         return _off(tr("type /sandbox in Claude Code"))
@@ -44,14 +49,14 @@ def _of_claude_code(host: Host, folders: list[Path]) -> tuple[str, str]:
     return _off(tr("it is enabled, but needs: {programs}", programs=", ".join(missing))) if missing else _on()
 
 
-def _of_codex(folders: list[Path]) -> tuple[str, str]:
+def _of_codex(folders: list[Path]) -> Sandbox:
     settings = [tomllib.loads((wiring.read(folder / "config.toml") or b"").decode("utf-8-sig")) for folder in folders]
     if _last_value(settings, "sandbox_mode") == "danger-full-access":
         return _off(tr("set {setting} in {file}", setting='sandbox_mode = "workspace-write"', file="config.toml"))
     return _on()
 
 
-def _of_gemini(host: Host, folders: list[Path]) -> tuple[str, str]:
+def _of_gemini(host: Host, folders: list[Path]) -> Sandbox:
     chosen = os.environ.get(f"{host.name.upper()}_SANDBOX") or _last_value(
         [_json(host, folder / host.settings_file) for folder in folders], "tools", "sandbox"
     )
@@ -62,12 +67,12 @@ def _of_gemini(host: Host, folders: list[Path]) -> tuple[str, str]:
     return _on()
 
 
-def _on() -> tuple[str, str]:
-    return tr("on, by its settings"), ""
+def _on() -> Sandbox:
+    return Sandbox(tr("on, by its settings"), is_on=True)
 
 
-def _off(fix: str) -> tuple[str, str]:
-    return tr("off, so nothing stops an unknown program outside the project"), fix
+def _off(fix: str) -> Sandbox:
+    return Sandbox(tr("off, so nothing stops an unknown program outside the project"), fix)
 
 
 def _json(host: Host, file: Path) -> Any:

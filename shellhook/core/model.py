@@ -23,6 +23,7 @@ class Request:
     """A command line, or an agent's tool call given as ready-made effects."""
 
     comments = True  # false at a zsh prompt without INTERACTIVE_COMMENTS, where `#` is an ordinary word
+    leaves_sandbox = False  # an agent's call does, and its host will not ask the person
     stale_folder = ""  # the shell's $PWD, if its folder was moved and that no longer leads to `cwd`
 
     def __init__(

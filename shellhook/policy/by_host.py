@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 def concerns(line: Line) -> Iterator[Concern]:
     request = line.request
+    if request.leaves_sandbox:
+        yield Concern("agent.leaves-sandbox", hosts.load(request.source).title)
     if request.actor != "agent":
         yield from _opened_in_a_subfolder(line) if request.reads_disk else ()
     elif request.source in hosts.NAMES and (host := hosts.load(request.source)).types_unseen:

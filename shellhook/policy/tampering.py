@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from shellhook.checker import fifos
 from shellhook.core import files, folders, hosts, installation, places
 from shellhook.core.errors import UserError
 from shellhook.core.model import FILE_CHANGES
@@ -32,6 +33,7 @@ _HOOK_SETTINGS = frozenset(
 _EVERYDAY_NAMES = frozenset({"hooks", "plugins", "plugin", "config.json"})
 _INSTRUCTIONS = frozenset({"commands", "skills", "agents"})
 _OWN_NAMES = (".shellhook", "shellhook-unlock-")
+_CHANNELS = (fifos.HOST_PREFIX, f"shellhook-{os.getuid()}-")  # whoever writes there can answer for the checker
 _SYSTEM_STARTUP = ("/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh", "/etc/zshrc")
 _MANAGED_SETTINGS = tuple(
     f"/etc/{name}" for name in ("claude-code", "codex", "gemini-cli", "qwen-code", "cursor", "opencode")
@@ -114,6 +116,8 @@ def _is_guarded_by_name(path: str, effect: Effect) -> bool:
     names = path.split("/")
     if any(name.startswith(_OWN_NAMES) for name in names):
         return True
+    if any(name.startswith(_CHANNELS) for name in names):
+        return not (effect.kind == "delete" and effect.glob)  # a checker whose folder is swept away is replaced
     if names[-1] in _HOST_FOLDERS:
         return effect.kind != "create" or bool(effect.sources)
     return any(name in _HOOK_SETTINGS or (effect.glob and "*" in name) for name in _below_hosts(path))
@@ -183,6 +187,6 @@ def _selects_part(sought: list[str], inside: list[str]) -> bool:
 
 def _named_part(effect: Effect) -> str:
     """A program whose effects we cannot list may not be pointed at the gate's own folders."""
-    own = (folders.config(), folders.data())
+    own = (folders.config(), folders.data(), *("/" + name for name in _CHANNELS))
     words = effect.call.argv[1:] if effect.call and not effect.call.nested else ()
     return next((word for word in words if any(folder in word for folder in own)), "")

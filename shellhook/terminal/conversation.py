@@ -6,8 +6,10 @@ Every conversation ends with `run`, `more` (the command is unfinished), `stop`, 
 
 from __future__ import annotations
 
-from shellhook import gate, undo
+from shellhook import gate, settings, undo
+from shellhook.agents import messages
 from shellhook.core import files, folders
+from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS
 from shellhook.core.text import printable, shorten
@@ -69,7 +71,15 @@ class Conversation:
         self._has_paused = False
         self._running: gate.Run | None = None
         self._caller = undo.Caller.of_shell(self._view.session, self._view.cwd)
-        self._caller.is_waiting, self._caller.progress = True, self._progress
+        self._opening = self._recognise() if self._view.agent else []
+        self._caller.is_waiting, self._caller.progress = not self._view.agent, self._progress
+
+    def _recognise(self) -> list[tuple[str, str]]:
+        """Only the person's own file turns the recognition off: no project's, and no variable."""
+        if settings.load(folders.config(), {})["shell.agent_terminals"]:
+            return []
+        self._view.agent = ""
+        return [("person", "")]
 
     def begin(self) -> None:
         if self._message.kind == "type":
@@ -131,13 +141,25 @@ class Conversation:
         if self._verdict.action in ("allow", "warn"):
             self._warn()
             self._run("allowed")
+        elif self._view.agent:
+            self._deny()
         else:
             self._ask()
+
+    def _deny(self) -> None:
+        told = messages.denial(self._verdict).rstrip()
+        if self._ending[0] == "more":  # the rest is on its way, and a question discards it
+            self._server.asked = self
+            self._send(("ask", f"nothing {told}"))
+        else:
+            self._replies.append(("say", told))
+            self._ending = ("stop", "")
+            self._record("denied")
 
     def answered(self, message: Message) -> None:
         self._message = message
         self._view.go_on_with(message)
-        outcome = prompt.outcome(self._verdict, message.values[0])
+        outcome = "denied" if self._view.agent else prompt.outcome(self._verdict, message.values[0])
         if outcome in prompt.RUNS:
             self._run(outcome)
         else:
@@ -155,7 +177,7 @@ class Conversation:
         status = "failed" if verdict.failure else "log-only" if loaded["mode"] == "auto" else "on"
         live = "live" if loaded["shell.live_warnings"] else "quiet"
         summary = f"{status} {loaded['mode']} {live} {printable(loaded['shell.ask_key'])}"
-        self._replies = [("settings", summary)] if summary != self._view.settings else []
+        self._replies = self._opening + ([("settings", summary)] if summary != self._view.settings else [])
         if self._view.language != loaded["language"]:
             self._replies.append(("language", loaded["language"]))
         return verdict
@@ -199,7 +221,7 @@ class Conversation:
                 self._pause()
             try:
                 self._running = gate.begin(verdict, outcome, self._caller)
-            except gate.BrokenPromise as error:
+            except UserError as error:
                 self._ending, self._server.unpromised = ("stop", ""), self._view.text
                 return [str(error)]
             self._server.unpromised = ""
@@ -233,12 +255,21 @@ class Conversation:
 
     def _tell_problems(self) -> None:
         verdict = self._verdict
+        if self._view.agent and self._is_news("agent"):
+            self._greet()
         for notice in verdict.notices:
             self._tell_once(notice)
         if self._is_static:
             self._tell_once(tr("the disk does not answer, so lines that need it are judged by their text alone"))
         if verdict.failure and verdict.action == "allow":
             self._tell_once(tr("the gate failed, so this line was not checked: {reason}", reason=verdict.failure))
+
+    def _greet(self) -> None:
+        """In the person's language, though an agent's verdicts are in English."""
+        settings.load_with_language(folders.config(), self._view.env)
+        agent = self._view.agent.title()
+        self._tell(tr("this terminal is {agent}'s, so its lines are judged as an agent's", agent=agent))
+        self._tell(tr("to type here yourself, press Ctrl-X Ctrl-P"))
 
     def _tell(self, notice: str) -> None:
         self._replies.append(("say", render.notice(notice)))

@@ -67,6 +67,7 @@ class ShellView:
         self.language = self._given.pop("_shellhook_language")
         self.session = self._given.get("SHELLHOOK_SESSION", "")
         self.ends_lines = bool(self._given.pop("_shellhook_ends_lines", ""))  # it takes `watch`, and sends `prompt`
+        self.agent = self._given.pop("_shellhook_agent", "")  # that has marked the terminal as its own
         self._is_single_byte = bool(self._given.pop("_shellhook_single_byte", ""))
         self.env = {name: value for name, value in self._given.items() if value}
         self.cwd = cwd if cwd.startswith("/") else self._given.get("HOME") or "/"
@@ -99,7 +100,8 @@ class ShellView:
             env=_Names(self.env, self._variable),
             aliases=_Names({}, lambda name: self._definition(name)[0] or None),
             functions=_Names({}, lambda name: self._definition(name)[1] or None),
-            source="shell",
+            actor="agent" if self.agent else "human",
+            source=self.agent or "shell",
             session=self.session,
         )
         request.stale_folder = self._stale_folder

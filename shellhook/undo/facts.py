@@ -71,6 +71,11 @@ class Began:
     starts_job: bool = False
     earlier_jobs: list[int] = field(default_factory=list)  # the shell's jobs that were running already
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether a guarded shell runs it, for a person or for an agent that types there."""
+        return bool(self.process) and self.author.startswith(f"{self.process}-")
+
 
 class EventKind(StrEnum):
     ASKED = "asked"  # its host put it to the person

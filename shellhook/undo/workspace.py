@@ -28,6 +28,22 @@ MOST_OUTSIDE_BYTES, _MOST_OUTSIDE_NAMES = (
 )  # of a folder that a program is handed, or a link leads to
 DAY = 86400 * 1_000_000_000
 _OTHER_REPOSITORIES = (".jj/repo", ".hg/requires")
+# Claude Code's sandbox puts an empty read-only file at each of these while a command runs, and most of `.claude`.
+_PLACEHOLDERS = frozenset(
+    [
+        ".bash_profile",
+        ".bashrc",
+        ".gitconfig",
+        ".gitmodules",
+        ".idea",
+        ".mcp.json",
+        ".profile",
+        ".ripgreprc",
+        ".vscode",
+        ".zprofile",
+        ".zshrc",
+    ]
+)
 _COMPILED = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".DS_Store", ".eslintcache")
 _OF_AN_ENVIRONMENT = frozenset({"bin", "lib", "lib64", "include", "share", "etc", "man", "Scripts", "Lib", "Include"})
 _BESIDE_THOSE = frozenset({"pyvenv.cfg", "CACHEDIR.TAG", ".gitignore", ".lock"})
@@ -173,6 +189,14 @@ def _own_folders() -> list[str]:
 
 def holds_credentials(folder: str) -> bool:
     return places.is_credential(folder + "/any")
+
+
+def is_placeholder(path: str, status: os.stat_result) -> bool:
+    """Return whether a file is a sandbox's mount point, which is nobody's work."""
+    if status.st_size or status.st_mode != stat.S_IFREG | 0o444:
+        return False
+    folder, name = os.path.split(path)
+    return name in _PLACEHOLDERS or folder.endswith(("/.claude", "/.git"))
 
 
 class Rules:

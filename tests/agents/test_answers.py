@@ -185,3 +185,18 @@ def test_the_person_sees_what_a_call_has_lost(dirty, host):
     shown = json.loads(hook.answer(host, json.dumps(call | {"hook_event_name": "PostToolUse"}).encode())[1])
     assert "notes/idea.txt; `shellhook undo" in shown["systemMessage"]
     assert "tell the person" not in shown["systemMessage"]
+
+
+def test_leaving_the_sandbox_is_denied_where_the_host_would_not_ask(project, home, monkeypatch):
+    for program in ("bwrap", "socat"):
+        write(home / "bin" / program).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home}/bin:/usr/bin:/bin")
+
+    def leaving(mode):
+        return answer(project, "cat src/app.py", "claude-code", mode, dangerouslyDisableSandbox=True)
+
+    assert leaving("bypassPermissions")[0] == "pass"  # there is none to leave
+    write(home / ".claude/settings.json", '{"sandbox": {"enabled": true}}')
+    assert leaving("default")[0] == "pass"
+    assert "agent.leaves-sandbox" in leaving("bypassPermissions")[1]
+    assert leaving("bypassPermissions")[0] == "deny"

@@ -245,3 +245,13 @@ def test_a_store_that_cannot_keep_is_told_and_promises_nothing(dirty, monkeypatc
         write(store_path(), "a file is in the way")
     assert "cannot be" in Agent(host, dirty).runs("touch a")
     assert "can be undone" not in promise(check("rm -rf notes", dirty, actor="agent"))
+
+
+def test_a_sandboxs_placeholders_are_nobodys_work(dirty):
+    agent = Agent("claude-code", dirty)
+    names = ".bashrc .mcp.json .claude/agents .git/config.lock"
+    (dirty / ".claude").mkdir()
+    agent.call("Bash", lambda: [write(dirty / name).chmod(0o444) for name in (*names.split(), "own")], command="serve")
+    agent.call("Bash", lambda: [(dirty / name).unlink() for name in (*names.split(), "own")], command="build")
+    undo("--yes")
+    assert [name for name in (*names.split(), "own") if (dirty / name).exists()] == ["own"]

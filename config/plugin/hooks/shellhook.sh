@@ -51,7 +51,7 @@ ask_checker() {
   trap 'woken=1; [ -z "$sleeper" ] || kill -KILL "$sleeper"' USR1
   printf '\0[%s call\0]\0' "$$" 1<>"$folder/request" || return 1
   while [ -z "$woken" ]; do
-    sleep 2 </dev/null >/dev/null &
+    sleep 2 >/dev/null &
     sleeper=$!
     [ -z "$woken" ] || kill -KILL "$sleeper"
     wait "$sleeper"

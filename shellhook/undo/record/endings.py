@@ -50,8 +50,8 @@ class Endings:
         """After `exec zsh`, the line's process is another shell, and no prompt has ended it."""
         began, caller = line.began, self._caller
         return began.author == caller.author or (
-            began.actor == "human"
-            and began.source == "shell"
+            began.is_typed
+            and began.source != "ask"
             and began.process == caller.process
             and caller.author.startswith(f"{caller.process}-")
         )
@@ -112,9 +112,9 @@ class Endings:
         began, jobs = line.began, []
         if not began.walked or line.jobs or line.ending == EventKind.REFUSED:
             return
-        if began.actor == "human":
-            jobs = [job for job in jobs_of(began.process) if job not in began.earlier_jobs] if began.process else []
-        elif (may_go_on or began.starts_job) and sys.platform == "linux":
+        if began.is_typed:
+            jobs = [job for job in jobs_of(began.process) if job not in began.earlier_jobs]
+        elif began.actor == "agent" and (may_go_on or began.starts_job) and sys.platform == "linux":
             jobs = self._begun_during(line)
         if jobs:
             self._journal.add_event(line, EventKind.LEFT_RUNNING, line.end, jobs)

@@ -19,6 +19,7 @@ from shellhook.undo.record.findings import Dating
 from shellhook.undo.record.keeping import BULK_SHARE, Keeper, Pending
 from shellhook.undo.record.snapshots import has_same_bytes
 from shellhook.undo.store.checkpoint import RETRIED, TOP, Checkpoint, Folder
+from shellhook.undo.workspace import is_placeholder
 
 MOST_NAMES = 300_000
 _MOST_LINKS = 20
@@ -196,7 +197,7 @@ class Scan:
             except (FileNotFoundError, NotADirectoryError):
                 continue
             if not stat.S_ISDIR(found.st_mode) and (
-                self._keeper.rules.is_ignored(child) or stat.S_ISSOCK(found.st_mode)
+                self._keeper.rules.is_ignored(child) or stat.S_ISSOCK(found.st_mode) or is_placeholder(child, found)
             ):
                 continue
             before = old.pop(name, None)
