@@ -1,13 +1,15 @@
-"""Files as release 0.1.0 stored them, names included. Never edit one to suit the code: write a migration."""
+"""Files as releases 0.1.0 and 0.2.0 stored them, names included. Never edit one to suit the code: write a migration."""
 
+import hashlib
 import json
+import marshal
 import os
 import sqlite3
 import subprocess
 import time
 from contextlib import closing
 
-from shellhook import settings
+from shellhook import settings, undo
 from shellhook.agents import activity
 from shellhook.core import folders
 from shellhook.lifecycle import hotfix
@@ -134,3 +136,51 @@ def test_undo_of_git_work_and_moves(home):
     assert [shellhook("undo", "--yes", cwd=top).returncode for _ in lost] == [0, 0]
     assert (git(top, "stash", "list"), git(top, "show", "topic:src/app.py")) == (listed, "second")
     assert git(top, "status", "--short") == ""
+
+
+def node_of_format_2(path):
+    """Keeps the file's content too."""
+    found, content = os.lstat(path), ""
+    if path.is_file():
+        content = hashlib.sha1(b"blob %d\0%s" % (found.st_size, path.read_bytes())).hexdigest()
+        store(f"undo/objects/{content[:2]}/{content[2:]}").write_bytes(path.read_bytes())
+    size, mark = found.st_size if content else 0, found.st_mtime_ns + found.st_ctime_ns + found.st_size
+    owner = (found.st_uid, found.st_gid)
+    return (found.st_mode, size, found.st_mtime_ns, found.st_ino, *owner, found.st_nlink, mark, content, "", None, "")
+
+
+def checkpoint_of_format_2(top):
+    listed = {"": (0, 1, str(top)[1:], marshal.dumps([node_of_format_2(top)]), 0, 0)}
+    for folder in (top, *(path for path in top.rglob("*") if path.is_dir())):
+        inside = sorted(folder.iterdir())
+        nodes = marshal.dumps([node_of_format_2(path) for path in inside])
+        listed[str(folder)] = (1, 1, "\0".join(path.name for path in inside), nodes, 0, time.time_ns())
+    frame = marshal.dumps(([[], [], 1024, 5120], listed))
+    store(f"undo/workspaces/{undo.key(str(top))}").write_bytes(b"8 random" + len(frame).to_bytes(4) + frame)
+
+
+def test_undo_store_2_with_an_entry_that_had_not_ended(home):
+    top = make_repository(home / "app")
+    idea, later = write(top / "idea.txt", "idea\n"), write(top / "later.txt", "later\n")
+    heading = {"actor": "agent", "cwd": str(top), "root": str(top), "holder": str(top), "is_walked": True, "marks": []}
+    heading |= {"reverts": [], "session": "s", "source": "claude-code", "turn": "", "start": time.time_ns()}
+    notes, changes = {"foreseen": [], "hidden": {}}, {str(idea): [node_of_format_2(idea), None]}
+    idea.unlink()
+    ended = heading | {"id": "204041e", "command": "./tidy", "end": time.time_ns()}
+    store("undo/format", "2\n")
+    store(f"undo/entries/{ended['start']:020}.204041e.a.b", "\n".join(map(json.dumps, (ended, changes, notes))))
+    checkpoint_of_format_2(top)
+    still_open = {"author": "claude-code s ", "call": "2", "transcript": "", "until": "event", "listens_until": 0}
+    still_open |= {"before": {}, "changes": {}, "held": [], "named": {}, "notes": notes}
+    still_open["entry"] = heading | {"id": "77cd438", "command": "./more", "start": time.time_ns(), "end": 0}
+    store("undo/open/77cd438.a.b.event", json.dumps(still_open))
+    later.unlink()
+
+    assert [shellhook("undo", "--yes", cwd=top).returncode for _ in range(2)] == [0, 0]
+    assert (idea.read_text(), later.read_text(), git(top, "status", "-s")) == (
+        "idea\n",
+        "later\n",
+        "?? idea.txt\n?? later.txt\n",
+    )
+    listed = map(json.loads, shellhook("timeline", "--json", "--actor", "agent", cwd=top).stdout.splitlines())
+    assert sorted(file["path"] for entry in listed for file in entry["files"]) == [str(idea), str(later)]

@@ -186,7 +186,8 @@ class Scan:
         if status and path not in checkpoint.git_folders and git_files.is_git_folder(path, names):
             checkpoint.git_folders.add(path)
             birth = self._dating.change(path, None, None, since, status.st_ctime_ns, is_exact=False)
-            self._new_git_folders[path] = (birth.earliest, birth.latest) if came else None
+            was_there = not came or git_files.is_git_folder(path, folder.names.split("\0"))
+            self._new_git_folders[path] = None if was_there else (birth.earliest, birth.latest)
         visit = _Visit(status, came, since, git_files.folder_around(path, checkpoint.git_folders))
         old, new, count = folder.unpack(), {}, len(self._changes)
         has_arrivals = False
@@ -380,7 +381,8 @@ class Scan:
     def _read_refs(self, changes: list[Change], deadline: Deadline) -> dict[str, dict[str, str]]:
         """Ask git for the refs of each git folder whose files have changed, and add what differs to the changes."""
         checkpoint, due, self._new_git_folders = self._checkpoint, self._new_git_folders, {}
-        for change in (change for change in changes if change.unit):
+        unread = {folder for folder, birth in due.items() if birth is None}  # their earlier refs are not known
+        for change in (change for change in changes if change.unit and change.unit not in unread):
             part = git_files.part_of(change)
             if part == Part.OBJECT and change.is_loss and change.unit not in checkpoint.notes.doubted:
                 checkpoint.notes.doubted.append(change.unit)
