@@ -9,8 +9,8 @@ from shellhook.core.model import HIGH, LOW, MEDIUM, NONE
 from tests.support import ROOT, check, make_repository, write
 
 
-def each_of(name):
-    cases = [json.loads(line) for line in (ROOT / "tests/cases" / name).read_text().splitlines()]
+def each_of(*names):
+    cases = [json.loads(line) for name in names for line in (ROOT / "tests/cases" / name).read_text().splitlines()]
     return pytest.mark.parametrize("case", cases, ids=lambda case: case["command"][:60])
 
 
@@ -28,7 +28,7 @@ def test_verdict(case, home):
     assert holds(verdict.risk, case["expect"])
 
 
-@each_of("judgement.jsonl")
+@each_of("judgement.jsonl", "reports.jsonl")
 def test_judgement(case, home, monkeypatch):
     """Only a row's `setup` is run. It writes files in the scratch home."""
     project = make_repository(home / "project", dirty=True)

@@ -3,9 +3,10 @@
 import click
 
 from shellhook.cli import common
-from shellhook.core import files, redaction
+from shellhook.core import files
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.secrets import redaction
 
 
 @click.command("redact")

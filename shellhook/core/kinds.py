@@ -107,6 +107,10 @@ class Rule(Conditions, total=False):
     target: str
     computed: bool
     production: bool
+    throwaway: str
+    default_target: str
+    mirrors: bool
+    fetches: bool
     empties: bool
     fallback: bool
     origin: str  # its file, or "built in"
@@ -156,7 +160,10 @@ class Program(TypedDict, total=False):
     single_dash: bool
     abbreviates: bool
     lists_anywhere: bool  # the paths that it prints may lie outside its folder
+    lists_files: bool  # it prints the names of files at or below those that it is given
+    lists_variables: bool  # it can print the shell's variables
     dry_run: str
+    traces: str  # the options that make it show its arguments
     secret_options: str  # those that carry a secret
     read_only: Literal[True] | Commands
     harmless: bool | frozenset[str]  # the options that leave a proof standing: all, or these. False: it has no proof

@@ -107,9 +107,10 @@ class Search:
 
 
 class Mirror:
-    """What `rsync --delete` compares a folder with."""
+    """What `rsync --delete` and its kind compare a folder with."""
 
-    def __init__(self, source: str = "", spared: Sequence[str] = ()) -> None:
+    def __init__(self, source: str = "", spared: Sequence[str] = (), is_filtered: bool = False) -> None:
+        self.is_filtered = is_filtered  # options spare some names, and we cannot say which
         self.source = source  # empty if what it will hold is not known
         self.spared = spared  # patterns of one name: `/` at the start means at the top, and at the end a folder
 
@@ -140,6 +141,9 @@ class Effect:
     assumed = False  # happens only if a variable is empty, or if a function that is only defined here gets called
     empty = ""  # with `assumed`: the variables that were taken to be empty
     unset = False  # with `empty`: they are known not to be set
+    likely = False  # with `empty`: nothing that we can see sets them
+    roots: Sequence[str] = ()  # if its start is unknown: paths at or below which it probably lies
+    is_listed = False  # its unknown part is the name of a file that exists, as `ls` or `find` gave it
     spares_files = False  # a change that touches no work tree and no local branch: git fetch
     assembled = False  # code that `eval` is given in pieces
     protected_branch = ""  # a push: the protected branch that it would change
@@ -161,9 +165,27 @@ class Effect:
         effect.relative = absolute != path
         return effect
 
+    def but(self, **changes: object) -> Effect:
+        other = Effect(self.kind, self.target)
+        other.__dict__ = {**self.__dict__, **changes}
+        return other
+
     @property
     def span(self) -> Span:
         return self.call.span if self.call else (0, 0)
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same for two effects that say the same, as those of two passes over one loop may."""
+        return (
+            self.kind,
+            self.target,
+            self.span,
+            self.origin,
+            self.assumed,
+            self.recursive,
+            self.rule and self.rule["id"],
+        )
 
     @property
     def takes(self) -> bool:
@@ -205,6 +227,9 @@ class Settings:
 
 class Line:
     """A request as the effects stage has read it. Every later stage takes this, and none changes it."""
+
+    sources: Sequence[tuple[str, str]] = ()  # each file that was read to judge it, such as a script, and its text
+    walk: Any = None  # the `effects.walk.Walk` that read it, which knows what flows from each command to where
 
     def __init__(
         self,

@@ -47,6 +47,10 @@ class Catalog:
         """As `program`, with an entry that says nothing for a name that no rule knows."""
         return self.program(name) or UNKNOWN_PROGRAM
 
+    def consumes(self, name: str) -> str:
+        """What the program takes without printing it, in the form that `docs/secrets.md` gives."""
+        return self._table.get("<" + name) or ""
+
     def rule(self, rule_id: str) -> Rule:
         rule: Rule = self._table.get("@" + rule_id)
         return rule

@@ -71,6 +71,10 @@ def _add_secret_options(programs: dict[str, Table], declared: list[tuple[str, st
 def compile_all(built_in_files: list[str], rule_sets: list[RuleSet]) -> dict[str, Any]:
     programs, rules, problems = read_all(built_in_files, rule_sets)
     compiled: dict[str, Any] = {"#problems": problems}
+    tables = [files.read_toml(path).get("consumes", {}) for path in built_in_files]
+    for table in [*tables, {name: entry["consumes"] for name, entry in programs.items() if "consumes" in entry}]:
+        for names, items in table.items():
+            compiled.update({"<" + name: f"{compiled.get('<' + name, '')} {items}" for name in names.split()})
     for name, entry in programs.items():
         compiled.update({"$" + alias: name for alias in entry.get("also", ())})
     for name, entry in programs.items():

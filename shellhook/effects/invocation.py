@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Unpack
 
     from shellhook.core.kinds import Kind, Program, Rule, Span, Traits
-    from shellhook.effects.state import Scope
+    from shellhook.effects.state import Scope, Variable
     from shellhook.effects.values import Values
     from shellhook.effects.walk import Walk
 
@@ -32,6 +32,10 @@ class Invocation(Site):
     program: Program = UNKNOWN_PROGRAM
     arguments: Arguments
     read_paths: tuple[str, ...] = ()
+    is_followed = False  # it hands its words and its input on to commands that are walked in turn
+    code = ""  # that an interpreter is given
+    is_inline = False  # that code is in the line, and not in a file
+    variables: dict[str, Variable] | None = None  # those that the line has set by then, if the program lists them
 
     def __init__(self, walker: Walk, scope: Scope, span: Span, text: str, stdin: Stream | None) -> None:
         super().__init__(walker, scope, span, text)
@@ -77,7 +81,10 @@ class Invocation(Site):
             self.call.operands = [shown(word) for word in self.operands]
 
     def change_folder(self, word: str) -> None:
-        self.cwd = self.call.cwd = paths.absolute(word, self.cwd)
+        from shellhook.effects import folders
+
+        self.cwd = folders.entered(self.walker, word, self.cwd, self.inherited_cwd)
+        self.call.cwd = self.cwd or ""
         self.inherited_cwd &= not word.startswith("/")
 
     def absolute(self, word: str) -> str:
@@ -126,6 +133,10 @@ class Invocation(Site):
         if "verbs" in self.program:
             from shellhook.effects import verbs
 
+            for word in verbs.pulled_files(self.arguments):
+                self.file("overwrite", word, rule=self.walker.catalog.rule("settings.pull"))
+            if folder := verbs.mirrored_folder(self.arguments):
+                self._mirror(self.walker.catalog.rule("program.mirror"), folder, source="")
             words, inner = verbs.read(self.argv, self.arguments, self.walker.catalog, is_unknown)
             if words:
                 self.emit("program.destroying-verb", " ".join([self.call.program, *words]))
@@ -175,8 +186,14 @@ class Invocation(Site):
         words = dict.fromkeys(["", *self.operands[: 1 + len(self.arguments.doubtful)]])
         candidates = {rule["id"]: rule for word in words for rule in filed.get(word, ())}
         matched = [(rule, rest) for rule in candidates.values() if (rest := self.arguments.match(rule)) is not None]
-        matched = [pair for pair in matched if not pair[0].get("computed") or self._is_computed(pair[1])]
+        matched = [
+            pair
+            for pair in matched
+            if not pair[0].get("computed")
+            or self._is_computed(pair[1] + self.arguments.select(pair[0].get("target", "operands"), pair[1]))
+        ]
         matched = [pair for pair in matched if not pair[0].get("production") or self._production_address()]
+        matched = [pair for pair in matched if "throwaway" not in pair[0] or self._real_throwaway(pair[0])]
         decisive = [pair for pair in matched if not pair[0].get("fallback") and not pair[0]["additive"]]
         for rule, rest in matched:
             if not (decisive and rule.get("fallback")):
@@ -192,8 +209,24 @@ class Invocation(Site):
 
         return database_address.in_production(self)
 
+    def _real_throwaway(self, rule: Rule) -> str:
+        names, walker = rule["throwaway"].split(), self.walker
+        if not any(name in self.flags or name in walker.assigned or name in walker.request.env for name in names):
+            return ""
+        from shellhook.effects import database_address
+
+        return database_address.real_throwaway(self, rule["throwaway"])
+
     def _apply(self, rule: Rule, rest: list[str]) -> None:
         words = self.arguments.select(rule.get("target", "operands"), rest)
+        if not words and "default_target" in rule:
+            words = [rule["default_target"]]
+        if rule.get("fetches"):
+            self._fetch(rest)
+        if rule.get("mirrors") and words and self._mirror(rule, words[-1], rest[0] if rest[1:] == words else ""):
+            return
+        if "throwaway" in rule:
+            words = [self._real_throwaway(rule)]
         if rule.get("production"):
             words = [self._production_address()]
         if rule.get("empties"):
@@ -215,6 +248,22 @@ class Invocation(Site):
             traits["bulk"] = rule["bulk"]
         for word in dict.fromkeys(words):
             self.file(rule["effect"], word, **traits)
+
+    def _mirror(self, rule: Rule, folder: str, source: str) -> bool:
+        """Any tool's mirror onto a local folder is a deletion there, as that of `rsync --delete` is."""
+        from shellhook.effects import storage
+
+        if is_local := storage.is_local(self, folder):
+            mirror = storage.mirror_of(self, source)
+            self.file("delete", folder.removesuffix("/") + "/", bulk=True, mirror=mirror, rule=rule)
+        return is_local
+
+    def _fetch(self, words: list[str]) -> None:
+        """A copy from remote storage lands on local files as one by `scp` does."""
+        from shellhook.effects import storage
+
+        if arriving := storage.downloads(self, words):
+            self.file("overwrite", words[-1], sources=arriving, transfer="sync", replaces=True, from_elsewhere=True)
 
     def emit(self, rule_id: str, target: str = "") -> Effect:
         """Record the effect of a rule that code applies."""
@@ -263,6 +312,9 @@ class Invocation(Site):
         stream.decoded = stdin.decoded or decodes is True or decodes in self.flags
         stream.sample, stream.roots = stdin.text or stdin.sample, stdin.roots
         stream.paths = (*stdin.paths, *self.read_paths)[:MOST_PATHS]
+        stream.near = stdin.near
+        if "lists_files" in program or (program["name"] in ("grep", "rg") and "-l" in self.flags):
+            stream.near = self.read_paths or ["/" if "lists_anywhere" in program else self.cwd or "."]
         return stream
 
     def contents(self, word: str) -> Stream:
@@ -281,11 +333,11 @@ class Invocation(Site):
 
     def inner_scope(self, same_shell: bool = False) -> Scope:
         """The scope for what this program runs."""
-        scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.child(), self.call.span)
+        scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.new_process(), self.call.span)
         scope.cwd, scope.inherited_cwd, scope.origin = self.cwd, self.inherited_cwd, self.origin
+        scope.output_to, scope.errors_to = self.output_to, self.errors_to
         if not same_shell:
-            scope.stale_folder, scope.is_persons_shell, scope.glob_options = "", False, frozenset()
-            scope.aliases, scope.shell = False, "zsh" if self.call.program == "zsh" else "bash"
+            scope.shell = "zsh" if self.call.program == "zsh" else "bash"
         if self.call.program:
             scope.wrappers = (*scope.wrappers, self.call.program)
         return scope
@@ -315,4 +367,6 @@ class Invocation(Site):
         output = self.walker.script(marks.without_globs(text), scope, self.stdin, from_outside=False)
         if same_shell:
             self.scope.follow(scope)
+        elif scope.variables is scope.process:
+            self.walker.end_shell(scope)
         return output

@@ -1,41 +1,68 @@
-"""What redirects read and write."""
+"""What redirects read and write, and where they send a command's output."""
 
 from __future__ import annotations
 
 from shellhook.effects.addresses import is_loopback
-from shellhook.effects.state import Stream
+from shellhook.effects.state import SCREEN, Channel, Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.effects.invocation import Invocation
     from shellhook.syntax.nodes import Redirect
 
+_DESCRIPTORS = {"/dev/stdout": "1", "/dev/fd/1": "1", "/dev/stderr": "2", "/dev/fd/2": "2", "/dev/tty": "tty"}
+
 
 def apply(run: Invocation, redirects: list[Redirect]) -> list[str] | None:
-    """Record their effects and set `run.stdin`. Returns the files that get the output, or None if it flows on."""
-    receivers = None
+    """Record their effects and set the run's channels. Returns the files that get the output; None if it flows on."""
+    flows_to, receivers = run.output_to, []
     for redirect in redirects:
         operator, target = redirect.operator, redirect.target
         if operator.startswith("<<"):
             body = run.expander().text(target) if target.plain is None else target.plain
-            run.stdin = Stream(body + "\n" * (operator == "<<<"))
+            run.stdin = Stream(body + "\n" if operator == "<<<" else body).through(Channel(text=body))
             continue
         for word in run.expander().fields(target) if target.plain is None else [target.plain]:
             if operator in (">&", "<&") and (word.rstrip("-").isdecimal() or word in ("-", "p")):
-                continue
-            if word.startswith(("/dev/tcp/", "/dev/udp/")):
+                if operator == ">&":
+                    _send(run, redirect.descriptor or "1", _channel_of(run, word))
+            elif word.startswith(("/dev/tcp/", "/dev/udp/")):
                 _connect(run, operator, word)
             elif operator in ("<", "<&"):
-                run.stdin = run.contents(word)
-                run.file("read", word)
+                stream, files = run.contents(word), run.file("read", word)
+                run.stdin = stream.through(Channel(files)) if files else stream
             else:
-                effects = run.file("write" if ">>" in operator or operator == "<>" else "overwrite", word)
-                if redirect.descriptor in ("", "1"):
-                    receivers = [*(receivers or ()), *(effect.target for effect in effects)]
-                    for effect in effects:
-                        if effect.kind == "overwrite":
-                            run.walker.written.pop(effect.target, None)
-    return receivers
+                receivers += _write(run, redirect, word)
+    return None if run.output_to is flows_to else receivers
+
+
+def _write(run: Invocation, redirect: Redirect, word: str) -> list[str]:
+    operator = redirect.operator
+    effects = run.file("write" if ">>" in operator or operator == "<>" else "overwrite", word)
+    descriptors = redirect.descriptor or ("12" if "&" in operator else "1")
+    unknown = run.walker.unknown_in(word)
+    if word in _DESCRIPTORS or (unknown and unknown.is_file):
+        _send(run, descriptors, _channel_of(run, _DESCRIPTORS.get(word, "")))
+    else:
+        _send(run, descriptors, Channel(effects))
+    if redirect.descriptor not in ("", "1"):
+        return []
+    for effect in effects:
+        if effect.kind == "overwrite":
+            run.walker.written.pop(effect.target, None)
+    return [effect.target for effect in effects]
+
+
+def _channel_of(run: Invocation, descriptor: str) -> Channel:
+    """One that we do not follow may well lead to the screen."""
+    return {"1": run.output_to, "2": run.errors_to, "-": Channel()}.get(descriptor, SCREEN)
+
+
+def _send(run: Invocation, descriptors: str, channel: Channel) -> None:
+    if descriptors in ("1", "12"):
+        run.output_to = channel
+    if descriptors in ("2", "12"):
+        run.errors_to = channel
 
 
 def _connect(run: Invocation, operator: str, device: str) -> None:

@@ -15,6 +15,8 @@ _CONDITIONS: dict[str, Any] = {
 _RULE = {
     **_CONDITIONS,
     **dict.fromkeys(("id", "effect", "risk", "agent_risk", "target", "message", "zh", "safer"), str),
+    **dict.fromkeys(("throwaway", "default_target"), str),
+    **dict.fromkeys(("mirrors", "fetches"), bool),
     **dict.fromkeys(("bulk", "replaces", "shreds", "attended", "fallback", "computed", "production", "empties"), bool),
     **dict.fromkeys(("match", "no_match"), list),
     "program": _WORDS,
@@ -27,7 +29,9 @@ _WRAP = {
     "skip": int,
 }
 _PROGRAM = {
-    **dict.fromkeys(("summary", "options", "reads", "writes", "dry_run", "chdir", "context"), str),
+    **dict.fromkeys(
+        ("summary", "options", "reads", "writes", "dry_run", "chdir", "context", "traces", "consumes"), str
+    ),
     **dict.fromkeys(("ordered", "single_dash", "abbreviates", "verbs", "initialiser", "downloads"), bool),
     "lists_anywhere": bool,
     **dict.fromkeys(("also", "wraps"), list),
@@ -37,7 +41,12 @@ _PROGRAM = {
     "read_only": (bool, list),
     "decodes": (bool, str),
 }
-_BUILT_IN_PROGRAM = {**_PROGRAM, "handler": str, "makes_keys": bool, "lists_names": list}
+_BUILT_IN_PROGRAM = {
+    **_PROGRAM,
+    **dict.fromkeys(("makes_keys", "lists_files", "lists_variables"), bool),
+    "handler": str,
+    "lists_names": list,
+}
 _BUILT_IN_RULE = {
     **_RULE,
     **dict.fromkeys(("place", "discards"), str),

@@ -37,6 +37,9 @@ _TESTING = frozenset(
     {"test", "tests", "runtest", "runtests", "unittest", "selftest", "nosetests", "spec", "specs", "e2e", "bench"}
     | {"bats", "behave", "cucumber", "ava", "tap", "jasmine", "karma", "ginkgo", "gotestsum", "trial", "prove", "pest"}
 )
+_MIRRORING = frozenset({"sync", "rsync", "mirror", "pull", "download", "restore"})
+_PRUNING = ("--delete", "--remove", "--prune", "--purge", "--mirror")
+_SETTINGS = frozenset({"env", "envs", "dotenv", "secrets", "vars", "variables", "config"})
 _VERB_DEPTH = 4
 
 
@@ -51,6 +54,29 @@ def read(argv: list[str], arguments: Arguments, programs: Catalog, is_unknown: b
     if words is None:
         words = [word for word in argv[1:end] if word in _DESTROYING_FLAGS and is_unknown][:1]
     return words, inner
+
+
+def pulled_files(arguments: Arguments) -> list[str]:
+    """The files of settings that a call such as `tool env pull` replaces."""
+    parts = _subcommand(arguments)
+    if "pull" not in parts or _SETTINGS.isdisjoint(parts):
+        return []
+    words = [*arguments.operands, *(value for values in arguments.flags.values() for value in values)]
+    return [word for word in words if ".env" in word.rpartition("/")[2]] or ([] if "config" in parts else [".env"])
+
+
+def mirrored_folder(arguments: Arguments) -> str:
+    """The destination of a call such as `tool sync --delete SOURCE DESTINATION`."""
+    prunes = any(name.startswith(_PRUNING) for name in arguments.flags) and len(arguments.operands) > 2
+    return arguments.operands[-1] if prunes and not _MIRRORING.isdisjoint(_subcommand(arguments)) else ""
+
+
+def _subcommand(arguments: Arguments) -> list[str]:
+    """Its words; none if the call only pretends or asks."""
+    if not {"--help", "-h", "--dry-run", "--dryrun", "-n"}.isdisjoint(arguments.flags):
+        return []
+    parts = [part for word in arguments.operands[:_VERB_DEPTH] if "/" not in word for part in _parts(word)]
+    return parts if _READING_VERBS.isdisjoint(parts[:1]) else []
 
 
 def _runs_tests(program: str) -> bool:

@@ -7,20 +7,41 @@ from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
 from shellhook.core.model import Call
 from shellhook.effects import catalog
+from shellhook.effects.state import Somewhere, Unknown
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.kinds import Span
+    from collections.abc import Sequence
+
+    from shellhook.core.kinds import GlobOption, Span
     from shellhook.core.model import Effect, Request, Settings
-    from shellhook.effects.state import Scope, Stream, Unknown
-    from shellhook.syntax.nodes import Function, Node, Substitution
+    from shellhook.effects.state import Channel, Definition, Scope, Stream, Variable
+    from shellhook.syntax.nodes import Node, Substitution
 
 _FIRST_UNKNOWN = ord(marks.FIRST_UNKNOWN)
 _MOST_UNKNOWNS = 0x10FFFF - _FIRST_UNKNOWN
 _LONGEST_SPELLING = 200
 # Loops, functions and variables can multiply the work. It is counted in characters, and grows with the text read.
 _BASE_WORK = 1_000_000
+_MOST_CHOICES = 16  # of one word
+
+
+class Echo:
+    """Words that are shown because a command is traced or echoed, and not by the command itself."""
+
+    def __init__(self, site: Site, words: Sequence[str], channel: Channel) -> None:
+        self.site = site
+        self.words = words
+        self.channel = channel
+
+
+class Watch:
+    """Notes which variables are read from scopes up to a level."""
+
+    def __init__(self, level: int) -> None:
+        self.level = level
+        self.names: dict[str, None] = {}
 
 
 class Walk:
@@ -37,7 +58,16 @@ class Walk:
         self.unknowns: list[Unknown] = []
         self._spellings = dict(marks.SPELLED)  # each mark -> how people read it
         self.outputs: dict[Substitution, Stream] = {}
-        self.functions: dict[str, tuple[Function, Scope]] = {}
+        self.steps: list[Site | Echo] = []  # each program that would run and each trace, as they would end
+        self.has_echo = False
+        self.function_names: set[str] = set()  # all that the line defines anywhere
+        self.exported_functions: set[str] = set()
+        self.untracked: set[str] = set()  # variables that may change at any time
+        self.has_unread_code = False  # that may have set any variable
+        self.file_values: dict[tuple[str, str], str] = {}  # a name and a value that a file assigns -> its origin
+        self.sources: dict[str, str] = {}  # each file that was read -> its text
+        self.links: dict[str, str] = {}  # that the line makes -> where each points
+        self._watches: list[Watch] = []
         self.aliases: dict[str, str] = {}  # those that the line itself defines
         self.git_aliases: dict[str, dict[str, tuple[str, str]]] = {}  # folder -> name -> its text and its file
         self.written: dict[str, Stream] = {}  # path -> what the line has put there
@@ -63,6 +93,83 @@ class Walk:
     def shown(self, word: str) -> str:
         """A word for people: what is unknown reads as it was typed."""
         return word if word.isascii() else word.translate(self._spellings)
+
+    def either(self, source: str, values: Sequence[str | None]) -> str:
+        """A word that is sure to be one of the values. None stands for any value."""
+        distinct: dict[str, str] = {}
+        for value in values:
+            for choice in [self.mark(Unknown(source))] if value is None else self.choices(value):
+                distinct.setdefault(choice if marks.is_known(choice) else self._identity(choice), choice)
+        choices = list(distinct.values())
+        if len(choices) == 1:
+            return choices[0]
+        unknown = Unknown(source)
+        unknown.alternatives, unknown.is_choice = choices[:_MOST_CHOICES], len(choices) <= _MOST_CHOICES
+        unknown.many = any(each.many for choice in choices if (each := self.unknown_in(choice)))
+        return self.mark(unknown)
+
+    def _identity(self, word: str) -> str:
+        """Two unknown values that are spelled alike are the same to us, unless one is known to come from somewhere."""
+        unknown = self.unknown_in(word)
+        return word if unknown and (unknown.stream or unknown.alternatives) else marks.FIRST + self.shown(word)
+
+    def choices(self, word: str) -> list[str]:
+        """Each word that this one may be, where branches have given a variable different values."""
+        words = [word]
+        for mark in () if word.isascii() else dict.fromkeys(word):
+            unknown = self.unknown_in(mark)
+            if unknown and unknown.is_choice and len(words) * len(unknown.alternatives) <= _MOST_CHOICES:
+                words = [each.replace(mark, value) for each in words for value in unknown.alternatives]
+        return words
+
+    def folder_word(self, cwd: str) -> str | None:
+        """A scope's `cwd` as a value; None if nothing is known of it."""
+        if isinstance(cwd, Somewhere):
+            return self.either("$PWD", [folder.path or None for folder in cwd.folders if not folder.empty] or [None])
+        return cwd or None
+
+    def variable(self, name: str, scope: Scope) -> Variable:
+        """Look at a variable on our own account, which is no read by the line."""
+        raise NotImplementedError
+
+    def definitions(self, name: str, scope: Scope) -> tuple[Definition | None, ...]:
+        """Each function that the line may have given this name by now. None stands for its having given none."""
+        holder: Scope | None = scope
+        while holder is not None and name not in holder.functions:
+            if holder.variables is holder.process and name not in self.exported_functions:
+                return (None,)
+            holder = holder.parent
+        return holder.functions[name] if holder else (None,)
+
+    def watch_reads(self, level: int) -> Watch:
+        self._watches.append(Watch(level))
+        return self._watches[-1]
+
+    def end_watch(self, watch: Watch) -> list[str]:
+        del self._watches[self._watches.index(watch) :]
+        return list(watch.names)
+
+    def note_read(self, name: str, level: int) -> None:
+        for watch in self._watches:
+            if level <= watch.level:
+                watch.names[name] = None
+
+    def drop_repeats(self, first_effect: int, first_repeat: int, first_call: int) -> None:
+        """Forget what a second pass over some code has found again."""
+        known = {effect.identity for effect in self.effects[first_effect:first_repeat]}
+        news = {effect.call for effect in self.effects[first_repeat:] if effect.identity not in known}
+        self.effects[first_repeat:] = [effect for effect in self.effects[first_repeat:] if effect.call in news]
+        self.calls[first_call:] = [call for call in self.calls[first_call:] if call in news]
+
+    def trace(self, scope: Scope, words: Sequence[str], site: Site | None = None) -> None:
+        """Under `set -x`, the shell shows each command's words once they are expanded."""
+        if "xtrace" in scope.options:
+            self.echo(site or Site(self, scope, scope.span or (0, len(scope.text)), ""), words, scope.errors_to)
+
+    def echo(self, site: Site, words: Sequence[str], channel: Channel) -> None:
+        if not (site.scope.emptied or site.scope.defining):
+            self.steps.append(Echo(site, words, channel))
+            self.has_echo = True
 
     def charged(self, text: str) -> str:
         self.work_left -= len(text)
@@ -94,6 +201,17 @@ class Walk:
         """Walk a part of the tree, and give what it prints."""
         raise NotImplementedError
 
+    def visit_to_end(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
+        """The same for all that a subshell runs, after which its traps do."""
+        raise NotImplementedError
+
+    def end_shell(self, scope: Scope) -> None:
+        raise NotImplementedError
+
+    def may_have_failed(self, node: Node, first_call: int, first_effect: int) -> bool:
+        """Whether the command that was just walked is one whose failure is to be reckoned with."""
+        raise NotImplementedError
+
     def script(
         self, text: str, scope: Scope, stdin: Stream | None, *, from_outside: bool = True, file: str = ""
     ) -> Stream:
@@ -108,11 +226,15 @@ class Walk:
 class Site:
     """Where in the walk one simple command stands."""
 
+    globbing: frozenset[GlobOption] = frozenset()  # for the patterns that the program expands itself
+
     def __init__(self, walker: Walk, scope: Scope, span: Span, text: str) -> None:
         self.walker = walker
         self.scope = scope
         self.cwd = scope.cwd
         self.origin = scope.origin
         self.inherited_cwd = scope.inherited_cwd
-        self.call = Call([], span, text if text.isascii() else walker.shown(text), self.cwd, scope.host, scope.wrappers)
+        self.output_to, self.errors_to = scope.output_to, scope.errors_to
+        text = text if text.isascii() else walker.shown(text)
+        self.call = Call([], span, text, self.cwd or "", scope.host, scope.wrappers)
         self.call.nested = scope.nested

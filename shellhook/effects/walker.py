@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
-from shellhook.core import places
 from shellhook.core.errors import LimitError
 from shellhook.core.model import Line
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import SILENT, Scope, Stream
+from shellhook.effects.paths import WORSE_WHEN_EMPTY
+from shellhook.effects.state import DECLARING, SILENT, Channel, Scope, Stream
 from shellhook.effects.walk import Walk
 from shellhook.syntax import marks, parse
 from shellhook.syntax.nodes import Group, Pipeline, Sequence, Simple
@@ -18,12 +17,32 @@ from shellhook.syntax.nodes import Group, Pipeline, Sequence, Simple
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Call, Request, Settings
+    from shellhook.effects.state import Variable
     from shellhook.syntax.nodes import Node, Redirect, Word
 
 _WORK_PER_CHARACTER = 60  # what each character of text from outside adds to the work that a line may take
 _WORK_PER_COMMAND = 40
 _SYSTEM_FOLDERS = frozenset({"", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"})
-_WORSE_WHEN_EMPTY = ("delete", "permissions", "move", "overwrite")
+# These fail only by accident, so what follows them after `&&` is taken to run.
+_RELIABLE = frozenset(
+    {
+        "cd",
+        "pushd",
+        "popd",
+        "mkdir",
+        "mktemp",
+        "touch",
+        "rm",
+        "echo",
+        "printf",
+        "pwd",
+        "dirname",
+        "basename",
+        "true",
+        ":",
+    }
+    | {"export", "local", "declare", "typeset", "readonly", "unset", "set", "trap"}
+)
 
 
 def analyse(request: Request, settings: Settings) -> Line:
@@ -34,10 +53,13 @@ def analyse(request: Request, settings: Settings) -> Line:
     scope.stale_folder = marks.without_marks(request.stale_folder)
     try:
         walker.script(marks.without_marks(request.command), scope, None)
+        walker.end_shell(scope)
     except LimitError as error:
         limit = str(error)
     found = walker.effects, walker.calls, walker.assigned, walker.unguarded
-    return Line(request, settings, *found, limit, walker.starts_job)
+    line = Line(request, settings, *found, limit, walker.starts_job)
+    line.sources, line.walk = list(walker.sources.items()), walker
+    return line
 
 
 def _may_run_its_data(text: str) -> bool:
@@ -56,6 +78,8 @@ class Walker(Walk):
         scope.text, scope.expander = text, None
         if not file:
             scope.locate = None
+        if "verbose" in scope.options:
+            self.echo(Invocation(self, scope, scope.span or (0, len(text)), "", None), [text], scope.errors_to)
         output = self.visit(script.body, scope, stdin)
         if ("$" in text or "`" in text) and _may_run_its_data(text) and self.only_reads():
             Invocation(self, scope, scope.span or (0, len(text)), text, None).emit("program.unknown", text)
@@ -70,65 +94,127 @@ class Walker(Walk):
         if isinstance(node, Simple):
             return self._simple(node, scope, stdin)
         if isinstance(node, Pipeline):
-            for command in node.commands:
-                stdin = self.visit(command, scope.child() if len(node.commands) > 1 else scope, stdin)
-            return stdin or SILENT
+            return self._pipeline(node, scope, stdin)
         if isinstance(node, Sequence):
             return self._sequence(node, scope, stdin)
         if isinstance(node, Group):
-            inner = scope.child() if node.subshell else scope
-            if not node.redirects:
-                return self.visit(node.body, inner, stdin)
-            span = (node.redirects[0].start, node.redirects[-1].end)
-            run = Invocation(self, scope, scope.span or span, scope.text[span[0] : span[1]], stdin)
-            files = self._redirect(run, node.redirects)
-            return self._sent_to(files, self.visit(node.body, inner, run.stdin))
+            return self._group(node, scope, stdin)
         from shellhook.effects import compound
 
         return compound.visit(self, node, scope, stdin)
 
-    def _sequence(self, node: Sequence, scope: Scope, stdin: Stream | None) -> Stream:
-        outputs = []
-        before = ";"
-        for command, after in node.items:
-            self.starts_job |= after == "&"
-            if before == "||":
-                from shellhook.effects import compound
+    def visit_to_end(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
+        output = self.visit(node, scope, stdin)
+        self.end_shell(scope)
+        return output
 
-                outputs.append(compound.branches(self, [command], scope, stdin, exhaustive=False))
-            else:
-                cwd, inherited = scope.cwd, scope.inherited_cwd
-                outputs.append(self.visit(command, scope.child() if after == "&" else scope, stdin))
-                if scope.cwd != cwd and after == ";" and before != "&&" and self._cd_will_fail(scope):
-                    scope.cwd, scope.inherited_cwd = cwd, inherited
-            before = after
-        return outputs[0] if len(outputs) == 1 and outputs[0].text != "" else Stream.joined(outputs)
+    def end_shell(self, scope: Scope) -> None:
+        if scope.traps:
+            from shellhook.effects import traps
 
-    def _cd_will_fail(self, scope: Scope) -> bool:
-        """`cd missing; rm -rf *` deletes where it stands."""
-        if not self.request.reads_disk or scope.host or not scope.cwd or places.MKTEMP_MARK in scope.cwd:
+            traps.finish(self, scope)
+
+    def variable(self, name: str, scope: Scope) -> Variable:
+        from shellhook.effects.values import Values
+
+        values = Values(self, scope)
+        values.notes_reads = False
+        return values.variable(name)
+
+    def may_have_failed(self, node: Node, first_call: int, first_effect: int) -> bool:
+        calls = self.calls[first_call:]
+        if not isinstance(node, Simple) or self._names_function(node) or any(c.program not in _RELIABLE for c in calls):
+            return True
+        if not self.request.reads_disk or not any(call.program == "mkdir" and "-p" not in call.flags for call in calls):
             return False
-        return self.only_reads() and not os.path.isdir(scope.cwd)
+        from shellhook.effects import folders
+
+        made = (effect.target for effect in self.effects[first_effect:] if effect.resolved and not effect.host)
+        return any(folders.is_left_over(self.effects[:first_effect], folder) for folder in made)
+
+    def _names_function(self, node: Simple) -> bool:
+        name = node.words[0].plain if node.words else ""
+        return name is None or name in self.function_names or name in ("eval", "source", ".")
+
+    def _pipeline(self, node: Pipeline, scope: Scope, stdin: Stream | None) -> Stream:
+        *feeders, last = node.commands
+        for command in feeders:
+            inner = scope.subshell()
+            inner.output_to = Channel()
+            stdin = self.visit_to_end(command, inner, stdin).through(inner.output_to)
+        if feeders and scope.shell != "zsh" and "lastpipe" not in scope.options:
+            return self.visit_to_end(last, scope.subshell(), stdin)
+        return self.visit(last, scope, stdin)
+
+    def _group(self, node: Group, scope: Scope, stdin: Stream | None) -> Stream:
+        if not node.redirects:
+            return (
+                self.visit_to_end(node.body, scope.subshell(), stdin)
+                if node.subshell
+                else self.visit(node.body, scope, stdin)
+            )
+        span = (node.redirects[0].start, node.redirects[-1].end)
+        run = Invocation(self, scope, scope.span or span, scope.text[span[0] : span[1]], stdin)
+        files = self._redirect(run, node.redirects)
+        inner = scope.subshell() if node.subshell else scope.borrowed()
+        inner.output_to, inner.errors_to = run.output_to, run.errors_to
+        output = self.visit(node.body, inner, run.stdin)
+        if node.subshell:
+            self.end_shell(inner)
+        else:
+            scope.follow(inner)
+        return self._sent_to(files, output)
+
+    def _sequence(self, node: Sequence, scope: Scope, stdin: Stream | None) -> Stream:
+        outputs, start = [], 0
+        for end, (command, after) in enumerate(node.items, 1):
+            if after in ("&&", "||") and end < len(node.items):
+                continue
+            self.starts_job |= after == "&"
+            shell = scope.subshell() if after == "&" else scope
+            if end - start > 1:
+                from shellhook.effects import branching
+
+                outputs.append(branching.run_chain(self, node.items[start:end], shell, stdin))
+            else:
+                outputs.append(self.visit(command, shell, stdin))
+            if shell.failed_cd:
+                from shellhook.effects import branching
+
+                branching.settle_cd(self, shell)
+            if after == "&":
+                self.end_shell(shell)
+            start = end
+        return outputs[0] if len(outputs) == 1 and outputs[0].text != "" else Stream.joined(outputs)
 
     def _simple(self, node: Simple, scope: Scope, stdin: Stream | None) -> Stream:
         text = self.charged(scope.text[node.start : node.end])
         self.work_left -= _WORK_PER_COMMAND
         if scope.locate:
             scope.origin = scope.locate(node.start)
+        if scope.traps and node.words and node.words[0].plain not in _RELIABLE:
+            from shellhook.effects import traps
+
+            traps.interrupt(self, scope)
         run = Invocation(self, scope, scope.span or (node.start, node.end), text, stdin)
         if node.words and scope.aliases and (self.request.aliases or self.aliases):
             from shellhook.effects import definitions
 
             names, alias = definitions.expand_aliases(run, node)
+            if names and node.words[0].plain in self.aliases:  # a shell takes it up only from its next line, if at all
+                self._run_simple(Invocation(self, scope.subshell(), run.call.span, text, stdin), node, node.words)
             if names:
                 self.active.update(names)
                 output = self._run_simple(run, node, [], alias)
                 self.active.difference_update(names)
                 return output
-        first_effect = len(self.effects)
+        first_effect, before = len(self.effects), (scope.cwd, scope.inherited_cwd)
         output = self._run_simple(run, node, node.words)
         if run.values and run.values.unsettled and not scope.emptied:
-            self._as_if_empty(run, node, run.values.unsettled, first_effect)
+            if run.call.name == "cd":
+                self._cd_as_if_empty(run, node, scope, before)
+            else:
+                self._as_if_empty(run, node, first_effect)
         return output
 
     def _run_simple(self, run: Invocation, node: Simple, words: list[Word], alias: str = "") -> Stream:
@@ -144,21 +230,39 @@ class Walker(Walk):
             else:
                 argv.append(word.plain)
         run.set_argv(argv)
-        if node.assignments:
+        shell = run.scope
+        if node.assignments or (argv and argv[0] in DECLARING):
             from shellhook.effects import definitions
 
             definitions.assign(run, node.assignments)
+        if shell.options:
+            self.trace(shell, argv, run)
+        if argv and argv[0] in ("[", "test"):
+            shell.note_checked(words)
         files = self._redirect(run, node.redirects) if node.redirects else None
-        if alias:
-            return self._sent_to(files, run.script(alias, same_shell=True))
-        if not argv:
-            return self._sent_to(files, run.stdin or SILENT)
-        if argv[0] in self.functions or argv[0] in self.request.functions:
+        output = run.script(alias, same_shell=True) if alias else self._run_words(run)
+        if run.scope is not shell:  # `NAME=value command`, where the command may change the shell itself
+            for assignment in node.assignments:
+                run.scope.variables.pop(assignment.name, None)
+            run.scope.passes_variables = shell.passes_variables
+            inner, run.scope = run.scope, shell
+            shell.adopt(inner)
+        return self._sent_to(files, output)
+
+    def _run_words(self, run: Invocation) -> Stream:
+        if not run.argv:
+            if run.stdin and run.stdin.channel and run.stdin.channel.files:  # `$(< file)`
+                self._note_step(run)
+            return run.stdin or SILENT
+        if run.argv[0] in self.function_names or run.argv[0] in self.request.functions:
             from shellhook.effects import definitions
 
-            if (output := definitions.call_function(run)) is not None:
-                return self._sent_to(files, output)
-        return self._sent_to(files, self._start(run))
+            return definitions.call(run, self._start)
+        return self._start(run)
+
+    def _note_step(self, run: Invocation) -> None:
+        if not (run.scope.emptied or run.scope.defining):
+            self.steps.append(run)
 
     def command(self, argv: list[str], scope: Scope, starter: Call, stdin: Stream | None) -> Stream:
         self.charged(" ".join(argv))
@@ -167,8 +271,10 @@ class Walker(Walk):
         return self._start(run)
 
     def _start(self, run: Invocation) -> Stream:
-        first_effect = len(self.effects)
+        first_effect, stdin = len(self.effects), run.stdin
         output = self._follow_program(run)
+        run.stdin = stdin
+        self._note_step(run)
         if self.only_reads(first_effect) and not run.is_understood():
             run.emit("program.unknown")
         return output
@@ -181,6 +287,12 @@ class Walker(Walk):
 
             if (output := unknown_programs.examine(run, known=program is not None)) is not None:
                 return output
+        if (
+            program is None and name.startswith("git-") and name[4:] and not run.is_followed
+        ):  # `git-reset` is `git reset`
+            run.emit("program.unknown", name)
+            run.is_followed = True
+            return run.command(["git", name[4:], *run.argv[1:]], stdin=run.stdin)
         run.program = program = program or UNKNOWN_PROGRAM
         run.call.name = program["name"] or run.call.program
         run.read_arguments(run.argv)
@@ -188,8 +300,11 @@ class Walker(Walk):
             from shellhook.effects.programs import wrappers
 
             if (output := wrappers.unwrap(run)) is not None:
+                run.is_followed = True
                 return output
         self.calls.append(run.call)
+        if "lists_variables" in program and (not run.operands or "-p" in run.flags or name == "printenv"):
+            run.variables = {} if "=" in run.call.text.partition(name)[2] else run.scope.snapshot(Scope()).variables
         if "chdir" in program:
             for word in run.flags.get(program["chdir"], ()):
                 run.change_folder(word)
@@ -203,23 +318,43 @@ class Walker(Walk):
         handled: Stream | None = getattr(sys.modules[module], function)(run)
         return handled or run.output()
 
-    def _as_if_empty(self, run: Invocation, node: Simple, unsettled: list[str], first_effect: int) -> None:
+    def _as_if_empty(self, run: Invocation, node: Simple, first_effect: int) -> None:
         """Walk the command again as it would be if its variables were empty: `rm -rf "$DIR/"*`."""
         effects, calls = self.effects, self.calls
-        if not any(effect.kind in _WORSE_WHEN_EMPTY for effect in effects[first_effect:]):
+        if not run.values or not any(effect.kind in WORSE_WHEN_EMPTY for effect in effects[first_effect:]):
             return
-        seen = {(effect.kind, effect.target) for effect in effects[first_effect:]}
+        seen = {(effect.kind, effect.target) for effect in effects[first_effect:] if not effect.empty}
         effect_count, call_count = len(effects), len(calls)
-        scope = run.scope.child()
+        scope = run.scope.subshell()
         scope.emptied = True
         self._simple(node, scope, run.stdin)
-        assumed = [e for e in effects[effect_count:] if e.kind in _WORSE_WHEN_EMPTY and (e.kind, e.target) not in seen]
-        names = list(dict.fromkeys(unsettled))
+        assumed = [e for e in effects[effect_count:] if e.kind in WORSE_WHEN_EMPTY and (e.kind, e.target) not in seen]
+        names = list(dict.fromkeys(run.values.unsettled))
         unset = all(self.is_known_empty(name[1:], scope) for name in names)
         for effect in assumed:
             effect.assumed, effect.empty, effect.unset = True, self.shown(", ".join(names)), unset
+            effect.likely = run.values.are_likely_empty
         effects[effect_count:] = assumed
         del calls[call_count:]
+
+    def _cd_as_if_empty(self, run: Invocation, node: Simple, scope: Scope, before: tuple[str, bool]) -> None:
+        """With nothing in its variable, `cd $DIR` goes home and `cd "$DIR"` stays."""
+        from shellhook.effects import folders
+        from shellhook.effects.state import Folder
+
+        if not run.values or (scope.cwd and not run.values.are_likely_empty):
+            return
+        effect_count, call_count = len(self.effects), len(self.calls)
+        emptied = scope.subshell()
+        emptied.emptied, emptied.failed_cd = True, None
+        emptied.cwd, emptied.inherited_cwd = before
+        self._simple(node, emptied, None)
+        del self.effects[effect_count:], self.calls[call_count:]
+        names, is_likely = self.shown(", ".join(dict.fromkeys(run.values.unsettled))), run.values.are_likely_empty
+        found = folders.of(emptied.cwd, emptied.inherited_cwd)
+        others = [Folder(folder.path, folder.is_inherited, names, is_likely) for folder in found]
+        scope.cwd = folders.one_of([*folders.of(scope.cwd, scope.inherited_cwd), *others])
+        scope.failed_cd = scope.failed_cd and (scope.failed_cd[0], False)
 
     def _redirect(self, run: Invocation, redirects: list[Redirect]) -> list[str] | None:
         from shellhook.effects import redirects as redirection

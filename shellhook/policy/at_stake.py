@@ -10,7 +10,7 @@ from shellhook.core.model import HIGH, MEDIUM
 from shellhook.core.paths import is_within, short_path
 from shellhook.evidence import impact
 from shellhook.evidence.loss import is_precious
-from shellhook.policy import file_risk, proofs, safer, wording
+from shellhook.policy import file_risk, outside, proofs, safer, wording
 from shellhook.policy.concern import Concern
 from shellhook.reach import links
 
@@ -30,10 +30,21 @@ _MOST_REPOSITORIES = 3
 def concerns(loss: Loss, survey: Survey, said: Concern | None) -> list[Concern]:
     """`said` is what the text alone gave for the place."""
     if "superset" in loss.doubts:
-        return []
+        return _of_blind_mirror(loss, survey)
     found = list(_by_content(loss, survey, said))
     worst = _by_place(loss, survey) if loss.effect.kind != "discard" else None
     return [*found, worst] if worst and (said is None or worst.risk > said.risk) else found
+
+
+def _of_blind_mirror(loss: Loss, survey: Survey) -> list[Concern]:
+    """A source that cannot be listed is unlikely to have this folder's repository, or its uncommitted edits."""
+    effect = loss.effect
+    if not effect.mirror or effect.mirror.is_filtered or effect not in survey.decided:
+        return []
+    if repositories := list(_repositories(loss, loss.gone_for_good(), survey)):
+        return repositories
+    edited = loss.with_fate("edited")
+    return [_unsaved("evidence.unsaved-work", edited, loss, survey, HIGH)] if edited else []
 
 
 def _by_place(loss: Loss, survey: Survey) -> Concern | None:
@@ -62,7 +73,7 @@ def _by_content(loss: Loss, survey: Survey, said: Concern | None) -> Iterator[Co
         yield from _repositories(loss, lost, survey)
     if effect.kind == "discard" or (said and said.risk >= HIGH):
         return
-    if effect.is_nested:
+    if effect.is_nested and not outside.counts_as_typed(effect, survey.line):
         lost = [item for item in lost if loss.fate(item) == "edited" or is_precious(item.path)]
     if concern := _precious(loss, lost, survey) or _work(loss, lost, survey, said):
         yield concern

@@ -6,7 +6,7 @@ from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.model import LOW, MEDIUM
 from shellhook.evidence.impact import count_files
-from shellhook.policy import at_stake, proofs, safer
+from shellhook.policy import at_stake, outside, proofs, safer
 from shellhook.policy.concern import Concern
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
             replaced[of_place] = (replaced.get(of_place) or of_place).but(safer=safer.by_stashing(loss, survey))
     for effect in survey.in_vain:
         replaced |= {concern: proofs.in_vain(concern, effect, survey.line) for concern in of_effect.get(effect, ())}
-    return [*filter(None, (replaced.get(concern, concern) for concern in concerns)), *added]
+    return [*filter(None, (replaced.get(concern, concern) for concern in concerns)), *added, *outside.concerns(survey)]
 
 
 def _from(risk: int, concern: Concern) -> Concern:

@@ -7,30 +7,35 @@ import os
 from shellhook.core import text
 from shellhook.core.model import MEDIUM
 from shellhook.core.paths import short_path
-from shellhook.effects import secrets_flow
-from shellhook.evidence import secrets
 from shellhook.policy.concern import Concern
 from shellhook.reach.line import Reach
+from shellhook.secrets import contents, flow, screening
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from shellhook.core.model import Line
-    from shellhook.effects.secrets_flow import Exposure
+    from shellhook.secrets.flow import Exposure
 
 
 def concerns(line: Line) -> list[Concern]:
     reach = Reach(line) if line.request.reads_disk else None
-    found = [concern for exposure in secrets_flow.exposures(line) for concern in _of(exposure, line, reach)]
-    for staging in secrets_flow.stagings(line):
-        from shellhook.evidence import secrets_in_git
+    found = [concern for exposure in flow.exposures(line) for concern in _of(exposure, line, reach)]
+    if any(map(screening.is_staging, line.calls)):
+        found += _committed(line, reach)
+    return [concern.for_actor(line.request.actor) for concern in found]
 
+
+def _committed(line: Line, reach: Reach | None) -> Iterator[Concern]:
+    from shellhook.secrets import git_index
+
+    for staging in git_index.stagings(line):
         if reach:
             reach.restart_clock()
-        paths = [path for path in secrets_in_git.taken(staging, reach) if reach is None or secrets.holds_secret(path)]
-        found += [Concern("secret.commit", short_path(path, line.request.cwd), staging.effect) for path in paths]
-    return [concern.for_actor(line.request.actor) for concern in found]
+        for path in git_index.taken(staging, reach):
+            if reach is None or contents.holds_secret(path):
+                yield Concern("secret.commit", short_path(path, line.request.cwd), staging.effect)
 
 
 def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern]:
@@ -48,15 +53,17 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
             is_along = source.kind == "read" and source.recursive and name != short_path(source.target, request.cwd)
             yield Concern("secret.upload", name, effect, MEDIUM if is_along else None)
     elif exposure.route == "copy" and reach:
-        from shellhook.evidence import secrets_in_git
+        from shellhook.secrets import git_index
 
         reach.restart_clock()
         targets = reach.targets(effect)
         origins = targets.origins or [""] * len(targets.paths)
         for path, origin in zip(targets.paths, origins, strict=True):
             is_its = len(origins) == 1 or not origin or short_path(origin, request.cwd) == name
-            if is_its and secrets_in_git.is_bound_for_git(path, reach):
+            if is_its and git_index.is_bound_for_git(path, reach):
                 yield Concern("secret.copy", short_path(path, request.cwd), effect)
+    elif exposure.secret.is_echoed:
+        yield Concern("secret.print-trace", name if source.kind == "read" or source.rule else "$" + name, effect)
     elif exposure.secret.container:
         yield Concern("secret.print-container", exposure.secret.container, effect)
     elif (reading := exposure.secret.in_git) and source.call and found != source.target:
@@ -65,7 +72,9 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
         yield Concern("secret.print-file", name, effect).but(safer=" ".join(map(text.quoted, argv)) * takes_paths)
     elif source.kind == "read":
         safer = "" if source.host or (source.glob and not reach) else f"shellhook redact {text.quoted(_operand(name))}"
-        yield Concern("secret.print-file", name, effect).but(safer=safer)
+        yield Concern("secret.hand-file" if exposure.secret.is_guess else "secret.print-file", name, effect).but(
+            safer=safer
+        )
     elif source.rule:
         yield Concern("secret.print-output", source.call.program if source.call else name, effect)
     else:
@@ -75,11 +84,11 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
 def _shown(exposure: Exposure, reach: Reach | None) -> str:
     secret = exposure.secret
     if reach and secret.in_git:
-        from shellhook.evidence import secrets_from_git
+        from shellhook.secrets import git_output
 
-        return secrets_from_git.shown(secret, secret.in_git, reach)
-    found = secrets.shown(secret, reach)
-    return found or (secrets.shown_astray(secret, reach) if reach and exposure.route == "print" else "")
+        return git_output.shown(secret, secret.in_git, reach)
+    found = contents.shown(secret, reach)
+    return found or (contents.shown_astray(secret, reach) if reach and exposure.route == "print" else "")
 
 
 def _operand(path: str) -> str:

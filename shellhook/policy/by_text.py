@@ -60,7 +60,7 @@ def _is_one_scratch_file(effect: Effect, line: Line) -> bool:
 def _in_context(concern: Concern, effect: Effect, line: Line) -> Concern:
     """As it counts where it stands, and for this actor."""
     concern = concern.for_actor(line.request.actor)
-    if effect.is_nested and _is_routine_in_a_script(concern, effect):
+    if effect.is_nested and _is_routine_in_a_script(concern, effect, line):
         return concern.moved(LOW, tr("scripts do this as a matter of routine"))
     if line.request.actor == "agent" and effect.kind == "control":
         return concern.moved(HIGH, tr("only a person may steer the gate"), action="deny")
@@ -69,9 +69,13 @@ def _in_context(concern: Concern, effect: Effect, line: Line) -> Concern:
     return concern.but(action="deny") if effect.kind == "unreadable" and line.request.actor == "agent" else concern
 
 
-def _is_routine_in_a_script(concern: Concern, effect: Effect) -> bool:
+def _is_routine_in_a_script(concern: Concern, effect: Effect, line: Line) -> bool:
     if effect.kind not in FILE_CHANGES:
         return effect.assembled or "routine_in_scripts" in concern.rule
+    if effect.empty:
+        return not effect.likely
     if not effect.resolved or effect.assumed or concern.risk == MEDIUM:
-        return True
+        from shellhook.policy import outside
+
+        return concern.risk < MEDIUM or not outside.counts_as_typed(effect, line)
     return concern.rule.get("place") == "tree" and not (effect.glob or effect.host or os.path.lexists(effect.path))

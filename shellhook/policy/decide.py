@@ -81,7 +81,7 @@ def verdict(
     if is_agent and action == "deny":
         from shellhook.policy import passes
 
-        code, has_pass = passes.look_up(line.request)
+        code, has_pass = passes.look_up(line)
         if has_pass:
             action, code, spends = "allow", "", code
     elif not is_agent and action != "allow":

@@ -66,11 +66,11 @@ def assess(effect: Effect, path: str, line: Line) -> Concern | None:
         concern = concern.moved(HIGH, tr("a part of the path is not known"))
     if not effect.empty:
         return concern
-    return (
-        Concern("fs.empty-variable", name, effect, CRITICAL if effect.unset else HIGH)
-        if concern.risk == CRITICAL
-        else None
-    )
+    if risk == CRITICAL:
+        return Concern("fs.empty-variable", name, effect, CRITICAL if effect.unset and effect.resolved else HIGH)
+    may_be_there = os.path.lexists(spelling.holder(effect)) if effect.path else not effect.is_nested
+    is_at_stake = risk == HIGH and effect.likely and not effect.host and may_be_there
+    return Concern("fs.empty-variable", name, effect) if is_at_stake else None
 
 
 def _special(place: _Place, line: Line) -> Judgement | None:

@@ -11,7 +11,7 @@ from shellhook.core.i18n import tr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.core.model import Request
+    from shellhook.core.model import Line
     from shellhook.core.verdict import Verdict
 
 LIFE_SECONDS = 600
@@ -26,12 +26,15 @@ def _folder() -> str:
     return folders.data() + "/passes"
 
 
-def _identity(request: Request) -> str:
-    """Binds a pass to the whole call; the short code only finds it."""
+def _identity(line: Line) -> str:
+    """Binds a pass to the whole call, and to all that gave it its meaning. The short code only finds it."""
     import hashlib
 
+    request = line.request
     of_tool = (request.tool, request.content, [effect.target for effect in request.effects])
-    call = (request.cwd, of_tool if request.content else request.command)
+    call: tuple[object, ...] = (request.cwd, of_tool if request.content else request.command)
+    if line.sources or "$" in request.command or any(effect.origin for effect in line.effects):
+        call += (sorted(line.sources), [(effect.kind, effect.target) for effect in line.effects])
     return hashlib.sha256(ascii(call).encode()).hexdigest()
 
 
@@ -46,9 +49,9 @@ def _read(path: str, life_seconds: int) -> list[str]:
     return rest if version == _FORMAT and len(rest) == 2 else []
 
 
-def look_up(request: Request) -> tuple[str, bool]:
+def look_up(line: Line) -> tuple[str, bool]:
     """The call's code, and whether it has a pass."""
-    identity = _identity(request)
+    identity = _identity(line)
     code = identity[:_CODE_LENGTH]
     return code, _read(f"{_folder()}/{code}.pass", LIFE_SECONDS)[:1] == [identity]
 
@@ -64,7 +67,7 @@ def offer(verdict: Verdict) -> None:
     reasons = [f"{finding.rule}: {finding.message}" for finding in verdict.findings if finding.is_serious]
     impact = [verdict.impact.summary] if verdict.impact and verdict.impact.summary else []
     described = "\n".join([call, f"in {request.cwd}", *reasons[:_MOST_REASONS], *impact])
-    content = "\n".join([_FORMAT, _identity(request), storable(described)])
+    content = "\n".join([_FORMAT, _identity(verdict.line), storable(described)])
     try:
         writing.write_atomically(f"{_folder()}/{verdict.code}.offer", content.encode(), durable=False)
         for entry in os.scandir(_folder()):

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _LONGEST_TARGET = 200
 _MOST_WORDS = 40
-_SHORTEST_SECRET = 6
 _QUIET = frozenset({"-q", "--quiet", "--silent", "--only-show-errors"})
 
 
@@ -42,15 +41,10 @@ def finding(concern: Concern, request: Request, is_too_late: bool) -> Finding:
 
 def _as_typed(said: str, request: Request) -> str:
     """A secret that the line only names must not come back spelled out."""
-    from shellhook.core import secrets
+    from shellhook.secrets import sources
 
     for name, value in request.env.items():
-        if (
-            len(value) >= _SHORTEST_SECRET
-            and value in said
-            and name in request.command
-            and secrets.is_secret(name, value)
-        ):
+        if value in said and name in request.command and sources.secrets_in(name, value):
             said = said.replace(value, "$" + name)
     return said
 

@@ -153,7 +153,7 @@ def _loop_head(reader: Reader) -> tuple[str, list[Word] | None]:
 def _case(reader: Reader, start: int) -> Node:
     reader.skip_blanks()
     branches: list[tuple[Node | None, Node]] = []
-    tested = [words.read(reader)]
+    tested, falls_through = [words.read(reader)], False
     _skip_separators(reader)
     closer = "}" if reader.zsh and reader.take_token("{") else "esac"
     if closer == "esac" and not reader.take_token("in"):
@@ -163,10 +163,12 @@ def _case(reader: Reader, start: int) -> Node:
         matches_all = len(tested) == 1 and _is_star(tested[0])
         branches.append((None if matches_all else Test(tested), commands.read_list(reader)))
         tested = []
-        if not any(reader.take(end) for end in commands.CASE_ENDS):
+        end = next((end for end in commands.CASE_ENDS if reader.take(end)), "")
+        if not end:
             break
+        falls_through |= end != ";;"
     _close(reader, closer, "case", start)
-    return Choice(branches or [(Test(tested), Sequence([]))])
+    return Choice(branches or [(Test(tested), Sequence([]))], falls_through)
 
 
 def _is_star(word: Word) -> bool:

@@ -36,6 +36,14 @@ class Expansion:
         """A mark for a pattern that cannot be evaluated, and that may match as much as `widest` does in its place."""
         return self.unknown(source, many=True)
 
+    def split(self, value: str) -> str:
+        """An unquoted value, with its globs live and SPLIT between its fields."""
+        return value.translate(_UNQUOTED_VALUE)
+
+    def calculate(self, expression: Word) -> None:
+        """Take note of an arithmetic expression. Its result is never known."""
+        self.text(expression)
+
     def fields(self, word: Word) -> list[str]:
         """The arguments that a word becomes."""
         if word.plain is not None:
@@ -62,12 +70,12 @@ class Expansion:
             if isinstance(part, Literal):
                 piece = part.text if part.quoted else self._live(part.text, not pieces, splitting)
             elif isinstance(part, Arithmetic):
-                self.text(part.expression)
+                self.calculate(part.expression)
                 piece = self.unknown(part.source)
             else:
                 piece = self.parameter(part) if isinstance(part, Parameter) else self.output(part)
                 if splitting and not part.quoted and (self.splits_parameters or not isinstance(part, Parameter)):
-                    piece = piece.translate(_UNQUOTED_VALUE)
+                    piece = self.split(piece)
             pieces.append(piece)
         return "".join(pieces)
 

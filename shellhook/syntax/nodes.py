@@ -150,10 +150,11 @@ class Group:
 class Choice:
     """`if` or `case`: (condition, body) pairs. `else` has no condition; a case's subject and patterns are Tests."""
 
-    __slots__ = ("branches",)
+    __slots__ = ("branches", "falls_through")
 
-    def __init__(self, branches: list[tuple[Node | None, Node]]) -> None:
+    def __init__(self, branches: list[tuple[Node | None, Node]], falls_through: bool = False) -> None:
         self.branches = branches
+        self.falls_through = falls_through  # a branch may run on into the next, as after `;&`
 
 
 class ForEach:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.effects import paths
+from shellhook.effects import folders
 from shellhook.effects.languages import unread
 from shellhook.effects.languages.values import Name, items
 from shellhook.effects.state import Stream
@@ -181,7 +181,7 @@ def _start(runtime: Runtime, call: Call, words: list[str]) -> None:
 def _scope(runtime: Runtime, call: Call) -> Scope:
     scope = runtime.run.inner_scope()
     for word in runtime.words([call.options.get("cwd", call.options.get("chdir"))]):
-        scope.cwd = paths.absolute(word, scope.cwd)
+        scope.cwd = folders.entered(runtime.run.walker, word, scope.cwd, scope.inherited_cwd)
         scope.inherited_cwd &= not word.startswith("/")
     return scope
 

@@ -97,6 +97,9 @@ def glob(runtime: Runtime, call: Call) -> Value:
     *folder, pattern = runtime.words(call.arguments[: 1 + (call.function.receiver is not None)]) or ["*"]
     if runtime.language == "perl":
         pattern = runtime.with_home(pattern)
+    runtime.run.globbing |= {"globstar", "finalstars"}
+    if call.function.dotted.startswith("Path."):
+        runtime.run.globbing |= {"dotglob"}
     if call.function.dotted.endswith("rglob"):
         folder.append(marks.STAR * 2)
     return _listed(runtime, *folder, pattern.translate(marks.GLOBS))
@@ -105,10 +108,12 @@ def glob(runtime: Runtime, call: Call) -> Value:
 def names_in_folder(runtime: Runtime, call: Call) -> Value:
     if runtime.source and isinstance(call.argument(0), Name):  # in a long script, its loop is easily mistaken
         return _listed(runtime, UNKNOWN)
+    runtime.run.globbing |= {"dotglob"}
     return _listed(runtime, marks.STAR)
 
 
 def paths_in_folder(runtime: Runtime, call: Call) -> Value:
+    runtime.run.globbing |= {"dotglob"}
     return _listed(runtime, call.argument(0) or ".", marks.STAR)
 
 

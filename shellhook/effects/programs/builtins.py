@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.effects import paths
-from shellhook.effects.state import REMOTE_HOME, SILENT, Stream, Unknown
+from shellhook.effects.state import SILENT, UNSET, Folder, Somewhere, Stream, Unknown, Variable
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -16,77 +16,133 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\n", "\\": "\\"}
 
 
 def change_folder(run: Invocation) -> Stream:
-    scope, name = run.scope, run.call.program
-    word = run.operands[0] if run.operands else ""
+    from shellhook.effects import folders
+
+    walker, scope, name = run.walker, run.scope, run.call.program
+    before, word = scope.borrowed(), run.operands[0] if run.operands else ""
     if name == "popd" or (name == "pushd" and word[:1] in ("", "+")):
         target, scope.stack = (scope.stack[-1] if scope.stack and not word else ""), scope.stack[:-1]
-    elif word == "-":
-        target = scope.previous or ("" if run.walker.request.static else run.walker.request.env.get("OLDPWD", ""))
-    elif run.operands:
-        target = paths.absolute(word, scope.stale_folder or scope.cwd)
-        if scope.stale_folder and not os.path.isdir(target):  # only then does `cd` start from where it really is
-            target = paths.absolute(word, scope.cwd)
-        scope.inherited_cwd &= not word.startswith("/")
+        scope.failed_cd = None if target else (before, False)
+    elif word == "-" and (scope.previous or isinstance(scope.previous, Somewhere)):
+        target = scope.previous
+    elif len(run.operands) > 1 or "-n" in run.flags:  # zsh rewrites the path, and bash refuses
+        target = folders.one_of([*folders.of(scope.cwd, scope.inherited_cwd), Folder("", True)])
     else:
-        target = REMOTE_HOME if scope.host else run.walker.home
+        if word == "-" or not run.operands:
+            word = run.expander().folder(word)
+        target = _destination(run, word)
+        scope.inherited_cwd &= not word.startswith("/")
+        if walker.request.reads_disk and not scope.host and (presence := folders.presence(walker, target)) != "there":
+            scope.failed_cd = before, presence == "missing"
     if name == "pushd":
         scope.stack = (*scope.stack[-50:], scope.cwd)
-    scope.stale_folder = ""
-    scope.previous, scope.cwd = scope.cwd, target if len(target) < 4096 else ""
+    scope.stale_folder, scope.previous, scope.cwd = "", scope.cwd, target
+    for variable, folder in (("PWD", scope.cwd), ("OLDPWD", scope.previous)):
+        if scope.holder_of(variable):
+            scope.variables[variable] = Variable(value := walker.folder_word(folder), value)
+    return SILENT
+
+
+def _destination(run: Invocation, word: str) -> str:
+    from shellhook.effects import folders
+
+    walker, scope = run.walker, run.scope
+    can_look = walker.request.reads_disk and not scope.host and marks.is_plain(word) and "\0" not in word
+    if can_look and word and not word.startswith(("/", ".")):
+        for start in (run.expander().variable("CDPATH").value or "").split(":"):
+            if os.path.isdir(found := paths.absolute(os.path.join(start, word), scope.cwd)):
+                if start.startswith("/"):
+                    return found
+                word = os.path.join(start, word)
+                break
+    if can_look and "-P" in run.flags and (scope.cwd or word.startswith("/")):
+        return marks.without_marks(os.path.realpath(os.path.join(scope.cwd, word)))
+    if scope.stale_folder and os.path.isdir(found := paths.absolute(word, scope.stale_folder)):
+        return found  # only if that is missing does `cd` start from where it really is
+    return folders.entered(walker, word, scope.cwd, scope.inherited_cwd)
+
+
+def leave(run: Invocation) -> Stream:
+    """`exit`, `return`, `break` and `continue`."""
+    scope, name = run.scope, run.call.program
+    if name == "return" and scope.returns:
+        scope.returns.leaving.append(scope.snapshot(scope.returns.base))
+    elif name in ("break", "continue") and scope.loops:
+        for loop in scope.loops if run.operands not in ([], ["1"]) else scope.loops[-1:]:
+            (loop.leaving if name == "break" else loop.continuing).append(scope.snapshot(loop.base))
+    elif name == "exit":
+        run.walker.end_shell(scope)
+        scope.traps = ()
+    else:
+        return SILENT
+    scope.has_left = True
+    return SILENT
+
+
+def calculate(run: Invocation) -> Stream:
+    """`let` and `getopts`."""
+    words = run.operands if run.call.program == "let" else [*run.operands[1:2], "OPTARG", "OPTIND", "="]
+    run.expander().forget_names_in(" ".join(words))
     return SILENT
 
 
 def read(run: Invocation) -> Stream:
-    for name in [*run.operands, *run.flags.get("-a", ())] or ["REPLY"]:
+    values = run.expander()
+    names = [*run.operands, *run.flags.get("-a", ())] or ["REPLY"]
+    for name in names:
         unknown = Unknown("$" + name, many=run.stdin is not None)
         unknown.stream = run.stdin
+        unknown.is_name = name == names[0] and len(names) > 1 and values.variable("IFS").value == "="
         if run.stdin and run.stdin.text:
             unknown.alternatives = run.stdin.text.splitlines()
         mark = run.walker.mark(unknown)
-        scope = run.scope.parent if run.scope.parent and "IFS" in run.scope.variables else run.scope
-        scope.variables[name] = (mark, mark if run.stdin else "")
-        _note_variable(run, name)
+        _store(run, name, Variable(mark, mark if run.stdin else ""))
     return SILENT
 
 
-def _note_variable(run: Invocation, name: str) -> None:
+def _store(run: Invocation, name: str, variable: Variable) -> None:
     from shellhook.effects import definitions
+    from shellhook.effects.values import Values
 
+    Values(run.walker, run.scope).store(name, variable)
     if name.isupper():
         definitions.note_variable(run, name, run.scope)
 
 
 def unset(run: Invocation) -> Stream:
+    scope = run.scope
     for name in run.operands:
-        if "-f" in run.flags:
-            run.walker.functions.pop(name, None)
-        else:
-            run.scope.variables[name] = ("", "")
+        variable = run.walker.variable(name, scope)
+        if "-f" in run.flags or (not variable.is_set and name in run.walker.function_names):
+            scope.functions[name] = (None,)
+        elif "[" in name or marks.BRACKET in name:
+            scope.variables[marks.without_globs(name).partition("[")[0]] = Variable(None, "")
+        elif not variable.is_readonly:
+            scope.variables[name] = UNSET
     return SILENT
 
 
 def set_arguments(run: Invocation) -> Stream | None:
-    scope = run.scope
-    for switch, name in zip(run.argv[1:], [*run.argv[2:], ""], strict=False) if run.call.program == "set" else ():
-        scope.globs |= switch[:1] == "+" and "f" in switch
-        if switch in ("-o", "+o"):
-            from shellhook.effects import globbing
+    from shellhook.effects import options
 
-            globbing.switch(scope, [name], switch == "-o")
+    scope = run.scope
     if run.call.program == "shift":
-        known = scope.positional is not None and not run.operands
-        scope.positional = [*scope.positional[:1], *scope.positional[2:]] if known and scope.positional else None
-    elif "--" in run.flags or (run.operands and not run.flags and run.operands[0][:1] != "+"):
-        scope.positional = [(scope.positional or ["sh"])[0], *run.operands]
+        count = "".join(run.operands[:1]) or "1"
+        if scope.positional is None or not count.isdecimal() or len(count) > 9:
+            scope.positional = None
+        elif int(count) < len(scope.positional):  # otherwise it fails
+            scope.positional = [scope.positional[0], *scope.positional[1 + int(count) :]]
+    elif (arguments := options.follow(scope, run.argv[1:])) is not None:
+        scope.positional = [(scope.positional or ["sh"])[0], *arguments]
     return SILENT if run.argv[1:] else None
 
 
 def shell_options(run: Invocation) -> Stream:
     """`shopt`, `setopt` and `unsetopt`."""
-    from shellhook.effects import globbing
+    from shellhook.effects import options
 
     if run.call.program != "shopt" or "-s" in run.flags or "-u" in run.flags:
-        globbing.switch(run.scope, run.operands, run.call.program == "setopt" or "-s" in run.flags)
+        options.switch(run.scope, run.operands, run.call.program == "setopt" or "-s" in run.flags)
     return run.follow_rules()
 
 
@@ -107,11 +163,11 @@ def alias(run: Invocation) -> Stream | None:
 
 
 def echo(run: Invocation) -> Stream:
-    words, escapes = run.argv[1:], run.scope.shell == "zsh"
+    words, escapes, ending = run.argv[1:], run.scope.shell == "zsh", "\n"
     while words and words[0][:1] == "-" and words[0][1:] and not words[0][1:].strip("neEr"):
-        words, escapes = words[1:], escapes or "e" in words[0]
+        words, escapes, ending = words[1:], escapes or "e" in words[0], "" if "n" in words[0] else ending
     text = " ".join(words)
-    return _printed(run, (_unescaped(text) if escapes else text) + "\n")
+    return _printed(run, (_unescaped(text) if escapes else text) + ending)
 
 
 def printf(run: Invocation) -> Stream:
@@ -124,8 +180,7 @@ def printf(run: Invocation) -> Stream:
         printed.append(run.walker.charged(head + "".join(filled)))
     text = "".join(printed).replace("\0", "%")
     if "-v" in run.flags:
-        run.scope.variables[run.flag("-v")] = (text, text)
-        _note_variable(run, run.flag("-v"))
+        _store(run, run.flag("-v"), Variable(text, text))
         return SILENT
     return _printed(run, text)
 
@@ -164,7 +219,15 @@ def tee(run: Invocation) -> Stream | None:
 def mktemp(run: Invocation) -> Stream:
     template = run.operands[0] if run.operands else "tmp.XXXXXXXXXX"
     in_temporary_folder = not run.operands or "-t" in run.flags or "-p" in run.flags
-    path = os.path.join((run.flag("-p") or "/tmp") if in_temporary_folder else "", template)
+    folder = run.flag("-p") or run.expander().variable("TMPDIR").value or "/tmp"
+    path = os.path.join(folder if in_temporary_folder else "", template)
+    can_look = run.operands and run.walker.request.reads_disk and not run.scope.host
+    if can_look and (holder := run.absolute(os.path.dirname(path))):
+        from shellhook.effects import folders
+
+        if folders.after_effects(run.walker.effects, holder) == "missing":
+            run.file("create", path)
+            return SILENT  # it fails, and prints nothing
     run.file("create", path)
     return Stream(path + "\n")
 
@@ -173,9 +236,14 @@ def name_of(run: Invocation) -> Stream | None:
     """`pwd`, `dirname`, `basename`, `realpath`, `readlink -f` and `which`."""
     name, word = run.call.program, run.operands[0] if len(run.operands) == 1 else ""
     if name == "pwd":
-        text = run.scope.stale_folder or run.cwd
+        text = run.walker.folder_word(run.scope.stale_folder or run.cwd) or ""
+        if "-P" in run.flags and run.cwd and run.walker.request.reads_disk and not run.scope.host:
+            text = marks.without_marks(os.path.realpath(run.cwd))
     elif not word or not marks.is_plain(word):
-        return None
+        output = run.output()
+        if word and name in ("dirname", "realpath", "readlink"):
+            output.near = paths.roots_of(run, word, run.cwd)
+        return output
     elif name == "dirname":
         text = os.path.dirname(word.rstrip("/") or "/") or "."
     elif name in ("realpath", "readlink"):

@@ -32,10 +32,10 @@ def shell(run: Invocation) -> Stream | None:
     while operands[:1] and operands[0][:1] == "+":
         operands = operands[2 if operands[0] in ("+o", "+O") else 1 :]
     scope = run.inner_scope()
-    if named := [*run.flags.get("-O", ()), *run.flags.get("-o", ())]:
-        from shellhook.effects import globbing
+    if run.flags.keys() - {"-c"}:
+        from shellhook.effects import options
 
-        globbing.switch(scope, named, is_on=True)
+        options.follow(scope, run.argv[1 : len(run.argv) - len(operands)])
     if "-c" in run.flags:
         scope.positional = operands[1:] or [run.argv[0]]
         return run.script(operands[0], scope) if operands else None
@@ -62,20 +62,38 @@ def scheduler(run: Invocation) -> None:
 def source(run: Invocation) -> Stream | None:
     if len(run.argv) < 2:
         return None
-    scope = run.inner_scope(same_shell=True)
-    scope.positional = [run.call.program, *run.argv[2:]]
-    output = run_stream(run, run.contents(run.argv[1]), scope, as_file=True)
-    run.scope.follow(scope)
+    from shellhook.effects import definitions
+
+    shell, stream = run.scope, run.contents(run.argv[1])
+    frame = run.inner_scope(same_shell=True).child()
+    if run.argv[2:]:
+        frame.positional = [(shell.positional or [run.call.program])[0], *run.argv[2:]]
+    if frame.shell == "zsh":
+        frame.positional = [run.argv[1], *(frame.positional or [""])[1:]]
+    is_known = text_of(run, stream) is not None
+    end, output = definitions.until_return(
+        run.walker, shell, frame, lambda: run_stream(run, stream, frame, as_file=True) or run.output()
+    )
+    end.variables.pop("BASH_SOURCE", None)
+    if run.argv[2:] or frame.shell == "zsh":
+        end.positional = shell.positional
+    shell.adopt(end)
+    if not is_known:
+        run.walker.has_unread_code = True
+        run.walker.trace(shell, [run.expander().contents(run.argv[1], stream)], run)
     return output
 
 
 def evaluate(run: Invocation) -> Stream:
+    run.walker.has_unread_code |= not run.call.known
     return run.script(" ".join(run.argv[1 + (run.argv[1:2] == ["--"]) :]), same_shell=True)
 
 
 def trap(run: Invocation) -> Stream:
-    if len(run.operands) > 1 and run.operands[0] != "-":
-        run.script(run.operands[0])
+    from shellhook.effects import traps
+
+    if "-p" not in run.flags and "-l" not in run.flags:
+        traps.change(run)
     return SILENT
 
 
@@ -92,8 +110,14 @@ def run_executable(run: Invocation, word: str) -> None:
     if names and names[0] in _SHELL_NAMES:
         scope = run.inner_scope()
         scope.positional, scope.shell = run.argv, "zsh" if names[0] == "zsh" else "bash"
+        if switches := [part for part in interpreter if part.startswith("-")]:
+            from shellhook.effects import options
+
+            options.follow(scope, switches)
+        run.is_followed = True
         run_stream(run, stream, scope, as_file=True)
     elif names and "handler" in (run.walker.catalog.entry(names[0])):
+        run.is_followed = True
         run.command([names[0], *run.argv], stdin=run.stdin)
 
 
@@ -134,9 +158,11 @@ def _run_file(run: Invocation, path: str, text: str, scope: Scope) -> Stream | N
     scope.nested, scope.aliases, scope.locate = True, False, Source(run, path, text).at
     # An rc file that serves both shells sources each one's own files, in branches that are all followed.
     scope.shell = next((name for name, endings in _DIALECTS.items() if path.endswith(endings)), scope.shell)
-    scope.variables["BASH_SOURCE"] = (path, path)
+    scope.give("BASH_SOURCE", path)
     walker.active.add(path)
     walker.script(text, scope, run.stdin, file=path)
+    if scope.variables is scope.process:
+        walker.end_shell(scope)
     walker.active.discard(path)
     return None
 

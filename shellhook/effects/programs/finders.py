@@ -145,6 +145,7 @@ def xargs(run: Invocation) -> None:
     if run.only_pretends() or not run.operands:
         return
     stream = run.contents(run.flag("-a")) if "-a" in run.flags else run.stdin
+    run.is_followed = "-t" not in run.flags  # which shows each command
     places = [run.flag(name) or "{}" for name in ("-I", "-i", "-J") if name in run.flags]
     _run_for_each(run, run.operands, _items(run, stream, bool(places)), places, as_text=False)
 

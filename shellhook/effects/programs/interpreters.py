@@ -116,6 +116,7 @@ def r(run: Invocation) -> Stream | None:
 
 
 def applescript(run: Invocation) -> Stream | None:
+    run.apply_rules()
     return _interpret(run, "js" if run.flag("-l") == "JavaScript" else "applescript")
 
 
@@ -210,6 +211,9 @@ def _script(run: Invocation, language: str, operands: list[str]) -> Stream | Non
 def _follow(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
     from shellhook.effects.languages import following
 
+    run.code, run.is_inline = marks.without_globs(code), True
+    if language == "js" and ("-p" in run.flags or "-pe" in run.argv):
+        run.code = f"console.log({run.code})"
     following.judge(run, language, code, arguments)
 
 
@@ -221,5 +225,6 @@ def _follow_file(run: Invocation, language: str, words: list[str], arguments: Se
     if source and len(source.text) <= _LARGEST_SCRIPT and not any(part in source.path for part in _INSTALLED):
         from shellhook.effects.languages import following
 
+        run.code = source.text
         sources.follow(run, source.path, lambda: following.judge_file(run.inside(), language, source, arguments))
     return source is not None

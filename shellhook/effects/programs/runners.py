@@ -103,7 +103,7 @@ def make(run: Invocation) -> Stream:
     output = run.follow_rules()
     named = [[word] for word in run.flags.get("-f", ())] or [["GNUmakefile", "makefile", "Makefile"]]
     found = [source for words in named if (source := sources.read(run, *words))]
-    if not found or not {"--help", "--version", "-n", "-q", "-t"}.isdisjoint(run.flags):
+    if not found or not {"--help", "--version", "-q", "-t"}.isdisjoint(run.flags):
         return output
 
     def follow() -> None:

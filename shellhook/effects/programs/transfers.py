@@ -6,7 +6,8 @@ import os
 
 from shellhook.core.model import Mirror
 from shellhook.core.paths import is_remote
-from shellhook.effects import paths
+from shellhook.core.places import MKTEMP_MARK
+from shellhook.effects import paths, storage
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.state import REMOTE_HOME
 from shellhook.syntax import marks
@@ -82,6 +83,12 @@ def link(run: Invocation) -> None:
         )
         clobbers = "-f" in run.flags and "--backup" not in run.flags
         _arrive(run, sources, destination, clobbers, transfer="link", replaces=True, makes_links=True)
+        for source in sources if "-s" in run.flags or "--symbolic" in run.flags else ():
+            path = run.absolute(destination)
+            if destination.endswith("/") or MKTEMP_MARK in os.path.basename(path) or os.path.isdir(path):
+                path = run.absolute(os.path.join(destination, os.path.basename(source.rstrip("/"))))
+            if path and (target := paths.absolute(source, os.path.dirname(path))):
+                run.walker.links[path] = target
 
 
 def _split_host(run: Invocation, word: str) -> tuple[str, str]:
@@ -136,7 +143,7 @@ def remote_copy(run: Invocation) -> None:
         is_whole = _is_contents(word) or not {"-R", "--relative"}.isdisjoint(run.flags)
         name = "" if is_whole else _split_host(run, word)[1].rpartition("/")[2]
         mirrored = f"{path.removesuffix('/')}/{name}"  # it follows a link that is the destination
-        mirror = _mirror(run, word) if is_first and local == sources == [word] else Mirror()
+        mirror = _mirror(run, word) if is_first and local == sources == [word] else storage.mirror_of(run)
         run.file("delete", mirrored, host, bulk=True, mirror=mirror, rule=run.walker.catalog.rule("rsync.delete"))
 
 
@@ -144,8 +151,8 @@ def _mirror(run: Invocation, source: str) -> Mirror:
     spared = run.flags.get("--exclude", [])
     is_plain = all(marks.is_plain(each) and "/" not in each.strip("/") and "**" not in each for each in spared)
     if not is_plain or any(name.startswith(_RSYNC_CHOOSES) for name in run.flags):
-        return Mirror()
-    return Mirror(run.absolute(source), spared)
+        return Mirror(is_filtered=True)
+    return Mirror(run.absolute(source), spared, is_filtered=bool(spared))
 
 
 def _is_contents(source: str) -> bool:

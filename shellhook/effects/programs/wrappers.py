@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellhook.core.model import ELEVATING
 from shellhook.effects.arguments import matches
-from shellhook.effects.state import REMOTE_HOME
+from shellhook.effects.state import REMOTE_HOME, UNSET
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,6 +45,11 @@ def _enter(run: Invocation, wrap: Wrap, skipped: list[str], inner: list[str]) ->
     for word in run.flags.get(wrap.get("chdir", ""), ()):
         run.change_folder(word)
     scope = run.inner_scope(wrap.get("same_shell", False))
+    if run.program["name"] == "env":
+        scope.drops_environment = "-i" in run.flags or inner[:1] == ["-"]
+        scope.variables.update(dict.fromkeys(run.flags.get("-u", ()), UNSET))
+    elif run.program["name"] in ELEVATING and run.program["name"] != "su":
+        scope.drops_environment = not any(name in ("-E", "--preserve-env") for name in run.flags)
     if wrap.get("host"):
         _go_remote(run, scope, run.walker.shown(skipped[0]) if skipped else run.call.program, wrap)
     while wrap.get("assigns") and inner and (inner[0] == "-" or inner[0].partition("=")[0].isidentifier()):
@@ -75,7 +80,7 @@ def _enter(run: Invocation, wrap: Wrap, skipped: list[str], inner: list[str]) ->
 
 def _go_remote(run: Invocation, scope: Scope, host: str, wrap: Wrap) -> None:
     scope.host = f"{run.flag('-l')}@{host}" if wrap.get("script") and run.flag("-l") else host
-    scope.parent, scope.positional = None, None
+    scope.parent, scope.positional, scope.starter = None, None, run.call
     scope.cwd = run.cwd if wrap.get("chdir") in run.flags else REMOTE_HOME if wrap.get("script") else ""
 
 
@@ -83,7 +88,7 @@ def _assign(run: Invocation, scope: Scope, word: str) -> None:
     from shellhook.effects import definitions
 
     name, _, value = word.partition("=")
-    scope.variables[name] = (value, value)
+    scope.give(name, value)
     definitions.note_variable(run, name, scope)
 
 

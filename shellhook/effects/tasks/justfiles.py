@@ -6,7 +6,7 @@ import os
 import re
 
 from shellhook.effects import sources
-from shellhook.effects.state import Stream
+from shellhook.effects.state import Channel, Stream
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -28,6 +28,7 @@ class _Recipe:
     def __init__(self, header: re.Match[str], source: sources.Source, attributes: str) -> None:
         self.parameters: list[tuple[str, str, str, str]] = re.findall(_PARAMETER, header[2])
         self.needs = [each.strip("()") for each in re.findall(_TERM, header["needs"].partition("#")[0])]
+        self.is_quiet = header[0].startswith("@")
         self.source = source
         self.attributes = attributes
         self.body: list[tuple[int, str]] = []
@@ -77,7 +78,9 @@ class Justfile:
         if term[0] in "'\"":
             return term[1:-1]
         if term[0] == "`":
-            return (run.script(term[1:-1], sources.scope_in(run)).text or unknown(term)).strip()
+            scope = sources.scope_in(run)
+            scope.output_to = Channel()
+            return (run.script(term[1:-1], scope).text or unknown(term)).strip()
         if found := _ENVIRONMENT.fullmatch(term):
             value = run.walker.assigned.get(found[1]) or run.walker.request.env.get(found[1])
             return marks.without_marks(value) if value else found[2][1:-1] if found[2] else unknown(term)
@@ -116,6 +119,7 @@ class Justfile:
         indent = len(body[0][1]) - len(body[0][1].lstrip()) if body else 0
         is_script = bool(body) and body[0][1].lstrip().startswith("#!")
         commands: list[list[str]] = []  # the origin, then the lines
+        is_quiet = False
         for number, line in body:
             self.run.origin = recipe.source.line(number)
             line = re.sub(r"\{\{([^{}]*+)\}\}", lambda found: self._value(found[1], local), line[indent:])
@@ -123,6 +127,9 @@ class Justfile:
                 commands[-1].append(line)
             else:
                 commands.append([self.run.origin, line.lstrip("@-")])
+                is_quiet = recipe.is_quiet != ("@" in line[:2])
+            if not (is_script or is_quiet or "--quiet" in self.run.flags or "quiet" in self.written["set"]):
+                self.run.walker.echo(self.run, [line], self.run.errors_to)
         for origin, *lines in commands:
             scope = sources.scope_in(self.run, origin)
             if "no-cd" not in recipe.attributes:
@@ -130,7 +137,7 @@ class Justfile:
                 folder = self._value(inside[1] if inside else self.written["set"].get("working-directory", ""), {})
                 scope.cwd = self.run.absolute(os.path.join(self.run.flag("-d") or self.folder, folder))
             for name in (*self.written["export"], *(name for _, dollar, name, _ in recipe.parameters if dollar)):
-                scope.variables[name] = (self._term(name, local),) * 2
+                scope.give(name, self._term(name, local))
             words = [os.path.basename(word) for word in lines[0][2:].split() if word[0] != "-"] if is_script else []
             interpreter = next((word for word in words if word != "env"), "sh")
             if interpreter in _SHELLS:

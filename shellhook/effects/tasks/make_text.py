@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core import limits
+from shellhook.effects.state import Channel
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -88,7 +89,8 @@ class Variables:
     def from_environment(self, name: str) -> str | None:
         holder = self.run.scope.holder_of(name)
         if holder:
-            return (holder.variables[name] or (self.unknown("$" + name),))[0]
+            held = holder.variables[name].value
+            return self.unknown("$" + name) if held is None else held
         value = self.run.walker.request.env.get(name)
         return value and marks.without_marks(value)
 
@@ -101,6 +103,7 @@ class Variables:
         elif operator.startswith(":"):
             text = self.expand(text).replace("$", "$$")
         self.values[name] = self.run.walker.charged(f"{earlier} {text}" if operator == "+=" and earlier else text)
+        self.run.walker.file_values[name, text.strip("\"'")] = self.run.origin
 
     def expand(self, text: str, local: dict[str, str] | None = None) -> str:
         """`local` holds the automatic variables, and those of `call` and `foreach`."""
@@ -149,6 +152,8 @@ class Variables:
             return self.expand([*written, "", ""][1 if condition.strip() else 2], local)
         self.are_all_known &= name != "eval"
         arguments = [self.expand(each, local) for each in written]
+        if name in ("info", "warning"):
+            self.run.walker.echo(self.run, arguments, self.run.output_to if name == "info" else self.run.errors_to)
         if name == "call":
             return self._variable(arguments[0].strip(), local | {str(n): each for n, each in enumerate(arguments)})
         if name in ("abspath", "realpath"):
@@ -162,5 +167,7 @@ class Variables:
     def _output(self, code: str) -> str | None:
         from shellhook.effects import sources
 
-        printed = self.run.script(code, sources.scope_in(self.run)).text
+        scope = sources.scope_in(self.run)
+        scope.output_to = Channel()
+        printed = self.run.script(code, scope).text
         return printed and " ".join(printed.split())

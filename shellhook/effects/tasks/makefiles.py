@@ -176,16 +176,25 @@ class Makefile:
             return True
         return max(times) > times[0]
 
+    def _echo(self, line: str) -> None:
+        """make prints each line of a recipe before it runs it."""
+        run, code = self.run, line.lstrip("@-+ \t")
+        is_silent = "@" in line[: len(line) - len(code)] or "-s" in run.flags or ".SILENT" in self.rules
+        if "-n" in run.flags or not (is_silent or "--silent" in self.variables.values.get("MAKEFLAGS", "")):
+            run.walker.echo(run, [code], run.output_to)
+
     def _walk(self, recipe: list[tuple[str, str]], local: dict[str, str]) -> None:
         commands = []
         for line, self.run.origin in recipe:
             expanded = self.variables.expand(line, local).split("\n")
+            for each in expanded:
+                self._echo(each)
             commands += [(each.lstrip("@-+ \t"), self.run.origin) for each in expanded]
         if ".ONESHELL" in self.rules and commands:
             commands = [("\n".join(code for code, _ in commands), commands[0][1])]
-        for code, origin in commands:
+        for code, origin in commands if "-n" not in self.run.flags else ():
             scope = sources.scope_in(self.run, origin)
             for name in self._exported if "$" in code else ():
                 value = self.variables.expand(f"$({name})", local)
-                scope.variables[name] = (value, value)
+                scope.give(name, value)
             self.run.script(code, scope)

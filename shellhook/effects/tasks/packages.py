@@ -47,6 +47,8 @@ class Package:
         def walk() -> None:
             scope = sources.scope_in(run, self.source.at(position))
             scope.cwd = self.folder
+            if {"-s", "--silent"}.isdisjoint(run.flags):
+                run.walker.echo(run, [code], run.output_to)
             run.script(code, scope)
 
         sources.follow(run, f"{self.source.path} {name}", walk)

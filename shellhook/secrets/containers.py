@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from shellhook.core import files, installation
-from shellhook.effects import secrets, secrets_filters, sources
-from shellhook.effects import secrets_sources as known
-from shellhook.effects.secrets_sources import STAND_IN
+from shellhook.core import dotenv, files, installation
+from shellhook.effects import sources
+from shellhook.secrets import filters
+from shellhook.secrets.sources import STAND_IN, in_container
 
 if TYPE_CHECKING:
     from shellhook.effects.invocation import Invocation
-    from shellhook.effects.secrets_sources import Secret
+    from shellhook.secrets.sources import Secret, Variables
 
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
 # For a deployed container of which nothing is known. A search that finds none of these is let through.
@@ -22,38 +22,38 @@ _LINES_BEFORE, _LINES_AFTER = 100, 30  # the variables, in what `docker inspect`
 _REFERENCE = re.compile(r"(?<!\$)\$\{?(\w+)")
 
 
-def inside(starter: Invocation) -> dict[str, str]:
+def inside(starter: Invocation, known: Variables) -> dict[str, str]:
     """The variables of the container in which `docker` or `kubectl` starts a command."""
     name = "".join(starter.call.operands[-1:])
     if starter.call.name != "docker":
         return _LIKELY if "run" not in starter.operands[:1] else {}
     given = _pairs(starter, starter.call.flags.get("--env-file", []))
-    environment = known.variables(starter)
+    environment = known.of(starter)
     for key, is_set, value in (word.partition("=") for word in starter.call.flags.get("-e", ())):
         given[key] = value if is_set else environment.get(key, "")
     given = {key: value for key, value in given.items() if value not in starter.walker.request.command}
     if "run" in starter.operands[:2] and not _is_compose(starter):
         return given
-    return _services(starter).get(name if _is_compose(starter) else _service_of(name, starter), _LIKELY) | given
+    return _services(starter, known).get(name if _is_compose(starter) else _service_of(name, starter), _LIKELY) | given
 
 
-def printed(run: Invocation) -> list[Secret]:
+def printed(run: Invocation, known: Variables) -> list[Secret]:
     """By `docker inspect` and `docker compose config`."""
     words, flags = run.call.operands, run.call.flags
     if _is_compose(run):
         is_printed = "config" in words[:2] and all(name not in flags for name in (*_NAMES_ONLY, "--no-interpolate"))
-        services = _services(run) if is_printed else {}
+        services = _services(run, known) if is_printed else {}
         chosen = [name for name in services if name in words] or services
-        return [secret for name in chosen for secret in known.in_container(run, name, services[name])]
+        return [secret for name in chosen for secret in in_container(run, name, services[name])]
     if words[:1] != ["inspect"] and words[:2] != ["container", "inspect"]:
         return []
     template = run.flag("--format") or run.flag("-f")
-    if not secrets_filters.may_pick_variables(template):
+    if not filters.may_pick_variables(template):
         return []
-    found, services = [], _services(run)
+    found, services = [], _services(run, known)
     for name in words[words.index("inspect") + 1 :]:
         variables = services.get(_service_of(name, run), _LIKELY if "Env" in run.walker.request.command else {})
-        found += known.in_container(run, name, variables)
+        found += in_container(run, name, variables)
     for secret in found:
         secret.is_inspection = True
         secret.text = secret.text if template else "\n" * _LINES_BEFORE + secret.text + "\n" * _LINES_AFTER
@@ -74,10 +74,10 @@ def _service_of(container: str, run: Invocation) -> str:
     return ""
 
 
-def _services(run: Invocation) -> dict[str, dict[str, str]]:
+def _services(run: Invocation, known: Variables) -> dict[str, dict[str, str]]:
     """Each with what it takes from files of variables and from the shell. What the compose file spells is no secret."""
     folder, definitions = _definitions(run)
-    outer = _pairs(run, run.call.flags.get("--env-file") or [folder + "/.env"]) | known.variables(run)
+    outer = _pairs(run, run.call.flags.get("--env-file") or [folder + "/.env"]) | known.of(run)
     services = {}
     for name, service in definitions.items():
         listed = (each.get("path") if isinstance(each, dict) else each for each in _items(service.get("env_file")))
@@ -97,12 +97,12 @@ def _split(entry: str) -> tuple[str, str | None]:
 
 
 def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] * (value is not None)
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _pairs(run: Invocation, paths: list[str]) -> dict[str, str]:
     found = (sources.read(run, path) for path in paths)
-    return {name: value for source in found if source for name, value in secrets.dotenv_pairs(source.text)}
+    return {name: value for source in found if source for name, value in dotenv.pairs(source.text)}
 
 
 def _definitions(run: Invocation) -> tuple[str, dict[str, dict[str, Any]]]:

@@ -1,21 +1,32 @@
-"""Which of a repository's files a git command prints. The evidence asks git what those are."""
+"""Which of a repository's files a git command prints, and whether what it would print of them holds a secret."""
 
 from __future__ import annotations
 
 import os
 
 from shellhook.core import places
+from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Call
-from shellhook.effects import secrets, secrets_filters
 from shellhook.effects.arguments import Arguments
-from shellhook.effects.secrets_sources import GitRead, in_files
+from shellhook.git import running as git
+from shellhook.secrets import contents, filters, screening
+from shellhook.secrets.filters import Filter
+from shellhook.secrets.git_index import repository_at, suspects, untracked
+from shellhook.secrets.sources import GitRead, in_files
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.secrets_sources import Secret
+    from collections.abc import Iterator
 
+    from shellhook.effects.invocation import Invocation
+    from shellhook.reach.line import Reach
+    from shellhook.secrets.sources import Secret
+
+_PATIENCE = 1.0  # seconds; to give up is to let a secret through
+_MOST_COMMITS = 300
+_PLUMBING = {"staged": ["diff-index", "--cached"], "difference": ["diff-tree", "-r"]}  # neither reads the work tree
+_PAIRS = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-relative")
 _CHOOSING = ("--since", "--until", "--after", "--before", "--author", "--grep", "--max-count", "--skip")
 _WIDENING = ("--all", "--first-parent")
 
@@ -32,7 +43,7 @@ def printed(run: Invocation) -> list[Secret]:
     if blobs:
         is_about = verb == "cat-file" and not {"-e", "-s", "-t"}.isdisjoint(run.flags)
         return [] if is_about else [secret for word in blobs for secret in _in_blob(run, word)]
-    if not secrets.prints_patch(run.call):
+    if not screening.prints_patch(run.call):
         return []
     return in_files(run, words, recursive=True) if "--no-index" in run.flags else _in_patch(run, verb, words)
 
@@ -53,15 +64,15 @@ def _searched(run: Invocation) -> list[Secret]:
     as_grep = Call(argv, run.call.span, run.call.text, run.cwd, run.call.host, ())
     arguments = Arguments(argv, run.walker.catalog.entry("grep"))
     as_grep.flags, as_grep.operands = flags, operands = arguments.flags, arguments.operands
-    filters = secrets_filters.of(as_grep)
-    if filters is None or "--name-only" in flags:
+    passed = filters.of(as_grep)
+    if passed is None or "--name-only" in flags:
         return []
     is_loose = "--no-index" in flags
-    reading = GitRead("files", *_revisions_and_paths(run, secrets_filters.file_words(as_grep, operands)))
+    reading = GitRead("files", *_revisions_and_paths(run, filters.file_words(as_grep, operands)))
     reading.new = is_loose or "--untracked" in flags
     reading.ignored = "--no-exclude-standard" in flags or (is_loose and "--exclude-standard" not in flags)
     is_understood = {"--not", "-W", "--function-context"}.isdisjoint(flags)
-    return [secret.through(filters if is_understood else []) for secret in _read(run, reading, is_loose)]
+    return [secret.through(passed if is_understood else []) for secret in _read(run, reading, is_loose)]
 
 
 def _in_patch(run: Invocation, verb: str, words: list[str]) -> list[Secret]:
@@ -121,3 +132,73 @@ def _asking_git(run: Invocation, found: list[Secret], reading: GitRead) -> list[
     for secret in found if run.call.known and run.cwd and not run.scope.host else ():
         secret.in_git = reading
     return found
+
+
+def shown(secret: Secret, reading: GitRead, reach: Reach) -> str:
+    """The file whose secret gets through the filters. If git does not say, the one on the disk stands in."""
+    try:
+        return _shown(secret, reading, Deadline(max(_PATIENCE, reach.deadline.left())))
+    except OverBudget:
+        return contents.shown(secret, reach)
+    except git.GitError:  # a patch of revisions that are not there fails too
+        return contents.shown(secret, reach) if reading.kind in ("files", "blob") else ""
+
+
+def _shown(secret: Secret, reading: GitRead, deadline: Deadline) -> str:
+    cwd, passed, named = os.path.realpath(reading.cwd), secret.filters, secret.effect.target
+    if reading.kind == "files":
+        options = ["--cached", *(untracked(reading.ignored) if reading.new else ())]
+        paths = map(repository_at(cwd).path, suspects(cwd, options, reading.pathspecs, deadline))
+        return next((path for path in paths if contents.holds_secret(path, passed)), "")
+    if reading.kind == "blob":
+        content = _blob(reading.revisions[0], cwd, deadline) if places.may_hold_secret(named) else b""
+        return named if contents.shows(content, named, passed) else ""
+    for path, before, after in _compared(reading, cwd, deadline):
+        for sign, own, other in (("-", before, after), ("+", after, before)):
+            if contents.shows(own, path, [_as_patch(own, other, sign, reading.context), *passed]):
+                return path
+    return ""
+
+
+def _blob(name: str, cwd: str, deadline: Deadline, allowed: int = 0) -> bytes:
+    return b"".join(git.stream(cwd, ["cat-file", "blob", "--end-of-options", name], deadline, allowed=allowed))
+
+
+def _compared(reading: GitRead, cwd: str, deadline: Deadline) -> Iterator[tuple[str, bytes, bytes]]:
+    """Each secrets file in a patch, with its content before and after."""
+    repository = repository_at(cwd)
+
+    def counts(name: str) -> bool:
+        """To stop a whole patch, it takes more than a suspicion."""
+        return places.may_hold_secret("/" + name) if reading.is_named else screening.is_secrets_file(name)
+
+    def content(name: str) -> bytes:
+        return _blob(name, cwd, deadline, allowed=128)  # a file that is new, or gone, has none on that side
+
+    if reading.kind == "edits":  # git itself would run the repository's filters over the work tree
+        for name in filter(counts, suspects(cwd, ["--cached"], reading.pathspecs or [":/"], deadline)):
+            path = repository.path(name)
+            yield path, content(f"{''.join(reading.revisions)}:{name}"), contents.read(path) or b""
+        return
+    most = [f"-{_MOST_COMMITS}"] * ("--no-walk" not in reading.options)  # a count would make it walk
+    command = _PLUMBING.get(reading.kind) or ["log", "--format=", "--no-follow", *most]
+    selection = [*reading.options, "--end-of-options", *reading.revisions, "--", *reading.pathspecs]
+    fields = git.names(git.ask(cwd, [*command, *_PAIRS, *selection], deadline))
+    for heading, name in zip(fields[::2], fields[1::2], strict=False):
+        if counts(name):
+            before, after = heading.split()[2:4]
+            yield repository.path(name), content(before), content(after)
+
+
+def _as_patch(own: bytes, other: bytes, sign: str, context: int) -> Filter:
+    """One side's changed lines, and those around them. A hunk's heading quotes one more from above."""
+    others = set(contents.decoded(other).split("\n"))
+    signs: dict[int, str] = {}
+    last = -1
+    for number, line in enumerate(contents.decoded(own).split("\n")):
+        if line not in others:
+            signs |= dict.fromkeys(range(max(last + 1, number - context - 1), number), " ") | {number: sign}
+            last = number
+        elif last >= 0 and number - last <= context:
+            signs[number] = " "
+    return Filter(lambda lines: [signs[number] + line for number, line in enumerate(lines) if number in signs])

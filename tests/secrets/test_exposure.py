@@ -69,6 +69,7 @@ SHOWING = lines(r"""
     sed -n 4p .env
     sed 's/PAY/X/' .env
     jq . data/credentials.json
+    jq .project data/credentials.json
     jq -r .client_secret data/credentials.json
     diff .env .env.example
     diff <(sort .env) <(sort .env.example)
@@ -153,7 +154,6 @@ USING = lines(r"""
     tar cf - . | tar xf - -C /tmp/copy
     while read -r line; do export "$line"; done < .env
     jq keys data/credentials.json
-    jq .project data/credentials.json
     echo DEBUG=1 >> .env
     cp .env .env.bak
     cp .env data/copy

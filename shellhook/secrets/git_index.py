@@ -6,17 +6,42 @@ import os
 
 from shellhook.core import places
 from shellhook.core.deadline import OverBudget
+from shellhook.core.model import Effect
 from shellhook.git import running as git
 from shellhook.git.repository import Repositories, has_content
+from shellhook.secrets import screening
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.deadline import Deadline
-    from shellhook.effects.secrets_flow import Staging
+    from shellhook.core.model import Call, Line
     from shellhook.git.repository import Repository
     from shellhook.reach.line import Reach
 
 _MOST_FILES = 200
+
+
+class Staging:
+    """A git command that takes files into a commit."""
+
+    def __init__(self, call: Call) -> None:
+        flags, is_commit = call.flags, call.operands[0] == "commit"
+        self.effect = Effect("change", call.program, call)
+        self.pathspecs = call.operands[1:] if call.known and call.operands[1:] else [":/"]
+        self.staged = is_commit
+        is_wide = not {"-a", "--all", "-A", "-u", "--update"}.isdisjoint(flags)
+        self.edited = is_wide or bool(call.operands[1:])
+        self.new = self.edited and not is_commit and {"-u", "--update", "-p", "--patch"}.isdisjoint(flags)
+        self.ignored = self.new and ("-f" in flags or "--force" in flags)
+
+
+def stagings(line: Line) -> list[Staging]:
+    found = []
+    for call in filter(screening.is_staging, line.calls):
+        is_dry_run = "--dry-run" in call.flags or ("-n" in call.flags and call.operands[0] != "commit")
+        if not (is_dry_run or "--help" in call.flags or call.host):
+            found.append(Staging(call))
+    return found
 
 
 def is_ignored(path: str, reach: Reach) -> bool:
@@ -79,7 +104,7 @@ def suspects(cwd: str, options: list[str], pathspecs: list[str], deadline: Deadl
 
 
 def untracked(with_ignored: bool) -> list[str]:
-    return ["--others", *["--exclude-standard"] * (not with_ignored)]
+    return ["--others"] if with_ignored else ["--others", "--exclude-standard"]
 
 
 def _listed(staging: Staging, cwd: str, deadline: Deadline) -> list[str]:

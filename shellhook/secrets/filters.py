@@ -1,4 +1,8 @@
-"""What of its input a text tool prints. `grep -c`, `cut -d= -f1` and `sed 's/=.*//'` show no value; `grep KEY` may."""
+"""What of its input a text tool prints.
+
+Searches and ranges of lines are worked out, and a few idioms that keep only the names are recognised. Whatever else a
+tool is asked to do, all of its input is taken to get through.
+"""
 
 from __future__ import annotations
 
@@ -12,8 +16,7 @@ if TYPE_CHECKING:
     Change = Callable[[list[str]], list[str]]
 
 SEARCHERS = ("grep", "rg", "ag")
-# They print what they are given, whole or in another form. Any other program is taken to use its input.
-_PRINTERS = frozenset(
+_TEXT_TOOLS = frozenset(
     {
         *("cat", "head", "tail", "less", "bat", "sort", "shuf", "uniq", "cut", "tr", "tac", "rev", "diff", "od", "xxd"),
         *("base64", "zcat", "iconv", "jq", "yq", "sed", "awk", "tee", "dd", "envsubst", "json_pp", *SEARCHERS),
@@ -31,7 +34,9 @@ _CLASSES = {
 }
 _MOST_REPEATS = 4  # in one alternative of a pattern; more could take too long to try
 _LONGEST_LINE = 400
-_NOTHING_BUT_NAMES = ("keys", "keys_unsorted", "keys[]", "length", "type", "empty", "paths")
+_DROPS_VALUES = r"s(\W)(?:=\.[*+]\$?\1[^&\\$]*|\^?\\?\(\[\^=\][*+]=?\\?\)=?\.\*\$?\1\\1[^&\\$]*)\1g?"  # s/=.*/=***/
+_PRINTS_FIRST_FIELD = r'(?:/[^/]*/)?\s*\{\s*print\s+\$1\s*(?:,?\s*"[^"]*"\s*)?;?\s*\}'
+_LISTS_KEYS = r"(?:[\w.\[\]]+\s*\|\s*)?(?:keys|keys_unsorted|length|has\([^()]*\))(?:\[\])?"
 
 
 class Filter:
@@ -42,22 +47,27 @@ class Filter:
         self.selects = selects
 
 
+def is_text_tool(call: Call) -> bool:
+    """Whether printing its input, whole or in another form, is what it is for."""
+    is_line_loop = call.name in ("perl", "ruby") and "-e" in call.flags and ("-p" in call.flags or "-n" in call.flags)
+    return call.name in _TEXT_TOOLS or is_line_loop
+
+
 def of(call: Call) -> list[Filter] | None:
-    """None if the call prints nothing of its input. What is not understood lets everything through."""
+    """For a text tool. None if it prints nothing of its input."""
     flags = call.flags
-    if call.name not in _PRINTERS:
-        return [] if "json.tool" in call.argv else None
     if call.name in SEARCHERS:
         is_listing = not _NO_TEXT.isdisjoint(flags) or "--files-without-match" in flags
         return None if is_listing or ("-L" in flags and call.name != "rg") else _search(call)
     if call.name == "diff":
         return None if call.program == "cmp" or "-q" in flags or "--brief" in flags else []
-    if call.name in ("sed", "yq") and "-i" in flags:
+    if call.name in ("sed", "yq", "perl", "ruby") and "-i" in flags:
         return None
     if call.name == "dd" and any(word.startswith("of=") for word in call.operands):
         return None
-    reader = {"sed": _sed, "awk": _awk, "cut": _cut, "head": _ends, "tail": _ends, "jq": _query, "yq": _query}
-    return reader[call.name](call) if call.name in reader and call.known else []
+    if not call.known:
+        return []
+    return _ends(call) if call.name in ("head", "tail") else _cut(call) if call.name == "cut" else _idiom(call)
 
 
 def file_words(call: Call, operands: list[str]) -> list[str]:
@@ -69,6 +79,48 @@ def file_words(call: Call, operands: list[str]) -> list[str]:
     if call.name in ("jq", "yq", "sed", "awk", *SEARCHERS) and "-f" not in call.flags:
         return operands if "-e" in call.flags and call.name not in ("jq", "yq") else operands[1:]
     return operands
+
+
+def before(separator: str) -> Filter:
+    """The first field of each line."""
+    return Filter(lambda lines: [line.partition(separator)[0] for line in lines])
+
+
+def _ends(call: Call) -> list[Filter]:
+    digits = [word[1:] for word in call.argv[1:] if word[:1] == "-" and word[1:].isdecimal()]
+    count = [*digits, *call.flags.get("-n", ()), *call.flags.get("-c", ()), "10"][0]
+    if not count.isdecimal() or len(call.operands) > 1:
+        return []
+    kept = slice(int(count[:9])) if call.name == "head" else slice(-int(count[:9]), None)
+    if "-c" in call.flags:
+        return [Filter(lambda lines: "\n".join(lines)[kept].split("\n"))]
+    return [Filter(lambda lines: lines[kept], selects=True)]
+
+
+def _cut(call: Call) -> list[Filter]:
+    """`cut -d= -f1`, and `cut -c1-4` for a glimpse."""
+    flags = call.flags
+    first, _, last = "".join(flags.get("-c", ())).partition("-")
+    if "--complement" in flags:
+        return []
+    if first in ("", "1") and last.isdecimal():
+        return [Filter(lambda lines: [line[: int(last[:9])] for line in lines])]
+    return [before(flags.get("-d", [""])[-1] or "\t")] if flags.get("-f") == ["1"] else []
+
+
+def _idiom(call: Call) -> list[Filter]:
+    if call.name not in ("sed", "perl", "awk", "jq", "yq") or "-f" in call.flags:
+        return []
+    import re
+
+    flags, script = call.flags, ";".join(call.flags.get("-e") or call.operands[:1]).strip()
+    if call.name in ("jq", "yq"):
+        return [Filter(lambda lines: [])] if re.fullmatch(_LISTS_KEYS, script) else []
+    if call.name == "awk":
+        return [before("=")] if flags.get("-F") == ["="] and re.fullmatch(_PRINTS_FIRST_FIELD, script) else []
+    if "-n" in flags and (span := re.fullmatch(r"(\d{1,9})(?:,(\d{1,9}))?p", script)):
+        return [Filter(lambda lines: lines[max(int(span[1]) - 1, 0) : int(span[2] or span[1])], selects=True)]
+    return [before("=")] if re.fullmatch(_DROPS_VALUES, script) else []
 
 
 def may_pick_variables(selector: str) -> bool:
@@ -144,104 +196,3 @@ def _search(call: Call) -> list[Filter]:
     if "-o" in flags or "--only-matching" in flags:
         return [Filter(only_matches)]
     return [Filter(chosen, selects=True)]
-
-
-def _ends(call: Call) -> list[Filter]:
-    digits = [word[1:] for word in call.argv[1:] if word[:1] == "-" and word[1:].isdecimal()]
-    count = [*digits, *call.flags.get("-n", ()), *call.flags.get("-c", ()), "10"][0]
-    if not count.isdecimal() or len(call.operands) > 1:
-        return []
-    kept = slice(int(count[:9])) if call.name == "head" else slice(-int(count[:9]), None)
-    if "-c" in call.flags:
-        return [Filter(lambda lines: "\n".join(lines)[kept].split("\n"))]
-    return [Filter(lambda lines: lines[kept], selects=True)]
-
-
-def _cut(call: Call) -> list[Filter]:
-    flags = call.flags
-    first, dash, last = [*flags.get("-f", ()), *flags.get("-c", ()), *flags.get("-b", ()), ""][0].partition("-")
-    last = last if dash else first
-    if not (first + last).isdecimal() or "--complement" in flags:
-        return []
-    kept = slice(int(first[:9] or 1) - 1, int(last[:9]) if last else None)
-    mark = flags.get("-d", [""])[-1] or "\t"
-    return [
-        Filter(lambda lines: [mark.join(line.split(mark)[kept]) if "-f" in flags else line[kept] for line in lines])
-    ]
-
-
-def _awk(call: Call) -> list[Filter]:
-    import re
-
-    script = re.sub(r"length\([^()]*\)", "", "".join(call.operands[:1]))
-    guard = re.fullmatch(r"\s*(?:/([^/]+)/)?[^{}]*(?:\{([^{}]*)\})?\s*", script)
-    if guard is None or "-f" in call.flags:
-        return []
-    found = (
-        [Filter(lambda lines: _chosen(lines, _compiled(guard[1], True)), True)]
-        if guard[1] and "||" not in script
-        else []
-    )
-    printed = re.findall(r"\bprintf?\b([^;]*)", guard[2] or "print")
-    if all(part.strip() and not re.search(r"\$(?!1\b)", part) for part in printed):
-        mark = call.flags.get("-F", [""])[-1].strip("[]")[:1] or None
-        found.append(Filter(lambda lines: ["".join(line.split(mark)[:1]) for line in lines]))
-    return found
-
-
-def _sed(call: Call) -> list[Filter]:
-    import re
-
-    rest = ";".join(call.flags.get("-e") or call.operands[:1]).strip()
-    is_extended, is_quiet = not {"-E", "-r", "--regexp-extended"}.isdisjoint(call.flags), "-n" in call.flags
-    if is_quiet and (lines := re.fullmatch(r"(\d{1,9})(?:,(\d{1,9}))?p", rest)):
-        return [Filter(lambda given: given[int(lines[1]) - 1 : int(lines[2] or lines[1])], selects=True)]
-    found: list[Filter] = []
-    step = re.compile(
-        r"(?:/((?:[^/\\]|\\.)*+)/([dp])|s(\W)((?:(?!\3)[^\\]|\\.)*+)\3((?:(?!\3)[^\\]|\\.)*+)\3(\w*))[;\s]*"
-    )
-    while rest and "-f" not in call.flags:
-        command = step.match(rest)
-        if command is None:
-            return []
-        rest, prints = rest[command.end() :], "p" in (command[2] or command[6])
-        regex = _compiled(command[1] or command[4] or "", is_extended, "i" in (command[6] or "").lower())
-        if regex is None or (prints and (rest or not is_quiet)):
-            return []
-        if prints or command[2]:
-            found.append(Filter(lambda given, regex=regex, inverts=not prints: _chosen(given, regex, inverts), True))  # type: ignore[misc]
-        if not command[2]:
-            found.append(_replacing(regex, command[5], "g" in command[6]))
-    return found
-
-
-def _replacing(regex: re.Pattern[str], replacement: str, is_global: bool) -> Filter:
-    import re
-
-    def filled(found: re.Match[str]) -> str:
-        groups = {f"\\{number}": text for number, text in enumerate(found.groups(""), 1)}
-        return re.sub(r"\\.|&", lambda part: {"&": found[0], **groups}.get(part[0], part[0][1:]), replacement)
-
-    return Filter(lambda lines: [regex.sub(filled, line[:_LONGEST_LINE], not is_global) for line in lines])
-
-
-def _query(call: Call) -> list[Filter]:
-    query = "".join(call.operands[:1])
-    last = query.rpartition("|")[2].strip()
-    if "," not in query and (last in _NOTHING_BUT_NAMES or last.startswith("has(")):
-        return [Filter(lambda lines: [])]
-    if query[:1] != "." or not query.replace(".", "").replace("_", "").isalnum():
-        return []
-
-    def field(lines: list[str]) -> list[str]:
-        import json
-
-        try:
-            value = json.loads("\n".join(lines))
-            for name in query[1:].split("."):
-                value = value.get(name)
-        except (ValueError, AttributeError, RecursionError):
-            return lines
-        return json.dumps(value, ensure_ascii=False).split("\n")
-
-    return [Filter(field, selects=not query.startswith(".metadata"))]

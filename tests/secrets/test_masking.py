@@ -7,10 +7,9 @@ import sys
 import pytest
 
 from shellhook import gate
-from shellhook.core import masking as shapes
-from shellhook.effects import secrets_in_words
+from shellhook.secrets import options, shapes
+from shellhook.secrets.masking import mask, may_hold_secret
 from shellhook.store import database, decisions
-from shellhook.store.masking import mask, may_hold_secret
 from shellhook.syntax import parse
 from tests.support import ROOT, check, shellhook, write, write_settings
 
@@ -63,7 +62,7 @@ def test_the_quick_test_lets_no_shape_by(token):
 
 
 def test_a_plain_command_loads_no_patterns():
-    code = "import sys; from shellhook.store.masking import mask; mask('rm -r notes'); print('re' in sys.modules)"
+    code = "import sys; from shellhook.secrets.masking import mask; mask('rm -r notes'); print('re' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)  # fills the caches
     assert subprocess.check_output([sys.executable, "-S", "-c", code], cwd=ROOT) == b"False\n"
 
@@ -111,7 +110,7 @@ def test_redact_refuses_what_it_cannot_read(home):
 def test_text_that_keeps_failing_to_parse_is_read_a_bounded_number_of_times(monkeypatch):
     sizes = []
     monkeypatch.setattr(
-        secrets_in_words, "parse", lambda text, *more, **named: sizes.append(len(text)) or parse(text, *more, **named)
+        options, "parse", lambda text, *more, **named: sizes.append(len(text)) or parse(text, *more, **named)
     )
     text = "zip -P hunter2 a.zip\n" + "zip ' $( \" ` ) " * 500
     assert "hunter2" not in mask(text)

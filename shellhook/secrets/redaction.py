@@ -5,8 +5,9 @@ import os
 import re
 from typing import Any
 
-from shellhook.core import masking, places, secrets
-from shellhook.core.masking import MASK
+from shellhook.core import places
+from shellhook.secrets import names, shapes
+from shellhook.secrets.shapes import MASK
 
 _NAME = r"""(?:"[\w .:/@-]{1,120}"|[\w.@/-]{1,120}|//[\w.:/-]{1,200})"""
 _PAIR = re.compile(rf"(\s*+(?:[#;]\s*+)?(?:export +|- +)?({_NAME})[ \t]*+(?:=|:(?!\S))[ \t]*+)(.*)")
@@ -38,8 +39,8 @@ def redacted(text: str) -> str:
             closer = "-----END" if "-----BEGIN" in line else ""
         elif (pair := _PAIR.fullmatch(line)) and not _is_encoded(pair[2], pair[3]):
             value = pair[3].strip()
-            is_shown = _PLAIN.fullmatch(value) and not (value[:1].isdigit() and secrets.is_secret_name(pair[2]))
-            lines.append(masking.mask(pair[1]) + (value if is_shown else MASK))
+            is_shown = _PLAIN.fullmatch(value) and not (value[:1].isdigit() and names.is_secret_name(pair[2]))
+            lines.append(shapes.mask(pair[1]) + (value if is_shown else MASK))
             closer, depth = _closer(value), indent if value[:1] in ("|", ">") else -1
         else:
             lines.append(_comment(line) if line.lstrip()[:1] == "#" else line[:indent] + MASK)
@@ -55,11 +56,11 @@ def _closer(value: str) -> str:
 def _is_encoded(name: str, value: str) -> bool:
     """A line of base64 ends like a name with no value."""
     is_name = len(name) < _LONGEST_BARE_NAME or "_" in name or name.isupper()
-    return secrets.looks_random(name) or value.strip() == "=" or not (value.strip() or is_name or name.isalpha())
+    return names.looks_random(name) or value.strip() == "=" or not (value.strip() or is_name or name.isalpha())
 
 
 def _comment(line: str) -> str:
-    return _WORD.sub(lambda word: MASK if secrets.looks_random(word[0]) else word[0], masking.mask(line))
+    return _WORD.sub(lambda word: MASK if names.looks_random(word[0]) else word[0], shapes.mask(line))
 
 
 def _without_values(value: Any, name: str = "") -> Any:
@@ -68,12 +69,12 @@ def _without_values(value: Any, name: str = "") -> Any:
     if isinstance(value, list):
         return [_without_values(item, name) for item in value]
     is_shown = value is None or isinstance(value, bool) or value == ""
-    return value if is_shown or (_PLAIN.fullmatch(str(value)) and not secrets.is_secret_name(name)) else MASK
+    return value if is_shown or (_PLAIN.fullmatch(str(value)) and not names.is_secret_name(name)) else MASK
 
 
 def secret_spans(text: str, path: str) -> list[tuple[int, int]]:
     """Where the secrets are in a file whose name says that it may hold some."""
-    found = masking.spans(text)
+    found = shapes.spans(text)
     if not places.is_secret(path) or (any(mark in text for mark in _PUBLIC) and "PRIVATE KEY" not in text):
         return [(start, end) for start, end in found if _is_value(text[start:end])]
     is_listing = os.path.basename(path) in ("config", "config.json") or text.lstrip()[:1] in ("{", "[")
@@ -84,10 +85,10 @@ def secret_spans(text: str, path: str) -> list[tuple[int, int]]:
             found.append(line.span())
         elif pair and not any(word in pair[2].lower() for word in _PUBLIC_NAMES):
             words = _WORD.finditer(text, line.start() + pair.start(3), line.end())
-            found += [word.span() for word in words if secrets.looks_random(word[0])]
+            found += [word.span() for word in words if names.looks_random(word[0])]
     return [(start, end) for start, end in found if _is_value(text[start:end])]
 
 
 def _is_value(value: str) -> bool:
-    is_path = value.startswith(("/", "~/", "./")) and not secrets.looks_random(value)
-    return not (is_path or secrets.is_placeholder(value))
+    is_path = value.startswith(("/", "~/", "./")) and not names.looks_random(value)
+    return not (is_path or names.is_placeholder(value))

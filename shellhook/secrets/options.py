@@ -1,4 +1,4 @@
-"""Finds the secrets in a command's words, by each program's `secret_options`. `docs/policy.md` gives their form."""
+"""Finds the secrets in a command's words, by each program's `secret_options`. `docs/secrets.md` gives their form."""
 
 from __future__ import annotations
 
@@ -56,13 +56,13 @@ class _Search:
         pending: list[tuple[nodes.Node, nodes.Node | None]] = [(script.body, None)]
         while pending:
             node, feeder = pending.pop()
-            feeders = [None, *node.commands] if isinstance(node, nodes.Pipeline) else [None] * len(parts_of(node))
-            pending += zip(parts_of(node), feeders, strict=False)
+            feeders = [None, *node.commands] if isinstance(node, nodes.Pipeline) else [None] * len(_parts_of(node))
+            pending += zip(_parts_of(node), feeders, strict=False)
             if isinstance(node, nodes.Simple):
                 found = _in_command(node, feeder, text, self._programs)
                 self.found += [(start + offset, end + offset) for start, end in found]
-            for word in words_of(node):
-                inner = [(part.body, None) for part in substitutions(word)]
+            for word in _words_of(node):
+                inner = [(part.body, None) for part in _substitutions(word)]
                 start, end = _inside(word, text)
                 is_bare = len(word.parts) == len(inner)
                 if depth < _DEEPEST and " " in text[start:end] and not is_bare:  # as in `ssh host 'mysql -pX'`
@@ -71,7 +71,7 @@ class _Search:
         return min(script.problem_at, len(text)) if script.problem else len(text)
 
 
-def parts_of(node: nodes.Node) -> list[nodes.Node]:
+def _parts_of(node: nodes.Node) -> list[nodes.Node]:
     """The commands directly inside."""
     if isinstance(node, nodes.Pipeline):
         return node.commands
@@ -84,7 +84,7 @@ def parts_of(node: nodes.Node) -> list[nodes.Node]:
     return [] if isinstance(node, nodes.Simple | nodes.Test) else [node.body]
 
 
-def words_of(node: nodes.Node) -> list[nodes.Word]:
+def _words_of(node: nodes.Node) -> list[nodes.Word]:
     """Its own, and not those of the commands inside."""
     words = list(node.words or ()) if isinstance(node, nodes.Simple | nodes.Test | nodes.ForEach) else []
     if isinstance(node, nodes.Simple):
@@ -94,14 +94,14 @@ def words_of(node: nodes.Node) -> list[nodes.Word]:
     return words
 
 
-def substitutions(word: nodes.Word) -> Iterator[nodes.Substitution]:
+def _substitutions(word: nodes.Word) -> Iterator[nodes.Substitution]:
     for part in word.parts:
         if isinstance(part, nodes.Substitution):
             yield part
         elif isinstance(part, nodes.Parameter) and part.argument:
-            yield from substitutions(part.argument)
+            yield from _substitutions(part.argument)
         elif isinstance(part, nodes.Arithmetic):
-            yield from substitutions(part.expression)
+            yield from _substitutions(part.expression)
 
 
 def _inside(word: nodes.Word, text: str, skipped: int = 0) -> Span:
@@ -196,7 +196,7 @@ def _fed(node: nodes.Simple, feeder: nodes.Node | None) -> list[tuple[nodes.Word
     """What the line spells out as the command's input."""
     words = [redirect.target for redirect in node.redirects if redirect.operator.startswith("<<")]
     for command in (feeder.body,) if isinstance(feeder, nodes.Group) else (feeder,) if feeder else ():
-        for part in parts_of(command) or [command]:
+        for part in _parts_of(command) or [command]:
             if isinstance(part, nodes.Simple) and part.words and part.words[0].plain in ("echo", "printf", "yes"):
                 words += [word for word in part.words[1:] if word.plain not in ("-n", "-e", "%s", "%s\\n")]
     return [(word, 0) for word in words]

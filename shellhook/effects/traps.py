@@ -1,0 +1,85 @@
+"""`trap`. Its code reads its variables and its folder when it runs: at the exit, or wherever the shell is stopped."""
+
+from __future__ import annotations
+
+from shellhook.effects import folders
+from shellhook.effects.state import Trap
+from shellhook.syntax import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellhook.core.model import Effect
+    from shellhook.effects.invocation import Invocation
+    from shellhook.effects.state import Scope
+    from shellhook.effects.walk import Walk
+
+_MOST_STATES = 40
+_RETURNING = frozenset({"DEBUG", "ERR", "ZERR", "RETURN", "CHLD"})  # they fire in an ordinary run, which then goes on
+
+
+def change(run: Invocation) -> None:
+    """Set, replace or remove a trap."""
+    walker, scope = run.walker, run.scope
+    code, *names = run.operands if len(run.operands) > 1 else ["-", *run.operands]
+    signals = frozenset("EXIT" if name == "0" else name.upper().removeprefix("SIG") for name in names)
+    replaced = [trap for trap in scope.traps if trap.signals <= signals]
+    scope.traps = tuple(trap for trap in scope.traps if trap not in replaced)
+    for trap in replaced:
+        _fire(walker, trap, scope)
+    if code in ("-", ""):
+        return
+    trap = Trap(marks.without_globs(code), signals, run.inner_scope(same_shell=True))
+    scope.traps += (trap,)
+    if not signals.isdisjoint(_RETURNING):
+        effects, after = _walk(walker, trap, scope)
+        trap.pending += effects
+        walker.untracked.update(after.variables)
+        scope.cwd = folders.one_of([*folders.of(scope.cwd, scope.inherited_cwd), *folders.of(after.cwd, True)])
+
+
+def interrupt(walker: Walk, scope: Scope) -> None:
+    """The shell may be stopped here, by a signal or by a command that fails."""
+    for trap in scope.traps:
+        if len(trap.states) < _MOST_STATES and _state(walker, trap, scope) not in trap.states:
+            trap.pending += _walk(walker, trap, scope)[0]
+
+
+def finish(walker: Walk, scope: Scope) -> None:
+    """The shell ends here."""
+    for trap in scope.traps:
+        _fire(walker, trap, scope)
+
+
+def _fire(walker: Walk, trap: Trap, scope: Scope) -> None:
+    found = _walk(walker, trap, scope)[0] + trap.pending
+    trap.pending = []
+    distinct: dict[tuple[object, ...], Effect] = {}
+    for effect in found:
+        distinct.setdefault(effect.identity, effect)
+    walker.effects += distinct.values()
+
+
+def _state(walker: Walk, trap: Trap, scope: Scope) -> tuple[object, ...]:
+    values = (walker.variable(name, scope).value for name in trap.inputs)
+    places = (folder.path for folder in folders.of(scope.cwd, True))
+    return (len(walker.function_names), *values, *places)
+
+
+def _walk(walker: Walk, trap: Trap, scope: Scope) -> tuple[list[Effect], Scope]:
+    """The trap's effects in this state, not yet recorded, and the state that it leaves."""
+    inner, written = scope.subshell(), trap.scope
+    inner.span, inner.origin, inner.nested, inner.pieced = written.span, written.origin, written.nested, written.pieced
+    inner.wrappers, inner.depth, inner.has_left = written.wrappers, max(written.depth, scope.depth), False
+    inner.output_to, inner.errors_to = written.output_to, written.errors_to
+    first, watch = len(walker.effects), walker.watch_reads(scope.level)
+    walker.script(trap.code, inner, None, from_outside=False)
+    finish(walker, inner)
+    trap.inputs = walker.end_watch(watch)
+    trap.states.add(_state(walker, trap, scope))
+    effects = walker.effects[first:]
+    del walker.effects[first:]
+    # A variable that the script assigns elsewhere holds nothing now. That case is among the effects already.
+    unknown = [name for name in trap.inputs if walker.variable(name, scope).value is None]
+    if unknown and all(name + "=" in written.text or name + "=" in scope.text for name in unknown):
+        effects = [effect for effect in effects if effect.path or effect.resolved]
+    return effects, inner
