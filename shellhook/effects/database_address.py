@@ -43,12 +43,16 @@ def _is_real(run: Site, holder: str, address: str) -> bool:
     place = _place(address)
     if holder not in _VARIABLES:
         reference = address.strip('${}"').partition(":")[0] if address[:1] == "$" else ""
-        if reference in _VARIABLES or (place and place in map(_place, _applications(run))):
+        is_fetched = address.startswith("$(") and not set(_VARIABLES).isdisjoint(_words(address, keeping="_"))
+        if reference in _VARIABLES or is_fetched or (place and place in map(_place, _applications(run))):
             return True
     host = place.partition("/")[0].partition(":")[0]
     is_server = "://" in address and "." in host.strip(".") and "$" not in place and not host.endswith(_LOCAL_ENDINGS)
-    words = "".join(char if char.isalnum() else " " for char in place.lower()).split()
-    return is_server and not is_loopback(address) and _DISPOSABLE_WORDS.isdisjoint(words)
+    return is_server and not is_loopback(address) and _DISPOSABLE_WORDS.isdisjoint(_words(place.lower()))
+
+
+def _words(text: str, keeping: str = "") -> list[str]:
+    return "".join(char if char.isalnum() or char in keeping else " " for char in text).split()
 
 
 def _place(address: str) -> str:

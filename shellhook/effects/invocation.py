@@ -136,7 +136,7 @@ class Invocation(Site):
             for word in verbs.pulled_files(self.arguments):
                 self.file("overwrite", word, rule=self.walker.catalog.rule("settings.pull"))
             if folder := verbs.mirrored_folder(self.arguments):
-                self._mirror(self.walker.catalog.rule("program.mirror"), folder, source="")
+                self.mirror(self.walker.catalog.rule("program.mirror"), folder, source="")
             words, inner = verbs.read(self.argv, self.arguments, self.walker.catalog, is_unknown)
             if words:
                 self.emit("program.destroying-verb", " ".join([self.call.program, *words]))
@@ -223,7 +223,7 @@ class Invocation(Site):
             words = [rule["default_target"]]
         if rule.get("fetches"):
             self._fetch(rest)
-        if rule.get("mirrors") and words and self._mirror(rule, words[-1], rest[0] if rest[1:] == words else ""):
+        if rule.get("mirrors") and words and self.mirror(rule, words[-1], rest[0] if rest[1:] == words else ""):
             return
         if "throwaway" in rule:
             words = [self._real_throwaway(rule)]
@@ -249,7 +249,7 @@ class Invocation(Site):
         for word in dict.fromkeys(words):
             self.file(rule["effect"], word, **traits)
 
-    def _mirror(self, rule: Rule, folder: str, source: str) -> bool:
+    def mirror(self, rule: Rule, folder: str, source: str) -> bool:
         """Any tool's mirror onto a local folder is a deletion there, as that of `rsync --delete` is."""
         from shellhook.effects import storage
 
@@ -314,7 +314,10 @@ class Invocation(Site):
         stream.paths = (*stdin.paths, *self.read_paths)[:MOST_PATHS]
         stream.near = stdin.near
         if "lists_files" in program or (program["name"] in ("grep", "rg") and "-l" in self.flags):
-            stream.near = self.read_paths or ["/" if "lists_anywhere" in program else self.cwd or "."]
+            words = ["/"] if "lists_anywhere" in program else self.arguments.select(program["reads"], self.operands)
+            stream.near = [
+                root for word in words[:MOST_PATHS] or ["."] for root in paths.roots_of(self, word, self.cwd)
+            ]
         return stream
 
     def contents(self, word: str) -> Stream:

@@ -125,7 +125,9 @@ class Walk:
     def folder_word(self, cwd: str) -> str | None:
         """A scope's `cwd` as a value; None if nothing is known of it."""
         if isinstance(cwd, Somewhere):
-            return self.either("$PWD", [folder.path or None for folder in cwd.folders if not folder.empty] or [None])
+            return self.either(
+                "$PWD", [each.path or None for each in cwd.folders if each.is_likely or not each.empty] or [None]
+            )
         return cwd or None
 
     def variable(self, name: str, scope: Scope) -> Variable:

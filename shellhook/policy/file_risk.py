@@ -68,7 +68,7 @@ def assess(effect: Effect, path: str, line: Line) -> Concern | None:
         return concern
     if risk == CRITICAL:
         return Concern("fs.empty-variable", name, effect, CRITICAL if effect.unset and effect.resolved else HIGH)
-    may_be_there = os.path.lexists(spelling.holder(effect)) if effect.path else not effect.is_nested
+    may_be_there = os.path.lexists(spelling.known_part(effect)) if effect.path else not effect.is_nested
     is_at_stake = risk == HIGH and effect.likely and not effect.host and may_be_there
     return Concern("fs.empty-variable", name, effect) if is_at_stake else None
 

@@ -31,7 +31,7 @@ def root(effect: Effect, line: Line) -> str:
     if effect.host or not line.request.reads_disk or "\0" in effect.path:
         return ""
     projects, home = project_folders(line.request), os.path.realpath(line.request.home)
-    for start in [spelling.holder(effect)] if effect.path else effect.roots:
+    for start in [spelling.known_part(effect)] if effect.path else effect.roots:
         path = os.path.realpath(start) if "\0" not in start else ""
         is_temporary = not effect.relative and places.is_scratch(path + "/name", home)
         if os.path.exists(path) and not (is_temporary or any(is_within(path, folder) for folder in projects)):

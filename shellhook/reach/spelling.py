@@ -33,6 +33,11 @@ def holder(effect: Effect) -> str:
     return without_patterns(effect.target) if effect.glob else effect.target
 
 
+def known_part(effect: Effect) -> str:
+    """The same for an effect whose path may have unknown parts, which its target spells as they were typed."""
+    return without_patterns(os.path.normpath(effect.path)) if effect.glob else effect.target
+
+
 def without_patterns(path: str) -> str:
     """The start of a path, up to the first name that is a pattern or is not known."""
     while patterns.is_pattern(path):

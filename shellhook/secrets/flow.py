@@ -131,7 +131,7 @@ class _Flow:
         if call.name == "git":
             from shellhook.secrets import git_output
 
-            return git_output.printed(run)
+            return git_output.printed(run) + self._by_default(run, effects)
         if call.name == "docker":
             from shellhook.secrets import containers
 
@@ -146,6 +146,7 @@ class _Flow:
             return []
         words = filters.file_words(call, run.operands)
         given = self._with_filed(sources.printed_from_files(run, words)) + self._behind(words)
+        given += sources.named_in_script(run)
         if not words or "-" in words:
             given += self._input(run)
             if run.stdin and run.stdin.channel in self._listed:

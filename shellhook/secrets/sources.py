@@ -55,8 +55,8 @@ _OF_A_VARIABLE = (
 )
 _AS_IT_IS = r"(?=(?:\)|\}|\.read\w*\(\)|\.toString\(\)|\.strip\(\)|, ?['\"][\w-]*['\"])*\s*(?:$|[;\n'\"]))"
 _OUTPUT = (  # of anything but a fixed text
-    r"(?i)\b(?:p?print[f_]?r?|pp?(?= )|puts|say|echo|console\.\w+"
-    r"|std(?:out|err)|readfile(?=\()|var_dump|logging|die|exit)\b"
+    r"(?i)\b(?:readfile|passthru)\(|\b(?:p?print[f_]?r?|pp?(?= )|puts|say|echo|console\.\w+"
+    r"|std(?:out|err)|var_dump|logging|die|exit)\b"
     r"""(?!\(?\s*(?:\d*|'[^'\n]*'|"[^"$#\n]*")\s*\)?\s*(?:$|[;\n]))"""
 )
 
@@ -168,9 +168,14 @@ def _consumed(run: Invocation) -> set[str]:
     catalog, found = run.walker.catalog, set[str]()
     for item in (catalog.consumes(run.call.program) or catalog.consumes(run.call.name)).split():
         *conditions, wanted = item.split("/")
-        if all(any(choice in run.flags or choice in run.operands for choice in each.split("|")) for each in conditions):
+        if all(_holds(condition, run) for condition in conditions):
             found.update(wanted.split("|"))
     return found | {"<"} if "<" in run.program.get("secret_options", "") else found
+
+
+def _holds(condition: str, run: Invocation) -> bool:
+    choices = condition.removeprefix("!").split("|")
+    return any(choice in run.flags or choice in run.operands for choice in choices) != condition.startswith("!")
 
 
 def _consumes(option: str, consumed: set[str]) -> bool:
@@ -243,7 +248,10 @@ class Variables:
 
     def in_text(self, site: Site, text: str) -> list[Secret]:
         """The variables that were expanded into a text."""
-        expanded = [(name, value) for name, value in self._pairs if len(value) >= _SHORTEST_VALUE and value in text]
+        text = marks.without_globs(text)
+        squeezed = " ".join(text.split())  # as an unquoted value is
+        long_enough = (pair for pair in self._pairs if len(pair[1]) >= _SHORTEST_VALUE)
+        expanded = [(name, value) for name, value in long_enough if " ".join(value.split()) in squeezed]
         values = [(name, part) for name, value in expanded for part in secrets_in(name, value)]
         values = [(name, value) for name, value in values if not self._is_spelled_out(value)]
         for mark in {char for char in text if char >= marks.FIRST_UNKNOWN}:
@@ -326,7 +334,18 @@ def printed_whole(run: Invocation) -> list[Secret]:
         return in_files(run, run.operands[:-1])
     if name == "tar" and "-c" in flags and run.flag("-f") in ("", "-"):
         return in_files(run, run.operands, recursive=not any(each.startswith("--exclude") for each in flags))
+    if name == "curl" and "--output" not in flags:
+        return in_files(run, [word.removeprefix("file://") for word in run.operands if word.startswith("file://")])
     if name == "openssl" and "".join(run.operands[:1]) in _CONVERTING and "-out" not in flags:
         is_private = "-pubout" not in flags and ("-noout" not in flags or "-text" in flags)
-        return in_files(run, flags.get("-in", ())) if is_private else []
+        redirected = run.stdin.channel.files if run.stdin and run.stdin.channel else ()
+        return [*in_files(run, flags.get("-in", ())), *map(Secret, redirected)] if is_private else []
     return []
+
+
+def named_in_script(run: Invocation) -> list[Secret]:
+    """The files that sed's `r` and awk's `getline` read."""
+    script = " ".join(run.flags.get("-e") or run.operands[:1]) if run.call.name in ("sed", "awk") else ""
+    words = marks.without_globs(script).replace('"', " ").replace("<", " < ").split()
+    named = (word for before, word in zip(words, words[1:], strict=False) if before[-1] in "rR<")  # noqa: RUF007
+    return in_files(run, [word for word in named if places.is_secret("/" + word)])

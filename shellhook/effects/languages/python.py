@@ -95,7 +95,23 @@ class _Follower:
     def _if(self, node: ast.If) -> None:
         self.visit(node.test)
         holds = conditions.holds(node.test, self.visit) if self.runtime.source else None
-        self._block([*(node.body if holds is not False else ()), *(node.orelse if not holds else ())])
+        if holds is not None:
+            self._block(node.body if holds else node.orelse)
+            return
+        before = self._paths()
+        self._block(node.body)
+        taken = self._paths()
+        self._block(node.orelse)
+        for name, last in self._paths().items():
+            other = taken.get(name, last) if taken.get(name) != last else before.get(name, last)
+            if other != last and "/" in other + last and " " not in other + last:  # a path, and no command line
+                either = self.runtime.run.walker.either(f"<{name}>", [other, last])
+                self.runtime.variables[name] = PathText(either) if PathText in (type(other), type(last)) else either
+
+    def _paths(self) -> dict[str, str]:
+        """The variables that may hold one. After an `if`, each has any value that a branch has left in it."""
+        self.runtime.spend(len(self.runtime.variables) // 8)
+        return {name: value for name, value in self.runtime.variables.items() if isinstance(value, str)}
 
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:

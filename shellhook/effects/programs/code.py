@@ -32,9 +32,10 @@ def shell(run: Invocation) -> Stream | None:
     while operands[:1] and operands[0][:1] == "+":
         operands = operands[2 if operands[0] in ("+o", "+O") else 1 :]
     scope = run.inner_scope()
-    if run.flags.keys() - {"-c"}:
+    if run.flags.keys() - {"-c"} or "SHELLOPTS" in run.walker.assigned:
         from shellhook.effects import options
 
+        options.switch(scope, run.walker.assigned.get("SHELLOPTS", "").split(":"), is_on=True)
         options.follow(scope, run.argv[1 : len(run.argv) - len(operands)])
     if "-c" in run.flags:
         scope.positional = operands[1:] or [run.argv[0]]

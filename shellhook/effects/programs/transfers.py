@@ -163,6 +163,21 @@ def _on_server(run: Invocation) -> bool:
     return bool(run.walker.settings["profile"] == "server")
 
 
+def lftp(run: Invocation) -> None:
+    """Its `mirror` downloads, unless `-R` turns it round."""
+    run.follow_rules()
+    scripts = [*run.flags.get("-e", ()), (run.stdin and run.stdin.text) or ""]
+    for statement in "\n".join(scripts).replace(";", "\n").splitlines():
+        verb, *words = statement.split() or [""]
+        letters = "".join(word for word in words if word[:1] == "-" and word[1:2] != "-")
+        deletes = "e" in letters or any(word.startswith("--delete") for word in words)
+        if verb == "mirror" and deletes and "R" not in letters and {"--reverse", "--dry-run"}.isdisjoint(words):
+            folders = [word.strip("'\"") for word in words if word[:1] != "-"]
+            folder = folders[-1] if folders[1:] else "./" + os.path.basename("".join(folders))
+            folder = run.walker.home + folder[1:] if folder[:1] == "~" else folder
+            run.mirror(run.walker.catalog.rule("program.mirror"), folder, source="")
+
+
 def tar(run: Invocation) -> None:
     if run.argv[1:] and run.argv[1].isalpha():  # the old style: `tar czf x.tgz dir`
         letters = run.argv[1]
