@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     Items = list[tuple[Node, str]]
 
 _REASSURING_OPTIONS = frozenset({"errexit", "nounset", "allexport"})  # they count only if every path has them
-_WORK_PER_STATE = 2
+_WORK_PER_STATE, _WORK_PER_VARIABLE = 2, 20
 
 
 class Outcome:
@@ -66,7 +66,9 @@ def _chain(walker: Walk, chain: Items, base: Scope, start: Scope, stdin: Stream 
     succeeded: list[Scope] = []
     failed: list[Scope] = []
     for command, after in chain:
-        if before:
+        if before == "&&" and len(succeeded) == 1 and succeeded[0] not in failed:
+            start = succeeded[0]  # no other path needs this state, so it need not be copied
+        elif before:
             start = merged(walker, base, (succeeded if before == "&&" else failed) or succeeded + failed)
         start.is_tested = is_tested or after in ("&&", "||")
         outcome = _attempt(walker, command, base, start, stdin)
@@ -117,6 +119,7 @@ def merged(walker: Walk, base: Scope, states: list[Scope]) -> Scope:
     """A new child of `base` in which all holds that holds in any of these children of it."""
     live = list(dict.fromkeys([state for state in states if not state.has_left] or states))
     walker.work_left -= sum(_WORK_PER_STATE + len(state.variables) + len(state.functions) for state in live)
+    walker.charged("")
     result = live[0].snapshot(base)
     if len(live) > 1:
         _merge_definitions(walker, live, result)
@@ -127,6 +130,7 @@ def merged(walker: Walk, base: Scope, states: list[Scope]) -> Scope:
 
 def _merge_definitions(walker: Walk, states: list[Scope], result: Scope) -> None:
     for name in {name: None for state in states for name in state.variables}:
+        walker.work_left -= _WORK_PER_VARIABLE
         result.variables[name] = either(walker, name, [walker.variable(name, state) for state in states])
     for name in {name: None for state in states for name in state.functions}:
         found = (definition for state in states for definition in walker.definitions(name, state))

@@ -98,7 +98,7 @@ def _repeat(walker: Walk, exits: Exits, start: Scope, one_round: Round) -> tuple
     """The same after any number of rounds. The body is walked again for as long as it changes what it reads."""
     first_effect, output = len(walker.effects), SILENT
     for number in range(1, _MOST_PASSES + 1):
-        known_effects, known_calls = len(walker.effects), len(walker.calls)
+        known_effects, known_calls, work = len(walker.effects), len(walker.calls), walker.work_left
         watch = walker.watch_reads(start.level)
         end, printed = _once(walker, exits, start, one_round)
         reads = walker.end_watch(watch)
@@ -106,16 +106,18 @@ def _repeat(walker: Walk, exits: Exits, start: Scope, one_round: Round) -> tuple
             output = printed
         else:
             walker.drop_repeats(first_effect, known_effects, known_calls)
+            walker.repeats_left -= work - walker.work_left
         following = branching.merged(walker, exits.base, [start, end])
         changed = [name for name in following.variables if _grew(walker, name, start, following)]
         has_moved = _places(walker, following) != _places(walker, start)
         is_stale = any(name in reads for name in changed) or following.positional != start.positional
         if not (is_stale or has_moved or (following.options, following.traps) != (start.options, start.traps)):
             return following, output
-        if number > 1 or not walker.has_spare_work():
+        is_last = walker.only_reads(first_effect) or walker.repeats_left < 0 or not walker.has_spare_work()
+        if number > 1 or is_last:
             _widen(walker, following, changed, has_moved)
         start = following
-        if not walker.has_spare_work():
+        if is_last:
             break
     return start, output
 

@@ -83,6 +83,7 @@ def _declare_one(run: Invocation, values: Values, name: str, variable: Variable 
     is_local = program != "export" and "g" not in letters and (program != "readonly" or scope.shell == "zsh")
     if is_local and scope.hidden is not None and not scope.hidden.get(name, (None, False))[1]:
         outer = walker.variable(name, scope)
+        walker.work_left -= len(scope.hidden) // 8
         scope.hidden = {name: (outer if scope.holder_of(name) else None, True), **scope.hidden}
         if not outer.is_readonly:
             scope.variables[name] = UNSET.but(is_exported=outer.is_exported and scope.shell != "zsh")

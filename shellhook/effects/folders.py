@@ -6,7 +6,7 @@ import os
 
 from shellhook.core import places
 from shellhook.core.model import FILE_CHANGES
-from shellhook.core.paths import is_within, with_parents
+from shellhook.core.paths import is_within
 from shellhook.effects import paths
 from shellhook.effects.state import Folder, Somewhere
 from shellhook.syntax import marks
@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 
     Presence = Literal["there", "missing", "unsure"]
 
-_MOST_FOLDERS = 8
-_MOST_EFFECTS = 500  # that are searched for one that makes a folder
-_LONGEST_PATH = 4096
+_MOST_FOLDERS = 4
+_MOST_EFFECTS = 200  # that are searched for one that makes a folder
+_MOST_NAMES = 8
+_MOST_WORDS = 40
+_LONGEST_PATH = 1024
 
 
 def of(cwd: str, is_inherited: bool) -> Sequence[Folder]:
@@ -66,9 +68,9 @@ def _presence(walker: Walk, path: str) -> Presence:
     if not path.startswith("/") or "\0" in path:
         return "there"
     if marks.is_plain(path):
-        return after_effects(walker.effects, path)
+        return after_effects(walker, path)
     root = paths.known_start(path)
-    if (found := after_effects(walker.effects, root)) != "there":
+    if (found := after_effects(walker, root)) != "there":
         return found
     if marks.is_known(path):
         import glob
@@ -78,34 +80,45 @@ def _presence(walker: Walk, path: str) -> Presence:
     return "unsure" if places.is_scratch(root + "/name", walker.home) else "there"
 
 
-def after_effects(effects: Sequence[Effect], folder: str) -> Presence:
-    """Whether a folder exists once the effects have happened."""
-    is_there, is_unsure = os.path.isdir(folder), len(effects) > _MOST_EFFECTS
-    for effect in reversed(effects[-_MOST_EFFECTS:]):
+def after_effects(walker: Walk, folder: str, count: int | None = None) -> Presence:
+    """Whether a folder exists once the line's effects so far have happened, or the first `count` of them."""
+    count = len(walker.effects) if count is None else count
+    is_there, is_unsure = os.path.isdir(folder), count > _MOST_EFFECTS
+    names = {os.path.basename(folder)} if is_there else _missing_names(folder)
+    walker.work_left -= len(folder) // 8
+    for effect in reversed(walker.effects[max(0, count - _MOST_EFFECTS) : count]):
+        walker.work_left -= 1
         if effect.kind in ("read", "reveal") or effect.assumed or effect.host:
             continue
         if effect.kind in ("delete", "move"):
             if effect.recursive and not effect.bulk and is_within(folder, effect.target):
                 return "unsure"
-        elif _makes(effect, folder):
+        elif _makes(effect, folder, names):
             return "there"
         elif effect.kind not in FILE_CHANGES or effect.glob or not effect.resolved:
             is_unsure = True
     return "there" if is_there else "unsure" if is_unsure else "missing"
 
 
-def is_left_over(effects: Sequence[Effect], folder: str) -> bool:
+def is_left_over(walker: Walk, folder: str, count: int) -> bool:
     """Whether a folder is there from before the line, so that a plain `mkdir` fails."""
-    return os.path.isdir(folder) and after_effects(effects, folder) == "there"
+    return os.path.isdir(folder) and after_effects(walker, folder, count) == "there"
 
 
-def _makes(effect: Effect, folder: str) -> bool:
-    """Whether it makes the folder, or is that of a program which is told to."""
+def _missing_names(folder: str) -> set[str]:
+    """The last names of the path, as far up as they do not exist."""
+    names: set[str] = set()
+    while len(names) < _MOST_NAMES and not (os.path.lexists(folder) or places.MKTEMP_MARK in os.path.basename(folder)):
+        folder, name = os.path.split(folder)
+        names.add(name)
+    return names
+
+
+def _makes(effect: Effect, folder: str, missing: set[str]) -> bool:
+    """Whether it makes the folder, or is that of a program which is given the name of a missing part of it."""
     if effect.kind in FILE_CHANGES:
         return is_within(effect.target, folder) or (bool(effect.sources) and is_within(folder, effect.target))
-    if effect.call is None or effect.unpacks:
+    if effect.call is None or effect.unpacks or not missing:
         return bool(effect.unpacks)
-    missing = {os.path.basename(path) for path in with_parents(folder) if not os.path.lexists(path)}
-    names = {os.path.basename(folder), *(name for name in missing if places.MKTEMP_MARK not in name)}
-    words = (word.removesuffix(".git").replace("=", "/").split("/") for word in effect.call.argv[1:])
-    return not all(map(names.isdisjoint, words))
+    words = (word.removesuffix(".git").replace("=", "/").split("/") for word in effect.call.argv[1:_MOST_WORDS])
+    return not all(map(missing.isdisjoint, words))

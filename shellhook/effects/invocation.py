@@ -367,6 +367,8 @@ class Invocation(Site):
     def script(self, text: str, scope: Scope | None = None, same_shell: bool = False) -> Stream:
         """This program hands text to a shell."""
         scope = scope or self.inner_scope(same_shell)
+        if len(text) == 1 and len(choices := self.walker.choices(text)) > 1:  # branches have chosen the code
+            text = "\n".join(f"[[ a ]] && {{ :; {choice}\n}}" for choice in choices)
         output = self.walker.script(marks.without_globs(text), scope, self.stdin, from_outside=False)
         if same_shell:
             self.scope.follow(scope)

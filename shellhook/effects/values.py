@@ -21,6 +21,7 @@ _ALWAYS_THERE = ("HOME", "PATH", "PWD")  # in a program's environment
 _DEFAULTING = (":-", "-", ":=", "=")
 _TRIMMING = ("#", "##", "%", "%%")
 _BLANKS = " \t\n"
+_SPLITTING = {**marks.GLOBS, **dict.fromkeys(map(ord, _BLANKS), marks.SPLIT)}
 _LONGEST_VALUE = 1 << 16
 _LONGEST_TRIMMED = 512
 
@@ -64,13 +65,15 @@ class Values(Expansion):
         return found if found[0] == "/" else "/root" if name == "root" else "/home/" + name
 
     def split(self, value: str) -> str:
-        separators = self.variable("IFS").value
-        if separators is None or not marks.is_plain(separators):
-            separators = _BLANKS
-        table = {**marks.GLOBS, **dict.fromkeys(map(ord, separators), marks.SPLIT)}
-        if (unknown := self.walker.unknown_in(value)) and unknown.is_choice:
-            choices = [choice.translate(table) for choice in self.walker.choices(value)]
-            return value if choices == self.walker.choices(value) else self.walker.either(unknown.source, choices)
+        separators = self.variable("IFS").value if self.walker.sets_separators else None
+        table = _SPLITTING
+        if separators is not None and marks.is_plain(separators):
+            table = {**marks.GLOBS, **dict.fromkeys(map(ord, separators), marks.SPLIT)}
+        for mark in () if value.isascii() else set(value):
+            if (unknown := self.walker.unknown_in(mark)) and unknown.is_choice:
+                choices = [choice.translate(table) for choice in unknown.alternatives]
+                if choices != unknown.alternatives:
+                    value = value.replace(mark, self.walker.either(unknown.source, choices))
         return value.translate(table)
 
     def calculate(self, expression: Word) -> None:
@@ -207,6 +210,7 @@ class Values(Expansion):
         elif "allexport" in scope.options or (before.is_exported if before else self._is_inherited(name)):
             variable = variable.but(is_exported=True)
         scope.variables[name] = variable
+        walker.sets_separators |= name == "IFS"
         if scope.origin and variable.value:
             walker.file_values[name, variable.value] = scope.origin
 

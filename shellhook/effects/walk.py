@@ -24,7 +24,8 @@ _MOST_UNKNOWNS = 0x10FFFF - _FIRST_UNKNOWN
 _LONGEST_SPELLING = 200
 # Loops, functions and variables can multiply the work. It is counted in characters, and grows with the text read.
 _BASE_WORK = 1_000_000
-_MOST_CHOICES = 16  # of one word
+_REPEATED_WORK = 50_000  # of that, for walking the bodies of loops again
+_MOST_VALUES, _MOST_CHOICES = 8, 16  # of one variable, and of one word
 
 
 class Echo:
@@ -60,6 +61,7 @@ class Walk:
         self.outputs: dict[Substitution, Stream] = {}
         self.steps: list[Site | Echo] = []  # each program that would run and each trace, as they would end
         self.has_echo = False
+        self.sets_separators = False  # IFS
         self.function_names: set[str] = set()  # all that the line defines anywhere
         self.exported_functions: set[str] = set()
         self.untracked: set[str] = set()  # variables that may change at any time
@@ -73,6 +75,7 @@ class Walk:
         self.written: dict[str, Stream] = {}  # path -> what the line has put there
         self.active: set[str] = set()  # functions, aliases and scripts being walked, so that recursion ends
         self.work_left = _BASE_WORK
+        self.repeats_left = _REPEATED_WORK
 
     def mark(self, unknown: Unknown) -> str:
         if len(self.unknowns) >= _MOST_UNKNOWNS:
@@ -97,14 +100,21 @@ class Walk:
     def either(self, source: str, values: Sequence[str | None]) -> str:
         """A word that is sure to be one of the values. None stands for any value."""
         distinct: dict[str, str] = {}
-        for value in values:
-            for choice in [self.mark(Unknown(source))] if value is None else self.choices(value):
-                distinct.setdefault(choice if marks.is_known(choice) else self._identity(choice), choice)
+        known = [(value, self.choices(value)) for value in values if value is not None]
+        for choice in (choice for _, choices in known for choice in choices):
+            distinct.setdefault(choice if marks.is_known(choice) else self._identity(choice), choice)
+        if None in values and marks.FIRST + source not in distinct:
+            distinct[marks.FIRST + source] = self.mark(Unknown(source))
         choices = list(distinct.values())
         if len(choices) == 1:
             return choices[0]
+        if covering := [value for value, own in known if own == choices]:
+            return covering[0]
         unknown = Unknown(source)
-        unknown.alternatives, unknown.is_choice = choices[:_MOST_CHOICES], len(choices) <= _MOST_CHOICES
+        if len(choices) > _MOST_VALUES:
+            choices.sort(key=lambda choice: "/" not in choice)  # paths matter most
+            choices = [*choices[: _MOST_VALUES - 1], self.mark(Unknown(source))]
+        unknown.alternatives, unknown.is_choice = choices, True
         unknown.many = any(each.many for choice in choices if (each := self.unknown_in(choice)))
         return self.mark(unknown)
 

@@ -9,7 +9,7 @@ from shellhook.core.model import Line
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.paths import WORSE_WHEN_EMPTY
-from shellhook.effects.state import DECLARING, SILENT, Channel, Scope, Stream
+from shellhook.effects.state import DECLARING, SILENT, Channel, Folder, Scope, Somewhere, Stream
 from shellhook.effects.walk import Walk
 from shellhook.syntax import marks, parse
 from shellhook.syntax.nodes import Group, Pipeline, Sequence, Simple
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _WORK_PER_CHARACTER = 60  # what each character of text from outside adds to the work that a line may take
 _WORK_PER_COMMAND = 40
 _SYSTEM_FOLDERS = frozenset({"", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"})
+_READING_HANDLERS = ("code.shell", "interpreters.", "runners.", "git.", "databases.")
 # These fail only by accident, so what follows them after `&&` is taken to run.
 _RELIABLE = frozenset(
     {
@@ -66,6 +67,12 @@ def _may_run_its_data(text: str) -> bool:
     """Arithmetic runs the substitution in a quoted `a[$(…)]`, and `${x@P}` and `${(e)x}` those in a value."""
     before_subscripts = text.replace("[`", "[$(").split("[$(")[:-1]
     return "@P}" in text or "${(e" in text or any(piece[-1:].isalnum() for piece in before_subscripts)
+
+
+def _may_list_variables(run: Invocation) -> bool:
+    if run.call.name == "export":
+        return "-p" in run.flags or not (run.operands or "=" in run.call.text)
+    return run.call.name != "set" or run.argv == ["set"]
 
 
 class Walker(Walk):
@@ -130,7 +137,7 @@ class Walker(Walk):
         from shellhook.effects import folders
 
         made = (effect.target for effect in self.effects[first_effect:] if effect.resolved and not effect.host)
-        return any(folders.is_left_over(self.effects[:first_effect], folder) for folder in made)
+        return any(folders.is_left_over(self, folder, first_effect) for folder in made)
 
     def _names_function(self, node: Simple) -> bool:
         name = node.words[0].plain if node.words else ""
@@ -271,6 +278,10 @@ class Walker(Walk):
         return self._start(run)
 
     def _start(self, run: Invocation) -> Stream:
+        if isinstance(run.cwd, Somewhere) and self._reads_its_folder(run.argv[0]):
+            known = [each for each in run.cwd.folders if each.path and marks.is_plain(each.path) and not each.empty]
+            if known:
+                return self._start_in_each(run, known, [each for each in run.cwd.folders if each not in known])
         first_effect, stdin = len(self.effects), run.stdin
         output = self._follow_program(run)
         run.stdin = stdin
@@ -278,6 +289,22 @@ class Walker(Walk):
         if self.only_reads(first_effect) and not run.is_understood():
             run.emit("program.unknown")
         return output
+
+    def _reads_its_folder(self, word: str) -> bool:
+        """Whether what the program does depends on files there: a script, a project's tasks, a repository."""
+        program = self.catalog.entry(word) if marks.is_plain(word) else UNKNOWN_PROGRAM
+        is_wrapper = any(not wrap.get("same_shell") for wrap in program.get("wraps", ()))
+        return "/" in word or is_wrapper or program.get("handler", "").startswith(_READING_HANDLERS)
+
+    def _start_in_each(self, run: Invocation, known: list[Folder], others: list[Folder]) -> Stream:
+        places = [(folder.path, folder.is_inherited) for folder in known]
+        outputs = []
+        for cwd, is_inherited in [*places, (Somewhere.among(others), True)] if others else places:
+            scope = run.scope.borrowed()
+            scope.cwd, scope.inherited_cwd = cwd, is_inherited
+            scope.output_to, scope.errors_to = run.output_to, run.errors_to
+            outputs.append(self.command(run.argv, scope, run.call, run.stdin))
+        return Stream.joined(outputs).unsure()
 
     def _follow_program(self, run: Invocation) -> Stream:
         folder, _, name = run.argv[0].rpartition("/")
@@ -303,8 +330,9 @@ class Walker(Walk):
                 run.is_followed = True
                 return output
         self.calls.append(run.call)
-        if "lists_variables" in program and (not run.operands or "-p" in run.flags or name == "printenv"):
-            run.variables = {} if "=" in run.call.text.partition(name)[2] else run.scope.snapshot(Scope()).variables
+        if "lists_variables" in program and _may_list_variables(run):
+            run.variables = run.scope.snapshot(Scope()).variables
+            self.work_left -= len(run.variables)
         if "chdir" in program:
             for word in run.flags.get(program["chdir"], ()):
                 run.change_folder(word)
@@ -340,7 +368,6 @@ class Walker(Walk):
     def _cd_as_if_empty(self, run: Invocation, node: Simple, scope: Scope, before: tuple[str, bool]) -> None:
         """With nothing in its variable, `cd $DIR` goes home and `cd "$DIR"` stays."""
         from shellhook.effects import folders
-        from shellhook.effects.state import Folder
 
         if not run.values or (scope.cwd and not run.values.are_likely_empty):
             return

@@ -9,6 +9,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, LOW, MEDIUM
 from shellhook.core.paths import short_path
 from shellhook.policy.concern import Concern
+from shellhook.reach import spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,4 +79,4 @@ def _is_routine_in_a_script(concern: Concern, effect: Effect, line: Line) -> boo
         from shellhook.policy import outside
 
         return concern.risk < MEDIUM or not outside.counts_as_typed(effect, line)
-    return concern.rule.get("place") == "tree" and not (effect.glob or effect.host or os.path.lexists(effect.path))
+    return concern.rule.get("place") == "tree" and not (effect.host or os.path.lexists(spelling.known_part(effect)))

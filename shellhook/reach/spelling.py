@@ -21,7 +21,9 @@ def written_paths(effect: Effect, home: str) -> list[str]:
     path = effect.target
     if effect.host:
         path = os.path.normpath(effect.path) if effect.path else path.removeprefix(effect.host + ":")
-    is_folder = effect.path.endswith(("/", "/.", "/..")) or len(effect.sources) > 1
+    is_folder = (
+        effect.path.endswith(("/", "/.", "/..")) or len({os.path.basename(each.target) for each in effect.sources}) > 1
+    )
     if effect.sources and (is_folder or places.is_well_known_folder(path, home)):
         names = {os.path.basename(source.target) if not source.bulk else "…" for source in effect.sources}
         return [os.path.join(path, name) for name in sorted(names)]

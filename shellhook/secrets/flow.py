@@ -10,7 +10,7 @@ from shellhook.core.model import Effect
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import SCREEN
 from shellhook.effects.walk import Echo
-from shellhook.secrets import filters, sources
+from shellhook.secrets import filters, screening, sources
 from shellhook.secrets.sources import Secret, Variables
 from shellhook.syntax import marks
 
@@ -64,6 +64,7 @@ def _of_tool(effect: Effect) -> Secret:
 
 class _Flow:
     def __init__(self, line: Line) -> None:
+        self._line = line
         self._walk: Walk = line.walk
         self._variables = Variables(self._walk)
         self._found: list[Exposure] = []
@@ -87,15 +88,16 @@ class _Flow:
 
     def _send(self, secrets: list[Secret], channel: Channel) -> None:
         if channel is SCREEN:
-            self._found += [Exposure("print", secret, secret.effect) for secret in secrets[:_MOST_SECRETS]]
+            self._found += [Exposure("print", secret, secret.effect) for secret in _distinct(secrets)]
         elif channel.files:
             self._file(secrets, channel.files)
         elif secrets:
-            self._carried[channel] = [*self._carried.get(channel, ()), *secrets][:_MOST_SECRETS]
+            self._carried[channel] = _distinct([*self._carried.get(channel, ()), *secrets])
 
     def _file(self, secrets: list[Secret], receivers: Sequence[Effect]) -> None:
-        for effect in receivers:
-            self._filed[effect.target] = [*self._filed.get(effect.target, ()), *secrets][:_MOST_SECRETS]
+        secrets = _distinct(secrets)
+        for effect in receivers if secrets else ():
+            self._filed[effect.target] = _distinct([*self._filed.get(effect.target, ()), *secrets])
             self._found += [Exposure("copy", secret, effect) for secret in secrets if not secret.is_guess]
 
     def _echo(self, site: Site, words: Sequence[str], channel: Channel) -> None:
@@ -125,7 +127,8 @@ class _Flow:
         if filters.is_text_tool(call):
             return self._filtered(run, effects)
         if call.name in ("echo", "printf"):
-            return [] if "-v" in call.flags else self._spelled(run, [" ".join(run.argv[1:])])
+            is_assignment = call.name == "printf" and "-v" in call.flags
+            return [] if is_assignment else self._spelled(run, [" ".join(run.argv[1:])])
         if call.name == "xargs":  # with no command, it echoes
             return self._in_files(run, run.flags.get("-a", [])) + self._input(run)
         if call.name == "git":
@@ -207,7 +210,10 @@ class _Flow:
         self._found += [Exposure("upload", secret, sending) for secret in found]
 
     def _with_filed(self, secrets: list[Secret]) -> list[Secret]:
-        return [each for secret in secrets for each in (secret, *self._filed.get(secret.effect.target, ()))]
+        """Those of the files that are worth a look, and what the line has put in any of them."""
+        filed = (each for secret in secrets for each in self._filed.get(secret.effect.target, ()))
+        suspects = (secret for secret in secrets if screening.may_read_secret(secret.effect, self._line))
+        return [*suspects, *filed][:_MOST_SECRETS]
 
     def _in_files(self, run: Invocation, words: Sequence[str]) -> list[Secret]:
         return self._with_filed(sources.in_files(run, words)) + self._behind(words)
@@ -249,6 +255,14 @@ class _Flow:
             elif unknown and unknown.stream and unknown.stream.channel:
                 found += self._listed.get(unknown.stream.channel, [])
         return found
+
+
+def _distinct(secrets: list[Secret]) -> list[Secret]:
+    found: dict[tuple[object, ...], Secret] = {}
+    for each in secrets:
+        reach = (each.effect.target, each.effect.recursive, each.effect.search, each.in_git, *each.only, *each.never)
+        found.setdefault((*reach, each.text, each.filters, each.is_guess), each)
+    return list(found.values())[:_MOST_SECRETS]
 
 
 def _marks_in(words: Sequence[str]) -> list[str]:

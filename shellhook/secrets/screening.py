@@ -16,7 +16,7 @@ _AS_BLANKS = dict.fromkeys(map(ord, "\"'`;|&()<>=@:,"), " ")
 
 
 def may_be_exposed(line: Line) -> bool:
-    if any(effect.kind in ("reveal", "send") or _may_read_secret(effect, line) for effect in line.effects):
+    if any(effect.kind in ("reveal", "send") or _reads_secret(effect, line) for effect in line.effects):
         return True
     text = " ".join(
         {line.request.command, *(call.text for call in line.calls), *(" ".join(c.argv) for c in line.calls)}
@@ -38,9 +38,13 @@ def _has_pattern(call: Call) -> bool:
     return any(("*" in word or "?" in word) and " " not in word and places.may_match_secret(word) for word in call.argv)
 
 
-def _may_read_secret(effect: Effect, line: Line) -> bool:
-    if effect.kind != "read" or (effect.call and effect.call.name in _NAMES_ONLY):
-        return False
+def _reads_secret(effect: Effect, line: Line) -> bool:
+    is_about_names = effect.call is not None and effect.call.name in _NAMES_ONLY
+    return effect.kind == "read" and not is_about_names and may_read_secret(effect, line)
+
+
+def may_read_secret(effect: Effect, line: Line) -> bool:
+    """For a read of files."""
     if effect.bulk or effect.recursive or (effect.glob and places.may_match_secret(effect.target)):
         return True
     if places.may_hold_secret(effect.target) or (line.request.reads_disk and os.path.islink(effect.target)):

@@ -188,6 +188,18 @@ def test_scratch_must_be_scratch_when_the_deletion_runs(project):
     assert [line for line in quiet if check(line, project, actor="agent").risk > LOW] == []
 
 
+def test_each_value_and_folder_that_branches_leave_is_followed(project):
+    write(project / "docs/tidy.sh", "rm -rf ~/Documents/tax\n")
+    expected = {
+        "git pull && cd docs; bash tidy.sh": HIGH,
+        'RUN=ls; [ -n "$A" ] && RUN="rm -rf"; $RUN notes': HIGH,
+        'CODE=ls; [ -n "$A" ] && CODE="cd; rm -rf Documents"; eval "$CODE"': HIGH,
+        'if [ -n "$A" ]; then PY=python3; else PY=python; fi; $PY -V': LOW,
+        'D=a; [ -n "$A" ] && D=b; RUN="touch $D"; $RUN': LOW,
+    }
+    assert {line: check(line, project, actor="agent").risk for line in expected} == expected
+
+
 def test_a_mirror_onto_a_local_folder(project):
     expected = {
         "aws s3 sync s3://shop/work ~ --delete": HIGH,

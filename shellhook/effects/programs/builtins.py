@@ -65,6 +65,7 @@ def _destination(run: Invocation, word: str) -> str:
 def leave(run: Invocation) -> Stream:
     """`exit`, `return`, `break` and `continue`."""
     scope, name = run.scope, run.call.program
+    run.walker.work_left -= len(scope.parent.variables if scope.parent else ())  # which a snapshot copies
     if name == "return" and scope.returns:
         scope.returns.leaving.append(scope.snapshot(scope.returns.base))
     elif name in ("break", "continue") and scope.loops:
@@ -225,7 +226,7 @@ def mktemp(run: Invocation) -> Stream:
     if can_look and (holder := run.absolute(os.path.dirname(path))):
         from shellhook.effects import folders
 
-        if folders.after_effects(run.walker.effects, holder) == "missing":
+        if folders.after_effects(run.walker, holder) == "missing":
             run.file("create", path)
             return SILENT  # it fails, and prints nothing
     run.file("create", path)

@@ -36,6 +36,12 @@ def _unknown_name(run: Invocation, word: str) -> Stream:
     run.walker.calls.append(run.call)
     unknown = run.walker.unknown_in(word.rpartition("/")[2])
     variable = unknown.source.strip('${}"').partition(":")[0] if unknown else ""
+    if unknown and unknown.is_choice and len(word) == 1 and all(map(marks.is_known, unknown.alternatives)):
+        run.is_followed = True
+        for value in unknown.alternatives:
+            run.command([*filter(None, value.split(marks.SPLIT)), *run.argv[1:]], stdin=run.stdin)
+        run.emit("program.unknown", word)
+        return run.output()
     if variable == "SHELL":
         return run.command(["sh", *run.argv[1:]], stdin=run.stdin)
     if variable in _TOOL_VARIABLES:
@@ -45,7 +51,7 @@ def _unknown_name(run: Invocation, word: str) -> Stream:
     else:
         run.emit("shell.unreadable", word)
     for value in unknown.alternatives[:4] if unknown and len(word) == 1 else ():
-        run.command([*value.split(), *run.argv[1:]], stdin=run.stdin)
+        run.command([*value.replace(marks.SPLIT, " ").split(), *run.argv[1:]], stdin=run.stdin)
     if len(word) == 1 and run.argv[1:] and run.walker.catalog.program(run.argv[1]):
         run.command(run.argv[1:], stdin=run.stdin)  # `$SUDO rm …`
     return run.output()
