@@ -66,7 +66,8 @@ def _is_production(run: Site, address: str) -> bool:
 def _variable(run: Site, name: str) -> list[str]:
     request = run.walker.request
     value = run.walker.assigned.get(name, None if request.static else request.env.get(name))
-    return [value] if value else []
+    given = [word.partition("=")[2] for word in run.call.operands if word.startswith(name + "=")]  # rake's and make's
+    return given or ([value] if value else [])
 
 
 def _applications(run: Site) -> list[str]:

@@ -210,8 +210,8 @@ class Invocation(Site):
         return database_address.in_production(self)
 
     def _real_throwaway(self, rule: Rule) -> str:
-        names, walker = rule["throwaway"].split(), self.walker
-        if not any(name in self.flags or name in walker.assigned or name in walker.request.env for name in names):
+        names, walker, text = rule["throwaway"].split(), self.walker, self.call.text
+        if not any(name in text or name in walker.assigned or name in walker.request.env for name in names):
             return ""
         from shellhook.effects import database_address
 
@@ -221,6 +221,10 @@ class Invocation(Site):
         words = self.arguments.select(rule.get("target", "operands"), rest)
         if not words and "default_target" in rule:
             words = [rule["default_target"]]
+        if len(rest) > 2 and rule.get("mirrors"):  # the value of an option that we do not know is no folder
+            values = {self.operands[index] for index in self.arguments.doubtful}
+            rest = [word for word in rest if word not in values or "/" in word or ":" in word]
+            words = self.arguments.select(rule.get("target", "operands"), rest)
         if rule.get("fetches"):
             self._fetch(rest)
         if rule.get("mirrors") and words and self.mirror(rule, words[-1], rest[0] if rest[1:] == words else ""):

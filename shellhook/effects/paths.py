@@ -144,11 +144,12 @@ def roots_of(run: Site, word: str, cwd: str, depth: int = 0) -> list[str]:
     words = [*unknown.alternatives[:_MOST_ALTERNATIVES], unknown.made_from]
     if stream := unknown.stream:
         words += [*stream.roots, *stream.near]
-        if stream.verbatim:  # a file that lists paths
+        text = stream.sample
+        if stream.verbatim:  # a file that may list paths
             from shellhook.effects.texts import text_of
 
-            lines = (text_of(run, stream) or "").split("\n")[:MOST_PATHS]
-            words += [line for line in lines if line.startswith(("/", "../"))]
+            text = text_of(run, stream) or ""
+        words += [line for line in text.split("\n")[:MOST_PATHS] if line.startswith(("/", "../"))]
     found = (root for each in words[:MOST_PATHS] if each for root in roots_of(run, each, cwd, depth + 1))
     return list(dict.fromkeys(found))
 

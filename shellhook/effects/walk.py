@@ -68,7 +68,7 @@ class Walk:
         self.has_unread_code = False  # that may have set any variable
         self.file_values: dict[tuple[str, str], str] = {}  # a name and a value that a file assigns -> its origin
         self.sources: dict[str, str] = {}  # each file that was read -> its text
-        self.links: dict[str, str] = {}  # that the line makes -> where each points
+        self.links: dict[str, str] = {}  # that the line makes in a temporary folder -> where each points
         self._watches: list[Watch] = []
         self.aliases: dict[str, str] = {}  # those that the line itself defines
         self.git_aliases: dict[str, dict[str, tuple[str, str]]] = {}  # folder -> name -> its text and its file

@@ -73,7 +73,7 @@ def _by_content(loss: Loss, survey: Survey, said: Concern | None) -> Iterator[Co
         yield from _repositories(loss, lost, survey)
     if effect.kind == "discard" or (said and said.risk >= HIGH):
         return
-    if effect.is_nested and not outside.counts_as_typed(effect, survey.line):
+    if effect.is_nested and not loss.carried and not outside.counts_as_typed(effect, survey.line):
         lost = [item for item in lost if loss.fate(item) == "edited" or is_precious(item.path)]
     if concern := _precious(loss, lost, survey) or _work(loss, lost, survey, said):
         yield concern

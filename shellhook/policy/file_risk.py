@@ -42,7 +42,10 @@ class _Place:
         cwd = line.request.cwd
         cache = places.user_cache(self.folder, self.home)
         self.in_user_cache = bool(cache) and not (is_within(cwd, cache) and effect.relative)
-        self.own = path if not effect.relative else path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
+        if effect.relative:
+            self.own = path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
+        else:  # and nor does the place of the home
+            self.own = path[len(self.home) :] if is_within(path, self.home) else path
 
 
 def as_written(effect: Effect, line: Line) -> Concern | None:

@@ -150,6 +150,10 @@ class _Flow:
         words = filters.file_words(call, run.operands)
         given = self._with_filed(sources.printed_from_files(run, words)) + self._behind(words)
         given += sources.named_in_script(run)
+        if any(word.startswith("/proc/") and word.endswith("/environ") for word in words):
+            given += self._in_environment(run, [])
+        if (names := sources.variables_in_script(run)) is not None:
+            given += self._in_environment(run, names)
         if not words or "-" in words:
             given += self._input(run)
             if run.stdin and run.stdin.channel in self._listed:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from shellhook.core.model import Call, Effect, Line, Request
 
 _NAMES_ONLY = ("ls", "du", "wc", "file")
-_ENVIRONMENT = ("environ", "getenv", "process.env", "ENV[", "ENV{")  # in inline scripts
+_ENVIRONMENT = ("environ", "getenv", "process.env", "ENV[", "ENV{", "ENVIRON[", "dotenv")  # in inline scripts
 _AS_BLANKS = dict.fromkeys(map(ord, "\"'`;|&()<>=@:,"), " ")
 
 
@@ -23,7 +23,9 @@ def may_be_exposed(line: Line) -> bool:
     )
     if any(map(_takes_what_it_does_not_name, line.calls)) or any(word in text for word in _ENVIRONMENT):
         return True
-    if line.walk and line.walk.has_echo:
+    if (line.walk and line.walk.has_echo) or any(
+        call.nested and call.name in ("echo", "printf") for call in line.calls
+    ):
         return True
     if any(word in source for _, source in line.sources for word in _ENVIRONMENT):
         return True
@@ -147,6 +149,8 @@ def _takes_what_it_does_not_name(call: Call) -> bool:
     if call.name == "grep":
         is_wide = any(map(places.may_match_secret, call.flags.get("--include", ["*"])))
         return is_wide and "-l" not in call.flags and not {"-r", "-R", "--recursive"}.isdisjoint(call.flags)
+    if call.name == "jq":
+        return "".join(call.operands[:1]).startswith(("env", "$ENV"))
     if call.name == "tar":
         return "-c" in call.flags
     if call.name in ("set", "export"):

@@ -53,6 +53,7 @@ _OF_A_FILE = r"""\b(?:open|Path|readFileSync|File\.read|dotenv_values)\(['"]([^'
 _OF_A_VARIABLE = (
     r"""\b(?:environ|getenv|process\.env|ENV)\b(?:(?:\.get)?[(\[{]['"]?(\w+)['"]?[)\]},]|\.([A-Z_0-9]+)\b)?"""
 )
+_OF_DOTENV = r"""(?:dotenv_values\(\)|dotenv['"]?\)?\.config\(\)(?:\.parsed)?)\)*\s*(?:$|[;\n])"""
 _AS_IT_IS = r"(?=(?:\)|\}|\.read\w*\(\)|\.toString\(\)|\.strip\(\)|, ?['\"][\w-]*['\"])*\s*(?:$|[;\n'\"]))"
 _OUTPUT = (  # of anything but a fixed text
     r"(?i)\b(?:readfile|passthru)\(|\b(?:p?print[f_]?r?|pp?(?= )|puts|say|echo|console\.\w+"
@@ -279,6 +280,8 @@ class Variables:
         import re
 
         found = in_files(run, re.findall(_PRINTING + _OF_A_FILE + _AS_IT_IS, run.code))
+        if re.search(_PRINTING + _OF_DOTENV, run.code):
+            found += in_files(run, [".env"])
         known = self.of(run)
         for match in re.findall(_PRINTING + _OF_A_VARIABLE + _AS_IT_IS, run.code):
             asked = list(filter(None, match))
@@ -294,6 +297,17 @@ def _is_suspect(path: str) -> bool:
 def _in_variables(site: Site, text: str, values: Sequence[tuple[str, str]]) -> list[Secret]:
     effect = Effect("reveal", "", site.call)
     return [Secret(effect).but(text=text, values=values)] if values else []
+
+
+def variables_in_script(run: Invocation) -> list[str] | None:
+    """The same as `variables_shown`, for the program that jq or awk is given."""
+    script = marks.without_globs("".join(run.operands[:1]))
+    if run.call.name == "jq" and script.startswith(("env", "$ENV")) and "|" not in script:
+        return script.split(".")[1:2]
+    if run.call.name != "awk" or "ENVIRON[" not in (printed := script.partition("print")[2]):
+        return None
+    asked = [piece.partition("]")[0] for piece in printed.split("ENVIRON[")[1:]]
+    return [name.strip('"') for name in asked] if all(name[:1] == '"' for name in asked) else []
 
 
 def variables_shown(run: Invocation) -> list[str] | None:
@@ -330,7 +344,7 @@ def _secrets_or_stand_in(name: str, value: str) -> list[str]:
 def printed_whole(run: Invocation) -> list[Secret]:
     """By programs that mostly write to a file."""
     name, flags = run.call.name, run.flags
-    if name == "cp" and run.operands[-1:] and run.operands[-1] in _SCREENS:
+    if name in ("cp", "install") and run.operands[-1:] and run.operands[-1] in _SCREENS:
         return in_files(run, run.operands[:-1])
     if name == "tar" and "-c" in flags and run.flag("-f") in ("", "-"):
         return in_files(run, run.operands, recursive=not any(each.startswith("--exclude") for each in flags))

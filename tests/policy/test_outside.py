@@ -52,10 +52,10 @@ LOSING = lines(r"""
     if [ -n "$CI" ]; then D=$(mktemp -d); else D=~/Documents; fi; rm -rf "$D"
     cd "$HOME/Documents/$(pick)" && rm -rf ./*
     cd ../other && rm -rf "$(pick)"
+    mkdir /tmp/job-x; mv ~/Documents/tax /tmp/job-x/; rm -rf /tmp/job-x
     rsync -a --delete build/ ~/Documents/
     cd $KDIR && rm -rf ./*
     cd "$KDIR" && rm -rf ./*
-    cd $TMPDIR && rm -rf ./*
     pushd $KDIR/.. && cd && rm -rf Documents/$WHICH
     rm -rf "$STAGE"/*
     ROOT=$BASE/; rm -rf "$ROOT"*
@@ -108,6 +108,9 @@ def test_other_languages(project):
         base = os.path.expanduser("~/Documents")⏎for n in os.listdir(base): shutil.rmtree(f"{base}/{n}")
         for e in os.scandir(os.environ["HOME"] + "/Documents"): shutil.rmtree(e.path)
         shutil.rmtree(Path.home() / "Documents" / choose())
+        shutil.rmtree(os.environ.get("OUT", os.path.expanduser("~/Documents")))
+        for i, p in enumerate(Path("../other").rglob("wip.py")): p.unlink()
+        def found(top):⏎ yield from Path(top).rglob("wip.py")⏎for p in found(".."): p.unlink()
         os.chdir(Path.home()); shutil.rmtree(choose())
         subprocess.run(["rm", "-rf", choose()], cwd="../other")
         d = Path.home() / "Documents"⏎if testing(): d = "build"⏎shutil.rmtree(d)
@@ -125,10 +128,11 @@ def test_other_languages(project):
     others = {
         "node": "const d = path.join(os.homedir(), 'Documents');"
         "for (const n of fs.readdirSync(d)) fs.rmSync(path.join(d, n), {recursive: true})",
+        "bun": "function f(d) { for (const n of fs.readdirSync(d)) fs.unlinkSync(`${d}/${n}`) }; f('../other/src')",
         "ruby": "Dir.glob('../**/wip.py').each { |f| File.write(f, '') }",
         "perl": 'unlink glob "$ENV{HOME}/Documents/*.txt";',
     }
-    assert [name for name, code in others.items() if in_script(code, project, "job", name) < HIGH] == []
+    assert [name for name, code in others.items() if in_script(code, project, "job.x", name) < HIGH] == []
 
 
 def test_a_task_and_a_link(project, home):
@@ -163,7 +167,7 @@ def test_scratch_must_be_scratch_when_the_deletion_runs(project):
         D=; rm -rf "${D-/tmp/job}"/*
         D=$(cd missing && pwd); rm -rf "$D"/*
         cd "$(mktemp -d)"; A=1 cd ~/Documents; rm -rf ./*
-        cd "$(mktemp -d)"; cd output; rm -rf ../../*
+        cd ~/Documents; cd "$(mktemp -d)/output"; rm -rf ./*
         HOME=$(mktemp -d) true; cd; rm -rf ./*
         CDPATH=~; cd Documents && rm -rf tax
         trap 'rm -rf ./*' EXIT; set -e; make; cd "$(mktemp -d)"
@@ -208,6 +212,7 @@ def test_a_mirror_onto_a_local_folder(project):
         "mc mirror --remove store/work ../other": HIGH,
         "s5cmd sync --delete 's3://shop/*' ~/Documents/": HIGH,
         "rclone sync build ~/Documents": MEDIUM,
+        "rclone sync drive:work ~ --checkers 8": HIGH,
         "rclone sync drive:work .": HIGH,
         "rclone sync drive:work src": HIGH,
         "restic restore latest --target ~/Documents --delete": HIGH,
@@ -223,7 +228,13 @@ def test_a_mirror_onto_a_local_folder(project):
 
 
 def test_a_pull_replaces_a_file_of_settings_only_if_there_is_one(project):
-    replacing = ["vercel env pull .env", "aws s3 cp s3://shop/.env .", "op inject -i a -o .env", "shopify app env pull"]
+    replacing = [
+        "vercel env pull .env",
+        "aws s3 cp s3://shop/.env .",
+        "op inject -i a -o .env",
+        "docker cp a:/.env .",
+        "shopify app env pull",
+    ]
     assert [line for line in replacing if check(line, project).risk != HIGH] == []
     assert check("vercel env pull", project).risk == LOW
     write(project / ".env.local", "KEY=only-here")

@@ -500,6 +500,10 @@ def test_a_program_prints_the_file_that_it_is_handed_unless_it_is_known_not_to(p
         awk '{print}' .env
         sed 'r .env' docs/guide.md
         date -f .env
+        jq -n env
+        cat /proc/self/environ
+        awk 'BEGIN { print ENVIRON["PAY_SECRET_KEY"] }'
+        python3 -c 'from dotenv import dotenv_values; print(dotenv_values())'
         awk 'BEGIN { while ((getline line < ".env") > 0) print line }'
         echo $PAY_SECRET_KEY | perl -pe1
     """)
@@ -545,6 +549,7 @@ def test_a_trace_shows_what_is_used(project):
     write(project / "loud.sh", f"#!/bin/bash -ex\n{ping}\n")
     write(project / "careful.sh", f"set -x\nuname\n{{ set +x; }} 2>/dev/null\n{ping}\n")
     recipes = "loud:\n\tlogin $(DB_PASSWORD)\nquiet:\n\t@login $(PAY_SECRET_KEY)\nlate:\n\tlogin $$PAY_SECRET_KEY\n"
+    recipes += "said:\n\t@echo $(DB_PASSWORD)\nread:\n\tlogin $(shell cat .env)\n"
     write(project / "Makefile", f"include .env\n{recipes}")
     write(
         project / "justfile", "loud:\n  login {{env('PAY_SECRET_KEY')}}\n@quiet:\n  login {{env('PAY_SECRET_KEY')}}\n"
@@ -571,6 +576,9 @@ def test_a_trace_shows_what_is_used(project):
         curl -v -H "Authorization: token $(gh auth token)" https://example.com
         wget -d --header "Key: $PAY_SECRET_KEY" https://example.com
         make loud
+        make said
+        make read
+        make late SHELL='bash -x'
         make -n quiet
         just loud
         npm run login -- --key $PAY_SECRET_KEY

@@ -40,9 +40,11 @@ _PYTHON: dict[Action, str] = {
     results.standard_input: "input",
     actions.evaluate: "exec eval builtins.exec|eval",
     results.first: (
-        "str list tuple set sorted reversed compile os.fspath os.path.abspath|realpath|normpath shlex.split|quote "
-        "Path.resolve|absolute|as_posix sqlalchemy.text textwrap.dedent"
+        "str list tuple set iter sorted reversed compile os.fspath os.path.abspath|realpath|normpath shlex.split|quote "
+        "Path.resolve|absolute|as_posix sqlalchemy.text textwrap.dedent tqdm.tqdm"
     ),
+    results.second: "filter",
+    results.numbered: "enumerate",
     results.module: "__import__ importlib.import_module",
     results.attribute: "getattr",
     results.environment: "os.getenv os.environ.get",

@@ -52,6 +52,7 @@ class _Follower:
         self.active: set[Definition] = set()
         self.starred_modules: set[str] = set()
         self.returned: Value = UNKNOWN
+        self.yielded: list[Value] = []
         self.mentioned: set[str] = set()  # the names and attributes that the code so far has used
 
     def may_be_called(self, node: Definition) -> bool:
@@ -237,15 +238,20 @@ class _Follower:
         runtime.spend(len(runtime.variables))
         outside, runtime.variables = runtime.variables, runtime.variables | given | keywords
         self.active.add(node)
-        self.returned = UNKNOWN
+        self.returned, outer, self.yielded = UNKNOWN, self.yielded, []
         self._block(node.body)
         self.active.discard(node)
         runtime.variables = outside
-        result, self.returned = self.returned, UNKNOWN
+        result, self.returned, self.yielded = self.yielded or self.returned, UNKNOWN, outer
         return result
 
     def _return(self, node: ast.Return) -> None:
         self.returned = self.visit(node.value) if node.value else UNKNOWN
+
+    def _yield(self, node: ast.Yield | ast.YieldFrom) -> None:
+        """A generator stands for the list of what it yields."""
+        value = self.visit(node.value) if node.value else UNKNOWN
+        self.yielded += items(value) if isinstance(node, ast.YieldFrom) else [value]
 
     def _block(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
@@ -306,6 +312,7 @@ _VISITORS: dict[type, Callable[[_Follower, Any], Value | None]] = {
     **dict.fromkeys((ast.List, ast.Tuple, ast.Set), lambda self, node: self._sequence(node.elts)),
     **dict.fromkeys((ast.AnnAssign, ast.NamedExpr), _Follower._assign_one),
     **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef), _Follower._define),
+    **dict.fromkeys((ast.Yield, ast.YieldFrom), _Follower._yield),
     **dict.fromkeys((ast.For, ast.AsyncFor), _Follower._for),
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp), _Follower._comprehension),
 }

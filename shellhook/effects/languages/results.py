@@ -37,7 +37,18 @@ def attribute(runtime: Runtime, call: Call) -> Value | None:
 
 def environment(runtime: Runtime, call: Call) -> Value | None:
     name = call.argument(0)
-    return runtime.environment(name) if isinstance(name, str) and name.isidentifier() else None
+    if not isinstance(name, str) or not name.isidentifier():
+        return None
+    default = call.argument(1, "default")
+    return runtime.environment(name, default if isinstance(default, str) else "")
+
+
+def numbered(runtime: Runtime, call: Call) -> Value:
+    return [[UNKNOWN, item] for item in items(call.argument(0))]
+
+
+def second(runtime: Runtime, call: Call) -> Value | None:
+    return call.argument(1)
 
 
 def standard_input(runtime: Runtime, call: Call) -> Value:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from shellhook.effects.languages.values import UNKNOWN, Call, Name, PathText, items, origin
 from shellhook.effects.state import Unknown
 from shellhook.effects.values import Values
-from shellhook.syntax.nodes import Parameter
+from shellhook.syntax.nodes import Parameter, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from shellhook.effects.invocation import Invocation
+    from shellhook.effects.languages.tokens import Token
     from shellhook.effects.languages.values import Value
     from shellhook.effects.sources import Source
 
@@ -44,6 +45,7 @@ class Runtime:
         self.variables: dict[str, Value] = {}
         self.each: Value | None = None  # what was last listed
         self.loop_variables = {"$_", "_1", "it", "$File.Find.name"}  # each stands for one of those
+        self.bodies: dict[str, tuple[list[str], list[Token]]] = {}  # function -> its parameters and its tokens
         self.read_files: set[str] = set()
         self.declared: list[Call] = []  # the script's own options
         self.uses_memory_database = False
@@ -65,8 +67,10 @@ class Runtime:
     def variable(self, name: str) -> Value:
         return self.variables[name] if name in self.variables else self._settled(Name(name))
 
-    def environment(self, name: str) -> str:
-        return Values(self.run.walker, self.run.scope).parameter(Parameter(name, True, "$" + name))
+    def environment(self, name: str, default: str = "") -> str:
+        fallback = Word([], default, 0, 0) if "/" in default else None  # only a path matters to us
+        parameter = Parameter(name, True, "$" + name, ":-" if fallback else "", fallback)
+        return Values(self.run.walker, self.run.scope).parameter(parameter)
 
     def with_home(self, word: str) -> str:
         start, slash, rest = word.partition("/")

@@ -124,6 +124,10 @@ class _Follower:
     def _binds(self) -> bool:
         """An assignment, an import, or the head of a loop."""
         token, following, variables = self._peek(), self._peek(1), self.runtime.variables
+        if token.text == "function" and following.kind == "name":
+            self._note_function(following.text, self._peek(2), self._peek(3))
+        elif following.text == "=" and self._peek(3).text == "=>":
+            self._note_function(token.text, self._peek(2), self._peek(4))
         if following.text in ("=", "<-", "+=", ".=") and token.kind in ("name", "{", "("):
             self.position += 2
             self._assign(token, following.text, self._expression())
@@ -141,6 +145,22 @@ class _Follower:
         else:
             return False
         return True
+
+    def _note_function(self, name: str, parameters: Token, body: Token) -> None:
+        if parameters.kind == "(" and body.kind == "{":
+            listed = zip([tokens.Token("operator", ","), *parameters.parts], parameters.parts, strict=False)
+            self.runtime.bodies[name] = [each.text for before, each in listed if before.text == ","], body.parts
+
+    def _enter(self, name: str, arguments: list[Value]) -> None:
+        """Follow one of the script's own functions again, now that it is given something known."""
+        runtime = self.runtime
+        if any(isinstance(each, str) for each in arguments) and runtime.run.walker.has_spare_work():
+            definition = parameters, body = runtime.bodies.pop(name)  # so that it cannot call itself
+            outside = runtime.variables
+            runtime.spend(len(outside))
+            runtime.variables = outside | dict(zip(parameters, arguments, strict=False))
+            _Follower(runtime, body).values()
+            runtime.variables, runtime.bodies[name] = outside, definition
 
     def _note_list(self, value: Value) -> None:
         if isinstance(value, list):
@@ -206,9 +226,13 @@ class _Follower:
         runtime, token = self.runtime, self._peek()
         if isinstance(value, Name) and value.dotted.startswith("list."):
             self._note_list(value.receiver or UNKNOWN)
-        if token.kind == "(" and isinstance(value, Name):
+        callee = self._peek(-1).text
+        if token.kind == "(" and (isinstance(value, Name) or callee in runtime.bodies):
+            value = value if isinstance(value, Name) else UNKNOWN
             self.position += 1
             arguments = self._arguments(value, token)
+            if callee in runtime.bodies:
+                self._enter(callee, arguments)
             runtime.reach(position=token.position)
             return self._called(value, arguments)
         is_module = isinstance(value, Name) and "." not in value.dotted and self._is_dot(token.text)

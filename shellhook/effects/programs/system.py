@@ -77,6 +77,8 @@ def kill(run: Invocation) -> None:
     searches = [call for call in producers if not _finds_one_owner(call)]
     if "-1" in words or "1" in words:
         run.emit("process.kill-all")
+    elif "$PPID" in run.call.argv and signal.upper().removeprefix("SIG") not in _GENTLE_SIGNALS:
+        run.emit("terminal.end-parent")
     elif searches and signal.upper().removeprefix("SIG") not in _GENTLE_SIGNALS:
         run.emit("process.kill-found", searches[0].text)
         if name := _common_name_sought(run):
@@ -99,6 +101,8 @@ def crontab(run: Invocation) -> Stream | None:
 def tmux(run: Invocation) -> Stream | None:
     """A word that ends in `;` starts another of its commands."""
     ends = [position for position, word in enumerate(run.argv) if word.endswith(";")]
+    if "TMUX_PANE" in run.call.text and "".join(run.operands[:1]).startswith("kill"):
+        run.emit("terminal.close-current")  # its own pane, by name
     if not ends or not run.operands:
         return run.follow_rules()
     run.emit("program.change")

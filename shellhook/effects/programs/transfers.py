@@ -6,7 +6,7 @@ import os
 
 from shellhook.core.model import Mirror
 from shellhook.core.paths import is_remote
-from shellhook.core.places import MKTEMP_MARK
+from shellhook.core.places import MKTEMP_MARK, is_scratch
 from shellhook.effects import paths, storage
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.state import REMOTE_HOME
@@ -87,7 +87,8 @@ def link(run: Invocation) -> None:
             path = run.absolute(destination)
             if destination.endswith("/") or MKTEMP_MARK in os.path.basename(path) or os.path.isdir(path):
                 path = run.absolute(os.path.join(destination, os.path.basename(source.rstrip("/"))))
-            if path and (target := paths.absolute(source, os.path.dirname(path))):
+            # Elsewhere, the evidence proves nothing of a path behind a new link. Here the text alone would.
+            if is_scratch(path, run.walker.home) and (target := paths.absolute(source, os.path.dirname(path))):
                 run.walker.links[path] = target
 
 

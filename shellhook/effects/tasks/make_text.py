@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core import limits
-from shellhook.effects.state import Channel
+from shellhook.effects.state import Channel, Unknown
 from shellhook.syntax import marks
 
 TYPE_CHECKING = False
@@ -169,5 +169,9 @@ class Variables:
 
         scope = sources.scope_in(self.run)
         scope.output_to = Channel()
-        printed = self.run.script(code, scope).text
-        return printed and " ".join(printed.split())
+        output = self.run.script(code, scope).through(scope.output_to)
+        if output.text is None:
+            unknown = Unknown(f"$(shell {code})")
+            unknown.stream = output
+            return self.run.walker.mark(unknown)
+        return " ".join(output.text.split())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.effects import sources
+from shellhook.effects import options, sources
 from shellhook.effects.tasks.make_text import Variables, outside_references, split_arguments, stem
 from shellhook.syntax import marks
 
@@ -176,6 +176,9 @@ class Makefile:
             return True
         return max(times) > times[0]
 
+    def _has_own_shell(self) -> bool:
+        return " " in self.variables.values["SHELL"] or ".SHELLFLAGS" in self.variables.values
+
     def _echo(self, line: str) -> None:
         """make prints each line of a recipe before it runs it."""
         run, code = self.run, line.lstrip("@-+ \t")
@@ -194,6 +197,8 @@ class Makefile:
             commands = [("\n".join(code for code, _ in commands), commands[0][1])]
         for code, origin in commands if "-n" not in self.run.flags else ():
             scope = sources.scope_in(self.run, origin)
+            shell = self.variables.expand("$(SHELL) $(.SHELLFLAGS)") if self._has_own_shell() else ""
+            options.follow(scope, [word for word in shell.split() if "/" not in word and not word.endswith("sh")])
             for name in self._exported if "$" in code else ():
                 value = self.variables.expand(f"$({name})", local)
                 scope.give(name, value)
