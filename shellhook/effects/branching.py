@@ -46,17 +46,21 @@ def run_chain(walker: Walk, chain: Items, scope: Scope, stdin: Stream | None) ->
 def settle_cd(walker: Walk, scope: Scope) -> None:
     """After `cd missing;` the shell is where it was."""
     moved = scope.child()
-    scope.adopt(merged(walker, scope, [moved, *_failures_of_cd(scope, moved)]))
+    scope.adopt(merged(walker, scope, [moved, *_failures_of_cd(walker, scope, moved)]))
 
 
-def _failures_of_cd(base: Scope, moved: Scope) -> list[Scope]:
+def _failures_of_cd(walker: Walk, base: Scope, moved: Scope) -> list[Scope]:
     assert moved.failed_cd
     (before, is_sure), moved.failed_cd = moved.failed_cd, None
-    if "errexit" in moved.options and not moved.is_tested:
-        return []
     stayed = moved.snapshot(base)
     stayed.cwd, stayed.inherited_cwd, stayed.stale_folder = before.cwd, before.inherited_cwd, before.stale_folder
     stayed.previous, stayed.stack = before.previous, before.stack
+    if stayed.traps or stayed.outer_traps:
+        from shellhook.effects import traps
+
+        traps.interrupt(walker, stayed)
+    if "errexit" in moved.options and not moved.is_tested:
+        return []
     moved.has_left |= is_sure
     return [stayed]
 
@@ -92,7 +96,7 @@ def _attempt(walker: Walk, node: Node, base: Scope, scope: Scope, stdin: Stream 
     first_call, first_effect = len(walker.calls), len(walker.effects)
     output = walker.visit(node, scope, stdin)
     if scope.failed_cd:
-        return Outcome(output, [scope], _failures_of_cd(base, scope))
+        return Outcome(output, [scope], _failures_of_cd(walker, base, scope))
     return Outcome(output, [scope], [scope] if walker.may_have_failed(node, first_call, first_effect) else [])
 
 

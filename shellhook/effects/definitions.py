@@ -55,6 +55,17 @@ def assign(run: Invocation, assignments: list[Assignment]) -> None:
         note_variable(run, assignment.name, scope)
 
 
+def end_temporary(run: Invocation, shell: Scope, temporary: dict[str, Variable]) -> None:
+    """After `NAME=value command`, the shell keeps what the command has changed in it, and loses those values."""
+    inner, run.scope = run.scope, shell
+    for name, given in temporary.items():
+        now = inner.variables.pop(name, given)
+        if now is not given:  # whether a function's own assignment lasts depends on the shell
+            inner.variables[name] = branching.either(run.walker, name, [run.walker.variable(name, shell), now])
+    inner.passes_variables = shell.passes_variables
+    shell.adopt(inner)
+
+
 def _declare(run: Invocation, assignments: list[Assignment]) -> None:
     """`export`, `local` and their kind. Every value is expanded before the first is assigned."""
     walker, scope, program = run.walker, run.scope, run.argv[0]

@@ -10,8 +10,16 @@ if TYPE_CHECKING:
 
     from shellhook.effects.state import Scope
 
-_LETTERS = {"e": "errexit", "u": "nounset", "a": "allexport", "x": "xtrace", "v": "verbose", "f": "noglob"}
-_FOLLOWED = frozenset({"errexit", "nounset", "allexport", "xtrace", "verbose", "lastpipe"})
+_LETTERS = {
+    "e": "errexit",
+    "u": "nounset",
+    "a": "allexport",
+    "x": "xtrace",
+    "v": "verbose",
+    "f": "noglob",
+    "E": "errtrace",
+}
+_FOLLOWED = frozenset({"errexit", "nounset", "allexport", "xtrace", "verbose", "lastpipe", "errtrace"})
 
 
 def follow(scope: Scope, words: Sequence[str]) -> list[str] | None:

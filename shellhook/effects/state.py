@@ -186,6 +186,7 @@ class Scope:
     # In a function: what each local variable hides (None for nothing), and whether it is local on every path.
     hidden: Mapping[str, tuple[Variable | None, bool]] | None = None
     traps: tuple[Trap, ...] = ()
+    outer_traps: tuple[Trap, ...] = ()  # of a parent shell, which a command that fails here sets off too
     returns: Exits | None = None  # of the function or sourced file
     loops: tuple[Exits, ...] = ()
     has_left = False  # by `exit`, `return`, `break` or `continue`, so this state reaches no later command
@@ -221,8 +222,10 @@ class Scope:
         return child
 
     def subshell(self) -> Scope:
-        """A copy of the shell, which has none of its traps and cannot leave its loops or functions."""
+        """A copy of the shell, whose end runs none of its traps, and which cannot leave its loops or functions."""
         child = self.child()
+        if self.traps and (self.shell == "zsh" or "errtrace" in self.options):
+            child.outer_traps += tuple(trap for trap in self.traps if not trap.signals.isdisjoint(("ERR", "ZERR")))
         child.traps, child.loops = (), ()
         child.returns = self.returns and Exits(child)
         return child
@@ -232,7 +235,7 @@ class Scope:
         child = self.subshell()
         child.process, child.drops_environment = child.variables, False
         child.returns = child.hidden = None
-        child.checked = set()
+        child.checked, child.outer_traps = set(), ()
         child.options = child.glob_options = frozenset()
         child.stale_folder, child.previous, child.stack = "", "", ()
         child.is_persons_shell = child.aliases = child.is_tested = child.has_left = False

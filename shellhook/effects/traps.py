@@ -39,7 +39,7 @@ def change(run: Invocation) -> None:
 
 def interrupt(walker: Walk, scope: Scope) -> None:
     """The shell may be stopped here, by a signal or by a command that fails."""
-    for trap in scope.traps:
+    for trap in scope.traps + scope.outer_traps:
         if len(trap.states) < _MOST_STATES and _state(walker, trap, scope) not in trap.states:
             trap.pending += _walk(walker, trap, scope)[0]
 
@@ -70,7 +70,7 @@ def _walk(walker: Walk, trap: Trap, scope: Scope) -> tuple[list[Effect], Scope]:
     inner, written = scope.subshell(), trap.scope
     inner.span, inner.origin, inner.nested, inner.pieced = written.span, written.origin, written.nested, written.pieced
     inner.wrappers, inner.depth, inner.has_left = written.wrappers, max(written.depth, scope.depth), False
-    inner.output_to, inner.errors_to = written.output_to, written.errors_to
+    inner.output_to, inner.errors_to, inner.outer_traps = written.output_to, written.errors_to, ()
     first, watch = len(walker.effects), walker.watch_reads(scope.level)
     walker.script(trap.code, inner, None, from_outside=False)
     finish(walker, inner)

@@ -199,7 +199,7 @@ class Walker(Walk):
         self.work_left -= _WORK_PER_COMMAND
         if scope.locate:
             scope.origin = scope.locate(node.start)
-        if scope.traps and node.words and node.words[0].plain not in _RELIABLE:
+        if (scope.traps or scope.outer_traps) and node.words and node.words[0].plain not in _RELIABLE:
             from shellhook.effects import traps
 
             traps.interrupt(self, scope)
@@ -242,18 +242,17 @@ class Walker(Walk):
             from shellhook.effects import definitions
 
             definitions.assign(run, node.assignments)
+        temporary = dict(run.scope.variables) if run.scope is not shell else {}
         if shell.options:
             self.trace(shell, argv, run)
         if argv and argv[0] in ("[", "test"):
             shell.note_checked(words)
         files = self._redirect(run, node.redirects) if node.redirects else None
         output = run.script(alias, same_shell=True) if alias else self._run_words(run)
-        if run.scope is not shell:  # `NAME=value command`, where the command may change the shell itself
-            for assignment in node.assignments:
-                run.scope.variables.pop(assignment.name, None)
-            run.scope.passes_variables = shell.passes_variables
-            inner, run.scope = run.scope, shell
-            shell.adopt(inner)
+        if run.scope is not shell:
+            from shellhook.effects import definitions
+
+            definitions.end_temporary(run, shell, temporary)
         return self._sent_to(files, output)
 
     def _run_words(self, run: Invocation) -> Stream:

@@ -37,7 +37,9 @@ def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
             replaced[of_place] = (replaced.get(of_place) or of_place).but(safer=safer.by_stashing(loss, survey))
     for effect in survey.in_vain:
         replaced |= {concern: proofs.in_vain(concern, effect, survey.line) for concern in of_effect.get(effect, ())}
-    return [*filter(None, (replaced.get(concern, concern) for concern in concerns)), *added, *outside.concerns(survey)]
+    found = [*filter(None, (replaced.get(concern, concern) for concern in concerns)), *added]
+    worst = {concern.effect: concern.risk for concern in sorted(found, key=lambda concern: concern.risk)}
+    return found + [concern for concern in outside.concerns(survey) if concern.risk > worst.get(concern.effect, LOW)]
 
 
 def _from(risk: int, concern: Concern) -> Concern:

@@ -172,6 +172,8 @@ def test_scratch_must_be_scratch_when_the_deletion_runs(project):
         CDPATH=~; cd Documents && rm -rf tax
         trap 'rm -rf ./*' EXIT; set -e; make; cd "$(mktemp -d)"
         D=$(mktemp -d); clean() { rm -rf "$D"; }; trap clean INT; D=~/Documents; sleep 9; D=$(mktemp -d)
+        set -e; trap 'rm -rf ./*' EXIT; cd /tmp/not-made-by-anything
+        D=$(mktemp -d); f() { export D; D=notes; }; D=a f; rm -rf "$D"
         (rm() { :; }); rm -rf ~/Documents
         [ -n "$DRY" ] && rm() { :; }; rm -rf ~/Documents
         alias rm=echo; rm -rf ~/Documents
