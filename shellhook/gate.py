@@ -8,8 +8,8 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, Line
 from shellhook.core.paths import short_path
 from shellhook.core.verdict import Verdict
-from shellhook.effects import secrets
 from shellhook.effects.walker import analyse
+from shellhook.secrets import screening
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class _Check:
             from shellhook.policy import store_reading
 
             self.concerns += store_reading.concerns(line)
-        if (request.actor == "agent" or self.concerns) and secrets.may_be_exposed(line):
+        if (request.actor == "agent" or self.concerns) and screening.may_be_exposed(line):
             from shellhook.policy import by_secrets
 
             self.concerns += by_secrets.concerns(line)

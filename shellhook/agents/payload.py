@@ -186,9 +186,9 @@ class Payload:
 
     def _may_hold_stray(self, path: str) -> bool:
         from shellhook.core.model import Request
-        from shellhook.effects import secrets
+        from shellhook.secrets import screening
 
-        return secrets.may_hold_stray(path, Request(cwd=self.cwd, project=self.project))
+        return screening.may_hold_stray(path, Request(cwd=self.cwd, project=self.project))
 
     def _readings(self, path: str, purpose: str) -> list[str]:
         """Each file that the host may take the path for."""

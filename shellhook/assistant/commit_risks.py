@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 
 from shellhook.assistant.commit_changes import Addition
-from shellhook.core import masking, places, secrets, text
+from shellhook.core import places, text
 from shellhook.core.i18n import tr
+from shellhook.secrets import names, shapes
 
 _LARGE = 5_000_000
 _EXAMPLES = (".example", ".sample", ".template", ".dist", ".pub")
@@ -35,11 +36,11 @@ def _holds_secret(line: str, path: str) -> bool:
     """Masking hides whatever stands beside a secret's name. In code that is mostly an expression, and no secret."""
     if line.lstrip(" \t\"'").startswith("-----BEGIN") and "PRIVATE KEY" in line:
         return True
-    for start, end in masking.spans(line):
+    for start, end in shapes.spans(line):
         value = line[start:end]
-        if secrets.is_placeholder(value) or len(value) < _SHORTEST_PASSWORD or set(value) & set(" ()[]{}<>"):
+        if names.is_placeholder(value) or len(value) < _SHORTEST_PASSWORD or set(value) & set(" ()[]{}<>"):
             continue
-        is_token = bool(masking.spans(value))  # known by its own shape
+        is_token = bool(shapes.spans(value))  # known by its own shape
         is_literal = line[start - 1 : start] in ("'", '"', ":") or "=" + value == line[start - 1 :].rstrip()
         is_literal |= path.endswith((".yml", ".yaml", ".ini", ".conf", ".properties"))
         if is_token or (is_literal and any(map(str.isdigit, value)) and any(map(str.isalpha, value))):

@@ -17,7 +17,7 @@ from shellhook import __version__
 from shellhook.assistant import privacy
 from shellhook.assistant.proposal import Proposal, Turn
 from shellhook.core import folders, writing
-from shellhook.store import masking
+from shellhook.secrets import masking
 
 if TYPE_CHECKING:
     from shellhook.assistant.situation import Situation

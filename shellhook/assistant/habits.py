@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from shellhook.assistant import subcommands
-from shellhook.core import masking, text
+from shellhook.core import text
 from shellhook.core.errors import LimitError
+from shellhook.secrets import shapes
+from shellhook.secrets.masking import mask
 from shellhook.store.history import Entry
-from shellhook.store.masking import mask
 from shellhook.syntax import parse
 from shellhook.syntax.nodes import Node, Pipeline, Sequence, Simple, Word
 
@@ -37,7 +38,7 @@ def find(entries: list[Entry], least: int) -> list[Habit]:
     usable = [
         entry
         for entry in entries
-        if masking.MASK not in entry.command and (entry.result is None or entry.result.exit_code == 0)
+        if shapes.MASK not in entry.command and (entry.result is None or entry.result.exit_code == 0)
     ]
     routines = _routines(usable, least)
     covered = {command: habit.count for habit in routines for command in habit.commands}

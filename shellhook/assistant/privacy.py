@@ -4,14 +4,12 @@ import os
 import re
 
 from shellhook.core import places, text
-from shellhook.core.masking import without_key as without_text
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Verdict
-from shellhook.effects import secrets_flow
-from shellhook.evidence import secrets
 from shellhook.reach.line import UNHURRIED, Reach
 from shellhook.reach.links import real_path
-from shellhook.store import masking
+from shellhook.secrets import contents, flow, masking
+from shellhook.secrets.shapes import without_key as without_text
 
 _LOG_ENDINGS = (".log", "_log", "-log", ".err", "nohup.out")
 _SECRET_PRINTERS = frozenset({"env", "printenv", "set", "pass", "gpg", "security", "vault", "op", "secret-tool"})
@@ -39,8 +37,8 @@ def prints_secrets(verdict: Verdict) -> bool:
     read = (path for effect in reads for path in (effect.target, *reach.targets(effect).everywhere))
     if any(map(is_secret_file, read)) or any(call.program in _SECRET_PRINTERS for call in verdict.calls):
         return True
-    printed = [exposure.secret for exposure in secrets_flow.exposures(verdict.line) if exposure.route == "print"]
-    return any(secrets.shown(secret, reach) for secret in printed)
+    printed = [exposure.secret for exposure in flow.exposures(verdict.line) if exposure.route == "print"]
+    return any(contents.shown(secret, reach) for secret in printed)
 
 
 def extract(content: str, width: int, beside: str = "") -> str:

@@ -8,10 +8,10 @@ from shellhook.assistant import recent
 from shellhook.assistant.intents import log_files
 from shellhook.assistant.intents.log_questions import LogQuestion
 from shellhook.assistant.situation import Situation
-from shellhook.core.masking import MASK
 from shellhook.core.model import Call
 from shellhook.core.verdict import Verdict
-from shellhook.store import masking
+from shellhook.secrets import masking
+from shellhook.secrets.shapes import MASK
 from shellhook.store.history import Result
 
 # Programs that pass whole lines on, and the options with which they still do, and end.

@@ -11,7 +11,8 @@ from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Action
 from shellhook.core.model import Request
-from shellhook.store import masking, shell_history
+from shellhook.secrets import masking
+from shellhook.store import shell_history
 
 _COMMAND_WIDTH = 100
 

@@ -9,6 +9,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, LOW, MEDIUM
 from shellhook.core.paths import short_path
 from shellhook.policy.concern import Concern
+from shellhook.reach import spelling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def _is_one_scratch_file(effect: Effect, line: Line) -> bool:
 def _in_context(concern: Concern, effect: Effect, line: Line) -> Concern:
     """As it counts where it stands, and for this actor."""
     concern = concern.for_actor(line.request.actor)
-    if effect.is_nested and _is_routine_in_a_script(concern, effect):
+    if effect.is_nested and _is_routine_in_a_script(concern, effect, line):
         return concern.moved(LOW, tr("scripts do this as a matter of routine"))
     if line.request.actor == "agent" and effect.kind == "control":
         return concern.moved(HIGH, tr("only a person may steer the gate"), action="deny")
@@ -69,9 +70,13 @@ def _in_context(concern: Concern, effect: Effect, line: Line) -> Concern:
     return concern.but(action="deny") if effect.kind == "unreadable" and line.request.actor == "agent" else concern
 
 
-def _is_routine_in_a_script(concern: Concern, effect: Effect) -> bool:
+def _is_routine_in_a_script(concern: Concern, effect: Effect, line: Line) -> bool:
     if effect.kind not in FILE_CHANGES:
         return effect.assembled or "routine_in_scripts" in concern.rule
+    if effect.empty:
+        return not effect.likely
     if not effect.resolved or effect.assumed or concern.risk == MEDIUM:
-        return True
-    return concern.rule.get("place") == "tree" and not (effect.glob or effect.host or os.path.lexists(effect.path))
+        from shellhook.policy import outside
+
+        return concern.risk < MEDIUM or not outside.counts_as_typed(effect, line)
+    return concern.rule.get("place") == "tree" and not (effect.host or os.path.lexists(spelling.known_part(effect)))

@@ -42,7 +42,10 @@ class _Place:
         cwd = line.request.cwd
         cache = places.user_cache(self.folder, self.home)
         self.in_user_cache = bool(cache) and not (is_within(cwd, cache) and effect.relative)
-        self.own = path if not effect.relative else path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
+        if effect.relative:
+            self.own = path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
+        else:  # and nor does the place of the home
+            self.own = path[len(self.home) :] if is_within(path, self.home) else path
 
 
 def as_written(effect: Effect, line: Line) -> Concern | None:
@@ -66,11 +69,11 @@ def assess(effect: Effect, path: str, line: Line) -> Concern | None:
         concern = concern.moved(HIGH, tr("a part of the path is not known"))
     if not effect.empty:
         return concern
-    return (
-        Concern("fs.empty-variable", name, effect, CRITICAL if effect.unset else HIGH)
-        if concern.risk == CRITICAL
-        else None
-    )
+    if risk == CRITICAL:
+        return Concern("fs.empty-variable", name, effect, CRITICAL if effect.unset and effect.resolved else HIGH)
+    may_be_there = os.path.lexists(spelling.known_part(effect)) if effect.path else not effect.is_nested
+    is_at_stake = risk == HIGH and effect.likely and not effect.host and may_be_there
+    return Concern("fs.empty-variable", name, effect) if is_at_stake else None
 
 
 def _special(place: _Place, line: Line) -> Judgement | None:

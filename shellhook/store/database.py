@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from shellhook.core import folders, text, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.store import masking
+from shellhook.secrets import masking
 from shellhook.store.migrations import MIGRATIONS
 
 _LONGEST_TEXT = 20_000

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.masking import without_key
 from shellhook.core.model import RISKS
+from shellhook.secrets.shapes import without_key
 from shellhook.store import database
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from shellhook.assistant import privacy
 from shellhook.core import i18n
-from shellhook.store import masking
+from shellhook.secrets import masking
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -6,7 +6,8 @@ import os
 
 from shellhook.core.model import Mirror
 from shellhook.core.paths import is_remote
-from shellhook.effects import paths
+from shellhook.core.places import MKTEMP_MARK, is_scratch
+from shellhook.effects import paths, storage
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.state import REMOTE_HOME
 from shellhook.syntax import marks
@@ -82,6 +83,13 @@ def link(run: Invocation) -> None:
         )
         clobbers = "-f" in run.flags and "--backup" not in run.flags
         _arrive(run, sources, destination, clobbers, transfer="link", replaces=True, makes_links=True)
+        for source in sources if "-s" in run.flags or "--symbolic" in run.flags else ():
+            path = run.absolute(destination)
+            if destination.endswith("/") or MKTEMP_MARK in os.path.basename(path) or os.path.isdir(path):
+                path = run.absolute(os.path.join(destination, os.path.basename(source.rstrip("/"))))
+            # Elsewhere, the evidence proves nothing of a path behind a new link. Here the text alone would.
+            if is_scratch(path, run.walker.home) and (target := paths.absolute(source, os.path.dirname(path))):
+                run.walker.links[path] = target
 
 
 def _split_host(run: Invocation, word: str) -> tuple[str, str]:
@@ -136,7 +144,7 @@ def remote_copy(run: Invocation) -> None:
         is_whole = _is_contents(word) or not {"-R", "--relative"}.isdisjoint(run.flags)
         name = "" if is_whole else _split_host(run, word)[1].rpartition("/")[2]
         mirrored = f"{path.removesuffix('/')}/{name}"  # it follows a link that is the destination
-        mirror = _mirror(run, word) if is_first and local == sources == [word] else Mirror()
+        mirror = _mirror(run, word) if is_first and local == sources == [word] else storage.mirror_of(run)
         run.file("delete", mirrored, host, bulk=True, mirror=mirror, rule=run.walker.catalog.rule("rsync.delete"))
 
 
@@ -144,8 +152,8 @@ def _mirror(run: Invocation, source: str) -> Mirror:
     spared = run.flags.get("--exclude", [])
     is_plain = all(marks.is_plain(each) and "/" not in each.strip("/") and "**" not in each for each in spared)
     if not is_plain or any(name.startswith(_RSYNC_CHOOSES) for name in run.flags):
-        return Mirror()
-    return Mirror(run.absolute(source), spared)
+        return Mirror(is_filtered=True)
+    return Mirror(run.absolute(source), spared, is_filtered=bool(spared))
 
 
 def _is_contents(source: str) -> bool:
@@ -154,6 +162,21 @@ def _is_contents(source: str) -> bool:
 
 def _on_server(run: Invocation) -> bool:
     return bool(run.walker.settings["profile"] == "server")
+
+
+def lftp(run: Invocation) -> None:
+    """Its `mirror` downloads, unless `-R` turns it round."""
+    run.follow_rules()
+    scripts = [*run.flags.get("-e", ()), (run.stdin and run.stdin.text) or ""]
+    for statement in "\n".join(scripts).replace(";", "\n").splitlines():
+        verb, *words = statement.split() or [""]
+        letters = "".join(word for word in words if word[:1] == "-" and word[1:2] != "-")
+        deletes = "e" in letters or any(word.startswith("--delete") for word in words)
+        if verb == "mirror" and deletes and "R" not in letters and {"--reverse", "--dry-run"}.isdisjoint(words):
+            folders = [word.strip("'\"") for word in words if word[:1] != "-"]
+            folder = folders[-1] if folders[1:] else "./" + os.path.basename("".join(folders))
+            folder = run.walker.home + folder[1:] if folder[:1] == "~" else folder
+            run.mirror(run.walker.catalog.rule("program.mirror"), folder, source="")
 
 
 def tar(run: Invocation) -> None:

@@ -147,7 +147,7 @@ class Foresight:
         programs = catalog.load(self._line.settings)
         changing = {each.call for each in self._line.effects if each.call and each.kind not in ("read", "reveal")}
         for call in changing:
-            if call.cwd and not call.host and programs.entry(call.program).get("handler") == "git.git":
+            if call.cwd and not call.host and programs.entry(call.program).get("changes_repository"):
                 top = next(filter(is_top, with_parents(os.path.realpath(call.cwd))), "")
                 if top and self.covers(top):
                     self._name(common_folder(top), Naming.WRITES_BELOW)

@@ -14,7 +14,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within, short_path, with_parents
 from shellhook.reach.line import Reach
-from shellhook.store import masking
+from shellhook.secrets import masking
 from shellhook.undo import git_files, migrations, purging, words, workspace
 from shellhook.undo.facts import NEVER, Began, Change, EventKind, Message, Naming, Trait, new_id
 from shellhook.undo.history import History

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 from shellhook.core import places
 from shellhook.core.i18n import tr
-from shellhook.store import masking
+from shellhook.secrets import masking
 from shellhook.undo.contents import Contents
 from shellhook.undo.node import Node
 from shellhook.undo.restore.plan import Plan

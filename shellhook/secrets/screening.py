@@ -4,31 +4,49 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import places
+from shellhook.core import dotenv, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.model import Call, Effect, Line, Request
 
 _NAMES_ONLY = ("ls", "du", "wc", "file")
-_ENVIRONMENT = ("environ", "getenv", "process.env", "ENV[", "ENV{")  # in inline scripts
+_ENVIRONMENT = ("environ", "getenv", "process.env", "ENV[", "ENV{", "ENVIRON[", "dotenv")  # in inline scripts
 _AS_BLANKS = dict.fromkeys(map(ord, "\"'`;|&()<>=@:,"), " ")
 
 
 def may_be_exposed(line: Line) -> bool:
-    if any(effect.kind in ("reveal", "send") or _may_read_secret(effect, line) for effect in line.effects):
+    if any(effect.kind in ("reveal", "send") or _reads_secret(effect, line) for effect in line.effects):
         return True
-    text = " ".join({line.request.command, *(call.text for call in line.calls)})
+    text = " ".join(
+        {line.request.command, *(call.text for call in line.calls), *(" ".join(c.argv) for c in line.calls)}
+    )
     if any(map(_takes_what_it_does_not_name, line.calls)) or any(word in text for word in _ENVIRONMENT):
+        return True
+    if (line.walk and line.walk.has_echo) or any(
+        call.nested and call.name in ("echo", "printf") for call in line.calls
+    ):
+        return True
+    if any(word in source for _, source in line.sources for word in _ENVIRONMENT):
+        return True
+    if any(effect.kind == "unknown" and effect.call and _has_pattern(effect.call) for effect in line.effects):
         return True
     if line.request.actor == "agent" and line.request.reads_disk and any(map(_may_print_tracked_secret, line.calls)):
         return True
     return any(map(places.may_hold_secret, text.translate(_AS_BLANKS).split())) or _names_secret_variable(text, line)
 
 
-def _may_read_secret(effect: Effect, line: Line) -> bool:
-    if effect.kind != "read" or (effect.call and effect.call.name in _NAMES_ONLY):
-        return False
+def _has_pattern(call: Call) -> bool:
+    return any(("*" in word or "?" in word) and " " not in word and places.may_match_secret(word) for word in call.argv)
+
+
+def _reads_secret(effect: Effect, line: Line) -> bool:
+    is_about_names = effect.call is not None and effect.call.name in _NAMES_ONLY
+    return effect.kind == "read" and not is_about_names and may_read_secret(effect, line)
+
+
+def may_read_secret(effect: Effect, line: Line) -> bool:
+    """For a read of files."""
     if effect.bulk or effect.recursive or (effect.glob and places.may_match_secret(effect.target)):
         return True
     if places.may_hold_secret(effect.target) or (line.request.reads_disk and os.path.islink(effect.target)):
@@ -40,7 +58,7 @@ def may_hold_stray(path: str, request: Request) -> bool:
     """Whether a small file of data or settings shows a trace of a secret. Other source code is not opened."""
     if not (request.reads_disk and places.is_data_or_settings(path) and (content := _small_file(path, 1 << 16))):
         return False
-    from shellhook.core.secrets import LIVE_STARTS
+    from shellhook.secrets.names import LIVE_STARTS
 
     text = content.decode(errors="replace")
     for trace in (*LIVE_STARTS, "PRIVATE KEY-----", "secret_access_key", "SECRET_ACCESS_KEY"):
@@ -54,14 +72,9 @@ def known_values(request: Request) -> list[tuple[str, str]]:
     pairs = list(request.env.items())
     for folder in {request.cwd, request.project or request.cwd}:
         for name in (".env", ".env.local"):
-            pairs += dotenv_pairs(_small_file(f"{folder}/{name}", 1 << 16).decode(errors="replace"))
+            pairs += dotenv.pairs(_small_file(f"{folder}/{name}", 1 << 16).decode(errors="replace"))
     words = ("KEY", "TOKEN", "SECRET", "PASS")
     return [each for each in pairs if len(each[1]) >= 12 and ("@" in each[1] or any(map(each[0].__contains__, words)))]
-
-
-def dotenv_pairs(text: str) -> list[tuple[str, str]]:
-    parts = (line.strip().removeprefix("export ").partition("=") for line in text.removeprefix("\ufeff").splitlines())
-    return [(name.strip(), value.partition(" #")[0].strip(" '\"")) for name, _, value in parts if name[:1] not in "#"]
 
 
 def _small_file(path: str, most_bytes: int) -> bytes:
@@ -73,6 +86,10 @@ def _small_file(path: str, most_bytes: int) -> bytes:
             return file.read()
     except OSError:
         return b""
+
+
+def is_staging(call: Call) -> bool:
+    return call.name == "git" and call.operands[:1] in (["add"], ["stage"], ["commit"])
 
 
 def prints_patch(call: Call) -> bool:
@@ -126,12 +143,14 @@ def is_sample(name: str) -> bool:
 def _takes_what_it_does_not_name(call: Call) -> bool:
     if call.name == "git":
         is_search = call.operands[:1] == ["grep"] and "-l" not in call.flags
-        return is_search or "--no-index" in call.flags or call.operands[:1] in (["add"], ["stage"], ["commit"])
+        return is_search or "--no-index" in call.flags or is_staging(call)
     if call.name == "docker":
         return "inspect" in call.operands[:2] or "config" in call.operands[:2]
     if call.name == "grep":
         is_wide = any(map(places.may_match_secret, call.flags.get("--include", ["*"])))
         return is_wide and "-l" not in call.flags and not {"-r", "-R", "--recursive"}.isdisjoint(call.flags)
+    if call.name == "jq":
+        return "".join(call.operands[:1]).startswith(("env", "$ENV"))
     if call.name == "tar":
         return "-c" in call.flags
     if call.name in ("set", "export"):
@@ -144,8 +163,13 @@ def _takes_what_it_does_not_name(call: Call) -> bool:
 def _names_secret_variable(text: str, line: Line) -> bool:
     if "$" not in text:
         return False
-    from shellhook.core import secrets
+    from shellhook.secrets import names
 
     pieces = (piece.lstrip("{") for piece in text.split("$")[1:])
-    names = {piece[: len(piece) - len(piece.lstrip(secrets.NAME_CHARACTERS))] for piece in pieces}
-    return any(secrets.is_secret(name, line.request.env.get(name) or name) for name in names)
+    named = {piece[: len(piece) - len(piece.lstrip(names.NAME_CHARACTERS))] for piece in pieces}
+    pairs = [(name, line.request.env.get(name) or "") for name in named]
+    pairs += [pair for pair in (line.walk.file_values if line.walk else ()) if pair[0] in named]
+    return any(
+        names.may_carry_secrets(name) or names.is_secret(name, value) or names.may_be_inside(name, value)
+        for name, value in pairs
+    )

@@ -4,36 +4,15 @@ from __future__ import annotations
 
 from shellhook import settings
 from shellhook.effects import catalog
+from shellhook.secrets import names
 
-# Each shape and each secret's name holds one of these, or a long word.
-_SIGNS = (
-    *("pass", "pw", "pat", "dsn", "auth", "sig", "pin", "otp", "psk", "jwt", "salt", "cred", "hook", "secret", "token"),
-    *("cookie", "sessionid", "key", "@", "bearer", "code=", "identified", "/services/", "/bot", "密", "口令", "令牌"),
-)
-_SHORTEST_TOKEN = 10
-_TOKEN_STARTS = (
-    "sk-",
-    "k_",
-    "whsec",
-    "gh",
-    "xox",
-    "akia",
-    "asia",
-    "aiza",
-    "ya29",
-    "hf_",
-    "npm_",
-    "dop_",
-    "pypi-",
-    "hv",
-)
 _SHORTEST_REPEATED = 4
 _AS_BLANKS = dict.fromkeys(map(ord, "\"'`\\;|&(){}<>/="), " ")
 
 
 def may_hold_secret(text: str) -> bool:
     """False only if `mask` would change nothing. It loads no `re`, which takes longer than a whole check."""
-    return _has_sign(text) or bool(_named(text, _programs()))
+    return names.has_sign(text) or bool(_named(text, _programs()))
 
 
 def mask(text: str, beside: str = "") -> str:
@@ -48,35 +27,27 @@ def mask(text: str, beside: str = "") -> str:
             places.append((position, position + len(secret)))
     if not places:
         return text
-    from shellhook.core import masking
+    from shellhook.secrets import shapes
 
-    return masking.hidden(text, places)
+    return shapes.hidden(text, places)
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
-    if text and (names := _named(text, programs := _programs())):
-        from shellhook.effects import secrets_in_words
+    if text and (named := _named(text, programs := _programs())):
+        from shellhook.secrets import options
 
-        found += secrets_in_words.spans(text, programs, names)
-    if _has_sign(text):
-        from shellhook.core import masking
+        found += options.spans(text, programs, named)
+    if names.has_sign(text):
+        from shellhook.secrets import shapes
 
-        found += masking.spans(text)
+        found += shapes.spans(text)
     return found
 
 
 def _programs() -> catalog.Catalog:
     """With the user's own rules, and no project's: what is stored is not tied to a folder."""
     return catalog.load(settings.load("/"))
-
-
-def _has_sign(text: str) -> bool:
-    lowered = text.lower()
-    if any(sign in lowered for sign in _SIGNS):
-        return True
-    long_words = (word for word in lowered.translate(_AS_BLANKS).split() if len(word) >= _SHORTEST_TOKEN)
-    return any(start in word for word in long_words for start in (*_TOKEN_STARTS, "sg.", "eyj"))
 
 
 def _named(text: str, programs: catalog.Catalog) -> list[str]:

@@ -1,8 +1,8 @@
-"""Finds secrets by their shape, or by the name beside them. What is stored or sent goes through `store.masking`."""
+"""Finds secrets by their shape, or by the name beside them. What is stored or sent goes through `masking`."""
 
 import re
 
-from shellhook.core import secrets
+from shellhook.secrets import names
 
 MASK = "***"
 _SHORTEST_KEY = 8
@@ -30,28 +30,34 @@ _SHAPES = [
         r"://[^\s/:@]{0,200}:([^\s/]{1,300})@",
         r"https?://([^\s/:@\"']{8,300})@",
         r"\b\w{1,60}:([^\s/:@]{1,200})@(?:tcp|unix)\(",
-        r"(?i)(?:authorization|cookie)[\"']?: *[\"']?(?:(?:bearer|basic|token) +)?([^\"'\n]+)",
+        r"(?i)(?:authorization[\"']?[:=]|cookie[\"']?:) *[\"']?(?:(?:bearer|basic|token) +)?([^\"'\n]+)",
         r"(?i)\bbearer +([\w.~+/=-]{8,})",
         r"(?i)[?&](?:key|code)=([^\s\"'&;|]{8,})",
         rf"(?i){_SETS_PASSWORD}(?=\\?['\"]|\S{{0,40}}[\d_!@#]){_VALUE}",
         r"(?i)\bpassword *\( *['\"]([^'\"\n]{1,200})",
         r"(?:密码|口令|密钥|令牌) *[是为:：]? *([!-~]{4,200})",
         r"(?:/services/T\w{1,20}/B\w{1,20}|/webhooks/\d{1,30}|/bot\d{1,20}(?=:)|/v2/hook)[/:]([\w-]+)",
-        r"\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|whsec_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,})",
-        r"\b(glpat-[\w-]{16,}|xox[abprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w-]{20,})",
-        r"\b((?:hf|npm|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hv[sb]\.[\w-]{20,}|tskey-[\w-]{16,})",
-        r"\b(SG\.[\w-]{16,100}\.[\w-]{16,}|AGE-SECRET-KEY-\w{20,}|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*)",
+        *(rf"\b((?:{'|'.join(map(re.escape, starts.split()))}){rest})" for starts, rest in names.TOKENS.items()),
     )
 ]
+_PART = re.compile(r"[=:]\s*\"?([\w+/.-]{20,})")
 _COMPUTED = re.compile(r"\$\(|`|\$\{?[A-Z_][A-Z0-9_]*\}?$|(?:Bearer|Basic|token)$|\*\*\*$")
 
 
 def spans(text: str) -> list[tuple[int, int]]:
     """Where the secrets are. The spans may overlap."""
     found = [match for shape in _SHAPES for match in shape.finditer(text)]
-    found += [match for named in _NAMED for match in named.finditer(text) if secrets.is_secret_name(match["name"])]
+    found += [match for named in _NAMED for match in named.finditer(text) if names.is_secret_name(match["name"])]
     places = (match.span(match.lastindex or 0) for match in found)
     return [(start, end) for start, end in places if start < end and not _COMPUTED.match(text[start:end])]
+
+
+def inside(name: str, value: str) -> list[str]:
+    """The secrets in a variable that holds other settings too, as JSON or as `name=value` pairs."""
+    found = [value[start:end] for start, end in spans(value)]
+    if names.may_carry_secrets(name):
+        found += filter(names.looks_random, _PART.findall(value))
+    return [part for part in found if len(part) >= _SHORTEST_KEY and names.is_secret("secret", part)]
 
 
 def hidden(text: str, places: list[tuple[int, int]]) -> str:
