@@ -1,3 +1,3 @@
 """One gate between a command and the machine."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
