@@ -163,6 +163,7 @@ class Rewind:
             with Contents(scene.store) as contents:
                 failures = restorer.carry_out(plan, contents, scene.settings, own, scene.workspace, reverts)
             self._tell_agents(plan, entries)
+            choices.merged |= plan.merged
             may_go_on, plan = plan.reveals_more, self.plan(entries)
             if failures or not (may_go_on and plan):
                 break

@@ -135,10 +135,12 @@ def _steps(plan: Plan, scene: Scene) -> Iterator[tuple[str, str]]:
     for path, node in sorted(plan.writes.items(), key=lambda each: each[0] not in plan.present):
         if plan.git_folder(path) in ("", path):
             name = scene.shown(path) + ("/" if node.is_folder else "")
-            yield (
-                databases.main_file(path),
-                tr("replace {name}", name=name) if path in plan.present else tr("restore {name}", name=name),
-            )
+            if path in plan.merged:
+                yield path, tr("take the agent's edit out of {name}, and keep the later ones", name=name)
+            elif path in plan.present:
+                yield databases.main_file(path), tr("replace {name}", name=name)
+            else:
+                yield databases.main_file(path), tr("restore {name}", name=name)
     for path in reversed(plan.removals):
         if path not in plan.writes and plan.git_folder(path) in ("", path):
             yield databases.main_file(path), tr("remove {name}", name=scene.shown(path))

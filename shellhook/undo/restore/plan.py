@@ -19,7 +19,7 @@ from shellhook.undo.facts import Naming, Trait
 from shellhook.undo.git_files import Part
 from shellhook.undo.node import SMALL, TICK_NS, Gap, Node, has_same_attributes, has_same_content, is_same, node_at
 from shellhook.undo.record import keeping, snapshots
-from shellhook.undo.restore import sqlite_files
+from shellhook.undo.restore import sqlite_files, three_way
 from shellhook.undo.restore.disk import Disk
 from shellhook.undo.restore.repositories import GitPlan, GitPlanner, changed_since
 from shellhook.undo.restore.targets import Choices, Offer, Target, Targets, group_of
@@ -40,6 +40,7 @@ class Plan:
     present: dict[str, str] = field(default_factory=dict)  # what gets removed or replaced -> its name before the moves
     found: dict[str, Node] = field(default_factory=dict)  # -> what is there now
     replaced: set[str] = field(default_factory=set)  # the written paths that have another content now
+    merged: dict[str, Target] = field(default_factory=dict)  # text files that keep their later edits
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why
     missing: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
     caches: list[str] = field(default_factory=list)  # folders that tools make again, of which nothing was kept
@@ -127,6 +128,7 @@ class _Planner:
         plan = self.plan
         self._note_offers()
         self._move_back(targets)
+        self._keep_later_edits(targets)
         stashes = {path: target for path, target in targets.items() if git_files.ref_name(path) == state.STASH}
         git = GitPlanner(targets, self._disk, self._contents, self._choices.force, self._entries[0].began.moment)
         self._going = git.going
@@ -249,6 +251,22 @@ class _Planner:
             targets[moved] = replace(targets[moved], left=target.left)
         elif top and top.is_entered and (unit or os.path.dirname(moved) in targets):
             targets[moved] = Target(None, target.left, unit, target.traits)
+
+    def _keep_later_edits(self, targets: dict[str, Target]) -> None:
+        """Aim each text file that was edited after an agent at what it holds now, less the agent's edits."""
+        if self._choices.force or not os.access(self._contents.store.root, os.W_OK):
+            return
+        by_agents = {path for entry in self._entries if entry.began.actor == "agent" for path in entry.changes}
+        for path in by_agents & targets.keys():
+            target, now = targets[path], self._disk.node(path)
+            if path in self._choices.merged:  # merging again might take out other lines that look the same
+                targets[path] = self._choices.merged[path]
+            elif now and target.wanted and target.left and target.is_checked and not target.unit:
+                is_whole = self._disk.holds(path, target.left) or self._disk.holds(path, target.wanted)
+                if (is_whole and not target.is_cut_short) or self._why_unkeepable(path, now):
+                    continue
+                if merged := three_way.without_edits(target, self._disk.name_now(path), now, self._contents):
+                    targets[path] = self.plan.merged[path] = merged
 
     def _is_due(self, path: str, target: Target) -> bool:
         if target.is_cut_short:

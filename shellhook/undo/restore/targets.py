@@ -12,7 +12,7 @@ from shellhook.undo import databases, git_files
 from shellhook.undo.facts import Change, Trait
 from shellhook.undo.git_files import Part
 from shellhook.undo.node import TICK_NS, Node, has_same_attributes, has_same_content, is_same, node_at
-from shellhook.undo.timeline import Doubt, Entry, Grade, Step
+from shellhook.undo.timeline import Doubt, Entry, Grade, Step, Versions
 
 # Git manages these files. If they are needed at all, then as they were last.
 _GITS_OWN = (Part.OBJECT, Part.OBJECT_NOTES, Part.REF_STORAGE, Part.REFLOG, Part.PASSING)
@@ -24,6 +24,7 @@ class Choices:
     to: str = ""
     force: bool = False
     switched: set[str] = field(default_factory=set)  # the offers that the person has changed from their default
+    merged: dict[str, Target] = field(default_factory=dict)  # the three-way merges that this undo has already made
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Target:
     is_checked: bool = True  # false where `left` is not known
     is_cut_short: bool = False  # somebody else changed it between two of the entries, so it goes back only to there
     passed: list[Node | None] = field(default_factory=list)  # the states between the two
+    earlier: list[Versions] = field(default_factory=list)  # if it is cut short: the changes beyond that, newest first
 
     @property
     def git_folder(self) -> str:
@@ -113,6 +115,7 @@ class Targets:
                     targets[path].wanted = change.before
                 else:
                     targets[path].is_cut_short = True
+                    targets[path].earlier.append((change.before, change.after))
         return targets
 
     def _offers(self, steps: list[Step]) -> dict[str, Offer]:
