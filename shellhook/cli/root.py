@@ -23,6 +23,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "change": ("change", "approve", "merge", "reopen", "verify", "archive", "hotfix", "accept"),
         "release": ("deploy-done", "smoke"),
         "status": ("status", "next", "flow"),
+        "review": ("review",),
         "hook": ("hook",),
     },
     "Installing": {"setup": ("setup",), "doctor": ("doctor",)},

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING, Any
 
+from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.masking import without_key
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from shellhook.core.verdict import Verdict
 
 _DAY = 86400
+_STOPS = "SELECT * FROM decisions WHERE actor = 'agent' AND outcome IN ('denied', 'asked', 'allowed once')"
 
 
 def record_verdict(verdict: Verdict, outcome: str) -> list[str]:
@@ -30,6 +32,7 @@ def record_verdict(verdict: Verdict, outcome: str) -> list[str]:
         "rule": worst.rule if worst else "",
         "message": worst.message if worst else "",
         "outcome": outcome,
+        "session": request.session,
     }
     key = request.env.get(verdict.settings["model.api_key_env"], "")
     row = {name: without_key(value, key) for name, value in row.items()}
@@ -45,12 +48,14 @@ def record_event(rule: str, command: str, message: str, cwd: str) -> list[str]:
 def _insert(row: dict[str, str], keep_days: int) -> list[str]:
     values: dict[str, Any] = {name: database.storable(value) for name, value in row.items()}
     values |= {name: database.storable(row[name], beside=row["command"]) for name in ("command", "message")}
+    values["session"] = text.printable(row.get("session", ""))  # an id may look like a token, and must stay as it is
     values["time"] = time.time()
     try:
         with database.connect() as connection:
             connection.execute(
-                """INSERT INTO decisions (time, actor, source, cwd, command, action, risk, rule, message, outcome)
-                VALUES (:time, :actor, :source, :cwd, :command, :action, :risk, :rule, :message, :outcome)""",
+                """INSERT INTO decisions
+                (time, actor, source, cwd, command, action, risk, rule, message, outcome, session) VALUES
+                (:time, :actor, :source, :cwd, :command, :action, :risk, :rule, :message, :outcome, :session)""",
                 values,
             )
             if keep_days:
@@ -70,3 +75,17 @@ def recent(limit: int, actor: str = "", search: str = "", since: float = 0.0) ->
             {"since": since, "actor": actor, "search": database.storable(search), "limit": limit},
         ).fetchall()
     return [dict(row) for row in reversed(rows)]
+
+
+def stops_of(source: str, session: str) -> list[dict[str, Any]]:
+    """The calls of one conversation that were denied, put to the person or allowed once, oldest first."""
+    with database.connect() as connection:
+        query = f"{_STOPS} AND source = ? AND session = ? AND session != '' ORDER BY id"
+        return list(map(dict, connection.execute(query, (source, text.printable(session)))))
+
+
+def newest_stops(seconds: int = 0) -> list[dict[str, Any]]:
+    """The same for every conversation, newest first. `seconds` says how far back, if not all the way."""
+    with database.connect() as connection:
+        query = f"{_STOPS} AND session != '' AND time >= ? ORDER BY id DESC"
+        return list(map(dict, connection.execute(query, (time.time() - seconds if seconds else 0,))))

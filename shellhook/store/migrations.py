@@ -26,4 +26,9 @@ def create_history(database: sqlite3.Connection) -> None:
     database.execute("CREATE INDEX history_by_time ON history (time)")
 
 
-MIGRATIONS = [create_decisions, create_history]
+def add_session_to_decisions(database: sqlite3.Connection) -> None:
+    database.execute("ALTER TABLE decisions ADD COLUMN session TEXT NOT NULL DEFAULT ''")
+    database.execute("CREATE INDEX decisions_by_session ON decisions (session)")
+
+
+MIGRATIONS = [create_decisions, create_history, add_session_to_decisions]
