@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 
 from shellhook.core import folders, text
@@ -62,11 +63,16 @@ def undone(paths: list[str], is_redo: bool) -> str:
 
 def question(verdict: Verdict) -> str:
     """The person reads it in the host's prompt. Where nobody can be asked, the model gets it as a denial."""
+    lines = ["shellhook: this call needs the person's approval.", *_reasons(verdict)]
     way_on = (
-        "If it is refused, do not try another way. Where nobody can be asked,"
+        "If it is refused, take the safer way or stop."
+        if _names_a_way(lines)
+        else "If it is refused, do not try another way."
+    )
+    way_on += (
+        " Where nobody can be asked,"
         f" `shellhook allow-once {verdict.code}` in the person's terminal lets it through once."
     )
-    lines = ["shellhook: this call needs the person's approval.", *_reasons(verdict)]
     if verdict.undo:
         from shellhook.undo.words import promise_in_words
 
@@ -84,14 +90,27 @@ def _reasons(verdict: Verdict) -> list[str]:
     if verdict.impact and verdict.impact.summary:
         lines.append(f"Impact: {verdict.impact.summary}")
     if safer := next((finding.safer for finding in reasons if finding.safer), ""):
-        lines.append(f"Safer: {safer}")
+        lines.append(f"Safer: {safer}" if _passes(safer, verdict) else f"Safer, for the person to run: {safer}")
     return lines
+
+
+def _passes(command: str, denied: Verdict) -> bool:
+    """A rule's safer way knows nothing of the project's step, or of the strict shell."""
+    from shellhook import gate
+
+    request = copy.copy(denied.request)
+    request.command, request.effects, request.content = command, (), ""
+    return gate.check(request).action in ("allow", "warn")
+
+
+def _names_a_way(lines: list[str]) -> bool:
+    return any(line.startswith(("Instead:", "Safer:")) for line in lines)
 
 
 def denial(verdict: Verdict) -> str:
     lines = ["shellhook denied this call. Nothing was run.", *_reasons(verdict), *verdict.guidance.splitlines()]
-    start = "Apart from that way, do" if any(line.startswith("Instead:") for line in lines) else "Do"
-    lines.append(f"{start} not try to reach the same result with another tool or another spelling.")
+    if not _names_a_way(lines):
+        lines.append("Do not try to reach the same result with another tool or another spelling.")
     if verdict.code:
         lines.append(
             f"If this exact call is needed, tell the person why, and ask them to run"

@@ -2,15 +2,17 @@
 
 import os
 import shlex
+import sys
 import time
 from contextlib import nullcontext
+from typing import NoReturn
 
 import click
 
 from shellhook.cli import holds
 from shellhook.cli.common import choose_language, complain, say, working_folder
 from shellhook.cli.entries import recorded
-from shellhook.cli.proof import conclude, listener, print_diff, slug_argument
+from shellhook.cli.proof import conclude, listener, print_diff, print_drift, print_outcome, slug_argument
 from shellhook.cli.status import clock, print_next, project_root
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
@@ -25,12 +27,17 @@ _MERGED_INTO = ("logos", "spec", "skills")
 @click.command("change")
 @click.argument("slug")
 @click.option("--module", default="", help="The module that it belongs to, if several are launched.")
-def change_command(slug: str, module: str) -> None:
+@click.option("--quick", metavar="REASON", help="For a fix that changes no spec: an agent may write the code at once.")
+def change_command(slug: str, module: str, quick: str | None) -> None:
     """Open a change proposal."""
-    root = project_root()
-    transitions.open_change(root, slug, module)
-    say(tr("Opened {folder}. An agent may now write its proposal.md and tasks.md.", folder=f"{layout.CHANGES}/{slug}"))
-    say(tr("Next: {move}.", move=steps.next_move(state.read(root))))
+    root, folder = project_root(), f"{layout.CHANGES}/{slug}"
+    transitions.open_change(root, slug, module, quick)
+    if quick:
+        say(tr("Opened {folder}, with no deltas. An agent may now write the code.", folder=folder))
+        say(tr("Next: {move}.", move=tr("run `shellhook verify --archive` once that is done")))
+    else:
+        say(tr("Opened {folder}. An agent may now write its proposal.md and tasks.md.", folder=folder))
+        say(tr("Next: {move}.", move=steps.next_move(state.read(root))))
 
 
 @click.command("approve")
@@ -60,6 +67,8 @@ def merge_command(slug: str, dry_run: bool) -> None:
         say(tr("{file} is reference material, and is not merged.", file=name))
     for target in merged.fragments.values():
         say(tr("{path}: its delta is a fragment, which is left to the agent.", path=target))
+    for name in merged.still_merged:
+        say(tr("{name} is gone from the deltas, but what it merged stays in the specs.", name=name))
     project, count = state.read(root), len(merged.edits)
     if dry_run:
         say(tr("Nothing was changed. Spec files that would change: {count}.", count=count))
@@ -72,10 +81,14 @@ def merge_command(slug: str, dry_run: bool) -> None:
 
 @click.command("reopen")
 @slug_argument
-def reopen_command(slug: str) -> None:
-    """Go back a step before the merge, to have a delta repaired."""
+@click.option("--accept-specs", is_flag=True, help="Accept what has changed in the specs since the merge.")
+def reopen_command(slug: str, accept_specs: bool) -> None:
+    """Go back to the deltas, to have one repaired or a spec amended.
+
+    After a merge, the specs and the code stay as they are, and the next merge applies what is new in the deltas.
+    """
     root = project_root()
-    transitions.reopen(root, slug)
+    transitions.reopen(root, slug, print_drift, accept_specs)
     project = state.read(root)
     say(tr("Reopened {change}, which is now at step {step}.", change=project.change, step=project.step))
     print_next(project)
@@ -84,12 +97,21 @@ def reopen_command(slug: str) -> None:
 @click.command("verify")
 @slug_argument
 @click.option("--accept-specs", is_flag=True, help="Accept what has changed in the specs, or left the deployment plan.")
-def verify_command(slug: str, accept_specs: bool) -> None:
+@click.option("--archive", is_flag=True, help="Close the change if it passes.")
+@click.option("--base", metavar="REF", help="For CI: also fail if code differs from REF with no verified change.")
+def verify_command(slug: str, accept_specs: bool, archive: bool, base: str | None) -> None:
     """Run the tests, and hold the results against the test cases.
 
-    Writes the acceptance report, and also works before the launch. Exits 1 if the tests do not pass.
+    Writes the acceptance report, and also works before the launch. Exits 1 if the tests do not pass. With --base it
+    needs no active change, and writes no report or marker.
     """
     root = project_root()
+    if base is not None:
+        if slug or accept_specs or archive:
+            raise UsageError(tr("--base takes no slug, --archive or --accept-specs"))
+        _verify_branch(root, base)
+    if archive:
+        transitions.require_step(state.read(root), slug, "verify", layout.MERGED_STEPS)
     outcome = proving.verify(root, slug, listener(root), accept_specs)
     project = state.read(root)
     name = project.change or project.name
@@ -101,7 +123,24 @@ def verify_command(slug: str, accept_specs: bool) -> None:
     items = plan.tagged(project, "code") if outcome.passed and project.change else []
     if unticked := [item for item in items if not item.done]:
         complain(tr("[code] items in tasks.md that are not ticked: {count}", count=len(unticked)))
-    conclude(project, outcome, verdict, layout.ACCEPTANCE_REPORT)
+    if not (archive and outcome.passed):
+        conclude(project, outcome, verdict, layout.ACCEPTANCE_REPORT)
+    print_outcome(outcome)
+    say(f"{verdict} {tr('Report: {path}', path=layout.ACCEPTANCE_REPORT)}")
+    say(tr("Archived to {folder}.", folder=transitions.archive(root, slug)))
+
+
+def _verify_branch(root: str, base: str) -> NoReturn:
+    outcome, branch = proving.verify_branch(root, base, listener(root))
+    if branch.verified:
+        say(tr("Verified changes: {names}", names=", ".join(map(os.path.basename, branch.verified))))
+    elif not branch.code:
+        say(tr("No launched code differs from {ref}.", ref=base))
+    print_outcome(outcome)
+    say(
+        tr("Verify passed against {ref}.", ref=base) if outcome.passed else tr("Verify failed against {ref}.", ref=base)
+    )
+    sys.exit(0 if outcome.passed else 1)
 
 
 @click.command("archive")

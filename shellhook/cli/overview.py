@@ -12,6 +12,7 @@ from shellhook.terminal.setup import shells
 # The keys that a lifecycle project's status has, for a program that reads them.
 _NO_PROJECT: dict[str, object] = {
     **dict.fromkeys(("lifecycle", "active_change", "proposal_step", "next", "hint", "name", "root", "module")),
+    "test_output": None,
     **dict.fromkeys(("outstanding", "phases", "modules", "hotfixes", "held"), ()),
     "tasks": {},
     "writable": ["**"],

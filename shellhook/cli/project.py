@@ -192,7 +192,12 @@ def _report_commands(test_command: str, *, offers_scoped: bool) -> None:
     if test_command:
         say(tr("`shellhook verify` will run: {command}", command=test_command))
     else:
-        say(tr("No test command was found. Set verify.pre_run_command in {file}.", file=layout.CONFIG))
+        say(
+            tr(
+                "No test command was found. `shellhook verify` looks again, or set verify.pre_run_command in {file}.",
+                file=layout.CONFIG,
+            )
+        )
     if offers_scoped:
         say(
             tr(

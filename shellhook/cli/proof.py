@@ -1,17 +1,15 @@
-"""What `merge`, `verify` and `smoke` share: printing a diff, vetting a command and telling how a run went."""
+"""What `merge`, `verify` and `smoke` share: printing a diff, running a command and telling how a run went."""
 
 import sys
 from typing import NoReturn
 
 import click
 
-from shellhook import gate
 from shellhook.cli.common import complain, say
 from shellhook.cli.status import print_next
+from shellhook.cli.suite_runner import Runner
 from shellhook.core import text
-from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import Request
 from shellhook.lifecycle import baseline, layout, proving, results
 from shellhook.lifecycle.edits import Edit
 
@@ -30,21 +28,21 @@ def print_diff(edits: list[Edit]) -> None:
 
 
 def listener(root: str) -> proving.Listener:
-    def vet(command: str) -> None:
-        """The command comes from the repository, so what the gate denies a person is not run for them either."""
-        verdict = gate.check(Request(command, cwd=root))
-        if verdict.action == "deny":
-            gate.not_run(verdict)
-            reason = verdict.findings[0].message
-            raise UserError(tr("`{command}` was not run: it {reason}", command=command, reason=reason))
-
-    return proving.Listener(vet, lambda command: say(f"$ {command}"), complain, _print_drift)
+    runner = Runner(root)
+    return proving.Listener(runner.vet, runner.run, complain, print_drift)
 
 
-def conclude(project: layout.Project, outcome: results.Outcome, verdict: str, report: str) -> NoReturn:
-    problems, tally = outcome.problems(), outcome.tally
-    for line in [*problems[:_MOST_LISTED], *["…"] * (len(problems) > _MOST_LISTED)]:
+def _print_list(lines: list[str]) -> None:
+    for line in [*lines[:_MOST_LISTED], *["…"] * (len(lines) > _MOST_LISTED)]:
         say("  " + text.printable(text.shorten(line, 200)))
+
+
+def print_outcome(outcome: results.Outcome) -> None:
+    tally = outcome.tally
+    _print_list(outcome.problems())
+    if outcome.outside_scope:
+        say(tr("Changed, but outside the proposal's Scope:"))
+        _print_list(outcome.outside_scope)
     if tally.passed or tally.failed or tally.skipped or tally.missing:
         say(
             tr(
@@ -55,15 +53,21 @@ def conclude(project: layout.Project, outcome: results.Outcome, verdict: str, re
                 missing=len(tally.missing),
             )
         )
+
+
+def conclude(project: layout.Project, outcome: results.Outcome, verdict: str, report: str) -> NoReturn:
+    print_outcome(outcome)
     say(f"{verdict} {tr('Report: {path}', path=report)}")
     if outcome.changed_specs:
         say(tr("Next: have the specs put back, or read the changes and run `shellhook verify --accept-specs`."))
     elif outcome.passed or project.change:
         print_next(project)
+    elif outcome.output:
+        say(tr("The end of the output: {path}", path=outcome.output))
     sys.exit(0 if outcome.passed else 1)
 
 
-def _print_drift(drift: baseline.Drift) -> None:
+def print_drift(drift: baseline.Drift) -> None:
     print_diff(drift.edits)
     for name in drift.unshown:
         say(tr("{path}: no copy from the merge is at hand, so the difference cannot be shown", path=name))

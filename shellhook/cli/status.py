@@ -13,7 +13,7 @@ from shellhook.cli.common import ask_for_trust, complain, current_settings, prin
 from shellhook.core import i18n, text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import hotfix, layout, phases, report, state, steps, transaction
+from shellhook.lifecycle import briefing, failure_output, hotfix, layout, phases, report, state, steps, transaction
 
 _MARKS = {"done": "✓", "current": "▶", "pending": "·", "skipped": "-", "empty": "○"}
 _format_option = click.option(
@@ -59,6 +59,8 @@ def project_root() -> str:
 def print_next(project: layout.Project) -> None:
     for line in steps.outstanding(project):
         say(f"  {line}")
+    if output := failure_output.kept(project):
+        say(tr("The end of the output: {path}", path=output))
     if project.launched:
         say(tr("Next: {move}.", move=steps.next_move(project)))
     for module in [] if project.change else phases.modules(project):
@@ -94,7 +96,7 @@ def _show(style: str, data: Callable[[layout.Project], Any], show: Callable[[lay
 
 
 def _print_status(project: layout.Project) -> None:
-    status = report.status(project)
+    status, loaded = report.status(project), settings.load(working_folder())
     rows = [
         (tr("project"), f"{project.name} ({project.root})"),
         (tr("lifecycle"), project.lifecycle),
@@ -104,6 +106,7 @@ def _print_status(project: layout.Project) -> None:
         *((tr("phase"), _progress(entry, len(project.modules) > 1)) for entry in status["phases"]),
         (tr("tasks"), ", ".join(f"{tag} {count['done']}/{count['total']}" for tag, count in status["tasks"].items())),
         (tr("agents may write"), _scope(status["writable"])),
+        (tr("agents may run"), _shell(loaded) if project.launched else ""),
     ]
     for pattern, until in hotfix.active(project.root).items():
         rows.append((tr("hotfix"), tr("{paths} until {time}", paths=pattern, time=clock(until))))
@@ -113,8 +116,14 @@ def _print_status(project: layout.Project) -> None:
     print_next(project)
     if not project.modules and layout.was_active(project.config):
         complain(tr("`lifecycle` in {file} no longer launches a project; run `shellhook launch`", file=layout.CONFIG))
-    if settings.load(working_folder()).untrusted:
+    if loaded.untrusted:
         ask_for_trust()
+
+
+def _shell(loaded: settings.Settings) -> str:
+    if loaded["agent.shell"] == "strict":
+        return tr("one at a time (strict): {commands}", commands=briefing.STRICT_COMMANDS)
+    return tr("reading, tests and local git, while only what is writable changes (scoped)")
 
 
 def _progress(entry: dict[str, Any], is_one_of_many: bool) -> str:

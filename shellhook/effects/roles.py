@@ -17,7 +17,7 @@ _STATUS = ("status", "next", "flow")
 PLAIN_READERS = {
     **dict.fromkeys(("pwd", "ls", "cat", "sed", "rg"), ()),
     "git": ("status", "log", "diff", "show", "branch", "rev-parse", "ls-files"),
-    "shellhook": (*_STATUS, "merge"),  # which only reads with --dry-run
+    "shellhook": (*_STATUS, "redact", "timeline", "check", "explain", "--help", "merge"),  # the last with --dry-run
     # Of `module`, `feature` and `baseline-seed`, the rules say which forms only read.
     "openlogos": (
         *(*_STATUS, "detect", "watch", "change-lint", "check-ui-hash-match", "impact", "--version", "--help"),

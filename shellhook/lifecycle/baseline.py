@@ -44,13 +44,13 @@ def stage(tx: Transaction, project: layout.Project, fragments: list[str] | None 
     """Record the specs as they will be after the commit. `fragments` are the specs that an agent has yet to merge."""
     names = sorted(_names(project))
     contents = {name: content for name in names if (content := _staged(tx, project, name)) is not None}
-    digests = {name: _digest(content) for name, content in contents.items()}
+    digests = {name: digest(content) for name, content in contents.items()}
     record = {"version": _FORMAT_VERSION, "fragments": fragments or [], "specs": digests}
     tx.write(f"{project.folder}/{layout.BASELINE}", json.dumps(record, indent=2) + "\n")
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for digest, name in {digest: name for name, digest in digests.items()}.items():
-            archive.writestr(digest, contents[name])
+        for key, name in {key: name for name, key in digests.items()}.items():
+            archive.writestr(key, contents[name])
     with contextlib.suppress(OSError):
         writing.write_atomically(_copies_path(project), packed.getvalue(), durable=False)
 
@@ -78,7 +78,7 @@ def drift(project: layout.Project) -> Drift:
     # What the record names is read only if it is a spec now: a record can arrive with a clone.
     for name in sorted({*filter(_spec_test(project), digests), *names}):
         now = _content(project, name) if name in names else None
-        if digests.get(name) == (None if now is None else _digest(now)):
+        if digests.get(name) == (None if now is None else digest(now)):
             continue
         try:
             found.edits.append(Edit(name, _copy(project, digests[name]) if name in digests else None, now))
@@ -106,7 +106,7 @@ def _by_time(project: layout.Project) -> Drift:
             found.unshown.append(name)
             continue
         before = _blob(project, committed[name]) if name in committed else None
-        if before is None or now is None or _digest(before) != _digest(now):
+        if before is None or now is None or digest(before) != digest(now):
             found.edits.append(Edit(name, before, now))
     found.unshown.extend(sorted(_names(project) - present - committed.keys()))  # a delta made it, and it is gone
     if not committed and not found.unshown:  # a deleted file of cases leaves only its folder's time
@@ -143,7 +143,7 @@ def _read(project: layout.Project) -> tuple[dict[str, str], list[str]] | None:
         record = json.loads(text)
         if record["version"] != _FORMAT_VERSION:
             raise UserError(tr("{path} was written by a newer shellhook; upgrade shellhook", path=name))
-        return {spec: str(digest) for spec, digest in record["specs"].items()}, list(map(str, record["fragments"]))
+        return {spec: str(key) for spec, key in record["specs"].items()}, list(map(str, record["fragments"]))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UserError(tr("{path} is damaged; delete it and try again", path=name)) from None
 
@@ -174,14 +174,14 @@ def _content(project: layout.Project, name: str) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-def _digest(content: bytes) -> str:
+def digest(content: bytes) -> str:
     """The same for a file that an editor or a checkout has given a BOM or other line ends."""
     return hashlib.sha256(b"\n".join(content.removeprefix(b"\xef\xbb\xbf").rstrip().splitlines())).hexdigest()[:32]
 
 
-def _copy(project: layout.Project, digest: str) -> bytes:
+def _copy(project: layout.Project, key: str) -> bytes:
     with zipfile.ZipFile(_copies_path(project)) as archive:
-        return archive.read(digest)
+        return archive.read(key)
 
 
 def _copies_path(project: layout.Project) -> str:

@@ -11,6 +11,9 @@ from shellhook.lifecycle.markdown import Heading, Outline, split_heading
 _ACTIONS = ("REMOVED-ITEMS", "ADDED", "MODIFIED", "REMOVED")
 _BLOCK = re.compile(rf"({'|'.join(_ACTIONS)})( ?(?:[—–]+|-+|[:：]) ?)(.*)", re.IGNORECASE)
 _NEAR_BLOCK = re.compile(r"([A-Z][A-Z_-]{2,20})(?: |[:：—–]|$)")
+# Emphasis around the action, the action and its dash, or the whole heading.
+_EMPHASIS = re.compile(r"([*_]{1,3}|`)(.+?)\1(?![*_])(.*)")
+_DECORATION = re.compile(r"</?\w+>|[^\w\s:：—–-]|(?<![A-Za-z])_|_(?![A-Za-z])")
 _FOREIGN_ACTIONS = ("ADD", "MODIFY", "CHANGED", "UPDATED", "DELETED", "RENAMED", "REPLACED", "MOVED")
 
 
@@ -21,6 +24,7 @@ class Block:
     level: int  # of the title's own `#` marks; 0 without them
     body: list[str]
     line: int  # counted from 1
+    revises: bool = False  # ADDED: an earlier merge of this change has added the section
 
 
 class BlockError(Exception):
@@ -50,12 +54,15 @@ def error(name: str, line: int, reason: str) -> UserError:
 
 def _block_start(heading: Heading, name: str) -> tuple[str, str] | None:
     """The action and the title. A heading that is nearly one would otherwise slip into the spec as text."""
-    match = _BLOCK.fullmatch(heading.title)
-    is_shouted = bool(match and match[1].isupper())
+    emphasised = _EMPHASIS.fullmatch(heading.title)
+    match = _BLOCK.fullmatch(emphasised[2] + emphasised[3] if emphasised else heading.title)
     # `## Added-value services` and `### Added: search` are a spec's own headings.
-    if match and match[3] and heading.level == 2 and (is_shouted or match[2] != "-"):
+    if match and match[3] and heading.level == 2 and (match[1].isupper() or match[2] != "-"):
         return match[1].upper(), match[3]
-    near = _NEAR_BLOCK.match(heading.title)
+    bare = " ".join(_DECORATION.sub("", heading.title).split())
+    numbered = _BLOCK.fullmatch(bare.lstrip("0123456789 "))
+    is_shouted = bool(numbered and numbered[1].isupper())
+    near = _NEAR_BLOCK.match(bare)
     is_slip = near and (near[1] in _FOREIGN_ACTIONS or difflib.get_close_matches(near[1], _ACTIONS, cutoff=0.85))
     if is_shouted or (is_slip and heading.level == 2):
         raise error(

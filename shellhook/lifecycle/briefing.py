@@ -17,28 +17,31 @@ if TYPE_CHECKING:
     from shellhook.lifecycle.standing import Breach
     from shellhook.settings import Settings
 
+STRICT_COMMANDS = (
+    "pwd, ls, cat, sed, rg, git status|log|diff|show|branch|rev-parse|ls-files, "
+    "shellhook status|next|flow|redact|timeline|check|explain|merge --dry-run"
+)
 _STRICT = (
-    "Shell: one simple read-only command at a time, out of pwd, ls, cat, sed, rg, "
-    "git status|log|diff|show|branch|rev-parse|ls-files and shellhook status|next|flow|merge --dry-run, with none of "
-    "; & | > < ` $ ( ) or a newline. Change files with the file tools. To let you use pipelines, and the "
-    'project\'s tests after merge, the person can set [agent] shell = "scoped": '
-    "`shellhook {command}`."
+    f"Shell: one simple read-only command at a time, out of {STRICT_COMMANDS}, with none of "
+    "; & | > < ` $ ( ) or a newline. Change files with the file tools. The person runs the tests; if they fail, "
+    "`shellhook status` names a file with their output. To let you use pipelines and run tests, the person can set "
+    '[agent] shell = "scoped": `shellhook {command}`.'
 )
 _SCOPED = (
     "Shell (scoped): pipelines that provably only read pass, as do temporary files and work trees. Other writes must "
-    "stay in the writable scope. Once the change is merged, so do local git work that leaves logos/ alone, and tests, "
-    "linters and scripts; if one of them changes a control or another change's folder, all writes are denied until "
-    "the person has undone or accepted that. What acts beyond the project, such as a push, must be in the setting "
-    "agent.commands: {commands}."
+    "stay in the writable scope. Tests, scripts, and making branches and commits pass at every step; git work that "
+    "changes files passes after the merge, if it leaves logos/ alone. If a program changes a control, or a project "
+    "file that is not writable, all writes are denied until the person has undone or accepted that. What acts beyond "
+    "the project, such as a push, waits for the merge and must be in the setting agent.commands: {commands}."
 )
 _REMEDIES: dict[BreachKind, str] = {
     "outside": "If a folder outside is needed, ask the person to run `{add} agent.writable FOLDER`.",
-    "control": "The lifecycle moves only by the person's commands. Do not try another way to change this.",
+    "control": "The lifecycle moves only by the person's commands.",
     "tool": "If the tool leaves project files alone, ask the person to run `{add} agent.tools {subject}`.",
     "unproven": "Ask the person to run it, or to list it: `{add} agent.commands 'ITS FIRST WORDS'`.",
     "unwatched": (
         "Undo is off, or its checkpoints leave out logos/ here. Ask the person to look at `shellhook doctor`, or to "
-        "list the command: `{add} agent.commands 'ITS FIRST WORDS'`."
+        "list the command, which then passes after the merge: `{add} agent.commands 'ITS FIRST WORDS'`."
     ),
 }
 _LISTS: dict[BreachKind, str] = {"outside": "agent.writable", "tool": "agent.tools"}
@@ -103,17 +106,21 @@ def guidance(project: layout.Project, line: Line, breaches: Sequence[Breach]) ->
     lines = []
     if is_early or is_move or not subjects.keys().isdisjoint(("scope", "outside")):
         lines += [f"Lifecycle: {_standing(project)}.", f"Writable now: {_writable(project, settings)}."]
-    if ways := other_ways.for_denial(line, set(subjects)):
+    if ways := other_ways.for_denial(line, set(subjects), project):
         lines.append(f"Instead: {'; '.join(ways)}.")
+    if "strict" in subjects and ways and "agent.shell" in settings.untrusted:
+        lines.append("The project asks for the scoped shell, which needs the person to run `shellhook trust`.")
     for kind in [] if is_move and "control" not in subjects else filter(subjects.__contains__, _REMEDIES):
         is_projects = settings.origins.get(_LISTS.get(kind, "agent.commands")) == settings.project_file
         add = "shellhook config add" + " --project" * is_projects
         lines.append(_REMEDIES[kind].format(add=add, subject=shlex.quote(subjects[kind])))
-    if not subjects.keys().isdisjoint(("strict", "unproven", "unmerged")):
-        lines.append(_shell_rule(settings))
+    if "strict" in subjects and not (ways or is_move):
+        lines.append(f"Ask the person to run it, or to allow the scoped shell: `shellhook {_to_scoped(settings)}`.")
+    if "unproven" in subjects and "agent.commands" in settings.untrusted:
+        lines.append("The project's own list counts once the person has run `shellhook trust`.")
     if project.launched and (is_early or is_move):
         lines.append(f"Next: ask the person to {_next_move(project)}.")
-    if "scope" in subjects and not is_merged:
+    if "scope" in subjects and not is_merged and project.change:
         lines.append("For an urgent fix, they can run `shellhook hotfix PATH` instead.")
     return "\n".join(map(printable, lines))
 
@@ -126,8 +133,8 @@ def _standing(project: layout.Project) -> str:
 
 def held_guidance() -> str:
     return (
-        "Only reading works for now. Tell the person what ran. `shellhook status` shows them how to undo it, and "
-        "`shellhook accept` keeps it. Only they can run an undo or accept."
+        "Only reading works for now. Tell the person what ran. `shellhook status` shows them how to undo it, or the "
+        "person can keep it with `shellhook accept`."
     )
 
 
@@ -149,9 +156,13 @@ def _writable(project: layout.Project, settings: Settings) -> str:
     return ", ".join(parts) or "nothing"
 
 
+def _to_scoped(settings: Settings) -> str:
+    return "trust" if "agent.shell" in settings.untrusted else "init --shell scoped"
+
+
 def _shell_rule(settings: Settings) -> str:
     if settings["agent.shell"] == "strict":
-        return _STRICT.format(command="trust" if "agent.shell" in settings.untrusted else "init --shell scoped")
+        return _STRICT.format(command=_to_scoped(settings))
     unlisted = (
         "none until the person runs `shellhook trust`" if "agent.commands" in settings.untrusted else "none listed"
     )

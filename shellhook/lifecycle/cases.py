@@ -53,7 +53,7 @@ def _add_rows(found: Cases, pattern: re.Pattern[str], lines: list[str]) -> bool:
 
 def _files(project: layout.Project, folder: str) -> Iterator[tuple[str, list[str]]]:
     for name in layout.files_below(project, folder):
-        if name.lower().endswith((".md", ".markdown")):
+        if layout.is_markdown(name):
             yield name, (layout.read_file(project.root, name) or "").split("\n")
 
 

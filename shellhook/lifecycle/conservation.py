@@ -34,7 +34,7 @@ class Ledger:
         old, new = self._ids, ids.defined(after)
         self._ids = new
         self._gained += new - old
-        if block.action == "MODIFIED":
+        if block.action == "MODIFIED" or block.revises:
             self._dropped.append((block, old - new))
         elif block.action == "REMOVED-ITEMS":
             self._named.append((block, ids.listed(block.body)))

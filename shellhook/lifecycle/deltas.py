@@ -46,7 +46,7 @@ def _add(block: Block, lines: list[str], outline: Outline) -> None:
     elif neighbour := _numbered_before(outline.headings, title):
         level, end = level or neighbour[1], outline.section_end(neighbour[0])
     first = _first_heading(block.body)
-    if first and (_same(first.title, title) or (first.level == 1 and not outline.headings)):
+    if first and (_same(first.title, title) or (first.level == 1 and (block.revises or not outline.headings))):
         section = _shifted(block.body, (level or first.level) - first.level)
     elif first and any(f"{left}{first.title}{right}" in title for left, right in ("「」", "“”", '""')):
         raise BlockError(tr("the title only describes where '{title}' goes; write `Parent > Child`", title=first.title))
@@ -55,8 +55,28 @@ def _add(block: Block, lines: list[str], outline: Outline) -> None:
         top = min((heading.level for heading in Outline(block.body).headings), default=7)
         body = _shifted(block.body, level + 1 - top) if 2 < top <= level else block.body
         section = trimmed([f"{'#' * (level or 2)} {title}", "", *body])
-    if not _holds(lines, outline, within, section):  # an agent that began the merge may have added it
+    if block.revises and (earlier := _earlier_version(outline, within, section)):
+        _splice(lines, earlier.start, earlier.stop, section)
+    elif not _holds(lines, outline, within, section):  # an agent that began the merge may have added it
         _splice(lines, end, end, section)
+
+
+def _earlier_version(outline: Outline, within: range, section: list[str]) -> range | None:
+    """The lines of the spec that an earlier merge added for this section, which may be several side by side."""
+    first, *others = Outline(section).headings
+    titles = {heading.title for heading in others if heading.level <= first.level}
+    found = [
+        heading
+        for heading in outline.headings
+        if heading.line in within and heading.level == first.level and _same(heading.title, first.title)
+    ]
+    if not found:
+        return None
+    end = outline.section_end(start := _find(found, first.title, first.level))
+    for heading in outline.headings:
+        if heading.line == end and heading.title in titles:
+            end = outline.section_end(heading)
+    return range(start.line, end)
 
 
 def _holds(lines: list[str], outline: Outline, within: range, section: list[str]) -> bool:

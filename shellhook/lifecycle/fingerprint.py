@@ -5,7 +5,8 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from shellhook.core import folders, places, writing
 from shellhook.core.deadline import Deadline, OverBudget
@@ -36,7 +37,7 @@ def changes_since_verify(project: layout.Project) -> list[str] | None:
     verified = _recorded(project, marker)
     if not verified:  # OpenLogos leaves an empty marker, which has only its time to go by
         since = os.stat(project.path(marker)).st_mtime_ns
-        return [name for name in _names(project) if os.lstat(project.path(name)).st_mtime_ns > since] or None
+        return [name for name in project_files(project) if os.lstat(project.path(name)).st_mtime_ns > since] or None
     listing = _listing(project)
     if hashlib.sha256(listing).hexdigest() == verified:
         return None
@@ -44,6 +45,18 @@ def changes_since_verify(project: layout.Project) -> list[str] | None:
         if hashlib.sha256(earlier := file.read()).hexdigest() == verified:
             return sorted({name for name, _ in json.loads(earlier).items() ^ json.loads(listing).items()})
     return []
+
+
+def code_newer_than(project: layout.Project, moment: float) -> list[str]:
+    """Return the code that was written, moved or deleted after that time."""
+
+    def is_newer(name: str) -> bool:
+        # A deletion shows in its folder's time. The root's says nothing, since each of our commands writes there.
+        parts = (each for each in (Path(name), *Path(name).parents[:-1]) if os.path.lexists(project.path(str(each))))
+        return (part := next(parts, None)) is not None and os.lstat(project.path(str(part))).st_ctime > moment
+
+    deleted = (name for name in _known_to_git(project.root) if not os.path.lexists(project.path(name)))
+    return [name for name in (*project_files(project), *deleted) if not is_within(name, "logos") and is_newer(name)]
 
 
 def _recorded(project: layout.Project, marker: str) -> str:
@@ -57,14 +70,14 @@ def _recorded(project: layout.Project, marker: str) -> str:
 
 
 def _listing(project: layout.Project) -> bytes:
-    return json.dumps({name: _digest(project.path(name)) for name in _names(project)}).encode()
+    return json.dumps({name: _digest(project.path(name)) for name in project_files(project)}).encode()
 
 
 def _listing_path(project: layout.Project) -> str:
     return f"{folders.cache()}/verified-{hashlib.sha256(os.fsencode(project.root)).hexdigest()[:16]}"
 
 
-def _names(project: layout.Project) -> list[str]:
+def project_files(project: layout.Project) -> list[str]:
     left_out = (*_LEFT_OUT, *suites.outputs(project))
     names = {*_below(project.root), *(f"{layout.RESOURCES}/{name}" for name in _walk(project.path(layout.RESOURCES)))}
     notes = HostNotes(folders.home(), os.environ)
@@ -72,6 +85,18 @@ def _names(project: layout.Project) -> list[str]:
     return sorted(
         name for name in names if not places.is_cache(name) and not any(is_within(name, part) for part in left_out)
     )
+
+
+def without_by_products(root: str, names: Iterable[str]) -> list[str]:
+    """Return those that are project files, or were before they were deleted."""
+    kept = [name for name in names if not places.is_cache(name) and name != ".coverage"]
+    asked = git.joined((f"./{name}" for name in kept), end="\0")
+    try:
+        answer = git.ask(root, ["check-ignore", "-z", "--stdin"], Deadline(_GIT_SECONDS), asked, 1) if kept else ""
+    except (git.GitError, OverBudget):
+        return [name for name in kept if name.partition("/")[0] not in places.BUILD_FOLDERS]
+    ignored = set(git.names(answer))
+    return [name for name in kept if f"./{name}" not in ignored or is_within(name, "logos")]
 
 
 def _below(folder: str) -> Iterator[str]:

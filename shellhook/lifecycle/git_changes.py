@@ -1,4 +1,4 @@
-"""Asks git whether a piece of git work would change `logos/` or the project's settings."""
+"""Asks git whether a piece of git work would change `logos/`, the project's settings or, before the merge, any file."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.git import running as git
 from shellhook.git.repository import Repository, has_content
+from shellhook.lifecycle.layout import MERGED_STEPS
 from shellhook.settings import PROJECT_FILE
 
 TYPE_CHECKING = False
@@ -22,7 +23,8 @@ _NAMES = ("--name-only", "--no-renames", "-z")
 
 def first_changed(work: GitWork, cwd: str, top: str, project: Project) -> str | None:
     """One such file, from the project's root. Empty if there is none, and None if git cannot tell."""
-    guarded = [os.path.relpath(os.path.realpath(project.path(name)), top) for name in ("logos", PROJECT_FILE)]
+    names = ("logos", PROJECT_FILE) if project.step in MERGED_STEPS else (".",)
+    guarded = [os.path.relpath(os.path.realpath(project.path(name)), top) for name in names]
     questions = _Questions(Repository(top), [name for name in guarded if not name.startswith("../")])
     try:
         changed = set(questions.changed_by(work))
@@ -66,7 +68,7 @@ class _Questions:
 
     def _edited(self) -> Iterator[str]:
         repository, deadline = self._repository, self._deadline
-        paths = [repository.path(name) for name in self._guarded]
+        paths = [os.path.normpath(repository.path(name)) for name in self._guarded]
         committed, index = repository.committed(paths, deadline), repository.index_below(paths, deadline)
         yield from committed.keys() ^ index.keys()
         for name in committed.keys() & index.keys():

@@ -27,6 +27,8 @@ REPORTS = RESOURCES + "/verify"
 ACCEPTANCE_REPORT = REPORTS + "/acceptance-report.md"
 DEPLOYMENT_REPORT = REPORTS + "/deployment-report.md"
 SMOKE_REPORT = REPORTS + "/smoke-report.md"
+TEST_OUTPUT = REPORTS + "/test-output.log"
+SMOKE_OUTPUT = REPORTS + "/smoke-output.log"
 CHANGES = "logos/changes"
 WORK_FOLDER = ".shellhook-transaction"
 JOURNAL = WORK_FOLDER + "/journal.json"
@@ -37,9 +39,13 @@ FIRST_MODULE = "core"
 PROMPT = "MERGE_PROMPT.md"
 BASELINE = "SPEC_BASELINE"
 DEPLOY_PLAN = "DEPLOY_PLAN"
+MERGED_DELTAS = "MERGED_DELTAS"
+MERGE_MARKERS = (PROMPT, "MERGE_PROMPT_GENERATED", "SPEC_MERGED", "MERGED")
+PROOF_MARKERS = ("VERIFY_PASS", "VERIFY_FAIL", "DEPLOY_DONE", "SMOKE_PASS", "SMOKE_FAIL")
 MARKERS = (
-    *("PLAN_APPROVED", PROMPT, "MERGE_PROMPT_GENERATED", "SPEC_MERGED", "MERGED", BASELINE, "SLICES_APPROVED"),
-    *("VERIFY_PASS", "VERIFY_FAIL", DEPLOY_PLAN, "DEPLOY_DONE", "SMOKE_PASS", "SMOKE_FAIL", "ABANDONED"),
+    *("PLAN_APPROVED", "SLICES_APPROVED", BASELINE, MERGED_DELTAS, DEPLOY_PLAN, "ABANDONED"),
+    *MERGE_MARKERS,
+    *PROOF_MARKERS,
 )
 DEPLOYED_STEPS = ("deploy-done", "ready-to-smoke", "smoke-failed", "smoke-passed")
 VERIFIED_STEPS = ("verify-passed", "ready-to-deploy", *DEPLOYED_STEPS)
@@ -93,7 +99,7 @@ class Project:
 
     def runs_programs(self, settings: Settings) -> bool:
         """Whether the shell is open to programs that the gate cannot read, under a checkpoint."""
-        return settings["agent.shell"] == "scoped" and self.step in MERGED_STEPS
+        return settings["agent.shell"] == "scoped" and self.launched
 
     def has_folder(self) -> bool:
         return os.path.isdir(self.path(self.folder)) and not os.path.islink(self.path(self.folder))
@@ -137,6 +143,10 @@ def is_slug(word: str) -> bool:
     """The names that we give."""
     is_plain = word.isascii() and word == word.lower() and all(part.isalnum() for part in word.split("-"))
     return is_plain and len(word) <= LONGEST_SLUG and word != "archive"
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith((".md", ".markdown"))
 
 
 def locale_of(config: dict[str, Any]) -> str:

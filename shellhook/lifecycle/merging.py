@@ -8,12 +8,10 @@ from shellhook.core import files, installation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle import baseline, blocks, controls, deltas, layout, whole_files
+from shellhook.lifecycle import baseline, blocks, controls, deltas, layout, merged_deltas, whole_files
 from shellhook.lifecycle.edits import Edit
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
-
-_MARKDOWN = (".md", ".markdown")
 
 
 @dataclass(frozen=True)
@@ -22,11 +20,14 @@ class Merge:
     fragments: dict[str, str] = field(default_factory=dict)  # delta -> spec, both from the root
     unmerged: list[str] = field(default_factory=list)  # reference material
     strays: list[str] = field(default_factory=list)  # specs that the agent changed with no fragment to ask for it
+    still_merged: list[str] = field(default_factory=list)  # blocks and deltas that an amendment has taken away
 
 
 def stage(tx: Transaction, project: layout.Project) -> Merge:
     """Raises one error that names the fault of each bad delta."""
     merge, faults, targets = Merge(), [], layout.delta_targets(project)
+    applied = merged_deltas.read(project) or {}
+    merge.still_merged.extend(f"deltas/{name}" for name in applied if name not in targets)
     for name in layout.delta_files(project):
         shown = f"deltas/{name}"
         if name not in targets:
@@ -36,7 +37,13 @@ def stage(tx: Transaction, project: layout.Project) -> Merge:
             target = targets[name]
             _require_plain(project, shown, target)
             before, delta = tx.read(target), tx.read(f"{project.folder}/{shown}") or b""
-            after = (_merged if name.lower().endswith(_MARKDOWN) else whole_files.content)(delta, shown, target, before)
+            earlier = applied.get(name)
+            if earlier and earlier.digest == baseline.digest(delta):
+                continue
+            if layout.is_markdown(name):
+                after: bytes | None = _merged(delta, shown, target, before, earlier, merge)
+            else:
+                after = whole_files.content(delta, shown, target, before, is_amended=earlier is not None)
         except UserError as error:
             faults.append(str(error))
             continue
@@ -90,15 +97,21 @@ def _require_plain(project: layout.Project, shown: str, target: str) -> None:
         raise UserError(tr("{file} would change one of the gate's own controls", file=shown))
 
 
-def _merged(delta: bytes, shown: str, target: str, before: bytes | None) -> bytes:
+def _merged(
+    delta: bytes, shown: str, target: str, before: bytes | None, earlier: merged_deltas.Applied | None, merge: Merge
+) -> bytes:
     text = SavedText(delta, shown).text
     parsed = blocks.parse(text, shown)
     if not parsed:
-        if before in (None, delta) and text.strip():
+        is_as_merged = earlier is not None and earlier.digest == baseline.digest(before or b"")
+        if (before in (None, delta) or is_as_merged) and text.strip():
             return delta  # a whole new document, by which nothing can be lost
         raise UserError(tr("{file} has no `## ADDED —`, `## MODIFIED —` or `## REMOVED —` block", file=shown))
     if before is None and parsed[0].action in ("MODIFIED", "REMOVED"):
         raise UserError(tr("{file} changes a section of {target}, which does not exist", file=shown, target=target))
+    if earlier:
+        merge.still_merged.extend(f"{shown}: {title}" for title in earlier.missing_from(parsed))
+        parsed = earlier.new_among(parsed)
     spec = SavedText(before, target)
     merged = deltas.apply(parsed, spec.text, shown)
     return (before or b"") if merged == spec.text else spec.encode(merged)

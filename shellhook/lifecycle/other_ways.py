@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from shellhook.core.model import FILE_CHANGES
 from shellhook.effects import roles
+from shellhook.lifecycle import failure_output, layout, suites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellhook.core.kinds import BreachKind
-    from shellhook.core.model import Line
+    from shellhook.core.model import Call, Line
 
 _WRITES: frozenset[BreachKind] = frozenset({"scope", "outside", "control", "modules", "unresolved"})
 _FOR_KIND: dict[BreachKind, str] = {
     "git": (
-        "name the paths and leave logos/ out (`git stash push -- src`, `git restore src`), commit logos/ in a call of "
+        "name the paths and leave logos/ out (`git stash push -- src`), commit logos/ in a call of "
         "its own first, or look at another commit with `git worktree add`"
     ),
     "unresolved": "spell out the path, and make links in a command of their own",
@@ -21,13 +22,31 @@ _FOR_KIND: dict[BreachKind, str] = {
 }
 
 
-def for_denial(line: Line, kinds: set[BreachKind]) -> list[str]:
+def for_denial(line: Line, kinds: set[BreachKind], project: layout.Project) -> list[str]:
     ways = [way for kind, way in _FOR_KIND.items() if kind in kinds]
     if "strict" in kinds:
-        ways += _in_strict(line, may_write=kinds.isdisjoint(_WRITES))
-    elif "unproven" in kinds:
+        if any(_runs_tests(call, project) for call in line.calls):
+            ways += _for_tests(project)  # a plainer spelling of the rest of the line would not help
+        else:
+            ways += _in_strict(line, may_write=kinds.isdisjoint(_WRITES))
+    elif "unproven" in kinds and project.step in layout.MERGED_STEPS:
         ways += filter(None, map(roles.local_way, line.calls))
     return list(dict.fromkeys(ways))
+
+
+def _runs_tests(call: Call, project: layout.Project) -> bool:
+    table = project.config.get("verify")
+    words = suites.described(table).split()[:2] if isinstance(table, dict) else []
+    is_test_tool = call.name != "git" and roles.is_build_tool(call) and any("test" in word for word in call.argv[:3])
+    return is_test_tool or (bool(words) and call.text.split()[: len(words)] == words)
+
+
+def _for_tests(project: layout.Project) -> list[str]:
+    if project.step not in layout.MERGED_STEPS:
+        return []
+    if output := failure_output.kept(project):
+        return [f"read how the last run failed with `cat {output}`, and ask the person for another when it is fixed"]
+    return ["ask the person to run `shellhook verify`, which runs the tests and keeps a failure's output for you"]
 
 
 def _in_strict(line: Line, may_write: bool) -> list[str]:
@@ -41,5 +60,8 @@ def _in_strict(line: Line, may_write: bool) -> list[str]:
             "send one command in each call, and narrow its output with its own options (`git log -5`, `rg -m 5`)"
         )
     elif line.is_read_only and not ways:
-        ways.append("leave out redirects and variables; for a pattern, use `rg -e one -e other` or your search tool")
+        ways.append(
+            "use a command that `shellhook status` lists, with no redirect or variable; "
+            "for a pattern, use `rg -e one -e other` or your search tool"
+        )
     return ways

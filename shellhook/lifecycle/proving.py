@@ -2,10 +2,9 @@
 
 import json
 import os
-import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shellhook.core import text
 from shellhook.core.errors import UserError
@@ -14,12 +13,15 @@ from shellhook.lifecycle import (
     baseline,
     cases,
     delivery,
+    differences,
+    failure_output,
     fingerprint,
     layout,
     phases,
     plan,
     records,
     results,
+    scaffold,
     state,
     steps,
     suites,
@@ -28,7 +30,7 @@ from shellhook.lifecycle import (
     whole_files,
 )
 from shellhook.lifecycle.layout import Project
-from shellhook.lifecycle.results import Outcome
+from shellhook.lifecycle.results import CommandRun, Outcome
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
 
@@ -38,7 +40,7 @@ _SMOKE_MARKERS = ("SMOKE_PASS", "SMOKE_FAIL")
 @dataclass(frozen=True)
 class Listener:
     vet: Callable[[str], None]  # is given each command before anything changes, and may refuse it
-    starting: Callable[[str], None]
+    run: Callable[[str], tuple[int, str]]  # gives the exit status, and the end of the output
     note: Callable[[str], None]
     drift: Callable[[baseline.Drift], None]
 
@@ -62,6 +64,16 @@ def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False)
                 tr("nothing to verify: set `verify.pre_run_command` in {file}, or write test cases", file=layout.CONFIG)
             )
         _introduce(project, suite, listener)
+        if suite.detected:
+            scaffold.set_test_command(tx, suite.detected)
+            listener.note(
+                tr(
+                    "found the test command `{command}`, and set it in {file}",
+                    command=suite.detected,
+                    file=layout.CONFIG,
+                )
+            )
+        outside_scope = differences.outside_active_scope(project) if project.change else []
         was_verified = project.step in layout.VERIFIED_STEPS
         is_same_code = was_verified and fingerprint.changes_since_verify(project) is None
         if project.change:
@@ -76,11 +88,31 @@ def verify(root: str, slug: str, listener: Listener, accept_specs: bool = False)
         listener.note(tr("accepted the changes to {names}", names=", ".join(changed)))
     if dropped and accept_specs:
         listener.note(tr("no longer due: {items}", items=dropped))
-    statuses, written = _run(project, suite, listener)
+    runs, written = _run(project, suite, listener)
     with _at(root, project.change, "verify", layout.MERGED_STEPS) as (tx, project):
         tally = results.tally(_gathered(tx, project, suite, written), suite.results, wanted, only_known=True)
-        gaps = [*cases.gaps(project), *_smoke_gaps(project)]
-        return _conclude_verify(tx, project, suite, Outcome(statuses, tally, gaps, _changed_specs(project, listener)))
+        gaps = [*_stale_results(project, suite), *cases.gaps(project), *_smoke_gaps(project)]
+        outcome = Outcome(runs, tally, gaps, _changed_specs(project, listener), outside_scope)
+        return _conclude_verify(tx, project, suite, outcome)
+
+
+def verify_branch(root: str, ref: str, listener: Listener) -> tuple[Outcome, differences.Branch]:
+    """For CI. It needs no active change, and writes no marker and no report."""
+    project = state.read(root)
+    suite, wanted = suites.verify(project), cases.of_verify(project)
+    branch = differences.of_branch(project, ref)  # before the tests leave files of their own
+    if not suite.stages:
+        raise UserError(tr("--base runs the tests itself: set `verify.pre_run_command` in {file}", file=layout.CONFIG))
+    _introduce(project, suite, listener)
+    runs, written = _run(project, suite, listener)
+    with transaction.begin(root) as tx:
+        tally = results.tally(_gathered(tx, project, suite, written), suite.results, wanted, only_known=True)
+        tx.commit()
+    gaps = cases.gaps(project)
+    if branch.code and not branch.verified:
+        names = steps.some(branch.code)
+        gaps.append(tr("no verified change answers for what differs from {ref}: {names}", ref=ref, names=names))
+    return Outcome(runs, tally, gaps, outside_scope=branch.outside_scope), branch
 
 
 def deploy_done(root: str, slug: str, environment: str) -> None:
@@ -89,9 +121,7 @@ def deploy_done(root: str, slug: str, environment: str) -> None:
         _require_verified(project)
         tasks = plan.tagged(project, "deploy") if project.change else []
         if project.change:
-            name = f"{project.folder}/tasks.md"
-            saved = SavedText(tx.read(name), name)
-            tx.write(name, saved.encode(plan.with_boxes(saved.text, tasks, "x")))
+            _tick(tx, project, tasks)
             tx.write(f"{project.folder}/DEPLOY_DONE", transitions.marker("deployedAt", environment=environment))
             _remove(tx, project, *_SMOKE_MARKERS)
         report = tx.read(layout.DEPLOYMENT_REPORT) or b""
@@ -118,9 +148,10 @@ def smoke(root: str, slug: str, listener: Listener, environment: str) -> Outcome
         if project.change:
             _stage_verdict(tx, project, "SMOKE", passed=False)
         tx.commit()
-    statuses, written = _run(project, suite, listener)
+    runs, written = _run(project, suite, listener)
     with _at(root, project.change, "smoke", layout.DEPLOYED_STEPS) as (tx, project):
-        outcome = Outcome(statuses, results.tally(_gathered(tx, project, suite, written), suite.results, wanted))
+        tally = results.tally(_gathered(tx, project, suite, written), suite.results, wanted)
+        outcome = _with_output_kept(tx, project, suite, Outcome(runs, tally, _stale_results(project, suite)))
         tx.write(suite.report, records.of_run(project, "smoke", outcome, environment))
         if project.change:
             _stage_verdict(tx, project, "SMOKE", outcome.passed)
@@ -178,20 +209,29 @@ def _introduce(project: Project, suite: suites.Suite, listener: Listener) -> Non
         listener.note(tr("no command is set, so no test runs: the results are those of {time}", time=moment))
 
 
-def _run(project: Project, suite: suites.Suite, listener: Listener) -> tuple[list[tuple[str, int]], list[str]]:
-    """Each command with its status, and the results that each wrote. The lock is free meanwhile: tests can be long."""
-    statuses, written = [], []
+def _stale_results(project: Project, suite: suites.Suite) -> list[str]:
+    """Results from a run by hand say nothing about code that has changed since."""
+    content = None if suite.stages else layout.read_file(project.root, suite.results)
+    if not content:
+        return []
+    made = results.oldest(content, os.path.getmtime(project.path(suite.results)))
+    if newer := fingerprint.code_newer_than(project, made):
+        return [tr("the results are older than {names}; run the tests again", names=steps.some(newer))]
+    return []
+
+
+def _run(project: Project, suite: suites.Suite, listener: Listener) -> tuple[list[CommandRun], list[str]]:
+    """How each command went, and the results that each wrote. The lock is free meanwhile: tests can be long."""
+    runs, written = [], []
     for stage in suite.stages:
         with transaction.begin(project.root) as tx:
             tx.remove(suite.results)
             tx.remove(stage.results)
             tx.make_folder(os.path.dirname(stage.results))
             tx.commit()
-        listener.starting(stage.command)
-        status = subprocess.run(stage.command, shell=True, cwd=project.root, check=False).returncode
-        statuses.append((stage.command, status))
+        runs.append(CommandRun(stage.command, *listener.run(stage.command)))
         written.append(layout.read_file(project.root, stage.results) or "")
-    return statuses, written
+    return runs, written
 
 
 def _gathered(tx: Transaction, project: Project, suite: suites.Suite, written: list[str]) -> str:
@@ -204,7 +244,22 @@ def _gathered(tx: Transaction, project: Project, suite: suites.Suite, written: l
     return content
 
 
+def _with_output_kept(tx: Transaction, project: Project, suite: suites.Suite, outcome: Outcome) -> Outcome:
+    if outcome.passed or not any(run.output.strip() for run in outcome.runs):
+        tx.remove(suite.output)
+        return outcome
+    tx.write(suite.output, failure_output.of(project, outcome.runs))
+    return replace(outcome, output=suite.output)
+
+
+def _tick(tx: Transaction, project: Project, items: list[plan.Item]) -> None:
+    name = f"{project.folder}/tasks.md"
+    saved = SavedText(tx.read(name), name)
+    tx.write(name, saved.encode(plan.with_boxes(saved.text, items, "x")))
+
+
 def _conclude_verify(tx: Transaction, project: Project, suite: suites.Suite, outcome: Outcome) -> Outcome:
+    outcome = _with_output_kept(tx, project, suite, outcome)
     tx.write(suite.report, records.of_run(project, "verify", outcome))
     if project.change:
         digest = {"fingerprint": fingerprint.take(project)} if outcome.passed else {}
@@ -212,6 +267,8 @@ def _conclude_verify(tx: Transaction, project: Project, suite: suites.Suite, out
         _count_round(tx, project, outcome.passed)
         if not outcome.passed:
             _remove(tx, project, "DEPLOY_DONE", *_SMOKE_MARKERS)
+        elif transitions.is_quick(project):  # its one item is only the reason
+            _tick(tx, project, plan.tagged(project, "code")[:1])
     tx.commit()
     return outcome
 

@@ -10,6 +10,7 @@ from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout, wording
 from shellhook.lifecycle.results import Outcome
+from shellhook.store import masking
 
 
 def of_run(project: layout.Project, command: str, outcome: Outcome, environment: str = "") -> str:
@@ -27,10 +28,13 @@ def of_run(project: layout.Project, command: str, outcome: Outcome, environment:
         )
         lines += [f"| {tr('Test cases')} | |", "|---|---|", *(f"| {name} | {count} |" for name, count in rows)]
         lines.append(f"| **{tr('Result')}** | **{'PASS' if outcome.passed else 'FAIL'}** |")
-        lines += _list(tr("Commands"), [f"`{run}` → {status}" for run, status in outcome.statuses])
+        lines += _list(tr("Commands"), [f"`{run.command}` → {run.status}" for run in outcome.runs])
         lines += _list(tr("Problems"), outcome.problems())
+        if outcome.output:
+            lines += ["", tr("The end of the output: {path}", path=f"`{outcome.output}`")]
+        lines += _list(tr("Outside the proposal's Scope"), outcome.outside_scope)
         lines += _list(tr("Skipped"), tally.skipped) + _list(tr("Manual"), tally.manual)
-    report = "\n".join(lines) + "\n"
+    report = "\n".join(map(masking.mask, lines)) + "\n"
     return report if outcome.passed else re.sub(r"\bPASS\b", "pass", report, flags=re.ASCII)
 
 

@@ -1,5 +1,6 @@
 """Holds the test results against the test cases in the specs."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -23,11 +24,20 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class CommandRun:
+    command: str
+    status: int
+    output: str  # its end, not yet masked
+
+
+@dataclass(frozen=True)
 class Outcome:
-    statuses: list[tuple[str, int]] = field(default_factory=list)  # of each command
+    runs: list[CommandRun] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     gaps: list[str] = field(default_factory=list)
     changed_specs: list[str] = field(default_factory=list)
+    outside_scope: list[str] = field(default_factory=list)  # these are named, and fail nothing
+    output: str = ""  # the file that holds the end of a failed run's output
 
     @property
     def passed(self) -> bool:
@@ -38,9 +48,9 @@ class Outcome:
         return [
             *(tr("{path} has changed since the merge", path=name) for name in self.changed_specs),
             *(
-                tr("`{command}` ended with status {status}", command=command, status=status)
-                for command, status in self.statuses
-                if status
+                tr("`{command}` ended with status {status}", command=run.command, status=run.status)
+                for run in self.runs
+                if run.status
             ),
             *tally.unreadable,
             *(tr("{case} failed", case=case) + (f": {error}" if error else "") for case, error in tally.failed.items()),
@@ -64,6 +74,17 @@ def tally(content: str, name: str, wanted: Cases, only_known: bool = False) -> T
         elif only_known and wanted and not wanted.get(case):
             counted.strays.append(case)
     return counted
+
+
+def oldest(content: str, written: float) -> float:
+    """When the oldest result that counts was made. A run of a few tests renews the file, but not the other rows."""
+    moments = [written]
+    for result in _latest(content, "", []).values():
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(str(result.get("timestamp")))
+            if moment.tzinfo:
+                moments.append(moment.timestamp() + 1)  # it may be cut to the second
+    return min(moments)
 
 
 def _latest(content: str, name: str, unreadable: list[str]) -> dict[str, dict[str, Any]]:

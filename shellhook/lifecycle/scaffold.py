@@ -49,6 +49,12 @@ def create(tx: Transaction, *, launched: bool, name: str = "", locale: str = "",
     return Created(is_launched, str(config["name"]), test_command)
 
 
+def set_test_command(tx: Transaction, command: str) -> None:
+    config = _config(tx)
+    config["verify"] = {**(config.get("verify") or {}), "pre_run_command": command}
+    _write_config(tx, config)
+
+
 def hosts(config: dict[str, Any]) -> list[str]:
     """The names in `aiTool`, which may be those of hosts that only OpenLogos knows."""
     listed = config.get("aiTool") or []

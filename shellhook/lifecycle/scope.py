@@ -40,8 +40,8 @@ def standing(line: Line, reach: Reach | None) -> Standing:
 
             entered = [project for project in entered if not writes.is_twin(line, project, home)]
         may_write = request.command and not line.is_read_only
-        merged = [project for project in entered if may_write and project.runs_programs(line.settings)]
-        return Standing(list(_breaches(line, reach, projects, home, entered)), home, merged)
+        watched = [project for project in entered if may_write and project.runs_programs(line.settings)]
+        return Standing(list(_breaches(line, reach, projects, home, entered)), home, watched)
     except BrokenStateError as error:
         return Standing([Breach("broken", str(error), None, None)])
 

@@ -40,14 +40,15 @@ def _fault(line: Line, project: layout.Project, grounds: Grounds, effect: Effect
     is_plain = effect.kind in ("change", "discard")
     if is_plain and git_work.manages_work_trees(call):
         return _misplaced_work_tree(project, call)
-    if entry := commands.listed_entry(call, line):
-        return None if is_merged else ("unmerged", entry)
+    entry = commands.listed_entry(call, line)
+    if entry and is_merged:
+        return None
     work = git_work.of(call, line.calls) if is_plain else None
     if not (work or _stays_here(effect, call)):
-        return "unproven", call.text
-    if not is_merged:
-        return "unmerged", call.text
+        return ("unmerged", entry) if entry else ("unproven", call.text)
     changed = _changed_by_git(project, grounds, work, call) if work else None
+    if work and not is_merged and changed != "":
+        return "unmerged", call.text
     if changed is None:
         return "unwatched", call.text
     return ("git", changed) if changed else None
@@ -62,7 +63,7 @@ def _stays_here(effect: Effect, call: Call) -> bool:
 
 
 def _changed_by_git(project: layout.Project, grounds: Grounds, work: git_work.GitWork, call: Call) -> str | None:
-    """A file of the lifecycle that it would change. Empty if there is none, and None if that cannot be told."""
+    """A file that it would change and may not. Empty if there is none, and None if that cannot be told."""
     if not any(vars(work).values()):
         return ""
     cwd = os.path.realpath(call.cwd)

@@ -29,13 +29,15 @@ class Standing:
         self,
         breaches: Sequence[Breach] = (),
         home: Project | None = None,
-        merged: Sequence[Project] = (),
+        watched: Sequence[Project] = (),
         watch: Watching | None = None,
         is_hosts_own: bool = False,
     ) -> None:
         self.breaches = breaches
         self.home = home  # the project that an agent works in
-        self.merged = merged  # those whose scoped shell is open to programs, and which want a checkpoint to watch them
+        self.watched = (
+            watched  # those whose scoped shell is open to programs, and which want a checkpoint to watch them
+        )
         self.watch = watch  # what the policy has made of that wish
         self.is_hosts_own = is_hosts_own  # it writes only a host's plans or memory, in which no project has a say
 

@@ -41,24 +41,44 @@ def writable(project: layout.Project) -> list[str]:
 
 def free_paths(project: layout.Project) -> list[str]:
     """The paths of the modules that are not launched yet."""
-    return _module_paths(project, "initial") if project.launched else []
+    return _module_paths(project.modules, "initial") if project.launched else []
+
+
+class Scope:
+    """What a step opens, as plain data that can be stored. Paths are given from the root."""
+
+    def __init__(self, change: str, opened: list[str], free: list[str], claimed: list[str]) -> None:
+        self.change = change
+        self.opened = opened  # by the step itself
+        self.free = free  # the paths of the modules that are not launched
+        self.claimed = claimed  # and of those that are
+
+    @classmethod
+    def of_modules(cls, modules: list[layout.Module]) -> Scope:
+        """With no change active."""
+        return cls("", [], _module_paths(modules, "initial"), _module_paths(modules, "launched"))
+
+    @classmethod
+    def of(cls, project: layout.Project) -> Scope:
+        return cls(project.change, writable(project), free_paths(project), _module_paths(project.modules, "launched"))
+
+    def allows(self, path: str, whole_tree: bool = False) -> bool:
+        if controls.is_of_another_change(path, self.change):
+            return False
+        if not is_within(path, CHANGES) and any(globs.covers(pattern, path) for pattern in self.free):
+            is_claimed = globs.may_reach_below if whole_tree else globs.covers
+            if not any(is_claimed(pattern, path) for pattern in self.claimed):
+                return True
+        # Not matched as globs: a slug from OpenLogos may hold any character.
+        return any(
+            pattern in (EVERYTHING, path) or (pattern.endswith("/**") and is_within(path, pattern.removesuffix("/**")))
+            for pattern in self.opened
+        )
 
 
 def allows(project: layout.Project, path: str, whole_tree: bool = False) -> bool:
     """Whether the step, or a module that is not launched, lets an agent change a path that is given from the root."""
-    if not project.launched:
-        return True
-    if controls.is_of_another_change(path, project.change):
-        return False
-    if not is_within(path, CHANGES) and any(globs.covers(pattern, path) for pattern in free_paths(project)):
-        is_claimed = globs.may_reach_below if whole_tree else globs.covers
-        if not any(is_claimed(pattern, path) for pattern in _module_paths(project, "launched")):
-            return True
-    # Not matched as globs: a slug from OpenLogos may hold any character.
-    return any(
-        pattern in (EVERYTHING, path) or (pattern.endswith("/**") and is_within(path, pattern.removesuffix("/**")))
-        for pattern in writable(project)
-    )
+    return not project.launched or Scope.of(project).allows(path, whole_tree)
 
 
 def next_command(project: layout.Project) -> str:
@@ -83,7 +103,10 @@ def next_move(project: layout.Project) -> str:
     if project.step == "ready-to-merge" and not layout.delta_files(project):
         return tr("run `{command}` to let the code be written; this change has no deltas", command=command)
     moves = {
-        "launched": tr("run `{command}` to open a change proposal", command=command),
+        "launched": tr(
+            'run `{command}` to open a change proposal; for a fix that changes no spec, add `--quick "REASON"`',
+            command=command,
+        ),
         "writing": tr("run `{command}` once proposal.md and tasks.md are filled in", command=command),
         "ready-to-delta": tr("read proposal.md and tasks.md, then run `{command}`", command=command),
         "delta-writing": tr(
@@ -129,13 +152,13 @@ def unverified(project: layout.Project) -> list[str]:
     from shellhook.lifecycle import baseline, fingerprint
 
     if (changed := fingerprint.changes_since_verify(project)) is not None:
-        return [tr("{names} changed since the last verify; run `shellhook verify` again", names=_some(changed))]
+        return [tr("{names} changed since the last verify; run `shellhook verify` again", names=some(changed))]
     if changed := baseline.drift(project).names:
-        return [tr("{names} changed since the merge; `shellhook verify` shows how", names=_some(changed))]
+        return [tr("{names} changed since the merge; `shellhook verify` shows how", names=some(changed))]
     return []
 
 
-def _some(names: list[str]) -> str:
+def some(names: list[str]) -> str:
     return ", ".join([*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)]) or tr("project files")
 
 
@@ -143,5 +166,5 @@ def launched_modules(project: layout.Project) -> list[layout.Module]:
     return [module for module in project.modules if module["lifecycle"] == "launched"]
 
 
-def _module_paths(project: layout.Project, lifecycle: str) -> list[str]:
-    return [path for module in project.modules if module["lifecycle"] == lifecycle for path in module["paths"]]
+def _module_paths(modules: list[layout.Module], lifecycle: str) -> list[str]:
+    return [path for module in modules if module["lifecycle"] == lifecycle for path in module["paths"]]

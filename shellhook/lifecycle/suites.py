@@ -7,7 +7,7 @@ from typing import Any
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle import controls, layout
+from shellhook.lifecycle import controls, detect, layout
 
 _SANDBOX = ("sandbox_mode", "sandbox_root", "sandbox_deny_workspace_write")
 _STAGES = ("regression", "incremental")
@@ -32,7 +32,9 @@ class Suite:
     stages: list[Stage]  # with none, the results come from a run by hand
     results: str
     report: str
+    output: str  # where the end of a failed run's output is kept
     notes: list[str]
+    detected: str = ""  # the command, if the settings name none and the project's files suggest one
 
 
 def verify(project: layout.Project) -> Suite:
@@ -49,14 +51,19 @@ def verify(project: layout.Project) -> Suite:
             stages.append(Stage(command, results))
     if _text(project, "verify", "merge_results") not in ("", "last-write-wins"):
         notes.append(tr("`verify.merge_results` can only be last-write-wins, which is used"))
-    return Suite(stages, results, layout.ACCEPTANCE_REPORT, [*notes, *_sandbox(project, "verify", stages)])
+    if detected := "" if stages else detect.commands(project.root).test:
+        stages.append(Stage(detected, results))
+    notes += _sandbox(project, "verify", stages)
+    return Suite(stages, results, layout.ACCEPTANCE_REPORT, layout.TEST_OUTPUT, notes, detected)
 
 
 def smoke(project: layout.Project) -> Suite:
     results = _path(project, "smoke", "result_path", RESULTS["smoke"])
     stages = [Stage(command, results)] if (command := _text(project, "smoke", "command")) else []
     report = _path(project, "smoke", "report_path", layout.SMOKE_REPORT)
-    return Suite(stages, results, report, [*_notes(project, "smoke"), *_sandbox(project, "smoke", stages)])
+    return Suite(
+        stages, results, report, layout.SMOKE_OUTPUT, [*_notes(project, "smoke"), *_sandbox(project, "smoke", stages)]
+    )
 
 
 def described(verify_table: dict[str, Any]) -> str:

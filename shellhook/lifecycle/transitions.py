@@ -4,17 +4,18 @@ import json
 import os
 import re
 import string
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
-from shellhook.core import files, installation
+from shellhook.core import files, installation, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import (
     baseline,
     fingerprint,
     layout,
+    merged_deltas,
     merging,
     plan,
     scaffold,
@@ -26,8 +27,14 @@ from shellhook.lifecycle.layout import Project
 from shellhook.lifecycle.saved import SavedText
 from shellhook.lifecycle.transaction import Transaction
 
+_NO_DELTAS = "no_delta_spec_complete"  # as OpenLogos marks a merge that had nothing to apply
 
-def open_change(root: str, slug: str, module: str) -> None:
+
+def open_change(root: str, slug: str, module: str, quick_reason: str | None = None) -> None:
+    """With a `quick_reason`, the change has no deltas and starts out approved and merged."""
+    reason = text.printable(" ".join((quick_reason or "").split()))
+    if quick_reason is not None and not reason:
+        raise UsageError(tr("--quick needs the reason for the change, in a few words"))
     if slug == "archive":
         raise UsageError(tr("'archive' is the name of the folder for closed changes; choose another slug"))
     if not layout.is_slug(slug):
@@ -48,12 +55,37 @@ def open_change(root: str, slug: str, module: str) -> None:
         if os.path.lexists(project.path(folder)):
             raise UserError(tr("{path} exists already; choose another slug, or move that folder away", path=folder))
         module = _module_for(project, module)
+        if reason.startswith(("#", "```", "~~~", "<", "[")):  # it stays text in Markdown
+            reason = "\\" + reason
+        templates = f"{installation.CONFIG}/templates/{project.locale}/{'quick-' if reason else ''}"
         for name in ("proposal.md", "tasks.md"):
-            template = files.read_text(f"{installation.CONFIG}/templates/{project.locale}/{name}")
-            tx.write(f"{folder}/{name}", string.Template(template).substitute(slug=slug, module=module))
-        tx.make_folder(f"{folder}/deltas")
+            template = string.Template(files.read_text(templates + name))
+            tx.write(f"{folder}/{name}", template.substitute(slug=slug, module=module, reason=reason))
+        if reason:
+            project.change = slug
+            tx.write(f"{folder}/PLAN_APPROVED", marker("approvedAt"))
+            _approve_code(tx, project)
+            baseline.stage(tx, project)
+            merged_deltas.stage(tx, project)
+            tx.write(f"{folder}/SPEC_MERGED", marker("mergedAt", type=_NO_DELTAS, quick=True, files=[]))
+        else:
+            tx.make_folder(f"{folder}/deltas")
         tx.write(layout.GUARD, _json({"activeChange": slug, "module": module, "createdAt": now()}))
         tx.commit()
+
+
+def is_quick(project: Project) -> bool:
+    """Whether the active change was opened with --quick, and has not been reopened."""
+    name = f"{project.folder}/SPEC_MERGED"
+    with suppress(layout.BrokenStateError):  # OpenLogos leaves it empty
+        return layout.parse_object(layout.read_file(project.root, name) or "", name).get("quick") is True
+    return False
+
+
+def _approve_code(tx: Transaction, project: Project) -> None:
+    """The [code] items were approved with the plan. OpenLogos would otherwise stop to have them approved."""
+    approval = {"schema": "openlogos/slices-approved@1", "approved_at": now()}
+    tx.write(f"{project.folder}/SLICES_APPROVED", json.dumps(approval) + "\n")
 
 
 def approve(root: str, slug: str) -> None:
@@ -82,10 +114,10 @@ def merge(root: str, slug: str, dry_run: bool = False) -> merging.Merge:
         if not merged.strays:  # those wait for `verify --accept-specs`
             baseline.stage(tx, project, list(merged.fragments.values()))
         baseline.stage_deployment(tx, project)
+        if not is_handed_over:
+            merged_deltas.stage(tx, project)
         if plan.tagged(project, "code"):
-            # They were approved with the plan. OpenLogos would otherwise stop to have them approved.
-            approval = {"schema": "openlogos/slices-approved@1", "approved_at": now()}
-            tx.write(f"{project.folder}/SLICES_APPROVED", json.dumps(approval) + "\n")
+            _approve_code(tx, project)
         if merged.fragments:
             tx.write(f"{project.folder}/{layout.PROMPT}", merging.prompt(project, merged))
         else:
@@ -94,21 +126,44 @@ def merge(root: str, slug: str, dry_run: bool = False) -> merging.Merge:
         return merged
 
 
-def reopen(root: str, slug: str) -> None:
-    with _at(root, slug, "reopen", ["ready-to-merge"]) as (tx, project):
+def reopen(root: str, slug: str, show_drift: Callable[[baseline.Drift], None], accept_specs: bool = False) -> None:
+    """Go back to writing the deltas. After a merge, the specs and the code stay as they are."""
+    with _at(root, slug, "reopen", ["ready-to-merge", *layout.MERGED_STEPS]) as (tx, project):
+        was_merged = project.step in layout.MERGED_STEPS
+        if was_merged:
+            show_drift(drift := baseline.drift(project))
+            if drift.names and not accept_specs:  # the next merge would take them in unseen
+                raise UserError(
+                    tr(
+                        "{names} changed since the merge; have that put back, or run `shellhook reopen --accept-specs`",
+                        names=steps.some(drift.names),
+                    )
+                )
+            _take_back_merge(tx, project)
         name = f"{project.folder}/tasks.md"
         tasks = SavedText(tx.read(name), name)
         is_untagged = plan.is_untagged(project)
         if ticked := [item for item in plan.items(project) if item.tag == "delta" or is_untagged]:
             tx.write(name, tasks.encode(plan.with_boxes(tasks.text, ticked, " ")))
-        elif written := layout.delta_files(project):
+        elif (written := layout.delta_files(project)) or was_merged:
             # A delta approves by being there, so only an open item can lead back to writing it.
-            items = "".join(f"- [ ] deltas/{delta}\n" for delta in written)
+            items = "".join(f"- [ ] deltas/{delta}\n" for delta in written or [""])
             tx.write(name, tasks.encode(f"{tasks.text.rstrip()}\n\n## [delta]\n{items}"))
         else:
             tx.remove(f"{project.folder}/PLAN_APPROVED")
             tx.remove(f"{project.folder}/{layout.DEPLOY_PLAN}")
         tx.commit()
+
+
+def _take_back_merge(tx: Transaction, project: Project) -> None:
+    baseline.stage(tx, project)
+    if merged_deltas.read(project) is None:
+        merged_deltas.stage(tx, project)
+    if tx.read(f"{project.folder}/PLAN_APPROVED") is None:
+        tx.write(f"{project.folder}/PLAN_APPROVED", marker("approvedAt"))
+    # OpenLogos would go by the last run in LOOP_ITERS, which was held to the earlier specs.
+    for name in (*layout.MERGE_MARKERS, *layout.PROOF_MARKERS, "LOOP_ITERS"):
+        tx.remove(f"{project.folder}/{name}")
 
 
 def archive(root: str, slug: str) -> str:

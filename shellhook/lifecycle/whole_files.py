@@ -14,18 +14,19 @@ from shellhook.lifecycle.saved import SavedText
 _TEXT = (".yaml", ".yml", ".json", ".sql", ".html", ".htm")
 # Also inside a comment of the file's own language, which is where writers like to put it.
 _MARKER = re.compile(
-    r"^(?:#|--|//|<!--|/\*)[#\- \t]*(?:ADDED|MODIFIED|REMOVED)\b(?![ \t]*\w)"
-    r"|^[ \t]*##[ \t]*(?:(?:ADDED|MODIFIED|REMOVED)\b|(?i:added|modified|removed)[ \t]*[—–:：-])",
+    r"^(?:#|--|//|<!--|/\*)[#\- \t*_`\[]*(?:ADDED|MODIFIED|REMOVED)_*\b(?![ \t]*\w)"
+    r"|^[ \t]*##[ \t*_`\[]*(?:(?:ADDED|MODIFIED|REMOVED)\b|(?i:added|modified|removed)[ \t*_`]*[—–:：-])",
     re.MULTILINE,
 )
-_MARKER_LINE = re.compile(r"^## *(?:ADDED|MODIFIED|REMOVED)\b", re.MULTILINE)
+_MARKER_LINE = re.compile(r"^##[ *_`]*(?:ADDED|MODIFIED|REMOVED)_*\b", re.MULTILINE)
 _WHOLE = re.compile(
-    r"##\s*(ADDED|MODIFIED)\s*[—–:：-]+\s*(.*?)[（(][^（(]*(?:整文件|新文件|whole file|new file).*", re.IGNORECASE
+    r"##[\s*_]*(ADDED|MODIFIED)[\s*_]*[—–:：-]+\s*(.*?)[（(][^（(]*(?:整文件|新文件|whole file|new file).*",
+    re.IGNORECASE,
 )
 _FENCED = re.compile(r"\s*(`{3,})[\w-]* *\n(.*\n)\1\s*", re.DOTALL)
 
 
-def content(delta: bytes, shown: str, target: str, before: bytes | None) -> bytes | None:
+def content(delta: bytes, shown: str, target: str, before: bytes | None, is_amended: bool = False) -> bytes | None:
     """What the target holds afterwards. None for a fragment, which takes judgement to work in."""
     if not target.lower().endswith(_TEXT) and not _MARKER.search(delta.decode("utf-8-sig", "replace")):
         return _checked(delta, shown, target, before)
@@ -43,7 +44,7 @@ def content(delta: bytes, shown: str, target: str, before: bytes | None) -> byte
     if not f"/{target}".endswith(f"/{named}") and named != shown:
         raise UserError(tr("{file} names {named}, but it changes {target}", file=shown, named=named, target=target))
     after = SavedText(before, target).encode(rest)
-    if whole[1].upper() == "ADDED" and before not in (None, after):
+    if whole[1].upper() == "ADDED" and before not in (None, after) and not is_amended:
         raise UserError(tr("{file} adds {target}, which exists; write MODIFIED", file=shown, target=target))
     if whole[1].upper() == "MODIFIED" and before is None:
         raise UserError(tr("{file} replaces {target}, which does not exist; write ADDED", file=shown, target=target))

@@ -37,9 +37,9 @@ class Hold:
         return ", ".join(names[:_MOST_NAMED] + ["…"] * (len(names) > _MOST_NAMED))
 
 
-def watch(root: str, change: str, entry: str, author: str) -> None:
-    """The change is noted now, since the call may alter which one is active."""
-    record = {"version": FORMAT_VERSION, "root": root, "change": change, "author": author}
+def watch(root: str, change: str, entry: str, author: str, scope: dict[str, Any] | None) -> None:
+    """The change and its scope are noted now, since the call may alter them."""
+    record = {"version": FORMAT_VERSION, "root": root, "change": change, "author": author, "scope": scope}
     _save(f"{undo.key(root)}.{entry}", record)
 
 
@@ -88,7 +88,7 @@ def _examine(name: str, settles: bool) -> Hold | None:
         if is_new and overreach.is_running(entry):
             return None
         if is_new:
-            record["before"] = overreach.of_entry(entry, record["root"], record["change"])
+            record["before"] = overreach.of_entry(entry, record["root"], record["change"], record.get("scope"))
         paths = overreach.still_differing(record["before"], record["root"])
     except FileNotFoundError:
         return None  # another process has settled it

@@ -1,4 +1,4 @@
-"""What an entry changed that an agent may not: a project's controls, and the folders of its other changes."""
+"""What an entry changed that an agent may not: controls, other changes and, before the merge, project files."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ import os
 import sqlite3
 from typing import Any
 
+from shellhook.core import folders
 from shellhook.core.errors import UserError
+from shellhook.core.host_notes import HostNotes
 from shellhook.core.paths import is_within, with_parents
 from shellhook.git import folders as git
-from shellhook.lifecycle import controls, meaning
+from shellhook.lifecycle import controls, fingerprint, globs, meaning, steps
 from shellhook.policy import tampering
 from shellhook.undo.contents import Contents
 from shellhook.undo.facts import NEVER, EventKind
@@ -35,7 +37,7 @@ def is_running(identifier: str) -> bool:
     )
 
 
-def of_entry(identifier: str, root: str, change: str) -> dict[str, Any]:
+def of_entry(identifier: str, root: str, change: str, scope: dict[str, Any] | None) -> dict[str, Any]:
     """Return each such path, with the fields of what was there before."""
     history = History(Store())
     changes = history.entry(identifier).changes if history.journal.line(identifier) else {}
@@ -46,23 +48,45 @@ def of_entry(identifier: str, root: str, change: str) -> dict[str, Any]:
     # Another repository or work tree inside the project has copies of the controls, which steer nothing here.
     inner = {path.removesuffix("/.git") for path in changes if path.endswith("/.git")}
 
+    def name_of(path: str) -> str:
+        """From the root; empty for a path that is not the project's."""
+        if is_within(path, specs):
+            return "logos" + path[len(specs) :]
+        if not is_within(path, root) or is_within(path, common):
+            return ""
+        is_inner = any(each in inner or git.is_top(each) for each in with_parents(path) if len(each) > len(root))
+        return "" if is_inner else path[len(root) + 1 :]
+
     def is_barred(path: str) -> bool:
         if is_within(path, common):
             return controls.steers_git(path[len(common) + 1 :])
-        if is_within(path, specs):
-            name = "logos" + path[len(specs) :]
-            return controls.is_control(name) or controls.is_of_another_change(name, change)
-        name = path[len(root) + 1 :]
-        if not is_within(path, root) or not (controls.is_control(name) or tampering.is_hook_setting(name)):
-            return False
-        return not any(each in inner or git.is_top(each) for each in with_parents(path) if len(each) > len(root))
+        name = "logos" + path[len(specs) :] if is_within(path, specs) else path[len(root) + 1 :]
+        return (_steers(name) or controls.is_of_another_change(name, change)) and bool(name_of(path))
 
-    of_files = (
+    of_files = [
         path
         for path, versions in changes.items()
         if any(node and node.mode and not node.is_folder for node in versions)
-    )
-    return {path: (before := changes[path][0]) and before.fields() for path in of_files if is_barred(path)}
+    ]
+    barred = set(filter(is_barred, of_files))
+    if scope:
+        barred |= _closed_project_files({path: name for path in of_files if (name := name_of(path))}, root, scope)
+    return {path: (before := changes[path][0]) and before.fields() for path in barred}
+
+
+def _steers(name: str) -> bool:
+    return controls.is_control(name) or tampering.is_hook_setting(name)
+
+
+def _closed_project_files(names: dict[str, str], root: str, scope: dict[str, Any]) -> set[str]:
+    """What a run of the tests leaves behind is no project file: caches, results, and whatever git ignores."""
+    step, notes = steps.Scope(**scope["step"]), HostNotes(folders.home(), os.environ)
+    closed = {
+        name: path
+        for path, name in names.items()
+        if not (step.allows(name) or notes.holds(path) or any(globs.covers(each, name) for each in scope["also"]))
+    }
+    return {closed[name] for name in fingerprint.without_by_products(root, closed)}
 
 
 def still_differing(before: dict[str, Any], root: str) -> list[str]:

@@ -8,12 +8,14 @@ from shellhook.core.errors import UserError
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Watching
-from shellhook.lifecycle import controls, layout
+from shellhook.lifecycle import controls, globs, hotfix, layout, state, steps, suites
 from shellhook.lifecycle.standing import Breach, Standing
 from shellhook.policy import holds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from shellhook.core.model import Line, Settings
     from shellhook.lifecycle.layout import Project
     from shellhook.undo.facts import Began
@@ -25,7 +27,7 @@ def applied(standing: Standing, line: Line) -> Standing:
     written = (effect.target for effect in line.effects if effect.kind in FILE_CHANGES and not effect.host)
     places = [request.project, request.cwd, *(call.cwd for call in line.calls if not call.host), *written]
     held = [Breach("held", hold.shown, None, standing.home) for hold in holds.around(places)]
-    covered = [project for project in standing.merged if _is_covered(project, line.settings)]
+    covered = [project for project in standing.watched if _is_covered(project, line.settings)]
     excused = [breach for breach in standing.breaches if breach.kind == "unwatched" and breach.project in covered]
     breaches = [breach for breach in standing.breaches if breach not in excused]
     changes = {project.root: project.change for project in covered}
@@ -42,7 +44,16 @@ def begin(watch: Watching, began: Began | None) -> None:
         )
     if began:
         for root, change in watch.changes.items():
-            holds.watch(root, change, began.id, began.author)
+            holds.watch(root, change, began.id, began.author, _scope_before_merge(root))
+
+
+def _scope_before_merge(root: str) -> dict[str, Any] | None:
+    """Return what the call may change, as `overreach` reads it. None once all project files are open."""
+    project = state.read(root)
+    if project.step in layout.MERGED_STEPS:
+        return None
+    outputs = map(globs.escape, (*suites.RESULTS.values(), *suites.outputs(project)))
+    return {"step": vars(steps.Scope.of(project)), "also": [*hotfix.active(root), *outputs]}
 
 
 def _steering_paths(project: Project) -> list[str]:

@@ -15,7 +15,7 @@ from tests.support import check, shellhook, write
 ALLOWED = {
     "approve": ["ready-to-delta"],
     "merge": ["ready-to-merge", "merge-generated"],
-    "reopen": ["ready-to-merge"],
+    "reopen": ["ready-to-merge", *layout.MERGED_STEPS],
     "verify": layout.MERGED_STEPS,
     "deploy-done": ["ready-to-deploy", *layout.DEPLOYED_STEPS],
     "smoke": layout.DEPLOYED_STEPS,

@@ -8,8 +8,8 @@ from tests.lifecycle.projects import make_project
 from tests.support import git, write, write_settings
 
 
-@pytest.mark.parametrize(("step", "most"), [("launched", 3), ("initial", 0)])
-def test_an_ordinary_feature_meets_few_needless_denials(home, tmp_path, run, monkeypatch, step, most):
+@pytest.mark.parametrize("step", ["launched", "initial"])
+def test_an_ordinary_feature_meets_no_needless_denial(home, tmp_path, run, monkeypatch, step):
     root = make_project(home / "todo", step)
     for name, content in feature.START.items():
         write(root / name, content)
@@ -31,6 +31,6 @@ def test_an_ordinary_feature_meets_few_needless_denials(home, tmp_path, run, mon
                 needless.append(f"{next(iter(given.values()))}: {told.splitlines()[1]}")
             agent.carry_out(tool, given)  # after a denial too, so that the later calls find what they expect
     print(f"{len(needless)} needless denials in {agent.calls} calls", *needless, sep="\n")
-    assert len(needless) <= most
+    assert needless == []
     assert git(root, "log", "--format=%s").splitlines() == ["Add due dates", "Specify due dates", "Start"]
     assert "parse_due" in git(root, "show", "HEAD:todo/due.py")

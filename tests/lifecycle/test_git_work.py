@@ -25,9 +25,15 @@ def test_local_work_passes_after_the_merge_and_no_other(repository):
     assert "git fetch" in agent("git pull").guidance
 
 
-def test_before_the_merge_only_work_trees_pass(repository):
-    repository("writing")
-    expect("unmerged", "git commit -am x", "git switch -c side")
+def test_before_the_merge_only_git_work_that_changes_no_file_passes(repository):
+    root = repository("writing")
+    git(root, "switch", "-qc", "other")
+    write(root / "src/app.py", "other")
+    git(root, "commit", "-qam", "More")
+    git(root, "switch", "-q", "main")
+    expect("", "git commit -am x", "git switch -c side", "git checkout -b fix main", "git branch side", "git stash")
+    write(root / "src/util.py", "the person's own edit")
+    expect("unmerged", "git switch other", "git merge other", "git stash", "git restore src", "git apply my.patch")
     expect("", "git worktree add ../side", "git worktree add -b x .worktrees/x", "git worktree prune")
     expect("scope", "git worktree add src/side")
     expect("control", f"git worktree add {CHANGE}/deltas")

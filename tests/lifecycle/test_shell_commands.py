@@ -45,7 +45,9 @@ def rules(verdict):
 
 @pytest.fixture
 def scoped():
-    write_settings('[agent]\nshell = "scoped"\ncommands = ["pytest", "npm test", "uv run mypy", "./ci.sh"]\n')
+    write_settings(
+        '[agent]\nshell = "scoped"\ncommands = ["pytest", "npm test", "uv run mypy", "./ci.sh", "git push"]\n'
+    )
 
 
 def test_strict_passes_one_simple_read_only_command(project):
@@ -60,11 +62,13 @@ def test_openlogos_may_be_asked_but_not_told(project):
     assert [words for words in asked + told if agent(f"openlogos {words}").action == "allow"] == asked
 
 
-def test_strict_denies_the_rest_even_after_merge_and_mentions_scoped(project):
+def test_strict_denies_the_rest_even_after_merge_and_names_a_way_on(project):
     project("coding")
     verdicts = {command: agent(command) for command in STRICT_DENIALS}
     assert [command for command, verdict in verdicts.items() if "lifecycle.strict" not in rules(verdict)] == []
-    assert all("scoped" in verdict.guidance for verdict in verdicts.values())
+    ways = ("Instead:", "--shell scoped", "Next: ask the person")
+    assert [command for command, verdict in verdicts.items() if not any(way in verdict.guidance for way in ways)] == []
+    assert max(len(verdict.guidance) for verdict in verdicts.values()) < 400
 
 
 def test_a_glob_may_not_bring_in_a_file_named_like_an_option(project):
@@ -108,7 +112,7 @@ def test_an_initial_project_has_only_its_bounds_and_controls(project):
         ("writing", f"mv src/app.py {CHANGE}/tasks.md", "scope"),
         ("delta-writing", f"mkdir -p {CHANGE}/deltas/api && cp src/app.py {CHANGE}/deltas/api/", ""),
         ("delta-writing", f"ln -s ../../../src {CHANGE}/deltas; echo x > {CHANGE}/deltas/app.py", "unresolved"),
-        ("delta-writing", "pytest", "unmerged"),
+        ("delta-writing", "pytest", ""),
         ("coding", "pytest -q tests/test_a.py 2>&1 | tail -20", ""),
         ("coding", "cd src && CI=1 timeout 60 npm test -- --run > out.txt", ""),
         ("coding", "uv run mypy src", ""),
@@ -120,13 +124,14 @@ def test_an_initial_project_has_only_its_bounds_and_controls(project):
         ("coding", "rm logos/.[^a]*", "control"),
         ("coding", f"touch src/VERIFY_PASS; cp src/V* {CHANGE}", "control"),
         ("coding", "cp src/*.py .", ""),
-        ("writing", "./ci.sh", "unmerged"),
+        ("writing", "./ci.sh", ""),
         ("coding", "pytest > ../out.txt", "outside"),
         ("coding", "cd .. && pytest", "unproven"),
         ("coding", "pytest; frobnicate $(frobnicate)", ""),
         ("coding", "npm install && python -c 'import app'", ""),
         ("coding", "cd /tmp && frobnicate", ""),
-        ("delta-writing", "frobnicate", "unmerged"),
+        ("delta-writing", "frobnicate", ""),
+        ("delta-writing", "git push", "unmerged"),
         ("coding", "gh pr merge 1", "unproven"),
         ("coding", "kubectl apply -f app.yaml", "unproven"),
         ("coding", "ssh server make", "unproven"),
@@ -209,7 +214,7 @@ def test_a_denial_names_a_proper_other_way_and_no_lifecycle_command(project, com
     project("coding")
     told = messages.denial(agent(command))
     assert way in told.partition("Instead: ")[2].splitlines()[0]
-    assert "Apart from that way" in told
+    assert "not try" not in told
     assert "shellhook verify" not in told
 
 
@@ -223,9 +228,9 @@ def test_the_ways_that_strict_is_told_pass_it(project):
 
 def test_the_next_command_is_named_only_where_the_step_is_the_cause(project, scoped):
     project("delta-writing")
-    for command in ("frobnicate", "touch src/new.py", "shellhook merge", f"touch {CHANGE}/SPEC_MERGED"):
+    for command in ("git apply my.patch", "touch src/new.py", "shellhook merge", f"touch {CHANGE}/SPEC_MERGED"):
         assert "Next: ask the person to run `shellhook merge`" in agent(command).guidance, command
-    for command in ("touch ../new.txt", "git push", "touch .git/hooks/pre-commit", "shellhook-canary"):
+    for command in ("touch ../new.txt", "gh pr create", "touch .git/hooks/pre-commit", "shellhook-canary"):
         verdict = agent(command)
         assert (verdict.action, "shellhook merge" in verdict.guidance) == ("deny", False), command
     assert (
