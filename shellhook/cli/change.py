@@ -34,10 +34,9 @@ def change_command(slug: str, module: str, quick: str | None) -> None:
     transitions.open_change(root, slug, module, quick)
     if quick:
         say(tr("Opened {folder}, with no deltas. An agent may now write the code.", folder=folder))
-        say(tr("Next: {move}.", move=tr("run `shellhook verify --archive` once that is done")))
     else:
         say(tr("Opened {folder}. An agent may now write its proposal.md and tasks.md.", folder=folder))
-        say(tr("Next: {move}.", move=steps.next_move(state.read(root))))
+    say(tr("Next: {move}.", move=steps.next_move(state.read(root))))
 
 
 @click.command("approve")

@@ -174,6 +174,15 @@ def is_launched(root: str, modules: list[Module]) -> bool:
     return os.path.lexists(f"{root}/{GUARD}")
 
 
+def is_quick(project: Project) -> bool:
+    """Whether the active change was opened with --quick, and has not been reopened."""
+    name = f"{project.folder}/SPEC_MERGED"
+    try:
+        return parse_object(read_file(project.root, name) or "", name).get("quick") is True
+    except BrokenStateError:  # OpenLogos leaves it empty
+        return False
+
+
 def was_active(config: dict[str, Any]) -> bool:
     """Whether an early OpenLogos launched the project. Today's no longer goes by that."""
     return str(config.get("lifecycle")).strip().lower() in ("active", "launched")

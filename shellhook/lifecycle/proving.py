@@ -267,7 +267,7 @@ def _conclude_verify(tx: Transaction, project: Project, suite: suites.Suite, out
         _count_round(tx, project, outcome.passed)
         if not outcome.passed:
             _remove(tx, project, "DEPLOY_DONE", *_SMOKE_MARKERS)
-        elif transitions.is_quick(project):  # its one item is only the reason
+        elif layout.is_quick(project):  # its one item is only the reason
             _tick(tx, project, plan.tagged(project, "code")[:1])
     tx.commit()
     return outcome

@@ -9,6 +9,7 @@ from shellhook.lifecycle.layout import CHANGES
 
 EVERYTHING = "**"
 _MOST_NAMED = 5
+_UNVERIFIED = ("coding", "ready-to-verify", "verify-failed")
 _PLAN = ("{change}/proposal.md", "{change}/tasks.md")
 # In the order of the flow: step -> what an agent may write, and the command that the person runs next.
 TABLE = {
@@ -82,6 +83,8 @@ def allows(project: layout.Project, path: str, whole_tree: bool = False) -> bool
 
 
 def next_command(project: layout.Project) -> str:
+    if project.step in _UNVERIFIED and layout.is_quick(project):
+        return "shellhook verify --archive"
     if project.step:
         return "shellhook " + TABLE[project.step][1]
     if project.launched:
@@ -100,6 +103,8 @@ def next_move(project: layout.Project) -> str:
     command = next_command(project)
     if project.step == "delta-writing" and plan.is_untagged(project):
         return tr("run `{command}` once the deltas are written, or now if there are to be none", command=command)
+    if project.step == "coding" and layout.is_quick(project):
+        return tr("run `{command}` once the code is written", command=command)
     if project.step == "ready-to-merge" and not layout.delta_files(project):
         return tr("run `{command}` to let the code be written; this change has no deltas", command=command)
     moves = {

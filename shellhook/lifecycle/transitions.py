@@ -5,7 +5,7 @@ import os
 import re
 import string
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from shellhook.core import files, installation, text
@@ -72,14 +72,6 @@ def open_change(root: str, slug: str, module: str, quick_reason: str | None = No
             tx.make_folder(f"{folder}/deltas")
         tx.write(layout.GUARD, _json({"activeChange": slug, "module": module, "createdAt": now()}))
         tx.commit()
-
-
-def is_quick(project: Project) -> bool:
-    """Whether the active change was opened with --quick, and has not been reopened."""
-    name = f"{project.folder}/SPEC_MERGED"
-    with suppress(layout.BrokenStateError):  # OpenLogos leaves it empty
-        return layout.parse_object(layout.read_file(project.root, name) or "", name).get("quick") is True
-    return False
 
 
 def _approve_code(tx: Transaction, project: Project) -> None:

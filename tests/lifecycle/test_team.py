@@ -35,6 +35,7 @@ def test_a_typo_takes_two_commands(project, run, locale):
     root = project("launched", locale=locale, verify={"pre_run_command": "true"})
     assert run("change", "typo", "--quick", "# costs $5\n```\x1b[2J")[0] == 0
     assert state.read(str(root)).step == "coding"
+    assert json.loads(run("next", "--format", "json")[1])["next"] == "shellhook verify --archive"
     assert "\\# costs $5 ```\\x1b[2J\n" in (root / "logos/changes/typo/proposal.md").read_text()
     write(root / "src/app.py", "fixed")
     status, said = run("verify", "--archive")
