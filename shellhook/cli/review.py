@@ -1,6 +1,7 @@
 """`shellhook review`: what an agent did, turn by turn."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -11,7 +12,7 @@ from rich.cells import cell_len
 
 from shellhook.cli import common
 from shellhook.cli.entries import Scene, store_errors
-from shellhook.cli.turn_reports import FileChange, Report, Reports, Stop
+from shellhook.cli.turn_reports import MOST_FILES, FileChange, Report, Reports, Stop
 from shellhook.core import i18n, text
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
@@ -21,9 +22,8 @@ from shellhook.undo.timeline import Grade
 
 _SIGNS = {"created": ("+", "green"), "deleted": ("-", "red"), "changed": ("~", "yellow")}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_MOST_FILES = 1000
 _LONGEST_COMMAND = 200
-_LONGEST_SUMMARY = 72
+_SHORTEST_SUMMARY = 30
 _WIDEST_NAME = 60
 
 
@@ -111,8 +111,11 @@ def _totals(reports: list[Report]) -> str:
     files = [change for report in reports for change in report.files]
     outcomes = [stop.outcome for report in reports for stop in report.stops]
     parts = [_styled(tr("files: {count}", count=f"{len({change.path for change in files}):,}"))]
-    if any(change.added or change.removed for change in files):
+    is_counted = all(len(report.files) <= MOST_FILES for report in reports)
+    if is_counted and any(change.added or change.removed for change in files):
         parts[0] += " " + _line_counts(files)
+    if any(report.git for report in reports):
+        parts.append("git")
     if denied := outcomes.count("denied"):
         parts.append(_styled(tr("denied: {count}", count=denied), "red"))
     if asked := len(outcomes) - denied:
@@ -142,8 +145,9 @@ class _Page:
     def lines(self, reports: list[Report]) -> Iterator[str]:
         yield f"{_styled(tr('Turns: {count}', count=len(reports)), bold=True)} · {_totals(reports)}"
         for number, report in enumerate(reports if len(reports) > 1 else [], 1):
-            message = text.shorten(report.message or report.source, _LONGEST_SUMMARY)
-            yield f"{number:>3}  {text.moment(report.time)}  {_styled(message)} · {_totals([report])}"
+            start = f"{number:>3}  {text.moment(report.time)}  {_totals([report])} · "
+            room = max(shutil.get_terminal_size().columns - cell_len(click.unstyle(start)), _SHORTEST_SUMMARY)
+            yield start + _styled(text.shorten(report.message or report.source, room))
         for number, report in enumerate(reports, 1):
             yield ""
             yield from self._turn(number, report)
@@ -170,7 +174,7 @@ class _Page:
             yield _styled(tr("This turn has been undone.") if report.is_undone else tr("There is nothing to rewind."))
 
     def _files(self, report: Report) -> Iterator[str]:
-        shown = report.files[:_MOST_FILES]
+        shown = report.files[:MOST_FILES]
         names = [text.printable(self._scene.shown(change.path)) for change in shown]
         width = min(max(map(cell_len, names), default=0), _WIDEST_NAME)
         for change, name in zip(shown, names, strict=True):

@@ -1,7 +1,6 @@
 """Gathers what `shellhook review` shows of an agent's turns, from undo's journal and from the log."""
 
 import bisect
-import difflib
 import io
 import os
 import stat
@@ -25,9 +24,10 @@ from shellhook.undo.contents import Contents
 from shellhook.undo.facts import NEVER, Began, EventKind
 from shellhook.undo.history import Turn, turn_of
 from shellhook.undo.node import Node, has_same_content, is_same
+from shellhook.undo.restore import line_diff
 from shellhook.undo.timeline import Entry, Grade, Line
 
-_MOST_DIFFS = 1000  # files in one turn; the rest are only named
+MOST_FILES = 1000  # that are compared in one turn
 _LARGEST_TEXT = 1_000_000
 _SAME_CALL_SECONDS = 60  # between a call's checkpoint and its row in the log
 _Key = tuple[str, str, str]  # the host, the conversation and the turn
@@ -217,11 +217,11 @@ class Reports:
         return is_whole and bool(others) and all(each.call and git_work.of(each.call, line.calls) for each in others)
 
     def _count_lines(self, files: list[FileChange]) -> None:
-        nodes = (node for change in files[:_MOST_DIFFS] for pair in change.versions for node in pair)
+        nodes = (node for change in files[:MOST_FILES] for pair in change.versions for node in pair)
         self._contents.fetch(node for node in nodes if node and node.is_file and node.size <= _LARGEST_TEXT)
-        for change in files[_MOST_DIFFS:]:
+        for change in files[MOST_FILES:]:
             change.remark = tr("not compared")
-        for change in files[:_MOST_DIFFS]:
+        for change in files[:MOST_FILES]:
             try:
                 signs = [line[:1] for line in self._hunks(change)]
                 change.added, change.removed = signs.count("+"), signs.count("-")
@@ -245,7 +245,7 @@ class Reports:
             if before and after and before.mode != after.mode:
                 yield f"@@ mode {stat.S_IMODE(before.mode):o} → {stat.S_IMODE(after.mode):o} @@"
             if not has_same_content(before, after):
-                for line in islice(difflib.unified_diff(self._text(before), self._text(after)), 2, None):
+                for line in line_diff.hunks(self._text(before), self._text(after)):
                     yield line.removesuffix("\n")
                     if not line.endswith("\n"):
                         yield "\\ No newline at end of file"

@@ -29,7 +29,7 @@ def test_a_turn_is_shown_whole_and_its_last_line_rewinds_it(dirty):
     agent.runs("shellhook-canary")
     agent.call("Bash", command="git push origin side")
     shown = shellhook("review").stdout
-    assert shown.startswith("Turns: 1 · files: 2 +3 -0 · denied: 1 · not covered: 1\n")
+    assert shown.startswith("Turns: 1 · files: 2 +3 -0 · git · denied: 1 · not covered: 1\n")
     for part in (
         "> Add a module, token=***\n",
         "--- /dev/null\n+++ b/src/new.py\n@@ -0,0 +1,2 @@\n+one\n+two \\x1b[2J\n",

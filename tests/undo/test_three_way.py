@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.three_way import merge
 from tests.support import shellhook, write
 from tests.undo.agent import Agent
@@ -89,3 +90,13 @@ def test_edits_of_different_lines_always_merge(fates):
         return text.encode()
 
     assert merge(version(True, False), version(True, True), version(False, False)) == version(False, True)
+
+
+@given(*[st.lists(st.sampled_from("aabbcdefgh"), max_size=20)] * 2)
+def test_a_diff_leads_from_one_version_to_the_other(old, new):
+    kept, made = [], []
+    for kind, start, stop, first, last in line_diff.Matcher(old, new).get_opcodes():
+        kept += old[start:stop]
+        made += old[start:stop] if kind == "equal" else new[first:last]
+    assert (kept, made) == (old, new)
+    assert bool(list(line_diff.hunks(old, new))) == (old != new)

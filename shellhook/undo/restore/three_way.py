@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 from dataclasses import dataclass, replace
 
 from shellhook.undo.contents import Contents
 from shellhook.undo.node import Node, id_of, read_part
+from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.targets import Target
 
 _LARGEST = 1_000_000
@@ -83,7 +83,7 @@ def merge(base: bytes, later: bytes, wanted: bytes) -> bytes | None:
 
 def _hunks(base: list[bytes], version: bytes) -> set[_Hunk]:
     lines = version.splitlines(keepends=True)
-    opcodes = difflib.SequenceMatcher(None, base, lines).get_opcodes()
+    opcodes = line_diff.Matcher(base, lines).get_opcodes()
     return {
         _Hunk(start, stop, tuple(lines[first:last])) for kind, start, stop, first, last in opcodes if kind != "equal"
     }
