@@ -12,7 +12,7 @@ import click
 from shellhook.cli import holds
 from shellhook.cli.common import choose_language, complain, say, working_folder
 from shellhook.cli.entries import recorded
-from shellhook.cli.proof import conclude, listener, print_diff, print_drift, print_outcome, slug_argument
+from shellhook.cli.proof import conclude, listener, own_entry, print_diff, print_drift, print_outcome, slug_argument
 from shellhook.cli.status import clock, print_next, project_root
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
@@ -87,7 +87,8 @@ def reopen_command(slug: str, accept_specs: bool) -> None:
     After a merge, the specs and the code stay as they are, and the next merge applies what is new in the deltas.
     """
     root = project_root()
-    transitions.reopen(root, slug, print_drift, accept_specs)
+    with own_entry("reopen", root):
+        transitions.reopen(root, slug, print_drift, accept_specs)
     project = state.read(root)
     say(tr("Reopened {change}, which is now at step {step}.", change=project.change, step=project.step))
     print_next(project)
@@ -111,7 +112,8 @@ def verify_command(slug: str, accept_specs: bool, archive: bool, base: str | Non
         _verify_branch(root, base)
     if archive:
         transitions.require_step(state.read(root), slug, "verify", layout.MERGED_STEPS)
-    outcome = proving.verify(root, slug, listener(root), accept_specs)
+    with own_entry("verify", root):
+        outcome = proving.verify(root, slug, listener(root), accept_specs)
     project = state.read(root)
     name = project.change or project.name
     verdict = (
@@ -126,7 +128,8 @@ def verify_command(slug: str, accept_specs: bool, archive: bool, base: str | Non
         conclude(project, outcome, verdict, layout.ACCEPTANCE_REPORT)
     print_outcome(outcome)
     say(f"{verdict} {tr('Report: {path}', path=layout.ACCEPTANCE_REPORT)}")
-    say(tr("Archived to {folder}.", folder=transitions.archive(root, slug)))
+    with own_entry("archive", root):
+        say(tr("Archived to {folder}.", folder=transitions.archive(root, slug)))
 
 
 def _verify_branch(root: str, base: str) -> NoReturn:
@@ -148,12 +151,13 @@ def _verify_branch(root: str, base: str) -> NoReturn:
 def archive_command(slug: str, abandon: bool) -> None:
     """Close a verified change, and move its folder to the archive."""
     root = project_root()
-    if not abandon:
-        say(tr("Archived to {folder}.", folder=transitions.archive(root, slug)))
-    elif folder := transitions.abandon(root, slug):
-        say(tr("Abandoned, and moved to {folder}. What it has merged or written stays.", folder=folder))
-    else:
-        say(tr("Dropped the change, which had no folder."))
+    with own_entry("archive", root):
+        if not abandon:
+            say(tr("Archived to {folder}.", folder=transitions.archive(root, slug)))
+        elif folder := transitions.abandon(root, slug):
+            say(tr("Abandoned, and moved to {folder}. What it has merged or written stays.", folder=folder))
+        else:
+            say(tr("Dropped the change, which had no folder."))
     print_next(state.read(root))
 
 

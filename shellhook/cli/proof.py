@@ -1,11 +1,13 @@
 """What `merge`, `verify` and `smoke` share: printing a diff, running a command and telling how a run went."""
 
 import sys
+from contextlib import AbstractContextManager
 from typing import NoReturn
 
 import click
 
 from shellhook.cli.common import complain, say
+from shellhook.cli.entries import recorded
 from shellhook.cli.status import print_next
 from shellhook.cli.suite_runner import Runner
 from shellhook.core import text
@@ -25,6 +27,11 @@ def print_diff(edits: list[Edit]) -> None:
     for edit in edits:
         if count := edit.lines_lost():
             say(tr("{path}: lines replaced or removed: {count}", path=edit.path, count=count))
+
+
+def own_entry(command: str, root: str) -> AbstractContextManager[None]:
+    """Without it, a guarded shell would report each marker that the command removes as a lost file."""
+    return recorded(f"shellhook {command}", root, ["logos"])
 
 
 def listener(root: str) -> proving.Listener:

@@ -3,7 +3,7 @@
 import click
 
 from shellhook.cli.common import say
-from shellhook.cli.proof import conclude, listener, slug_argument
+from shellhook.cli.proof import conclude, listener, own_entry, slug_argument
 from shellhook.cli.status import print_next, project_root
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout, proving, state, suites
@@ -20,7 +20,8 @@ def deploy_done_command(slug: str, environment: str) -> None:
     Deploys nothing. Ticks the [deploy] items, and writes a deployment report unless somebody has written one.
     """
     root = project_root()
-    proving.deploy_done(root, slug, environment)
+    with own_entry("deploy-done", root):
+        proving.deploy_done(root, slug, environment)
     say(f"{tr('Recorded the deployment.')} {tr('Report: {path}', path=layout.DEPLOYMENT_REPORT)}")
     print_next(state.read(root))
 
@@ -34,7 +35,8 @@ def smoke_command(slug: str, environment: str) -> None:
     Writes the smoke report. Exits 1 if they do not pass.
     """
     root = project_root()
-    outcome = proving.smoke(root, slug, listener(root), environment)
+    with own_entry("smoke", root):
+        outcome = proving.smoke(root, slug, listener(root), environment)
     project = state.read(root)
     verdict = tr("The smoke tests passed.") if outcome.passed else tr("The smoke tests failed.")
     conclude(project, outcome, verdict, suites.smoke(project).report)

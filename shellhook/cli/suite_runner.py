@@ -43,8 +43,7 @@ class Runner:
         verdict, outcome = self._decide(command)
         if verdict.action == "warn":
             click.echo(render.one_line(verdict, render.use_colour(sys.stderr)), err=True)
-        caller = undo.Caller.of_shell(str(os.getpid()), self._root)
-        caller.parent_shell = self._session
+        caller = undo.Caller.of_shell(f"{os.getpid()}-tests", self._root)  # `verify` has an entry of its own open
         running = gate.begin(verdict, outcome, caller)
         status = 128 + signal.SIGINT
         try:
@@ -77,7 +76,7 @@ class Runner:
 def _run_and_keep_output(command: str, folder: str) -> tuple[int, str]:
     output = _channel(1)
     errors = output if os.path.sameopenfile(1, 2) else _channel(2)
-    destinations = {errors[0]: 2, output[0]: 1}
+    destinations = {output[0]: 1, errors[0]: 2}  # in this order, so that a burst of output does not bury an error
     kept = bytearray()
     sys.stdout.flush()
     with subprocess.Popen(command, shell=True, cwd=folder, stdout=output[1], stderr=errors[1]) as process:

@@ -1,9 +1,11 @@
 """Quick changes, the Scope, and `verify --base`."""
 
 import json
+import os
 
 import pytest
 
+from shellhook import gate
 from shellhook.lifecycle import layout, state
 from tests.lifecycle.projects import CHANGE, MANIFEST, PROPOSAL
 from tests.support import check, git, make_repository, write
@@ -42,6 +44,15 @@ def test_a_typo_takes_two_commands(project, run, locale):
     (tasks,) = root.glob("logos/changes/archive/*-typo/tasks.md")
     assert (status, "not ticked" in said, "- [x] " in tasks.read_text()) == (0, False, True)
     assert not (root / layout.GUARD).exists()
+
+
+def test_a_guarded_shell_is_not_told_that_the_markers_were_lost(root, run):
+    write(root / "broken")
+    fix(root, run)
+    (root / "broken").unlink()
+    line = gate.begin(check("shellhook verify --archive", source="shell", session=f"{os.getppid()}-1"))
+    assert run("verify", "--archive")[0] == 0
+    assert line.end() == []
 
 
 def test_a_quick_change_is_held_to_its_tests_and_the_specs(root, run):
