@@ -176,11 +176,16 @@ def is_launched(root: str, modules: list[Module]) -> bool:
 
 def is_quick(project: Project) -> bool:
     """Whether the active change was opened with --quick, and has not been reopened."""
+    return merge_record(project).get("quick") is True
+
+
+def merge_record(project: Project) -> dict[str, Any]:
+    """What the active change's SPEC_MERGED says. An agent that merges for OpenLogos leaves it empty."""
     name = f"{project.folder}/SPEC_MERGED"
     try:
-        return parse_object(read_file(project.root, name) or "", name).get("quick") is True
-    except BrokenStateError:  # OpenLogos leaves it empty
-        return False
+        return parse_object(read_file(project.root, name) or "", name)
+    except BrokenStateError:
+        return {}
 
 
 def was_active(config: dict[str, Any]) -> bool:

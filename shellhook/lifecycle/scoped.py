@@ -46,6 +46,8 @@ def _fault(line: Line, project: layout.Project, grounds: Grounds, effect: Effect
     work = git_work.of(call, line.calls) if is_plain else None
     if not (work or _stays_here(effect, call)):
         return ("unmerged", entry) if entry else ("unproven", call.text)
+    if not is_merged and grounds.work_tree(os.path.realpath(call.cwd)) and (not work or any(vars(work).values())):
+        return "unmerged", call.text  # the project's checkpoint would not show what changes in another work tree
     changed = _changed_by_git(project, grounds, work, call) if work else None
     if work and not is_merged and changed != "":
         return "unmerged", call.text

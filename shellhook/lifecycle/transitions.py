@@ -149,7 +149,7 @@ def reopen(root: str, slug: str, show_drift: Callable[[baseline.Drift], None], a
 
 def _take_back_merge(tx: Transaction, project: Project) -> None:
     baseline.stage(tx, project)
-    if merged_deltas.read(project) is None:
+    if merged_deltas.read(project) is None or "mergedAt" not in layout.merge_record(project):  # not our merge
         merged_deltas.stage(tx, project)
     if tx.read(f"{project.folder}/PLAN_APPROVED") is None:
         tx.write(f"{project.folder}/PLAN_APPROVED", marker("approvedAt"))

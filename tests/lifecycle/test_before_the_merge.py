@@ -62,3 +62,18 @@ def test_an_agent_commits_a_change_that_has_just_been_archived(repository, run):
     assert run("archive", "--abandon")[0] == 0
     assert Agent(root).run("git add -A && git commit -qm Login") == ""
     assert git(root, "status", "--short") == ""
+
+
+def test_a_program_in_another_work_tree_waits_for_the_merge(repository):
+    root = repository("writing")
+    git(root, "worktree", "add", "-q", "../side")
+    agent = Agent(root)
+    assert "lifecycle.unmerged" in agent.ask("Bash", {"command": "cd ../side && frobnicate"})
+    assert agent.ask("Bash", {"command": "cd ../side && git switch -c fix"}) == ""
+
+
+def test_without_git_a_build_folder_is_no_project_file(project, home):
+    write_settings('[agent]\nshell = "scoped"\n')
+    agent = Agent(project("writing"))
+    assert "that changed" not in agent.run(program(home, "mkdir build; touch build/a.o build/a.txt"))
+    assert "that changed src/app.py" in agent.run(program(home, "echo x >> src/app.py"))
