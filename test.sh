@@ -31,7 +31,7 @@ install_python_packages() {
 
 # The agent hosts that the tests run. ALL_HOSTS=1 adds those that are slow to start.
 install_hosts() {
-    local packages=(@anthropic-ai/claude-code @github/copilot @openai/codex) missing=() package
+    local packages=(@anthropic-ai/claude-code @github/copilot @openai/codex @tencent-ai/codebuddy-code) missing=() package
     [[ -z ${ALL_HOSTS-} ]] || packages+=(node@22 @google/gemini-cli @qwen-code/qwen-code@0.24.4 opencode-ai)
     for package in "${packages[@]}"; do
         [[ -d .tools/node_modules/${package%@[0-9]*} ]] || missing+=("$package")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from shellhook import settings, undo
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -206,13 +208,16 @@ class Run:
         if self.is_open:
             self._record(lambda recorder: recorder.note_question(was_refused))
 
-    def keep_waiting(self, starts_now: bool = False, idle_until_seconds_ago: float | None = None) -> bool:
-        """Keep what the person saves while the host's question stands. Returns whether the call is still open."""
+    def keep_waiting(self, starts_now: bool = False, idle_at: float | None = None) -> bool:
+        """Keep what the person saves while the host's question stands. Returns whether the call is still open.
+
+        `idle_at` is a reading of `time.monotonic` at which it had not started.
+        """
         answers: list[bool] = []
 
         def look(recorder: Recorder) -> None:
-            ago = idle_until_seconds_ago
-            waited_until = None if ago is None else recorder.store.now() - int(ago * 1e9)
+            now = recorder.store.now()
+            waited_until = None if idle_at is None else now - int((time.monotonic() - idle_at) * 1e9)
             answers.append(recorder.look_again(waited_until, is_certain=starts_now))
 
         if self.is_open:

@@ -14,7 +14,7 @@ from shellhook.undo import notes
 SHORTEST_PAUSE = 0.25  # seconds
 _LONGEST_WATCH = 3600
 _PAUSE_FOR_A_SECOND_OF_WORK = 20
-_IDLE_MARGIN = 1.0  # a command may have run between two looks, and its end may take this long to be heard
+_HOST_DELAY = 0.4  # from the end of a call to the start of its hook
 _COMPARED_CHARACTERS = 100
 
 
@@ -29,6 +29,7 @@ class FollowUp:
     is_unfinished: bool = False
     since: float = field(default_factory=time.monotonic)
     may_have_started: bool = False
+    looks: list[float] = field(default_factory=list)  # the last few, at which the host was running nothing new
 
     @classmethod
     def of(cls, run: gate.Run, is_watch: bool, command: str = "") -> FollowUp:
@@ -42,6 +43,7 @@ class FollowUp:
         if not self.is_watch:
             self._tidy(caller)
         elif is_last:
+            caller.call = ""  # so that this call is among those that may have ended
             gate.catch_up(caller)
         else:
             return self._watch(caller)
@@ -65,14 +67,14 @@ class FollowUp:
         started = time.monotonic()
         if started - self.since > _LONGEST_WATCH:
             return None
-        running = processes.descendants(caller.host, leaving_out=LAUNCHER) if caller.host else {}
+        running, hooks = processes.descendants(caller.host, apart=LAUNCHER) if caller.host else ({}, set())
         words = re.findall(r"\w+", self.command)  # a host quotes the command in its own way
         if words and any(all(word in command for word in words) for command in running.values()):
             return None  # it runs, and its end will be heard
-        self.may_have_started |= not caller.host or any(
-            processes.age(pid) < started - self.since + _IDLE_MARGIN for pid in running
-        )
-        is_idle = not self.may_have_started and started - self.since > _IDLE_MARGIN
-        if not gate.Run(caller).keep_waiting(idle_until_seconds_ago=_IDLE_MARGIN if is_idle else None):
+        self.may_have_started |= not caller.host or any(processes.age(pid) < started - self.since for pid in running)
+        # A call that had run before an earlier look would have started its hook by now.
+        settled = [] if self.may_have_started or hooks else [at for at in self.looks if started - at > _HOST_DELAY]
+        self.looks = [*self.looks[-3:], started]
+        if not gate.Run(caller).keep_waiting(idle_at=max(settled, default=None)):
             return None
         return max(SHORTEST_PAUSE, (time.monotonic() - started) * _PAUSE_FOR_A_SECOND_OF_WORK)

@@ -1,6 +1,7 @@
 """What `doctor` says about agents. Files in place prove nothing, so a host is healthy only once it has called."""
 
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,10 +38,6 @@ def health(cwd: str) -> list[Check]:
         elif host not in of_project and (last := activity.last_call(host.name)):
             detail = tr("{called}, from a project's own set-up", called=_last_called(last))
             checks.append(Check(host.title, "info", detail))
-    guarded = [host for host in every() if host in of_project or wiring.is_in(host, wiring.user_folder(host))]
-    for host in guarded:
-        sandbox = sandboxes.of(host, root or cwd)
-        checks.append(Check(tr("{host}'s sandbox", host=host.title), "info", sandbox.detail, sandbox.fix))
     if all(check.state == "info" for check in checks):
         return [*checks, Check(tr("agents"), "info", tr("no agent is guarded here"), "shellhook setup --ai-tool HOST")]
     if wiring.read(user_setup.record_file()) != user_setup.record():
@@ -49,13 +46,24 @@ def health(cwd: str) -> list[Check]:
     return checks
 
 
+def sandbox_checks(cwd: str) -> Iterator[Check]:
+    for host in _guarded_hosts(cwd):
+        sandbox = sandboxes.of(host, state.find(cwd) or cwd)
+        yield Check(tr("{host}'s sandbox", host=host.title), "info", sandbox.detail, sandbox.fix)
+
+
 def is_set_up(cwd: str) -> bool:
-    """Whether any host has the hook, of the user or of this project."""
+    return bool(_guarded_hosts(cwd))
+
+
+def _guarded_hosts(cwd: str) -> list[Host]:
+    """Those that have the hook of the user or of this project."""
     root = state.find(cwd)
-    return any(
-        wiring.is_in(host, wiring.user_folder(host)) or (root and wiring.is_in(host, Path(root, host.folder)))
+    return [
+        host
         for host in every()
-    )
+        if wiring.is_in(host, wiring.user_folder(host)) or (root and wiring.is_in(host, Path(root, host.folder)))
+    ]
 
 
 def _project_checks(root: str) -> dict[Host | None, Check]:

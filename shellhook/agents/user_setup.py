@@ -37,7 +37,12 @@ def record_installation() -> None:
 def unguarded() -> list[hosts.Host]:
     """The hosts that are installed and do not have the user's hook. A desktop app shows only by its folder."""
     places = {host: wiring.user_folder(host) for host in hosts.every()}
-    found = [host for host, folder in places.items() if folder.is_dir() or any(map(shutil.which, host.programs))]
+    found = [
+        host
+        for host in places
+        if any(os.path.isdir(folder) for _, folder in host.user_folders(folders.home(), os.environ))
+        or any(map(shutil.which, host.programs))
+    ]
     return [host for host in found if not wiring.is_in(host, places[host])]
 
 

@@ -72,7 +72,7 @@ def serve(folder: str, host: int, replace: bool, follow_ups: list[FollowUp]) -> 
         finally:
             claimed.remove()
     elif follow_ups and not (host_identity and _hand_over(folder, follow_ups)):
-        for follow_up in (each for each in follow_ups if not each.is_watch):
+        for follow_up in (each for each in follow_ups if not (each.is_watch and host_identity)):
             follow_up.run(is_last=True)
 
 

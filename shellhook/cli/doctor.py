@@ -65,6 +65,7 @@ def _examine(only: str | None, in_english: bool) -> Iterator[Check]:
     else:
         yield from _shells(only, current)
         yield from _this_shell()
+    yield from health.sandbox_checks(cwd)
     yield from health.health(cwd)
 
 

@@ -18,7 +18,8 @@ from shellhook.core.model import FILE_CHANGES, Request
 from shellhook.effects import git_work
 from shellhook.effects.walker import analyse
 from shellhook.evidence.impact import listed
-from shellhook.store import decisions, masking
+from shellhook.secrets import masking
+from shellhook.store import decisions
 from shellhook.undo import git_files, words
 from shellhook.undo.contents import Contents
 from shellhook.undo.facts import NEVER, Began, EventKind

@@ -15,6 +15,7 @@ _NOTES = {
     ".claude": _OF_CLAUDE,
     ".codebuddy": _OF_CLAUDE,
     ".workbuddy": _OF_CLAUDE,
+    ".workbuddy-ai": _OF_CLAUDE,
     ".codex": ("plans", "memories"),
     ".gemini": ("plans", "tmp/*/plans", "tmp/*/*/plans", "tmp/*/memory"),
     ".qwen": _USUAL,
@@ -25,7 +26,7 @@ _NOTES = {
     ".local/share/opencode": ("plans",),
 }
 # For those that are no host's `user_folder`: a variable that moves one -> which, and where it is below the value.
-_MOVED_BY = {"CODEBUDDY_CONFIG_DIR": (".codebuddy", ""), "XDG_DATA_HOME": (".local/share/opencode", "/opencode")}
+_MOVED_BY = {"XDG_DATA_HOME": (".local/share/opencode", "/opencode")}
 _WORDS = ("/plan", "/memor", "-memory", "/session-state/")  # every such path has one
 
 
@@ -48,9 +49,7 @@ class HostNotes:
             from shellhook.core import hosts
 
             spelled = [(host, f"{self._home}/{host}") for host in _NOTES]
-            spelled += [
-                (each.home_folder or each.folder, each.user_folder(self._home, self._env)) for each in hosts.every()
-            ]
+            spelled += [pair for each in hosts.every() for pair in each.user_folders(self._home, self._env)]
             spelled += [(host, self._env[name] + end) for name, (host, end) in _MOVED_BY.items() if self._env.get(name)]
             self._real = [(host, os.path.realpath(folder) + "/") for host, folder in spelled]
         return self._real

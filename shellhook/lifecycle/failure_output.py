@@ -7,7 +7,7 @@ from pathlib import Path
 from shellhook.core import text
 from shellhook.lifecycle import layout
 from shellhook.lifecycle.results import CommandRun
-from shellhook.store import masking
+from shellhook.secrets import masking
 
 _MOST_LINES = 200
 _LONGEST_LINE = 500

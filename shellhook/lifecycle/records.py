@@ -10,7 +10,7 @@ from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout, wording
 from shellhook.lifecycle.results import Outcome
-from shellhook.store import masking
+from shellhook.secrets import masking
 
 
 def of_run(project: layout.Project, command: str, outcome: Outcome, environment: str = "") -> str:

@@ -22,8 +22,12 @@ if TYPE_CHECKING:
 _HOSTS = hosts.every()
 _SHARED_FOLDERS = frozenset(host.folder for host in _HOSTS if host.shares_folder)
 _HOST_FOLDERS = frozenset(
-    # WorkBuddy's engine has its own.
-    {".codebuddy", *(name for host in _HOSTS for name in (host.folder, host.home_folder) if name and "/" not in name)}
+    {
+        name
+        for host in _HOSTS
+        for name in (host.folder, host.home_folder, *host.other_folders)
+        if name and "/" not in name
+    }
     - _SHARED_FOLDERS
 )
 _HOOK_SETTINGS = frozenset(
@@ -35,8 +39,9 @@ _INSTRUCTIONS = frozenset({"commands", "skills", "agents"})
 _OWN_NAMES = (".shellhook", "shellhook-unlock-")
 _CHANNELS = (fifos.HOST_PREFIX, f"shellhook-{os.getuid()}-")  # whoever writes there can answer for the checker
 _SYSTEM_STARTUP = ("/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh", "/etc/zshrc")
-_MANAGED_SETTINGS = tuple(
-    f"/etc/{name}" for name in ("claude-code", "codex", "gemini-cli", "qwen-code", "cursor", "opencode")
+_MANAGED_SETTINGS = (
+    *(f"/etc/{name}" for name in ("claude-code", "codex", "gemini-cli", "qwen-code", "cursor", "opencode")),
+    *(f"/Library/Application Support/{name}" for name in ("ClaudeCode", "GeminiCli", "Cursor")),
 )
 
 
@@ -68,9 +73,12 @@ def _guarded_paths(line: Line) -> list[str]:
         *(installation.PACKAGE, installation.CONFIG, installation.SHELL, *_SYSTEM_STARTUP, *_MANAGED_SETTINGS),
         *(f"{folder}/{name}" for folder in startup_folders for name in places.SHELL_STARTUP_NAMES),
     ]
-    for folder in {host.user_folder(home, env) for host in _HOSTS for env in (line.request.env, {})}:
+    for folder in {
+        each for host in _HOSTS for env in (line.request.env, {}) for _, each in host.user_folders(home, env)
+    }:
         if os.path.basename(folder) not in _HOST_FOLDERS or os.path.dirname(folder) != home:  # those go by name
             paths += [f"{folder}/{name}" for name in _HOOK_SETTINGS]
+    paths += ["/private" + path for path in paths if path.startswith("/etc/")]  # as macOS has it
     if not line.request.static:
         real_home = os.path.realpath(home)
         paths += [os.path.realpath(path) for path in paths if os.path.islink(path) or "shellhook" in path]

@@ -32,16 +32,16 @@ def age(pid: int) -> float:
     return 0
 
 
-def descendants(pid: int, leaving_out: str) -> dict[int, str]:
-    """Return the command lines of the processes below one. Those that mention `leaving_out` go with their children."""
+def descendants(pid: int, apart: str) -> tuple[dict[int, str], set[int]]:
+    """Return the command lines of the processes below one, and apart those that mention a word, with their children."""
     found: dict[int, str] = {}
-    left_out = set()
+    set_apart = set()
     with suppress(psutil.Error):
         for process in psutil.Process(pid).children(recursive=True):
             with suppress(psutil.Error):
                 command = " ".join(process.cmdline())
-                if leaving_out in command or process.ppid() in left_out:
-                    left_out.add(process.pid)
+                if apart in command or process.ppid() in set_apart:
+                    set_apart.add(process.pid)
                 elif command:
                     found[process.pid] = command
-    return found
+    return found, set_apart

@@ -26,6 +26,7 @@ _DUE_SHARE, _TRIMMED_SHARE = 0.9, 0.8  # of a cap: when to make room, and how mu
 _LARGE = 100_000  # bytes. Dropping a smaller copy frees next to nothing.
 _ROWS_A_STEP = 500
 _STEP_WAIT_SECONDS = 5
+_WORK_SECONDS = 0.008
 _LATELY = _HOUR // 60
 _IS_FREE = f"NOT {purging.IS_HELD} AND NOT EXISTS (SELECT 1 FROM promised WHERE content = copies.content)"
 _WAS_DELETED = "EXISTS (SELECT 1 FROM changes WHERE old_content = copies.content AND is_loss = 1)"
@@ -61,12 +62,14 @@ def run_if_due(settings: Settings, is_interrupted: Callable[[], bool] = lambda: 
 def run(store: Store, settings: Settings, is_interrupted: Callable[[], bool] = lambda: False, wait: float = 0) -> None:
     """Raises Busy if another process is at it for more than `wait` seconds, or the store stays in use."""
     with locked(store.root + "/locks/upkeep", wait):
-        steps = _Upkeep(store, settings).steps()
+        steps, rested = _Upkeep(store, settings).steps(), time.monotonic()
         while not is_interrupted():
             with store.alone(_STEP_WAIT_SECONDS):
                 if next(steps, "done") == "done":
                     return
-            time.sleep(0.004)  # longer than a waiting checkpoint's pause between its tries for the lock
+            if time.monotonic() - rested > _WORK_SECONDS:
+                time.sleep(0.004)  # longer than a waiting checkpoint's pause between its tries for the lock
+                rested = time.monotonic()
 
 
 class _Upkeep:

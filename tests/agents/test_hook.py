@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import pytest
 
@@ -55,7 +56,8 @@ def test_the_users_hook_and_the_projects_share_one_pass_and_one_log_entry(projec
 @pytest.mark.parametrize(("noted", "passing"), [("function_call", 2), ("function_call_result", 1)])
 def test_a_pass_lasts_through_the_hosts_prompt_but_not_into_another_call(project, home, monkeypatch, noted, passing):
     monkeypatch.setenv("SHELLHOOK_LAUNCHER", "plugin")
-    transcript = write(home / "transcript", json.dumps({"type": noted, "callId": "call_1", "timestamp": 1}))
+    record = {"type": noted, "callId": "call_1", "timestamp": int(time.time() + 600) * 1000}
+    transcript = write(home / "transcript", json.dumps(record))
     raw = json.dumps({**json.loads(command_payload(project, CANARY)), "transcript_path": str(transcript)}).encode()
     passes.grant(code_in(hook.answer("workbuddy", raw)[1]))
     assert [hook.answer("workbuddy", raw)[0] for _ in range(4)] == [0] * passing + [2] * (4 - passing)

@@ -85,3 +85,18 @@ SCRIPTS = ["bash -c make", "bash build.sh", "bash --version", "echo make | sh", 
 def test_a_shell_to_type_into_is_denied_where_typing_is_unseen(command, project):
     assert ("agent.unseen-shell" in denial(project, "Bash", "codex", command=command)) == (command in SHELLS)
     assert "agent.unseen-shell" not in denial(project, "Bash", "claude-code", command=command)
+
+
+def test_workbuddys_own_tools_pass_in_a_lifecycle_project(project):
+    make_project(project, "launched")
+    assert not denial(project, "present_files", files=["src/app.py"])
+    assert "agent.tools" in denial(project, "Artifact", filePath="src/app.py")
+
+
+@pytest.mark.parametrize("folder", [".workbuddy-ai", "moved"])
+def test_workbuddys_other_folders_hold_its_controls_and_its_memory(project, home, monkeypatch, folder):
+    make_project(project, "launched")
+    monkeypatch.setenv("WORKBUDDY_CONFIG_DIR", str(home / "moved"))
+    assert "gate.tamper" in denial(project, "Write", file_path=home / folder / "settings.json", content="{}")
+    assert not denial(project, "Write", file_path=home / folder / "memory/MEMORY.md", content="x")
+    assert not denial(project, "Write", file_path=".workbuddy-ai/memory/today.md", content="x")

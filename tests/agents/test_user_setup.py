@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from shellhook.agents import user_setup, wiring
-from shellhook.agents.health import health
+from shellhook.agents.health import health, sandbox_checks
 from shellhook.core.errors import UserError
 from tests.agents.calls import CANARY, HOSTS, LEAN, PLUGIN, command_payload, denial, outcome, run_registered
 from tests.support import shellhook, write
@@ -157,8 +157,8 @@ def test_doctor_says_whether_the_hosts_own_sandbox_is_on(host, file, content, st
     for program in ("bwrap", "socat"):
         write(home / "bin" / program).chmod(0o755)
     monkeypatch.setenv("PATH", str(home / "bin"))
-    [check] = [check for check in health(str(project)) if "sandbox" in check.name]
+    [check] = sandbox_checks(str(project))
     assert check.detail.startswith(state)
     if host == "claude-code" and state == "on" and sys.platform == "linux":
         (home / "bin/socat").unlink()
-        assert "needs: socat" in health(str(project))[1].fix
+        assert "needs: socat" in next(sandbox_checks(str(project))).fix

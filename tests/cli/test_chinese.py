@@ -70,7 +70,7 @@ def test_starting_a_project(project):
 def test_doctor_names_a_host_once_and_keeps_its_json_english(project):
     shellhook("init", "--ai-tool", "codex", cwd=project)
     Payload(hosts.load("codex"), json.dumps({"cwd": str(project)}).encode()).note()
-    [line] = [line for line in shellhook("doctor", "--shell=bash", cwd=project).stdout.split("\n") if "Codex" in line]
+    [line] = [line for line in shellhook("doctor", "--shell=bash", cwd=project).stdout.split("\n") if "Codex（" in line]
     assert line.startswith("正常  Codex（项目）：最近一次调用钩子是在 ")
     checks = json.loads(shellhook("doctor", "--shell=bash", "--json", cwd=project).stdout)["checks"]
     assert (checks[-1]["name"], checks[-1]["state"]) == ("Codex (project)", "ok")

@@ -60,7 +60,7 @@ def saves_meanwhile(home):
     lines = [
         "echo precious > notes/new.txt; echo mine > src/app.py; echo draft > draft.md",
         'until grep -rqa "precious$" "$HOME/.local/share/shellhook/undo"; do sleep 0.05; done',
-        "touch -r draft.md -d '+0.8 seconds' ../later",  # what is saved in the last moment counts as the call's
+        "touch -r draft.md -d '+1.5 seconds' ../later",  # what is saved in the last moment counts as the call's
         "until touch ../clock; [ ../clock -nt ../later ]; do sleep 0.05; done",
     ]
     (home / "meanwhile").write_text("\n".join(lines) + "\n")

@@ -2,12 +2,14 @@
 
 import importlib.util
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from shellhook.core.hosts import workbuddy
 from shellhook.policy import passes
 from shellhook.store import decisions
 from tests.agents.calls import denial
@@ -30,9 +32,14 @@ APP, OLD_CODE, NEW_CODE = "src/app.py", "# src/app.py\n", "def login():\n    ret
 
 
 @pytest.fixture
-def engine():
-    package = importlib.util.find_spec("codebuddy_agent_sdk")
-    return require(str(Path(package.origin).parent / "bin/codebuddy-headless") if package else "codebuddy-headless")
+def engine(request, tmp_path):
+    """The one from npm is today's. That of the Python package is older, and calls the hook again after a yes."""
+    if getattr(request, "param", "") == "older":
+        package = importlib.util.find_spec("codebuddy_agent_sdk")
+        return require(str(Path(package.origin).parent / "bin/codebuddy-headless") if package else "codebuddy-headless")
+    starter = write(tmp_path / "codebuddy", f'#!/bin/sh\nexec "{require("node")}" "{require("codebuddy")}" "$@"\n')
+    starter.chmod(0o755)
+    return str(starter)
 
 
 @pytest.fixture
@@ -165,7 +172,9 @@ def test_a_call_that_the_engine_asks_about_counts_once(engine, home):
     assert without_git(snapshot(folder)) == without_git(before)
 
 
-@pytest.mark.parametrize("answer", ["allow", "deny"])
+@pytest.mark.parametrize(
+    ("engine", "answer"), [("npm", "allow"), ("npm", "deny"), ("older", "allow")], indirect=["engine"]
+)
 def test_what_is_saved_while_its_prompt_stands_is_kept_and_is_not_the_agents(engine, home, answer):
     folder = make_repository(home / "plain", dirty=True)
     assert shellhook("setup", "--ai-tool", "workbuddy", "--yes").returncode == 0
@@ -173,3 +182,15 @@ def test_what_is_saved_while_its_prompt_stands_is_kept_and_is_not_the_agents(eng
     steps = [call("Bash", command="rm notes/*; rmdir notes")]
     talk(engine, folder, steps, ["--plugin-dir", f"{home}/.workbuddy/plugins/shellhook"], answer)
     assert_only_the_call_is_undone(folder, answer)
+
+
+def test_every_tool_of_the_engine_is_classified():
+    package = Path(require("codebuddy")).resolve().parent.parent
+    code = (package / "dist/codebuddy.js").read_text()
+    listed = {tool["name"] for tool in json.loads((package / "product.json").read_text())["tools"]}
+    for names in re.findall(r"WORKBUDDY_(?:REQUIRED|PRODUCT)_TOOL_NAMES=(\[.*?\])", code):
+        listed |= set(json.loads(names))
+    listed |= set(re.findall(r'\["(\w+)",', re.search(r'new Map\((\[\["read_file",.*?\]\])\)', code)[1]))
+    assert {"present_files", "todo_write", "Bash"} <= listed
+    host = workbuddy.HOST
+    assert listed - {*host.tools, *host.harmless.split(), *workbuddy.ACTING_TOOLS.split()} == set()

@@ -76,9 +76,8 @@ def what_is_there(folder):
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
 def test_a_server_is_not_blamed_for_the_editors_work(shell, dirty, home, tmp_path):
-    write(dirty / "serve", f"#!/bin/sh\nexec {sys.executable} -c 'print(\"up\" * 2); input()' 2>/dev/null\n").chmod(
-        0o755
-    )
+    code = 'import signal; signal.signal(signal.SIGINT, signal.SIG_DFL); print("up" * 2); input()'
+    write(dirty / "serve", f"#!/bin/sh\nexec {sys.executable} -c '{code}'\n").chmod(0o755)
     with Terminal(shell, home, cwd=dirty, env={"XDG_RUNTIME_DIR": str(tmp_path)}) as terminal:
         terminal.enter("./serve")
         terminal.wait_for("upup")

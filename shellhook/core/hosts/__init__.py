@@ -59,6 +59,7 @@ class Host:
     home_folder = ""  # its own in the home, if that has another name
     folder_variable = ""  # moves that one
     below_variable = ""  # where it then is, in the folder that the variable names
+    other_folders: Mapping[str, str] = {}  # of its other editions -> a variable that moves the one in the home
     shares_folder = False  # `folder` belongs to other tools as well
     settings_file = ""  # in its folder, with a `hooks` key; empty if it takes a script or the plugin instead
     settings_version = 0  # that file needs this as its `version`
@@ -113,6 +114,11 @@ class Host:
     def user_folder(self, home: str, env: Mapping[str, str]) -> str:
         moved = env.get(self.folder_variable, "") if self.folder_variable else ""
         return (f"{moved}/{self.below_variable}" if moved else f"{home}/{self.home_folder or self.folder}").rstrip("/")
+
+    def user_folders(self, home: str, env: Mapping[str, str]) -> list[tuple[str, str]]:
+        """Every folder that may steer it for this user: the usual name, and where it is."""
+        others = [(name, env.get(variable) or f"{home}/{name}") for name, variable in self.other_folders.items()]
+        return [(self.home_folder or self.folder, self.user_folder(home, env)), *others]
 
     def registration(self, command: str, seconds: int, matcher: str) -> Fields:
         """One item of an event's list in `settings_file`."""

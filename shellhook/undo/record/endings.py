@@ -112,7 +112,7 @@ class Endings:
         began, jobs = line.began, []
         if not began.walked or line.jobs or line.ending == EventKind.REFUSED:
             return
-        if began.is_typed:
+        if began.is_typed or (began.actor == "human" and began.process):
             jobs = [job for job in jobs_of(began.process) if job not in began.earlier_jobs]
         elif began.actor == "agent" and (may_go_on or began.starts_job) and sys.platform == "linux":
             jobs = self._begun_during(line)

@@ -186,7 +186,7 @@ class Scan:
         if status and path not in checkpoint.git_folders and git_files.is_git_folder(path, names):
             checkpoint.git_folders.add(path)
             birth = self._dating.change(path, None, None, since, status.st_ctime_ns, is_exact=False)
-            was_there = not came or git_files.is_git_folder(path, folder.names.split("\0"))
+            was_there = not came or (came == _LISTED and "HEAD" in folder.names.split("\0"))
             self._new_git_folders[path] = None if was_there else (birth.earliest, birth.latest)
         visit = _Visit(status, came, since, git_files.folder_around(path, checkpoint.git_folders))
         old, new, count = folder.unpack(), {}, len(self._changes)
