@@ -90,7 +90,9 @@ def measure(corpora: Path | None) -> list[Row]:
     with scratch_home() as home:
         cwd = home / "project"
         cwd.mkdir()
+        subprocess.run([sys.executable, "-m", "shellhook", "setup", "--ai-tool", "claude-code"], capture_output=True)
         calls = [[sys.executable, "-I", "-S", "-c", ""], *(guard.arguments(HARMLESS) for guard in guards.values())]
+        calls[1] = ["/bin/sh", f"{home}/.claude/hooks/shellhook.sh", "claude-code"]  # as installed, with its checker
         bare, *times = process_medians(calls, hook_input(HARMLESS, cwd), cwd, runs=50)
         for name, time in zip(guards, times, strict=True):
             rows.append((f"{name}: one harmless call", f"{time / bare:.1f} B ({time:.1f} ms)", ""))

@@ -11,7 +11,8 @@ def surroundings(pid: int) -> tuple[dict[str, str], str] | None:
     """Return the environment that a process was started with, and its folder."""
     with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
-        return process.environ(), process.cwd()
+        if env := process.environ():  # macOS may give an empty one for its own programs, such as /bin/sh
+            return env, process.cwd()
     return None
 
 
