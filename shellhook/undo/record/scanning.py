@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from shellhook.core.deadline import Deadline
 from shellhook.core.paths import is_within, with_parents
+from shellhook.system.files import is_respelt
 from shellhook.undo import git_files
 from shellhook.undo.facts import Change, Trait
 from shellhook.undo.git_files import Part
@@ -159,12 +160,17 @@ class Scan:
             may_pass = has_same_names and folder.digest and not (self._is_anew or self._needs_close_look(path, folder))
             if may_pass and (self._holds_loose_objects(path) or _digest(names, descriptor) == folder.digest):
                 return
-            if os.path.realpath(path) == path:
+            if os.path.realpath(path) == path and not (folder.nodes and self._is_respelt(path)):
                 self._look_closely(path, names, status, since)
         except OSError:
             pass
         finally:
             os.close(descriptor)
+
+    def _is_respelt(self, path: str) -> bool:
+        """Then it has been renamed, though it still opens, and the folder above tells of that."""
+        folders = self._checkpoint.folders
+        return any(is_respelt(each) for each in with_parents(path) if os.path.dirname(each) in folders)
 
     def _needs_close_look(self, path: str, folder: Folder) -> bool:
         """The gaps are sought in the packed nodes, since unpacking them all would take longer than the scan."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 from shellhook.core import places
 from shellhook.core.deadline import Deadline
 from shellhook.core.paths import with_parents
+from shellhook.system.files import other_spellings
 from shellhook.undo import databases, git_files
 from shellhook.undo.facts import Change, Naming, Trait
 from shellhook.undo.node import Node, is_same, node_at
@@ -30,6 +31,8 @@ def look(watched: Mapping[str, int], rules: Rules, deadline: Deadline) -> dict[s
         for path, naming in watched.items()
         if os.path.dirname(path) not in behind_links and path[-1] != "/"
     ]
+    if misspelt := other_spellings(watched):
+        pending = [each for each in pending if misspelt.isdisjoint(with_parents(each[0]))]
     pending.sort(
         key=lambda each: bool(each[1] & Naming.WATCHED_BELOW), reverse=True
     )  # the deep ones have the last word

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from shellhook.core.paths import with_parents
+from shellhook.system.files import other_spellings
 from shellhook.undo.node import Node, has_content, has_same_content, node_at
 
 
 class Disk:
-    def __init__(self) -> None:
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._misspelt = other_spellings(paths)
         self._origins: dict[str, str] = {}  # a path that a move fills -> where from; one that it empties -> ""
         self._found: dict[str, Node | None] = {}
 
@@ -38,7 +41,8 @@ class Disk:
             above = self.node(os.path.dirname(path)) if path != "/" else None
             try:
                 is_reachable = path == "/" or path in self._origins or (above is not None and above.is_folder)
-                self._found[path] = node_at(self.name_now(path)) if is_reachable else None
+                name = self.name_now(path)
+                self._found[path] = node_at(name) if is_reachable and name not in self._misspelt else None
             except OSError:
                 self._found[path] = None
         return self._found[path]

@@ -118,7 +118,7 @@ class _Planner:
         self._start, self._end = entries[0].began.time, max(entry.end_time for entry in entries)
         self._rules = Rules(settings)
         self._room = min(keeping.room(settings), max(SMALL, keeping.spare_space(settings)))
-        self._disk = Disk()
+        self._disk = Disk(targets.all)
         self._servers = databases.ServerFolders()
         self._removed: set[str] = set()
         self._going: set[str] = set()

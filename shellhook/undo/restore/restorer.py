@@ -19,6 +19,7 @@ from shellhook.core.model import Settings
 from shellhook.core.paths import with_parents
 from shellhook.git.running import GitError
 from shellhook.system import attributes
+from shellhook.system.files import spellings_at
 from shellhook.undo import words
 from shellhook.undo.contents import Contents
 from shellhook.undo.facts import Began, EventKind, Naming
@@ -165,7 +166,7 @@ class _Restorer:
         """Look at a file again around the one call that replaces it. `name` is the one that it had before the moves."""
         now, kept = node_at(path), self._kept.get(name)
         planned = self._plan.found.get(path, kept)
-        if now is None:
+        if now is None or (kept is None and not spellings_at(path)):  # FUSE remembers a removed file's other spellings
             yield
             return
         if not (kept and planned and has_same_content(kept, planned)) or (
