@@ -6,11 +6,11 @@ Hooks and shells run this file by its path, as `python -I -S launch.py hook HOST
 import gc
 import sys
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many objects, and next to no garbage
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many objects, and next to no garbage
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     arguments = sys.argv[1:]
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
         try:
