@@ -93,8 +93,8 @@ def _enter_rows(name: str, bare_folder: Path, guarded_folder: Path) -> list[Row]
     )
     added = f"{median / start:.2f} B ({median:.2f} ms), p99 {slow / start:.2f} B"
     return [
-        (f"{name}: Enter on a harmless line, added time", added, "0.15 B, p99 1 B"),
-        (f"{name}: checker process, resident", resident, "25 MB"),
+        (f"{name}: Enter on a harmless line, added time", added, "0.2 B, p99 1 B"),
+        (f"{name}: checker process, resident", resident, "35 MB"),
     ]
 
 

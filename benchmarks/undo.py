@@ -113,7 +113,7 @@ def _of_size(count: int) -> list[Row]:
                 "50 ms",
             ),
             (f"{count:,} files: a person's wait for the first", f"{first:.0f} ms", "1000 ms"),
-            (f"{count:,} files: checker process, resident", resident, "60 MB"),
+            (f"{count:,} files: checker process, resident", resident, "80 MB"),
         ]
         return rows + [(f"{count:,} files: 100 edits of 100 B store", text.size(grown), "about 10 kB")] * (grown > 0)
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from shellhook.assistant import changed_files, last_line, repairs
+from shellhook.assistant import last_line, repairs
 from shellhook.assistant.model import consult, prompts
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.running import results
@@ -40,6 +40,8 @@ def is_asked_for(request: str) -> bool:
 def answer(situation: Situation, question: str) -> Proposal:
     entry, result = last_line.find(situation)
     known = [results.describe(entry.command, entry.intent, result), _of_tally(entry.command, result.output)]
+    from shellhook.assistant import changed_files  # noqa: PLC0415
+
     known.append(changed_files.unsaid(changed_files.of([entry]).get(entry.id, {}), result))
     if results.failed(entry.command, result) and (fix := repairs.find(situation, entry.command, result)):
         known.append(

@@ -7,7 +7,6 @@ Every conversation ends with `run`, `more` (the command is unfinished), `stop`, 
 from __future__ import annotations
 
 from shellhook import gate, settings, undo
-from shellhook.agents import messages
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -147,6 +146,8 @@ class Conversation:
             self._ask()
 
     def _deny(self) -> None:
+        from shellhook.agents import messages  # noqa: PLC0415
+
         told = messages.denial(self._verdict).rstrip()
         if self._ending[0] == "more":  # the rest is on its way, and a question discards it
             self._server.asked = self
