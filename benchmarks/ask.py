@@ -18,9 +18,9 @@ def measure() -> list[Row]:
         for command in commands:
             answer = json.loads(subprocess.run(command, cwd=home, capture_output=True, check=True).stdout)
             assert answer["source"] == "local"
-        medians = process_medians(commands, b"", home, runs=15)
+        bare, *medians = process_medians([[sys.executable, "-I", "-S", "-c", ""], *commands], b"", home, runs=15)
     return [
-        (f"Local answer in {language}, whole process", f"median {median:.0f} ms", "300 ms")
+        (f"Local answer in {language}, whole process", f"{median / bare:.0f} B ({median:.0f} ms)", "10 B")
         for language, median in zip(_REQUESTS, medians, strict=True)
     ]
 
