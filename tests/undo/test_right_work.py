@@ -8,6 +8,9 @@ import sys
 import pytest
 
 from shellhook.undo import store_path
+from shellhook.undo.node import TICK_NS
+from shellhook.undo.record.findings import Dating
+from shellhook.undo.store import Store
 from tests.agents.calls import HOSTS
 from tests.shells.terminal import Terminal
 from tests.support import check, git, promise, write
@@ -254,3 +257,11 @@ def test_a_sandboxs_placeholders_are_nobodys_work(dirty):
     agent.call("Bash", lambda: [(dirty / name).unlink() for name in (*names.split(), "own")], command="build")
     undo("--yes")
     assert [name for name in (*names.split(), "own") if (dirty / name).exists()] == ["own"]
+
+
+def test_a_folder_that_was_made_just_before_the_last_look_does_not_date_what_it_replaces():
+    dating = Dating(store := Store().prepare(), store.skew())
+    since = store.now() - 10 * TICK_NS
+    stamp = since - dating.skew - TICK_NS // 2
+    assert dating.change("/a", None, None, since, stamp, is_exact=False).latest > since + 5 * TICK_NS
+    assert dating.change("/a", None, None, since, stamp, is_exact=True).latest < since + TICK_NS

@@ -139,6 +139,15 @@ def test_a_move_to_a_place_that_the_line_makes(work, command):
     assert snapshot(work) == before
 
 
+def test_what_came_into_a_moved_folder_goes_though_it_was_changed_later(work):
+    write(work / "a/old", "old")
+    before = snapshot(work)
+    for line in ("mv a b", "mkdir -p b/new/deep; echo 1 > b/new/deep/f", "echo 2 >> b/new/deep/f"):
+        run(line, work)
+    undo("--since", "1h", "--yes")
+    assert snapshot(work) == before
+
+
 def test_rsync_with_delete(work):
     require("rsync")
     for name in ("from/both", "to/both", "to/extra/only"):

@@ -30,7 +30,9 @@ class Dating:
         """`stamp` is a change time: the file's own if it `is_exact`, and otherwise one that cannot be earlier."""
         now, moment = self.now(), stamp + self.skew
         earliest, latest = since or now, now
-        if self._trusts_times and since - tick(stamp) <= moment <= now + TICK_NS:
+        # A folder's time from before the last look says nothing: the folder may have been moved here since.
+        oldest = since - tick(stamp) if is_exact else since
+        if self._trusts_times and oldest <= moment <= now + TICK_NS:
             latest = min(now, max(since, moment + tick(stamp)))
             earliest = min(latest, max(since, moment) if is_exact else since)
         return Change(path, before, after, earliest, latest, seen=now)

@@ -238,7 +238,7 @@ class _Planner:
                 self._disk.move(origin, path)
         self._disk.look_again()
         destinations = dict(self.plan.moves) | made
-        for path, target in list(targets.items()) if destinations else ():
+        for path, target in sorted(targets.items()) if destinations else ():  # each folder before what is in it
             if folder := next((each for each in with_parents(path) if each in destinations), ""):
                 targets[path] = replace(target, left=None)
                 self._carry(targets, target, folder, destinations[folder], path)
