@@ -191,10 +191,13 @@ class Run:
         """Whether `finish` has something to do."""
         return self._recorder is not None and self._recorder.is_unfinished
 
-    def end(self, status: int = 0) -> list[str]:
-        """Call when the line has ended, with its exit status. Returns what to tell the caller."""
+    def end(self, status: int = 0, was_stopped: bool = False) -> list[str]:
+        """Call when the line has ended, with its exit status. Returns what to tell the caller.
+
+        `was_stopped` says that it did not end by itself, whatever its status.
+        """
         if self.is_open or undo.has_pending(self.caller.parent_shell):
-            self._record(lambda recorder: recorder.end(is_interrupted=status in _BY_A_SIGNAL))
+            self._record(lambda recorder: recorder.end(is_interrupted=was_stopped or status in _BY_A_SIGNAL))
         return self.take_notices()
 
     def finish(self, is_interrupted: Callable[[], bool] = lambda: False) -> list[str]:

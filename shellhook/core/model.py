@@ -1,4 +1,4 @@
-"""A request, and what it would do. Plain classes, because `dataclasses` is too slow to import on the hook's path."""
+"""A request, and what it would do."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ def without_escapes(output: str) -> str:
 
 
 def quoted(word: str) -> str:
-    """One word for a shell. `shlex.quote` would import `re` on the hook's path."""
+    """One word for a shell."""
     if word and all(char.isalnum() or char in "@%+=:,./-_" for char in word):
         return word
     return "'" + word.replace("'", "'\\''") + "'"

@@ -1,4 +1,4 @@
-"""Starts git so that nothing a repository configures can run. `subprocess` is too slow to import on the hook's path."""
+"""Starts git so that nothing a repository configures can run."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ from shellhook.core import i18n
 
 
 class Language:
-    """Within this block, messages are in that language. `contextlib` is too slow to import on the hook's path."""
+    """Within this block, messages are in that language."""
 
     def __init__(self, name: str) -> None:
         self._name, self._before = name, i18n.language()

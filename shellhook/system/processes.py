@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import psutil
 
+_CLOCK_TICK = 0.05  # seconds by which a process may seem older than it is
+
 
 def surroundings(pid: int) -> tuple[dict[str, str], str] | None:
     """Return the environment that a process was started with, and its folder."""
@@ -46,3 +48,14 @@ def descendants(pid: int, apart: str) -> tuple[dict[int, str], set[int]]:
                 elif command:
                     found[process.pid] = command
     return found, set_apart
+
+
+def is_listening_below(pid: int, younger_than: float) -> bool:
+    """Return whether a process below one, started within so many seconds, waits for network connections."""
+    with suppress(psutil.Error):
+        for process in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                is_new = age(process.pid) < younger_than + _CLOCK_TICK
+                if is_new and any(each.status == psutil.CONN_LISTEN for each in process.net_connections("tcp")):
+                    return True
+    return False

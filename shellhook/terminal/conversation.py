@@ -16,6 +16,7 @@ from shellhook.core.verdict import Promise
 from shellhook.terminal import prompt, prose, render
 from shellhook.terminal.background import Background
 from shellhook.terminal.mounts import DeadFolders
+from shellhook.terminal.servers import ServerWatch
 from shellhook.terminal.shell_view import ShellView
 from shellhook.terminal.unfinished import runnable_part
 
@@ -45,6 +46,7 @@ class Server:
         self.asked: Conversation | None = None
         self.background = Background()
         self.watched: Settings | None = None  # those of the line that is running
+        self.server_watch: ServerWatch | None = None  # of that line
         self.unpromised = ""  # a line that was stopped because its copies could not be made
 
     def handle(self, message: Message) -> None:
@@ -122,7 +124,8 @@ class Conversation:
 
     def _end_line(self, loaded: Settings, status: int) -> list[str]:
         self._running = gate.Run(self._caller, loaded)
-        return self._running.end(status)
+        watch = self._server.server_watch
+        return self._running.end(status, was_stopped=bool(watch and watch.end()))
 
     def _entered(self) -> None:
         text = self._view.text
@@ -246,6 +249,7 @@ class Conversation:
         if self._running and self._running.is_open and self._view.ends_lines:
             self._replies.append(("watch", ""))
             self._server.watched = loaded
+            self._server.server_watch = ServerWatch(self._caller.process) if self._ending[0] == "run" else None
         self._end(self._server.background.take_notices() + notices)
         self._server.background.go_on(self._running, loaded, self._has_paused)
 

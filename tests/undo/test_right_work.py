@@ -265,3 +265,29 @@ def test_a_folder_that_was_made_just_before_the_last_look_does_not_date_what_it_
     stamp = since - dating.skew - TICK_NS // 2
     assert dating.change("/a", None, None, since, stamp, is_exact=False).latest > since + 5 * TICK_NS
     assert dating.change("/a", None, None, since, stamp, is_exact=True).latest < since + TICK_NS
+
+
+_POLITE_SERVER = """
+import signal, socket, sys, time
+listener = socket.create_server(("127.0.0.1", 0))
+signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
+print("up" * 2)
+while True:
+    time.sleep(0.05)
+"""
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_nor_is_a_server_that_exits_0_at_ctrl_c(shell, dirty, home, tmp_path):
+    write(dirty / "serve.py", _POLITE_SERVER)
+    with Terminal(shell, home, cwd=dirty, env={"XDG_RUNTIME_DIR": str(tmp_path)}) as terminal:
+        terminal.enter(f"{sys.executable} serve.py")
+        terminal.wait_for("upup")
+        edit_beside(dirty)
+        terminal.pause(2.5)  # a server is known by running for a while
+        terminal.child.sendintr()
+        terminal.wait_for("that, or another program, deleted")
+        terminal.wait_for_prompt()
+        terminal.enter("shellhook undo --yes")
+        terminal.wait_for("left 2 as they are")
+    assert what_is_there(dirty) == (True, True, True)

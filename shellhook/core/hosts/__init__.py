@@ -1,6 +1,6 @@
 """What differs between agent hosts. Each has a file here, which says how its input is read and its answer written.
 
-The defaults are Claude Code's protocol, which most of them copy. The hook loads only the file of the host that calls.
+The defaults are Claude Code's protocol, which most of them copy.
 """
 
 from __future__ import annotations
