@@ -89,7 +89,7 @@ def test_an_interrupted_check_runs_nothing(start, shell, places):
         os.kill(pid, signal.SIGCONT)
     terminal.wait_until(lambda: terminal.line.startswith(PROMPT))
     terminal.cancel()
-    assert terminal.run("ls") == ""
+    assert terminal.run("\x15ls") == ""  # Ctrl-U first, since zsh may give the stopped line back only now
     assert stops_danger(terminal)
 
 
