@@ -27,7 +27,6 @@ from shellhook.agents.follow_ups import SHORTEST_PAUSE, FollowUp
 from shellhook.checker import fifos, freshness
 from shellhook.checker.channel import Channel, Message, escaped
 from shellhook.core import folders, installation, limits
-from shellhook.core.processes import is_running
 from shellhook.system import processes
 
 _TICK_SECONDS = 0.5
@@ -144,7 +143,8 @@ class _Checker:
     def _add(self, jobs: list[_Job]) -> None:
         """One tidying serves all the calls that come before it is due."""
         for job in jobs:
-            job.is_last = bool(self._leaves_at)
+            if self._leaves_at:
+                job.due, job.is_last = 0, True
             new = job.follow_up
             waiting = (
                 each.follow_up
@@ -227,7 +227,7 @@ class _Checker:
                 Path(folder, f"{job.client}.busy").write_text(".")
             for name in os.listdir(folder):
                 pid, _, ending = name.partition(".")
-                if pid.isdecimal() and ending != "later" and not is_running(int(pid)):
+                if pid.isdecimal() and ending != "later" and not processes.is_running(int(pid)):
                     os.unlink(f"{folder}/{name}")
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
@@ -240,6 +240,8 @@ def _work(job: _Job, folder: str, host: int) -> list[_Job]:
         return _answer(job.client, folder, host)
     _take_on(job.env, "/")
     pause = job.follow_up.run(job.is_last)
+    if not (pause or job.is_last) and job.follow_up.is_watch and processes.identity(host) is None:
+        job.follow_up.run(is_last=True)  # the host has gone during this look
     job.due = time.monotonic() + (pause or 0)
     return [job] if pause else []
 
