@@ -48,7 +48,13 @@ absolute_or() {
     case $1 in /*) printf '%s' "$1" ;; *) printf '%s' "$2" ;; esac
 }
 
+# On a Mac without developer tools, /usr/bin/python3 only opens a dialog to install them.
+is_stub() {
+    [ "$(uname)" = Darwin ] && [ "$(command -v "$1")" = /usr/bin/python3 ] && ! xcode-select -p >/dev/null 2>&1
+}
+
 is_recent() {
+    ! is_stub "$1" || return 1
     "$1" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
 }
 
@@ -172,6 +178,7 @@ uninstall() {
 }
 
 read_arguments "$@"
+[ "${OS-}" != Windows_NT ] || fail "shellhook does not run on native Windows; use WSL"
 case ${HOME-} in /*) ;; *) fail "HOME must be set to your home folder" ;; esac
 checkout=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 data_home=$(absolute_or "${XDG_DATA_HOME-}" "$HOME/.local/share")

@@ -12,6 +12,7 @@ from shellhook.core.paths import short_path
 from shellhook.core.verdict import Verdict
 from shellhook.effects.walker import analyse
 from shellhook.secrets import screening
+from shellhook.system.files import no_downloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ class _Check:
     def verdict(self) -> Verdict:
         failure = ""
         try:
-            self._run_stages()
+            with no_downloads():
+                self._run_stages()
         except Exception as error:
             failure = f"{type(error).__name__}: {error}"
         if not (self.concerns or failure):
@@ -265,7 +267,8 @@ class Run:
         try:
             if is_new_call or not self._recorder:
                 self._recorder = Recorder(self.caller, self.settings)
-            step(self._recorder)
+            with no_downloads():
+                step(self._recorder)
         except Exception as error:
             reason = str(error) if isinstance(error, UserError | OSError) else f"{type(error).__name__}: {error}"
             reason = tr("another process is using the store") if isinstance(error, Busy) else reason

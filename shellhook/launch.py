@@ -10,6 +10,9 @@ OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many objects, and next t
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        print("shellhook does not run on native Windows; use WSL. 不支持原生 Windows，请使用 WSL。", file=sys.stderr)
+        sys.exit(2)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     arguments = sys.argv[1:]
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):

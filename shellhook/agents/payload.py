@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook import undo
-from shellhook.core import files, folders, hosts, jsonlite, limits, processes
+from shellhook.core import files, folders, hosts, jsonlite, limits
 from shellhook.core.errors import LimitError, UserError
 
 TYPE_CHECKING = False
@@ -214,11 +214,11 @@ class Payload:
 def host_process() -> int:
     """Return the host that has started this hook, or 0 if that cannot be told."""
     given = os.environ.get("SHELLHOOK_HOST", "")
-    return (
-        int(given)
-        if given.isdecimal()
-        else next((pid for pid, name in processes.above(os.getppid()).items() if name not in _SHELLS), 0)
-    )
+    if given.isdecimal():
+        return int(given)
+    from shellhook.system import processes
+
+    return next((pid for pid, name in processes.ancestry(os.getppid()).items() if name not in _SHELLS), 0)
 
 
 def calls_folder(host_name: str) -> str:

@@ -2,12 +2,12 @@
 may end, and its changes be noted, after its entry was written.
 """
 
-import os
 from collections import defaultdict
 
 from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
 from shellhook.store import history
+from shellhook.system import spellings
 from shellhook.undo.facts import Began
 from shellhook.undo.history import History
 from shellhook.undo.store import Store
@@ -33,7 +33,10 @@ def of(entries: list[history.Entry]) -> dict[int, Changes]:
         alike = lines[entry.session, entry.command.strip()[:_COMPARED]]
         near = [began for began in alike if _EARLIEST <= began.time / 1e9 - entry.time <= _LATEST]
         if near:
-            nearest, here = min(near, key=lambda began: abs(began.time / 1e9 - entry.time)), os.path.realpath(entry.cwd)
+            nearest, here = (
+                min(near, key=lambda began: abs(began.time / 1e9 - entry.time)),
+                spellings.real_path(entry.cwd),
+            )
             if changes := timeline.entry(nearest.id).changes:
                 found[entry.id] = {
                     short_path(path, here): "gone" if not after else "changed" if before else "created"

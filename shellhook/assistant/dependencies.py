@@ -9,6 +9,7 @@ from collections import deque
 from typing import TYPE_CHECKING
 
 from shellhook.core import places
+from shellhook.system.files import is_off_limits
 
 if TYPE_CHECKING:
     from shellhook.core.model import Call
@@ -39,7 +40,7 @@ def folders_below(roots: list[str]) -> list[str]:
         except OSError:
             continue
         found.update(entry.name for entry in folders if entry.name in _NAMES)
-        waiting.extend(entry.path for entry in folders if entry.name not in found)
+        waiting.extend(entry.path for entry in folders if entry.name not in found and not is_off_limits(entry.path))
     entered = {name for root in roots for name in root.split("/")} - {".git"}
     return sorted((found | _USUAL if waiting else found) - entered)
 

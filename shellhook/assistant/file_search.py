@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from shellhook.core import places
+from shellhook.system.files import is_off_limits
 
 # The words for a kind of file -> what its path looks like.
 _KIND_PATTERNS = {
@@ -117,7 +118,7 @@ def _below(roots: list[str]) -> Iterator[tuple[str, bool]]:
                     is_folder = entry.is_dir()
                     if is_folder and (entry.name.startswith(".") or entry.name in places.CACHE_FOLDERS):
                         continue
-                    if is_folder and not entry.is_symlink():
+                    if is_folder and not entry.is_symlink() and not is_off_limits(entry.path):
                         waiting.append(entry.path)
                     yield entry.path, is_folder
         except OSError:

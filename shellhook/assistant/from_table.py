@@ -1,16 +1,14 @@
 """A command from the local table, or its candidates, or why there is none."""
 
-import sys
 from typing import Any
 
+from shellhook import system
 from shellhook.assistant import intents, topics
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.references import Resolver
 from shellhook.assistant.situation import Situation
 from shellhook.core import text
 from shellhook.core.i18n import tr
-
-_FLAVOUR = "gnu" if sys.platform == "linux" else "bsd"
 
 
 def propose(situation: Situation, request: str, resolve: Resolver, topic: dict[str, Any]) -> Proposal:
@@ -20,7 +18,7 @@ def propose(situation: Situation, request: str, resolve: Resolver, topic: dict[s
     matches = intents.match(
         request,
         cwd=situation.cwd,
-        flavour=_FLAVOUR,
+        flavour="bsd" if system.IS_MAC else "gnu",
         resolve=resolve,
         ask=lambda question: screen.line(text.printable(question)) if may_ask else "",
         earlier=lambda: topics.earlier(situation, topic),

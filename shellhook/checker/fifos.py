@@ -9,6 +9,8 @@ from __future__ import annotations
 import os
 import stat
 
+from shellhook import system
+
 HOST_PREFIX = "shellhook-host-"
 _NAMES = ("request", "reply")
 _SIGKILL = 9
@@ -77,8 +79,7 @@ def _clear_out(place: str, name: str, replace: bool) -> None:
 
 
 def _owner_name(pid: int | str) -> str:
-    """With the host, since a container may share the folder and not the pids."""
-    return f"{pid}@{os.uname().nodename}"
+    return f"{pid}@{system.pid_space()}"
 
 
 def _is_ours(folder: str) -> bool:

@@ -15,6 +15,7 @@ from shellhook.core.paths import short_path, with_parents
 from shellhook.core.verdict import Verdict
 from shellhook.git import state
 from shellhook.reach.links import real_path
+from shellhook.system import spellings
 from shellhook.undo import git_files, migrations, store, workspace
 from shellhook.undo.facts import Began
 from shellhook.undo.git_files import Part
@@ -29,7 +30,7 @@ class Scene:
     def __init__(self, settings: Settings, ends_all: bool) -> None:
         self.settings = settings
         self.session = os.environ.get("SHELLHOOK_SESSION", "")
-        self.cwd = os.path.realpath(common.working_folder())
+        self.cwd = spellings.real_path(common.working_folder())
         self.store = Store()
         is_writable = self.store.exists and store.is_usable()
         if is_writable:
@@ -104,7 +105,7 @@ def store_errors() -> Iterator[None]:
 @contextmanager
 def recorded(command: str, root: str, names: Sequence[str]) -> Iterator[None]:
     """Makes an entry of what one of our own commands does to these folders, in a guarded shell or not."""
-    settings, root = common.choose_language(), os.path.realpath(root)
+    settings, root = common.choose_language(), spellings.real_path(root)
     request = Request(cwd=root, tool=command, session=os.environ.get("SHELLHOOK_SESSION", ""))
     effects = [Effect.on_file("write", name, root) for name in names]
     for effect in effects:

@@ -19,6 +19,7 @@ from shellhook.effects import catalog, rulebook
 from shellhook.policy import exceptions, passes, server
 from shellhook.settings import PROJECT_FILE, trust
 from shellhook.store import decisions
+from shellhook.system import spellings
 
 _LONGEST_UNLOCK = "24h"
 
@@ -86,7 +87,7 @@ def _confirm_blanket(entry: dict[str, Any]) -> None:
 def _place(path: str) -> str:
     if is_remote(path):
         return os.path.normpath(path)
-    return os.path.realpath(os.path.join(common.working_folder(), os.path.expanduser(path)))
+    return spellings.real_path(os.path.join(common.working_folder(), os.path.expanduser(path)))
 
 
 def _described(entry: dict[str, Any]) -> dict[str, str]:

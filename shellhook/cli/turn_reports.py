@@ -20,6 +20,7 @@ from shellhook.effects.walker import analyse
 from shellhook.evidence.impact import listed
 from shellhook.secrets import masking
 from shellhook.store import decisions
+from shellhook.system import spellings
 from shellhook.undo import git_files, words
 from shellhook.undo.contents import Contents
 from shellhook.undo.facts import NEVER, Began, EventKind
@@ -131,7 +132,9 @@ class Reports:
     def _logged_here(self, seconds: int, limit: int | None) -> Iterator[_Key]:
         """A turn in which every call was denied is in the journal only if its host reports messages."""
         rows = (
-            row for row in decisions.newest_stops(seconds) if self._scene.place.is_around(os.path.realpath(row["cwd"]))
+            row
+            for row in decisions.newest_stops(seconds)
+            if self._scene.place.is_around(spellings.real_path(row["cwd"]))
         )
         for row in islice(rows, limit):
             for turn, facts in self._conversation(row["source"], row["session"]).items():

@@ -13,6 +13,7 @@ from shellhook.cli.rewinding import Rewind
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
+from shellhook.system import spellings
 from shellhook.undo import history
 from shellhook.undo.facts import NEVER, REDO, UNDO
 from shellhook.undo.history import Turn
@@ -72,7 +73,7 @@ def undo_command(identifier: str, only: tuple[str, ...], to: str, since: str | N
         return undo_store.show(scene)
     if flags["purge"]:
         return undo_store.purge(scene, identifier, paths, flags["yes"])
-    choices = Choices(paths, to and os.path.realpath(os.path.join(scene.cwd, to)), flags["force"])
+    choices = Choices(paths, to and spellings.real_path(os.path.join(scene.cwd, to)), flags["force"])
     if choices.to and os.path.lexists(choices.to) and not os.path.isdir(choices.to):
         raise UsageError(tr("{path} is not a folder", path=to))
     rewind = Rewind(scene, choices, UNDO)

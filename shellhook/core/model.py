@@ -97,7 +97,17 @@ class Call:
 class Search:
     """One `find` from one of its starting points, when its tests alone choose the files."""
 
-    def __init__(self, tests: list[str], cwd: str, is_relative: bool, words: Sequence[str], is_piped: bool) -> None:
+    def __init__(
+        self,
+        tests: list[str],
+        cwd: str,
+        is_relative: bool,
+        words: Sequence[str],
+        is_piped: bool,
+        search_path: str | None,
+    ) -> None:
+        self.program = words[0]
+        self.search_path = search_path  # the caller's PATH, which decides whose find it is
         self.tests = tests  # its expression, less the actions
         self.cwd = cwd
         self.prefix = cwd.rstrip("/") + "/" if is_relative else ""  # of each absolute path, find does not print this

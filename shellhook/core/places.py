@@ -137,13 +137,20 @@ def without_private(path: str) -> str:
 
 
 def is_home(path: str, home: str) -> bool:
-    return path in (home, "/root") or path.rpartition("/")[0] in ("/home", "/Users")
+    folder = path.rpartition("/")[0]
+    return path in (home, "/root") or folder in ("/home", "/Users") or _windows_path(folder) == "/users"
+
+
+def _windows_path(path: str) -> str:
+    """Return what follows the drive in a path as WSL mounts it, such as "/users" for /mnt/c/Users; else ""."""
+    return path[6:].lower() if path.startswith("/mnt/") and path[5:6].isalpha() and path[6:7] == "/" else ""
 
 
 def is_vital(path: str) -> bool:
     """The root, or a folder that the system cannot do without."""
     path = without_private(path)
-    return path == "/" or path[1:] in _VITAL_TOP_LEVEL or path in _VITAL_FOLDERS
+    is_of_windows = path == "/mnt/c" or _windows_path(path) in ("/users", "/windows", "/program files")
+    return path == "/" or path[1:] in _VITAL_TOP_LEVEL or path in _VITAL_FOLDERS or is_of_windows
 
 
 def is_vital_file(path: str) -> bool:

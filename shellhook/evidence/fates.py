@@ -10,6 +10,7 @@ from shellhook.core.paths import is_within
 from shellhook.evidence.loss import is_precious
 from shellhook.git.repository import Repositories, has_content
 from shellhook.reach.links import real_holder
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,8 +51,8 @@ class Fates:
         self.repositories = Repositories()
         self.cache_names = places.CACHE_FOLDERS | {name.strip("/") for name in line.settings["evidence.rebuildable"]}
         self.known: dict[str, Fate] = {}  # by path; any other file is unrecoverable
-        self._home = os.path.realpath(request.home)
-        self._workplaces = [os.path.realpath(folder) for folder in (request.cwd, request.project) if folder]
+        self._home = spellings.real_path(request.home)
+        self._workplaces = [spellings.real_path(folder) for folder in (request.cwd, request.project) if folder]
         self._folders: dict[str, _Folder] = {}
 
     def decide(self, found: Sequence[Contents], doomed: Sequence[str], deadline: Deadline) -> None:

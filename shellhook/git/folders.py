@@ -2,6 +2,8 @@
 
 import os
 
+from shellhook.system import spellings
+
 
 def is_top(folder: str) -> bool:
     marker = folder + "/.git"
@@ -10,7 +12,7 @@ def is_top(folder: str) -> bool:
 
 def git_folder(top: str) -> str:
     """A work tree's `.git`, or where that points for a linked one or a submodule."""
-    return pointed_to(top, ".git", "gitdir:") or os.path.realpath(top + "/.git")
+    return pointed_to(top, ".git", "gitdir:") or spellings.real_path(top + "/.git")
 
 
 def pointed_to(folder: str, name: str, prefix: str) -> str:
@@ -20,7 +22,7 @@ def pointed_to(folder: str, name: str, prefix: str) -> str:
         if not os.path.isfile(path):
             return ""
         with open(path, "rb") as file:
-            return os.path.realpath(os.path.join(folder, os.fsdecode(file.read(4096)).removeprefix(prefix).strip()))
+            return spellings.real_path(os.path.join(folder, os.fsdecode(file.read(4096)).removeprefix(prefix).strip()))
     except (OSError, ValueError):
         return ""
 
@@ -36,4 +38,4 @@ def linked_to(top: str) -> str:
     own = pointed_to(top, ".git", "gitdir:")
     common = own and pointed_to(own, "commondir", "")
     is_listed = common and os.path.dirname(own) == common + "/worktrees"
-    return common if is_listed and pointed_to(own, "gitdir", "") == os.path.realpath(top) + "/.git" else ""
+    return common if is_listed and pointed_to(own, "gitdir", "") == spellings.real_path(top) + "/.git" else ""

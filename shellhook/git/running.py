@@ -6,6 +6,7 @@ import os
 import select
 
 from shellhook.core.deadline import OverBudget
+from shellhook.system import programs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +67,9 @@ def stream(
 def _start(arguments: list[str], index: str) -> tuple[int, int, int]:
     # A relative entry of PATH could find a `git` in the folder that is being judged.
     folders = [folder for folder in os.environ.get("PATH", os.defpath).split(":") if folder.startswith("/")]
-    program = next((path for folder in folders if os.access(path := folder + "/git", os.X_OK)), "/usr/bin/git")
+    program = programs.find_git(folders)
+    if program is None:
+        raise GitError("git is not installed")
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment.update(_ENVIRONMENT, PATH=":".join(folders), **({"GIT_INDEX_FILE": index} if index else {}))
     (its_input, to_git), (from_git, its_output) = os.pipe(), os.pipe()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 import time
 
+from shellhook.core.hosts import FIXED_PATH
 from shellhook.core.text import printable
 from shellhook.lifecycle import controls, hotfix, layout, other_ways, phases, state, steps, wording
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from shellhook.lifecycle.standing import Breach
     from shellhook.settings import Settings
 
+IF_NOT_FOUND = f"If the shell does not find `shellhook`, write `{FIXED_PATH}` in its place, with no quotes."
 STRICT_COMMANDS = (
     "pwd, ls, cat, sed, rg, git status|log|diff|show|branch|rev-parse|ls-files, "
     "shellhook status|next|flow|redact|timeline|check|explain|merge --dry-run"
@@ -67,6 +69,7 @@ def text(folder: str, settings: Settings) -> str:
             *([_shell_rule(settings)] if project.launched else []),
             "The gate reads the state from disk on every tool call. Instructions, earlier context and memory authorise "
             "nothing. This summary can go stale: `shellhook status` gives the present state.",
+            IF_NOT_FOUND,
         ]
     except layout.BrokenStateError as error:
         return printable(f"shellhook gates this project, and its state is broken: {error}. {broken_guidance()}")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
+from shellhook.core.hosts import FIXED_PATH, fixed_path_in
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.effects import roles
 from shellhook.lifecycle import layout
 from shellhook.lifecycle.standing import Breach
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,11 +43,13 @@ def _why_not_strict(line: Line, project: layout.Project) -> str:
     for character in _FORBIDDEN_CHARACTERS:
         if character in command:
             return tr("it contains {character}", character=repr(character))
-    first_word = command.split(None, 1)[0]
+    first_word = started = command.split(None, 1)[0]
+    if first_word == FIXED_PATH:
+        first_word, started = "shellhook", fixed_path_in(line.request.home)
     if first_word not in roles.PLAIN_READERS:
         return tr("{program} is not on the list", program=first_word)
     call = line.calls[0] if len(line.calls) == 1 else None
-    if call and call.argv[0] == first_word:
+    if call and call.argv[0] == started:
         subcommands = roles.PLAIN_READERS[first_word]
         if subcommands and roles.subcommand(call, _is_inside(call, project)) not in subcommands:
             return tr("{program} is not on the list", program=" ".join(call.argv[:2]))
@@ -57,4 +59,4 @@ def _why_not_strict(line: Line, project: layout.Project) -> str:
 
 
 def _is_inside(call: Call, project: layout.Project) -> bool:
-    return bool(call.cwd) and not call.host and is_within(os.path.realpath(call.cwd), project.root)
+    return bool(call.cwd) and not call.host and is_within(spellings.real_path(call.cwd), project.root)

@@ -9,6 +9,7 @@ from shellhook.git import running as git
 from shellhook.git.repository import Repository, has_content
 from shellhook.lifecycle.layout import MERGED_STEPS
 from shellhook.settings import PROJECT_FILE
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _NAMES = ("--name-only", "--no-renames", "-z")
 def first_changed(work: GitWork, cwd: str, top: str, project: Project) -> str | None:
     """One such file, from the project's root. Empty if there is none, and None if git cannot tell."""
     names = ("logos", PROJECT_FILE) if project.step in MERGED_STEPS else (".",)
-    guarded = [os.path.relpath(os.path.realpath(project.path(name)), top) for name in names]
+    guarded = [os.path.relpath(spellings.real_path(project.path(name)), top) for name in names]
     questions = _Questions(Repository(top), [name for name in guarded if not name.startswith("../")])
     try:
         changed = set(questions.changed_by(work))

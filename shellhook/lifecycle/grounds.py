@@ -8,6 +8,7 @@ from shellhook.core import places
 from shellhook.core.paths import is_within, with_parents
 from shellhook.effects import git_work
 from shellhook.git import folders as git
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Grounds:
         request, own = self._line.request, self.top or self._project.root
         if not self.is_open or is_within(own, path) or is_within(path, own):
             return False
-        home, chosen = os.path.realpath(request.home), os.path.realpath(request.env.get("TMPDIR") or "/tmp")
+        home, chosen = spellings.real_path(request.home), spellings.real_path(request.env.get("TMPDIR") or "/tmp")
         if path.startswith(chosen + "/") and not is_within(home, chosen):
             return True
         return places.is_scratch(path, home)
@@ -56,13 +57,13 @@ class Grounds:
     def is_temporary_pattern(self, pattern: str) -> bool:
         """For a name that is only partly known, such as `/tmp/out.$$`."""
         start = pattern.partition("*")[0]
-        real = os.path.join(os.path.realpath(os.path.dirname(start)), os.path.basename(start))
+        real = os.path.join(spellings.real_path(os.path.dirname(start)), os.path.basename(start))
         could_be_ours = any(each.startswith(real) for each in (self._project.root, self._line.request.home))
         return start.startswith("/") and not (could_be_ours or "/.." in pattern) and self.is_temporary(real + "x")
 
     def is_writable_by_setting(self, path: str) -> bool:
         folders = map(os.path.expanduser, self._line.settings["agent.writable"])
-        return any(os.path.isabs(folder) and is_within(path, os.path.realpath(folder)) for folder in folders)
+        return any(os.path.isabs(folder) and is_within(path, spellings.real_path(folder)) for folder in folders)
 
     def holds(self, folder: str) -> bool:
         """Whether a program may be started there."""

@@ -10,6 +10,7 @@ from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.lifecycle import controls, globs, layout
+from shellhook.system import spellings
 
 FORMAT_VERSION = 1
 
@@ -39,7 +40,7 @@ def opens(root: str, name: str) -> bool:
 
 def pattern_for(root: str, path: str) -> str:
     """The glob, from the root, for an absolute path or glob that the person gave."""
-    real = os.path.realpath(path)
+    real = spellings.real_path(path)
     if not is_within(real, root):
         raise UsageError(tr("{path} is outside the project; the setting agent.writable opens such folders", path=real))
     name = real[len(root) :].lstrip("/")

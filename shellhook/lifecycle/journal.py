@@ -16,6 +16,7 @@ from pathlib import Path
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle.layout import JOURNAL, WORK_FOLDER
+from shellhook.system import spellings
 
 FORMAT_VERSION = 1
 _ACTIONS = ("folder", "create", "replace", "remove", "move")
@@ -128,7 +129,7 @@ def _read(root: Path) -> list[Entry]:
 
 def _is_inside(root: Path, name: str) -> bool:
     path = root / name
-    folder = Path(os.path.realpath(path.parent))
+    folder = Path(spellings.real_path(path.parent))
     if path.name == ".." or not folder.is_relative_to(root):
         return False
     return ".git" not in (part.lower() for part in (folder / path.name).relative_to(root).parts)

@@ -6,6 +6,7 @@ import os
 
 from shellhook.core import files, jsonlite
 from shellhook.lifecycle import layout
+from shellhook.system import spellings
 
 # Sections of git's settings that ordinary work with branches changes.
 _GIT_RECORDS = ("[branch ", "[remote ", "[submodule ", "[user]", "[lfs")
@@ -18,7 +19,7 @@ def is_same(path: str, root: str, one: bytes | None, other: bytes | None) -> boo
         return len({repr(_without_permissions(text)) for text in texts}) == 1
     if one is None or other is None:
         return False
-    if path == os.path.realpath(f"{root}/{layout.MANIFEST}"):
+    if path == spellings.real_path(f"{root}/{layout.MANIFEST}"):
         from shellhook.lifecycle import manifest, replay
 
         return replay.gates(manifest.modules(texts[0])) == replay.gates(manifest.modules(texts[1]))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from shellhook.core.paths import is_within
-from shellhook.reach import links
+from shellhook.system import spellings
+from shellhook.system.spellings import ignores_case
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def name_in(project: Project, path: str) -> str | None:
         return None
     name = path[len(root) :].lstrip("/")
     if os.path.islink(project.path("logos")):
-        specs = os.path.realpath(project.path("logos"))
+        specs = spellings.real_path(project.path("logos"))
         name = "logos" + path[len(specs) :] if is_within(path, specs) else name
     if name[:5].lower() == "logos" and name != name.lower() and _folds(project):
         known = {own.lower(): own for own in (*_OWN_NAMES, project.change)}
@@ -30,4 +31,4 @@ def name_in(project: Project, path: str) -> str | None:
 
 
 def _folds(project: Project) -> bool:
-    return links.ignores_case(project.path("logos"))
+    return ignores_case(project.path("logos"))

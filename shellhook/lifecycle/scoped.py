@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within
 from shellhook.effects import git_work, roles
 from shellhook.lifecycle import commands, controls, layout, naming, steps
 from shellhook.lifecycle.grounds import Grounds
 from shellhook.lifecycle.standing import Breach
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ def _fault(line: Line, project: layout.Project, grounds: Grounds, effect: Effect
     call, is_merged = effect.call, project.step in layout.MERGED_STEPS
     if call is None:
         return "unproven", effect.target
-    if not call.nested and (call.host or not call.cwd or not grounds.holds(os.path.realpath(call.cwd))):
+    if not call.nested and (call.host or not call.cwd or not grounds.holds(spellings.real_path(call.cwd))):
         return "unproven", call.text
     is_plain = effect.kind in ("change", "discard")
     if is_plain and git_work.manages_work_trees(call):
@@ -46,7 +45,7 @@ def _fault(line: Line, project: layout.Project, grounds: Grounds, effect: Effect
     work = git_work.of(call, line.calls) if is_plain else None
     if not (work or _stays_here(effect, call)):
         return ("unmerged", entry) if entry else ("unproven", call.text)
-    if not is_merged and grounds.work_tree(os.path.realpath(call.cwd)) and (not work or any(vars(work).values())):
+    if not is_merged and grounds.work_tree(spellings.real_path(call.cwd)) and (not work or any(vars(work).values())):
         return "unmerged", call.text  # the project's checkpoint would not show what changes in another work tree
     changed = _changed_by_git(project, grounds, work, call) if work else None
     if work and not is_merged and changed != "":
@@ -68,7 +67,7 @@ def _changed_by_git(project: layout.Project, grounds: Grounds, work: git_work.Gi
     """A file that it would change and may not. Empty if there is none, and None if that cannot be told."""
     if not any(vars(work).values()):
         return ""
-    cwd = os.path.realpath(call.cwd)
+    cwd = spellings.real_path(call.cwd)
     if grounds.work_tree(cwd):
         return ""  # the lifecycle's files there are copies
     if work.is_open_ended or not (call.known and grounds.top and is_within(cwd, grounds.top)):

@@ -19,6 +19,7 @@ from shellhook.lifecycle.layout import (
     parse_object,
     read_file,
 )
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,12 +30,12 @@ if TYPE_CHECKING:
 
 def find(folder: str) -> str | None:
     """The root of the project that holds the absolute `folder`, where it really is or else as it is spelled."""
-    real = os.path.realpath(folder)
+    real = spellings.real_path(folder)
     root = files.find_upwards(real, CONFIG)
     if root or real == folder:
         return root
     root = files.find_upwards(os.path.normpath(folder), CONFIG)
-    return root and os.path.realpath(root)
+    return root and spellings.real_path(root)
 
 
 def read(root: str) -> Project:

@@ -11,6 +11,7 @@ from shellhook.core import places
 from shellhook.core.model import Effect
 from shellhook.core.paths import is_within
 from shellhook.effects import local_reading
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,8 +28,8 @@ def is_proven(verdict: Verdict) -> bool:
         return False
     if any(effect.kind != "read" or effect.host or not effect.resolved for effect in line.effects):
         return False
-    root = os.path.realpath(request.project or request.cwd)
-    if is_within(os.path.realpath(request.home), root) or places.is_vital(root) or _touches_variables(line):
+    root = spellings.real_path(request.project or request.cwd)
+    if is_within(spellings.real_path(request.home), root) or places.is_vital(root) or _touches_variables(line):
         return False
     if sum(len(call.argv) for call in line.calls) > _MOST_WORDS or not _is_inside(request.cwd, root):
         return False
@@ -53,7 +54,7 @@ def _touches_variables(line: Line) -> bool:
 
 
 def _is_inside(path: str, root: str) -> bool:
-    return bool(path) and is_within(os.path.realpath(path), root)
+    return bool(path) and is_within(spellings.real_path(path), root)
 
 
 def _may_be_the_projects(call: Call, request: Request, root: str) -> bool:
@@ -92,7 +93,7 @@ def _is_harmless(effect: Effect, line: Line, root: str) -> bool:
             return False
         paths += targets.handed
     for path in paths:
-        real = os.path.realpath(path)
+        real = spellings.real_path(path)
         if any(places.is_secret(each) or places.is_credential(each) for each in (os.path.normpath(path), real)):
             return False
         if real != os.devnull and (places.is_stream(path) or (os.path.lexists(path) and not is_within(real, root))):

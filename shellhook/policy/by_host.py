@@ -6,6 +6,7 @@ import os
 
 from shellhook.core import files, hosts
 from shellhook.policy.concern import Concern
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,9 +31,9 @@ def concerns(line: Line) -> Iterator[Concern]:
 def missed_root(host: hosts.Host, opened_in: str, user_folder: str) -> str:
     """The folder above whose hook the host does not load, when it is opened here; empty if there is none."""
     root = files.find_upwards(opened_in, f"{host.folder}/{hosts.LAUNCHER}") if host.loads_only_at_root else None
-    if not root or os.path.realpath(root) == os.path.realpath(opened_in):
+    if not root or spellings.real_path(root) == spellings.real_path(opened_in):
         return ""
-    return "" if os.path.realpath(f"{root}/{host.folder}") == os.path.realpath(user_folder) else root
+    return "" if spellings.real_path(f"{root}/{host.folder}") == spellings.real_path(user_folder) else root
 
 
 def _opened_in_a_subfolder(line: Line) -> Iterator[Concern]:

@@ -10,6 +10,7 @@ from shellhook.core.paths import short_path
 from shellhook.policy.concern import Concern
 from shellhook.reach.line import Reach
 from shellhook.secrets import contents, flow, screening
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
     elif exposure.secret.container:
         yield Concern("secret.print-container", exposure.secret.container, effect)
     elif (reading := exposure.secret.in_git) and source.call and found != source.target:
-        argv = [*source.call.argv, ":(exclude)" + os.path.relpath(found, os.path.realpath(reading.cwd))]
+        argv = [*source.call.argv, ":(exclude)" + os.path.relpath(found, spellings.real_path(reading.cwd))]
         takes_paths = reading.takes_pathspecs and not reading.is_named
         yield Concern("secret.print-file", name, effect).but(safer=" ".join(map(text.quoted, argv)) * takes_paths)
     elif source.kind == "read":

@@ -12,6 +12,7 @@ from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW
 from shellhook.core.paths import is_remote, is_within
 from shellhook.reach import spelling
 from shellhook.reach.links import real_path
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,7 +111,7 @@ def is_blanket(place: str, home: str) -> bool:
     path = place.partition(":")[2] if is_remote(place) else place
     if not path.startswith("/"):
         return path in ("~", "~/")
-    homes = (home, os.path.realpath(home))
+    homes = (home, spellings.real_path(home))
     return places.is_vital(path) or places.is_home(path, home) or any(is_within(each, path) for each in homes)
 
 

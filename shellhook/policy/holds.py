@@ -13,6 +13,7 @@ from shellhook import undo
 from shellhook.core import files, folders, jsonlite, writing
 from shellhook.core.errors import UserError
 from shellhook.core.paths import short_path, with_parents
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def names_around(places: Iterable[str]) -> list[str]:
     names = _names()
     if not names:
         return []
-    real = {os.path.realpath(place) for place in set(places) if place}
+    real = {spellings.real_path(place) for place in set(places) if place}
     keys = set(map(undo.key, {folder for place in real for folder in with_parents(place)}))
     return [name for name in names if name.partition(".")[0] in keys]
 

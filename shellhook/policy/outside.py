@@ -8,6 +8,7 @@ from shellhook.core import places
 from shellhook.core.paths import is_within, short_path
 from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
+from shellhook.system import spellings
 from shellhook.undo import workspace
 
 TYPE_CHECKING = False
@@ -20,7 +21,7 @@ _DESTROYING = ("delete", "overwrite")
 
 def project_folders(line: Line) -> list[str]:
     """The project that the line stands in, or else its folder; and the one that an agent's host was opened in."""
-    request, home = line.request, os.path.realpath(line.request.home)
+    request, home = line.request, spellings.real_path(line.request.home)
     folders = filter(None, (request.cwd, request.project))
     roots = (workspace.find(folder, line.settings, request.project).root for folder in folders)
     return [each for each in roots if not (is_within(home, each) or places.is_vital(each))]
@@ -30,9 +31,9 @@ def root(effect: Effect, line: Line) -> str:
     """An existing path outside the project at or below which the effect falls, as far as is known. Empty if none."""
     if effect.host or not line.request.reads_disk or "\0" in effect.path:
         return ""
-    projects, home = project_folders(line), os.path.realpath(line.request.home)
+    projects, home = project_folders(line), spellings.real_path(line.request.home)
     for start in [spelling.known_part(effect)] if effect.path else effect.roots:
-        path = os.path.realpath(start) if "\0" not in start else ""
+        path = spellings.real_path(start) if "\0" not in start else ""
         is_temporary = not effect.relative and places.is_scratch(path + "/name", home)
         if os.path.exists(path) and not (is_temporary or any(is_within(path, folder) for folder in projects)):
             return path
@@ -43,8 +44,8 @@ def counts_as_typed(effect: Effect, line: Line) -> bool:
     """Whether a script's effect lands outside the project. An installed tool may still tidy its own hidden folder."""
     if not effect.origin or effect.kind not in (*_DESTROYING, "move") or not (path := root(effect, line)):
         return False
-    home = os.path.realpath(line.request.home)
-    script = os.path.realpath(os.path.join(line.request.cwd, effect.origin.rpartition(":")[0]))
+    home = spellings.real_path(line.request.home)
+    script = spellings.real_path(os.path.join(line.request.cwd, effect.origin.rpartition(":")[0]))
     names = script.removeprefix(home + "/").split("/")[:-1]
     depth = 3 if names[:1] == [".local"] else 2 if names[:1] == [".config"] else 1
     is_installed = is_within(script, home) and len(names) >= depth and names[0].startswith(".")

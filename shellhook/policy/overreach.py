@@ -13,6 +13,7 @@ from shellhook.core.paths import is_within, with_parents
 from shellhook.git import folders as git
 from shellhook.lifecycle import controls, fingerprint, globs, meaning, steps
 from shellhook.policy import tampering
+from shellhook.system import spellings
 from shellhook.undo.contents import Contents
 from shellhook.undo.facts import NEVER, EventKind
 from shellhook.undo.history import History
@@ -44,7 +45,7 @@ def of_entry(identifier: str, root: str, change: str, scope: dict[str, Any] | No
     if not changes:
         return {}
     top = next(filter(git.is_top, with_parents(root)), root)
-    common, specs = git.common_folder(top), os.path.realpath(root + "/logos")
+    common, specs = git.common_folder(top), spellings.real_path(root + "/logos")
     # Another repository or work tree inside the project has copies of the controls, which steer nothing here.
     inner = {path.removesuffix("/.git") for path in changes if path.endswith("/.git")}
 

@@ -12,6 +12,7 @@ from shellhook.core.paths import is_within, short_path
 from shellhook.effects import catalog, roles
 from shellhook.evidence import impact
 from shellhook.policy import wording
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ def _is_in_new_repository(effect: Effect, line: Line) -> bool:
         return False
     made = (roles.repository_made(call) for call in takewhile(lambda call: call is not effect.call, line.calls))
     is_new = any(top and is_within(cwd, top) and not os.path.lexists(top) for top in made)
-    return is_new or not files.find_upwards(os.path.realpath(cwd), ".git")
+    return is_new or not files.find_upwards(spellings.real_path(cwd), ".git")
 
 
 def _by_content(concern: Concern, loss: Loss, name: str) -> Concern:

@@ -9,6 +9,7 @@ from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within, short_path
 from shellhook.policy.concern import Concern
 from shellhook.reach import links, patterns, spelling
+from shellhook.system.spellings import ignores_case
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
         if effect.kind not in FILE_CHANGES or effect.host or effect.empty:
             continue
         paths = reached_paths(effect, line, reach)
-        folds = reach is not None and links.ignores_case(spelling.holder(effect) if effect.path else line.request.cwd)
+        folds = reach is not None and ignores_case(spelling.holder(effect) if effect.path else line.request.cwd)
         spelled = str.casefold if folds else str
         hits = (path for path in paths if any(_reaches(effect, spelled(path), spelled(each)) for each in guarded))
         if path := next(hits, "") or (reach and _file_below(effect, reach, guarded, folds)):

@@ -6,6 +6,7 @@ import os
 
 from shellhook import undo
 from shellhook.core.paths import is_within
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def concerns(line: Line) -> list[Concern]:
 
 def is_in_store(path: str) -> bool:
     """The folder that holds the store counts too. The path may be a shell pattern."""
-    real, store = os.path.realpath(path), os.path.realpath(undo.store_path())
+    real, store = spellings.real_path(path), spellings.real_path(undo.store_path())
     start = "/".join(real.split("/")[: store.count("/") + 1])
     if any(mark in start for mark in "*?[") and real.count("/") >= store.count("/"):
         from shellhook.reach import patterns

@@ -11,6 +11,7 @@ from shellhook.core.errors import UserError
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within
 from shellhook.policy.concern import Concern
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,8 +81,8 @@ def _guarded_paths(line: Line) -> list[str]:
             paths += [f"{folder}/{name}" for name in _HOOK_SETTINGS]
     paths += ["/private" + path for path in paths if path.startswith("/etc/")]  # as macOS has it
     if not line.request.static:
-        real_home = os.path.realpath(home)
-        paths += [os.path.realpath(path) for path in paths if os.path.islink(path) or "shellhook" in path]
+        real_home = spellings.real_path(home)
+        paths += [spellings.real_path(path) for path in paths if os.path.islink(path) or "shellhook" in path]
         paths += [real_home + path[len(home) :] for path in paths if real_home != home and is_within(path, home)]
     return [path.lower() for path in paths]
 
@@ -157,7 +158,7 @@ def _is_of_another_project(path: str, effect: Effect, line: Line) -> bool:
     owner, folder = "/".join(names[:position]) or "/", "/".join(names[: position + 1])
     ours = [request.home, request.project or request.cwd]
     if request.reads_disk:
-        ours += [os.path.realpath(each) for each in ours]
+        ours += [spellings.real_path(each) for each in ours]
     if (
         "*" in owner
         or any(is_within(each.lower(), owner.lower()) for each in ours)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from shellhook.core.errors import UserError
 from shellhook.core.model import FILE_CHANGES
 from shellhook.core.paths import is_within
@@ -11,6 +9,7 @@ from shellhook.core.verdict import Watching
 from shellhook.lifecycle import controls, globs, hotfix, layout, state, steps, suites
 from shellhook.lifecycle.standing import Breach, Standing
 from shellhook.policy import holds
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +56,9 @@ def _scope_before_merge(root: str) -> dict[str, Any] | None:
 
 
 def _steering_paths(project: Project) -> list[str]:
-    return [os.path.realpath(project.path(name)) for name in (*controls.FILES, project.folder) if name[:5] != ".git/"]
+    return [
+        spellings.real_path(project.path(name)) for name in (*controls.FILES, project.folder) if name[:5] != ".git/"
+    ]
 
 
 def _is_covered(project: Project, settings: Settings) -> bool:
@@ -66,7 +67,7 @@ def _is_covered(project: Project, settings: Settings) -> bool:
     if not (settings["undo.enabled"] and store.is_usable()):
         return False
     walked, rules = workspace.find(project.root, settings, project.root), workspace.Rules(settings)
-    paths = [*_steering_paths(project), os.path.realpath(project.path(layout.CHANGES + "/archive"))]
+    paths = [*_steering_paths(project), spellings.real_path(project.path(layout.CHANGES + "/archive"))]
     return walked.is_project and all(
         is_within(path, walked.root) and not (rules.is_excluded(path) or rules.gap_above(path, walked.root))
         for path in paths

@@ -12,6 +12,7 @@ from contextlib import suppress
 
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.paths import is_within
+from shellhook.system import spellings
 
 _UNREADABLE = (OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
@@ -23,7 +24,7 @@ def replaced(archive: str, folder: str, deadline: Deadline) -> list[str]:
         for name in _names(archive) if os.path.isfile(archive) else ():
             path = os.path.normpath(f"{folder}/{name}")
             if is_within(path, folder) and os.path.isfile(path):
-                found.append(os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path)))
+                found.append(os.path.join(spellings.real_path(os.path.dirname(path)), os.path.basename(path)))
             deadline.check()
     return found
 

@@ -6,6 +6,7 @@ import os
 import stat
 
 from shellhook.core.deadline import OverBudget
+from shellhook.system.files import is_in_the_cloud, is_off_limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,6 +100,9 @@ class Contents:
                 self.unentered.append(item)
             else:
                 self.add(item)
+                if is_in_the_cloud(item.path) or (item is not root and is_off_limits(item.path)):
+                    self.doubts.add("incomplete")
+                    return
                 pending.append(item)
                 if name == ".git" and os.path.lexists(item.path + "/HEAD"):
                     self.git_folders.append(item.path)

@@ -11,6 +11,7 @@ from shellhook.git import running as git
 from shellhook.git.folders import is_top
 from shellhook.git.repository import SUBMODULE, Repositories, has_content
 from shellhook.reach.contents import Contents, Discarded, look_at
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _SKIP_WORKTREE = 0x40000000
 def read(effect: Effect, line: Line, deadline: Deadline, unentered: Container[str]) -> Contents:
     found, call = Contents(effect), effect.call
     how = effect.rule.get("discards") if effect.rule else None
-    repository = Repositories().at(os.path.realpath(call.cwd)) if call and call.cwd else None
+    repository = Repositories().at(spellings.real_path(call.cwd)) if call and call.cwd else None
     try:
         if not (how and call and repository) or roles.redirects_git(line):
             raise git.GitError("the repository is not known")
@@ -223,7 +224,7 @@ def _take_untracked(discard: Discard, flags: dict[str, list[str]], pathspecs: li
     names = ignored if "-X" in flags else untracked()
     spared = set() if "-X" in flags else {repository.path(name.rstrip("/")) for name in ignored}
     takes_repositories = len(flags.get("-f", ())) > 1
-    here = os.path.realpath(discard.call.cwd)
+    here = spellings.real_path(discard.call.cwd)
     passed = "\0"  # the last folder, with which all that is in it was taken or left
     for name in sorted(names):
         is_folder = name.endswith("/")
@@ -261,7 +262,7 @@ def _delete_branches(discard: Discard) -> None:
 
 
 def _remove_worktree(discard: Discard) -> None:
-    top = os.path.realpath(os.path.join(discard.call.cwd, discard.words[-1]))
+    top = spellings.real_path(os.path.join(discard.call.cwd, discard.words[-1]))
     linked, item = Repositories().at(top), look_at(top)
     if not linked or not item or linked.top != top or linked.git_folder == linked.common_folder:
         discard.found.doubts.add("incomplete")  # git also takes the last part of a work tree's path

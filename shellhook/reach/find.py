@@ -5,8 +5,11 @@ from __future__ import annotations
 import os
 import stat
 import time
+from itertools import pairwise
 
 from shellhook.reach import patterns
+from shellhook.system import programs
+from shellhook.system.files import is_off_limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +24,8 @@ if TYPE_CHECKING:
 _CHOOSE = "\0choose"  # stands for the action; no argument can hold a NUL
 _TYPES = {"f": stat.S_IFREG, "d": stat.S_IFDIR, "l": stat.S_IFLNK, "p": stat.S_IFIFO, "s": stat.S_IFSOCK}
 _SIZE_UNITS = {"c": 1, "w": 2, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+_APPLE_SIZE_UNITS = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40, "P": 1 << 50}
+_BLOCK = 512
 _AGES = frozenset(f"-{stamp}{unit}" for stamp in "acm" for unit in ("time", "min"))
 _OR, _AND, _NOT = ("-o", "-or"), ("-a", "-and"), ("!", "-not")
 
@@ -39,6 +44,7 @@ class Finder:
 
     def __init__(self, search: Search) -> None:
         self._search = search
+        self._is_apples = programs.is_apples(search.program, search.search_path)
         self._depths = {"-mindepth": 0, "-maxdepth": 1 << 30}
         self._one_device = search.stays_on_device
         self._prunes = not search.is_depth_first
@@ -61,6 +67,9 @@ class Finder:
             yield root
         while pending:
             folder, depth = pending.pop()
+            if depth and is_off_limits(folder.path):
+                self.doubts.add("incomplete")
+                continue
             try:
                 with os.scandir(folder.path) as entries:
                     for entry in entries:
@@ -139,13 +148,12 @@ class Finder:
         if word in _AGES:
             return _age(f"st_{word[1]}time", word.endswith("min"), value, self._now)
         if word == "-newer":
-            moment = os.lstat(os.path.join(self._search.cwd, value)).st_mtime_ns
+            moment = os.stat(os.path.join(self._search.cwd, value), follow_symlinks=self._is_apples).st_mtime_ns
             return lambda visit: visit.status.st_mtime_ns > moment
         if word == "-size":
-            unit, compare = _SIZE_UNITS.get(value[-1], 512), _comparison(value.rstrip("".join(_SIZE_UNITS)))
-            return lambda visit: compare(-(-visit.status.st_size // unit))
+            return _apple_size(value, self._search.tests) if self._is_apples else _gnu_size(value)
         if word == "-perm":
-            return _permissions(value)
+            return _permissions(value, any_of="+" if self._is_apples else "/")
         if word in ("-user", "-group"):
             return _owner(word, value)
         raise ValueError(f"{word} is not evaluated")
@@ -176,10 +184,28 @@ def _age(stamp: str, in_minutes: bool, value: str, now: float) -> Test:
     return lambda visit: compare((now - getattr(visit.status, stamp)) // unit)
 
 
-def _permissions(value: str) -> Test:
-    bits = int(value.lstrip("-/"), 8)
-    if value[0] == "/":
-        return lambda visit: not bits or visit.status.st_mode & bits
+def _gnu_size(value: str) -> Test:
+    """The size is rounded up to whole units, so `-size -1M` chooses only empty files."""
+    unit, compare = _SIZE_UNITS.get(value[-1], _BLOCK), _comparison(value.rstrip("".join(_SIZE_UNITS)))
+    return lambda visit: compare(-(-visit.status.st_size // unit))
+
+
+def _apple_size(value: str, tests: list[str]) -> Test:
+    """Once any `-size` has a unit, they all compare exact bytes."""
+    if all(size[-1:].isdecimal() for word, size in pairwise(tests) if word == "-size"):
+        return _gnu_size(value)
+    unit = 1 if value[-1].isdecimal() else _APPLE_SIZE_UNITS[value[-1]]
+    compare = _comparison(value.rstrip("".join(_APPLE_SIZE_UNITS)))
+    return lambda visit: compare(visit.status.st_size / unit)
+
+
+def _permissions(value: str, any_of: str) -> Test:
+    digits = value.lstrip("-" + any_of)
+    if not digits.isdecimal():
+        raise ValueError(f"-perm {value} is not evaluated")
+    bits = int(digits, 8)
+    if value[0] == any_of:
+        return lambda visit: visit.status.st_mode & bits or (not bits and any_of == "/")
     mask = bits if value[0] == "-" else 0o7777
     return lambda visit: visit.status.st_mode & mask == bits
 

@@ -8,7 +8,6 @@ import stat
 from shellhook.core.deadline import OverBudget
 from shellhook.core.paths import is_within, with_parents
 from shellhook.reach.contents import Contents, look_at
-from shellhook.reach.mounts import mount_points
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,6 +83,8 @@ class Gatherer:
 
     def _bound_in(self, folder: Item) -> list[str]:
         if self._mount_points is None:
+            from shellhook.system.processes import mount_points
+
             self._mount_points = mount_points()
         inside = (point for point in self._mount_points if is_within(point, folder.path))
         above = len(os.path.dirname(folder.path))

@@ -9,6 +9,7 @@ from shellhook.core.paths import is_within
 from shellhook.reach import spelling
 from shellhook.reach.links import Resolver, real_holder
 from shellhook.reach.targets import Locator
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class Reach:
             else [*landings, *targets.unnamed, *targets.anywhere_in]
         )
         if effect.path and not paths:  # a glob that matches nothing stands for itself, as it does in the shell
-            paths = [os.path.realpath(effect.target)]
+            paths = [spellings.real_path(effect.target)]
         if effect.kind == "create" and not effect.sources:
             return [(path, False) for path in paths]
         brings_folder = any(

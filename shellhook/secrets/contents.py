@@ -10,6 +10,7 @@ from shellhook.core.paths import short_path
 from shellhook.reach import patterns, spelling
 from shellhook.secrets import names, screening
 from shellhook.secrets.sources import STAND_IN
+from shellhook.system.files import is_off_limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -154,7 +155,11 @@ def _below(top: str, secret: Secret) -> Iterator[str]:
                     if (seen := seen + 1) > _MOST_NAMES:
                         return
                     if entry.is_dir(follow_symlinks=False):
-                        if name not in _PASSED_OVER and not _is_left_out(name, secret):
+                        if (
+                            name not in _PASSED_OVER
+                            and not _is_left_out(name, secret)
+                            and not is_off_limits(entry.path)
+                        ):
                             folders.append(entry.path)
                     elif places.may_hold_secret(entry.path) and not _is_left_out(name, secret):
                         yield from [entry.path] if not secret.only or _is_among(name, secret.only) else []

@@ -10,6 +10,7 @@ from shellhook.core.model import Effect
 from shellhook.git import running as git
 from shellhook.git.repository import Repositories, has_content
 from shellhook.secrets import screening
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def taken(staging: Staging, reach: Reach | None) -> list[str]:
     if reach is None or not cwd:
         return named
     try:
-        return _listed(staging, os.path.realpath(cwd), reach.deadline)
+        return _listed(staging, spellings.real_path(cwd), reach.deadline)
     except (OverBudget, OSError, git.GitError):
         return named
 

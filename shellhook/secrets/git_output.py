@@ -14,6 +14,7 @@ from shellhook.secrets.filters import Filter
 from shellhook.secrets.git_index import repository_at, suspects, untracked
 from shellhook.secrets.sources import GitRead, in_files
 from shellhook.syntax import marks
+from shellhook.system import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -145,7 +146,7 @@ def shown(secret: Secret, reading: GitRead, reach: Reach) -> str:
 
 
 def _shown(secret: Secret, reading: GitRead, deadline: Deadline) -> str:
-    cwd, passed, named = os.path.realpath(reading.cwd), secret.filters, secret.effect.target
+    cwd, passed, named = spellings.real_path(reading.cwd), secret.filters, secret.effect.target
     if reading.kind == "files":
         options = ["--cached", *(untracked(reading.ignored) if reading.new else ())]
         paths = map(repository_at(cwd).path, suspects(cwd, options, reading.pathspecs, deadline))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from shellhook.core import files, folders, writing
+from shellhook.system import spellings
 
 
 def record_paths(settings_file: str) -> list[str]:
@@ -14,7 +15,7 @@ def record_paths(settings_file: str) -> list[str]:
 
 def _with_original(settings_file: str) -> list[str]:
     """The file and, in a linked work tree, the same one in the repository's main work tree."""
-    real = os.path.realpath(settings_file)
+    real = spellings.real_path(settings_file)
     top = files.find_upwards(os.path.dirname(real), ".git")
     if not top or not os.path.isfile(top + "/.git"):
         return [settings_file]
@@ -26,13 +27,13 @@ def _with_original(settings_file: str) -> list[str]:
 
 def _record_path(settings_file: str) -> str:
     # The name only has to spread the records out; the hash inside is what binds the path.
-    return f"{folders.data()}/trust/{files.short_name(os.fsencode(os.path.realpath(settings_file)), 89)}"
+    return f"{folders.data()}/trust/{files.short_name(os.fsencode(spellings.real_path(settings_file)), 89)}"
 
 
 def _digest(settings_file: str, content: str) -> str:
     import hashlib
 
-    return "1 " + hashlib.sha256(os.fsencode(os.path.realpath(settings_file)) + b"\0" + content.encode()).hexdigest()
+    return "1 " + hashlib.sha256(os.fsencode(spellings.real_path(settings_file)) + b"\0" + content.encode()).hexdigest()
 
 
 def is_trusted(settings_file: str, content: str) -> bool:

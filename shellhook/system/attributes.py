@@ -1,26 +1,31 @@
-"""A file's extended attributes, which include its access lists, as one string. Python reads them only on Linux."""
-
-from __future__ import annotations
+"""A file's extended attributes as one string. They hold Linux's access lists, and macOS's tags and quarantine marks."""
 
 import errno
 import os
+import plistlib
 import sys
+from contextlib import suppress
 
-_SUPPORTED = hasattr(os, "listxattr")
+from shellhook import system
+from shellhook.system import macos
 
-
-def _names(path: str) -> list[str]:
-    """The system labels each file by itself, as SELinux does, and those labels are left to it."""
-    names = os.listxattr(path, follow_symlinks=False)
-    return sorted(name for name in names if not name.startswith("security.") or name == "security.capability")
+# The system sets these by itself, as SELinux does its labels, so they are left to it.
+_LABELS = (
+    "security.",
+    "com.apple.fileprovider.",
+    "com.apple.lastuseddate",
+    "com.apple.macl",
+    "com.apple.metadata:kMDLabel_",
+    "com.apple.provenance",
+    "com.apple.rootless",
+)
+_NOT_IN_TIME_MACHINE = "com.apple.metadata:com_apple_backup_excludeItem"
 
 
 def read(path: str) -> str | None:
-    """None if they cannot be told, as for a file that its owner may not read."""
-    if not _SUPPORTED:
-        return None
+    """Return None if they cannot be told, as for a file that its owner may not read."""
     try:
-        values = [(name, os.getxattr(path, name, follow_symlinks=False)) for name in _names(path)]
+        values = [(name, _get(path, name)) for name in _names(path)]
     except OSError as error:
         return "" if error.errno == errno.ENOTSUP else None
     return sys.intern(" ".join(f"{os.fsencode(name).hex()}={value.hex()}" for name, value in values))
@@ -28,7 +33,7 @@ def read(path: str) -> str | None:
 
 def write(path: str, attributes: str) -> None:
     """Give a file or a folder these and no others. Each is tried, and the first failure is raised."""
-    if not _SUPPORTED or read(path) == attributes:
+    if read(path) == attributes:
         return
     pairs = (each.partition("=") for each in attributes.split())
     wanted = {os.fsdecode(bytes.fromhex(name)): bytes.fromhex(value) for name, _, value in pairs}
@@ -37,10 +42,40 @@ def write(path: str, attributes: str) -> None:
     for name in sorted({*_names(path), *wanted}, reverse=True):  # an access list comes last, since it sets the mode
         try:
             if name in wanted:
-                os.setxattr(path, name, wanted[name], follow_symlinks=False)
+                _set(path, name, wanted[name])
             else:
-                os.removexattr(path, name, follow_symlinks=False)
+                _remove(path, name)
         except OSError as error:
             failures.append(error)
     if failures:
         raise failures[0]
+
+
+def keep_out_of_backups(folder: str) -> None:
+    """Mark a folder as `tmutil addexclusion` does. Linux has no mark that backup programs agree on."""
+    if system.IS_MAC:
+        with suppress(OSError):
+            _set(folder, _NOT_IN_TIME_MACHINE, plistlib.dumps("com.apple.backupd", fmt=plistlib.FMT_BINARY))
+
+
+def _names(path: str) -> list[str]:
+    names = macos.listxattr(path) if system.IS_MAC else os.listxattr(path, follow_symlinks=False)
+    return sorted(name for name in names if not name.startswith(_LABELS) or name == "security.capability")
+
+
+def _get(path: str, name: str) -> bytes:
+    return macos.getxattr(path, name) if system.IS_MAC else os.getxattr(path, name, follow_symlinks=False)
+
+
+def _set(path: str, name: str, value: bytes) -> None:
+    if system.IS_MAC:
+        macos.setxattr(path, name, value)
+    else:
+        os.setxattr(path, name, value, follow_symlinks=False)
+
+
+def _remove(path: str, name: str) -> None:
+    if system.IS_MAC:
+        macos.removexattr(path, name)
+    else:
+        os.removexattr(path, name, follow_symlinks=False)

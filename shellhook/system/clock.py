@@ -1,9 +1,10 @@
 """A clock that nobody can set, and that goes on while the machine sleeps."""
 
-import ctypes
-import sys
 import time
 from pathlib import Path
+
+from shellhook import system
+from shellhook.system import macos
 
 
 def uptime() -> int:
@@ -13,12 +14,9 @@ def uptime() -> int:
 
 def boot_id() -> str:
     """Return a text that is new each time the machine starts, or "" if the system has none."""
-    if sys.platform == "darwin":
-        value = ctypes.create_string_buffer(64)
-        size = ctypes.c_size_t(len(value))
-        ctypes.CDLL(None).sysctlbyname(b"kern.bootsessionuuid", value, ctypes.byref(size), None, 0)
-        return value.value.decode()
+    if system.IS_MAC:
+        return macos.boot_id()
     try:
-        return Path("/proc/sys/kernel/random/boot_id").read_text()
+        return Path("/proc/sys/kernel/random/boot_id").read_text()  # psutil's boot time moves when the date is set
     except OSError:
         return ""

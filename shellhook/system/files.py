@@ -1,19 +1,34 @@
-"""Facts about a file that Python's `os` does not give on every system."""
+"""What Python's `os` does not tell about a file, or do with one, in the same way on every system."""
 
 import ctypes
-import fcntl
+import errno
 import os
-import signal
+import re
+import stat
 import struct
-import sys
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from shellhook import system
+from shellhook.core import folders
+from shellhook.system import macos
+
+IN_THE_CLOUD = errno.EDEADLK  # what macOS answers when a placeholder may not be downloaded
 
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
 _STATX_BYTES, _BTIME_OFFSET = 256, 80
 _statx = getattr(ctypes.CDLL(None), "statx", None)
+
+_SF_DATALESS = 0x40000000
+_HARMLESS_FLAGS = 0x40 | 0x8000  # UF_TRACKED and UF_HIDDEN
+_CHUNK, _KERNEL_CHUNK = 1 << 20, 1 << 25
+# Below a Mac's home: listing one of these makes the system ask the person for access, or refuse.
+_PRIVATE_FOLDERS = re.compile(
+    r"/(Desktop|Documents|Downloads|\.Trash|Music/Music|(Pictures|Movies)/[^/]+library"
+    r"|Library/(Calendars|CloudStorage|Containers|Cookies|Group Containers|Mail|Messages|Mobile Documents|Photos"
+    r"|Reminders|Safari|Application Support/(AddressBook|MobileSync)))"
+)
 
 
 def birth_time(path: str, status: os.stat_result) -> int:
@@ -31,56 +46,90 @@ def birth_time(path: str, status: os.stat_result) -> int:
     return int(seconds * 1_000_000_000 + nanoseconds)
 
 
-def is_being_written(path: str) -> bool:
-    """Return whether some program has the file open for writing. Linux tells by refusing a lease on it."""
-    if sys.platform != "linux":
-        return False
+def is_in_the_cloud(path: str) -> bool:
+    """Return whether a file or a folder is only a placeholder, which reading or listing it would download."""
     try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        return system.IS_MAC and bool(macos.file_flags(path) & _SF_DATALESS)
+    except (OSError, ValueError):
+        return False
+
+
+def is_off_limits(folder: str) -> bool:
+    """Return whether a walk that comes upon a folder must stay out, since listing it starts a download or a prompt."""
+    if not system.IS_MAC:
+        return False
+    home = folders.home()
+    return (folder.startswith(home) and bool(_PRIVATE_FOLDERS.fullmatch(folder, len(home)))) or is_in_the_cloud(folder)
+
+
+class _DownloadBlock:
+    """The policy belongs to the whole process, so it stays off until the last thread has left."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._threads = self._usual_policy = 0
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        if not system.IS_MAC:
+            yield
+            return
+        with self._lock:
+            if not self._threads:
+                self._usual_policy = macos.set_download_policy(macos.DOWNLOADS_OFF)
+            self._threads += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._threads -= 1
+                if not self._threads:
+                    macos.set_download_policy(self._usual_policy)
+
+
+# Inside `with no_downloads():`, reading a cloud placeholder fails, for us and for the git that we start.
+no_downloads = _DownloadBlock()
+
+
+def open_file(path: str) -> int:
+    """Open a regular file for reading. It may have become a pipe, a link or a device since it was looked at."""
+    if is_in_the_cloud(path):
+        raise OSError(IN_THE_CLOUD, os.strerror(IN_THE_CLOUD), path)
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise FileNotFoundError(path)
+    return descriptor
+
+
+def copy_file(
+    source: str, destination: str, on_progress: Callable[[], None] = lambda: None, in_place: bool = False
+) -> None:
+    """Copy a file's content to a new private file, or `in_place` over an old one. APFS, btrfs and XFS share its blocks.
+
+    A quick way that fails is not an error. A real fault shows again in the plain copy.
+    """
+    with open(open_file(source), "rb", buffering=0) as reader:
+        if system.IS_MAC and not in_place and _clone(source, reader.fileno(), destination):
+            return
+        flags = os.O_TRUNC | os.O_NOFOLLOW if in_place else os.O_CREAT | os.O_EXCL
+        with open(os.open(destination, os.O_WRONLY | flags, 0o600), "wb") as writer:
+            with suppress(OSError):
+                while not system.IS_MAC and os.copy_file_range(reader.fileno(), writer.fileno(), _KERNEL_CHUNK):
+                    on_progress()
+            while chunk := reader.read(_CHUNK):
+                writer.write(chunk)
+                on_progress()
+
+
+def _clone(source: str, descriptor: int, destination: str) -> bool:
+    """A clone also takes the mode, the times and the flags. That of a locked file could never be removed."""
+    try:
+        if macos.file_flags(source) & ~_HARMLESS_FLAGS:
+            return False
+        macos.clone(descriptor, destination)
     except OSError:
         return False
-    try:
-        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)  # a writer who comes just now must not end us
-        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    finally:
-        os.close(descriptor)
-    return False
-
-
-def other_spellings(paths: Iterable[str]) -> set[str]:
-    """Of paths that differ only in case or Unicode form, return those that their folder does not list.
-
-    A volume such as APFS answers to all of them, so a file that was renamed would seem to be there under both names.
-    """
-    alike = defaultdict(list)
-    for path in paths:
-        alike[_folded(path)].append(path)
-
-    @cache
-    def listed(folder: str) -> frozenset[str]:
-        try:
-            return frozenset(os.listdir(folder))
-        except OSError:
-            return frozenset()
-
-    rivals = (path for group in alike.values() if len(group) > 1 for path in group)
-    return {path for path in rivals if os.path.basename(path) not in listed(os.path.dirname(path))}
-
-
-def spellings_at(path: str) -> list[str]:
-    """Return the names in a path's folder that a volume which ignores case and Unicode form takes for it."""
-    folder, name = os.path.split(path)
-    return [each for each in os.listdir(folder) if _folded(each) == _folded(name)]
-
-
-def is_respelt(path: str) -> bool:
-    """Return whether an existing path is there only under another spelling of its last name."""
-    folder, name = os.path.split(path)
-    variants = {name.swapcase(), *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))} - {name}
-    return any(os.path.lexists(f"{folder}/{each}") for each in variants) and name not in os.listdir(folder)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name.casefold())
+    os.chmod(destination, 0o600)
+    os.utime(destination)
+    return True

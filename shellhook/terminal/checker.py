@@ -15,7 +15,7 @@ import time
 
 from shellhook.checker import fifos, freshness
 from shellhook.checker.channel import PROTOCOL, Abandoned, Channel, Message
-from shellhook.core import folders, installation, processes
+from shellhook.core import folders, installation
 from shellhook.core.text import printable
 from shellhook.terminal.watchdog import TICK_SECONDS, Watchdog
 
@@ -50,6 +50,7 @@ def _ask(kind: str) -> None:
 def _detach_and_serve(name: str, places: list[str], replace: bool) -> None:
     """The shell that waits for the start reads our output, and goes on when it closes."""
     os.setsid()
+    installation.enable_dependencies()
     folders.serve_a_shell()
     os.chdir("/")
     os.closerange(3, _MOST_DESCRIPTORS)
@@ -87,6 +88,8 @@ class _Checker:
 
     def watch(self, shell_pid: int) -> None:
         """The main thread's part."""
+        from shellhook.system import processes  # the shell's start does not wait for this
+
         first_step: Callable[[], None] | None = self._load
         while processes.is_running(shell_pid) and self._fifos.are_in_place():
             if first_step:

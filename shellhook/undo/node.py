@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from shellhook.system import attributes
-from shellhook.system.files import birth_time
+from shellhook.system.files import birth_time, open_file
 
 # Why a file has no copy, or a folder is not entered.
 Gap = Literal[
     "later", "busy", "too large", "no space", "store full", "dropped", "excluded", "unreadable", "shredded",
-    "rebuildable", "credentials", "mount", "too many", "database", "linked",
+    "rebuildable", "credentials", "mount", "too many", "database", "linked", "cloud",
 ]  # fmt: skip
 
 SMALL = 1_000_000  # bytes: reading a file of this size again costs next to nothing
@@ -110,15 +110,6 @@ def mark(status: os.stat_result) -> int:
 def settled_mark(status: os.stat_result) -> int:
     """Return the mark, or 0 for a file that changed just now."""
     return 0 if abs(time.time_ns() - status.st_ctime_ns) < tick(status.st_ctime_ns) else mark(status)
-
-
-def open_file(path: str) -> int:
-    """Open a regular file for reading. It may have become a pipe, a link or a device since it was looked at."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-        os.close(descriptor)
-        raise FileNotFoundError(path)
-    return descriptor
 
 
 def read_part(path: str, offset: int, size: int) -> bytes:

@@ -13,6 +13,8 @@ from shellhook.core.verdict import Promise
 from shellhook.evidence.survey import Survey
 from shellhook.reach import spelling
 from shellhook.reach.line import Reach
+from shellhook.system import spellings
+from shellhook.system.files import is_in_the_cloud
 from shellhook.undo import store
 from shellhook.undo.facts import Naming
 from shellhook.undo.node import Node
@@ -127,14 +129,14 @@ def _has_gap(taken: Mapping[str, Node], foresight: Foresight, rules: Rules, surv
     for path, node in taken.items():
         is_foreign = user and (node.user != user or (node.is_file and not node.mode & 0o400))  # as under `sudo rm`
         is_left_out = node.is_folder and foresight.covers(os.path.dirname(path)) and not foresight.keeps(path)
-        if is_foreign or is_left_out or node.gap == "unreadable" or rules.is_excluded(path):
+        if is_foreign or is_left_out or node.gap == "unreadable" or rules.is_excluded(path) or is_in_the_cloud(path):
             return True
     parents = {os.path.dirname(path) for path in roots if path in taken}
     return not all(os.access(folder, os.W_OK) for folder in parents)
 
 
 def _refusal(taken: Mapping[str, Node], survey: Survey, is_counted: bool) -> Promise | None:
-    settings, kept = survey.line.settings, os.path.realpath(undo.store_path())
+    settings, kept = survey.line.settings, spellings.real_path(undo.store_path())
     if any(is_within(kept, root) for loss in survey.losses if loss.effect.kind == "delete" for root in loss.roots):
         return Promise("store goes too")
     size, files = sum(node.size for node in taken.values()), sum(node.size > 0 for node in taken.values())

@@ -11,8 +11,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from shellhook import settings as settings_files
-from shellhook.core import folders, processes
+from shellhook.core import folders
 from shellhook.core.model import Settings
+from shellhook.system import processes
 from shellhook.undo import migrations, purging, workspace
 from shellhook.undo.record import keeping
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, checkpoint, locked

@@ -48,6 +48,7 @@ def gap_in_words(gap: Gap) -> str:
         "rebuildable": tr("a tool makes it again"),
         "credentials": tr("it is a folder of credentials"),
         "mount": tr("it is on another file system"),
+        "cloud": tr("it is in the cloud, and was not downloaded"),
         "too many": tr("there are too many files"),
     }
     return words[gap]

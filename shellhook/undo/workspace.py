@@ -17,6 +17,8 @@ from shellhook.git.folders import git_folder, is_top, pointed_to
 from shellhook.git.repository import Repositories
 from shellhook.git.running import GitError
 from shellhook.reach import patterns
+from shellhook.system import spellings
+from shellhook.system.files import is_in_the_cloud
 from shellhook.undo import databases
 from shellhook.undo.node import Gap
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store
@@ -106,14 +108,14 @@ class Workspace:
 
 def find(cwd: str, settings: Settings, opened_in: str = "") -> Workspace:
     """Return the project around a folder, or else the folder itself. `opened_in` is the folder of an agent's host."""
-    cwd = os.path.realpath(cwd)
+    cwd = spellings.real_path(cwd)
     top = next((folder for folder in with_parents(cwd) if _is_work_tree(folder)), "")
     if top and may_be_project(top):
         return Workspace(top, is_project=True)
     for folder in chosen_folders(settings):
         if is_within(cwd, folder) and may_be_project(folder) and os.path.isdir(folder):
             return Workspace(folder, is_project=True)
-    for folder in [os.path.realpath(opened_in)] if opened_in else _opened_by_agents(cwd, settings):
+    for folder in [spellings.real_path(opened_in)] if opened_in else _opened_by_agents(cwd, settings):
         if is_within(cwd, folder) and may_be_project(folder) and _is_on_own_disk(folder):
             return Workspace(folder, is_project=True)
     return Workspace(cwd, is_project=False)
@@ -126,7 +128,7 @@ def _is_work_tree(folder: str) -> bool:
 def chosen_folders(settings: Settings) -> list[str]:
     """Return those in `undo.folders`, the innermost first. A relative one starts in the home."""
     paths = (os.path.join(folders.home(), os.path.expanduser(each)) for each in settings["undo.folders"])
-    return sorted(map(os.path.realpath, paths), key=len, reverse=True)
+    return sorted(map(spellings.real_path, paths), key=len, reverse=True)
 
 
 def _opened_by_agents(cwd: str, settings: Settings) -> list[str]:
@@ -142,7 +144,7 @@ def _opened_by_agents(cwd: str, settings: Settings) -> list[str]:
 
 def may_be_project(folder: str) -> bool:
     """Return False for a home, a system or shared folder, and one that holds credentials or our own files."""
-    home = os.path.realpath(folders.home())
+    home = spellings.real_path(folders.home())
     is_shared = (
         places.without_private(folder) in _SHARED_FOLDERS or folder.removeprefix(home + "/") in _SHARED_IN_A_HOME
     )
@@ -159,7 +161,7 @@ def _is_on_own_disk(path: str) -> bool:
 
 def is_users_own(path: str) -> bool:
     """Return whether a program that is led to this path outside its project might change the user's work there."""
-    home = os.path.realpath(folders.home())
+    home = spellings.real_path(folders.home())
     is_of_system = places.is_system(path, home) or path.startswith(("/dev/", "/proc/", "/sys/"))
     return os.access(path, os.W_OK) and not (is_of_system or places.is_credential(path) or holds_credentials(path))
 
@@ -184,7 +186,7 @@ def size_if_small(path: str, rules: Rules, room: int = MOST_OUTSIDE_BYTES) -> in
 
 
 def _own_folders() -> list[str]:
-    return [os.path.realpath(folder) for folder in (folders.data(), folders.cache())]
+    return [spellings.real_path(folder) for folder in (folders.data(), folders.cache())]
 
 
 def holds_credentials(folder: str) -> bool:
@@ -231,6 +233,8 @@ class Rules:
         name = folder.rpartition("/")[2]
         if folder in self._own or self.is_excluded(folder):
             return "excluded"
+        if is_in_the_cloud(folder):
+            return "cloud"
         if is_in_git or "/.git/" in folder:
             return None
         if name in self._rebuildable or _is_made_by_a_tool(folder):

@@ -114,7 +114,6 @@ def test_a_slow_command_of_codex_stays_open_beside_the_next_call(dirty):
     assert snapshot(dirty) == before
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names the processes")
 def test_a_file_that_a_background_command_names_is_of_its_turn(dirty):
     agent, jobs = Agent("claude-code", dirty), []
     given = {"command": "read go; rm src/app.py", "run_in_background": True}
@@ -157,7 +156,6 @@ def test_a_deletion_stays_the_calls_unless_it_plainly_came_later(dirty, afterwar
     assert (dirty / "src/util.py").exists()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names the processes")
 @pytest.mark.parametrize("host", ["workbuddy", "claude-code"])
 @pytest.mark.parametrize("given", [{"command": "./later", "run_in_background": True}, {"command": "nohup ./later &"}])
 def test_what_a_background_command_loses_is_of_its_turn(dirty, host, given):
@@ -264,7 +262,6 @@ def test_a_rewind_after_the_persons_commit_takes_the_files_back_and_keeps_that_c
     assert (git(dirty, "log", "-1", "--format=%s").strip(), (dirty / "src/app.py").read_text()) == ("Person", before)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names the processes")
 def test_a_call_whose_host_dies_at_its_question_ends_there(dirty, home):
     fields = {"cwd": str(dirty), "tool_name": "Bash", "tool_input": {"command": "rm -rf notes"}, "tool_use_id": "1"}
     fields |= {

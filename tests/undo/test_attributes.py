@@ -11,7 +11,7 @@ from shellhook.system import attributes
 from tests.support import write
 from tests.undo.trees import begin, run, say, undo
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Python reads extended attributes only on Linux")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these are Linux's attributes")
 
 # The owner may read and write, and so may the user 12345; the group and the others have nothing.
 _ENTRIES = ((1, 6, -1), (2, 6, 12345), (4, 0, -1), (16, 6, -1), (32, 0, -1))

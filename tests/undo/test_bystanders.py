@@ -3,7 +3,6 @@
 import os
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -13,8 +12,6 @@ from shellhook.undo.store import Store, checkpoint, locked
 from tests.support import check, git, make_repository, promise, require, write, write_settings
 from tests.undo.agent import Agent
 from tests.undo.trees import begin, damage_copy, entries, hidden, kept_contents, open_lines, run, say, undo
-
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells whether a file is open")
 
 
 def test_a_line_ends_at_its_prompt_even_if_the_lock_is_busy_then(work, monkeypatch):
@@ -26,7 +23,6 @@ def test_a_line_ends_at_its_prompt_even_if_the_lock_is_busy_then(work, monkeypat
     assert [(list(entry.changes), entry.marks) for entry in entries()] == [([f"{work}/made"], [])]
 
 
-@on_linux
 def test_a_live_log_is_in_no_entry_and_undo_never_offers_its_own_line(dirty):
     with write(dirty / "app.log", "start\n").open("a", buffering=1) as log:
         for command in ("rm notes/idea.txt", "shellhook undo --yes", "true; ./idle"):
@@ -38,7 +34,6 @@ def test_a_live_log_is_in_no_entry_and_undo_never_offers_its_own_line(dirty):
     assert (dirty / "app.log").read_text().count("more") == 3
 
 
-@on_linux
 def test_a_database_in_use_is_left_alone_until_its_program_stops(work):
     with closing(sqlite3.connect(work / "a.db", isolation_level=None)) as server:
         server.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (1)")
@@ -154,7 +149,6 @@ def test_a_log_that_is_opened_for_each_write_is_in_no_entry(work, name):
     assert [undo("--yes") and log.read_text() for _ in "12"] == ["start\nmore\nby hand\n", "start\nmore\n"]
 
 
-@on_linux
 def test_beside_a_job_that_goes_on_a_loss_is_told_once_and_only_that_is_taken_back(dirty):
     running, _ = begin("./serve &", dirty)
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, process_group=0):

@@ -53,12 +53,11 @@ def path(request, dirty, home, monkeypatch):
     return path
 
 
-def test_rows_come_back_once_the_server_has_stopped(path):
+def test_rows_come_back_once_the_server_has_stopped(either_system, path):
     server = Server(path).does("INSERT INTO o VALUES (1)")
     run("sqlite3 a.db 'DELETE FROM u'", path.parent)
-    if sys.platform == "linux":
-        with pytest.raises(UserError, match="nothing was restored"):
-            undo("--yes")
+    with pytest.raises(UserError, match="nothing was restored"):
+        undo("--yes")
     server.stop()
     undo("--yes")
     assert counts(path) == [2, 1]

@@ -70,7 +70,6 @@ def test_a_sample_of_everyday_losses_is_stopped_or_undone(through):
     assert (done.returncode, done.stdout.endswith(" 0 lost\n")) == (0, True), done.stdout + done.stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names a shell's jobs")
 def test_a_background_job_destroys_a_file_and_the_next_prompt_says_so(terminal, work, home):
     before = snapshot(work)
     os.mkfifo(home / "go")

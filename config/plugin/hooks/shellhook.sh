@@ -91,6 +91,10 @@ for program in shellhook "$HOME/.local/bin/shellhook"; do
   fi
 done
 
+if [ "${OS-}" = Windows_NT ]; then
+  echo "shellhook guards this project and does not run on native Windows, so every call is denied; use WSL." >&2
+  exit 2
+fi
 echo "shellhook guards this agent but cannot be found, so every call is denied." >&2
 echo "Ask the person to install shellhook, and to run 'shellhook sync' in this project or 'shellhook setup'." >&2
 exit 2

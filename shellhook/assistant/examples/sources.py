@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from shellhook import system
 from shellhook.core import folders
 
 if TYPE_CHECKING:
     from shellhook.settings import Settings
 
 LANGUAGES = ("en", "zh")
-PLATFORMS = ("osx" if sys.platform == "darwin" else "linux", "common")  # a page of the first replaces the second's
+PLATFORMS = ("osx" if system.IS_MAC else "linux", "common")  # a page of the first replaces the second's
 LARGEST_PAGE = 64 << 10
 MOST_PAGES = 30_000
 _WHOLE_SET = 1000  # pages; some clients keep only those that have been looked at

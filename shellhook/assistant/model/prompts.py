@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-import platform
-import sys
 from typing import TYPE_CHECKING, Any
 
+from shellhook import system
 from shellhook.assistant import privacy
 from shellhook.core import i18n
 from shellhook.secrets import masking
@@ -45,17 +44,8 @@ EXPLANATION = "Explain what the command does, and what its options mean, in at m
 COMMIT = "Write the subject of a git commit for these changes: one imperative line of at most 72 characters, only."
 
 
-def system_name() -> str:
-    if sys.platform == "darwin":
-        return f"macOS {platform.mac_ver()[0]} (BSD tools)"
-    try:
-        return f"{platform.system()} ({platform.freedesktop_os_release()['PRETTY_NAME']})"
-    except OSError:
-        return platform.system()
-
-
 def for_command(request: str, shell: str, context: dict[str, Any], turns: Sequence[Turn] = ()) -> list[Message]:
-    rules = _COMMAND.format(shell=shell, system=system_name())
+    rules = _COMMAND.format(shell=shell, system=system.description())
     said = " ".join([request, *(turn.reply for turn in turns)])
     if "viewed_file" in context and not privacy.is_relevant(context["viewed_file"]["path"], said):
         context = {name: part for name, part in context.items() if name != "viewed_file"}
@@ -71,7 +61,7 @@ def for_command(request: str, shell: str, context: dict[str, Any], turns: Sequen
 
 def for_prose(task: str, shell: str, facts: dict[str, Any]) -> list[Message]:
     language = "Chinese" if i18n.language() == "zh" else "the language of the request, or else English"
-    rules = _PROSE.format(shell=shell, system=system_name(), task=task, language=language)
+    rules = _PROSE.format(shell=shell, system=system.description(), task=task, language=language)
     return [{"role": "system", "content": rules}, {"role": "user", "content": _data(facts)}]
 
 

@@ -1,8 +1,8 @@
-"""Which proxy the environment names for an address. httpx's own reading fails on a `no_proxy` with an IPv6 range."""
+"""Which proxy is set for an address. httpx's own reading fails on a `no_proxy` with an IPv6 range."""
 
 import ipaddress
 from urllib.parse import urlsplit
-from urllib.request import getproxies
+from urllib.request import getproxies, proxy_bypass
 
 
 def for_address(address: str) -> str | None:
@@ -10,6 +10,8 @@ def for_address(address: str) -> str | None:
     proxy = proxies.get(parts.scheme) or proxies.get("all")
     exempt = proxies.get("no", "").lower().replace(",", " ").split()
     if not proxy or any(_covers(entry, parts.hostname or "", parts.port) for entry in exempt):
+        return None
+    if not exempt and proxy_bypass(parts.hostname or ""):  # the exceptions in a Mac's network settings
         return None
     return (proxy if "://" in proxy else "http://" + proxy).replace("socks://", "socks5://", 1)
 

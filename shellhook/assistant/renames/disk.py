@@ -29,6 +29,9 @@ class Disk:
     def is_folder(self, path: str) -> bool:
         return self._changed[path] == "folder" if path in self._changed else os.path.isdir(path)
 
+    def is_same_file(self, one: str, other: str) -> bool:
+        return all(map(os.path.exists, (one, other))) and os.path.samefile(one, other)
+
     def make_folder(self, path: str) -> None:
         while not self.exists(path):
             self._changed[path] = "folder"
@@ -44,8 +47,8 @@ class Disk:
             return
         if len(self.moves) >= MOST_MOVES:
             raise Unforeseeable
-        is_same_file = old.lower() == new.lower() and os.path.exists(new) and os.path.samefile(old, new)
-        collides = self.exists(new) and not is_same_file
+        is_respelling = old.lower() == new.lower() and self.is_same_file(old, new)
+        collides = self.exists(new) and (gives_way or not is_respelling)
         self.moves.append(Move(old, new, collides, gives_way))
         if not (collides and gives_way):
             self._changed[new] = "folder" if self.is_folder(old) else "file"

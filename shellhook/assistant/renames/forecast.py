@@ -179,6 +179,10 @@ class Forecast:
         match words:
             case [left, "=" | "==" | "!=" as operator, right]:
                 return (left == right) != (operator == "!=")
+            case [left, "-ef", right]:
+                return self.disk.is_same_file(self._path(left), self._path(right))
+            case ["-L", word]:
+                return os.path.islink(self._path(word))
             case ["!", *rest]:
                 return not self._test(rest)
             case ["-e" | "-f" | "-d" as kind, word]:

@@ -15,6 +15,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
 from shellhook.reach.line import UNHURRIED, Reach
 from shellhook.store.history import Result
+from shellhook.system import spellings
 
 if TYPE_CHECKING:
     from shellhook.assistant.review import Review
@@ -44,7 +45,7 @@ def watch(situation: Situation, review: Review, request: str, entry: int) -> dic
         "secret": privacy.prints_secrets(verdict),
         "targets": [effect.target for effect in writes if effect.path and not effect.glob],
         "absent": [path for path in landings if not os.path.lexists(path)],
-        "names": {folder: _names(folder) for folder in map(os.path.realpath, folders) if changes_files},
+        "names": {folder: _names(folder) for folder in map(spellings.real_path, folders) if changes_files},
     }
 
 
@@ -150,6 +151,6 @@ def _created(situation: Situation, running: dict[str, Any]) -> dict[str, int | N
     for folder, before in running["names"].items():
         if before is not None:
             paths += [os.path.join(folder, name) for name in sorted(set(_names(folder) or ()) - set(before))]
-    here = os.path.realpath(situation.cwd)
+    here = spellings.real_path(situation.cwd)
     present = list(filter(os.path.exists, dict.fromkeys(paths)))[:_MOST_FILES]
     return {short_path(path, here): None if os.path.isdir(path) else os.path.getsize(path) for path in present}

@@ -108,7 +108,9 @@ def _listing(run: Invocation, roots: Sequence[str], tests: list[str] | None, is_
     listing.roots = [os.path.join(run.cwd, root) if is_anchored and marks.is_plain(root) else root for root in roots]
     if tests is not None:
         listing.searches = {
-            anchored: Search(tests, run.cwd, not root.startswith("/"), run.argv, is_piped)
+            anchored: Search(
+                tests, run.cwd, not root.startswith("/"), run.argv, is_piped, run.walker.request.env.get("PATH")
+            )
             for root, anchored in zip(roots, listing.roots, strict=True)
         }
     return listing

@@ -11,9 +11,10 @@ from typing import Any
 from shellhook.core.deadline import unlimited
 from shellhook.git import running as git
 from shellhook.git.repository import Repository
+from shellhook.system.files import copy_file
 from shellhook.undo.node import Node
 from shellhook.undo.store import Store
-from shellhook.undo.store.copies import Copies, copy_file
+from shellhook.undo.store.copies import Copies
 from shellhook.undo.timeline import Versions
 
 State = dict[str, Any]

@@ -6,11 +6,9 @@ Hosts call the hook before their own question, and not after a no or an interrup
 from __future__ import annotations
 
 import os
-import sys
-import time
 
-from shellhook.core import hosts, processes
-from shellhook.core.paths import is_within
+from shellhook.core import hosts
+from shellhook.system import processes
 from shellhook.undo import Caller
 from shellhook.undo.facts import NEVER, EventKind
 from shellhook.undo.record import transcripts
@@ -21,22 +19,6 @@ LONGEST_CALL = 60 * MINUTE  # no host waits longer for a tool
 _LAUNCHING = 5 * MINUTE  # where the processes are not known, a line this new is taken to have started the host
 _HOST_DELAY_NS = 400_000_000  # from the end of a call to the start of its hook
 _UNMEASURED_DELAY_NS = 1_000_000_000  # with the hook's own time
-
-
-def jobs_of(shell: int) -> list[int]:
-    """Return the shell's children that are in another process group, as jobs are, and are not suspended."""
-    try:
-        with open(f"/proc/{shell}/task/{shell}/children", "rb") as file:
-            children = [child for child in map(int, file.read().split()) if child != os.getpid()]
-        group = os.getpgid(shell)
-    except OSError:
-        return []
-    return [child for child in children if (status := _if_active(child)) and status.group != group]
-
-
-def _if_active(process: int) -> processes.Status | None:
-    status = processes.status(process)
-    return status if status and status.is_active else None
 
 
 class Endings:
@@ -67,9 +49,7 @@ class Endings:
         """The host says how long the call ran. Err early, since a change from before the start is not undone."""
         ended = self._now - _UNMEASURED_DELAY_NS
         if line.was_asked:  # an editor may save at the moment when the person turns to the question
-            from shellhook.system.processes import age
-
-            ended = self._now - int(age(self._caller.hook) * 1e9) - _HOST_DELAY_NS
+            ended = self._now - int(processes.age(self._caller.hook) * 1e9) - _HOST_DELAY_NS
         return ended - int(self._caller.ran_seconds * 1e9)
 
     def presume(self, line: Line, is_over: bool) -> None:
@@ -94,12 +74,12 @@ class Endings:
     def end_if_it_started_the_host(self, line: Line) -> None:
         """If you start an agent from a guarded shell, its changes are listed under the agent, not under your line."""
         if line.began.author == self._caller.parent_shell and line.end == NEVER:
-            above = processes.above(self._caller.host or os.getppid())
+            above = processes.ancestry(self._caller.host or os.getppid())
             if line.began.process in (*above, os.getpid()) or (not above and self._now - line.start < _LAUNCHING):
                 self._journal.add_event(line, EventKind.PRESUMED_ENDED, self._now)
 
     def check_jobs(self, line: Line) -> None:
-        if line.jobs and (self._now > line.jobs_end or not any(map(_if_active, line.jobs))):
+        if line.jobs and (self._now > line.jobs_end or not any(map(processes.is_active, line.jobs))):
             self._journal.add_event(line, EventKind.JOBS_ENDED, self._now)
 
     def _course(self, line: Line) -> hosts.Course:
@@ -113,32 +93,15 @@ class Endings:
         if not began.walked or line.jobs or line.ending == EventKind.REFUSED:
             return
         if began.is_typed or (began.actor == "human" and began.process):
-            jobs = [job for job in jobs_of(began.process) if job not in began.earlier_jobs]
-        elif began.actor == "agent" and (may_go_on or began.starts_job) and sys.platform == "linux":
+            jobs = [job for job in processes.jobs_of(began.process) if job not in began.earlier_jobs]
+        elif began.actor == "agent" and (may_go_on or began.starts_job):
             jobs = self._begun_during(line)
         if jobs:
             self._journal.add_event(line, EventKind.LEFT_RUNNING, line.end, jobs)
 
     def _begun_during(self, line: Line) -> list[int]:
         """Hosts detach what they start, so it is known by its time and its folder."""
-        tick = 1_000_000_000 // os.sysconf("SC_CLK_TCK")
-        booted = self._journal.store.now() - time.clock_gettime_ns(time.CLOCK_BOOTTIME)
-        hook = processes.status(self._caller.hook)
-        own, found = {os.getpid(), self._caller.hook}, []
-        wrapper = hook.parent if hook else 0  # the shell through which the host has started the hook
-        for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):
-            try:
-                status = (
-                    _if_active(process) if is_within(os.readlink(f"/proc/{process}/cwd"), line.began.root) else None
-                )
-            except OSError:
-                continue
-            is_new = status and line.start - tick <= booted + status.started * tick <= line.end
-            if (
-                status
-                and is_new
-                and process not in (*own, wrapper)
-                and (status.parent != self._caller.hook or self._caller.hook == os.getpid())
-            ):
-                found.append(process)
-        return found
+        now, hook = self._journal.store.now(), self._caller.hook
+        found = processes.started_in(line.began.root, oldest=(now - line.start) / 1e9, newest=(now - line.end) / 1e9)
+        own = {hook, processes.parent(hook)}  # with the shell through which the host has started the hook
+        return [pid for pid in found if pid not in own and (processes.parent(pid) != hook or hook == os.getpid())]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from shellhook.core.deadline import Deadline
-from shellhook.system.files import is_being_written
+from shellhook.system.processes import OpenFiles
 from shellhook.undo import databases, git_files
 from shellhook.undo.facts import Change, Trait
 from shellhook.undo.node import SMALL, TICK_NS, Node, id_of, node_at, read_part, tick
@@ -49,11 +49,12 @@ def of_refs(folder: str, old: Mapping[str, str], new: Mapping[str, str], earlies
 
 
 def add_traits(changes: list[Change], keeper: Keeper) -> None:
+    open_files = OpenFiles()
     for change in changes:
         before, after = change.before, change.after
         is_longer = before and after and before.inode == after.inode and before.size < after.size
         if is_longer and not change.unit and _has_only_grown(change, keeper):
-            change.traits |= Trait.GREW | Trait.HELD_OPEN if is_being_written(change.path) else Trait.GREW
+            change.traits |= Trait.GREW | Trait.HELD_OPEN if open_files.is_being_written(change.path) else Trait.GREW
 
 
 def _has_only_grown(change: Change, keeper: Keeper) -> bool:

@@ -17,6 +17,7 @@ from shellhook.git.folders import common_folder, is_top
 from shellhook.git.running import GitError
 from shellhook.reach import archives, spelling
 from shellhook.reach.line import Reach
+from shellhook.system import spellings
 from shellhook.undo import databases, workspace
 from shellhook.undo.facts import Naming
 from shellhook.undo.node import Gap
@@ -130,7 +131,7 @@ class Foresight:
 
     def is_seen(self, effect: Effect) -> bool:
         """Return whether its program stands in a project."""
-        return effect.call is not None and bool(effect.call.cwd) and self.covers(os.path.realpath(effect.call.cwd))
+        return effect.call is not None and bool(effect.call.cwd) and self.covers(spellings.real_path(effect.call.cwd))
 
     def _is_fed_from_inside(self, effect: Effect) -> bool:
         """Return whether the names that it is handed, as by `ls | xargs rm`, are likely to lie in a project."""
@@ -140,7 +141,7 @@ class Foresight:
         )
         if any("lists_anywhere" in programs.entry(call.program) for call in line.calls):
             return False
-        return self.is_seen(effect) and all(self.covers(os.path.realpath(path)) for path in looked_at)
+        return self.is_seen(effect) and all(self.covers(spellings.real_path(path)) for path in looked_at)
 
     def _add_repositories(self) -> None:
         """A line that runs git names the state of its repository."""
@@ -148,7 +149,7 @@ class Foresight:
         changing = {each.call for each in self._line.effects if each.call and each.kind not in ("read", "reveal")}
         for call in changing:
             if call.cwd and not call.host and programs.entry(call.program).get("changes_repository"):
-                top = next(filter(is_top, with_parents(os.path.realpath(call.cwd))), "")
+                top = next(filter(is_top, with_parents(spellings.real_path(call.cwd))), "")
                 if top and self.covers(top):
                     self._name(common_folder(top), Naming.WRITES_BELOW)
                     self._in_repositories.add(call)
@@ -162,7 +163,7 @@ class Foresight:
         for each in self.projects:
             self._name(each.root, explicit)
         if effect.rule and effect.rule.get("discards") == "work tree" and effect.call:
-            top = os.path.realpath(os.path.join(effect.call.cwd, effect.call.operands[-1]))
+            top = spellings.real_path(os.path.join(effect.call.cwd, effect.call.operands[-1]))
             self._name(top, Naming.REMOVES | explicit)
             self.destroyed.append(top)
             if not self.covers(top):
@@ -180,7 +181,7 @@ class Foresight:
         if call is None:
             return
         if effect.kind in OPAQUE and not self.is_seen(effect):
-            self.unwatched.append(os.path.realpath(call.cwd or self._line.request.cwd))
+            self.unwatched.append(spellings.real_path(call.cwd or self._line.request.cwd))
             if effect.unpacks and call.cwd:
                 # Only what it replaces: a copy of all that it makes would take as long as the unpacking.
                 for path in archives.replaced(effect.unpacks, call.cwd, Deadline(_LISTING_SECONDS)):
@@ -197,7 +198,7 @@ class Foresight:
             return
         if not workspace.is_users_own(path) or self._servers.around(path + "/"):
             return
-        is_around = bool(call.cwd) and is_within(os.path.realpath(call.cwd), path)
+        is_around = bool(call.cwd) and is_within(spellings.real_path(call.cwd), path)
         size = None if is_around else workspace.size_if_small(path, self._rules, self._handed_room)
         if size is None:
             self.unwatched.append(path)
@@ -306,10 +307,10 @@ def _handed_paths(call: Call, is_known: bool) -> list[str]:
     found = []
     for word in (word for word in words if word and word[0] != "-" and "\0" not in word):
         path = os.path.join(call.cwd, word)
-        is_new = "/" in word and workspace.is_users_own(os.path.realpath(os.path.dirname(path)))
+        is_new = "/" in word and workspace.is_users_own(spellings.real_path(os.path.dirname(path)))
         is_subcommand = is_known and word == call.argv[1] and "/" not in word and os.path.isdir(path)  # `npm test`
         if path.startswith("/") and (os.access(path, os.F_OK) or is_new) and not is_subcommand:
-            found.append(os.path.realpath(path))
+            found.append(spellings.real_path(path))
     return found
 
 
@@ -363,7 +364,7 @@ def _is_device(path: str) -> bool:
 
 
 def _is_scratch(effect: Effect, path: str, home: str) -> bool:
-    is_temporary = not effect.relative and places.is_scratch(path, os.path.realpath(home))
+    is_temporary = not effect.relative and places.is_scratch(path, spellings.real_path(home))
     return is_temporary and effect.transfer != "move" and not any(map(is_top, with_parents(path)))
 
 

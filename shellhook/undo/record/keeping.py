@@ -15,6 +15,7 @@ from shellhook.core.paths import with_parents
 from shellhook.git import blobs
 from shellhook.git import running as git
 from shellhook.git.repository import Repositories, Repository
+from shellhook.system.files import is_in_the_cloud
 from shellhook.undo.node import SMALL, Gap, Node, identify, mark, settled_mark
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, free_space
 from shellhook.undo.store.copies import Copies
@@ -99,6 +100,8 @@ class Keeper:
     def _may_copy(self, path: str, node: Node) -> bool:
         node.git = ""
         node.gap = "shredded" if path in self.shredded else "excluded" if self.rules.is_excluded(path) else "later"
+        if node.gap == "later" and is_in_the_cloud(path):
+            node.gap = "cloud"
         return node.gap == "later"
 
     def _split_by_git(

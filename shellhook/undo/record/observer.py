@@ -11,6 +11,7 @@ from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Settings
 from shellhook.core.paths import is_within
 from shellhook.git import blobs
+from shellhook.system import spellings
 from shellhook.undo import workspace as workspaces
 from shellhook.undo.facts import Change
 from shellhook.undo.node import Node
@@ -146,7 +147,7 @@ class Observer:
     def _follow_links(self, checkpoint: Checkpoint, keeper: Keeper) -> bool:
         """Take in the small folders outside that the project links to. Returns whether the folders to walk changed."""
         notes = checkpoint.notes
-        notes.links = {link: target for link, target in notes.links.items() if os.path.realpath(link) == target}
+        notes.links = {link: target for link, target in notes.links.items() if spellings.real_path(link) == target}
         tops, linked = Workspace(self.root, is_project=True).tops(), {}
         for target in sorted(set(notes.links.values())):
             is_apart = not any(is_within(target, top) for top in tops)

@@ -15,11 +15,12 @@ from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within, short_path, with_parents
 from shellhook.reach.line import Reach
 from shellhook.secrets import masking
+from shellhook.system import processes, spellings
 from shellhook.undo import git_files, migrations, purging, words, workspace
 from shellhook.undo.facts import NEVER, Began, Change, EventKind, Message, Naming, Trait, new_id
 from shellhook.undo.history import History
 from shellhook.undo.node import TICK_NS, Node
-from shellhook.undo.record import endings, findings, losses, snapshots
+from shellhook.undo.record import findings, losses, snapshots
 from shellhook.undo.record.endings import Endings
 from shellhook.undo.record.findings import Dating
 from shellhook.undo.record.foresight import Foresight
@@ -138,7 +139,7 @@ class Recorder:
             id=new_id(),
             actor=request.actor,
             root=foresight.home.root,
-            cwd=os.path.realpath(request.cwd),
+            cwd=spellings.real_path(request.cwd),
             source=request.source,
             session=request.session,
             turn=caller.turn,
@@ -154,7 +155,7 @@ class Recorder:
             transcript=caller.transcript,
             parent_shell=caller.parent_shell,
             starts_job=caller.is_background or line.starts_job,
-            earlier_jobs=endings.jobs_of(caller.process) if caller.process else [],
+            earlier_jobs=processes.jobs_of(caller.process) if caller.process else [],
         )
 
     def _note_coverage(self, began: Began, observer: Observer, foresight: Foresight) -> None:
@@ -199,7 +200,7 @@ class Recorder:
 
     def note_message(self, source: str, session: str, prompt: str) -> None:
         first_line = masking.mask(prompt.strip().partition("\n")[0][: 10 * _LONGEST_COMMAND])
-        where, now = os.path.realpath(self.caller.cwd), self.store.now()
+        where, now = spellings.real_path(self.caller.cwd), self.store.now()
         shown = text.shorten(first_line, _LONGEST_COMMAND)
         self.journal.add_message(Message(source, session, self.caller.turn, where, now, time.time_ns(), shown))
 
@@ -267,7 +268,7 @@ class Recorder:
         self, is_beginning: bool = False, hears: bool = False, is_interrupted: bool = False, ends_all: bool = False
     ) -> list[Line]:
         """Add the events that this call shows, and return the pending lines that have ended and concern the caller."""
-        caller, here = self.caller, os.path.realpath(self.caller.cwd)
+        caller, here = self.caller, spellings.real_path(self.caller.cwd)
         events, ended = Endings(self.journal, caller), []
         pending = self.journal.pending()
         for line in pending:

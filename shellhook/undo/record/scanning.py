@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 
 from shellhook.core.deadline import Deadline
 from shellhook.core.paths import is_within, with_parents
-from shellhook.system.files import is_respelt
+from shellhook.system.files import is_in_the_cloud
+from shellhook.system.spellings import is_respelt, real_path
 from shellhook.undo import git_files
 from shellhook.undo.facts import Change, Trait
 from shellhook.undo.git_files import Part
@@ -147,6 +148,8 @@ class Scan:
             return
         since = max(checkpoint.seen.get(path, 0), checkpoint.notes.scanned)
         checkpoint.seen[path] = self._dating.now()
+        if is_in_the_cloud(path):
+            return
         try:
             descriptor = os.open(path, _OPEN_FOLDER)
         except OSError:
@@ -291,7 +294,7 @@ class Scan:
             self.unkept[path] = node
 
     def _note_link(self, path: str) -> None:
-        links, target = self._checkpoint.notes.links, os.path.realpath(path)
+        links, target = self._checkpoint.notes.links, real_path(path)
         if len(links) < _MOST_LINKS and os.path.isdir(target) and not is_within(target, self._tops[0]):
             links[path] = target
 
@@ -354,7 +357,7 @@ class Scan:
             if node.gap == "later":
                 self.is_kept = False
                 self._checkpoint.seen.pop(path.rpartition("/")[0], None)
-            if node.gap in (*RETRIED, "too large") and path in self._earlier:  # that copy is better than none
+            if node.gap in (*RETRIED, "too large", "cloud") and path in self._earlier:  # that copy is better than none
                 node.take_content(self._earlier[path])
                 node.mark = 0
         self._pending = waiting

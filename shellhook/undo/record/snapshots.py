@@ -9,7 +9,7 @@ from contextlib import suppress
 from shellhook.core import places
 from shellhook.core.deadline import Deadline
 from shellhook.core.paths import with_parents
-from shellhook.system.files import other_spellings
+from shellhook.system.spellings import other_spellings
 from shellhook.undo import databases, git_files
 from shellhook.undo.facts import Change, Naming, Trait
 from shellhook.undo.node import Node, is_same, node_at

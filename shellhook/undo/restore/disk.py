@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 
 from shellhook.core.paths import with_parents
-from shellhook.system.files import other_spellings
+from shellhook.system.spellings import other_spellings
 from shellhook.undo.node import Node, has_content, has_same_content, node_at
 
 

@@ -12,7 +12,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within, with_parents
 from shellhook.git import state
-from shellhook.system.files import is_being_written
+from shellhook.system.processes import OpenFiles
 from shellhook.undo import databases, git_files, words
 from shellhook.undo.contents import Contents
 from shellhook.undo.facts import Naming, Trait
@@ -119,6 +119,7 @@ class _Planner:
         self._rules = Rules(settings)
         self._room = min(keeping.room(settings), max(SMALL, keeping.spare_space(settings)))
         self._disk = Disk(targets.all)
+        self._open_files = OpenFiles()
         self._servers = databases.ServerFolders()
         self._removed: set[str] = set()
         self._going: set[str] = set()
@@ -305,7 +306,7 @@ class _Planner:
 
     def _is_as_left(self, path: str, targets: dict[str, Target]) -> bool:
         now, target = self._disk.node(path), targets.get(path)
-        if now is None or is_being_written(path):
+        if now is None or self._open_files.is_being_written(path):
             return now is None
         if target:
             return self._disk.holds(path, target.left) or self._disk.holds(path, target.wanted)
@@ -320,7 +321,7 @@ class _Planner:
                 continue
             if now.is_file and (gap := self._why_unkeepable(path, now)):
                 unkeepable[group] = tr("redo could not bring it back: {reason}", reason=words.gap_in_words(gap))
-            elif now.is_file and is_being_written(self._disk.name_now(path)):
+            elif now.is_file and self._open_files.is_being_written(self._disk.name_now(path)):
                 groups[group], self.plan.is_in_use = tr("a running program has it open; stop that first"), True
             elif target.is_checked and not self._disk.holds(path, target.left):
                 groups.setdefault(group, changed_since() if target.git_folder else tr("it has changed since"))

@@ -19,17 +19,17 @@ from shellhook.core.model import Settings
 from shellhook.core.paths import with_parents
 from shellhook.git.running import GitError
 from shellhook.system import attributes
-from shellhook.system.files import spellings_at
+from shellhook.system.files import copy_file, open_file
+from shellhook.system.spellings import spellings_at
 from shellhook.undo import words
 from shellhook.undo.contents import Contents
 from shellhook.undo.facts import Began, EventKind, Naming
-from shellhook.undo.node import Node, has_content, has_same_content, identify, node_at, open_file
+from shellhook.undo.node import Node, has_content, has_same_content, identify, node_at
 from shellhook.undo.record.observer import TimeBudget
 from shellhook.undo.record.recorder import Recorder
 from shellhook.undo.restore import repositories
 from shellhook.undo.restore.plan import Plan
 from shellhook.undo.store import checkpoint
-from shellhook.undo.store.copies import copy_file
 from shellhook.undo.workspace import RESTORING, Rules, Workspace
 
 _ALL_THE_TIME = TimeBudget.whole(86400)

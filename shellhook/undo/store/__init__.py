@@ -25,7 +25,7 @@ from shellhook import undo
 from shellhook.core import files, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.system import clock
+from shellhook.system import attributes, clock
 
 FORMAT = "3"
 MEGABYTE = 1_000_000
@@ -105,6 +105,7 @@ class Store:
             writing.make_private_folder(os.path.dirname(self.root))
             for folder in ("", *_PARTS):
                 os.makedirs(f"{self.root}/{folder}", 0o700, exist_ok=True)
+            attributes.keep_out_of_backups(self.root)  # or a purged secret would live on there
             with locked(self.root + "/locks/new", _DATABASE_WAIT_SECONDS):
                 if not os.path.exists(self.root + "/store.db"):
                     self._create_database()

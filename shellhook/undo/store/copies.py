@@ -14,13 +14,13 @@ from pathlib import Path
 from shellhook.core.deadline import Deadline
 from shellhook.git import blobs
 from shellhook.git.running import GitError
-from shellhook.undo.node import id_of, identify, open_file, read_part
+from shellhook.system.files import copy_file
+from shellhook.undo.node import id_of, identify, read_part
 from shellhook.undo.store import Store
 
 _LARGEST_ROW = 1 << 18
 _MOST_UNSAVED_BYTES = 4 << 20
 _CHUNK = 1 << 20
-_CLONE_CHUNK = 1 << 25
 _BLOBS_AT_ONCE = 2000
 
 
@@ -177,23 +177,6 @@ class Copies:
 def write_new(path: str, pieces: Iterable[bytes]) -> None:
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         file.writelines(pieces)
-
-
-def copy_file(
-    source: str, destination: str, on_progress: Callable[[], None] = lambda: None, in_place: bool = False
-) -> None:
-    flags = os.O_TRUNC | os.O_NOFOLLOW if in_place else os.O_CREAT | os.O_EXCL
-    with (
-        open(open_file(source), "rb", buffering=0) as reader,
-        open(os.open(destination, os.O_WRONLY | flags, 0o600), "wb") as writer,
-    ):
-        # The kernel's own copy shares the blocks on btrfs, XFS and ZFS. A real fault shows again in the plain copy.
-        with suppress(OSError):
-            while hasattr(os, "copy_file_range") and os.copy_file_range(reader.fileno(), writer.fileno(), _CLONE_CHUNK):
-                on_progress()
-        while chunk := reader.read(_CHUNK):
-            writer.write(chunk)
-            on_progress()
 
 
 def _sync(path: str) -> None:
