@@ -32,13 +32,13 @@ def stage(tx: Transaction, root: Path, lifecycle: str) -> list[Host]:
     hosts = hosts_of(layout.parse_object(SavedText(tx.read(layout.CONFIG), layout.CONFIG).text, layout.CONFIG))
     ours: dict[str, bytes] = {}
     for host in hosts:
-        for path, content in wiring.for_project(host, root, lifecycle, read).items():
+        for path, content in wiring.for_project(host, root, read).items():
             name = str(path.relative_to(root))
             if _is_in_our_folders(name):
                 ours[name] = content
             else:
                 tx.write(name, content)
-        ours |= plugin.skills(host, lifecycle)
+        ours |= plugin.skills(host)
     if not any(host.takes_plugin for host in hosts):  # a host that is no longer listed keeps its hook
         before = [name for name in before if f"/{plugin.FOLDER}/" not in name]
     _stage_ours(tx, ours, before)

@@ -34,14 +34,14 @@ def health(cwd: str) -> list[Check]:
     checks = [*of_project.values(), *(_second_gate(Path(root)) if root else ()), *_subfolders(cwd)]
     for host in every():
         if wiring.is_in(host, wiring.user_folder(host)):
-            checks.append(_host_check(host, None, ""))
+            checks.append(_host_check(host, None))
         elif host not in of_project and (last := activity.last_call(host.name)):
             detail = tr("{called}, from a project's own set-up", called=_last_called(last))
             checks.append(Check(host.title, "info", detail))
     if all(check.state == "info" for check in checks):
         return [*checks, Check(tr("agents"), "info", tr("no agent is guarded here"), "shellhook setup --ai-tool HOST")]
-    if wiring.read(user_setup.record_file()) != user_setup.record():
-        detail = tr("{path} does not name this installation, so a hook may not find it", path=user_setup.record_file())
+    if stale := user_setup.stale_records():
+        detail = tr("{path} does not name this installation, so a hook may not find it", path=next(iter(stale)))
         checks.append(Check(tr("agent launcher"), "warn", detail, "shellhook sync" if root else "shellhook setup"))
     return checks
 
@@ -74,7 +74,7 @@ def _project_checks(root: str) -> dict[Host | None, Check]:
         detail = tr("agents are denied, because its state is broken: {reason}", reason=error)
         return {None: Check(tr("project"), "fail", detail)}
     hosts = deploy.hosts_of(project.config)
-    checks: dict[Host | None, Check] = {host: _host_check(host, Path(root), project.lifecycle) for host in hosts}
+    checks: dict[Host | None, Check] = {host: _host_check(host, Path(root)) for host in hosts}
     if not hosts:
         detail = tr("has no host that shellhook knows")
         checks[None] = Check(tr("project"), "warn", detail, "shellhook init --ai-tool HOST")
@@ -111,7 +111,7 @@ def _second_gate(root: Path) -> list[Check]:
     ]
 
 
-def _host_check(host: Host, root: Path | None, lifecycle: str) -> Check:
+def _host_check(host: Host, root: Path | None) -> Check:
     """For a project, or with no `root` for the user."""
     name = tr("{host} (project)", host=host.title) if root else tr("{host} (user)", host=host.title)
     folder = root / host.folder if root else wiring.user_folder(host)
@@ -120,9 +120,9 @@ def _host_check(host: Host, root: Path | None, lifecycle: str) -> Check:
     never = tr("has never called the hook here") if root else tr("has never called the hook")
     called = _last_called(last) if last else never
     try:
-        wanted = wiring.for_project(host, root, lifecycle) if root else wiring.for_user(host)
+        wanted = wiring.for_project(host, root) if root else wiring.for_user(host)
         if root:
-            wanted |= {root / path: content for path, content in plugin.skills(host, lifecycle).items()}
+            wanted |= {root / path: content for path, content in plugin.skills(host).items()}
         stale = [path for path, content in wanted.items() if wiring.read(path) != content]
         broken = [path for path in stale if _stops_the_hook(host, path, wanted[path])]
         switched_off = _is_switched_off(host, folder)

@@ -16,7 +16,7 @@ _MARKER = re.compile(rb"(?<![^\r\n])(?:\xef\xbb\xbf)?[ \t]*(%b|%b)[ \t]*(?![^\r\
 def with_block(content: bytes, lifecycle: str, host_names: list[str]) -> bytes:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise UserError(tr("{path} is not UTF-8 text; save it as UTF-8", path=FILE))
-    body = plugin.asset("notes/instructions.md", lifecycle)
+    body = plugin.asset("notes/instructions.md").replace("{{lifecycle}}", plugin.asset(f"notes/{lifecycle}.md").strip())
     if host_names == ["workbuddy"]:
         body += "\n" + plugin.asset("notes/workbuddy.md")
     newline = b"\r\n" if b"\r\n" in content else b"\n"

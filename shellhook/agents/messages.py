@@ -91,6 +91,10 @@ def _reasons(verdict: Verdict) -> list[str]:
         lines.append(f"Impact: {verdict.impact.summary}")
     if safer := next((finding.safer for finding in reasons if finding.safer), ""):
         lines.append(f"Safer: {safer}" if _passes(safer, verdict) else f"Safer, for the person to run: {safer}")
+        if lines[-1].startswith("Safer: shellhook "):
+            from shellhook.lifecycle import briefing
+
+            lines.append(briefing.IF_NOT_FOUND)
     return lines
 
 

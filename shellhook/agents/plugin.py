@@ -9,45 +9,47 @@ from shellhook.core import installation, text
 from shellhook.core.errors import UserError
 from shellhook.core.hosts import LAUNCHER, Host
 from shellhook.core.i18n import tr
+from shellhook.lifecycle import briefing
 
 NAME = "shellhook"
 ID = f"{NAME}@{NAME}"  # it is its own marketplace
 FOLDER = f"plugins/{NAME}"
 MANIFEST = ".workbuddy-plugin/plugin.json"
-NO_PROJECT = "none"
 _ASSETS = Path(installation.CONFIG, "plugin")
 SKILL_PREFIX = f"{NAME}-"  # in a folder that other tools' skills share
 _PARTS = (".workbuddy-plugin", "hooks", "skills", "commands", "agents")
 
 
-def asset(name: str, lifecycle: str = NO_PROJECT) -> str:
+def asset(name: str) -> str:
+    """No note depends on a project: a host keeps one copy of the plugin, and uses it in all of them."""
     content = (_ASSETS / name).read_text(encoding="utf-8").replace("{{version}}", __version__)
-    for mark, note in (("{{lifecycle}}", lifecycle), ("{{language}}", "language"), ("{{phase}}", "phase")):
-        if mark in content:
-            content = content.replace(mark, asset(f"notes/{note}.md", lifecycle).strip())
+    content = content.replace("{{program}}", briefing.IF_NOT_FOUND)
+    for note in ("state", "language", "phase"):
+        if (mark := "{{" + note + "}}") in content:
+            content = content.replace(mark, asset(f"notes/{note}.md").strip())
     return content
 
 
-def contents(host: Host, lifecycle: str) -> dict[str, bytes]:
+def contents(host: Host) -> dict[str, bytes]:
     """By path in the plugin's folder. The manifest, which says whose the folder is, comes first.
 
     The user's plugin has all that a project's has: WorkBuddy keeps the first copy of a version, and uses it everywhere.
     """
     found = (path for part in _PARTS for path in sorted((_ASSETS / part).rglob("[!.]*")) if path.is_file())
     names = [MANIFEST, *(path.relative_to(_ASSETS).as_posix() for path in found)]
-    made = {name: asset(name, lifecycle) for name in names}
+    made = {name: asset(name) for name in names}
     hooks = hook_settings.entries(host, f'/bin/sh "$CODEBUDDY_PLUGIN_ROOT/{LAUNCHER}"')
     made["hooks/hooks.json"] = json.dumps({"hooks": hooks}, indent=2) + "\n"
     return {name: content.encode() for name, content in made.items()}
 
 
-def skills(host: Host, lifecycle: str) -> dict[str, bytes]:
+def skills(host: Host) -> dict[str, bytes]:
     """For a host that loads skills but not our plugin, by path from the project's root."""
     if not host.skills_folder:
         return {}
     folder, made = host.skills_folder, {}
     for path in sorted(_ASSETS.glob("skills/*/*.md")):
-        content = asset(path.relative_to(_ASSETS).as_posix(), lifecycle)
+        content = asset(path.relative_to(_ASSETS).as_posix())
         renamed = content.replace("---\nname: ", f"---\nname: {SKILL_PREFIX}", 1)
         made[f"{folder}/{SKILL_PREFIX}{path.parent.name}/{path.name}"] = renamed.encode()
     return made
@@ -76,11 +78,14 @@ def require_free_or_ours(folder: Path) -> None:
         )
 
 
+def typed_steps(folder: Path) -> list[str]:
+    return [f"  /plugin marketplace add {folder}", f"  /plugin install {ID}"]
+
+
 def registration(host: Host, folder: Path) -> list[str]:
     return [
         tr("{host} does not load this plugin until it is registered. Type these in {host}, once:", host=host.title),
-        f"  /plugin marketplace add {folder}",
-        f"  /plugin install {ID}",
+        *typed_steps(folder),
         tr(
             "With the CodeBuddy CLI, this does as well: codebuddy --plugin-dir {folder}",
             folder=text.quoted(str(folder)),

@@ -26,7 +26,7 @@ def place(host: Host, folder: Path) -> Path:
     return folder / (host.settings_file or host.script or plugin.FOLDER)
 
 
-def for_project(host: Host, root: Path, lifecycle: str, reader: Reader = read) -> dict[Path, bytes]:
+def for_project(host: Host, root: Path, reader: Reader = read) -> dict[Path, bytes]:
     launcher = f"{host.folder}/{LAUNCHER}"
     if host.project_variables:
         command = f'/bin/sh "${{{host.project_variables[0]}}}/{launcher}"'
@@ -34,7 +34,7 @@ def for_project(host: Host, root: Path, lifecycle: str, reader: Reader = read) -
         # This host names no project, and may have been started in a subfolder.
         search = f'd=$PWD; while [ -n "$d" ] && [ ! -f "$d/{launcher}" ]; do d=${{d%/*}}; done'
         command = f"""/bin/sh -c '{search}; exec /bin/sh "$d/{launcher}" "$0"'"""
-    return _files(host, root / host.folder, command, lifecycle, reader)
+    return _files(host, root / host.folder, command, reader)
 
 
 def for_user(host: Host) -> dict[Path, bytes]:
@@ -42,17 +42,17 @@ def for_user(host: Host) -> dict[Path, bytes]:
     usual = host.user_folder("$HOME", {})
     is_usual = folder == Path(host.user_folder(folders.home(), {}))
     launcher = f'"{usual}/{LAUNCHER}"' if is_usual else text.quoted(str(folder / LAUNCHER))
-    return _files(host, folder, f"/bin/sh {launcher}", plugin.NO_PROJECT, read)
+    return _files(host, folder, f"/bin/sh {launcher}", read)
 
 
-def _files(host: Host, folder: Path, command: str, lifecycle: str, reader: Reader) -> dict[Path, bytes]:
+def _files(host: Host, folder: Path, command: str, reader: Reader) -> dict[Path, bytes]:
     """In the order to write them: a hook is registered only once its launcher is there."""
     if host.script:
         script = plugin.asset(f"{host.name}.js")
         return {folder / LAUNCHER: plugin.asset(LAUNCHER).encode(), folder / host.script: script.encode()}
     if host.takes_plugin:
         plugin.require_free_or_ours(folder / plugin.FOLDER)
-        return {folder / plugin.FOLDER / name: content for name, content in plugin.contents(host, lifecycle).items()}
+        return {folder / plugin.FOLDER / name: content for name, content in plugin.contents(host).items()}
     path = folder / host.settings_file
     merged = HookSettings(host, str(path), reader(path)).with_ours(hook_settings.entries(host, command))
     return {folder / LAUNCHER: plugin.asset(LAUNCHER).encode(), path: merged}

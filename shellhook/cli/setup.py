@@ -5,6 +5,7 @@ import os
 import click
 
 from shellhook.agents import user_setup
+from shellhook.assistant.examples import sources
 from shellhook.cli import common, setup_agents, undo_store
 from shellhook.cli.common import from_home
 from shellhook.cli.setup_model import model_command
@@ -33,7 +34,8 @@ def setup_command(
     """Guard your shells or an AI agent, or undo that.
 
     Adds one marked block to the rc files of bash and zsh, after showing it. The block also sets up tab completion.
-    Then it offers to guard each agent host that it finds installed.
+    Then it offers to guard each agent host that it finds installed. Where `codebuddy` is installed, it offers to
+    register WorkBuddy's plugin with it.
     """
     if context.invoked_subcommand:
         return
@@ -101,6 +103,13 @@ def _uninstall(only: str | None, tools: tuple[str, ...]) -> None:
     elif not lines:
         common.say(tr("Nothing was set up."))
     if not (only or tools):
+        if os.path.isdir(pages := sources.own_folder()) and os.listdir(pages):
+            common.say(
+                tr(
+                    "The downloaded tldr pages stay in {path}. To delete them: shellhook examples --remove",
+                    path=from_home(pages),
+                )
+            )
         undo_store.offer_to_purge()
 
 

@@ -24,8 +24,12 @@ def guard(choices: tuple[str, ...], *, offers: bool, yes: bool) -> None:
             for host in found
             if common.confirm(tr("{host} is installed. Guard it too?", host=host.title), default=True)
         )
+
+    def agrees(question: str) -> bool:
+        return yes or (may_ask and common.confirm(question, default=True))
+
     for choice in choices:
-        common.say("\n".join(user_setup.install(choice)))
+        common.say("\n".join(user_setup.install(choice, agrees)))
     approving = [host.title for choice in choices for host in hosts.named(choice) if host.approved_tool]
     if approving and "agent.approve" not in common.choose_language().origins:
         _offer_approval(", ".join(approving), may_ask)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from shellhook.lifecycle.standing import Breach
     from shellhook.settings import Settings
 
-IF_NOT_FOUND = f"If the shell does not find `shellhook`, write `{FIXED_PATH}` in its place, with no quotes."
+IF_NOT_FOUND = f"If the shell does not find shellhook, write {FIXED_PATH} in its place, with no quotes."
 STRICT_COMMANDS = (
     "pwd, ls, cat, sed, rg, git status|log|diff|show|branch|rev-parse|ls-files, "
     "shellhook status|next|flow|redact|timeline|check|explain|merge --dry-run"

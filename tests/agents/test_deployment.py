@@ -153,16 +153,17 @@ def test_doctor_names_a_second_gate(project):
     assert "second gate" in [check.name for check in health.health(str(project))]
 
 
-def test_launch_changes_the_assets_and_commits_the_lifecycle_last(project, monkeypatch):
+def test_launch_changes_the_instructions_and_commits_the_lifecycle_last(project, monkeypatch):
     run("init --ai-tool workbuddy")
-    assets = (project / "AGENTS.md", project / PLUGIN / "skills/implementing/SKILL.md")
-    assert all("was `initial`" in path.read_text() for path in assets)
+    plugin = snapshot(project / PLUGIN)
+    assert "was `initial`" in (project / "AGENTS.md").read_text()
     monkeypatch.chdir(project / "src")
     assert_refused(project, "launch billing", "no module billing")
     orders, apply = [], journal.run
     monkeypatch.setattr(journal, "run", lambda top, entries: (orders.append(entries), apply(top, entries)))
     assert "new WorkBuddy conversation" in run("launch")
-    assert all("was `launched`" in path.read_text() for path in assets)
+    assert "was `launched`" in (project / "AGENTS.md").read_text()
+    assert snapshot(project / PLUGIN) == plugin  # so the host's copy of it does not go stale
     (project / deploy.STAMP).unlink()
     (project / "AGENTS.md").unlink()
     run("sync")

@@ -131,7 +131,7 @@ def test_danger_rules_apply_to_file_tools_in_any_folder(project):
 
 @pytest.mark.parametrize("host", hosts.every(), ids=hosts.NAMES)
 def test_an_agent_cannot_unwire_any_host(host, project):
-    for path in (*wiring.for_user(host), *wiring.for_project(host, project, "initial"), user_setup.record_file()):
+    for path in (*wiring.for_user(host), *wiring.for_project(host, project), user_setup.record_file()):
         assert "gate.tamper" in denial(project, "Write", file_path=path, content="")
 
 

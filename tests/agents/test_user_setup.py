@@ -7,6 +7,7 @@ import pytest
 
 from shellhook.agents import user_setup, wiring
 from shellhook.agents.health import health, sandbox_checks
+from shellhook.assistant.examples import sources
 from shellhook.core.errors import UserError
 from tests.agents.calls import CANARY, HOSTS, LEAN, PLUGIN, command_payload, denial, outcome, run_registered
 from tests.support import shellhook, write
@@ -162,3 +163,18 @@ def test_doctor_says_whether_the_hosts_own_sandbox_is_on(host, file, content, st
     if host == "claude-code" and state == "on" and sys.platform == "linux":
         (home / "bin/socat").unlink()
         assert "needs: socat" in next(sandbox_checks(str(project))).fix
+
+
+def test_a_registration_that_fails_leaves_the_step_to_the_person(home, monkeypatch):
+    write(home / "bin/codebuddy", "#!/bin/sh\necho no way\n").chmod(0o755)  # the real one also exits 0
+    monkeypatch.setenv("PATH", str(home / "bin"))
+    said = shellhook("setup", "--ai-tool", "workbuddy", "--yes").stdout
+    assert "did not register the plugin: no way" in said and "/plugin install shellhook@shellhook" in said
+    assert "is registered in" not in said
+
+
+def test_removal_names_the_tldr_pages_that_it_leaves():
+    assert "tldr" not in shellhook("setup", "--uninstall").stdout
+    archive = write(f"{sources.own_folder()}/{sources.archive_name('en')}")
+    assert "shellhook examples --remove" in shellhook("setup", "--uninstall").stdout
+    assert archive.exists()

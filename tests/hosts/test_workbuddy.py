@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from shellhook.core.hosts import workbuddy
+from shellhook import __version__
+from shellhook.agents import user_setup
+from shellhook.core.hosts import FIXED_PATH, workbuddy
 from shellhook.policy import passes
 from shellhook.store import decisions
 from tests.agents.calls import denial
@@ -126,6 +128,49 @@ def test_a_whole_change(engine, project):
     assert "## Login\n" in (project / "logos/resources/prd/app.md").read_text()
     assert list(project.glob(f"logos/changes/archive/*-{SLUG}/VERIFY_PASS"))
     assert not (project / "logos/.openlogos-guard").exists()
+
+
+def set_up(engine, *options):
+    """`shellhook setup`, where the engine is installed as `codebuddy`."""
+    folder = Path.home() / "programs"
+    write(folder / "codebuddy", f'#!/bin/sh\nexec "{engine}" "$@"\n').chmod(0o755)
+    command = [*isolated(), sys.executable, "-m", "shellhook", "setup", "--ai-tool", "workbuddy", *options]
+    env = {**desktop_environment(), "PATH": f"{folder}:/usr/bin:/bin"}
+    return subprocess.run(command, env=env, input="", capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize("engine", ["npm", "older"], indirect=True)
+def test_setup_registers_a_plugin_whose_commands_work_and_takes_it_back(engine, project, home):
+    assert "/plugin install" in set_up(engine) and not (home / ".codebuddy").exists()  # nobody said yes
+    assert f"registered in {home}/.codebuddy" in set_up(engine, "--yes")
+    skill = call("Skill", skill="implementing")
+    steps = [call("Bash", command=f"{FIXED_PATH} {words}") for words in ("status", "next --format json", "change x")]
+    opening, results = talk(engine, project, [skill, *steps])
+    of_skill, status, following, denied = (result["told"] for result in results)
+    assert FIXED_PATH in opening and FIXED_PATH in of_skill
+    assert "launched" in status and "shellhook change" in following and "shellhook denied" not in status + following
+    assert "shellhook.lifecycle" in denied
+    assert "no longer registered" in set_up(engine, "--uninstall")
+    user_setup.record_file().unlink()  # and the program goes too
+    assert talk(engine, project, [writes("new.py", "x")])[1][0]["file"] == "x"
+    assert not (project / ".workbuddy/settings.json").exists()
+
+
+@pytest.mark.parametrize("engine", ["older"], indirect=True)
+def test_setup_renews_the_apps_copy_and_leaves_a_projects_registration(engine, project, home):
+    app, earlier = home / ".workbuddy-ai", project / ".workbuddy/plugins/shellhook"
+    for manifest in earlier.glob(".workbuddy-plugin/*.json"):
+        manifest.write_text(manifest.read_text().replace(__version__, "0.1.0"))
+    write(app / "settings.json", '{"theme": "dark"}')
+    for words in (["marketplace", "add", earlier], ["install", "shellhook@shellhook"]):
+        env = {**desktop_environment(), "CODEBUDDY_CONFIG_DIR": app}
+        subprocess.run([*isolated(), engine, "plugin", *words], env=env, input=b"", check=True)
+    assert "no longer registered" not in set_up(engine, "--uninstall")
+    assert '"0.1.0"' in (app / "plugins/installed_plugins.json").read_text()
+    said = set_up(engine, "--yes")
+    assert f"registered in {app}" in said and "/plugin install" not in said
+    assert f'"{__version__}"' in (app / "plugins/installed_plugins.json").read_text()
+    assert json.loads((app / "settings.json").read_text())["theme"] == "dark"
 
 
 def test_a_turn_is_rewound(engine, home):

@@ -21,6 +21,9 @@ NAMES = ("workbuddy", "claude-code", "codex", "gemini", "cursor", "copilot", "qw
 # What a tool does. The last three are the kinds of effect that its path gets.
 COMMAND, PATCH, WRITE, OVERWRITE, DELETE = "command", "patch", "write", "overwrite", "delete"
 LAUNCHER = "hooks/shellhook.sh"  # in a host's folder
+# Runs shellhook where PATH lacks it, as in a desktop app. The gate protects it, and takes it for `shellhook`.
+# A plugin's `bin` would not do: WorkBuddy's engine replaces PATH with a login shell's after it has added that folder.
+FIXED_PATH = "~/.local/state/shellhook/shellhook"
 
 CLAUDE_TOOLS: Tools = {
     "Bash": (COMMAND, "command"),
@@ -165,6 +168,10 @@ class Host:
         """`context` is for the model, and `warning` for the person."""
         told = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}
         return as_line({**told, "systemMessage": warning} if warning else told)
+
+
+def fixed_path_in(home: str) -> str:
+    return home + FIXED_PATH.removeprefix("~")
 
 
 def as_line(answer: Fields) -> str:
