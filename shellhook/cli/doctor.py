@@ -11,7 +11,7 @@ from rich.cells import set_cell_size
 from shellhook import __version__, settings
 from shellhook.agents import health
 from shellhook.agents.health import Check
-from shellhook.cli import common, undo_store
+from shellhook.cli import bug_report, common, self_test, undo_store
 from shellhook.cli.common import from_home
 from shellhook.core import installation
 from shellhook.core.errors import UserError
@@ -25,21 +25,27 @@ _COLOURS = {"ok": "green", "info": None, "warn": "yellow", "fail": "red"}
 
 @click.command("doctor")
 @click.option("--shell", type=click.Choice(shells.NAMES), help="Only this shell, not every one that is installed.")
-@click.option("--json", "as_json", is_flag=True, help="Print the checks as JSON.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print a bug report: the checks and the system, and nothing private."
+)
 def doctor_command(shell: str | None, as_json: bool) -> None:
     """Prove that protection is on, or name the fix.
 
     Types a harmless canary into a real shell that has read your rc file. Also checks the settings, the log and the
-    agents' hooks. Exits 1 if a check fails.
+    agents' hooks, and undoes a deletion, a rename and a git reset in a scratch project. Exits 1 if a check fails.
     """
+    cwd = common.working_folder()
+    current = settings.load_with_language(cwd, os.environ, english=as_json)
+    tested = self_test.run()
     checks = []
-    for check in _examine(shell, as_json):
+    for check in _examine(shell, cwd, current, tested.checks):
         checks.append(check)
         if not as_json:
             _show(check)
     is_well = all(check.state != "fail" for check in checks)
     if as_json:
-        common.print_json({"ok": is_well, "checks": [check._asdict() for check in checks]})
+        public = [bug_report.without_private(check)._asdict() for check in checks]
+        common.print_json({"ok": is_well, "checks": public, **bug_report.facts(cwd, tested.volume)})
     sys.exit(0 if is_well else 1)
 
 
@@ -53,13 +59,12 @@ def _show(check: Check) -> None:
         common.say("      " + tr("fix: {fix}", fix=check.fix.replace("\n", "\n      ")))
 
 
-def _examine(only: str | None, in_english: bool) -> Iterator[Check]:
-    cwd = common.working_folder()
-    current = settings.load_with_language(cwd, os.environ, english=in_english)
+def _examine(only: str | None, cwd: str, current: settings.Settings, of_self_test: list[Check]) -> Iterator[Check]:
     yield _installation()
     yield from _settings(current)
     yield _log()
     yield from undo_store.health(current)
+    yield from of_self_test
     if not only and _guards_only_agents(cwd):
         yield Check(tr("shell"), "info", tr("only agents are guarded, not what you type"), "shellhook setup")
     else:

@@ -50,7 +50,10 @@ def test_auto_mode_and_a_mistake_in_the_settings_are_named():
     is_well, checks = doctor("--shell", "zsh")
     assert not is_well
     assert "config.toml sets mode auto" in checks["zsh"]["fix"]
-    assert checks["settings"]["state"] == "fail" and "team.toml" in checks["settings"]["detail"]
+    assert (
+        checks["settings"]["state"] == "fail"
+        and "/shellhook/rules/team.toml" in shellhook("doctor", "--shell", "zsh").stdout
+    )
 
 
 @pytest.mark.parametrize("line", ['read answer; echo "$answer" >~/answer', "exit"])
@@ -73,10 +76,11 @@ def test_a_neighbour_in_the_way_is_named_with_a_fix_that_works(home):
     shellhook("setup", "--yes", "--shell", "bash")
     with (home / ".bashrc").open("a") as rc_file:
         rc_file.write("""mine() { eval "$READLINE_LINE"; READLINE_LINE=; }; bind -x '"\\C-m": mine'\n""")
-    is_well, checks = doctor("--shell", "bash")
-    assert not is_well and "Enter is bound to mine" in checks["bash"]["detail"]
+    done = shellhook("doctor", "--shell", "bash")
+    assert done.returncode == 1 and "Enter is bound to mine" in done.stdout
+    fix = done.stdout.partition("Enter is bound to mine")[2].split("\n")[1].partition("fix: ")[2]
     with (home / ".bashrc").open("a") as rc_file:
-        rc_file.write(checks["bash"]["fix"].partition(": ")[2])
+        rc_file.write(fix.partition(": ")[2])
     assert doctor("--shell", "bash")[1]["bash"]["state"] == "ok"
 
 

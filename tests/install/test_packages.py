@@ -119,5 +119,5 @@ def test_pip_install_then_setup(checkout, tmp_path, package):
     write(next(environment.glob("lib/*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
     succeed(environment / "bin/shellhook", "setup", "--yes", "--shell", "zsh")
     checks = json.loads(succeed(environment / "bin/shellhook", "doctor", "--json", "--shell", "zsh"))["checks"]
-    assert str(environment) in checks[0]["detail"]
+    assert str(environment) in succeed(environment / "bin/shellhook", "doctor", "--shell", "zsh").split("\n")[0]
     assert [check["state"] for check in checks if check["name"] == "zsh"] == ["ok"]

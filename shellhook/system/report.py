@@ -1,0 +1,44 @@
+"""What a bug report says of the system and its volumes. None of it names the machine or its user."""
+
+import os
+import platform
+import re
+import tempfile
+import unicodedata
+
+import psutil
+
+from shellhook.core.paths import is_within
+
+
+def version_in(text: str) -> str | None:
+    """Only the number: what follows it may name the machine that built the program."""
+    found = re.search(r"\d+(\.\d+)+", text)
+    return found[0] if found else None
+
+
+def of_system() -> dict[str, object]:
+    return {
+        "name": "macOS" if platform.system() == "Darwin" else platform.system(),
+        "version": version_in(platform.mac_ver()[0] or platform.release()),
+        "machine": platform.machine(),
+        "wsl": "microsoft" in platform.release().lower(),
+    }
+
+
+def of_volume(folder: str) -> dict[str, object]:
+    """Finds out by making a file in the folder, which it removes again."""
+    with tempfile.NamedTemporaryFile(dir=folder, prefix="caf\N{LATIN SMALL LETTER E WITH ACUTE}-a") as probe:
+        name = os.path.basename(probe.name)
+        return {
+            "type": _file_system(folder),
+            "ignores_case": os.path.exists(f"{folder}/C{name[1:]}"),
+            "ignores_unicode_form": os.path.exists(f"{folder}/{unicodedata.normalize('NFD', name)}"),
+        }
+
+
+def _file_system(folder: str) -> str | None:
+    real = os.path.realpath(folder)
+    types = {mount.mountpoint: mount.fstype for mount in psutil.disk_partitions(all=True)}
+    innermost = max((point for point in types if is_within(real, point)), key=len, default=None)
+    return types[innermost].partition(".")[0] if innermost else None  # a FUSE subtype is its owner's choice
