@@ -14,6 +14,7 @@ from shellhook.core.model import Request
 from shellhook.undo.words import promise_in_words
 
 ROOT = Path(__file__).resolve().parent.parent
+_LINUX_ONLY = ("bwrap", "mkfs.exfat", "mkfs.ext4")
 
 
 def shellhook(*arguments, cwd=None, input="", env=None):
@@ -73,7 +74,9 @@ def make_repository(folder, dirty=False):
 
 
 def require(program):
-    """The program's path. Without it a test is skipped, but in CI it fails."""
+    """The program's path. Without it a test is skipped, but in CI it fails, unless this system cannot have it."""
+    if program in _LINUX_ONLY and sys.platform != "linux":
+        pytest.skip(f"{program} needs Linux")
     found = shutil.which(program) or shutil.which(program, path=str(ROOT / ".tools/node_modules/.bin"))
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")

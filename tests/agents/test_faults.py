@@ -38,7 +38,7 @@ def test_a_disk_that_takes_no_more(project):
 
 def test_a_read_only_home(project, home):
     without_privilege = ["unshare", "--user"] if os.geteuid() == 0 else []
-    if subprocess.run([*without_privilege, *LEAN[:3], "-c", ""]).returncode:
+    if subprocess.run(["env", *without_privilege, *LEAN[:3], "-c", ""]).returncode:
         pytest.skip("root can write anywhere")
     home.chmod(0o500)
     try:

@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.support import shellhook
 
 _LOOPBACK_ONLY = ["unshare", "-rn", "sh", "-c", 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', "sh"]
+_POSTDATE = "import os; os.utime('../later', (os.path.getmtime('draft.md') + 1.5,) * 2)"
 
 
 @functools.cache
@@ -60,7 +61,7 @@ def saves_meanwhile(home):
     lines = [
         "echo precious > notes/new.txt; echo mine > src/app.py; echo draft > draft.md",
         'until grep -rqa "precious$" "$HOME/.local/share/shellhook/undo"; do sleep 0.05; done',
-        "touch -r draft.md -d '+1.5 seconds' ../later",  # what is saved in the last moment counts as the call's
+        f'touch ../later; "{sys.executable}" -c "{_POSTDATE}"',  # what is saved in the last moment counts as the call's
         "until touch ../clock; [ ../clock -nt ../later ]; do sleep 0.05; done",
     ]
     (home / "meanwhile").write_text("\n".join(lines) + "\n")

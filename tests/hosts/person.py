@@ -25,7 +25,7 @@ def main(notes, answers, *command):
             if message["type"] == "control_request":
                 prompts.append(message["request"])
                 if (script := Path(notes).with_name("meanwhile")).exists():
-                    subprocess.run(["timeout", "60", "sh", script], stdout=sys.stderr, check=True)
+                    subprocess.run(["sh", script], stdout=sys.stderr, check=True, timeout=60)
                 answer = {"behavior": answers.pop(0), "message": "No.", "updatedInput": prompts[-1]["input"]}
                 answer["allowed"] = answer["behavior"] == "allow"  # as the CodeBuddy engine spells it
                 response = {"subtype": "success", "request_id": message["request_id"], "response": answer}

@@ -5,6 +5,7 @@ Standard input holds the plan: the host's `command`, `env` and `files`, in which
 the first request and, for each call, what the model was told and what the file that it `watch`es then held.
 """
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -34,8 +35,10 @@ class Script:
             self.results.append({"told": json.dumps(told), "file": watched.read_text() if watched.is_file() else None})
         while self.steps and "tool" not in self.steps[0]:
             step = self.steps.pop(0)
-            command = ["timeout", "30", "sh", "-c", step["shell"]] if "shell" in step else [*SHELLHOOK, *step["person"]]
-            subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False)
+            command = ["sh", "-c", step["shell"]] if "shell" in step else [*SHELLHOOK, *step["person"]]
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                seconds = 30 if "shell" in step else None
+                subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False, timeout=seconds)
         self.pending = {**self.steps.pop(0), "id": f"call_{len(self.results):03}"} if self.steps else None
         return self.pending
 
