@@ -5,11 +5,11 @@ Only settings files and variables are read. A flag on the host's command line, o
 
 import os
 import shutil
-import sys
 import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shellhook import system
 from shellhook.agents import wiring
 from shellhook.agents.hook_settings import HookSettings
 from shellhook.core.errors import UserError
@@ -36,7 +36,7 @@ def of(host: Host, project: str) -> Sandbox:
             return _of_gemini(host, folders)
     except (UserError, OSError, ValueError) as error:
         return Sandbox(tr("cannot be told: {reason}", reason=error))
-    if host.name == "opencode" or (host.name == "workbuddy" and sys.platform == "linux"):
+    if host.name == "opencode" or (host.name == "workbuddy" and not system.IS_MAC):
         return Sandbox(tr("it has none here, so nothing stops an unknown program outside the project"))
     return Sandbox(tr("cannot be told from its files; look in its own settings"))
 
@@ -45,7 +45,7 @@ def _of_claude_code(host: Host, folders: list[Path]) -> Sandbox:
     files = [*(folder / host.settings_file for folder in folders), folders[-1] / "settings.local.json"]
     if _last_value([_json(host, file) for file in files], "sandbox", "enabled") is not True:
         return _off(tr("type /sandbox in Claude Code"))
-    missing = [name for name in _CLAUDE_NEEDS_ON_LINUX if sys.platform == "linux" and not shutil.which(name)]
+    missing = [name for name in _CLAUDE_NEEDS_ON_LINUX if not system.IS_MAC and not shutil.which(name)]
     return _off(tr("it is enabled, but needs: {programs}", programs=", ".join(missing))) if missing else _on()
 
 

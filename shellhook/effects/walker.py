@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from shellhook.core.errors import LimitError
+from shellhook.core.hosts import fixed_path_in
 from shellhook.core.model import Line
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.invocation import Invocation
@@ -308,7 +309,8 @@ class Walker(Walk):
     def _follow_program(self, run: Invocation) -> Stream:
         folder, _, name = run.argv[0].rpartition("/")
         program = self.catalog.program(name) if marks.is_plain(name) else None
-        if program is None or folder not in _SYSTEM_FOLDERS or "unproven" in program:
+        is_installed = folder in _SYSTEM_FOLDERS or run.argv[0] == fixed_path_in(self.request.home)
+        if program is None or not is_installed or "unproven" in program:
             from shellhook.effects.programs import unknown_programs
 
             if (output := unknown_programs.examine(run, known=program is not None)) is not None:

@@ -1,4 +1,4 @@
-"""What a bug report says of the system and its volumes. None of it names the machine or its user."""
+"""What a bug report, or a model, is told of the system. None of it names the machine or its user."""
 
 import os
 import platform
@@ -8,6 +8,7 @@ import unicodedata
 
 import psutil
 
+from shellhook import system
 from shellhook.core.paths import is_within
 
 
@@ -17,9 +18,19 @@ def version_in(text: str) -> str | None:
     return found[0] if found else None
 
 
+def description() -> str:
+    """Return the system's name and version, such as "Linux (Debian GNU/Linux 12)"."""
+    if system.IS_MAC:
+        return f"macOS {platform.mac_ver()[0]} (BSD tools)"
+    try:
+        return f"{platform.system()} ({platform.freedesktop_os_release()['PRETTY_NAME']})"
+    except OSError:
+        return platform.system()
+
+
 def of_system() -> dict[str, object]:
     return {
-        "name": "macOS" if platform.system() == "Darwin" else platform.system(),
+        "name": "macOS" if system.IS_MAC else platform.system(),
         "version": version_in(platform.mac_ver()[0] or platform.release()),
         "machine": platform.machine(),
         "wsl": "microsoft" in platform.release().lower(),

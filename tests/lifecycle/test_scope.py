@@ -68,7 +68,7 @@ def test_a_control_is_known_under_another_name(project):
 def test_letter_case_follows_the_volume(project, monkeypatch):
     project("writing")
     assert denials(tool(f"{CHANGE.upper()}/Tasks.md")) == {"lifecycle.scope"}
-    monkeypatch.setattr("shellhook.reach.links.ignores_case", lambda folder: True)
+    monkeypatch.setattr("shellhook.lifecycle.naming.ignores_case", lambda folder: True)
     assert not denials(tool(f"{CHANGE.upper()}/Tasks.md"))
 
 

@@ -1,15 +1,17 @@
 """Beside other plugins, in both load orders."""
 
 import os
+import sys
 
 import pytest
 
 from tests.shells.terminal import PROMPT
 from tests.shells.test_unchanged import stops_danger
 
-FZF = "/usr/share/doc/fzf/examples/key-bindings.{shell}"
-AUTOSUGGESTIONS = "/usr/share/zsh-autosuggestions/zsh-autosuggestions.zsh"
-HIGHLIGHTING = "/usr/share/zsh-syntax-highlighting/zsh-syntax-highlighting.zsh"
+PREFIX = os.environ.get("HOMEBREW_PREFIX", "/usr") if sys.platform == "darwin" else "/usr"
+FZF = PREFIX + ("/opt/fzf/shell" if sys.platform == "darwin" else "/share/doc/fzf/examples") + "/key-bindings.{shell}"
+AUTOSUGGESTIONS = PREFIX + "/share/zsh-autosuggestions/zsh-autosuggestions.zsh"
+HIGHLIGHTING = PREFIX + "/share/zsh-syntax-highlighting/zsh-syntax-highlighting.zsh"
 
 both_orders = pytest.mark.parametrize("order", ["before", "after"])
 

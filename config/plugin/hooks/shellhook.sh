@@ -97,4 +97,5 @@ if [ "${OS-}" = Windows_NT ]; then
 fi
 echo "shellhook guards this agent but cannot be found, so every call is denied." >&2
 echo "Ask the person to install shellhook, and to run 'shellhook sync' in this project or 'shellhook setup'." >&2
+echo "To do without it, they can type '/plugin marketplace remove shellhook' in WorkBuddy, or take $0 out of the host's hooks." >&2
 exit 2

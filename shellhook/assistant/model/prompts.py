@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any
 
-from shellhook import system
 from shellhook.assistant import privacy
 from shellhook.core import i18n
 from shellhook.secrets import masking
+from shellhook.system import report
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -45,7 +45,7 @@ COMMIT = "Write the subject of a git commit for these changes: one imperative li
 
 
 def for_command(request: str, shell: str, context: dict[str, Any], turns: Sequence[Turn] = ()) -> list[Message]:
-    rules = _COMMAND.format(shell=shell, system=system.description())
+    rules = _COMMAND.format(shell=shell, system=report.description())
     said = " ".join([request, *(turn.reply for turn in turns)])
     if "viewed_file" in context and not privacy.is_relevant(context["viewed_file"]["path"], said):
         context = {name: part for name, part in context.items() if name != "viewed_file"}
@@ -61,7 +61,7 @@ def for_command(request: str, shell: str, context: dict[str, Any], turns: Sequen
 
 def for_prose(task: str, shell: str, facts: dict[str, Any]) -> list[Message]:
     language = "Chinese" if i18n.language() == "zh" else "the language of the request, or else English"
-    rules = _PROSE.format(shell=shell, system=system.description(), task=task, language=language)
+    rules = _PROSE.format(shell=shell, system=report.description(), task=task, language=language)
     return [{"role": "system", "content": rules}, {"role": "user", "content": _data(facts)}]
 
 

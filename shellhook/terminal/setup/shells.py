@@ -4,10 +4,10 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from shellhook import system
 from shellhook.core import folders
 from shellhook.core.errors import UserError
 from shellhook.terminal.setup import rc_files
@@ -59,7 +59,7 @@ def _in_home(name: str) -> Path:
 
 def _bash_profile() -> Path:
     # A new .bash_profile would hide a .profile that is made later, so it is made only where it is the custom.
-    new = _in_home(".bash_profile" if sys.platform == "darwin" else ".profile")
+    new = _in_home(".bash_profile" if system.IS_MAC else ".profile")
     return next((path for path in map(_in_home, _BASH_PROFILES) if path.exists()), new)
 
 
