@@ -3,29 +3,42 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from shellhook import settings, undo
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, Line
+from shellhook.core.kinds import Outcome
+from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, Line, Request, Settings
 from shellhook.core.paths import short_path
-from shellhook.core.verdict import Verdict
+from shellhook.core.verdict import Impact, Promise, Verdict
 from shellhook.effects.walker import analyse
+from shellhook.evidence import impact
+from shellhook.evidence.survey import Survey
+from shellhook.lifecycle import scope
+from shellhook.lifecycle.standing import Standing
+from shellhook.policy import (
+    by_evidence,
+    by_host,
+    by_lifecycle,
+    by_secrets,
+    by_settings,
+    by_text,
+    by_undo,
+    decide,
+    holds,
+    passes,
+    store_reading,
+    watching,
+)
+from shellhook.policy.concern import Concern
+from shellhook.reach.line import Reach
 from shellhook.secrets import screening
+from shellhook.store import decisions
 from shellhook.system.files import no_downloads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.core.kinds import Outcome
-    from shellhook.core.model import Request, Settings
-    from shellhook.core.verdict import Impact, Promise
-    from shellhook.evidence.survey import Survey
-    from shellhook.lifecycle.standing import Standing
-    from shellhook.policy.concern import Concern
-    from shellhook.reach.line import Reach
-    from shellhook.undo.record.recorder import Recorder
+from shellhook.undo import promising, words, workspace
+from shellhook.undo.record.recorder import Recorder
+from shellhook.undo.store import Busy
 
 _MOST_PLAIN_EFFECTS = 20
 _BY_A_SIGNAL = range(130, 193)  # exit statuses. 129 is left out, since git gives it for a wrong option.
@@ -61,8 +74,6 @@ class _Check:
             failure = f"{type(error).__name__}: {error}"
         if not (self.concerns or failure):
             return Verdict(self.line, notices=self.notices)
-        from shellhook.policy import decide
-
         concerns = [*self.concerns, decide.failed(self.line, failure)] if failure else self.concerns
         return decide.verdict(self.line, concerns, self.impact, self.promise, self.standing, self.notices, failure)
 
@@ -71,33 +82,21 @@ class _Check:
         request = line.request
         reads_disk = request.reads_disk and not line.limit
         if reads_disk and any(effect.kind in FILE_CHANGES or effect.kind == "discard" for effect in line.effects):
-            from shellhook.reach.line import Reach
-
             self.reach = Reach(line)
         if line.limit or any(effect.rule or effect.kind != "read" for effect in line.effects):
-            from shellhook.policy import by_text
-
             self.concerns = by_text.concerns(line, self.reach)
         if request.leaves_sandbox or any(effect.kind in ("unknown", "change") for effect in line.effects):
-            from shellhook.policy import by_host
-
             self.concerns += by_host.concerns(line)
         if self.reach:
             self._weigh(self.reach)
             self._count_on_undo(self.reach)
         if reads_disk and request.actor == "agent":
-            from shellhook.policy import store_reading
-
             self.concerns += store_reading.concerns(line)
         if (request.actor == "agent" or self.concerns) and screening.may_be_exposed(line):
-            from shellhook.policy import by_secrets
-
             self.concerns += by_secrets.concerns(line)
         if reads_disk and (request.actor == "agent" or self.reach):
             self._hold_to_lifecycle()
         if self.concerns or not line.settings.is_ordinary:
-            from shellhook.policy import by_settings
-
             self.concerns, self.notices = by_settings.adjusted(self.concerns, line, self.reach)
         if reads_disk and self._may_reach_a_person():
             self._promise()
@@ -114,10 +113,6 @@ class _Check:
             in_full or len(taking) > _MOST_PLAIN_EFFECTS or not all(map(reach.is_as_written, taking))
         ):
             return
-        from shellhook.evidence import impact
-        from shellhook.evidence.survey import Survey
-        from shellhook.policy import by_evidence
-
         survey = self.survey = Survey(reach, in_full)
         self.concerns = by_evidence.revised(self.concerns, survey)
         if survey.losses and self._shows_count() and (in_full or survey.decided):
@@ -127,16 +122,11 @@ class _Check:
     def _count_on_undo(self, reach: Reach) -> None:
         if not any(effect.kind in ("delete", "discard", "overwrite") and effect.call for effect in self.line.taking):
             return
-        from shellhook.policy import by_undo
-
         if self.survey and self.line.request.actor == "agent" and any(each.risk >= HIGH for each in self.concerns):
             self.concerns = by_undo.own_work(self.concerns, self.survey)
         self.concerns += by_undo.unkept(self.concerns, reach, self.survey)
 
     def _promise(self) -> None:
-        from shellhook.evidence.survey import Survey
-        from shellhook.undo import promising
-
         survey = self.survey if self.impact or not self.reach else Survey(self.reach, in_full=True)
         risky = {concern.effect for concern in self.concerns if concern.effect and concern.risk >= MEDIUM}
         self.promise = promising.promise(self.line, risky, self.reach, survey)
@@ -148,16 +138,10 @@ class _Check:
         return any(concern.risk >= MEDIUM for concern in self.concerns)
 
     def _hold_to_lifecycle(self) -> None:
-        from shellhook.lifecycle import scope
-
         self.standing = scope.standing(self.line, self.reach)
         if self.line.request.actor == "agent" and not (self.line.is_read_only or self.standing.is_hosts_own):
-            from shellhook.policy import watching
-
             self.standing = watching.applied(self.standing, self.line)
         if self.standing.breaches:
-            from shellhook.policy import by_lifecycle
-
             self.concerns += by_lifecycle.concerns(self.standing, self.line)
 
 
@@ -239,8 +223,6 @@ class Run:
         recorder = self._recorder
         line = recorder.line if recorder and not problem else None
         if recorder and recorder.unkept and not problem:
-            from shellhook.undo import words
-
             path, node = min(recorder.unkept.items())
             problem = words.not_kept(short_path(path, verdict.request.cwd), node.gap if node else None)
         self.is_kept = not problem
@@ -250,8 +232,6 @@ class Run:
                 tr("nothing was run, since it could not have been undone after all: {reason}", reason=problem)
             )
         if watch:
-            from shellhook.policy import watching
-
             try:
                 watching.begin(watch, line.began if line else None)
             except UserError:
@@ -260,10 +240,6 @@ class Run:
 
     def _record(self, step: Callable[[Recorder], None], is_new_call: bool = True) -> str:
         """Returns why the step failed, or ""."""
-        from shellhook.policy import holds
-        from shellhook.undo.record.recorder import Recorder
-        from shellhook.undo.store import Busy
-
         try:
             if is_new_call or not self._recorder:
                 self._recorder = Recorder(self.caller, self.settings)
@@ -289,8 +265,6 @@ def begin(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | 
     run = Run(caller or undo.Caller(request.session, request.cwd), verdict.settings)
     is_promised = outcome != "allowed" and verdict.undo is not None and verdict.undo.is_made
     if verdict.spends:
-        from shellhook.policy import passes
-
         passes.spend(verdict.spends)
         outcome = "allowed once"
     changing = [effect for effect in line.effects if effect.kind not in ("read", "reveal")]
@@ -330,8 +304,6 @@ def catch_up(
 
 def look_ahead(caller: undo.Caller, loaded: Settings) -> Run:
     """Return a run whose `finish` brings the project's checkpoint up to date, so that Enter finds little to do."""
-    from shellhook.undo import workspace
-
     run, here = Run(caller, loaded), workspace.find(caller.cwd, loaded)
     if here.is_project:
         run._record(lambda recorder: recorder.look_ahead(here.root))
@@ -342,8 +314,6 @@ def look_ahead(caller: undo.Caller, loaded: Settings) -> Run:
 def not_run(verdict: Verdict, outcome: Outcome = "denied") -> list[str]:
     """Call when the command was stopped (`denied` or `declined`). Returns what to tell the person."""
     if verdict.code:
-        from shellhook.policy import passes
-
         passes.offer(verdict)
     return _log(verdict, outcome)
 
@@ -351,6 +321,4 @@ def not_run(verdict: Verdict, outcome: Outcome = "denied") -> list[str]:
 def _log(verdict: Verdict, outcome: Outcome) -> list[str]:
     if verdict.action == "allow" and verdict.risk < MEDIUM and verdict.request.source != "ask" and not verdict.spends:
         return []
-    from shellhook.store import decisions
-
     return decisions.record_verdict(verdict, outcome)

@@ -1,9 +1,12 @@
-"""The entry point. The two paths that run all day leave here before click is imported.
+"""The entry point. It loads only the front end that is wanted: an agent's hook, a shell's checker or the commands.
 
 Hooks and shells run this file by its path, as `python -I -S launch.py hook HOST`.
 """
 
+# ruff: noqa: PLC0415
+
 import gc
+import site
 import sys
 
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many objects, and next to no garbage
@@ -14,6 +17,8 @@ def main() -> None:
         print("shellhook does not run on native Windows; use WSL. 不支持原生 Windows，请使用 WSL。", file=sys.stderr)
         sys.exit(2)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    if sys.flags.no_site:
+        site.main()  # `-S` has left our dependencies off the path
     arguments = sys.argv[1:]
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
         try:
@@ -27,9 +32,6 @@ def main() -> None:
 
         checker.main(arguments[1:])
     else:
-        from shellhook.core import installation
-
-        installation.enable_dependencies()
         from shellhook.cli import root
 
         root.main()

@@ -1,4 +1,4 @@
-"""A FUSE volume that ignores case and Unicode form as APFS does, and keeps the spelling: folding_volume.py BACKING MOUNT
+"""A FUSE volume that ignores case and Unicode form as APFS does: folding_volume.py BACKING MOUNT
 
 Unlike exFAT it has links, modes and real inodes, and the kernel caches none of its names.
 """

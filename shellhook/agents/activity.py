@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 import time
 
+from shellhook import gate
 from shellhook.agents import payload
-from shellhook.core import files, folders
+from shellhook.core import files, folders, writing
 from shellhook.core.errors import UserError
+from shellhook.core.model import Request
 from shellhook.core.paths import is_within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Request
 
 _CLAIM_SECONDS = 30
 
@@ -48,8 +46,6 @@ def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> boo
     launcher = os.environ.get("SHELLHOOK_LAUNCHER")
     if not launcher or not call.call_id:
         return None
-    from shellhook.core import writing
-
     folder = f"{folders.data()}/hooks-1/claims/{call.host.name}"
     claim = f"{folder}/{_name(' '.join([call.session, call.call_id, call.tool, request.command, request.content]))}"
     visit = f"{claim}.{_name(launcher)}"
@@ -81,8 +77,6 @@ def _is_first(path: str, content: str = "-") -> bool:
 
 def _resume(call: payload.Payload) -> bool:
     """Returns whether the call is back from the host's question, as it is if it has not ended."""
-    from shellhook import gate
-
     return gate.Run(call.caller()).keep_waiting(starts_now=True)
 
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
+from shellhook import settings
 from shellhook.core import text
+from shellhook.core.errors import LimitError
+from shellhook.core.kinds import Kind
 from shellhook.core.model import Effect, Request
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from shellhook.core.kinds import Kind
+from shellhook.effects import catalog
+from shellhook.effects.walker import analyse
 
 # Words in a tool's name.
 _RUNNING = {"run", "exec", "execute", "shell", "bash", "sh", "zsh", "terminal", "command", "cmd", "process", "ssh"}
@@ -50,10 +50,6 @@ def fill_in(request: Request, given: dict[str, Any]) -> None:
 
 def effects_of(command: str, request: Request) -> list[Effect]:
     """For a tool that does what this command does, though it has no shell."""
-    from shellhook import settings
-    from shellhook.core.errors import LimitError
-    from shellhook.effects.walker import analyse
-
     line = analyse(Request(command, cwd=request.cwd, actor="agent"), settings.load(request.project or request.cwd))
     if line.limit:
         raise LimitError(line.limit)
@@ -95,8 +91,6 @@ def _command(words: set[str], values: dict[str, Any]) -> str:
     command = " ".join(map(text.quoted, given)) if is_argv else "\n".join(given)
     command = " ".join([command, *map(text.quoted, _texts(values, ("args", "arguments")))])
     if not words & _RUNNING:
-        from shellhook.effects import catalog
-
         program, *rest = command.split()
         if not (rest and catalog.load(None).program(program.rpartition("/")[2])):
             return ""

@@ -9,7 +9,8 @@ from typing import Any
 
 from shellhook import gate, undo
 from shellhook.core.hosts import LAUNCHER
-from shellhook.undo import notes
+from shellhook.system import processes
+from shellhook.undo import notes, upkeep
 
 SHORTEST_PAUSE = 0.25  # seconds
 _LONGEST_WATCH = 3600
@@ -50,8 +51,6 @@ class FollowUp:
         return None
 
     def _tidy(self, caller: undo.Caller) -> None:
-        from shellhook.undo import upkeep
-
         settings = gate.Run(caller).settings
         if self.is_unfinished:
             notes.leave(caller.author, gate.look_ahead(caller, settings).finish())
@@ -62,8 +61,6 @@ class FollowUp:
 
         A host that has started no process since the call is still waiting, so what changes is not the call's doing.
         """
-        from shellhook.system import processes
-
         started = time.monotonic()
         if started - self.since > _LONGEST_WATCH:
             return None

@@ -8,7 +8,7 @@ from typing import NoReturn
 from shellhook.agents import hook, payload
 from shellhook.agents.follow_ups import FollowUp
 from shellhook.checker.fifos import HOST_PREFIX
-from shellhook.core import installation, limits
+from shellhook.core import limits
 
 _LEAST_SECONDS = 4
 _MOST_DESCRIPTORS = 1024
@@ -18,7 +18,6 @@ _WATCHER_STACK_BYTES = 1 << 18
 def main(host_name: str) -> NoReturn:
     status = hook.DENY
     try:
-        installation.enable_dependencies()
         waited = os.environ.pop("SHELLHOOK_WAITED", "")  # for a checker that did not answer
         seconds = max(_LEAST_SECONDS, hook.DEADLINE_SECONDS - int(waited)) if waited.isdecimal() else None
         # A thread, because a signal does not reach a process that is waiting for a hung mount.
@@ -55,7 +54,7 @@ def _start_checker(follow_ups: list[FollowUp], replace: bool) -> None:
         for descriptor in range(3):  # the host waits for these to close
             os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
         os.closerange(3, _MOST_DESCRIPTORS)
-        from shellhook.agents import warm  # the answer does not wait for this
+        from shellhook.agents import warm  # the answer does not wait for this  # noqa: PLC0415
 
         place = os.environ.get("XDG_RUNTIME_DIR") or os.environ.get("TMPDIR") or "/tmp"
         warm.serve(os.environ.get("SHELLHOOK_CHECKER") or f"{place}/{HOST_PREFIX}{host}", host, replace, follow_ups)

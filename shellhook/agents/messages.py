@@ -5,14 +5,15 @@ from __future__ import annotations
 import copy
 import os
 
+from shellhook import gate, settings
+from shellhook.agents.payload import Payload
 from shellhook.core import folders, text
 from shellhook.core.errors import UserError
 from shellhook.core.model import MEDIUM, RISKS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.agents.payload import Payload
-    from shellhook.core.verdict import Verdict
+from shellhook.core.verdict import Verdict
+from shellhook.lifecycle import briefing
+from shellhook.policy import by_host
+from shellhook.undo.words import promise_in_words
 
 _MOST_FINDINGS = 4
 _MOST_FILES = 25
@@ -22,9 +23,6 @@ _LONGEST_LINE = 1500
 
 def session_context(call: Payload, notices: list[str]) -> str:
     """Nothing outside a lifecycle project, where the gate has nothing to say until it denies."""
-    from shellhook import settings
-    from shellhook.lifecycle import briefing
-
     loaded = settings.load(call.project)
     context = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
     context = "\n".join(filter(None, [context, _joined([f"shellhook: {notice}" for notice in notices])]))
@@ -34,8 +32,6 @@ def session_context(call: Payload, notices: list[str]) -> str:
 
 def _subfolder_warning(call: Payload) -> str:
     """Only the user's own hook can be the one that says this."""
-    from shellhook.policy import by_host
-
     root = by_host.missed_root(call.host, call.project, call.host.user_folder(folders.home(), os.environ))
     if not root:
         return ""
@@ -74,8 +70,6 @@ def question(verdict: Verdict) -> str:
         f" `shellhook allow-once {verdict.code}` in the person's terminal lets it through once."
     )
     if verdict.undo:
-        from shellhook.undo.words import promise_in_words
-
         lines.append(f"Undo: {promise_in_words(verdict.undo)}")
     return _joined([*lines, way_on]).rstrip()
 
@@ -92,16 +86,12 @@ def _reasons(verdict: Verdict) -> list[str]:
     if safer := next((finding.safer for finding in reasons if finding.safer), ""):
         lines.append(f"Safer: {safer}" if _passes(safer, verdict) else f"Safer, for the person to run: {safer}")
         if lines[-1].startswith("Safer: shellhook "):
-            from shellhook.lifecycle import briefing
-
             lines.append(briefing.IF_NOT_FOUND)
     return lines
 
 
 def _passes(command: str, denied: Verdict) -> bool:
     """A rule's safer way knows nothing of the project's step, or of the strict shell."""
-    from shellhook import gate
-
     request = copy.copy(denied.request)
     request.command, request.effects, request.content = command, (), ""
     return gate.check(request).action in ("allow", "warn")

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from shellhook import undo
-from shellhook.core import files, folders, hosts, jsonlite, limits
+from shellhook.agents import arguments, repaired_paths, work_trees
+from shellhook.core import files, folders, hosts, limits, places, writing
 from shellhook.core.errors import LimitError, UserError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from shellhook.core.kinds import Kind
-    from shellhook.core.model import Effect, Request
+from shellhook.core.kinds import Kind
+from shellhook.core.model import Effect, Request
+from shellhook.lifecycle import state
+from shellhook.policy import store_reading
+from shellhook.secrets import screening
+from shellhook.system import processes
 
 LONGEST_CALL_SECONDS = 3600
 _INTERRUPTED = 130
@@ -61,8 +62,6 @@ class Payload:
             try:
                 os.utime(path)
             except FileNotFoundError:
-                from shellhook.core import writing
-
                 writing.write_atomically(path, os.fsencode(self.project), durable=False)
         except (OSError, UnicodeError):
             pass  # that costs the memory, and never the answer
@@ -119,8 +118,6 @@ class Payload:
         read = self._guarded_reads(given) if self.is_of(self.host.reading) else []
         if self.is_of(self.host.harmless) and not read:
             return None
-        from shellhook.core.model import Effect, Request
-
         request = Request(
             cwd=os.path.normpath(self.cwd),
             actor="agent",
@@ -133,17 +130,15 @@ class Payload:
             request.effects = [Effect.on_file("read", path, self.cwd) for path in read]
             for effect in request.effects if isinstance(given.get("pattern"), str) else ():
                 effect.recursive, effect.words = True, [given["pattern"], *_globs(given)]
-            request.content = jsonlite.dumps(given)
+            request.content = files.compact_json(given)
             return request
         if self.tool not in self.host.tools:
-            from shellhook.agents import arguments, work_trees
-
             if self.tool == self.host.leaves_work_tree:
                 work_trees.fill_in(request, self.host, given)
             else:
                 arguments.fill_in(request, given)
             # Last, or the evidence would take it for an earlier command that may have changed the files.
-            request.effects, request.content = [*request.effects, Effect("tool", self.tool)], jsonlite.dumps(given)
+            request.effects, request.content = [*request.effects, Effect("tool", self.tool)], files.compact_json(given)
             return request
         purpose, *spellings = self.host.tools[self.tool]
         subject = _text(given, *spellings)
@@ -152,7 +147,7 @@ class Payload:
         if purpose == hosts.COMMAND:
             self._fill_in_command(request, subject, given)
             return request
-        request.content = jsonlite.dumps(given)
+        request.content = files.compact_json(given)
         if purpose == hosts.PATCH:
             request.effects = _patch_effects(subject, request.cwd)
         else:
@@ -166,9 +161,6 @@ class Payload:
 
     def _guarded_reads(self, given: dict[str, Any]) -> list[str]:
         """Of the paths that a tool would read, those on which the gate may have something to say."""
-        from shellhook.core import places
-        from shellhook.policy import store_reading
-
         values = (given.get(name) for name in _READ_FIELDS)
         listed = (each for value in values for each in (value if isinstance(value, list) else [value]))
         paths = [
@@ -185,17 +177,12 @@ class Payload:
         return list(dict.fromkeys([*suspect, *filter(store_reading.is_in_store, paths)]))
 
     def _may_hold_stray(self, path: str) -> bool:
-        from shellhook.core.model import Request
-        from shellhook.secrets import screening
-
         return screening.may_hold_stray(path, Request(cwd=self.cwd, project=self.project))
 
     def _readings(self, path: str, purpose: str) -> list[str]:
         """Each file that the host may take the path for."""
         paths = {path, path.strip()}
         if self.host.repairs_paths:
-            from shellhook.agents import repaired_paths
-
             paths |= repaired_paths.readings(path, self.cwd, searches=purpose == hosts.WRITE)
         return sorted(paths)
 
@@ -216,8 +203,6 @@ def host_process() -> int:
     given = os.environ.get("SHELLHOOK_HOST", "")
     if given.isdecimal():
         return int(given)
-    from shellhook.system import processes
-
     return next((pid for pid, name in processes.ancestry(os.getppid()).items() if name not in _SHELLS), 0)
 
 
@@ -241,8 +226,6 @@ def _project_of_process(cwd: str) -> str:
         return cwd
     if started_in == cwd:
         return cwd
-    from shellhook.lifecycle import state
-
     return started_in if state.find(started_in) else cwd
 
 
@@ -250,7 +233,7 @@ def _parse(raw: bytes) -> dict[str, Any]:
     if len(raw) > limits.PAYLOAD_BYTES:
         raise LimitError(f"the hook's input is over the limit of {limits.PAYLOAD_BYTES >> 20} MiB")
     try:
-        fields = jsonlite.loads(raw.decode())
+        fields = files.parse_json(raw.decode())
     except ValueError as error:
         raise UserError(f"the hook's input is not JSON: {error}") from None
     if not isinstance(fields, dict):
@@ -280,8 +263,6 @@ def _globs(given: dict[str, Any]) -> list[str]:
 
 def _patch_effects(patch: str, cwd: str) -> list[Effect]:
     """Codex trims a line before it looks for a header, so an indented one counts."""
-    from shellhook.core.model import Effect
-
     effects: list[Effect] = []
     for line in patch.split("\n"):
         header, _, path = (part.strip() for part in line.partition(":"))

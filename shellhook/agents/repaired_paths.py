@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from urllib.parse import unquote
 
 _DECODING_ROUNDS = 4
 # Ten times the folders that it searches itself, since it skips those that git ignores.
@@ -15,8 +16,6 @@ def readings(path: str, cwd: str, *, searches: bool) -> set[str]:
     if path.startswith("@") and not os.path.exists(os.path.join(cwd, path.partition("/")[0])):
         found.add(path[1:].lstrip("/\\"))
     if "%" in path:
-        from urllib.parse import unquote
-
         for _ in range(_DECODING_ROUNDS):
             found |= set(map(unquote, found))
     if searches and not path.startswith("/") and not os.path.exists(os.path.join(cwd, path)):

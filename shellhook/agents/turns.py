@@ -9,11 +9,8 @@ from __future__ import annotations
 import os
 
 from shellhook import undo
-from shellhook.core import folders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.agents.payload import Payload
+from shellhook.agents.payload import Payload
+from shellhook.core import folders, writing
 
 
 def follow(call: Payload) -> None:
@@ -44,8 +41,6 @@ def _path(call: Payload, session: str) -> str:
 
 
 def _note(call: Payload, is_certain: bool) -> None:
-    from shellhook.core import writing
-
     note = "\n".join([call.session, call.turn, "certain" if is_certain else "likely"])
     try:
         for path in (_path(call, call.session), _path(call, "")):

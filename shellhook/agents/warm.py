@@ -11,7 +11,6 @@ calls to workers that it forks, which serve one at a time and stay warm.
 from __future__ import annotations
 
 import gc
-import importlib
 import json
 import os
 import signal
@@ -35,7 +34,6 @@ _LEAVING_SECONDS = 10  # for the follow-ups that are left when the host has gone
 _SPARE_WORKER_SECONDS = 5
 _MOST_WORKERS = 32
 _MOST_HEADER_BYTES = 1 << 14
-_PRELOADED = ("lifecycle.scope", "policy.by_text", "policy.decide", "policy.watching", "undo.record.recorder")
 
 
 @dataclass
@@ -103,8 +101,6 @@ class _Checker:
 
     def run(self, jobs: list[_Job]) -> None:
         self._jobs = jobs
-        for name in _PRELOADED:
-            importlib.import_module("shellhook." + name)
         gc.freeze()  # or each worker's first collection would copy every page
         next_tick = 0.0
         while not self._leaves_at or ((self._jobs or self._busy()) and time.monotonic() < self._leaves_at):

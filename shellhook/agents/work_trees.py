@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from shellhook.agents import arguments
 from shellhook.core import files, text
+from shellhook.core.hosts import Host
+from shellhook.core.model import Request
 from shellhook.git.folders import git_folder, pointed_to
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from shellhook.core.hosts import Host
-    from shellhook.core.model import Request
 
 
 def fill_in(request: Request, host: Host, given: dict[str, Any]) -> None:

@@ -11,16 +11,14 @@ import os
 import shutil
 import time
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shellhook import __version__
 from shellhook.assistant import privacy
 from shellhook.assistant.proposal import Proposal, Turn
+from shellhook.assistant.situation import Situation
 from shellhook.core import folders, writing
 from shellhook.secrets import masking
-
-if TYPE_CHECKING:
-    from shellhook.assistant.situation import Situation
 
 _REMEMBERED_SECONDS = 12 * 3600
 _UNRUN_SECONDS = 3600

@@ -6,14 +6,11 @@ import os
 import re
 import time
 from collections import deque
-from typing import TYPE_CHECKING
 
 from shellhook.core import places
+from shellhook.core.model import Call
+from shellhook.core.verdict import Verdict
 from shellhook.system.files import is_off_limits
-
-if TYPE_CHECKING:
-    from shellhook.core.model import Call
-    from shellhook.core.verdict import Verdict
 
 # Compiled Python is what people mean to delete from __pycache__, and no text edit matches it.
 _NAMES = (places.CACHE_FOLDERS - {"__pycache__"}) | {".hg", ".svn", ".jj", "venv", "site-packages", "vendor", "Pods"}

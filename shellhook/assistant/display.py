@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import unicodedata
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
+from shellhook.assistant.proposal import Proposal
+from shellhook.assistant.review import Review
 from shellhook.core.i18n import tr
 from shellhook.core.model import HIGH, LOW, MEDIUM, NONE
 from shellhook.core.text import printable
+from shellhook.core.verdict import Finding, Verdict
+from shellhook.store.history import Result
 from shellhook.terminal import render
 from shellhook.undo.words import promise_in_words
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.assistant.proposal import Proposal
-    from shellhook.assistant.review import Review
-    from shellhook.core.verdict import Finding, Verdict
-    from shellhook.store.history import Result
 
 Row = tuple[str, str, int | None]  # label, text, and the risk whose colour it takes
 

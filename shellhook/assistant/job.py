@@ -6,7 +6,6 @@ The person's shell runs each command between two of our processes, so all that m
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from shellhook import gate
 from shellhook.assistant import (
@@ -27,12 +26,10 @@ from shellhook.assistant.proposal import MOST_STEPS, Proposal
 from shellhook.assistant.references import Resolver
 from shellhook.assistant.review import Review
 from shellhook.assistant.running import results
+from shellhook.assistant.situation import Situation
 from shellhook.core.errors import LimitError, UsageError
 from shellhook.core.i18n import tr
-
-if TYPE_CHECKING:
-    from shellhook.assistant.situation import Situation
-    from shellhook.store.history import Result
+from shellhook.store.history import Result
 
 LONGEST_REQUEST = 4000
 _MOST_FIXES = 3

@@ -5,19 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from shellhook.assistant import privacy
-from shellhook.assistant.shell_state import RECENT_COMMANDS
+from shellhook.assistant.review import Review
+from shellhook.assistant.shell_state import RECENT_COMMANDS, Line
+from shellhook.assistant.situation import Situation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS
 from shellhook.store import database, history
-
-if TYPE_CHECKING:
-    from shellhook.assistant.review import Review
-    from shellhook.assistant.shell_state import Line
-    from shellhook.assistant.situation import Situation
 
 
 def note(situation: Situation, request: str, review: Review, outcome: str) -> int:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from shellhook.assistant.intents.log_questions import LogQuestion
 from shellhook.core.model import NONE
-
-if TYPE_CHECKING:
-    from shellhook.assistant.intents.log_questions import LogQuestion
 
 MOST_STEPS = 12
 CREDIT = "tldr pages (https://tldr.sh), CC BY 4.0"

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shellhook.assistant import hard_rules, processes, renames
+from shellhook.assistant.proposal import Proposal
+from shellhook.assistant.renames import Preview
+from shellhook.assistant.situation import Situation
 from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, RISKS
 from shellhook.core.paths import is_within
+from shellhook.core.verdict import Verdict
 from shellhook.reach.line import UNHURRIED, Reach
-
-if TYPE_CHECKING:
-    from shellhook.assistant.proposal import Proposal
-    from shellhook.assistant.renames import Preview
-    from shellhook.assistant.situation import Situation
-    from shellhook.core.verdict import Verdict
 
 _DELETIONS = ("delete", "discard", "destroy")
 

@@ -6,13 +6,11 @@ a message cut short by Ctrl-C is simply dropped. To the shell: lines of `ID KIND
 
 from __future__ import annotations
 
+import contextlib
 import os
 import select
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from collections.abc import Callable
 
 PROTOCOL = "1"
 _CHUNK_BYTES = 1 << 16
@@ -50,10 +48,8 @@ class Channel:
 
     def keep_waiting(self, request: Message) -> None:
         """A heartbeat. Any thread may send it, and it never blocks."""
-        try:
+        with contextlib.suppress(BlockingIOError):
             os.write(self._replies, f"{request.id} wait \n".encode())
-        except BlockingIOError:
-            pass
 
     def send(self, request: Message, *replies: tuple[str, str]) -> None:
         self._before_use()

@@ -6,19 +6,17 @@ Values are whatever `marshal` can hold. A cache that is missing, damaged or unwr
 from __future__ import annotations
 
 import _imp
+import contextlib
 import marshal
 import os
 import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from shellhook import __version__
-from shellhook.core import folders, installation
+from shellhook.core import folders, installation, writing
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any, TypeVar
-
-    Value = TypeVar("Value")
+Value = TypeVar("Value")
 
 _BUCKETS = 509
 _HEADER_BYTES = 4
@@ -127,9 +125,5 @@ def _read(path: str, offset: int = 0, size: int = -1) -> bytes:
 
 
 def _write(path: str, content: bytes) -> None:
-    from shellhook.core import writing
-
-    try:
+    with contextlib.suppress(OSError):
         writing.write_atomically(path, content, durable=False)
-    except OSError:
-        pass

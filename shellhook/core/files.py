@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
+import tomllib
+from typing import Any
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def read_text(path: str) -> str:
@@ -26,12 +25,23 @@ def read_toml(path: str) -> dict[str, Any]:
 
 
 def parse_toml(text: str, path: str) -> dict[str, Any]:
-    import tomllib
-
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(tr("{path} is not valid TOML: {reason}", path=path, reason=error)) from None
+
+
+def parse_json(text: str) -> Any:
+    """As `json.loads`, but a BOM is allowed, and anything malformed is a ValueError."""
+    try:
+        return json.loads(text.removeprefix("\ufeff"))
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+
+
+def compact_json(value: Any) -> str:
+    """Return ASCII JSON that is the same for equal values."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
 
 
 def short_name(key: bytes, bits: int) -> str:

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import installation
+import platformdirs
+
+from shellhook.core import writing
 
 _FORMAT = "1"
 _CONFIG, _DATA, _CACHE = range(3)
@@ -90,9 +92,6 @@ def _decide(inputs: tuple[str, ...]) -> list[str]:
 
 
 def _from_platformdirs() -> list[str]:
-    installation.enable_dependencies()
-    import platformdirs
-
     found = platformdirs.PlatformDirs("shellhook")
     return [found.user_config_dir, found.user_data_dir, found.user_cache_dir]
 
@@ -107,8 +106,6 @@ def _read() -> tuple[list[str], tuple[str, ...]]:
 
 
 def _write(folders: list[str], inputs: tuple[str, ...]) -> None:
-    from shellhook.core import writing
-
     try:
         content = "".join(line + "\n" for line in (_FORMAT, *folders, *inputs))
         writing.write_atomically(record_file(), os.fsencode(content), durable=False)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+from shellhook.core import hosts
 
 _USUAL = ("plans", "memory", "projects/*/memory")
 _OF_CLAUDE = (*_USUAL, "memories", "agent-memory", "agent-memory-local")
@@ -46,8 +45,6 @@ class HostNotes:
     def _real_folders(self) -> list[tuple[str, str]]:
         """A host's folder may be moved, or be a link into somebody's dotfiles."""
         if not self._real:
-            from shellhook.core import hosts
-
             spelled = [(host, f"{self._home}/{host}") for host in _NOTES]
             spelled += [pair for each in hosts.every() for pair in each.user_folders(self._home, self._env)]
             spelled += [(host, self._env[name] + end) for name, (host, end) in _MOVED_BY.items() if self._env.get(name)]

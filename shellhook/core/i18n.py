@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
+import tomllib
+from collections.abc import Mapping
 
 from shellhook.core import cache, installation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 _language = "en"
 _catalogs: dict[str, cache.Table] = {}
@@ -43,8 +41,6 @@ def _catalog(name: str) -> cache.Table:
 
 
 def _read_all(paths: list[str]) -> dict[str, str]:
-    import tomllib
-
     translations: dict[str, str] = {}
     for path in paths:
         with open(path, "rb") as file:

@@ -1,7 +1,6 @@
 """Where this installation and its packaged files are."""
 
 import os
-import sys
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 LAUNCHER = PACKAGE + "/launch.py"
@@ -10,11 +9,3 @@ ASSETS = PACKAGE + "/_assets" if os.access(PACKAGE + "/_assets", os.F_OK) else o
 CONFIG = ASSETS + "/config"
 DEFAULT_SETTINGS = CONFIG + "/default.toml"
 SHELL = ASSETS + "/shell"
-
-
-def enable_dependencies() -> None:
-    """Make third-party packages importable in a process that was started with `python -S`."""
-    if sys.flags.no_site and "site" not in sys.modules:
-        import site
-
-        site.main()

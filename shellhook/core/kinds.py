@@ -1,4 +1,4 @@
-"""The gate's vocabulary as types. Importing `typing` is slow, so the fast paths import this under TYPE_CHECKING."""
+"""The gate's vocabulary as types."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, Required, TypedDict

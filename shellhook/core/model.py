@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Mapping, Sequence
-    from typing import Any
-
-    from shellhook.core.kinds import Actor, Dialect, GlobOption, Kind, Rule, Span, Transfer
+from shellhook.core.kinds import Actor, Dialect, GlobOption, Kind, Rule, Span, Transfer
 
 NONE, LOW, MEDIUM, HIGH, CRITICAL = range(5)
 RISKS = ("none", "low", "medium", "high", "critical")

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import time
+from collections.abc import Iterable
 
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _LONGEST_DURATION_DIGITS = 6
@@ -28,8 +26,6 @@ def _spelled(char: str) -> str:
 
 def without_escapes(output: str) -> str:
     """A program's output, less its colours and other terminal sequences."""
-    import re
-
     return re.sub(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?|[()]?[0-~])", "", output)
 
 
@@ -67,10 +63,7 @@ def seconds(duration: str) -> int:
 
 def nearest(word: str, choices: Iterable[str]) -> str:
     """The choice that `word` is most likely a slip for."""
-    from shellhook.core import installation
-
-    installation.enable_dependencies()
-    from rapidfuzz import fuzz
+    from rapidfuzz import fuzz  # noqa: PLC0415
 
     word = word.lower()
     return max(choices, key=lambda choice: fuzz.ratio(word, choice) + fuzz.WRatio(word, choice))

@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-from shellhook.core.model import MEDIUM, NONE, RISKS
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any, Literal
+from shellhook.core.kinds import Action, Rule
+from shellhook.core.model import MEDIUM, NONE, RISKS, Effect, Line
 
-    from shellhook.core.kinds import Action, Rule
-    from shellhook.core.model import Effect, Line
-
-    Undoable = Literal[
-        "yes",
-        "but caches",
-        "within the workspace",
-        "no",
-        "too large",
-        "no space",
-        "store full",
-        "store goes too",
-        "uncounted",
-        "slow",
-        "unseen",
-    ]
-    Move = tuple[int, int, str]  # a risk, what it became, and why
+Undoable = Literal[
+    "yes",
+    "but caches",
+    "within the workspace",
+    "no",
+    "too large",
+    "no space",
+    "store full",
+    "store goes too",
+    "uncounted",
+    "slow",
+    "unseen",
+]
+Move = tuple[int, int, str]  # a risk, what it became, and why
 
 
 class Finding:

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import marshal
+from collections.abc import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.kinds import Commands, Conditions, Flags, Option, Patterns, Program
+from shellhook.core.kinds import Commands, Conditions, Flags, Option, Patterns, Program
 
 SWITCH, VALUE, ATTACHED = range(3)
 END: Patterns = (frozenset(), ())  # `$` in a subcommand: no operand follows

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from shellhook.effects.state import Stream
-from shellhook.syntax.nodes import Pipeline, Sequence
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from shellhook.effects import folders, traps
+from shellhook.effects.state import Scope, Stream, Variable
+from shellhook.effects.walk import Walk
+from shellhook.syntax.nodes import Choice, Node, Pipeline, Sequence
 
-    from shellhook.effects.state import Scope, Variable
-    from shellhook.effects.walk import Walk
-    from shellhook.syntax.nodes import Choice, Node
-
-    Items = list[tuple[Node, str]]
+Items = list[tuple[Node, str]]
 
 _REASSURING_OPTIONS = frozenset({"errexit", "nounset", "allexport"})  # they count only if every path has them
 _WORK_PER_STATE, _WORK_PER_VARIABLE = 2, 20
@@ -56,8 +52,6 @@ def _failures_of_cd(walker: Walk, base: Scope, moved: Scope) -> list[Scope]:
     stayed.cwd, stayed.inherited_cwd, stayed.stale_folder = before.cwd, before.inherited_cwd, before.stale_folder
     stayed.previous, stayed.stack = before.previous, before.stack
     if stayed.traps or stayed.outer_traps:
-        from shellhook.effects import traps
-
         traps.interrupt(walker, stayed)
     if "errexit" in moved.options and not moved.is_tested:
         return []
@@ -168,13 +162,9 @@ def either(walker: Walk, name: str, variables: list[Variable]) -> Variable:
 
 def _merge_folders(states: list[Scope], result: Scope) -> None:
     if any(state.cwd is not result.cwd for state in states):
-        from shellhook.effects import folders
-
         result.cwd = folders.one_of([each for state in states for each in folders.of(state.cwd, state.inherited_cwd)])
         result.inherited_cwd = any(state.inherited_cwd for state in states)
     if any(state.previous is not result.previous for state in states):
-        from shellhook.effects import folders
-
         result.previous = folders.one_of([each for state in states for each in folders.of(state.previous, True)])
     if any(state.stack != result.stack for state in states):
         result.stack = ()

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from shellhook.core import cache, installation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from shellhook.core.kinds import Program, Rule
-    from shellhook.core.model import Settings
+from shellhook.core.kinds import Program, Rule
+from shellhook.core.model import Settings
+from shellhook.effects import compiler
 
 RULES_FOLDER = installation.CONFIG + "/rules"
 _COMPILER = installation.PACKAGE + "/effects/compiler.py"
@@ -26,8 +23,6 @@ def built_in_files() -> list[str]:
 class Catalog:
     def __init__(self, rule_sets: list[tuple[str, bool, dict[str, Any]]]) -> None:
         def build() -> dict[str, Any]:
-            from shellhook.effects import compiler
-
             return compiler.compile_all(built_in_files(), rule_sets)
 
         own_files = [path for path, _, _ in rule_sets]

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from shellhook.effects import branching, definitions, folders
-from shellhook.effects.state import SILENT, Exits, Folder, Stream, Variable
+from shellhook.effects.state import SILENT, Exits, Folder, Scope, Stream, Variable
 from shellhook.effects.values import Values
+from shellhook.effects.walk import Walk
 from shellhook.syntax import marks
-from shellhook.syntax.nodes import Choice, ForEach, Function, Loop, Test
+from shellhook.syntax.nodes import Choice, ForEach, Function, Loop, Node, Test
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.effects.state import Scope
-    from shellhook.effects.walk import Walk
-    from shellhook.syntax.nodes import Node
-
-    Round = Callable[[Scope], Stream]
+Round = Callable[[Scope], Stream]
 
 _MOST_ROUNDS = 64
 _MOST_PASSES = 3  # over a body that runs any number of times

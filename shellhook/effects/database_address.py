@@ -7,10 +7,7 @@ import os
 from shellhook.core import dotenv
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.surroundings import content, is_production
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.walk import Site
+from shellhook.effects.walk import Site
 
 _VARIABLES = (
     *("DATABASE_URL", "DIRECT_URL", "DB_URL", "POSTGRES_URL", "POSTGRES_PRISMA_URL", "MYSQL_URL", "TURSO_DATABASE_URL"),

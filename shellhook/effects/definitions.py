@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from shellhook.effects import branching, traps
 from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import DECLARING, SILENT, UNSET, Exits, Scope, Stream, Variable
+from shellhook.effects.state import DECLARING, SILENT, UNSET, Definition, Exits, Scope, Stream, Variable
 from shellhook.effects.values import Values
+from shellhook.effects.walk import Walk
 from shellhook.syntax import marks, parse
-from shellhook.syntax.nodes import Function, Group, Literal, Pipeline, Sequence, Simple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.effects.state import Definition
-    from shellhook.effects.walk import Walk
-    from shellhook.syntax.nodes import Assignment, Node
+from shellhook.syntax.nodes import Assignment, Function, Group, Literal, Node, Pipeline, Sequence, Simple
 
 _LONGEST_NOTED = 1024
 _SETTING = ("read", "printf")

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
+import glob
 import os
+from collections.abc import Sequence
+from typing import Literal
 
 from shellhook.core import places
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.model import FILE_CHANGES, Effect
 from shellhook.core.paths import is_within
 from shellhook.effects import paths
 from shellhook.effects.state import Folder, Somewhere
+from shellhook.effects.walk import Walk
 from shellhook.syntax import marks
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Literal
-
-    from shellhook.core.model import Effect
-    from shellhook.effects.walk import Walk
-
-    Presence = Literal["there", "missing", "unsure"]
+Presence = Literal["there", "missing", "unsure"]
 
 _MOST_FOLDERS = 4
 _MOST_EFFECTS = 200  # that are searched for one that makes a folder
@@ -73,8 +69,6 @@ def _presence(walker: Walk, path: str) -> Presence:
     if (found := after_effects(walker, root)) != "there":
         return found
     if marks.is_known(path):
-        import glob
-
         return "there" if next(glob.iglob(marks.without_globs(path)), None) else "unsure"
     # Any other folder with an unknown name is judged as harshly as the one that the shell would stay in.
     return "unsure" if places.is_scratch(root + "/name", walker.home) else "there"

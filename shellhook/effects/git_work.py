@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.model import Call
+from shellhook.core.model import Call
 
 # These change git's own records. The files that `rm` and `mv` take are effects of their own.
 _BOOKKEEPING = frozenset(

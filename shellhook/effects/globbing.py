@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from shellhook.syntax.nodes import Literal
+from collections.abc import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from shellhook.core.kinds import GlobOption
-    from shellhook.core.model import Request
-    from shellhook.effects.state import Scope
-    from shellhook.syntax.nodes import Word
+from shellhook.core.kinds import GlobOption
+from shellhook.core.model import Request
+from shellhook.effects.state import Scope
+from shellhook.syntax.nodes import Literal, Word
 
 # Each shell's name for an option that is on, in lower case and without underscores.
 _NAMES: dict[str, tuple[GlobOption, ...]] = {

@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 import os
+from typing import Unpack
 
 from shellhook.core import files, places
+from shellhook.core.kinds import Kind, Program, Rule, Span, Traits
 from shellhook.core.model import Effect
-from shellhook.effects import paths
+from shellhook.effects import database_address, folders, globbing, paths, safer, storage, verbs
 from shellhook.effects.arguments import DRY_RUN_FLAGS, Arguments, of_subcommand
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
-from shellhook.effects.state import MOST_PATHS, SILENT, Stream
-from shellhook.effects.walk import Site
+from shellhook.effects.state import MOST_PATHS, SILENT, Scope, Stream, Variable
+from shellhook.effects.values import Values
+from shellhook.effects.walk import Site, Walk
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Unpack
-
-    from shellhook.core.kinds import Kind, Program, Rule, Span, Traits
-    from shellhook.effects.state import Scope, Variable
-    from shellhook.effects.values import Values
-    from shellhook.effects.walk import Walk
 
 _ALL_BUT_GIT = (marks.STAR, f".{marks.BRACKET}!.g]{marks.STAR}")
 
@@ -51,14 +45,10 @@ class Invocation(Site):
 
     def expander(self) -> Values:
         if self.values is None:
-            from shellhook.effects.values import Values
-
             self.values = Values(self.walker, self.scope, self.stdin)
         return self.values
 
     def has_extended_globs(self) -> bool:
-        from shellhook.effects import globbing
-
         return "extendedglob" in globbing.options(self.scope, self.walker.request)
 
     def may_hide_an_option(self) -> bool:
@@ -81,8 +71,6 @@ class Invocation(Site):
             self.call.operands = [shown(word) for word in self.operands]
 
     def change_folder(self, word: str) -> None:
-        from shellhook.effects import folders
-
         self.cwd = folders.entered(self.walker, word, self.cwd, self.inherited_cwd)
         self.call.cwd = self.cwd or ""
         self.inherited_cwd &= not word.startswith("/")
@@ -131,8 +119,6 @@ class Invocation(Site):
         """Record what a call that no rule matched seems to do, going by its words."""
         is_unknown = self.program is UNKNOWN_PROGRAM
         if "verbs" in self.program:
-            from shellhook.effects import verbs
-
             for word in verbs.pulled_files(self.arguments):
                 self.file("overwrite", word, rule=self.walker.catalog.rule("settings.pull"))
             if folder := verbs.mirrored_folder(self.arguments):
@@ -205,16 +191,12 @@ class Invocation(Site):
         return any((unknown := self.walker.unknown_in(word)) and unknown.stream for word in words)
 
     def _production_address(self) -> str:
-        from shellhook.effects import database_address
-
         return database_address.in_production(self)
 
     def _real_throwaway(self, rule: Rule) -> str:
         names, walker, text = rule["throwaway"].split(), self.walker, self.call.text
         if not any(name in text or name in walker.assigned or name in walker.request.env for name in names):
             return ""
-        from shellhook.effects import database_address
-
         return database_address.real_throwaway(self, rule["throwaway"])
 
     def _apply(self, rule: Rule, rest: list[str]) -> None:
@@ -255,8 +237,6 @@ class Invocation(Site):
 
     def mirror(self, rule: Rule, folder: str, source: str) -> bool:
         """Any tool's mirror onto a local folder is a deletion there, as that of `rsync --delete` is."""
-        from shellhook.effects import storage
-
         if is_local := storage.is_local(self, folder):
             mirror = storage.mirror_of(self, source)
             self.file("delete", folder.removesuffix("/") + "/", bulk=True, mirror=mirror, rule=rule)
@@ -264,8 +244,6 @@ class Invocation(Site):
 
     def _fetch(self, words: list[str]) -> None:
         """A copy from remote storage lands on local files as one by `scp` does."""
-        from shellhook.effects import storage
-
         if arriving := storage.downloads(self, words):
             self.file("overwrite", words[-1], sources=arriving, transfer="sync", replaces=True, from_elsewhere=True)
 
@@ -283,8 +261,6 @@ class Invocation(Site):
 
     def _note(self, rule: Rule, target: str) -> Effect:
         if "safer" in rule:
-            from shellhook.effects import safer
-
             rule = safer.fitted(rule, self.call, self.program, self.cwd != self.scope.cwd)
         effect = Effect(rule["effect"], self.walker.shown(target) or self.call.program, self.call)
         effect.rule, effect.host, effect.assumed = rule, self.scope.host, self.scope.defining

@@ -6,11 +6,9 @@ import os
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
+from shellhook.core.model import Call
 from shellhook.core.paths import is_within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call
+from shellhook.git.folders import common_folder
 
 # As the rules name them -> the short options with which they follow links, or take names or a script from a file.
 _READERS = {
@@ -69,8 +67,6 @@ def folder_read(call: Call) -> str:
     """The folder that it may read all of without naming it; empty if it would do more there than read."""
     if call.name != "git":
         return call.cwd
-    from shellhook.git.folders import common_folder
-
     top = files.find_upwards(call.cwd, ".git")
     if not top or "-c" in call.argv[: call.argv.index(call.operands[0])]:
         return ""

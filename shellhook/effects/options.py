@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shellhook.effects import globbing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.effects.state import Scope
+from shellhook.effects.state import Scope
 
 _LETTERS = {
     "e": "errexit",

@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
+from shellhook.core.kinds import Kind
 from shellhook.core.model import Effect
-from shellhook.effects.state import MOST_PATHS, REMOTE_HOME, Folder, Somewhere
+from shellhook.effects import globbing
+from shellhook.effects.state import MOST_PATHS, REMOTE_HOME, Folder, Somewhere, Unknown
+from shellhook.effects.texts import text_of
+from shellhook.effects.walk import Site
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.kinds import Kind
-    from shellhook.effects.state import Unknown
-    from shellhook.effects.walk import Site
 
 WORSE_WHEN_EMPTY = ("delete", "permissions", "move", "overwrite")
 _MOST_ALTERNATIVES = 8
@@ -146,8 +144,6 @@ def roots_of(run: Site, word: str, cwd: str, depth: int = 0) -> list[str]:
         words += [*stream.roots, *stream.near]
         text = stream.sample
         if stream.verbatim:  # a file that may list paths
-            from shellhook.effects.texts import text_of
-
             text = text_of(run, stream) or ""
         words += [line for line in text.split("\n")[:MOST_PATHS] if line.startswith(("/", "../"))]
     found = (root for each in words[:MOST_PATHS] if each for root in roots_of(run, each, cwd, depth + 1))
@@ -177,8 +173,6 @@ def _effect_on(run: Site, kind: Kind, word: str, host: str, folder: Folder) -> E
 
 
 def _as_pattern(effect: Effect, run: Site) -> None:
-    from shellhook.effects import globbing
-
     path = effect.path
     effect.globbing = globbing.options(run.scope.expander or run.scope, run.walker.request) | run.globbing
     if "noglob" in effect.globbing and marks.is_known(path):

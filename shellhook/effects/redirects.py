@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from shellhook.effects.addresses import is_loopback
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import SCREEN, Channel, Stream
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.syntax.nodes import Redirect
+from shellhook.syntax.nodes import Redirect
 
 _DESCRIPTORS = {"/dev/stdout": "1", "/dev/fd/1": "1", "/dev/stderr": "2", "/dev/fd/2": "2", "/dev/tty": "tty"}
 

@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
-from shellhook.core.model import ELEVATING
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.model import Call, Line
+from shellhook.core.model import ELEVATING, Call, Line
 
 _STATUS = ("status", "next", "flow")
 # All that the strict shell allows: program -> its subcommands, if it has any.

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from shellhook.core import text
+from shellhook.core.kinds import Program, Rule
+from shellhook.core.model import Call
 from shellhook.effects.arguments import Arguments, of_subcommand
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.kinds import Program, Rule
-    from shellhook.core.model import Call
 
 
 def fitted(rule: Rule, call: Call, program: Program, works_elsewhere: bool) -> Rule:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from collections.abc import Iterator
 
-    from shellhook.core.model import Call, Effect, Line
+from shellhook.core.model import Call, Effect, Line
 
 _SHELLS = ("sh", "csh", "fish")  # as the rules name them
 _TERMINALS = ("tmux", "screen", "script")

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Callable
 
 from shellhook.core.errors import LimitError
 from shellhook.core.paths import short_path
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Scope
 from shellhook.effects.texts import text_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Scope
 
 _WORK_PER_CHARACTER = 20
 _GIVEN_UP = "reading files"

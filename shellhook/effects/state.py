@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from shellhook.syntax.nodes import Parameter
+from collections.abc import Callable, Mapping, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+from shellhook.core.kinds import Dialect, GlobOption, Span
+from shellhook.core.model import Call, Effect, Search
+from shellhook.syntax.nodes import Function, Parameter, Word
 
-    from shellhook.core.kinds import Dialect, GlobOption, Span
-    from shellhook.core.model import Call, Effect, Search
-    from shellhook.syntax.nodes import Function, Word
-
-    Definition = tuple[Function, "Scope"]  # with the scope that it was read in
+Definition = tuple[Function, "Scope"]  # with the scope that it was read in
 
 REMOTE_HOME = "/home/~"
 DECLARING = ("export", "declare", "local", "readonly", "typeset")

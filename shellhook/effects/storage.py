@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core.model import Mirror
+from shellhook.core.model import Effect, Mirror
 from shellhook.core.paths import is_remote
 from shellhook.effects import paths
+from shellhook.effects.walk import Site
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Effect
-    from shellhook.effects.walk import Site
 
 _FILTERING = ("--exclude", "--include", "--filter", "--files-from", "--ignore", "--min-", "--max-a", "-x", "-f", "-F")
 

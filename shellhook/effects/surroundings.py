@@ -6,12 +6,8 @@ import os
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
-from shellhook.core.model import ELEVATING
+from shellhook.core.model import ELEVATING, Call, Line, Settings
 from shellhook.effects import catalog
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call, Line, Settings
 
 _MOST_SWITCHES = 20
 _KUBE_FLAGS = ("--context", "--kube-context")

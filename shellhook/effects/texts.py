@@ -6,12 +6,9 @@ import os
 import stat
 
 from shellhook.core import limits
+from shellhook.effects.state import Stream
+from shellhook.effects.walk import Site
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.state import Stream
-    from shellhook.effects.walk import Site
 
 _FIRST_PART = 1 << 16
 

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
+from shellhook.core.model import Effect
 from shellhook.effects import folders
-from shellhook.effects.state import Trap
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Scope, Trap
+from shellhook.effects.walk import Walk
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Effect
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Scope
-    from shellhook.effects.walk import Walk
 
 _MOST_STATES = 40
 _RETURNING = frozenset({"DEBUG", "ERR", "ZERR", "RETURN", "CHLD"})  # they fire in an ordinary run, which then goes on

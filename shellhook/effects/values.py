@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import os
 
-from shellhook.effects.state import REMOTE_HOME, Channel, Unknown, Variable
+from shellhook.effects import globbing
+from shellhook.effects.state import REMOTE_HOME, Channel, Scope, Stream, Unknown, Variable
+from shellhook.effects.walk import Walk
 from shellhook.syntax import marks
 from shellhook.syntax.expansion import Expansion, trimmed
-from shellhook.syntax.nodes import Literal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.state import Scope, Stream
-    from shellhook.effects.walk import Walk
-    from shellhook.syntax.nodes import Assignment, Parameter, Substitution, Word
+from shellhook.syntax.nodes import Assignment, Literal, Parameter, Substitution, Word
 
 _NEVER_EMPTY = frozenset({"$", "?", "#", "0", "-", "USER", "LOGNAME", "UID", "RANDOM", "HOSTNAME", "PPID", "SHELL"})
 _SET_BY_THE_SHELL = ("BASH", "ZSH", "OLDPWD", "OPTARG", "OSTYPE", "HOSTTYPE", "MACHTYPE", "FUNCNAME", "EUID", "SECONDS")
@@ -50,8 +46,6 @@ class Values(Expansion):
 
     def extended_fields(self, word: Word) -> list[str]:
         """As `fields`, under zsh's EXTENDED_GLOB."""
-        from shellhook.effects import globbing
-
         if not (pattern := globbing.widened(word)):
             return self.fields(word)
         before, rest, widest = pattern

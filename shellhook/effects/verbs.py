@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
+from shellhook.effects.arguments import Arguments
+from shellhook.effects.catalog import Catalog
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.arguments import Arguments
-    from shellhook.effects.catalog import Catalog
 
 _DESTROYING_VERBS = frozenset(
     {

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shellhook.core import limits
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
-from shellhook.core.model import Call
+from shellhook.core.kinds import GlobOption, Span
+from shellhook.core.model import Call, Effect, Request, Settings
 from shellhook.effects import catalog
-from shellhook.effects.state import Somewhere, Unknown
+from shellhook.effects.state import Channel, Definition, Scope, Somewhere, Stream, Unknown, Variable
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.kinds import GlobOption, Span
-    from shellhook.core.model import Effect, Request, Settings
-    from shellhook.effects.state import Channel, Definition, Scope, Stream, Variable
-    from shellhook.syntax.nodes import Node, Substitution
+from shellhook.syntax.nodes import Node, Substitution
 
 _FIRST_UNKNOWN = ord(marks.FIRST_UNKNOWN)
 _MOST_UNKNOWNS = 0x10FFFF - _FIRST_UNKNOWN

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import sys
+import importlib
 
 from shellhook.core.errors import LimitError
 from shellhook.core.hosts import fixed_path_in
-from shellhook.core.model import Line
+from shellhook.core.model import Call, Line, Request, Settings
+from shellhook.effects import branching, compound, definitions, folders, traps
+from shellhook.effects import redirects as redirection
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.paths import WORSE_WHEN_EMPTY
-from shellhook.effects.state import DECLARING, SILENT, Channel, Folder, Scope, Somewhere, Stream
+from shellhook.effects.programs import unknown_programs, wrappers
+from shellhook.effects.state import DECLARING, SILENT, Channel, Folder, Scope, Somewhere, Stream, Variable
+from shellhook.effects.values import Values
 from shellhook.effects.walk import Walk
 from shellhook.syntax import marks, parse
-from shellhook.syntax.nodes import Group, Pipeline, Sequence, Simple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call, Request, Settings
-    from shellhook.effects.state import Variable
-    from shellhook.syntax.nodes import Node, Redirect, Word
+from shellhook.syntax.nodes import Group, Node, Pipeline, Redirect, Sequence, Simple, Word
 
 _WORK_PER_CHARACTER = 60  # what each character of text from outside adds to the work that a line may take
 _WORK_PER_COMMAND = 40
@@ -107,8 +105,6 @@ class Walker(Walk):
             return self._sequence(node, scope, stdin)
         if isinstance(node, Group):
             return self._group(node, scope, stdin)
-        from shellhook.effects import compound
-
         return compound.visit(self, node, scope, stdin)
 
     def visit_to_end(self, node: Node, scope: Scope, stdin: Stream | None) -> Stream:
@@ -118,13 +114,9 @@ class Walker(Walk):
 
     def end_shell(self, scope: Scope) -> None:
         if scope.traps:
-            from shellhook.effects import traps
-
             traps.finish(self, scope)
 
     def variable(self, name: str, scope: Scope) -> Variable:
-        from shellhook.effects.values import Values
-
         values = Values(self, scope)
         values.notes_reads = False
         return values.variable(name)
@@ -135,8 +127,6 @@ class Walker(Walk):
             return True
         if not self.request.reads_disk or not any(call.program == "mkdir" and "-p" not in call.flags for call in calls):
             return False
-        from shellhook.effects import folders
-
         made = (effect.target for effect in self.effects[first_effect:] if effect.resolved and not effect.host)
         return any(folders.is_left_over(self, folder, first_effect) for folder in made)
 
@@ -181,14 +171,10 @@ class Walker(Walk):
             self.starts_job |= after == "&"
             shell = scope.subshell() if after == "&" else scope
             if end - start > 1:
-                from shellhook.effects import branching
-
                 outputs.append(branching.run_chain(self, node.items[start:end], shell, stdin))
             else:
                 outputs.append(self.visit(command, shell, stdin))
             if shell.failed_cd:
-                from shellhook.effects import branching
-
                 branching.settle_cd(self, shell)
             if after == "&":
                 self.end_shell(shell)
@@ -201,13 +187,9 @@ class Walker(Walk):
         if scope.locate:
             scope.origin = scope.locate(node.start)
         if (scope.traps or scope.outer_traps) and node.words and node.words[0].plain not in _RELIABLE:
-            from shellhook.effects import traps
-
             traps.interrupt(self, scope)
         run = Invocation(self, scope, scope.span or (node.start, node.end), text, stdin)
         if node.words and scope.aliases and (self.request.aliases or self.aliases):
-            from shellhook.effects import definitions
-
             names, alias = definitions.expand_aliases(run, node)
             if names and node.words[0].plain in self.aliases:  # a shell takes it up only from its next line, if at all
                 self._run_simple(Invocation(self, scope.subshell(), run.call.span, text, stdin), node, node.words)
@@ -240,8 +222,6 @@ class Walker(Walk):
         run.set_argv(argv)
         shell = run.scope
         if node.assignments or (argv and argv[0] in DECLARING):
-            from shellhook.effects import definitions
-
             definitions.assign(run, node.assignments)
         temporary = dict(run.scope.variables) if run.scope is not shell else {}
         if shell.options:
@@ -251,8 +231,6 @@ class Walker(Walk):
         files = self._redirect(run, node.redirects) if node.redirects else None
         output = run.script(alias, same_shell=True) if alias else self._run_words(run)
         if run.scope is not shell:
-            from shellhook.effects import definitions
-
             definitions.end_temporary(run, shell, temporary)
         return self._sent_to(files, output)
 
@@ -262,8 +240,6 @@ class Walker(Walk):
                 self._note_step(run)
             return run.stdin or SILENT
         if run.argv[0] in self.function_names or run.argv[0] in self.request.functions:
-            from shellhook.effects import definitions
-
             return definitions.call(run, self._start)
         return self._start(run)
 
@@ -310,9 +286,7 @@ class Walker(Walk):
         folder, _, name = run.argv[0].rpartition("/")
         program = self.catalog.program(name) if marks.is_plain(name) else None
         is_installed = folder in _SYSTEM_FOLDERS or run.argv[0] == fixed_path_in(self.request.home)
-        if program is None or not is_installed or "unproven" in program:
-            from shellhook.effects.programs import unknown_programs
-
+        if program is None or not is_installed or "unproven" in program:  # noqa: SIM102
             if (output := unknown_programs.examine(run, known=program is not None)) is not None:
                 return output
         if (
@@ -324,9 +298,7 @@ class Walker(Walk):
         run.program = program = program or UNKNOWN_PROGRAM
         run.call.name = program["name"] or run.call.program
         run.read_arguments(run.argv)
-        if "wraps" in program:
-            from shellhook.effects.programs import wrappers
-
+        if "wraps" in program:  # noqa: SIM102
             if (output := wrappers.unwrap(run)) is not None:
                 run.is_followed = True
                 return output
@@ -342,9 +314,7 @@ class Walker(Walk):
         if "handler" not in program:
             return run.follow_rules()
         module, _, function = f"shellhook.effects.programs.{program['handler']}".rpartition(".")
-        if module not in sys.modules:
-            __import__(module)
-        handled: Stream | None = getattr(sys.modules[module], function)(run)
+        handled: Stream | None = getattr(importlib.import_module(module), function)(run)
         return handled or run.output()
 
     def _as_if_empty(self, run: Invocation, node: Simple, first_effect: int) -> None:
@@ -368,8 +338,6 @@ class Walker(Walk):
 
     def _cd_as_if_empty(self, run: Invocation, node: Simple, scope: Scope, before: tuple[str, bool]) -> None:
         """With nothing in its variable, `cd $DIR` goes home and `cd "$DIR"` stays."""
-        from shellhook.effects import folders
-
         if not run.values or (scope.cwd and not run.values.are_likely_empty):
             return
         effect_count, call_count = len(self.effects), len(self.calls)
@@ -385,8 +353,6 @@ class Walker(Walk):
         scope.failed_cd = scope.failed_cd and (scope.failed_cd[0], False)
 
     def _redirect(self, run: Invocation, redirects: list[Redirect]) -> list[str] | None:
-        from shellhook.effects import redirects as redirection
-
         return redirection.apply(run, redirects)
 
     def _sent_to(self, files: list[str] | None, output: Stream) -> Stream:

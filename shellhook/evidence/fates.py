@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Container, Sequence
 
 from shellhook.core import places
+from shellhook.core.deadline import Deadline
+from shellhook.core.kinds import Fate
+from shellhook.core.model import Effect, Line
 from shellhook.core.paths import is_within
 from shellhook.evidence.loss import is_precious
-from shellhook.git.repository import Repositories, has_content
+from shellhook.git.repository import Repositories, Repository, has_content
+from shellhook.reach.contents import Contents, Item
 from shellhook.reach.links import real_holder
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Sequence
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.kinds import Fate
-    from shellhook.core.model import Effect, Line
-    from shellhook.git.repository import Repository
-    from shellhook.reach.contents import Contents, Item
 
 # A folder with a build's name is rebuildable if a tool has left its mark there. If git only ignores it, then just
 # those files are that look built.

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shellhook.core import text
 from shellhook.core.i18n import tr
+from shellhook.core.kinds import Fate
 from shellhook.core.paths import common_folder, short_path
 from shellhook.core.verdict import Impact
-from shellhook.evidence.loss import GONE_FOR_GOOD
-from shellhook.reach.contents import below
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.kinds import Fate
-    from shellhook.evidence.loss import Loss
-    from shellhook.evidence.survey import Survey
-    from shellhook.reach.contents import Item
+from shellhook.evidence.loss import GONE_FOR_GOOD, Loss
+from shellhook.evidence.survey import Survey
+from shellhook.reach.contents import Item, below
 
 _MOST_NAMED = 3
 _LONGEST_NAME = 60

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 from shellhook.core import places
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from shellhook.core.kinds import Doubt, Fate
-    from shellhook.reach.contents import Contents, Item
+from shellhook.core.kinds import Doubt, Fate
+from shellhook.reach.contents import Contents, Item
 
 GONE_FOR_GOOD: frozenset[Fate] = frozenset({"edited", "history goes too", "unrecoverable"})
 

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.deadline import Deadline
+from shellhook.core.kinds import Kind
+from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.core.paths import is_within, with_parents
 from shellhook.effects import roles
+from shellhook.reach.contents import Contents
 from shellhook.reach.links import real_holder
 from shellhook.reach.spelling import holder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.kinds import Kind
-    from shellhook.core.model import Effect, Line
-    from shellhook.reach.contents import Contents
 
 _AWAY_FROM_FILES: frozenset[Kind] = frozenset({"read", "reveal", "send", "destroy", "control"})
 

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from shellhook.core.deadline import OverBudget
+from shellhook.core.kinds import Doubt
+from shellhook.core.model import Effect, Line
 from shellhook.evidence import order
 from shellhook.evidence.fates import Fates
 from shellhook.evidence.loss import Loss, is_precious
+from shellhook.git.repository import Repository
 from shellhook.git.running import GitError
 from shellhook.reach import spelling
-from shellhook.reach.contents import below, look_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.kinds import Doubt
-    from shellhook.core.model import Effect, Line
-    from shellhook.git.repository import Repository
-    from shellhook.reach.contents import Contents, Item
-    from shellhook.reach.line import Reach
+from shellhook.reach.contents import Contents, Item, below, look_at
+from shellhook.reach.line import Reach
 
 _FEW_FILES = 1000
 _TRACKED_CACHES_SHARE = 0.55  # of the time that is left

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import stat
+from collections.abc import Collection, Sequence
 
+from shellhook.core.deadline import Deadline
 from shellhook.core.paths import common_folder
 from shellhook.git import folders as git_folders
 from shellhook.git import running as git
 from shellhook.git.folders import git_folder, is_top
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
-    from shellhook.core.deadline import Deadline
 
 SUBMODULE = "160000"
 _MOST_ARGUMENTS = 200
@@ -168,8 +165,6 @@ class Repositories:
 
 def has_content(path: str, status: os.stat_result, blob: str, deadline: Deadline) -> bool:
     """Whether the file is that blob, byte for byte."""
-    import hashlib
-
     digest = hashlib.new("sha1" if len(blob) == _SHA1_DIGITS else "sha256", usedforsecurity=False)
     deadline.check()
     digest.update(b"blob %d\0" % status.st_size)

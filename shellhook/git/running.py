@@ -4,15 +4,10 @@ from __future__ import annotations
 
 import os
 import select
+from collections.abc import Iterable, Iterator, Sequence
 
-from shellhook.core.deadline import OverBudget
+from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.system import programs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-
-    from shellhook.core.deadline import Deadline
 
 # Filters have no switch. Only `diff-files` may read a file of the work tree, and its caller empties each of them.
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "log.showSignature=false")

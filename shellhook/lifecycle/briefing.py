@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import shlex
 import time
+from collections.abc import Sequence
 
 from shellhook.core.hosts import FIXED_PATH
+from shellhook.core.kinds import BreachKind
+from shellhook.core.model import Line
 from shellhook.core.text import printable
 from shellhook.lifecycle import controls, hotfix, layout, other_ways, phases, state, steps, wording
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.kinds import BreachKind
-    from shellhook.core.model import Line
-    from shellhook.lifecycle.standing import Breach
-    from shellhook.settings import Settings
+from shellhook.lifecycle.standing import Breach
+from shellhook.settings import Settings
 
 IF_NOT_FOUND = f"If the shell does not find shellhook, write {FIXED_PATH} in its place, with no quotes."
 STRICT_COMMANDS = (

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from shellhook.core.hosts import FIXED_PATH, fixed_path_in
 from shellhook.core.i18n import tr
+from shellhook.core.model import Call, Line
 from shellhook.core.paths import is_within
 from shellhook.effects import roles
 from shellhook.lifecycle import layout
 from shellhook.lifecycle.standing import Breach
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.model import Call, Line
 
 _FORBIDDEN_CHARACTERS = ";&|><`$()\n\r\0"
 

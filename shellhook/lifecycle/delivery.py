@@ -6,7 +6,7 @@ an edit can only add to it.
 
 from __future__ import annotations
 
-from shellhook.core import jsonlite
+from shellhook.core import files
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout, plan
 
@@ -54,7 +54,7 @@ def record(project: layout.Project, anew: bool) -> str:
     found = [each for each in (None if anew else _approved(project), _planned(project)) if each]
     items = list(dict.fromkeys(item for each in found for item in each.items))
     fields = {"version": _FORMAT_VERSION, "items": items, "smoke": any(each.smoke for each in found)}
-    return jsonlite.dumps(fields) + "\n" if found else ""
+    return files.compact_json(fields) + "\n" if found else ""
 
 
 def dropped(project: layout.Project) -> list[str]:

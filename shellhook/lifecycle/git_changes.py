@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.effects.git_work import GitWork
 from shellhook.git import running as git
 from shellhook.git.repository import Repository, has_content
-from shellhook.lifecycle.layout import MERGED_STEPS
+from shellhook.lifecycle.layout import MERGED_STEPS, Project
 from shellhook.settings import PROJECT_FILE
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.effects.git_work import GitWork
-    from shellhook.lifecycle.layout import Project
 
 _SECONDS = 5
 _NAMES = ("--name-only", "--no-renames", "-z")

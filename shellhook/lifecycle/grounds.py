@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
+from shellhook.core.model import Line
 from shellhook.core.paths import is_within, with_parents
 from shellhook.effects import git_work
 from shellhook.git import folders as git
+from shellhook.lifecycle.layout import Project
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Line
-    from shellhook.lifecycle.layout import Project
 
 
 class Grounds:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import files, folders, jsonlite, writing
+from shellhook.core import files, folders, writing
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
@@ -51,7 +51,7 @@ def pattern_for(root: str, path: str) -> str:
 
 def grant(root: str, patterns: list[str], until: float) -> None:
     record = {"version": FORMAT_VERSION, "root": root, "paths": {**active(root), **dict.fromkeys(patterns, until)}}
-    writing.write_atomically(_record_path(root), jsonlite.dumps(record).encode())
+    writing.write_atomically(_record_path(root), files.compact_json(record).encode())
 
 
 def end(root: str) -> list[str]:

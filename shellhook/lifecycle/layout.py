@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from typing import Any
 
-from shellhook.core import files, jsonlite
+from shellhook.core import files
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.core.model import Settings
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from shellhook.core.model import Settings
-
-    Module = dict[str, Any]  # with the keys of `plain_module`
+Module = dict[str, Any]  # with the keys of `plain_module`
 
 CONFIG = "logos/logos.config.json"
 MANIFEST = "logos/logos-project.yaml"
@@ -125,7 +121,7 @@ def read_file(root: str, name: str) -> str | None:
 
 def parse_object(content: str, name: str) -> dict[str, Any]:
     try:
-        value = jsonlite.loads(content)
+        value = files.parse_json(content)
     except ValueError as error:
         raise BrokenStateError(tr("{file} is not valid JSON: {reason}", file=name, reason=error)) from None
     if not isinstance(value, dict):

@@ -6,7 +6,6 @@ import io
 import warnings
 from typing import Any
 
-from shellhook.core import installation
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import layout
 from shellhook.lifecycle.layout import CONFIG, MANIFEST, BrokenStateError
@@ -122,7 +121,6 @@ def _field(table: dict[Any, Any], name: str) -> Any:
 
 
 def _yaml() -> Any:
-    installation.enable_dependencies()
     from ruamel.yaml import YAML  # noqa: PLC0415
 
     yaml = YAML()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import files, jsonlite
-from shellhook.lifecycle import layout
+from shellhook.core import files
+from shellhook.lifecycle import layout, manifest, replay
 from shellhook.system import spellings
 
 # Sections of git's settings that ordinary work with branches changes.
@@ -20,14 +20,12 @@ def is_same(path: str, root: str, one: bytes | None, other: bytes | None) -> boo
     if one is None or other is None:
         return False
     if path == spellings.real_path(f"{root}/{layout.MANIFEST}"):
-        from shellhook.lifecycle import manifest, replay
-
         return replay.gates(manifest.modules(texts[0])) == replay.gates(manifest.modules(texts[1]))
     if name == "config":
         return _git_settings(texts[0]) == _git_settings(texts[1])
     if name.endswith(".toml"):
         return files.parse_toml(texts[0], path) == files.parse_toml(texts[1], path)
-    return name.endswith(".json") and bool(jsonlite.loads(texts[0]) == jsonlite.loads(texts[1]))
+    return name.endswith(".json") and bool(files.parse_json(texts[0]) == files.parse_json(texts[1]))
 
 
 def _without_permissions(text: str) -> list[tuple[str, object]]:

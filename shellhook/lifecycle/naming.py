@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 
 from shellhook.core.paths import is_within
+from shellhook.lifecycle.layout import Project
 from shellhook.system import spellings
 from shellhook.system.spellings import ignores_case
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.lifecycle.layout import Project
 
 _OWN_NAMES = ("logos", "changes", "resources", "deltas", "proposal.md", "tasks.md")
 

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.kinds import BreachKind
+from shellhook.core.model import FILE_CHANGES, Call, Line
 from shellhook.effects import roles
 from shellhook.lifecycle import failure_output, layout, suites
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.kinds import BreachKind
-    from shellhook.core.model import Call, Line
 
 _WRITES: frozenset[BreachKind] = frozenset({"scope", "outside", "control", "modules", "unresolved"})
 _FOR_KIND: dict[BreachKind, str] = {

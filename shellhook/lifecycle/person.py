@@ -6,16 +6,11 @@ import os
 
 from shellhook.core import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.effects import roles
-from shellhook.lifecycle import commands, layout
-from shellhook.lifecycle.standing import Breach
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Effect, Line
-    from shellhook.lifecycle.standing import Projects
-    from shellhook.reach.line import Reach
+from shellhook.lifecycle import commands, hotfix, layout, naming, steps
+from shellhook.lifecycle.standing import Breach, Projects
+from shellhook.reach.line import Reach
 
 _MOST_PLACES = 200
 _LOCAL_ENDINGS = (".log", ".out", ".tmp", ".pid", "/.coverage", "/.env", "/.env.local")
@@ -46,8 +41,6 @@ def _changed(reach: Reach, effect: Effect, projects: Projects) -> list[str]:
 
 
 def _name_out_of_scope(line: Line, project: layout.Project, path: str) -> str:
-    from shellhook.lifecycle import hotfix, naming, steps
-
     name = naming.name_in(project, path)
     if name is None or steps.allows(project, name) or _is_by_product(line, name) or hotfix.opens(project.root, name):
         return ""
@@ -67,8 +60,6 @@ def _is_routine_work(line: Line, effect: Effect) -> bool:
 
 
 def _reminder(project: layout.Project, name: str) -> str:
-    from shellhook.lifecycle import steps
-
     command = steps.next_command(project)
     if not project.step:
         return tr("{path} with no active change; open one: {command}", path=name, command=command)

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
-from shellhook.core import jsonlite
+from shellhook.core import files
+from shellhook.core.model import Effect
 from shellhook.lifecycle import layout, manifest
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.model import Effect
 
 _Edit = tuple[Any, Any, Any]  # old text, new text, and whether every occurrence is replaced
 
@@ -20,7 +17,7 @@ def keeps_modules(project: layout.Project, effect: Effect, tool_input: str) -> b
     if effect.kind not in ("write", "overwrite"):
         return False
     try:
-        outcomes = list(_outcomes(layout.read_file(project.root, layout.MANIFEST) or "", jsonlite.loads(tool_input)))
+        outcomes = list(_outcomes(layout.read_file(project.root, layout.MANIFEST) or "", files.parse_json(tool_input)))
         return bool(outcomes) and all(
             text.strip() and gates(manifest.modules(text)) == gates(project.modules) for text in outcomes
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from shellhook.core import jsonlite
+from shellhook.core import files
 from shellhook.core.i18n import tr
 from shellhook.lifecycle.cases import Cases
 
@@ -93,7 +93,7 @@ def _latest(content: str, name: str, unreadable: list[str]) -> dict[str, dict[st
         if not line.strip():
             continue
         try:
-            result = {key.lower(): value for key, value in jsonlite.loads(line).items()}
+            result = {key.lower(): value for key, value in files.parse_json(line).items()}
             case, result["status"] = result["id"].strip().upper(), _STATUSES[result["status"].strip().lower()]
         except (ValueError, KeyError, AttributeError):
             reason = tr("not a JSON object with an `id` and a `status` of pass, fail or skip")

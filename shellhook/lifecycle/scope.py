@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from shellhook.core.model import FILE_CHANGES
-from shellhook.lifecycle.layout import BrokenStateError
+from collections.abc import Iterator
+
+from shellhook.core.model import FILE_CHANGES, Line
+from shellhook.effects import roles
+from shellhook.lifecycle import commands, person, scoped, writes
+from shellhook.lifecycle.layout import BrokenStateError, Project
 from shellhook.lifecycle.standing import Breach, Projects, Standing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.model import Line
-    from shellhook.lifecycle.layout import Project
-    from shellhook.reach.line import Reach
+from shellhook.reach import patterns
+from shellhook.reach.line import Reach
 
 
 def standing(line: Line, reach: Reach | None) -> Standing:
@@ -21,14 +19,10 @@ def standing(line: Line, reach: Reach | None) -> Standing:
     if request.actor != "agent":
         if reach is None or line.settings["lifecycle.person"] == "off":
             return Standing()
-        from shellhook.lifecycle import person
-
         return Standing(person.first_breach(reach, projects))
     if not request.command and all(effect.kind == "read" for effect in line.effects):
         return Standing()
-    if reach and not request.command:
-        from shellhook.lifecycle import writes
-
+    if reach and not request.command:  # noqa: SIM102
         if writes.are_hosts_own(reach):
             return Standing(is_hosts_own=True)
     try:
@@ -36,8 +30,6 @@ def standing(line: Line, reach: Reach | None) -> Standing:
         home = next(iter(projects.around(request.project, request.cwd)), None)
         entered = projects.around(request.project, request.cwd, *(call.cwd for call in line.calls if not call.host))
         if home and len(entered) > 1:
-            from shellhook.lifecycle import writes
-
             entered = [project for project in entered if not writes.is_twin(line, project, home)]
         may_write = request.command and not line.is_read_only
         watched = [project for project in entered if may_write and project.runs_programs(line.settings)]
@@ -50,27 +42,18 @@ def _breaches(
     line: Line, reach: Reach | None, projects: Projects, home: Project | None, entered: list[Project]
 ) -> Iterator[Breach]:
     if reach and any(effect.kind in FILE_CHANGES for effect in line.effects):
-        from shellhook.lifecycle import writes
-
         yield from writes.breaches(reach, projects, home)
     for project in entered:
         for effect in line.effects:
             if effect.kind == "tool" and not _is_open_tool(effect.target, line, project.has_grounds(line.settings)):
                 yield Breach("tool", effect.target, effect, project)
         if project.launched and line.request.command.strip():
-            from shellhook.lifecycle import commands
-
             yield from commands.breaches(line, project)
             if line.settings["agent.shell"] == "scoped" and not line.is_read_only:
-                from shellhook.lifecycle import scoped
-
                 yield from scoped.breaches(line, project)
 
 
 def _is_open_tool(name: str, line: Line, has_work_trees: bool) -> bool:
-    from shellhook.effects import roles
-    from shellhook.reach import patterns
-
     if has_work_trees and name in roles.WORK_TREE_TOOLS:
         return True
     return any(patterns.matches(name, pattern) for pattern in line.settings["agent.tools"])

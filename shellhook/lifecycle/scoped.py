@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from shellhook.core.model import FILE_CHANGES
+from collections.abc import Iterator
+
+from shellhook.core.kinds import BreachKind
+from shellhook.core.model import FILE_CHANGES, Call, Effect, Line
 from shellhook.core.paths import is_within
 from shellhook.effects import git_work, roles
-from shellhook.lifecycle import commands, controls, layout, naming, steps
+from shellhook.lifecycle import commands, controls, git_changes, layout, naming, steps
 from shellhook.lifecycle.grounds import Grounds
 from shellhook.lifecycle.standing import Breach
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.kinds import BreachKind
-    from shellhook.core.model import Call, Effect, Line
 
 _WORK_TREE_FOLDERS = ("worktrees", ".worktrees")
 
@@ -72,8 +68,6 @@ def _changed_by_git(project: layout.Project, grounds: Grounds, work: git_work.Gi
         return ""  # the lifecycle's files there are copies
     if work.is_open_ended or not (call.known and grounds.top and is_within(cwd, grounds.top)):
         return None
-    from shellhook.lifecycle import git_changes
-
     return git_changes.first_changed(work, cwd, grounds.top, project)
 
 

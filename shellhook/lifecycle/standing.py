@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from shellhook.core.kinds import BreachKind
+from shellhook.core.model import Effect
+from shellhook.core.verdict import Watching
 from shellhook.lifecycle import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.kinds import BreachKind
-    from shellhook.core.model import Effect
-    from shellhook.core.verdict import Watching
-    from shellhook.lifecycle.layout import Project
+from shellhook.lifecycle.layout import Project
 
 
 class Breach:

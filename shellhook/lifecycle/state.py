@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from shellhook.core import cache, files
 from shellhook.core.i18n import tr
+from shellhook.lifecycle import delivery, manifest, plan
 from shellhook.lifecycle.layout import (
     CONFIG,
     GUARD,
@@ -14,18 +16,13 @@ from shellhook.lifecycle.layout import (
     MARKERS,
     PROMPT,
     BrokenStateError,
+    Module,
     Project,
     is_change_name,
     parse_object,
     read_file,
 )
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from shellhook.lifecycle.layout import Module
 
 
 def find(folder: str) -> str | None:
@@ -61,8 +58,6 @@ def read_without_change(root: str) -> Project:
         )
 
     def parse() -> tuple[dict[str, Any], list[Module]]:
-        from shellhook.lifecycle import manifest
-
         return manifest.read(root)
 
     return Project(
@@ -92,11 +87,7 @@ def _step_on_disk(project: Project) -> str:
     if "VERIFY_FAIL" in present:
         return "verify-failed"
     if "VERIFY_PASS" in present:
-        from shellhook.lifecycle import delivery
-
         return delivery.step(project, present)
-    from shellhook.lifecycle import plan
-
     if "SPEC_MERGED" in present or "MERGED" in present:
         return "coding" if plan.work_left(project, "code") else "ready-to-verify"
     if PROMPT in present or "MERGE_PROMPT_GENERATED" in present:

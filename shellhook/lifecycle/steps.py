@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle import controls, globs, layout
+from shellhook.lifecycle import baseline, controls, delivery, fingerprint, globs, layout, phases, plan
 from shellhook.lifecycle.layout import CHANGES
 
 EVERYTHING = "**"
@@ -89,15 +89,11 @@ def next_command(project: layout.Project) -> str:
         return "shellhook " + TABLE[project.step][1]
     if project.launched:
         return "shellhook change SLUG" + " --module MODULE" * (len(launched_modules(project)) > 1)
-    from shellhook.lifecycle import phases
-
     return phases.next_command(project, phases.modules(project)[0])
 
 
 def next_move(project: layout.Project) -> str:
     """The next confirmation point, in one sentence for the person."""
-    from shellhook.lifecycle import phases, plan
-
     if not project.launched:
         return phases.next_move(project, phases.modules(project)[0])
     command = next_command(project)
@@ -138,8 +134,6 @@ def next_move(project: layout.Project) -> str:
 
 def outstanding(project: layout.Project) -> list[str]:
     """What stands between this step and the next."""
-    from shellhook.lifecycle import delivery, plan
-
     if project.step == "writing":
         return plan.gaps(project)
     if project.step == "ready-to-delta":
@@ -154,8 +148,6 @@ def outstanding(project: layout.Project) -> list[str]:
 
 def unverified(project: layout.Project) -> list[str]:
     """Why a pass no longer holds. One from OpenLogos may also have been given to specs that had been changed."""
-    from shellhook.lifecycle import baseline, fingerprint
-
     if (changed := fingerprint.changes_since_verify(project)) is not None:
         return [tr("{names} changed since the last verify; run `shellhook verify` again", names=some(changed))]
     if changed := baseline.drift(project).names:

@@ -3,23 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core import places
 from shellhook.core.host_notes import HostNotes
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.kinds import BreachKind
+from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.core.paths import is_within, with_parents
-from shellhook.lifecycle import controls, layout, naming, steps
+from shellhook.lifecycle import commands, controls, hotfix, layout, naming, replay, steps
 from shellhook.lifecycle.grounds import Grounds
-from shellhook.lifecycle.standing import Breach
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.kinds import BreachKind
-    from shellhook.core.model import Effect, Line
-    from shellhook.lifecycle.standing import Projects
-    from shellhook.reach.line import Reach
+from shellhook.lifecycle.standing import Breach, Projects
+from shellhook.reach.line import Reach
 
 
 def breaches(reach: Reach, projects: Projects, home: layout.Project | None) -> Iterator[Breach]:
@@ -89,8 +83,6 @@ class _Writes:
             return True
         if not project.launched:
             return (call.nested or not effect.resolved) and places.is_scratch(effect.target, self._line.request.home)
-        from shellhook.lifecycle import commands
-
         return call.nested and bool(commands.listed_entry(call, self._line))
 
     def _is_spare_copy(self, project: layout.Project) -> bool:
@@ -121,16 +113,12 @@ class _Writes:
             is_spare = not twin and grounds.is_temporary(path) and not _has_other_names(path)
             return None if is_spare or grounds.is_writable_by_setting(path) else ("outside", path)
         if name == layout.MANIFEST and effect.call is None and not twin:
-            from shellhook.lifecycle import replay
-
             if not replay.keeps_modules(project, effect, self._line.request.content):
                 return "modules", name
         elif _reaches_control(project, name, path, whole_tree):
             return "control", name or "."
         if steps.allows(project, name, whole_tree):
             return None
-        from shellhook.lifecycle import hotfix
-
         return "hotfix" if hotfix.opens(project.root, name) else "scope", name or "."
 
 

@@ -8,15 +8,12 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
-from shellhook.core.model import Effect
+from shellhook.core.model import Call, Effect, Line, Request
 from shellhook.core.paths import is_within
+from shellhook.core.verdict import Verdict
 from shellhook.effects import local_reading
+from shellhook.reach.line import Reach
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call, Line, Request
-    from shellhook.core.verdict import Verdict
 
 _MOST_WORDS = 200
 _LONGEST_CLUSTER = 12  # of short options, before a value
@@ -86,8 +83,6 @@ def _is_harmless(effect: Effect, line: Line, root: str) -> bool:
     """A word that names nothing on disk, such as a pattern, reads nothing. But git may have a secret of that name."""
     paths = [effect.path]
     if effect.glob:
-        from shellhook.reach.line import Reach
-
         targets = Reach(line).targets(effect)
         if "incomplete" in targets.doubts:
             return False

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core import places
 from shellhook.core.i18n import tr
 from shellhook.core.model import HIGH, MEDIUM
 from shellhook.core.paths import is_within, short_path
 from shellhook.evidence import impact
-from shellhook.evidence.loss import is_precious
+from shellhook.evidence.loss import Loss, is_precious
+from shellhook.evidence.survey import Survey
 from shellhook.policy import file_risk, outside, proofs, safer, wording
 from shellhook.policy.concern import Concern
 from shellhook.reach import links
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.evidence.loss import Loss
-    from shellhook.evidence.survey import Survey
-    from shellhook.reach.contents import Item
+from shellhook.reach.contents import Item
 
 _MOST_PLACES = 200
 _MOST_LOOKED_AT = 5000

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import LOW, MEDIUM
+from shellhook.core.model import LOW, MEDIUM, Effect
+from shellhook.core.verdict import Impact
 from shellhook.evidence.impact import count_files
+from shellhook.evidence.survey import Survey
 from shellhook.policy import at_stake, outside, proofs, safer
 from shellhook.policy.concern import Concern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.model import Effect
-    from shellhook.core.verdict import Impact
-    from shellhook.evidence.survey import Survey
 
 
 def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:

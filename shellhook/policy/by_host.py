@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core import files, hosts
+from shellhook.core.model import Line
+from shellhook.effects import sessions
 from shellhook.policy.concern import Concern
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.model import Line
 
 
 def concerns(line: Line) -> Iterator[Concern]:
@@ -22,8 +19,6 @@ def concerns(line: Line) -> Iterator[Concern]:
     if request.actor != "agent":
         yield from _opened_in_a_subfolder(line) if request.reads_disk else ()
     elif request.source in hosts.NAMES and (host := hosts.load(request.source)).types_unseen:
-        from shellhook.effects import sessions
-
         for effect in sessions.open_shells(line):
             yield Concern("agent.unseen-shell", host.title, effect, action="deny")
 
@@ -38,8 +33,6 @@ def missed_root(host: hosts.Host, opened_in: str, user_folder: str) -> str:
 
 def _opened_in_a_subfolder(line: Line) -> Iterator[Concern]:
     """With the user's own hook, the project is guarded all the same."""
-    from shellhook.effects import sessions
-
     for effect, call in sessions.conversations(line):
         for host in (host for host in hosts.every() if call.program in host.programs):
             own = host.user_folder(line.request.home, line.request.env)

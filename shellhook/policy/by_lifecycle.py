@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from shellhook.core.kinds import Action, BreachKind
+from shellhook.core.model import Line
+from shellhook.lifecycle import briefing
+from shellhook.lifecycle.layout import Project
+from shellhook.lifecycle.standing import Standing
 from shellhook.policy.concern import Concern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.kinds import Action, BreachKind
-    from shellhook.core.model import Line
-    from shellhook.lifecycle.layout import Project
-    from shellhook.lifecycle.standing import Standing
 
 _MOST_OF_A_KIND = 5
 
@@ -36,8 +34,6 @@ def guidance(standing: Standing, line: Line) -> str:
     project, kinds = project_concerned(standing), {breach.kind for breach in standing.breaches}
     if project is None and not kinds:
         return ""
-    from shellhook.lifecycle import briefing
-
     if "held" in kinds:
         return briefing.held_guidance()
     if "broken" in kinds:

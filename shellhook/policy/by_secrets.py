@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core import text
-from shellhook.core.model import MEDIUM
+from shellhook.core.model import MEDIUM, Line
 from shellhook.core.paths import short_path
 from shellhook.policy.concern import Concern
 from shellhook.reach.line import Reach
-from shellhook.secrets import contents, flow, screening
+from shellhook.secrets import contents, flow, git_index, git_output, screening
+from shellhook.secrets.flow import Exposure
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.model import Line
-    from shellhook.secrets.flow import Exposure
 
 
 def concerns(line: Line) -> list[Concern]:
@@ -29,8 +24,6 @@ def concerns(line: Line) -> list[Concern]:
 
 
 def _committed(line: Line, reach: Reach | None) -> Iterator[Concern]:
-    from shellhook.secrets import git_index
-
     for staging in git_index.stagings(line):
         if reach:
             reach.restart_clock()
@@ -54,8 +47,6 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
             is_along = source.kind == "read" and source.recursive and name != short_path(source.target, request.cwd)
             yield Concern("secret.upload", name, effect, MEDIUM if is_along else None)
     elif exposure.route == "copy" and reach:
-        from shellhook.secrets import git_index
-
         reach.restart_clock()
         targets = reach.targets(effect)
         origins = targets.origins or [""] * len(targets.paths)
@@ -85,8 +76,6 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
 def _shown(exposure: Exposure, reach: Reach | None) -> str:
     secret = exposure.secret
     if reach and secret.in_git:
-        from shellhook.secrets import git_output
-
         return git_output.shown(secret, secret.in_git, reach)
     found = contents.shown(secret, reach)
     return found or (contents.shown_astray(secret, reach) if reach and exposure.route == "print" else "")

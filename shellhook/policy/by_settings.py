@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from shellhook.core.i18n import tr
+from shellhook.core.model import Line
 from shellhook.effects import catalog
+from shellhook.policy import context, exceptions, server
 from shellhook.policy.concern import Concern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.model import Line
-    from shellhook.reach.line import Reach
+from shellhook.reach.line import Reach
 
 
 def adjusted(concerns: list[Concern], line: Line, reach: Reach | None) -> tuple[list[Concern], list[str]]:
@@ -27,15 +25,11 @@ def adjusted(concerns: list[Concern], line: Line, reach: Reach | None) -> tuple[
     if settings["mode"] == "safe" and request.actor == "human":
         concerns = [*concerns, *_listed(line)]
     if any(concern.is_serious for concern in concerns):
-        from shellhook.policy import context, exceptions
-
         concerns, problems = exceptions.lifted(
             concerns if request.static else context.raised(concerns, line), line, reach
         )
         notices += problems
     if settings["profile"] == "server":
-        from shellhook.policy import server
-
         concerns = server.locked(concerns, line)
     return concerns, notices
 

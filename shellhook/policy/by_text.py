@@ -3,33 +3,25 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import FILE_CHANGES, HIGH, LOW, MEDIUM
+from shellhook.core.kinds import Rule
+from shellhook.core.model import FILE_CHANGES, HIGH, LOW, MEDIUM, Effect, Line
 from shellhook.core.paths import short_path
+from shellhook.policy import file_risk, outside, protected, tampering
 from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.kinds import Rule
-    from shellhook.core.model import Effect, Line
-    from shellhook.reach.line import Reach
+from shellhook.reach.line import Reach
 
 
 def concerns(line: Line, reach: Reach | None) -> list[Concern]:
     """`reach` is None where the disk may not be read, or no file changes."""
     found = [_in_context(concern, effect, line) for effect in line.effects for concern in _of_effect(effect, line)]
     if found and line.settings["protect.paths"]:
-        from shellhook.policy import protected
-
         found += protected.concerns(line, reach)
     if found and line.request.actor == "agent":
-        from shellhook.policy import tampering
-
         found += tampering.concerns(line, reach)
     if line.limit:
         found.append(Concern("gate.limit", line.limit, action="deny" if line.request.actor == "agent" else "confirm"))
@@ -39,8 +31,6 @@ def concerns(line: Line, reach: Reach | None) -> list[Concern]:
 def _of_effect(effect: Effect, line: Line) -> Iterator[Concern]:
     rule = effect.rule
     if effect.kind in FILE_CHANGES:
-        from shellhook.policy import file_risk
-
         if concern := file_risk.as_written(effect, line):
             yield concern
         if rule and _risk(rule, line) >= MEDIUM and not (effect.empty or _is_one_scratch_file(effect, line)):
@@ -76,7 +66,5 @@ def _is_routine_in_a_script(concern: Concern, effect: Effect, line: Line) -> boo
     if effect.empty:
         return not effect.likely
     if not effect.resolved or effect.assumed or concern.risk == MEDIUM:
-        from shellhook.policy import outside
-
         return concern.risk < MEDIUM or not outside.counts_as_typed(effect, line)
     return concern.rule.get("place") == "tree" and not (effect.host or os.path.lexists(spelling.known_part(effect)))

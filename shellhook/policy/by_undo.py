@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, LOW, MEDIUM
+from shellhook.core.model import HIGH, LOW, MEDIUM, Effect
 from shellhook.core.paths import short_path
+from shellhook.evidence.loss import Loss
+from shellhook.evidence.survey import Survey
+from shellhook.git import blobs
 from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.model import Effect
-    from shellhook.evidence.loss import Loss
-    from shellhook.evidence.survey import Survey
-    from shellhook.reach.line import Reach
-    from shellhook.undo.authorship import Authorship
+from shellhook.reach.line import Reach
+from shellhook.undo.authorship import Authorship
+from shellhook.undo.record import keeping
+from shellhook.undo.record.foresight import Foresight
+from shellhook.undo.workspace import Rules
 
 # The places that are judged by the files that are there, and not by what the place itself is for.
 _OF_FILES = (None, "ordinary", "cache", "scratch", "build", "tree", "database", "repository")
@@ -36,8 +35,6 @@ def unkept(concerns: Sequence[Concern], reach: Reach, survey: Survey | None) -> 
         concern.risk >= HIGH for concern in concerns
     ):
         return []
-    from shellhook.undo.record import keeping
-
     room, spare = keeping.room(line.settings), keeping.spare_space(line.settings)
     too_much = _too_much(deleting, min(room, spare), reach, survey) or _too_much(replacing, room, reach, survey)
     return too_much or _untold(deleting, concerns, reach)
@@ -51,8 +48,6 @@ def _too_much(deleting: list[Effect], room: int, reach: Reach, survey: Survey | 
         size = sum(os.lstat(path).st_size for path in paths if os.path.isfile(path))
     if not size or size <= room:
         return []
-    from shellhook.evidence.survey import Survey
-
     losses = [loss for loss in Survey(reach, in_full=True).losses if loss.effect in deleting]
     sizes = {loss.effect: sum(item.size for item in loss.gone_for_good()) for loss in losses}
     if sum(sizes.values()) <= max(0, room):
@@ -68,17 +63,12 @@ def _untold(deleting: list[Effect], concerns: Sequence[Concern], reach: Reach) -
     bulk = [effect for effect in deleting if effect in warned and (effect.bulk or effect.recursive or effect.glob)]
     if not bulk:
         return []
-    from shellhook.undo.record.foresight import Foresight
-    from shellhook.undo.workspace import Rules
-
     unseen = Foresight(reach.line, reach, Rules(reach.line.settings)).unseen
     return [Concern("undo.unseen-deletion", "", effect) for effect in bulk if effect in unseen][:1]
 
 
 def own_work(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
     """An agent may delete what its conversation made, and revert its own edits."""
-    from shellhook.undo.authorship import Authorship
-
     authorship = Authorship(survey.line.request)
     own = {
         loss.effect
@@ -98,8 +88,6 @@ def _is_about_files(concern: Concern) -> bool:
 
 
 def _is_own(loss: Loss, authorship: Authorship, survey: Survey) -> bool:
-    from shellhook.git import blobs
-
     work, lost = loss.git, loss.gone_for_good()
     if loss.effect.kind not in ("delete", "discard", "overwrite") or loss.doubts or loss.mounts or loss.carried:
         return False

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
+from typing import TypedDict, Unpack
+
 from shellhook.core.i18n import tr
-from shellhook.core.model import MEDIUM
+from shellhook.core.kinds import Action, Actor, Rule
+from shellhook.core.model import MEDIUM, Effect
+from shellhook.core.verdict import Move
 from shellhook.effects import catalog
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypedDict, Unpack
 
-    from shellhook.core.kinds import Action, Actor, Rule
-    from shellhook.core.model import Effect
-    from shellhook.core.verdict import Move
-
-    class Changes(TypedDict, total=False):
-        rule: Rule
-        subject: str
-        action: Action | None
-        wording: str
-        aside: str
-        safer: str
-        locks: str
-        unlocked: bool
-        moves: tuple[Move, ...]
+class Changes(TypedDict, total=False):
+    rule: Rule
+    subject: str
+    action: Action | None
+    wording: str
+    aside: str
+    safer: str
+    locks: str
+    unlocked: bool
+    moves: tuple[Move, ...]
 
 
 class Concern:

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, MEDIUM
+from shellhook.core.model import HIGH, MEDIUM, Call, Line
 from shellhook.effects import surroundings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call, Line
-    from shellhook.policy.concern import Concern
+from shellhook.policy.concern import Concern
 
 
 def raised(concerns: list[Concern], line: Line) -> list[Concern]:

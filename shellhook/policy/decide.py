@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, LOW, MEDIUM
-from shellhook.core.verdict import Verdict
-from shellhook.policy import wording
+from shellhook.core.kinds import Action, Rule
+from shellhook.core.model import HIGH, LOW, MEDIUM, Line
+from shellhook.core.verdict import Finding, Impact, Promise, Verdict
+from shellhook.lifecycle.standing import Standing
+from shellhook.policy import by_lifecycle, hints, passes, slips, wording
 from shellhook.policy.concern import Concern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.kinds import Action, Rule
-    from shellhook.core.model import Line
-    from shellhook.core.verdict import Finding, Impact, Promise
-    from shellhook.lifecycle.standing import Standing
 
 _ACTIONS: tuple[Action, ...] = ("allow", "warn", "confirm", "deny")
 # The action for each risk, from none to critical.
@@ -64,8 +59,6 @@ def verdict(
     action = _ACTIONS[severity(concerns[0])[0]] if concerns else "allow"
     is_too_late = action in ("allow", "warn") and not (line.request.partial or line.request.source in ("cli", "ask"))
     if action != "allow":
-        from shellhook.policy import slips
-
         concerns = [slips.noted(concerns[0], line), *concerns[1:]]
     for concern in concerns:
         finding = wording.finding(concern, line.request, is_too_late)
@@ -73,20 +66,14 @@ def verdict(
     ranked, findings = [concern for concern, _ in worded.values()], [finding for _, finding in worded.values()]
     code = spends = hint = override = guidance = step = ""
     if standing and action != "allow":
-        from shellhook.policy import by_lifecycle
-
         project = by_lifecycle.project_concerned(standing)
         step = project.position if project and standing.breaches else ""
         guidance = by_lifecycle.guidance(standing, line) if is_agent and action == "deny" else ""
     if is_agent and action == "deny":
-        from shellhook.policy import passes
-
         code, has_pass = passes.look_up(line)
         if has_pass:
             action, code, spends = "allow", "", code
     elif not is_agent and action != "allow":
-        from shellhook.policy import hints
-
         hint = hints.for_all([concern for concern in ranked if severity(concern)[0]], line, action == "deny")
         override = findings[0].rule if action == "deny" and line.settings["profile"] != "server" else ""
     return Verdict(

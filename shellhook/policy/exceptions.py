@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import os
 import time
+from typing import Any
+
+import tomli_w
 
 from shellhook.core import cache, files, folders, places, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW
+from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW, Effect, Line
 from shellhook.core.paths import is_remote, is_within
+from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
+from shellhook.reach.line import Reach
 from shellhook.reach.links import real_path
 from shellhook.system import spellings
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from shellhook.core.model import Effect, Line
-    from shellhook.policy.concern import Concern
-    from shellhook.reach.line import Reach
-
-    Entry = dict[str, Any]  # rule; path, HOST:PATH, or empty for anywhere; until, in seconds since 1970, or 0 for good
+Entry = dict[str, Any]  # rule; path, HOST:PATH, or empty for anywhere; until, in seconds since 1970, or 0 for good
 
 FORMAT_VERSION = 1
 _FIELDS = {"rule": str, "path": str, "until": int}
@@ -61,8 +58,6 @@ def _read() -> list[Entry]:
 
 
 def save(entries: list[Entry]) -> None:
-    import tomli_w
-
     heading = "# Written anew by `shellhook allow`, so comments here are not kept.\n"
     try:
         content = (heading + tomli_w.dumps({"version": FORMAT_VERSION, "exception": entries})).encode()

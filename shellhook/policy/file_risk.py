@@ -6,18 +6,14 @@ import os
 
 from shellhook.core import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM
+from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, Effect, Line
 from shellhook.core.paths import is_within, short_path
 from shellhook.effects import catalog
 from shellhook.effects.state import REMOTE_HOME
 from shellhook.policy.concern import Concern
 from shellhook.reach import patterns, spelling
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Effect, Line
-
-    Judgement = tuple[str, int]
+Judgement = tuple[str, int]
 
 _REPOSITORY_PARTS = ("/.git", "/.git/objects", "/.git/refs", "/.git/refs/heads", "/.git/HEAD", "/.git/objects/pack")
 _TEMPORARY = ("/tmp", "/var/tmp")

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from shellhook.core import text
-from shellhook.core.model import CRITICAL, FILE_CHANGES
+from shellhook.core.model import CRITICAL, FILE_CHANGES, Call, Effect, Line
 from shellhook.core.paths import is_remote, short_path
 from shellhook.policy import exceptions
+from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call, Effect, Line
-    from shellhook.policy.concern import Concern
 
 _MOST_COMMANDS = 4
 

@@ -7,18 +7,17 @@ them. A hold keeps its own list of the files, so it outlives the entry, and the 
 
 from __future__ import annotations
 
+import contextlib
 import os
+from collections.abc import Iterable
+from typing import Any
 
 from shellhook import undo
-from shellhook.core import files, folders, jsonlite, writing
+from shellhook.core import files, folders, writing
 from shellhook.core.errors import UserError
 from shellhook.core.paths import short_path, with_parents
+from shellhook.policy import overreach
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
 
 FORMAT_VERSION = 1
 _MOST_NAMED = 3
@@ -79,10 +78,8 @@ def release(hold: Hold) -> None:
 
 def _examine(name: str, settles: bool) -> Hold | None:
     entry = name.partition(".")[2]
-    from shellhook.policy import overreach
-
     try:
-        record = jsonlite.loads(files.read_text(f"{_folder()}/{name}"))
+        record = files.parse_json(files.read_text(f"{_folder()}/{name}"))
         if record["version"] != FORMAT_VERSION:
             raise ValueError
         is_new = "before" not in record
@@ -114,11 +111,9 @@ def _names() -> list[str]:
 
 
 def _save(name: str, record: dict[str, Any]) -> None:
-    writing.write_atomically(f"{_folder()}/{name}", jsonlite.dumps(record).encode(), durable=False)
+    writing.write_atomically(f"{_folder()}/{name}", files.compact_json(record).encode(), durable=False)
 
 
 def _remove(name: str) -> None:
-    try:
+    with contextlib.suppress(FileNotFoundError):
         os.unlink(f"{_folder()}/{name}")
-    except FileNotFoundError:
-        pass

@@ -5,16 +5,13 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
+from shellhook.core.model import Effect, Line
 from shellhook.core.paths import is_within, short_path
+from shellhook.evidence.survey import Survey
 from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
 from shellhook.system import spellings
 from shellhook.undo import workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Effect, Line
-    from shellhook.evidence.survey import Survey
 
 _DESTROYING = ("delete", "overwrite")
 

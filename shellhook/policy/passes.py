@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import time
 
 from shellhook.core import files, folders, text, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Line
-    from shellhook.core.verdict import Verdict
+from shellhook.core.model import Line
+from shellhook.core.verdict import Verdict
+from shellhook.store.database import storable
 
 LIFE_SECONDS = 600
 _OFFER_SECONDS = 86400
@@ -28,8 +27,6 @@ def _folder() -> str:
 
 def _identity(line: Line) -> str:
     """Binds a pass to the whole call, and to all that gave it its meaning. The short code only finds it."""
-    import hashlib
-
     request = line.request
     of_tool = (request.tool, request.content, [effect.target for effect in request.effects])
     call: tuple[object, ...] = (request.cwd, of_tool if request.content else request.command)
@@ -57,8 +54,6 @@ def look_up(line: Line) -> tuple[str, bool]:
 
 
 def offer(verdict: Verdict) -> None:
-    from shellhook.store.database import storable
-
     request = verdict.request
     subjects = [effect.target for effect in request.effects]
     if any(effect.kind == "tool" for effect in request.effects):

@@ -7,19 +7,15 @@ from itertools import takewhile
 
 from shellhook.core import files
 from shellhook.core.i18n import tr
-from shellhook.core.model import LOW, MEDIUM
+from shellhook.core.kinds import Fate, Place, Rule
+from shellhook.core.model import LOW, MEDIUM, Effect, Line
 from shellhook.core.paths import is_within, short_path
 from shellhook.effects import catalog, roles
 from shellhook.evidence import impact
+from shellhook.evidence.loss import Loss
 from shellhook.policy import wording
+from shellhook.policy.concern import Concern
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.kinds import Fate, Place, Rule
-    from shellhook.core.model import Effect, Line
-    from shellhook.evidence.loss import Loss
-    from shellhook.policy.concern import Concern
 
 _BY_AMOUNT: frozenset[Place] = frozenset({"ordinary", "cache", "scratch", "build", "tree"})
 _BY_CONTENT: frozenset[Place] = frozenset({"credential", "database", "startup"})

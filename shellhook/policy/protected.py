@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core import places
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.core.paths import is_within, short_path
 from shellhook.policy.concern import Concern
 from shellhook.reach import links, patterns, spelling
+from shellhook.reach.line import Reach
 from shellhook.system.spellings import ignores_case
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.model import Effect, Line
-    from shellhook.reach.line import Reach
 
 
 def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:

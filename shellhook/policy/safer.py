@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from shellhook.core import text
 from shellhook.core.paths import short_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.evidence.loss import Loss
-    from shellhook.evidence.survey import Survey
+from shellhook.evidence.loss import Loss
+from shellhook.evidence.survey import Survey
 
 _MOST_STASHED = 200
 _MOST_NAMED = 5

@@ -9,12 +9,8 @@ import time
 from shellhook.core import files, folders, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, Effect
+from shellhook.core.model import CRITICAL, Effect, Line
 from shellhook.policy.concern import Concern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Line
 
 
 def locked(concerns: list[Concern], line: Line) -> list[Concern]:

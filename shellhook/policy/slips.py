@@ -6,14 +6,10 @@ import os
 
 from shellhook.core import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.model import FILE_CHANGES, Call, Effect, Line
+from shellhook.policy.concern import Concern
 from shellhook.syntax import parse
 from shellhook.syntax.nodes import Sequence, Simple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call, Effect, Line
-    from shellhook.policy.concern import Concern
 
 _LONGEST_LINE = 400
 _WIDE_ENDS = ("/", "/*", "*", "/.*")

@@ -5,13 +5,11 @@ from __future__ import annotations
 import os
 
 from shellhook import undo
+from shellhook.core.model import Line
 from shellhook.core.paths import is_within
+from shellhook.policy.concern import Concern
+from shellhook.reach import patterns
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Line
-    from shellhook.policy.concern import Concern
 
 _MOST_PATHS = 200
 
@@ -24,8 +22,6 @@ def concerns(line: Line) -> list[Concern]:
         paths += [os.path.join(call.cwd, word) for word in call.argv[1:] if "undo" in word or "/shellhook" in word]
     if not any(is_in_store(path) for path in paths[:_MOST_PATHS] if "\0" not in path):
         return []
-    from shellhook.policy.concern import Concern
-
     return [Concern("undo.read-store", "", line.effects[0] if line.effects else None, action="deny")]
 
 
@@ -34,8 +30,6 @@ def is_in_store(path: str) -> bool:
     real, store = spellings.real_path(path), spellings.real_path(undo.store_path())
     start = "/".join(real.split("/")[: store.count("/") + 1])
     if any(mark in start for mark in "*?[") and real.count("/") >= store.count("/"):
-        from shellhook.reach import patterns
-
         names = zip(store.split("/"), start.split("/"), strict=True)
         return all(
             patterns.matches(name, pattern) and (name[:1] != "." or pattern[:1] == ".") for name, pattern in names

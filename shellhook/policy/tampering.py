@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 
 from shellhook.checker import fifos
 from shellhook.core import files, folders, hosts, installation, places
 from shellhook.core.errors import UserError
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.core.paths import is_within
+from shellhook.policy import protected
 from shellhook.policy.concern import Concern
+from shellhook.reach import spelling
+from shellhook.reach.line import Reach
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.model import Effect, Line
-    from shellhook.reach.line import Reach
 
 _HOSTS = hosts.every()
 _SHARED_FOLDERS = frozenset(host.folder for host in _HOSTS if host.shares_folder)
@@ -88,9 +85,6 @@ def _guarded_paths(line: Line) -> list[str]:
 
 
 def _changed_part(effect: Effect, line: Line, reach: Reach | None, guarded: list[str]) -> str:
-    from shellhook.policy import protected
-    from shellhook.reach import spelling
-
     below = spelling.takes_in_below(effect)
     cache = folders.cache().lower()
     is_unlisted = effect.glob and (reach is None or "incomplete" in reach.targets(effect).doubts)

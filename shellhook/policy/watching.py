@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from shellhook.core.errors import UserError
-from shellhook.core.model import FILE_CHANGES
+from shellhook.core.model import FILE_CHANGES, Line, Settings
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Watching
 from shellhook.lifecycle import controls, globs, hotfix, layout, state, steps, suites
+from shellhook.lifecycle.layout import Project
 from shellhook.lifecycle.standing import Breach, Standing
 from shellhook.policy import holds
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from shellhook.core.model import Line, Settings
-    from shellhook.lifecycle.layout import Project
-    from shellhook.undo.facts import Began
+from shellhook.undo import store, workspace
+from shellhook.undo.facts import Began
 
 
 def applied(standing: Standing, line: Line) -> Standing:
@@ -62,8 +59,6 @@ def _steering_paths(project: Project) -> list[str]:
 
 
 def _is_covered(project: Project, settings: Settings) -> bool:
-    from shellhook.undo import store, workspace
-
     if not (settings["undo.enabled"] and store.is_usable()):
         return False
     walked, rules = workspace.find(project.root, settings, project.root), workspace.Rules(settings)

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shellhook.core import i18n, text
 from shellhook.core.i18n import tr
-from shellhook.core.model import MEDIUM
+from shellhook.core.kinds import Kind, Rule
+from shellhook.core.model import MEDIUM, Call, Effect, Request
 from shellhook.core.verdict import Finding
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.core.kinds import Kind, Rule
-    from shellhook.core.model import Call, Effect, Request
-    from shellhook.policy.concern import Concern
+from shellhook.policy.concern import Concern
+from shellhook.secrets import sources
 
 _LONGEST_TARGET = 200
 _MOST_WORDS = 40
@@ -41,8 +38,6 @@ def finding(concern: Concern, request: Request, is_too_late: bool) -> Finding:
 
 def _as_typed(said: str, request: Request) -> str:
     """A secret that the line only names must not come back spelled out."""
-    from shellhook.secrets import sources
-
     for name, value in request.env.items():
         if value in said and name in request.command and sources.secrets_in(name, value):
             said = said.replace(value, "$" + name)

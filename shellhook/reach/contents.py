@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Callable, Container
 
-from shellhook.core.deadline import OverBudget
+from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.core.kinds import Doubt
+from shellhook.core.model import Effect
+from shellhook.git.repository import Repository
 from shellhook.system.files import is_in_the_cloud, is_off_limits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Container
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.kinds import Doubt
-    from shellhook.core.model import Effect
-    from shellhook.git.repository import Repository
 
 MOST_FILES = 100_000
 _MOST_IN_A_SUPERSET = 10_000

@@ -4,24 +4,17 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Callable, Container
 
-from shellhook.core.deadline import OverBudget
+from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.core.kinds import GitDiscard
+from shellhook.core.model import Call, Effect, Line
 from shellhook.effects import roles
 from shellhook.git import running as git
 from shellhook.git.folders import is_top
-from shellhook.git.repository import SUBMODULE, Repositories, has_content
-from shellhook.reach.contents import Contents, Discarded, look_at
+from shellhook.git.repository import SUBMODULE, Repositories, Repository, Staged, has_content
+from shellhook.reach.contents import Contents, Discarded, Item, look_at
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Container
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.kinds import GitDiscard
-    from shellhook.core.model import Call, Effect, Line
-    from shellhook.git.repository import Repository, Staged
-    from shellhook.reach.contents import Item
 
 _WHOLE_TREE = [":/"]
 _SKIP_WORKTREE = 0x40000000

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+import grp
 import os
+import pwd
 import stat
 import time
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from shellhook.core.deadline import Deadline
+from shellhook.core.kinds import Doubt
+from shellhook.core.model import Search
 from shellhook.reach import patterns
 from shellhook.system import programs
 from shellhook.system.files import is_off_limits
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.kinds import Doubt
-    from shellhook.core.model import Search
-
-    Test = Callable[["_Visit"], object]
+Test = Callable[["_Visit"], object]
 
 _CHOOSE = "\0choose"  # stands for the action; no argument can hold a NUL
 _TYPES = {"f": stat.S_IFREG, "d": stat.S_IFDIR, "l": stat.S_IFLNK, "p": stat.S_IFIFO, "s": stat.S_IFSOCK}
@@ -211,9 +209,6 @@ def _permissions(value: str, any_of: str) -> Test:
 
 
 def _owner(word: str, name: str) -> Test:
-    import grp
-    import pwd
-
     if word == "-user":
         user = int(name) if name.isdecimal() else pwd.getpwnam(name).pw_uid
         return lambda visit: visit.status.st_uid == user

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Callable, Container
 
-from shellhook.core.deadline import OverBudget
+from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.core.model import Effect
 from shellhook.core.paths import is_within, with_parents
-from shellhook.reach.contents import Contents, look_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Container
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.model import Effect
-    from shellhook.reach.contents import Item
-    from shellhook.reach.links import Resolver
-    from shellhook.reach.targets import Targets
+from shellhook.reach.contents import Contents, Item, look_at
+from shellhook.reach.links import Resolver
+from shellhook.reach.targets import Targets
+from shellhook.system.processes import mount_points
 
 _SURE_TO_BE_SEEN = 5000  # of a search that has used up its time
 
@@ -83,8 +78,6 @@ class Gatherer:
 
     def _bound_in(self, folder: Item) -> list[str]:
         if self._mount_points is None:
-            from shellhook.system.processes import mount_points
-
             self._mount_points = mount_points()
         inside = (point for point in self._mount_points if is_within(point, folder.path))
         above = len(os.path.dirname(folder.path))

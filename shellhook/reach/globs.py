@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container, Iterator
 
+from shellhook.core.deadline import Deadline
+from shellhook.core.kinds import GlobOption
 from shellhook.reach import patterns
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.kinds import GlobOption
 
 
 def expand(pattern: str, deadline: Deadline, options: Container[GlobOption] = ()) -> Iterator[str]:

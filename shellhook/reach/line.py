@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container
 
 from shellhook.core.deadline import Allowance, Deadline
+from shellhook.core.model import Effect, Line
 from shellhook.core.paths import is_within
-from shellhook.reach import spelling
+from shellhook.reach import discards, spelling
+from shellhook.reach.contents import Contents
+from shellhook.reach.gathering import Gatherer
 from shellhook.reach.links import Resolver, real_holder
-from shellhook.reach.targets import Locator
+from shellhook.reach.targets import Locator, Targets
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container
-
-    from shellhook.core.model import Effect, Line
-    from shellhook.reach.contents import Contents
-    from shellhook.reach.targets import Targets
 
 UNHURRIED = 5.0  # seconds, for whoever is not deciding a verdict
 _MEASURING_SHARE = 0.75  # of the budget; judging, summing up and the garbage collector take the rest
@@ -61,11 +57,7 @@ class Reach:
     def contents(self, effect: Effect, enters: bool = True, unentered: Container[str] = ()) -> Contents:
         """The files that the effect would take or change. Folders with an `unentered` name are only listed."""
         if effect.kind == "discard":
-            from shellhook.reach import discards
-
             return discards.read(effect, self.line, self.deadline, unentered)
-        from shellhook.reach.gathering import Gatherer
-
         targets = self.targets(effect)
         gatherer = Gatherer(effect, self._resolver, self._finding, unentered)
         return gatherer.gather(targets, lambda: self._carried_into(effect, targets.paths), enters)

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 
+from shellhook.core.model import Effect
 from shellhook.reach.spelling import holder
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Effect
 
 
 def real_holder(effect: Effect) -> str:

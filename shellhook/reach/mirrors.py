@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
+from shellhook.core.deadline import Deadline
+from shellhook.core.model import Mirror
 from shellhook.reach import patterns
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.model import Mirror
 
 
 def extra(folder: str, mirror: Mirror, deadline: Deadline) -> Iterator[str]:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+import re
+from collections.abc import Callable
 
 _DIGITS = {"digit": "0-9", "xdigit": "0-9a-fA-F"}
 # Beyond ASCII the locale decides what these hold.
@@ -43,8 +42,6 @@ def is_exact(pattern: str, name: str) -> bool:
 
 def matcher(pattern: str, *, ignore_case: bool = False, escapes: bool = False) -> Callable[[str], object]:
     """A test of whole texts, in which `*` matches `/` too. With `escapes`, a backslash quotes, as it does for find."""
-    import re
-
     stretches = [""]  # between the stars
     position = 0
     while position < len(pattern):

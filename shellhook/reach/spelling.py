@@ -5,11 +5,8 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
+from shellhook.core.model import Effect
 from shellhook.reach import patterns
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Effect
 
 _EVERYTHING = ("*", "**", ".*", "*.*", ".[!.]*", ".??*")
 # find's words that leave the choice as wide as the folder.

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator
 
-from shellhook.core.deadline import OverBudget
-from shellhook.reach import spelling
-from shellhook.reach.links import real_holder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.kinds import Doubt
-    from shellhook.core.model import Effect
-    from shellhook.reach.links import Resolver
+from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.core.kinds import Doubt
+from shellhook.core.model import Effect
+from shellhook.reach import globs, mirrors, patterns, spelling
+from shellhook.reach.find import Finder
+from shellhook.reach.links import Resolver, real_holder
 
 MOST_PATHS = 100_000
 
@@ -128,22 +123,16 @@ class Locator:
         if not effect.glob:
             yield effect.path
             return
-        from shellhook.reach import globs, patterns
-
         for path in globs.expand(effect.path, self._deadline, effect.globbing):
             if not patterns.is_exact(effect.path, path):
                 self._found.doubts.add("unconfirmed")
             yield path
 
     def _chosen(self, effect: Effect) -> Iterator[str]:
-        from shellhook.reach.find import Finder
-
         found, starts = self._found, list(self._expanded(effect))
         if effect is self._effect:
             found.starts = [self._real(start, effect.follows_link) for start in starts]
         if effect.mirror and os.path.isdir(effect.mirror.source):
-            from shellhook.reach import mirrors
-
             yield from (path for start in starts for path in mirrors.extra(start, effect.mirror, self._deadline))
             return
         try:

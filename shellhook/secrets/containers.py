@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from shellhook.core import dotenv, files, installation
+from shellhook.core import dotenv, files
 from shellhook.effects import sources
+from shellhook.effects.invocation import Invocation
 from shellhook.secrets import filters
-from shellhook.secrets.sources import STAND_IN, in_container
-
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.secrets.sources import Secret, Variables
+from shellhook.secrets.sources import STAND_IN, Secret, Variables, in_container
 
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
 # For a deployed container of which nothing is known. A search that finds none of these is let through.
@@ -114,9 +111,8 @@ def _definitions(run: Invocation) -> tuple[str, dict[str, dict[str, Any]]]:
     source = sources.read(run, *(given or sorted(nearest, key=lambda path: -path.count("/"))))
     if source is None:
         return "", {}
-    installation.enable_dependencies()
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
+    from ruamel.yaml import YAML  # noqa: PLC0415
+    from ruamel.yaml.error import YAMLError  # noqa: PLC0415
 
     try:
         services = YAML().load(source.text)["services"].items()

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
+from collections.abc import Callable, Iterator, Sequence
 
 from shellhook.core import places
 from shellhook.core.paths import short_path
 from shellhook.reach import patterns, spelling
-from shellhook.secrets import names, screening
-from shellhook.secrets.sources import STAND_IN
+from shellhook.reach.line import Reach
+from shellhook.secrets import git_index, names, redaction, screening, shapes
+from shellhook.secrets.filters import Filter
+from shellhook.secrets.sources import STAND_IN, Secret
 from shellhook.system.files import is_off_limits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-
-    from shellhook.reach.line import Reach
-    from shellhook.secrets.filters import Filter
-    from shellhook.secrets.sources import Secret
 
 _MOST_BYTES = 1 << 18
 _MOST_FILES = 100  # that are opened for one read
@@ -68,8 +64,6 @@ def _is_passed_over(path: str, secret: Secret, reach: Reach) -> bool:
     """ripgrep reads an ignored file that a glob asks for, but not in an ignored folder."""
     if not secret.skips_ignored:
         return False
-    from shellhook.secrets import git_index
-
     reach.restart_clock()
     is_forced = _is_among(os.path.basename(path), secret.forced)
     return git_index.is_ignored(os.path.dirname(path) if is_forced else path, reach)
@@ -121,8 +115,6 @@ def shows(
     text = decoded(content)
     if not (output := _filtered(text, filters)):
         return False
-    from shellhook.secrets import redaction, shapes
-
     spans = (finder or redaction.secret_spans)(text, path)
     if not (spans and filters):
         return bool(spans)
@@ -182,10 +174,6 @@ def _stray_spans(text: str, path: str, reach: Reach) -> list[tuple[int, int]]:
 
     Those are a private key, a provider's live token, and a copy of a secret from `.env` or the environment.
     """
-    import re
-
-    from shellhook.secrets import git_index, shapes
-
     found = [(at, end) for at, end in shapes.spans(text) if _is_key(text[max(0, at - 40) : at], text[at:end])]
     copies = []
     for name, value in screening.known_values(reach.line.request):
@@ -198,8 +186,6 @@ def _stray_spans(text: str, path: str, reach: Reach) -> list[tuple[int, int]]:
 
 
 def _is_key(before: str, value: str) -> bool:
-    import re
-
     is_private = before.endswith("PRIVATE KEY-----") and len(value) >= _SHORTEST_PRIVATE_KEY
     has_shape = is_private or value.startswith(names.LIVE_STARTS) or "secret_access_key" in before.lower()
     is_random = any(map(names.looks_random, (value, *re.findall(r"[A-Za-z0-9+/]{20,}", value))))

@@ -6,14 +6,13 @@ tool is asked to do, all of its input is taken to get through.
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Callable
+import re
+import warnings
+from collections.abc import Callable
 
-    from shellhook.core.model import Call
+from shellhook.core.model import Call
 
-    Change = Callable[[list[str]], list[str]]
+Change = Callable[[list[str]], list[str]]
 
 SEARCHERS = ("grep", "rg", "ag")
 _TEXT_TOOLS = frozenset(
@@ -111,8 +110,6 @@ def _cut(call: Call) -> list[Filter]:
 def _idiom(call: Call) -> list[Filter]:
     if call.name not in ("sed", "perl", "awk", "jq", "yq") or "-f" in call.flags:
         return []
-    import re
-
     flags, script = call.flags, ";".join(call.flags.get("-e") or call.operands[:1]).strip()
     if call.name in ("jq", "yq"):
         return [Filter(lambda lines: [])] if re.fullmatch(_LISTS_KEYS, script) else []
@@ -130,9 +127,6 @@ def may_pick_variables(selector: str) -> bool:
 
 
 def _compiled(pattern: str, is_extended: bool, ignores_case: bool = False) -> re.Pattern[str] | None:
-    import re
-    import warnings
-
     if not is_extended:
         pattern = re.sub(r"\\.|[(){}|+?]", _as_extended, pattern)
     for name, members in _CLASSES.items():
@@ -174,8 +168,6 @@ def _search(call: Call) -> list[Filter]:
     inverts = "-v" in flags or "--invert-match" in flags
 
     def regex() -> re.Pattern[str] | None:
-        import re
-
         is_fixed = "-F" in flags or "--fixed-strings" in flags or call.program == "fgrep"
         pattern = "|".join(map(re.escape, patterns)) if is_fixed else ("|" if is_extended else "\\|").join(patterns)
         return _compiled(pattern, is_extended or is_fixed, not {"-i", "--ignore-case", "-S"}.isdisjoint(flags))

@@ -6,22 +6,16 @@ The walk has noted each command with the channels that it reads and writes. Whet
 
 from __future__ import annotations
 
-from shellhook.core.model import Effect
+from collections.abc import Sequence
+from typing import Literal
+
+from shellhook.core.model import Call, Effect, Line
 from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import SCREEN
-from shellhook.effects.walk import Echo
-from shellhook.secrets import filters, screening, sources
+from shellhook.effects.state import SCREEN, Channel, Stream
+from shellhook.effects.walk import Echo, Site, Walk
+from shellhook.secrets import containers, filters, git_output, screening, sources
 from shellhook.secrets.sources import Secret, Variables
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Literal
-
-    from shellhook.core.model import Call, Line
-    from shellhook.effects.state import Channel, Stream
-    from shellhook.effects.walk import Site, Walk
 
 _MOST_SECRETS = 200  # in one channel or file
 # Program -> the words that make it publish its operands or its input, though no rule takes it for sending.
@@ -132,12 +126,8 @@ class _Flow:
         if call.name == "xargs":  # with no command, it echoes
             return self._in_files(run, run.flags.get("-a", [])) + self._input(run)
         if call.name == "git":
-            from shellhook.secrets import git_output
-
             return git_output.printed(run) + self._by_default(run, effects)
         if call.name == "docker":
-            from shellhook.secrets import containers
-
             return containers.printed(run, self._variables)
         if (names := sources.variables_shown(run)) is not None:
             return self._in_environment(run, names)
@@ -182,8 +172,6 @@ class _Flow:
         if starter is None or starter.call.name not in ("docker", "kubectl"):
             held = [each.value or "" for name, each in (run.variables or {}).items() if name in names or not names]
             return sources.in_environment(run, names, self._variables.of(run)) + self._in_words(held)
-        from shellhook.secrets import containers
-
         given = containers.inside(starter, self._variables)
         return sources.in_environment(run, names, given) if names else sources.in_container(run, run.scope.host, given)
 

@@ -5,19 +5,13 @@ from __future__ import annotations
 import os
 
 from shellhook.core import places
-from shellhook.core.deadline import OverBudget
-from shellhook.core.model import Effect
+from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.core.model import Call, Effect, Line
 from shellhook.git import running as git
-from shellhook.git.repository import Repositories, has_content
+from shellhook.git.repository import Repositories, Repository, has_content
+from shellhook.reach.line import Reach
 from shellhook.secrets import screening
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.deadline import Deadline
-    from shellhook.core.model import Call, Line
-    from shellhook.git.repository import Repository
-    from shellhook.reach.line import Reach
 
 _MOST_FILES = 200
 

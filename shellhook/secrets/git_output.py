@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core import places
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Call
 from shellhook.effects.arguments import Arguments
+from shellhook.effects.invocation import Invocation
 from shellhook.git import running as git
+from shellhook.reach.line import Reach
 from shellhook.secrets import contents, filters, screening
 from shellhook.secrets.filters import Filter
 from shellhook.secrets.git_index import repository_at, suspects, untracked
-from shellhook.secrets.sources import GitRead, in_files
+from shellhook.secrets.sources import GitRead, Secret, in_files
 from shellhook.syntax import marks
 from shellhook.system import spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.effects.invocation import Invocation
-    from shellhook.reach.line import Reach
-    from shellhook.secrets.sources import Secret
 
 _PATIENCE = 1.0  # seconds; to give up is to let a secret through
 _MOST_COMMITS = 300

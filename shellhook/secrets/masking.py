@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellhook import settings
 from shellhook.effects import catalog
-from shellhook.secrets import names
+from shellhook.secrets import names, options, shapes
 
 _SHORTEST_REPEATED = 4
 _AS_BLANKS = dict.fromkeys(map(ord, "\"'`\\;|&(){}<>/="), " ")
@@ -27,20 +27,14 @@ def mask(text: str, beside: str = "") -> str:
             places.append((position, position + len(secret)))
     if not places:
         return text
-    from shellhook.secrets import shapes
-
     return shapes.hidden(text, places)
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
     if text and (named := _named(text, programs := _programs())):
-        from shellhook.secrets import options
-
         found += options.spans(text, programs, named)
     if names.has_sign(text):
-        from shellhook.secrets import shapes
-
         found += shapes.spans(text)
     return found
 

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
+
 from shellhook.core.errors import LimitError
+from shellhook.core.kinds import Program, Span
 from shellhook.effects.arguments import SWITCH, VALUE
+from shellhook.effects.catalog import Catalog
 from shellhook.syntax import nodes, parse
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-
-    from shellhook.core.kinds import Program, Span
-    from shellhook.effects.catalog import Catalog
 
 _DEEPEST = 4  # quotes inside quotes
 _MOST_ARGUMENTS = 200

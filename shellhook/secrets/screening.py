@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 
 from shellhook.core import dotenv, places
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call, Effect, Line, Request
+from shellhook.core.files import find_upwards
+from shellhook.core.model import Call, Effect, Line, Request
+from shellhook.git.folders import git_folder
+from shellhook.secrets import names
+from shellhook.secrets.names import LIVE_STARTS
 
 _NAMES_ONLY = ("ls", "du", "wc", "file")
 _ENVIRONMENT = ("environ", "getenv", "process.env", "ENV[", "ENV{", "ENVIRON[", "dotenv")  # in inline scripts
@@ -58,8 +59,6 @@ def may_hold_stray(path: str, request: Request) -> bool:
     """Whether a small file of data or settings shows a trace of a secret. Other source code is not opened."""
     if not (request.reads_disk and places.is_data_or_settings(path) and (content := _small_file(path, 1 << 16))):
         return False
-    from shellhook.secrets.names import LIVE_STARTS
-
     text = content.decode(errors="replace")
     for trace in (*LIVE_STARTS, "PRIVATE KEY-----", "secret_access_key", "SECRET_ACCESS_KEY"):
         if any(not before[-1:].isalpha() for before in text.split(trace)[:-1]):
@@ -106,15 +105,11 @@ def _may_print_tracked_secret(call: Call) -> bool:
     """Starting git would cost more than the whole check, so the names are sought in the bytes of its index."""
     if not prints_patch(call) or call.host or not call.cwd:
         return False
-    from shellhook.core.files import find_upwards
-
     top = find_upwards(call.cwd, ".git")
     if not top:
         return False
     folder = top + "/.git"
     if not os.path.isdir(folder):
-        from shellhook.git.folders import git_folder
-
         folder = git_folder(top)
     index = _small_file(folder + "/index", 1 << 26)
     if index[7:8] not in (b"\2", b"\3"):  # its names are compressed, so git is asked
@@ -163,8 +158,6 @@ def _takes_what_it_does_not_name(call: Call) -> bool:
 def _names_secret_variable(text: str, line: Line) -> bool:
     if "$" not in text:
         return False
-    from shellhook.secrets import names
-
     pieces = (piece.lstrip("{") for piece in text.split("$")[1:])
     named = {piece[: len(piece) - len(piece.lstrip(names.NAME_CHARACTERS))] for piece in pieces}
     pairs = [(name, line.request.env.get(name) or "") for name in named]

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
 from shellhook.core import places
 from shellhook.core.model import Effect
 from shellhook.effects import paths
-from shellhook.secrets import filters, names
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Unknown
+from shellhook.effects.walk import Site, Walk
+from shellhook.secrets import filters, names, shapes
+from shellhook.secrets.filters import Filter
 from shellhook.syntax import marks
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Literal
-
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Unknown
-    from shellhook.effects.walk import Site, Walk
-    from shellhook.secrets.filters import Filter
-
-    GitOutput = Literal["files", "blob", "edits", "staged", "difference", "history"]
+GitOutput = Literal["files", "blob", "edits", "staged", "difference", "history"]
 
 STAND_IN = "stand-in-0123456789-abcdefghij"  # for a value that is not known
 _SCREENS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
@@ -205,8 +203,6 @@ def traced_words(run: Invocation) -> list[str]:
 
 
 def may_print(code: str) -> bool:
-    import re
-
     return re.search(_OUTPUT, code) is not None
 
 
@@ -216,8 +212,6 @@ def secrets_in(name: str, value: str) -> list[str]:
         return [value]
     if not names.may_be_inside(name, value):
         return []
-    from shellhook.secrets import shapes
-
     return shapes.inside(name, value)
 
 
@@ -277,8 +271,6 @@ class Variables:
 
     def printed_by_code(self, run: Invocation) -> list[Secret]:
         """By a script that plainly prints a file or the environment."""
-        import re
-
         found = in_files(run, re.findall(_PRINTING + _OF_A_FILE + _AS_IT_IS, run.code))
         if re.search(_PRINTING + _OF_DOTENV, run.code):
             found += in_files(run, [".env"])

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from typing import Any
 
 from shellhook.core import cache, files, folders, i18n, installation
 from shellhook.core.model import Settings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+from shellhook.settings import merge, overrides, trust
 
 PROJECT_FILE = ".shellhook.toml"
 
@@ -29,21 +27,15 @@ def load(cwd: str, env: Mapping[str, str] | None = None) -> Settings:
     project = files.find_upwards(cwd, PROJECT_FILE)
     project_file = os.path.join(project, PROJECT_FILE) if project else ""
     if project_file:
-        from shellhook.settings import trust
-
         sources += [project_file, *trust.record_paths(project_file)]
 
     def read() -> dict[str, Any]:
-        from shellhook.settings import merge
-
         return merge.merge_files(user_files, project_file)
 
     merged = cache.cached(f"settings:{i18n.language()}:{project_file}", sources, read)
     env = os.environ if env is None else env
     variables = {name: env[name] for name in env if name[:10] == "SHELLHOOK_" and name in merged["variables"]}
     if variables or merged["values"]["profile"] == "server":
-        from shellhook.settings import overrides
-
         merged = overrides.apply(merged, variables)
     return Settings(merged, project_file)
 

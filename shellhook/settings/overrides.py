@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from shellhook.core.errors import UserError
 from shellhook.settings import schema
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def apply(merged: dict[str, Any], variables: dict[str, str]) -> dict[str, Any]:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import tomllib
+from typing import Any
+
 from shellhook.core import text
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 FORMAT_VERSION = 1
 # Loosest first.
@@ -102,8 +101,6 @@ def from_words(key: str, words: str, defaults: dict[str, Any], origin: str) -> A
     elif wanted is bool:
         value = {"true": True, "1": True, "on": True, "false": False, "0": False, "off": False}.get(words.lower())
     elif wanted is not str:
-        import tomllib
-
         try:
             value = tomllib.loads(f"value = {words}")["value"]
         except tomllib.TOMLDecodeError:

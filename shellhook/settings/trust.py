@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 
 from shellhook.core import files, folders, writing
+from shellhook.git.folders import linked_to
 from shellhook.system import spellings
 
 
@@ -19,8 +21,6 @@ def _with_original(settings_file: str) -> list[str]:
     top = files.find_upwards(os.path.dirname(real), ".git")
     if not top or not os.path.isfile(top + "/.git"):
         return [settings_file]
-    from shellhook.git.folders import linked_to
-
     common = linked_to(top)
     return [settings_file, *[os.path.dirname(common) + real[len(top) :]] * common.endswith("/.git")]
 
@@ -31,8 +31,6 @@ def _record_path(settings_file: str) -> str:
 
 
 def _digest(settings_file: str, content: str) -> str:
-    import hashlib
-
     return "1 " + hashlib.sha256(os.fsencode(spellings.real_path(settings_file)) + b"\0" + content.encode()).hexdigest()
 
 

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import RISKS
+from shellhook.core.verdict import Verdict
 from shellhook.secrets.shapes import without_key
 from shellhook.store import database
-
-if TYPE_CHECKING:
-    from shellhook.core.verdict import Verdict
 
 _DAY = 86400
 _STOPS = "SELECT * FROM decisions WHERE actor = 'agent' AND outcome IN ('denied', 'asked', 'allowed once')"

@@ -8,11 +8,8 @@ from shellhook.core import limits
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
 from shellhook.syntax import commands
+from shellhook.syntax.nodes import Script
 from shellhook.syntax.reader import Reader, too_deep
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Script
 
 _MOST_BYTES_A_CHARACTER = 4
 

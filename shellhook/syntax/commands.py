@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from shellhook.syntax import redirects, substitutions, words
-from shellhook.syntax.nodes import Assignment, Pipeline, Sequence, Simple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Node, Redirect, Word
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax.nodes import Assignment, Node, Pipeline, Redirect, Sequence, Simple, Word
+from shellhook.syntax.reader import Reader
 
 OPENERS = frozenset(("{", "[[", "if", "case", "for", "select", "while", "until", "function", "coproc"))
 CASE_ENDS = (";;&", ";;", ";&", ";|")
@@ -32,7 +28,7 @@ def read_all(reader: Reader, closer: str = "") -> Sequence:
             reader.position += 1
         body.items += read_list(reader).items
     if reader.heredocs:
-        from shellhook.syntax import heredocs
+        from shellhook.syntax import heredocs  # noqa: PLC0415
 
         heredocs.report_missing(reader, reader.heredocs[0][1], reader.position)
     return body
@@ -43,7 +39,7 @@ def skip_lines(reader: Reader) -> str:
     while (char := reader.skip_blanks()) == "\n":
         reader.position += 1
         if reader.heredocs:
-            from shellhook.syntax import heredocs
+            from shellhook.syntax import heredocs  # noqa: PLC0415
 
             heredocs.read_bodies(reader)
     return char
@@ -129,7 +125,7 @@ def read_command(reader: Reader) -> Node:
     if reader.zsh and char == "{" and _is_tight_group(reader):
         token = "{"
     if char == "(" or token in (_ZSH_OPENERS if reader.zsh else OPENERS):
-        from shellhook.syntax import compounds
+        from shellhook.syntax import compounds  # noqa: PLC0415
 
         return compounds.read(reader, token or char)
     return _simple(reader)
@@ -168,7 +164,7 @@ def _simple(reader: Reader) -> Node:
 
 
 def _definition(reader: Reader, names: list[Word], start: int) -> Node | None:
-    from shellhook.syntax import functions
+    from shellhook.syntax import functions  # noqa: PLC0415
 
     if (len(names) == 1 or (names and reader.zsh)) and functions.take_parentheses(reader):
         return functions.read_body(reader, names, start)

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from shellhook.syntax import commands, functions, redirects, substitutions, words
-from shellhook.syntax.nodes import Choice, ForEach, Group, Literal, Loop, Sequence, Test
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Node, Redirect, Word
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax.nodes import Choice, ForEach, Group, Literal, Loop, Node, Redirect, Sequence, Test, Word
+from shellhook.syntax.reader import Reader
 
 _TEST_OPERATORS = ("&&", "||", "(", ")", "<", ">")
 _BEFORE_A_TEST = ("&&", "||", "(", "!")  # anywhere else, zsh takes a parenthesis for the start of a pattern

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax.reader import Reader
 
 _NAMED = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 _HEX_DIGITS = {"x": 2, "u": 4, "U": 8}

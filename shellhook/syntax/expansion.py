@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from shellhook.syntax import marks
-from shellhook.syntax.marks import OPEN, SPLIT, TILDE
-from shellhook.syntax.nodes import Arithmetic, Literal, Parameter
+from fnmatch import fnmatchcase
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Substitution, Word
+from shellhook.syntax import braces, marks
+from shellhook.syntax.marks import OPEN, SPLIT, TILDE
+from shellhook.syntax.nodes import Arithmetic, Literal, Parameter, Substitution, Word
 
 _UNQUOTED_VALUE = {**marks.GLOBS, ord(" "): SPLIT, ord("\t"): SPLIT, ord("\n"): SPLIT}
 _BRACES_AS_TEXT = {ord(marks.OPEN): "{", ord(marks.COMMA): ",", ord(marks.CLOSE): "}"}
@@ -50,8 +48,6 @@ class Expansion:
             return [word.plain]
         text = self._marked(word, splitting=True)
         if OPEN in text and (marks.COMMA in text or ".." in text):
-            from shellhook.syntax import braces
-
             words = braces.expand(text)
         else:
             words = [text.translate(_BRACES_AS_TEXT)]
@@ -104,8 +100,6 @@ class Expansion:
 
 def trimmed(value: str, operator: str, pattern: str) -> str:
     """`${value#pattern}`, and likewise for `##`, `%` and `%%`."""
-    from fnmatch import fnmatchcase
-
     lengths = range(len(value), -1, -1) if len(operator) == 2 else range(len(value) + 1)
     for length in lengths:
         cut = length if operator[0] == "#" else len(value) - length

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from shellhook.syntax import commands, compounds, words
-from shellhook.syntax.nodes import Function, Literal, Sequence
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Node, Word
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax.nodes import Function, Literal, Node, Sequence, Word
+from shellhook.syntax.reader import Reader
 
 
 def take_parentheses(reader: Reader) -> bool:

@@ -5,12 +5,8 @@ from __future__ import annotations
 from shellhook.core.i18n import tr
 from shellhook.syntax import words
 from shellhook.syntax.escapes import is_escaped
-from shellhook.syntax.nodes import Literal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Part
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax.nodes import Literal, Part
+from shellhook.syntax.reader import Reader
 
 
 def read_bodies(reader: Reader) -> None:

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from shellhook.syntax import commands
-from shellhook.syntax.nodes import Literal, Substitution
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Part
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax.nodes import Literal, Part, Substitution
+from shellhook.syntax.reader import Reader
 
 _CLOSERS = {"[": "]", "{": "}", "(": ")", "<": ">"}
 _WITH_DELIMITED_TEXT = "eugfP"

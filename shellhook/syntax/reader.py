@@ -5,11 +5,7 @@ from __future__ import annotations
 from shellhook.core import limits
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
-from shellhook.syntax.nodes import Script, Sequence
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Redirect
+from shellhook.syntax.nodes import Redirect, Script, Sequence
 
 _LONGEST_KEYWORD = 12
 _FREE_REREADING = 1 << 16

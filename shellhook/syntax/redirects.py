@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from shellhook.syntax import words
 from shellhook.syntax.nodes import Literal, Redirect, Word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax.reader import Reader
 
 FIRST_CHARACTERS = frozenset("<>&{0123456789")
 _OPERATORS = frozenset(("<<<", "<<-", "&>>", "<<", "<>", "<&", ">>", ">&", ">|", "&>", "<", ">"))

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from shellhook.syntax import commands, words
-from shellhook.syntax.nodes import Arithmetic, Literal, Parameter, Substitution
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Part, Word
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax.nodes import Arithmetic, Literal, Parameter, Part, Substitution, Word
+from shellhook.syntax.reader import Reader
 
 _SPECIAL_NAMES = frozenset("@*#?-$!0123456789")
 _DEFAULTING = (":-", ":=", ":?", ":+", "-", "=", "?", "+")

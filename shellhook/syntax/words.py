@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from shellhook.core.i18n import tr
-from shellhook.syntax import substitutions
-from shellhook.syntax.nodes import Literal, Word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.syntax.nodes import Part
-    from shellhook.syntax.reader import Reader
+from shellhook.syntax import escapes, qualifiers, substitutions
+from shellhook.syntax.nodes import Literal, Part, Word
+from shellhook.syntax.reader import Reader
 
 _ENDS = frozenset(("", " ", "\t", "\n", ";", "&", "|", ")"))
 _QUOTING = frozenset("\\'\"$`")
@@ -120,8 +116,6 @@ def _read_group(reader: Reader, parts: list[Part]) -> None:
     if not closed:
         reader.unclosed("(", start)
     elif reader.zsh:
-        from shellhook.syntax import qualifiers
-
         parts += qualifiers.code_in(reader, inside, start)
 
 
@@ -181,8 +175,6 @@ def _read_quoting(reader: Reader, parts: list[Part], quoted: bool) -> None:
         while reader.take("\\\n"):
             pass
         if reader.peek() == "'":
-            from shellhook.syntax import escapes
-
             parts.append(Literal(escapes.read_quoted(reader), True))
         elif reader.peek() != '"':
             substitutions.read_after_dollar(reader, parts, quoted)

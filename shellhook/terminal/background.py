@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import _thread
 import time
+from collections.abc import Callable
 
 from shellhook import gate
-from shellhook.undo import Caller
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.core.model import Settings
+from shellhook.core.model import Settings
+from shellhook.undo import Caller, upkeep
 
 _UPKEEP_SECONDS = 600
 _QUIET_SECONDS = 1  # before upkeep
@@ -65,6 +61,4 @@ class Background:
                     self._waiting.remove(run)
         time.sleep(_QUIET_SECONDS)
         if not is_over():
-            from shellhook.undo import upkeep
-
             upkeep.run_if_due(settings, is_over)

@@ -12,16 +12,13 @@ import _thread
 import os
 import sys
 import time
+from collections.abc import Callable
 
 from shellhook.checker import fifos, freshness
 from shellhook.checker.channel import PROTOCOL, Abandoned, Channel, Message
 from shellhook.core import folders, installation
 from shellhook.core.text import printable
 from shellhook.terminal.watchdog import TICK_SECONDS, Watchdog
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _LOAD_IDLE_SECONDS = 10
 _MOST_DESCRIPTORS = 1024
@@ -40,7 +37,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _ask(kind: str) -> None:
-    from shellhook.terminal import keyboard
+    from shellhook.terminal import keyboard  # noqa: PLC0415
 
     text = sys.stdin.buffer.read()
     terminal = sys.stderr.fileno()  # the shell opens it for reading too
@@ -50,7 +47,6 @@ def _ask(kind: str) -> None:
 def _detach_and_serve(name: str, places: list[str], replace: bool) -> None:
     """The shell that waits for the start reads our output, and goes on when it closes."""
     os.setsid()
-    installation.enable_dependencies()
     folders.serve_a_shell()
     os.chdir("/")
     os.closerange(3, _MOST_DESCRIPTORS)
@@ -88,7 +84,7 @@ class _Checker:
 
     def watch(self, shell_pid: int) -> None:
         """The main thread's part."""
-        from shellhook.system import processes  # the shell's start does not wait for this
+        from shellhook.system import processes  # the shell's start does not wait for this  # noqa: PLC0415
 
         first_step: Callable[[], None] | None = self._load
         while processes.is_running(shell_pid) and self._fifos.are_in_place():
@@ -129,9 +125,9 @@ class _Checker:
         """Import and compile ahead of the first line, while a shell that is already there keeps waiting."""
 
         def load() -> None:
-            from shellhook import gate
-            from shellhook.core.model import Request
-            from shellhook.terminal.conversation import Server
+            from shellhook import gate  # noqa: PLC0415
+            from shellhook.core.model import Request  # noqa: PLC0415
+            from shellhook.terminal.conversation import Server  # noqa: PLC0415
 
             self._handle = Server(self._channel, self._watchdog).handle
             gate.check(Request(_WARM_UP_LINE, cwd="/", static=True))

@@ -6,29 +6,25 @@ Every conversation ends with `run`, `more` (the command is unfinished), `stop`, 
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from shellhook import gate, settings, undo
+from shellhook.agents import messages
+from shellhook.checker.channel import Channel, Message
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import RISKS
+from shellhook.core.kinds import Outcome
+from shellhook.core.model import RISKS, Settings
 from shellhook.core.text import printable, shorten
-from shellhook.core.verdict import Promise
+from shellhook.core.verdict import Promise, Verdict
 from shellhook.terminal import prompt, prose, render
 from shellhook.terminal.background import Background
 from shellhook.terminal.mounts import DeadFolders
 from shellhook.terminal.servers import ServerWatch
 from shellhook.terminal.shell_view import ShellView
 from shellhook.terminal.unfinished import runnable_part
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.checker.channel import Channel, Message
-    from shellhook.core.kinds import Outcome
-    from shellhook.core.model import Settings
-    from shellhook.core.verdict import Verdict
-    from shellhook.terminal.watchdog import Watchdog
+from shellhook.terminal.watchdog import Watchdog
 
 _LONGEST_LIVE_WARNING = 300
 _LONGEST_PROGRESS = 70
@@ -149,8 +145,6 @@ class Conversation:
             self._ask()
 
     def _deny(self) -> None:
-        from shellhook.agents import messages  # noqa: PLC0415
-
         told = messages.denial(self._verdict).rstrip()
         if self._ending[0] == "more":  # the rest is on its way, and a question discards it
             self._server.asked = self

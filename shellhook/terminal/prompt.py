@@ -5,12 +5,10 @@ from __future__ import annotations
 import sys
 
 from shellhook.core.i18n import tr
+from shellhook.core.kinds import Outcome
 from shellhook.core.text import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.kinds import Outcome
-    from shellhook.core.verdict import Verdict
+from shellhook.core.verdict import Verdict
+from shellhook.terminal import keyboard
 
 RUNS = frozenset({"allowed", "confirmed", "overridden"})  # the outcomes that go to `gate.begin`
 
@@ -43,8 +41,6 @@ def confirm(verdict: Verdict) -> Outcome:
     """Ask on this process's terminal, after the caller has shown the verdict. With no terminal the answer is no."""
     asked, answer = question(verdict), ""
     if asked and sys.stdin and sys.stdin.isatty():
-        from shellhook.terminal import keyboard
-
         sys.stdout.flush()
         text = asked.encode(sys.stderr.encoding, "backslashreplace")
         answer = keyboard.ask(sys.stdin.fileno(), sys.stderr.fileno(), text, answer_kind(verdict))

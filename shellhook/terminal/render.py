@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from typing import IO, Any
 
 from shellhook.core.i18n import tr
 from shellhook.core.model import NONE
 from shellhook.core.text import printable, shorten
+from shellhook.core.verdict import Finding, Verdict
 from shellhook.undo.words import promise_in_words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import IO, Any
-
-    from shellhook.core.verdict import Finding, Verdict
 
 _STYLES = ("32", "32", "33", "31", "1;31")  # for each risk, from none to critical
 _MOST_FINDINGS = 4

@@ -3,7 +3,7 @@
 import threading
 import time
 
-from shellhook.core import installation
+from shellhook.system import processes
 
 _PAUSE_SECONDS = 0.5
 _LONGEST_SECONDS = 60  # a longer line's changes are unsure anyway
@@ -25,7 +25,4 @@ class ServerWatch:
 
     def _watch(self) -> None:
         while not self._has_ended.wait(_PAUSE_SECONDS) and (ran := time.monotonic() - self._since) < _LONGEST_SECONDS:
-            installation.enable_dependencies()
-            from shellhook.system import processes  # noqa: PLC0415
-
             self._last_looks = [*self._last_looks[-1:], processes.is_listening_below(self._shell, younger_than=ran)]

@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
+from shellhook.checker.channel import Channel, Message
+from shellhook.core.kinds import Dialect
 from shellhook.core.model import Request
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
-    from typing import Any
-
-    from shellhook.checker.channel import Channel, Message
-    from shellhook.core.kinds import Dialect
-
-    _Strings = Mapping[str, str]
-else:
-    from _collections_abc import Mapping as _Strings  # loaded with `os`, unlike `collections.abc`
+_Strings = Mapping[str, str]
 
 # These decide where our own files are and which git runs, so this process follows the shell.
 _FOLLOWED = ("HOME", "PATH", "SHELLHOOK_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")

@@ -8,13 +8,10 @@ from __future__ import annotations
 
 import _thread
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeVar
-
-    Value = TypeVar("Value")
+Value = TypeVar("Value")
 
 TICK_SECONDS = 0.5
 _LONGEST_SECONDS = 60

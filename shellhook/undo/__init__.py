@@ -7,12 +7,9 @@ call passes through this module, so it only tells whether the caller has a line 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from shellhook.core import files, folders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 
 class Caller:

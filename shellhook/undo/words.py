@@ -5,11 +5,8 @@ from __future__ import annotations
 from shellhook.core import folders, text
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.verdict import Promise, Undoable
-    from shellhook.undo.node import Gap
+from shellhook.core.verdict import Promise, Undoable
+from shellhook.undo.node import Gap
 
 
 def promise_in_words(promise: Promise | None) -> str:

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from shellhook.agents import hook
 from shellhook.agents.payload import Payload
-from shellhook.core import jsonlite
 from tests.agents.calls import CANARY, HOSTS, command_payload, denial, payload
 from tests.lifecycle.projects import make_project
 
@@ -119,12 +118,6 @@ JSON = st.recursive(
     max_leaves=5,
 )
 FUZZ = settings(max_examples=120, suppress_health_check=list(HealthCheck))
-
-
-@FUZZ
-@given(JSON)
-def test_our_json_reads_back(value):
-    assert json.loads(jsonlite.dumps(value)) == json.loads(json.dumps(value))
 
 
 @FUZZ

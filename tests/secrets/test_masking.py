@@ -1,8 +1,6 @@
 """What is stored, sent or redacted holds no secret."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -59,12 +57,6 @@ def test_what_is_no_secret_stays(line):
 )
 def test_the_quick_test_lets_no_shape_by(token):
     assert mask(f"tool {token}") == shapes.mask(f"tool {token}") == "tool ***"
-
-
-def test_a_plain_command_loads_no_patterns():
-    code = "import sys; from shellhook.secrets.masking import mask; mask('rm -r notes'); print('re' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)  # fills the caches
-    assert subprocess.check_output([sys.executable, "-S", "-c", code], cwd=ROOT) == b"False\n"
 
 
 def test_your_own_rules_declare_more():

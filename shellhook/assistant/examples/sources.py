@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
+import zipfile
+import zlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from shellhook import system
 from shellhook.core import folders
-
-if TYPE_CHECKING:
-    from shellhook.settings import Settings
+from shellhook.settings import Settings
 
 LANGUAGES = ("en", "zh")
 PLATFORMS = ("osx" if system.IS_MAC else "linux", "common")  # a page of the first replaces the second's
@@ -88,9 +88,6 @@ def _in_folder(root: str) -> Iterator[tuple[str, bytes]]:
 
 def in_archive(path: str) -> Iterator[tuple[str, bytes]]:
     """Nothing is unpacked to the disk. A damaged archive raises OSError."""
-    import zipfile  # noqa: PLC0415
-    import zlib  # noqa: PLC0415
-
     try:
         with zipfile.ZipFile(path) as archive:
             for platform in reversed(PLATFORMS):

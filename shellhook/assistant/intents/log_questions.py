@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from datetime import timezone
 
 from shellhook.assistant.intents import log_files, log_windows
 from shellhook.assistant.intents.values import Paths, Style
 from shellhook.core.paths import short_path
-
-if TYPE_CHECKING:
-    from datetime import timezone
 
 # "[25/Dec/2026:10:00:00" becomes "2026-12-25 10:00:00", which sorts and compares as text.
 _TIME = (

@@ -9,17 +9,15 @@ import re
 import threading
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import httpx
 
 from shellhook.assistant import privacy
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.effects.addresses import is_loopback
-
-if TYPE_CHECKING:
-    import httpx
-
-    from shellhook.settings import Settings
+from shellhook.settings import Settings
 
 Message = dict[str, str]
 

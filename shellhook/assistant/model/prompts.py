@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 from shellhook.assistant import privacy
+from shellhook.assistant.model.client import Message
+from shellhook.assistant.proposal import Turn
 from shellhook.core import i18n
 from shellhook.secrets import masking
 from shellhook.system import report
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.assistant.model.client import Message
-    from shellhook.assistant.proposal import Turn
 
 _COMMAND = """\
 You write one {shell} command for a person on {system}. Use only options that the tools of that system have.

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from shellhook.assistant.renames.disk import Move
 from shellhook.assistant.renames.filters import Unforeseeable
 from shellhook.assistant.renames.forecast import Forecast
+from shellhook.assistant.situation import Situation
 from shellhook.core.i18n import tr
+from shellhook.core.model import Effect
+from shellhook.core.verdict import Verdict
 from shellhook.reach.line import UNHURRIED, Reach
 from shellhook.syntax import parse
-
-if TYPE_CHECKING:
-    from shellhook.assistant.renames.disk import Move
-    from shellhook.assistant.situation import Situation
-    from shellhook.core.model import Effect
-    from shellhook.core.verdict import Verdict
 
 
 @dataclass

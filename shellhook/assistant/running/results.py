@@ -6,20 +6,18 @@ import os
 import re
 import signal
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shellhook.assistant import privacy
 from shellhook.assistant.model import consult, prompts
+from shellhook.assistant.review import Review
+from shellhook.assistant.situation import Situation
 from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
 from shellhook.reach.line import UNHURRIED, Reach
 from shellhook.store.history import Result
 from shellhook.system import spellings
-
-if TYPE_CHECKING:
-    from shellhook.assistant.review import Review
-    from shellhook.assistant.situation import Situation
 
 _ERROR_CHARACTERS = 200
 _OUTPUT_LINES = 20

@@ -5,17 +5,15 @@ The defaults are Claude Code's protocol, which most of them copy.
 
 from __future__ import annotations
 
-import sys
+import importlib
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Any
 
-from shellhook.core import jsonlite
+from shellhook.core import files
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from typing import Any
-
-    Fields = dict[str, Any]
-    Tools = Mapping[str, tuple[str, ...]]
+Fields = dict[str, Any]
+Tools = Mapping[str, tuple[str, ...]]
 
 NAMES = ("workbuddy", "claude-code", "codex", "gemini", "cursor", "copilot", "qwen", "opencode")
 # What a tool does. The last three are the kinds of effect that its path gets.
@@ -175,22 +173,18 @@ def fixed_path_in(home: str) -> str:
 
 
 def as_line(answer: Fields) -> str:
-    return jsonlite.dumps(answer) + "\n"
+    return files.compact_json(answer) + "\n"
 
 
 def nanoseconds(moment: str | int) -> int:
     """The end of the millisecond that a transcript gives, as a date or as a count."""
     if isinstance(moment, str):
-        from datetime import datetime
-
         moment = round(datetime.fromisoformat(moment).timestamp() * 1000)
     return (moment + 1) * 1_000_000
 
 
 def load(name: str) -> Host:
-    module = f"{__name__}.{name.replace('-', '_')}"
-    __import__(module)
-    host: Host = sys.modules[module].HOST
+    host: Host = importlib.import_module(f"{__name__}.{name.replace('-', '_')}").HOST
     return host
 
 

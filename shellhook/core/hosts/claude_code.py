@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, Host, load, nanoseconds
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.hosts import Course, Fields
+from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, Course, Fields, Host, load, nanoseconds
 
 
 class ClaudeCode(Host):

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import COMMAND, PATCH, Host, nanoseconds
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.core.hosts import Course, Fields
+from shellhook.core.hosts import COMMAND, PATCH, Course, Fields, Host, nanoseconds
 
 _NAMESPACES = ("collaboration", "multi_agent_v1", "goals", "message_user", "clock")
 

@@ -5,14 +5,10 @@ Its payload names no permission mode, so it is never asked. `allow` would defeat
 
 from __future__ import annotations
 
-from shellhook.core import jsonlite
-from shellhook.core.hosts import COMMAND, OVERWRITE, PATCH, WRITE, Host, as_line
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.core.hosts import Fields
+from shellhook.core import files
+from shellhook.core.hosts import COMMAND, OVERWRITE, PATCH, WRITE, Fields, Host, as_line
 
 # Its own payloads name no event, but each has a field that gives it away.
 _EVENT_BY_FIELD = {
@@ -106,7 +102,7 @@ class Copilot(Host):
 def _arguments(given: str) -> object:
     """A patch comes as bare text, and other arguments may come as JSON in a string."""
     try:
-        return jsonlite.loads(given) if given.lstrip().startswith("{") else {"input": given}
+        return files.parse_json(given) if given.lstrip().startswith("{") else {"input": given}
     except ValueError:
         return given
 

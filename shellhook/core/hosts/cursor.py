@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import COMMAND, DELETE, OVERWRITE, WRITE, Host, as_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.hosts import Fields
+from shellhook.core.hosts import COMMAND, DELETE, OVERWRITE, WRITE, Fields, Host, as_line
 
 _PATH = ("file_path", "path")
 

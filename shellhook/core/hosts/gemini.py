@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import COMMAND, OVERWRITE, WRITE, Host
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.core.hosts import Fields
+from shellhook.core.hosts import COMMAND, OVERWRITE, WRITE, Fields, Host
 
 
 class Gemini(Host):

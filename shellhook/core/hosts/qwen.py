@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import COMMAND, OVERWRITE, WRITE, Host
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.hosts import Fields
+from shellhook.core.hosts import COMMAND, OVERWRITE, WRITE, Fields, Host
 
 
 class Qwen(Host):

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from shellhook.core.hosts import CLAUDE_HARMLESS, CLAUDE_TOOLS, COMMAND, OVERWRITE, WRITE, Host, nanoseconds
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.hosts import Course, Fields
+from shellhook.core.hosts import (
+    CLAUDE_HARMLESS,
+    CLAUDE_TOOLS,
+    COMMAND,
+    OVERWRITE,
+    WRITE,
+    Course,
+    Fields,
+    Host,
+    nanoseconds,
+)
 
 _IDE_PATH = ("filePath", "file_path", "path")
 _ALIASES = """

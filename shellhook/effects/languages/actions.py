@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 from shellhook.effects import folders
-from shellhook.effects.languages import unread
-from shellhook.effects.languages.values import Name, items
-from shellhook.effects.state import Stream
+from shellhook.effects.languages import results, unread
+from shellhook.effects.languages.runtime import Runtime
+from shellhook.effects.languages.values import Call, Name, Value, items
+from shellhook.effects.state import Scope, Stream
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.languages.runtime import Runtime
-    from shellhook.effects.languages.values import Call, Value
-    from shellhook.effects.state import Scope
 
 _PATH_KEYWORDS = ("path", "file", "name", "src", "filename")
 _WRITING_CONSTANTS = {"O_TRUNC": "w", "O_WRONLY": "a", "O_RDWR": "a"}
@@ -91,8 +86,6 @@ def open_in_perl(runtime: Runtime, call: Call) -> None:
 
 
 def _open(runtime: Runtime, word: str, mode: str) -> Value:
-    from shellhook.effects.languages import results
-
     run = runtime.run
     if word.startswith(("http://", "https://")):
         return results.downloaded_from(runtime, word)

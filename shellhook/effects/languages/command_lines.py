@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from shellhook.effects.languages.values import Name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.languages.runtime import Runtime
-    from shellhook.effects.languages.values import Call, Value
+from shellhook.effects.languages.runtime import Runtime
+from shellhook.effects.languages.values import Call, Name, Value
 
 
 class Parsed(dict[str, "Value"]):

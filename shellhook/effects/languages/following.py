@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from shellhook.core import limits
-from shellhook.effects.languages import library, unread
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.languages import library, python, scripts, unread
 from shellhook.effects.languages.runtime import Runtime
+from shellhook.effects.sources import Source
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.sources import Source
 
 
 def judge(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
@@ -39,12 +36,8 @@ class _Follower(Runtime):
         if self.depth > limits.NESTING_DEPTH:
             raise unread.too_deep()
         if self.language != "python" or not self._follow_python(code):
-            from shellhook.effects.languages import scripts
-
             scripts.follow(self, code)
         self.depth -= 1
 
     def _follow_python(self, code: str) -> bool:
-        from shellhook.effects.languages import python
-
         return python.follow(self, code)

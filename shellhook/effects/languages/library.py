@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from shellhook.effects.languages import actions, command_lines, results, stores
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.languages.runtime import Action
-
+from shellhook.effects.languages.runtime import Action
 
 _SHARED: dict[Action, str] = {
     results.first: "str.strip|trim|chomp|to_s|toString|encode|decode|name|path Path.to_s|path",

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import _ast as ast  # the nodes of `ast`, without the slow imports of its helpers
 import warnings
+from collections.abc import Callable
+from typing import Any
 
 from shellhook.effects.languages import python_conditions as conditions
-from shellhook.effects.languages.values import UNKNOWN, Name, PathText, items, origin
+from shellhook.effects.languages.runtime import Runtime
+from shellhook.effects.languages.values import UNKNOWN, Name, PathText, Value, items, origin
 from shellhook.syntax import marks
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from shellhook.effects.languages.runtime import Runtime
-    from shellhook.effects.languages.values import Value
-
-    Definition = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 _WORK_PER_NODE = 8
 _MOST_ROUNDS = 64

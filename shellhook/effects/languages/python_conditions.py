@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import _ast as ast
+from collections.abc import Callable
 
 from shellhook.effects.languages.command_lines import Parsed
-from shellhook.effects.languages.values import Name, items
+from shellhook.effects.languages.values import Name, Value, items
 from shellhook.syntax import marks
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.effects.languages.values import Value
-
-    Visit = Callable[[ast.expr], Value]
+Visit = Callable[[ast.expr], Value]
 
 _EQUALITIES = (ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 

@@ -8,11 +8,8 @@ import os
 import sys
 import warnings
 
+from shellhook.effects.invocation import Invocation
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
 
 
 def _names(written: str) -> frozenset[str]:

@@ -5,14 +5,10 @@ from __future__ import annotations
 import os
 
 from shellhook.effects.addresses import is_loopback
-from shellhook.effects.languages.values import UNKNOWN, Name, PathText, items
+from shellhook.effects.languages.runtime import Runtime
+from shellhook.effects.languages.values import UNKNOWN, Call, Name, PathText, Value, items
 from shellhook.effects.state import Stream, Unknown
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.languages.runtime import Runtime
-    from shellhook.effects.languages.values import Call, Value
 
 _SAME_MODULE = {"fs/promises": "fs", "fs-extra": "fs", "graceful-fs": "fs", "shelljs": "shell", "path/posix": "path"}
 

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from shellhook.effects.languages.values import UNKNOWN, Call, Name, PathText, items, origin
+from collections.abc import Callable, Mapping, Sequence
+
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.languages.tokens import Token
+from shellhook.effects.languages.values import UNKNOWN, Call, Name, PathText, Value, items, origin
+from shellhook.effects.sources import Source
 from shellhook.effects.state import Unknown
 from shellhook.effects.values import Values
 from shellhook.syntax.nodes import Parameter, Word
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.languages.tokens import Token
-    from shellhook.effects.languages.values import Value
-    from shellhook.effects.sources import Source
-
-    Action = Callable[["Runtime", Call], Value | None]
+Action = Callable[["Runtime", Call], Value | None]
 
 _ENVIRONMENTS = frozenset(("os.environ", "process.env", "Bun.env", "ENV", "$ENV", "$_ENV", "$_SERVER"))
 _STANDARD_INPUT = frozenset(("sys.stdin", "process.stdin", "STDIN", "$stdin", "ARGF"))

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from shellhook.effects.languages import results, tokens
-from shellhook.effects.languages.values import UNKNOWN, Name, items
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.languages.runtime import Runtime
-    from shellhook.effects.languages.tokens import Token
-    from shellhook.effects.languages.values import Value
+from shellhook.effects.languages.runtime import Runtime
+from shellhook.effects.languages.tokens import Token
+from shellhook.effects.languages.values import UNKNOWN, Name, Value, items
 
 _END = tokens.Token("end")
 _DOT_JOINS = ("perl", "php")

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING
 
 from shellhook.core import limits
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.languages import sql_tokens, unread
 from shellhook.effects.languages.sql_tokens import Term
+from shellhook.effects.state import Stream
 from shellhook.effects.texts import start_of, text_of
 from shellhook.syntax import marks
-
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
 _READING = {"", "SELECT", "SHOW", "DESCRIBE", "DESC", "EXPLAIN", "PRAGMA", "VALUES", "WITH", "FROM", "SUMMARIZE"}
 # After any other first word (GRANT, SHOW, HELP…), DELETE and DROP are only names.

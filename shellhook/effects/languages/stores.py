@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.languages.runtime import Runtime
-    from shellhook.effects.languages.values import Call
+from shellhook.effects.languages import sql
+from shellhook.effects.languages.runtime import Runtime
+from shellhook.effects.languages.values import Call
 
 _MONGO_COMMANDS = {
     "dropDatabase": "mongo.drop",
@@ -22,8 +21,6 @@ def _owner(call: Call) -> str:
 def query(runtime: Runtime, call: Call) -> None:
     statement = call.argument(0)
     if isinstance(statement, str) and call.function.receiver is None and not runtime.uses_memory_database:
-        from shellhook.effects.languages import sql
-
         sql.judge(runtime.run, statement, "standard")
 
 

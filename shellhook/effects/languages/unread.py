@@ -5,11 +5,8 @@ from __future__ import annotations
 from shellhook.core import limits
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Stream
 
 
 def too_deep() -> LimitError:

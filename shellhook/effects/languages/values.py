@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.state import Stream
+from shellhook.effects.state import Stream
 
 
 class PathText(str):

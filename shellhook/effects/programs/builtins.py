@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import os
 
-from shellhook.effects import paths
+from shellhook.effects import definitions, folders, options, paths
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import SILENT, UNSET, Folder, Somewhere, Stream, Unknown, Variable
+from shellhook.effects.values import Values
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\n", "\\": "\\"}
 
 
 def change_folder(run: Invocation) -> Stream:
-    from shellhook.effects import folders
-
     walker, scope, name = run.walker, run.scope, run.call.program
     before, word = scope.borrowed(), run.operands[0] if run.operands else ""
     if name == "popd" or (name == "pushd" and word[:1] in ("", "+")):
@@ -44,8 +40,6 @@ def change_folder(run: Invocation) -> Stream:
 
 
 def _destination(run: Invocation, word: str) -> str:
-    from shellhook.effects import folders
-
     walker, scope = run.walker, run.scope
     can_look = walker.request.reads_disk and not scope.host and marks.is_plain(word) and "\0" not in word
     if can_look and word and not word.startswith(("/", ".")):
@@ -102,9 +96,6 @@ def read(run: Invocation) -> Stream:
 
 
 def _store(run: Invocation, name: str, variable: Variable) -> None:
-    from shellhook.effects import definitions
-    from shellhook.effects.values import Values
-
     Values(run.walker, run.scope).store(name, variable)
     if name.isupper():
         definitions.note_variable(run, name, run.scope)
@@ -124,8 +115,6 @@ def unset(run: Invocation) -> Stream:
 
 
 def set_arguments(run: Invocation) -> Stream | None:
-    from shellhook.effects import options
-
     scope = run.scope
     if run.call.program == "shift":
         count = "".join(run.operands[:1]) or "1"
@@ -140,8 +129,6 @@ def set_arguments(run: Invocation) -> Stream | None:
 
 def shell_options(run: Invocation) -> Stream:
     """`shopt`, `setopt` and `unsetopt`."""
-    from shellhook.effects import options
-
     if run.call.program != "shopt" or "-s" in run.flags or "-u" in run.flags:
         options.switch(run.scope, run.operands, run.call.program == "setopt" or "-s" in run.flags)
     return run.follow_rules()
@@ -223,9 +210,7 @@ def mktemp(run: Invocation) -> Stream:
     folder = run.flag("-p") or run.expander().variable("TMPDIR").value or "/tmp"
     path = os.path.join(folder if in_temporary_folder else "", template)
     can_look = run.operands and run.walker.request.reads_disk and not run.scope.host
-    if can_look and (holder := run.absolute(os.path.dirname(path))):
-        from shellhook.effects import folders
-
+    if can_look and (holder := run.absolute(os.path.dirname(path))):  # noqa: SIM102
         if folders.after_effects(run.walker, holder) == "missing":
             run.file("create", path)
             return SILENT  # it fails, and prints nothing

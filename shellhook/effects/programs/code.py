@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 
 from shellhook.core import limits
-from shellhook.effects.state import SILENT
+from shellhook.core.kinds import Dialect
+from shellhook.effects import definitions, options, traps
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.sources import Source
+from shellhook.effects.state import SILENT, Scope, Stream
 from shellhook.effects.texts import text_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.kinds import Dialect
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Scope, Stream
 
 _SHELL_NAMES = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _DIALECTS: dict[Dialect, tuple[str, ...]] = {
@@ -33,8 +31,6 @@ def shell(run: Invocation) -> Stream | None:
         operands = operands[2 if operands[0] in ("+o", "+O") else 1 :]
     scope = run.inner_scope()
     if run.flags.keys() - {"-c"} or "SHELLOPTS" in run.walker.assigned:
-        from shellhook.effects import options
-
         options.switch(scope, run.walker.assigned.get("SHELLOPTS", "").split(":"), is_on=True)
         options.follow(scope, run.argv[1 : len(run.argv) - len(operands)])
     if "-c" in run.flags:
@@ -63,8 +59,6 @@ def scheduler(run: Invocation) -> None:
 def source(run: Invocation) -> Stream | None:
     if len(run.argv) < 2:
         return None
-    from shellhook.effects import definitions
-
     shell, stream = run.scope, run.contents(run.argv[1])
     frame = run.inner_scope(same_shell=True).child()
     if run.argv[2:]:
@@ -91,8 +85,6 @@ def evaluate(run: Invocation) -> Stream:
 
 
 def trap(run: Invocation) -> Stream:
-    from shellhook.effects import traps
-
     if "-p" not in run.flags and "-l" not in run.flags:
         traps.change(run)
     return SILENT
@@ -112,8 +104,6 @@ def run_executable(run: Invocation, word: str) -> None:
         scope = run.inner_scope()
         scope.positional, scope.shell = run.argv, "zsh" if names[0] == "zsh" else "bash"
         if switches := [part for part in interpreter if part.startswith("-")]:
-            from shellhook.effects import options
-
             options.follow(scope, switches)
         run.is_followed = True
         run_stream(run, stream, scope, as_file=True)
@@ -150,8 +140,6 @@ def _is_oversized(run: Invocation, path: str) -> bool:
 
 
 def _run_file(run: Invocation, path: str, text: str, scope: Scope) -> Stream | None:
-    from shellhook.effects.sources import Source
-
     walker = run.walker
     run.emit("program.unknown", path)  # the file may change before it runs
     if path in walker.active:

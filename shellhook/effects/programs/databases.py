@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import os
 
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.languages import following, sql, sql_queries
+from shellhook.effects.state import Stream
 from shellhook.effects.texts import text_of
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
 _QUERYING = frozenset({"query", "execute", "shell", "sql", "client", "local", "cli", "psql", "pg:psql", "connect"})
 _PLAIN_CLIENTS = ("sqlite", "psql", "mysql", "mariadb")  # we know all that their input can ask for
@@ -73,8 +71,6 @@ def _only_queries(run: Invocation, dialect: str, operands: list[str]) -> bool:
     texts = [*run.flags.get("--sql", ()), *operands, *([run.stdin.text] if run.stdin else ())]
     if not texts or run.call.program.rstrip("3") not in _PLAIN_CLIENTS:
         return False
-    from shellhook.effects.languages import sql_queries
-
     return all(text is not None and sql_queries.only_reads(text, dialect) for text in texts)
 
 
@@ -82,8 +78,6 @@ def _judge_sql(run: Invocation, dialect: str, operands: list[str], scratch: bool
     given, files = [*run.flags.get("--sql", ()), *operands], run.flags.get("--sql-file", [])
     if not (given or files or run.stdin):
         return False
-    from shellhook.effects.languages import sql
-
     texts = [sql.stream_text(run, run.stdin)] if run.stdin else []
     texts += [sql.file_text(run, word) for word in files if word != "-"]
     for text in given:
@@ -93,8 +87,6 @@ def _judge_sql(run: Invocation, dialect: str, operands: list[str], scratch: bool
 
 
 def mongo(run: Invocation) -> Stream:
-    from shellhook.effects.languages import following
-
     if not run.only_pretends():
         files = [word for word in (*run.flags.get("--file", ()), *run.operands) if word.endswith(".js")]
         streams = [run.stdin, *map(run.contents, files)]

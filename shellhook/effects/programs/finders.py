@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from shellhook.core.model import Search
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import Stream, Unknown
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.effects.invocation import Invocation
 
 _LEADING_OPTIONS = ("-O1", "-O2", "-O3", "--")
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")

@@ -5,13 +5,10 @@ from __future__ import annotations
 import re
 
 from shellhook.effects import sources
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.programs import code
+from shellhook.effects.state import Stream
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
 _PIECE = re.compile(
     r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|\\.|(?<!\S)#[^\n]*+|\$\(|&&|\|\||[^\s'"\\$();|&]++|.""", re.S

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.programs import git
+from shellhook.effects.state import Stream
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
 _PLAIN_HEADERS = ("accept:", "x-github-api-version:")
 
@@ -17,9 +15,7 @@ def client(run: Invocation) -> Stream | None:
         run.apply_rules()
         return None
     branch = run.walker.shown("".join(run.operands[1:2])).partition("/git/refs/heads/")[2]
-    if branch and run.flag("--method").upper() == "DELETE":
-        from shellhook.effects.programs import git
-
+    if branch and run.flag("--method").upper() == "DELETE":  # noqa: SIM102
         if git.is_protected(run, branch):
             run.emit("git.push-delete-protected", branch)
     return run.follow_rules()

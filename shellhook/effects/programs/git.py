@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatchcase
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
+from shellhook.core.model import Call
+from shellhook.effects import safer
 from shellhook.effects.arguments import Arguments
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.programs import git_aliases, git_ignored
 from shellhook.effects.state import Stream
+from shellhook.git.folders import git_folder
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call
-    from shellhook.effects.invocation import Invocation
 
 _HARMLESS_SETTINGS = ("color.", "core.quotepath", "user.", "diff.renames", "log.date", "advice.")
 # No alias can take one of these names, so git need not be asked.
@@ -36,9 +37,7 @@ def git(run: Invocation) -> Stream | None:
     if any(word.startswith(("--git-dir", "--work-tree", "--exec-path", "--config-env")) for word in before_subcommand):
         run.emit("program.unknown")
         run.cwd = run.call.cwd = ""
-    if run.operands and run.operands[0] not in _COMMANDS:
-        from shellhook.effects.programs import git_aliases
-
+    if run.operands and run.operands[0] not in _COMMANDS:  # noqa: SIM102
         if (output := git_aliases.expand(run)) is not None:
             return output
     if run.operands and before_subcommand:
@@ -53,8 +52,6 @@ def git(run: Invocation) -> Stream | None:
         for word in run.operands[1:]:
             run.file("write", word, recursive=True)  # git keeps what it takes, but the place may be protected
     if _removes_folders(run) and run.top_folder() and not run.only_pretends():
-        from shellhook.effects.programs import git_ignored
-
         git_ignored.record(run)
     if run.operands[:1] == ["stash"] and (stashing := _stashing_undone_by(run)):
         run.emit("git.stash-and-drop").call = stashing
@@ -75,8 +72,6 @@ def _is_harmless(setting: str) -> bool:
 
 
 def _discard_paths(run: Invocation, named: list[str]) -> None:
-    from shellhook.effects import safer
-
     effect = run.emit("git.checkout-paths", " ".join(named))
     effect.words = [run.walker.shown(word) for word in named]
     commits = run.operands[1 : -len(named)] if run.flags.get("--") else named[:-1]
@@ -126,14 +121,10 @@ def _deleted_protected(run: Invocation) -> str:
 
 
 def is_protected(run: Invocation, branch: str) -> bool:
-    from fnmatch import fnmatchcase
-
     return any(fnmatchcase(branch, pattern) for pattern in run.walker.settings["context.protected_branches"])
 
 
 def _current_branch(top: str) -> str:
-    from shellhook.git.folders import git_folder
-
     try:
         head = files.read_text(git_folder(top) + "/HEAD") if top else ""
         return head.strip().removeprefix("ref: refs/heads/")

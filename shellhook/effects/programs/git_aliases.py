@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
+import shlex
 
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.effects import sources
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Stream
 from shellhook.git import running
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
 _PATIENCE = 1.0  # seconds
 
@@ -42,8 +40,6 @@ def expand(run: Invocation) -> Stream | None:
 
 
 def _words(value: str) -> list[str]:
-    import shlex
-
     try:
         return shlex.split(value)
     except ValueError:

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 
 from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.effects.invocation import Invocation
 from shellhook.git import folders, running
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
 
 _PATIENCE = 1.0  # seconds
 _MOST_PATHS = 200

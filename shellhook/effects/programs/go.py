@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.core import files
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Stream
 from shellhook.effects.surroundings import content
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
 _MOST_FILES = 200  # that are opened, and folders that are listed
 _PASSED_OVER = ("testdata", "vendor")

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from shellhook.effects.addresses import is_loopback
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import Stream
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
 
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 _BODY_FLAGS = (

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from shellhook.effects import sources
 from shellhook.effects.addresses import is_loopback
-from shellhook.effects.languages import unread
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.languages import following, python_proof, unread
+from shellhook.effects.programs import databases, runners
+from shellhook.effects.state import Stream
+from shellhook.effects.tasks import packages
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
 _PYTHON_SWITCHES = "bBdEiIOPqRsSuvx"
 _ONLY_ABOUT_ITSELF = (["--version"], ["--help"], ["-V"], ["-h"], ["-v"])
@@ -32,9 +32,7 @@ def python(run: Invocation) -> Stream | None:
 
 
 def _module(run: Invocation, name: str, arguments: list[str]) -> Stream | None:
-    if name == "json.tool" and len(arguments) < 2 and all(map(marks.is_plain, arguments)):
-        from shellhook.effects.languages import python_proof
-
+    if name == "json.tool" and len(arguments) < 2 and all(map(marks.is_plain, arguments)):  # noqa: SIM102
         if python_proof.has_real_library(run) and not "".join(arguments).startswith("-"):
             run.file("read", "".join(arguments))
             return None
@@ -50,8 +48,6 @@ def _module(run: Invocation, name: str, arguments: list[str]) -> Stream | None:
 
 def node(run: Invocation) -> Stream | None:
     if "--run" in run.flags:
-        from shellhook.effects.tasks import packages
-
         run.emit("program.change")
         if package := packages.nearest(run):
             package.run(run, run.flag("--run"), run.operands, hooks=False)
@@ -65,9 +61,7 @@ def bun(run: Invocation) -> Stream | None:
     subcommand, *rest = run.operands or [""]
     if subcommand == "exec" and rest:
         return run.script(" ".join(rest))
-    if subcommand and "-e" not in run.flags:
-        from shellhook.effects.programs import runners
-
+    if subcommand and "-e" not in run.flags:  # noqa: SIM102
         if runners.package_scripts(run):
             return run.follow_rules()
     if "-e" in run.flags or "-p" in run.flags or subcommand in ("", "-") or "." in subcommand:
@@ -140,8 +134,6 @@ def console(run: Invocation) -> Stream:
         piped = run.stdin.text if run.stdin else None
         _follow(run, language, run.flag("--command") or run.flag("--execute") or piped or "")
     elif subcommand in ("dbshell", "dbconsole", "db"):
-        from shellhook.effects.programs import databases
-
         return databases.standard(run)
     return run.follow_rules()
 
@@ -175,8 +167,6 @@ def _inline(run: Invocation, language: str, code: str, arguments: list[str]) -> 
 def _only_reads(run: Invocation, language: str, code: str) -> bool:
     if language != "python":
         return False
-    from shellhook.effects.languages import python_proof
-
     return python_proof.only_reads(run, code)
 
 
@@ -209,8 +199,6 @@ def _script(run: Invocation, language: str, operands: list[str]) -> Stream | Non
 
 
 def _follow(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
-    from shellhook.effects.languages import following
-
     run.code, run.is_inline = marks.without_globs(code), True
     if language == "js" and ("-p" in run.flags or "-pe" in run.argv):
         run.code = f"console.log({run.code})"
@@ -219,12 +207,8 @@ def _follow(run: Invocation, language: str, code: str, arguments: Sequence[str] 
 
 def _follow_file(run: Invocation, language: str, words: list[str], arguments: Sequence[str]) -> bool:
     """Follow the first of the files that is there, and say whether one is."""
-    from shellhook.effects import sources
-
     source = sources.read(run, *words)
     if source and len(source.text) <= _LARGEST_SCRIPT and not any(part in source.path for part in _INSTALLED):
-        from shellhook.effects.languages import following
-
         run.code = source.text
         sources.follow(run, source.path, lambda: following.judge_file(run.inside(), language, source, arguments))
     return source is not None

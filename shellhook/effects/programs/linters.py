@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from shellhook.effects import paths, sources
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Stream
 
 _GOLANGCI_FILES = (".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
 _DOING_MORE = frozenset({"fix", "custom", "output", "cpu", "mem", "trace"})  # fixes, plugins, reports and profiles

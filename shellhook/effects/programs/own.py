@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Stream
 
 
 def shellhook(run: Invocation) -> Stream:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from shellhook.effects import paths, sources
+from fnmatch import fnmatchcase
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
-    from shellhook.effects.tasks.packages import Package
+from shellhook.effects import paths, sources
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Stream
+from shellhook.effects.tasks import packages
+from shellhook.effects.tasks.justfiles import Justfile
+from shellhook.effects.tasks.makefiles import Makefile
+from shellhook.effects.tasks.packages import Package
 
 _RUNNING = ("run", "run-script", "rum", "urn")
 _NPM_SHORTHANDS = {"test": "test", "t": "test", "tst": "test", "start": "start", "stop": "stop", "restart": "restart"}
@@ -30,8 +32,6 @@ def package_manager(run: Invocation) -> Stream:
 
 def package_scripts(run: Invocation) -> bool:
     """Walk the scripts that npm, pnpm, yarn or bun would run, and say whether the call names one."""
-    from shellhook.effects.tasks import packages
-
     if "--help" in run.flags and not run.operands[1:] and set(run.operands) <= _OWN_COMMANDS:
         return False
     manager, words = run.program["name"], list(zip(run.operands, run.arguments.positions, strict=True))
@@ -72,7 +72,6 @@ def _chosen(run: Invocation, package: Package, names: list[str]) -> list[Package
         return package.members(run)
     if not names:
         return [package]
-    from fnmatch import fnmatchcase
 
     def is_named(member: Package, name: str) -> bool:
         own = str(member.content.get("name"))
@@ -83,10 +82,6 @@ def _chosen(run: Invocation, package: Package, names: list[str]) -> list[Package
 
 def script_lists(run: Invocation) -> None:
     """npm-run-all and its kind take the names of scripts. concurrently takes commands, or `npm:NAME`."""
-    from fnmatch import fnmatchcase
-
-    from shellhook.effects.tasks import packages
-
     run.emit("program.change")
     package = packages.nearest(run)
     for word in run.operands:
@@ -107,8 +102,6 @@ def make(run: Invocation) -> Stream:
         return output
 
     def follow() -> None:
-        from shellhook.effects.tasks.makefiles import Makefile
-
         makefile = Makefile(run.inside(), [word for word in run.operands if "=" in word])
         for source in found:
             makefile.read(source)
@@ -131,8 +124,6 @@ def just(run: Invocation) -> Stream:
         name, _, given[name] = words.pop(0).partition("=")
 
     def follow() -> None:
-        from shellhook.effects.tasks.justfiles import Justfile
-
         Justfile(run.inside(), source, given).call(words)
 
     sources.follow(run, " ".join([source.path, *run.operands]), follow)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from shellhook.core.model import Call
 from shellhook.effects.arguments import matches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.model import Call
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Stream
 
 _LISTING_SIGNALS = ("-l", "-L", "-0", "--list", "--help")
 _WITHOUT_A_MODE = frozenset({"--reference", "-N", "-E", "-C", "-i", "-I"})  # macOS's work on access lists

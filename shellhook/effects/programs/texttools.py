@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from shellhook.effects.arguments import SWITCH
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.texts import text_of
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
 
 _SED_FILLER = " \t\n;{}!,$~+0123456789IM"
 _SED_PLAIN = "=dDgGhHlnNpPqQxzF"
@@ -107,8 +106,6 @@ def awk(run: Invocation) -> None:
 
 
 def _read_awk(run: Invocation, script: str) -> None:
-    import re
-
     strings: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:

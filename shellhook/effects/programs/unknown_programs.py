@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.programs import code
+from shellhook.effects.state import Stream
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Stream
 
 # Variables that by custom name a harmless tool.
 _TOOL_VARIABLES = frozenset(
@@ -21,8 +19,6 @@ def examine(run: Invocation, known: bool) -> Stream | None:
     if not marks.is_plain(word.rpartition("/")[2]):
         return _unknown_name(run, word)
     if "/" in word:
-        from shellhook.effects.programs import code
-
         code.run_executable(run, word)
     if known:
         run.emit("program.unknown", word)  # only its name is familiar
@@ -30,8 +26,6 @@ def examine(run: Invocation, known: bool) -> Stream | None:
 
 
 def _unknown_name(run: Invocation, word: str) -> Stream:
-    from shellhook.effects.programs import code
-
     run.read_arguments(run.argv)
     run.walker.calls.append(run.call)
     unknown = run.walker.unknown_in(word.rpartition("/")[2])

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from shellhook.core.kinds import Wrap
 from shellhook.core.model import ELEVATING
+from shellhook.effects import definitions
 from shellhook.effects.arguments import matches
-from shellhook.effects.state import REMOTE_HOME, UNSET
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.core.kinds import Wrap
-    from shellhook.effects.invocation import Invocation
-    from shellhook.effects.state import Scope, Stream
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import REMOTE_HOME, UNSET, Scope, Stream
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ash", "fish", "ksh", "su")
 
@@ -85,8 +82,6 @@ def _go_remote(run: Invocation, scope: Scope, host: str, wrap: Wrap) -> None:
 
 
 def _assign(run: Invocation, scope: Scope, word: str) -> None:
-    from shellhook.effects import definitions
-
     name, _, value = word.partition("=")
     scope.give(name, value)
     definitions.note_variable(run, name, scope)

@@ -6,12 +6,9 @@ import os
 import re
 
 from shellhook.effects import sources
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import Channel, Stream
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellhook.effects.invocation import Invocation
 
 _STRING = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|`[^`]*+`"""
 _TERM = rf"{_STRING}|\([^()]*+\)|[\w-]++"

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from shellhook.core import limits
+from shellhook.effects import sources
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import Channel, Unknown
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from shellhook.effects.invocation import Invocation
 
 _CLOSERS = {"(": ")", "{": "}"}
 _BUILT_IN = {"RM": "rm -f", "MAKE": "make", "CC": "cc", "CXX": "g++", "AR": "ar", "SHELL": "/bin/sh"}
@@ -165,8 +162,6 @@ class Variables:
         return function(*arguments) if is_workable else None
 
     def _output(self, code: str) -> str | None:
-        from shellhook.effects import sources
-
         scope = sources.scope_in(self.run)
         scope.output_to = Channel()
         output = self.run.script(code, scope).through(scope.output_to)

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from shellhook.effects import options, sources
+from shellhook.effects.invocation import Invocation
 from shellhook.effects.tasks.make_text import Variables, outside_references, split_arguments, stem
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from shellhook.effects.invocation import Invocation
 
 _CONDITIONS = ("ifeq", "ifneq", "ifdef", "ifndef")
 

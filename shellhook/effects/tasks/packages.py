@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from typing import Any
 
-from shellhook.core import jsonlite, text
+from shellhook.core import files, text
 from shellhook.effects import paths, sources
+from shellhook.effects.invocation import Invocation
 from shellhook.syntax import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from shellhook.effects.invocation import Invocation
 
 _MOST_MEMBERS = 200
 
@@ -23,7 +19,7 @@ class Package:
         self.source = source
         self.folder = os.path.dirname(source.path)
         try:
-            content = jsonlite.loads(source.text)
+            content = files.parse_json(source.text)
         except ValueError:
             content = None
         self.content: dict[str, Any] = content if isinstance(content, dict) else {}
