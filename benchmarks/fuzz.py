@@ -17,8 +17,9 @@ from benchmarks.common import scratch_home
 
 with atheris.instrument_imports(include=["shellhook"]):
     from shellhook import effects, gate, syntax
-    from shellhook.agents import payload
-    from shellhook.core import files, hosts
+    from shellhook.agents import hosts
+    from shellhook.agents.hook import payload
+    from shellhook.core import files
     from shellhook.core.errors import LimitError, UserError
     from shellhook.core.model import Request
     from shellhook.effects import catalog

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from shellhook.cli import root, rules
+from shellhook.cli import root
+from shellhook.cli.checking import rules
 from shellhook.core import installation
 from shellhook.effects import catalog
 

@@ -15,23 +15,12 @@ from shellhook.core.verdict import Impact, Promise, Verdict
 from shellhook.effects.walker import analyse
 from shellhook.evidence import impact
 from shellhook.evidence.survey import Survey
-from shellhook.lifecycle import scope
-from shellhook.lifecycle.standing import Standing
-from shellhook.policy import (
-    by_evidence,
-    by_host,
-    by_lifecycle,
-    by_secrets,
-    by_settings,
-    by_text,
-    by_undo,
-    decide,
-    holds,
-    passes,
-    store_reading,
-    watching,
-)
+from shellhook.lifecycle.enforce import stage
+from shellhook.lifecycle.enforce.facts import LifecycleFacts
+from shellhook.policy import decide, holds, watching
+from shellhook.policy.checks import by_evidence, by_host, by_lifecycle, by_secrets, by_settings, by_text, by_undo
 from shellhook.policy.concern import Concern
+from shellhook.policy.grants import passes
 from shellhook.reach.line import Reach
 from shellhook.secrets import screening
 from shellhook.store import decisions
@@ -58,7 +47,7 @@ class _Check:
     survey: Survey | None = None
     impact: Impact | None = None
     promise: Promise | None = None
-    standing: Standing | None = None
+    standing: LifecycleFacts | None = None
 
     def __init__(self, line: Line) -> None:
         self.line = line
@@ -91,7 +80,7 @@ class _Check:
             self._weigh(self.reach)
             self._count_on_undo(self.reach)
         if reads_disk and request.actor == "agent":
-            self.concerns += store_reading.concerns(line)
+            self.concerns += by_secrets.store_concerns(line)
         if (request.actor == "agent" or self.concerns) and screening.may_be_exposed(line):
             self.concerns += by_secrets.concerns(line)
         if reads_disk and (request.actor == "agent" or self.reach):
@@ -138,7 +127,7 @@ class _Check:
         return any(concern.risk >= MEDIUM for concern in self.concerns)
 
     def _hold_to_lifecycle(self) -> None:
-        self.standing = scope.standing(self.line, self.reach)
+        self.standing = stage.standing(self.line, self.reach)
         if self.line.request.actor == "agent" and not (self.line.is_read_only or self.standing.is_hosts_own):
             self.standing = watching.applied(self.standing, self.line)
         if self.standing.breaches:

@@ -22,7 +22,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
         try:
-            from shellhook.agents import fresh
+            from shellhook.agents.hook import fresh
         except BaseException as error:  # Python would exit 1, on which a host runs the call
             print(f"shellhook denied this call, because it could not start: {error!a}", file=sys.stderr)
             sys.exit(2)

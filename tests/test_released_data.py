@@ -10,9 +10,9 @@ import time
 from contextlib import closing
 
 from shellhook import settings, undo
-from shellhook.agents import activity
+from shellhook.agents import last_calls
 from shellhook.core import folders
-from shellhook.lifecycle import hotfix
+from shellhook.lifecycle.project import hotfix
 from shellhook.settings import trust
 from tests.support import check, git, make_repository, shellhook, write
 
@@ -54,7 +54,7 @@ def test_hotfix():
 
 def test_last_call_of_a_host():
     record = store("hooks-1/workbuddy/2f70726f6a656374732f617070", "/projects/app")
-    assert activity.last_call("workbuddy", "/projects") == record.stat().st_mtime
+    assert last_calls.latest("workbuddy", "/projects") == record.stat().st_mtime
 
 
 def test_settings_and_exceptions(home):

@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 
-from shellhook.cli.rules import failed_examples
+from shellhook.cli.checking.rules import failed_examples
 from shellhook.core import files
 from shellhook.core.kinds import BreachKind
 from shellhook.effects import catalog, compiler, rule_schema

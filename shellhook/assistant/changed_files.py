@@ -19,7 +19,7 @@ _COMPARED = 150  # characters: the timeline shortens a long line
 _MOST_NAMED = 8
 
 
-def of(entries: list[history.Entry]) -> dict[int, Changes]:
+def of(entries: list[history.HistoryEntry]) -> dict[int, Changes]:
     """By the entry's id, for those that changed something."""
     ran = [entry for entry in entries if entry.outcome == "ran"]
     if not ran:
@@ -59,6 +59,6 @@ def in_words(changes: Changes) -> str:
     return tr("; ").join(words for kind, words in parts.items() if kind in changes.values())
 
 
-def unsaid(changes: Changes, result: history.Result) -> str:
+def unsaid(changes: Changes, result: history.RunResult) -> str:
     """What the result's own list of created files leaves out."""
     return in_words({path: kind for path, kind in changes.items() if path not in result.files})

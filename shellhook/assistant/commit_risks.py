@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from shellhook import places
 from shellhook.assistant.commit_changes import Addition
-from shellhook.core import places, text
+from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.secrets import names, shapes
 

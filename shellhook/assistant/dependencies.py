@@ -7,7 +7,7 @@ import re
 import time
 from collections import deque
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.model import Call
 from shellhook.core.verdict import Verdict
 from shellhook.system.files import is_off_limits

@@ -11,7 +11,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import HIGH, LOW, MEDIUM, NONE
 from shellhook.core.text import printable
 from shellhook.core.verdict import Finding, Verdict
-from shellhook.store.history import Result
+from shellhook.store.history import RunResult
 from shellhook.terminal import render
 from shellhook.undo.words import promise_in_words
 
@@ -111,7 +111,7 @@ def credit() -> str:
     return tr("Examples from the tldr pages (https://tldr.sh), CC BY 4.0")
 
 
-def result(kept: Result, colour: bool) -> str:
+def result(kept: RunResult, colour: bool) -> str:
     return render.paint(f"shellhook: {kept.summary}", MEDIUM if kept.exit_code else NONE, colour) + "\n"
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.system.files import is_off_limits
 
 # The words for a kind of file -> what its path looks like.

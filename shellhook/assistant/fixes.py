@@ -7,11 +7,11 @@ from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.running import results
 from shellhook.assistant.situation import Situation
 from shellhook.core.i18n import tr
-from shellhook.store.history import Result
+from shellhook.store.history import RunResult
 
 
 def propose(
-    situation: Situation, request: str, command: str, result: Result, is_asked_for: bool = False
+    situation: Situation, request: str, command: str, result: RunResult, is_asked_for: bool = False
 ) -> Proposal | None:
     """The model goes first only where it can be shown the errors; without them it knows less than the disk does."""
     local = repairs.find(situation, command, result)
@@ -33,7 +33,7 @@ def _may_ask_model(situation: Situation, is_asked_for: bool) -> bool:
     return situation.screen.key(tr("Ask the model for a fix? [y/N]")) == "y"
 
 
-def _from_model(situation: Situation, request: str, command: str, result: Result) -> Proposal | None:
+def _from_model(situation: Situation, request: str, command: str, result: RunResult) -> Proposal | None:
     facts = context.gather(situation, f"{request} {command}") | {
         "failed": results.for_model(situation, command, result)
     }

@@ -11,7 +11,7 @@ from shellhook.core import text
 from shellhook.core.errors import LimitError
 from shellhook.secrets import shapes
 from shellhook.secrets.masking import mask
-from shellhook.store.history import Entry
+from shellhook.store.history import HistoryEntry
 from shellhook.syntax import parse
 from shellhook.syntax.nodes import Node, Pipeline, Sequence, Simple, Word
 
@@ -33,7 +33,7 @@ class Habit:
     example: str = ""  # the arguments of one past use
 
 
-def find(entries: list[Entry], least: int) -> list[Habit]:
+def find(entries: list[HistoryEntry], least: int) -> list[Habit]:
     """Most frequent first. What failed, or had a secret masked out of it, cannot be repeated."""
     usable = [
         entry
@@ -49,7 +49,7 @@ def find(entries: list[Entry], least: int) -> list[Habit]:
 def find_typed(lines: list[str], least: int) -> list[Habit]:
     """In one history file. A short line is quicker to type than a function's name is to remember."""
     entries = [
-        Entry("", "", "", "", line, "typed", "", "typed")
+        HistoryEntry("", "", "", "", line, "typed", "", "typed")
         for line in lines[-_MOST_TYPED:]
         if len(line) <= _LONGEST_TYPED and line.isprintable() and _is_work(line)
     ]
@@ -110,11 +110,11 @@ def _name(habit: Habit, taken: set[str]) -> str:
     return name
 
 
-def _routines(entries: list[Entry], least: int) -> list[Habit]:
+def _routines(entries: list[HistoryEntry], least: int) -> list[Habit]:
     """Runs of different commands that follow one another in one shell."""
     counts: Counter[tuple[str, ...]] = Counter()
     for _, in_shell in groupby(sorted(entries, key=lambda entry: entry.session), key=lambda entry: entry.session):
-        run: list[Entry] = []
+        run: list[HistoryEntry] = []
         for entry in in_shell:
             run = (
                 [*run[1 - _LONGEST_ROUTINE :], entry] if run and entry.time - run[-1].time < _SAME_SITTING else [entry]
@@ -129,9 +129,9 @@ def _routines(entries: list[Entry], least: int) -> list[Habit]:
     return habits
 
 
-def _singles(entries: list[Entry], least: int) -> list[Habit]:
+def _singles(entries: list[HistoryEntry], least: int) -> list[Habit]:
     """Commands of one shape. The operands in which they differ become the function's parameters."""
-    shapes: dict[tuple[str, ...], list[tuple[Entry, list[Word]]]] = defaultdict(list)
+    shapes: dict[tuple[str, ...], list[tuple[HistoryEntry, list[Word]]]] = defaultdict(list)
     for entry in entries:
         operands = _operands(parse(entry.command, "bash").body)
         edges = [0, *(edge for word in operands for edge in (word.start, word.end)), len(entry.command)]
@@ -147,7 +147,7 @@ def _singles(entries: list[Entry], least: int) -> list[Habit]:
     return habits
 
 
-def _generalised(shape: tuple[str, ...], uses: list[tuple[Entry, list[Word]]]) -> Habit | None:
+def _generalised(shape: tuple[str, ...], uses: list[tuple[HistoryEntry, list[Word]]]) -> Habit | None:
     latest, operands = uses[-1]
     columns = list(zip(*([word.plain or "" for word in words] for _, words in uses), strict=True))
     varying = list(dict.fromkeys(column for column in columns if len(set(column)) > 1))

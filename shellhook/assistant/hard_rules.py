@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from shellhook import places
 from shellhook.assistant.situation import Situation, user_name
-from shellhook.core import places
 from shellhook.core.i18n import tr
 from shellhook.core.model import CRITICAL, ELEVATING, Call, Effect
 from shellhook.core.verdict import Verdict

@@ -29,7 +29,7 @@ from shellhook.assistant.running import results
 from shellhook.assistant.situation import Situation
 from shellhook.core.errors import LimitError, UsageError
 from shellhook.core.i18n import tr
-from shellhook.store.history import Result
+from shellhook.store.history import RunResult
 
 LONGEST_REQUEST = 4000
 _MOST_FIXES = 3
@@ -136,7 +136,7 @@ class Job:
         progress.done += 1
         return self.next_command() if progress.done < len(progress.steps) else None
 
-    def _offer_fix(self, command: str, result: Result) -> Review | None:
+    def _offer_fix(self, command: str, result: RunResult) -> Review | None:
         situation, progress = self.situation, self.progress
         progress.fixes += 1
         if situation.screen.interactive and progress.fixes <= _MOST_FIXES:

@@ -5,11 +5,11 @@ import re
 from shellhook.assistant import fixes, memory, recent
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.running import results
-from shellhook.assistant.shell_state import Line
+from shellhook.assistant.shell_state import TypedLine
 from shellhook.assistant.situation import Situation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.store.history import Entry, Result
+from shellhook.store.history import HistoryEntry, RunResult
 
 _ASKS_FOR_REPAIR = (
     r"(?:(?:please|can you|could you|help me|how (?:do|can) i|how to)\s+)*(?:fix|repair|correct)"
@@ -26,7 +26,7 @@ def asks_for_repair(request: str) -> bool:
     return bool(is_likely and re.fullmatch(rf"(?:{_ASKS_FOR_REPAIR})[\s?？.。!！吧]*", request, re.IGNORECASE))
 
 
-def find(situation: Situation) -> tuple[Entry, Result]:
+def find(situation: Situation) -> tuple[HistoryEntry, RunResult]:
     """With what was kept of it, if it came from a request. Where the shell does not tell, the last that `os` ran."""
     line, entry = situation.state.last_line, memory.last_run(situation)
     if line is None:
@@ -38,8 +38,8 @@ def find(situation: Situation) -> tuple[Entry, Result]:
     if entry and entry.result and memory.is_of(entry, line) and entry.result.exit_code == line.exit_code:
         entry.command = line.command  # as it was before masking
         return entry, entry.result
-    typed = Entry(situation.session, situation.cwd, "", "", line.command, "typed", "", "typed")
-    return typed, Result(line.exit_code)
+    typed = HistoryEntry(situation.session, situation.cwd, "", "", line.command, "typed", "", "typed")
+    return typed, RunResult(line.exit_code)
 
 
 def repair(situation: Situation) -> Proposal:
@@ -56,7 +56,7 @@ def repair(situation: Situation) -> Proposal:
     return fix
 
 
-def note_filled(situation: Situation, line: Line) -> None:
+def note_filled(situation: Situation, line: TypedLine) -> None:
     """The line that ran after Ctrl-X joins the history, if it is the one that Ctrl-X gave or an edit of it."""
     entry = memory.last_run(situation)
     if (
@@ -65,7 +65,7 @@ def note_filled(situation: Situation, line: Line) -> None:
         and entry.session == situation.session
         and stands_for(line.command, entry.command)
     ):
-        result = Result(line.exit_code)
+        result = RunResult(line.exit_code)
         result.summary = results.plain_summary(line.command, result)
         memory.note_typed(situation, entry.id, line.command, result)
 
@@ -80,6 +80,6 @@ def stands_for(typed: str, given: str) -> bool:
     return fuzz.ratio(typed, given) >= _LEAST_LIKENESS
 
 
-def paths_made(situation: Situation, line: Line) -> list[str]:
+def paths_made(situation: Situation, line: TypedLine) -> list[str]:
     """What "it" may mean in a plan's next step."""
     return list(filter(None, [recent.target_of(situation.read(line.command))]))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from shellhook.assistant import privacy
 from shellhook.assistant.review import Review
-from shellhook.assistant.shell_state import RECENT_COMMANDS, Line
+from shellhook.assistant.shell_state import RECENT_COMMANDS, TypedLine
 from shellhook.assistant.situation import Situation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -20,7 +20,7 @@ def note(situation: Situation, request: str, review: Review, outcome: str) -> in
     """Returns the entry's id, or 0 if it was not kept. A request that starts with a space is not."""
     if situation.settings["ask.history"] and not request.startswith(" "):
         proposal, key_variable = review.proposal, situation.settings["model.api_key_env"]
-        entry = history.Entry(
+        entry = history.HistoryEntry(
             session=situation.session,
             cwd=situation.cwd,
             request=privacy.without_key(request, key_variable),
@@ -35,23 +35,23 @@ def note(situation: Situation, request: str, review: Review, outcome: str) -> in
     return 0
 
 
-def note_result(situation: Situation, entry_id: int, result: history.Result) -> None:
+def note_result(situation: Situation, entry_id: int, result: history.RunResult) -> None:
     if entry_id:
         with _forgiving(situation):
             history.set_result(entry_id, result)
 
 
-def note_typed(situation: Situation, entry_id: int, command: str, result: history.Result) -> None:
+def note_typed(situation: Situation, entry_id: int, command: str, result: history.RunResult) -> None:
     with _forgiving(situation):
         history.set_run(entry_id, privacy.without_key(command, situation.settings["model.api_key_env"]))
         history.set_result(entry_id, result)
 
 
-def is_of(entry: history.Entry, line: Line) -> bool:
+def is_of(entry: history.HistoryEntry, line: TypedLine) -> bool:
     return entry.command == database.storable(line.command)
 
 
-def last_run(situation: Situation) -> history.Entry | None:
+def last_run(situation: Situation) -> history.HistoryEntry | None:
     """In this shell, or else in any."""
     entries = _recent(situation, 1, session=situation.session) or _recent(situation, 1)
     return entries[0] if entries else None
@@ -62,7 +62,7 @@ def commands_run_here(situation: Situation) -> list[str]:
     return [entry.command for entry in entries if entry.cwd == situation.cwd]
 
 
-def _recent(situation: Situation, limit: int, session: str | None = None) -> list[history.Entry]:
+def _recent(situation: Situation, limit: int, session: str | None = None) -> list[history.HistoryEntry]:
     if situation.settings["ask.history"] and os.path.exists(database.path()):
         with _forgiving(situation):
             return history.recent(limit, session=session, only_used=True)

@@ -3,7 +3,8 @@
 import os
 import re
 
-from shellhook.core import places, text
+from shellhook import places
+from shellhook.core import text
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Verdict
 from shellhook.reach.line import UNHURRIED, Reach

@@ -12,7 +12,7 @@ _OUR_OWN = re.compile(r"(?:os|shellhook +ask)(?:\s|$)")
 
 
 @dataclass
-class Line:
+class TypedLine:
     """One that the shell ran."""
 
     command: str
@@ -26,7 +26,7 @@ class ShellState:
     aliases: dict[str, str] = field(default_factory=dict)
     functions: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
-    last_line: Line | None = None
+    last_line: TypedLine | None = None
 
 
 def read(descriptor: int) -> ShellState:
@@ -40,7 +40,7 @@ def read(descriptor: int) -> ShellState:
             tables[kind][name] = value
         elif kind == "last":
             if counts := re.fullmatch(r"(\d+) (\d+)", name):
-                state.last_line = Line(value.rstrip(), int(counts[1]), int(counts[2]))
+                state.last_line = TypedLine(value.rstrip(), int(counts[1]), int(counts[2]))
         else:
             lines += _BASH_ENTRY.split(value) if kind == "history" else [value]
     shared = [line.rstrip() for line in lines if line[:1].strip() and not _OUR_OWN.match(line)]

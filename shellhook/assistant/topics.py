@@ -12,7 +12,7 @@ from shellhook.core.model import Call
 from shellhook.core.verdict import Verdict
 from shellhook.secrets import masking
 from shellhook.secrets.shapes import MASK
-from shellhook.store.history import Result
+from shellhook.store.history import RunResult
 
 # Programs that pass whole lines on, and the options with which they still do, and end.
 _PASSING_ON = {"cat": "", "head": "n", "tail": "n", "grep": "EFivwem", "egrep": "ivwem"}
@@ -26,7 +26,7 @@ def note(situation: Situation, question: LogQuestion, command: str) -> dict[str,
     return {"question": asdict(question), "command": command, "after": after, "cwd": situation.cwd}
 
 
-def with_result(topic: dict[str, Any], command: str, result: Result, is_whole: bool) -> dict[str, Any]:
+def with_result(topic: dict[str, Any], command: str, result: RunResult, is_whole: bool) -> dict[str, Any]:
     """Adds the values that a tally printed, for "those IPs". `is_whole`: none of its output was cut."""
     if topic.get("command") != command or not is_whole or result.errors:
         return topic

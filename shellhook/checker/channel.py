@@ -12,6 +12,22 @@ import select
 import time
 from collections.abc import Callable
 
+from shellhook.core import cache, installation
+
+# MERGED from checker.freshness: Tells a checker that shellhook has been upgraded under it.
+
+
+# pip and git replace files, which changes their folders.
+_CODE = [folder for folder, _, names in os.walk(installation.PACKAGE) if "__init__.py" in names]
+
+
+def code_stamp() -> object:
+    return cache.stamp(_CODE)
+
+
+# MERGED from checker.channel
+
+
 PROTOCOL = "1"
 _CHUNK_BYTES = 1 << 16
 _PATIENCE_SECONDS = 5.0

@@ -14,19 +14,23 @@ from shellhook.core.errors import UserError
 
 # Help section -> module in this package -> the commands that it defines, each as NAME_command.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Checking": {name: (name,) for name in ("check", "explain", "redact", "rules", "log", "audit")},
-    "Recovering": {"undo": ("undo", "redo"), "timeline": ("timeline",)},
-    "Asking in words": {"ask": ("ask",), "examples": ("examples",), "history": ("history",)},
-    "Policy": {"config": ("config",), "grants": ("allow", "allow-once", "unlock", "trust"), "switch": ("off", "on")},
-    "Projects and agents": {
-        "project": ("init", "adopt", "sync", "launch"),
-        "change": ("change", "approve", "merge", "reopen", "verify", "archive", "hotfix", "accept"),
-        "release": ("deploy-done", "smoke"),
-        "status": ("status", "next", "flow"),
-        "review": ("review",),
-        "hook": ("hook",),
+    "Checking": {f"checking.{name}": (name,) for name in ("check", "explain", "redact", "rules", "log", "audit")},
+    "Recovering": {"recovering.undo": ("undo", "redo"), "recovering.timeline": ("timeline",)},
+    "Asking in words": {f"asking.{name}": (name,) for name in ("ask", "examples", "history")},
+    "Policy": {
+        "policy.config": ("config",),
+        "policy.grants": ("allow", "allow-once", "unlock", "trust"),
+        "policy.switch": ("off", "on"),
     },
-    "Installing": {"setup": ("setup",), "doctor": ("doctor",)},
+    "Projects and agents": {
+        "projects.project": ("init", "adopt", "sync", "launch"),
+        "projects.change": ("change", "approve", "merge", "reopen", "verify", "archive", "hotfix", "accept"),
+        "projects.release": ("deploy-done", "smoke"),
+        "projects.status": ("status", "next", "flow"),
+        "recovering.review": ("review",),
+        "projects.hook": ("hook",),
+    },
+    "Installing": {"installing.setup": ("setup",), "installing.doctor": ("doctor",)},
 }
 _MODULES = {name: module for modules in SECTIONS.values() for module, names in modules.items() for name in names}
 

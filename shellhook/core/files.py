@@ -10,6 +10,17 @@ from typing import Any
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
+# MERGED from core.dotenv: Files of variables, such as `.env`.
+
+
+def dotenv_pairs(text: str) -> list[tuple[str, str]]:
+    """Each name, with its value."""
+    parts = (line.strip().removeprefix("export ").partition("=") for line in text.removeprefix("\ufeff").splitlines())
+    return [(name.strip(), value.partition(" #")[0].strip(" '\"")) for name, _, value in parts if name[:1] not in "#"]
+
+
+# MERGED from core.files
+
 
 def read_text(path: str) -> str:
     """UTF-8 text, without its BOM and with LF line ends."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from shellhook.core import cache, installation
 
@@ -19,6 +20,17 @@ def use(setting: str, environment: Mapping[str, str]) -> None:
         locale = environment.get("LC_ALL") or environment.get("LC_MESSAGES") or environment.get("LANG") or ""
         setting = "zh" if locale.startswith("zh") else "en"
     _language = setting
+
+
+@contextmanager
+def speaking(name: str) -> Iterator[None]:
+    """Use another language within the block, for text that a model or a project's file is to get."""
+    before = language()
+    use(name, {})
+    try:
+        yield
+    finally:
+        use(before, {})
 
 
 def language() -> str:

@@ -103,7 +103,7 @@ class Promise:
         return self.state in ("yes", "but caches", "within the workspace")
 
 
-class Watching:
+class WatchedControls:
     """The lifecycle projects whose controls are to be compared before and after a call."""
 
     def __init__(self, changes: dict[str, str], paths: dict[str, list[str]], is_required: bool) -> None:
@@ -128,7 +128,7 @@ class Verdict:
         may_ask: bool = False,
         guidance: str = "",
         step: str = "",
-        watch: Watching | None = None,
+        watch: WatchedControls | None = None,
         notices: Sequence[str] = (),
         failure: str = "",
     ) -> None:

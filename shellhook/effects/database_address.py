@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import dotenv
+from shellhook.core import files
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.surroundings import content, is_production
 from shellhook.effects.walk import Site
@@ -80,4 +80,4 @@ def _applications(run: Site) -> list[str]:
     text = content(os.path.join(run.cwd, [*named, ".env"][0])) if can_look else ""
     if not text:
         return named
-    return [value for name, value in dotenv.pairs(text) if name in _VARIABLES]
+    return [value for name, value in files.dotenv_pairs(text) if name in _VARIABLES]

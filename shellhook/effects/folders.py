@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from typing import Literal
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.model import FILE_CHANGES, Effect
 from shellhook.core.paths import is_within
 from shellhook.effects import paths

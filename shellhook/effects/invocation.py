@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import Unpack
 
-from shellhook.core import files, places
+from shellhook import places
+from shellhook.core import files
 from shellhook.core.kinds import Kind, Program, Rule, Span, Traits
 from shellhook.core.model import Effect
 from shellhook.effects import database_address, folders, globbing, paths, safer, storage, verbs

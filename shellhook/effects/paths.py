@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.kinds import Kind
 from shellhook.core.model import Effect
 from shellhook.effects import globbing

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import importlib
 
+from shellhook.agents.hosts import fixed_path_in
 from shellhook.core.errors import LimitError
-from shellhook.core.hosts import fixed_path_in
 from shellhook.core.model import Call, Line, Request, Settings
 from shellhook.effects import branching, compound, definitions, folders, traps
 from shellhook.effects import redirects as redirection

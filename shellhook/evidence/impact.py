@@ -9,7 +9,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.kinds import Fate
 from shellhook.core.paths import common_folder, short_path
 from shellhook.core.verdict import Impact
-from shellhook.evidence.loss import GONE_FOR_GOOD, Loss
+from shellhook.evidence.fates import GONE_FOR_GOOD, Loss
 from shellhook.evidence.survey import Survey
 from shellhook.reach.contents import Item, below
 

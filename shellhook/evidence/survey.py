@@ -9,8 +9,7 @@ from shellhook.core.deadline import OverBudget
 from shellhook.core.kinds import Doubt
 from shellhook.core.model import Effect, Line
 from shellhook.evidence import order
-from shellhook.evidence.fates import Fates
-from shellhook.evidence.loss import Loss, is_precious
+from shellhook.evidence.fates import Fates, Loss, is_precious
 from shellhook.git.repository import Repository
 from shellhook.git.running import GitError
 from shellhook.reach import spelling

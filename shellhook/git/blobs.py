@@ -22,7 +22,7 @@ def present(git_folder: str, ids: Iterable[str], deadline: Deadline) -> set[str]
         return set()
 
 
-class Reader:
+class BlobReader:
     """Streams some blobs of one repository, in the order given. Raises GitError if the repository cannot be read."""
 
     def __init__(self, git_folder: str, ids: Iterable[str], deadline: Deadline) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from typing import Any
 
-from shellhook.lifecycle import delivery, failure_output, hotfix, layout, phases, plan, steps
+from shellhook.lifecycle.project import delivery, hotfix, layout, phases, plan, steps
+from shellhook.lifecycle.verify import reports
 
 # Steps that a change passes through only now and then; the flow shows one when the change is at it.
 _DETOURS = ("merge-generated", "verify-failed", "deploy-done", "smoke-failed")
@@ -21,7 +22,7 @@ def position(project: layout.Project) -> dict[str, Any]:
         "next": steps.next_command(project),
         "hint": steps.next_move(project),
         "outstanding": steps.outstanding(project),
-        "test_output": failure_output.kept(project) or None,
+        "test_output": reports.kept_failure_output(project) or None,
         "phases": [_phases(project, module) for module in phases.modules(project)],
     }
 

@@ -11,21 +11,11 @@ from datetime import UTC, datetime, timedelta
 from shellhook.core import files, installation, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import (
-    baseline,
-    fingerprint,
-    layout,
-    merged_deltas,
-    merging,
-    plan,
-    scaffold,
-    state,
-    steps,
-    transaction,
-)
-from shellhook.lifecycle.layout import Project
-from shellhook.lifecycle.saved import SavedText
-from shellhook.lifecycle.transaction import Transaction
+from shellhook.lifecycle.merge import merged_deltas, merging
+from shellhook.lifecycle.project import baseline, fingerprint, layout, plan, scaffold, state, steps, transaction
+from shellhook.lifecycle.project.layout import Project
+from shellhook.lifecycle.project.text_files import SavedText
+from shellhook.lifecycle.project.transaction import Transaction
 
 _NO_DELTAS = "no_delta_spec_complete"  # as OpenLogos marks a merge that had nothing to apply
 

@@ -8,9 +8,11 @@ from shellhook.core.i18n import tr
 from shellhook.core.kinds import Action, Rule
 from shellhook.core.model import HIGH, LOW, MEDIUM, Line
 from shellhook.core.verdict import Finding, Impact, Promise, Verdict
-from shellhook.lifecycle.standing import Standing
-from shellhook.policy import by_lifecycle, hints, passes, slips, wording
+from shellhook.lifecycle.enforce.facts import LifecycleFacts
+from shellhook.policy import stray_space, wording
+from shellhook.policy.checks import by_lifecycle
 from shellhook.policy.concern import Concern
+from shellhook.policy.grants import exceptions, passes
 
 _ACTIONS: tuple[Action, ...] = ("allow", "warn", "confirm", "deny")
 # The action for each risk, from none to critical.
@@ -43,7 +45,7 @@ def verdict(
     concerns: Sequence[Concern],
     impact: Impact | None,
     promise: Promise | None,
-    standing: Standing | None,
+    standing: LifecycleFacts | None,
     notices: Sequence[str],
     failure: str,
 ) -> Verdict:
@@ -59,7 +61,7 @@ def verdict(
     action = _ACTIONS[severity(concerns[0])[0]] if concerns else "allow"
     is_too_late = action in ("allow", "warn") and not (line.request.partial or line.request.source in ("cli", "ask"))
     if action != "allow":
-        concerns = [slips.noted(concerns[0], line), *concerns[1:]]
+        concerns = [stray_space.noted(concerns[0], line), *concerns[1:]]
     for concern in concerns:
         finding = wording.finding(concern, line.request, is_too_late)
         worded.setdefault((finding.rule, finding.message), (concern, finding))
@@ -74,7 +76,7 @@ def verdict(
         if has_pass:
             action, code, spends = "allow", "", code
     elif not is_agent and action != "allow":
-        hint = hints.for_all([concern for concern in ranked if severity(concern)[0]], line, action == "deny")
+        hint = exceptions.hint_for([concern for concern in ranked if severity(concern)[0]], line, action == "deny")
         override = findings[0].rule if action == "deny" and line.settings["profile"] != "server" else ""
     return Verdict(
         line,

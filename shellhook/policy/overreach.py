@@ -6,15 +6,16 @@ import os
 import sqlite3
 from typing import Any
 
+from shellhook.agents.hosts.notes import HostNotes
 from shellhook.core import folders
 from shellhook.core.errors import UserError
-from shellhook.core.host_notes import HostNotes
 from shellhook.core.paths import is_within, with_parents
 from shellhook.git import folders as git
-from shellhook.lifecycle import controls, fingerprint, globs, meaning, steps
-from shellhook.policy import tampering
+from shellhook.lifecycle.enforce import control_edits
+from shellhook.lifecycle.project import controls, fingerprint, globs, steps
+from shellhook.policy.checks import tampering
 from shellhook.system import spellings
-from shellhook.undo.contents import Contents
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import NEVER, EventKind
 from shellhook.undo.history import History
 from shellhook.undo.node import Node, has_content, has_same_content, node_at
@@ -81,7 +82,7 @@ def _steers(name: str) -> bool:
 
 def _closed_project_files(names: dict[str, str], root: str, scope: dict[str, Any]) -> set[str]:
     """What a run of the tests leaves behind is no project file: caches, results, and whatever git ignores."""
-    step, notes = steps.Scope(**scope["step"]), HostNotes(folders.home(), os.environ)
+    step, notes = steps.WriteScope(**scope["step"]), HostNotes(folders.home(), os.environ)
     closed = {
         name: path
         for path, name in names.items()
@@ -103,13 +104,13 @@ def _is_as_before(path: str, before: Node | None, root: str) -> bool:
     if any(node and node.size > _LARGEST for node in (before, now)):
         return False
     try:
-        return meaning.is_same(path, root, _kept(before) if before else None, _read(path) if now else None)
+        return control_edits.steers_alike(path, root, _kept(before) if before else None, _read(path) if now else None)
     except (OSError, UserError, ValueError):
         return False
 
 
 def _kept(node: Node) -> bytes:
-    with Contents(Store()) as contents:
+    with KeptContents(Store()) as contents:
         return contents.read(node)
 
 

@@ -7,10 +7,38 @@ from collections.abc import Callable, Iterator
 
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.kinds import Doubt
-from shellhook.core.model import Effect
-from shellhook.reach import globs, mirrors, patterns, spelling
+from shellhook.core.model import Effect, Mirror
+from shellhook.reach import globs, patterns, spelling
 from shellhook.reach.find import Finder
 from shellhook.reach.links import Resolver, real_holder
+
+# MERGED from reach.mirrors: What `rsync --delete` takes: the names in a folder that its source does not have
+
+
+def missing_from_source(folder: str, mirror: Mirror, deadline: Deadline) -> Iterator[str]:
+    """Each such file and folder, at any depth."""
+    pending = [(folder, mirror.source)] if os.path.isdir(folder) else []
+    while pending:
+        here, source = pending.pop()
+        with os.scandir(here) as entries:
+            for entry in entries:
+                deadline.check()
+                is_folder, twin = entry.is_dir(follow_symlinks=False), source and f"{source}/{entry.name}"
+                if any(_spares(pattern, entry.name, is_folder, here == folder) for pattern in mirror.spared):
+                    continue
+                if not os.path.lexists(twin):
+                    yield entry.path
+                if is_folder:  # one that gives way to a file loses all that is in it
+                    pending.append((entry.path, twin if os.path.isdir(twin) and not os.path.islink(twin) else ""))
+
+
+def _spares(pattern: str, name: str, is_folder: bool, is_at_top: bool) -> bool:
+    is_in_place = (is_at_top or not pattern.startswith("/")) and (is_folder or not pattern.endswith("/"))
+    return is_in_place and patterns.matches(name, pattern.strip("/"))
+
+
+# MERGED from reach.targets
+
 
 MOST_PATHS = 100_000
 
@@ -133,7 +161,7 @@ class Locator:
         if effect is self._effect:
             found.starts = [self._real(start, effect.follows_link) for start in starts]
         if effect.mirror and os.path.isdir(effect.mirror.source):
-            yield from (path for start in starts for path in mirrors.extra(start, effect.mirror, self._deadline))
+            yield from (path for start in starts for path in missing_from_source(start, effect.mirror, self._deadline))
             return
         try:
             finder = Finder(effect.search) if effect.search else None

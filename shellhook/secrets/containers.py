@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from shellhook.core import dotenv, files
+from shellhook.core import files
 from shellhook.effects import sources
 from shellhook.effects.invocation import Invocation
 from shellhook.secrets import filters
@@ -99,7 +99,7 @@ def _items(value: Any) -> list[Any]:
 
 def _pairs(run: Invocation, paths: list[str]) -> dict[str, str]:
     found = (sources.read(run, path) for path in paths)
-    return {name: value for source in found if source for name, value in dotenv.pairs(source.text)}
+    return {name: value for source in found if source for name, value in files.dotenv_pairs(source.text)}
 
 
 def _definitions(run: Invocation) -> tuple[str, dict[str, dict[str, Any]]]:

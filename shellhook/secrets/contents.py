@@ -7,7 +7,7 @@ import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.paths import short_path
 from shellhook.reach import patterns, spelling
 from shellhook.reach.line import Reach

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Call, Effect, Line
 from shellhook.git import running as git

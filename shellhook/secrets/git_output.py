@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Call
 from shellhook.effects.arguments import Arguments

@@ -5,7 +5,7 @@ import os
 import re
 from typing import Any
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.secrets import names, shapes
 from shellhook.secrets.shapes import MASK
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from shellhook.core import dotenv, places
+from shellhook import places
+from shellhook.core import files
 from shellhook.core.files import find_upwards
 from shellhook.core.model import Call, Effect, Line, Request
 from shellhook.git.folders import git_folder
@@ -71,7 +72,7 @@ def known_values(request: Request) -> list[tuple[str, str]]:
     pairs = list(request.env.items())
     for folder in {request.cwd, request.project or request.cwd}:
         for name in (".env", ".env.local"):
-            pairs += dotenv.pairs(_small_file(f"{folder}/{name}", 1 << 16).decode(errors="replace"))
+            pairs += files.dotenv_pairs(_small_file(f"{folder}/{name}", 1 << 16).decode(errors="replace"))
     words = ("KEY", "TOKEN", "SECRET", "PASS")
     return [each for each in pairs if len(each[1]) >= 12 and ("@" in each[1] or any(map(each[0].__contains__, words)))]
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.model import Effect
 from shellhook.effects import paths
 from shellhook.effects.invocation import Invocation

@@ -13,7 +13,7 @@ _DAY = 86400
 
 
 @dataclass
-class Result:
+class RunResult:
     exit_code: int
     errors: str = ""
     output: str = ""
@@ -22,7 +22,7 @@ class Result:
 
 
 @dataclass
-class Entry:
+class HistoryEntry:
     session: str
     cwd: str
     request: str
@@ -33,16 +33,16 @@ class Entry:
     outcome: str  # ran | inserted (by Ctrl-X) | copied | shown | declined | barred
     id: int = 0
     time: float = 0.0
-    result: Result | None = None
+    result: RunResult | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Flat, with the result's fields null where nothing ran."""
         fields = asdict(self)
-        result = fields.pop("result") or dict.fromkeys(Result.__dataclass_fields__)
+        result = fields.pop("result") or dict.fromkeys(RunResult.__dataclass_fields__)
         return {"id": self.id, "time": self.time} | fields | result
 
 
-def add(entry: Entry, keep_days: int) -> int:
+def add(entry: HistoryEntry, keep_days: int) -> int:
     values = {name: database.storable(value) for name, value in vars(entry).items() if isinstance(value, str)}
     values |= {name: database.storable(vars(entry)[name], beside=entry.command) for name in ("request", "intent")}
     now = time.time()
@@ -57,7 +57,7 @@ def add(entry: Entry, keep_days: int) -> int:
         return cursor.lastrowid or 0
 
 
-def set_result(entry_id: int, result: Result) -> None:
+def set_result(entry_id: int, result: RunResult) -> None:
     texts = map(database.storable, (result.errors, result.output, result.summary))
     files = json.dumps({database.storable(path): size for path, size in result.files.items()}, ensure_ascii=False)
     with database.connect() as connection:
@@ -75,7 +75,7 @@ def set_run(entry_id: int, command: str) -> None:
         )
 
 
-def recent(limit: int, *, search: str = "", session: str | None = None, only_used: bool = False) -> list[Entry]:
+def recent(limit: int, *, search: str = "", session: str | None = None, only_used: bool = False) -> list[HistoryEntry]:
     """The newest entries that hold every word of `search`, oldest first."""
     with database.connect() as connection:
         rows = connection.execute(
@@ -96,7 +96,7 @@ def recent(limit: int, *, search: str = "", session: str | None = None, only_use
     return [_entry(row) for row in reversed(rows)]
 
 
-def get(entry_id: int) -> Entry | None:
+def get(entry_id: int) -> HistoryEntry | None:
     with database.connect() as connection:
         row = connection.execute("SELECT * FROM history WHERE id = ?", (entry_id,)).fetchone()
     return _entry(row) if row else None
@@ -108,7 +108,7 @@ def clear() -> int:
         return connection.execute("DELETE FROM history").rowcount
 
 
-def _entry(row: sqlite3.Row) -> Entry:
+def _entry(row: sqlite3.Row) -> HistoryEntry:
     fields = dict(row) | {"files": json.loads(row["files"])}
-    result = Result(**{name: fields.pop(name) for name in Result.__dataclass_fields__})
-    return Entry(**fields, result=None if row["exit_code"] is None else result)
+    result = RunResult(**{name: fields.pop(name) for name in RunResult.__dataclass_fields__})
+    return HistoryEntry(**fields, result=None if row["exit_code"] is None else result)

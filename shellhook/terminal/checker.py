@@ -14,7 +14,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from shellhook.checker import fifos, freshness
+from shellhook.checker import channel, fifos
 from shellhook.checker.channel import PROTOCOL, Abandoned, Channel, Message
 from shellhook.core import folders, installation
 from shellhook.core.text import printable
@@ -77,7 +77,7 @@ class _Checker:
         self._fifos = claimed
         self._watchdog = Watchdog()
         self._channel = Channel(claimed.requests, claimed.replies, self._watchdog.leave_if_replaced)
-        self._version = freshness.code_stamp()
+        self._version = channel.code_stamp()
         self._handle: Callable[[Message], None] = self._report_failure
         self._message = Message("0")
         self._failure = "the installation's folder does not answer"
@@ -112,7 +112,7 @@ class _Checker:
     def _reply(self) -> None:
         if self._message.kind == "is":
             return  # a late answer to a query
-        if self._message.kind == "enter" and freshness.code_stamp() != self._version:
+        if self._message.kind == "enter" and channel.code_stamp() != self._version:
             self._fifos.remove()
             self._channel.send(self._message, ("gone", ""))
             os._exit(0)

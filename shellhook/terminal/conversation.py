@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from shellhook import gate, settings, undo
-from shellhook.agents import messages
+from shellhook.agents.hook import messages
 from shellhook.checker.channel import Channel, Message
 from shellhook.core import files, folders
 from shellhook.core.errors import UserError
@@ -18,13 +18,11 @@ from shellhook.core.kinds import Outcome
 from shellhook.core.model import RISKS, Settings
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Promise, Verdict
-from shellhook.terminal import prompt, prose, render
-from shellhook.terminal.background import Background
-from shellhook.terminal.mounts import DeadFolders
-from shellhook.terminal.servers import ServerWatch
+from shellhook.terminal import entered_text, prompt, render
+from shellhook.terminal.background import Background, ServerWatch
+from shellhook.terminal.entered_text import runnable_part
 from shellhook.terminal.shell_view import ShellView
-from shellhook.terminal.unfinished import runnable_part
-from shellhook.terminal.watchdog import Watchdog
+from shellhook.terminal.watchdog import DeadFolders, Watchdog
 
 _LONGEST_LIVE_WARNING = 300
 _LONGEST_PROGRESS = 70
@@ -203,7 +201,7 @@ class Conversation:
         verdict = self._verdict
         if verdict.line.unguarded and verdict.settings["shell.unguarded_notice"]:
             self._tell_once(tr("commands in the shell at {place} are not checked", place=verdict.line.unguarded))
-        if outcome == "allowed" and prose.is_prose(self._view.text, self._view.can_run):
+        if outcome == "allowed" and entered_text.is_prose(self._view.text, self._view.can_run):
             key = verdict.settings["shell.ask_key"] or "C-x C-a"
             key = " ".join(each.upper().replace("C-", "Ctrl-").replace("M-", "Alt-") for each in key.split())
             self._tell(tr("to turn words into a command, press {key} instead of Enter", key=key))

@@ -20,7 +20,7 @@ from shellhook.undo.store.copies import Copies
 from shellhook.undo.store.journal import Journal
 
 
-class Contents(AbstractContextManager["Contents"]):
+class KeptContents(AbstractContextManager["KeptContents"]):
     def __init__(self, store: Store) -> None:
         self.store = store
         self.copies = Copies(store)

@@ -99,7 +99,7 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Message:
+class UserMessage:
     """The person wrote to an agent, which began a turn."""
 
     source: str

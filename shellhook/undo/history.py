@@ -12,12 +12,12 @@ from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.undo import git_files, timeline
-from shellhook.undo.contents import Contents
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import NEVER, REDO, UNDO, Batch, Began
 from shellhook.undo.git_files import Part
 from shellhook.undo.store import Store
 from shellhook.undo.store.journal import Journal
-from shellhook.undo.timeline import Entry, Line, Step
+from shellhook.undo.timeline import Entry, RecordedLine, Step
 from shellhook.undo.workspace import Workspace
 
 
@@ -65,7 +65,7 @@ class History:
             steps[0].change for steps in entry.shown.values() if git_files.part_of(steps[0].change) == Part.INDEX
         ]
         same = set()
-        with Contents(self.store) as contents:
+        with KeptContents(self.store) as contents:
             for change in indexes:
                 before, after = (contents.staged(change.unit, node) for node in entry.changes[change.path])
                 old, new = entry.changes[change.path]
@@ -136,11 +136,11 @@ class History:
                 found.add(key)
                 yield turn
 
-    def lines_of(self, turn: Turn, whole_conversation: bool = False) -> list[Line]:
+    def lines_of(self, turn: Turn, whole_conversation: bool = False) -> list[RecordedLine]:
         lines = self.journal.lines_of_conversation(turn.source, turn.session)
         return [line for line in lines if whole_conversation or line.began.turn == turn.id]
 
-    def standing(self, lines: Iterable[Line]) -> list[Entry]:
+    def standing(self, lines: Iterable[RecordedLine]) -> list[Entry]:
         return [self.entry(line.began.id) for line in lines if self.is_standing(line.began)]
 
 
@@ -148,7 +148,7 @@ def turn_of(began: Began) -> Turn:
     return Turn(began.source, began.session, began.turn, began.moment)
 
 
-def _may_hold(batch: Batch, line: Line) -> bool:
+def _may_hold(batch: Batch, line: RecordedLine) -> bool:
     """Tell without reading its changes whether some of a batch may be the line's."""
     began = line.began
     if batch.owner:

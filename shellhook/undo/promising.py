@@ -20,7 +20,7 @@ from shellhook.undo.facts import Naming
 from shellhook.undo.node import Node
 from shellhook.undo.record import keeping, snapshots
 from shellhook.undo.record.foresight import OPAQUE, Foresight, is_beyond_files, is_told_by_files
-from shellhook.undo.workspace import Rules, Workspace
+from shellhook.undo.workspace import Exclusions, Workspace
 
 # What one second of keeping manages on a slow disk. A promise must not count on more.
 _COPIED_A_SECOND = 100_000_000
@@ -45,7 +45,7 @@ def promise(line: Line, risky: Collection[Effect], reach: Reach | None, survey: 
     is_usable = line.settings["undo.enabled"] and store.is_usable()
     if is_usable and (is_cut_short or sum(len(loss.files) for loss in survey.losses) > _MOST_WEIGHED):
         return _of_very_many(survey)
-    rules = Rules(line.settings)
+    rules = Exclusions(line.settings)
     foresight, nodes = Foresight(line, reach, rules), _taken(survey, rules)
     taken = {path: node for path, node in nodes.items() if node.gap != "rebuildable"}
     is_counted = _is_counted(survey) and all(node.gap != "too many" for node in taken.values())
@@ -80,7 +80,7 @@ def _is_located(effect: Effect) -> bool:
     return effect.resolved or spelling.is_locatable(effect)
 
 
-def _for_the_rest(line: Line, foresight: Foresight, rules: Rules, is_counted: bool) -> Promise:
+def _for_the_rest(line: Line, foresight: Foresight, rules: Exclusions, is_counted: bool) -> Promise:
     """What could not be counted, and what other programs in the line do, only a whole checkpoint covers."""
     counted = {effect.call for effect in line.taking if effect.kind == "discard"}
     others = [each for each in line.effects if each.kind in OPAQUE and not (each.host or each.spares_files)]
@@ -106,7 +106,7 @@ def _refusal_of_size(size: int, is_counted: bool, settings: Settings) -> Promise
     return Promise("no space", store.free_space()) if size and size > keeping.spare_space(settings) else None
 
 
-def _taken(survey: Survey, rules: Rules) -> dict[str, Node]:
+def _taken(survey: Survey, rules: Exclusions) -> dict[str, Node]:
     """What would need a copy, and the folders. Undo enters more folders than the evidence does."""
     losses = [loss for loss in survey.losses if not loss.moves]
     unentered = [path for loss in losses for path in (*(cache.path for cache in loss.caches), *loss.git_folders)]
@@ -118,7 +118,7 @@ def _taken(survey: Survey, rules: Rules) -> dict[str, Node]:
     return nodes
 
 
-def _has_gap(taken: Mapping[str, Node], foresight: Foresight, rules: Rules, survey: Survey) -> bool:
+def _has_gap(taken: Mapping[str, Node], foresight: Foresight, rules: Exclusions, survey: Survey) -> bool:
     roots = [root for loss in survey.losses for root in loss.roots if loss.effect.kind != "discard"]
     if not all(map(foresight.keeps, roots)) or any(loss.mounts for loss in survey.losses):
         return True
@@ -144,7 +144,7 @@ def _refusal(taken: Mapping[str, Node], survey: Survey, is_counted: bool) -> Pro
     return _refusal_of_size(size, is_counted, settings) or (Promise("slow") if is_slow else None)
 
 
-def _is_whole(workspace: Workspace, rules: Rules, settings: Settings) -> bool:
+def _is_whole(workspace: Workspace, rules: Exclusions, settings: Settings) -> bool:
     """Whether a checkpoint of it would leave out nothing but what tools make again."""
     size = 0
     for path, node in snapshots.look(

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.paths import is_within, with_parents
 from shellhook.undo import databases, git_files
 from shellhook.undo.facts import NEVER, Batch, Began, Change, Event, EventKind, Naming, Trait
@@ -43,7 +43,7 @@ class Doubt(StrEnum):
     MAYBE_LATER = "maybe later"
 
 
-class Line:
+class RecordedLine:
     """A line's facts, put together."""
 
     def __init__(self, began: Began, events: Iterable[Event] = (), names: Mapping[str, int] | None = None) -> None:
@@ -142,7 +142,7 @@ class Step:
         return bool(change.traits & Trait.HELD_OPEN) or change.path.lower().endswith(_LOG_ENDINGS)
 
 
-def assign(batch: Batch, changes: Iterable[Change], lines: Sequence[Line]) -> dict[str, list[Step]]:
+def assign(batch: Batch, changes: Iterable[Change], lines: Sequence[RecordedLine]) -> dict[str, list[Step]]:
     """Return a batch's changes by the id of their entry. `lines` are all that ran at the time, in any workspace."""
     steps: dict[str, list[Step]] = {}
     for change in changes:
@@ -151,19 +151,19 @@ def assign(batch: Batch, changes: Iterable[Change], lines: Sequence[Line]) -> di
     return steps
 
 
-def _attribute(change: Change, lines: Sequence[Line]) -> tuple[str, Step]:
+def _attribute(change: Change, lines: Sequence[RecordedLine]) -> tuple[str, Step]:
     running = [line for line in lines if line.ran_during(change) and line.covers(change.path)]
     if len(running) > 1:  # the line that holds an agent's host does nothing by itself
         parents = {line.began.parent_shell for line in running}
         running = [line for line in running if line.began.author not in parents] or running
 
-    def likelihood(line: Line) -> tuple[bool, bool, int]:
+    def likelihood(line: RecordedLine) -> tuple[bool, bool, int]:
         return change.earliest <= line.end, change.latest <= line.end + TICK_NS, line.start
 
-    def is_young(line: Line) -> bool:
+    def is_young(line: RecordedLine) -> bool:
         return change.latest - line.start <= MINUTE
 
-    def is_in_plain_sight(line: Line) -> bool:
+    def is_in_plain_sight(line: RecordedLine) -> bool:
         """A name says little about a change long after the start, unless the line was heard to run until then."""
         return is_young(line) or (line.ending == EventKind.ENDED and change.earliest <= line.end)
 
@@ -179,7 +179,7 @@ def _attribute(change: Change, lines: Sequence[Line]) -> tuple[str, Step]:
     return owner.began.id, Step(change, Grade.UNSURE if doubt else Grade.SEEN, doubt)
 
 
-def _doubt(line: Line, change: Change, is_shared: bool) -> Doubt | None:
+def _doubt(line: RecordedLine, change: Change, is_shared: bool) -> Doubt | None:
     if change.latest > line.end + 2 * TICK_NS:
         return Doubt.BACKGROUND if line.jobs_end else Doubt.MAYBE_LATER
     if change.earliest > line.end:
@@ -193,7 +193,7 @@ def _doubt(line: Line, change: Change, is_shared: bool) -> Doubt | None:
     return Doubt.OVERLAPPED if is_shared else None
 
 
-def _as_given(change: Change, lines: Sequence[Line], batch: Batch) -> Step:
+def _as_given(change: Change, lines: Sequence[RecordedLine], batch: Batch) -> Step:
     if not change.traits & Trait.UNSURE:
         return Step(change, Grade.NAMED if change.traits & Trait.NAMED else Grade.SEEN)
     doubts = (_doubt(line, change, is_shared=True) for line in lines if line.began.id == batch.owner)
@@ -204,7 +204,7 @@ def _as_given(change: Change, lines: Sequence[Line], batch: Batch) -> Step:
 class Entry:
     """A line with the changes that are its own, oldest first. Or, with the actor "other", changes that no line made."""
 
-    line: Line
+    line: RecordedLine
     steps: list[Step] = field(default_factory=list)
 
     @classmethod
@@ -221,7 +221,7 @@ class Entry:
         ]
         git_folders = {step.change.unit for step in kept if git_files.is_presence(step.change.path)}
         kept = [step for step in kept if not git_files.part_of(step.change) or step.change.unit in git_folders]
-        return cls(Line(began, [Event(EventKind.ENDED, batch.latest)]), kept)
+        return cls(RecordedLine(began, [Event(EventKind.ENDED, batch.latest)]), kept)
 
     @property
     def id(self) -> str:

@@ -20,7 +20,7 @@ from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, checkpoint, lock
 from shellhook.undo.store.checkpoint import Checkpoint
 from shellhook.undo.store.copies import Copies, file_name
 from shellhook.undo.store.journal import Journal
-from shellhook.undo.workspace import DAY, Rules
+from shellhook.undo.workspace import DAY, Exclusions
 
 _HOUR = DAY // 24
 _DUE_SHARE, _TRIMMED_SHARE = 0.9, 0.8  # of a cap: when to make room, and how much may stay
@@ -160,7 +160,7 @@ class _Upkeep:
         store = self._store
         users = settings_files.load(folders.home())
         if store.setting("excluded") != (excluded := json.dumps(users["undo.exclude"])):
-            purging.excluded(store, Rules(users).is_excluded, None)
+            purging.excluded(store, Exclusions(users).is_excluded, None)
             store.remember("excluded", excluded)
         for number, name, used, was_excluded in store.query(
             "SELECT number, root, used, excluded FROM workspaces"
@@ -169,7 +169,7 @@ class _Upkeep:
             own = settings_files.load(root) if os.path.isdir(root) else users
             if was_excluded != (excluded := json.dumps(own["undo.exclude"])):
                 if own["undo.exclude"]:
-                    purging.excluded(store, Rules(own).is_excluded, number)
+                    purging.excluded(store, Exclusions(own).is_excluded, number)
                 store.query("UPDATE workspaces SET excluded = ? WHERE number = ?", excluded, number)
             is_no_project = os.path.isdir(root) and workspace.find(root, own) != workspace.Workspace(
                 root, is_project=True

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from shellhook.core import folders, places
+from shellhook import places
+from shellhook.agents.hosts.notes import HostNotes
+from shellhook.core import folders
 from shellhook.core.deadline import Deadline, OverBudget
-from shellhook.core.host_notes import HostNotes
 from shellhook.core.model import Settings
 from shellhook.core.paths import is_within, with_parents
 from shellhook.git.folders import git_folder, is_top, pointed_to
@@ -166,7 +167,7 @@ def is_users_own(path: str) -> bool:
     return os.access(path, os.W_OK) and not (is_of_system or places.is_credential(path) or holds_credentials(path))
 
 
-def size_if_small(path: str, rules: Rules, room: int = MOST_OUTSIDE_BYTES) -> int | None:
+def size_if_small(path: str, rules: Exclusions, room: int = MOST_OUTSIDE_BYTES) -> int | None:
     """Return the bytes at or below a path outside any project, or None if that is too much to copy on a guess."""
     if not _is_on_own_disk(path) or (os.path.isdir(path) and not may_be_project(path)):
         return None
@@ -201,7 +202,7 @@ def is_placeholder(path: str, status: os.stat_result) -> bool:
     return name in _PLACEHOLDERS or folder.endswith(("/.claude", "/.git"))
 
 
-class Rules:
+class Exclusions:
     """What is passed over, by the settings of one call."""
 
     def __init__(self, settings: Settings) -> None:

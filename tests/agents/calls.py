@@ -7,8 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from shellhook.agents import hook
-from shellhook.core import hosts, installation
+from shellhook.agents import hosts
+from shellhook.agents.hook import answers
+from shellhook.core import installation
 
 HOSTS = {host.name: host for host in hosts.every()}
 PLUGIN = ".workbuddy/plugins/shellhook"
@@ -29,7 +30,7 @@ def command_payload(cwd, command, host="workbuddy"):
 
 def denial(cwd, tool, host="workbuddy", /, **tool_input):
     """What the model is told; empty for a pass."""
-    status, told = hook.answer(host, payload(cwd, tool, host, **tool_input))
+    status, told = answers.answer(host, payload(cwd, tool, host, **tool_input))
     assert status == (2 if told else 0)
     assert "failed" not in told, told
     return told

@@ -7,7 +7,7 @@ import sys
 import pexpect
 import pytest
 
-from shellhook.agents import hook
+from shellhook.agents.hook import answers
 from shellhook.store import decisions
 from tests.agents.calls import CANARY, HOSTS, command_payload
 from tests.lifecycle.projects import make_project
@@ -22,7 +22,7 @@ def answer(cwd, command, host="claude-code", mode="default", **more):
     """pass, deny, ask or allow, and the reason."""
     fields = {**json.loads(command_payload(cwd, command, host)), "permission_mode": mode}
     fields["tool_input"] |= more
-    status, told = hook.answer(host, json.dumps(fields).encode())
+    status, told = answers.answer(host, json.dumps(fields).encode())
     assert "failed" not in told
     if status or told in ("", "{}\n"):
         return "deny" if status else "pass", told
@@ -180,9 +180,9 @@ def test_a_program_from_the_project_ends_the_proof(dirty, monkeypatch):
 @pytest.mark.parametrize("host", ["claude-code", "codex"])
 def test_the_person_sees_what_a_call_has_lost(dirty, host):
     call = json.loads(command_payload(dirty, "./tidy", host))
-    assert hook.answer(host, json.dumps(call).encode()) == (0, "")
+    assert answers.answer(host, json.dumps(call).encode()) == (0, "")
     (dirty / "notes/idea.txt").unlink()
-    shown = json.loads(hook.answer(host, json.dumps(call | {"hook_event_name": "PostToolUse"}).encode())[1])
+    shown = json.loads(answers.answer(host, json.dumps(call | {"hook_event_name": "PostToolUse"}).encode())[1])
     assert "notes/idea.txt; `shellhook undo" in shown["systemMessage"]
     assert "tell the person" not in shown["systemMessage"]
 

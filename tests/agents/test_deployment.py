@@ -12,10 +12,10 @@ import pytest
 from click.testing import CliRunner
 
 from shellhook import __version__, settings
-from shellhook.agents import deploy, health, user_setup
+from shellhook.agents.install import deploy, health, user_setup
 from shellhook.cli.root import cli
 from shellhook.core.errors import UserError
-from shellhook.lifecycle import journal, layout, phases, state, transaction
+from shellhook.lifecycle.project import journal, layout, phases, state, transaction
 from tests.agents.calls import CANARY, HOSTS, PLUGIN, command_payload, run_registered
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import make_project

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from shellhook import __version__
-from shellhook.agents import health, plugin, user_setup
-from shellhook.core.hosts import FIXED_PATH
+from shellhook.agents.hosts import FIXED_PATH
+from shellhook.agents.install import health, plugin, user_setup
 from tests.agents.calls import HOSTS, denial
 from tests.support import shellhook, write
 

@@ -6,9 +6,10 @@ import time
 
 import pytest
 
-from shellhook.agents import hook, user_setup, wiring
-from shellhook.core import hosts
-from shellhook.policy import passes
+from shellhook.agents import hosts
+from shellhook.agents.hook import answers
+from shellhook.agents.install import user_setup, wiring
+from shellhook.policy.grants import passes
 from shellhook.store import decisions
 from tests.agents.calls import CANARY, LEAN, command_payload, denial, outcome, payload, run_registered
 from tests.lifecycle.projects import CHANGE, make_project
@@ -59,8 +60,8 @@ def test_a_pass_lasts_through_the_hosts_prompt_but_not_into_another_call(project
     record = {"type": noted, "callId": "call_1", "timestamp": int(time.time() + 600) * 1000}
     transcript = write(home / "transcript", json.dumps(record))
     raw = json.dumps({**json.loads(command_payload(project, CANARY)), "transcript_path": str(transcript)}).encode()
-    passes.grant(code_in(hook.answer("workbuddy", raw)[1]))
-    assert [hook.answer("workbuddy", raw)[0] for _ in range(4)] == [0] * passing + [2] * (4 - passing)
+    passes.grant(code_in(answers.answer("workbuddy", raw)[1]))
+    assert [answers.answer("workbuddy", raw)[0] for _ in range(4)] == [0] * passing + [2] * (4 - passing)
 
 
 def test_a_passing_call_can_be_undone(project):

@@ -7,8 +7,9 @@ import pexpect
 import pytest
 
 from shellhook import settings
-from shellhook.agents import hook, user_setup, wiring
-from shellhook.agents.health import health
+from shellhook.agents.hook import answers
+from shellhook.agents.install import user_setup, wiring
+from shellhook.agents.install.health import health
 from shellhook.store import decisions
 from tests.agents.calls import CANARY, HOSTS, LEAN, denial, outcome, run_registered
 from tests.lifecycle.projects import make_project
@@ -37,7 +38,7 @@ def test_cursor_is_judged_and_answered_in_its_own_terms(registered, project, hom
     monkeypatch.chdir(home)
 
     def told(tool, **given):
-        return hook.answer(registered, cursor(project, tool_name=tool, tool_input=given))[1]
+        return answers.answer(registered, cursor(project, tool_name=tool, tool_input=given))[1]
 
     passes = [told("Shell", command="ls", cwd=""), told("Write", file_path="a.py"), told("Read", file_path="a")]
     assert passes == ["{}\n"] * 3  # an answer, and one that grants nothing
@@ -47,7 +48,9 @@ def test_cursor_is_judged_and_answered_in_its_own_terms(registered, project, hom
     assert "shellhook.canary" in outcome([*LEAN, registered], raw, "cursor")
     make_project(project, "launched")
     assert "lifecycle.scope" in told("Delete", file_path="src/app.py")
-    assert "launched" in json.loads(hook.answer(registered, cursor(project, "sessionStart"))[1])["additional_context"]
+    assert (
+        "launched" in json.loads(answers.answer(registered, cursor(project, "sessionStart"))[1])["additional_context"]
+    )
     assert {row["source"] for row in decisions.recent(9)} == {"cursor"}
 
 
@@ -61,7 +64,7 @@ def test_copilots_ways_to_edit(registered, project):
             (("str_replace_editor", "Edit"), {"command": "create", "path": name}),
             (("apply_patch", "Edit"), patch.format(name)),
         ]
-        assert [hook.answer(registered, copilot(project, registered, *call))[0] for call in calls] == [status] * 4
+        assert [answers.answer(registered, copilot(project, registered, *call))[0] for call in calls] == [status] * 4
 
 
 def test_a_call_through_four_registrations_counts_once(project, home):
@@ -122,7 +125,7 @@ def test_opening_claude_code_in_a_subfolder_is_warned_of(project, monkeypatch):
     def session_start(folder):
         monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(folder))
         raw = json.dumps({"hook_event_name": "SessionStart", "cwd": str(folder)}).encode()
-        return json.loads(hook.answer("claude-code", raw)[1]).get("systemMessage", "")
+        return json.loads(answers.answer("claude-code", raw)[1]).get("systemMessage", "")
 
     assert shellhook("init", "--ai-tool", "claude-code").returncode == 0
     below = project / "src"

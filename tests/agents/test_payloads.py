@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from shellhook.agents import hook
-from shellhook.agents.payload import Payload
+from shellhook.agents.hook import answers
+from shellhook.agents.hook.payload import Payload
 from tests.agents.calls import CANARY, HOSTS, command_payload, denial, payload
 from tests.lifecycle.projects import make_project
 
@@ -20,7 +20,7 @@ WRITERS = {"Write", "Edit", "NotebookEdit", "apply_patch", "write_file", "replac
 
 def replay(path, project):
     raw = path.read_text().replace("/home/user/project", str(project))
-    return json.loads(raw).get("tool_name"), *hook.answer(SENDERS[path.name.split("-")[0]], raw.encode())
+    return json.loads(raw).get("tool_name"), *answers.answer(SENDERS[path.name.split("-")[0]], raw.encode())
 
 
 @pytest.mark.parametrize("step", ["", "initial", "launched", "coding"])
@@ -68,7 +68,7 @@ def test_captured_session_start(path, project):
     ids=lambda value: str(value)[:50],
 )
 def test_bad_input_is_denied_with_its_cause(raw, cause):
-    status, told = hook.answer("workbuddy", raw)
+    status, told = answers.answer("workbuddy", raw)
     assert status == 2
     assert cause in told
 
@@ -76,7 +76,7 @@ def test_bad_input_is_denied_with_its_cause(raw, cause):
 def test_camel_case_and_a_bom_mean_the_same(project):
     for command, status in ((CANARY, 2), ("ls", 0)):
         fields = {"hookEventName": "PreToolUse", "toolName": "execute_command", "toolInput": {"cmd": command}}
-        assert hook.answer("workbuddy", b"\xef\xbb\xbf" + json.dumps(fields).encode() + b"\r\n")[0] == status
+        assert answers.answer("workbuddy", b"\xef\xbb\xbf" + json.dumps(fields).encode() + b"\r\n")[0] == status
 
 
 def test_a_patch_names_every_file_that_it_touches(project):
@@ -129,7 +129,7 @@ def test_no_input_to_a_writing_tool_passes_while_nothing_is_writable(data, proje
     value = data.draw(JSON | st.text("ab/.~ \n*"))
     if purpose == "command" and isinstance(value, str):
         value += ";"
-    status, told = hook.answer(
+    status, told = answers.answer(
         host.name, payload(project, tool, host.name, **{data.draw(st.sampled_from(fields)): value})
     )
     assert status == 2
@@ -142,7 +142,7 @@ def test_a_damaged_payload_never_lets_the_canary_pass(data, project):
     raw = command_payload(project, CANARY)
     start = data.draw(st.integers(0, len(raw)))
     damaged = raw[:start] + data.draw(st.binary(max_size=3)) + raw[start + data.draw(st.integers(0, 5)) :]
-    status, told = hook.answer("workbuddy", damaged)
+    status, told = answers.answer("workbuddy", damaged)
     if status == 0:
         fields = json.loads(damaged)
         assert (fields["tool_name"], fields["tool_input"]["command"]) != ("Bash", CANARY)

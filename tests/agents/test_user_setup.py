@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from shellhook.agents import user_setup, wiring
-from shellhook.agents.health import health, sandbox_checks
+from shellhook.agents.install import user_setup, wiring
+from shellhook.agents.install.health import health, sandbox_checks
 from shellhook.assistant.examples import sources
 from shellhook.core.errors import UserError
 from tests.agents.calls import CANARY, HOSTS, LEAN, PLUGIN, command_payload, denial, outcome, run_registered

@@ -199,7 +199,7 @@ def test_an_upgrade_retires_the_checker(host, project, home):
     subprocess.run(["cp", "-R", installation.PACKAGE, installation.CONFIG, str(write(copy / "x").parent)], check=True)
     write(home / ".local/share/shellhook/checker", f"1\n{sys.executable}\n{copy}/shellhook/launch.py\n")
     first = host.warmed(project)
-    hook = copy / "shellhook/agents/hook.py"
+    hook = copy / "shellhook/agents/hook/answers.py"
     write(copy / "new", hook.read_text().replace("else (DENY, messages.denial(verdict))", "else (DENY, 'upgraded')"))
     (copy / "new").rename(hook)
     assert host.runs(CANARY, project)[2] == "upgraded"

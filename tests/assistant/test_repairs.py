@@ -5,15 +5,15 @@ import os
 import pytest
 
 from shellhook.assistant import fill, last_line, repairs
-from shellhook.assistant.shell_state import Line
-from shellhook.store.history import Result
+from shellhook.assistant.shell_state import TypedLine
+from shellhook.store.history import RunResult
 from tests.assistant.asking import situation
 from tests.assistant.server import writes
 from tests.support import git, make_repository, write
 
 
 def repaired(command, exit_code=1):
-    fix = repairs.find(situation(), command, Result(exit_code))
+    fix = repairs.find(situation(), command, RunResult(exit_code))
     return fix and fix.command
 
 
@@ -84,15 +84,15 @@ def test_no_permission_brings_sudo_which_is_shown_and_not_inserted(work, monkeyp
     assert repaired("cat closed.conf | wc") == "sudo cat closed.conf | wc"
     assert repaired("echo x >> closed.conf") == "sudo sh -c 'echo x >> closed.conf'"
     assert repaired("apt install jq", 100) == "sudo apt install jq"
-    command, shown, _ = fill.answer(situation(last_line=Line("cat closed.conf", 1)), "")
+    command, shown, _ = fill.answer(situation(last_line=TypedLine("cat closed.conf", 1)), "")
     assert (command, "sudo cat closed.conf" in shown) == ("", True)
 
 
 def test_a_model_is_asked_only_for_what_the_disk_does_not_tell(repository, model):
-    assert last_line.repair(situation(last_line=Line("gti status", 127))).command == "git status"
+    assert last_line.repair(situation(last_line=TypedLine("gti status", 127))).command == "git status"
     assert not model.bodies
     model.will(writes("make all"))
-    assert last_line.repair(situation(last_line=Line("make TOKEN=abcdef12", 2))).command == "make all"
+    assert last_line.repair(situation(last_line=TypedLine("make TOKEN=abcdef12", 2))).command == "make all"
     assert '"exit_code": 2' in model.heard
     assert "abcdef12" not in model.heard
 
@@ -106,4 +106,4 @@ def test_ways_to_ask(words):
 
 
 def test_a_line_of_several_rows_is_not_cut_to_its_first(repository):
-    assert fill.answer(situation(last_line=Line("true\ngti status", 127)), "")[0] == ""
+    assert fill.answer(situation(last_line=TypedLine("true\ngti status", 127)), "")[0] == ""

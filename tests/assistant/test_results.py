@@ -17,8 +17,8 @@ pytestmark = pytest.mark.usefixtures("work")
 
 
 def remember(command, intent="count lines", result=None):
-    entry = history.add(history.Entry("", "/", f"=about {command}", intent, command, "local", "none", "ran"), 0)
-    history.set_result(entry, result or history.Result(0))
+    entry = history.add(history.HistoryEntry("", "/", f"=about {command}", intent, command, "local", "none", "ran"), 0)
+    history.set_result(entry, result or history.RunResult(0))
 
 
 @pytest.mark.parametrize(("mode", "option"), [("normal", "--"), ("auto", "--no-run"), ("auto", "--json")])
@@ -55,7 +55,7 @@ def test_it_in_a_local_plan_is_what_the_step_before_made(work):
 
 @pytest.mark.parametrize("question", ["What does that result mean?", "刚才的结果是什么意思", "why did it fail"])
 def test_a_question_is_answered_from_the_history(model, work, question):
-    remember("touch again", result=history.Result(2, "no such thing", "42"))
+    remember("touch again", result=history.RunResult(2, "no such thing", "42"))
     model.will(says("It means 42."))
     answer = ask(question)
     assert (answer["command"], answer["source"]) == (None, "history")
@@ -64,7 +64,7 @@ def test_a_question_is_answered_from_the_history(model, work, question):
 
 
 def test_output_can_be_kept_from_the_model_and_history_turned_off(model):
-    remember("ls", result=history.Result(0, output="unmistakable"))
+    remember("ls", result=history.RunResult(0, output="unmistakable"))
     write_settings("[ask.context]\noutput = false")
     model.will(says("Fine."), writes("ls"))
     ask("explain that output")
@@ -77,11 +77,11 @@ def test_output_can_be_kept_from_the_model_and_history_turned_off(model):
 @pytest.mark.parametrize(
     ("command", "result", "fix"),
     [
-        ("cat notse.txt", history.Result(1), "cat notes.txt"),
-        ("rm notse.txt", history.Result(1), None),
-        ("cp notes.txt old/x", history.Result(1), "mkdir -p old && cp notes.txt old/x"),
-        ("./notes.txt", history.Result(126), "chmod +x ./notes.txt && ./notes.txt"),
-        ("mkidr x", history.Result(127, "mkidr: not found"), "mkdir x"),
+        ("cat notse.txt", history.RunResult(1), "cat notes.txt"),
+        ("rm notse.txt", history.RunResult(1), None),
+        ("cp notes.txt old/x", history.RunResult(1), "mkdir -p old && cp notes.txt old/x"),
+        ("./notes.txt", history.RunResult(126), "chmod +x ./notes.txt && ./notes.txt"),
+        ("mkidr x", history.RunResult(127, "mkidr: not found"), "mkdir x"),
     ],
 )
 def test_plain_failures_are_fixed_without_a_model(work, command, result, fix):
@@ -160,7 +160,7 @@ def test_habits_come_from_typed_commands_too(work, home):
 
 
 def test_history_lists_searches_exports_and_clears():
-    remember("wc -l 'a%.txt'", result=history.Result(0, output="\x1b[2J Marker"))
+    remember("wc -l 'a%.txt'", result=history.RunResult(0, output="\x1b[2J Marker"))
     remember("ls")
     assert len(invoke("history").stdout.splitlines()) == 2
     assert [entry["id"] for entry in json.loads(invoke("history", "search", "--json", "marker", "%").stdout)] == [1]
@@ -180,7 +180,7 @@ def test_habits_are_working_functions(work, shell):
         remember(f"wc -l {name} | tr -d ' '")
         remember("echo one; true", "say one")
         remember("echo two", "say\ntwo")
-        remember("cat absent", result=history.Result(1))
+        remember("cat absent", result=history.RunResult(1))
     assert len(habits.find(history.recent(50), 3)) == 2
     write(work / "new file", "1\n2\n")
     script = invoke("history", "habits").stdout + "\ncount_lines 'new file'; say_one_say"

@@ -8,8 +8,8 @@ import pexpect
 import pytest
 
 from shellhook import gate
-from shellhook.agents.payload import Payload
-from shellhook.core import hosts
+from shellhook.agents import hosts
+from shellhook.agents.hook.payload import Payload
 from tests.support import check, make_repository, shellhook, write, write_settings
 
 

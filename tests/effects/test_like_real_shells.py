@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.model import LOW
 from shellhook.reach import patterns
 from tests.support import check, make_repository, require, write

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from shellhook import __version__
-from shellhook.agents import user_setup
-from shellhook.core.hosts import FIXED_PATH, workbuddy
-from shellhook.policy import passes
+from shellhook.agents.hosts import FIXED_PATH, workbuddy
+from shellhook.agents.install import user_setup
+from shellhook.policy.grants import passes
 from shellhook.store import decisions
 from tests.agents.calls import denial
 from tests.hosts.conversation import (

@@ -3,32 +3,32 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shellhook.core.errors import UserError
-from shellhook.terminal.setup import block
+from shellhook.terminal.setup import rc_files
 
 PIECES = st.sampled_from([b"\n", b"\r\n", b"\r", b"\xef\xbb\xbf", b"\xff", b"alias l=ls", b"# shellhook", b" ", b"\\"])
 
 
 @given(st.none() | st.lists(PIECES, max_size=8).map(b"".join))
 def test_any_file_comes_back_byte_for_byte(content):
-    added = block.added(content, "rc")
+    added = rc_files.with_block(content, "rc")
     assert added.startswith(content or b"")
-    assert block.added(added, "rc") == added
-    assert block.removed(added, "rc") == content
+    assert rc_files.with_block(added, "rc") == added
+    assert rc_files.without_block(added, "rc") == content
 
 
 @pytest.mark.parametrize(("before", "left"), [(None, b"late\n"), (b"early", b"early\nlate\n")])
 def test_lines_written_after_the_block_stay_whole(before, left):
-    assert block.removed(block.added(before, "rc") + b"late\n", "rc") == left
+    assert rc_files.without_block(rc_files.with_block(before, "rc") + b"late\n", "rc") == left
 
 
 def test_an_upgrade_rewrites_the_block_where_it_stands_and_drops_copies():
-    old = block.marked().replace(b"launch.py", b"moved.py")
-    assert block.added(b"a\n" + old + b"b\n" + old + b"c\n", "rc") == b"a\n" + block.marked() + b"b\nc\n"
+    old = rc_files.marked().replace(b"launch.py", b"moved.py")
+    assert rc_files.with_block(b"a\n" + old + b"b\n" + old + b"c\n", "rc") == b"a\n" + rc_files.marked() + b"b\nc\n"
 
 
 def test_a_block_is_found_after_an_editor_saved_it_with_bom_and_crlf():
-    saved = b"\xef\xbb\xbf" + (block.marked() + b"late\n").replace(b"\n", b"\r\n")
-    assert block.removed(saved, "rc") == b"\xef\xbb\xbflate\r\n"
+    saved = b"\xef\xbb\xbf" + (rc_files.marked() + b"late\n").replace(b"\n", b"\r\n")
+    assert rc_files.without_block(saved, "rc") == b"\xef\xbb\xbflate\r\n"
 
 
 @pytest.mark.parametrize(
@@ -42,4 +42,4 @@ def test_a_block_is_found_after_an_editor_saved_it_with_bom_and_crlf():
 )
 def test_a_file_that_cannot_be_edited_safely_is_refused(content, cause):
     with pytest.raises(UserError, match=cause):
-        block.added(content, "rc")
+        rc_files.with_block(content, "rc")

@@ -11,8 +11,8 @@ import sys
 import pytest
 
 from shellhook import __version__
-from shellhook.agents.health import Check
-from shellhook.cli import bug_report, self_test
+from shellhook.agents.install.health import Check
+from shellhook.cli.installing import bug_report, self_test
 from shellhook.core import folders
 from tests.agents.calls import denial
 from tests.support import make_repository, require, shellhook, wait_until, write, write_settings

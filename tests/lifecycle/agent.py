@@ -5,7 +5,7 @@ import os
 import subprocess
 from unittest import mock
 
-from shellhook.agents import hook
+from shellhook.agents.hook import answers
 from tests.support import write
 
 
@@ -39,4 +39,4 @@ class Agent:
         ids = {"session_id": "one", "tool_use_id": f"call_{self.calls}", "prompt_id": "turn", "generation_id": "turn"}
         fields = {"hook_event_name": event, "cwd": str(self.cwd), "tool_name": tool, "tool_input": given, **ids}
         with mock.patch.dict(os.environ, CLAUDE_PROJECT_DIR=str(self.root)):
-            return hook.answer(self.host, json.dumps(fields).encode())
+            return answers.answer(self.host, json.dumps(fields).encode())

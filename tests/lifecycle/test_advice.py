@@ -5,8 +5,9 @@ import re
 import pytest
 
 from shellhook import settings
-from shellhook.agents import messages
-from shellhook.lifecycle import briefing, layout
+from shellhook.agents.hook import messages
+from shellhook.lifecycle.enforce import briefing
+from shellhook.lifecycle.project import layout
 from tests.lifecycle.projects import CHANGE
 from tests.lifecycle.test_shell_commands import STRICT_DENIALS, agent
 from tests.support import ROOT, make_repository, write, write_settings

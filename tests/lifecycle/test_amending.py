@@ -2,7 +2,7 @@
 
 import pytest
 
-from shellhook.lifecycle import state
+from shellhook.lifecycle.project import state
 from tests.lifecycle.projects import CHANGE, DELTA, SPEC
 from tests.support import write
 

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from shellhook.lifecycle import layout, state, steps, transaction, transitions
+from shellhook.lifecycle import transitions
+from shellhook.lifecycle.project import layout, state, steps, transaction
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, STEPS, TASKS, make_project
 from tests.support import check, shellhook, write

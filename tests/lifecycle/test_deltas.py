@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shellhook.core.errors import UserError
-from shellhook.lifecycle import blocks, deltas
+from shellhook.lifecycle.merge import blocks, deltas
 
 LOGIN = "## Login\n\nOld.\n\n### Errors\n\nWrong password.\n\n```sh\n# Login\n## Signup\n```\n\n"
 SIGNUP = "## Signup\n\nBy email.\n\n### Errors\n\nTaken.\n"

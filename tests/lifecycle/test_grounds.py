@@ -7,7 +7,7 @@ import pytest
 
 from shellhook import undo
 from shellhook.core.model import Effect
-from shellhook.lifecycle import fingerprint, layout, state
+from shellhook.lifecycle.project import fingerprint, layout, state
 from tests.lifecycle.agent import Agent
 from tests.lifecycle.projects import CHANGE, make_project
 from tests.lifecycle.test_scope import denials, tool

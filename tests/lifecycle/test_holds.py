@@ -7,7 +7,7 @@ import pytest
 
 from shellhook import undo
 from shellhook.core import folders
-from shellhook.lifecycle import layout
+from shellhook.lifecycle.project import layout
 from tests.lifecycle.agent import Agent
 from tests.lifecycle.projects import CHANGE
 from tests.support import git, write, write_settings

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from shellhook.core import folders
-from shellhook.lifecycle import layout, state, steps
+from shellhook.lifecycle.project import layout, state, steps
 from tests.lifecycle.faults import snapshot
 from tests.lifecycle.projects import CHANGE, DELTA
 from tests.support import git, shellhook, write

@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from shellhook import settings
-from shellhook.agents import plugin
-from shellhook.lifecycle import briefing, layout, suites
+from shellhook.agents.install import plugin
+from shellhook.lifecycle.enforce import briefing
+from shellhook.lifecycle.project import layout, suites
 from tests.support import write
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from shellhook.lifecycle import layout, state, suites
+from shellhook.lifecycle.project import layout, state, suites
 from tests.agents.calls import denial
 from tests.lifecycle.projects import CHANGE, DEPLOY, MANIFEST, PROPOSAL, TASKS
 from tests.support import write

@@ -4,7 +4,7 @@ import pytest
 
 from shellhook import settings
 from shellhook.core.errors import UserError
-from shellhook.lifecycle import detect, layout, scaffold, state, transaction
+from shellhook.lifecycle.project import layout, scaffold, state, suites, transaction
 from tests.support import write
 
 TWO_MODULES = """\
@@ -117,4 +117,4 @@ def test_settings_that_came_with_the_repository_are_not_to_be_trusted(tmp_path):
 def test_the_test_command_is_detected(tmp_path, files, expected):
     for name, content in files.items():
         write(tmp_path / name, content)
-    assert detect.commands(tmp_path).test == expected
+    assert suites.detect_commands(tmp_path).test == expected

@@ -8,7 +8,8 @@ import pytest
 
 from shellhook import settings
 from shellhook.core.model import Effect
-from shellhook.lifecycle import briefing, hotfix, layout
+from shellhook.lifecycle.enforce import briefing
+from shellhook.lifecycle.project import hotfix, layout
 from shellhook.store import decisions
 from tests.lifecycle.projects import CHANGE, MANIFEST, STEPS, make_project
 from tests.support import check, write, write_settings
@@ -68,7 +69,7 @@ def test_a_control_is_known_under_another_name(project):
 def test_letter_case_follows_the_volume(project, monkeypatch):
     project("writing")
     assert denials(tool(f"{CHANGE.upper()}/Tasks.md")) == {"lifecycle.scope"}
-    monkeypatch.setattr("shellhook.lifecycle.naming.ignores_case", lambda folder: True)
+    monkeypatch.setattr("shellhook.lifecycle.enforce.roots.ignores_case", lambda folder: True)
     assert not denials(tool(f"{CHANGE.upper()}/Tasks.md"))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shellhook.agents import messages
+from shellhook.agents.hook import messages
 from shellhook.effects import roles
 from tests.lifecycle.projects import CHANGE
 from tests.support import check, write, write_settings

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from shellhook.lifecycle import globs, layout, state
+from shellhook.lifecycle.project import globs, layout, state
 from tests.lifecycle.projects import CHANGE, MANIFEST, PROPOSAL, STEPS, TASKS
 from tests.support import write
 

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from shellhook import gate
-from shellhook.lifecycle import layout, state
+from shellhook.lifecycle.project import layout, state
 from tests.lifecycle.projects import CHANGE, MANIFEST, PROPOSAL
 from tests.support import check, git, make_repository, write
 

@@ -7,7 +7,7 @@ import sys
 import pexpect
 import pytest
 
-from shellhook.lifecycle import layout, state
+from shellhook.lifecycle.project import layout, state
 from tests.lifecycle.test_verify import ONE, RESULTS, SPECS, TWO, lines
 from tests.support import check, git, make_repository, shellhook, write
 

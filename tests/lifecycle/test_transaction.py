@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from shellhook.core.errors import UserError
-from shellhook.lifecycle import journal, layout, transaction
+from shellhook.lifecycle.project import journal, layout, transaction
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.support import write
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from shellhook.lifecycle import layout, state, suites
+from shellhook.lifecycle.project import layout, state, suites
 from tests.lifecycle.projects import CHANGE
 from tests.support import git, write
 

@@ -10,7 +10,7 @@ from shellhook import gate
 from shellhook.core import folders, installation
 from shellhook.core.errors import UserError
 from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, Effect, Request
-from shellhook.policy import passes
+from shellhook.policy.grants import passes
 from tests.support import check, git, make_repository, shellhook, write, write_settings
 
 BY_RISK = ["ls", "touch a", "pkill my-worker", "reboot", "mkfs.ext4 /dev/sdb1"]

@@ -5,7 +5,7 @@ import sys
 import pexpect
 import pytest
 
-from shellhook.policy import exceptions
+from shellhook.policy.grants import exceptions
 from tests.support import check, shellhook, write, write_settings
 
 CWD = "/home/dev/project"

@@ -4,7 +4,7 @@ import pytest
 
 from shellhook import gate
 from shellhook.core.model import HIGH, LOW, MEDIUM
-from shellhook.policy import passes
+from shellhook.policy.grants import passes
 from tests.support import check, make_repository, write
 
 

@@ -4,8 +4,7 @@ import subprocess
 
 import pytest
 
-from shellhook import gate
-from shellhook.core import places
+from shellhook import gate, places
 from shellhook.core.model import HIGH, LOW, MEDIUM, NONE, Effect, Request
 from tests.support import check, git, make_repository, require, write, write_settings
 

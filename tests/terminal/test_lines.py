@@ -5,8 +5,7 @@ import os
 import pytest
 
 from shellhook.checker.channel import Channel
-from shellhook.terminal.prose import is_prose
-from shellhook.terminal.unfinished import runnable_part
+from shellhook.terminal.entered_text import is_prose, runnable_part
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from shellhook.agents import hook
+from shellhook.agents.hook import answers
 from tests.agents.calls import HOSTS
 from tests.support import write
 
@@ -21,7 +21,7 @@ class Agent:
     def send(self, event, **fields):
         fields |= {"hook_event_name": event, "cwd": str(self.folder), "session_id": self.session, **self.more}
         fields |= {self.host.turn_field: self.turn, "tool_use_id": f"{self.session}{self.calls}"}
-        status, told = hook.answer(self.host.name, json.dumps(fields, default=str).encode())
+        status, told = answers.answer(self.host.name, json.dumps(fields, default=str).encode())
         return status, "" if told == self.host.silence(event) else told
 
     def call(self, tool, action=lambda: None, **given):

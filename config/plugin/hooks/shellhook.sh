@@ -1,7 +1,7 @@
 #!/bin/sh
 # Hands a hook call to the installed shellhook. Written by shellhook; an edit is lost at the next `shellhook sync`.
 # A desktop app's PATH often lacks shellhook, so setup, init, adopt and sync record where it is.
-# The host's warm checker answers if it can (shellhook/agents/warm.py is the other end), and otherwise a fresh process.
+# The host's warm checker answers if it can (shellhook/agents/hook/warm.py is the other end), and otherwise a fresh process.
 # This runs at every event, so it uses builtins wherever it can.
 
 # Sets `python` and `entry`.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shellhook.assistant.examples import pages, terms
 from shellhook.assistant.examples.filling import Filled
 from shellhook.assistant.examples.glossary import Glossary
-from shellhook.assistant.examples.index import Entry
+from shellhook.assistant.examples.index import IndexedExample
 from shellhook.assistant.examples.query import Query, Word
 
 _LEAST_FOCUS, _LEAST_FOCUS_AT_HAND = 0.55, 0.3
@@ -29,7 +29,7 @@ class Programs(NamedTuple):
 class Fit(NamedTuple):
     """How one example meets the request."""
 
-    entry: Entry
+    entry: IndexedExample
     filled: Filled
     unmatched: list[Word]
     focus: float  # the share of its description that the request asked for
@@ -44,7 +44,7 @@ class ChangeRule:
         self._wanted = {term for word in query.words for term in word.terms}
         self._things = {glossary.things[term] for term in query.subjects(glossary) & glossary.things.keys()}
 
-    def changes(self, entry: Entry, filled: Filled) -> bool:
+    def changes(self, entry: IndexedExample, filled: Filled) -> bool:
         """Going by its words, since most of the programs are unknown to the gate. `npm prune --json` changes
         something, although its description is "Output the changes as JSON".
         """
@@ -58,7 +58,7 @@ class ChangeRule:
             return True
         return glossary.looking.isdisjoint(_verbs(entry.said.split())) or bool(self.destroying(entry))
 
-    def destroying(self, entry: Entry) -> set[str]:
+    def destroying(self, entry: IndexedExample) -> set[str]:
         return self._glossary.destroying.intersection([*entry.said.split(), *_typed(entry)[1:]])
 
     def allows(self, fit: Fit) -> bool:
@@ -111,7 +111,7 @@ class ChangeRule:
             return is_all_there and (not set(verb.terms).isdisjoint(_verbs(said)) or set(unmatched) <= {verb})
         return not set(verb.terms).isdisjoint(_verbs(said)) or (fit.says_the_verb and not unmatched)
 
-    def is_spelled_out(self, entry: Entry, filled: Filled) -> bool:
+    def is_spelled_out(self, entry: IndexedExample, filled: Filled) -> bool:
         """Whether the command's own words are the request's verb, program and objects: `git submodule add`."""
         typed = set(_typed(entry))
         if not self.verb or typed.isdisjoint(self.verb.terms[:2]):
@@ -124,7 +124,7 @@ class ChangeRule:
         has_no_other = all(self._glossary.things.get(term) in self._things for term in extra)
         return bool(named) and has_no_other and all(not typed.isdisjoint(word.terms) for word in named)
 
-    def _is_about_the_same(self, entry: Entry, unmatched: list[Word], destroys: bool) -> bool:
+    def _is_about_the_same(self, entry: IndexedExample, unmatched: list[Word], destroys: bool) -> bool:
         """It has every kind of object that the request names, and works on no other."""
         if any(word.thing not in _ANYTHING or word.text in self._programs.common for word in unmatched):
             return False
@@ -141,7 +141,7 @@ class ChangeRule:
         return not (nouns | self._file_terms).isdisjoint([*said, *entry.title.split()]) or not unmatched
 
 
-def _typed(entry: Entry) -> list[str]:
+def _typed(entry: IndexedExample) -> list[str]:
     """The program and its subcommands."""
     words = pages.skeleton(entry.command).removeprefix("sudo ").split()
     return terms.english(" ".join(takewhile(str.isalpha, words)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from shellhook.assistant import placeholders
 from shellhook.assistant.examples import pages, terms
 from shellhook.assistant.examples.glossary import Glossary
-from shellhook.assistant.examples.index import Entry
+from shellhook.assistant.examples.index import IndexedExample
 from shellhook.assistant.examples.query import Query, Value, Word, ending_of
 from shellhook.assistant.intents.values import Paths, Style, Text
 
@@ -48,7 +48,7 @@ class Filler:
         self._query, self._glossary, self._names, self._folder = query, glossary, names, folder
         self._things = {glossary.things.get(term) for term in query.subjects(glossary)}
 
-    def fill(self, entry: Entry, may_guess: bool) -> Filled:
+    def fill(self, entry: IndexedExample, may_guess: bool) -> Filled:
         """`may_guess`: a file that the request does not name may be taken, if it is the only one of its kind here."""
         self._entry, self._may_guess, self._filled, self._source = entry, may_guess, Filled(), ""
         filled, known = self._filled, dict[str, Paths | Text | None]()

@@ -27,7 +27,7 @@ CREATE VIRTUAL TABLE search USING fts5(said, title, rest, content='');
 """
 
 
-class Entry(NamedTuple):
+class IndexedExample(NamedTuple):
     page: str
     program: str  # what has to be installed
     position: int  # on its page, where the most usual comes first
@@ -70,9 +70,9 @@ class Index:
         ranked = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY bm25(search, 3, 2, 1) LIMIT ?"
         return [number for (number,) in self._connection.execute(ranked, (query, limit))] if query else []
 
-    def entries(self, numbers: list[int]) -> list[Entry]:
+    def entries(self, numbers: list[int]) -> list[IndexedExample]:
         query = "SELECT * FROM examples WHERE rowid IN (SELECT value FROM json_each(?))"
-        return [Entry(*row) for row in self._connection.execute(query, (str(numbers),))]
+        return [IndexedExample(*row) for row in self._connection.execute(query, (str(numbers),))]
 
     def of_programs(self, numbers: list[int], is_wanted: Callable[[str], bool]) -> list[int]:
         query = "SELECT rowid, program FROM examples WHERE rowid IN (SELECT value FROM json_each(?))"
@@ -125,13 +125,13 @@ def _build(source: sources.Source, stamp: str) -> sqlite3.Connection:
     with connection:
         connection.executescript(_SCHEMA)
         connection.execute("INSERT INTO about VALUES (?, ?)", (stamp, len(entries)))
-        connection.executemany(f"INSERT INTO examples VALUES ({', '.join('?' * len(Entry._fields))})", entries)
+        connection.executemany(f"INSERT INTO examples VALUES ({', '.join('?' * len(IndexedExample._fields))})", entries)
         connection.executemany("INSERT INTO frequencies VALUES (?, ?, ?)", counts)
         connection.executemany("INSERT INTO search (rowid, said, title, rest) VALUES (?, ?, ?, ?)", searched)
     return connection
 
 
-def _entries(page: pages.Page, translation: pages.Page, own_to_git: list[str]) -> Iterator[Entry]:
+def _entries(page: pages.Page, translation: pages.Page, own_to_git: list[str]) -> Iterator[IndexedExample]:
     """A translation may lag behind, so it only lends its words to the English example with the same command."""
     skeletons = Counter(pages.skeleton(each.command) for each in page.examples) if translation.examples else Counter()
     in_chinese = {pages.skeleton(each.command): each.description for each in translation.examples}
@@ -148,4 +148,4 @@ def _entries(page: pages.Page, translation: pages.Page, own_to_git: list[str]) -
             f"{name}-{subcommand}" if is_an_add_on else name if name in command.split() else pages.program(command)
         )
         texts = (" ".join(said), " ".join(aside), title, " ".join(typed), summary)
-        yield Entry(page.title, program, position, description, chinese, command, *texts)
+        yield IndexedExample(page.title, program, position, description, chinese, command, *texts)

@@ -18,7 +18,7 @@ from shellhook.assistant.examples import terms
 from shellhook.assistant.examples.changing import ChangeRule, Fit, Programs
 from shellhook.assistant.examples.filling import Filled, Filler
 from shellhook.assistant.examples.glossary import Glossary
-from shellhook.assistant.examples.index import Entry, Index
+from shellhook.assistant.examples.index import Index, IndexedExample
 from shellhook.assistant.examples.query import Query, Word
 from shellhook.assistant.intents import table, tokens
 
@@ -37,7 +37,7 @@ _SHORTEST_SLIP = 5
 
 class Ranked(NamedTuple):
     score: float
-    entry: Entry
+    entry: IndexedExample
     filled: Filled
     is_installed: bool
     changes: bool
@@ -133,7 +133,7 @@ class Ranker:
         kind = self._glossary.formats.get(ending)
         return {terms.stem(ending), *terms.english(kind), *(["jpeg"] if ending == "jpg" else [])} if kind else set()
 
-    def _ranked(self, entry: Entry) -> Ranked | None:
+    def _ranked(self, entry: IndexedExample) -> Ranked | None:
         said = entry.said.split()
         places = dict.fromkeys(entry.summary.split(), _IN_SUMMARY)
         places |= dict.fromkeys([*entry.typed.split(), *entry.aside.split()], _IN_COMMAND)

@@ -18,7 +18,7 @@ Phrasing = list[set[str]]  # the request needs one concept or `<slot>` from each
 Intent = dict[str, Any]
 
 
-class Entry(TypedDict, total=False):
+class WrittenIntent(TypedDict, total=False):
     """An intent as it is written."""
 
     intent: list[str]
@@ -40,11 +40,11 @@ def load() -> tuple[list[Intent], Vocabulary]:
     return intents, Vocabulary(**words)
 
 
-def entries() -> dict[str, Entry]:
+def entries() -> dict[str, WrittenIntent]:
     """Every intent by its id, with its file's shared words and parts worked in."""
     documents = [files.read_toml(path) for path in _files() if path != VOCABULARY]
     parts = {name: text for document in documents for name, text in document.pop("parts", {}).items()}
-    found: dict[str, Entry] = {}
+    found: dict[str, WrittenIntent] = {}
     for document in documents:
         shared = document.pop("also", "")
         for area, members in document.items():
@@ -78,7 +78,7 @@ def _keys(words: str) -> list[str]:
     return [key(word) for word in words.split(",") if word.strip()]
 
 
-def _compile_intent(name: str, entry: Entry, concepts: dict[str, str]) -> Intent:
+def _compile_intent(name: str, entry: WrittenIntent, concepts: dict[str, str]) -> Intent:
     def meaning(word: str) -> str:
         """A word that the vocabulary lacks joins it, as a concept of its own. `=word` is that very word."""
         if word.startswith("<"):

@@ -5,7 +5,7 @@ from shellhook.assistant.repairs import git, paths, programs
 from shellhook.assistant.repairs.failure import Failure
 from shellhook.assistant.situation import Situation
 from shellhook.core.i18n import tr
-from shellhook.store.history import Result
+from shellhook.store.history import RunResult
 
 _REPAIRS = (
     programs.not_executable,
@@ -19,7 +19,7 @@ _REPAIRS = (
 )
 
 
-def find(situation: Situation, command: str, result: Result) -> Proposal | None:
+def find(situation: Situation, command: str, result: RunResult) -> Proposal | None:
     failure = Failure(situation, situation.read(command), result)
     for repair in _REPAIRS:
         for call in failure.verdict.calls:

@@ -10,7 +10,7 @@ from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.model import Call
 from shellhook.core.verdict import Verdict
-from shellhook.store.history import Result
+from shellhook.store.history import RunResult
 
 Repair = tuple[str, str] | None  # the mended line, and why
 
@@ -21,7 +21,7 @@ _LEAST_LIKENESS = 0.66
 class Failure:
     situation: Situation
     verdict: Verdict
-    result: Result
+    result: RunResult
 
     @property
     def command(self) -> str:

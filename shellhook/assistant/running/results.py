@@ -16,7 +16,7 @@ from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
 from shellhook.reach.line import UNHURRIED, Reach
-from shellhook.store.history import Result
+from shellhook.store.history import RunResult
 from shellhook.system import spellings
 
 _ERROR_CHARACTERS = 200
@@ -47,12 +47,12 @@ def watch(situation: Situation, review: Review, request: str, entry: int) -> dic
     }
 
 
-def gather(situation: Situation, running: dict[str, Any], exit_code: int, output: str, errors: str) -> Result:
+def gather(situation: Situation, running: dict[str, Any], exit_code: int, output: str, errors: str) -> RunResult:
     output, errors = (privacy.without_key(each, situation.settings["model.api_key_env"]) for each in (output, errors))
     if running["secret"] or "PRIVATE KEY-----" in output:
         output = ""
     lines = _as_seen(output, running["command"]).split("\n")[:_OUTPUT_LINES]
-    result = Result(
+    result = RunResult(
         exit_code, _as_seen(errors, running["command"])[:_ERROR_CHARACTERS], files=_created(situation, running)
     )
     result.output = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines).rstrip()
@@ -60,7 +60,7 @@ def gather(situation: Situation, running: dict[str, Any], exit_code: int, output
     return result
 
 
-def add_summary(situation: Situation, running: dict[str, Any], result: Result) -> bool:
+def add_summary(situation: Situation, running: dict[str, Any], result: RunResult) -> bool:
     """Let the model word the summary, if it may and there is anything to sum up."""
     settings = situation.settings
     if not (settings["ask.summary"] and settings["ask.context.output"] and (result.output or result.errors)):
@@ -73,7 +73,7 @@ def add_summary(situation: Situation, running: dict[str, Any], result: Result) -
     return bool(summary)
 
 
-def for_model(situation: Situation, command: str, result: Result) -> dict[str, Any]:
+def for_model(situation: Situation, command: str, result: RunResult) -> dict[str, Any]:
     extract = {"output": result.output, "errors": result.errors, "files_created": list(result.files)}
     shared = {name: value for name, value in extract.items() if value and situation.settings["ask.context.output"]}
     return {"command": command, "exit_code": result.exit_code, **shared}
@@ -84,17 +84,17 @@ def is_whole(output: str) -> bool:
     return len(output.strip().splitlines()) <= _OUTPUT_LINES
 
 
-def was_stopped(result: Result) -> bool:
+def was_stopped(result: RunResult) -> bool:
     return result.exit_code in _STOPPED
 
 
-def failed(command: str, result: Result) -> bool:
+def failed(command: str, result: RunResult) -> bool:
     """For grep and its like, a silent 1 is an answer."""
     is_answer = result.exit_code == 1 and not result.errors and bool(_ANSWERS_WITH_ONE.search(command))
     return result.exit_code != 0 and not is_answer
 
 
-def paths_in(situation: Situation, running: dict[str, Any], result: Result) -> list[str]:
+def paths_in(situation: Situation, running: dict[str, Any], result: RunResult) -> list[str]:
     """What "it" or "that file" may mean in the next step: what this one wrote, or else printed."""
     printed = [name for line in result.output.splitlines() for name in (line, *line.split(maxsplit=1)[1:]) if name]
     for names in (list(result.files), running["targets"], printed):
@@ -104,19 +104,19 @@ def paths_in(situation: Situation, running: dict[str, Any], result: Result) -> l
     return []
 
 
-def describe(command: str, intent: str, result: Result) -> str:
+def describe(command: str, intent: str, result: RunResult) -> str:
     """All that was kept, for a person."""
     parts = [f"$ {command}" + (f"   # {intent}" if intent else ""), result.output, result.errors]
     plain = plain_summary(command, result)
     return "\n".join(filter(None, [*parts, *dict.fromkeys([plain, result.summary])]))
 
 
-def created(result: Result) -> str:
+def created(result: RunResult) -> str:
     names = [name + "/" if size is None else f"{name} ({text.size(size)})" for name, size in result.files.items()]
     return tr("created {files}", files=", ".join(names)) if names else ""
 
 
-def plain_summary(command: str, result: Result) -> str:
+def plain_summary(command: str, result: RunResult) -> str:
     code = result.exit_code
     if was_stopped(result):
         state = tr("stopped (exit {code})", code=code)

@@ -8,11 +8,11 @@ from typing import Unpack
 from shellhook.core.kinds import Traits
 from shellhook.core.model import Mirror
 from shellhook.core.paths import is_remote
-from shellhook.core.places import MKTEMP_MARK, is_scratch
 from shellhook.effects import paths, storage
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import REMOTE_HOME
+from shellhook.places import MKTEMP_MARK, is_scratch
 from shellhook.syntax import marks
 
 _RSYNC_LOOKS_CLOSER = frozenset({"-c", "--checksum", "-I", "--ignore-times"})

@@ -14,9 +14,45 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from shellhook.core.i18n import tr
 from shellhook.core.text import quoted, without_escapes
-from shellhook.terminal.setup import obstacles, session
+from shellhook.terminal.setup import session
 from shellhook.terminal.setup.shells import Shell
+
+# MERGED from terminal.setup.obstacles: What keeps a shell from seeing lines, as the shell itself names it, a
+
+
+OBSTACLE_VARIABLE = "_shellhook_obstacle"  # `KIND NAME`, exported by shell/session.sh
+
+
+def explain_obstacle(obstacle: str) -> tuple[str, str] | None:
+    """The trouble and its fix."""
+    kind, _, name = obstacle.partition(" ")
+    if kind == "ble":
+        return (
+            tr("NOT protected: ble.sh {version} has no hook for checking a line", version=name),
+            tr("install ble.sh 0.4 or later, or take it out of your rc file"),
+        )
+    if kind == "enter":
+        return (
+            tr("NOT protected: Enter is bound to {command}, which runs lines by itself", command=name),
+            tr("put this after it in your rc file: {line}", line=r"""bind '"\C-m": accept-line'"""),
+        )
+    if kind in ("editing", "history"):
+        return (
+            tr("NOT protected in full: line editing is off, so only what history keeps can be checked"),
+            tr("put this at the end of your rc file: {line}", line="set -o emacs"),
+        )
+    if kind == "prompt":
+        return (
+            tr("NOT protected: something replaces PROMPT_COMMAND after shellhook has loaded"),
+            tr("move shellhook's block to the end of your rc file"),
+        )
+    return None
+
+
+# MERGED from terminal.setup.canary
+
 
 PROGRAM = "shellhook-canary"
 _RULE = b"shellhook.canary"
@@ -84,7 +120,7 @@ def send(shell: Shell, patience: float = _PATIENCE_SECONDS, after_rc_file: str =
     with tempfile.TemporaryDirectory(prefix="shellhook-doctor-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         ready, ran = folder / "ready", folder / "ran"
-        stand_in = f'printf %s "${{{obstacles.VARIABLE}-}}" >{quoted(str(ran))}'
+        stand_in = f'printf %s "${{{OBSTACLE_VARIABLE}-}}" >{quoted(str(ran))}'
         epilogue = after_rc_file + session.provide_program(folder, PROGRAM, stand_in)
         epilogue += f"HISTFILE={quoted(name)}/history\n: >{quoted(str(ready))}\n"
         command, environment = session.prepare(shell, folder, epilogue)

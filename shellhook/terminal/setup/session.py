@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shellhook.core import installation
 from shellhook.core.text import quoted
-from shellhook.terminal.setup import block
+from shellhook.terminal.setup import rc_files
 from shellhook.terminal.setup.shells import Shell
 
 TRIAL = "_shellhook_trial"  # set in a trial shell, to the command that makes it last
@@ -54,7 +54,7 @@ def try_out(shell: Shell) -> None:
     """Hand the terminal to a guarded shell until the person leaves it."""
     with tempfile.TemporaryDirectory(prefix="shellhook-try-") as name:
         launch = f'exec {quoted(sys.executable)} -I -S {quoted(installation.LAUNCHER)} "$@"'
-        epilogue = provide_program(Path(name), "shellhook", launch) + block.body()
+        epilogue = provide_program(Path(name), "shellhook", launch) + rc_files.block_body()
         command, environment = prepare(shell, Path(name), epilogue)
         environment.setdefault(TRIAL, "shellhook setup")
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C during start-up is meant for the shell

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.kinds import Kind
 from shellhook.core.model import FILE_CHANGES, Call, Effect, Line
@@ -21,7 +21,7 @@ from shellhook.system import spellings
 from shellhook.undo import databases, workspace
 from shellhook.undo.facts import Naming
 from shellhook.undo.node import Gap
-from shellhook.undo.workspace import Rules, Workspace
+from shellhook.undo.workspace import Exclusions, Workspace
 
 OPAQUE: frozenset[Kind] = frozenset({"unknown", "change", "unreadable", "run", "tool"})  # may change any file
 _MOST_PROJECTS = 4
@@ -36,7 +36,7 @@ class Foresight:
     """`must_see` gives more projects to walk, each with the paths in it that come first."""
 
     def __init__(
-        self, line: Line, reach: Reach | None, rules: Rules, must_see: Mapping[str, Sequence[str]] | None = None
+        self, line: Line, reach: Reach | None, rules: Exclusions, must_see: Mapping[str, Sequence[str]] | None = None
     ) -> None:
         request, must_see = line.request, must_see or {}
         self._line, self._rules = line, rules

@@ -19,7 +19,7 @@ from shellhook.system.files import is_in_the_cloud
 from shellhook.undo.node import SMALL, Gap, Node, identify, mark, settled_mark
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, free_space
 from shellhook.undo.store.copies import Copies
-from shellhook.undo.workspace import Rules
+from shellhook.undo.workspace import Exclusions
 
 Pending = tuple[str, Node]
 
@@ -57,7 +57,7 @@ class Keeper:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store = store
         self.copies = Copies(store)
-        self.rules = Rules(settings)
+        self.rules = Exclusions(settings)
         self.room = room(settings)
         self.shortage: Gap | None = None  # a file got no copy because the disk or the store is full
         self._settings = settings

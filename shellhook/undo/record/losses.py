@@ -6,7 +6,8 @@ import os
 import re
 from collections.abc import Mapping
 
-from shellhook.core import places, text
+from shellhook import places
+from shellhook.core import text
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
@@ -19,7 +20,7 @@ from shellhook.undo.history import History
 from shellhook.undo.node import Node, has_same_content, node_at
 from shellhook.undo.store import MEGABYTE
 from shellhook.undo.store.copies import Copies
-from shellhook.undo.timeline import LONGEST_JOB, Doubt, Entry, Line, Step, Versions
+from shellhook.undo.timeline import LONGEST_JOB, Doubt, Entry, RecordedLine, Step, Versions
 
 _LARGE = 100 * MEGABYTE
 _PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".Z", ".br", ".gpg", ".age", ".zip")
@@ -41,7 +42,7 @@ _HEAD_BYTES = 300
 _AMBIGUOUS = frozenset({"out", "tmp", ".tmp", ".cache"})
 
 
-def notices(history: History, line: Line, is_late: bool, settings: Settings) -> list[str]:
+def notices(history: History, line: RecordedLine, is_late: bool, settings: Settings) -> list[str]:
     """Return what to say of the losses that its author has not been told. `is_late` if they have gone on since."""
     entry = history.entry(line.began.id)
     last_steps = (steps[-1] for steps in entry.shown.values() if steps[0].change.before)

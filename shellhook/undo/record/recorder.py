@@ -17,7 +17,7 @@ from shellhook.reach.line import Reach
 from shellhook.secrets import masking
 from shellhook.system import processes, spellings
 from shellhook.undo import git_files, migrations, purging, words, workspace
-from shellhook.undo.facts import NEVER, Began, Change, EventKind, Message, Naming, Trait, new_id
+from shellhook.undo.facts import NEVER, Began, Change, EventKind, Naming, Trait, UserMessage, new_id
 from shellhook.undo.history import History
 from shellhook.undo.node import TICK_NS, Node
 from shellhook.undo.record import findings, losses, snapshots
@@ -29,7 +29,7 @@ from shellhook.undo.record.observer import Observer, TimeBudget
 from shellhook.undo.record.scanning import Selection
 from shellhook.undo.store import MEGABYTE, Busy, checkpoint
 from shellhook.undo.store.journal import Journal
-from shellhook.undo.timeline import MINUTE, Line
+from shellhook.undo.timeline import MINUTE, RecordedLine
 
 _LONGEST_COMMAND = 500
 _MOST_NOTED_PATHS = 50
@@ -53,9 +53,9 @@ class Recorder:
         )
         self.notices: list[str] = []
         self.unkept: dict[str, Node | None] = {}  # what the new line destroys, and has no copy
-        self.line: Line | None = None  # the one that was begun
+        self.line: RecordedLine | None = None  # the one that was begun
         self._observers: dict[str, Observer] = {}
-        self._unsettled: list[Line] = []
+        self._unsettled: list[RecordedLine] = []
         self._since = 0
 
     @property
@@ -174,7 +174,7 @@ class Recorder:
         with self.store.in_use(max(self.budget.copying, _LOCK_SECONDS)):
             self._settle(self._find_ends(hears=True, is_interrupted=is_interrupted), is_late=False)
 
-    def refuse(self, line: Line | None) -> None:
+    def refuse(self, line: RecordedLine | None) -> None:
         """The line that was begun will not run."""
         if line:
             with self.store.transaction():
@@ -202,9 +202,9 @@ class Recorder:
         first_line = masking.mask(prompt.strip().partition("\n")[0][: 10 * _LONGEST_COMMAND])
         where, now = spellings.real_path(self.caller.cwd), self.store.now()
         shown = text.shorten(first_line, _LONGEST_COMMAND)
-        self.journal.add_message(Message(source, session, self.caller.turn, where, now, time.time_ns(), shown))
+        self.journal.add_message(UserMessage(source, session, self.caller.turn, where, now, time.time_ns(), shown))
 
-    def _open_lines(self) -> list[Line]:
+    def _open_lines(self) -> list[RecordedLine]:
         """Return the caller's call, or all its calls for an event that names none."""
         own = (line for line in self.journal.pending() if line.began.author == self.caller.author)
         return [line for line in own if not line.is_end_heard and self.caller.call in ("", line.began.call)]
@@ -266,7 +266,7 @@ class Recorder:
 
     def _find_ends(
         self, is_beginning: bool = False, hears: bool = False, is_interrupted: bool = False, ends_all: bool = False
-    ) -> list[Line]:
+    ) -> list[RecordedLine]:
         """Add the events that this call shows, and return the pending lines that have ended and concern the caller."""
         caller, here = self.caller, spellings.real_path(self.caller.cwd)
         events, ended = Endings(self.journal, caller), []
@@ -293,7 +293,7 @@ class Recorder:
         self._since = self.store.now()
         return ended
 
-    def _settle(self, ended: Iterable[Line], is_late: bool = True) -> None:
+    def _settle(self, ended: Iterable[RecordedLine], is_late: bool = True) -> None:
         """Record the changes of lines that have ended, tell the caller of their losses, and let go of them."""
         events = Endings(self.journal, self.caller)
         for line in ended:
@@ -311,7 +311,7 @@ class Recorder:
             elif not (line.jobs or may_be_heard) and (is_own or not line.jobs_end or events.is_abandoned(line)):
                 self.journal.drop_pending([line.began.id])
 
-    def _scan_after(self, line: Line, root: str, due: int) -> bool:
+    def _scan_after(self, line: RecordedLine, root: str, due: int) -> bool:
         """Returns whether all that changed in the project up to the moment `due` is now in the journal."""
         store = self.store
         number = checkpoint.number_at(store, root)
@@ -330,7 +330,7 @@ class Recorder:
         self._scan(root, number=number)
         return checkpoint.notes_of(store, number).scanned >= due
 
-    def _compare_watched(self, line: Line, is_last: bool, due: int = NEVER) -> None:
+    def _compare_watched(self, line: RecordedLine, is_last: bool, due: int = NEVER) -> None:
         store, began = self.store, line.began
         watch = self.journal.watch(began.id) if began.watched_in else None
         if watch is None:
@@ -354,7 +354,7 @@ class Recorder:
             )
             self.journal.set_watch(began.id, seen, None if is_last else after)
 
-    def _add_new_work_trees(self, line: Line) -> None:
+    def _add_new_work_trees(self, line: RecordedLine) -> None:
         """One that the line made outside the project is found through git's record of it."""
         store, began = self.store, line.began
         known = (
@@ -383,10 +383,10 @@ class Recorder:
                     self.keeper.copies.save()
                     self.journal.add_batch(new, began.root, checkpoint.number_at(store, began.root), owner=began.id)
 
-    def _is_recorded(self, top: str, line: Line) -> bool:
+    def _is_recorded(self, top: str, line: RecordedLine) -> bool:
         return any(change.latest >= line.start for change in self.journal.changes_at(top + "/.git"))
 
-    def _tell_losses(self, line: Line, is_late: bool) -> None:
+    def _tell_losses(self, line: RecordedLine, is_late: bool) -> None:
         batches = [batch for batch in self.journal.batches_during(line.start, line.until) if batch.number > line.told]
         if any(map(self.journal.has_loss, batches)):
             notices = losses.notices(History(self.store), line, is_late, self.settings)

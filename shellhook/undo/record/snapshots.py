@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.deadline import Deadline
 from shellhook.core.paths import with_parents
 from shellhook.system.spellings import other_spellings
@@ -15,14 +15,14 @@ from shellhook.undo.facts import Change, Naming, Trait
 from shellhook.undo.node import Node, is_same, node_at
 from shellhook.undo.record.findings import Dating
 from shellhook.undo.record.keeping import Keeper
-from shellhook.undo.workspace import Rules
+from shellhook.undo.workspace import Exclusions
 
 MOST_NAMES = 100_000
 _ACTS = Naming.WRITES | Naming.WRITES_BELOW | Naming.REMOVES | Naming.SETS_MODE
 _GIT_NAMES = ("HEAD", "objects", "refs", "commondir")
 
 
-def look(watched: Mapping[str, int], rules: Rules, deadline: Deadline) -> dict[str, Node]:
+def look(watched: Mapping[str, int], rules: Exclusions, deadline: Deadline) -> dict[str, Node]:
     """Return what is at each path, and below it where its naming says so. No content is read."""
     nodes: dict[str, Node] = {}
     behind_links = {folder for folder in set(map(os.path.dirname, watched)) if os.path.realpath(folder) != folder}

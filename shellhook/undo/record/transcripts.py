@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 
-from shellhook.core import hosts
+from shellhook.agents import hosts
 
 _TAIL_BYTES = 1 << 20
 
 
-def course_of(host: hosts.Host, transcript: str, call: str, since: int = 0) -> hosts.Course:
+def course_of(host: hosts.Host, transcript: str, call: str, since: int = 0) -> hosts.CallTiming:
     """A call that ended before `since` is an earlier one with the same id."""
-    course = hosts.Course(call)
+    course = hosts.CallTiming(call)
     try:
         with open(os.open(transcript, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
             start = file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
@@ -23,7 +23,7 @@ def course_of(host: hosts.Host, transcript: str, call: str, since: int = 0) -> h
             if course.ended and course.ended > since:
                 break
             if course.ended:
-                course = hosts.Course(call)
+                course = hosts.CallTiming(call)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         pass
     return course

@@ -7,17 +7,17 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 
-from shellhook.core import places
+from shellhook import places
 from shellhook.core.i18n import tr
 from shellhook.secrets import masking
-from shellhook.undo.contents import Contents
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.node import Node
 from shellhook.undo.restore.plan import Plan
 
 _LARGEST = 1_000_000
 
 
-def lines(plan: Plan, contents: Contents, shown: Callable[[str], str], hides_secrets: bool) -> Iterator[str]:
+def lines(plan: Plan, contents: KeptContents, shown: Callable[[str], str], hides_secrets: bool) -> Iterator[str]:
     for path in sorted({*plan.writes, *plan.removals}):
         name, node, present = shown(path), plan.writes.get(path), plan.present.get(path, "")
         is_file_now = os.path.isfile(present) and not os.path.islink(present)
@@ -43,7 +43,7 @@ def _read(path: str) -> bytes:
         return file.read(_LARGEST + 1)
 
 
-def _kept(node: Node, source: str, contents: Contents) -> bytes:
+def _kept(node: Node, source: str, contents: KeptContents) -> bytes:
     if node.size > _LARGEST:
         raise ValueError("too large")
     return _read(source) if source else contents.read(node)

@@ -14,7 +14,7 @@ from shellhook.core.paths import common_folder, is_within, with_parents
 from shellhook.git import state
 from shellhook.system.processes import OpenFiles
 from shellhook.undo import databases, git_files, words
-from shellhook.undo.contents import Contents
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import Naming, Trait
 from shellhook.undo.git_files import Part
 from shellhook.undo.node import SMALL, TICK_NS, Gap, Node, has_same_attributes, has_same_content, is_same, node_at
@@ -22,9 +22,9 @@ from shellhook.undo.record import keeping, snapshots
 from shellhook.undo.restore import sqlite_files, three_way
 from shellhook.undo.restore.disk import Disk
 from shellhook.undo.restore.repositories import GitPlan, GitPlanner, changed_since
-from shellhook.undo.restore.targets import Choices, Offer, Target, Targets, group_of
+from shellhook.undo.restore.targets import Choices, Offer, RestoreTarget, RestoreTargets, group_of
 from shellhook.undo.timeline import Entry
-from shellhook.undo.workspace import Rules
+from shellhook.undo.workspace import Exclusions
 
 
 @dataclass
@@ -40,12 +40,12 @@ class Plan:
     present: dict[str, str] = field(default_factory=dict)  # what gets removed or replaced -> its name before the moves
     found: dict[str, Node] = field(default_factory=dict)  # -> what is there now
     replaced: set[str] = field(default_factory=set)  # the written paths that have another content now
-    merged: dict[str, Target] = field(default_factory=dict)  # text files that keep their later edits
+    merged: dict[str, RestoreTarget] = field(default_factory=dict)  # text files that keep their later edits
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why
     missing: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
     caches: list[str] = field(default_factory=list)  # folders that tools make again, of which nothing was kept
     offers: dict[str, Offer] = field(default_factory=dict)  # by group: those that would change something if taken
-    targets: dict[str, Target] = field(default_factory=dict)  # if every offer were taken
+    targets: dict[str, RestoreTarget] = field(default_factory=dict)  # if every offer were taken
     logs: list[str] = field(default_factory=list)  # that only grew, and stay as they are
     git_folders: set[str] = field(default_factory=set)
     can_force: bool = False  # `--force` would take some of what is left alone
@@ -70,16 +70,16 @@ class Plan:
         return git_files.folder_around(path, self.git_folders) if self.git_folders else ""
 
 
-def make(entries: Sequence[Entry], contents: Contents, choices: Choices, settings: Settings) -> Plan:
+def make(entries: Sequence[Entry], contents: KeptContents, choices: Choices, settings: Settings) -> Plan:
     """`entries` are oldest first."""
-    targets = Targets(entries, choices)
+    targets = RestoreTargets(entries, choices)
     chosen = _only(targets.by_path, choices.only) if choices.only else targets.by_path
     contents.fetch((each.wanted for each in chosen.values() if each.wanted), entries[0].began.moment)
     planner = _Planner(contents, choices, settings, entries, targets)
     return planner.elsewhere(chosen, entries[-1].began.cwd) if choices.to else planner.in_place(chosen)
 
 
-def _only(targets: dict[str, Target], only: Sequence[str]) -> dict[str, Target]:
+def _only(targets: dict[str, RestoreTarget], only: Sequence[str]) -> dict[str, RestoreTarget]:
     """What lies at or below the paths, the folders on the way, and all that must go back with that."""
     groups = {
         group_of(path, target)
@@ -88,7 +88,7 @@ def _only(targets: dict[str, Target], only: Sequence[str]) -> dict[str, Target]:
         and (not target.git_folder or any(is_within(target.unit, each) for each in only))
     }
 
-    def is_chosen(path: str, target: Target) -> bool:
+    def is_chosen(path: str, target: RestoreTarget) -> bool:
         is_on_the_way = target.wanted is not None and target.wanted.is_folder and target.left is None
         return group_of(path, target) in groups or any(
             is_within(path, each) or (is_on_the_way and is_within(each, path)) for each in only
@@ -110,13 +110,18 @@ def _may_be_moved(one: Node, other: Node) -> bool:
 
 class _Planner:
     def __init__(
-        self, contents: Contents, choices: Choices, settings: Settings, entries: Sequence[Entry], targets: Targets
+        self,
+        contents: KeptContents,
+        choices: Choices,
+        settings: Settings,
+        entries: Sequence[Entry],
+        targets: RestoreTargets,
     ) -> None:
         self.plan = Plan(targets=targets.all, logs=targets.logs)
         self.plan.git_folders = {target.git_folder for target in targets.all.values()} - {""}
         self._contents, self._choices, self._entries, self._targets = contents, choices, entries, targets
         self._start, self._end = entries[0].began.time, max(entry.end_time for entry in entries)
-        self._rules = Rules(settings)
+        self._rules = Exclusions(settings)
         self._room = min(keeping.room(settings), max(SMALL, keeping.spare_space(settings)))
         self._disk = Disk(targets.all)
         self._open_files = OpenFiles()
@@ -125,7 +130,7 @@ class _Planner:
         self._going: set[str] = set()
         self._staying: set[str] = set()  # the groups that do not go back
 
-    def in_place(self, targets: dict[str, Target]) -> Plan:
+    def in_place(self, targets: dict[str, RestoreTarget]) -> Plan:
         plan = self.plan
         self._note_offers()
         self._move_back(targets)
@@ -164,7 +169,7 @@ class _Planner:
         )
         return plan
 
-    def elsewhere(self, targets: dict[str, Target], cwd: str) -> Plan:
+    def elsewhere(self, targets: dict[str, RestoreTarget], cwd: str) -> Plan:
         moved = {target.left.identity: path for path, target in targets.items() if target.left}
         gone = {path for path, target in targets.items() if target.left is None}
         nodes = {
@@ -205,7 +210,7 @@ class _Planner:
         for group in self._targets.held_back & due:
             self._leave(group, tr("it was changed again, maybe by you"), can_force=True)
 
-    def _move_back(self, targets: dict[str, Target]) -> None:
+    def _move_back(self, targets: dict[str, RestoreTarget]) -> None:
         """What was only renamed is renamed back. That needs no copy, and takes along whatever no checkpoint holds."""
         plain = {
             path: each
@@ -244,16 +249,18 @@ class _Planner:
                 targets[path] = replace(target, left=None)
                 self._carry(targets, target, folder, destinations[folder], path)
 
-    def _carry(self, targets: dict[str, Target], target: Target, origin: str, destination: str, path: str) -> None:
+    def _carry(
+        self, targets: dict[str, RestoreTarget], target: RestoreTarget, origin: str, destination: str, path: str
+    ) -> None:
         """What the entries left below a moved folder is judged under its old name."""
         top, moved = targets[destination].wanted, destination + path[len(origin) :]
         unit = destination + target.unit[len(origin) :] if is_within(target.unit, origin) else target.unit
         if moved in targets:
             targets[moved] = replace(targets[moved], left=target.left)
         elif top and top.is_entered and (unit or os.path.dirname(moved) in targets):
-            targets[moved] = Target(None, target.left, unit, target.traits)
+            targets[moved] = RestoreTarget(None, target.left, unit, target.traits)
 
-    def _keep_later_edits(self, targets: dict[str, Target]) -> None:
+    def _keep_later_edits(self, targets: dict[str, RestoreTarget]) -> None:
         """Aim each text file that was edited after an agent at what it holds now, less the agent's edits."""
         if self._choices.force or not os.access(self._contents.store.root, os.W_OK):
             return
@@ -269,7 +276,7 @@ class _Planner:
                 if merged := three_way.without_edits(target, self._disk.name_now(path), now, self._contents):
                     targets[path] = self.plan.merged[path] = merged
 
-    def _is_due(self, path: str, target: Target) -> bool:
+    def _is_due(self, path: str, target: RestoreTarget) -> bool:
         if target.is_cut_short:
             self._leave(path, tr("somebody else changed it in between, and it goes back only that far"), can_force=True)
         if not self._disk.holds(path, target.wanted):
@@ -277,7 +284,7 @@ class _Planner:
         changed_mode = target.wanted is not None and target.left is not None and not is_same(target.wanted, target.left)
         return (changed_mode or not target.is_checked) and _differs(self._disk.node(path), target.wanted)
 
-    def _leave_servers(self, due: dict[str, Target], targets: dict[str, Target]) -> None:
+    def _leave_servers(self, due: dict[str, RestoreTarget], targets: dict[str, RestoreTarget]) -> None:
         """A database server's folder returns whole or not at all, whatever `--force` says."""
         refused = {}
         for folder in {target.unit for target in due.values() if target.traits & Trait.DATABASE}:
@@ -304,7 +311,7 @@ class _Planner:
             if reason:
                 self._leave(folder, reason, can_force=False)
 
-    def _is_as_left(self, path: str, targets: dict[str, Target]) -> bool:
+    def _is_as_left(self, path: str, targets: dict[str, RestoreTarget]) -> bool:
         now, target = self._disk.node(path), targets.get(path)
         if now is None or self._open_files.is_being_written(path):
             return now is None
@@ -312,7 +319,7 @@ class _Planner:
             return self._disk.holds(path, target.left) or self._disk.holds(path, target.wanted)
         return now.modified <= self._end + TICK_NS
 
-    def _leave_changed(self, due: dict[str, Target], refused: Mapping[str, str]) -> None:
+    def _leave_changed(self, due: dict[str, RestoreTarget], refused: Mapping[str, str]) -> None:
         """Git's state, and a database with its journal, go back whole or not at all."""
         groups, unkeepable = dict(refused), {}
         for path, target in due.items():
@@ -343,7 +350,7 @@ class _Planner:
     def _why_unkeepable(self, path: str, now: Node) -> Gap | None:
         return "excluded" if self._rules.is_excluded(path) else "too large" if now.size > self._room else None
 
-    def _drop_staying(self, due: dict[str, Target]) -> None:
+    def _drop_staying(self, due: dict[str, RestoreTarget]) -> None:
         staying = self._staying
         for path in (
             [path for path, target in due.items() if group_of(path, target) in staying or path in staying]
@@ -352,7 +359,7 @@ class _Planner:
         ):
             del due[path]
 
-    def _work_trees_that_stay(self, due: dict[str, Target], groups: dict[str, str]) -> list[str]:
+    def _work_trees_that_stay(self, due: dict[str, RestoreTarget], groups: dict[str, str]) -> list[str]:
         """A work tree goes with git's record of it, or neither does. Adds to `groups`."""
         tops = {
             top: git_files.repository_of(folder)
@@ -369,7 +376,7 @@ class _Planner:
                 self.plan.can_force = True
         return [top for top, repository in tops.items() if repository in groups]
 
-    def _leave_missing(self, due: dict[str, Target]) -> None:
+    def _leave_missing(self, due: dict[str, RestoreTarget]) -> None:
         for path, wanted in [(path, target.wanted) for path, target in due.items() if target.wanted]:
             if not self._disk.holds(path, wanted) and (problem := self._contents.problem(wanted)):
                 self._miss(path, wanted, problem)
@@ -377,7 +384,9 @@ class _Planner:
                     self._staying.add(databases.main_file(path))  # no journal returns without its database
         self._drop_staying(due)
 
-    def _leave_carriers(self, due: dict[str, Target], stuck: Collection[str], stashes: Mapping[str, Target]) -> None:
+    def _leave_carriers(
+        self, due: dict[str, RestoreTarget], stuck: Collection[str], stashes: Mapping[str, RestoreTarget]
+    ) -> None:
         """A line that moves, packs or stashes a file puts its content elsewhere. If it cannot go back, that stays."""
         switched_off = self._choices.switched.intersection(self.plan.not_taken)
         left_out = {

@@ -16,12 +16,12 @@ from shellhook.git import blobs, state
 from shellhook.git.repository import SUBMODULE
 from shellhook.git.running import GitError
 from shellhook.undo import git_files
-from shellhook.undo.contents import Contents
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import Trait
 from shellhook.undo.git_files import Part
 from shellhook.undo.node import Node, has_same_content
 from shellhook.undo.restore.disk import Disk
-from shellhook.undo.restore.targets import Target
+from shellhook.undo.restore.targets import RestoreTarget
 
 _BY_PRODUCTS = (Part.OBJECT, Part.OBJECT_NOTES, Part.REFLOG, Part.PASSING)
 
@@ -50,14 +50,16 @@ def changed_since() -> str:
 class GitPlanner:
     """Takes what git manages out of the targets, and leaves there the files that go back as any other."""
 
-    def __init__(self, targets: dict[str, Target], disk: Disk, contents: Contents, force: bool, moment: int) -> None:
+    def __init__(
+        self, targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents, force: bool, moment: int
+    ) -> None:
         self._targets, self._disk, self._contents, self._force, self._moment = targets, disk, contents, force, moment
         self.plans: list[GitPlan] = []
         self.refused: dict[str, str] = {}  # repository -> why it stays as it is, unless forced
         self.missing: dict[str, str] = {}  # repository -> why it cannot go back
         self.going: set[str] = set()  # the git folders that go as a whole
         self.returning: set[str] = set()  # those that return as files
-        by_folder: dict[str, dict[str, Target]] = {}
+        by_folder: dict[str, dict[str, RestoreTarget]] = {}
         for path, target in targets.items():
             if target.git_folder:
                 by_folder.setdefault(target.git_folder, {})[path] = target
@@ -69,7 +71,7 @@ class GitPlanner:
     def _refuse(self, folder: str, reason: str = "") -> None:
         self.refused.setdefault(git_files.repository_of(folder), reason or changed_since())
 
-    def _settle(self, folder: str, own: dict[str, Target]) -> None:
+    def _settle(self, folder: str, own: dict[str, RestoreTarget]) -> None:
         refs = {
             git_files.ref_name(path): self._targets.pop(path)
             for path in own
@@ -93,7 +95,7 @@ class GitPlanner:
             self.missing[git_files.repository_of(folder)] = tr("the repository is gone")
 
     def _remove_whole(
-        self, folder: str, files: dict[str, Target], refs: dict[str, Target], now: dict[str, str]
+        self, folder: str, files: dict[str, RestoreTarget], refs: dict[str, RestoreTarget], now: dict[str, str]
     ) -> None:
         """For one that the entries made. Whatever has been done in it since must not go with it."""
         self.going.add(folder)
@@ -101,7 +103,7 @@ class GitPlanner:
         for name in (name for name in now if name and not name.startswith("refs/remotes/")):
             if name not in refs or now[name] != _value(refs[name].left):
                 self._refuse(folder)
-        index = files.get(folder + "/index", Target(None, None))
+        index = files.get(folder + "/index", RestoreTarget(None, None))
         if now and self._index_now(folder) != self._contents.staged(self._disk.name_now(folder), index.left):
             self._refuse(folder)
         found = (f"{top}/{name}" for top, _, names in os.walk(folder) for name in names)
@@ -116,7 +118,7 @@ class GitPlanner:
         for path in (path for path in files if git_files.part(path, folder) in managed):
             del self._targets[path]
 
-    def _as_files(self, folder: str, files: dict[str, Target], is_readable: bool) -> None:
+    def _as_files(self, folder: str, files: dict[str, RestoreTarget], is_readable: bool) -> None:
         """Half a git folder is no repository, so it returns whole or not at all."""
         for path, target in files.items():
             part, now = git_files.part(path, folder), self._disk.node(path)
@@ -156,7 +158,9 @@ class GitPlanner:
         ):
             self._bring_back_objects(folder)
 
-    def _through_git(self, folder: str, files: dict[str, Target], refs: dict[str, Target], now: dict[str, str]) -> None:
+    def _through_git(
+        self, folder: str, files: dict[str, RestoreTarget], refs: dict[str, RestoreTarget], now: dict[str, str]
+    ) -> None:
         plan = GitPlan(folder)
         for name, target in refs.items():
             self._plan_ref(plan, name, target, now.get(name, ""))
@@ -169,7 +173,7 @@ class GitPlanner:
         has_new_pack = any(
             path.endswith(".pack") and target.left and not target.wanted for path, target in files.items()
         )
-        lost: dict[str, Target] = {}
+        lost: dict[str, RestoreTarget] = {}
         for path, target in files.items():
             part, wanted, there = git_files.part(path, folder), target.wanted, self._disk.node(path)
             if part == Part.FILE or (
@@ -196,7 +200,7 @@ class GitPlanner:
         if plan.changes_state or plan.reflogs:
             self.plans.append(plan)
 
-    def _plan_ref(self, plan: GitPlan, name: str, target: Target, now: str) -> None:
+    def _plan_ref(self, plan: GitPlan, name: str, target: RestoreTarget, now: str) -> None:
         wanted, left = _value(target.wanted), _value(target.left)
         if name == state.STASH:
             wanted = _stashes_again(wanted, left, now)
@@ -213,7 +217,7 @@ class GitPlanner:
         except GitError:
             return None
 
-    def _plan_index(self, plan: GitPlan, target: Target) -> None:
+    def _plan_index(self, plan: GitPlan, target: RestoreTarget) -> None:
         """Only the paths whose staging the entries changed go back."""
         folder = self._disk.name_now(plan.folder)
         wanted, now = self._contents.staged(folder, target.wanted), self._index_now(plan.folder)
@@ -233,7 +237,7 @@ class GitPlanner:
     def _bring_back_objects(self, folder: str) -> bool:
         """Returns whether any went since the entries began."""
         pruned = self._contents.pruned(folder, self._moment)
-        self._targets |= {path: Target(node, None, folder) for path, node in pruned.items()}
+        self._targets |= {path: RestoreTarget(node, None, folder) for path, node in pruned.items()}
         return bool(pruned)
 
     def _keep_heads_whole(self, plan: GitPlan) -> None:
@@ -294,7 +298,7 @@ def _has_objects_for(plan: GitPlan, folder: str) -> bool:
     )
 
 
-def carry_out(plan: GitPlan, contents: Contents) -> None:
+def carry_out(plan: GitPlan, contents: KeptContents) -> None:
     """Raises GitError, also if a ref has moved since the plan was made."""
     folder, refs = plan.folder, dict(plan.refs)
     if not _has_objects_for(plan, folder):

@@ -22,7 +22,7 @@ from shellhook.system import attributes
 from shellhook.system.files import copy_file, open_file
 from shellhook.system.spellings import spellings_at
 from shellhook.undo import words
-from shellhook.undo.contents import Contents
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import Began, EventKind, Naming
 from shellhook.undo.node import Node, has_content, has_same_content, identify, node_at
 from shellhook.undo.record.observer import TimeBudget
@@ -30,7 +30,7 @@ from shellhook.undo.record.recorder import Recorder
 from shellhook.undo.restore import repositories
 from shellhook.undo.restore.plan import Plan
 from shellhook.undo.store import checkpoint
-from shellhook.undo.workspace import RESTORING, Rules, Workspace
+from shellhook.undo.workspace import RESTORING, Exclusions, Workspace
 
 _ALL_THE_TIME = TimeBudget.whole(86400)
 _ONE = Naming.WRITES | Naming.WATCHED
@@ -42,7 +42,7 @@ class _LeftAlone(Exception):
 
 
 def carry_out(
-    plan: Plan, contents: Contents, settings: Settings, own: Began, home: Workspace, reverts: Sequence[str]
+    plan: Plan, contents: KeptContents, settings: Settings, own: Began, home: Workspace, reverts: Sequence[str]
 ) -> dict[str, str]:
     """`own` becomes the line from which `redo` works. Returns what failed, with the reasons."""
     own.author, own.process = own.id, os.getpid()
@@ -57,7 +57,7 @@ def carry_out(
         for name in modes.keys() & kept.keys():
             kept[name].mode = modes[name]
         recorder.journal.set_watch(own.id, own.moment, kept)
-    restorer = _Restorer(plan, contents, kept, Rules(settings))
+    restorer = _Restorer(plan, contents, kept, Exclusions(settings))
     try:
         restorer.run()
         if reverts and not restorer.failures:
@@ -106,7 +106,7 @@ def _names(plan: Plan) -> dict[str, int]:
 
 
 class _Restorer:
-    def __init__(self, plan: Plan, contents: Contents, kept: Mapping[str, Node], rules: Rules) -> None:
+    def __init__(self, plan: Plan, contents: KeptContents, kept: Mapping[str, Node], rules: Exclusions) -> None:
         self._plan, self._contents, self._kept, self._rules = plan, contents, kept, rules
         self.failures: dict[str, str] = {}
         self.untouched: list[str] = []  # those of them that somebody else is working on

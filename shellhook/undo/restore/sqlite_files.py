@@ -7,14 +7,16 @@ import shutil
 
 from shellhook.core.i18n import tr
 from shellhook.undo import databases
-from shellhook.undo.contents import Contents
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.databases import COMPANIONS, INDEX, JOURNALS
 from shellhook.undo.node import TICK_NS, Node
 from shellhook.undo.restore.disk import Disk
-from shellhook.undo.restore.targets import Target
+from shellhook.undo.restore.targets import RestoreTarget
 
 
-def settle(targets: dict[str, Target], disk: Disk, contents: Contents, start: int, end: int) -> dict[str, str]:
+def settle(
+    targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents, start: int, end: int
+) -> dict[str, str]:
     """Changes `targets`. Returns the databases that cannot go back, and why. The entries ran from `start` to `end`."""
     with_companions = {databases.main_file(path) for path in targets if path.endswith(COMPANIONS)}
     in_use = {path for path, target in targets.items() if target.wanted and disk.node(path + JOURNALS[0])}
@@ -33,13 +35,13 @@ def settle(targets: dict[str, Target], disk: Disk, contents: Contents, start: in
     return refused
 
 
-def _take_in_later_journals(main: str, targets: dict[str, Target], disk: Disk, start: int) -> None:
+def _take_in_later_journals(main: str, targets: dict[str, RestoreTarget], disk: Disk, start: int) -> None:
     for path in (main + ending for ending in JOURNALS):
         if (journal := disk.node(path)) and journal.size and journal.modified > start:
-            targets.setdefault(path, Target(None, None))
+            targets.setdefault(path, RestoreTarget(None, None))
 
 
-def _overlook_folding(main: str, targets: dict[str, Target], disk: Disk, contents: Contents) -> None:
+def _overlook_folding(main: str, targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents) -> None:
     """The last program to close a database folds its journal in. That changes its files, and none of its rows."""
     own = {ending: targets[main + ending] for ending in ("", *JOURNALS) if main + ending in targets}
     left = {ending: target.left for ending, target in own.items()}
@@ -56,7 +58,7 @@ def _overlook_folding(main: str, targets: dict[str, Target], disk: Disk, content
             targets[path].left = disk.node(path)
 
 
-def _has_the_rows(main: str, state: dict[str, Node | None], disk: Disk, contents: Contents) -> bool:
+def _has_the_rows(main: str, state: dict[str, Node | None], disk: Disk, contents: KeptContents) -> bool:
     """Whether the database on disk has those of a kept state, which is given by its files' endings."""
     kept = {ending: node for ending, node in state.items() if node}
     if (

@@ -24,11 +24,13 @@ class Choices:
     to: str = ""
     force: bool = False
     switched: set[str] = field(default_factory=set)  # the offers that the person has changed from their default
-    merged: dict[str, Target] = field(default_factory=dict)  # the three-way merges that this undo has already made
+    merged: dict[str, RestoreTarget] = field(
+        default_factory=dict
+    )  # the three-way merges that this undo has already made
 
 
 @dataclass
-class Target:
+class RestoreTarget:
     wanted: Node | None
     left: Node | None  # as the newest entry left it
     unit: str = ""
@@ -54,14 +56,14 @@ class Offer:
     is_folder: bool
 
 
-def group_of(path: str, of: Target | Change) -> str:
+def group_of(path: str, of: RestoreTarget | Change) -> str:
     """Return the path that stands for all that goes back together with this one."""
     if of.traits & Trait.DATABASE:
         return of.unit
     return git_files.repository_of(of.unit) if of.unit else databases.main_file(path)
 
 
-class Targets:
+class RestoreTargets:
     def __init__(self, entries: Sequence[Entry], choices: Choices) -> None:
         self._choices = choices
         self._takes_all = choices.force or bool(choices.only or choices.to)
@@ -86,9 +88,9 @@ class Targets:
             else {path: replace(each) for path, each in self.all.items()}
         )
 
-    def _chain(self, steps: Iterable[Step]) -> dict[str, Target]:
+    def _chain(self, steps: Iterable[Step]) -> dict[str, RestoreTarget]:
         """Follow each path back from its newest change. A database's files all go back equally far."""
-        targets: dict[str, Target] = {}
+        targets: dict[str, RestoreTarget] = {}
         steps = list(steps)
         journals = {step.change.path for step in steps if step.change.path.endswith(databases.JOURNALS)}
         for _, together in groupby(steps, key=lambda step: step.change.batch):
@@ -102,7 +104,7 @@ class Targets:
                     continue
                 is_checked = path not in self._unchecked
                 target = targets.setdefault(
-                    path, Target(change.after, change.after, change.unit, change.traits, is_checked)
+                    path, RestoreTarget(change.after, change.after, change.unit, change.traits, is_checked)
                 )
                 is_remade = part in (Part.INDEX, Part.REFLOG, Part.PASSING) or _is_sqlite_index(path, changes)
                 if target.is_cut_short or not (

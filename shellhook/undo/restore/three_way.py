@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from shellhook.undo.contents import Contents
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.node import Node, id_of, read_part
 from shellhook.undo.restore import line_diff
-from shellhook.undo.restore.targets import Target
+from shellhook.undo.restore.targets import RestoreTarget
 
 _LARGEST = 1_000_000
 
@@ -25,7 +25,7 @@ class _Hunk:
         return len(self.lines) > self.stop - self.start
 
 
-def without_edits(target: Target, name: str, now: Node, contents: Contents) -> Target | None:
+def without_edits(target: RestoreTarget, name: str, now: Node, contents: KeptContents) -> RestoreTarget | None:
     """Return a target that keeps the later edits of the file at `name`, or None if none of its own can be taken out.
 
     The merged content is added to the store, from where it is shown and restored like any copy.

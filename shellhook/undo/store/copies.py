@@ -126,7 +126,7 @@ class Copies:
 
     def take_from_git(self, git_folder: str, contents: list[str], deadline: Deadline) -> None:
         """Copy those of the blobs that the repository has. Each is stored under the id of what git really gives."""
-        reader = blobs.Reader(git_folder, contents, deadline)
+        reader = blobs.BlobReader(git_folder, contents, deadline)
         with suppress(GitError):
             for _ in contents:
                 size = reader.next_size()

@@ -11,10 +11,10 @@ from typing import Any
 
 from shellhook import undo
 from shellhook.core.paths import common_folder
-from shellhook.undo.facts import NEVER, Batch, Began, Change, Event, EventKind, Message, Trait, new_id
+from shellhook.undo.facts import NEVER, Batch, Began, Change, Event, EventKind, Trait, UserMessage, new_id
 from shellhook.undo.node import Node, is_same
 from shellhook.undo.store import AT_OR_BELOW, Store, below
-from shellhook.undo.timeline import Line
+from shellhook.undo.timeline import RecordedLine
 
 _BATCH = "SELECT number, id, root, holder, earliest, latest, time, owner FROM batches"
 _CHANGE = "SELECT path, before, after, changes.earliest, changes.latest, traits, unit, batch FROM changes"
@@ -51,7 +51,7 @@ class Journal:
 
     def add_line(
         self, began: Began, names: Mapping[str, int], workspace: int | None, number: int | None = None
-    ) -> Line:
+    ) -> RecordedLine:
         """`number` places a line of an earlier format before all others."""
         store = self.store
         conversation = conversation_of(began.source, began.session) if began.actor == "agent" else ""
@@ -60,16 +60,16 @@ class Journal:
                 began.id = new_id()
             row = (number, began.id, workspace, conversation, began.moment, NEVER, _encode(vars(began)), _encode(names))
             store.insert("lines", [row])
-        return Line(began, (), names)
+        return RecordedLine(began, (), names)
 
-    def add_event(self, line: Line, kind: EventKind, moment: int, detail: object = None) -> None:
+    def add_event(self, line: RecordedLine, kind: EventKind, moment: int, detail: object = None) -> None:
         line.add(Event(kind, moment, detail))
         with self.store.transaction():
             self.store.insert("events", [(line.began.id, kind.value, moment, _encode(detail))])
             stored = self.line(line.began.id)  # another process may have added an event too
             self.store.query("UPDATE lines SET until = ? WHERE id = ?", (stored or line).until, line.began.id)
 
-    def add_message(self, message: Message) -> None:
+    def add_message(self, message: UserMessage) -> None:
         """A turn begins only once, however often its host reports it."""
         texts = map(json.dumps, (message.source, message.session, message.turn, message.text))
         values = (*texts, os.fsencode(message.cwd), message.moment, message.time)
@@ -144,17 +144,17 @@ class Journal:
             news.append(change)
         return news
 
-    def _lines(self, condition: str, *values: object, with_names: bool = False) -> list[Line]:
+    def _lines(self, condition: str, *values: object, with_names: bool = False) -> list[RecordedLine]:
         rows = self.store.query(f"SELECT facts, {'names' if with_names else 'NULL'} FROM lines {condition}", *values)
         return [self._with_events(facts, names) for facts, names in rows.fetchall()]
 
-    def _with_events(self, facts: str, names: str | None) -> Line:
+    def _with_events(self, facts: str, names: str | None) -> RecordedLine:
         began = Began(**json.loads(facts))
         rows = self.store.query("SELECT kind, moment, detail FROM events WHERE line = ? ORDER BY rowid", began.id)
         events = [Event(EventKind(kind), moment, json.loads(detail)) for kind, moment, detail in rows]
-        return Line(began, events, json.loads(names) if names else None)
+        return RecordedLine(began, events, json.loads(names) if names else None)
 
-    def line(self, identifier: str, with_names: bool = False) -> Line | None:
+    def line(self, identifier: str, with_names: bool = False) -> RecordedLine | None:
         found = self._lines("WHERE id = ?", ascii(identifier)[1:-1], with_names=with_names)
         return found[0] if found else None
 
@@ -164,10 +164,10 @@ class Journal:
         )
         return [identifier for (identifier,) in rows]
 
-    def lines_of_conversation(self, source: str, session: str) -> list[Line]:
+    def lines_of_conversation(self, source: str, session: str) -> list[RecordedLine]:
         return self._lines("WHERE conversation = ? ORDER BY number", conversation_of(source, session))
 
-    def newest_lines(self, is_wanted: Callable[[Began], bool] = lambda _: True) -> Iterator[Line]:
+    def newest_lines(self, is_wanted: Callable[[Began], bool] = lambda _: True) -> Iterator[RecordedLine]:
         """Yield lines from the newest to the oldest, reading no further than the caller does."""
         number = NEVER
         page = "SELECT number, facts FROM lines WHERE number < ? ORDER BY number DESC LIMIT ?"
@@ -182,10 +182,10 @@ class Journal:
         )
         return [(line, json.loads(detail)) for line, detail in rows]
 
-    def newest_messages(self) -> Iterator[Message]:
+    def newest_messages(self) -> Iterator[UserMessage]:
         for *texts, cwd, moment, when in self.store.query("SELECT * FROM messages ORDER BY rowid DESC").fetchall():
             source, session, turn, text = map(json.loads, texts)
-            yield Message(source, session, turn, os.fsdecode(cwd), moment, when, text)
+            yield UserMessage(source, session, turn, os.fsdecode(cwd), moment, when, text)
 
     def batches_during(self, earliest: int, latest: int) -> list[Batch]:
         rows = self.store.query(
@@ -226,11 +226,11 @@ class Journal:
         """Yield every change at or below the path, oldest first."""
         return map(_change, self.store.query(f"{_CHANGE} WHERE {AT_OR_BELOW} ORDER BY batch", *below(path)))
 
-    def pending(self) -> list[Line]:
+    def pending(self) -> list[RecordedLine]:
         """Return the lines whose changes may not all be recorded yet, oldest first."""
         return self._lines("WHERE id IN (SELECT line FROM pending) ORDER BY number")
 
-    def add_pending(self, line: Line) -> None:
+    def add_pending(self, line: RecordedLine) -> None:
         with self.store.transaction():
             os.close(os.open(undo.pending_mark(line.began.author), os.O_WRONLY | os.O_CREAT, 0o600))
             self.store.insert("pending", [(line.began.id, undo.key(line.began.author))])

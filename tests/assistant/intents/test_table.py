@@ -46,7 +46,7 @@ def answer(request, cwd, flavour="gnu"):
 def test_the_table_is_large_and_in_both_languages():
     assert len(ENTRIES) >= 150
     for name, entry in ENTRIES.items():
-        assert entry.keys() <= table.Entry.__annotations__.keys(), name
+        assert entry.keys() <= table.WrittenIntent.__annotations__.keys(), name
         assert "shows" in entry or "leaves" in entry, name
         for field in ("intent", "reason", "examples"):
             assert [tokens.is_chinese(text) for text in entry[field]] == [False, True], name

@@ -1,0 +1,1 @@
+"""Puts the hook, the plugin and the skills where a host loads them, and checks that it does."""

@@ -1,0 +1,1 @@
+"""The commands that turn words into a command."""

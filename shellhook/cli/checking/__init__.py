@@ -1,0 +1,1 @@
+"""The commands that judge a line, and show the rules and the log."""

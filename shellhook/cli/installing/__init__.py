@@ -1,0 +1,1 @@
+"""The commands that set shellhook up, and test that it works."""

@@ -1,0 +1,1 @@
+"""The commands that change settings and grant exceptions."""

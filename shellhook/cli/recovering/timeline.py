@@ -1,0 +1,126 @@
+"""`shellhook timeline`."""
+
+import os
+import time
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import Any
+
+import click
+
+from shellhook.cli import common
+from shellhook.cli.recovering.entries import Scene, git_part_in_words, store_errors
+from shellhook.core import text
+from shellhook.core.i18n import tr
+from shellhook.undo import git_files, words
+from shellhook.undo.timeline import Entry, Grade
+
+_MOST_FILES = 8
+_LONGEST_COMMAND = 100
+_SIGNS = {"deleted": "-", "created": "+", "changed": "~"}
+
+
+@click.command("timeline")
+@click.argument("path", default="")
+@click.option("-n", "--limit", type=click.IntRange(1, 10**9), default=20, show_default=True, help="How many entries.")
+@click.option("--actor", type=click.Choice(["human", "agent", "other"]), help="Only this actor's.")
+@click.option("--since", metavar="TIME", help="Only the last 30m, 1h, 7d and so on.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, with every file.")
+@store_errors()
+def timeline_command(path: str, limit: int, actor: str | None, since: str | None, as_json: bool) -> None:
+    """Show who changed which files in this workspace, and with what.
+
+    With PATH, only the entries that changed that file or folder. The newest comes last.
+    """
+    seconds = text.seconds(since) if since else time.time()
+    scene = Scene(common.current_settings(), ends_all=False)
+    history, start = scene.history, scene.store.now() - seconds * 1e9
+    entries = history.newest_at(scene.real_path(path)) if path else history.newest_with_changes(scene.place, int(start))
+    entries = (entry for entry in entries if entry.line.until >= start and actor in (None, entry.began.actor))
+    # Each entry is put into words as it is read, since some hold a hundred thousand files.
+    chosen = islice(map(history.without_index_noise, entries), limit)
+    if as_json:
+        for line in reversed(
+            [common.json_line(_as_json(history.entry(each.id) if path else each, scene)) for each in chosen]
+        ):
+            click.echo(line)
+        return
+    shown = [(entry.began, list(_lines(entry, scene))) for entry in chosen]
+    if not shown:
+        common.say(tr("No change is recorded here."))
+    for _, group in groupby(reversed(shown), key=lambda each: (each[0].actor, each[0].session, each[0].turn)):
+        for position, (began, lines) in enumerate(group):
+            if not position:
+                common.say(
+                    tr("{who}, one turn", who=scene.who(began))
+                    if began.actor == "agent" and began.turn
+                    else scene.who(began)
+                )
+            common.say("\n".join(map(text.printable, lines)))
+
+
+def _kind(entry: Entry, path: str) -> str:
+    before, after = entry.changes[path]
+    is_gone = after is None and not (entry.began.is_format_1 and os.path.lexists(path))
+    return "created" if before is None else "deleted" if is_gone else "changed"
+
+
+def _grade(entry: Entry, path: str) -> Grade:
+    return max(step.grade for step in entry.shown[path])
+
+
+def _as_json(entry: Entry, scene: Scene) -> dict[str, Any]:
+    began = entry.began
+    return {
+        "id": entry.id,
+        "time": began.time / 1e9,
+        "end": entry.end_time / 1e9,
+        **{name: getattr(began, name) for name in ("actor", "source", "session", "turn", "cwd", "command")},
+        "marks": entry.marks,
+        "workspace": began.root,
+        "undone": entry.id in scene.history.undone,
+        "files": [
+            {"path": path.replace("//", "/"), "change": _kind(entry, path), "grade": _grade(entry, path).name.lower()}
+            for path in sorted(entry.changes)
+            if not git_files.is_presence(path)
+        ],
+    }
+
+
+def _lines(entry: Entry, scene: Scene) -> Iterator[str]:
+    command = text.shorten(entry.began.command, _LONGEST_COMMAND) or tr("between two lines")
+    undone = "  " + tr("(undone)") if entry.id in scene.history.undone else ""
+    yield f"  {entry.id}  {text.moment(entry.began.time / 1e9)}  {command}{undone}"
+    files = _files(entry, scene)
+    shown = files if len(files) <= _MOST_FILES else files[: _MOST_FILES - 1]
+    yield from ("      " + line for line in shown)
+    if len(shown) < len(files):
+        yield "      " + tr("… and {count} more", count=f"{len(files) - len(shown):,}")
+    if entry.doubts:
+        reasons = tr("; ").join(map(words.mark_in_words, entry.doubts))
+        yield "      " + tr("(? may be somebody else's change: {reasons})", reasons=reasons)
+    yield from (f"      ({words.mark_in_words(mark)})" for mark in entry.marks if mark not in entry.doubts)
+
+
+def _files(entry: Entry, scene: Scene) -> list[str]:
+    """Deletions come first. A folder is named only if nothing in it is."""
+    changes = entry.changes
+    in_git = {
+        path: unit
+        for path, steps in entry.shown.items()
+        if git_files.part_of(steps[0].change) and (unit := steps[0].change.unit) != path
+    }
+    filled = {path.rpartition("/")[0] for path in changes if path not in in_git}
+    lines: dict[str, None] = {}
+    other_files = ""
+    for path in sorted(changes.keys() - filled, key=lambda path: (list(_SIGNS).index(_kind(entry, path)), path)):
+        node, doubt = changes[path][1] or changes[path][0], " ?" if _grade(entry, path) == Grade.UNSURE else ""
+        if path not in in_git:
+            lines[
+                f"{_SIGNS[_kind(entry, path)]} {scene.shown(path)}{'/' if node and node.is_folder else ''}{doubt}"
+            ] = None
+        elif (name := git_part_in_words(path, in_git[path])) == tr("git's own files"):
+            other_files = f"~ {name}{doubt}"
+        elif in_git[path] not in changes:
+            lines[f"{_SIGNS[_kind(entry, path)] if git_files.ref_name(path) else '~'} {name}{doubt}"] = None
+    return list(lines) or [other_files]

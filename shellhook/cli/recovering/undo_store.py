@@ -1,0 +1,282 @@
+"""Undo's store as a whole: listing it, purging it, and what `status`, `setup` and `doctor` say of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from shellhook import undo
+from shellhook.agents.install.health import Check
+from shellhook.cli import common
+from shellhook.cli.recovering.entries import Scene, store_errors
+from shellhook.core import text
+from shellhook.core.errors import UserError
+from shellhook.core.i18n import tr
+from shellhook.core.model import Settings
+from shellhook.core.paths import short_path
+from shellhook.evidence.impact import listed
+from shellhook.undo import git_files, migrations, purging, store, upkeep, usage, words, workspace
+from shellhook.undo.node import Gap
+from shellhook.undo.record import keeping
+from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, checkpoint
+from shellhook.undo.store.checkpoint import Checkpoint
+from shellhook.undo.store.copies import Copies
+from shellhook.undo.timeline import Entry
+
+_LONGEST_COMMAND = 70
+_UPKEEP_WAIT_SECONDS = 30
+_MOST_PROJECTS = 10
+
+
+def declined() -> UserError:
+    return UserError(
+        tr("nothing was changed") if common.has_terminal() else tr("nothing was changed; --yes does not ask")
+    )
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not (yes or common.confirm(question)):
+        raise declined()
+
+
+def tidy(settings: Settings, is_forced: bool = False) -> None:
+    """For the commands that are about the store, so that what they say of it still holds a moment later."""
+    with suppress(*STORE_ERRORS):
+        if Store().exists and store.is_usable():
+            opened = migrations.open_store()
+            if is_forced or upkeep.is_due(opened, settings):
+                upkeep.run(opened, settings, wait=_UPKEEP_WAIT_SECONDS)
+
+
+def show(scene: Scene) -> None:
+    tidy(scene.settings)
+    rows = [_row(entry, scene) for entry in scene.history.newest_with_changes()]
+    if not rows:
+        common.say(tr("no entry is kept for undo"))
+    headings = ["ID", tr("When"), tr("Who"), tr("Files"), tr("Held"), tr("State"), tr("Folder"), tr("Command")]
+    common.print_table(headings, rows)
+    if scene.store.exists and (common.has_terminal() or not rows):
+        common.say(
+            tr(
+                "The store takes {size} with its checkpoints; `shellhook status` shows for what.",
+                size=text.size(usage.on_disk(scene.store)),
+            )
+        )
+
+
+def _row(entry: Entry, scene: Scene) -> list[str]:
+    began, copies = entry.began, Copies(scene.store)
+    earlier = [before for before, _ in entry.changes.values() if before and before.gap != "rebuildable"]
+    sizes = {node.content: node.size for node in earlier if node.is_file and copies.has(node.content)}
+    lacking = [node for node in earlier if node.gap or (node.is_stored and node.content not in sizes)]
+    state = ""
+    if entry.id in scene.history.undone:
+        state = tr("undone")
+    elif lacking:
+        state = tr("partial") if sizes or any(node.git for node in earlier) else tr("copies gone")
+    files = sum(
+        not (git_files.part_of(steps[0].change) or any(node and node.is_folder for node in entry.changes[path]))
+        for path, steps in entry.shown.items()
+    )
+    who, when = tr("you") if began.actor == "human" else scene.who(began), text.moment(began.time / 1e9)
+    command = text.shorten(began.command, _LONGEST_COMMAND)
+    return [
+        entry.id,
+        when,
+        who,
+        str(files),
+        text.size(sum(sizes.values())),
+        state,
+        common.from_home(began.cwd),
+        command,
+    ]
+
+
+def purge_all(yes: bool) -> None:
+    opened = Store()
+    if set(opened.names("")) <= {"format", "lock"}:
+        common.say(tr("nothing is kept for undo"))
+        return
+    before = usage.on_disk(opened)
+    confirm(tr("Drop all that undo has kept ({size}) for good?", size=text.size(before)), yes)
+    purging.everything(opened)
+    common.say(tr("freed {size}", size=text.size(max(0, before - usage.on_disk(opened)))))
+
+
+def purge(scene: Scene, identifier: str, paths: Sequence[str], yes: bool) -> None:
+    """Drop one entry, the copies of some paths, or those of the paths in one entry."""
+    entry, names = (
+        scene.history.entry(identifier) if identifier else None,
+        listed([scene.shown(path) for path in paths]),
+    )
+    if not scene.store.is_ready:
+        common.say(tr("nothing is kept for undo"))
+        return
+    before = usage.on_disk(scene.store)
+    if entry and paths:
+        confirm(tr("Drop what entry {id} has of {names} for good?", id=entry.id, names=names), yes)
+    else:
+        confirm(
+            tr("Drop entry {id} for good?", id=entry.id)
+            if entry
+            else tr("Drop every copy of {names} for good?", names=names),
+            yes,
+        )
+    if entry:
+        purging.entry(scene.store, entry, paths)
+    else:
+        purging.paths(scene.store, paths)
+    common.say(tr("freed {size}", size=text.size(max(0, before - usage.on_disk(scene.store)))))
+    still_there = [
+        path
+        for path in paths
+        if os.path.lexists(path) and workspace.find(os.path.dirname(path), scene.settings).is_project
+    ]
+    if still_there and not entry:
+        command = "shellhook config add undo.exclude " + " ".join(text.quoted(path) for path in still_there)
+        common.say(tr("The next checkpoint will copy it again, unless you run: {command}", command=command))
+
+
+def offer_to_purge() -> None:
+    """When shellhook is taken away. Only an answer on a terminal drops anything."""
+    try:
+        opened = Store()
+        if set(opened.names("")) - {"format", "lock"}:
+            values = {"size": text.size(usage.on_disk(opened)), "path": common.from_home(opened.root)}
+            common.say(tr("Undo's copies of your files ({size}) are in {path}, and will no longer expire.", **values))
+            if common.has_terminal():
+                with store_errors():
+                    purge_all(yes=False)
+    except UserError as error:
+        common.say(str(error))
+
+
+def what_is_copied(settings: Settings) -> str:
+    """Return what `setup` says before the first checkpoint."""
+    if not settings["undo.enabled"]:
+        return ""
+    return tr(
+        "For undo, it copies the files of your projects that git does not have, .env too;"
+        " elsewhere, only what a command names.\n"
+        "The copies stay in {path} for {days} days, {size} at most. `shellhook status` shows them.",
+        path=common.from_home(undo.store_path()),
+        days=f"{settings['undo.max_age_days']:g}",
+        size=text.size(settings["undo.max_total_mb"] * MEGABYTE),
+    )
+
+
+def summary(settings: Settings) -> dict[str, Any]:
+    """Return what is stored, for `status`."""
+    scene = Scene(settings, ends_all=False)
+    tidy(settings)
+    return {
+        "enabled": settings["undo.enabled"],
+        "path": scene.store.root,
+        "bytes": usage.on_disk(scene.store),
+        "max_bytes": int(settings["undo.max_total_mb"] * MEGABYTE),
+        "max_age_days": settings["undo.max_age_days"],
+        "project": scene.workspace.root if scene.workspace.is_project else None,
+        "advice": scene.how_to_cover(scene.cwd),
+        "projects": [vars(each) for each in usage.by_project(scene.store)],
+    }
+
+
+def show_summary(found: dict[str, Any]) -> None:
+    values = {
+        "size": text.size(found["bytes"]),
+        "cap": text.size(found["max_bytes"]),
+        "path": common.from_home(found["path"]),
+    }
+    common.say(
+        tr(
+            "Undo keeps {size} of at most {cap} in {path}, for {days} days.",
+            days=f"{found['max_age_days']:g}",
+            **values,
+        )
+    )
+    if not found["enabled"]:
+        common.say(tr("It is turned off, and keeps nothing new."))
+    projects = found["projects"]
+    for project in projects[:_MOST_PROJECTS]:
+        root = project["root"]
+        name = common.from_home(root) if root else tr("outside projects")
+        name = tr("{folder} (gone)", folder=name) if root and not os.path.isdir(root) else name
+        largest = ", ".join(
+            f"{common.from_home(short_path(path, root or '/'))} ({text.size(size)})"
+            for path, size in project["largest"]
+        )
+        common.say(text.printable(f"  {text.size(project['bytes']):>7}  {name}: {largest}"))
+    if rest := projects[_MOST_PROJECTS:]:
+        common.say(
+            f"  {text.size(sum(each['bytes'] for each in rest)):>7}  " + tr("{count} more projects", count=len(rest))
+        )
+    if (own := found["bytes"] - sum(each["bytes"] for each in projects)) > 0:
+        common.say(f"  {text.size(own):>7}  " + tr("the timeline, and the lists of files"))
+    if projects:
+        common.say(
+            tr(
+                "To drop a file's copies: shellhook undo --purge --only PATH\n"
+                "To never copy it: shellhook config add undo.exclude PATH"
+            )
+        )
+    if found["advice"]:
+        common.say(found["advice"])
+
+
+def health(settings: Settings) -> Iterator[Check]:
+    name = tr("undo")
+    if not settings["undo.enabled"]:
+        yield Check(name, "info", tr("it is turned off"), "shellhook config set undo.enabled true")
+        return
+    try:
+        with store_errors():
+            scene = Scene(settings, ends_all=False)
+            tidy(settings)
+            values = {"size": text.size(usage.on_disk(scene.store)), "path": common.from_home(scene.store.root)}
+            coverage = list(_coverage(scene))
+    except (UserError, OSError) as error:
+        yield Check(name, "fail", str(error))
+        return
+    if not store.is_usable():
+        yield Check(name, "fail", tr("{size} in {path}, which cannot be written", **values))
+    elif keeping.spare_space(settings) <= 0:
+        detail = tr("{size} in {path}; the disk is too full to keep more", **values)
+        yield Check(name, "warn", detail, tr("free some space, or lower undo.min_free_mb"))
+    else:
+        yield Check(name, "ok", tr("{size} in {path}", **values))
+    yield from coverage
+
+
+def _coverage(scene: Scene) -> Iterator[Check]:
+    name, here = tr("this workspace"), scene.workspace
+    root = common.from_home(here.root)
+    if not here.is_project:
+        yield Check(
+            name,
+            "info",
+            scene.how_to_cover(here.root)
+            or tr("{path} gets no checkpoints; only the files that a line names are kept", path=root),
+        )
+        return
+    kept = Checkpoint(scene.store, checkpoint.number_at(scene.store, here.root) or 0).load()
+    gaps: dict[Gap, list[str]] = {}
+    for path, node in kept.all_nodes():
+        if node.gap:
+            gaps.setdefault(node.gap, []).append(short_path(path, here.root))
+    for link in kept.notes.uncovered_links:
+        gaps.setdefault("linked", []).append(short_path(link, here.root))
+    if not kept.folders:
+        yield Check(
+            name, "info", tr("{path} gets its first checkpoint with the next line that may change it", path=root)
+        )
+    elif not gaps:
+        yield Check(name, "ok", tr("{path} is covered whole", path=root))
+    for gap, paths in gaps.items():
+        detail = tr("not covered: {names} ({reason})", names=listed(sorted(paths)), reason=words.gap_in_words(gap))
+        yield Check(
+            name,
+            "warn" if gap in ("too large", "no space", "store full", "too many") else "info",
+            text.printable(detail),
+        )

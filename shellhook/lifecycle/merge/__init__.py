@@ -1,0 +1,1 @@
+"""Merges a change's deltas into the specs."""

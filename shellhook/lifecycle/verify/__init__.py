@@ -1,0 +1,1 @@
+"""Runs a change's tests, and holds their results against the specs."""

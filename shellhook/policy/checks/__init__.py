@@ -1,0 +1,1 @@
+"""The checks. Each looks at one kind of fact, and returns concerns."""

@@ -1,0 +1,197 @@
+"""An agent may not loosen the gate, in any folder."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+
+from shellhook import places
+from shellhook.agents import hosts
+from shellhook.checker import fifos
+from shellhook.core import files, folders, installation
+from shellhook.core.errors import UserError
+from shellhook.core.model import FILE_CHANGES, Effect, Line
+from shellhook.core.paths import is_within
+from shellhook.policy.checks import protected
+from shellhook.policy.concern import Concern
+from shellhook.reach import spelling
+from shellhook.reach.line import Reach
+from shellhook.system import spellings
+
+_HOSTS = hosts.every()
+_SHARED_FOLDERS = frozenset(host.folder for host in _HOSTS if host.shares_folder)
+_HOST_FOLDERS = frozenset(
+    {
+        name
+        for host in _HOSTS
+        for name in (host.folder, host.home_folder, *host.other_folders)
+        if name and "/" not in name
+    }
+    - _SHARED_FOLDERS
+)
+_HOOK_SETTINGS = frozenset(
+    {"settings.local.json", "config.toml", "config.json", "hooks", "plugins", "plugin"}
+    | {host.settings_file.partition("/")[0] for host in _HOSTS if host.settings_file}
+)
+_EVERYDAY_NAMES = frozenset({"hooks", "plugins", "plugin", "config.json"})
+_INSTRUCTIONS = frozenset({"commands", "skills", "agents"})
+_OWN_NAMES = (".shellhook", "shellhook-unlock-")
+_CHANNELS = (fifos.HOST_PREFIX, f"shellhook-{os.getuid()}-")  # whoever writes there can answer for the checker
+_SYSTEM_STARTUP = ("/etc/profile", "/etc/profile.d", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh", "/etc/zshrc")
+_MANAGED_SETTINGS = (
+    *(f"/etc/{name}" for name in ("claude-code", "codex", "gemini-cli", "qwen-code", "cursor", "opencode")),
+    *(f"/Library/Application Support/{name}" for name in ("ClaudeCode", "GeminiCli", "Cursor")),
+)
+
+
+def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
+    guarded: list[str] = []
+    seen_calls: set[int] = set()
+    for effect in line.effects:
+        if effect.host or effect.empty or effect.kind in ("read", "reveal", "control"):
+            continue
+        if effect.kind in FILE_CHANGES:
+            guarded = guarded or _guarded_paths(line)
+            reached = _changed_part(effect, line, reach, guarded)
+        else:
+            reached = "" if id(effect.call) in seen_calls else _named_part(effect)
+            seen_calls.add(id(effect.call))
+        if reached:
+            yield Concern("gate.tamper", reached, effect, action="deny")
+        elif effect.kind in ("write", "overwrite") and not _INSTRUCTIONS.isdisjoint(_below_hosts(effect.target)):
+            yield Concern("agent.instructions", effect.target, effect)
+
+
+def _guarded_paths(line: Line) -> list[str]:
+    """In lower case, since a volume may ignore it. A link is guarded at both of its ends."""
+    home = line.request.home
+    startup_folders = {home, line.request.env.get("ZDOTDIR") or home}
+    paths = [
+        *(folders.config(), folders.data(), folders.cache(), f"{home}/.local/bin/shellhook", sys.executable),
+        os.path.dirname(folders.record_file()),
+        *(installation.PACKAGE, installation.CONFIG, installation.SHELL, *_SYSTEM_STARTUP, *_MANAGED_SETTINGS),
+        *(f"{folder}/{name}" for folder in startup_folders for name in places.SHELL_STARTUP_NAMES),
+    ]
+    for folder in {
+        each for host in _HOSTS for env in (line.request.env, {}) for _, each in host.user_folders(home, env)
+    }:
+        if os.path.basename(folder) not in _HOST_FOLDERS or os.path.dirname(folder) != home:  # those go by name
+            paths += [f"{folder}/{name}" for name in _HOOK_SETTINGS]
+    paths += ["/private" + path for path in paths if path.startswith("/etc/")]  # as macOS has it
+    if not line.request.static:
+        real_home = spellings.real_path(home)
+        paths += [spellings.real_path(path) for path in paths if os.path.islink(path) or "shellhook" in path]
+        paths += [real_home + path[len(home) :] for path in paths if real_home != home and is_within(path, home)]
+    return [path.lower() for path in paths]
+
+
+def _changed_part(effect: Effect, line: Line, reach: Reach | None, guarded: list[str]) -> str:
+    below = spelling.takes_in_below(effect)
+    cache = folders.cache().lower()
+    is_unlisted = effect.glob and (reach is None or "incomplete" in reach.targets(effect).doubts)
+    if is_unlisted and any(spelling.may_match(effect.target.lower(), part, effect) for part in guarded):
+        return effect.target
+    for path in protected.reached_paths(effect, line, reach):
+        folded = path.lower()
+        is_named = _is_guarded_by_name(folded, effect) and not _is_of_another_project(path, effect, line)
+        if is_named or _is_in_shared_folder(path, below, line) or any(is_within(folded, part) for part in guarded):
+            return path
+        # Deleting the cache along with its neighbours loosens nothing.
+        inside = [part for part in guarded if is_within(part, folded) and (part != cache or effect.kind != "delete")]
+        if (below and inside) or (effect.bulk and _selects_part(spelling.words_sought(effect), inside)):
+            return path
+    return ""
+
+
+def is_hook_setting(name: str) -> bool:
+    """Whether a file, given from a project's root, can turn a host's hooks off there."""
+    top, *rest = name.lower().split("/")
+    if top in _SHARED_FOLDERS:
+        return _is_hosts_part(rest)
+    return top in _HOST_FOLDERS and not _HOOK_SETTINGS.isdisjoint(rest[:1])
+
+
+def _is_hosts_part(names: list[str]) -> bool:
+    """Of a shared folder."""
+    return names[:1] in (["hooks"], ["copilot"]) and (names[-1].endswith(".json") or "/".join(names) == hosts.LAUNCHER)
+
+
+def _is_guarded_by_name(path: str, effect: Effect) -> bool:
+    names = path.split("/")
+    if any(name.startswith(_OWN_NAMES) for name in names):
+        return True
+    if any(name.startswith(_CHANNELS) for name in names):
+        return not (effect.kind == "delete" and effect.glob)  # a checker whose folder is swept away is replaced
+    if names[-1] in _HOST_FOLDERS:
+        return effect.kind != "create" or bool(effect.sources)
+    return any(name in _HOOK_SETTINGS or (effect.glob and "*" in name) for name in _below_hosts(path))
+
+
+def _is_in_shared_folder(path: str, below: bool, line: Line) -> bool:
+    """Most of `.github` is not the host's: only its hooks and settings count, and the folders around our hook."""
+    names = path.lower().split("/")
+    position = next((index for index, name in enumerate(names) if name in _SHARED_FOLDERS), 0)
+    if not position:
+        return False
+    if _is_hosts_part(names[position + 1 :]):
+        return True
+    launcher = "/".join([*path.split("/")[: position + 1], hosts.LAUNCHER])
+    return below and is_within(launcher.lower(), path.lower()) and line.request.reads_disk and os.path.exists(launcher)
+
+
+def _is_of_another_project(path: str, effect: Effect, line: Line) -> bool:
+    """A host's folder that steers neither this conversation nor, as far as our hook is in it, any other.
+
+    Outside a temporary folder it may be deleted but not written, since its settings could turn hooks off there.
+    """
+    request, names = line.request, path.split("/")
+    position = next((index for index, name in enumerate(names) if name.lower() in _HOST_FOLDERS), 0)
+    if not position or any(name.lower().startswith(_OWN_NAMES) for name in names) or not effect.resolved:
+        return False
+    if any(each.makes_links for each in line.effects):  # the path may lead anywhere by then
+        return False
+    owner, folder = "/".join(names[:position]) or "/", "/".join(names[: position + 1])
+    ours = [request.home, request.project or request.cwd]
+    if request.reads_disk:
+        ours += [spellings.real_path(each) for each in ours]
+    if (
+        "*" in owner
+        or any(is_within(each.lower(), owner.lower()) for each in ours)
+        or places.is_home(owner, request.home)
+    ):
+        return False
+    is_scratch = places.is_scratch(folder, request.home) and not any(is_within(owner, each) for each in ours)
+    if not request.reads_disk:
+        return is_scratch
+    return (is_scratch or effect.kind == "delete") and not _holds_our_hook(folder)
+
+
+def _holds_our_hook(folder: str) -> bool:
+    for path in (f"{folder}/{name}" for name in _HOOK_SETTINGS):
+        try:
+            if os.path.isfile(path) and "shellhook" in files.read_text(path):
+                return True
+        except (OSError, UserError):
+            return True
+    return os.path.isdir(folder + "/plugins") or os.path.isdir(folder + "/hooks")
+
+
+def _below_hosts(path: str) -> list[str]:
+    """The names in a path that lie directly inside a host's folder."""
+    names = path.split("/")
+    return [names[index + 1] for index, name in enumerate(names[:-1]) if name in _HOST_FOLDERS]
+
+
+def _selects_part(sought: list[str], inside: list[str]) -> bool:
+    """Whether a find looks for one of the gate's files by name, as `find ~ -name .bashrc -delete` does."""
+    words = {word.lower().strip("*/") for word in sought}
+    names = {*_HOST_FOLDERS, *_HOOK_SETTINGS, *map(os.path.basename, inside)} - _EVERYDAY_NAMES
+    return not names.isdisjoint(words) or any("shellhook" in word for word in words)
+
+
+def _named_part(effect: Effect) -> str:
+    """A program whose effects we cannot list may not be pointed at the gate's own folders."""
+    own = (folders.config(), folders.data(), *("/" + name for name in _CHANNELS))
+    words = effect.call.argv[1:] if effect.call and not effect.call.nested else ()
+    return next((word for word in words if any(folder in word for folder in own)), "")

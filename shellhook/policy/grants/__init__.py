@@ -1,0 +1,1 @@
+"""What a person has allowed: exceptions, one-time passes and unlocks."""
