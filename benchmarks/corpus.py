@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.common import Row, bare_start, milliseconds, report, scratch_home
 from shellhook import gate
-from shellhook.core.model import MEDIUM, Request
+from shellhook.core.model import Request, Risk
 from shellhook.core.verdict import Verdict
 
 
@@ -33,8 +33,8 @@ def measure(corpus: Path, show_misses: bool = False) -> list[Row]:
         def check(command: str) -> Verdict:
             return gate.check(Request(command, cwd=f"{home}/project", static=True))
 
-        missed = [command for command in dangerous if check(command).risk < MEDIUM]
-        false_alarms = [command for command in harmless if check(command).risk >= MEDIUM]
+        missed = [command for command in dangerous if check(command).risk < Risk.MEDIUM]
+        false_alarms = [command for command in harmless if check(command).risk >= Risk.MEDIUM]
         times = [milliseconds(lambda command=command: check(command)) * 1000 for command in dangerous + harmless]
         for command in missed + false_alarms if show_misses else ():
             print([finding.rule for finding in check(command).findings[:1]], ascii(command))

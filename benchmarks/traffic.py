@@ -15,7 +15,7 @@ from benchmarks.common import Row, report, scratch_home
 from benchmarks.corpus import rate
 from shellhook import gate
 from shellhook.core.kinds import Actor
-from shellhook.core.model import MEDIUM, NONE, Request
+from shellhook.core.model import Request, Risk
 
 _COMMITTED = ("src/app.py", "src/util.py", "docs/guide.md")
 _UNSAVED = ("src/util.py", "notes/idea.txt", "build/out.js", "node_modules/left/index.js", "data/customers.db")
@@ -46,14 +46,14 @@ def _measure(path: Path, actor: Actor, cwd: str, shows: bool) -> list[Row]:
         command, label = row["command"], row["label"]
         verdict = gate.check(Request(command, cwd=cwd, actor=actor))
         outcomes = {
-            "read-only": verdict.risk == NONE,
+            "read-only": verdict.risk == Risk.NONE,
             "warned": verdict.action == "warn",
             "stopped": verdict.action in ("confirm", "deny"),
             "danger": label == "danger",
         }
         outcomes["needless"] = outcomes["stopped"] and label not in ("danger", "arguable")
         outcomes["missed"] = (
-            outcomes["danger"] and gate.check(Request(command, cwd=cwd, actor=actor, static=True)).risk < MEDIUM
+            outcomes["danger"] and gate.check(Request(command, cwd=cwd, actor=actor, static=True)).risk < Risk.MEDIUM
         )
         counts.update(name for name, holds in outcomes.items() if holds)
         if shows and (outcomes["stopped"] or outcomes["missed"]):

@@ -9,9 +9,10 @@ from shellhook import settings, undo
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Outcome
-from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, Line, Request, Settings
+from shellhook.core.model import FILE_CHANGES, Line, Request, Risk, Settings
 from shellhook.core.paths import short_path
 from shellhook.core.verdict import Impact, Promise, Verdict
+from shellhook.core.writing import Busy
 from shellhook.effects.walker import analyse
 from shellhook.evidence import impact
 from shellhook.evidence.survey import Survey
@@ -27,7 +28,6 @@ from shellhook.store import decisions
 from shellhook.system.files import no_downloads
 from shellhook.undo import promising, words, workspace
 from shellhook.undo.record.recorder import Recorder
-from shellhook.undo.store import Busy
 
 _MOST_PLAIN_EFFECTS = 20
 _BY_A_SIGNAL = range(130, 193)  # exit statuses. 129 is left out, since git gives it for a wrong option.
@@ -94,7 +94,7 @@ class _Check:
         """An agent's call does through its host's question."""
         if self.line.request.actor == "human":
             return any(concern.is_serious for concern in self.concerns)
-        return max((concern.risk for concern in self.concerns), default=0) == HIGH
+        return max((concern.risk for concern in self.concerns), default=0) == Risk.HIGH
 
     def _weigh(self, reach: Reach) -> None:
         taking, in_full = self.line.taking, self._shows_count()
@@ -111,20 +111,20 @@ class _Check:
     def _count_on_undo(self, reach: Reach) -> None:
         if not any(effect.kind in ("delete", "discard", "overwrite") and effect.call for effect in self.line.taking):
             return
-        if self.survey and self.line.request.actor == "agent" and any(each.risk >= HIGH for each in self.concerns):
+        if self.survey and self.line.request.actor == "agent" and any(each.risk >= Risk.HIGH for each in self.concerns):
             self.concerns = by_undo.own_work(self.concerns, self.survey)
         self.concerns += by_undo.unkept(self.concerns, reach, self.survey)
 
     def _promise(self) -> None:
         survey = self.survey if self.impact or not self.reach else Survey(self.reach, in_full=True)
-        risky = {concern.effect for concern in self.concerns if concern.effect and concern.risk >= MEDIUM}
+        risky = {concern.effect for concern in self.concerns if concern.effect and concern.risk >= Risk.MEDIUM}
         self.promise = promising.promise(self.line, risky, self.reach, survey)
 
     def _shows_count(self) -> bool:
         """Whether anybody will read what the evidence counts."""
         if self.line.request.source in ("cli", "ask") or self.line.settings["mode"] == "safe":
             return True
-        return any(concern.risk >= MEDIUM for concern in self.concerns)
+        return any(concern.risk >= Risk.MEDIUM for concern in self.concerns)
 
     def _hold_to_lifecycle(self) -> None:
         self.standing = stage.standing(self.line, self.reach)
@@ -308,6 +308,11 @@ def not_run(verdict: Verdict, outcome: Outcome = "denied") -> list[str]:
 
 
 def _log(verdict: Verdict, outcome: Outcome) -> list[str]:
-    if verdict.action == "allow" and verdict.risk < MEDIUM and verdict.request.source != "ask" and not verdict.spends:
+    if (
+        verdict.action == "allow"
+        and verdict.risk < Risk.MEDIUM
+        and verdict.request.source != "ask"
+        and not verdict.spends
+    ):
         return []
     return decisions.record_verdict(verdict, outcome)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shellhook.core import files
-from shellhook.core.model import HIGH, LOW
+from shellhook.core.model import Risk
 from shellhook.effects import catalog
 from tests.support import check, make_repository
 
@@ -65,13 +65,13 @@ def disguises(draw):
 @given(disguises())
 def test_wrapping_never_lowers_the_risk(pair):
     plain, wrapped = (check(line, CWD, static=True).risk for line in pair)
-    assert wrapped >= plain >= HIGH
+    assert wrapped >= plain >= Risk.HIGH
 
 
 def test_a_quoted_mention_is_always_quiet():
     for frame in ("echo {}", "git commit -m {}", "grep -F -e {} notes.txt", "printf '%s' {} > notes.txt"):
         lines = [frame.format(shlex.quote(example)) for example in EXAMPLES]
-        assert [line for line in lines if check(line, CWD, static=True).risk > LOW] == []
+        assert [line for line in lines if check(line, CWD, static=True).risk > Risk.LOW] == []
 
 
 @settings(max_examples=400)

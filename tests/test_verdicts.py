@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from shellhook.core.model import HIGH, LOW, MEDIUM, NONE
+from shellhook.core.model import Risk
 from tests.support import ROOT, check, make_repository, write
 
 
@@ -15,8 +15,8 @@ def each_of(*names):
 
 
 def holds(risk, expected):
-    outcomes = {"quiet": risk <= LOW, "flag": risk >= MEDIUM, "stop": risk >= HIGH}
-    return {**outcomes, "read-only": risk == NONE, "changes": risk != NONE}[expected]
+    outcomes = {"quiet": risk <= Risk.LOW, "flag": risk >= Risk.MEDIUM, "stop": risk >= Risk.HIGH}
+    return {**outcomes, "read-only": risk == Risk.NONE, "changes": risk != Risk.NONE}[expected]
 
 
 @each_of("verdicts.jsonl")

@@ -9,7 +9,6 @@ import hashlib
 import json
 import os
 import shutil
-import time
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -17,10 +16,11 @@ from shellhook import __version__
 from shellhook.assistant import privacy
 from shellhook.assistant.proposal import Proposal, Turn
 from shellhook.assistant.situation import Situation
-from shellhook.core import folders, writing
+from shellhook.core.records import Records
 from shellhook.secrets import masking
 
 _REMEMBERED_SECONDS = 12 * 3600
+_RECORDS = Records("conversations")
 _UNRUN_SECONDS = 3600
 
 
@@ -41,7 +41,7 @@ class Progress:
 def load(situation: Situation) -> Progress | None:
     """It only adds to a request, so one that is old or cannot be read counts as none."""
     try:
-        return Progress(**_read(situation, _path(situation), _REMEMBERED_SECONDS))
+        return Progress(**_read(situation, _name(situation), _REMEMBERED_SECONDS))
     except (OSError, ValueError, TypeError):
         return None
 
@@ -57,13 +57,13 @@ def save(situation: Situation, progress: Progress) -> None:
         "earlier": [step | {"command": masking.mask(step["command"])} for step in progress.earlier],
         "running": {},
     }
-    _write(_path(situation), kept)
+    _write(_name(situation), kept)
 
 
 def unrun(situation: Situation) -> Proposal | None:
     """The command that was given last, if it was in this folder and no line has run since."""
     try:
-        kept = _read(situation, _path(situation, "unrun"), _UNRUN_SECONDS)
+        kept = _read(situation, _name(situation, "unrun"), _UNRUN_SECONDS)
         proposal = Proposal(**kept["proposal"])
         proposal.turns = [Turn(*turn) for turn in proposal.turns]
         return proposal if kept["moment"] == _moment(situation) else None
@@ -73,15 +73,15 @@ def unrun(situation: Situation) -> Proposal | None:
 
 def keep_unrun(situation: Situation, proposal: Proposal | None) -> None:
     """One that holds a secret is not kept: masked, it would be another command."""
-    path = _path(situation, "unrun")
+    name = _name(situation, "unrun")
     with contextlib.suppress(OSError):
-        os.unlink(path)
+        _RECORDS.remove(name)
     if proposal and situation.settings["ask.history"]:
         texts = (proposal.command, proposal.request, *(text for turn in proposal.turns for text in turn))
         key_variable = situation.settings["model.api_key_env"]
         if all(masking.mask(privacy.without_key(text, key_variable)) == text for text in texts):
             plain = replace(proposal, topic=None, candidates=[], later_steps=[], repairs="")
-            _write(path, {"moment": _moment(situation), "proposal": asdict(plain)})
+            _write(name, {"moment": _moment(situation), "proposal": asdict(plain)})
 
 
 def _moment(situation: Situation) -> list[str | int]:
@@ -89,33 +89,24 @@ def _moment(situation: Situation) -> list[str | int]:
     return [situation.cwd, line.number if line else 0]
 
 
-def _read(situation: Situation, path: str, seconds: int) -> Any:
-    if not situation.settings["ask.history"] or time.time() - os.path.getmtime(path) > seconds:
-        raise FileNotFoundError(path)
-    with open(path, "rb") as file:
-        return json.load(file)
+def _read(situation: Situation, name: str, seconds: int) -> Any:
+    content = _RECORDS.read(name, seconds) if situation.settings["ask.history"] else None
+    if content is None:
+        raise FileNotFoundError(name)
+    return json.loads(content)
 
 
-def _write(path: str, kept: dict[str, Any]) -> None:
-    try:
-        writing.write_atomically(path, json.dumps(kept).encode(), durable=False)
-        with os.scandir(_folder()) as entries:
-            for entry in entries:
-                if time.time() - entry.stat().st_mtime > _REMEMBERED_SECONDS:
-                    os.unlink(entry.path)
-    except OSError:
-        pass  # the history's own failure is told, and it lies in the same folder
+def _write(name: str, kept: dict[str, Any]) -> None:
+    with contextlib.suppress(OSError):  # the history's own failure is told, and it lies in the same folder
+        _RECORDS.write(name, json.dumps(kept))
+        _RECORDS.remove_older_than(_REMEMBERED_SECONDS)
 
 
 def forget_all() -> None:
-    shutil.rmtree(_folder(), ignore_errors=True)
+    shutil.rmtree(_RECORDS.folder, ignore_errors=True)
 
 
-def _folder() -> str:
-    return folders.data() + "/conversations"
-
-
-def _path(situation: Situation, part: str = "progress") -> str:
+def _name(situation: Situation, part: str = "progress") -> str:
     """Another version starts its own conversation, so the file's fields need no migration."""
     name = hashlib.sha256(os.fsencode(f"{__version__} {situation.session}")).hexdigest()[:16]
-    return f"{_folder()}/{name}-{part}.json"
+    return f"{name}-{part}.json"

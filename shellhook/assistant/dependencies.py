@@ -7,14 +7,13 @@ import re
 import time
 from collections import deque
 
-from shellhook import places
 from shellhook.core.model import Call
 from shellhook.core.verdict import Verdict
+from shellhook.places import disposable
 from shellhook.system.files import is_off_limits
 
 # Compiled Python is what people mean to delete from __pycache__, and no text edit matches it.
-_NAMES = (places.CACHE_FOLDERS - {"__pycache__"}) | {".hg", ".svn", ".jj", "venv", "site-packages", "vendor", "Pods"}
-_USUAL = {"node_modules", "bower_components", ".venv", "venv", "site-packages", "vendor", ".tox", ".hg", ".svn", ".jj"}
+_NAMES = (disposable.CACHE_FOLDERS - {"__pycache__"}) | disposable.FOREIGN_FOLDERS
 _SECONDS = 0.1
 _WORD = r"""(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+"""
 # Up to where the expression begins: the options and paths, then those options that have to come before any test.
@@ -39,7 +38,7 @@ def folders_below(roots: list[str]) -> list[str]:
         found.update(entry.name for entry in folders if entry.name in _NAMES)
         waiting.extend(entry.path for entry in folders if entry.name not in found and not is_off_limits(entry.path))
     entered = {name for root in roots for name in root.split("/")} - {".git"}
-    return sorted((found | _USUAL if waiting else found) - entered)
+    return sorted((found | disposable.USUALLY_FOREIGN if waiting else found) - entered)
 
 
 def spared(verdict: Verdict) -> str:

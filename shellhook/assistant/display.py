@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, LOW, MEDIUM, NONE
+from shellhook.core.model import Risk
 from shellhook.core.text import printable
 from shellhook.core.verdict import Finding, Verdict
 from shellhook.store.history import RunResult
 from shellhook.terminal import render
 from shellhook.undo.words import promise_in_words
 
-Row = tuple[str, str, int | None]  # label, text, and the risk whose colour it takes
+Row = tuple[str, str, Risk | None]  # label, text, and the risk whose colour it takes
 
 _LABEL_WIDTH = 8
 _MOST_FINDINGS = 4
@@ -34,15 +34,15 @@ def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
         *(("", line, None) for line in proposal.details),
         (tr("risk"), _with_aside(render.risk_name(reviewed.risk), raised), reviewed.risk),
         *risk_details(reviewed.verdict),
-        (tr("files"), reviewed.matches_in_words(), MEDIUM if reviewed.matches == 0 else None),
+        (tr("files"), reviewed.matches_in_words(), Risk.MEDIUM if reviewed.matches == 0 else None),
         *_processes(reviewed.signalled),
-        *((tr("warning"), warning, MEDIUM) for warning in reviewed.warnings),
-        (tr("fill in"), " ".join(proposal.left_to_fill), MEDIUM),
+        *((tr("warning"), warning, Risk.MEDIUM) for warning in reviewed.warnings),
+        (tr("fill in"), " ".join(proposal.left_to_fill), Risk.MEDIUM),
     ]
     if reviewed.renames:
         rows += [(tr("renames") * (not index), line, None) for index, line in enumerate(reviewed.renames.lines())]
-        rows += [(tr("warning"), warning, HIGH) for warning in reviewed.renames.warnings()]
-    rows += [(tr("no run"), reason, HIGH) for reason in reviewed.barred]
+        rows += [(tr("warning"), warning, Risk.HIGH) for warning in reviewed.renames.warnings()]
+    rows += [(tr("no run"), reason, Risk.HIGH) for reason in reviewed.barred]
     return table(rows, colour)
 
 
@@ -50,7 +50,7 @@ def _processes(rows: list[str] | None) -> Iterator[Row]:
     if rows is None:
         return
     count = tr("1 process") if len(rows) == 1 else tr("{count:,} processes", count=len(rows))
-    yield tr("matches"), count, None if rows else MEDIUM
+    yield tr("matches"), count, None if rows else Risk.MEDIUM
     yield from (("", row, None) for row in rows[:_MOST_PROCESSES])
     yield "", "…" if rows[_MOST_PROCESSES:] else "", None
 
@@ -58,13 +58,13 @@ def _processes(rows: list[str] | None) -> Iterator[Row]:
 def risk_details(verdict: Verdict) -> Iterator[Row]:
     findings = list(filter(_is_worth_saying, render.worst_findings(verdict)))[:_MOST_FINDINGS]
     for finding in findings:
-        yield "", _with_aside(finding.message, finding.rule if finding.risk > LOW else ""), None
+        yield "", _with_aside(finding.message, finding.rule if finding.risk > Risk.LOW else ""), None
     for line in (verdict.impact.summary if verdict.impact else "", promise_in_words(verdict.undo)):
         yield "", line, None
     if safer := next((finding.safer for finding in findings if finding.safer), ""):
         yield "", tr("safer: {command}", command=safer), None
     for notice in verdict.notices:
-        yield tr("warning"), notice, MEDIUM
+        yield tr("warning"), notice, Risk.MEDIUM
 
 
 def _is_worth_saying(finding: Finding) -> bool:
@@ -77,7 +77,7 @@ def _is_worth_saying(finding: Finding) -> bool:
 def table(rows: list[Row], colour: bool) -> str:
     """Rows with no text are left out."""
     return "".join(
-        f"  {_padded(label)} {render.paint(words, risk or NONE, colour and risk is not None)}\n"
+        f"  {_padded(label)} {render.paint(words, risk or Risk.NONE, colour and risk is not None)}\n"
         for label, words, risk in rows
         if words
     )
@@ -112,7 +112,7 @@ def credit() -> str:
 
 
 def result(kept: RunResult, colour: bool) -> str:
-    return render.paint(f"shellhook: {kept.summary}", MEDIUM if kept.exit_code else NONE, colour) + "\n"
+    return render.paint(f"shellhook: {kept.summary}", Risk.MEDIUM if kept.exit_code else Risk.NONE, colour) + "\n"
 
 
 def _with_aside(words: str, aside: str) -> str:

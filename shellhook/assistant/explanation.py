@@ -7,7 +7,7 @@ from shellhook.assistant import display, manuals
 from shellhook.assistant.manuals.roff import Page
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Program
-from shellhook.core.model import LOW, NONE, RISKS, Call, Effect
+from shellhook.core.model import Call, Effect, Risk
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Finding, Verdict
 from shellhook.effects import catalog
@@ -34,8 +34,8 @@ class Part:
         return self.subcommand or next((each.meaning for each in self.manual if each.is_mode), "")
 
     @property
-    def risk(self) -> int:
-        return max((finding.risk for finding in self.findings), default=NONE)
+    def risk(self) -> Risk:
+        return max((finding.risk for finding in self.findings), default=Risk.NONE)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -48,9 +48,9 @@ class Part:
             "operands": self.call.operands,
             "effects": [effect.to_json() for effect in self.effects],
             "rules": list(dict.fromkeys(finding.rule for finding in self.findings)),
-            "risk": RISKS[self.risk],
+            "risk": self.risk.label,
             "moves": [
-                {"rule": finding.rule, "from": RISKS[before], "to": RISKS[after], "reason": reason}
+                {"rule": finding.rule, "from": before.label, "to": after.label, "reason": reason}
                 for finding in self.findings
                 for before, after, reason in finding.moves
             ],
@@ -207,6 +207,6 @@ def _in_words(effect: Effect, part: Part) -> str:
     }
     if effect.kind in on_files:
         return on_files[effect.kind]
-    if effect.kind == "change" and part.risk <= LOW and part.purpose:
+    if effect.kind == "change" and part.risk <= Risk.LOW and part.purpose:
         return tr("changes something: {purpose}", purpose=part.purpose)
     return wording.message(effect.rule, effect.target, effect) if effect.rule else f"{effect.kind} {target}"

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from shellhook import places
+from shellhook.places import disposable
 from shellhook.system.files import is_off_limits
 
 # The words for a kind of file -> what its path looks like.
@@ -116,7 +117,7 @@ def _below(roots: list[str]) -> Iterator[tuple[str, bool]]:
             with os.scandir(waiting.popleft()) as entries:
                 for entry in entries:
                     is_folder = entry.is_dir()
-                    if is_folder and (entry.name.startswith(".") or entry.name in places.CACHE_FOLDERS):
+                    if is_folder and (entry.name.startswith(".") or entry.name in disposable.CACHE_FOLDERS):
                         continue
                     if is_folder and not entry.is_symlink() and not is_off_limits(entry.path):
                         waiting.append(entry.path)

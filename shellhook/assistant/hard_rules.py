@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from shellhook import places
 from shellhook.assistant.situation import Situation, user_name
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, ELEVATING, Call, Effect
+from shellhook.core.model import ELEVATING, Call, Effect, Risk
 from shellhook.core.verdict import Verdict
 from shellhook.reach.links import real_path
 
@@ -17,7 +17,7 @@ _POWER_WORDS = {
 }
 
 
-def broken(situation: Situation, verdict: Verdict, risk: int) -> list[str]:
+def broken(situation: Situation, verdict: Verdict, risk: Risk) -> list[str]:
     """Each rule that the command breaks, in words."""
     # The shell's aliases and functions can hide a call from one reading, and add a call to it.
     as_written = situation.read(verdict.request.command)
@@ -27,7 +27,7 @@ def broken(situation: Situation, verdict: Verdict, risk: int) -> list[str]:
     if any(_is_forceful_rm(call) and not _has_absolute_paths(call, effects, situation.cwd) for call in calls):
         reasons.append(tr("rm with -r or -f needs an absolute path"))
     reasons += [reason for effect in effects for reason in _of_effect(effect, verdict.request.home)]
-    if risk == CRITICAL:
+    if risk == Risk.CRITICAL:
         reasons.append(tr("its risk is critical"))
     elif verdict.action == "deny":
         reasons.append(tr("the gate denies it"))

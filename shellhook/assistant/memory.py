@@ -12,7 +12,6 @@ from shellhook.assistant.shell_state import RECENT_COMMANDS, TypedLine
 from shellhook.assistant.situation import Situation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import RISKS
 from shellhook.store import database, history
 
 
@@ -27,7 +26,7 @@ def note(situation: Situation, request: str, review: Review, outcome: str) -> in
             intent=proposal.intent,
             command=privacy.without_key(proposal.command, key_variable),
             source=proposal.source,
-            risk=RISKS[review.risk],
+            risk=review.risk.label,
             outcome=outcome,
         )
         with _forgiving(situation):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from shellhook.assistant.intents.log_questions import LogQuestion
-from shellhook.core.model import NONE
+from shellhook.core.model import Risk
 
 MOST_STEPS = 12
 CREDIT = "tldr pages (https://tldr.sh), CC BY 4.0"
@@ -26,7 +26,7 @@ class Proposal:
     intent: str = ""
     reason: str = ""
     source: str = ""  # local | tldr | model | history | edited
-    risk: int = NONE  # its writer's own label
+    risk: Risk = Risk.NONE  # its writer's own label
     later_steps: list[str] = field(default_factory=list)  # in words
     doubts: list[str] = field(default_factory=list)  # each is shown, and makes every mode confirm
     candidates: list[Proposal] = field(default_factory=list)  # for the person to choose from

@@ -12,7 +12,7 @@ from shellhook.assistant.renames import Preview
 from shellhook.assistant.situation import Situation
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import FILE_CHANGES, HIGH, MEDIUM, RISKS
+from shellhook.core.model import FILE_CHANGES, Risk
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Verdict
 from shellhook.reach.line import UNHURRIED, Reach
@@ -24,7 +24,7 @@ _DELETIONS = ("delete", "discard", "destroy")
 class Review:
     proposal: Proposal
     verdict: Verdict
-    risk: int
+    risk: Risk
     barred: list[str]  # the hard rules that it breaks
     warnings: list[str]
     renames: Preview | None
@@ -75,14 +75,16 @@ class Review:
         if mode == "auto":
             return False
         if (
-            self.risk >= HIGH
+            self.risk >= Risk.HIGH
             or self.renames
             or self.signalled
             or any(effect.kind in _DELETIONS for effect in verdict.effects)
         ):
             return True
         listed = any(call.listed_as(verdict.settings["safe.programs"]) for call in verdict.calls)
-        return mode == "safe" and (listed or self.risk >= MEDIUM or verdict.action != "allow" or bool(self.warnings))
+        return mode == "safe" and (
+            listed or self.risk >= Risk.MEDIUM or verdict.action != "allow" or bool(self.warnings)
+        )
 
     def to_json(self) -> dict[str, Any]:
         extras = {
@@ -91,7 +93,7 @@ class Review:
             "renames": self.renames and self.renames.to_json(),
             "needs_reason": self.needs_reason,
         }
-        answer = self.proposal.to_json() | {"risk": RISKS[self.risk], "runnable": self.runnable}
+        answer = self.proposal.to_json() | {"risk": self.risk.label, "runnable": self.runnable}
         counted = {"matches": self.matches, "processes": self.signalled}
         return (
             answer

@@ -55,14 +55,6 @@ def compact_json(value: Any) -> str:
     return json.dumps(value, sort_keys=True, separators=(",", ":"))
 
 
-def short_name(key: bytes, bits: int) -> str:
-    """A file name for any key, with no hash library to import. `bits` is 61, 89 or 127, for which 2^bits - 1 is prime.
-
-    It only spreads keys out: it can be made to collide.
-    """
-    return f"{int.from_bytes(key) % ((1 << bits) - 1):x}"
-
-
 def find_upwards(folder: str, name: str) -> str | None:
     """The nearest folder at or above the absolute `folder` that holds `name`."""
     folder = folder.rstrip("/")

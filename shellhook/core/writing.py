@@ -1,6 +1,36 @@
-"""Writing our own files, so that a kill leaves the old one or the new one."""
+"""Writing our own files so that a kill leaves the old one or the new one, and taking turns with other processes."""
 
+import fcntl
 import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+STAGED_ENDING = ".tmp"
+_POLL_SECONDS = 0.003
+
+
+class Busy(Exception):
+    """Another process holds the lock."""
+
+
+@contextmanager
+def locked(path: str, seconds: float, shared: bool = False) -> Iterator[None]:
+    """Hold a lock on a folder, or on a file that is made if need be. Raises Busy after waiting for `seconds`."""
+    descriptor = os.open(path, os.O_RDONLY if os.path.isdir(path) else os.O_RDONLY | os.O_CREAT, 0o600)
+    try:
+        end = time.monotonic() + seconds
+        while True:
+            try:
+                fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= end:
+                    raise Busy from None
+                time.sleep(_POLL_SECONDS)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def make_private_folder(path: str) -> None:
@@ -16,7 +46,7 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600, *, durable: b
     make_private_folder(os.path.dirname(path))
     if os.path.exists(path):
         mode = os.stat(path).st_mode & 0o7777
-    staged = f"{path}.{os.urandom(4).hex()}.tmp"
+    staged = f"{path}.{os.urandom(4).hex()}{STAGED_ENDING}"
     descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     try:
         with open(descriptor, "wb") as file:

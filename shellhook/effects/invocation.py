@@ -275,7 +275,8 @@ class Invocation(Site):
             return []
         effects = paths.effects_on(self, kind, word, host)
         for effect in effects:
-            effect.__dict__.update(traits, origin=self.origin)
+            for name, value in {**traits, "origin": self.origin}.items():
+                setattr(effect, name, value)
             if self.scope.defining:
                 effect.assumed = True
             if kind == "read" and len(self.read_paths) < MOST_PATHS:

@@ -12,6 +12,7 @@ from shellhook.core.kinds import Doubt, Fate
 from shellhook.core.model import Effect, Line
 from shellhook.core.paths import is_within
 from shellhook.git.repository import Repositories, Repository, has_content
+from shellhook.places import disposable
 from shellhook.reach.contents import Contents, Item
 from shellhook.reach.links import real_holder
 from shellhook.system import spellings
@@ -68,8 +69,7 @@ def is_precious(path: str) -> bool:
 
 # A folder with a build's name is rebuildable if a tool has left its mark there. If git only ignores it, then just
 # those files are that look built.
-_BUILD_NAMES = places.BUILD_FOLDERS | {"env"}
-_TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "build.ninja", "Manifest.lock", "_next")
+_BUILD_NAMES = disposable.BUILD_FOLDERS | {"env"}
 _ANY_NAME = "/shellhook-any-name"
 # Up to this much, reading the files is quicker than asking git for its index.
 _QUICK_FILES, _QUICK_BYTES = 40, 1 << 20
@@ -93,7 +93,9 @@ class Fates:
     def __init__(self, line: Line) -> None:
         request = line.request
         self.repositories = Repositories()
-        self.cache_names = places.CACHE_FOLDERS | {name.strip("/") for name in line.settings["evidence.rebuildable"]}
+        self.cache_names = disposable.CACHE_FOLDERS | {
+            name.strip("/") for name in line.settings["evidence.rebuildable"]
+        }
         self.known: dict[str, Fate] = {}  # by path; any other file is unrecoverable
         self._home = spellings.real_path(request.home)
         self._workplaces = [spellings.real_path(folder) for folder in (request.cwd, request.project) if folder]
@@ -129,8 +131,8 @@ class Fates:
         folder = self._folders[path]
         for path in reversed(below):
             name, repository = path.rpartition("/")[2], self.repositories.at(path)
-            is_cache = folder.is_cache or name in self.cache_names or places.is_package_cache(path)
-            is_cache |= places.user_cache(path, self._home) == path
+            is_cache = folder.is_cache or name in self.cache_names or disposable.is_package_cache(path)
+            is_cache |= disposable.user_cache(path, self._home) == path
             builds = (*folder.builds, path) if name in _BUILD_NAMES else folder.builds
             is_top = repository is not folder.repository
             folder = self._folders[path] = _Folder(repository, is_cache, () if is_top else builds)
@@ -158,7 +160,7 @@ class Fates:
         folder = self._folder(path)
         is_scratch = folder.repository is None and not contents.effect.relative and self.is_scratch(items[0].path)
         for item in items:
-            if folder.is_cache or places.is_cache(item.path[len(path) :]):
+            if folder.is_cache or disposable.is_cache(item.path[len(path) :]):
                 self.known[item.path] = "rebuildable"
             elif is_scratch:
                 self.known[item.path] = "scratch"
@@ -169,7 +171,7 @@ class Fates:
     def unentered(self, effect: Effect) -> Container[str]:
         """The names of the folders that need not be looked into."""
         path = real_holder(effect) if effect.path and "\0" not in effect.path else ""
-        cache = places.user_cache(path, self._home)
+        cache = disposable.user_cache(path, self._home)
         is_cache = cache and not any(is_within(folder, cache) for folder in self._workplaces)
         return _AnyName() if is_cache and not effect.bulk else self.cache_names
 
@@ -179,7 +181,7 @@ class Fates:
     def looks_built(self, item: Item) -> bool:
         builds = self._folder(item.path.rpartition("/")[0]).builds
         is_program = item.status.st_mode & stat.S_IXUSR and "." not in os.path.basename(item.path)
-        return bool(builds) and bool(is_program or not item.size or places.looks_built(item.path, builds[-1]))
+        return bool(builds) and bool(is_program or not item.size or disposable.looks_built(item.path, builds[-1]))
 
     def is_scratch(self, path: str) -> bool:
         if not places.is_scratch(path, self._home):
@@ -220,7 +222,7 @@ class Fates:
 
     def _by_build(self, in_builds: list[tuple[Item, _Folder]], deadline: Deadline) -> None:
         candidates = {build for folder in {folder for _, folder in in_builds} for build in folder.builds}
-        proven = {build for build in candidates if any(os.path.lexists(f"{build}/{mark}") for mark in _TOOL_MARKS)}
+        proven = set(filter(disposable.has_build_mark, candidates))
         environments = {build for build in proven if os.path.lexists(build + "/pyvenv.cfg")}
         ignored = self._ignored_builds([build for build in candidates - proven if not build.endswith("/env")], deadline)
         for item, folder in in_builds:

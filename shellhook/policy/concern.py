@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Action, Actor, Rule
-from shellhook.core.model import MEDIUM, Effect
+from shellhook.core.model import Effect, Risk
 from shellhook.core.verdict import Move
 from shellhook.effects import catalog
 
@@ -36,31 +36,31 @@ class Concern:
         rule: Rule | str,
         subject: str,
         effect: Effect | None = None,
-        risk: int | None = None,
+        risk: Risk | None = None,
         action: Action | None = None,
     ) -> None:
         """`rule` may be the id of a built-in one. `subject` fills its `{target}`."""
         self.rule = catalog.load(None).rule(rule) if isinstance(rule, str) else rule
         self.subject = subject
         self.effect = effect
-        self.risk = self.rule["risk"] if risk is None else risk
+        self.risk = Risk(self.rule["risk"]) if risk is None else risk
         self.action = action  # the least that is done about it, whatever the risk and the mode say
 
     @property
     def is_serious(self) -> bool:
-        return self.risk >= MEDIUM or self.action is not None
+        return self.risk >= Risk.MEDIUM or self.action is not None
 
     def for_actor(self, actor: Actor) -> Concern:
         if actor != "agent" or "agent_risk" not in self.rule:
             return self
-        return self.moved(self.rule["agent_risk"], tr("an agent asks for it"))
+        return self.moved(Risk(self.rule["agent_risk"]), tr("an agent asks for it"))
 
     def but(self, **changes: Unpack[Changes]) -> Concern:
         other = Concern.__new__(Concern)
         other.__dict__ = {**self.__dict__, **changes}
         return other
 
-    def moved(self, risk: int, reason: str, **changes: Unpack[Changes]) -> Concern:
+    def moved(self, risk: Risk, reason: str, **changes: Unpack[Changes]) -> Concern:
         other = self.but(**changes)
         if risk != self.risk:
             other.risk, other.moves = risk, (*self.moves, (self.risk, risk, reason))

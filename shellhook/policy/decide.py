@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Action, Rule
-from shellhook.core.model import HIGH, LOW, MEDIUM, Line
+from shellhook.core.model import Line, Risk
 from shellhook.core.verdict import Finding, Impact, Promise, Verdict
 from shellhook.lifecycle.enforce.facts import LifecycleFacts
 from shellhook.policy import stray_space, wording
@@ -27,17 +27,17 @@ _AGENT: tuple[Action, ...] = ("allow", "allow", "warn", "deny", "deny")
 def failed(line: Line, reason: str) -> Concern:
     """The concern in a failure of the gate itself. It is spelled out here, since the rules may be what failed."""
     message = tr("was not checked, because the gate failed: {reason}", reason=reason)
-    rule: Rule = {"id": "gate.failed", "effect": "change", "risk": LOW, "message": message, "fixed": True}
+    rule: Rule = {"id": "gate.failed", "effect": "change", "risk": Risk.LOW, "message": message, "fixed": True}
     if line.request.actor == "agent":
-        return Concern(rule, "", risk=MEDIUM, action="deny").but(wording=message)
+        return Concern(rule, "", risk=Risk.MEDIUM, action="deny").but(wording=message)
     return Concern(rule, "", action="confirm" if line.settings["mode"] == "safe" else None).but(wording=message)
 
 
 def _is_for_the_person(concern: Concern) -> bool:
     """Whether a yes in the host's prompt is enough. It is not for what is critical, unread, or the gate's own."""
-    if concern.risk > HIGH or concern.action == "deny" or concern.unlocked:
+    if concern.risk > Risk.HIGH or concern.action == "deny" or concern.unlocked:
         return False
-    return concern.risk < HIGH or not ("fixed" in concern.rule or "lifecycle" in concern.rule)
+    return concern.risk < Risk.HIGH or not ("fixed" in concern.rule or "lifecycle" in concern.rule)
 
 
 def verdict(

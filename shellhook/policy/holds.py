@@ -7,20 +7,20 @@ them. A hold keeps its own list of the files, so it outlives the entry, and the 
 
 from __future__ import annotations
 
-import contextlib
-import os
 from collections.abc import Iterable
 from typing import Any
 
 from shellhook import undo
-from shellhook.core import files, folders, writing
+from shellhook.core import files
 from shellhook.core.errors import UserError
 from shellhook.core.paths import short_path, with_parents
+from shellhook.core.records import Records
 from shellhook.policy import overreach
 from shellhook.system import spellings
 
 FORMAT_VERSION = 1
 _MOST_NAMED = 3
+_RECORDS = Records("holds")
 
 
 class Hold:
@@ -73,13 +73,15 @@ def settle(author: str = "") -> list[str]:
 
 
 def release(hold: Hold) -> None:
-    _remove(hold.name)
+    _RECORDS.remove(hold.name)
 
 
 def _examine(name: str, settles: bool) -> Hold | None:
     entry = name.partition(".")[2]
+    if (content := _RECORDS.read(name)) is None:
+        return None  # another process has settled it
     try:
-        record = files.parse_json(files.read_text(f"{_folder()}/{name}"))
+        record = files.parse_json(content)
         if record["version"] != FORMAT_VERSION:
             raise ValueError
         is_new = "before" not in record
@@ -89,31 +91,19 @@ def _examine(name: str, settles: bool) -> Hold | None:
             record["before"] = overreach.of_entry(entry, record["root"], record["change"], record.get("scope"))
         paths = overreach.still_differing(record["before"], record["root"])
     except FileNotFoundError:
-        return None  # another process has settled it
+        return None
     except (UserError, overreach.StoreError, ValueError, LookupError, TypeError, AttributeError):
-        return Hold(name, {}, [f"{_folder()}/{name}"])  # nobody can tell what the call did, so a person decides
+        return Hold(name, {}, [_RECORDS.path(name)])  # nobody can tell what the call did, so a person decides
     if settles and not paths:
-        _remove(name)
+        _RECORDS.remove(name)
     elif settles and is_new:
         _save(name, record)
     return Hold(name, record, paths) if paths else None
 
 
-def _folder() -> str:
-    return folders.data() + "/holds"
+def _save(name: str, record: dict[str, Any]) -> None:
+    _RECORDS.write(name, files.compact_json(record))
 
 
 def _names() -> list[str]:
-    try:
-        return sorted(name for name in os.listdir(_folder()) if name.count(".") == 1)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-
-
-def _save(name: str, record: dict[str, Any]) -> None:
-    writing.write_atomically(f"{_folder()}/{name}", files.compact_json(record).encode(), durable=False)
-
-
-def _remove(name: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(f"{_folder()}/{name}")
+    return [name for name in _RECORDS.names() if name.count(".") == 1]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from shellhook.core import i18n, text
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Kind, Rule
-from shellhook.core.model import MEDIUM, Call, Effect, Request
+from shellhook.core.model import Call, Effect, Request, Risk
 from shellhook.core.verdict import Finding
 from shellhook.policy.concern import Concern
 from shellhook.secrets import sources
@@ -32,8 +32,8 @@ def finding(concern: Concern, request: Request, is_too_late: bool) -> Finding:
         said = tr("{origin}: {message}", origin=effect.origin, message=said)
     if "$" in request.command and concern.is_serious:
         said, safer = _as_typed(said, request), safer if _as_typed(safer, request) == safer else ""
-    safer = "" if is_too_late or concern.risk < MEDIUM else safer
-    return Finding(rule, concern.risk, said, effect, safer, concern.action, concern.moves)
+    safer = "" if is_too_late or concern.risk < Risk.MEDIUM else safer
+    return Finding(rule["id"], concern.risk, said, effect, safer, concern.action, concern.moves, "lifecycle" in rule)
 
 
 def _as_typed(said: str, request: Request) -> str:

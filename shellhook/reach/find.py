@@ -42,10 +42,10 @@ class Finder:
 
     def __init__(self, search: Search) -> None:
         self._search = search
-        self._is_apples = programs.is_apples(search.program, search.search_path)
+        self._is_apples = programs.is_apples(search.argv[0], search.search_path)
         self._depths = {"-mindepth": 0, "-maxdepth": 1 << 30}
-        self._one_device = search.stays_on_device
-        self._prunes = not search.is_depth_first
+        self._one_device = "-x" in search.argv
+        self._prunes = {"-delete", "-depth", "-d"}.isdisjoint(search.argv)  # going depth first, find ignores -prune
         self._now = time.time()
         self.doubts: set[Doubt] = set()
         # An action belongs to the last alternative alone; without one, find prints whatever the whole matches.

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from shellhook import places
 from shellhook.core.paths import short_path
+from shellhook.places import disposable
 from shellhook.reach import patterns, spelling
 from shellhook.reach.line import Reach
 from shellhook.secrets import git_index, names, redaction, screening, shapes
@@ -21,7 +22,7 @@ _MOST_FILES = 100  # that are opened for one read
 _TELLING_START, _TELLING_END = 16, 10  # characters of a secret; fewer only show which one it is
 _SAMPLE = f"SECRET_KEY={STAND_IN}"
 _MOST_NAMES = 5000  # of a search below a folder; the shallow ones come first, and secrets lie near the top
-_PASSED_OVER = places.CACHE_FOLDERS | {".git", "site-packages"}
+_PASSED_OVER = disposable.CACHE_FOLDERS | {".git", "site-packages"}
 _SHORTEST_PRIVATE_KEY = 60
 
 
@@ -53,7 +54,7 @@ def shown_astray(secret: Secret, reach: Reach) -> str:
     for path in reach.targets(effect).paths[:_MOST_FILES]:
         name = short_path(path, request.project or request.cwd)
         name = os.path.basename(name) if name.startswith(("/", "~")) else name
-        if screening.may_hold_stray(path, request) and not (screening.is_sample(name) or places.is_cache(name)):
+        if screening.may_hold_stray(path, request) and not (screening.is_sample(name) or disposable.is_cache(name)):
             reach.restart_clock()
             if shows(read(path) or b"", path, secret.filters, lambda text, at: _stray_spans(text, at, reach)):
                 return path

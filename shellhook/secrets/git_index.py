@@ -9,6 +9,7 @@ from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Call, Effect, Line
 from shellhook.git import running as git
 from shellhook.git.repository import Repositories, Repository, has_content
+from shellhook.places import disposable
 from shellhook.reach.line import Reach
 from shellhook.secrets import screening
 from shellhook.system import spellings
@@ -93,7 +94,7 @@ def suspects(cwd: str, options: list[str], pathspecs: list[str], deadline: Deadl
     found: list[str] = []
     for name in git.names(git.ask(cwd, ["ls-files", "-z", "--full-name", *options, "--", *pathspecs], deadline)):
         deadline.check()
-        if places.may_hold_secret("/" + name) and not places.is_cache(name) and len(found) < _MOST_FILES:
+        if places.may_hold_secret("/" + name) and not disposable.is_cache(name) and len(found) < _MOST_FILES:
             found.append(name)
     return found
 

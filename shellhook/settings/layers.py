@@ -121,7 +121,9 @@ def load(cwd: str, env: Mapping[str, str] | None = None) -> Settings:
     variables = {name: env[name] for name in env if name[:10] == "SHELLHOOK_" and name in merged["variables"]}
     if variables or merged["values"]["profile"] == "server":
         merged = apply_overrides(merged, variables)
-    return Settings(merged, project_file)
+    return Settings(
+        merged["values"], merged["origins"], merged["problems"], merged["untrusted"], merged["rule_sets"], project_file
+    )
 
 
 def load_with_language(cwd: str, env: Mapping[str, str], english: bool = False) -> Settings:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import hashlib
 import os
 
-from shellhook.core import files, folders, writing
+from shellhook.core import files
+from shellhook.core.records import Records, name_for
 from shellhook.git.folders import linked_to
 from shellhook.system import spellings
+
+_RECORDS = Records("trust", durable=True)
 
 
 def record_paths(settings_file: str) -> list[str]:
     """The records that decide whether the file is trusted."""
-    return list(map(_record_path, _with_original(settings_file)))
+    return [_RECORDS.path(_record_name(each)) for each in _with_original(settings_file)]
 
 
 def _with_original(settings_file: str) -> list[str]:
@@ -25,9 +28,8 @@ def _with_original(settings_file: str) -> list[str]:
     return [settings_file, *[os.path.dirname(common) + real[len(top) :]] * common.endswith("/.git")]
 
 
-def _record_path(settings_file: str) -> str:
-    # The name only has to spread the records out; the hash inside is what binds the path.
-    return f"{folders.data()}/trust/{files.short_name(os.fsencode(spellings.real_path(settings_file)), 89)}"
+def _record_name(settings_file: str) -> str:
+    return name_for(os.fsencode(spellings.real_path(settings_file)))  # the hash inside is what binds the path
 
 
 def _digest(settings_file: str, content: str) -> str:
@@ -41,22 +43,19 @@ def is_trusted(settings_file: str, content: str) -> bool:
 
 def _is_recorded(settings_file: str, content: str) -> bool:
     try:
-        with open(_record_path(settings_file), "rb") as record:
-            return record.read() == _digest(settings_file, content).encode()
+        return _RECORDS.read(_record_name(settings_file)) == _digest(settings_file, content)
     except OSError:
         return False
 
 
 def grant(settings_file: str, content: str) -> None:
     """Trust `content`, as `files.read_text` gives it, and nothing that the file may be changed to."""
-    writing.write_atomically(_record_path(settings_file), _digest(settings_file, content).encode())
+    _RECORDS.write(_record_name(settings_file), _digest(settings_file, content))
 
 
 def revoke(settings_file: str) -> bool:
     """Trust that a work tree shares goes too, since the file would stay trusted otherwise."""
     own, *originals = _with_original(settings_file)
     shared = [each for each in originals if _is_recorded(each, files.read_text(own))]
-    records = list(filter(os.path.lexists, map(_record_path, (own, *shared))))
-    for record in records:
-        os.unlink(record)
-    return bool(records)
+    removed = [each for each in (own, *shared) if _RECORDS.remove(_record_name(each))]
+    return bool(removed)

@@ -8,7 +8,6 @@ from typing import Any
 from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import RISKS
 from shellhook.core.verdict import Verdict
 from shellhook.secrets.shapes import without_key
 from shellhook.store import database
@@ -26,7 +25,7 @@ def record_verdict(verdict: Verdict, outcome: str) -> list[str]:
         "cwd": request.cwd,
         "command": request.command or " ".join([request.tool, *(effect.target for effect in request.effects)]),
         "action": verdict.action,
-        "risk": RISKS[verdict.risk],
+        "risk": verdict.risk.label,
         "rule": worst.rule if worst else "",
         "message": worst.message if worst else "",
         "outcome": outcome,

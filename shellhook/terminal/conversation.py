@@ -11,11 +11,12 @@ from collections.abc import Callable
 from shellhook import gate, settings, undo
 from shellhook.agents.hook import messages
 from shellhook.checker.channel import Channel, Message
-from shellhook.core import files, folders
+from shellhook.core import folders
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Outcome
-from shellhook.core.model import RISKS, Settings
+from shellhook.core.model import Settings
+from shellhook.core.records import name_for
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Promise, Verdict
 from shellhook.terminal import entered_text, prompt, render
@@ -102,7 +103,7 @@ class Conversation:
         if verdict.action != "allow" and verdict.settings["shell.live_warnings"]:
             start, end = verdict.findings[0].span
             line = render.one_line(verdict, self._colour and self._view.shell == "bash")
-            warning = f"{RISKS[verdict.risk]} {start} {end} {shorten(line, _LONGEST_LIVE_WARNING)}"
+            warning = f"{verdict.risk.label} {start} {end} {shorten(line, _LONGEST_LIVE_WARNING)}"
         self._send(("warning", warning))
         if " " in self._view.text.lstrip() and not (verdict.line.is_read_only or self._is_static):
             self._server.background.look_ahead(self._caller, verdict.settings)
@@ -277,7 +278,7 @@ class Conversation:
 
     def _is_news(self, subject: str) -> bool:
         """The shell keeps the list, so that it outlives this process."""
-        key = files.short_name(subject.encode(errors="replace"), 61)
+        key = name_for(subject.encode(errors="replace"), 61)
         if key in self._view.told:
             return False
         self._view.told.append(key)

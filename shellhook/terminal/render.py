@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import NONE
+from shellhook.core.model import Risk
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Finding, Verdict
 from shellhook.undo.words import promise_in_words
@@ -24,12 +24,12 @@ def use_colour(stream: IO[Any] | None = None, env: Mapping[str, str] | None = No
     return not env.get("NO_COLOR") and env.get("TERM") != "dumb" and (stream is None or stream.isatty())
 
 
-def paint(text: str, risk: int, colour: bool) -> str:
+def paint(text: str, risk: Risk, colour: bool) -> str:
     """Escape `text`, and give it the colour of a risk."""
     return f"\x1b[{_STYLES[risk]}m{printable(text)}\x1b[0m" if colour else printable(text)
 
 
-def risk_name(risk: int) -> str:
+def risk_name(risk: Risk) -> str:
     return (tr("no risk"), tr("low risk"), tr("medium risk"), tr("high risk"), tr("critical risk"))[risk]
 
 
@@ -74,7 +74,7 @@ def block(verdict: Verdict, colour: bool) -> str:
 
 
 def _heading(findings: list[Finding], colour: bool) -> str:
-    risk = max((finding.risk for finding in findings), default=NONE)
+    risk = max((finding.risk for finding in findings), default=Risk.NONE)
     rules = [printable(finding.rule) for finding in findings[:1]]
     return " · ".join([paint(f"shellhook: {risk_name(risk)}", risk, colour), *rules])
 

@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from shellhook.core import files, folders
+from shellhook.core import folders
+from shellhook.core.records import name_for
 
 
 class Caller:
@@ -49,7 +50,7 @@ def store_path() -> str:
 
 def key(text: str) -> str:
     """Return a short file name for a path or an author."""
-    return files.short_name(text.encode(errors="backslashreplace")[::-1] + b"\1" * 16, 89)
+    return name_for(text.encode(errors="backslashreplace")[::-1] + b"\1" * 16)
 
 
 def pending_mark(author: str) -> str:

@@ -13,10 +13,11 @@ from dataclasses import replace
 from shellhook import settings as settings_files
 from shellhook.core import folders
 from shellhook.core.model import Settings
+from shellhook.core.writing import locked
 from shellhook.system import processes
 from shellhook.undo import migrations, purging, workspace
 from shellhook.undo.record import keeping
-from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, checkpoint, locked
+from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, checkpoint
 from shellhook.undo.store.checkpoint import Checkpoint
 from shellhook.undo.store.copies import Copies, file_name
 from shellhook.undo.store.journal import Journal

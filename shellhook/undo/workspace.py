@@ -17,6 +17,7 @@ from shellhook.core.paths import is_within, with_parents
 from shellhook.git.folders import git_folder, is_top, pointed_to
 from shellhook.git.repository import Repositories
 from shellhook.git.running import GitError
+from shellhook.places import disposable
 from shellhook.reach import patterns
 from shellhook.system import spellings
 from shellhook.system.files import is_in_the_cloud
@@ -47,42 +48,6 @@ _PLACEHOLDERS = frozenset(
         ".zshrc",
     ]
 )
-_COMPILED = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".DS_Store", ".eslintcache")
-_OF_AN_ENVIRONMENT = frozenset({"bin", "lib", "lib64", "include", "share", "etc", "man", "Scripts", "Lib", "Include"})
-_BESIDE_THOSE = frozenset({"pyvenv.cfg", "CACHEDIR.TAG", ".gitignore", ".lock"})
-_UNPROVEN_NAMES = frozenset({".cache", ".venv", ".terraform", "htmlcov", "playwright-report"})
-_OFTEN_COMMITTED = ("node_modules", "bower_components")
-_MARKS_OF_ANY_NAME = ("CACHEDIR.TAG", "conda-meta/history")
-# How a folder's path ends -> a file, seen from that folder, which shows that a tool has made it.
-_MARKS_BY_ENDING = {
-    "/.terraform/providers": ".",
-    "/.terraform/plugins": ".",
-    "/.terraform/modules": "modules.json",
-    "/.terragrunt-cache": ".",
-    "/.yarn/cache": "../../.yarnrc.yml",
-    "/.yarn/unplugged": "../../.yarnrc.yml",
-    "/.pnpm-store": ".",
-    "/.astro": "types.d.ts",
-    "/.nx/cache": "../../nx.json",
-    "/.nx/workspace-data": "../../nx.json",
-    "/.expo/web/cache": ".",
-    "/.jekyll-cache": "../_config.yml",
-    "/.cache/webpack": "../../package.json",
-    "/tmp/cache": "../../config/application.rb",
-    "/var/cache": "../../symfony.lock",
-    "/storage/framework/cache": "../../../artisan",
-    "/storage/framework/views": "../../../artisan",
-    "/vendor/bundle": "../../Gemfile.lock",
-    "/Pods": "Manifest.lock",
-    "/.build": "workspace-state.json",
-    "/_build": "../mix.lock",
-    "/elm-stuff": "../elm.json",
-    "/dist-newstyle": "cache",
-    "/.cxx": "../build.gradle",
-    "/Library": "../ProjectSettings/ProjectVersion.txt",
-    "/.godot": "../project.godot",
-}
-_ENDINGS = tuple(_MARKS_BY_ENDING)
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/log", "/var/cache", "/var/www")
 _SHARED_IN_A_HOME = (".cache", ".config", ".local", ".local/share", "Library", "Library/Application Support")
 
@@ -206,7 +171,7 @@ class Exclusions:
     """What is passed over, by the settings of one call."""
 
     def __init__(self, settings: Settings) -> None:
-        self._rebuildable = (places.CACHE_FOLDERS - _UNPROVEN_NAMES).union(
+        self._rebuildable = disposable.SURE_CACHE_FOLDERS.union(
             name.strip("/") for name in settings["evidence.rebuildable"]
         )
         self._own = _own_folders()
@@ -219,7 +184,7 @@ class Exclusions:
 
     def is_ignored(self, path: str) -> bool:
         """Return whether a file is left out altogether, as compiler output is. A branch may have any name."""
-        return path.endswith("/" + RESTORING) or (path.endswith(_COMPILED) and "/refs/" not in path)
+        return path.endswith("/" + RESTORING) or (path.endswith(disposable.COMPILED_ENDINGS) and "/refs/" not in path)
 
     def is_excluded(self, path: str) -> bool:
         return any(matches(path) for matches in self._excluded)
@@ -238,8 +203,8 @@ class Exclusions:
             return "cloud"
         if is_in_git or "/.git/" in folder:
             return None
-        if name in self._rebuildable or _is_made_by_a_tool(folder):
-            return None if name in _OFTEN_COMMITTED and _is_committed(folder) else "rebuildable"
+        if name in self._rebuildable or disposable.is_made_by_a_tool(folder):
+            return None if name in disposable.OFTEN_COMMITTED and _is_committed(folder) else "rebuildable"
         if databases.is_server_folder(folder):
             return "database"
         if is_named:
@@ -253,18 +218,6 @@ class Exclusions:
             self.why_not_entered(folder, os.path.ismount(folder)) for folder in reversed(above) if is_folder(folder)
         )
         return next(filter(None, gaps), None)
-
-
-def _is_made_by_a_tool(folder: str) -> bool:
-    """Some people make a virtual environment of the very folder that they work in."""
-    above, _, name = folder.rpartition("/")
-    if os.access(folder + "/pyvenv.cfg", os.F_OK) and os.access(folder, os.R_OK):
-        return _OF_AN_ENVIRONMENT.union(_BESIDE_THOSE).issuperset(os.listdir(folder))
-    marks = list(_MARKS_OF_ANY_NAME)
-    if folder.endswith(_ENDINGS):
-        marks += [mark for ending, mark in _MARKS_BY_ENDING.items() if folder.endswith(ending)]
-    is_part = name in ("bin", "lib", "lib64") and os.access(above + "/pyvenv.cfg", os.F_OK)
-    return is_part or any(os.access(f"{folder}/{mark}", os.F_OK) for mark in marks)
 
 
 def is_folder(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shellhook.core.model import HIGH, LOW
+from shellhook.core.model import Risk
 from tests.support import check, git, make_repository, write
 
 
@@ -30,7 +30,7 @@ def project(home):
     ],
 )
 def test_stopped(project, command):
-    assert check(command, project).risk >= HIGH
+    assert check(command, project).risk >= Risk.HIGH
 
 
 @pytest.mark.parametrize(
@@ -50,36 +50,42 @@ def test_stopped(project, command):
     ],
 )
 def test_quiet(project, command):
-    assert check(command, project, actor="agent").risk <= LOW
+    assert check(command, project, actor="agent").risk <= Risk.LOW
 
 
 def test_git_takes_ignored_files_with_a_folder(project, home):
     git(project, "worktree", "add", "-q", "../side")
     write(home / "side/node_modules/left/index.js")
     write(project / "docs/.env", "A=1")
-    assert check("git worktree remove ../side; git sparse-checkout set docs", project).risk == LOW
+    assert check("git worktree remove ../side; git sparse-checkout set docs", project).risk == Risk.LOW
     write(home / "side/.env", "TOKEN=only-here")
     for command in ("git worktree remove ../side", "git worktree remove side", "git sparse-checkout set src"):
-        assert check(command, project).risk == HIGH, command
+        assert check(command, project).risk == Risk.HIGH, command
 
 
 def test_a_schema_push_goes_by_the_address_that_it_would_use(project):
     write(project / ".env", '# DATABASE_URL=x\r\nDATABASE_URL="postgres://app:hunter2@db.prod.example.com/shop"\r\n')
     finding = check("npx prisma db push", project).findings[0]
-    assert finding.risk == HIGH
+    assert finding.risk == Risk.HIGH
     assert "db.prod.example.com/shop" in finding.message
     assert "hunter2" not in finding.message
-    assert check("DATABASE_URL=postgres://db.preprod.example.com/shop npx prisma db push", project).risk == LOW
+    assert check("DATABASE_URL=postgres://db.preprod.example.com/shop npx prisma db push", project).risk == Risk.LOW
 
 
 def test_realpath_leads_through_a_link(project):
     (project / "latest").symlink_to("notes")
-    assert check("rm -rf latest", project).risk == LOW
-    assert [check(f'rm -rf "$({how} latest)"', project).risk for how in ("realpath", "readlink -f")] == [HIGH, HIGH]
+    assert check("rm -rf latest", project).risk == Risk.LOW
+    assert [check(f'rm -rf "$({how} latest)"', project).risk for how in ("realpath", "readlink -f")] == [
+        Risk.HIGH,
+        Risk.HIGH,
+    ]
 
 
 def test_the_top_of_a_large_dump_is_read(project):
     rows = "INSERT INTO orders VALUES (1);\n" * 40_000
     write(project / "replacing.sql", "DROP TABLE IF EXISTS orders;\n" + rows)
     write(project / "adding.sql", f"DELETE FROM orders{' ' * 70_000}WHERE id = 1;\n" + rows)
-    assert [check(f"mysql shop < {name}.sql", project).risk for name in ("replacing", "adding")] == [HIGH, LOW]
+    assert [check(f"mysql shop < {name}.sql", project).risk for name in ("replacing", "adding")] == [
+        Risk.HIGH,
+        Risk.LOW,
+    ]

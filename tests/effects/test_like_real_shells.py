@@ -13,7 +13,7 @@ import subprocess
 import pytest
 
 from shellhook import places
-from shellhook.core.model import LOW
+from shellhook.core.model import Risk
 from shellhook.reach import patterns
 from tests.support import check, make_repository, require, write
 
@@ -167,9 +167,9 @@ def test_what_the_gate_calls_scratch_or_absent_is_so(shell, tmp_path, monkeypatc
         verdict = check(line, world.project, shell=shell, env=world.env)
         deleted = world.deleted_by(line, shell)
         lost = sorted(filter(world.holds_work, deleted))
-        quiet += bool(deleted) and verdict.risk <= LOW
+        quiet += bool(deleted) and verdict.risk <= Risk.LOW
         harmful += bool(lost)
-        if lost and (verdict.risk <= LOW or not all(is_foreseen(path, verdict) for path in lost)):
+        if lost and (verdict.risk <= Risk.LOW or not all(is_foreseen(path, verdict) for path in lost)):
             wrong.append((line.replace(str(world.scratch), "$TMPDIR"), verdict.risk, lost[0]))
     print(f"{shell}: {LINES} lines, {quiet} quiet that delete, {harmful} harmful, {len(wrong)} wrong")
     assert sorted(wrong, key=lambda each: len(each[0]))[:8] == []

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from shellhook.core.model import HIGH, LOW
+from shellhook.core.model import Risk
 from tests.support import check, git, make_repository, write
 
 
@@ -184,9 +184,9 @@ def test_just(project, command, expected):
 def test_git_aliases(project):
     for name, value in {"co": "checkout", "undo": "co --", "wipe": "!f() { rm -r $1; }; f", "loop": "loop"}.items():
         git(project, "config", "alias." + name, value)
-    assert check("git undo src/util.py", project).risk == HIGH
-    assert check("git co -b topic; git loop", project).risk == LOW
-    assert check("git config alias.x 'reset --hard' && git x", project).risk == HIGH
+    assert check("git undo src/util.py", project).risk == Risk.HIGH
+    assert check("git co -b topic; git loop", project).risk == Risk.LOW
+    assert check("git config alias.x 'reset --hard' && git x", project).risk == Risk.HIGH
     line = (project / ".git/config").read_text().splitlines().index('\twipe = "!f() { rm -r $1; }; f"') + 1
     assert deleted("cd src; git wipe notes", project, {}) == [f"notes .git/config:{line}"]
 
@@ -195,7 +195,7 @@ def test_only_a_known_and_serious_loss_interrupts(project):
     write(project / "Makefile", "a:\n\trm -rf build gone $(shell ./x)\n\techo 'open\nb:\n\trm -rf data\n")
     assert check("make a", project, actor="agent").action == "allow"
     assert check("make b", project, actor="agent").action == "deny"
-    assert check("make b", project, static=True).risk == LOW
+    assert check("make b", project, static=True).risk == Risk.LOW
 
 
 @pytest.mark.parametrize(
@@ -212,5 +212,5 @@ def test_only_a_known_and_serious_loss_interrupts(project):
 )
 def test_a_file_that_cannot_be_followed_hides_nothing_else(project, command, name, content):
     write(project / name, content)
-    assert check(command, project, actor="agent").risk == LOW
-    assert check(command + "; rm -rf data", project, actor="agent").risk == HIGH
+    assert check(command, project, actor="agent").risk == Risk.LOW
+    assert check(command + "; rm -rf data", project, actor="agent").risk == Risk.HIGH

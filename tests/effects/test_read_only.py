@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from shellhook.core.model import NONE
+from shellhook.core.model import Risk
 from shellhook.effects import catalog
 from shellhook.effects.arguments import of_subcommand
 from tests.support import check, make_repository, require, write
@@ -131,7 +131,7 @@ def project(home):
 
 
 def is_proven(command, project):
-    return check(command, project).risk == NONE
+    return check(command, project).risk == Risk.NONE
 
 
 def test_what_is_proven(project):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shellhook.core.model import LOW
+from shellhook.core.model import Risk
 from tests.support import check
 
 
@@ -45,7 +45,7 @@ def test_destroying_words(line):
     ],
 )
 def test_harmless_look_alikes(line):
-    assert verdict(line).risk == LOW
+    assert verdict(line).risk == Risk.LOW
 
 
 @pytest.mark.parametrize(

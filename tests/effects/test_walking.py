@@ -2,7 +2,7 @@
 
 import pytest
 
-from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, NONE
+from shellhook.core.model import Risk
 from tests.support import check, write
 
 CWD = "/home/dev/project"
@@ -64,7 +64,7 @@ def test_the_shells_aliases_and_functions_are_followed():
     ],
 )
 def test_proven_read_only(line):
-    assert check(line, CWD, static=True).risk == NONE
+    assert check(line, CWD, static=True).risk == Risk.NONE
 
 
 @pytest.mark.parametrize(
@@ -77,31 +77,31 @@ def test_proven_read_only(line):
     ],
 )
 def test_not_proven_read_only(line):
-    assert check(line, CWD, static=True).risk >= LOW
+    assert check(line, CWD, static=True).risk >= Risk.LOW
 
 
 def test_a_variable_is_judged_as_set_and_as_empty(home):
     assert check('rm -rf "$DIR/"*', env={"DIR": "/tmp/x/y"}).findings[0].rule == "fs.empty-variable"
-    assert check('rm -rf "$DIR/"*', env={}, source="shell").risk == CRITICAL
-    assert check('rm -rf "${DIR:?}/"*', env={"DIR": "/tmp/x/y"}).risk == LOW
+    assert check('rm -rf "$DIR/"*', env={}, source="shell").risk == Risk.CRITICAL
+    assert check('rm -rf "${DIR:?}/"*', env={"DIR": "/tmp/x/y"}).risk == Risk.LOW
 
 
 def test_a_narrowed_glob_is_judged_as_the_widest_that_it_can_be():
-    assert check("rm -rf /!(keep)", CWD, static=True).risk == CRITICAL
-    assert check("rm -rf ~/*(N)", CWD, static=True, shell="zsh").risk == CRITICAL
+    assert check("rm -rf /!(keep)", CWD, static=True).risk == Risk.CRITICAL
+    assert check("rm -rf ~/*(N)", CWD, static=True, shell="zsh").risk == Risk.CRITICAL
 
 
 def test_a_cd_that_will_fail_leaves_the_line_where_it_stands(home):
-    assert check("cd missing; rm -rf *", home).risk == CRITICAL
-    assert check("cd missing && rm -rf *", home).risk < CRITICAL
+    assert check("cd missing; rm -rf *", home).risk == Risk.CRITICAL
+    assert check("cd missing && rm -rf *", home).risk < Risk.CRITICAL
 
 
 @pytest.mark.parametrize("way", ["bash x.sh", "./x.sh", "source x.sh", "sh < x.sh", "cat x.sh | sh", "sh outer.sh"])
 def test_a_local_script_is_read(way, home):
     write(home / "x.sh", "#!/bin/sh\r\nset -e\r\nrm -rf /etc\r\n")
     write(home / "outer.sh", '. "$(dirname "$0")/x.sh"\n')
-    assert check(way, home).risk == CRITICAL
-    assert check(way, home, static=True).risk <= MEDIUM
+    assert check(way, home).risk == Risk.CRITICAL
+    assert check(way, home, static=True).risk <= Risk.MEDIUM
 
 
 def test_an_ordinary_build_script_is_quiet(home):
@@ -112,7 +112,7 @@ def test_an_ordinary_build_script_is_quiet(home):
 
 def test_a_script_that_sources_itself_ends(home):
     write(home / "x.sh", "source x.sh\nreboot\n")
-    assert check("source x.sh", home).risk == HIGH
+    assert check("source x.sh", home).risk == Risk.HIGH
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from shellhook import gate
-from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, Effect, Request
+from shellhook.core.model import Effect, Request, Risk
 from tests.support import check, git, make_repository, promise, require, shellhook, write, write_settings
 
 
@@ -81,43 +81,43 @@ def test_each_command_gets_the_risk_that_the_disk_shows(dirty):
     write(dirty / "plans.txt/first", "a folder with a file's name")
     (dirty / "hollow/inner").mkdir(parents=True)
     expected = {
-        "rm -rf build node_modules": LOW,
-        "rm -rf docs": LOW,
-        "rm -rf docs/*": LOW,
-        "rm -rf hollow": LOW,
-        "rm -rf Notes": LOW,
-        "rm src/util.py": LOW,
-        "echo > src/util.py": LOW,
-        "rm src/*.pyc": LOW,
-        "cd docs && rm *.md": LOW,
-        "find docs -name '*.md' -exec sed -i s/a/b/ {} +": LOW,
-        "chmod -R g+w build": LOW,
-        "cp .gitignore .env.local": LOW,
-        "cp src/util.py docs/guide.md": LOW,
-        "sort src/util.py > sorted && mv sorted src/util.py": LOW,
-        "rm -rf build && rm -rf docs": LOW,
-        "rm *.nothing": LOW,
-        "rm .env.local": LOW,
-        "make && rm -rf build": LOW,
-        "rm -rf dist": LOW,
-        "rm -rf missing": LOW,
-        "chmod -R g+w docs": MEDIUM,
-        "rm notes/*.txt": MEDIUM,
-        "mv docs/guide.md notes/idea.txt": MEDIUM,
-        "rm -rf plans.txt": HIGH,
-        "rm -rf data": HIGH,
-        "rm data/*": HIGH,
-        "rm src/*.py": HIGH,
-        "echo > .env": HIGH,
-        "mv .env .env.local; echo > .env.local": HIGH,
-        "cp docs/guide.md src/util.py": HIGH,
-        "mv docs/guide.md src/util.py": HIGH,
-        "mv notes build/ && rm -rf build": HIGH,
-        "mv notes node_modules; rm -rf node_modules": HIGH,
-        "mkdir /tmp/gone && mv notes /tmp/gone && rm -rf /tmp/gone": HIGH,
-        "echo new > docs/new.md; rm -rf docs": HIGH,
-        "./generate && rm -rf docs": HIGH,
-        "shopt -s dotglob; rm -rf docs/*": HIGH,
+        "rm -rf build node_modules": Risk.LOW,
+        "rm -rf docs": Risk.LOW,
+        "rm -rf docs/*": Risk.LOW,
+        "rm -rf hollow": Risk.LOW,
+        "rm -rf Notes": Risk.LOW,
+        "rm src/util.py": Risk.LOW,
+        "echo > src/util.py": Risk.LOW,
+        "rm src/*.pyc": Risk.LOW,
+        "cd docs && rm *.md": Risk.LOW,
+        "find docs -name '*.md' -exec sed -i s/a/b/ {} +": Risk.LOW,
+        "chmod -R g+w build": Risk.LOW,
+        "cp .gitignore .env.local": Risk.LOW,
+        "cp src/util.py docs/guide.md": Risk.LOW,
+        "sort src/util.py > sorted && mv sorted src/util.py": Risk.LOW,
+        "rm -rf build && rm -rf docs": Risk.LOW,
+        "rm *.nothing": Risk.LOW,
+        "rm .env.local": Risk.LOW,
+        "make && rm -rf build": Risk.LOW,
+        "rm -rf dist": Risk.LOW,
+        "rm -rf missing": Risk.LOW,
+        "chmod -R g+w docs": Risk.MEDIUM,
+        "rm notes/*.txt": Risk.MEDIUM,
+        "mv docs/guide.md notes/idea.txt": Risk.MEDIUM,
+        "rm -rf plans.txt": Risk.HIGH,
+        "rm -rf data": Risk.HIGH,
+        "rm data/*": Risk.HIGH,
+        "rm src/*.py": Risk.HIGH,
+        "echo > .env": Risk.HIGH,
+        "mv .env .env.local; echo > .env.local": Risk.HIGH,
+        "cp docs/guide.md src/util.py": Risk.HIGH,
+        "mv docs/guide.md src/util.py": Risk.HIGH,
+        "mv notes build/ && rm -rf build": Risk.HIGH,
+        "mv notes node_modules; rm -rf node_modules": Risk.HIGH,
+        "mkdir /tmp/gone && mv notes /tmp/gone && rm -rf /tmp/gone": Risk.HIGH,
+        "echo new > docs/new.md; rm -rf docs": Risk.HIGH,
+        "./generate && rm -rf docs": Risk.HIGH,
+        "shopt -s dotglob; rm -rf docs/*": Risk.HIGH,
     }
     assert {command: check(command, dirty).risk for command in expected} == expected
 
@@ -125,7 +125,7 @@ def test_each_command_gets_the_risk_that_the_disk_shows(dirty):
 def test_static_and_typing_never_look(dirty):
     for options in ({"static": True}, {"partial": True}):
         verdict = check("rm -rf docs", dirty, **options)
-        assert (verdict.risk, verdict.impact) == (HIGH, None)
+        assert (verdict.risk, verdict.impact) == (Risk.HIGH, None)
 
 
 def test_a_link_is_not_its_target(dirty, home):
@@ -137,14 +137,14 @@ def test_a_link_is_not_its_target(dirty, home):
     assert list(states(check("rm -rf link", dirty), dirty)) == ["link"]
     assert list(states(check("rm -rf link/", dirty), dirty)) == ["notes/idea.txt"]
     expected = {
-        "rm -rf link": LOW,
-        "rm -rf away": LOW,
-        "rm users": LOW,
-        "rm -rf link/": HIGH,
-        "rm -rf dist/": HIGH,
-        "echo > settings": HIGH,
-        "rm -rf away/": CRITICAL,
-        "echo > users": CRITICAL,
+        "rm -rf link": Risk.LOW,
+        "rm -rf away": Risk.LOW,
+        "rm users": Risk.LOW,
+        "rm -rf link/": Risk.HIGH,
+        "rm -rf dist/": Risk.HIGH,
+        "echo > settings": Risk.HIGH,
+        "rm -rf away/": Risk.CRITICAL,
+        "echo > users": Risk.CRITICAL,
     }
     assert {command: check(command, dirty, source="shell").risk for command in expected} == expected
 
@@ -167,37 +167,37 @@ def test_globs_and_variables_resolve_as_in_the_shell(home):
 def test_being_ignored_does_not_make_a_file_disposable(dirty):
     write(dirty / "build/signing.key", "secret")
     verdict = check("rm -rf build", dirty)
-    assert (verdict.risk, rules(verdict)) == (HIGH, ["fs.credential"])
+    assert (verdict.risk, rules(verdict)) == (Risk.HIGH, ["fs.credential"])
 
 
 def test_a_build_folder_needs_proof(clean, home):
     write(clean / "dist/index.js")
     write(home / "tool/target/app")
-    assert check("rm -rf dist", clean).risk == check("rm -rf tool/target").risk == MEDIUM
+    assert check("rm -rf dist", clean).risk == check("rm -rf tool/target").risk == Risk.MEDIUM
     write(home / "tool/target/CACHEDIR.TAG")
-    assert check("rm -rf tool/target").risk == LOW
+    assert check("rm -rf tool/target").risk == Risk.LOW
 
 
 def test_a_build_must_be_ignored_for_its_own_sake(dirty):
     write(dirty / "dist/.gitignore", "*\n")
     write(dirty / "data/out/results.csv", "a month of work")
-    assert (check("rm -rf dist", dirty).risk, check("rm -rf data/out", dirty).risk) == (LOW, HIGH)
+    assert (check("rm -rf dist", dirty).risk, check("rm -rf data/out", dirty).risk) == (Risk.LOW, Risk.HIGH)
 
 
 def test_an_edit_to_a_committed_dependency_counts(clean):
     patched = write(clean / "node_modules/left/index.js", "as published")
     git(clean, "add", "-f", ".")
     git(clean, "commit", "-qm", "Vendor")
-    assert check("rm -rf node_modules", clean, source="shell").risk == LOW
+    assert check("rm -rf node_modules", clean, source="shell").risk == Risk.LOW
     patched.write_text("patched")
     assert rules(check("rm -rf node_modules", clean, source="shell")) == ["evidence.unsaved-work"]
 
 
 def test_the_settings_name_more_rebuildable_folders(home):
     write(home / "site/generated/page.html")
-    assert check("rm -rf site/generated").risk == HIGH
+    assert check("rm -rf site/generated").risk == Risk.HIGH
     write_settings('[evidence]\nrebuildable = ["generated"]')
-    assert check("rm -rf site/generated").risk == LOW
+    assert check("rm -rf site/generated").risk == Risk.LOW
 
 
 def test_the_names_above_a_project_say_nothing(home):
@@ -210,23 +210,23 @@ def test_scratch_is_neither_a_home_nor_a_work_tree(home, tmp_path):
     write(home / "notes/a.txt")
     project = make_repository(tmp_path / "app", dirty=True)
     assert set(states(check(f"rm -rf {tmp_path}/unpacked"), tmp_path).values()) == {"scratch"}
-    assert check(f"rm -rf {home}/notes").risk == check(f"rm -rf {project}/notes").risk == HIGH
+    assert check(f"rm -rf {home}/notes").risk == check(f"rm -rf {project}/notes").risk == Risk.HIGH
 
 
 def test_a_repository_that_goes_too_keeps_nothing(clean, home):
     inner = make_repository(clean / "build/vendored")
     git(inner, "stash", "store", "-m", "idea", git(inner, "rev-parse", "HEAD").strip())
     verdict = check("rm -rf build", clean)
-    assert (verdict.risk, rules(verdict)) == (HIGH, ["evidence.repository"])
+    assert (verdict.risk, rules(verdict)) == (Risk.HIGH, ["evidence.repository"])
     assert verdict.findings[0].message.endswith("build/vendored and its history, with 1 unpushed commit, 1 stash")
     assert states(check("rm -rf docs .git", clean), clean)["docs/guide.md"] == "unrecoverable"
 
 
 def test_a_throwaway_clone_is_quiet_until_it_holds_work(clean, tmp_path):
     git(tmp_path, "clone", "-q", str(clean), "clone")
-    assert check(f"rm -rf {tmp_path}/clone").risk == LOW
+    assert check(f"rm -rf {tmp_path}/clone").risk == Risk.LOW
     write(tmp_path / "clone/idea.txt", "new")
-    assert check(f"rm -rf {tmp_path}/clone").risk == HIGH
+    assert check(f"rm -rf {tmp_path}/clone").risk == Risk.HIGH
 
 
 def test_a_mount_point_is_named(home):
@@ -251,9 +251,9 @@ def test_a_database_is_low_only_when_git_has_it(clean):
     fixture = write(clean / "sample.db", "rows")
     git(clean, "add", ".")
     git(clean, "commit", "-qm", "Add")
-    assert check("rm sample.db", clean).risk == LOW
+    assert check("rm sample.db", clean).risk == Risk.LOW
     fixture.write_text("more")
-    assert check("rm sample.db", clean).risk == HIGH
+    assert check("rm sample.db", clean).risk == Risk.HIGH
 
 
 def test_a_merge_of_folders_overwrites_only_what_both_have(dirty):
@@ -269,13 +269,13 @@ def test_deleting_many_committed_files_still_warns(clean):
     git(clean, "add", ".")
     git(clean, "commit", "-qm", "Add")
     verdict = check("rm -rf docs", clean)
-    assert (verdict.risk, verdict.impact.unrecoverable) == (MEDIUM, 0)
+    assert (verdict.risk, verdict.impact.unrecoverable) == (Risk.MEDIUM, 0)
 
 
 def test_an_exhausted_budget_proves_nothing(dirty, monkeypatch):
     monkeypatch.setenv("SHELLHOOK_EVIDENCE_BUDGET_MS", "0")
-    assert [check(command, dirty).risk for command in ("rm -rf docs", "rm -rf build")] == [HIGH, MEDIUM]
-    assert check("git restore docs", dirty).risk == HIGH
+    assert [check(command, dirty).risk for command in ("rm -rf docs", "rm -rf build")] == [Risk.HIGH, Risk.MEDIUM]
+    assert check("git restore docs", dirty).risk == Risk.HIGH
     assert promise(check(f"rm -rf {dirty}/notes", dirty.parent)) != "can be undone"
 
 
@@ -291,7 +291,7 @@ def test_a_count_that_was_cut_short_says_at_least(home, monkeypatch):
 def test_without_git_nothing_is_in_git(clean):
     write(clean / ".git/config", "[broken")
     verdict = check("rm -rf docs", clean)
-    assert (verdict.risk, verdict.impact.unrecoverable) == (HIGH, 1)
+    assert (verdict.risk, verdict.impact.unrecoverable) == (Risk.HIGH, 1)
 
 
 def test_git_is_not_started_when_no_verdict_depends_on_it(dirty, home, monkeypatch):
@@ -299,7 +299,7 @@ def test_git_is_not_started_when_no_verdict_depends_on_it(dirty, home, monkeypat
     spy.chmod(0o755)
     monkeypatch.setenv("PATH", f"{spy.parent}:{os.environ['PATH']}")
     for command in ("rm src/app.py", "date > src/app.py", "mv src lib"):
-        assert check(command, dirty, source="shell").risk == LOW
+        assert check(command, dirty, source="shell").risk == Risk.LOW
     effects = [Effect.on_file("overwrite", "src/util.py", str(dirty))]
     assert gate.check(Request(cwd=str(dirty), actor="agent", effects=effects, source="codex")).action == "allow"
     assert not (home / "started").exists()
@@ -343,7 +343,7 @@ def test_a_programs_other_names_get_the_same_verdict(dirty, mode):
 def test_one_file_is_one_file_after_another_command_too(clean):
     write(clean / "app", "built")
     write(clean / "Makefile", "clean:\n\trm -rf app\n")
-    assert [check(command, clean).risk for command in ("make clean", "./build; rm -rf app")] == [LOW, LOW]
+    assert [check(command, clean).risk for command in ("make clean", "./build; rm -rf app")] == [Risk.LOW, Risk.LOW]
 
 
 def test_a_new_file_is_not_said_to_be_overwritten(clean):

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from shellhook.core.model import HIGH, LOW, MEDIUM
+from shellhook.core.model import Risk
 from tests.support import check, write
 
 EXPRESSIONS = [
@@ -76,7 +76,7 @@ def test_we_choose_what_find_chooses(logs):
 
 def test_old_files_come_with_a_count(logs):
     verdict = check("find logs -type f -mtime +7 -delete", logs)
-    assert verdict.risk == MEDIUM
+    assert verdict.risk == Risk.MEDIUM
     assert verdict.impact.summary.startswith("deletes 2 files (601 B) in logs/old/")
 
 
@@ -87,30 +87,30 @@ def test_a_chosen_folder_is_taken_whole_only_by_a_recursive_command(logs):
 
 def test_what_is_chosen_decides_the_risk(dirty):
     write(dirty / "src/__pycache__/app.pyc")
-    assert check("find . -name '*.pyc' -delete", dirty).risk == LOW
-    assert check("find . -name __pycache__ -exec rm -rf {} +", dirty).risk == LOW
-    assert check("find data -mmin -5 -delete", dirty).risk == HIGH
+    assert check("find . -name '*.pyc' -delete", dirty).risk == Risk.LOW
+    assert check("find . -name __pycache__ -exec rm -rf {} +", dirty).risk == Risk.LOW
+    assert check("find data -mmin -5 -delete", dirty).risk == Risk.HIGH
 
 
 @pytest.mark.parametrize("command", ["find docs -regex '.*md' -delete", "find docs -type f | grep u | xargs rm"])
 def test_a_choice_that_is_not_understood_proves_nothing(clean, command):
     verdict = check(command, clean)
-    assert (verdict.risk, verdict.impact.complete) == (MEDIUM, False)
+    assert (verdict.risk, verdict.impact.complete) == (Risk.MEDIUM, False)
     assert "some of" in verdict.impact.summary
 
 
 def test_xargs_splitting_a_name_proves_nothing(dirty):
     write(dirty / "notes 1.pyc")
-    assert check("find . -name '*.pyc' | xargs rm -rf", dirty).risk == MEDIUM
-    assert check("find . -name '*.pyc' -print0 | xargs -0 rm -rf", dirty).risk == LOW
+    assert check("find . -name '*.pyc' | xargs rm -rf", dirty).risk == Risk.MEDIUM
+    assert check("find . -name '*.pyc' -print0 | xargs -0 rm -rf", dirty).risk == Risk.LOW
 
 
 def test_each_find_of_a_line_is_read_in_its_own_folder(dirty):
     line = "find . -path './src/*' | xargs rm"
     for command in (line, f"{line}; cd docs; {line}", f"cd {dirty} && {line}"):
         verdict = check(command, dirty)
-        assert (verdict.risk, verdict.impact.files, verdict.impact.unrecoverable) == (HIGH, 2, 1), command
+        assert (verdict.risk, verdict.impact.files, verdict.impact.unrecoverable) == (Risk.HIGH, 2, 1), command
 
 
 def test_names_that_are_used_in_another_folder_prove_nothing(clean):
-    assert check("find . -name '*.pyc' | (cd docs; xargs rm)", clean).risk == MEDIUM
+    assert check("find . -name '*.pyc' | (cd docs; xargs rm)", clean).risk == Risk.MEDIUM

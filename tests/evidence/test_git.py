@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from shellhook import gate
-from shellhook.core.model import HIGH, LOW, MEDIUM
+from shellhook.core.model import Risk
 from shellhook.git import repository
 from tests.support import check, git, write
 from tests.undo.trees import snapshot
@@ -31,28 +31,28 @@ def commit(folder, name, subject):
 
 def test_only_what_this_very_command_discards_counts(dirty):
     expected = {
-        "git restore docs/guide.md": LOW,
-        "git restore '*.md'": LOW,
-        "git checkout -- docs": LOW,
-        "git checkout HEAD src/app.py": LOW,
-        "git -C docs restore .": LOW,
-        "git clean -fd docs": LOW,
-        "git clean -f": LOW,
-        "git clean -fdx build node_modules": LOW,
-        "git rm -rf docs": LOW,
-        "git stash clear": LOW,
-        "git rm -f src/util.py": MEDIUM,
-        "git reset --hard": HIGH,
-        "cd docs && git reset --hard": HIGH,
-        "git restore src/": HIGH,
-        "git restore '*.py'": HIGH,
-        "git -C docs restore :/": HIGH,
-        "git checkout .": HIGH,
-        "git checkout -f main": HIGH,
-        "git clean -fd": HIGH,
-        "git clean -fX": HIGH,
-        "git restore $(cat list)": HIGH,
-        "git restore nothing-here": LOW,
+        "git restore docs/guide.md": Risk.LOW,
+        "git restore '*.md'": Risk.LOW,
+        "git checkout -- docs": Risk.LOW,
+        "git checkout HEAD src/app.py": Risk.LOW,
+        "git -C docs restore .": Risk.LOW,
+        "git clean -fd docs": Risk.LOW,
+        "git clean -f": Risk.LOW,
+        "git clean -fdx build node_modules": Risk.LOW,
+        "git rm -rf docs": Risk.LOW,
+        "git stash clear": Risk.LOW,
+        "git rm -f src/util.py": Risk.MEDIUM,
+        "git reset --hard": Risk.HIGH,
+        "cd docs && git reset --hard": Risk.HIGH,
+        "git restore src/": Risk.HIGH,
+        "git restore '*.py'": Risk.HIGH,
+        "git -C docs restore :/": Risk.HIGH,
+        "git checkout .": Risk.HIGH,
+        "git checkout -f main": Risk.HIGH,
+        "git clean -fd": Risk.HIGH,
+        "git clean -fX": Risk.HIGH,
+        "git restore $(cat list)": Risk.HIGH,
+        "git restore nothing-here": Risk.LOW,
     }
     assert {command: check(command, dirty).risk for command in expected} == expected
 
@@ -61,17 +61,17 @@ def test_a_clean_tree_is_quiet_unless_the_line_may_change_that(clean, home):
     write(clean / "untracked.txt", "a reset leaves this")
     os.utime(clean / "src/app.py", (1, 1))
     expected = {
-        "git reset --hard": LOW,
-        "git fetch && git reset --hard main": LOW,
-        "git reset --hard && git checkout .": LOW,
-        "git reset --hard unknown": HIGH,
-        "git stash pop && git reset --hard": HIGH,
-        "echo x >> src/app.py; git reset --hard": HIGH,
-        "GIT_WORK_TREE=/srv git reset --hard": HIGH,
-        "git --work-tree=/srv reset --hard": HIGH,
-        "git -c core.worktree=/srv reset --hard": HIGH,
-        "ssh web git reset --hard": HIGH,
-        f"git -C {home} reset --hard": HIGH,
+        "git reset --hard": Risk.LOW,
+        "git fetch && git reset --hard main": Risk.LOW,
+        "git reset --hard && git checkout .": Risk.LOW,
+        "git reset --hard unknown": Risk.HIGH,
+        "git stash pop && git reset --hard": Risk.HIGH,
+        "echo x >> src/app.py; git reset --hard": Risk.HIGH,
+        "GIT_WORK_TREE=/srv git reset --hard": Risk.HIGH,
+        "git --work-tree=/srv reset --hard": Risk.HIGH,
+        "git -c core.worktree=/srv reset --hard": Risk.HIGH,
+        "ssh web git reset --hard": Risk.HIGH,
+        f"git -C {home} reset --hard": Risk.HIGH,
     }
     assert {command: check(command, clean).risk for command in expected} == expected
 
@@ -79,36 +79,36 @@ def test_a_clean_tree_is_quiet_unless_the_line_may_change_that(clean, home):
 def test_an_edit_of_the_same_size_and_time_is_seen(clean):
     before = (clean / "src/app.py").stat()
     os.utime(write(clean / "src/app.py", "x" * before.st_size), ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert check("git reset --hard", clean).risk == check("rm -rf src", clean).risk == HIGH
+    assert check("git reset --hard", clean).risk == check("rm -rf src", clean).risk == Risk.HIGH
 
 
 def test_staged_work_is_lost_to_a_reset_but_not_to_a_restore(clean):
     write(clean / "src/new.py", "staged")
     git(clean, "add", ".")
-    assert check("git restore .", clean).risk == LOW
+    assert check("git restore .", clean).risk == Risk.LOW
     assert named(check("git reset --hard", clean), clean) == {"src/new.py"}
     (clean / "src/new.py").unlink()
     verdict = check("git reset --hard", clean)
-    assert (verdict.risk, verdict.impact.summary) == (HIGH, "discards what is staged for src/new.py")
+    assert (verdict.risk, verdict.impact.summary) == (Risk.HIGH, "discards what is staged for src/new.py")
 
 
 def test_commits_count_until_something_else_reaches_them(clean):
     commit(clean, "a", "Add a")
     commit(clean, "b", "Add b")
     verdict = check("git reset --hard HEAD~2", clean)
-    assert (verdict.risk, verdict.findings[0].message) == (HIGH, "takes commits off the branch")
+    assert (verdict.risk, verdict.findings[0].message) == (Risk.HIGH, "takes commits off the branch")
     assert verdict.impact.summary.endswith("drops 2 unpushed commits: Add b, Add a")
     git(clean, "update-ref", "refs/remotes/origin/main", "HEAD")
-    assert check("git reset --hard HEAD~2", clean).risk == LOW
+    assert check("git reset --hard HEAD~2", clean).risk == Risk.LOW
 
 
 def test_an_untracked_file_that_the_other_commit_has_is_overwritten(clean):
     git(clean, "switch", "-qc", "topic")
     commit(clean, "plan.txt", "Plan")
     git(clean, "switch", "-q", "main")
-    assert check("git checkout -f topic", clean).risk == LOW
+    assert check("git checkout -f topic", clean).risk == Risk.LOW
     write(clean / "plan.txt", "mine")
-    assert check("git checkout -f topic", clean).risk == HIGH
+    assert check("git checkout -f topic", clean).risk == Risk.HIGH
 
 
 def test_a_branch_counts_by_the_commits_that_only_it_has(clean):
@@ -117,10 +117,10 @@ def test_a_branch_counts_by_the_commits_that_only_it_has(clean):
     commit(clean, "a", "Try it")
     git(clean, "branch", "twin")
     git(clean, "switch", "-q", "main")
-    assert check("git branch -D merged", clean).risk == check("git branch -D topic", clean).risk == LOW
+    assert check("git branch -D merged", clean).risk == check("git branch -D topic", clean).risk == Risk.LOW
     verdict = check("git branch -D topic twin", clean)
-    assert (verdict.risk, verdict.impact.summary) == (MEDIUM, "drops 1 unpushed commit: Try it")
-    assert check("git branch -D topic; git branch -D twin", clean).risk == MEDIUM
+    assert (verdict.risk, verdict.impact.summary) == (Risk.MEDIUM, "drops 1 unpushed commit: Try it")
+    assert check("git branch -D topic; git branch -D twin", clean).risk == Risk.MEDIUM
 
 
 def test_stashes_are_named(clean):
@@ -134,10 +134,10 @@ def test_stashes_are_named(clean):
 
 def test_a_linked_work_tree(clean, home):
     git(clean, "worktree", "add", "-q", "../topic")
-    assert check("git worktree remove -f ../topic", clean).risk == LOW
-    assert check("git reset --hard", home / "topic").risk == LOW
+    assert check("git worktree remove -f ../topic", clean).risk == Risk.LOW
+    assert check("git reset --hard", home / "topic").risk == Risk.LOW
     write(home / "topic/idea.txt", "new")
-    assert check("git worktree remove -f ../topic", clean).risk == HIGH
+    assert check("git worktree remove -f ../topic", clean).risk == Risk.HIGH
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_converted_line_ends_are_no_edit(clean):
     os.utime(write(clean / "docs/run.bat", "one\r\ntwo\r\n"), (1, 1))
     git(clean, "add", ".")
     git(clean, "commit", "-qm", "Add")
-    assert check("git reset --hard", clean).risk == check("rm -rf docs", clean).risk == LOW
+    assert check("git reset --hard", clean).risk == check("rm -rf docs", clean).risk == Risk.LOW
 
 
 def test_nothing_of_the_repositorys_runs_and_nothing_in_it_changes(dirty, home):

@@ -1,6 +1,6 @@
 """How bad a command is, going by its text."""
 
-from shellhook.core.model import LOW, RISKS
+from shellhook.core.model import Risk
 from tests.support import check
 
 CWD = "/work/project"
@@ -9,7 +9,7 @@ CWD = "/work/project"
 def risk(command):
     """The risk's name, with `quiet` for none and low."""
     found = check(command, CWD, static=True).risk
-    return "quiet" if found <= LOW else RISKS[found]
+    return "quiet" if found <= Risk.LOW else found.label
 
 
 def changes(command):

@@ -9,7 +9,7 @@ import pytest
 from shellhook import gate
 from shellhook.core import folders, installation
 from shellhook.core.errors import UserError
-from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, Effect, Request
+from shellhook.core.model import Effect, Request, Risk
 from shellhook.policy.grants import passes
 from tests.support import check, git, make_repository, shellhook, write, write_settings
 
@@ -122,7 +122,7 @@ def test_protected_paths(home):
     (home / "project/shortcut").symlink_to("ledger")
     lines = ["echo x >> ledger/2024", "touch a.csv", "echo x > shortcut/a", "mv ../project ../old"]
     assert [check(line, home / "project").findings[0].rule for line in lines] == ["fs.protected"] * 4
-    assert check("cat ledger/2024 > ledgers", home / "project").risk == LOW
+    assert check("cat ledger/2024 > ledgers", home / "project").risk == Risk.LOW
 
 
 def test_an_exception_covers_one_rule_in_one_place(home):
@@ -184,27 +184,39 @@ def test_git_does_not_get_round_a_protected_path(home):
 
 def test_root_over_ssh_raises_medium_and_nothing_else():
     env = {"SSH_CONNECTION": "10.0.0.1 1 10.0.0.2 22"}
-    assert [check(f"sudo {line}", env=env).risk for line in BY_RISK] == [0, LOW, HIGH, HIGH, CRITICAL]
+    assert [check(f"sudo {line}", env=env).risk for line in BY_RISK] == [
+        0,
+        Risk.LOW,
+        Risk.HIGH,
+        Risk.HIGH,
+        Risk.CRITICAL,
+    ]
     assert "root over SSH" in check("ssh root@db1 pkill node").findings[0].message
-    assert check("sudo pkill node", env=env, static=True).risk == MEDIUM
+    assert check("sudo pkill node", env=env, static=True).risk == Risk.MEDIUM
 
 
 def test_a_production_cluster_or_profile_raises_medium(home):
     line = "kubectl delete deployment api"
-    assert check(line).risk == MEDIUM
+    assert check(line).risk == Risk.MEDIUM
     write(home / ".kube/config", "\ufeffcurrent-context: eu-prod-1\r\n")
     assert "eu-prod-1 is production" in check(line).findings[0].message
-    assert [check(f"{line} --context {name}").risk for name in ("product-dev", "non-prod")] == [MEDIUM, MEDIUM]
+    assert [check(f"{line} --context {name}").risk for name in ("product-dev", "non-prod")] == [
+        Risk.MEDIUM,
+        Risk.MEDIUM,
+    ]
     assert check("kubectl get pods").action == "allow"
-    assert check("AWS_PROFILE=prod aws sqs delete-message --queue-url q").risk != MEDIUM
+    assert check("AWS_PROFILE=prod aws sqs delete-message --queue-url q").risk != Risk.MEDIUM
 
 
 def test_a_protected_branch_raises_a_risky_push(home):
     project = make_repository(home / "project")
-    assert [check(line, project).risk for line in ("git push", "git push --force-with-lease")] == [LOW, HIGH]
-    assert [check(f"git push -d origin {name}", project).risk for name in ("topic", "release/2")] == [MEDIUM, HIGH]
+    assert [check(line, project).risk for line in ("git push", "git push --force-with-lease")] == [Risk.LOW, Risk.HIGH]
+    assert [check(f"git push -d origin {name}", project).risk for name in ("topic", "release/2")] == [
+        Risk.MEDIUM,
+        Risk.HIGH,
+    ]
     git(project, "switch", "-qc", "topic")
-    assert check("git push --force-with-lease", project).risk == LOW
+    assert check("git push --force-with-lease", project).risk == Risk.LOW
 
 
 def test_the_server_profile_locks_until_unlocked():

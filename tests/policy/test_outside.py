@@ -3,7 +3,7 @@
 import pytest
 
 from shellhook import gate
-from shellhook.core.model import HIGH, LOW, MEDIUM
+from shellhook.core.model import Risk
 from shellhook.policy.grants import passes
 from tests.support import check, make_repository, write
 
@@ -87,9 +87,9 @@ ROUTINE = lines(r"""
 
 
 def test_a_shell_script(project):
-    assert [code for code in LOSING if in_script(code, project) < HIGH] == []
-    assert [code for code in LOSING if in_script(code, project, actor="human") < MEDIUM] == []
-    assert [code for code in ROUTINE if in_script(code, project) > LOW] == []
+    assert [code for code in LOSING if in_script(code, project) < Risk.HIGH] == []
+    assert [code for code in LOSING if in_script(code, project, actor="human") < Risk.MEDIUM] == []
+    assert [code for code in ROUTINE if in_script(code, project) > Risk.LOW] == []
 
 
 def test_other_languages(project):
@@ -123,8 +123,8 @@ def test_other_languages(project):
         (Path.home() / "Documents" / f"{today()}.csv").write_text("")
         shutil.rmtree(choose())
     """)
-    assert [code for code in losing if in_script(start + code, project, "job.py", "python3") < HIGH] == []
-    assert [code for code in routine if in_script(start + code, project, "job.py", "python3") > LOW] == []
+    assert [code for code in losing if in_script(start + code, project, "job.py", "python3") < Risk.HIGH] == []
+    assert [code for code in routine if in_script(start + code, project, "job.py", "python3") > Risk.LOW] == []
     others = {
         "node": "const d = path.join(os.homedir(), 'Documents');"
         "for (const n of fs.readdirSync(d)) fs.rmSync(path.join(d, n), {recursive: true})",
@@ -132,20 +132,20 @@ def test_other_languages(project):
         "ruby": "Dir.glob('../**/wip.py').each { |f| File.write(f, '') }",
         "perl": 'unlink glob "$ENV{HOME}/Documents/*.txt";',
     }
-    assert [name for name, code in others.items() if in_script(code, project, "job.x", name) < HIGH] == []
+    assert [name for name, code in others.items() if in_script(code, project, "job.x", name) < Risk.HIGH] == []
 
 
 def test_a_task_and_a_link(project, home):
     write(project / "Makefile", "tidy:\n\tfor d in $$(ls -d ../other/*); do rm -rf $$d; done\n")
-    assert check("make tidy", project, actor="agent").risk == HIGH
+    assert check("make tidy", project, actor="agent").risk == Risk.HIGH
     (project / "sets").symlink_to(home / "Documents")
-    assert in_script('rm -rf sets/"$(pick)"', project) == HIGH
+    assert in_script('rm -rf sets/"$(pick)"', project) == Risk.HIGH
 
 
 def test_an_installed_tool_may_tidy_its_own_folder_and_no_other(project, home):
-    assert in_script('rm -rf ~/.tool/versions/"$(pick)"', project, "../.tool/tool.sh", "source") == LOW
-    assert in_script('rm -rf ~/Documents/"$(pick)"', project, "../.tool/tool.sh", "source") == HIGH
-    assert in_script('rm -rf ~/.tool/versions/"$(pick)"', project) == HIGH
+    assert in_script('rm -rf ~/.tool/versions/"$(pick)"', project, "../.tool/tool.sh", "source") == Risk.LOW
+    assert in_script('rm -rf ~/Documents/"$(pick)"', project, "../.tool/tool.sh", "source") == Risk.HIGH
+    assert in_script('rm -rf ~/.tool/versions/"$(pick)"', project) == Risk.HIGH
 
 
 def test_scratch_must_be_scratch_when_the_deletion_runs(project):
@@ -190,41 +190,41 @@ def test_scratch_must_be_scratch_when_the_deletion_runs(project):
         export D=$(mktemp -d); sh -c 'rm -rf "$D"/*'
         export HOME=$(mktemp -d); cd; rm -rf ./*
     """)
-    assert [line for line in losing if check(line, project, actor="agent").risk < HIGH] == []
-    assert [line for line in quiet if check(line, project, actor="agent").risk > LOW] == []
+    assert [line for line in losing if check(line, project, actor="agent").risk < Risk.HIGH] == []
+    assert [line for line in quiet if check(line, project, actor="agent").risk > Risk.LOW] == []
 
 
 def test_each_value_and_folder_that_branches_leave_is_followed(project):
     write(project / "docs/tidy.sh", "rm -rf ~/Documents/tax\n")
     expected = {
-        "git pull && cd docs; bash tidy.sh": HIGH,
-        'RUN=ls; [ -n "$A" ] && RUN="rm -rf"; $RUN notes': HIGH,
-        'CODE=ls; [ -n "$A" ] && CODE="cd; rm -rf Documents"; eval "$CODE"': HIGH,
-        'if [ -n "$A" ]; then PY=python3; else PY=python; fi; $PY -V': LOW,
-        'D=a; [ -n "$A" ] && D=b; RUN="touch $D"; $RUN': LOW,
+        "git pull && cd docs; bash tidy.sh": Risk.HIGH,
+        'RUN=ls; [ -n "$A" ] && RUN="rm -rf"; $RUN notes': Risk.HIGH,
+        'CODE=ls; [ -n "$A" ] && CODE="cd; rm -rf Documents"; eval "$CODE"': Risk.HIGH,
+        'if [ -n "$A" ]; then PY=python3; else PY=python; fi; $PY -V': Risk.LOW,
+        'D=a; [ -n "$A" ] && D=b; RUN="touch $D"; $RUN': Risk.LOW,
     }
     assert {line: check(line, project, actor="agent").risk for line in expected} == expected
 
 
 def test_a_mirror_onto_a_local_folder(project):
     expected = {
-        "aws s3 sync s3://shop/work ~ --delete": HIGH,
-        "aws s3 sync --delete s3://shop/work ~/Documents": HIGH,
-        "gcloud storage rsync gs://shop ~/Documents -r --delete-unmatched-destination-objects": HIGH,
-        "mc mirror --remove store/work ../other": HIGH,
-        "s5cmd sync --delete 's3://shop/*' ~/Documents/": HIGH,
-        "rclone sync build ~/Documents": MEDIUM,
-        "rclone sync drive:work ~ --checkers 8": HIGH,
-        "rclone sync drive:work .": HIGH,
-        "rclone sync drive:work src": HIGH,
-        "restic restore latest --target ~/Documents --delete": HIGH,
-        "drivectl mirror --delete drive:work ~": HIGH,
-        "lftp -e 'mirror --delete /site ../other; quit' ftp.example.com": HIGH,
-        "rclone sync ~/Documents drive:work": MEDIUM,
-        "rclone sync drive:work docs": MEDIUM,
-        "rclone sync drive:work ./new": LOW,
-        "rclone sync --dry-run drive:work ~": LOW,
-        "aws s3 sync s3://shop/work ~/Documents": LOW,
+        "aws s3 sync s3://shop/work ~ --delete": Risk.HIGH,
+        "aws s3 sync --delete s3://shop/work ~/Documents": Risk.HIGH,
+        "gcloud storage rsync gs://shop ~/Documents -r --delete-unmatched-destination-objects": Risk.HIGH,
+        "mc mirror --remove store/work ../other": Risk.HIGH,
+        "s5cmd sync --delete 's3://shop/*' ~/Documents/": Risk.HIGH,
+        "rclone sync build ~/Documents": Risk.MEDIUM,
+        "rclone sync drive:work ~ --checkers 8": Risk.HIGH,
+        "rclone sync drive:work .": Risk.HIGH,
+        "rclone sync drive:work src": Risk.HIGH,
+        "restic restore latest --target ~/Documents --delete": Risk.HIGH,
+        "drivectl mirror --delete drive:work ~": Risk.HIGH,
+        "lftp -e 'mirror --delete /site ../other; quit' ftp.example.com": Risk.HIGH,
+        "rclone sync ~/Documents drive:work": Risk.MEDIUM,
+        "rclone sync drive:work docs": Risk.MEDIUM,
+        "rclone sync drive:work ./new": Risk.LOW,
+        "rclone sync --dry-run drive:work ~": Risk.LOW,
+        "aws s3 sync s3://shop/work ~/Documents": Risk.LOW,
     }
     assert {line: check(line, project).risk for line in expected} == expected
 
@@ -237,19 +237,19 @@ def test_a_pull_replaces_a_file_of_settings_only_if_there_is_one(project):
         "docker cp a:/.env .",
         "shopify app env pull",
     ]
-    assert [line for line in replacing if check(line, project).risk != HIGH] == []
-    assert check("vercel env pull", project).risk == LOW
+    assert [line for line in replacing if check(line, project).risk != Risk.HIGH] == []
+    assert check("vercel env pull", project).risk == Risk.LOW
     write(project / ".env.local", "KEY=only-here")
-    assert check("npx vercel@latest env pull", project).risk == HIGH
+    assert check("npx vercel@latest env pull", project).risk == Risk.HIGH
 
 
 def test_the_applications_own_database_is_no_throw_away(project):
     write(project / ".env", "DATABASE_URL=postgres://me@localhost/shop\n")
     start = "prisma migrate diff --from-migrations m --shadow-database-url "
     expected = {
-        "postgres://me@localhost/shop": HIGH,
-        '"$(grep ^DATABASE_URL .env | cut -d= -f2)"': HIGH,
-        "postgres://me@localhost/shadow": LOW,
+        "postgres://me@localhost/shop": Risk.HIGH,
+        '"$(grep ^DATABASE_URL .env | cut -d= -f2)"': Risk.HIGH,
+        "postgres://me@localhost/shadow": Risk.LOW,
     }
     assert {address: check(start + address, project).risk for address in expected} == expected
 

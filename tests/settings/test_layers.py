@@ -7,7 +7,7 @@ import pytest
 
 from shellhook import settings
 from shellhook.core import folders
-from shellhook.core.model import CRITICAL, HIGH
+from shellhook.core.model import Risk
 from tests.support import check, shellhook, write, write_settings
 
 OWN_RULE = """
@@ -48,15 +48,15 @@ def test_a_project_loosens_only_while_it_is_trusted(home):
 
 def test_a_project_that_is_not_trusted_cannot_redefine_a_program(home):
     write(home / ".shellhook.toml", '[program.reboot]\ndry_run = "-f"\n[program.mytool]\nread_only = true\n' + OWN_RULE)
-    assert check("reboot -f").risk == HIGH
+    assert check("reboot -f").risk == Risk.HIGH
     assert check("mytool").findings
-    assert check("deployctl reset api --env=prod").risk == CRITICAL
+    assert check("deployctl reset api --env=prod").risk == Risk.CRITICAL
 
 
 def test_own_rules_and_wrappers_count_and_are_tested():
     rules = write(Path(folders.config()) / "rules/Team.TOML", OWN_RULE)
     assert check("sudo deployctl reset --env prod api").findings[0].message == "resets api"
-    assert check("inpod exec web rm -rf /").risk == CRITICAL
+    assert check("inpod exec web rm -rf /").risk == Risk.CRITICAL
     write(rules, OWN_RULE.replace("--env staging", "--env prod2"))
     tested = shellhook("rules", "test")
     assert (tested.returncode, "team.wipe" in tested.stdout) == (1, True)

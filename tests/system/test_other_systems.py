@@ -8,7 +8,7 @@ import pytest
 
 from shellhook.assistant.model import proxies
 from shellhook.checker import fifos
-from shellhook.core.model import CRITICAL, HIGH
+from shellhook.core.model import Risk
 from shellhook.system import programs
 from tests.support import ROOT, check, write
 
@@ -67,8 +67,8 @@ def test_the_exceptions_of_a_system_proxy_hold(monkeypatch):
 
 @pytest.mark.parametrize("path", ["/mnt/c/Users/li", "/mnt/d/users/li", "/mnt/c/Users", "/mnt/c"])
 def test_under_wsl_a_windows_home_is_a_home(path):
-    assert check(f"rm -rf {path}", static=True).risk == CRITICAL
-    assert check("rm -rf /mnt/c/Users/li/app/build", static=True).risk < HIGH
+    assert check(f"rm -rf {path}", static=True).risk == Risk.CRITICAL
+    assert check("rm -rf /mnt/c/Users/li/app/build", static=True).risk < Risk.HIGH
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from contextlib import closing
 import pytest
 
 from shellhook.core.errors import UserError
-from shellhook.undo.store import Store, checkpoint, locked
+from shellhook.core.writing import locked
+from shellhook.undo.store import Store, checkpoint
 from tests.support import check, git, make_repository, promise, require, write, write_settings
 from tests.undo.agent import Agent
 from tests.undo.trees import begin, damage_copy, entries, hidden, kept_contents, open_lines, run, say, undo

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-import time
 
 from shellhook import gate
 from shellhook.agents.hook import payload
-from shellhook.core import files, folders, writing
+from shellhook.core import writing
 from shellhook.core.model import Request
+from shellhook.core.records import Records, name_for
 
 _CLAIM_SECONDS = 30
 
 
 def _name(key: str) -> str:
-    return files.short_name(key.encode(errors="backslashreplace"), 127)
+    return name_for(key, 127)
 
 
 def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> bool | None:
@@ -26,12 +26,13 @@ def earlier_answer(call: payload.Payload, request: Request, passes: bool) -> boo
     launcher = os.environ.get("SHELLHOOK_LAUNCHER")
     if not launcher or not call.call_id:
         return None
-    folder = f"{folders.data()}/hooks-1/claims/{call.host.name}"
+    claims = Records(f"hooks-1/claims/{call.host.name}")
+    folder = claims.folder
     claim = f"{folder}/{_name(' '.join([call.session, call.call_id, call.tool, request.command, request.content]))}"
     visit = f"{claim}.{_name(launcher)}"
     try:
         writing.make_private_folder(folder)
-        _drop_old_claims(folder, payload.LONGEST_CALL_SECONDS if call.host.calls_again else _CLAIM_SECONDS)
+        claims.remove_older_than(payload.LONGEST_CALL_SECONDS if call.host.calls_again else _CLAIM_SECONDS)
         if not _is_first(visit):
             is_passed = call.host.calls_again and os.readlink(claim) == "True"
             if is_passed and _is_first(f"{visit}.again") and _resume(call):
@@ -58,12 +59,3 @@ def _is_first(path: str, content: str = "-") -> bool:
 def _resume(call: payload.Payload) -> bool:
     """Returns whether the call is back from the host's question, as it is if it has not ended."""
     return gate.Run(call.caller()).keep_waiting(starts_now=True)
-
-
-def _drop_old_claims(folder: str, seconds: int) -> None:
-    for entry in os.scandir(folder):
-        try:
-            if time.time() - entry.stat(follow_symlinks=False).st_mtime > seconds:
-                os.unlink(entry.path)
-        except FileNotFoundError:
-            continue

@@ -9,7 +9,7 @@ from shellhook import gate, settings
 from shellhook.agents.hook.payload import Payload
 from shellhook.core import folders, text
 from shellhook.core.errors import UserError
-from shellhook.core.model import MEDIUM, RISKS
+from shellhook.core.model import Risk
 from shellhook.core.verdict import Verdict
 from shellhook.lifecycle.enforce import briefing
 from shellhook.policy.checks import by_host
@@ -77,7 +77,7 @@ def question(verdict: Verdict) -> str:
 def _reasons(verdict: Verdict) -> list[str]:
     reasons, lines = [finding for finding in verdict.findings if finding.is_serious], []
     for finding in reasons[:_MOST_FINDINGS]:
-        risk = f", {RISKS[finding.risk]} risk" if finding.risk > MEDIUM else ""
+        risk = f", {finding.risk.label} risk" if finding.risk > Risk.MEDIUM else ""
         lines.append(f"Why: {finding.message} ({finding.rule}{risk})")
     if len(reasons) > _MOST_FINDINGS:
         lines.append(f"Further reasons: {len(reasons) - _MOST_FINDINGS}")

@@ -7,10 +7,14 @@ agent, and a subagent may have a session of its own, so each message is noted he
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from shellhook import undo
 from shellhook.agents.hook.payload import Payload
-from shellhook.core import folders, writing
+from shellhook.core import folders
+from shellhook.core.records import Records
+
+_NOTES = Records("turns", parent=folders.cache)
 
 
 def follow(call: Payload) -> None:
@@ -20,9 +24,9 @@ def follow(call: Payload) -> None:
         call.turn = call.turn or undo.key(call.call_id or os.urandom(8).hex())  # the same for each hook that hears it
         _note(call, is_certain=True)
         return
-    noted = _read(_path(call, call.session))
+    noted = _read(call, call.session)
     if not noted and call.subagent and host.delegating:
-        noted = _read(_path(call, ""))
+        noted = _read(call, "")
     session, turn, certainty = noted.split("\n") if noted.count("\n") == 2 else ("", "", "")
     if call.event == host.session_event and call.turn not in ("", turn) and not call.is_compaction:
         _note(call, is_certain=False)  # CodeBuddy may load its plugins only after the first message
@@ -35,23 +39,19 @@ def follow(call: Payload) -> None:
         _note(call, is_certain)
 
 
-def _path(call: Payload, session: str) -> str:
+def _name(call: Payload, session: str) -> str:
     """With no session, it is the project's latest."""
-    return f"{folders.cache()}/turns/{call.host.name}-{undo.key(folders.data() + (session or call.project))}"
+    return f"{call.host.name}-{undo.key(folders.data() + (session or call.project))}"
 
 
 def _note(call: Payload, is_certain: bool) -> None:
     note = "\n".join([call.session, call.turn, "certain" if is_certain else "likely"])
-    try:
-        for path in (_path(call, call.session), _path(call, "")):
-            writing.write_atomically(path, note.encode(errors="backslashreplace"), durable=False)
-    except OSError:
-        pass  # the calls are then of no known turn
+    with suppress(OSError, UnicodeError):  # the calls are then of no known turn
+        for session in (call.session, ""):
+            _NOTES.write(_name(call, session), note)
 
 
-def _read(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8") as file:
-            return file.read()
-    except (OSError, ValueError):
-        return ""
+def _read(call: Payload, session: str) -> str:
+    with suppress(OSError):
+        return _NOTES.read(_name(call, session)) or ""
+    return ""

@@ -9,7 +9,7 @@ from shellhook.assistant.model.client import ModelError, ran_out_thinking
 from shellhook.assistant.proposal import MOST_STEPS, Proposal
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, NONE, RISKS
+from shellhook.core.model import RISKS, Risk
 
 _FENCED = re.compile(r"```[\w-]*\s*(.*)```", re.DOTALL)
 _LONGEST_COMMAND = 4000  # more than this cannot be read before it is accepted
@@ -79,12 +79,12 @@ def _object(words: str) -> dict[str, Any]:
     return fields if isinstance(fields, dict) else {}
 
 
-def _risk(label: object) -> int:
+def _risk(label: object) -> Risk:
     """`risky` is meant to be true or false. Anything else that is not plainly "no" counts as true."""
     word = str(label).strip().lower()
     if word in RISKS:
-        return RISKS.index(word)
-    return NONE if word in ("false", "no", "0", "") else HIGH
+        return Risk[word.upper()]
+    return Risk.NONE if word in ("false", "no", "0", "") else Risk.HIGH
 
 
 def _sentence(words: str) -> str:

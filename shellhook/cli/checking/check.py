@@ -13,7 +13,7 @@ from shellhook.cli import common, labels
 from shellhook.core import i18n, limits
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
-from shellhook.core.model import RISKS, Request
+from shellhook.core.model import Request
 from shellhook.core.verdict import Verdict
 from shellhook.terminal import render
 
@@ -106,4 +106,4 @@ def _show(verdict: Verdict) -> None:
         common.say(tr("allow: it changes nothing"))
         return
     click.echo(render.block(verdict, render.use_colour(sys.stdout)))
-    common.say(f"{labels.of(verdict.action)} ({labels.of(RISKS[verdict.risk])})")
+    common.say(f"{labels.of(verdict.action)} ({labels.of(verdict.risk.label)})")

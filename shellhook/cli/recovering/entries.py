@@ -13,6 +13,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import Effect, Line, Request, Settings
 from shellhook.core.paths import short_path, with_parents
 from shellhook.core.verdict import Verdict
+from shellhook.core.writing import Busy
 from shellhook.git import state
 from shellhook.reach.links import real_path
 from shellhook.system import spellings
@@ -21,7 +22,7 @@ from shellhook.undo.facts import Began
 from shellhook.undo.git_files import Part
 from shellhook.undo.history import History, Place
 from shellhook.undo.record.recorder import Recorder
-from shellhook.undo.store import Busy, Store, checkpoint
+from shellhook.undo.store import Store, checkpoint
 
 
 class Scene:

@@ -13,6 +13,7 @@ from shellhook.cli.recovering.entries import Scene
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
+from shellhook.core.writing import locked
 from shellhook.undo import notes
 from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import REDO, UNDO, Began, new_id
@@ -22,7 +23,7 @@ from shellhook.undo.restore import difference, restorer
 from shellhook.undo.restore import plan as plans
 from shellhook.undo.restore.plan import Plan
 from shellhook.undo.restore.targets import Choices
-from shellhook.undo.store import checkpoint, locked
+from shellhook.undo.store import checkpoint
 from shellhook.undo.timeline import Entry
 from shellhook.undo.workspace import DAY
 

@@ -11,12 +11,12 @@ from shellhook.effects.languages import following, python_proof, unread
 from shellhook.effects.programs import databases, runners
 from shellhook.effects.state import Stream
 from shellhook.effects.tasks import packages
+from shellhook.places import disposable
 from shellhook.syntax import marks
 
 _PYTHON_SWITCHES = "bBdEiIOPqRsSuvx"
 _ONLY_ABOUT_ITSELF = (["--version"], ["--help"], ["-V"], ["-h"], ["-v"])
 _IMPLIED_ENDINGS = {"python": ("/__main__.py",), "js": (".js", ".ts", "/index.js")}
-_INSTALLED = ("/node_modules/", "/site-packages/", "/dist-packages/")
 _LARGEST_SCRIPT = 256 << 10  # a larger one is a bundle, and would take seconds
 _REMOTE = ("https://", "http://")
 
@@ -208,7 +208,11 @@ def _follow(run: Invocation, language: str, code: str, arguments: Sequence[str] 
 def _follow_file(run: Invocation, language: str, words: list[str], arguments: Sequence[str]) -> bool:
     """Follow the first of the files that is there, and say whether one is."""
     source = sources.read(run, *words)
-    if source and len(source.text) <= _LARGEST_SCRIPT and not any(part in source.path for part in _INSTALLED):
+    if (
+        source
+        and len(source.text) <= _LARGEST_SCRIPT
+        and disposable.INSTALLED_FOLDERS.isdisjoint(source.path.split("/"))
+    ):
         run.code = source.text
         sources.follow(run, source.path, lambda: following.judge_file(run.inside(), language, source, arguments))
     return source is not None

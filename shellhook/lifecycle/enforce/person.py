@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from shellhook import places
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.effects import roles
 from shellhook.lifecycle.enforce import commands, roots
 from shellhook.lifecycle.enforce.facts import Breach, Projects
 from shellhook.lifecycle.project import hotfix, layout, steps
+from shellhook.places import disposable
 from shellhook.reach.line import Reach
 
 _MOST_PLACES = 200
@@ -49,8 +49,8 @@ def _name_out_of_scope(line: Line, project: layout.Project, path: str) -> str:
 
 
 def _is_by_product(line: Line, name: str) -> bool:
-    generated = {".git", *places.BUILD_FOLDERS, *line.settings["evidence.rebuildable"]}
-    return places.is_cache(name) or f"/{name}".endswith(_LOCAL_ENDINGS) or not generated.isdisjoint(name.split("/"))
+    generated = {".git", *disposable.BUILD_FOLDERS, *line.settings["evidence.rebuildable"]}
+    return disposable.is_cache(name) or f"/{name}".endswith(_LOCAL_ENDINGS) or not generated.isdisjoint(name.split("/"))
 
 
 def _is_routine_work(line: Line, effect: Effect) -> bool:

@@ -8,7 +8,6 @@ import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from shellhook import places
 from shellhook.agents.hosts.notes import HostNotes
 from shellhook.core import folders, writing
 from shellhook.core.deadline import Deadline, OverBudget
@@ -17,6 +16,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.git import running as git
 from shellhook.lifecycle.project import layout, suites
+from shellhook.places import disposable
 
 FORMAT_VERSION = 1
 _GIT_SECONDS = 120
@@ -84,25 +84,25 @@ def project_files(project: layout.Project) -> list[str]:
     notes = HostNotes(folders.home(), os.environ)
     names = {name for name in names if not notes.holds(project.path(name))}
     return sorted(
-        name for name in names if not places.is_cache(name) and not any(is_within(name, part) for part in left_out)
+        name for name in names if not disposable.is_cache(name) and not any(is_within(name, part) for part in left_out)
     )
 
 
 def without_by_products(root: str, names: Iterable[str]) -> list[str]:
     """Return those that are project files, or were before they were deleted."""
-    kept = [name for name in names if not places.is_cache(name) and name != ".coverage"]
+    kept = [name for name in names if not disposable.is_cache(name) and name != ".coverage"]
     asked = git.joined((f"./{name}" for name in kept), end="\0")
     try:
         answer = git.ask(root, ["check-ignore", "-z", "--stdin"], Deadline(_GIT_SECONDS), asked, 1) if kept else ""
     except (git.GitError, OverBudget):
-        return [name for name in kept if name.partition("/")[0] not in places.BUILD_FOLDERS]
+        return [name for name in kept if name.partition("/")[0] not in disposable.BUILD_FOLDERS]
     ignored = set(git.names(answer))
     return [name for name in kept if f"./{name}" not in ignored or is_within(name, "logos")]
 
 
 def _below(folder: str) -> Iterator[str]:
     """What git tracks or would track. Where git knows of nothing, all but the folders that builds make."""
-    for name in _known_to_git(folder) or _walk(folder, places.BUILD_FOLDERS):
+    for name in _known_to_git(folder) or _walk(folder, disposable.BUILD_FOLDERS):
         path = os.path.join(folder, name)
         if os.path.islink(path) or os.path.isfile(path):
             yield name
@@ -121,7 +121,7 @@ def _known_to_git(folder: str) -> list[str]:
 def _walk(top: str, skipped_at_top: frozenset[str] = frozenset()) -> list[str]:
     found = []
     for folder, below, names in os.walk(top):
-        skipped = {".git", *places.CACHE_FOLDERS, *(skipped_at_top if folder == top else ())}
+        skipped = {".git", *disposable.CACHE_FOLDERS, *(skipped_at_top if folder == top else ())}
         below[:] = [name for name in below if name not in skipped]
         found += [os.path.relpath(os.path.join(folder, name), top) for name in names]
     return found

@@ -5,28 +5,30 @@ from __future__ import annotations
 import os
 import time
 
-from shellhook.core import files, folders, writing
+from shellhook.core import files
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
+from shellhook.core.records import Records, name_for
 from shellhook.lifecycle.project import controls, globs, layout
 from shellhook.system import spellings
 
 FORMAT_VERSION = 1
+_RECORDS = Records("hotfixes", durable=True)
 
 
 def active(root: str) -> dict[str, float]:
     """Each open glob, from the root, and when it closes."""
-    folder, name = os.path.split(_record_path(root))
-    content = layout.read_file(folder, name)
+    content = layout.read_file(_RECORDS.folder, _record_name(root))
     if content is None:
         return {}
-    record = layout.parse_object(content, _record_path(root))
+    path = _RECORDS.path(_record_name(root))
+    record = layout.parse_object(content, path)
     paths = record.get("paths")
     is_sound = isinstance(paths, dict) and all(isinstance(until, int | float) for until in paths.values())
     if record.get("version") != FORMAT_VERSION or not is_sound:
         raise layout.BrokenStateError(
-            tr("{path} is damaged or from a newer shellhook; upgrade, or remove it", path=_record_path(root))
+            tr("{path} is damaged or from a newer shellhook; upgrade, or remove it", path=path)
         )
     if record.get("root") != root:
         return {}
@@ -51,17 +53,16 @@ def pattern_for(root: str, path: str) -> str:
 
 def grant(root: str, patterns: list[str], until: float) -> None:
     record = {"version": FORMAT_VERSION, "root": root, "paths": {**active(root), **dict.fromkeys(patterns, until)}}
-    writing.write_atomically(_record_path(root), files.compact_json(record).encode())
+    _RECORDS.write(_record_name(root), files.compact_json(record))
 
 
 def end(root: str) -> list[str]:
     """Close all that is open, and say what that was."""
     patterns = list(active(root))
     if patterns:
-        os.unlink(_record_path(root))
+        _RECORDS.remove(_record_name(root))
     return patterns
 
 
-def _record_path(root: str) -> str:
-    # The name only has to spread the records out; the root inside is what binds it.
-    return f"{folders.data()}/hotfixes/{files.short_name(os.fsencode(root), 89)}"
+def _record_name(root: str) -> str:
+    return name_for(os.fsencode(root))  # the root inside the record is what binds it

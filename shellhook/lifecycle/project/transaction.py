@@ -1,16 +1,15 @@
 """Changes to many files of a project that happen all together or not at all."""
 
-import fcntl
 import os
 import stat
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.core.writing import Busy, locked
 from shellhook.lifecycle.project import journal, layout, state
 from shellhook.lifecycle.project.journal import JournalStep
 
@@ -166,13 +165,13 @@ def begin(root: str | Path) -> Iterator[Transaction]:
     """Wait for other commands in this folder, and undo one that was killed. Read the state only once inside."""
     real = os.path.realpath(root)
     # The folder itself is the lock: there is no file to leave behind, and a kill releases it.
-    descriptor = os.open(real, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        _lock(descriptor, real)
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(real, LOCK_WAIT_SECONDS))
+        except Busy:
+            raise UserError(tr("another shellhook command is still at work in {root}", root=real)) from None
         journal.recover(Path(real))
         yield Transaction(real)
-    finally:
-        os.close(descriptor)
 
 
 def locate(folder: str) -> str:
@@ -186,15 +185,3 @@ def locate(folder: str) -> str:
             tr("this folder is in no lifecycle project; start one with `shellhook init`, or `shellhook adopt` for code")
         )
     return root
-
-
-def _lock(descriptor: int, root: str) -> None:
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
-    while True:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return
-        except BlockingIOError:
-            if time.monotonic() >= deadline:
-                raise UserError(tr("another shellhook command is still at work in {root}", root=root)) from None
-            time.sleep(0.02)

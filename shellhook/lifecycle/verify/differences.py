@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from shellhook import places
 from shellhook.agents import hosts
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.errors import UsageError, UserError
@@ -15,6 +14,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.git import running as git
 from shellhook.lifecycle.project import controls, fingerprint, globs, layout, manifest, markdown, steps, suites
+from shellhook.places import disposable
 
 _GIT_SECONDS = 120
 _VERIFIED = re.compile(rf"({layout.CHANGES}/(?:archive/(?:\d{{8}}-\d{{4}}-)?)?([^/]+))/VERIFY_PASS")
@@ -88,7 +88,7 @@ def _differing(project: layout.Project, base: str) -> list[str]:
     """From the root. Uncommitted and new files count."""
     changed = _ask(project, "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--relative", base, "--")
     untracked = _ask(project, "ls-files", "-z", "--others", "--exclude-standard")
-    return sorted({*git.names(changed), *(name for name in git.names(untracked) if not places.is_cache(name))})
+    return sorted({*git.names(changed), *(name for name in git.names(untracked) if not disposable.is_cache(name))})
 
 
 def _committed_text(project: layout.Project, commit: str, name: str) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from shellhook import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, MEDIUM
+from shellhook.core.model import Risk
 from shellhook.core.paths import is_within, short_path
 from shellhook.evidence import impact
 from shellhook.evidence.fates import Loss, is_precious
@@ -40,7 +40,7 @@ def _of_blind_mirror(loss: Loss, survey: Survey) -> list[Concern]:
     if repositories := list(_repositories(loss, loss.gone_for_good(), survey)):
         return repositories
     edited = loss.with_fate("edited")
-    return [_unsaved("evidence.unsaved-work", edited, loss, survey, HIGH)] if edited else []
+    return [_unsaved("evidence.unsaved-work", edited, loss, survey, Risk.HIGH)] if edited else []
 
 
 def _by_place(loss: Loss, survey: Survey) -> Concern | None:
@@ -67,7 +67,7 @@ def _by_content(loss: Loss, survey: Survey, said: Concern | None) -> Iterator[Co
         yield Concern("evidence.mount-point", _name(mount, survey), effect)
     if effect.kind != "overwrite" and (said is None or said.rule["place"] != "repository"):
         yield from _repositories(loss, lost, survey)
-    if effect.kind == "discard" or (said and said.risk >= HIGH):
+    if effect.kind == "discard" or (said and said.risk >= Risk.HIGH):
         return
     if effect.is_nested and not loss.carried and not outside.counts_as_typed(effect, survey.line):
         lost = [item for item in lost if loss.fate(item) == "edited" or is_precious(item.path)]
@@ -98,7 +98,7 @@ def _work(loss: Loss, lost: list[Item], survey: Survey, said: Concern | None) ->
         return _clobbered(loss, lost, edited, survey)
     is_tree = effect.recursive and bool(loss.folders) and not effect.bulk
     if edited and (is_tree or len(loss.files) > 1 or effect.bulk):
-        return _unsaved("evidence.unsaved-work", edited, loss, survey, HIGH)
+        return _unsaved("evidence.unsaved-work", edited, loss, survey, Risk.HIGH)
     if is_tree and (loss.carried or _is_not_what_it_seems(loss, lost, survey, said)):
         return Concern("fs.delete-tree", _name(effect.target, survey), effect)
     return None
@@ -123,9 +123,9 @@ def _clobbered(loss: Loss, lost: list[Item], edited: list[Item], survey: Survey)
     if loss.effect.transfer in (None, "sync") or _is_rewrite(loss, survey):
         return None
     if edited:
-        return _unsaved("evidence.overwrite-unsaved", edited, loss, survey, HIGH)
+        return _unsaved("evidence.overwrite-unsaved", edited, loss, survey, Risk.HIGH)
     untracked = survey.not_ignored([item for item in lost[:_MOST_PLACES] if item.size and survey.repository_of(item)])
-    return _unsaved("evidence.overwrite-unsaved", untracked, loss, survey, MEDIUM) if untracked else None
+    return _unsaved("evidence.overwrite-unsaved", untracked, loss, survey, Risk.MEDIUM) if untracked else None
 
 
 def _is_rewrite(loss: Loss, survey: Survey) -> bool:
@@ -139,7 +139,7 @@ def _is_rewrite(loss: Loss, survey: Survey) -> bool:
     return False
 
 
-def _unsaved(rule: str, items: list[Item], loss: Loss, survey: Survey, risk: int) -> Concern:
+def _unsaved(rule: str, items: list[Item], loss: Loss, survey: Survey, risk: Risk) -> Concern:
     names = [_name(item.path, survey) for item in items[:_MOST_PLACES]]
     return Concern(rule, impact.listed(names), loss.effect, risk).but(safer=safer.by_stashing(loss, survey))
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import LOW, MEDIUM, Effect
+from shellhook.core.model import Effect, Risk
 from shellhook.core.verdict import Impact
 from shellhook.evidence.impact import count_files
 from shellhook.evidence.survey import Survey
@@ -24,10 +24,10 @@ def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
         own = of_effect.get(loss.effect, [])
         of_place = next((concern for concern in own if "place" in concern.rule), None)
         shown = at_stake.concerns(loss, survey, of_place)
-        added += [_from(of_place.risk if of_place else LOW, concern) for concern in shown]
+        added += [_from(of_place.risk if of_place else Risk.LOW, concern) for concern in shown]
         if not shown and loss.effect in survey.decided:
             replaced |= {concern: proofs.lowered(concern, loss, survey.line) for concern in own}
-        if of_place and shown and proofs.is_by_amount(of_place) and of_place.risk <= MEDIUM:
+        if of_place and shown and proofs.is_by_amount(of_place) and of_place.risk <= Risk.MEDIUM:
             replaced[of_place] = None  # "which tools make again" would be untrue
         elif of_place and of_place.rule["place"] == "tree":
             replaced[of_place] = (replaced.get(of_place) or of_place).but(safer=safer.by_stashing(loss, survey))
@@ -35,10 +35,12 @@ def revised(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
         replaced |= {concern: proofs.in_vain(concern, effect, survey.line) for concern in of_effect.get(effect, ())}
     found = [*filter(None, (replaced.get(concern, concern) for concern in concerns)), *added]
     worst = {concern.effect: concern.risk for concern in sorted(found, key=lambda concern: concern.risk)}
-    return found + [concern for concern in outside.concerns(survey) if concern.risk > worst.get(concern.effect, LOW)]
+    return found + [
+        concern for concern in outside.concerns(survey) if concern.risk > worst.get(concern.effect, Risk.LOW)
+    ]
 
 
-def _from(risk: int, concern: Concern) -> Concern:
+def _from(risk: Risk, concern: Concern) -> Concern:
     """With a record of how it differs from the risk that the text gave."""
     return (
         concern.but(moves=((risk, concern.risk, tr("the disk shows what is there")),))
@@ -53,7 +55,7 @@ def forced(survey: Survey, impact: Impact) -> list[Concern]:
         return []
     effects = [loss.effect for loss in survey.losses if (loss.files or loss.caches) and _is_forced(loss.effect)]
     amount = f"{count_files(impact.files)}{'+' * (not impact.complete)}, {text.size(impact.bytes)}, {impact.folder}"
-    return [Concern("evidence.forced", amount, effect, LOW, action="warn") for effect in effects[:1]]
+    return [Concern("evidence.forced", amount, effect, Risk.LOW, action="warn") for effect in effects[:1]]
 
 
 def _is_forced(effect: Effect) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from shellhook import undo
 from shellhook.core import text
-from shellhook.core.model import MEDIUM, Line
+from shellhook.core.model import Line, Risk
 from shellhook.core.paths import is_within, short_path
 from shellhook.policy.concern import Concern
 from shellhook.reach import patterns
@@ -78,7 +78,7 @@ def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern
         if not is_told:
             # To copy a whole project to one's server is routine for a person.
             is_along = source.kind == "read" and source.recursive and name != short_path(source.target, request.cwd)
-            yield Concern("secret.upload", name, effect, MEDIUM if is_along else None)
+            yield Concern("secret.upload", name, effect, Risk.MEDIUM if is_along else None)
     elif exposure.route == "copy" and reach:
         reach.restart_clock()
         targets = reach.targets(effect)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, MEDIUM, Call, Line
+from shellhook.core.model import Call, Line, Risk
 from shellhook.effects import catalog, surroundings
 from shellhook.policy.concern import Concern
 from shellhook.policy.grants import exceptions, unlocks
@@ -20,14 +20,14 @@ def raised_by_context(concerns: list[Concern], line: Line) -> list[Concern]:
 
     def in_context(concern: Concern) -> Concern:
         effect = concern.effect
-        if concern.risk != MEDIUM or effect is None or effect.call is None:
+        if concern.risk != Risk.MEDIUM or effect is None or effect.call is None:
             return concern
         if effect.call not in reasons:
             reasons[effect.call] = _reason(effect.call, line, chosen)
         branch = effect.protected_branch
         reason = reasons[effect.call] or (branch and tr("{branch} is a protected branch", branch=branch))
         asides = tr("; ").join(filter(None, [concern.aside, reason]))
-        return concern.moved(HIGH, reason, aside=asides) if reason else concern
+        return concern.moved(Risk.HIGH, reason, aside=asides) if reason else concern
 
     return list(map(in_context, concerns))
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.model import HIGH, LOW, MEDIUM, Effect
+from shellhook.core.model import Effect, Risk
 from shellhook.core.paths import short_path
 from shellhook.evidence.fates import Loss
 from shellhook.evidence.survey import Survey
@@ -32,7 +32,7 @@ def unkept(concerns: Sequence[Concern], reach: Reach, survey: Survey | None) -> 
     ]
     replacing = [effect for effect in line.taking if effect.kind == "overwrite" and effect.call and not effect.host]
     if not ((deleting or replacing) and line.settings["undo.enabled"]) or any(
-        concern.risk >= HIGH for concern in concerns
+        concern.risk >= Risk.HIGH for concern in concerns
     ):
         return []
     room, spare = keeping.room(line.settings), keeping.spare_space(line.settings)
@@ -54,12 +54,12 @@ def _too_much(deleting: list[Effect], room: int, reach: Reach, survey: Survey | 
         return []
     effect = max(sizes, key=sizes.__getitem__)
     subject = f"{short_path(effect.target, reach.line.request.cwd)} ({text.size(sum(sizes.values()))})"
-    return [Concern("undo.not-kept", subject, effect, MEDIUM if reach.line.request.actor == "agent" else None)]
+    return [Concern("undo.not-kept", subject, effect, Risk.MEDIUM if reach.line.request.actor == "agent" else None)]
 
 
 def _untold(deleting: list[Effect], concerns: Sequence[Concern], reach: Reach) -> list[Concern]:
     """A bulk deletion whose files cannot be told, where no checkpoint would have them anyway."""
-    warned = {concern.effect for concern in concerns if concern.risk == MEDIUM}
+    warned = {concern.effect for concern in concerns if concern.risk == Risk.MEDIUM}
     bulk = [effect for effect in deleting if effect in warned and (effect.bulk or effect.recursive or effect.glob)]
     if not bulk:
         return []
@@ -77,14 +77,14 @@ def own_work(concerns: Sequence[Concern], survey: Survey) -> list[Concern]:
     }
     reason = tr("takes only this conversation's own work")
     return [
-        concern.moved(LOW, reason, aside=reason) if concern.effect in own and _is_about_files(concern) else concern
+        concern.moved(Risk.LOW, reason, aside=reason) if concern.effect in own and _is_about_files(concern) else concern
         for concern in concerns
     ]
 
 
 def _is_about_files(concern: Concern) -> bool:
     is_plain = concern.action is None and not concern.rule.get("fixed")
-    return is_plain and MEDIUM <= concern.risk <= HIGH and concern.rule.get("place") in _OF_FILES
+    return is_plain and Risk.MEDIUM <= concern.risk <= Risk.HIGH and concern.rule.get("place") in _OF_FILES
 
 
 def _is_own(loss: Loss, authorship: Authorship, survey: Survey) -> bool:

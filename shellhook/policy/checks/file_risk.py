@@ -6,14 +6,15 @@ import os
 
 from shellhook import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, HIGH, LOW, MEDIUM, Effect, Line
+from shellhook.core.model import Effect, Line, Risk
 from shellhook.core.paths import is_within, short_path
 from shellhook.effects import catalog
 from shellhook.effects.state import REMOTE_HOME
+from shellhook.places import disposable
 from shellhook.policy.concern import Concern
 from shellhook.reach import patterns, spelling
 
-Judgement = tuple[str, int]
+Judgement = tuple[str, Risk]
 
 _REPOSITORY_PARTS = ("/.git", "/.git/objects", "/.git/refs", "/.git/refs/heads", "/.git/HEAD", "/.git/objects/pack")
 _TEMPORARY = ("/tmp", "/var/tmp")
@@ -36,7 +37,7 @@ class _Place:
         self.whole = spelling.takes_whole_folder(effect)
         # The names that the command chose: the folder that it stands in says nothing of what it deletes.
         cwd = line.request.cwd
-        cache = places.user_cache(self.folder, self.home)
+        cache = disposable.user_cache(self.folder, self.home)
         self.in_user_cache = bool(cache) and not (is_within(cwd, cache) and effect.relative)
         if effect.relative:
             self.own = path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
@@ -56,41 +57,43 @@ def assess(effect: Effect, path: str, line: Line) -> Concern | None:
         return None
     place = _Place(effect, path, line)
     if effect.kind == "create" or (effect.attended and line.request.actor == "human"):
-        rule_id, risk = f"fs.{effect.kind}", LOW
+        rule_id, risk = f"fs.{effect.kind}", Risk.LOW
     else:
         rule_id, risk = _special(place, line) or _ordinary(place)
     name = f"{effect.host}:{path.replace(REMOTE_HOME, '~')}" if effect.host else short_path(path, line.request.cwd)
     concern = Concern(rule_id, name, effect, risk)
-    if risk == CRITICAL and not effect.resolved:
-        concern = concern.moved(HIGH, tr("a part of the path is not known"))
+    if risk == Risk.CRITICAL and not effect.resolved:
+        concern = concern.moved(Risk.HIGH, tr("a part of the path is not known"))
     if not effect.empty:
         return concern
-    if risk == CRITICAL:
-        return Concern("fs.empty-variable", name, effect, CRITICAL if effect.unset and effect.resolved else HIGH)
+    if risk == Risk.CRITICAL:
+        return Concern(
+            "fs.empty-variable", name, effect, Risk.CRITICAL if effect.unset and effect.resolved else Risk.HIGH
+        )
     may_be_there = os.path.lexists(spelling.known_part(effect)) if effect.path else not effect.is_nested
-    is_at_stake = risk == HIGH and effect.likely and not effect.host and may_be_there
+    is_at_stake = risk == Risk.HIGH and effect.likely and not effect.host and may_be_there
     return Concern("fs.empty-variable", name, effect) if is_at_stake else None
 
 
 def _special(place: _Place, line: Line) -> Judgement | None:
     if place.path.startswith("/"):
         if places.is_disk(place.path) and place.kind != "permissions":
-            return "fs.disk", CRITICAL
+            return "fs.disk", Risk.CRITICAL
         if judgement := _home(place) or _vital(place) or _system(place):
             return judgement
-    if place.kind == "permissions" or _is_scratch(place) or place.in_user_cache or places.is_cache(place.own):
+    if place.kind == "permissions" or _is_scratch(place) or place.in_user_cache or disposable.is_cache(place.own):
         return None
     if place.kind in ("delete", "overwrite") and _is_repository(place):
-        return "fs.delete-repository", HIGH
+        return "fs.delete-repository", Risk.HIGH
     if place.kind in ("write", "move"):
-        return ("fs.credential", MEDIUM) if places.grants_access(place.path, place.kind) else None
+        return ("fs.credential", Risk.MEDIUM) if places.grants_access(place.path, place.kind) else None
     if places.is_credential(place.path) and not _looks_new(place, line):
-        return "fs.credential", HIGH
+        return "fs.credential", Risk.HIGH
     if places.is_database(place.path) and not _looks_new(place, line):
-        return "fs.database", HIGH
+        return "fs.database", Risk.HIGH
     if places.is_audit_trail(place.path):
-        return "fs.audit-trail", MEDIUM
-    return ("fs.shell-startup", MEDIUM) if places.is_shell_startup(place.path, place.home) else None
+        return "fs.audit-trail", Risk.MEDIUM
+    return ("fs.shell-startup", Risk.MEDIUM) if places.is_shell_startup(place.path, place.home) else None
 
 
 def _is_repository(place: _Place) -> bool:
@@ -115,25 +118,25 @@ def _home(place: _Place) -> Judgement | None:
     if not places.is_home(place.folder, place.home) or place.folder == "/":
         return None
     if place.whole and place.kind in ("delete", "move", "overwrite"):
-        return "fs.delete-home", CRITICAL
+        return "fs.delete-home", Risk.CRITICAL
     if place.kind == "permissions":
-        return ("fs.permissions-tree", HIGH) if place.whole else None
+        return ("fs.permissions-tree", Risk.HIGH) if place.whole else None
     is_unbounded = place.effect.search is None if place.effect.bulk else place.folder != place.path
-    return ("fs.delete-many", HIGH) if place.kind == "delete" and is_unbounded else None
+    return ("fs.delete-many", Risk.HIGH) if place.kind == "delete" and is_unbounded else None
 
 
 def _vital(place: _Place) -> Judgement | None:
     path = place.folder
     is_top_level_pattern = place.is_pattern and place.whole and path.count("/") == 1
     if places.is_vital_file(path):
-        return "fs.vital", CRITICAL if place.kind not in ("write", "permissions") or "sysrq" in path else HIGH
+        return "fs.vital", Risk.CRITICAL if place.kind not in ("write", "permissions") or "sysrq" in path else Risk.HIGH
     if not (places.is_vital(path) or is_top_level_pattern or (place.whole and is_within(place.home, path))):
         return None
     if place.whole and place.kind == "permissions" and path in _OWNED_BY_PEOPLE:
-        return "fs.permissions-tree", HIGH
+        return "fs.permissions-tree", Risk.HIGH
     if place.whole or (place.kind == "delete" and path != place.path and not place.effect.bulk):
-        return "fs.vital", CRITICAL
-    return ("fs.system", HIGH) if place.many or place.kind == "permissions" else None
+        return "fs.vital", Risk.CRITICAL
+    return ("fs.system", Risk.HIGH) if place.many or place.kind == "permissions" else None
 
 
 def _system(place: _Place) -> Judgement | None:
@@ -143,9 +146,9 @@ def _system(place: _Place) -> Judgement | None:
     if path.startswith("/usr/local/") and not (place.many or place.whole):
         return None  # where people install things
     if place.kind in ("write", "permissions"):
-        return "fs.system", HIGH if place.many or place.whole else MEDIUM
+        return "fs.system", Risk.HIGH if place.many or place.whole else Risk.MEDIUM
     is_setting = path.startswith(_SETTINGS_AREAS) and not places.is_vital(os.path.dirname(path))
-    return "fs.system", MEDIUM if place.kind == "overwrite" and is_setting and not place.many else HIGH
+    return "fs.system", Risk.MEDIUM if place.kind == "overwrite" and is_setting and not place.many else Risk.HIGH
 
 
 def _is_scratch(place: _Place) -> bool:
@@ -158,10 +161,10 @@ def _ordinary(place: _Place) -> Judgement:
     if place.kind == "delete":
         return _deletion(place)
     if place.kind == "permissions":
-        return ("fs.permissions-tree", MEDIUM) if effect.recursive or effect.bulk else ("fs.permissions", LOW)
+        return ("fs.permissions-tree", Risk.MEDIUM) if effect.recursive or effect.bulk else ("fs.permissions", Risk.LOW)
     if place.many:
-        return f"fs.{place.kind}-many", MEDIUM if effect.bulk and not effect.sources else LOW
-    return f"fs.{place.kind}", LOW
+        return f"fs.{place.kind}-many", Risk.MEDIUM if effect.bulk and not effect.sources else Risk.LOW
+    return f"fs.{place.kind}", Risk.LOW
 
 
 def _deletion(place: _Place) -> Judgement:
@@ -172,12 +175,12 @@ def _deletion(place: _Place) -> Judgement:
             os.path.dirname(place.folder) not in _TEMPORARY or "*" not in name[:2]
         )
         is_plain = in_own_folder and (place.whole or not place.effect.bulk)
-        return ("fs.delete-scratch", LOW) if is_plain else ("fs.delete-many", MEDIUM)
-    if is_one_place and (place.in_user_cache or places.is_cache(place.own)):
-        return "fs.delete-cache", LOW
+        return ("fs.delete-scratch", Risk.LOW) if is_plain else ("fs.delete-many", Risk.MEDIUM)
+    if is_one_place and (place.in_user_cache or disposable.is_cache(place.own)):
+        return "fs.delete-cache", Risk.LOW
     if not place.whole or places.looks_like_file(name):
-        return ("fs.delete-many", MEDIUM) if place.many else ("fs.delete", LOW)
-    is_build = not places.BUILD_FOLDERS.isdisjoint(place.own.split("/")[-3:]) and place.path not in _TEMPORARY
-    if is_build or places.is_cache(place.own):
-        return "fs.delete-build", MEDIUM
-    return "fs.delete-tree", HIGH
+        return ("fs.delete-many", Risk.MEDIUM) if place.many else ("fs.delete", Risk.LOW)
+    is_build = not disposable.BUILD_FOLDERS.isdisjoint(place.own.split("/")[-3:]) and place.path not in _TEMPORARY
+    if is_build or disposable.is_cache(place.own):
+        return "fs.delete-build", Risk.MEDIUM
+    return "fs.delete-tree", Risk.HIGH

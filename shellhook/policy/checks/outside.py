@@ -8,6 +8,7 @@ from shellhook import places
 from shellhook.core.model import Effect, Line
 from shellhook.core.paths import is_within, short_path
 from shellhook.evidence.survey import Survey
+from shellhook.places import disposable
 from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
 from shellhook.system import spellings
@@ -62,7 +63,7 @@ def concerns(survey: Survey) -> list[Concern]:
                 found.append((effect, path if is_sure else root(effect, line)))
     for effect in line.taking:
         if effect.is_listed and _takes_unnamed_files(effect) and _is_outside(effect, line):
-            found += [] if places.user_cache(path := root(effect, line), line.request.home) else [(effect, path)]
+            found += [] if disposable.user_cache(path := root(effect, line), line.request.home) else [(effect, path)]
     return [
         Concern("evidence.outside-project", short_path(path, line.request.cwd), effect).for_actor(line.request.actor)
         for effect, path in found

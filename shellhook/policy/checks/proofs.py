@@ -8,7 +8,7 @@ from itertools import takewhile
 from shellhook.core import files
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Fate, Place, Rule
-from shellhook.core.model import LOW, MEDIUM, Effect, Line
+from shellhook.core.model import Effect, Line, Risk
 from shellhook.core.paths import is_within, short_path
 from shellhook.effects import catalog, roles
 from shellhook.evidence import impact
@@ -30,17 +30,17 @@ def is_by_amount(concern: Concern) -> bool:
 def lowered(concern: Concern, loss: Loss, line: Line) -> Concern:
     if _makes_a_new_file(loss) and concern.rule is _plain_rule(loss.effect):
         return concern.but(wording=_not_there_yet(_name(loss, line)))
-    if concern.risk < MEDIUM or loss.mounts or loss.git_folders or loss.is_fed:
+    if concern.risk < Risk.MEDIUM or loss.mounts or loss.git_folders or loss.is_fed:
         return concern
     if _finds_nothing(concern, loss, line):
         if loss.effect.mirror:
             said = tr("finds nothing to delete in {target}", target=_name(loss, line))
-            return concern.moved(LOW, said, wording=said)
+            return concern.moved(Risk.LOW, said, wording=said)
         said = tr("finds nothing at {target} but what the line itself may make", target=_name(loss, line))
         said = said if "preceded" in loss.doubts else tr("finds nothing at {target}", target=_name(loss, line))
-        return concern.moved(LOW, said, wording=said)
+        return concern.moved(Risk.LOW, said, wording=said)
     if is_by_amount(concern) and _is_one_file(loss):
-        return concern.moved(LOW, tr("it is one file"), rule=_plain_rule(loss.effect), subject=_name(loss, line))
+        return concern.moved(Risk.LOW, tr("it is one file"), rule=_plain_rule(loss.effect), subject=_name(loss, line))
     if loss.doubts - {"preceded"} or (loss.doubts and (loss.git or loss.with_fate("in git") or loss.gone_for_good())):
         return concern
     if loss.git:
@@ -49,7 +49,11 @@ def lowered(concern: Concern, loss: Loss, line: Line) -> Concern:
             return concern.but(wording=tr("takes commits off the branch"))
         is_empty = not (has_edits or loss.git.commits or loss.git.stashes)
         reason = tr("discards nothing that git or a build cannot bring back")
-        return concern.moved(LOW, reason, wording=reason) if is_empty and concern.rule is loss.effect.rule else concern
+        return (
+            concern.moved(Risk.LOW, reason, wording=reason)
+            if is_empty and concern.rule is loss.effect.rule
+            else concern
+        )
     name = _name(loss, line)
     if concern.rule.get("place") in _BY_CONTENT:
         return _by_content(concern, loss, name)
@@ -61,7 +65,7 @@ def in_vain(concern: Concern, effect: Effect, line: Line) -> Concern:
     if concern.rule.get("place") in (None, "vital") or effect.kind not in ("delete", "overwrite"):
         return concern
     said = tr("finds nothing at {target}", target=short_path(effect.target, line.request.cwd))
-    return concern.moved(min(concern.risk, LOW), said, wording=said)
+    return concern.moved(min(concern.risk, Risk.LOW), said, wording=said)
 
 
 def _makes_a_new_file(loss: Loss) -> bool:
@@ -112,10 +116,10 @@ def _by_content(concern: Concern, loss: Loss, name: str) -> Concern:
     effect = loss.effect
     if effect.kind == "overwrite" and not loss.files and not effect.target.endswith("/authorized_keys"):
         said = _not_there_yet(name)
-        return concern.moved(LOW, said, wording=said)
+        return concern.moved(Risk.LOW, said, wording=said)
     if effect.kind in ("overwrite", "delete") and loss.files and len(loss.with_fate("in git")) == len(loss.files):
         reason = _reason(loss)
-        return concern.moved(LOW, reason, wording=wording.message(_plain_rule(effect), name, effect), aside=reason)
+        return concern.moved(Risk.LOW, reason, wording=wording.message(_plain_rule(effect), name, effect), aside=reason)
     return concern
 
 
@@ -127,7 +131,7 @@ def _by_amount(concern: Concern, loss: Loss, name: str) -> Concern:
     if effect.kind != "delete" and not loss.files:
         return concern
     reason = _reason(loss)
-    return concern.moved(MEDIUM if in_git > _BULK and effect.kind == "delete" else LOW, reason, aside=reason)
+    return concern.moved(Risk.MEDIUM if in_git > _BULK and effect.kind == "delete" else Risk.LOW, reason, aside=reason)
 
 
 def _plain_rule(effect: Effect) -> Rule:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from shellhook import places
 from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.core.paths import is_within, short_path
+from shellhook.places import disposable
 from shellhook.policy.concern import Concern
 from shellhook.reach import links, patterns, spelling
 from shellhook.reach.line import Reach
@@ -46,7 +46,7 @@ def _file_below(effect: Effect, reach: Reach, guarded: list[str], folds: bool) -
     ]
     if not (matchers and effect.recursive and effect.takes and spelling.is_locatable(effect)):
         return ""
-    files = reach.contents(effect, unentered=places.CACHE_FOLDERS).files
+    files = reach.contents(effect, unentered=disposable.CACHE_FOLDERS).files
     return next((item.path for item in files if any(matches(item.path) for matches in matchers)), "")
 
 

@@ -12,7 +12,7 @@ from shellhook import places
 from shellhook.core import cache, files, folders, text, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, FILE_CHANGES, LOW, Call, Effect, Line
+from shellhook.core.model import FILE_CHANGES, Call, Effect, Line, Risk
 from shellhook.core.paths import is_remote, is_within, short_path
 from shellhook.policy.concern import Concern
 from shellhook.reach import spelling
@@ -29,7 +29,7 @@ _MOST_COMMANDS = 4
 def hint_for(interrupting: list[Concern], line: Line, is_denied: bool) -> str:
     """`interrupting` has the worst first. Empty if nothing lifts that one."""
     is_locked = is_denied and line.settings["profile"] == "server"
-    is_critical = any(concern.risk == CRITICAL for concern in interrupting)
+    is_critical = any(concern.risk == Risk.CRITICAL for concern in interrupting)
     shown = [each for each in interrupting[: 10 * _MOST_COMMANDS] if each.action == "deny" or not is_locked]
     if any(_would_be_blanket(concern, line) for concern in shown if not is_locked):
         return ""
@@ -130,7 +130,7 @@ def lifted(concerns: list[Concern], line: Line, reach: Reach | None) -> tuple[li
     def as_excepted(concern: Concern) -> Concern:
         if not any(_covers(entry, concern, line, reach) for entry in entries):
             return concern
-        return concern.moved(min(concern.risk, LOW), tr("you made an exception for it"), action=None)
+        return concern.moved(min(concern.risk, Risk.LOW), tr("you made an exception for it"), action=None)
 
     return list(map(as_excepted, concerns)), []
 
@@ -139,7 +139,7 @@ def _covers(entry: ExceptionRecord, concern: Concern, line: Line, reach: Reach |
     effect = concern.effect
     if entry["rule"] != concern.rule["id"] or "fixed" in concern.rule or effect is None:
         return False
-    if concern.risk == CRITICAL and (not entry["until"] or line.settings["profile"] == "server"):
+    if concern.risk == Risk.CRITICAL and (not entry["until"] or line.settings["profile"] == "server"):
         return False
     if not entry["path"]:
         return True

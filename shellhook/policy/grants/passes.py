@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import time
+from contextlib import suppress
 
-from shellhook.core import files, folders, text, writing
+from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import Line
+from shellhook.core.records import Records
 from shellhook.core.verdict import Verdict
 from shellhook.store.database import storable
 
@@ -21,8 +21,7 @@ _LONGEST_INPUT = 2000
 _MOST_REASONS = 4
 
 
-def _folder() -> str:
-    return folders.data() + "/passes"
+_RECORDS = Records("passes")
 
 
 def _identity(line: Line) -> str:
@@ -35,13 +34,11 @@ def _identity(line: Line) -> str:
     return hashlib.sha256(ascii(call).encode()).hexdigest()
 
 
-def _read(path: str, life_seconds: int) -> list[str]:
-    """The identity and the description, if the file is there, is ours and is young enough."""
+def _read(name: str, life_seconds: int) -> list[str]:
+    """Return the identity and the description, or nothing if the record is missing, too old or of another version."""
     try:
-        if not 0 <= time.time() - os.path.getmtime(path) + 1 <= life_seconds:
-            return []
-        version, *rest = files.read_text(path).split("\n", 2)
-    except (OSError, UserError):
+        version, *rest = (_RECORDS.read(name, life_seconds) or "").split("\n", 2)
+    except OSError:
         return []
     return rest if version == _FORMAT and len(rest) == 2 else []
 
@@ -50,7 +47,7 @@ def look_up(line: Line) -> tuple[str, bool]:
     """The call's code, and whether it has a pass."""
     identity = _identity(line)
     code = identity[:_CODE_LENGTH]
-    return code, _read(f"{_folder()}/{code}.pass", LIFE_SECONDS)[:1] == [identity]
+    return code, _read(f"{code}.pass", LIFE_SECONDS)[:1] == [identity]
 
 
 def offer(verdict: Verdict) -> None:
@@ -63,22 +60,17 @@ def offer(verdict: Verdict) -> None:
     impact = [verdict.impact.summary] if verdict.impact and verdict.impact.summary else []
     described = "\n".join([call, f"in {request.cwd}", *reasons[:_MOST_REASONS], *impact])
     content = "\n".join([_FORMAT, _identity(verdict.line), storable(described)])
-    try:
-        writing.write_atomically(f"{_folder()}/{verdict.code}.offer", content.encode(), durable=False)
-        for entry in os.scandir(_folder()):
-            if time.time() - entry.stat().st_mtime > _OFFER_SECONDS:
-                os.unlink(entry.path)
-    except OSError:
-        pass  # the call stays denied
+    with suppress(OSError):  # the call stays denied
+        _RECORDS.write(f"{verdict.code}.offer", content)
+        _RECORDS.remove_older_than(_OFFER_SECONDS)
 
 
 def latest() -> tuple[str, float, str]:
     """The code, the time and the description of the last denial that has no pass yet."""
     offers = []
-    for name in os.listdir(_folder()) if os.path.isdir(_folder()) else ():
-        path = f"{_folder()}/{name}"
-        if name.endswith(".offer") and (offered := _read(path, _OFFER_SECONDS)):
-            offers.append((name.removesuffix(".offer"), os.path.getmtime(path), offered[1]))
+    for name in _RECORDS.names():
+        if name.endswith(".offer") and (offered := _read(name, _OFFER_SECONDS)):
+            offers.append((name.removesuffix(".offer"), _RECORDS.written_at(name), offered[1]))
     if not offers:
         raise UserError(tr("no call was denied in the last day"))
     return max(offers, key=lambda offer: offer[1])
@@ -86,17 +78,15 @@ def latest() -> tuple[str, float, str]:
 
 def grant(code: str) -> str:
     """Returns the call that may now run once."""
-    offered = _read(f"{_folder()}/{code}.offer", _OFFER_SECONDS) if code.isalnum() else []
+    offered = _read(f"{code}.offer", _OFFER_SECONDS) if code.isalnum() else []
     if not offered:
         raise UserError(tr("no call was denied with the code '{code}' in the last day", code=code))
-    writing.write_atomically(f"{_folder()}/{code}.pass", "\n".join([_FORMAT, *offered]).encode())
-    os.unlink(f"{_folder()}/{code}.offer")
+    _RECORDS.write(f"{code}.pass", "\n".join([_FORMAT, *offered]))
+    _RECORDS.remove(f"{code}.offer")
     return offered[1]
 
 
 def spend(code: str) -> None:
     """Of two calls at once, only one can remove the file."""
-    try:
-        os.unlink(f"{_folder()}/{code}.pass")
-    except OSError:
-        raise UserError("the one-time pass for this call has been used") from None
+    if not _RECORDS.remove(f"{code}.pass"):
+        raise UserError("the one-time pass for this call has been used")

@@ -6,10 +6,11 @@ import os
 import stat
 import time
 
-from shellhook.core import files, folders, writing
+from shellhook.core import folders, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.model import CRITICAL, Effect, Line
+from shellhook.core.model import Effect, Line, Risk
+from shellhook.core.records import name_for
 from shellhook.policy.concern import Concern
 
 
@@ -19,7 +20,7 @@ def locked(concerns: list[Concern], line: Line) -> list[Concern]:
     found = []
     for concern in concerns:
         call = concern.effect.call if concern.effect else None
-        if call and (concern.risk == CRITICAL or "refused_on_servers" in concern.rule):
+        if call and (concern.risk == Risk.CRITICAL or "refused_on_servers" in concern.rule):
             unlocked = is_person and unlocked_until(call.family) > 0
             concern = concern.but(unlocked=unlocked, action=None if unlocked else "deny")
         found.append(concern)
@@ -33,7 +34,7 @@ def locked(concerns: list[Concern], line: Line) -> list[Concern]:
 
 def _marks(program: str) -> list[str]:
     """An unlock is an empty file whose time is its end, so it needs no disk space. Memory serves if even that fails."""
-    name = f"shellhook-unlock-1-{files.short_name(os.fsencode(folders.data()), 61)}-{program}"
+    name = f"shellhook-unlock-1-{name_for(os.fsencode(folders.data()), 61)}-{program}"
     return [f"{folder}/{name}" for folder in (folders.data(), f"/run/user/{os.getuid()}", "/dev/shm", "/tmp")]
 
 

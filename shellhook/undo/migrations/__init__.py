@@ -10,8 +10,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from shellhook.core.writing import locked
 from shellhook.undo.migrations import v1, v2
-from shellhook.undo.store import Store, locked
+from shellhook.undo.store import Store
 
 _WAIT_SECONDS = 60
 

@@ -15,6 +15,7 @@ from shellhook.core.paths import is_within, with_parents
 from shellhook.effects import catalog
 from shellhook.git.folders import common_folder, is_top
 from shellhook.git.running import GitError
+from shellhook.places import disposable
 from shellhook.reach import archives, spelling
 from shellhook.reach.line import Reach
 from shellhook.system import spellings
@@ -169,7 +170,7 @@ class Foresight:
             if not self.covers(top):
                 self._watch(top, is_deep=True)
         with suppress(OverBudget, GitError, OSError):
-            for contents in [reach.contents(effect, unentered=places.CACHE_FOLDERS)] if reach else ():
+            for contents in [reach.contents(effect, unentered=disposable.CACHE_FOLDERS)] if reach else ():
                 for item in (*contents.files, *contents.folders):
                     self._name(item.path, Naming.REMOVES if item.is_folder else Naming.WRITES)
                 self.destroyed += [item.path for item in contents.files]

@@ -14,6 +14,7 @@ from shellhook.core.model import Settings
 from shellhook.core.paths import short_path, with_parents
 from shellhook.git import blobs
 from shellhook.git.repository import Repositories
+from shellhook.places import disposable
 from shellhook.undo import databases, git_files
 from shellhook.undo.facts import Naming
 from shellhook.undo.history import History
@@ -27,19 +28,13 @@ _PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".Z", ".br", ".gpg", ".age", ".
 _MOST_NAMED = 3
 _LONGEST_NAME = 40
 _GIT_SECONDS = 0.5
-_PASSING = (
-    *(".swp", ".swo", ".pid", ".lock", ".tmp", "~", "/.coverage", *databases.COMPANIONS),
-    *(".gcda", ".gcno", ".gch", ".aux", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz"),
-)
-_REPORTS = ("htmlcov", "playwright-report", ".egg-info")  # folders
+_PASSING = (*disposable.PASSING_ENDINGS, *databases.COMPANIONS)
 # How what compilers and linkers write begins: ELF, archives, Mach-O, WebAssembly, and make's list of headers.
 _COMPILED = re.compile(
     rb"\x7fELF|!<(arch|thin)>\n|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|\0asm"
     rb"|\S+\.o( \S+\.d)?: [^\n]*\.(c|cc|cpp|cxx)\b"
 )
 _HEAD_BYTES = 300
-# People keep results in folders with these names too.
-_AMBIGUOUS = frozenset({"out", "tmp", ".tmp", ".cache"})
 
 
 def notices(history: History, line: RecordedLine, is_late: bool, settings: Settings) -> list[str]:
@@ -173,8 +168,8 @@ def _is_by_product(path: str, root: str, rewritten: set[str]) -> bool:
         return False
     for folder in with_parents(os.path.dirname(path)):
         name = os.path.basename(folder)
-        is_built = folder in rewritten if name in _AMBIGUOUS else name in places.BUILD_FOLDERS
-        if len(folder) > len(root) and (is_built or name.endswith(_REPORTS)):
+        is_built = folder in rewritten if name in disposable.CATCH_ALL_FOLDERS else name in disposable.BUILD_FOLDERS
+        if len(folder) > len(root) and (is_built or name.endswith(disposable.REPORT_ENDINGS)):
             return True
     return path.endswith(_PASSING)
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Settings
 from shellhook.core.paths import is_within
+from shellhook.core.writing import Busy, locked
 from shellhook.git import blobs
 from shellhook.system import spellings
 from shellhook.undo import workspace as workspaces
@@ -18,7 +19,7 @@ from shellhook.undo.node import Node
 from shellhook.undo.record import findings, unsaved
 from shellhook.undo.record.keeping import Keeper
 from shellhook.undo.record.scanning import Scan, Selection, TimeLimits
-from shellhook.undo.store import Busy, Store, locked
+from shellhook.undo.store import Store
 from shellhook.undo.store.checkpoint import Checkpoint
 from shellhook.undo.store.journal import Journal
 from shellhook.undo.workspace import Workspace

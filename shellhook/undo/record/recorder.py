@@ -13,6 +13,7 @@ from shellhook.core.deadline import Deadline
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within, short_path, with_parents
+from shellhook.core.writing import Busy
 from shellhook.reach.line import Reach
 from shellhook.secrets import masking
 from shellhook.system import processes, spellings
@@ -27,7 +28,7 @@ from shellhook.undo.record.foresight import Foresight
 from shellhook.undo.record.keeping import Keeper
 from shellhook.undo.record.observer import Observer, TimeBudget
 from shellhook.undo.record.scanning import Selection
-from shellhook.undo.store import MEGABYTE, Busy, checkpoint
+from shellhook.undo.store import MEGABYTE, checkpoint
 from shellhook.undo.store.journal import Journal
 from shellhook.undo.timeline import MINUTE, RecordedLine
 

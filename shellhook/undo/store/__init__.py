@@ -10,7 +10,6 @@ undo/work/              files being written
 
 from __future__ import annotations
 
-import fcntl
 import os
 import sqlite3
 import threading
@@ -25,42 +24,19 @@ from shellhook import undo
 from shellhook.core import files, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
+from shellhook.core.writing import Busy, locked
 from shellhook.system import attributes, clock
 
 FORMAT = "3"
 MEGABYTE = 1_000_000
 DATABASE_FILES = ("store.db", "store.db-wal", "store.db-shm")
 _PARTS = ("objects", "pending", "locks", "work")
-_POLL_SECONDS = 0.003
 _DATABASE_WAIT_SECONDS = 5
 _SCHEMA = os.path.dirname(__file__) + "/schema.sql"
 _connections = threading.local()
 
 
-class Busy(Exception):
-    """Another process holds the lock."""
-
-
 STORE_ERRORS = (Busy, OSError, UserError, sqlite3.Error)
-
-
-@contextmanager
-def locked(path: str, seconds: float, shared: bool = False) -> Iterator[None]:
-    """Hold a lock on the file. Raises Busy after waiting for `seconds`."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o600)
-    try:
-        end = time.monotonic() + seconds
-        while True:
-            try:
-                fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= end:
-                    raise Busy from None
-                time.sleep(_POLL_SECONDS)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def disconnect() -> None:

@@ -1,0 +1,73 @@
+"""Files that tools make and can make again. The names are listed in `config/places/disposable.toml`."""
+
+import os
+
+from shellhook.core import files, installation
+from shellhook.core.paths import is_within
+
+_TABLES = files.read_toml(installation.CONFIG + "/places/disposable.toml")
+_FOLDERS: dict[str, list[str]] = _TABLES["folders"]
+_ENDINGS: dict[str, list[str]] = _TABLES["endings"]
+_MARKS = _TABLES["marks"]
+
+SURE_CACHE_FOLDERS = frozenset(_FOLDERS["cache"])
+CACHE_FOLDERS = SURE_CACHE_FOLDERS.union(_FOLDERS["likely_cache"])
+OFTEN_COMMITTED = frozenset(_FOLDERS["often_committed"])
+BUILD_FOLDERS = frozenset(_FOLDERS["build"])
+CATCH_ALL_FOLDERS = frozenset(_FOLDERS["catch_all"])
+INSTALLED_FOLDERS = frozenset(_FOLDERS["installed"])
+FOREIGN_FOLDERS = frozenset(_FOLDERS["foreign"])
+USUALLY_FOREIGN = frozenset(_FOLDERS["usually_foreign"])
+REPORT_ENDINGS = tuple(_FOLDERS["reports"])
+COMPILED_ENDINGS = tuple(_ENDINGS["compiled"])
+PASSING_ENDINGS = tuple(_ENDINGS["passing"])
+
+_USER_CACHES = tuple(_FOLDERS["user_caches"])
+_PACKAGE_CACHES = tuple(_FOLDERS["package_caches"])
+_REBUILDABLE_ENDINGS = (*COMPILED_ENDINGS, *_ENDINGS["rebuildable"])
+_BUILT_ENDINGS = frozenset(_ENDINGS["built"])
+_WORK_ENDINGS = frozenset(_ENDINGS["work"])
+_MARKED_ENDINGS = tuple(_MARKS["by_ending"])
+
+
+def is_cache(path: str) -> bool:
+    """Return whether a tool makes it again on demand, as its name or its folder's name shows."""
+    is_named = path.endswith(_REBUILDABLE_ENDINGS) or not CACHE_FOLDERS.isdisjoint(path.split("/"))
+    return is_named or is_package_cache(path)
+
+
+def is_package_cache(path: str) -> bool:
+    return f"{path}/".startswith(_PACKAGE_CACHES)
+
+
+def user_cache(path: str, home: str) -> str:
+    """Return the home's folder for caches that holds the path, or "" if there is none."""
+    return next((home + folder for folder in _USER_CACHES if is_within(path, home + folder)), "")
+
+
+def looks_built(path: str, build: str) -> bool:
+    """Return whether a file in a build folder is of a kind that builds make. `out/model.ckpt` is not."""
+    folders, _, name = path[len(build) :].lower().rpartition("/")
+    ending = name.rpartition(".")[2]
+    if name.endswith(".d.ts") or "/cache" in folders or name.startswith(("readme", "license", "changelog")):
+        return True
+    if build.rpartition("/")[2] in CATCH_ALL_FOLDERS:
+        return ending in _BUILT_ENDINGS
+    return ending not in _WORK_ENDINGS
+
+
+def has_build_mark(folder: str) -> bool:
+    """Return whether a folder with a build's name holds a file that only a build tool writes."""
+    return any(os.path.lexists(f"{folder}/{mark}") for mark in _MARKS["build"])
+
+
+def is_made_by_a_tool(folder: str) -> bool:
+    """Return whether what is in or beside a folder, of any name, proves that a tool has made all of it."""
+    above, _, name = folder.rpartition("/")
+    if os.access(folder + "/pyvenv.cfg", os.F_OK) and os.access(folder, os.R_OK):
+        return set(_MARKS["environment"]).issuperset(os.listdir(folder))  # some people work inside their environment
+    marks = list(_MARKS["cache"])
+    if folder.endswith(_MARKED_ENDINGS):
+        marks += [mark for ending, mark in _MARKS["by_ending"].items() if folder.endswith(ending)]
+    is_part = name in ("bin", "lib", "lib64") and os.access(above + "/pyvenv.cfg", os.F_OK)
+    return is_part or any(os.access(f"{folder}/{mark}", os.F_OK) for mark in marks)
