@@ -14,9 +14,19 @@ def test_the_reference_is_up_to_date():
     assert stale == [], "run: python -m scripts.reference"
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {"", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)}
+
+
 def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text())]
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / (path or page.name)
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
 
 
 def test_the_readme_lists_every_page():
