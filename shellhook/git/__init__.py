@@ -1,1 +1,1 @@
-"""Reading repositories. git is the only program that the gate starts."""
+"""Reads and restores git repositories. git is the only program that the gate starts."""

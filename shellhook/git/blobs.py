@@ -1,7 +1,5 @@
 """Asks a repository for blobs by their ids."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from shellhook.core.deadline import Deadline
@@ -12,14 +10,13 @@ IN_GIT_FOLDER = ("--git-dir=.", "--work-tree=.")
 
 
 def present(git_folder: str, ids: Iterable[str], deadline: Deadline) -> set[str]:
-    """Return those of the objects that the repository has."""
+    """Return the ids that the repository has an object for, of those given."""
     arguments = [*IN_GIT_FOLDER, "cat-file", "--batch-check=%(objectname)"]
     try:
-        return {
-            line for line in git.ask(git_folder, arguments, deadline, git.joined(ids)).split("\n") if line.isalnum()
-        }
+        output = git.ask(git_folder, arguments, deadline, git.joined(ids))
     except git.GitError:
         return set()
+    return {line for line in output.split("\n") if line.isalnum()}  # the line of any other ends in " missing"
 
 
 class BlobReader:
@@ -42,7 +39,7 @@ class BlobReader:
             piece = self._take(size)
             size -= len(piece)
             yield piece
-        self._take(1)
+        self._take(1)  # the newline after it
 
     def _take(self, most: int) -> bytes:
         if not self._buffer:

@@ -4,38 +4,47 @@ import os
 
 from shellhook.system import spellings
 
+_LONGEST_POINTER = 4096
+
 
 def is_top(folder: str) -> bool:
+    """Return whether the folder is the top of a work tree."""
     marker = folder + "/.git"
     return os.access(marker, os.F_OK) and (os.path.isfile(marker) or os.path.lexists(marker + "/HEAD"))
 
 
 def git_folder(top: str) -> str:
-    """A work tree's `.git`, or where that points for a linked one or a submodule."""
+    """Return a work tree's `.git` folder. In a linked work tree or a submodule, `.git` is a file that names it."""
     return pointed_to(top, ".git", "gitdir:") or spellings.real_path(top + "/.git")
 
 
-def pointed_to(folder: str, name: str, prefix: str) -> str:
-    """The folder that one of git's pointer files names; empty if there is no such file."""
-    path = f"{folder}/{name}"
-    try:
-        if not os.path.isfile(path):
-            return ""
-        with open(path, "rb") as file:
-            return spellings.real_path(os.path.join(folder, os.fsdecode(file.read(4096)).removeprefix(prefix).strip()))
-    except (OSError, ValueError):
-        return ""
-
-
 def common_folder(top: str) -> str:
-    """The git folder that all the work trees of a repository share."""
+    """Return the git folder that all the work trees of a repository share."""
     own = git_folder(top)
     return pointed_to(own, "commondir", "") or own
 
 
 def linked_to(top: str) -> str:
-    """For a linked work tree, that common folder. Empty unless the repository lists it: anybody can write a `.git`."""
+    """Return the common git folder of a linked work tree, or "" for any other folder.
+
+    Anybody can write a `.git` file, so the repository must list the work tree in turn.
+    """
     own = pointed_to(top, ".git", "gitdir:")
-    common = own and pointed_to(own, "commondir", "")
-    is_listed = common and os.path.dirname(own) == common + "/worktrees"
-    return common if is_listed and pointed_to(own, "gitdir", "") == spellings.real_path(top) + "/.git" else ""
+    common = pointed_to(own, "commondir", "") if own else ""
+    if not common or os.path.dirname(own) != common + "/worktrees":
+        return ""
+    points_back = pointed_to(own, "gitdir", "") == spellings.real_path(top) + "/.git"
+    return common if points_back else ""
+
+
+def pointed_to(folder: str, name: str, prefix: str) -> str:
+    """Return the real path that one of git's pointer files holds after `prefix`, or "" if there is no such file."""
+    path = f"{folder}/{name}"
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as file:
+            target = os.fsdecode(file.read(_LONGEST_POINTER)).removeprefix(prefix).strip()
+        return spellings.real_path(os.path.join(folder, target))
+    except (OSError, ValueError):
+        return ""

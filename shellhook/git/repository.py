@@ -1,51 +1,72 @@
-"""What one repository holds. Files are compared here, since `git status` would run the repository's filters."""
+"""Reads what a repository has committed, staged and ignored.
 
-from __future__ import annotations
+Files are compared with git's blobs here, because `git status` would run the repository's filters.
+"""
 
 import hashlib
 import os
 import stat
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from shellhook.core.deadline import Deadline
 from shellhook.core.paths import common_folder
 from shellhook.git import folders as git_folders
 from shellhook.git import running as git
-from shellhook.git.folders import git_folder, is_top
 
-SUBMODULE = "160000"
+SUBMODULE = "160000"  # the mode of its entry in the index
+ASSUME_UNCHANGED = 0x8000
+INTENT_TO_ADD = 0x20000000
+SKIP_WORKTREE = 0x40000000
+
 _MOST_ARGUMENTS = 200
 _LARGE_INDEX_BYTES = 200_000  # about 2,000 files
-_PLAINLY_STAGED = ("H 100", "H 120")  # a file or a link that git compares: not assumed unchanged, and no submodule
-_CHUNK = 1 << 18
+# How `ls-files -v --stage` starts for a file or link that git compares: not assumed unchanged, and no submodule.
+_PLAINLY_STAGED = ("H 100", "H 120")
+_CHUNK_BYTES = 1 << 18
 _SHA1_DIGITS = 40
 
 
-class Staged:
+class Staged(NamedTuple):
     """One entry of the index."""
 
-    __slots__ = ("blob", "cached", "mode", "stage")
+    mode: str
+    blob: str
+    stage: str
+    details: list[str]  # the five lines of `ls-files --debug`: ctime, mtime, inode, owner, and size with flags
 
-    def __init__(self, heading: str, cached: list[str]) -> None:
-        self.mode, self.blob, self.stage = heading.split(" ")
-        self.cached = cached  # the lines of `ls-files --debug`
+    @property
+    def flags(self) -> int:
+        return int(self.details[4].rpartition(" ")[2], 16)
+
+
+def parse_index(output: str) -> Iterator[tuple[str, Staged]]:
+    """Yield each name and entry in the output of `git ls-files -z --stage --debug`."""
+    line, *pieces = output.split("\0")
+    for piece in pieces:
+        heading, _, name = line.partition("\t")
+        *details, line = piece.split("\n", 5)  # the next entry's first line follows this one's details
+        mode, blob, stage = heading.split(" ")
+        yield name, Staged(mode, blob, stage, details)
 
 
 class Repository:
+    """One work tree. In its methods a path is absolute, and a name is relative to the top."""
+
     def __init__(self, top: str) -> None:
         self.top = top
-        self.start = len(top.rstrip("/")) + 1  # where a path's name within the repository starts
-        self.git_folder = git_folder(top)
+        self.start = len(top.rstrip("/")) + 1  # `path[start:]` is the path's name
+        self.git_folder = git_folders.git_folder(top)
         self.common_folder = git_folders.common_folder(top)
-        self.index_time = 0
+        self._index_time = 0  # when the index that was last read had been written
 
     def path(self, name: str) -> str:
         return os.path.join(self.top, name)
 
     def committed(self, paths: Sequence[str], deadline: Deadline) -> dict[str, tuple[str, int]]:
-        """The blob and size of each of HEAD's files at or below the paths."""
+        """Return the blob and size of each of HEAD's files at or below the paths, by name."""
         files = {}
-        for line in self._tree(["-r", "-l"], paths, deadline):
+        for line in self._list_head(["-r", "-l"], paths, deadline):
             heading, _, name = line.partition("\t")
             _, kind, blob, size = heading.split()
             if kind == "blob" and size.isdecimal():  # a partial clone may lack the blob
@@ -53,118 +74,122 @@ class Repository:
         return files
 
     def tracked(self, folders: Sequence[str], deadline: Deadline) -> set[str]:
-        """Those of the folders that HEAD has."""
-        found = self._tree(["-r", "-d", "--name-only"], folders, deadline)
-        return {self.path(name) for name in found}.intersection(folders)
+        """Return the folders that HEAD has, of those given."""
+        names = self._list_head(["-r", "-d", "--name-only"], folders, deadline)
+        return {self.path(name) for name in names}.intersection(folders)
 
-    def _tree(self, options: list[str], paths: Sequence[str], deadline: Deadline) -> list[str]:
-        arguments = ["--literal-pathspecs", "ls-tree", "-z", *options, "HEAD", "--", *self._covering(paths)]
-        return git.names(git.ask(self.top, arguments, deadline, allowed=128))  # there may be no commit yet
+    def ignored(self, paths: Sequence[str], deadline: Deadline) -> set[str]:
+        """Return the paths that an ignore rule matches, of those given."""
+        feed = git.joined(("./" + path[self.start :] for path in paths), "\0")
+        output = git.ask(self.top, ["check-ignore", "--no-index", "-z", "--stdin"], deadline, feed, allowed=1)
+        return {self.path(name.removeprefix("./")) for name in git.names(output)}
 
-    def _covering(self, paths: Sequence[str]) -> list[str]:
-        if len(paths) > _MOST_ARGUMENTS:
-            paths = [common_folder(paths)]
-        return [path[self.start :] or "." for path in paths]
+    def commits(self, selection: Sequence[str], deadline: Deadline) -> list[str]:
+        """Return the subjects of the commits that `git rev-list` selects with these arguments."""
+        return git.ask(self.top, ["rev-list", "--format=%s", *selection, "--"], deadline).split("\n")[1::2]
 
-    def index_below(self, paths: Sequence[str], deadline: Deadline) -> dict[str, list[Staged]]:
-        return self.index([f":(literal){name}" for name in self._covering(paths)], self.top, deadline)
+    def stashes(self, deadline: Deadline) -> list[str]:
+        """Return the message of each stash, newest first."""
+        arguments = ["log", "--walk-reflogs", "--ignore-missing", "-z", "--format=%gs", "refs/stash", "--"]
+        return git.names(git.ask(self.top, arguments, deadline))
 
     def index(self, pathspecs: Sequence[str], cwd: str, deadline: Deadline) -> dict[str, list[Staged]]:
-        """The entries under each name: more than one in a conflict."""
+        """Return the index's entries that match the pathspecs, by name. A name in conflict has several."""
         try:
-            self.index_time = os.stat(self.git_folder + "/index").st_mtime_ns
+            self._index_time = os.stat(self.git_folder + "/index").st_mtime_ns
         except OSError:
             return {}
         output = git.ask(cwd, ["ls-files", "-z", "--stage", "--debug", "--full-name", "--", *pathspecs], deadline)
-        line, *pieces = output.split("\0")
         entries: dict[str, list[Staged]] = {}
-        for piece in pieces:
+        for name, entry in parse_index(output):
             deadline.check()
-            heading, _, name = line.partition("\t")
-            *cached, line = piece.split("\n", 5)
-            entries.setdefault(name, []).append(Staged(heading, cached))
+            entries.setdefault(name, []).append(entry)
         return entries
+
+    def index_below(self, paths: Sequence[str], deadline: Deadline) -> dict[str, list[Staged]]:
+        """Return the index's entries at or below the paths."""
+        return self.index([f":(literal){name}" for name in self._covering_names(paths)], self.top, deadline)
 
     def index_of_changed(
         self, pathspecs: Sequence[str], cwd: str, wanted: Collection[str], deadline: Deadline
     ) -> dict[str, list[Staged]]:
-        """As `index`, but it may leave out the files that git finds untouched, unless they are `wanted`."""
+        """Return what `index` does, but in a large repository leave out untouched files that are not `wanted`."""
         try:
             is_large = os.path.getsize(self.git_folder + "/index") > _LARGE_INDEX_BYTES
         except OSError:
             return {}
-        suspects = self._suspects(pathspecs, cwd, deadline) if is_large else None
-        if suspects is None or len(names := suspects.union(wanted)) > _MOST_ARGUMENTS:
+        changed = _possibly_changed(pathspecs, cwd, deadline) if is_large else None
+        if changed is None or len(names := changed.union(wanted)) > _MOST_ARGUMENTS:
             return self.index(pathspecs, cwd, deadline)
         return self.index([f":(literal){name}" for name in names], self.top, deadline) if names else {}
 
-    def _suspects(self, pathspecs: Sequence[str], cwd: str, deadline: Deadline) -> set[str] | None:
-        """Git compares times far sooner than we do. None if its filters cannot be turned off."""
-        filters = git.names(
-            git.ask(cwd, ["config", "-z", "--name-only", "--get-regexp", r"^filter\."], deadline, allowed=1)
-        )
-        if any("=" in name for name in filters):
-            return None
-        settings = [
-            "core.trustctime=true",
-            "core.checkStat=default",
-            "core.fileMode=true",
-            *(f"{name}=" for name in filters),
-        ]
-        options = [word for setting in settings for word in ("-c", setting)]
-        comparing = ["diff-files", "--name-only", "--no-renames", "--ignore-submodules=all", "-z", "--", *pathspecs]
-        listed = git.names(git.ask(cwd, ["ls-files", "-z", "-v", "--stage", "--full-name", "--", *pathspecs], deadline))
-        unusual = (line.partition("\t")[2] for line in listed if not line.startswith(_PLAINLY_STAGED))
-        return {*unusual, *git.names(git.ask(cwd, [*options, *comparing], deadline))}
-
     def is_untouched(self, entry: Staged, status: os.stat_result) -> bool:
-        """git's own short cut: the file has not changed since it was staged, nor in the instant that it was."""
+        """Return whether a file's size and times show that it has not changed since it was staged.
+
+        As for git, times prove nothing about a file that was modified in the instant that the index was written.
+        """
         changed, modified = status.st_ctime_ns, status.st_mtime_ns
         return (
-            modified < self.index_time
-            and entry.cached[0] == f"  ctime: {changed // 10**9}:{changed % 10**9}"
-            and entry.cached[1] == f"  mtime: {modified // 10**9}:{modified % 10**9}"
-            and entry.cached[4].startswith(f"  size: {status.st_size & 0xFFFFFFFF}\t")
+            modified < self._index_time
+            and entry.details[0] == f"  ctime: {changed // 10**9}:{changed % 10**9}"
+            and entry.details[1] == f"  mtime: {modified // 10**9}:{modified % 10**9}"
+            and entry.details[4].startswith(f"  size: {status.st_size & 0xFFFFFFFF}\t")
         )
 
-    def ignored(self, paths: Sequence[str], deadline: Deadline) -> set[str]:
-        feed = git.joined(("./" + path[self.start :] for path in paths), "\0")
-        output = git.ask(self.top, ["check-ignore", "--no-index", "-z", "--stdin"], deadline, feed, allowed=1)
-        return {self.path(name[2:]) for name in git.names(output)}
+    def _list_head(self, options: list[str], paths: Sequence[str], deadline: Deadline) -> list[str]:
+        arguments = ["--literal-pathspecs", "ls-tree", "-z", *options, "HEAD", "--", *self._covering_names(paths)]
+        return git.names(git.ask(self.top, arguments, deadline, allowed=128))  # there may be no commit yet
 
-    def commits(self, selection: Sequence[str], deadline: Deadline) -> list[str]:
-        """The subjects of the commits that `git rev-list` would select."""
-        return git.ask(self.top, ["rev-list", "--format=%s", *selection, "--"], deadline).split("\n")[1::2]
+    def _covering_names(self, paths: Sequence[str]) -> list[str]:
+        """Return the paths' names, or that of their common folder if there are too many for one command."""
+        if len(paths) > _MOST_ARGUMENTS:
+            paths = [common_folder(paths)]
+        return [path[self.start :] or "." for path in paths]
 
-    def stashes(self, deadline: Deadline) -> list[str]:
-        """The message of each, newest first."""
-        arguments = ["log", "--walk-reflogs", "--ignore-missing", "-z", "--format=%gs", "refs/stash", "--"]
-        return git.names(git.ask(self.top, arguments, deadline))
+
+def _possibly_changed(pathspecs: Sequence[str], cwd: str, deadline: Deadline) -> set[str] | None:
+    """Ask git which files may differ from the index, since it compares times much faster than Python does.
+
+    Returns None if the repository's filters cannot be turned off.
+    """
+    listing_filters = ["config", "-z", "--name-only", "--get-regexp", r"^filter\."]
+    filters = git.names(git.ask(cwd, listing_filters, deadline, allowed=1))
+    if any("=" in name for name in filters):
+        return None
+    settings = ["core.trustctime=true", "core.checkStat=default", "core.fileMode=true"]
+    settings += [f"{name}=" for name in filters]
+    options = [word for setting in settings for word in ("-c", setting)]
+    comparing = ["diff-files", "--name-only", "--no-renames", "--ignore-submodules=all", "-z", "--", *pathspecs]
+    listed = git.names(git.ask(cwd, ["ls-files", "-z", "-v", "--stage", "--full-name", "--", *pathspecs], deadline))
+    not_compared = {line.partition("\t")[2] for line in listed if not line.startswith(_PLAINLY_STAGED)}
+    return not_compared.union(git.names(git.ask(cwd, [*options, *comparing], deadline)))
 
 
 class Repositories:
-    """Finds the work tree that a real folder lies in, and remembers it."""
+    """Finds the work tree that a folder lies in, and remembers the answer."""
 
     def __init__(self) -> None:
-        self._of_folder: dict[str, Repository | None] = {}
+        self._by_folder: dict[str, Repository | None] = {}
 
     def at(self, folder: str) -> Repository | None:
-        below = []
-        while folder not in self._of_folder:
-            parent = os.path.dirname(folder)
-            if is_top(folder) or parent == folder:
-                self._of_folder[folder] = Repository(folder) if is_top(folder) else None
+        """Return the innermost work tree that holds the folder, which must be given by its real path."""
+        passed = []
+        while folder not in self._by_folder:
+            if git_folders.is_top(folder):
+                self._by_folder[folder] = Repository(folder)
+            elif os.path.dirname(folder) == folder:
+                self._by_folder[folder] = None
             else:
-                below.append(folder)
-                folder = parent
-        found = self._of_folder[folder]
-        for passed in below:
-            self._of_folder[passed] = found
-        return found
+                passed.append(folder)
+                folder = os.path.dirname(folder)
+        repository = self._by_folder[folder]
+        for each in passed:
+            self._by_folder[each] = repository
+        return repository
 
 
 def has_content(path: str, status: os.stat_result, blob: str, deadline: Deadline) -> bool:
-    """Whether the file is that blob, byte for byte."""
+    """Return whether the file or link holds exactly the bytes of the blob with this id."""
     digest = hashlib.new("sha1" if len(blob) == _SHA1_DIGITS else "sha256", usedforsecurity=False)
     deadline.check()
     digest.update(b"blob %d\0" % status.st_size)
@@ -173,7 +198,7 @@ def has_content(path: str, status: os.stat_result, blob: str, deadline: Deadline
             digest.update(os.fsencode(os.readlink(path)))
         elif stat.S_ISREG(status.st_mode):
             with open(path, "rb", buffering=0) as file:
-                while chunk := file.read(min(_CHUNK, status.st_size + 1)):
+                while chunk := file.read(min(_CHUNK_BYTES, status.st_size + 1)):
                     deadline.check()
                     digest.update(chunk)
         else:

@@ -1,15 +1,15 @@
-"""Starts git so that nothing a repository configures can run."""
-
-from __future__ import annotations
+"""Runs git against a deadline, and in such a way that no command which a repository configures can run."""
 
 import os
-import select
+import selectors
+import subprocess
 from collections.abc import Iterable, Iterator, Sequence
+from typing import IO
 
-from shellhook.core.deadline import Deadline, OverBudget
+from shellhook.core.deadline import Deadline
 from shellhook.system import programs
 
-# Filters have no switch. Only `diff-files` may read a file of the work tree, and its caller empties each of them.
+# No option turns filters off. Only `diff-files` may read a file of the work tree, and its caller empties each filter.
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "log.showSignature=false")
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -19,90 +19,95 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _INHERITED = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SUDO_UID")
-_SIGKILL = 9
-_CHUNK = 1 << 16
+_CHUNK_BYTES = 1 << 16
+_LONGEST_WAIT = 3600  # seconds; a selector refuses a timeout as long as that of `unlimited()`
 
 
 class GitError(Exception):
-    """git is missing, or it refused."""
+    """git is missing, or it failed."""
 
 
 def ask(
     folder: str, arguments: Sequence[str], deadline: Deadline, feed: bytes = b"", allowed: int = 0, index: str = ""
 ) -> str:
-    """What git prints. `allowed` is an exit status that is an answer too, and `index` a file to use as the index."""
+    """Run git in a folder, and return what it prints.
+
+    `feed` is its standard input, `allowed` an exit status besides 0 that is no failure, and `index` a file to use as
+    the index. Raises GitError if git fails, and OverBudget if the deadline passes.
+    """
     return os.fsdecode(b"".join(stream(folder, arguments, deadline, feed, allowed, index)))
-
-
-def names(output: str) -> list[str]:
-    return output.split("\0")[:-1]
-
-
-def joined(words: Iterable[str], end: str = "\n") -> bytes:
-    return os.fsencode("".join(word + end for word in words))
 
 
 def stream(
     folder: str, arguments: Sequence[str], deadline: Deadline, feed: bytes = b"", allowed: int = 0, index: str = ""
 ) -> Iterator[bytes]:
+    """Run git as `ask` does, but yield its output as it arrives. git is killed if the caller stops reading."""
     deadline.check()
-    process, to_git, from_git = _start(["-C", folder, *_OPTIONS, *arguments], index)
-    try:
-        yield from _exchange(to_git, from_git, feed, deadline)
-    except BaseException:
-        os.kill(process, _SIGKILL)
-        raise
-    finally:
-        os.close(from_git)
-        status = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
-    if status not in (0, allowed):
+    with _start(["-C", folder, *_OPTIONS, *arguments], index) as process:
+        assert process.stdin and process.stdout
+        try:
+            yield from _exchange(process.stdin, process.stdout, feed, deadline)
+        except BaseException:
+            process.kill()
+            raise
+    if process.returncode not in (0, allowed):
         raise GitError(f"git {arguments[0]} failed in {folder}")
 
 
-def _start(arguments: list[str], index: str) -> tuple[int, int, int]:
+def names(output: str) -> list[str]:
+    """Split the output of a command that was given `-z`."""
+    return output.split("\0")[:-1]
+
+
+def joined(words: Iterable[str], end: str = "\n") -> bytes:
+    """Encode words as git's standard input, with `end` after each."""
+    return os.fsencode("".join(word + end for word in words))
+
+
+def _start(arguments: list[str], index: str) -> subprocess.Popen[bytes]:
     # A relative entry of PATH could find a `git` in the folder that is being judged.
     folders = [folder for folder in os.environ.get("PATH", os.defpath).split(":") if folder.startswith("/")]
     program = programs.find_git(folders)
     if program is None:
         raise GitError("git is not installed")
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    environment.update(_ENVIRONMENT, PATH=":".join(folders), **({"GIT_INDEX_FILE": index} if index else {}))
-    (its_input, to_git), (from_git, its_output) = os.pipe(), os.pipe()
-    actions = [
-        (os.POSIX_SPAWN_DUP2, its_input, 0),
-        (os.POSIX_SPAWN_DUP2, its_output, 1),
-        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
-    ]
+    environment.update(_ENVIRONMENT, PATH=":".join(folders))
+    if index:
+        environment["GIT_INDEX_FILE"] = index
     try:
-        return os.posix_spawn(program, ["git", *arguments], environment, file_actions=actions), to_git, from_git
+        return subprocess.Popen(
+            [program, *arguments],
+            env=environment,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
     except (OSError, ValueError) as error:
-        os.close(to_git)
-        os.close(from_git)
         raise GitError(f"git could not be started: {error}") from None
-    finally:
-        os.close(its_input)
-        os.close(its_output)
 
 
-def _exchange(to_git: int, from_git: int, feed: bytes, deadline: Deadline) -> Iterator[bytes]:
-    os.set_blocking(to_git, False)
-    unsent, writers = memoryview(feed), [to_git]
-    try:
+def _exchange(to_git: IO[bytes], from_git: IO[bytes], feed: bytes, deadline: Deadline) -> Iterator[bytes]:
+    """Write the input while yielding the output. `Popen.communicate` would hold all the output in memory."""
+    os.set_blocking(to_git.fileno(), False)
+    unsent = memoryview(feed)
+    with selectors.DefaultSelector() as selector:
+        selector.register(to_git, selectors.EVENT_WRITE)
+        selector.register(from_git, selectors.EVENT_READ)
         while True:
-            readable, writable, _ = select.select([from_git], writers, [], deadline.left())
-            if not deadline.left():
-                raise OverBudget
-            if writable:
+            ready = [key.fileobj for key, _ in selector.select(min(deadline.left(), _LONGEST_WAIT))]
+            deadline.check()
+            if to_git in ready:
                 try:
-                    unsent = unsent[os.write(to_git, unsent[:_CHUNK]) :]
+                    written = os.write(to_git.fileno(), unsent[:_CHUNK_BYTES])
                 except BrokenPipeError:
-                    unsent = unsent[:0]
+                    written = len(unsent)
+                unsent = unsent[written:]
                 if not unsent:
-                    os.close(writers.pop())
-            if readable:
-                if not (chunk := os.read(from_git, _CHUNK)):
+                    selector.unregister(to_git)
+                    to_git.close()
+            if from_git in ready:
+                chunk = from_git.read(_CHUNK_BYTES)
+                if not chunk:
                     return
                 yield chunk
-    finally:
-        if writers:
-            os.close(to_git)

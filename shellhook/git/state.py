@@ -3,26 +3,26 @@
 So it does not matter whether refs are loose, packed or in a reftable. Each function raises GitError if git refuses.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from shellhook.core.deadline import Deadline, unlimited
 from shellhook.git import running as git
 from shellhook.git.blobs import IN_GIT_FOLDER
 from shellhook.git.folders import pointed_to
+from shellhook.git.repository import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, parse_index
 
 STASH = "refs/stash"
 SYMBOLIC = "ref: "  # starts the value of a ref that points to another
 ROOT_REFS = ("HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
-_ASSUME_UNCHANGED, _INTENT_TO_ADD, _SKIP_WORKTREE = 0x8000, 0x20000000, 0x40000000
+_KEPT_FLAGS = ASSUME_UNCHANGED | INTENT_TO_ADD | SKIP_WORKTREE
 _REASON = "shellhook undo"
 
 
 class IndexEntry(NamedTuple):
+    """What undo keeps of an entry of the index."""
+
     mode: str
     blob: str
     stage: str
@@ -37,8 +37,9 @@ def _ask(folder: str, *arguments: str, feed: bytes = b"", deadline: Deadline | N
 
 
 def read_refs(folder: str, deadline: Deadline) -> dict[str, str]:
-    """Return each ref's value. That of the stash has a line for each stash, oldest first: its commit and its message.
+    """Return each ref's value.
 
+    The value of `STASH` has a line for each stash, oldest first, with its commit and its message.
     A linked work tree's git folder gives only the refs that are its own.
     """
     found = _ask(folder, "cat-file", "--batch-check=%(objectname)", feed=git.joined(ROOT_REFS), deadline=deadline)
@@ -47,20 +48,19 @@ def read_refs(folder: str, deadline: Deadline) -> dict[str, str]:
         refs["HEAD"] = SYMBOLIC + branch
     if os.path.exists(folder + "/commondir"):
         return refs
-    for line in _ask(folder, "for-each-ref", "--format=%(refname) %(objectname) %(symref)", deadline=deadline).split(
-        "\n"
-    )[:-1]:
+    listing = _ask(folder, "for-each-ref", "--format=%(refname) %(objectname) %(symref)", deadline=deadline)
+    for line in listing.split("\n")[:-1]:
         name, commit, target = line.split(" ")
         refs[name] = SYMBOLIC + target if target else commit
     if STASH in refs:
-        listed = _ask(
-            folder, "log", "--walk-reflogs", "-z", "--format=%H %gs", STASH, "--", deadline=deadline, allowed=128
-        )
+        reading_log = ("log", "--walk-reflogs", "-z", "--format=%H %gs", STASH, "--")
+        listed = _ask(folder, *reading_log, deadline=deadline, allowed=128)
         refs[STASH] = "\n".join(reversed(git.names(listed))) or refs[STASH] + " "
     return refs
 
 
 def stashes(value: str) -> list[str]:
+    """Split the value that `read_refs` gives for `STASH` into its stashes."""
     return value.split("\n") if value else []
 
 
@@ -104,8 +104,13 @@ def set_refs(folder: str, refs: Mapping[str, tuple[str, str]]) -> None:
 
 
 def set_stashes(folder: str, old: Sequence[str], new: Sequence[str]) -> None:
-    """Git can only put a stash on top, so the list is taken down to the part that both share."""
-    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
+    """Turn the `old` list of stashes into the `new` one.
+
+    git can only put a stash on top, so the list is first taken down to the part that both share.
+    """
+    shared = 0
+    while shared < min(len(old), len(new)) and old[shared] == new[shared]:
+        shared += 1
     if shared:
         for _ in old[shared:]:
             _ask(folder, "reflog", "delete", "--updateref", "--rewrite", STASH + "@{0}")
@@ -119,38 +124,26 @@ def set_stashes(folder: str, old: Sequence[str], new: Sequence[str]) -> None:
 def read_index(folder: str, file: str = "") -> Index:
     """Return what is staged, without the file times that git caches there. `file` is another index to read."""
     output = git.ask(folder, [*IN_GIT_FOLDER, "ls-files", "-z", "--stage", "--debug"], unlimited(), index=file)
-    line, *pieces = output.split("\0")
     index: Index = {}
-    for piece in pieces:
-        heading, _, name = line.partition("\t")
-        *cached, line = piece.split("\n", 5)
-        flags = int(cached[4].rpartition(" ")[2], 16) & (_ASSUME_UNCHANGED | _INTENT_TO_ADD | _SKIP_WORKTREE)
-        mode, blob, stage = heading.split(" ")
-        index.setdefault(name, []).append(IndexEntry(mode, blob, stage, flags))
+    for name, entry in parse_index(output):
+        index.setdefault(name, []).append(IndexEntry(entry.mode, entry.blob, entry.stage, entry.flags & _KEPT_FLAGS))
     return index
 
 
 def set_index(folder: str, old: Index, new: Index) -> None:
     """Replace the `old` entries with the `new` ones. Paths that are in neither stay as they are."""
-    lines = [f"0 {entries[0].blob}\t{name}" for name, entries in old.items()]
+    lines = [f"0 {entries[0].blob}\t{name}" for name, entries in old.items()]  # mode 0 removes an entry
     entries = [(name, entry) for name, own in new.items() for entry in own]
-    lines += [
-        f"{each.mode} {each.blob} {each.stage}\t{name}" for name, each in entries if not each.flags & _INTENT_TO_ADD
-    ]
+    for name, entry in entries:
+        if not entry.flags & INTENT_TO_ADD:
+            lines.append(f"{entry.mode} {entry.blob} {entry.stage}\t{name}")
     _ask(folder, "update-index", "-z", "--index-info", feed=git.joined(lines, "\0"))
-    for flag, option in ((_ASSUME_UNCHANGED, "--assume-unchanged"), (_SKIP_WORKTREE, "--skip-worktree")):
+    for flag, option in ((ASSUME_UNCHANGED, "--assume-unchanged"), (SKIP_WORKTREE, "--skip-worktree")):
         if names := [name for name, entry in entries if entry.flags & flag]:
             _ask(folder, "update-index", option, "-z", "--stdin", feed=git.joined(names, "\0"))
-    if names := [name for name, entry in entries if entry.flags & _INTENT_TO_ADD]:
-        adding = [
-            "--literal-pathspecs",
-            "add",
-            "--intent-to-add",
-            "--force",
-            "--pathspec-from-file=-",
-            "--pathspec-file-nul",
-        ]
-        git.ask(_work_tree(folder), adding, unlimited(), git.joined(names, "\0"))
+    if names := [name for name, entry in entries if entry.flags & INTENT_TO_ADD]:
+        adding = ["add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"]
+        git.ask(_work_tree(folder), ["--literal-pathspecs", *adding], unlimited(), git.joined(names, "\0"))
 
 
 def _work_tree(folder: str) -> str:
