@@ -1,6 +1,7 @@
-"""Which effects of a line act on a place that an earlier command of it may change. The disk proves nothing of those."""
+"""Allows for the order of a line's commands.
 
-from __future__ import annotations
+The disk is read before the line runs, so it proves nothing about a place that an earlier command may change.
+"""
 
 import os
 from collections.abc import Sequence
@@ -17,70 +18,74 @@ from shellhook.reach.spelling import holder
 _AWAY_FROM_FILES: frozenset[Kind] = frozenset({"read", "reveal", "send", "destroy", "control"})
 
 
-def preceded(line: Line, found: Sequence[Contents], deadline: Deadline) -> set[Effect]:
-    of_effect = {contents.effect: contents for contents in found}
-    earlier: list[Effect] = []
-    disturbed: set[Effect] = set()
+def preceded_effects(line: Line, taken: Sequence[Contents], deadline: Deadline) -> set[Effect]:
+    """Return the effects whose place an earlier command of the line may change."""
+    contents_of = {contents.effect: contents for contents in taken}
+    earlier: list[tuple[Effect, Contents | None]] = []  # each change so far, with its contents if they can be trusted
+    preceded: set[Effect] = set()
     for effect in line.effects:
-        if contents := of_effect.get(effect):
-            settled = (of_effect.get(other) if other not in disturbed else None for other in earlier)
-            if not deadline.left() or any(map(_disturbs, earlier, settled, [contents] * len(earlier))):
-                disturbed.add(effect)
+        contents = contents_of.get(effect)
+        if contents and (not deadline.left() or any(_disturbs(other, its, contents) for other, its in earlier)):
+            preceded.add(effect)
         if effect.kind not in _AWAY_FROM_FILES and not effect.host and not effect.empty:
-            earlier.append(effect)
-    return disturbed
+            earlier.append((effect, None if effect in preceded else contents))
+    return preceded
 
 
-def fed(line: Line, found: Sequence[Contents]) -> set[Effect]:
-    """The effects that may meet files from before the line which are not among their contents.
+def effects_meeting_unlisted_files(line: Line, taken: Sequence[Contents]) -> set[Effect]:
+    """Return the effects that may meet files which are older than the line, but are not among their contents.
 
-    Anything else that is new at the place by then was made by the line itself.
+    For any other effect, whatever is new at its place by then was made by the line itself.
     """
-    of_effect = {contents.effect: contents for contents in found}
-    doubtful: set[Effect] = set()
+    contents_of = {contents.effect: contents for contents in taken}
+    effects: set[Effect] = set()
     links: set[str] = set()
-    is_unsure = False
+    has_lost_track = False
     for effect in line.effects:
-        if effect.takes and (is_unsure or _may_stand_elsewhere(effect, line) or _is_behind(effect, links)):
-            doubtful.add(effect)
+        if effect.takes and (has_lost_track or _may_run_elsewhere(effect, line) or _is_behind_link(effect, links)):
+            effects.add(effect)
         if effect.host or effect.empty:
             continue
         if effect.makes_links:
-            links.update(
-                [effect.target, *(f"{effect.target}/{os.path.basename(each.target)}" for each in effect.sources)]
-            )
-        is_unsure |= effect.makes_links and (effect.glob or effect.bulk or not effect.resolved)
-        is_unsure |= effect.kind == "unreadable" or (effect.call is not None and roles.brings_files(effect.call))
-        is_unsure |= effect.kind == "move" and not _is_followed(of_effect.get(effect))
-    return doubtful
+            links.add(effect.target)
+            links.update(f"{effect.target}/{os.path.basename(source.target)}" for source in effect.sources)
+        if _may_put_files_anywhere(effect, contents_of.get(effect)):
+            has_lost_track = True
+    return effects
 
 
-def _is_followed(move: Contents | None) -> bool:
-    """Whether `reach` knows where all that it takes will land."""
-    return (
-        move is not None and not move.doubts and bool(move.moves or not (move.files or move.folders or move.unentered))
-    )
+def _may_put_files_anywhere(effect: Effect, contents: Contents | None) -> bool:
+    if effect.makes_links and (effect.glob or effect.bulk or not effect.resolved):
+        return True
+    if effect.kind == "unreadable" or (effect.call is not None and roles.brings_files(effect.call)):
+        return True
+    if effect.kind != "move":
+        return False
+    knows_landings = contents is not None and not contents.doubts and (contents.moves or contents.is_empty)
+    return not knows_landings
 
 
-def _is_behind(effect: Effect, links: set[str]) -> bool:
+def _is_behind_link(effect: Effect, links: set[str]) -> bool:
     return not links.isdisjoint(with_parents(holder(effect))) if effect.path else bool(links)
 
 
-def _may_stand_elsewhere(effect: Effect, line: Line) -> bool:
-    """After `cd missing; …` the command runs where it stood, unless the line has made that folder."""
+def _may_run_elsewhere(effect: Effect, line: Line) -> bool:
+    """Return whether the command may run after a failed `cd`, as in `cd missing; rm -r *`."""
     call = effect.call
     if call is None or not call.cwd or os.path.isdir(call.cwd):
         return False
     if any(each.kind == "create" and is_within(each.target, call.cwd) for each in line.effects):
         return False
-    entered = max((each.span[1] for each in line.calls if each.cwd != call.cwd and each.span < call.span), default=-1)
-    between = line.request.command[entered : call.span[0]].replace("&&\n", "").replace("\\\n", "")
+    calls_elsewhere = (each for each in line.calls if each.cwd != call.cwd and each.span < call.span)
+    end_of_cd = max((each.span[1] for each in calls_elsewhere), default=-1)
+    between = line.request.command[end_of_cd : call.span[0]].replace("&&\n", "").replace("\\\n", "")
     if between.lstrip().startswith(("|| exit", "|| return")):
         return False
-    return entered < 0 or call.nested or any(mark in between for mark in (";", "\n", "||"))
+    return end_of_cd < 0 or call.nested or any(mark in between for mark in (";", "\n", "||"))
 
 
 def _disturbs(earlier: Effect, its_contents: Contents | None, contents: Contents) -> bool:
+    """Return whether an earlier effect may change what `contents` lists, or what would become of it."""
     effect = contents.effect
     if earlier.call is effect.call:
         return False
@@ -96,9 +101,9 @@ def _disturbs(earlier: Effect, its_contents: Contents | None, contents: Contents
         return True
     if earlier.kind == "delete" and not contents.git:
         return False  # it leaves less to lose
-    ours = [contents.git.repository.top] if contents.git else _both_spellings(effect)
-    return any(is_within(one, other) or is_within(other, one) for one in ours for other in _both_spellings(earlier))
+    ours = [contents.git.repository.top] if contents.git else _written_and_real(effect)
+    return any(is_within(one, other) or is_within(other, one) for one in ours for other in _written_and_real(earlier))
 
 
-def _both_spellings(effect: Effect) -> list[str]:
+def _written_and_real(effect: Effect) -> list[str]:
     return [holder(effect), real_holder(effect)]

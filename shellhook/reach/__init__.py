@@ -1,1 +1,4 @@
-"""Which files an effect touches, and how sure that is. Only this expands a glob, evaluates `find` or follows a link."""
+"""Works out which files an effect touches, and how sure that is.
+
+No other package expands a glob, evaluates `find` or follows a link in a target. Start at `line.Reach`.
+"""

@@ -1,12 +1,6 @@
-"""The files that unpacking an archive would replace."""
+"""Finds the files that unpacking an archive would replace."""
 
-from __future__ import annotations
-
-import lzma
 import os
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -14,25 +8,33 @@ from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.paths import is_within
 from shellhook.system import spellings
 
-_UNREADABLE = (OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
-
 
 def replaced(archive: str, folder: str, deadline: Deadline) -> list[str]:
-    """As far as the archive could be read in that time."""
-    found = []
-    with suppress(OverBudget, *_UNREADABLE):
-        for name in _names(archive) if os.path.isfile(archive) else ():
+    """Return the files in the folder that the archive also has, as far as it can be read by the deadline."""
+    if not os.path.isfile(archive):
+        return []
+    files = []
+    with suppress(OverBudget, OSError, ValueError):
+        for name in _member_names(archive):
             path = os.path.normpath(f"{folder}/{name}")
             if is_within(path, folder) and os.path.isfile(path):
-                found.append(os.path.join(spellings.real_path(os.path.dirname(path)), os.path.basename(path)))
+                files.append(os.path.join(spellings.real_path(os.path.dirname(path)), os.path.basename(path)))
             deadline.check()
-    return found
+    return files
 
 
-def _names(archive: str) -> Iterator[str]:
-    if tarfile.is_tarfile(archive):
-        with tarfile.open(archive) as packed:
-            yield from (member.name for member in packed)
-    else:
-        with zipfile.ZipFile(archive) as zipped:
-            yield from zipped.namelist()
+def _member_names(archive: str) -> Iterator[str]:
+    """Yield the names in a tar or zip file, up to where it is damaged."""
+    # These take several milliseconds to import, and few lines unpack anything.
+    import lzma  # noqa: PLC0415
+    import tarfile  # noqa: PLC0415
+    import zipfile  # noqa: PLC0415
+    import zlib  # noqa: PLC0415
+
+    with suppress(EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError):
+        if tarfile.is_tarfile(archive):
+            with tarfile.open(archive) as packed:
+                yield from (member.name for member in packed)
+        else:
+            with zipfile.ZipFile(archive) as zipped:
+                yield from zipped.namelist()

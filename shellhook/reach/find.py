@@ -1,13 +1,13 @@
 """Evaluates the common tests of `find`, so that `-mtime +7 -delete` comes with a count."""
 
-from __future__ import annotations
-
 import grp
+import math
 import os
 import pwd
 import stat
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 from shellhook.core.deadline import Deadline
@@ -17,28 +17,34 @@ from shellhook.reach import patterns
 from shellhook.system import programs
 from shellhook.system.files import is_off_limits
 
-Test = Callable[["_Visit"], object]
-
-_CHOOSE = "\0choose"  # stands for the action; no argument can hold a NUL
+_ACTION = "\0action"  # stands for what find does with a file; no real argument can hold a NUL
 _TYPES = {"f": stat.S_IFREG, "d": stat.S_IFDIR, "l": stat.S_IFLNK, "p": stat.S_IFIFO, "s": stat.S_IFSOCK}
 _SIZE_UNITS = {"c": 1, "w": 2, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 _APPLE_SIZE_UNITS = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40, "P": 1 << 50}
 _BLOCK = 512
 _AGES = frozenset(f"-{stamp}{unit}" for stamp in "acm" for unit in ("time", "min"))
-_OR, _AND, _NOT = ("-o", "-or"), ("-a", "-and"), ("!", "-not")
+_ALWAYS_TRUE = ("-true", "-depth", "-noleaf", "-ignore_readdir_race")
+_OR = ("-o", "-or")
+_AND = ("-a", "-and")
+_NOT = ("!", "-not")
 
 
+@dataclass
 class _Visit:
-    chosen = pruned = False
+    """A file that find looks at, and what the expression has decided about it."""
 
-    def __init__(self, path: str, spelled: str, status: os.stat_result) -> None:
-        self.path = path
-        self.spelled = spelled  # as find prints it
-        self.status = status
+    path: str
+    spelled: str  # as find prints it
+    status: os.stat_result
+    chosen: bool = False
+    pruned: bool = False
+
+
+_Test = Callable[[_Visit], object]  # the result counts as true or false
 
 
 class Finder:
-    """The files that one `find` chooses. Raises ValueError for an expression that is not understood."""
+    """Evaluates one `find` command. Raises ValueError for an expression that is not understood."""
 
     def __init__(self, search: Search) -> None:
         self._search = search
@@ -50,15 +56,16 @@ class Finder:
         self.doubts: set[Doubt] = set()
         # An action belongs to the last alternative alone; without one, find prints whatever the whole matches.
         grouped = ["(", *search.tests, ")"] if search.tests and not search.has_action else search.tests
-        self._words = [_CHOOSE, *reversed(grouped)]
+        self._words = [_ACTION, *reversed(grouped)]  # still to be parsed, with the next one last
         try:
-            self._test = self._alternatives()
+            self._test = self._parse_or()
         except (LookupError, OSError, RecursionError) as error:
             raise ValueError(error) from None
         if self._words:
             raise ValueError("unbalanced brackets")
 
-    def below(self, root: str, deadline: Deadline) -> Iterator[str]:
+    def search(self, root: str, deadline: Deadline) -> Iterator[str]:
+        """Yield the paths that the command chooses at or below one starting point."""
         first = _Visit(root, root.removeprefix(self._search.prefix), os.lstat(root))
         pending = [(first, 0)] if self._enters(first, 0, first) else []
         if first.chosen:
@@ -76,128 +83,126 @@ class Finder:
                         visit = _Visit(entry.path, spelled, entry.stat(follow_symlinks=False))
                         if self._enters(visit, depth + 1, first):
                             pending.append((visit, depth + 1))
-                        if visit.chosen and self._search.splits_names and len(visit.path[len(root) :].split()) > 1:
+                        if not visit.chosen:
+                            continue
+                        if self._search.splits_names and len(visit.path[len(root) :].split()) > 1:
                             self.doubts.add("unconfirmed")
-                        if visit.chosen:
-                            yield visit.path
+                        yield visit.path
             except OSError:
                 self.doubts.add("incomplete")
 
     def _enters(self, visit: _Visit, depth: int, first: _Visit) -> bool:
-        """Test one file, and say whether find goes into it."""
+        """Run the expression on one file, and return whether find goes into it."""
         if depth >= self._depths["-mindepth"]:
             self._test(visit)
         if not stat.S_ISDIR(visit.status.st_mode) or depth >= self._depths["-maxdepth"]:
             return False
-        return not (visit.pruned and self._prunes) and not (
-            self._one_device and visit.status.st_dev != first.status.st_dev
-        )
+        if self._one_device and visit.status.st_dev != first.status.st_dev:
+            return False
+        return not (visit.pruned and self._prunes)
 
-    def _alternatives(self) -> Test:
-        choices = [self._sequence()]
+    def _parse_or(self) -> _Test:
+        choices = [self._parse_and()]
         while self._words and self._words[-1] in _OR:
             self._words.pop()
-            choices.append(self._sequence())
+            choices.append(self._parse_and())
         return choices[0] if len(choices) == 1 else lambda visit: any(test(visit) for test in choices)
 
-    def _sequence(self) -> Test:
-        tests = [self._term()]
+    def _parse_and(self) -> _Test:
+        tests = [self._parse_term()]
         while self._words and self._words[-1] not in (*_OR, ")"):
             if self._words[-1] in _AND:
                 self._words.pop()
-            tests.append(self._term())
+            tests.append(self._parse_term())
         return lambda visit: all(test(visit) for test in tests)
 
-    def _term(self) -> Test:
+    def _parse_term(self) -> _Test:
         word = self._words.pop()
         if word in _NOT:
-            negated = self._term()
+            negated = self._parse_term()
             return lambda visit: not negated(visit)
         if word == "(":
-            inner = self._alternatives()
+            inner = self._parse_or()
             self._words.pop()
             return inner
-        if word in (_CHOOSE, "-prune"):
-            return _marking("chosen" if word == _CHOOSE else "pruned")
-        if word == "-empty":
-            return _is_empty
+        if word in _WITHOUT_VALUE:
+            return _WITHOUT_VALUE[word]
         if word in self._depths:
             self._depths[word] = int(self._words.pop())
         elif word in ("-xdev", "-mount"):
             self._one_device = True
-        elif word not in ("-true", "-false", "-depth", "-noleaf", "-ignore_readdir_race"):
-            return self._with_value(word, self._words.pop())
-        return lambda visit: word != "-false"
+        elif word not in _ALWAYS_TRUE:
+            return self._parse_test(word, self._words.pop())
+        return lambda visit: True
 
-    def _with_value(self, word: str, value: str) -> Test:
+    def _parse_test(self, word: str, value: str) -> _Test:
         if word in ("-name", "-iname", "-path", "-ipath", "-wholename"):
-            matches = patterns.matcher(value, ignore_case=word[1] == "i", escapes=True)
-
-            def test(visit: _Visit) -> object:
-                text = visit.spelled.rstrip("/").rpartition("/")[2] if word in ("-name", "-iname") else visit.spelled
-                if not patterns.is_exact(value, text):
-                    self.doubts.add("unconfirmed")
-                return matches(text)
-
-            return test
+            return self._name_test(word, value)
         if word == "-type":
             types = {_TYPES[letter] for letter in value.split(",")}
             return lambda visit: stat.S_IFMT(visit.status.st_mode) in types
         if word in _AGES:
-            return _age(f"st_{word[1]}time", word.endswith("min"), value, self._now)
+            return _age_test(f"st_{word[1]}time", word.endswith("min"), value, self._now)
         if word == "-newer":
             moment = os.stat(os.path.join(self._search.cwd, value), follow_symlinks=self._is_apples).st_mtime_ns
             return lambda visit: visit.status.st_mtime_ns > moment
         if word == "-size":
-            return _apple_size(value, self._search.tests) if self._is_apples else _gnu_size(value)
+            return _apple_size_test(value, self._search.tests) if self._is_apples else _gnu_size_test(value)
         if word == "-perm":
-            return _permissions(value, any_of="+" if self._is_apples else "/")
+            return _permissions_test(value, any_of="+" if self._is_apples else "/")
         if word in ("-user", "-group"):
-            return _owner(word, value)
+            return _owner_test(word, value)
         raise ValueError(f"{word} is not evaluated")
 
+    def _name_test(self, word: str, pattern: str) -> _Test:
+        matches = patterns.matcher(pattern, ignore_case=word.startswith("-i"), escapes=True)
 
-def _marking(name: str) -> Test:
-    def mark(visit: _Visit) -> bool:
-        setattr(visit, name, True)
-        return True
+        def test(visit: _Visit) -> object:
+            text = visit.spelled.rstrip("/").rpartition("/")[2] if word in ("-name", "-iname") else visit.spelled
+            if not patterns.is_exact(pattern, text):
+                self.doubts.add("unconfirmed")
+            return matches(text)
 
-    return mark
+        return test
 
 
 def _comparison(value: str) -> Callable[[float], bool]:
-    """`+7` is more than 7, `-7` is less, and `7` is just that."""
+    """Parse a numeric argument: `+7` means more than 7, `-7` less than 7, and `7` exactly 7."""
     number = int(value.lstrip("+-"))
     if value[0] == "+":
         return lambda measured: measured > number
-    return (lambda measured: measured < number) if value[0] == "-" else (lambda measured: measured == number)
+    if value[0] == "-":
+        return lambda measured: measured < number
+    return lambda measured: measured == number
 
 
-def _age(stamp: str, in_minutes: bool, value: str, now: float) -> Test:
-    """Days are rounded down. Minutes are rounded up, but for `-N`."""
+def _age_test(stamp: str, in_minutes: bool, value: str, now: float) -> _Test:
+    """Build a test such as `-mtime`. Days are rounded down, and minutes are rounded up except for `-N`."""
     compare = _comparison(value)
     if in_minutes and value[0] != "-":
-        return lambda visit: compare(-((getattr(visit.status, stamp) - now) // 60))
+        return lambda visit: compare(math.ceil((now - getattr(visit.status, stamp)) / 60))
     unit = 60 if in_minutes else 86400
     return lambda visit: compare((now - getattr(visit.status, stamp)) // unit)
 
 
-def _gnu_size(value: str) -> Test:
-    """The size is rounded up to whole units, so `-size -1M` chooses only empty files."""
-    unit, compare = _SIZE_UNITS.get(value[-1], _BLOCK), _comparison(value.rstrip("".join(_SIZE_UNITS)))
-    return lambda visit: compare(-(-visit.status.st_size // unit))
+def _gnu_size_test(value: str) -> _Test:
+    """Build GNU's `-size`, which rounds up to whole units, so that `-size -1M` chooses only empty files."""
+    unit = _SIZE_UNITS.get(value[-1], _BLOCK)
+    compare = _comparison(value.rstrip("".join(_SIZE_UNITS)))
+    return lambda visit: compare(math.ceil(visit.status.st_size / unit))
 
 
-def _apple_size(value: str, tests: list[str]) -> Test:
-    """Once any `-size` has a unit, they all compare exact bytes."""
+def _apple_size_test(value: str, tests: list[str]) -> _Test:
+    """Build Apple's `-size`. If any `-size` among the tests has a unit, they all compare exact bytes."""
     if all(size[-1:].isdecimal() for word, size in pairwise(tests) if word == "-size"):
-        return _gnu_size(value)
+        return _gnu_size_test(value)
     unit = 1 if value[-1].isdecimal() else _APPLE_SIZE_UNITS[value[-1]]
     compare = _comparison(value.rstrip("".join(_APPLE_SIZE_UNITS)))
     return lambda visit: compare(visit.status.st_size / unit)
 
 
-def _permissions(value: str, any_of: str) -> Test:
+def _permissions_test(value: str, any_of: str) -> _Test:
+    """Build `-perm`. `any_of` is the prefix with which this find means "any of these bits"."""
     digits = value.lstrip("-" + any_of)
     if not digits.isdecimal():
         raise ValueError(f"-perm {value} is not evaluated")
@@ -208,7 +213,7 @@ def _permissions(value: str, any_of: str) -> Test:
     return lambda visit: visit.status.st_mode & mask == bits
 
 
-def _owner(word: str, name: str) -> Test:
+def _owner_test(word: str, name: str) -> _Test:
     if word == "-user":
         user = int(name) if name.isdecimal() else pwd.getpwnam(name).pw_uid
         return lambda visit: visit.status.st_uid == user
@@ -221,3 +226,16 @@ def _is_empty(visit: _Visit) -> bool:
         return stat.S_ISREG(visit.status.st_mode) and not visit.status.st_size
     with os.scandir(visit.path) as entries:
         return next(entries, None) is None
+
+
+def _choose(visit: _Visit) -> bool:
+    visit.chosen = True
+    return True
+
+
+def _prune(visit: _Visit) -> bool:
+    visit.pruned = True
+    return True
+
+
+_WITHOUT_VALUE: dict[str, _Test] = {_ACTION: _choose, "-prune": _prune, "-empty": _is_empty, "-false": lambda _: False}

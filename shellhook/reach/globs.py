@@ -1,6 +1,4 @@
-"""Expands a glob as the shell would, against a clock."""
-
-from __future__ import annotations
+"""Expands a glob as the shell would, against a deadline."""
 
 import os
 from collections.abc import Container, Iterator
@@ -11,10 +9,10 @@ from shellhook.reach import patterns
 
 
 def expand(pattern: str, deadline: Deadline, options: Container[GlobOption] = ()) -> Iterator[str]:
-    """The existing paths that an absolute pattern matches."""
-    parts = _parts(pattern, options)
-    folds = "nocaseglob" in options
-    matchers = {part: patterns.matcher(part, ignore_case=folds) for part in parts if patterns.is_pattern(part)}
+    """Yield the existing paths that an absolute pattern matches."""
+    parts = _split_pattern(pattern, options)
+    ignores_case = "nocaseglob" in options
+    matchers = {part: patterns.matcher(part, ignore_case=ignores_case) for part in parts if patterns.is_pattern(part)}
     pending = [("", 0)]
     while pending:
         deadline.check()
@@ -24,7 +22,7 @@ def expand(pattern: str, deadline: Deadline, options: Container[GlobOption] = ()
                 yield path
             continue
         part = parts[depth]
-        entries = _listed(path, "dotglob" in options or part[:1] == ".", deadline)
+        entries = _list_folder(path, "dotglob" in options or part.startswith("."), deadline)
         if part == "**" and "globstar" in options and depth + 1 < len(parts):
             pending.append((path, depth + 1))
             pending += [(entry.path, depth) for entry in entries if entry.is_dir(follow_symlinks=False)]
@@ -36,20 +34,25 @@ def expand(pattern: str, deadline: Deadline, options: Container[GlobOption] = ()
             pending.append((f"{path}/{part}", depth + 1))
 
 
-def _parts(pattern: str, options: Container[GlobOption]) -> list[str]:
-    """The pattern's names, with each way to cross folders spelled `**/`."""
-    parts = pattern.split("/")[1:]
-    if "globstarshort" in options:
-        parts = [each for part in parts for each in (["**", part[1:]] if part[:2] == "**" and part[2:] else [part])]
-    return [*parts, "*"] if parts[-1] == "**" and "finalstars" in options else parts
+def _split_pattern(pattern: str, options: Container[GlobOption]) -> list[str]:
+    """Split a pattern at its slashes, and spell each way to cross folders as a `**` of its own."""
+    parts = []
+    for part in pattern.split("/")[1:]:
+        if "globstarshort" in options and part.startswith("**") and part != "**":
+            parts += ["**", part[1:]]  # `**.c` means `**/*.c`
+        else:
+            parts.append(part)
+    if parts[-1] == "**" and "finalstars" in options:
+        parts.append("*")
+    return parts
 
 
-def _listed(folder: str, with_hidden: bool, deadline: Deadline) -> Iterator[os.DirEntry[str]]:
+def _list_folder(folder: str, with_hidden: bool, deadline: Deadline) -> Iterator[os.DirEntry[str]]:
     try:
         with os.scandir(folder or "/") as entries:
             for entry in entries:
                 deadline.check()
-                if with_hidden or entry.name[0] != ".":
+                if with_hidden or not entry.name.startswith("."):
                     yield entry
     except (OSError, ValueError):
         return  # a shell passes over what it cannot list

@@ -1,7 +1,5 @@
 """Resolves links as a program would, and letter case as the volume does."""
 
-from __future__ import annotations
-
 import os
 
 from shellhook.core.model import Effect
@@ -10,21 +8,22 @@ from shellhook.system import spellings
 
 
 def real_holder(effect: Effect) -> str:
-    """Where the folder or file that holds all that the effect touches really is."""
+    """Return the real path of the file or folder that holds all that the effect touches."""
     return spellings.real_path(holder(effect))
 
 
 def starts_at_link(effect: Effect) -> bool:
+    """Return whether a link is what holds all that the effect touches."""
     return os.path.islink(holder(effect))
 
 
 def real_path(path: str, *, follow: bool) -> str:
-    """The last name is left alone, as `rm` and `mv` leave it, unless `follow` or a final `/` says so."""
+    """Resolve a path's links. Like `rm`, leave the last name alone, unless `follow` or a final `/` says otherwise."""
     return Resolver().real_path(path, follow)
 
 
 class Resolver:
-    """`real_path` for many paths, with each folder resolved once."""
+    """Does what `real_path` does for many paths, and resolves each folder only once."""
 
     def __init__(self) -> None:
         self._folders: dict[str, str] = {}

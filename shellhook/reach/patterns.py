@@ -1,12 +1,10 @@
 """Matches one name against a shell pattern. Python's `fnmatch` misreads `[^a]`, `[[:digit:]]` and `\\*`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 
 _DIGITS = {"digit": "0-9", "xdigit": "0-9a-fA-F"}
-# Beyond ASCII the locale decides what these hold.
+# The ASCII members of the classes whose other members depend on the locale.
 _BY_LOCALE = {
     "alnum": "0-9a-zA-Z",
     "alpha": "a-zA-Z",
@@ -28,6 +26,7 @@ def is_pattern(text: str) -> bool:
 
 
 def escape(text: str) -> str:
+    """Return a pattern that matches only this text."""
     return "".join(f"[{char}]" if char in "*?[" else char for char in text)
 
 
@@ -36,13 +35,19 @@ def matches(text: str, pattern: str) -> bool:
 
 
 def is_exact(pattern: str, name: str) -> bool:
-    """Whether a match is sure. A class such as `[:upper:]` is taken to match, and not to match, any foreign letter."""
+    """Return whether matching this name gives the same answer in every locale.
+
+    It may not for a class such as `[:upper:]`. Both the class and its negation are taken to match beyond ASCII.
+    """
     return name.isascii() or "[:" not in pattern or not any(f"[:{each}:]" in pattern for each in _BY_LOCALE)
 
 
 def matcher(pattern: str, *, ignore_case: bool = False, escapes: bool = False) -> Callable[[str], object]:
-    """A test of whole texts, in which `*` matches `/` too. With `escapes`, a backslash quotes, as it does for find."""
-    stretches = [""]  # between the stars
+    """Compile a pattern into a test of whole texts, in which `*` matches `/` too.
+
+    With `escapes`, a backslash quotes the next character, as it does for find.
+    """
+    stretches = [""]  # a regular expression for each stretch between the stars
     position = 0
     while position < len(pattern):
         char = pattern[position]
@@ -50,47 +55,59 @@ def matcher(pattern: str, *, ignore_case: bool = False, escapes: bool = False) -
         if char == "*":
             stretches.append("")
         elif char == "[" and (bracket := _bracket(pattern[position : position + _LONGEST_BRACKET], escapes)):
-            stretches[-1] += bracket[0]
-            position += bracket[1]
+            expression, length = bracket
+            stretches[-1] += expression
+            position += length
         elif char == "\\" and escapes:
-            stretches[-1] += _literal(pattern[position]) if position < len(pattern) else "(?!)"
+            stretches[-1] += re.escape(pattern[position]) if position < len(pattern) else "(?!)"
             position += 1
         else:
-            stretches[-1] += "." if char == "?" else _literal(char)
+            stretches[-1] += "." if char == "?" else re.escape(char)
     # Each inner stretch settles for its first match, which keeps the time linear.
     inner = "".join(f"(?>.*?{stretch})" for stretch in stretches[1:-1])
-    expression = stretches[0] + inner + (".*" + stretches[-1] if stretches[1:] else "")
-    return re.compile(expression, re.DOTALL | (re.IGNORECASE if ignore_case else 0)).fullmatch
-
-
-def _literal(char: str) -> str:
-    return char if char.isalnum() else f"\\U{ord(char):08x}"
+    last = ".*" + stretches[-1] if len(stretches) > 1 else ""
+    flags = re.DOTALL | re.IGNORECASE if ignore_case else re.DOTALL
+    return re.compile(stretches[0] + inner + last, flags).fullmatch
 
 
 def _bracket(text: str, escapes: bool) -> tuple[str, int] | None:
-    """The expression for what follows a `[`, and its length. None if it is never closed."""
-    start = position = int(text[:1] in ("!", "^"))
-    members, classes, by_locale = "", "", False
+    """Translate what follows a `[`. Return a regular expression and the length read, or None if no `]` closes it."""
+    is_negated = text.startswith(("!", "^"))
+    start = position = 1 if is_negated else 0
+    members = classes = ""
+    by_locale = False
     while position < len(text):
         if text[position] == "]" and position > start:
-            choices = [f"[{members}]"] * bool(members) + [f"(?-i:[{classes}])"] * bool(classes)
-            either = "|".join(choices) or "(?!)"
-            foreign = r"|[^\x00-\x7f]" * by_locale
-            return f"(?:(?!{either}).)" if start else f"(?:{either}{foreign})", position + 1
+            return _one_of(members, classes, is_negated, by_locale), position + 1
         name, closed, _ = text[position + 2 :].partition(":]")
         if text.startswith("[:", position) and closed and name.isalpha():
             classes += _DIGITS.get(name) or _BY_LOCALE.get(name, "")
-            by_locale |= name in _BY_LOCALE
+            by_locale = by_locale or name in _BY_LOCALE
             position += len(name) + 4
             continue
         low, position = _member(text, position, escapes)
         high = low
-        if text[position : position + 1] == "-" and text[position + 1 : position + 2] not in ("", "]"):
+        if text.startswith("-", position) and text[position + 1 : position + 2] not in ("", "]"):
             high, position = _member(text, position + 1, escapes)
-        members += f"{_literal(low)}-{_literal(high)}" if low <= high else ""
+        if low <= high:
+            members += f"{re.escape(low)}-{re.escape(high)}"
     return None
 
 
 def _member(text: str, position: int, escapes: bool) -> tuple[str, int]:
-    position += escapes and text[position] == "\\" and position + 1 < len(text)
+    """Return one character of a bracket, and the position after it."""
+    if escapes and text[position] == "\\" and position + 1 < len(text):
+        position += 1
     return text[position], position + 1
+
+
+def _one_of(members: str, classes: str, is_negated: bool, by_locale: bool) -> str:
+    choices = []
+    if members:
+        choices.append(f"[{members}]")
+    if classes:
+        choices.append(f"(?-i:[{classes}])")  # a class keeps its case even when the rest of the pattern does not
+    either = "|".join(choices) or "(?!)"
+    if is_negated:
+        return f"(?:(?!{either}).)"
+    return rf"(?:{either}|[^\x00-\x7f])" if by_locale else f"(?:{either})"

@@ -1,9 +1,11 @@
-"""The real paths that an effect's program is handed, or that its copies land on. No folder is entered but by find."""
+"""Finds an effect's targets: the real paths that its program is handed, or that its copies land on.
 
-from __future__ import annotations
+Only `find` and mirroring enter folders here. `contents.py` lists what is below the targets.
+"""
 
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.kinds import Doubt
@@ -12,51 +14,26 @@ from shellhook.reach import globs, patterns, spelling
 from shellhook.reach.find import Finder
 from shellhook.reach.links import Resolver, real_holder
 
-# MERGED from reach.mirrors: What `rsync --delete` takes: the names in a folder that its source does not have
+_MOST_PATHS = 100_000
 
 
-def missing_from_source(folder: str, mirror: Mirror, deadline: Deadline) -> Iterator[str]:
-    """Each such file and folder, at any depth."""
-    pending = [(folder, mirror.source)] if os.path.isdir(folder) else []
-    while pending:
-        here, source = pending.pop()
-        with os.scandir(here) as entries:
-            for entry in entries:
-                deadline.check()
-                is_folder, twin = entry.is_dir(follow_symlinks=False), source and f"{source}/{entry.name}"
-                if any(_spares(pattern, entry.name, is_folder, here == folder) for pattern in mirror.spared):
-                    continue
-                if not os.path.lexists(twin):
-                    yield entry.path
-                if is_folder:  # one that gives way to a file loses all that is in it
-                    pending.append((entry.path, twin if os.path.isdir(twin) and not os.path.islink(twin) else ""))
-
-
-def _spares(pattern: str, name: str, is_folder: bool, is_at_top: bool) -> bool:
-    is_in_place = (is_at_top or not pattern.startswith("/")) and (is_folder or not pattern.endswith("/"))
-    return is_in_place and patterns.matches(name, pattern.strip("/"))
-
-
-# MERGED from reach.targets
-
-
-MOST_PATHS = 100_000
-
-
+@dataclass(eq=False)
 class Targets:
-    def __init__(self) -> None:
-        self.paths: list[str] = []  # whether or not they exist
-        self.handed: list[str] = []  # each of those as it was before links were resolved
-        self.origins: list[str] = []  # for a copy or a move onto those: what arrives at each
-        self.starts: list[str] = []  # where a find, or another choice among many files, sets out
-        self.unnamed: list[str] = []  # where sources that are missing or not known would land, as far as can be told
-        self.anywhere_in: list[str] = []  # folders in which it may touch names that cannot be listed
-        self.filled: dict[str, list[str]] = {}  # a folder that `rsync a/ b` fills -> the names in it that it writes
-        self.moves: list[tuple[str, str]] = []  # for what leaves: each source, and where it lands
-        self.doubts: set[Doubt] = set()
+    """The paths that one effect names."""
+
+    paths: list[str] = field(default_factory=list)  # real paths, whether or not they exist
+    handed: list[str] = field(default_factory=list)  # each of `paths` before links were resolved
+    origins: list[str] = field(default_factory=list)  # for a copy or a move: what arrives at each of `paths`
+    starts: list[str] = field(default_factory=list)  # where a find, or another choice among many files, sets out
+    unnamed: list[str] = field(default_factory=list)  # where missing or unknown sources would probably land
+    anywhere_in: list[str] = field(default_factory=list)  # folders in which it may touch names that cannot be listed
+    filled: dict[str, list[str]] = field(default_factory=dict)  # for `rsync a/ b`: b -> the paths written in it
+    moves: list[tuple[str, str]] = field(default_factory=list)  # for what leaves: each source, and where it lands
+    doubts: set[Doubt] = field(default_factory=set)
 
     @property
     def everywhere(self) -> list[str]:
+        """Return every path at or below which the effect may act."""
         return list(dict.fromkeys([*self.starts, *self.paths, *self.unnamed, *self.anywhere_in]))
 
 
@@ -67,85 +44,90 @@ class Locator:
         self, effect: Effect, resolver: Resolver, deadline: Deadline, is_vacated: Callable[[str], bool]
     ) -> None:
         self._effect = effect
-        self._real = resolver.real_path
+        self._real_path = resolver.real_path
         self._deadline = deadline
         self._is_vacated = is_vacated
-        self._found = Targets()
+        self._targets = Targets()
 
     def locate(self, arrival: Effect | None) -> Targets:
-        """`arrival` is the other end of a move."""
-        effect, found = self._effect, self._found
+        """Return the targets. For the source of a move, `arrival` is the effect on its destination."""
+        effect, targets = self._effect, self._targets
         try:
             if effect.sources:
-                self._land()
+                for destination in list(self._handed_paths(effect)):
+                    for source in effect.sources:
+                        self._add_landings(source, destination)
             else:
-                self._take_named()
-            if arrival and not (arrival.glob or arrival.bulk) and "superset" not in found.doubts:
+                self._add_operands()
+            if arrival and not (arrival.glob or arrival.bulk) and "superset" not in targets.doubts:
                 self._pair_moves(arrival)
         except (OverBudget, OSError):
-            found.doubts.add("incomplete")
-            found.anywhere_in.append(real_holder(effect))
-        return found
+            targets.doubts.add("incomplete")
+            targets.anywhere_in.append(real_holder(effect))
+        return targets
 
     def _add(self, path: str) -> None:
-        if len(self._found.paths) >= MOST_PATHS:
+        if len(self._targets.paths) >= _MOST_PATHS:
             raise OverBudget
-        self._found.handed.append(path)
-        self._found.paths.append(self._real(path, self._effect.follows_link))
+        self._targets.handed.append(path)
+        self._targets.paths.append(self._real_path(path, self._effect.follows_link))
 
-    def _take_named(self) -> None:
-        for path in self._handed(self._effect):
+    def _add_operands(self) -> None:
+        for path in self._handed_paths(self._effect):
             self._add(path)
-        if not self._found.paths and _is_shut(spelling.holder(self._effect)):
-            self._found.doubts.add("incomplete")
+        # A folder that we may not list is not empty for `sudo`.
+        if not self._targets.paths and _is_unlistable(spelling.holder(self._effect)):
+            self._targets.doubts.add("incomplete")
 
-    def _land(self) -> None:
-        effect, found = self._effect, self._found
-        for destination in list(self._handed(effect)):
-            for source in effect.sources:
-                origins = list(self._origins(source))
-                for origin in origins:
-                    self._add(self._landing(origin, destination))
-                    found.origins.append(origin)
-                    if effect.transfer == "sync" and origin.endswith("/.") and os.path.isdir(origin):
-                        inside = (self._real(f"{destination}/{name}", False) for name in os.listdir(origin))
-                        found.filled.setdefault(found.paths[-1], []).extend(inside)
-                if source.search and not origins and "superset" not in found.doubts:
-                    names = ["…"]  # it finds nothing at the moment
-                elif not origins:
-                    names = list(self._expanded(source)) or [source.target]
-                    found.anywhere_in.append(self._real(destination, True))
-                elif effect.transfer == "copy" and source.path.endswith("/") and os.path.isdir(source.path):
-                    names = os.listdir(source.path)  # BSD cp takes `folder/` for what is in it
-                else:
-                    continue
-                found.unnamed += [self._real(self._landing(name, destination), effect.follows_link) for name in names]
-
-    def _origins(self, source: Effect) -> Iterator[str]:
-        if not source.resolved:
-            self._found.doubts.add("unconfirmed")
-        return self._handed(source) if spelling.is_locatable(source) else iter(())
+    def _add_landings(self, source: Effect, destination: str) -> None:
+        effect, targets = self._effect, self._targets
+        origins = list(self._local_paths(source))
+        for origin in origins:
+            self._add(self._landing(origin, destination))
+            targets.origins.append(origin)
+            if effect.transfer == "sync" and origin.endswith("/.") and os.path.isdir(origin):
+                inside = (self._real_path(f"{destination}/{name}", follow=False) for name in os.listdir(origin))
+                targets.filled.setdefault(targets.paths[-1], []).extend(inside)
+        if source.search and not origins and "superset" not in targets.doubts:
+            guesses = ["…"]  # the find chooses nothing at the moment
+        elif not origins:
+            guesses = list(self._expand(source)) or [source.target]
+            targets.anywhere_in.append(self._real_path(destination, follow=True))
+        elif effect.transfer == "copy" and source.path.endswith("/") and os.path.isdir(source.path):
+            guesses = os.listdir(source.path)  # BSD cp takes `folder/` to mean what is in the folder
+        else:
+            guesses = []
+        targets.unnamed += [self._real_path(self._landing(name, destination), effect.follows_link) for name in guesses]
 
     def _landing(self, origin: str, destination: str) -> str:
+        """Return the path that `origin` has once it is copied or moved to `destination`."""
         is_folder = os.path.isdir(destination) or destination.endswith("/")
-        if not is_folder or self._is_vacated(self._real(destination, False)):  # as in `rm -r old && mv new old`
+        # In `rm -r old && mv new old`, the folder is gone by the time of the move.
+        if not is_folder or self._is_vacated(self._real_path(destination, follow=False)):
             return destination
         return os.path.join(destination, os.path.basename(origin.rstrip("/")))
 
     def _pair_moves(self, arrival: Effect) -> None:
-        destinations = list(self._origins(arrival))
-        for destination in destinations:
-            for origin in self._found.handed:
+        for destination in list(self._local_paths(arrival)):
+            for origin in self._targets.handed:
                 landing = self._landing(origin, destination) if arrival.sources else destination  # `mv -T` has none
-                self._found.moves.append((self._real(origin.rstrip("/"), False), self._real(landing, False)))
+                source = self._real_path(origin.rstrip("/"), follow=False)
+                self._targets.moves.append((source, self._real_path(landing, follow=False)))
 
-    def _handed(self, effect: Effect) -> Iterator[str]:
-        """The paths that the program is given, as it would get them."""
+    def _local_paths(self, effect: Effect) -> Iterator[str]:
+        """Yield what `_handed_paths` does, but nothing for a path that is remote or only partly known."""
+        if spelling.is_locatable(effect):
+            yield from self._handed_paths(effect)
+        elif not effect.resolved:
+            self._targets.doubts.add("unconfirmed")
+
+    def _handed_paths(self, effect: Effect) -> Iterator[str]:
+        """Yield the paths that the program is given, as it would get them."""
         if not effect.resolved:
-            self._found.doubts.add("unconfirmed")
-        return self._chosen(effect) if effect.bulk else self._expanded(effect)
+            self._targets.doubts.add("unconfirmed")
+        return self._choose(effect) if effect.bulk else self._expand(effect)
 
-    def _expanded(self, effect: Effect) -> Iterator[str]:
+    def _expand(self, effect: Effect) -> Iterator[str]:
         if not effect.path or effect.host or "\0" in effect.path:
             return
         if not effect.glob:
@@ -153,33 +135,63 @@ class Locator:
             return
         for path in globs.expand(effect.path, self._deadline, effect.globbing):
             if not patterns.is_exact(effect.path, path):
-                self._found.doubts.add("unconfirmed")
+                self._targets.doubts.add("unconfirmed")
             yield path
 
-    def _chosen(self, effect: Effect) -> Iterator[str]:
-        found, starts = self._found, list(self._expanded(effect))
-        if effect is self._effect:
-            found.starts = [self._real(start, effect.follows_link) for start in starts]
+    def _choose(self, effect: Effect) -> Iterator[str]:
+        """Yield the files that a bulk effect picks, or its starting points if the choice cannot be evaluated."""
+        targets = self._targets
+        starts = list(self._expand(effect))
+        is_own = effect is self._effect  # and not one of its sources
+        if is_own:
+            targets.starts = [self._real_path(start, effect.follows_link) for start in starts]
         if effect.mirror and os.path.isdir(effect.mirror.source):
-            yield from (path for start in starts for path in missing_from_source(start, effect.mirror, self._deadline))
-            return
-        try:
-            finder = Finder(effect.search) if effect.search else None
-        except ValueError:
-            finder = None
-        if finder is None:
-            found.doubts.add("superset")
-            yield from starts if effect is self._effect else ()
-            return
-        for start in filter(os.path.lexists, starts):
-            yield from finder.below(start, self._deadline)
-        found.doubts |= finder.doubts
+            for start in starts:
+                yield from _missing_from_source(start, effect.mirror, self._deadline)
+        elif finder := _finder_for(effect):
+            for start in filter(os.path.lexists, starts):
+                yield from finder.search(start, self._deadline)
+            targets.doubts |= finder.doubts
+        else:
+            targets.doubts.add("superset")
+            if is_own:
+                yield from starts
 
 
-def _is_shut(folder: str) -> bool:
-    """Whether we may not list the folder, which is then not empty for `sudo`."""
+def _finder_for(effect: Effect) -> Finder | None:
+    try:
+        return Finder(effect.search) if effect.search else None
+    except ValueError:
+        return None
+
+
+def _is_unlistable(folder: str) -> bool:
     try:
         os.scandir(folder).close()
     except (OSError, ValueError) as error:
         return isinstance(error, PermissionError)
     return False
+
+
+def _missing_from_source(folder: str, mirror: Mirror, deadline: Deadline) -> Iterator[str]:
+    """Yield what `rsync --delete` takes: each file and folder, at any depth, that the mirror's source lacks."""
+    pending = [(folder, mirror.source)] if os.path.isdir(folder) else []
+    while pending:
+        here, source = pending.pop()
+        with os.scandir(here) as entries:
+            for entry in entries:
+                deadline.check()
+                is_folder = entry.is_dir(follow_symlinks=False)
+                if any(_excludes(pattern, entry.name, is_folder, here == folder) for pattern in mirror.spared):
+                    continue
+                twin = f"{source}/{entry.name}" if source else ""
+                if not os.path.lexists(twin):
+                    yield entry.path
+                if is_folder:  # a folder that gives way to a file loses all that is in it
+                    pending.append((entry.path, twin if os.path.isdir(twin) and not os.path.islink(twin) else ""))
+
+
+def _excludes(pattern: str, name: str, is_folder: bool, is_at_top: bool) -> bool:
+    if (pattern.startswith("/") and not is_at_top) or (pattern.endswith("/") and not is_folder):
+        return False
+    return patterns.matches(name, pattern.strip("/"))
