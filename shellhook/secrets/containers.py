@@ -1,7 +1,6 @@
-"""The secrets among a container's variables: those that its compose file or its command line hands it."""
+"""Finds the secrets that a compose file or a command line hands to a container as variables."""
 
-from __future__ import annotations
-
+import os
 import re
 from typing import Any
 
@@ -9,52 +8,65 @@ from shellhook.core import files
 from shellhook.effects import sources
 from shellhook.effects.invocation import Invocation
 from shellhook.secrets import filters
-from shellhook.secrets.sources import STAND_IN, Secret, Variables, in_container
+from shellhook.secrets.sources import STAND_IN, Secret
+from shellhook.secrets.variables import LineVariables, in_container
 
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
-# For a deployed container of which nothing is known. A search that finds none of these is let through.
-_LIKELY = dict.fromkeys(("SECRET_KEY", "API_KEY", "ACCESS_TOKEN", "DB_PASSWORD"), STAND_IN)
+# The variables assumed for a container of which nothing is known. A search that finds none of them is let through.
+_LIKELY_VARIABLES = dict.fromkeys(("SECRET_KEY", "API_KEY", "ACCESS_TOKEN", "DB_PASSWORD"), STAND_IN)
 _NAMES_ONLY = ("-q", "--quiet", "--services", "--volumes", "--images", "--profiles", "--networks", "--hash", "-o")
-_LINES_BEFORE, _LINES_AFTER = 100, 30  # the variables, in what `docker inspect` prints
-_REFERENCE = re.compile(r"(?<!\$)\$\{?(\w+)")
+# About how many lines `docker inspect` prints around the variables.
+_LINES_BEFORE = 100
+_LINES_AFTER = 30
+_REFERENCE = r"(?<!\$)\$\{?(\w+)"
 
 
-def inside(starter: Invocation, known: Variables) -> dict[str, str]:
-    """The variables of the container in which `docker` or `kubectl` starts a command."""
-    name = "".join(starter.call.operands[-1:])
-    if starter.call.name != "docker":
-        return _LIKELY if "run" not in starter.operands[:1] else {}
-    given = _pairs(starter, starter.call.flags.get("--env-file", []))
-    environment = known.of(starter)
-    for key, is_set, value in (word.partition("=") for word in starter.call.flags.get("-e", ())):
-        given[key] = value if is_set else environment.get(key, "")
-    given = {key: value for key, value in given.items() if value not in starter.walker.request.command}
+def environment_inside(starter: Invocation, variables: LineVariables) -> dict[str, str]:
+    """Return the variables of the container in which `docker` or `kubectl` starts a command."""
+    call = starter.call
+    if call.name != "docker":
+        return {} if starter.operands[:1] == ["run"] else _LIKELY_VARIABLES
+    given = _read_env_files(starter, call.flags.get("--env-file", []))
+    outside = variables.seen_by(starter)
+    for word in call.flags.get("-e", ()):
+        name, value = _split(word)
+        given[name] = outside.get(name, "") if value is None else value
+    given = {name: value for name, value in given.items() if value not in starter.walker.request.command}
     if "run" in starter.operands[:2] and not _is_compose(starter):
         return given
-    return _services(starter, known).get(name if _is_compose(starter) else _service_of(name, starter), _LIKELY) | given
+    container = call.operands[-1] if call.operands else ""
+    service = container if _is_compose(starter) else _service_of(container, starter)
+    return _service_environments(starter, variables).get(service, _LIKELY_VARIABLES) | given
 
 
-def printed(run: Invocation, known: Variables) -> list[Secret]:
-    """By `docker inspect` and `docker compose config`."""
-    words, flags = run.call.operands, run.call.flags
+def printed(run: Invocation, variables: LineVariables) -> list[Secret]:
+    """Return the secrets that `docker inspect` or `docker compose config` prints."""
+    words = run.call.operands
     if _is_compose(run):
-        is_printed = "config" in words[:2] and all(name not in flags for name in (*_NAMES_ONLY, "--no-interpolate"))
-        services = _services(run, known) if is_printed else {}
+        if "config" not in words[:2] or any(name in run.call.flags for name in (*_NAMES_ONLY, "--no-interpolate")):
+            return []
+        services = _service_environments(run, variables)
         chosen = [name for name in services if name in words] or services
         return [secret for name in chosen for secret in in_container(run, name, services[name])]
-    if words[:1] != ["inspect"] and words[:2] != ["container", "inspect"]:
-        return []
+    if words[:1] == ["inspect"] or words[:2] == ["container", "inspect"]:
+        return _inspected(run, words[words.index("inspect") + 1 :], variables)
+    return []
+
+
+def _inspected(run: Invocation, containers: list[str], variables: LineVariables) -> list[Secret]:
     template = run.flag("--format") or run.flag("-f")
     if not filters.may_pick_variables(template):
         return []
-    found, services = [], _services(run, known)
-    for name in words[words.index("inspect") + 1 :]:
-        variables = services.get(_service_of(name, run), _LIKELY if "Env" in run.walker.request.command else {})
-        found += in_container(run, name, variables)
-    for secret in found:
+    services = _service_environments(run, variables)
+    assumed = _LIKELY_VARIABLES if "Env" in run.walker.request.command else {}
+    secrets = []
+    for name in containers:
+        secrets += in_container(run, name, services.get(_service_of(name, run), assumed))
+    for secret in secrets:
         secret.is_inspection = True
-        secret.text = secret.text if template else "\n" * _LINES_BEFORE + secret.text + "\n" * _LINES_AFTER
-    return found
+        if not template:
+            secret.text = "\n" * _LINES_BEFORE + secret.text + "\n" * _LINES_AFTER
+    return secrets
 
 
 def _is_compose(run: Invocation) -> bool:
@@ -62,30 +74,30 @@ def _is_compose(run: Invocation) -> bool:
 
 
 def _service_of(container: str, run: Invocation) -> str:
-    """Compose names its containers PROJECT-SERVICE-NUMBER, unless the file says otherwise."""
-    for name, service in _definitions(run)[1].items():
-        if container == service.get("container_name") or container.rstrip("0123456789").endswith(
-            (f"-{name}-", f"_{name}_")
-        ):
+    """Return the service that a container runs. Compose names it PROJECT-SERVICE-NUMBER, unless told otherwise."""
+    _, services = _read_compose_file(run)
+    unnumbered = container.rstrip("0123456789")
+    for name, service in services.items():
+        if container == service.get("container_name") or unnumbered.endswith((f"-{name}-", f"_{name}_")):
             return name
     return ""
 
 
-def _services(run: Invocation, known: Variables) -> dict[str, dict[str, str]]:
-    """Each with what it takes from files of variables and from the shell. What the compose file spells is no secret."""
-    folder, definitions = _definitions(run)
-    outer = _pairs(run, run.call.flags.get("--env-file") or [folder + "/.env"]) | known.of(run)
-    services = {}
-    for name, service in definitions.items():
-        listed = (each.get("path") if isinstance(each, dict) else each for each in _items(service.get("env_file")))
-        variables = _pairs(run, [path if path[:1] == "/" else f"{folder}/{path}" for path in map(str, listed)])
+def _service_environments(run: Invocation, variables: LineVariables) -> dict[str, dict[str, str]]:
+    """Return what each service takes from env files and from the shell. A value in the compose file is no secret."""
+    folder, services = _read_compose_file(run)
+    outside = _read_env_files(run, run.call.flags.get("--env-file") or [folder + "/.env"]) | variables.seen_by(run)
+    environments = {}
+    for name, service in services.items():
+        env_files = (each.get("path") if isinstance(each, dict) else each for each in _as_list(service.get("env_file")))
+        environment = _read_env_files(run, [os.path.join(folder or "/", str(path)) for path in env_files])
         written = service.get("environment")
-        pairs = written.items() if isinstance(written, dict) else (_split(str(each)) for each in _items(written))
+        pairs = written.items() if isinstance(written, dict) else (_split(str(each)) for each in _as_list(written))
         for key, value in pairs:
-            taken = [str(key)] if value is None else _REFERENCE.findall(str(value))
-            variables |= {each: outer[each] for each in taken if each in outer}
-        services[name] = variables
-    return services
+            taken = [str(key)] if value is None else re.findall(_REFERENCE, str(value))
+            environment |= {each: outside[each] for each in taken if each in outside}
+        environments[name] = environment
+    return environments
 
 
 def _split(entry: str) -> tuple[str, str | None]:
@@ -93,17 +105,19 @@ def _split(entry: str) -> tuple[str, str | None]:
     return name, value if is_set else None
 
 
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+def _as_list(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
-def _pairs(run: Invocation, paths: list[str]) -> dict[str, str]:
+def _read_env_files(run: Invocation, paths: list[str]) -> dict[str, str]:
     found = (sources.read(run, path) for path in paths)
     return {name: value for source in found if source for name, value in files.dotenv_pairs(source.text)}
 
 
-def _definitions(run: Invocation) -> tuple[str, dict[str, dict[str, Any]]]:
-    """The folder of the project's compose file, and its services."""
+def _read_compose_file(run: Invocation) -> tuple[str, dict[str, dict[str, Any]]]:
+    """Return the folder of the project's compose file, and its services."""
     if not (run.walker.request.reads_disk and run.cwd) or run.scope.host:
         return "", {}
     nearest = [f"{folder}/{name}" for name in _COMPOSE_FILES if (folder := files.find_upwards(run.cwd, name))]
@@ -111,6 +125,7 @@ def _definitions(run: Invocation) -> tuple[str, dict[str, dict[str, Any]]]:
     source = sources.read(run, *(given or sorted(nearest, key=lambda path: -path.count("/"))))
     if source is None:
         return "", {}
+    # ruamel is slow to import, and few lines need it.
     from ruamel.yaml import YAML  # noqa: PLC0415
     from ruamel.yaml.error import YAMLError  # noqa: PLC0415
 

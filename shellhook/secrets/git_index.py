@@ -1,8 +1,8 @@
-"""Which files git would take in, where that matters for a secret."""
-
-from __future__ import annotations
+"""Asks git which files that may hold secrets it tracks, ignores, or would take into a commit."""
 
 import os
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from shellhook import places
 from shellhook.core.deadline import Deadline, OverBudget
@@ -17,27 +17,40 @@ from shellhook.system import spellings
 _MOST_FILES = 200
 
 
-class Staging:
-    """A git command that takes files into a commit."""
+class Staging(NamedTuple):
+    """A `git add` or a `git commit`, and which kinds of file it takes."""
 
-    def __init__(self, call: Call) -> None:
-        flags, is_commit = call.flags, call.operands[0] == "commit"
-        self.effect = Effect("change", call.program, call)
-        self.pathspecs = call.operands[1:] if call.known and call.operands[1:] else [":/"]
-        self.staged = is_commit
-        is_wide = not {"-a", "--all", "-A", "-u", "--update"}.isdisjoint(flags)
-        self.edited = is_wide or bool(call.operands[1:])
-        self.new = self.edited and not is_commit and {"-u", "--update", "-p", "--patch"}.isdisjoint(flags)
-        self.ignored = self.new and ("-f" in flags or "--force" in flags)
+    effect: Effect
+    pathspecs: list[str]
+    takes_staged: bool
+    takes_edited: bool
+    takes_untracked: bool
+    takes_ignored: bool
 
 
 def stagings(line: Line) -> list[Staging]:
+    """Return the line's commands that really add or commit files on this machine."""
     found = []
     for call in filter(screening.is_staging, line.calls):
         is_dry_run = "--dry-run" in call.flags or ("-n" in call.flags and call.operands[0] != "commit")
         if not (is_dry_run or "--help" in call.flags or call.host):
-            found.append(Staging(call))
+            found.append(_read_staging(call))
     return found
+
+
+def _read_staging(call: Call) -> Staging:
+    subcommand, *paths = call.operands
+    is_commit = subcommand == "commit"
+    takes_edited = bool(paths) or not {"-a", "--all", "-A", "-u", "--update"}.isdisjoint(call.flags)
+    takes_untracked = takes_edited and not is_commit and {"-u", "--update", "-p", "--patch"}.isdisjoint(call.flags)
+    return Staging(
+        Effect("change", call.program, call),
+        pathspecs=paths if call.known and paths else [":/"],
+        takes_staged=is_commit,
+        takes_edited=takes_edited,
+        takes_untracked=takes_untracked,
+        takes_ignored=takes_untracked and ("-f" in call.flags or "--force" in call.flags),
+    )
 
 
 def is_ignored(path: str, reach: Reach) -> bool:
@@ -49,7 +62,7 @@ def is_ignored(path: str, reach: Reach) -> bool:
 
 
 def is_committed(path: str, reach: Reach) -> bool:
-    """Whether HEAD has the file just as it is."""
+    """Return whether HEAD has the file just as it is."""
     repository = Repositories().at(os.path.dirname(path))
     try:
         committed = repository.committed([path], reach.deadline) if repository else {}
@@ -59,7 +72,7 @@ def is_committed(path: str, reach: Reach) -> bool:
 
 
 def is_bound_for_git(path: str, reach: Reach) -> bool:
-    """Whether git tracks the file, or would take it in under a name that raises no suspicion."""
+    """Return whether git tracks the file, or would take it in under a name that raises no suspicion."""
     repository = Repositories().at(os.path.dirname(path))
     if repository is None or path.startswith(repository.git_folder + "/"):
         return False
@@ -72,25 +85,30 @@ def is_bound_for_git(path: str, reach: Reach) -> bool:
 
 
 def taken(staging: Staging, reach: Reach | None) -> list[str]:
-    """The files that may hold secrets, of those that it would add to a commit or change in one."""
+    """Return the files that may hold secrets, among those that the command would add or change in a commit.
+
+    If git cannot be asked, these are the secrets files that the command names.
+    """
     cwd = staging.effect.call.cwd if staging.effect.call else ""
     named = [path for word in staging.pathspecs if places.is_secret(path := os.path.join(cwd, word))]
     if reach is None or not cwd:
         return named
     try:
-        return _listed(staging, spellings.real_path(cwd), reach.deadline)
+        return _ask_which_are_taken(staging, spellings.real_path(cwd), reach.deadline)
     except (OverBudget, OSError, git.GitError):
         return named
 
 
 def repository_at(cwd: str) -> Repository:
+    """Return the repository that a folder lies in. Raises GitError if there is none."""
     repository = Repositories().at(cwd)
     if repository is None:
         raise git.GitError("there is no repository, or the line has yet to make it")
     return repository
 
 
-def suspects(cwd: str, options: list[str], pathspecs: list[str], deadline: Deadline) -> list[str]:
+def suspects(cwd: str, options: list[str], pathspecs: Sequence[str], deadline: Deadline) -> list[str]:
+    """Return the names that `git ls-files` lists with these options, and that may be of secrets files."""
     found: list[str] = []
     for name in git.names(git.ask(cwd, ["ls-files", "-z", "--full-name", *options, "--", *pathspecs], deadline)):
         deadline.check()
@@ -99,28 +117,32 @@ def suspects(cwd: str, options: list[str], pathspecs: list[str], deadline: Deadl
     return found
 
 
-def untracked(with_ignored: bool) -> list[str]:
+def untracked_options(with_ignored: bool) -> list[str]:
+    """Return the options that make `git ls-files` list untracked files."""
     return ["--others"] if with_ignored else ["--others", "--exclude-standard"]
 
 
-def _listed(staging: Staging, cwd: str, deadline: Deadline) -> list[str]:
+def _ask_which_are_taken(staging: Staging, cwd: str, deadline: Deadline) -> list[str]:
     repository = repository_at(cwd)
 
     def listed(options: list[str]) -> list[str]:
         return list(map(repository.path, suspects(cwd, options, staging.pathspecs, deadline)))
 
-    found = listed(untracked(staging.ignored)) if staging.new else []
+    found = listed(untracked_options(staging.takes_ignored)) if staging.takes_untracked else []
     try:
         indexed = listed(["--cached"])
-    except OverBudget:  # what is new is known all the same
+    except OverBudget:  # the untracked files are known all the same
         return found
-    committed = repository.committed(indexed, deadline) if indexed else {}
-    for name, entries in (repository.index_below(indexed, deadline) if indexed else {}).items():
-        path, blob = repository.path(name), entries[0].blob
+    if not indexed:
+        return found
+    committed = {name: blob for name, (blob, _) in repository.committed(indexed, deadline).items()}
+    for name, entries in repository.index_below(indexed, deadline).items():
+        path = repository.path(name)
+        blob = entries[0].blob
         if path not in indexed or not os.path.isfile(path):
             continue
-        is_staged = staging.staged and committed.get(name, ("", 0))[0] != blob
-        is_edited = staging.edited and not repository.is_untouched(entries[0], os.lstat(path))
+        is_staged = staging.takes_staged and committed.get(name) != blob
+        is_edited = staging.takes_edited and not repository.is_untouched(entries[0], os.lstat(path))
         if is_staged or (is_edited and not has_content(path, os.lstat(path), blob, deadline)):
             found.append(path)
     return found

@@ -1,8 +1,10 @@
-"""Finds the secrets in a command's words, by each program's `secret_options`. `docs/secrets.md` gives their form."""
+"""Finds the secrets among a command's arguments, by each program's `secret_options`.
 
-from __future__ import annotations
+`docs/secrets.md` gives the form of that setting.
+"""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from shellhook.core.errors import LimitError
 from shellhook.core.kinds import Program, Span
@@ -13,19 +15,34 @@ from shellhook.syntax import nodes, parse
 _DEEPEST = 4  # quotes inside quotes
 _MOST_ARGUMENTS = 200
 _MOST_PROGRAMS = 20  # in one command
-_BASE_WORK, _WORK_PER_CHARACTER = 20_000, 8
-_LONGEST_CLUSTER = 6
-_QUOTES = "\"'"
+_BASE_WORK = 20_000
+_WORK_PER_CHARACTER = 8
+_LONGEST_CLUSTER = 6  # of short options in one word, as in `-xvf`
+_QUOTES = ('"', "'")
+_PUNCTUATION_TO_BLANKS = str.maketrans(dict.fromkeys("\"'`\\;|&(){}<>/=", " "))
 
 
-def spans(text: str, programs: Catalog, names: Collection[str]) -> list[Span]:
-    """`names` are the text's words that name a program with `secret_options`."""
-    search = _Search(programs, names, _WORK_PER_CHARACTER * len(text) + _BASE_WORK)
+class _Argument(NamedTuple):
+    """A word that holds a secret."""
+
+    word: nodes.Word
+    skipped: int = 0  # the characters before the secret, as in `-pSECRET`
+
+
+def secret_arguments(text: str, programs: Catalog) -> list[Span]:
+    """Return where the commands in a text are given secrets. The text may be prose or output with commands in it."""
+    words = set(text.translate(_PUNCTUATION_TO_BLANKS).split())
+    program_names = [word for word in words if "secret_options" in programs.entry(word)]
+    if not program_names:
+        return []
+    search = _Search(programs, program_names, _WORK_PER_CHARACTER * len(text) + _BASE_WORK)
     search.read(text, 0, 0)
     return search.found
 
 
 class _Search:
+    """Parses the parts of a text that mention one of the named programs, and collects their secrets in `found`."""
+
     def __init__(self, programs: Catalog, names: Collection[str], work: int) -> None:
         self.found: list[Span] = []
         self._programs = programs
@@ -33,7 +50,7 @@ class _Search:
         self._work_left = work  # in characters; text that keeps failing to parse would be read over and over
 
     def read(self, text: str, offset: int, depth: int) -> None:
-        """The text may be prose or output with commands in it: what does not parse is read on, line by line."""
+        """Search a text that starts at `offset` in the whole. After a syntax error, carry on line by line."""
         start = self._read_script(text, offset, depth)
         for line in text[start:].split("\n"):
             position = 0
@@ -42,7 +59,7 @@ class _Search:
             start += len(line) + 1
 
     def _read_script(self, text: str, offset: int, depth: int) -> int:
-        """Returns how far the text could be read."""
+        """Search as much of the text as parses, and return the length of that part."""
         if self._work_left < 0 or not any(name in text for name in self._names):
             return len(text)
         self._work_left -= len(text)
@@ -50,17 +67,19 @@ class _Search:
             script = parse(text, "zsh", comments=False)
         except LimitError:
             return 0
-        pending: list[tuple[nodes.Node, nodes.Node | None]] = [(script.body, None)]
+        pending: list[tuple[nodes.Node, nodes.Node | None]] = [(script.body, None)]  # each with what pipes into it
         while pending:
             node, feeder = pending.pop()
-            feeders = [None, *node.commands] if isinstance(node, nodes.Pipeline) else [None] * len(_parts_of(node))
-            pending += zip(_parts_of(node), feeders, strict=False)
+            if isinstance(node, nodes.Pipeline):
+                pending += zip(node.commands, [None, *node.commands], strict=False)
+            else:
+                pending += [(command, None) for command in _parts_of(node)]
             if isinstance(node, nodes.Simple):
                 found = _in_command(node, feeder, text, self._programs)
                 self.found += [(start + offset, end + offset) for start, end in found]
             for word in _words_of(node):
                 inner = [(part.body, None) for part in _substitutions(word)]
-                start, end = _inside(word, text)
+                start, end = _unquoted_span(word, text)
                 is_bare = len(word.parts) == len(inner)
                 if depth < _DEEPEST and " " in text[start:end] and not is_bare:  # as in `ssh host 'mysql -pX'`
                     self.read(text[start:end], offset + start, depth + 1)
@@ -69,7 +88,7 @@ class _Search:
 
 
 def _parts_of(node: nodes.Node) -> list[nodes.Node]:
-    """The commands directly inside."""
+    """Return the commands directly inside a node."""
     if isinstance(node, nodes.Pipeline):
         return node.commands
     if isinstance(node, nodes.Sequence):
@@ -82,7 +101,7 @@ def _parts_of(node: nodes.Node) -> list[nodes.Node]:
 
 
 def _words_of(node: nodes.Node) -> list[nodes.Word]:
-    """Its own, and not those of the commands inside."""
+    """Return a node's own words, without those of the commands inside it."""
     words = list(node.words or ()) if isinstance(node, nodes.Simple | nodes.Test | nodes.ForEach) else []
     if isinstance(node, nodes.Simple):
         words += [word for assignment in node.assignments for word in assignment.values]
@@ -101,51 +120,64 @@ def _substitutions(word: nodes.Word) -> Iterator[nodes.Substitution]:
             yield from _substitutions(part.expression)
 
 
-def _inside(word: nodes.Word, text: str, skipped: int = 0) -> Span:
-    """The word from an offset on, less the quotes around it."""
+def _unquoted_span(word: nodes.Word, text: str, skipped: int = 0) -> Span:
+    """Return the span of a word from an offset on, without the quotes around it."""
     start, end = word.start + skipped, word.end
-    if end - start > 1 and text[end - 1] in _QUOTES and text[end - 1] in (text[start], text[word.start]):
-        return start + (text[start] == text[end - 1]), end - 1
+    if end - start > 1 and (last := text[end - 1]) in _QUOTES:
+        if text[start] == last:  # -p'secret'
+            return start + 1, end - 1
+        if text[word.start] == last:  # '-psecret'
+            return start, end - 1
     return start, end
 
 
 def _in_command(node: nodes.Simple, feeder: nodes.Node | None, text: str, programs: Catalog) -> Iterator[Span]:
-    """Any word may be the program, so no wrapper needs to be known."""
-    entries = enumerate(programs.entry((word.plain or "").rpartition("/")[2]) for word in node.words)
-    for index, program in [entry for entry in entries if "secret_options" in entry[1]][:_MOST_PROGRAMS]:
+    """Yield the secrets of one command. Any word may be the program, so that no wrapper needs to be known."""
+    entries = (programs.entry((word.plain or "").rpartition("/")[2]) for word in node.words)
+    candidates = [(index, program) for index, program in enumerate(entries) if "secret_options" in program]
+    for index, program in candidates[:_MOST_PROGRAMS]:
+        words = node.words[index + 1 : index + _MOST_ARGUMENTS]
         for item in program["secret_options"].split():
-            item, _, separator = item.partition("@")
-            *conditions, wanted = item.split("/")
-            arguments = node.words[index + 1 : index + _MOST_ARGUMENTS]
-            rest = _after(conditions, arguments)
+            place, _, separator = item.partition("@")
+            *conditions, wanted = place.split("/")
+            rest = _after_conditions(conditions, words)
             if rest is None:
                 continue
             if wanted == "<":
-                chosen = _fed(node, feeder)
-            elif wanted[:1] == "-":
-                chosen = list(_values(wanted, arguments, program, text))
+                arguments = _input_words(node, feeder)
+            elif wanted.startswith("-"):
+                arguments = list(_option_values(wanted, words, program, text))
             else:
-                chosen = _operands(wanted, rest, program, text)
-            for each, skipped in chosen:
-                start, end = _inside(each, text, skipped)
-                cut = text.find(separator, start, end)
-                is_computed = text[start : start + 1] == "$" and not isinstance(each.parts[-1], nodes.Literal)
-                if cut >= 0 and cut + len(separator) < end and not is_computed:
-                    yield cut + len(separator), end
+                arguments = _operands(wanted, rest, program, text)
+            yield from filter(None, (_secret_part(argument, separator, text) for argument in arguments))
 
 
-def _after(conditions: list[str], words: list[nodes.Word]) -> list[nodes.Word] | None:
-    """The words after those that the conditions ask for; None if one is missing. An option may stand anywhere."""
+def _secret_part(argument: _Argument, separator: str, text: str) -> Span | None:
+    """Return the part of an argument after the separator, unless that is missing or comes from a variable."""
+    start, end = _unquoted_span(argument.word, text, argument.skipped)
+    cut = text.find(separator, start, end)
+    is_computed = text.startswith("$", start) and not isinstance(argument.word.parts[-1], nodes.Literal)
+    if cut < 0 or cut + len(separator) >= end or is_computed:
+        return None
+    return cut + len(separator), end
+
+
+def _after_conditions(conditions: list[str], words: list[nodes.Word]) -> list[nodes.Word] | None:
+    """Return the words after the subcommands that the conditions ask for, or None if a condition fails.
+
+    A condition may also ask for an option, which can stand anywhere.
+    """
     rest = words
     for condition in conditions:
         choices = condition.split("|")
-        if condition[:1] == "-":
+        if condition.startswith("-"):
             if not any(_has_option(word.plain or "", choice) for word in words for choice in choices):
                 return None
-        elif (found := next((index for index, word in enumerate(rest) if word.plain in choices), None)) is None:
+            continue
+        position = next((index for index, word in enumerate(rest) if word.plain in choices), None)
+        if position is None:
             return None
-        else:
-            rest = rest[found + 1 :]
+        rest = rest[position + 1 :]
     return rest
 
 
@@ -154,46 +186,54 @@ def _has_option(word: str, option: str) -> bool:
 
 
 def _is_cluster(word: str) -> bool:
-    return word[:1] == "-" and word[1:].isalpha() and len(word) <= _LONGEST_CLUSTER
+    return word.startswith("-") and word[1:].isalpha() and len(word) <= _LONGEST_CLUSTER
 
 
-def _values(wanted: str, words: list[nodes.Word], program: Program, text: str) -> Iterator[tuple[nodes.Word, int]]:
-    """Each word that holds an option's value, and where in it that starts."""
-    spellings, is_attached_only = wanted.removesuffix("[=]").split("|"), wanted.endswith("[=]")
+def _option_values(wanted: str, words: list[nodes.Word], program: Program, text: str) -> Iterator[_Argument]:
+    """Yield each value that is given to an option such as `-p|--password`."""
+    spellings = wanted.removesuffix("[=]").split("|")
+    is_attached_only = wanted.endswith("[=]")
     for index, word in enumerate(words):
         typed = text[word.start : word.end]
-        quote = typed[:1] in _QUOTES
+        start = 1 if typed.startswith(_QUOTES) else 0
         for option in spellings:
             is_letter = len(option) == 2 and "single_dash" not in program
             ends_cluster = is_letter and _is_cluster(typed) and typed[-1] == option[1] and _are_switches(typed, program)
-            if typed.startswith(option + "=", quote):
-                yield word, quote + len(option) + 1
-            elif is_letter and typed.startswith(option, quote) and word.plain != option:
-                yield word, quote + len(option)
-            elif (word.plain == option or ends_cluster) and not is_attached_only:
-                yield from ((value, 0) for value in words[index + 1 : index + 2])
+            if typed.startswith(option + "=", start):
+                yield _Argument(word, start + len(option) + 1)
+            elif is_letter and typed.startswith(option, start) and word.plain != option:
+                yield _Argument(word, start + len(option))
+            elif (word.plain == option or ends_cluster) and not is_attached_only and index + 1 < len(words):
+                yield _Argument(words[index + 1])
 
 
 def _are_switches(cluster: str, program: Program) -> bool:
+    """Return whether no option of a cluster but the last takes a value."""
     return all(program["options"].get("-" + letter, ((), SWITCH))[1] == SWITCH for letter in cluster[1:-1])
 
 
-def _operands(wanted: str, words: list[nodes.Word], program: Program, text: str) -> list[tuple[nodes.Word, int]]:
-    """`2` is the second and all after it, since an option that we do not know may have taken a word before."""
-    operands, is_value = [], False
+def _operands(wanted: str, words: list[nodes.Word], program: Program, text: str) -> list[_Argument]:
+    """Return the operands that a number or `last` stands for.
+
+    `2` means the second and all after it, since the value of an unknown option may have been counted as an operand.
+    """
+    operands = []
+    is_value = False
     for word in words:
         typed = text[word.start : word.end]
-        if not (is_value or typed[:1] == "-"):
-            operands.append((word, 0))
+        if not (is_value or typed.startswith("-")):
+            operands.append(_Argument(word))
         is_value = program["options"].get(typed, ((), SWITCH))[1] == VALUE
     return operands[int(wanted) - 1 :] if wanted.isdecimal() else operands[-1:]
 
 
-def _fed(node: nodes.Simple, feeder: nodes.Node | None) -> list[tuple[nodes.Word, int]]:
-    """What the line spells out as the command's input."""
+def _input_words(node: nodes.Simple, feeder: nodes.Node | None) -> list[_Argument]:
+    """Return the words that the line spells out as a command's input, after `<<` or in an `echo` before a pipe."""
     words = [redirect.target for redirect in node.redirects if redirect.operator.startswith("<<")]
-    for command in (feeder.body,) if isinstance(feeder, nodes.Group) else (feeder,) if feeder else ():
-        for part in _parts_of(command) or [command]:
+    if isinstance(feeder, nodes.Group):
+        feeder = feeder.body
+    if feeder:
+        for part in _parts_of(feeder) or [feeder]:
             if isinstance(part, nodes.Simple) and part.words and part.words[0].plain in ("echo", "printf", "yes"):
                 words += [word for word in part.words[1:] if word.plain not in ("-n", "-e", "%s", "%s\\n")]
-    return [(word, 0) for word in words]
+    return [_Argument(word) for word in words]

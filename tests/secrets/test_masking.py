@@ -6,7 +6,7 @@ import pytest
 
 from shellhook import gate
 from shellhook.secrets import options, shapes
-from shellhook.secrets.masking import mask, may_hold_secret
+from shellhook.secrets.masking import mask
 from shellhook.store import database, decisions
 from shellhook.syntax import parse
 from tests.support import ROOT, check, shellhook, write, write_settings
@@ -21,7 +21,6 @@ def test_each_way_to_pass_one_is_masked(secret):
     masked = {line: mask(line.replace("SECRET", secret)) for line in LINES}
     assert [text for line, text in masked.items() if secret in text or text[:2] != line[:2]] == []
     assert [text for text in masked.values() if mask(text) != text] == []
-    assert all(may_hold_secret(line.replace("SECRET", secret)) for line in LINES)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,160 @@
+"""Finds the secrets in the variables that a command expands or prints, and those that a script plainly prints."""
+
+import re
+import string
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from shellhook import places
+from shellhook.core.model import Effect
+from shellhook.effects.invocation import Invocation
+from shellhook.effects.state import Unknown
+from shellhook.effects.walk import Site, Walk
+from shellhook.secrets import names
+from shellhook.secrets.sources import SHORTEST_VALUE, STAND_IN, Secret, in_files, secrets_in
+from shellhook.syntax import marks
+
+_LONGEST_GLIMPSE = 8  # `${KEY:0:4}` only shows which key it is
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
+
+# The parts of a statement in Python, JavaScript or Ruby that prints a file or a variable unchanged.
+_HIDING_WORD = r"\b(?:len|bool|list|sorted|keys|if|in)\b"
+_PRINT = rf"\b(?:print|pprint|console\.log|puts|stdout\.write)\b[ (](?:(?!{_HIDING_WORD})[^;\n]){{0,80}}?"
+_FILE = r"""\b(?:open|Path|readFileSync|File\.read|dotenv_values)\(['"]([^'"\n]+)['"]"""
+_VARIABLE = r"""\b(?:environ|getenv|process\.env|ENV)\b(?:(?:\.get)?[(\[{]['"]?(\w+)['"]?[)\]},]|\.([A-Z_0-9]+)\b)?"""
+_DOTENV = r"""(?:dotenv_values\(\)|dotenv['"]?\)?\.config\(\)(?:\.parsed)?)\)*\s*(?:$|[;\n])"""
+_UNCHANGED = r"(?=(?:\)|\}|\.read\w*\(\)|\.toString\(\)|\.strip\(\)|, ?['\"][\w-]*['\"])*\s*(?:$|[;\n'\"]))"
+_COMPUTED_OUTPUT = (
+    r"(?i)\b(?:readfile|passthru)\(|\b(?:p?print[f_]?r?|pp?(?= )|puts|say|echo|console\.\w+"
+    r"|std(?:out|err)|var_dump|logging|die|exit)\b"
+    r"""(?!\(?\s*(?:\d*|'[^'\n]*'|"[^"$#\n]*")\s*\)?\s*(?:$|[;\n]))"""
+)
+
+
+class LineVariables:
+    """A line's variables that may be secrets: those of its environment, and those that it loads from secrets files.
+
+    A value that the line or an ordinary script spells out is no secret from whoever wrote the line.
+    """
+
+    def __init__(self, walk: Walk) -> None:
+        request = walk.request
+        self._inherited = {} if request.static else dict(request.env)
+        self._scripts = [request.command, *(text for path, text in walk.sources.items() if not _is_suspect(path))]
+        loaded = [
+            (name, value)
+            for (name, value), origin in walk.file_values.items()
+            if _is_suspect(origin.rpartition(":")[0]) and marks.is_plain(value)
+        ]
+        self._loaded = dict(loaded)
+        self._pairs = [*self._inherited.items(), *loaded]  # a name may have had several values
+
+    def seen_by(self, run: Invocation) -> dict[str, str]:
+        """Return the variables that a program can see. A value that is unknown or spelled out is given as ""."""
+        seen = {} if run.scope.host or run.scope.drops_environment else dict(self._inherited)
+        if run.variables is None:
+            return seen if run.scope.host else seen | self._loaded
+        for name, variable in run.variables.items():
+            if variable.is_exported or run.call.name not in ("env", "printenv"):
+                value = " ".join(run.walker.choices(variable.value or ""))
+                may_be_secret = marks.is_plain(value) and (value == seen.get(name) or not self._is_spelled_out(value))
+                seen[name] = value if may_be_secret else ""
+        return seen
+
+    def expanded_into(self, site: Site, text: str) -> list[Secret]:
+        """Return the secrets that expanding variables has put into a text."""
+        text = marks.without_globs(text)
+        squeezed = " ".join(text.split())  # as the shell squeezes the blanks in an unquoted value
+        values = []
+        for name, value in self._pairs:
+            if len(value) >= SHORTEST_VALUE and " ".join(value.split()) in squeezed:
+                values += [(name, secret) for secret in secrets_in(name, value) if not self._is_spelled_out(secret)]
+        for mark in {char for char in text if char >= marks.FIRST_UNKNOWN}:
+            unknown = site.walker.unknown_in(mark)
+            if unknown and (name := self._secret_variable_in(site, unknown)):
+                text = text.replace(mark, STAND_IN)
+                values.append((name, STAND_IN))
+        return [Secret(Effect("reveal", "", site.call), text=text, values=values)] if values else []
+
+    def printed_by_code(self, run: Invocation) -> list[Secret]:
+        """Return the files and variables that a program's script plainly prints."""
+        secrets = in_files(run, re.findall(_PRINT + _FILE + _UNCHANGED, run.code))
+        if re.search(_PRINT + _DOTENV, run.code):
+            secrets += in_files(run, [".env"])
+        environment = self.seen_by(run)
+        for groups in re.findall(_PRINT + _VARIABLE + _UNCHANGED, run.code):
+            asked = [name for name in groups if name]
+            if run.is_inline or all(name in environment for name in asked):
+                secrets += in_environment(run, asked, environment)
+        return secrets
+
+    def _is_spelled_out(self, value: str) -> bool:
+        return any(value in text for text in self._scripts)
+
+    def _secret_variable_in(self, site: Site, unknown: Unknown) -> str:
+        """Return the name of the secret variable that an unknown value is made from, or "" if there is none."""
+        expansion = unknown.source.removeprefix("$").removeprefix("{").removesuffix("}")
+        operation = expansion.lstrip(_NAME_CHARACTERS)
+        name = expansion.removesuffix(operation)
+        length = operation.rpartition(":")[2].strip(" -")
+        is_glimpse = operation.startswith(":") and length.isdecimal() and int(length[:9]) <= _LONGEST_GLIMPSE
+        if unknown.stream or is_glimpse or operation.startswith((":+", "+")):
+            return ""
+        if unknown.made_from and marks.is_plain(unknown.made_from):
+            is_secret = bool(secrets_in(name, unknown.made_from)) and not self._is_spelled_out(unknown.made_from)
+        else:
+            is_secret = not site.scope.nested and name.isupper() and names.may_carry_secrets(name)
+        return name if is_secret else ""
+
+
+def prints_computed_text(code: str) -> bool:
+    """Return whether a script may print anything but fixed text."""
+    return re.search(_COMPUTED_OUTPUT, code) is not None
+
+
+def printed_by_command(run: Invocation) -> list[str] | None:
+    """Return the variables that `env` or its like prints: an empty list for all, and None for any other command."""
+    call = run.call
+    if call.name == "printenv" or (call.name == "export" and "-p" in call.flags):
+        return run.operands
+    is_bare = not run.operands and "=" not in call.text and {"-f", "-F"}.isdisjoint(call.flags)
+    if (call.name == "export" and is_bare) or run.argv == ["set"] or (call.name == "env" and "-i" not in call.flags):
+        return []
+    return None
+
+
+def printed_by_text_tool(run: Invocation) -> list[str] | None:
+    """Return the variables that the script of jq or awk prints, in the form of `printed_by_command`."""
+    script = marks.without_globs(run.operands[0]) if run.operands else ""
+    if run.call.name == "jq" and script.startswith(("env", "$ENV")) and "|" not in script:
+        return script.split(".")[1:2]
+    printed = script.partition("print")[2]
+    if run.call.name != "awk" or "ENVIRON[" not in printed:
+        return None
+    keys = [piece.partition("]")[0] for piece in printed.split("ENVIRON[")[1:]]
+    return [key.strip('"') for key in keys] if all(key.startswith('"') for key in keys) else []
+
+
+def in_environment(run: Invocation, asked: Sequence[str], environment: Mapping[str, str]) -> list[Secret]:
+    """Return the secrets among the values of the variables asked for, or in the whole environment if none are."""
+    if asked:
+        pairs = [(name, environment.get(name, STAND_IN if name.isupper() else "")) for name in asked]
+        text = "\n".join(value for _, value in pairs)
+    else:
+        pairs = list(environment.items())
+        text = "\n".join(f"{name}={value}" for name, value in pairs)
+    values = [(name, secret) for name, value in pairs for secret in _secrets_or_stand_in(name, value)]
+    return [Secret(Effect("reveal", "", run.call), text=text, values=values, is_listing=not asked)] if values else []
+
+
+def in_container(run: Invocation, container: str, environment: Mapping[str, str]) -> list[Secret]:
+    """Return the secrets in a listing of a container's environment."""
+    return [replace(secret, container=container) for secret in in_environment(run, [], environment)]
+
+
+def _secrets_or_stand_in(name: str, value: str) -> list[str]:
+    return [value] if value == STAND_IN and names.may_carry_secrets(name) else secrets_in(name, value)
+
+
+def _is_suspect(path: str) -> bool:
+    return places.may_hold_secret("/" + path)
