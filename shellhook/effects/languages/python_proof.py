@@ -1,8 +1,6 @@
 """Proves that inline Python only reads: it uses no module, built-in or attribute but those listed here."""
 
-from __future__ import annotations
-
-import _ast as ast
+import ast
 import builtins
 import os
 import sys
@@ -12,22 +10,22 @@ from shellhook.effects.invocation import Invocation
 from shellhook.syntax import marks
 
 
-def _names(written: str) -> frozenset[str]:
+def _word_set(written: str) -> frozenset[str]:
     return frozenset(written.split())
 
 
-_MODULES = _names(
+_MODULES = _word_set(
     "sys os json re math collections itertools datetime decimal statistics textwrap glob hashlib base64 ast csv"
 )
-_HARMLESS_BUILT_INS = _names(
+_HARMLESS_BUILT_INS = _word_set(
     """abs all any ascii bin bool bytes chr dict dir divmod enumerate exit filter float format frozenset hash hex id
     hasattr input int isinstance iter len list map max min next object oct ord pow print range repr reversed round set
     slice sorted str sum tuple type zip Exception __name__"""
 )
-_BUILT_INS = frozenset({*vars(builtins), "help", "license", "credits"}) - _HARMLESS_BUILT_INS
-_OF_OS = _names("path listdir walk getcwd sep stat lstat")
+_OTHER_BUILT_INS = frozenset({*vars(builtins), "help", "license", "credits"}) - _HARMLESS_BUILT_INS
+_OS_ATTRIBUTES = _word_set("path listdir walk getcwd sep stat lstat")
 # On whatever those modules can give, none of these changes anything outside the process.
-_ATTRIBUTES = _names(
+_ATTRIBUTES = _word_set(
     """stdin stdout stderr argv exit version version_info platform buffer read readline readlines write flush close
     load loads dump dumps JSONDecodeError get keys values items setdefault update append extend insert pop add sort
     copy index count most_common Counter defaultdict OrderedDict deque chain groupby islice product combinations split
@@ -43,19 +41,21 @@ _ATTRIBUTES = _names(
 
 
 def only_reads(run: Invocation, code: str) -> bool:
+    """Return whether the code is proven to change nothing."""
     if not marks.is_known(code) or not has_real_library(run):
         return False
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = compile(marks.without_globs(code), "<inline>", "exec", ast.PyCF_ONLY_AST)
-        # On standard input, a `coding` comment can make other code of the same bytes.
-        return "coding" not in "".join(code.split("\n", 2)[:2]).partition("#")[2] and _is_harmless(tree)
+            tree = ast.parse(marks.without_globs(code))
+        # On standard input, a `coding` comment can turn the same bytes into other code.
+        first_lines = "".join(code.split("\n", 2)[:2])
+        return "coding" not in first_lines.partition("#")[2] and _is_harmless(tree)
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         return False
 
 
 def has_real_library(run: Invocation) -> bool:
-    """Python looks in the working folder first, where a `json.py` would run in place of the module."""
+    """Return whether imports surely give the standard library. A `json.py` in the working folder would come first."""
     if not run.call.program.startswith("python") or not run.walker.request.reads_disk or run.scope.host or not run.cwd:
         return False
     try:
@@ -76,16 +76,15 @@ def _is_harmless(node: ast.AST) -> bool:
         return node.module in _MODULES - {"os"} and all(alias.name in _ATTRIBUTES for alias in node.names)
     if isinstance(node, ast.Name):
         is_special = node.id.startswith("__") and node.id != "__name__"
-        return node.id.endswith("Error") or not (node.id in _BUILT_INS or node.id == "os" or is_special)
+        return node.id.endswith("Error") or not (node.id in _OTHER_BUILT_INS or node.id == "os" or is_special)
     if isinstance(node, ast.Attribute):
         is_of_os = isinstance(node.value, ast.Name) and node.value.id == "os"
-        return node.attr in _OF_OS if is_of_os else node.attr in _ATTRIBUTES and _is_harmless(node.value)
+        return node.attr in _OS_ATTRIBUTES if is_of_os else node.attr in _ATTRIBUTES and _is_harmless(node.value)
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "open":
         return _opens_to_read(node) and all(map(_is_harmless, (*node.args, *node.keywords)))
-    fields = [getattr(node, name, None) for name in node._fields]
-    children = [child for field in fields for child in (field if isinstance(field, list) else [field])]
-    is_plain = not isinstance(node, ast.ClassDef | ast.Match)  # each reaches attributes without naming them
-    return is_plain and all(_is_harmless(child) for child in children if isinstance(child, ast.AST))
+    if isinstance(node, ast.ClassDef | ast.Match):  # these can reach attributes without naming them
+        return False
+    return all(_is_harmless(child) for child in ast.iter_child_nodes(node))
 
 
 def _opens_to_read(call: ast.Call) -> bool:

@@ -1,15 +1,15 @@
 """Follows JavaScript, Perl, Ruby, PHP and the like from their tokens: every call once, in the order written."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from shellhook.effects.languages import results, tokens
-from shellhook.effects.languages.runtime import Runtime
-from shellhook.effects.languages.tokens import Token
-from shellhook.effects.languages.values import UNKNOWN, Name, Value, items
+from shellhook.effects.languages import script_tokens
+from shellhook.effects.languages.library import results
+from shellhook.effects.languages.runtime import UNKNOWN, Name, Runtime, Value, as_list
+from shellhook.effects.languages.script_tokens import ScriptToken
 
-_END = tokens.Token("end")
-_DOT_JOINS = ("perl", "php")
-_JOINERS = {**dict.fromkeys(_DOT_JOINS, "."), "lua": "..", "applescript": "&"}
+_END = ScriptToken("end")
+_JOINING_WITH_DOT = ("perl", "php")
+_JOINING_OPERATORS = {**dict.fromkeys(_JOINING_WITH_DOT, "."), "lua": "..", "applescript": "&"}
 _WITHOUT_PARENTHESES = ("perl", "ruby", "applescript")
 _WITH_KEYWORD_ARGUMENTS = ("python", "r")
 _PREFIXES = frozenset(("new", "await", "my", "our", "local", "const", "let", "var", "return"))
@@ -19,17 +19,18 @@ _WORK_PER_TOKEN = 4
 
 
 def follow(runtime: Runtime, code: str) -> None:
-    _Follower(runtime, tokens.read(code, runtime.language)).values()
+    _Follower(runtime, script_tokens.tokenize(code, runtime.language)).values()
 
 
-def _loops_first(given: list[Token]) -> list[Token]:
-    """Perl's `unlink for glob "*"` names its files last."""
-    ordered: list[Token] = []
-    statement: list[Token] = []
-    body: list[Token] = []
-    for token in [*given, tokens.Token("operator", ";")]:
+def _loops_first(given: Sequence[ScriptToken]) -> list[ScriptToken]:
+    """Move each trailing loop before its statement, since Perl's `unlink for glob "*"` names its files last."""
+    ordered: list[ScriptToken] = []
+    statement: list[ScriptToken] = []
+    body: list[ScriptToken] = []
+    for token in [*given, ScriptToken("operator", ";")]:
         if token.text in ("for", "foreach") and statement and not body and statement[-1].kind != "{":
-            body, statement = [tokens.Token("operator", ";"), *statement], []
+            body = [ScriptToken("operator", ";"), *statement]
+            statement = []
         if token.text == ";":
             ordered += [*statement, *body, token]
             body, statement = [], []
@@ -38,8 +39,8 @@ def _loops_first(given: list[Token]) -> list[Token]:
     return ordered[:-1]
 
 
-def _loop_variables(given: list[Token]) -> list[str]:
-    """What loops and callbacks declare: `f of`, `as $f`, `for my $f`, `|f|`, `f =>`, `(f) =>`, `function (f)`."""
+def _loop_variables(given: Sequence[ScriptToken]) -> list[str]:
+    """Return what loops and callbacks declare: `f of`, `as $f`, `for my $f`, `|f|`, `f =>` and `function (f)`."""
     declared = [
         token
         for before, token, after in zip([_END, *given], given, [*given[1:], _END], strict=False)
@@ -48,13 +49,19 @@ def _loop_variables(given: list[Token]) -> list[str]:
     return [name.text for token in declared for name in (token, *token.parts[:1]) if name.kind == "name"]
 
 
-class _Follower:
-    """Reads the tokens of one group."""
+def _pair_signs(language: str, bracketed: bool) -> tuple[str, ...]:
+    """Return the operators that stand between a key and its value."""
+    if bracketed and language in _WITH_KEYWORD_ARGUMENTS:
+        return ":", "="
+    return (":",) if language == "js" else (":", "=>")
 
-    def __init__(self, runtime: Runtime, given: list[Token], bracketed: bool = False) -> None:
+
+class _Follower:
+    """Follows the tokens of a script, or those between one pair of brackets."""
+
+    def __init__(self, runtime: Runtime, given: Sequence[ScriptToken], bracketed: bool = False) -> None:
         self.runtime = runtime
-        has_keywords = bracketed and runtime.language in _WITH_KEYWORD_ARGUMENTS
-        self.pair_signs = (":", "=") if has_keywords else (":",) if runtime.language == "js" else (":", "=>")
+        self.pair_signs = _pair_signs(runtime.language, bracketed)
         self.language = runtime.language
         self.tokens = _loops_first(given) if self.language == "perl" else given
         self.position = 0
@@ -62,17 +69,19 @@ class _Follower:
         runtime.spend(_WORK_PER_TOKEN * len(given))
         runtime.loop_variables.update(_loop_variables(given))
 
-    def _peek(self, ahead: int = 0) -> Token:
+    def _peek(self, ahead: int = 0) -> ScriptToken:
         position = self.position + ahead
         return self.tokens[position] if position < len(self.tokens) else _END
 
     def _take(self, *texts: str) -> bool:
-        found = self._peek().text in texts
-        self.position += found
-        return found
+        """Move past the next token if it is one of these, and return whether it was."""
+        if self._peek().text not in texts:
+            return False
+        self.position += 1
+        return True
 
     def values(self) -> list[Value]:
-        """The value of each item between commas. Whatever else is there is followed for its calls."""
+        """Return the value of each item between commas. Whatever else is there is followed for its calls."""
         found: list[Value] = []
         starts_item = True
         while (token := self._peek()) is not _END:
@@ -87,6 +96,7 @@ class _Follower:
         return found
 
     def _item(self) -> Value | None:
+        """Follow one item and return its value. A `key: value` pair goes into the table instead."""
         token = self._peek()
         if self._peek(1).text not in self.pair_signs or token.kind not in ("name", "string"):
             return self._expression()
@@ -96,7 +106,7 @@ class _Follower:
         self.table[key] = self._expression()
         return None
 
-    def _inside(self, group: Token) -> list[Value]:
+    def _values_inside(self, group: ScriptToken) -> list[Value]:
         inner = _Follower(self.runtime, group.parts, bracketed=group.kind == "(")
         values = inner.values()
         return [*values, inner.table] if inner.table else values
@@ -104,22 +114,23 @@ class _Follower:
     def _expression(self) -> Value:
         while self._take(*_PREFIXES):
             pass
-        if self._binds():
+        if self._take_binding():
             return UNKNOWN
         value = self._term()
-        while self._joins():
+        while self._take_joining_operator():
             value = self.runtime.added(value, self._term())
         return value
 
-    def _joins(self) -> bool:
-        joins = self._take(_JOINERS.get(self.language, "+"))
+    def _take_joining_operator(self) -> bool:
+        joins = self._take(_JOINING_OPERATORS.get(self.language, "+"))
         if joins:
             self._take("\n")
         return joins
 
-    def _binds(self) -> bool:
-        """An assignment, an import, or the head of a loop."""
-        token, following, variables = self._peek(), self._peek(1), self.runtime.variables
+    def _take_binding(self) -> bool:
+        """Follow an assignment, an import, a definition or the head of a loop, and return whether there was one."""
+        token, following = self._peek(), self._peek(1)
+        variables = self.runtime.variables
         if token.text == "function" and following.kind == "name":
             self._note_function(following.text, self._peek(2), self._peek(3))
         elif following.text == "=" and self._peek(3).text == "=>":
@@ -136,33 +147,34 @@ class _Follower:
         elif token.text in _DEFINING and following.kind == "name":
             self.position += 2
         elif token.text in ("of", "in", "for", "foreach") and following.kind != "operator":
-            self.position += 1 + 2 * (following.text == "my")
+            self.position += 3 if following.text == "my" else 1
             self._note_list(self._term())
         else:
             return False
         return True
 
-    def _note_function(self, name: str, parameters: Token, body: Token) -> None:
+    def _note_function(self, name: str, parameters: ScriptToken, body: ScriptToken) -> None:
         if parameters.kind == "(" and body.kind == "{":
-            listed = zip([tokens.Token("operator", ","), *parameters.parts], parameters.parts, strict=False)
-            self.runtime.bodies[name] = [each.text for before, each in listed if before.text == ","], body.parts
+            listed = zip([ScriptToken("operator", ","), *parameters.parts], parameters.parts, strict=False)
+            self.runtime.own_functions[name] = [each.text for before, each in listed if before.text == ","], body.parts
 
     def _enter(self, name: str, arguments: list[Value]) -> None:
         """Follow one of the script's own functions again, now that it is given something known."""
         runtime = self.runtime
         if any(isinstance(each, str) for each in arguments) and runtime.run.walker.has_spare_work():
-            definition = parameters, body = runtime.bodies.pop(name)  # so that it cannot call itself
+            parameters, body = runtime.own_functions.pop(name)  # so that it cannot call itself
             outside = runtime.variables
             runtime.spend(len(outside))
             runtime.variables = outside | dict(zip(parameters, arguments, strict=False))
             _Follower(runtime, body).values()
-            runtime.variables, runtime.bodies[name] = outside, definition
+            runtime.variables = outside
+            runtime.own_functions[name] = parameters, body
 
     def _note_list(self, value: Value) -> None:
         if isinstance(value, list):
-            self.runtime.each = value
+            self.runtime.last_listed = value
 
-    def _assign(self, target: Token, operator: str, value: Value) -> None:
+    def _assign(self, target: ScriptToken, operator: str, value: Value) -> None:
         runtime = self.runtime
         if target.kind == "name":
             before = runtime.variable(target.text)
@@ -171,8 +183,9 @@ class _Follower:
         names = [token for token in target.parts if token.text != "\n"]
         for position, token in enumerate(names):  # `{ rmSync, unlink: remove } = fs`
             if token.kind == "name":
-                renamed = position > 1 and names[position - 1].text == ":"
-                key = names[position - 2 * renamed].text if target.kind == "{" else str(position // 2)
+                is_renamed = position > 1 and names[position - 1].text == ":"
+                original = names[position - 2] if is_renamed else token
+                key = original.text if target.kind == "{" else str(position // 2)
                 runtime.variables[token.text] = runtime.element(value, key)
 
     def _term(self) -> Value:
@@ -183,21 +196,23 @@ class _Follower:
             return UNKNOWN
         self.position += 1
         if token.position:
-            self.runtime.reach(position=token.position)
+            self.runtime.set_origin(position=token.position)
         value = self._primary(token)
         while token.text not in _KEYWORDS and (after := self._postfix(value)) is not None:
             value = after
         return value
 
-    def _primary(self, token: Token) -> Value:
+    def _primary(self, token: ScriptToken) -> Value:
         runtime = self.runtime
         if token.kind == "name":
             return token.text if token.text[0].isdigit() else runtime.variable(token.text)
         if token.kind in ("(", "[", "{"):
-            values = self._inside(token)
+            values = self._values_inside(token)
             if token.kind == "{":
                 tables = [each for each in values if isinstance(each, dict)]
-                return tables[-1] if tables else {"…": UNKNOWN} if token.parts else {}
+                if tables:
+                    return tables[-1]
+                return {"…": UNKNOWN} if token.parts else {}  # only an empty filter matches every record
             return values[0] if token.kind == "(" and len(values) == 1 else values
         if token.kind in ("pattern", "operator"):
             return UNKNOWN
@@ -208,59 +223,60 @@ class _Follower:
             return runtime.call(Name("glob"), [text])
         return [*text.split()] if token.kind == "words" else text
 
-    def _string(self, token: Token) -> str:
+    def _string(self, token: ScriptToken) -> str:
         pieces = [part.text if part.kind == "text" else self._interpolated(part) for part in token.parts]
         return self.runtime.joined(pieces)
 
-    def _interpolated(self, group: Token) -> Value:
+    def _interpolated(self, group: ScriptToken) -> Value:
         if self.language == "perl" and [part.kind for part in group.parts] == ["name"]:  # `${name}`
             return self.runtime.variable("$" + group.parts[0].text.lstrip("$"))
         return self._primary(group)
 
     def _postfix(self, value: Value) -> Value | None:
-        """The value after one more attribute, subscript or call. None if nothing follows."""
-        runtime, token = self.runtime, self._peek()
+        """Return the value after one more attribute, subscript or call, or None if none follows."""
+        runtime = self.runtime
+        token = self._peek()
         if isinstance(value, Name) and value.dotted.startswith("list."):
             self._note_list(value.receiver or UNKNOWN)
         callee = self._peek(-1).text
-        if token.kind == "(" and (isinstance(value, Name) or callee in runtime.bodies):
+        if token.kind == "(" and (isinstance(value, Name) or callee in runtime.own_functions):
             value = value if isinstance(value, Name) else UNKNOWN
             self.position += 1
             arguments = self._arguments(value, token)
-            if callee in runtime.bodies:
+            if callee in runtime.own_functions:
                 self._enter(callee, arguments)
-            runtime.reach(position=token.position)
-            return self._called(value, arguments)
+            runtime.set_origin(position=token.position)
+            return self._call(value, arguments)
         is_module = isinstance(value, Name) and "." not in value.dotted and self._is_dot(token.text)
         if self.language in _WITHOUT_PARENTHESES and runtime.knows(value) and not is_module:
-            return self._called(value, self._bare_arguments())
+            return self._call(value, self._bare_arguments())
         if token.kind == "[" or (token.kind == "{" and self.language == "perl" and _is_variable(value)):
             self.position += 1
-            return self._subscripted(value, self._inside(token))
+            return self._subscript(value, self._values_inside(token))
         if token.kind == "string" and self.language in ("js", "lua") and runtime.knows(value):  # $`rm -rf x`
             self.position += 1
-            return self._called(value, [self._string(token)])
-        ahead = int(token.text == "\n")
+            return self._call(value, [self._string(token)])
+        ahead = 1 if token.text == "\n" else 0  # a chain of methods may go on in the next line
         if self._is_dot(self._peek(ahead).text) and (name := self._peek(ahead + 1)).kind == "name":
             self.position += ahead + 2
             return runtime.attribute(value, name.text)
         return None
 
     def _is_dot(self, text: str) -> bool:
-        return text in ("->", "::", "?.", "&.") or (text == "." and self.language not in _DOT_JOINS)
+        return text in ("->", "::", "?.", "&.") or (text == "." and self.language not in _JOINING_WITH_DOT)
 
-    def _arguments(self, function: Name, group: Token) -> list[Value]:
+    def _arguments(self, function: Name, group: ScriptToken) -> list[Value]:
         if function.dotted in ("find", "finddepth") and self.language == "perl":  # its callback comes before its folder
             self.runtime.call(function, [self._string(part) for part in group.parts if part.kind == "string"])
-        return self._inside(group)
+        return self._values_inside(group)
 
-    def _called(self, function: Value, arguments: list[Value]) -> Value:
+    def _call(self, function: Value, arguments: list[Value]) -> Value:
         result = self.runtime.call(function, arguments)
         if isinstance(result, Name) and self.language in _WITHOUT_PARENTHESES and self.runtime.knows(result):
             return Name(result.dotted + "()", None, result.stream)  # or it would be taken for another call
         return result
 
-    def _subscripted(self, owner: Value, keys: list[Value]) -> Value:
+    def _subscript(self, owner: Value, keys: list[Value]) -> Value:
         if isinstance(owner, Name) and owner.dotted == "Dir":
             return self.runtime.call(Name("Dir.[]"), keys)
         key = keys[0] if keys else UNKNOWN
@@ -268,12 +284,13 @@ class _Follower:
         return self.runtime.element(owner, key.dotted if isinstance(key, Name) and is_bare_word else key)
 
     def _bare_arguments(self) -> list[Value]:
+        """Follow the arguments of a call that has no parentheses."""
         arguments: list[Value] = []
         outside, self.table = self.table, {}
         while (token := self._peek()).kind not in ("end", "{") and token.text not in _KEYWORDS:
             if token.kind == "operator" and not self._take("*", ":"):
                 break
-            arguments += items(self._item()) if self.language == "perl" else [self._item() or {}]
+            arguments += as_list(self._item()) if self.language == "perl" else [self._item() or {}]
             if not self._take(","):
                 break
             self._take("\n")

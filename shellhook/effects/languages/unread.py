@@ -1,6 +1,4 @@
-"""Code that cannot be followed: its text is not known, or it is nested too deep."""
-
-from __future__ import annotations
+"""Deals with code that cannot be followed, because its text is not known or it is nested too deep."""
 
 from shellhook.core import limits
 from shellhook.core.errors import LimitError
@@ -14,7 +12,7 @@ def too_deep() -> LimitError:
 
 
 def judge_by_origin(run: Invocation, stream: Stream | None, source: str = "") -> None:
-    """Record code whose text cannot be known by where it comes from."""
+    """Record the effect of running unknown code, going by where the code comes from."""
     origin = stream.producer.text if stream and stream.producer else source
     if stream and stream.downloaded:
         run.emit("net.run-downloaded", origin)

@@ -1,1 +1,1 @@
-"""A project's named tasks: package scripts, Make targets and just recipes. Each is read, and none is run."""
+"""Reads a project's named tasks, without running them: package scripts, Make targets and just recipes."""

@@ -1,4 +1,4 @@
-"""The scripts of a package.json."""
+"""Reads a package.json, and walks its scripts."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ _MOST_MEMBERS = 200
 
 
 class Package:
+    """One package.json."""
+
     def __init__(self, source: sources.Source) -> None:
         self.source = source
         self.folder = os.path.dirname(source.path)
@@ -28,10 +30,11 @@ class Package:
         self.scripts = {name: code for name, code in pairs if isinstance(code, str)}
 
     def run(self, run: Invocation, name: str, arguments: Sequence[str] = (), hooks: bool = True) -> None:
-        """Walk a script, between its `pre` and its `post`."""
+        """Walk a script, and with `hooks` also its `pre` and `post` scripts."""
         if name not in self.scripts:
             return
-        for each in ("pre" + name, name, "post" + name) if hooks else (name,):
+        names = ["pre" + name, name, "post" + name] if hooks else [name]
+        for each in names:
             if each in self.scripts:
                 self._walk(run, each, arguments if each == name else ())
 
@@ -50,7 +53,7 @@ class Package:
         sources.follow(run, f"{self.source.path} {name}", walk)
 
     def members(self, run: Invocation) -> list[Package]:
-        """The packages of its workspace: those that it names, and those in a `folder/*`."""
+        """Return the packages of this one's workspace: those that it names, and those in a `folder/*`."""
         listed = self.content.get("workspaces")
         listed = listed.get("packages") if isinstance(listed, dict) else listed
         patterns = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
@@ -63,7 +66,7 @@ class Package:
 
     def _folders(self, pattern: str) -> list[str]:
         parent = os.path.join(self.folder, pattern.rstrip("*"))
-        if not pattern.endswith("/*") and not pattern.endswith("/**"):
+        if not pattern.endswith(("/*", "/**")):
             return [parent]
         try:
             return [parent + marks.without_marks(name) for name in sorted(os.listdir(parent))]
@@ -76,6 +79,6 @@ def _quoted(word: str) -> str:
 
 
 def nearest(run: Invocation) -> Package | None:
-    """The package that the call stands in."""
+    """Return the innermost package that holds the call's working folder."""
     source = sources.read(run, *(folder + "/package.json" for folder in paths.upwards(run.cwd)))
     return Package(source) if source else None

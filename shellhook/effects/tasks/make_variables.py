@@ -1,6 +1,4 @@
-"""Make's variables and functions. What cannot be worked out becomes an unknown value."""
-
-from __future__ import annotations
+"""Expands Make's variables and functions. What cannot be worked out becomes an unknown value."""
 
 import os
 from collections.abc import Callable
@@ -14,29 +12,34 @@ from shellhook.syntax import marks
 _CLOSERS = {"(": ")", "{": "}"}
 _BUILT_IN = {"RM": "rm -f", "MAKE": "make", "CC": "cc", "CXX": "g++", "AR": "ar", "SHELL": "/bin/sh"}
 _WORK_PER_REFERENCE = 10
+_LONGEST_REPLACEMENT = 256  # in `$(subst …)`, whose result could otherwise grow without bound
 
 
-def outside_references(text: str, wanted: str, start: int = 0) -> int:
-    """Where the first of the wanted characters stands, outside any brackets; -1 if nowhere."""
+def find_outside_brackets(text: str, wanted: str, start: int = 0) -> int:
+    """Return the position of the first wanted character that is outside any brackets, or -1."""
     depth = 0
     for position in range(start, len(text)):
         char = text[position]
         if not depth and char in wanted:
             return position
-        depth = max(0, depth + (char in "({") - (char in ")}"))
+        if char in "({":
+            depth += 1
+        elif char in ")}" and depth:
+            depth -= 1
     return -1
 
 
 def split_arguments(text: str) -> list[str]:
-    pieces, start = [], 0
-    while (comma := outside_references(text, ",", start)) >= 0:
+    pieces = []
+    start = 0
+    while (comma := find_outside_brackets(text, ",", start)) >= 0:
         pieces.append(text[start:comma])
         start = comma + 1
     return [*pieces, text[start:]]
 
 
-def stem(pattern: str, word: str) -> str | None:
-    """What `%` stands for, if the word fits the pattern."""
+def match_stem(pattern: str, word: str) -> str | None:
+    """Return what the pattern's `%` stands for in the word, or None if the word does not match."""
     before, percent, after = pattern.partition("%")
     if not percent:
         return "" if word == pattern else None
@@ -44,17 +47,19 @@ def stem(pattern: str, word: str) -> str | None:
     return word[len(before) : len(word) - len(after)] if fits else None
 
 
-def _replaced(pattern: str, replacement: str, words: str) -> str:
-    stems = ((word, stem(pattern.strip(), word)) for word in words.split())
+def _patsubst(pattern: str, replacement: str, words: str) -> str:
+    stems = ((word, match_stem(pattern.strip(), word)) for word in words.split())
     return " ".join(word if found is None else replacement.strip().replace("%", found, 1) for word, found in stems)
 
 
-def _filtered(patterns: str, words: str, keeps: bool) -> str:
+def _filter(patterns: str, words: str, keeps: bool) -> str:
     listed = patterns.split()
-    return " ".join(word for word in words.split() if any(stem(each, word) is not None for each in listed) == keeps)
+    return " ".join(
+        word for word in words.split() if any(match_stem(each, word) is not None for each in listed) == keeps
+    )
 
 
-# name -> how many arguments it takes, and what it makes of them
+# Each function of Make that needs only its expanded arguments -> how many it takes, and its implementation.
 _FUNCTIONS: dict[str, tuple[int, Callable[..., str]]] = {
     **dict.fromkeys(("wildcard", "strip", "sort"), (1, lambda words: " ".join(words.split()))),
     **dict.fromkeys(("info", "warning", "error"), (1, lambda _: "")),
@@ -65,19 +70,21 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., str]]] = {
     "lastword": (1, lambda words: "".join(words.split()[-1:])),
     "addprefix": (2, lambda prefix, words: " ".join(prefix + word for word in words.split())),
     "addsuffix": (2, lambda suffix, words: " ".join(word + suffix for word in words.split())),
-    "filter": (2, lambda patterns, words: _filtered(patterns, words, True)),
-    "filter-out": (2, lambda patterns, words: _filtered(patterns, words, False)),
-    "subst": (3, lambda old, new, text: text.replace(old, new) if old and len(new) < 256 else text),
-    "patsubst": (3, _replaced),
+    "filter": (2, lambda patterns, words: _filter(patterns, words, keeps=True)),
+    "filter-out": (2, lambda patterns, words: _filter(patterns, words, keeps=False)),
+    "subst": (3, lambda old, new, text: text.replace(old, new) if old and len(new) < _LONGEST_REPLACEMENT else text),
+    "patsubst": (3, _patsubst),
 }
 
 
-class Variables:
+class MakeVariables:
+    """The variables of one run of make."""
+
     def __init__(self, run: Invocation) -> None:
         self.run = run
         self.values = {**_BUILT_IN, "CURDIR": run.cwd, "PWD": run.cwd}  # not yet expanded
-        self.fixed: set[str] = set()  # given on the command line
-        self.are_all_known = True  # no part of the makefile was left unread
+        self.overridden: set[str] = set()  # given on the command line, so the makefile cannot change them
+        self.are_all_known = True  # false once a part of the makefile is left unread
         self._depth = 0
 
     def unknown(self, source: str) -> str:
@@ -93,7 +100,7 @@ class Variables:
 
     def assign(self, name: str, operator: str, text: str) -> None:
         earlier = self.values.get(name, self.from_environment(name))
-        if name in self.fixed or (operator == "?=" and earlier is not None):
+        if name in self.overridden or (operator == "?=" and earlier is not None):
             return
         if operator == "!=":
             text = self.unknown(text)
@@ -103,11 +110,12 @@ class Variables:
         self.run.walker.file_values[name, text.strip("\"'")] = self.run.origin
 
     def expand(self, text: str, local: dict[str, str] | None = None) -> str:
-        """`local` holds the automatic variables, and those of `call` and `foreach`."""
-        pieces, position = [], 0
+        """Expand the references in a text. `local` holds the automatic variables, and those of `call` and `foreach`."""
+        pieces = []
+        position = 0
         while 0 <= (dollar := text.find("$", position)) < len(text) - 1:
             opener = text[dollar + 1]
-            end = outside_references(text, _CLOSERS[opener], dollar + 2) if opener in _CLOSERS else dollar + 1
+            end = find_outside_brackets(text, _CLOSERS[opener], dollar + 2) if opener in _CLOSERS else dollar + 1
             if end < 0:
                 break
             inside = text[dollar + 2 : end] if opener in _CLOSERS else opener
@@ -116,11 +124,12 @@ class Variables:
         return self.run.walker.charged("".join([*pieces, text[position:]]))
 
     def _reference(self, inside: str, local: dict[str, str]) -> str:
+        """Return the value of `$(inside)`."""
         self.run.walker.work_left -= _WORK_PER_REFERENCE + len(inside)
         if self._depth > limits.NESTING_DEPTH // 2:
             return self.unknown(f"$({inside})")
         self._depth += 1
-        blank = outside_references(inside, " \t")
+        blank = find_outside_brackets(inside, " \t")
         if blank > 0 and ":" not in inside[:blank]:
             value = self._function(inside[:blank], inside[blank:].lstrip(), local)
         else:
@@ -136,18 +145,23 @@ class Variables:
         if value is None:
             return "" if self.are_all_known and name.isidentifier() else None
         old, equals, new = change.partition("=")
-        return _replaced(*((old, new) if "%" in old else ("%" + old, "%" + new)), value) if equals else value
+        if not equals:
+            return value
+        return _patsubst(old, new, value) if "%" in old else _patsubst("%" + old, "%" + new, value)  # `$(SRC:.c=.o)`
 
     def _function(self, name: str, text: str, local: dict[str, str]) -> str | None:
+        """Return the result of `$(name text)`, or None if it cannot be worked out."""
         written = split_arguments(text)
         if name == "shell":
-            return self._output(self.expand(text, local))
+            return self._shell_output(self.expand(text, local))
         if name == "foreach" and len(written) == 3:
             words = self.expand(written[1], local).split()
             return " ".join(self.expand(written[2], {**local, written[0].strip(): word}) for word in words)
         if name == "if" and marks.is_known(condition := self.expand(written[0], local)):
-            return self.expand([*written, "", ""][1 if condition.strip() else 2], local)
-        self.are_all_known &= name != "eval"
+            _, then, otherwise, *_ = [*written, "", ""]
+            return self.expand(then if condition.strip() else otherwise, local)
+        if name == "eval":
+            self.are_all_known = False
         arguments = [self.expand(each, local) for each in written]
         if name in ("info", "warning"):
             self.run.walker.echo(self.run, arguments, self.run.output_to if name == "info" else self.run.errors_to)
@@ -158,10 +172,10 @@ class Variables:
         count, function = _FUNCTIONS.get(name, (0, str))
         is_workable = count == len(arguments) and (name in ("wildcard", "addprefix") or marks.is_known(arguments[-1]))
         if name == "filter-out" and "*" in arguments[-1]:
-            return None  # we hold the pattern, and not the names that it takes some from
+            return None  # a wildcard is kept as a pattern, so no names can be taken out of it
         return function(*arguments) if is_workable else None
 
-    def _output(self, code: str) -> str | None:
+    def _shell_output(self, code: str) -> str | None:
         scope = sources.scope_in(self.run)
         scope.output_to = Channel()
         output = self.run.script(code, scope).through(scope.output_to)
