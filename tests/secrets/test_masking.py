@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
 from shellhook import gate
-from shellhook.secrets import options, shapes
+from shellhook.cli.checking.redact import redact_command
+from shellhook.secrets import options
 from shellhook.secrets.masking import mask
 from shellhook.store import database, decisions
 from shellhook.syntax import parse
@@ -26,14 +28,19 @@ def test_each_way_to_pass_one_is_masked(secret):
 @pytest.mark.parametrize(
     "line",
     [
-        *("mkdir -p build", "docker run -p 80:80 app", "mysql -u root -p shop", "sort --key=2 a", "ssh -p 22 web"),
-        *(
-            "TOKEN=$(gh auth token) make",
-            'zip -P "$PASS" a.zip f',
-            "git clone ssh://git@host/r.git",
-            "llm max_tokens=9",
-        ),
-        *("docker login --password-stdin registry", "--- PASS: TestLogin", "curl -u bob localhost", "echo $PWD"),
+        "mkdir -p build",
+        "docker run -p 80:80 app",
+        "mysql -u root -p shop",
+        "sort --key=2 a",
+        "ssh -p 22 web",
+        "TOKEN=$(gh auth token) make",
+        'zip -P "$PASS" a.zip f',
+        "git clone ssh://git@host/r.git",
+        "llm max_tokens=9",
+        "docker login --password-stdin registry",
+        "--- PASS: TestLogin",
+        "curl -u bob localhost",
+        "echo $PWD",
     ],
 )
 def test_what_is_no_secret_stays(line):
@@ -43,19 +50,19 @@ def test_what_is_no_secret_stays(line):
 @pytest.mark.parametrize(
     "token",
     [
-        *(
-            "sk-" + "a" * 20,
-            "ghp_" + "a" * 36,
-            "glpat-" + "a" * 20,
-            "AKIA" + "A" * 16,
-            "hvs." + "a" * 24,
-            "gsk_" + "a" * 32,
-        ),
-        *("xoxb-" + "1" * 12, "eyJ" + "a" * 9 + "." + "b" * 9 + ".c", "SG." + "a" * 20 + "." + "b" * 20),
+        "sk-" + "a" * 20,
+        "ghp_" + "a" * 36,
+        "glpat-" + "a" * 20,
+        "AKIA" + "A" * 16,
+        "hvs." + "a" * 24,
+        "gsk_" + "a" * 32,
+        "xoxb-" + "1" * 12,
+        "eyJ" + "a" * 9 + "." + "b" * 9 + ".c",
+        "SG." + "a" * 20 + "." + "b" * 20,
     ],
 )
-def test_the_quick_test_lets_no_shape_by(token):
-    assert mask(f"tool {token}") == shapes.mask(f"tool {token}") == "tool ***"
+def test_a_providers_token_is_masked_with_no_name_beside_it(token):
+    assert mask(f"tool {token}") == "tool ***"
 
 
 def test_your_own_rules_declare_more():
@@ -85,7 +92,8 @@ FILES = {
 
 
 def test_redact_keeps_the_names_and_no_value(home):
-    shown = {name: shellhook("redact", write(home / name, content)).stdout for name, content in FILES.items()}
+    paths = {name: str(write(home / name, content)) for name, content in FILES.items()}
+    shown = {name: CliRunner().invoke(redact_command, [path]).stdout for name, path in paths.items()}
     assert [name for name, text in shown.items() if "hush" in text or "***" not in text] == []
     assert shown[".env"] == "# live\nexport A_KEY=***\nB=***\n***\n# OLD=***\nPORT=3000\nPIN=***\n"
     assert json.loads(shown["key.json"]) == {"type": "***", "keys": [{"id": "***"}], "on": True}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.languages.risks import changes, risk, rows
+from tests.effects.languages.risks import changes, risk, rows
 from tests.support import check, write
 
 SQL = r"""

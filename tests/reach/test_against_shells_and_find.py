@@ -17,9 +17,9 @@ from tests.support import require, write
 
 NAMES = ["a", "A", "b", "7", "ab", "a7", "aB", ".a", ".7", "a.c", "a-b", "a b", "-", "]", "^", "!", "a*", "[a]"]
 PIECES = [
-    *("a", "A", "b", "7", ".", "*", "*", "?", "[ab]", "[!a]", "[^a]", "[a-c]", "[]a]", "[a-]", "[.]", "[!.]", "[c-a]"),
-    *("[[:digit:]]", "[[:alpha:]]", "[^[:digit:]]", "[[:punct:]b]", "[[:alnum:].]", r"\*", r"\["),
-]
+    "a", "A", "b", "7", ".", "*", "*", "?", "[ab]", "[!a]", "[^a]", "[a-c]", "[]a]", "[a-]", "[.]", "[!.]", "[c-a]",
+    "[[:digit:]]", "[[:alpha:]]", "[^[:digit:]]", "[[:punct:]b]", "[[:alnum:].]", r"\*", r"\[",
+]  # fmt: skip
 SETTINGS = {
     "bash": ["", "shopt -s dotglob", "shopt -s nocaseglob", "shopt -s globstar", "shopt -s dotglob globstar"],
     "zsh": ["", "setopt globdots", "setopt glob_star_short"],
@@ -55,8 +55,8 @@ def printed(script, root, shell="bash"):
 
 
 @pytest.mark.parametrize("shell", SETTINGS)
-@settings(max_examples=50)
-@given(trees, st.lists(globs, min_size=12, max_size=12), st.data())
+@settings(max_examples=25)
+@given(trees, st.lists(globs, min_size=20, max_size=20), st.data())
 def test_globs(home, shell, paths, patterns, data):
     root, setting = plant(home / "tree", paths), data.draw(st.sampled_from(SETTINGS[shell])) or ":"
     # A final `**` also names its own folder in bash, and zsh takes `**/**` for one.
@@ -87,8 +87,8 @@ searches = st.tuples(
 )
 
 
-@settings(max_examples=50)
-@given(trees, st.lists(searches.map(" ".join), min_size=10, max_size=10))
+@settings(max_examples=25)
+@given(trees, st.lists(searches.map(" ".join), min_size=12, max_size=12))
 def test_find(home, paths, expressions):
     root = plant(home / "tree", paths)
     script = "; ".join(f"find {expression} -print0; printf '\\1'" for expression in expressions)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.languages.risks import CWD, changes, risk, rows
+from tests.effects.languages.risks import CWD, changes, risk, rows
 from tests.support import check
 
 PYTHON = r"""
