@@ -8,12 +8,10 @@ from shellhook.core import files
 from shellhook.effects import sources
 from shellhook.effects.invocation import Invocation
 from shellhook.secrets import filters
-from shellhook.secrets.sources import STAND_IN, Secret
-from shellhook.secrets.variables import LineVariables, in_container
+from shellhook.secrets.sources import Secret
+from shellhook.secrets.variables import LIKELY_VARIABLES, LineVariables, in_container, read_env_files
 
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
-# The variables assumed for a container of which nothing is known. A search that finds none of them is let through.
-_LIKELY_VARIABLES = dict.fromkeys(("SECRET_KEY", "API_KEY", "ACCESS_TOKEN", "DB_PASSWORD"), STAND_IN)
 _NAMES_ONLY = ("-q", "--quiet", "--services", "--volumes", "--images", "--profiles", "--networks", "--hash", "-o")
 # About how many lines `docker inspect` prints around the variables.
 _LINES_BEFORE = 100
@@ -25,8 +23,8 @@ def environment_inside(starter: Invocation, variables: LineVariables) -> dict[st
     """Return the variables of the container in which `docker` or `kubectl` starts a command."""
     call = starter.call
     if call.name != "docker":
-        return {} if starter.operands[:1] == ["run"] else _LIKELY_VARIABLES
-    given = _read_env_files(starter, call.flags.get("--env-file", []))
+        return {} if starter.operands[:1] == ["run"] else LIKELY_VARIABLES
+    given = read_env_files(starter, call.flags.get("--env-file", []))
     outside = variables.seen_by(starter)
     for word in call.flags.get("-e", ()):
         name, value = _split(word)
@@ -36,7 +34,7 @@ def environment_inside(starter: Invocation, variables: LineVariables) -> dict[st
         return given
     container = call.operands[-1] if call.operands else ""
     service = container if _is_compose(starter) else _service_of(container, starter)
-    return _service_environments(starter, variables).get(service, _LIKELY_VARIABLES) | given
+    return _service_environments(starter, variables).get(service, LIKELY_VARIABLES) | given
 
 
 def printed(run: Invocation, variables: LineVariables) -> list[Secret]:
@@ -58,7 +56,7 @@ def _inspected(run: Invocation, containers: list[str], variables: LineVariables)
     if not filters.may_pick_variables(template):
         return []
     services = _service_environments(run, variables)
-    assumed = _LIKELY_VARIABLES if "Env" in run.walker.request.command else {}
+    assumed = LIKELY_VARIABLES if "Env" in run.walker.request.command else {}
     secrets = []
     for name in containers:
         secrets += in_container(run, name, services.get(_service_of(name, run), assumed))
@@ -86,11 +84,11 @@ def _service_of(container: str, run: Invocation) -> str:
 def _service_environments(run: Invocation, variables: LineVariables) -> dict[str, dict[str, str]]:
     """Return what each service takes from env files and from the shell. A value in the compose file is no secret."""
     folder, services = _read_compose_file(run)
-    outside = _read_env_files(run, run.call.flags.get("--env-file") or [folder + "/.env"]) | variables.seen_by(run)
+    outside = read_env_files(run, run.call.flags.get("--env-file") or [folder + "/.env"]) | variables.seen_by(run)
     environments = {}
     for name, service in services.items():
         env_files = (each.get("path") if isinstance(each, dict) else each for each in _as_list(service.get("env_file")))
-        environment = _read_env_files(run, [os.path.join(folder or "/", str(path)) for path in env_files])
+        environment = read_env_files(run, [os.path.join(folder or "/", str(path)) for path in env_files])
         written = service.get("environment")
         pairs = written.items() if isinstance(written, dict) else (_split(str(each)) for each in _as_list(written))
         for key, value in pairs:
@@ -109,11 +107,6 @@ def _as_list(value: Any) -> list[Any]:
     if value is None:
         return []
     return value if isinstance(value, list) else [value]
-
-
-def _read_env_files(run: Invocation, paths: list[str]) -> dict[str, str]:
-    found = (sources.read(run, path) for path in paths)
-    return {name: value for source in found if source for name, value in files.dotenv_pairs(source.text)}
 
 
 def _read_compose_file(run: Invocation) -> tuple[str, dict[str, dict[str, Any]]]:

@@ -105,6 +105,10 @@ class _Flow:
         self._upload(run, effects)
         if words := sources.traced_words(run):
             self._echo(run, ["\n".join(words)], run.errors_to)
+        if run.call.name == "strace":
+            self._trace(run, effects)
+        elif run.call.name == "dotenv":
+            self._send(variables.printed_by_dotenv(run), run.output_to)
         if run.is_followed:  # it only starts other commands, which have steps of their own
             return
         for effect in effects:
@@ -119,6 +123,25 @@ class _Flow:
             self._listed_in_channel[run.output_to] = sources.read_by_text_tool(run, words)
         revealed = [Secret(effect) for effect in effects if effect.kind == "reveal"]
         self._send(revealed + self._printed(run, effects), run.output_to)
+
+    def _trace(self, tracer: Invocation, effects: list[Effect]) -> None:
+        """Note what strace and its like show: the traced command's arguments, and whatever that reads."""
+        if "-c" in tracer.flags:  # it only counts the calls
+            return
+        secrets = self._expanded_into(tracer, ["\n".join(tracer.argv[1:])])
+        if "-v" in tracer.flags:
+            secrets += self._in_environment(tracer, [])
+        if sources.traces_data(tracer):
+            secrets += self._in_input(tracer)
+            for run in self._runs.values():
+                if _is_started_by(run, tracer):
+                    reads = [Secret(effect) for effect in self._effects.get(run.call, ()) if effect.kind == "read"]
+                    secrets += self._suspects(reads) + self._in_files(run, sources.secrets_files_named(run))
+        secrets = [replace(secret, is_echoed=True) for secret in secrets]
+        if sources.writes_to_file(tracer, "-o"):
+            self._write(secrets, [effect for effect in effects if effect.kind == "overwrite"])
+        else:
+            self._send(secrets, tracer.errors_to)
 
     def _printed(self, run: Invocation, effects: list[Effect]) -> list[Secret]:
         """Return the secrets that a command writes to its standard output."""
@@ -178,11 +201,20 @@ class _Flow:
         starter = self._runs.get(run.scope.starter) if run.scope.starter else None
         if starter is None or starter.call.name not in ("docker", "kubectl"):
             held = [each.value or "" for name, each in (run.variables or {}).items() if name in names or not names]
-            return variables.in_environment(run, names, self._variables.seen_by(run)) + self._substituted_into(held)
+            environment = self._loaded_by_wrappers(run) | self._variables.seen_by(run)
+            return variables.in_environment(run, names, environment) + self._substituted_into(held)
         given = containers.environment_inside(starter, self._variables)
         return (
             variables.in_environment(run, names, given) if names else variables.in_container(run, run.scope.host, given)
         )
+
+    def _loaded_by_wrappers(self, run: Invocation) -> dict[str, str]:
+        loaded: dict[str, str] = {}
+        if run.call.wrappers:
+            for wrapper in self._runs.values():
+                if _is_started_by(run, wrapper):
+                    loaded |= variables.loaded_by(wrapper)
+        return loaded
 
     def _upload(self, run: Invocation, effects: list[Effect]) -> None:
         sending = next((effect for effect in effects if effect.kind == "send"), None)
@@ -251,6 +283,12 @@ class _Flow:
             elif unknown and unknown.stream and unknown.stream.channel:
                 found += self._listed_in_channel.get(unknown.stream.channel, [])
         return found
+
+
+def _is_started_by(run: Invocation, wrapper: Invocation) -> bool:
+    start, end = wrapper.call.span
+    is_inside = start <= run.call.span[0] and run.call.span[1] <= end
+    return is_inside and wrapper.is_followed and wrapper.call.program in run.call.wrappers
 
 
 def _is_download(run: Invocation) -> bool:

@@ -10,6 +10,7 @@ from shellhook.git.folders import git_folder
 from shellhook.secrets import names, shapes
 
 _SHOW_ONLY_NAMES = ("ls", "du", "wc", "file")
+_TRACERS = frozenset({"strace", "ltrace", "dtruss"})
 _CODE_THAT_READS_VARIABLES = ("environ", "getenv", "process.env", "ENV[", "ENV{", "ENVIRON[", "dotenv")
 _PUNCTUATION_TO_BLANKS = str.maketrans(dict.fromkeys("\"'`;|&()<>=@:,", " "))
 _SIGNS_OF_A_KEY = (*names.LIVE_STARTS, "PRIVATE KEY-----", "secret_access_key", "SECRET_ACCESS_KEY")
@@ -115,6 +116,8 @@ def _effect_may_expose(effect: Effect, line: Line) -> bool:
 
 
 def _call_may_expose(call: Call, request: Request) -> bool:
+    if not _TRACERS.isdisjoint(call.wrappers):
+        return True
     if _reads_what_it_does_not_name(call) or (call.nested and call.name in ("echo", "printf")):
         return True
     return request.actor == "agent" and request.reads_disk and _may_print_tracked_secret(call)

@@ -19,7 +19,10 @@ from shellhook.syntax import marks
 STAND_IN = "stand-in-0123456789-abcdefghij"  # for a secret whose value is not known
 SHORTEST_VALUE = 6  # a shorter one turns up in any text by chance
 
-_SCREENS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
+_SCREENS = ("/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2", "/proc/self/fd/1", "/proc/self/fd/2")
+# Given no file to work on, these write their input to standard output.
+_PIPE_FILTERS = ("gzip", "gunzip", "bzip2", "xz", "zstd", "dos2unix", "unix2dos", "sponge")
+_TRACED_DATA_CALLS = ("read", "write", "send", "recv", "desc", "net", "all", "!", "/")  # in strace's `-e`
 _OPENSSL_CONVERSIONS = ("rsa", "dsa", "pkey", "ec", "pkcs8", "pkcs12", "base64", "enc", "asn1parse")
 # An option with one of these words in its name takes a file to use it or to write it, unless it has a showing word too.
 _CONSUMING_WORDS = frozenset({
@@ -157,11 +160,25 @@ def printed_whole(run: Invocation) -> list[Secret]:
         return in_files(run, operands, recursive=not any(each.startswith("--exclude") for each in flags))
     if name == "curl" and "--output" not in flags:
         return in_files(run, [word.removeprefix("file://") for word in operands if word.startswith("file://")])
-    if name == "openssl" and operands and operands[0] in _OPENSSL_CONVERSIONS and "-out" not in flags:
+    if name == "kubectl" and operands[:2] in (["create", "configmap"], ["create", "cm"]) and "-o" in flags:
+        given = [*flags.get("--from-file", ()), *flags.get("--from-env-file", ())]
+        return [] if run.flag("-o") == "name" else in_files(run, [word.rpartition("=")[2] for word in given])
+    if name == "openssl" and operands and operands[0] in _OPENSSL_CONVERSIONS and not writes_to_file(run, "-out"):
         is_private = "-pubout" not in flags and ("-noout" not in flags or "-text" in flags)
         redirected = run.stdin.channel.files if run.stdin and run.stdin.channel else ()
         return [*in_files(run, flags.get("-in", ())), *map(Secret, redirected)] if is_private else []
     return []
+
+
+def writes_to_file(run: Invocation, option: str) -> bool:
+    """Return whether the option sends the program's output to a file, and not to the screen."""
+    return option in run.flags and run.flag(option) not in ("-", *_SCREENS)
+
+
+def traces_data(tracer: Invocation) -> bool:
+    """Return whether strace or its like shows the data that its command reads and writes."""
+    expressions = tracer.flags.get("-e")
+    return not expressions or any(word in expression for expression in expressions for word in _TRACED_DATA_CALLS)
 
 
 def traced_words(run: Invocation) -> list[str]:
@@ -177,10 +194,16 @@ def unconsumed(run: Invocation) -> tuple[list[str], bool]:
     """Return the secrets files that a program is handed and may print, and whether it may print its input."""
     consumed = _consumed(run)
     if "*" in consumed:
-        return [], False
+        return [], run.call.program in _PIPE_FILTERS and run.operands in ([], ["-"]) and "-o" not in run.flags
     words = (word.removeprefix("@").removeprefix("file:") for word in _unconsumed_words(run.argv[1:], consumed))
     consumes_input = "<" in consumed or any(word.endswith(_INPUT_OPTION_ENDINGS) for word in run.argv)
     return [word for word in words if _may_name_secrets_file(run, word)], not consumes_input
+
+
+def secrets_files_named(run: Invocation) -> list[str]:
+    """Return the secrets files among all of a program's arguments, whatever it does with them."""
+    words = (word.rpartition("=")[2].removeprefix("@") for word in run.argv[1:])
+    return [word for word in words if _may_name_secrets_file(run, word)]
 
 
 def _unconsumed_words(arguments: Sequence[str], consumed: set[str]) -> Iterator[str]:
@@ -202,13 +225,13 @@ def _unconsumed_words(arguments: Sequence[str], consumed: set[str]) -> Iterator[
 def _consumed(run: Invocation) -> set[str]:
     """Return what the program's `consumes` lists for this call: options, `<` for its input, and `*` for everything."""
     catalog = run.walker.catalog
+    items = (catalog.consumes(run.call.program) or catalog.consumes(run.call.name)).split()
+    items += [item for item in run.program.get("secret_options", "").split() if item.endswith("<")]
     consumed = set()
-    for item in (catalog.consumes(run.call.program) or catalog.consumes(run.call.name)).split():
+    for item in items:
         *conditions, wanted = item.split("/")
         if all(_condition_holds(condition, run) for condition in conditions):
             consumed.update(wanted.split("|"))
-    if "<" in run.program.get("secret_options", ""):
-        consumed.add("<")
     return consumed
 
 

@@ -6,7 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from shellhook import places
+from shellhook.core import files
 from shellhook.core.model import Effect
+from shellhook.effects import sources
+from shellhook.effects.arguments import Arguments
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import Unknown
 from shellhook.effects.walk import Site, Walk
@@ -14,7 +17,12 @@ from shellhook.secrets import names
 from shellhook.secrets.sources import SHORTEST_VALUE, STAND_IN, Secret, in_files, secrets_in
 from shellhook.syntax import marks
 
+# What an environment is assumed to hold if it cannot be read. A search that finds none of these is let through.
+LIKELY_VARIABLES = dict.fromkeys(("SECRET_KEY", "API_KEY", "ACCESS_TOKEN", "DB_PASSWORD"), STAND_IN)
+
+_FETCHING_WRAPPERS = ("doppler", "sops", "railway")  # these put secrets from elsewhere into a command's environment
 _LONGEST_GLIMPSE = 8  # `${KEY:0:4}` only shows which key it is
+_DOTENV_FILE_OPTIONS = ("-e", "-f", "--file", "--env-file")
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
 
 # The parts of a statement in Python, JavaScript or Ruby that prints a file or a variable unchanged.
@@ -133,6 +141,39 @@ def printed_by_text_tool(run: Invocation) -> list[str] | None:
         return None
     keys = [piece.partition("]")[0] for piece in printed.split("ENVIRON[")[1:]]
     return [key.strip('"') for key in keys] if all(key.startswith('"') for key in keys) else []
+
+
+def loaded_by(wrapper: Invocation) -> dict[str, str]:
+    """Return the variables that `dotenv run`, `uv run --env-file` and their like load for the command they start."""
+    if wrapper.call.name in _FETCHING_WRAPPERS:
+        return LIKELY_VARIABLES
+    paths = _dotenv_files(wrapper.flags) if wrapper.call.name == "dotenv" else wrapper.flags.get("--env-file", [])
+    return read_env_files(wrapper, paths)
+
+
+def _dotenv_files(flags: Mapping[str, list[str]]) -> list[str]:
+    return [word for option in _DOTENV_FILE_OPTIONS for word in flags.get(option, ())] or [".env"]
+
+
+def read_env_files(run: Invocation, paths: Sequence[str]) -> dict[str, str]:
+    """Return the variables that these files set. A file that cannot be read sets none."""
+    readable = filter(None, (sources.read(run, path) for path in paths))
+    return {name: value for source in readable for name, value in files.dotenv_pairs(source.text)}
+
+
+def printed_by_dotenv(run: Invocation) -> list[Secret]:
+    """Return the secrets that `dotenv list`, `dotenvx get NAME`, `dotenv -p NAME` and their like print."""
+    # The wrapper's rule takes any first operand for a command to start, so the whole line is read again.
+    arguments = Arguments(run.argv, run.program)
+    paths = _dotenv_files(arguments.flags)
+    verb, *asked = arguments.operands or [""]
+    if "-p" in run.flags:
+        verb, asked = "get", arguments.operands
+    if verb == "get" and asked:
+        return in_environment(run, asked, read_env_files(run, paths))
+    if verb in ("get", "list") or (verb == "decrypt" and "--stdout" in arguments.flags):
+        return in_files(run, paths)
+    return []
 
 
 def in_environment(run: Invocation, asked: Sequence[str], environment: Mapping[str, str]) -> list[Secret]:

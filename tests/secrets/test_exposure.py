@@ -626,3 +626,94 @@ def test_a_secret_inside_another_variable(project, monkeypatch):
     showing = [form.format(name) for name in list(given)[:5] for form in forms] + ['echo "$VCAP_SERVICES" | jq .']
     quiet = [form.format(name) for name in list(given)[5:] for form in forms] + ['echo "$VCAP_SERVICES" | jq keys']
     assert sorted_wrongly(showing, quiet, project) == ([], [], [])
+
+
+def test_a_tracer_shows_what_its_command_is_given_and_reads(project):
+    showing = lines(r"""
+        strace cat .env > /dev/null
+        strace -f md5sum .env
+        strace ssh -i ~/.ssh/id_ed25519 web true
+        strace -s 999 node --env-file=.env server.js
+        strace -f sh -c '. ./.env; ./serve'
+        strace wc -l < .env
+        ltrace mystery --token "$PAY_SECRET_KEY"
+        strace -v true
+        strace -e trace=read md5sum .env 2>&1 | grep PAY
+        strace -o /dev/stdout md5sum .env
+        strace -o /tmp/trace md5sum .env; cat /tmp/trace
+    """)
+    quiet = lines(r"""
+        strace cat .env.example
+        strace -c md5sum .env
+        strace -e trace=openat node --env-file=.env server.js
+        strace md5sum .env 2> /dev/null
+        strace -o /tmp/trace md5sum .env
+        strace ls; md5sum .env
+    """)
+    assert sorted_wrongly(showing, quiet, project) == ([], [], [])
+
+
+def test_a_program_that_loads_an_env_file_for_itself(project):
+    write(project / ".env.staging", "PORT=3000\nMAIL_TOKEN=made-up-value-0004\n")
+    showing = lines(r"""
+        dotenv list
+        dotenv -f .env.staging list
+        dotenv get DB_PASSWORD
+        dotenv -p DB_PASSWORD
+        npx dotenvx get
+        dotenvx get MAIL_TOKEN -f .env.staging
+        dotenvx decrypt --stdout
+        python3 -m dotenv list
+        dotenv run env | grep DB_
+        doppler run -- env | grep DB_
+        sops exec-env vault.yaml env | grep DB_
+        railway run env | grep DB_
+        dotenv -e .env.staging -- env | grep MAIL
+        dotenv -- sh -c 'echo $DB_PASSWORD'
+        uv run --env-file .env.staging env | grep MAIL
+    """)
+    quiet = lines(r"""
+        dotenv get PORT
+        dotenv -f .env.example list
+        dotenv list | cut -d= -f1
+        dotenv run -- npm run list
+        dotenv -- mystery -p 80
+        dotenv run printenv PORT
+        TOKEN=$(dotenv get DB_PASSWORD) mystery
+    """)
+    assert sorted_wrongly(showing, quiet, project) == ([], [], [])
+
+
+def test_a_program_that_can_convert_a_file_is_trusted_only_in_forms_that_do_not(project):
+    showing = lines(r"""
+        gpg --enarmor < ~/.ssh/id_ed25519
+        gpg --clearsign -o - .env
+        cat .env | gpg --store --armor
+        openssl smime -sign -in .env -signer data/cert.pem
+        openssl storeutl -keys -text ~/.ssh/id_ed25519
+        openssl pkey -in ~/.ssh/id_ed25519 -out /dev/stdout
+        gzip < .env | base64
+        sponge < .env
+        zip - .env
+        cp .env /dev/fd/1
+        rclone cat .env
+        shellcheck .env
+        helm template . -f data/credentials.json
+        kubectl create configmap app --from-env-file=.env --dry-run=client -o yaml
+    """)
+    quiet = lines(r"""
+        gpg -ea -r ada < .env
+        gpg --symmetric .env
+        gpg --batch --passphrase-fd 0 --sign docs/guide.md < .env
+        gpg --import ~/.ssh/id_ed25519
+        gpg --detach-sign .env
+        openssl dgst -sha256 -sign ~/.ssh/id_ed25519 docs/guide.md
+        openssl req -new -key ~/.ssh/id_ed25519
+        openssl pkey -in ~/.ssh/id_ed25519 -pubout
+        gzip < .env > /tmp/env.gz
+        sort .env | sponge .env
+        zip /tmp/env.zip .env
+        helm upgrade app . -f data/credentials.json
+        kubectl create configmap app --from-env-file=.env
+    """)
+    assert sorted_wrongly(showing, quiet, project) == ([], [], [])
