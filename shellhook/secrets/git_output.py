@@ -190,6 +190,9 @@ def _files_in_patch(reading: GitRead, cwd: str, deadline: Deadline) -> Iterator[
         for name in filter(counts, suspects(cwd, ["--cached"], reading.pathspecs or [":/"], deadline)):
             path = repository.path(name)
             yield path, content(f"{''.join(reading.revisions)}:{name}"), contents.read(path) or b""
+        if reading.revisions:  # a file that has left the index since then is shown as deleted
+            deleted = reading._replace(kind=GitOutput.STAGED, options=["--diff-filter=D"])
+            yield from _files_in_patch(deleted, cwd, deadline)
         return
     most = [] if "--no-walk" in reading.options else [f"-{_MOST_COMMITS}"]  # a count would cancel --no-walk
     command = _PLUMBING.get(reading.kind) or ["log", "--format=", "--no-follow", *most]

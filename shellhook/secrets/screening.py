@@ -143,15 +143,18 @@ def _reads_what_it_does_not_name(call: Call) -> bool:
 
 
 def _may_print_tracked_secret(call: Call) -> bool:
-    """Return whether the call prints a patch of a repository that may track a secrets file.
+    """Return whether the call prints a patch of a repository that may have a secrets file.
 
-    Starting git would cost more than the whole check, so the names are sought in the bytes of its index.
+    Only git knows what is in its history. But a bare `git diff` is common and shows only files of the index, and
+    starting git would cost more than the whole check, so for that the names are sought in the index's bytes.
     """
     if not prints_patch(call) or call.host or not call.cwd:
         return False
     top = files.find_upwards(call.cwd, ".git")
     if not top:
         return False
+    if call.operands != ["diff"] or "--cached" in call.flags or "--staged" in call.flags:
+        return True
     index = _read_small_file(git_folder(top) + "/index", _LARGEST_INDEX)
     version = int.from_bytes(index[4:8])
     if version not in (2, 3):  # later versions compress the names, so git has to be asked

@@ -364,6 +364,16 @@ def test_git_readers_are_stopped_just_when_they_would_print_one(project):
     assert disagreements(gone, project) == []
 
 
+def test_a_secrets_file_that_has_left_the_index_is_still_in_the_history(project):
+    patches = ["git diff", "git diff --cached", "git diff HEAD", "git diff HEAD~1", "git show", "git log -p"]
+    git(project, "add", "-f", ".env")
+    git(project, "commit", "-qm", "Add the settings")
+    git(project, "rm", "-q", "--cached", ".env")
+    assert disagreements(patches, project) == []
+    git(project, "commit", "-qm", "Take the settings out")
+    assert disagreements([*patches, "git log -p -- src"], project) == []
+
+
 def test_a_patch_can_be_had_without_the_secret_and_a_tests_keys_do_not_stop_it(project):
     write(project / "tests/fixtures/server.key", PRIVATE)
     git(project, "add", "tests")
