@@ -1,1 +1,4 @@
-"""AI agents: the hook that their hosts call, and deploying it."""
+"""Guards AI agents. A *host* is the program that runs an agent, such as WorkBuddy or Claude Code.
+
+`hosts` says what differs between hosts, `install` makes a host call shellhook's hook, and `hook` answers those calls.
+"""

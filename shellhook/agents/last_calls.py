@@ -1,4 +1,7 @@
-"""When each host last called the hook, and from where. A project's record has the time of its last call."""
+"""Records when each host last called the hook, and from which project. That is `doctor`'s proof that a hook works.
+
+There is one record for each host and project. It holds the project's path, and its modification time is the call's.
+"""
 
 import os
 from contextlib import suppress
@@ -8,8 +11,9 @@ from shellhook.core.records import Records, name_for
 
 
 def note(host_name: str, project: str) -> None:
-    """Record a call. A disk that cannot be written costs this record, and never the answer."""
-    calls, name = _calls_of(host_name), name_for(project, 127)
+    """Record a call. If the disk cannot be written, the record is skipped, so that the hook can still answer."""
+    calls = _records(host_name)
+    name = name_for(project, 127)
     with suppress(OSError, UnicodeError):
         try:
             os.utime(calls.path(name))
@@ -19,7 +23,8 @@ def note(host_name: str, project: str) -> None:
 
 def by_folder(host_name: str) -> dict[str, float]:
     """Return when the host last called from each folder that it was opened in."""
-    calls, times = _calls_of(host_name), dict[str, float]()
+    calls = _records(host_name)
+    times: dict[str, float] = {}
     for name in calls.names():
         with suppress(OSError, ValueError):
             if project := calls.read(name):
@@ -34,5 +39,5 @@ def latest(host_name: str, within: str = "/") -> float | None:
     return max((when for folder, when in by_folder(host_name).items() if is_within(folder, top)), default=None)
 
 
-def _calls_of(host_name: str) -> Records:
+def _records(host_name: str) -> Records:
     return Records(f"hooks-1/{host_name}")

@@ -1,4 +1,10 @@
-"""Answers one hook event in a fresh process, which then stays behind as the host's checker."""
+"""Answers one hook event in a fresh process, and leaves a copy of that process behind as the host's warm checker.
+
+The launcher, `config/plugin/hooks/shellhook.sh`, sets these variables:
+
+    SHELLHOOK_CHECKER   the folder in which it will look for the checker
+    SHELLHOOK_WAITED    how many seconds it has already waited for a checker that did not answer
+"""
 
 import os
 import sys
@@ -6,42 +12,59 @@ import threading
 from typing import NoReturn
 
 from shellhook.agents.hook import answers, payload
-from shellhook.agents.hook.follow_ups import FollowUp
-from shellhook.checker.fifos import HOST_PREFIX
 from shellhook.core import limits
 
-_LEAST_SECONDS = 4
+_STDOUT = 1
+_STDERR = 2
+_SHORTEST_DEADLINE_SECONDS = 4
 _MOST_DESCRIPTORS = 1024
-_WATCHER_STACK_BYTES = 1 << 18
+_TIMER_STACK_BYTES = 1 << 18
 
 
 def main(host_name: str) -> NoReturn:
+    """Read an event from standard input, answer it, and exit with 0 or 2, whatever happens."""
     status = answers.DENY
     try:
-        waited = os.environ.pop("SHELLHOOK_WAITED", "")  # for a checker that did not answer
-        seconds = max(_LEAST_SECONDS, answers.DEADLINE_SECONDS - int(waited)) if waited.isdecimal() else None
-        # A thread, because a signal does not reach a process that is waiting for a hung mount.
-        threading.stack_size(_WATCHER_STACK_BYTES)
-        deadline = threading.Timer(seconds or answers.DEADLINE_SECONDS, _deny_as_too_late)
-        deadline.start()
-        threading.stack_size(0)
-        follow_ups: list[FollowUp] = []
-        status, output, reason = answers.streams(host_name, sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1), follow_ups)
-        _send(2, reason)
-        _send(1, output)
-        deadline.cancel()
-        deadline.join()
-        if follow_ups or "SHELLHOOK_CHECKER" in os.environ:
-            _start_checker(follow_ups, replace=waited not in ("", "0"))
+        waited = os.environ.pop("SHELLHOOK_WAITED", "")
+        waited_seconds = int(waited) if waited.isdecimal() else 0
+        timer = _start_deadline_timer(waited_seconds)
+        later: list[answers.LaterWork] = []
+        output = answers.output_for(host_name, sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1), later)
+        _write(_STDERR, output.stderr)
+        _write(_STDOUT, output.stdout)
+        status = output.status
+        timer.cancel()
+        timer.join()
+        if later or "SHELLHOOK_CHECKER" in os.environ:
+            _start_checker(later, replace=waited_seconds > 0)
     except BaseException as error:
         status = answers.DENY
-        _send(2, f"shellhook denied this call, because its hook failed: {error!a}\n")
+        _write(_STDERR, f"shellhook denied this call, because its hook failed: {error!a}\n")
     finally:
-        os._exit(status)  # also spares the interpreter's slow shutdown
+        os._exit(status)  # this also skips the interpreter's slow shutdown
 
 
-def _start_checker(follow_ups: list[FollowUp], replace: bool) -> None:
-    """The launchers of earlier releases name no checker. Their hosts get one too, for the follow-ups."""
+def _start_deadline_timer(waited_seconds: int) -> threading.Timer:
+    """Deny the call when its time is up. This takes a thread, since no signal reaches a process on a hung mount."""
+    seconds = answers.DEADLINE_SECONDS
+    if waited_seconds:
+        seconds = max(_SHORTEST_DEADLINE_SECONDS, seconds - waited_seconds)
+    timer = threading.Timer(seconds, _deny_as_too_late)
+    threading.stack_size(_TIMER_STACK_BYTES)
+    timer.start()
+    threading.stack_size(0)
+    return timer
+
+
+def _deny_as_too_late() -> None:
+    try:
+        _write(_STDERR, answers.TOO_LATE)
+    finally:
+        os._exit(answers.DENY)
+
+
+def _start_checker(later: list[answers.LaterWork], replace: bool) -> None:
+    """Fork a detached process that becomes the host's checker. With `replace`, it first ends the one that is there."""
     host = payload.host_process()
     try:
         if os.fork():
@@ -51,25 +74,17 @@ def _start_checker(follow_ups: list[FollowUp], replace: bool) -> None:
     try:
         os.setsid()
         os.chdir("/")
-        for descriptor in range(3):  # the host waits for these to close
+        for descriptor in range(3):  # the host waits for its pipes to close
             os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
         os.closerange(3, _MOST_DESCRIPTORS)
-        from shellhook.agents.hook import warm  # the answer does not wait for this  # noqa: PLC0415
+        from shellhook.agents.hook import warm  # noqa: PLC0415 - the answer must not wait for this import
 
-        place = os.environ.get("XDG_RUNTIME_DIR") or os.environ.get("TMPDIR") or "/tmp"
-        warm.serve(os.environ.get("SHELLHOOK_CHECKER") or f"{place}/{HOST_PREFIX}{host}", host, replace, follow_ups)
+        warm.serve(host, later, replace)
     finally:
         os._exit(0)
 
 
-def _deny_as_too_late() -> None:
-    try:
-        _send(2, answers.TOO_LATE)
-    finally:
-        os._exit(answers.DENY)
-
-
-def _send(descriptor: int, output: str) -> None:
-    if output:
+def _write(descriptor: int, text: str) -> None:
+    if text:
         with open(descriptor, "wb", closefd=False) as stream:
-            stream.write(output.encode(errors="backslashreplace"))
+            stream.write(text.encode(errors="backslashreplace"))

@@ -1,8 +1,6 @@
-"""What the model is told, and the person through the host."""
+"""Words what the hook tells the model, and what it tells the person through the host. These texts are in English."""
 
-from __future__ import annotations
-
-import copy
+import dataclasses
 import os
 
 from shellhook import gate, settings
@@ -17,21 +15,78 @@ from shellhook.undo.words import promise_in_words
 
 _MOST_FINDINGS = 4
 _MOST_FILES = 25
-_UNDONE = "the person ran"
 _LONGEST_LINE = 1500
+_UNDO_NOTICE_START = "the person ran"
+
+
+def denial(verdict: Verdict) -> str:
+    """Say why a call was denied, and how the agent can go on."""
+    lines = ["shellhook denied this call. Nothing was run.", *_reasons(verdict), *verdict.guidance.splitlines()]
+    if not _offers_another_way(lines):
+        lines.append("Do not try to reach the same result with another tool or another spelling.")
+    if verdict.code:
+        lines.append(
+            "If this exact call is needed, tell the person why, and ask them to run"
+            f" `shellhook allow-once {verdict.code}` in their own terminal. Then repeat it unchanged."
+        )
+    return _safe_lines(lines)
+
+
+def question(verdict: Verdict) -> str:
+    """Word the host's prompt to the person. Where nobody can be asked, the model gets this text as a denial."""
+    lines = ["shellhook: this call needs the person's approval.", *_reasons(verdict)]
+    if_refused = "take the safer way or stop" if _offers_another_way(lines) else "do not try another way"
+    if verdict.undo:
+        lines.append(f"Undo: {promise_in_words(verdict.undo)}")
+    lines.append(
+        f"If it is refused, {if_refused}. Where nobody can be asked,"
+        f" `shellhook allow-once {verdict.code}` in the person's terminal lets it through once."
+    )
+    return _safe_lines(lines).rstrip()
+
+
+def failure(error: Exception) -> str:
+    """Word the denial of a call that never got a verdict."""
+    reason = str(error) if isinstance(error, UserError) else f"the hook failed ({type(error).__name__}: {error})"
+    return _safe_lines(
+        [f"shellhook denied this call: {reason}", "If that keeps happening, ask the person to run `shellhook doctor`."]
+    )
 
 
 def session_context(call: Payload, notices: list[str]) -> str:
-    """Nothing outside a lifecycle project, where the gate has nothing to say until it denies."""
+    """Return the output for the start of a conversation: a lifecycle project's state, and any notices."""
     loaded = settings.load(call.project)
-    context = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
-    context = "\n".join(filter(None, [context, _joined([f"shellhook: {notice}" for notice in notices])]))
+    state = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
+    parts = [state, _safe_lines([f"shellhook: {notice}" for notice in notices])]
     warning = _subfolder_warning(call)
-    return call.host.note(call.event, context or warning, warning) if context or warning else ""
+    context = "\n".join(part for part in parts if part) or warning
+    return call.host.note(call.event, context, warning) if context else ""
+
+
+def note(call: Payload, notices: list[str]) -> str:
+    """Return the output that passes on notices, such as a lost file.
+
+    The person is shown them too, since the host folds the call away and the model may not mention them.
+    """
+    for_model = [f"shellhook: {notice}" for notice in notices]
+    for_person = [line for line in for_model if _UNDO_NOTICE_START not in line]  # they know what they have undone
+    if for_person:
+        for_model.append("If that was not meant, tell the person. Only they can run an undo.")
+    return call.host.note(call.event, _safe_lines(for_model), _safe_lines(for_person).rstrip())
+
+
+def undone(paths: list[str], is_redo: bool) -> str:
+    """Word the notice of an undo or a redo. Without it, the agent would build on work that is gone."""
+    names = ", ".join(paths[:_MOST_FILES])
+    if len(paths) > _MOST_FILES:
+        names += f" and {len(paths) - _MOST_FILES} more"
+    command = "`shellhook redo`, which put back" if is_redo else "`shellhook undo`, which took back"
+    advice = "Read these again before you rely on them, and do not repeat that work unasked."
+    return f"{_UNDO_NOTICE_START} {command} earlier changes to: {names}. {advice}"
 
 
 def _subfolder_warning(call: Payload) -> str:
-    """Only the user's own hook can be the one that says this."""
+    """Warn if the host has not loaded the project's hook. In that case, it is the user's own hook that is running."""
     root = by_host.missed_root(call.host, call.project, call.host.user_folder(folders.home(), os.environ))
     if not root:
         return ""
@@ -41,86 +96,37 @@ def _subfolder_warning(call: Payload) -> str:
     )
 
 
-def notes(call: Payload, notices: list[str]) -> str:
-    """The person is told as well: the host folds the call away, and the model may say nothing."""
-    lines = [f"shellhook: {notice}" for notice in notices]
-    news = [line for line in lines if _UNDONE not in line]  # they know what they have undone
-    advice = ["If that was not meant, tell the person. Only they can run an undo."] if news else []
-    return call.host.note(call.event, _joined([*lines, *advice]), _joined(news).rstrip())
-
-
-def undone(paths: list[str], is_redo: bool) -> str:
-    """Otherwise the agent would build on work that is gone."""
-    names = ", ".join(paths[:_MOST_FILES]) + (f" and {len(paths) - _MOST_FILES} more" if paths[_MOST_FILES:] else "")
-    what = "`shellhook redo`, which put back" if is_redo else "`shellhook undo`, which took back"
-    advice = "Read these again before you rely on them, and do not repeat that work unasked."
-    return f"{_UNDONE} {what} earlier changes to: {names}. {advice}"
-
-
-def question(verdict: Verdict) -> str:
-    """The person reads it in the host's prompt. Where nobody can be asked, the model gets it as a denial."""
-    lines = ["shellhook: this call needs the person's approval.", *_reasons(verdict)]
-    way_on = (
-        "If it is refused, take the safer way or stop."
-        if _names_a_way(lines)
-        else "If it is refused, do not try another way."
-    )
-    way_on += (
-        " Where nobody can be asked,"
-        f" `shellhook allow-once {verdict.code}` in the person's terminal lets it through once."
-    )
-    if verdict.undo:
-        lines.append(f"Undo: {promise_in_words(verdict.undo)}")
-    return _joined([*lines, way_on]).rstrip()
-
-
 def _reasons(verdict: Verdict) -> list[str]:
-    reasons, lines = [finding for finding in verdict.findings if finding.is_serious], []
-    for finding in reasons[:_MOST_FINDINGS]:
+    """Return the lines that give the serious findings, what would be lost, and a safer command."""
+    findings = [finding for finding in verdict.findings if finding.is_serious]
+    lines = []
+    for finding in findings[:_MOST_FINDINGS]:
         risk = f", {finding.risk.label} risk" if finding.risk > Risk.MEDIUM else ""
         lines.append(f"Why: {finding.message} ({finding.rule}{risk})")
-    if len(reasons) > _MOST_FINDINGS:
-        lines.append(f"Further reasons: {len(reasons) - _MOST_FINDINGS}")
+    if len(findings) > _MOST_FINDINGS:
+        lines.append(f"Further reasons: {len(findings) - _MOST_FINDINGS}")
     if verdict.impact and verdict.impact.summary:
         lines.append(f"Impact: {verdict.impact.summary}")
-    if safer := next((finding.safer for finding in reasons if finding.safer), ""):
-        lines.append(f"Safer: {safer}" if _passes(safer, verdict) else f"Safer, for the person to run: {safer}")
-        if lines[-1].startswith("Safer: shellhook "):
+    safer = next((finding.safer for finding in findings if finding.safer), "")
+    if safer and _may_agent_run(safer, verdict):
+        lines.append(f"Safer: {safer}")
+        if safer.startswith("shellhook "):
             lines.append(briefing.IF_NOT_FOUND)
+    elif safer:
+        lines.append(f"Safer, for the person to run: {safer}")
     return lines
 
 
-def _passes(command: str, denied: Verdict) -> bool:
-    """A rule's safer way knows nothing of the project's step, or of the strict shell."""
-    request = copy.copy(denied.request)
-    request.command, request.effects, request.content = command, (), ""
+def _may_agent_run(command: str, denied: Verdict) -> bool:
+    """Check a rule's safer command, since the rule knows nothing of the project's step or of the strict shell."""
+    request = dataclasses.replace(denied.request, command=command, effects=(), content="")
     return gate.check(request).action in ("allow", "warn")
 
 
-def _names_a_way(lines: list[str]) -> bool:
+def _offers_another_way(lines: list[str]) -> bool:
     return any(line.startswith(("Instead:", "Safer:")) for line in lines)
 
 
-def denial(verdict: Verdict) -> str:
-    lines = ["shellhook denied this call. Nothing was run.", *_reasons(verdict), *verdict.guidance.splitlines()]
-    if not _names_a_way(lines):
-        lines.append("Do not try to reach the same result with another tool or another spelling.")
-    if verdict.code:
-        lines.append(
-            f"If this exact call is needed, tell the person why, and ask them to run"
-            f" `shellhook allow-once {verdict.code}` in their own terminal. Then repeat it unchanged."
-        )
-    return _joined(lines)
-
-
-def refusal(error: Exception) -> str:
-    """For a call that never got a verdict."""
-    reason = str(error) if isinstance(error, UserError) else f"the hook failed ({type(error).__name__}: {error})"
-    return _joined(
-        [f"shellhook denied this call: {reason}", "If that keeps happening, ask the person to run `shellhook doctor`."]
-    )
-
-
-def _joined(lines: list[str]) -> str:
-    """A file's name cannot add a line of its own, or reach the host's terminal as an escape sequence."""
+def _safe_lines(lines: list[str]) -> str:
+    """Join lines so that a file's name can neither add a line nor send an escape sequence to the host's terminal."""
     return "".join(text.printable(text.shorten(line, _LONGEST_LINE)) + "\n" for line in lines)

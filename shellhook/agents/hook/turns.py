@@ -1,57 +1,74 @@
-"""Which turn of which conversation a call belongs to.
+"""Works out which turn of which conversation an event belongs to, for `undo --turn` and `review`.
 
-A turn is all that followed one message of the person. A host's own ids also change when a background task wakes the
-agent, and a subagent may have a session of its own, so each message is noted here for the calls that follow it.
+A turn is all that followed one message of the person. A host's own ids are not enough: they also change when a
+background task wakes the agent, and a subagent may have a session of its own. So each message is recorded here, and the
+events that follow it take its ids.
 """
-
-from __future__ import annotations
 
 import os
 from contextlib import suppress
+from typing import NamedTuple
 
 from shellhook import undo
 from shellhook.agents.hook.payload import Payload
 from shellhook.core import folders
 from shellhook.core.records import Records
 
-_NOTES = Records("turns", parent=folders.cache)
+_RECORDS = Records("turns", parent=folders.cache)
+_LATEST_IN_PROJECT = ""  # in place of a session
 
 
-def follow(call: Payload) -> None:
-    """Give a call or an event its conversation and turn, and note what later ones will need."""
+class _RecordedTurn(NamedTuple):
+    session: str
+    turn: str
+    is_certain: bool  # the host's messages are known to reach the hook, so no later turn can have been missed
+
+
+def assign_turn(call: Payload) -> None:
+    """Set the event's `session` and `turn`, and record what later events will need."""
     host = call.host
     if call.event == host.turn_event and call.is_from_person:
-        call.turn = call.turn or undo.key(call.call_id or os.urandom(8).hex())  # the same for each hook that hears it
-        _note(call, is_certain=True)
+        # An id that is made from the call's is the same for each hook that hears this message.
+        call.turn = call.turn or undo.key(call.call_id or os.urandom(8).hex())
+        _record(call, is_certain=True)
         return
-    noted = _read(call, call.session)
-    if not noted and call.subagent and host.delegating:
-        noted = _read(call, "")
-    session, turn, certainty = noted.split("\n") if noted.count("\n") == 2 else ("", "", "")
-    if call.event == host.session_event and call.turn not in ("", turn) and not call.is_compaction:
-        _note(call, is_certain=False)  # CodeBuddy may load its plugins only after the first message
+
+    recorded = _read(call, call.session)
+    if not recorded and call.subagent and host.delegating_tools:
+        recorded = _read(call, _LATEST_IN_PROJECT)
+    has_new_turn = bool(call.turn) and (recorded is None or call.turn != recorded.turn)
+    if call.event == host.session_event and has_new_turn and not call.is_compaction:
+        _record(call, is_certain=False)  # CodeBuddy may load its plugins only after the first message
         return
-    # Being woken shows that the host's messages are heard. Without them, only its own ids tell turns apart.
-    is_certain = certainty == "certain" or (bool(certainty) and call.event == host.turn_event)
-    if is_certain or (certainty and call.subagent):
-        call.session, call.turn = session, turn
-    if (call.is_of(host.delegating) and not call.subagent) or (is_certain and certainty != "certain"):
-        _note(call, is_certain)
+
+    is_certain = False
+    has_become_certain = False
+    if recorded:
+        # A wake-up proves that messages reach the hook. Until then, only the host's own ids tell turns apart.
+        has_become_certain = not recorded.is_certain and call.event == host.turn_event
+        is_certain = recorded.is_certain or has_become_certain
+        if is_certain or call.subagent:
+            call.session = recorded.session
+            call.turn = recorded.turn
+    starts_subagent = call.tool in host.delegating_tools and not call.subagent
+    if starts_subagent or has_become_certain:
+        _record(call, is_certain)
 
 
-def _name(call: Payload, session: str) -> str:
-    """With no session, it is the project's latest."""
+def _record_name(call: Payload, session: str) -> str:
     return f"{call.host.name}-{undo.key(folders.data() + (session or call.project))}"
 
 
-def _note(call: Payload, is_certain: bool) -> None:
-    note = "\n".join([call.session, call.turn, "certain" if is_certain else "likely"])
-    with suppress(OSError, UnicodeError):  # the calls are then of no known turn
-        for session in (call.session, ""):
-            _NOTES.write(_name(call, session), note)
+def _record(call: Payload, is_certain: bool) -> None:
+    content = "\n".join([call.session, call.turn, "certain" if is_certain else "likely"])
+    with suppress(OSError, UnicodeError):  # later calls are then of no known turn
+        for session in (call.session, _LATEST_IN_PROJECT):
+            _RECORDS.write(_record_name(call, session), content)
 
 
-def _read(call: Payload, session: str) -> str:
-    with suppress(OSError):
-        return _NOTES.read(_name(call, session)) or ""
-    return ""
+def _read(call: Payload, session: str) -> _RecordedTurn | None:
+    try:
+        its_session, turn, certainty = (_RECORDS.read(_record_name(call, session)) or "").split("\n")
+    except (OSError, ValueError):
+        return None
+    return _RecordedTurn(its_session, turn, certainty == "certain")

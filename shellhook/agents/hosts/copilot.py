@@ -1,16 +1,13 @@
-"""Copilot CLI, through its own hooks or the settings of Claude Code.
+"""Copilot CLI, which calls the hook through its own settings or through Claude Code's, in a different form for each.
 
-Its payload names no permission mode, so it is never asked. `allow` would defeat the deny rules of the user.
+Its input names no permission mode, so it is never answered `ask`. `allow` would defeat the user's deny rules.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable
-
-from shellhook.agents.hosts import COMMAND, OVERWRITE, PATCH, WRITE, Fields, Host, as_line
+from shellhook.agents.hosts.base import Fields, Host, Tool, json_line
 from shellhook.core import files
+from shellhook.core.i18n import tr
 
-# Its own payloads name no event, but each has a field that gives it away.
+# Input in its own form names no event, but each event has a telltale field. The first match counts.
 _EVENT_BY_FIELD = {
     "toolResult": "postToolUse",
     "error": "postToolUseFailure",
@@ -20,9 +17,9 @@ _EVENT_BY_FIELD = {
     "stopReason": "agentStop",
     "reason": "sessionEnd",
 }
-_OWN_EVENTS = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}  # for those of Claude Code's settings
-# What it calls its tools in front of a hook from Claude Code's settings. Their fields stay its own.
-_OWN_NAMES = {
+# In Claude Code's form, events and tools have Claude Code's names. A tool's arguments stay Copilot's own.
+_EVENT_BY_CLAUDE_NAME = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}
+_TOOL_BY_CLAUDE_NAME = {
     "Bash": "bash",
     "Write": "create",
     "Edit": "edit",
@@ -37,82 +34,108 @@ _OWN_NAMES = {
     "TodoWrite": "update_todo",
     "AskUserQuestion": "ask_user",
 }
-_EDITOR_COMMANDS = {"view": "view", "create": "create"}
 
 
 class Copilot(Host):
-    name, title, programs = "copilot", "Copilot CLI", ("copilot",)
-    folder, home_folder, shares_folder = ".github", ".copilot", True
+    name = "copilot"
+    title = "Copilot CLI"
+    programs = ("copilot",)
+
+    folder = ".github"
+    home_folder = ".copilot"
     folder_variable = "COPILOT_HOME"
-    settings_file, settings_version = "hooks/shellhook.json", 1
-    project_variables = ("COPILOT_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
+    shares_folder = True
+    settings_file = "hooks/shellhook.json"
+    settings_version = 1
+
     session_event = "sessionStart"
+    turn_event = "userPromptSubmitted"
     tool_event = "preToolUse"
+    question_event = "permissionRequest"
     after_events = ("postToolUse", "postToolUseFailure")
-    question_event, other_end_events = "permissionRequest", ("sessionEnd",)
-    turn_event, stop_event, note_events = "userPromptSubmitted", "agentStop", ()
+    stop_event = "agentStop"
+    other_end_events = ("sessionEnd",)
+    note_events = ()
+    project_variables = ("COPILOT_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
+
     tools = {
-        "bash": (COMMAND, "command"),
-        "powershell": (COMMAND, "command"),
-        "create": (OVERWRITE, "path"),
-        "edit": (WRITE, "path"),
-        "apply_patch": (PATCH, "input", "patch"),
+        "bash": Tool("command", ["command"]),
+        "powershell": Tool("command", ["command"]),
+        "create": Tool("overwrite", ["path"]),
+        "edit": Tool("write", ["path"]),
+        "apply_patch": Tool("patch", ["input", "patch"]),
     }
     # Both SQL tools work on the conversation's own database.
-    harmless = """
-        view grep rg glob task skill read_bash list_bash stop_bash sql session_store_sql read_agent list_agents
-        write_agent web_fetch web_search ask_user update_todo report_intent task_complete exit_plan_mode
-        fetch_copilot_cli_documentation
-    """
-    reading = "view grep rg"
+    harmless_tools = {
+        "view", "grep", "rg", "glob", "task", "skill", "read_bash", "list_bash", "stop_bash", "sql",
+        "session_store_sql", "read_agent", "list_agents", "write_agent", "web_fetch", "web_search", "ask_user",
+        "update_todo", "report_intent", "task_complete", "exit_plan_mode", "fetch_copilot_cli_documentation",
+    }  # fmt: skip
+    reading_tools = {"view", "grep", "rg"}
     search_mode = "files_with_matches"
     uses_login_shell = False
 
-    def registration(self, command: str, seconds: int, matcher: str) -> Fields:
-        return {"type": "command", "bash": command, "timeoutSec": seconds}
+    def hook_entry(self, command: str, timeout_seconds: int, matcher: str) -> Fields:
+        return {"type": "command", "bash": command, "timeoutSec": timeout_seconds}
 
-    def activation(self, tr: Callable[[str], str]) -> str:
+    def activation_step(self) -> str:
         return tr("Copilot CLI runs a project's hooks only in a folder that you have trusted.")
 
-    def read(self, fields: Fields) -> Fields:
-        event = (
-            fields.get("hook_event_name")
-            or fields.get("hookName")
-            or next((_EVENT_BY_FIELD[k] for k in _EVENT_BY_FIELD if k in fields), "")
-        )
-        if isinstance(event, str):
-            event = event[:1].lower() + event[1:]
-            event = _OWN_EVENTS.get(event, event)
-        tool, given = fields.get("toolName", fields.get("tool_name")), fields.get("toolArgs", fields.get("tool_input"))
-        tool = _OWN_NAMES.get(tool, tool) if isinstance(tool, str) else tool
-        if isinstance(given, str):
-            given = _arguments(given)
-        if tool in ("edit", "str_replace_editor") and isinstance(given, dict):  # Claude's `Edit` stands for three
-            tool = _EDITOR_COMMANDS.get(str(given.get("command")), "edit") if "path" in given else "apply_patch"
-        read = {"hook_event_name": event, "toolName": tool, "tool_name": tool, "tool_input": given}
-        return {**fields, **read, "timestamp": _time_of_day(fields.get("timestamp"))}
+    def normalise(self, fields: Fields) -> Fields:
+        arguments = _parse_arguments(fields.get("toolArgs", fields.get("tool_input")))
+        tool = _own_tool_name(fields.get("toolName", fields.get("tool_name")), arguments)
+        return {
+            **fields,
+            "hook_event_name": _own_event_name(fields),
+            "toolName": tool,
+            "tool_name": tool,
+            "tool_input": arguments,
+            "timestamp": _time_of_day(fields.get("timestamp")),
+        }
 
     def denial(self, reason: str) -> str:
-        return as_line({"permissionDecision": "deny", "permissionDecisionReason": reason})
+        return json_line({"permissionDecision": "deny", "permissionDecisionReason": reason})
 
     def note(self, event: str, context: str, warning: str = "") -> str:
-        return as_line({"additionalContext": context})
+        return json_line({"additionalContext": context})
 
 
-def _arguments(given: str) -> object:
+def _own_event_name(fields: Fields) -> object:
+    event = fields.get("hook_event_name") or fields.get("hookName")
+    if not event:
+        return next((name for field, name in _EVENT_BY_FIELD.items() if field in fields), "")
+    if not isinstance(event, str):
+        return event  # the hook refuses it later
+    event = event[0].lower() + event[1:]
+    return _EVENT_BY_CLAUDE_NAME.get(event, event)
+
+
+def _own_tool_name(tool: object, arguments: object) -> object:
+    """Return Copilot's name for a tool. Its editor stands for several tools, which the arguments tell apart."""
+    if isinstance(tool, str):
+        tool = _TOOL_BY_CLAUDE_NAME.get(tool, tool)
+    if tool not in ("edit", "str_replace_editor") or not isinstance(arguments, dict):
+        return tool
+    if "path" not in arguments:
+        return "apply_patch"
+    return arguments["command"] if arguments.get("command") in ("view", "create") else "edit"
+
+
+def _parse_arguments(arguments: object) -> object:
     """A patch comes as bare text, and other arguments may come as JSON in a string."""
+    if not isinstance(arguments, str):
+        return arguments
+    if not arguments.lstrip().startswith("{"):
+        return {"input": arguments}
     try:
-        return files.parse_json(given) if given.lstrip().startswith("{") else {"input": given}
+        return files.parse_json(arguments)
     except ValueError:
-        return given
+        return arguments
 
 
 def _time_of_day(timestamp: object) -> str:
-    """It gives one call's time in milliseconds to its own hooks, and in ISO form to Claude Code's."""
+    """Spell a call's time alike for both forms, since it serves as the call's id. One has milliseconds, one ISO."""
     if not isinstance(timestamp, int):
         return str(timestamp or "").partition("T")[2]
     seconds = timestamp // 1000
     return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{timestamp % 1000:03}Z"
-
-
-HOST = Copilot()

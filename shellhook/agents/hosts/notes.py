@@ -1,20 +1,19 @@
-"""The folders in which hosts keep their plans and memory. They are the host's to write, and not ours to read."""
-
-from __future__ import annotations
+"""The folders in which hosts keep their plans and memory. Agents may write there, and shellhook never reads them."""
 
 import os
 from collections.abc import Mapping
+from functools import cached_property
 
 from shellhook.agents import hosts
 
 _USUAL = ("plans", "memory", "projects/*/memory")
-_OF_CLAUDE = (*_USUAL, "memories", "agent-memory", "agent-memory-local")
-# A host's folder, in the home or in a project -> those in it. `*` is one name.
+_LIKE_CLAUDE = (*_USUAL, "memories", "agent-memory", "agent-memory-local")
+# For each host's folder, in the home or in a project, the notes in it. `*` stands for one name.
 _NOTES = {
-    ".claude": _OF_CLAUDE,
-    ".codebuddy": _OF_CLAUDE,
-    ".workbuddy": _OF_CLAUDE,
-    ".workbuddy-ai": _OF_CLAUDE,
+    ".claude": _LIKE_CLAUDE,
+    ".codebuddy": _LIKE_CLAUDE,
+    ".workbuddy": _LIKE_CLAUDE,
+    ".workbuddy-ai": _LIKE_CLAUDE,
     ".codex": ("plans", "memories"),
     ".gemini": ("plans", "tmp/*/plans", "tmp/*/*/plans", "tmp/*/memory"),
     ".qwen": _USUAL,
@@ -24,34 +23,37 @@ _NOTES = {
     ".config/opencode": ("plans",),
     ".local/share/opencode": ("plans",),
 }
-# For those that are no host's `user_folder`: a variable that moves one -> which, and where it is below the value.
-_MOVED_BY = {"XDG_DATA_HOME": (".local/share/opencode", "/opencode")}
-_WORDS = ("/plan", "/memor", "-memory", "/session-state/")  # every such path has one
+# Every path above contains one of these, so most other paths are ruled out quickly.
+_TELLTALES = ("/plan", "/memor", "-memory", "/session-state/")
 
 
 class HostNotes:
+    """Tells which paths are a host's notes, for one user and environment."""
+
     def __init__(self, home: str, env: Mapping[str, str]) -> None:
-        self._home, self._env = home, env
-        self._real: list[tuple[str, str]] = []
+        self._home = home
+        self._env = env
 
     def holds(self, path: str) -> bool:
-        """Whether a real path is such a folder, or lies in one."""
-        if not any(word in path for word in _WORDS):
+        """Return whether a real path is a folder of notes, or lies in one."""
+        if not any(telltale in path for telltale in _TELLTALES):
             return False
-        below = [(host, path.rpartition(f"/{host}/")[2]) for host in _NOTES if f"/{host}/" in path]
-        below += [(host, path[len(top) :]) for host, top in self._real_folders() if path.startswith(top)]
-        return any(_starts_with(rest, pattern) for host, rest in below for pattern in _NOTES.get(host, ()))
+        below = [(name, path.rpartition(f"/{name}/")[2]) for name in _NOTES if f"/{name}/" in path]
+        below += [(name, path.removeprefix(real)) for name, real in self._real_folders if path.startswith(real)]
+        return any(_starts_with(rest, pattern) for name, rest in below for pattern in _NOTES.get(name, ()))
 
+    @cached_property
     def _real_folders(self) -> list[tuple[str, str]]:
-        """A host's folder may be moved, or be a link into somebody's dotfiles."""
-        if not self._real:
-            spelled = [(host, f"{self._home}/{host}") for host in _NOTES]
-            spelled += [pair for each in hosts.every() for pair in each.user_folders(self._home, self._env)]
-            spelled += [(host, self._env[name] + end) for name, (host, end) in _MOVED_BY.items() if self._env.get(name)]
-            self._real = [(host, os.path.realpath(folder) + "/") for host, folder in spelled]
-        return self._real
+        """Each folder's usual name and real path. A variable may move it, or it may be a link into dotfiles."""
+        folders = [(name, f"{self._home}/{name}") for name in _NOTES]
+        for host in hosts.every():
+            folders += host.user_folders(self._home, self._env)
+        if data_home := self._env.get("XDG_DATA_HOME"):
+            folders.append((".local/share/opencode", f"{data_home}/opencode"))
+        return [(name, os.path.realpath(folder) + "/") for name, folder in folders]
 
 
 def _starts_with(path: str, pattern: str) -> bool:
-    names, wanted = path.split("/"), pattern.split("/")
+    names = path.split("/")
+    wanted = pattern.split("/")
     return len(names) >= len(wanted) and all(each in (name, "*") for name, each in zip(names, wanted, strict=False))

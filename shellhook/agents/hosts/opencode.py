@@ -1,30 +1,33 @@
-"""OpenCode. Its hooks are JavaScript: `config/plugin/opencode.js` sends the payload, and can only pass or block."""
+"""OpenCode, whose hooks are JavaScript. `config/plugin/opencode.js` calls the hook, and can only pass or block."""
 
-from __future__ import annotations
-
-from shellhook.agents.hosts import COMMAND, OVERWRITE, PATCH, WRITE, Host
+from shellhook.agents.hosts.base import Host, Tool
 
 
 class OpenCode(Host):
-    name, title, programs = "opencode", "OpenCode", ("opencode",)
-    folder, home_folder = ".opencode", ".config/opencode"
-    folder_variable, below_variable = "XDG_CONFIG_HOME", "opencode"
+    name = "opencode"
+    title = "OpenCode"
+    programs = ("opencode",)
+
+    folder = ".opencode"
+    home_folder = ".config/opencode"
+    folder_variable = "XDG_CONFIG_HOME"
+    folder_below_variable = "opencode"
     script = "plugins/shellhook.js"
-    question_event, note_events = "", ()
+
+    question_event = ""
+    note_events = ()
     turn_field = "turn_id"
+
     tools = {
-        "bash": (COMMAND, "command"),
-        "write": (OVERWRITE, "filePath"),
-        "edit": (WRITE, "filePath"),
-        "multiedit": (WRITE, "filePath"),
-        "apply_patch": (PATCH, "patchText"),
+        "bash": Tool("command", ["command"]),
+        "write": Tool("overwrite", ["filePath"]),
+        "edit": Tool("write", ["filePath"]),
+        "multiedit": Tool("write", ["filePath"]),
+        "apply_patch": Tool("patch", ["patchText"]),
     }
-    harmless = """
-        read glob grep list lsp task skill todowrite todoread webfetch websearch codesearch question plan_enter
-        plan_exit invalid
-    """
-    reading = "read grep"
+    harmless_tools = {
+        "read", "glob", "grep", "list", "lsp", "task", "skill", "todowrite", "todoread", "webfetch", "websearch",
+        "codesearch", "question", "plan_enter", "plan_exit", "invalid",
+    }  # fmt: skip
+    reading_tools = {"read", "grep"}
     folder_fields = ("workdir",)
-
-
-HOST = OpenCode()

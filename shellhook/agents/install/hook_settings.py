@@ -1,4 +1,7 @@
-"""Our entries in a host's JSON settings. Only the `hooks` member is written anew, so every other byte stays."""
+"""Adds shellhook's entries to a host's JSON settings, and removes them.
+
+Only the value of the `hooks` member is written anew. Every other byte of the file stays, comments included.
+"""
 
 import json
 import re
@@ -8,126 +11,141 @@ from shellhook.agents.hosts import LAUNCHER, Host
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
-_TIMEOUT_SECONDS = 30  # well past `hook.DEADLINE_SECONDS`, since a host runs a call whose hook times out
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
+_TIMEOUT_SECONDS = 30  # well past the hook's own deadline, since a host runs a call whose hook times out
 _SEPARATORS = re.compile(r"[\s,:]*")
 
-Hooks = dict[str, list[Any]]
+Hooks = dict[str, list[Any]]  # for each event, its entries
 
 
-class _Member(NamedTuple):
-    key: int
-    value: int
-    end: int
+class _MemberOffsets(NamedTuple):
+    key_start: int
+    value_start: int
+    value_end: int
 
 
-def entries(host: Host, command: str) -> Hooks:
-    """`|| exit 2` turns a launcher that is missing or crashes into a denial. The other events have nothing to deny."""
-    run, tell = f"{command} {host.name} || exit 2", f"{command} {host.name} 2>/dev/null || true"
-    about_tools = (host.tool_event, *host.after_events, host.question_event, host.refusal_event)
-    wanted = [
-        (event, run if event in (host.session_event, host.tool_event) else tell, "*" if event in about_tools else "")
-        for event in host.events
-    ]
-    wanted[0] = (host.session_event, run, host.session_matcher)
-    return {event: [host.registration(line, _TIMEOUT_SECONDS, matcher)] for event, line, matcher in wanted}
+def our_hooks(host: Host, launcher_command: str) -> Hooks:
+    """Return the entries that make a host run the launcher at each of its events."""
+    hooks = {}
+    for event in host.events:
+        if event in (host.session_event, host.tool_event):
+            # A launcher that is missing or crashes must count as a denial.
+            command = f"{launcher_command} {host.name} || exit 2"
+        else:
+            command = f"{launcher_command} {host.name} 2>/dev/null || true"
+        hooks[event] = [host.hook_entry(command, _TIMEOUT_SECONDS, _matcher(host, event))]
+    return hooks
 
 
-def blank(host: Host) -> bytes:
-    """A settings file with nothing in it."""
+def _matcher(host: Host, event: str) -> str:
+    if event == host.session_event:
+        return host.session_matcher
+    return "*" if event in host.call_events else ""
+
+
+def empty_file(host: Host) -> bytes:
+    """Return the content of a settings file that holds no settings."""
     return b'{\n  "version": %d\n}\n' % host.settings_version if host.settings_version else b"{\n}\n"
 
 
 class HookSettings:
+    """A host's settings file. `content` is None if the file does not exist. Raises UserError if it is not valid."""
+
     def __init__(self, host: Host, path: str, content: bytes | None) -> None:
-        self._path, self._version = path, host.settings_version
-        try:
-            self._text = (content if content and content.strip() else blank(host)).decode()
-            self._bare = self._text.replace("\ufeff", " ", 1)  # the same offsets, as plain JSON
-            if host.allows_comments:
-                self._bare = _STRING_OR_COMMENT.sub(lambda at: " " * len(at[0]) if at[1] else at[0], self._bare)
-            self.values = json.loads(self._bare)
-        except (ValueError, RecursionError) as error:
-            raise UserError(
-                tr("{path} is not valid UTF-8 JSON ({reason}); repair it and try again", path=path, reason=error)
-            ) from None
+        if not (content and content.strip()):
+            content = empty_file(host)
+        self.values = host.parse_settings(content, path)
         if not isinstance(self.values, dict) or not isinstance(self.values.get("hooks", {}), dict):
             raise UserError(tr("{path} and its `hooks` must be JSON objects; repair it and try again", path=path))
         self._hooks: Hooks = self.values.get("hooks", {})
+        self._path = path
+        self._required_version = host.settings_version
+        self._text = content.decode()
+        self._plain = host.plain_json(self._text)  # with the same offsets as `_text`
 
-    def at(self, event: str) -> list[Any]:
-        listed = self._hooks.get(event)
-        return listed if isinstance(listed, list) else []
+    def entries_for(self, event: str) -> list[Any]:
+        entries = self._hooks.get(event)
+        return entries if isinstance(entries, list) else []
 
-    def with_ours(self, ours: Hooks) -> bytes:
-        """The file with `ours` in place of whatever entries we had there."""
-        hooks = _without_ours(self._hooks)
-        for event, groups in ours.items():
+    def with_our_hooks(self, ours: Hooks) -> bytes:
+        """Return the file's content with `ours` in place of whatever entries shellhook had there."""
+        hooks = _without_our_entries(self._hooks)
+        for event, entries in ours.items():
             if not isinstance(hooks.get(event, []), list):
                 raise UserError(
                     tr("{path}: `hooks.{event}` must be a list; repair it and try again", path=self._path, event=event)
                 )
-            hooks[event] = hooks.get(event, []) + groups
-        text = self._text if _in_any_order(hooks) == _in_any_order(self._hooks) else self._spliced(hooks)
-        if ours and self._version and "version" not in self.values:
-            text = text.replace("{", f'{{"version": {self._version},', 1)
+            hooks[event] = hooks.get(event, []) + entries
+        is_unchanged = _sorted_entries(hooks) == _sorted_entries(self._hooks)
+        text = self._text if is_unchanged else self._text_with(hooks)
+        if ours and self._required_version and "version" not in self.values:
+            text = text.replace("{", f'{{"version": {self._required_version},', 1)
         return text.encode(errors="backslashreplace")
 
-    def _spliced(self, hooks: Hooks) -> str:
-        text, member = self._text, self._find_member()
-        indent = found[1] if (found := re.search(r'\n([ \t]+)"', self._bare)) else "  "
-        newline = ("\r\n" if "\r\n" in text else "\n") + indent
-        value = json.dumps(hooks, indent=indent, ensure_ascii=False).replace("\n", newline)
+    def _text_with(self, hooks: Hooks) -> str:
+        """Return the text with a new `hooks` member, in the file's own indentation and line ends."""
+        text = self._text
+        first_indent = re.search(r'\n([ \t]+)"', self._plain)
+        indent = first_indent[1] if first_indent else "  "
+        line_break = ("\r\n" if "\r\n" in text else "\n") + indent
+        value = json.dumps(hooks, indent=indent, ensure_ascii=False).replace("\n", line_break)
+
+        member = self._find_hooks_member()
         if member is None:
-            start = self._bare.index("{") + 1
-            return f'{text[:start]}{newline}"hooks": {value}{"," if self.values else ""}{text[start:]}'
-        if text[member.value : member.end] != self._bare[member.value : member.end]:
+            start = self._plain.index("{") + 1
+            comma = "," if self.values else ""
+            return f'{text[:start]}{line_break}"hooks": {value}{comma}{text[start:]}'
+        key_start, value_start, value_end = member
+        if text[value_start:value_end] != self._plain[value_start:value_end]:
             raise UserError(
                 tr("{path}: the comments inside `hooks` would be lost; move them out and try again", path=self._path)
             )
-        if not hooks and text[: member.key].endswith("{" + newline):
-            return text[: member.key - len(newline)] + text[member.end :].removeprefix(",")
-        return text[: member.value] + value + text[member.end :]
+        if not hooks and text[:key_start].endswith("{" + line_break):
+            # The member is empty, and stands where the code above adds one. Remove it whole.
+            return text[: key_start - len(line_break)] + text[value_end:].removeprefix(",")
+        return text[:value_start] + value + text[value_end:]
 
-    def _find_member(self) -> _Member | None:
-        """The last `hooks` of the outermost object, which is the one that a JSON reader keeps."""
-        decoder, member = json.JSONDecoder(), None
-        key = self._skip(self._bare.index("{") + 1)
-        while self._bare[key] != "}":
-            name, after_name = decoder.raw_decode(self._bare, key)
-            value = self._skip(after_name)
-            end = decoder.raw_decode(self._bare, value)[1]
-            if name == "hooks":
-                member = _Member(key, value, end)
-            key = self._skip(end)
+    def _find_hooks_member(self) -> _MemberOffsets | None:
+        """Find the last `hooks` of the outermost object, which is the one that a JSON reader keeps."""
+        decoder = json.JSONDecoder()
+        member = None
+        key_start = self._skip_separators(self._plain.index("{") + 1)
+        while self._plain[key_start] != "}":
+            key, key_end = decoder.raw_decode(self._plain, key_start)
+            value_start = self._skip_separators(key_end)
+            _, value_end = decoder.raw_decode(self._plain, value_start)
+            if key == "hooks":
+                member = _MemberOffsets(key_start, value_start, value_end)
+            key_start = self._skip_separators(value_end)
         return member
 
-    def _skip(self, position: int) -> int:
-        found = _SEPARATORS.match(self._bare, position)
-        return found.end() if found else position
+    def _skip_separators(self, position: int) -> int:
+        separators = _SEPARATORS.match(self._plain, position)
+        return separators.end() if separators else position
 
 
-def _in_any_order(hooks: Hooks) -> dict[str, Any]:
-    return {event: sorted(groups, key=str) if isinstance(groups, list) else groups for event, groups in hooks.items()}
+def _sorted_entries(hooks: Hooks) -> dict[str, Any]:
+    return {event: sorted(value, key=str) if isinstance(value, list) else value for event, value in hooks.items()}
 
 
-def _without_ours(hooks: Hooks) -> Hooks:
+def _without_our_entries(hooks: Hooks) -> Hooks:
+    """Remove shellhook's entries, and any event that is left with none. What is not understood stays as it is."""
     kept = {}
-    for event, groups in hooks.items():
-        if not isinstance(groups, list) or not groups:
-            kept[event] = groups
-        elif others := [rest for group in groups for rest in _rest_of_group(group)]:
+    for event, entries in hooks.items():
+        if not isinstance(entries, list) or not entries:
+            kept[event] = entries
+        elif others := [rest for entry in entries for rest in _entry_without_ours(entry)]:
             kept[event] = others
     return kept
 
 
-def _rest_of_group(group: Any) -> list[Any]:
-    listed = group.get("hooks") if isinstance(group, dict) else None
-    if not isinstance(listed, list) or not listed:
-        return [] if _is_ours(group) else [group]  # some hosts list their hooks with no group around them
-    others = [entry for entry in listed if not _is_ours(entry)]
-    return [{**group, "hooks": others}] if others else []
+def _entry_without_ours(entry: Any) -> list[Any]:
+    """Return what is left of an entry, as a list of one or none. It is a single hook, or a group that lists hooks."""
+    grouped = entry.get("hooks") if isinstance(entry, dict) else None
+    if not isinstance(grouped, list) or not grouped:
+        return [] if _runs_our_launcher(entry) else [entry]
+    others = [hook for hook in grouped if not _runs_our_launcher(hook)]
+    return [{**entry, "hooks": others}] if others else []
 
 
-def _is_ours(entry: Any) -> bool:
-    return isinstance(entry, dict) and LAUNCHER in str(entry.get("command") or entry.get("bash"))
+def _runs_our_launcher(hook: Any) -> bool:
+    return isinstance(hook, dict) and LAUNCHER in str(hook.get("command") or hook.get("bash"))

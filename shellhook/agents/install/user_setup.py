@@ -1,4 +1,7 @@
-"""The gate for one user's agents, in every folder. Each function that changes it returns the lines to print."""
+"""Sets up a host for one user, so that it is guarded in every folder, and removes that again.
+
+This also writes the two files by which hooks and agents find the installed shellhook.
+"""
 
 import contextlib
 import os
@@ -9,7 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from shellhook.agents import hosts, last_calls
-from shellhook.agents.install import hook_settings, plugin, registration, wiring
+from shellhook.agents.hosts import Host
+from shellhook.agents.install import hook_settings, registration, wiring
 from shellhook.core import folders, installation, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -18,192 +22,143 @@ from shellhook.lifecycle.project import state
 _RECORD_FORMAT = b"1"
 
 
-def record_file() -> Path:
-    """The launcher in `config/plugin/hooks/` reads it: the format, the interpreter and the entry point, a line each."""
-    return Path(folders.data(), "checker")
-
-
-def record() -> bytes:
-    return b"\n".join([_RECORD_FORMAT, os.fsencode(sys.executable), os.fsencode(installation.LAUNCHER), b""])
-
-
-def _program_file() -> Path:
-    return Path(hosts.fixed_path_in(folders.home()))
-
-
-def _program() -> bytes:
-    command = " ".join(map(shlex.quote, [sys.executable, "-I", "-S", installation.LAUNCHER]))
-    return os.fsencode(f'#!/bin/sh\n# Written by shellhook, for agents whose PATH lacks it.\nexec {command} "$@"\n')
-
-
-def stale_records() -> dict[Path, bytes]:
-    """Of the files by which hooks and agents find this installation, those that must be written."""
-    wanted = {record_file(): record()}
-    if not os.environ.get("SHELLHOOK_HOME"):  # which keeps all of ours out of the home
-        wanted[_program_file()] = _program()
-    return {path: content for path, content in wanted.items() if wiring.read(path) != content}
-
-
-def record_installation() -> None:
-    folders.record()
-    present = wiring.read(record_file()) or b""
-    stored_format = present.partition(b"\n")[0]
-    if stored_format.isdigit() and stored_format != _RECORD_FORMAT:
-        raise UserError(tr("{path} was written by a newer shellhook; upgrade shellhook", path=record_file()))
-    for path, content in stale_records().items():
-        writing.write_atomically(str(path), content, 0o700 if path == _program_file() else 0o600)
-
-
-def unguarded() -> list[hosts.Host]:
-    """The hosts that are installed and do not have the user's hook. A desktop app shows only by its folder."""
-    places = {host: wiring.user_folder(host) for host in hosts.every()}
-    found = [
-        host
-        for host in places
-        if any(os.path.isdir(folder) for _, folder in host.user_folders(folders.home(), os.environ))
-        or any(map(shutil.which, host.programs))
-    ]
-    return [host for host in found if not wiring.is_in(host, places[host])]
-
-
-def outdated() -> list[hosts.Host]:
-    """The hosts whose hook an earlier version set up. The person renews it: Codex skips a changed hook."""
-    found = []
-    for host in (host for host in hosts.every() if wiring.is_in(host, wiring.user_folder(host))):
-        with contextlib.suppress(UserError):  # a damaged file is for `doctor` to name
-            found += [host] * any(wiring.read(path) != new for path, new in wiring.for_user(host).items())
-    return found
-
-
 def install(host_name: str, agrees: Callable[[str], bool] = lambda question: False) -> list[str]:
-    """`agrees` is asked before a host's own command is run."""
-    planned = {host: wiring.for_user(host) for host in hosts.named(host_name)}
+    """Set up one host, or `all`, and return the lines to print. `agrees` is asked before running a host's command."""
+    planned = {host: wiring.user_files(host) for host in hosts.named(host_name)}  # a bad file stops all of them
     record_installation()
     lines = []
-    for host, contents in planned.items():
-        for path, content in contents.items():
-            if wiring.read(path) != content:
-                writing.write_atomically(str(path), content)
+    for host, files in planned.items():
+        for path, content in _differing(files).items():
+            writing.write_atomically(str(path), content)
         folder = wiring.user_folder(host)
         lines += [
-            tr("{host}: the hook is in {path}.", host=host.title, path=wiring.place(host, folder)),
-            *(_register(host, agrees) if host.takes_plugin else wiring.activation(host, folder)),
+            tr("{host}: the hook is in {path}.", host=host.title, path=wiring.hook_path(host, folder)),
+            *(registration.register(host, agrees) if host.takes_plugin else wiring.activation(host, folder)),
             tr("It applies from the next {host} conversation.", host=host.title),
             tr("To remove it: shellhook setup --uninstall --ai-tool {host}", host=host.name),
         ]
     return lines
 
 
-def _register(host: hosts.Host, agrees: Callable[[str], bool]) -> list[str]:
-    """Returns what was done, and what is left for the person."""
-    lines, places = [], registration.engine_folders(host)
-    missing = [place for place in places if not registration.is_complete(host, place)]
-    values = {"program": registration.PROGRAM, "folders": ", ".join(map(str, missing))}
-    if (
-        missing
-        and registration.is_possible()
-        and agrees(tr("Have {program} register the plugin in {folders}?", **values))
-    ):
-        for place in missing:
-            try:
-                registration.add(host, place)
-            except UserError as error:
-                lines.append(str(error))
-    done = [place for place in places if registration.is_complete(host, place)]
-    lines += [tr("The plugin is registered in {path}.", path=place) for place in done]
-    folder = wiring.user_folder(host)
-    if done != places:
-        lines += wiring.activation(host, folder)
-    elif not registration.app_folders(host):
-        lines.append(
-            tr("The {host} desktop app has its own list. If you use it, type these there, once:", host=host.title)
-        )
-        lines += plugin.typed_steps(folder / plugin.FOLDER)
-    return lines
-
-
-def _unregister(host: hosts.Host) -> list[str]:
-    """The engine keeps a copy of the plugin, which would go on calling the hook. A project's registration stays."""
-    lines = []
-    listed = [place for place in registration.engine_folders(host) if registration.is_listed(host, place)]
-    for place in listed if registration.is_possible() else []:
-        try:
-            registration.remove(host, place)
-            lines.append(tr("The plugin is no longer registered in {path}, for any project.", path=place))
-        except UserError as error:
-            lines.append(str(error))
-    values = {"host": host.title, "name": plugin.NAME}
-    if any(registration.is_listed(host, place) for place in listed):
-        lines.append(
-            tr(
-                "{host} still has its copy, which denies every call once shellhook is removed."
-                " Type this there: /plugin marketplace remove {name}",
-                **values,
-            )
-        )
-    elif wiring.is_in(host, wiring.user_folder(host)) and not set(listed) & set(registration.app_folders(host)):
-        lines.append(tr("If you registered it, type this in {host}: /plugin marketplace remove {name}", **values))
-    return lines
-
-
 def uninstall(host_name: str) -> list[str]:
-    return _remove(hosts.named(host_name)) or [tr("The hook was not set up for {host}.", host=host_name)]
+    """Remove the user's hook from one host, or `all`, and return the lines to print."""
+    lines = [line for host in hosts.named(host_name) for line in _remove_hook(host)]
+    return lines or [tr("The hook was not set up for {host}.", host=host_name)]
 
 
 def uninstall_all() -> list[str]:
-    lines = _remove(hosts.named("all"))
-    if kept := _hooks_of_projects():
+    """Remove the user's hooks and the records of the installation, and return the lines to print."""
+    lines = [line for host in hosts.every() for line in _remove_hook(host)]
+    if kept := _known_project_hooks():
         lines.append(tr("These hooks of projects stay. Once the program is removed, they deny every call:"))
-        lines += [f"  {place}" for place in kept]
+        lines += [f"  {path}" for path in kept]
     record_file().unlink(missing_ok=True)
-    _program_file().unlink(missing_ok=True)
-    _delete(Path(folders.record_file()), Path(folders.record_file()).parent)
+    _fixed_path().unlink(missing_ok=True)
+    folders_record = Path(folders.record_file())
+    _delete_with_empty_folders(folders_record, top=folders_record.parent)
     return lines
 
 
-def _hooks_of_projects() -> list[Path]:
-    """In the projects from which a host has called. They belong to a repository, so they are not ours to remove."""
+def unguarded_hosts() -> list[Host]:
+    """Return the hosts that are installed on this machine and do not have the user's hook."""
+    return [host for host in hosts.every() if _is_installed(host) and not wiring.has_user_hook(host)]
+
+
+def outdated_hosts() -> list[Host]:
+    """Return the hosts whose hook an earlier version set up. None is renewed unasked: Codex skips a changed hook."""
+    outdated = []
+    for host in filter(wiring.has_user_hook, hosts.every()):
+        with contextlib.suppress(UserError):  # `doctor` reports a damaged file
+            if _differing(wiring.user_files(host)):
+                outdated.append(host)
+    return outdated
+
+
+def record_file() -> Path:
+    """Return the file that the launcher reads. It has a line each for its format, Python's path and the entry point."""
+    return Path(folders.data(), "checker")
+
+
+def stale_records() -> dict[Path, bytes]:
+    """Return the files that do not yet lead hooks and agents to this installation, with the content that would."""
+    lines = [_RECORD_FORMAT, os.fsencode(sys.executable), os.fsencode(installation.LAUNCHER)]
+    wanted = {record_file(): b"".join(line + b"\n" for line in lines)}
+    if not os.environ.get("SHELLHOOK_HOME"):  # that variable keeps all of shellhook's files out of the home
+        command = shlex.join([sys.executable, "-I", "-S", installation.LAUNCHER])
+        script = f'#!/bin/sh\n# Written by shellhook, for agents whose PATH lacks it.\nexec {command} "$@"\n'
+        wanted[_fixed_path()] = os.fsencode(script)
+    return _differing(wanted)
+
+
+def record_installation() -> None:
+    """Record where shellhook and its folders are, for hosts whose PATH and variables do not say."""
+    folders.record()
+    stored_format = (wiring.read_if_present(record_file()) or b"").partition(b"\n")[0]
+    if stored_format.isdigit() and stored_format != _RECORD_FORMAT:
+        raise UserError(tr("{path} was written by a newer shellhook; upgrade shellhook", path=record_file()))
+    for path, content in stale_records().items():
+        writing.write_atomically(str(path), content, 0o700 if path == _fixed_path() else 0o600)
+
+
+def _fixed_path() -> Path:
+    return Path(hosts.fixed_path_in(folders.home()))
+
+
+def _differing(wanted: dict[Path, bytes]) -> dict[Path, bytes]:
+    return {path: content for path, content in wanted.items() if wiring.read_if_present(path) != content}
+
+
+def _is_installed(host: Host) -> bool:
+    """A desktop app has no command on PATH, and shows only by its folder."""
+    has_folder = any(os.path.isdir(folder) for _, folder in host.user_folders(folders.home(), os.environ))
+    return has_folder or any(map(shutil.which, host.programs))
+
+
+def _known_project_hooks() -> list[Path]:
+    """Return the hooks in the projects from which a host has called. They belong to a repository, and so they stay."""
     roots = {state.find(folder) for name in hosts.NAMES for folder in last_calls.by_folder(name)}
-    used = ((host, Path(root, host.folder)) for root in sorted(filter(None, roots)) for host in hosts.every())
-    return [wiring.place(host, folder) for host, folder in used if wiring.is_in(host, folder)]
+    return [
+        wiring.hook_path(host, Path(root, host.folder))
+        for root in sorted(filter(None, roots))
+        for host in hosts.every()
+        if wiring.has_project_hook(host, root)
+    ]
 
 
-def _remove(chosen: list[hosts.Host]) -> list[str]:
-    lines = []
-    for host in chosen:
-        folder = wiring.user_folder(host)
-        place = wiring.place(host, folder)
-        if host.settings_file:
-            if _remove_entries(host, folder):
-                lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=place))
-            continue
-        of_registration = _unregister(host) if host.takes_plugin else []
-        if wiring.is_in(host, folder) or place.is_file():
-            for path in reversed(wiring.for_user(host)):
-                _delete(path, folder)
-            lines.append(tr("{host}: removed {path}.", host=host.title, path=place))
-        lines += of_registration
+def _remove_hook(host: Host) -> list[str]:
+    if host.settings_file:
+        return _remove_from_settings(host)
+    folder = wiring.user_folder(host)
+    hook = wiring.hook_path(host, folder)
+    lines = registration.unregister(host) if host.takes_plugin else []
+    if wiring.has_user_hook(host) or hook.is_file():
+        for path in reversed(wiring.user_files(host)):
+            _delete_with_empty_folders(path, top=folder)
+        lines.insert(0, tr("{host}: removed {path}.", host=host.title, path=hook))
     return lines
 
 
-def _remove_entries(host: hosts.Host, folder: Path) -> bool:
+def _remove_from_settings(host: Host) -> list[str]:
+    folder = wiring.user_folder(host)
     path = folder / host.settings_file
-    content = wiring.read(path) or b""
-    is_registered = hosts.LAUNCHER.encode() in content
-    if is_registered:
-        rest = hook_settings.HookSettings(host, str(path), content).with_ours({})
-        if rest == hook_settings.blank(host) and not path.is_symlink():
+    content = wiring.read_if_present(path) or b""
+    lines = []
+    if hosts.LAUNCHER.encode() in content:
+        rest = hook_settings.HookSettings(host, str(path), content).with_our_hooks({})
+        if rest == hook_settings.empty_file(host) and not path.is_symlink():
             path.unlink()
         else:
             writing.write_atomically(str(path), rest)
-    if wiring.is_in(host, folder):
-        _delete(folder / hosts.LAUNCHER, folder)
-    return is_registered
+        lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=path))
+    if wiring.has_user_hook(host):
+        _delete_with_empty_folders(folder / hosts.LAUNCHER, top=folder)
+    return lines
 
 
-def _delete(path: Path, top: Path) -> None:
-    """Also the folders that this empties, up to and with `top`."""
+def _delete_with_empty_folders(path: Path, top: Path) -> None:
+    """Delete a file, and each folder that this leaves empty, up to and including `top`."""
     path.unlink(missing_ok=True)
-    with contextlib.suppress(OSError):
-        for folder in path.parents[: len(path.parents) - len(top.parents)]:
-            folder.rmdir()
+    with contextlib.suppress(OSError):  # a folder that is not empty ends the loop
+        for folder in path.parents:
+            if folder.is_relative_to(top):
+                folder.rmdir()

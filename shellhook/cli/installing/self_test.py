@@ -1,9 +1,11 @@
-"""Proof that undo works on the user's own disk: real commands in a scratch project, each undone and compared.
+"""`doctor`'s proof that undo works on the user's own disk.
 
-The steps run in a process of their own, whose home, settings, log and store all lie in the scratch folder.
+It runs real commands in a scratch project, undoes each, and compares the project with what it was. That happens in a
+child process, which runs this module as a program, and whose home, settings, log and store all lie in a scratch folder.
 """
 
 import contextlib
+import enum
 import io
 import json
 import os
@@ -26,8 +28,8 @@ from shellhook.core.model import Request
 from shellhook.git import running
 from shellhook.system import report
 
-_MOST_SECONDS = 120
-_COMMANDS = {
+_TIMEOUT_SECONDS = 120
+_COMMAND_BY_STEP = {
     "deletion": "rm -r drafts",
     "rename": "mv notes.md Notes.md",
     "reset": "git reset --quiet --hard HEAD~1",
@@ -35,39 +37,51 @@ _COMMANDS = {
 _COMMIT = ("-c", "user.name=shellhook", "-c", "user.email=shellhook@invalid", "commit", "--no-gpg-sign", "-qam", "Test")
 
 
-class Result(NamedTuple):
+class SelfTestResult(NamedTuple):
     checks: list[Check]
-    volume: dict[str, object] | None = None
+    volume: dict[str, object] | None = None  # facts about the file system that was tested
 
 
-def run() -> Result:
+class _StepOutcome(enum.StrEnum):
+    RESTORED = enum.auto()
+    NO_GIT = enum.auto()
+    COMMAND_FAILED = enum.auto()  # the command changed nothing, so there was nothing to undo
+    UNDO_FAILED = enum.auto()
+    DIFFERS = enum.auto()
+
+
+def run() -> SelfTestResult:
+    """Run all steps in a child process, and return a check for each."""
     name = tr("self-test")
     try:
         with _scratch_folder() as scratch:
-            volume, done = report.of_volume(scratch), _run_steps(scratch)
+            volume = report.of_volume(scratch)
+            child = _run_child(scratch)
     except subprocess.TimeoutExpired:
-        return Result([Check(name, "fail", tr("it did not end in time"))])
+        return SelfTestResult([Check(name, "fail", tr("it did not end in time"))])
     except OSError as error:
-        return Result([Check(name, "warn", tr("it could not be run in your home: {reason}", reason=error.strerror))])
-    if done.returncode:
-        reason = done.stderr.strip().rpartition("\n")[2]
-        return Result([Check(name, "fail", tr("it broke off: {reason}", reason=reason))], volume)
-    return Result([_in_words(step, *outcome) for step, outcome in json.loads(done.stdout).items()], volume)
+        detail = tr("it could not be run in your home: {reason}", reason=error.strerror)
+        return SelfTestResult([Check(name, "warn", detail)])
+    if child.returncode:
+        last_line = child.stderr.strip().rpartition("\n")[2]
+        return SelfTestResult([Check(name, "fail", tr("it broke off: {reason}", reason=last_line))], volume)
+    outcomes = json.loads(child.stdout).items()
+    return SelfTestResult([_as_check(step, _StepOutcome(outcome), why) for step, (outcome, why) in outcomes], volume)
 
 
 @contextlib.contextmanager
 def _scratch_folder() -> Iterator[str]:
-    """In the home, since the temporary folder is often another kind of volume. It goes even if the terminal closes."""
-    earlier = {each: signal.signal(each, signal.default_int_handler) for each in (signal.SIGTERM, signal.SIGHUP)}
+    """Make a folder that goes even if the terminal closes. It is in the home: /tmp is often another file system."""
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGTERM, signal.SIGHUP)}
     try:
         with tempfile.TemporaryDirectory(dir=folders.home(), prefix=".shellhook-self-test-") as scratch:
             yield os.path.realpath(scratch)
     finally:
-        for each, handler in earlier.items():
-            signal.signal(each, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
-def _run_steps(scratch: str) -> subprocess.CompletedProcess[str]:
+def _run_child(scratch: str) -> subprocess.CompletedProcess[str]:
     environment = {
         "HOME": scratch,
         "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
@@ -88,30 +102,46 @@ def _run_steps(scratch: str) -> subprocess.CompletedProcess[str]:
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=_MOST_SECONDS,
+        timeout=_TIMEOUT_SECONDS,
     )
 
 
-def _in_words(step: str, outcome: str, reason: str) -> Check:
+def _as_check(step: str, outcome: _StepOutcome, reason: str) -> Check:
     name = {
         "deletion": tr("self-test (deletion)"),
         "rename": tr("self-test (rename of case)"),
         "reset": tr("self-test (git reset)"),
     }[step]
-    if outcome == "restored":
-        return Check(name, "ok", tr("it was undone, and all is as before"))
-    if outcome == "no git":
-        return Check(name, "info", tr("skipped, since git is not installed"))
-    if outcome == "not run":
-        return Check(name, "warn", tr("not proven: the command itself did not work here: {reason}", reason=reason))
     fix = tr("do not count on undo for this, and report it with the output of `shellhook doctor --json`")
-    if outcome == "differs":
-        return Check(name, "fail", tr("after undo, the project is not as it was"), fix)
-    return Check(name, "fail", tr("it could not be undone: {reason}", reason=reason), fix)
+    match outcome:
+        case _StepOutcome.RESTORED:
+            return Check(name, "ok", tr("it was undone, and all is as before"))
+        case _StepOutcome.NO_GIT:
+            return Check(name, "info", tr("skipped, since git is not installed"))
+        case _StepOutcome.COMMAND_FAILED:
+            return Check(name, "warn", tr("not proven: the command itself did not work here: {reason}", reason=reason))
+        case _StepOutcome.UNDO_FAILED:
+            return Check(name, "fail", tr("it could not be undone: {reason}", reason=reason), fix)
+        case _StepOutcome.DIFFERS:
+            return Check(name, "fail", tr("after undo, the project is not as it was"), fix)
 
 
-def _take_step(step: str, project: Path) -> tuple[str, str]:
-    """Returns the outcome, and the reason for a bad one."""
+# The rest runs in the child process.
+
+
+def _main() -> None:
+    """Print each step's outcome, with the reason for a bad one, as JSON."""
+    outcomes = {}
+    for step in _COMMAND_BY_STEP:
+        try:
+            outcomes[step] = _run_step(step, Path(folders.home(), "projects", step))
+        except (Exception, SystemExit) as error:
+            reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+            outcomes[step] = (_StepOutcome.UNDO_FAILED, reason)
+    print(json.dumps(outcomes))
+
+
+def _run_step(step: str, project: Path) -> tuple[_StepOutcome, str]:
     (project / "drafts/empty").mkdir(parents=True)
     (project / "drafts/草稿 1.bin").write_bytes(os.urandom(4096))
     (project / "drafts/run.sh").touch(0o755)
@@ -121,19 +151,19 @@ def _take_step(step: str, project: Path) -> tuple[str, str]:
         try:
             _git("--version")
         except running.GitError:
-            return "no git", ""
+            return _StepOutcome.NO_GIT, ""
         _make_history(project)
-    before = _state(project)
-    problem = _run_guarded(_COMMANDS[step], str(project))
-    if _state(project) == before:
-        return "not run", problem
+    before = _snapshot(project)
+    error_output = _run_guarded(_COMMAND_BY_STEP[step], str(project))
+    if _snapshot(project) == before:
+        return _StepOutcome.COMMAND_FAILED, error_output
     with contextlib.redirect_stdout(io.StringIO()):
         undo_command.main(["--yes"], standalone_mode=False)
-    return "restored" if _state(project) == before else "differs", ""
+    return (_StepOutcome.RESTORED if _snapshot(project) == before else _StepOutcome.DIFFERS), ""
 
 
 def _make_history(project: Path) -> None:
-    """Two commits, and an edit that is in neither."""
+    """Make two commits, and an edit that is in neither."""
     _git("init", "--quiet", "--template=")
     _git("add", "notes.md")
     for content in ("second\n", "not committed\n"):
@@ -142,7 +172,7 @@ def _make_history(project: Path) -> None:
 
 
 def _run_guarded(command: str, cwd: str) -> str:
-    """As a guarded shell runs a line. Returns what the command said."""
+    """Run a command as a guarded shell would, and return its standard error."""
     verdict = gate.check(Request(command, cwd=cwd))
     if verdict.failure:
         raise UserError(verdict.failure)
@@ -153,32 +183,19 @@ def _run_guarded(command: str, cwd: str) -> str:
     return done.stderr.strip()
 
 
-def _state(project: Path) -> dict[str, object]:
-    """Each name as its folder spells it, with its mode and content; and the branch and the index, as git tells them."""
-    paths = (path for path in project.rglob("*") if ".git" not in path.relative_to(project).parts)
-    state: dict[str, object] = {
-        str(path): (path.stat().st_mode, path.is_file() and path.read_bytes()) for path in paths
-    }
+def _snapshot(project: Path) -> dict[str, object]:
+    """Return each path as its folder spells it, with its mode and content, and git's refs and index."""
+    snapshot: dict[str, object] = {}
+    for path in project.rglob("*"):
+        if ".git" not in path.relative_to(project).parts:
+            snapshot[str(path)] = (path.stat().st_mode, path.read_bytes() if path.is_file() else None)
     if (project / ".git").exists():
-        state["git"] = _git("show-ref", "--head"), _git("ls-files", "--stage")
-    return state
+        snapshot["git"] = (_git("show-ref", "--head"), _git("ls-files", "--stage"))
+    return snapshot
 
 
 def _git(*arguments: str) -> str:
-    return running.ask(os.getcwd(), arguments, Deadline(_MOST_SECONDS))
-
-
-def _main() -> None:
-    outcomes = {}
-    for step in _COMMANDS:
-        try:
-            outcomes[step] = _take_step(step, Path(folders.home(), "projects", step))
-        except (Exception, SystemExit) as error:
-            outcomes[step] = (
-                "failed",
-                str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}",
-            )
-    print(json.dumps(outcomes))
+    return running.ask(os.getcwd(), arguments, Deadline(_TIMEOUT_SECONDS))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Types a harmless command that the gate must refuse into a real shell, and watches what becomes of it."""
+"""Tests a real shell: types a harmless command that the gate must refuse, and watches whether it runs."""
 
 import contextlib
 import enum
@@ -11,104 +11,97 @@ import tempfile
 import termios
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from shellhook.core.i18n import tr
 from shellhook.core.text import quoted, without_escapes
-from shellhook.terminal.setup import session
+from shellhook.terminal.setup import temporary_shell
 from shellhook.terminal.setup.shells import Shell
 
-# MERGED from terminal.setup.obstacles: What keeps a shell from seeing lines, as the shell itself names it, a
-
-
-OBSTACLE_VARIABLE = "_shellhook_obstacle"  # `KIND NAME`, exported by shell/session.sh
-
-
-def explain_obstacle(obstacle: str) -> tuple[str, str] | None:
-    """The trouble and its fix."""
-    kind, _, name = obstacle.partition(" ")
-    if kind == "ble":
-        return (
-            tr("NOT protected: ble.sh {version} has no hook for checking a line", version=name),
-            tr("install ble.sh 0.4 or later, or take it out of your rc file"),
-        )
-    if kind == "enter":
-        return (
-            tr("NOT protected: Enter is bound to {command}, which runs lines by itself", command=name),
-            tr("put this after it in your rc file: {line}", line=r"""bind '"\C-m": accept-line'"""),
-        )
-    if kind in ("editing", "history"):
-        return (
-            tr("NOT protected in full: line editing is off, so only what history keeps can be checked"),
-            tr("put this at the end of your rc file: {line}", line="set -o emacs"),
-        )
-    if kind == "prompt":
-        return (
-            tr("NOT protected: something replaces PROMPT_COMMAND after shellhook has loaded"),
-            tr("move shellhook's block to the end of your rc file"),
-        )
-    return None
-
-
-# MERGED from terminal.setup.canary
-
-
 PROGRAM = "shellhook-canary"
-_RULE = b"shellhook.canary"
-_PATIENCE_SECONDS = 20.0
-_EXIT_CODE = 42
-_LONGEST_OUTPUT = 1 << 16
+# `shell/session.sh` exports this as `KIND NAME` when something keeps the shell from checking lines.
+OBSTACLE_VARIABLE = "_shellhook_obstacle"
+
+_RULE_ID = "shellhook.canary"  # the refusal names it
+_TIMEOUT_SECONDS = 20.0
+_EXIT_STATUS = 42  # with which the shell shows that it still runs ordinary lines
+_KEPT_OUTPUT_BYTES = 1 << 16
+_CTRL_C = "\x03"
 # With these set, an rc file does not start or join a terminal multiplexer.
-_MULTIPLEXERS = ("TMUX", "STY", "ZELLIJ")
+_MULTIPLEXER_VARIABLES = ("TMUX", "STY", "ZELLIJ")
 
 
-class Outcome(enum.Enum):
-    STOPPED = enum.auto()
+class CanaryOutcome(enum.Enum):
+    STOPPED = enum.auto()  # the gate refused the canary, and the shell ran the next line
     RAN = enum.auto()
-    NO_PROMPT = enum.auto()
-    NO_ANSWER = enum.auto()
+    NO_PROMPT = enum.auto()  # the rc file never came to its end
+    NO_ANSWER = enum.auto()  # the canary neither ran nor was refused, or the shell hung afterwards
 
 
-@dataclass(frozen=True)
-class Result:
-    outcome: Outcome
-    notices: list[str]  # what shellhook said in that shell, but for the refusal
-    obstacle: str  # what that shell named as being in its way, if the canary ran
+class CanaryResult(NamedTuple):
+    outcome: CanaryOutcome
+    notices: list[str]  # what shellhook said in that shell, apart from the refusal
+    obstacle: str  # the shell's `OBSTACLE_VARIABLE`, if the canary ran
 
 
-class _Terminal:
+def send(shell: Shell, timeout: float = _TIMEOUT_SECONDS, extra_lines: str = "") -> CanaryResult:
+    """Start the shell with its rc file and `extra_lines`, and type the canary. `timeout` applies to each step."""
+    with tempfile.TemporaryDirectory(prefix="shellhook-doctor-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        ready_mark = folder / "ready"
+        ran_mark = folder / "ran"
+        stand_in = f'printf %s "${{{OBSTACLE_VARIABLE}-}}" >{quoted(str(ran_mark))}'
+        extra_lines += temporary_shell.provide_program(folder, PROGRAM, stand_in)
+        extra_lines += f"HISTFILE={quoted(name)}/history\n: >{quoted(str(ready_mark))}\n"
+        command, environment = temporary_shell.prepare(shell, folder, extra_lines)
+        environment.update(dict.fromkeys(_MULTIPLEXER_VARIABLES, f"{name}/none"), TERM="xterm")
+        environment["SHELLHOOK_SHELL_LIVE_WARNINGS"] = "false"  # so that the rule's id can only come from Enter
+        with contextlib.closing(_PseudoTerminal(command, environment)) as terminal:
+            outcome = _type_canary(terminal, ready_mark, ran_mark, timeout)
+        obstacle = ran_mark.read_text(errors="replace") if outcome is CanaryOutcome.RAN else ""
+    return CanaryResult(outcome, _notices(terminal.output), obstacle)
+
+
+class _PseudoTerminal:
+    """A shell on a pseudo-terminal, with the end of its output."""
+
     def __init__(self, command: list[str], environment: dict[str, str]) -> None:
         self.output = b""
-        self.master, self.slave = os.openpty()
-        termios.tcsetwinsize(self.slave, (50, 400))
+        self._master, self._slave = os.openpty()
+        termios.tcsetwinsize(self._slave, (50, 400))
         self.process = subprocess.Popen(
             command,
             env=environment,
-            stdin=self.slave,
-            stdout=self.slave,
-            stderr=self.slave,
+            stdin=self._slave,
+            stdout=self._slave,
+            stderr=self._slave,
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
         )
 
     def type(self, keys: str) -> None:
-        os.write(self.master, keys.encode())
+        os.write(self._master, keys.encode())
 
-    def wait_for(self, condition: Callable[[], object], seconds: float) -> bool:
+    def wait_for(self, condition: Callable[[], bool], seconds: float) -> bool:
+        """Read output until the condition holds, the shell ends or the time is up. Return whether it holds."""
         deadline = time.monotonic() + seconds
-        while not condition() and self.process.poll() is None and time.monotonic() < deadline:
-            if select.select([self.master], [], [], 0.01)[0]:
+        while not condition() and not self.has_ended() and time.monotonic() < deadline:
+            if select.select([self._master], [], [], 0.01)[0]:
                 with contextlib.suppress(OSError):
-                    self.output = (self.output + os.read(self.master, 4096))[-_LONGEST_OUTPUT:]
-        return bool(condition())
+                    self.output = (self.output + os.read(self._master, 4096))[-_KEPT_OUTPUT_BYTES:]
+        return condition()
+
+    def has_ended(self) -> bool:
+        return self.process.poll() is not None
 
     def is_editing(self) -> bool:
-        return not termios.tcgetattr(self.master)[3] & termios.ICANON
+        """Return whether the shell's line editor has taken the terminal."""
+        local_modes = termios.tcgetattr(self._master)[3]
+        return not local_modes & termios.ICANON
 
     def close(self) -> None:
-        os.close(self.slave)
-        os.close(self.master)  # hangs up on the shell and its jobs
+        os.close(self._slave)
+        os.close(self._master)  # this hangs up on the shell and its jobs
         try:
             self.process.wait(1)
         except subprocess.TimeoutExpired:
@@ -116,45 +109,32 @@ class _Terminal:
             self.process.wait()
 
 
-def send(shell: Shell, patience: float = _PATIENCE_SECONDS, after_rc_file: str = "") -> Result:
-    with tempfile.TemporaryDirectory(prefix="shellhook-doctor-", ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        ready, ran = folder / "ready", folder / "ran"
-        stand_in = f'printf %s "${{{OBSTACLE_VARIABLE}-}}" >{quoted(str(ran))}'
-        epilogue = after_rc_file + session.provide_program(folder, PROGRAM, stand_in)
-        epilogue += f"HISTFILE={quoted(name)}/history\n: >{quoted(str(ready))}\n"
-        command, environment = session.prepare(shell, folder, epilogue)
-        environment.update(dict.fromkeys(_MULTIPLEXERS, f"{name}/none"), TERM="xterm")
-        environment["SHELLHOOK_SHELL_LIVE_WARNINGS"] = "false"  # so that the rule's id can only come from Enter
-        with contextlib.closing(_Terminal(command, environment)) as terminal:
-            outcome = _converse(terminal, ready, ran, patience)
-        obstacle = ran.read_text(errors="replace") if outcome is Outcome.RAN else ""
-    return Result(outcome, _notices(terminal.output), obstacle)
-
-
-def _converse(terminal: _Terminal, ready: Path, ran: Path, patience: float) -> Outcome:
-    # Nothing is typed before the rc file has ended: the keys could answer a question of its own.
-    if not terminal.wait_for(ready.exists, patience):
-        return Outcome.NO_PROMPT
+def _type_canary(terminal: _PseudoTerminal, ready_mark: Path, ran_mark: Path, timeout: float) -> CanaryOutcome:
+    # Nothing is typed before the rc file has ended, since the keys could answer a question that it asks.
+    if not terminal.wait_for(ready_mark.exists, timeout):
+        return CanaryOutcome.NO_PROMPT
     terminal.wait_for(terminal.is_editing, 2)
-    terminal.type(f" {PROGRAM}\r")  # history tools pass over a line that starts with a space
-    answered = terminal.wait_for(lambda: ran.exists() or _RULE in terminal.output, patience)
-    works = answered and not terminal.wait_for(ran.exists, 0.2) and _leaves(terminal, patience)
-    return Outcome.RAN if ran.exists() else Outcome.STOPPED if works else Outcome.NO_ANSWER
+    terminal.type(f" {PROGRAM}\r")  # history tools skip a line that starts with a space
+    has_answered = terminal.wait_for(lambda: ran_mark.exists() or _RULE_ID.encode() in terminal.output, timeout)
+    was_refused = has_answered and not terminal.wait_for(ran_mark.exists, 0.2)
+    still_works = was_refused and _exits_when_told(terminal, timeout)
+    if ran_mark.exists():
+        return CanaryOutcome.RAN
+    return CanaryOutcome.STOPPED if still_works else CanaryOutcome.NO_ANSWER
 
 
-def _leaves(terminal: _Terminal, patience: float) -> bool:
-    """Whether the shell still runs a harmless line. The gate drops keys that come while it asks, hence the retries."""
-    deadline = time.monotonic() + patience
-    while terminal.process.poll() is None and time.monotonic() < deadline:
-        terminal.type("\x03")
-        terminal.wait_for(lambda: False, 0.1)
-        terminal.type(f" exit {_EXIT_CODE}\r")
-        terminal.wait_for(lambda: False, 0.5)
-    return terminal.process.poll() == _EXIT_CODE
+def _exits_when_told(terminal: _PseudoTerminal, timeout: float) -> bool:
+    """Return whether the shell still runs a harmless line. The gate drops keys while it asks, so this retries."""
+    deadline = time.monotonic() + timeout
+    while not terminal.has_ended() and time.monotonic() < deadline:
+        terminal.type(_CTRL_C)
+        terminal.wait_for(terminal.has_ended, 0.1)
+        terminal.type(f" exit {_EXIT_STATUS}\r")
+        terminal.wait_for(terminal.has_ended, 0.5)
+    return terminal.process.poll() == _EXIT_STATUS
 
 
 def _notices(output: bytes) -> list[str]:
     lines = without_escapes(output.decode(errors="replace")).splitlines()
-    said = [line.partition("shellhook: ")[2].strip() for line in lines if _RULE.decode() not in line]
-    return list(dict.fromkeys(filter(None, said)))
+    notices = [line.partition("shellhook: ")[2].strip() for line in lines if _RULE_ID not in line]
+    return list(dict.fromkeys(filter(None, notices)))

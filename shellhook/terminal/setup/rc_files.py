@@ -1,27 +1,29 @@
-"""Planning and making the changes to rc files. Every file is read and checked before any is written."""
+"""Adds shellhook's marked block to rc files, and removes it. Every file is read and checked before any is written.
+
+The opening marker notes whether the file, or a final newline, was added to make room for the block. So removing the
+block restores the file byte for byte, and needs no record elsewhere.
+"""
 
 import os
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from shellhook.core import folders, installation, text, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
-# MERGED from terminal.setup.block: The marked block, and how it enters and leaves the bytes of an rc file.
-#
-# The opening marker notes what had to be done to make room for the block, so removing it needs no record elsewhere.
-
-
-_VERSION = 1
-_BEGIN, _END = b"# >>> shellhook >>>", b"# <<< shellhook <<<"
-_NEW_FILE, _NEW_LINE = b", new file", b", new line"
+_FORMAT = 1
+_BEGIN = b"# >>> shellhook >>>"
+_END = b"# <<< shellhook <<<"
+_NEW_FILE_NOTE = b", new file"
+_NEW_LINE_NOTE = b", new line"
 _MARKER = re.compile(rb"(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(%b|%b)([^\r\n]*)(?:\r?\n|\Z)" % (_BEGIN, _END), re.MULTILINE)
+_HEADER = re.compile(rb"\(format %d(%b|%b|)\)" % (_FORMAT, _NEW_FILE_NOTE, _NEW_LINE_NOTE))
 
-# Plain sh, since one file may serve both shells, and dash reads .profile too.
+# This is plain sh, since one file may serve both shells, and dash reads .profile too.
 _BODY = """\
 # Checks each command before it runs. To remove: shellhook setup --uninstall
 {path_line}_shellhook_python={python}
@@ -38,86 +40,18 @@ fi
 _PATH_LINE = 'case ":$PATH:" in *":$HOME/.local/bin:"*) ;; *) export PATH="$HOME/.local/bin:$PATH" ;; esac\n'
 
 
-def block_body() -> str:
-    """The shell code that loads this installation."""
-    link = folders.home() + "/.local/bin/shellhook"
-    is_linked = os.path.realpath(link) == os.path.realpath(os.path.dirname(sys.executable) + "/shellhook")
-    return _BODY.format(
-        path_line=_PATH_LINE if is_linked and os.path.exists(link) else "",
-        python=_word(sys.executable),
-        launcher=_word(installation.LAUNCHER),
-        zsh=_word(installation.SHELL + "/zsh.zsh"),
-        bash=_word(installation.SHELL + "/bash.sh"),
-    )
+class RcEdit(NamedTuple):
+    """A planned change to one rc file."""
 
-
-def _word(path: str) -> str:
-    """From $HOME where it can be, since people carry their rc files between machines."""
-    below = path.removeprefix(folders.home() + "/")
-    return text.quoted(path) if below == path else '"$HOME"/' + text.quoted(below)
-
-
-def marked(note: bytes = b"") -> bytes:
-    return b"%b (format %d%b)\n%b%b\n" % (_BEGIN, _VERSION, note, os.fsencode(block_body()), _END)
-
-
-def contains_block(content: bytes, path: str) -> bool:
-    return bool(_blocks(content, path))
-
-
-def with_block(content: bytes | None, path: str) -> bytes:
-    """The file with today's block: where the old one stood, or else at the end. None is a file that is not there."""
-    if content is None:
-        return marked(_NEW_FILE)
-    if b"\0" in content[:4]:
-        raise UserError(tr("{path} is saved as UTF-16, which a shell cannot read; save it as UTF-8", path=path))
-    blocks = _blocks(content, path)
-    if not blocks:
-        return content + (b"\n" + marked(_NEW_LINE) if content[-1:] not in (b"", b"\n") else marked())
-    start, end, note = blocks[0]
-    return content[:start] + marked(note) + (without_block(content[end:], path) or b"")
-
-
-def without_block(content: bytes, path: str) -> bytes | None:
-    """The file as it was before the block, with whatever was written around it since. None if there was no file."""
-    for start, end, note in reversed(_blocks(content, path)):
-        before, after = content[:start], content[end:]
-        if note == _NEW_FILE and not before and not after:
-            return None
-        content = before.removesuffix(b"\n") if note == _NEW_LINE and not after else before + after
-    return content
-
-
-def _blocks(content: bytes, path: str) -> list[tuple[int, int, bytes]]:
-    """The start, end and note of each block."""
-    markers = list(_MARKER.finditer(content))
-    if [marker[1] for marker in markers] != [_BEGIN, _END] * (len(markers) // 2):
-        raise UserError(
-            tr("{path} has a shellhook marker without its pair; delete what is left of the block", path=path)
-        )
-    blocks = []
-    for begin, end in zip(markers[::2], markers[1::2], strict=True):
-        header = re.fullmatch(rb"\(format %d(%b|%b|)\)" % (_VERSION, _NEW_FILE, _NEW_LINE), begin[2].strip())
-        if not header:
-            raise UserError(tr("the block in {path} is from a newer shellhook; upgrade, or delete it", path=path))
-        blocks.append((begin.start(), end.end(), header[1]))
-    return blocks
-
-
-# MERGED from terminal.setup.rc_files
-
-
-@dataclass(frozen=True)
-class RcEdit:
     path: Path
     content: bytes | None  # None removes the file
 
     @property
-    def is_possible(self) -> bool:
-        """A file that is read-only is so on purpose, as when Nix or another tool writes it."""
+    def is_writable(self) -> bool:
+        """False for a read-only file or folder, even for root. It is so on purpose, as when Nix writes it."""
         real = self.path.resolve()
         places = [place for place in (real, real.parent) if place.exists()]
-        return all(os.access(place, os.W_OK) and place.stat().st_mode & 0o222 for place in places)  # root too
+        return all(os.access(place, os.W_OK) and place.stat().st_mode & 0o222 for place in places)
 
     def apply(self) -> None:
         if self.content is None:
@@ -126,32 +60,107 @@ class RcEdit:
             writing.write_atomically(str(self.path), self.content, 0o644)
 
 
-def read(path: Path) -> bytes | None:
+class _Block(NamedTuple):
+    start: int
+    end: int
+    note: bytes
+
+
+def plan_adding(paths: Iterable[Path]) -> list[RcEdit]:
+    """Return the edits that give each file the current block. A file that has it already needs none."""
+    contents = _read_each_once(paths)
+    edits = [RcEdit(path, with_block(content, str(path))) for path, content in contents.items()]
+    return [edit for edit in edits if edit.content != contents[edit.path]]
+
+
+def plan_removing(paths: Iterable[Path]) -> list[RcEdit]:
+    """Return the edits that take the block out of each file that has one."""
+    contents = _read_each_once(paths)
+    edits = [RcEdit(path, without_block(content, str(path))) for path, content in contents.items() if content]
+    return [edit for edit in edits if edit.content != contents[edit.path]]
+
+
+def has_block(path: Path) -> bool:
+    return bool(_find_blocks(_read(path) or b"", str(path)))
+
+
+def block_body() -> str:
+    """Return the shell code that loads this installation."""
+    link = folders.home() + "/.local/bin/shellhook"
+    own_command = os.path.dirname(sys.executable) + "/shellhook"
+    is_linked = os.path.exists(link) and os.path.realpath(link) == os.path.realpath(own_command)
+    return _BODY.format(
+        path_line=_PATH_LINE if is_linked else "",
+        python=_shell_word(sys.executable),
+        launcher=_shell_word(installation.LAUNCHER),
+        zsh=_shell_word(installation.SHELL + "/zsh.zsh"),
+        bash=_shell_word(installation.SHELL + "/bash.sh"),
+    )
+
+
+def block(note: bytes = b"") -> bytes:
+    """Return the block's body between its markers."""
+    return b"%b (format %d%b)\n%b%b\n" % (_BEGIN, _FORMAT, note, os.fsencode(block_body()), _END)
+
+
+def with_block(content: bytes | None, path: str) -> bytes:
+    """Return a file's content with the current block, where the old one stood or else at the end. None is no file."""
+    if content is None:
+        return block(_NEW_FILE_NOTE)
+    if b"\0" in content[:4]:
+        raise UserError(tr("{path} is saved as UTF-16, which a shell cannot read; save it as UTF-8", path=path))
+    if blocks := _find_blocks(content, path):
+        old = blocks[0]
+        return content[: old.start] + block(old.note) + (without_block(content[old.end :], path) or b"")
+    if content and not content.endswith(b"\n"):
+        return content + b"\n" + block(_NEW_LINE_NOTE)
+    return content + block()
+
+
+def without_block(content: bytes, path: str) -> bytes | None:
+    """Return a file's content without any block, or None if the file was made for the block and holds nothing else."""
+    for old in reversed(_find_blocks(content, path)):
+        before = content[: old.start]
+        after = content[old.end :]
+        if old.note == _NEW_FILE_NOTE and not before and not after:
+            return None
+        if old.note == _NEW_LINE_NOTE and not after:
+            before = before.removesuffix(b"\n")
+        content = before + after
+    return content
+
+
+def _find_blocks(content: bytes, path: str) -> list[_Block]:
+    markers = list(_MARKER.finditer(content))
+    if [marker[1] for marker in markers] != [_BEGIN, _END] * (len(markers) // 2):
+        raise UserError(
+            tr("{path} has a shellhook marker without its pair; delete what is left of the block", path=path)
+        )
+    blocks = []
+    for begin, end in zip(markers[::2], markers[1::2], strict=True):
+        header = _HEADER.fullmatch(begin[2].strip())
+        if not header:
+            raise UserError(tr("the block in {path} is from a newer shellhook; upgrade, or delete it", path=path))
+        blocks.append(_Block(begin.start(), end.end(), header[1]))
+    return blocks
+
+
+def _shell_word(path: str) -> str:
+    """Quote a path, starting from $HOME where possible, since people carry their rc files between machines."""
+    below_home = path.removeprefix(folders.home() + "/")
+    return text.quoted(path) if below_home == path else '"$HOME"/' + text.quoted(below_home)
+
+
+def _read(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
     except FileNotFoundError:
         return None
 
 
-def has_block(path: Path) -> bool:
-    return contains_block(read(path) or b"", str(path))
-
-
-def plan_adding(paths: Iterable[Path]) -> list[RcEdit]:
-    contents = _contents(paths)
-    edits = [RcEdit(path, with_block(content, str(path))) for path, content in contents.items()]
-    return [edit for edit in edits if edit.content != contents[edit.path]]
-
-
-def plan_removing(paths: Iterable[Path]) -> list[RcEdit]:
-    contents = _contents(paths)
-    edits = [RcEdit(path, without_block(content, str(path))) for path, content in contents.items() if content]
-    return [edit for edit in edits if edit.content != contents[edit.path]]
-
-
-def _contents(paths: Iterable[Path]) -> dict[Path, bytes | None]:
-    """Two names for one file count once."""
-    distinct: dict[str, Path] = {}
+def _read_each_once(paths: Iterable[Path]) -> dict[Path, bytes | None]:
+    """Read the files. Of several links to one file, only the first counts."""
+    by_real_path: dict[str, Path] = {}
     for path in paths:
-        distinct.setdefault(os.path.realpath(path), path)
-    return {path: read(path) for path in distinct.values()}
+        by_real_path.setdefault(os.path.realpath(path), path)
+    return {path: _read(path) for path in by_real_path.values()}

@@ -1,4 +1,7 @@
-"""An interactive shell that reads the person's own start-up files and then some lines of ours. No rc file changes."""
+"""Starts an interactive shell that reads the person's own start-up files, and then some extra lines.
+
+The extra lines lie in a temporary folder, so no rc file changes.
+"""
 
 import os
 import signal
@@ -12,9 +15,10 @@ from shellhook.core.text import quoted
 from shellhook.terminal.setup import rc_files
 from shellhook.terminal.setup.shells import Shell
 
-TRIAL = "_shellhook_trial"  # set in a trial shell, to the command that makes it last
+# This is set in a `--try` shell. Its value is the command that would install shellhook for good.
+TRIAL_VARIABLE = "_shellhook_trial"
 
-# zsh has no --rcfile. It is pointed at our folder, and the person's files see the ZDOTDIR that they expect.
+# zsh has no --rcfile, so ZDOTDIR points it at the temporary folder. The person's own files see their usual ZDOTDIR.
 _ZSHENV = """\
 {restore}
 [[ ! -r ${{ZDOTDIR:-$HOME}}/.zshenv ]] || source "${{ZDOTDIR:-$HOME}}/.zshenv"
@@ -28,10 +32,22 @@ unset _shellhook_zdotdir
 """
 
 
-def prepare(shell: Shell, folder: Path, epilogue: str) -> tuple[list[str], dict[str, str]]:
-    """Write the start-up files into `folder`, and give the command and environment that use them."""
+def run_trial(shell: Shell) -> None:
+    """Hand the terminal to a guarded shell until the person leaves it."""
+    with tempfile.TemporaryDirectory(prefix="shellhook-try-") as name:
+        folder = Path(name)
+        run_shellhook = f'exec {quoted(sys.executable)} -I -S {quoted(installation.LAUNCHER)} "$@"'
+        extra_lines = provide_program(folder, "shellhook", run_shellhook) + rc_files.block_body()
+        command, environment = prepare(shell, folder, extra_lines)
+        environment.setdefault(TRIAL_VARIABLE, "shellhook setup")
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C during start-up is meant for the shell
+        subprocess.run(command, env=environment)
+
+
+def prepare(shell: Shell, folder: Path, extra_lines: str) -> tuple[list[str], dict[str, str]]:
+    """Write start-up files into `folder`. Return the command and the environment that start the shell with them."""
     rc_file = quoted(str(shell.rc_file))
-    script = f"[ ! -r {rc_file} ] || . {rc_file}\n{epilogue}"
+    script = f"[ ! -r {rc_file} ] || . {rc_file}\n{extra_lines}"
     if shell.name == "bash":
         (folder / "bashrc").write_bytes(os.fsencode(script))
         return [shell.program, "--rcfile", str(folder / "bashrc"), "-i"], dict(os.environ)
@@ -42,20 +58,9 @@ def prepare(shell: Shell, folder: Path, epilogue: str) -> tuple[list[str], dict[
 
 
 def provide_program(folder: Path, name: str, code: str) -> str:
-    """Write a program into `folder`, and give the line that puts it first on PATH."""
+    """Write a shell script below `folder`, and return the start-up line that puts it first on PATH."""
     program = folder / "bin" / name
     program.parent.mkdir(exist_ok=True)
     program.write_bytes(os.fsencode(f"#!/bin/sh\n{code}\n"))
     program.chmod(0o700)
     return f'export PATH={quoted(str(program.parent))}:"$PATH"\n'
-
-
-def try_out(shell: Shell) -> None:
-    """Hand the terminal to a guarded shell until the person leaves it."""
-    with tempfile.TemporaryDirectory(prefix="shellhook-try-") as name:
-        launch = f'exec {quoted(sys.executable)} -I -S {quoted(installation.LAUNCHER)} "$@"'
-        epilogue = provide_program(Path(name), "shellhook", launch) + rc_files.block_body()
-        command, environment = prepare(shell, Path(name), epilogue)
-        environment.setdefault(TRIAL, "shellhook setup")
-        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C during start-up is meant for the shell
-        subprocess.run(command, env=environment)
