@@ -1,5 +1,6 @@
-"""Calling the hook as a host does."""
+"""Helpers that set a host up, and call the hook as a host does."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -7,8 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from click.testing import CliRunner
+
 from shellhook.agents import hosts
 from shellhook.agents.hook import answers
+from shellhook.cli.root import cli
 from shellhook.core import installation
 
 HOSTS = {host.name: host for host in hosts.every()}
@@ -17,6 +21,14 @@ HOOK_FILES = {name: f"{host.folder}/{host.settings_file}" for name, host in HOST
 HOOK_FILES["workbuddy"] = f"{PLUGIN}/hooks/hooks.json"
 LEAN = [sys.executable, "-I", "-S", installation.LAUNCHER, "hook"]
 CANARY = "shellhook-canary"
+
+
+def run_cli(*arguments, cwd="."):
+    """Run a shellhook command that must succeed, and return its output. It runs in this process, which is quick."""
+    with contextlib.chdir(cwd):
+        result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
 
 
 def payload(cwd, tool, host="workbuddy", /, **tool_input):
@@ -29,7 +41,7 @@ def command_payload(cwd, command, host="workbuddy"):
 
 
 def denial(cwd, tool, host="workbuddy", /, **tool_input):
-    """What the model is told; empty for a pass."""
+    """Call the hook in this process. Return what the model is told, which is empty for a pass."""
     status, told = answers.answer(host, payload(cwd, tool, host, **tool_input))
     assert status == (2 if told else 0)
     assert "failed" not in told, told
@@ -37,7 +49,7 @@ def denial(cwd, tool, host="workbuddy", /, **tool_input):
 
 
 def outcome(command, raw, caller="workbuddy", **options):
-    """As `denial`, for a whole process, whose answer must be one of the two that every host understands."""
+    """Like `denial`, but run the hook as a process. It must give one of the two answers that every host understands."""
     done = subprocess.run(command, input=raw, capture_output=True, timeout=120, **options)
     host = HOSTS[caller]
     expected = (

@@ -1,3 +1,5 @@
+"""Tab completion, which the rc block sets up."""
+
 import pytest
 
 from tests.shells.terminal import Terminal

@@ -1,27 +1,52 @@
+"""`shellhook doctor` and its canary, in real shells."""
+
 import json
 import os
 import sys
 
 import pexpect
 import pytest
+from click.testing import CliRunner
 
+from shellhook.cli.installing import self_test
+from shellhook.cli.root import cli
 from shellhook.terminal.setup import canary, shells
-from tests.support import shellhook, write, write_settings
+from tests.agents.calls import run_cli
+from tests.support import write, write_settings
+
+
+@pytest.fixture(autouse=True)
+def without_self_test(monkeypatch):
+    """Skip the slow self-test, which has tests of its own, wherever `doctor` runs in this process."""
+    monkeypatch.setattr(self_test, "run", lambda: self_test.SelfTestResult([]))
+
+
+def run_doctor(*arguments):
+    return CliRunner().invoke(cli, ["doctor", *arguments], catch_exceptions=False)
 
 
 def doctor(*arguments):
-    done = shellhook("doctor", "--json", *arguments)
+    """Return whether all is well, and the checks by name."""
+    done = run_doctor("--json", *arguments)
     report = json.loads(done.stdout)
-    assert done.returncode == (0 if report["ok"] else 1)
+    assert done.exit_code == (0 if report["ok"] else 1)
     return report["ok"], {check["name"]: check for check in report["checks"]}
+
+
+@pytest.mark.parametrize("command", ["setup", "adopt"])
+def test_all_is_well_for_someone_who_guards_only_an_agent(command, home, monkeypatch):
+    monkeypatch.chdir(write(home / "app/main.py").parent)
+    run_cli(command, "--ai-tool", "claude-code")
+    done = run_doctor()
+    assert (done.exit_code, "only agents are guarded" in done.stdout) == (0, True)
 
 
 def test_protection_is_proven_in_every_shell_and_history_stays_clean(home):
     write(home / ".bashrc", "PROMPT_COMMAND='history -a'\nset -o vi\n")
     write(home / ".zshrc", "HISTFILE=~/.zsh_history SAVEHIST=99\nsetopt share_history\n")
     histories = [write(home / name, "ls\n") for name in (".bash_history", ".zsh_history")]
-    shellhook("setup", "--yes", "--ai-tool", "codex", "--shell", "bash")
-    shellhook("setup", "--yes")
+    run_cli("setup", "--yes", "--ai-tool", "codex", "--shell", "bash")
+    run_cli("setup", "--yes")
     is_well, checks = doctor()
     assert is_well
     assert [checks[name]["state"] for name in ("bash", "bash (login)", "zsh")] == ["ok"] * 3
@@ -38,7 +63,7 @@ def test_a_shell_that_is_not_set_up_fails_only_if_it_is_the_persons_own():
 
 def test_a_block_that_is_never_reached_is_no_proof(home):
     write(home / ".zshrc", "return\n")
-    shellhook("setup", "--yes")
+    run_cli("setup", "--yes")
     is_well, checks = doctor("--shell", "zsh")
     assert not is_well and "early `return`" in checks["zsh"]["fix"]
 
@@ -46,20 +71,17 @@ def test_a_block_that_is_never_reached_is_no_proof(home):
 def test_auto_mode_and_a_mistake_in_the_settings_are_named():
     path = write_settings('mode = "auto"\n')
     write(path.parent / "rules/team.toml", "[[rule]\n")
-    shellhook("setup", "--yes")
+    run_cli("setup", "--yes")
     is_well, checks = doctor("--shell", "zsh")
     assert not is_well
     assert "config.toml sets mode auto" in checks["zsh"]["fix"]
-    assert (
-        checks["settings"]["state"] == "fail"
-        and "/shellhook/rules/team.toml" in shellhook("doctor", "--shell", "zsh").stdout
-    )
+    assert checks["settings"]["state"] == "fail" and "/shellhook/rules/team.toml" in run_doctor("--shell", "zsh").stdout
 
 
 @pytest.mark.parametrize("line", ['read answer; echo "$answer" >~/answer', "exit"])
 def test_nothing_is_typed_into_an_rc_file_that_does_not_end(home, line):
     write(home / ".zshrc", f"trap exit HUP\n{line}\n")
-    assert canary.send(shells.installed("zsh")[0], patience=0.5).outcome is canary.Outcome.NO_PROMPT
+    assert canary.send(shells.installed("zsh")[0], timeout=0.5).outcome is canary.CanaryOutcome.NO_PROMPT
     assert not (home / "answer").exists() or not (home / "answer").read_text().strip()
 
 
@@ -73,11 +95,11 @@ def test_the_shell_that_the_person_is_in_is_reported_when_unguarded(variables, c
 
 
 def test_a_neighbour_in_the_way_is_named_with_a_fix_that_works(home):
-    shellhook("setup", "--yes", "--shell", "bash")
+    run_cli("setup", "--yes", "--shell", "bash")
     with (home / ".bashrc").open("a") as rc_file:
         rc_file.write("""mine() { eval "$READLINE_LINE"; READLINE_LINE=; }; bind -x '"\\C-m": mine'\n""")
-    done = shellhook("doctor", "--shell", "bash")
-    assert done.returncode == 1 and "Enter is bound to mine" in done.stdout
+    done = run_doctor("--shell", "bash")
+    assert done.exit_code == 1 and "Enter is bound to mine" in done.stdout
     fix = done.stdout.partition("Enter is bound to mine")[2].split("\n")[1].partition("fix: ")[2]
     with (home / ".bashrc").open("a") as rc_file:
         rc_file.write(fix.partition(": ")[2])

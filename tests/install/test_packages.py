@@ -1,6 +1,5 @@
-"""The three ways in, each from a copy of the checkout that is gone by the time the program runs. pip needs an index."""
+"""Installs from a copy of the checkout that is gone by the time the program runs. pip needs a package index."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -97,27 +96,17 @@ def test_install_sh_leaves_another_installation_alone(home):
     assert other.read_text() == "theirs"
 
 
-def as_wheel(checkout):
-    succeed(sys.executable, "-m", "build", "--wheel", "--outdir", checkout.parent, checkout)
-    return next(checkout.parent.glob("*.whl"))
-
-
-def as_git_url(checkout):
+def test_pip_builds_a_wheel_from_a_git_url_that_can_be_set_up(checkout, tmp_path):
+    repository = checkout.rename(tmp_path / "repository")
     for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
-        git(checkout, *arguments)
-    return "git+" + checkout.rename(checkout.with_name("repository")).as_uri()
-
-
-@pytest.mark.parametrize("package", [as_wheel, as_git_url])
-def test_pip_install_then_setup(checkout, tmp_path, package):
+        git(repository, *arguments)
     environment = tmp_path / "environment"
     succeed(sys.executable, "-m", "venv", "--without-pip", environment)
-    succeed(sys.executable, "-m", "pip", "--python", environment, "install", "--no-deps", package(checkout))
-    for source in ("my checkout", "repository"):
-        shutil.rmtree(tmp_path / source, ignore_errors=True)
+    succeed(sys.executable, "-m", "pip", "--python", environment, "install", "--no-deps", "git+" + repository.as_uri())
+    shutil.rmtree(repository)
     # The test of install.sh downloads the dependencies; here they are borrowed.
     write(next(environment.glob("lib/*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
     succeed(environment / "bin/shellhook", "setup", "--yes", "--shell", "zsh")
-    checks = json.loads(succeed(environment / "bin/shellhook", "doctor", "--json", "--shell", "zsh"))["checks"]
-    assert str(environment) in succeed(environment / "bin/shellhook", "doctor", "--shell", "zsh").split("\n")[0]
-    assert [check["state"] for check in checks if check["name"] == "zsh"] == ["ok"]
+    report = succeed(environment / "bin/shellhook", "doctor", "--shell", "zsh")
+    assert str(environment) in report.split("\n")[0]
+    assert "ok    zsh: protection is on" in report

@@ -14,7 +14,7 @@ from shellhook import __version__
 from shellhook.agents.install.health import Check
 from shellhook.cli.installing import bug_report, self_test
 from shellhook.core import folders
-from tests.agents.calls import denial
+from tests.agents.calls import denial, run_cli
 from tests.support import make_repository, require, shellhook, wait_until, write, write_settings
 from tests.undo.trees import run, snapshot
 
@@ -78,14 +78,14 @@ def test_the_report_tells_of_the_system_and_not_of_the_person(home, monkeypatch)
     for name, value in {**variables, "SHELLHOOK_API_KEY": "sk-echidna"}.items():
         monkeypatch.setenv(name, str(value))
     folders.forget()
-    assert shellhook("adopt", "platypus", "--ai-tool", "workbuddy", "--ai-tool", "codex", cwd=project).returncode == 0
+    run_cli("adopt", "platypus", "--ai-tool", "workbuddy", "--ai-tool", "codex", cwd=project)
     assert not denial(project, "Bash", "codex", command="ls")
     write(project / "kookaburra/PG_VERSION", "16")
     write(project / "kookaburra/global/pg_control")
     run("touch x", project)
-    shellhook("setup", "--yes", "--shell", "bash")
+    run_cli("setup", "--yes", "--shell", "bash")
     with (home / ".bashrc").open("a") as rc_file:
-        rc_file.write("""cassowary() { :; }; bind -x '"\\C-m": cassowary'\n""")
+        rc_file.write("""cassowary() { eval "$READLINE_LINE"; READLINE_LINE=; }; bind -x '"\\C-m": cassowary'\n""")
     write_settings(
         'mode = "http://bilby.invalid:8080"\n[model]\nbase_url = "http://bilby.invalid/v1"\nkey = "sk-echidna"'
     )

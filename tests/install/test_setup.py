@@ -1,10 +1,14 @@
+"""`shellhook setup` for shells."""
+
 import subprocess
 import sys
 
 import pexpect
 import pytest
 
+from shellhook import system
 from shellhook.terminal.setup import shells
+from tests.agents.calls import run_cli
 from tests.support import shellhook, write
 
 MARKER = "# >>> shellhook >>>"
@@ -18,12 +22,12 @@ def test_set_up_twice_then_undone(home):
     (home / ".bashrc").write_bytes(b"\xef\xbb\xbf# caf\xe9\r\nalias l=ls")
     write(home / ".profile", '[ -f "$HOME/.bashrc" ] && . "$HOME/.bashrc"\n')
     before = rc_files(home)
-    assert MARKER in shellhook("setup", "--yes").stdout
+    assert MARKER in run_cli("setup", "--yes")
     after = rc_files(home)
     assert {name for name in after if after[name] != before.get(name)} == {".bashrc", ".zshrc"}
-    assert "Already set up" in shellhook("setup").stdout
+    assert "Already set up" in run_cli("setup")
     assert rc_files(home) == after
-    assert shellhook("setup", "--uninstall").returncode == 0
+    run_cli("setup", "--uninstall")
     assert rc_files(home) == before
 
 
@@ -31,7 +35,7 @@ def test_set_up_twice_then_undone(home):
 def test_the_block_is_shown_and_added_only_on_a_yes(home, answer, is_added):
     done = shellhook("setup", "--shell", "zsh", input=answer)
     assert done.stdout.index(MARKER) < done.stdout.index("Add it?")
-    assert (done.returncode == 0, list(rc_files(home))) == (is_added, [".zshrc"] * is_added)
+    assert (done.returncode, list(rc_files(home))) == ((0, [".zshrc"]) if is_added else (1, []))
 
 
 def test_a_linked_file_stays_linked_and_gets_one_block_for_both_shells(home):
@@ -39,9 +43,9 @@ def test_a_linked_file_stays_linked_and_gets_one_block_for_both_shells(home):
     shared.chmod(0o640)
     for name in (".bashrc", ".zshrc"):
         (home / name).symlink_to("dotfiles/rc")
-    shellhook("setup", "--yes")
+    run_cli("setup", "--yes")
     assert shared.read_text().count(MARKER) == 1
-    shellhook("setup", "--uninstall")
+    run_cli("setup", "--uninstall")
     assert (home / ".bashrc").is_symlink() and (home / ".zshrc").is_symlink()
     assert (shared.read_text(), shared.stat().st_mode & 0o777) == ("# mine\n", 0o640)
 
@@ -77,7 +81,7 @@ def test_zdotdir_is_followed_even_if_it_is_not_exported(home):
     ],
 )
 def test_a_login_bash_gets_the_block_unless_it_reads_bashrc(home, monkeypatch, platform, profiles, expected):
-    monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr(system, "IS_MAC", platform == "darwin")
     for name, content in profiles.items():
         write(home / name, content)
     login = shells.installed("bash")[1]
@@ -85,7 +89,7 @@ def test_a_login_bash_gets_the_block_unless_it_reads_bashrc(home, monkeypatch, p
 
 
 def test_the_block_is_silent_in_scripts_and_speaks_up_once_the_installation_is_gone(home):
-    shellhook("setup", "--yes")
+    run_cli("setup", "--yes")
     for shell in ("sh", "bash", "zsh"):
         done = subprocess.run([shell, "-euc", ". ~/.profile"], capture_output=True, text=True)
         assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
@@ -96,9 +100,9 @@ def test_the_block_is_silent_in_scripts_and_speaks_up_once_the_installation_is_g
 
 def test_an_agent_is_set_up_and_undone_without_touching_the_shells(home):
     settings = write(home / ".claude/settings.json", '{\n  "model": "mine"\n}\n')
-    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
+    run_cli("setup", "--ai-tool", "claude-code")
     assert "shellhook" in settings.read_text() and not rc_files(home)
-    shellhook("setup", "--uninstall", "--ai-tool", "claude-code")
+    run_cli("setup", "--uninstall", "--ai-tool", "claude-code")
     assert settings.read_text() == '{\n  "model": "mine"\n}\n'
 
 

@@ -1,19 +1,16 @@
-"""Hosts that speak their own protocol or borrow another's settings, and what a person is told about them."""
+"""Hosts that speak their own protocol, load another host's settings, or can be opened so that they load no hook."""
 
 import json
-import sys
 
-import pexpect
 import pytest
 
-from shellhook import settings
 from shellhook.agents.hook import answers
 from shellhook.agents.install import user_setup, wiring
 from shellhook.agents.install.health import health
 from shellhook.store import decisions
-from tests.agents.calls import CANARY, HOSTS, LEAN, denial, outcome, run_registered
+from tests.agents.calls import CANARY, HOSTS, LEAN, denial, outcome, run_cli, run_registered
 from tests.lifecycle.projects import make_project
-from tests.support import check, shellhook, write
+from tests.support import check, write
 
 
 def cursor(project, event="preToolUse", **fields):
@@ -69,7 +66,7 @@ def test_copilots_ways_to_edit(registered, project):
 
 def test_a_call_through_four_registrations_counts_once(project, home):
     names = ("copilot", "claude-code")
-    assert shellhook("init", "--ai-tool", names[0], "--ai-tool", names[1]).returncode == 0
+    run_cli("init", "--ai-tool", names[0], "--ai-tool", names[1])
     for name in names:
         user_setup.install(name)
     for top in (home, project):
@@ -103,19 +100,9 @@ def test_cursors_own_hooks_stay(home):
 @pytest.mark.parametrize("host", [host for host in HOSTS.values() if host.folder_variable], ids=lambda host: host.name)
 def test_a_moved_folder_is_followed_and_guarded(host, project, home, monkeypatch):
     monkeypatch.setenv(host.folder_variable, str(home / "moved"))
-    for path in wiring.for_user(host):
+    for path in wiring.user_files(host):
         assert path.is_relative_to(home / "moved")
         assert "gate.tamper" in denial(project, "Write", file_path=path, content="")
-
-
-@pytest.mark.parametrize(("event", "state"), [("PostToolUse", "warn"), ("PreToolUse", "fail")])
-def test_doctor_fails_only_if_calls_go_unjudged(event, state, home):
-    user_setup.install("claude-code")
-    assert not denial(home, "Read", "claude-code")
-    values = json.loads((home / ".claude/settings.json").read_text())
-    del values["hooks"][event]
-    write(home / ".claude/settings.json", json.dumps(values))
-    assert [(each.state, each.fix) for each in health(str(home))] == [(state, "shellhook setup --ai-tool claude-code")]
 
 
 def test_opening_claude_code_in_a_subfolder_is_warned_of(project, monkeypatch):
@@ -127,7 +114,7 @@ def test_opening_claude_code_in_a_subfolder_is_warned_of(project, monkeypatch):
         raw = json.dumps({"hook_event_name": "SessionStart", "cwd": str(folder)}).encode()
         return json.loads(answers.answer("claude-code", raw)[1]).get("systemMessage", "")
 
-    assert shellhook("init", "--ai-tool", "claude-code").returncode == 0
+    run_cli("init", "--ai-tool", "claude-code")
     below = project / "src"
     assert warns("claude", below) and warns("cd src && claude -c", project)
     assert not (warns("claude", project) or warns("claude --version", below) or warns("codex", below))
@@ -135,27 +122,3 @@ def test_opening_claude_code_in_a_subfolder_is_warned_of(project, monkeypatch):
     user_setup.install("claude-code")
     assert not warns("claude", below)
     assert ("subfolder" in session_start(below), session_start(project)) == (True, "")
-
-
-def test_setup_names_a_hook_that_is_out_of_date(home):
-    assert shellhook("setup", "--ai-tool", "claude-code").returncode == 0
-    assert "out of date" not in shellhook("setup", "--yes").stdout
-    (home / ".claude/hooks/shellhook.sh").write_text("# an earlier one\n")
-    assert "To renew it: shellhook setup --ai-tool claude-code" in shellhook("setup", "--yes").stdout
-    (home / ".claude/settings.json").write_text("{")
-    assert shellhook("setup", "--yes").returncode == 0
-
-
-def test_setup_offers_the_hosts_that_it_finds_and_then_approval(home, monkeypatch):
-    monkeypatch.setenv("PATH", "/usr/bin:/bin")
-    for name in (".claude", ".cursor"):
-        (home / name).mkdir()
-    assert "--ai-tool claude-code" in shellhook("setup", "--yes").stdout
-    assert not list(home.glob(".c*/hooks"))
-    child = pexpect.spawn(sys.executable, ["-m", "shellhook", "setup"], encoding="utf-8", timeout=60)
-    while (
-        asked := child.expect([r"Claude Code is .*?\]", r"is installed\. .*?\]", r"Approve .*?\]", pexpect.EOF])
-    ) < 3:
-        child.sendline("n" if asked == 1 else "y")
-    assert list(home.glob(".c*/hooks")) == [home / ".claude/hooks"]
-    assert settings.load(str(home))["agent.approve"] == "read-only"

@@ -3,13 +3,15 @@
 import json
 import sys
 
+import pexpect
 import pytest
 
+from shellhook import settings
 from shellhook.agents.install import user_setup, wiring
 from shellhook.agents.install.health import health, sandbox_checks
 from shellhook.assistant.examples import sources
 from shellhook.core.errors import UserError
-from tests.agents.calls import CANARY, HOSTS, LEAN, PLUGIN, command_payload, denial, outcome, run_registered
+from tests.agents.calls import CANARY, HOSTS, LEAN, PLUGIN, command_payload, denial, outcome, run_cli, run_registered
 from tests.support import shellhook, write
 
 THEIRS = {"hooks": {"BeforeTool": [{"matcher": "glob", "hooks": [{"type": "command", "command": "lint"}]}], "Stop": []}}
@@ -83,7 +85,7 @@ def test_a_newer_record_is_left_alone():
 
 def test_a_host_is_healthy_only_once_it_has_called_from_this_project(project, home, monkeypatch):
     assert [check.state for check in health(str(project))] == ["info"]
-    assert shellhook("adopt", "--ai-tool", "workbuddy").returncode == 0
+    run_cli("adopt", "--ai-tool", "workbuddy")
     monkeypatch.chdir(home)
     assert not denial(home, "Read")
     [check] = health(str(project))
@@ -122,20 +124,13 @@ def test_a_desktop_host_finds_the_terminals_folders(project, home):
 
 def test_the_users_plugin_serves_a_project_that_is_adopted_later(project, home):
     user_setup.install("workbuddy")
-    assert shellhook("adopt", "--ai-tool", "workbuddy").returncode == 0
+    run_cli("adopt", "--ai-tool", "workbuddy")
     of_user, of_project = ({path.relative_to(top) for path in (top / PLUGIN).rglob("*")} for top in (home, project))
     assert of_user == of_project
 
 
-@pytest.mark.parametrize("command", ["setup", "adopt"])
-def test_doctor_passes_for_someone_who_guards_only_an_agent(project, command):
-    assert shellhook(command, "--ai-tool", "claude-code").returncode == 0
-    done = shellhook("doctor")
-    assert (done.returncode, "only agents are guarded" in done.stdout) == (0, True)
-
-
 def test_removal_names_the_projects_whose_hooks_stay(project):
-    assert shellhook("adopt", "--ai-tool", "claude-code").returncode == 0
+    run_cli("adopt", "--ai-tool", "claude-code")
     assert not denial(project / "src", "Read", "claude-code")
     assert user_setup.uninstall_all()[1:] == [f"  {project}/.claude/settings.json"]
 
@@ -153,7 +148,7 @@ def test_removal_names_the_projects_whose_hooks_stay(project):
     ],
 )
 def test_doctor_says_whether_the_hosts_own_sandbox_is_on(host, file, content, state, project, home, monkeypatch):
-    assert shellhook("setup", "--ai-tool", host).returncode == 0
+    run_cli("setup", "--ai-tool", host)
     write(project / HOSTS[host].folder / file, content)
     for program in ("bwrap", "socat"):
         write(home / "bin" / program).chmod(0o755)
@@ -168,13 +163,47 @@ def test_doctor_says_whether_the_hosts_own_sandbox_is_on(host, file, content, st
 def test_a_registration_that_fails_leaves_the_step_to_the_person(home, monkeypatch):
     write(home / "bin/codebuddy", "#!/bin/sh\necho no way\n").chmod(0o755)  # the real one also exits 0
     monkeypatch.setenv("PATH", str(home / "bin"))
-    said = shellhook("setup", "--ai-tool", "workbuddy", "--yes").stdout
+    said = run_cli("setup", "--ai-tool", "workbuddy", "--yes")
     assert "did not register the plugin: no way" in said and "/plugin install shellhook@shellhook" in said
     assert "is registered in" not in said
 
 
 def test_removal_names_the_tldr_pages_that_it_leaves():
-    assert "tldr" not in shellhook("setup", "--uninstall").stdout
+    assert "tldr" not in run_cli("setup", "--uninstall")
     archive = write(f"{sources.own_folder()}/{sources.archive_name('en')}")
-    assert "shellhook examples --remove" in shellhook("setup", "--uninstall").stdout
+    assert "shellhook examples --remove" in run_cli("setup", "--uninstall")
     assert archive.exists()
+
+
+@pytest.mark.parametrize(("event", "state"), [("PostToolUse", "warn"), ("PreToolUse", "fail")])
+def test_doctor_fails_only_if_calls_go_unjudged(event, state, home):
+    user_setup.install("claude-code")
+    assert not denial(home, "Read", "claude-code")
+    values = json.loads((home / ".claude/settings.json").read_text())
+    del values["hooks"][event]
+    write(home / ".claude/settings.json", json.dumps(values))
+    assert [(each.state, each.fix) for each in health(str(home))] == [(state, "shellhook setup --ai-tool claude-code")]
+
+
+def test_setup_names_a_hook_that_is_out_of_date(home):
+    run_cli("setup", "--ai-tool", "claude-code")
+    assert "out of date" not in run_cli("setup", "--yes")
+    (home / ".claude/hooks/shellhook.sh").write_text("# an earlier one\n")
+    assert "To renew it: shellhook setup --ai-tool claude-code" in run_cli("setup", "--yes")
+    (home / ".claude/settings.json").write_text("{")
+    run_cli("setup", "--yes")
+
+
+def test_setup_offers_the_hosts_that_it_finds_and_then_approval(home, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    for name in (".claude", ".cursor"):
+        (home / name).mkdir()
+    assert "--ai-tool claude-code" in run_cli("setup", "--yes")
+    assert not list(home.glob(".c*/hooks"))
+    child = pexpect.spawn(sys.executable, ["-m", "shellhook", "setup"], encoding="utf-8", timeout=60)
+    while (
+        asked := child.expect([r"Claude Code is .*?\]", r"is installed\. .*?\]", r"Approve .*?\]", pexpect.EOF])
+    ) < 3:
+        child.sendline("n" if asked == 1 else "y")
+    assert list(home.glob(".c*/hooks")) == [home / ".claude/hooks"]
+    assert settings.load(str(home))["agent.approve"] == "read-only"

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from shellhook import __version__
-from shellhook.agents.hosts import FIXED_PATH, workbuddy
+from shellhook.agents.hosts import FIXED_PATH
 from shellhook.agents.install import user_setup
 from shellhook.policy.grants import passes
 from shellhook.store import decisions
-from tests.agents.calls import denial
-from tests.hosts.conversation import (
+from tests.agents.calls import HOSTS, denial, run_cli
+from tests.agents.engines.conversation import (
     assert_only_the_call_is_undone,
     call,
     converse,
@@ -31,11 +31,18 @@ from tests.undo.trees import snapshot, without_git
 MODEL = {"id": "mock", "name": "mock", "vendor": "OpenAI", "apiKey": "dummy", "url": "{url}/v1/chat/completions"}
 ABILITIES = {"maxInputTokens": 200_000, "maxOutputTokens": 4096, "supportsToolCall": True}
 APP, OLD_CODE, NEW_CODE = "src/app.py", "# src/app.py\n", "def login():\n    return True\n"
+# These save files, send them away or drive other programs. So they are judged by their arguments, like unknown tools.
+ACTING_TOOLS = {
+    "ImageGen", "image_gen", "VideoGen", "AudioTranscribe", "LibraryUpload", "Artifact", "ArtifactControl",
+    "WeChatReply", "WeComReply", "A2ASendMessage", "A2ACancelTask", "ComputerUse", "ComputerProvider",
+    "RemoteHostAutomation", "DelegateTool", "SlashCommand", "Workflow", "WeComChannel", "EnterWorktree",
+    "LeaveWorktree",
+}  # fmt: skip
 
 
 @pytest.fixture
 def engine(request, tmp_path):
-    """The one from npm is today's. That of the Python package is older, and calls the hook again after a yes."""
+    """The current engine from npm, or the Python package's older one, which calls the hook again after a yes."""
     if getattr(request, "param", "") == "older":
         package = importlib.util.find_spec("codebuddy_agent_sdk")
         return require(str(Path(package.origin).parent / "bin/codebuddy-headless") if package else "codebuddy-headless")
@@ -49,14 +56,12 @@ def project(home):
     folder = make_repository(home / "my app")
     write(folder / "logos/resources/prd/app.md", SPEC)
     write(folder / "Makefile", f"test:\n\t{sys.executable} -B -c 'from src.app import login; assert login()'\n")
-    assert shellhook("adopt", "--ai-tool", "workbuddy", cwd=folder).returncode == 0
+    run_cli("adopt", "--ai-tool", "workbuddy", cwd=folder)
     return folder
 
 
 def register_as_printed(engine, project):
-    printed = [
-        line.split(None, 3) for line in shellhook("sync", cwd=project).stdout.splitlines() if " /plugin " in line
-    ]
+    printed = [line.split(None, 3) for line in run_cli("sync", cwd=project).splitlines() if " /plugin " in line]
     assert len(printed) == 2
     for _, *words in printed:
         command = [*isolated(), engine, "plugin", *words]
@@ -139,7 +144,6 @@ def set_up(engine, *options):
     return subprocess.run(command, env=env, input="", capture_output=True, text=True, check=True).stdout
 
 
-@pytest.mark.parametrize("engine", ["npm", "older"], indirect=True)
 def test_setup_registers_a_plugin_whose_commands_work_and_takes_it_back(engine, project, home):
     assert "/plugin install" in set_up(engine) and not (home / ".codebuddy").exists()  # nobody said yes
     assert f"registered in {home}/.codebuddy" in set_up(engine, "--yes")
@@ -173,10 +177,10 @@ def test_setup_renews_the_apps_copy_and_leaves_a_projects_registration(engine, p
     assert json.loads((app / "settings.json").read_text())["theme"] == "dark"
 
 
-def test_a_turn_is_rewound(engine, home):
+def test_a_turn_is_rewound_and_one_that_only_read_is_not_stepped_past(engine, home):
     folder = make_repository(home / "plain", dirty=True)
     before = snapshot(folder)
-    assert shellhook("setup", "--ai-tool", "workbuddy", "--yes").returncode == 0
+    run_cli("setup", "--ai-tool", "workbuddy", "--yes")
     code = "import pathlib\np = pathlib.Path('src', 'util.py')\np.write_text(p.read_text().upper())"
     rewriting = f"{sys.executable} - <<'END'\n{code}\nEND"
     steps = [
@@ -191,19 +195,20 @@ def test_a_turn_is_rewound(engine, home):
     assert [result["file"] for result in results] == ["x", "# EDITED\n", None, "y", None]
     assert not (folder / "notes/idea.txt").exists()
     write(folder / "mine.txt", "the person's, afterwards")
-    assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
+    run_cli("undo", "--turn", "--yes", cwd=folder)
     (folder / "mine.txt").unlink()
     assert without_git(snapshot(folder)) == without_git(before)
-    talk(engine, folder, [writes("feature.py", "x")], plugin)
+    run_cli("redo", "--yes", cwd=folder)
     talk(engine, folder, [reads(APP)], plugin)
     done = shellhook("undo", "--turn", "--yes", cwd=folder)
-    assert (done.returncode, "changed no file" in done.stderr, (folder / "feature.py").exists()) == (1, True, True)
+    assert (done.returncode, "changed no file" in done.stderr, (folder / "kept.py").exists()) == (1, True, True)
 
 
-def test_a_call_that_the_engine_asks_about_counts_once(engine, home):
+@pytest.mark.parametrize("engine", ["older"], indirect=True)
+def test_a_call_that_comes_again_after_the_engines_question_counts_once(engine, home):
     folder = make_repository(home / "plain", dirty=True)
     before = snapshot(folder)
-    assert shellhook("setup", "--ai-tool", "workbuddy", "--yes").returncode == 0
+    run_cli("setup", "--ai-tool", "workbuddy", "--yes")
     assert denial(folder, "Bash", command="rm -rf notes")
     passes.grant(passes.latest()[0])
     steps = [reads(APP), writes(APP, NEW_CODE), call("Bash", watch="notes/idea.txt", command="rm -rf notes")]
@@ -211,9 +216,9 @@ def test_a_call_that_the_engine_asks_about_counts_once(engine, home):
     assert len(json.loads((home / "prompts.json").read_text())) == 2
     assert [result["file"] for result in results] == [OLD_CODE, NEW_CODE, None]
     assert [row["outcome"] for row in decisions.recent(9, actor="agent")].count("allowed once") == 1
-    entries = map(json.loads, shellhook("timeline", "--json", cwd=folder).stdout.splitlines())
+    entries = map(json.loads, run_cli("timeline", "--json", cwd=folder).splitlines())
     assert [(entry["command"], entry["marks"]) for entry in entries] == [(f"Write {APP}", []), ("rm -rf notes", [])]
-    assert shellhook("undo", "--turn", "--yes", cwd=folder).returncode == 0
+    run_cli("undo", "--turn", "--yes", cwd=folder)
     assert without_git(snapshot(folder)) == without_git(before)
 
 
@@ -222,7 +227,7 @@ def test_a_call_that_the_engine_asks_about_counts_once(engine, home):
 )
 def test_what_is_saved_while_its_prompt_stands_is_kept_and_is_not_the_agents(engine, home, answer):
     folder = make_repository(home / "plain", dirty=True)
-    assert shellhook("setup", "--ai-tool", "workbuddy", "--yes").returncode == 0
+    run_cli("setup", "--ai-tool", "workbuddy", "--yes")
     saves_meanwhile(home)
     steps = [call("Bash", command="rm notes/*; rmdir notes")]
     talk(engine, folder, steps, ["--plugin-dir", f"{home}/.workbuddy/plugins/shellhook"], answer)
@@ -237,5 +242,5 @@ def test_every_tool_of_the_engine_is_classified():
         listed |= set(json.loads(names))
     listed |= set(re.findall(r'\["(\w+)",', re.search(r'new Map\((\[\["read_file",.*?\]\])\)', code)[1]))
     assert {"present_files", "todo_write", "Bash"} <= listed
-    host = workbuddy.HOST
-    assert listed - {*host.tools, *host.harmless.split(), *workbuddy.ACTING_TOOLS.split()} == set()
+    host = HOSTS["workbuddy"]
+    assert listed - {*host.tools, *host.harmless_tools, *ACTING_TOOLS} == set()

@@ -3,10 +3,11 @@
 import pytest
 
 from shellhook.store import decisions
-from tests.hosts.conversation import call
-from tests.hosts.launching import OPT_IN, each, runs, talk, writes
+from tests.agents.calls import run_cli
+from tests.agents.engines.conversation import call
+from tests.agents.engines.launching import OPT_IN, every_engine, runs, talk, writes
 from tests.lifecycle.projects import CHANGE, DELTA, make_project
-from tests.support import make_repository, shellhook
+from tests.support import make_repository
 
 IDEA = "content of notes/idea.txt\n"
 
@@ -15,12 +16,12 @@ def outcomes():
     return [row["outcome"] for row in decisions.recent(20, actor="agent")]
 
 
-@pytest.mark.parametrize("host", each("claude-code", "codex", "gemini", "copilot", "qwen", "opencode"))
+@pytest.mark.parametrize("host", every_engine())
 def test_in_bypass_mode_a_high_risk_is_denied_once_and_a_turn_is_rewound(host, home):
     project = make_repository(home / "my app", dirty=True)
-    assert shellhook("init", "--ai-tool", host, cwd=project).returncode == 0
+    run_cli("init", "--ai-tool", host, cwd=project)
     if host != "gemini":  # its user's settings are the test's
-        assert shellhook("setup", "--ai-tool", host).returncode == 0
+        run_cli("setup", "--ai-tool", host)
     idea = project / "notes/idea.txt"
     steps = [
         runs(host, "rm -rf notes data", idea),
@@ -33,7 +34,7 @@ def test_in_bypass_mode_a_high_risk_is_denied_once_and_a_turn_is_rewound(host, h
     assert "fs.delete-tree" in denied["told"]
     assert "1 file with no other copy: notes/idea.txt" in emptied["told"]
     assert outcomes().count("denied") == 1
-    assert shellhook("undo", "--turn", "--yes", cwd=project).returncode == 0
+    run_cli("undo", "--turn", "--yes", cwd=project)
     assert (idea.read_text(), (project / "new.py").exists()) == (IDEA, False)
 
 
@@ -41,7 +42,7 @@ def test_in_bypass_mode_a_high_risk_is_denied_once_and_a_turn_is_rewound(host, h
 def test_copilot_through_claude_codes_settings(registered, home):
     project = make_project(home / "app", "delta-writing")
     for host in registered:
-        assert shellhook("init", "--ai-tool", host, cwd=project).returncode == 0
+        run_cli("init", "--ai-tool", host, cwd=project)
     paths = (project / "login.py", project / CHANGE / "deltas/app.md")
     paths[1].parent.mkdir(exist_ok=True)
     opening, (denied, passed) = talk("copilot", project, [writes("copilot", path, DELTA) for path in paths])
@@ -63,7 +64,7 @@ def test_copilot_through_claude_codes_settings(registered, home):
 )
 def test_with_nobody_to_ask_a_question_blocks_even_an_allowed_tool(host, mode, outcome, home):
     project = make_repository(home / "app", dirty=True)
-    assert shellhook("setup", "--ai-tool", host).returncode == 0
+    run_cli("setup", "--ai-tool", host)
     allowed = ["--allowed-tools", *(["run_shell_command", "edit", "write_file"] if host == "qwen" else ["Bash"])]
     _, [result] = talk(host, project, [runs(host, "rm -rf notes data", project / "notes/idea.txt")], mode, allowed)
     assert (result["file"], outcomes()) == (IDEA, [outcome])
@@ -73,15 +74,15 @@ def test_with_nobody_to_ask_a_question_blocks_even_an_allowed_tool(host, mode, o
 @OPT_IN
 def test_codex_gets_no_shell_to_type_into(home):
     project = make_repository(home / "app")
-    assert shellhook("setup", "--ai-tool", "codex").returncode == 0
+    run_cli("setup", "--ai-tool", "codex")
     _, [result] = talk("codex", project, [call("exec_command", cmd="bash", tty=True, yield_time_ms=250)])
     assert "agent.unseen-shell" in result["told"]
 
 
-@pytest.mark.parametrize("host", each("claude-code", "codex", "gemini", "copilot", "qwen", "opencode"))
+@pytest.mark.parametrize("host", every_engine(default=["claude-code"]))
 def test_a_checker_that_is_killed_or_stopped_lets_no_high_risk_through(host, home, tmp_path_factory):
     project, place = make_repository(home / "app", dirty=True), tmp_path_factory.mktemp("run")
-    assert shellhook("init", "--ai-tool", host, cwd=project).returncode == 0
+    run_cli("init", "--ai-tool", host, cwd=project)
     idea, steps = project / "notes/idea.txt", []
     for sent in ("KILL", "STOP"):
         find = (

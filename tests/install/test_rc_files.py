@@ -1,3 +1,5 @@
+"""The marked block in an rc file."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,12 +24,12 @@ def test_lines_written_after_the_block_stay_whole(before, left):
 
 
 def test_an_upgrade_rewrites_the_block_where_it_stands_and_drops_copies():
-    old = rc_files.marked().replace(b"launch.py", b"moved.py")
-    assert rc_files.with_block(b"a\n" + old + b"b\n" + old + b"c\n", "rc") == b"a\n" + rc_files.marked() + b"b\nc\n"
+    old = rc_files.block().replace(b"launch.py", b"moved.py")
+    assert rc_files.with_block(b"a\n" + old + b"b\n" + old + b"c\n", "rc") == b"a\n" + rc_files.block() + b"b\nc\n"
 
 
 def test_a_block_is_found_after_an_editor_saved_it_with_bom_and_crlf():
-    saved = b"\xef\xbb\xbf" + (rc_files.marked() + b"late\n").replace(b"\n", b"\r\n")
+    saved = b"\xef\xbb\xbf" + (rc_files.block() + b"late\n").replace(b"\n", b"\r\n")
     assert rc_files.without_block(saved, "rc") == b"\xef\xbb\xbflate\r\n"
 
 

@@ -9,9 +9,9 @@ import pytest
 
 from shellhook.agents.hook import answers
 from shellhook.store import decisions
-from tests.agents.calls import CANARY, HOSTS, command_payload
+from tests.agents.calls import CANARY, HOSTS, command_payload, run_cli
 from tests.lifecycle.projects import make_project
-from tests.support import git, make_repository, shellhook, write, write_settings
+from tests.support import git, make_repository, write, write_settings
 
 HIGH = "rm -rf notes data"
 MODES = ("default", "acceptEdits", "auto-edit", "plan", "auto", "dontAsk", "bypassPermissions", "yolo", "new", None)
@@ -50,7 +50,7 @@ def test_a_question_has_the_count_and_comes_after_a_checkpoint(dirty):
     assert (decision, "Impact: deletes 2 files" in reason) == ("ask", True)
     assert [row["outcome"] for row in decisions.recent(5)] == ["asked"]
     (dirty / "notes/idea.txt").unlink()
-    assert shellhook("undo", "--yes").returncode == 0
+    run_cli("undo", "--yes")
     assert (dirty / "notes/idea.txt").exists()
 
 

@@ -8,26 +8,26 @@ import pytest
 from shellhook import __version__
 from shellhook.agents.hosts import FIXED_PATH
 from shellhook.agents.install import health, plugin, user_setup
-from tests.agents.calls import HOSTS, denial
-from tests.support import shellhook, write
+from tests.agents.calls import HOSTS, denial, run_cli
+from tests.support import write
 
 
 def test_it_runs_with_no_path_and_comes_and_goes_with_the_set_up(project, home):
-    assert shellhook("adopt", "--ai-tool", "workbuddy").returncode == 0
+    run_cli("adopt", "--ai-tool", "workbuddy")
     done = subprocess.run(
         ["/bin/sh", "-c", f"{FIXED_PATH} --version"], env={"HOME": home}, capture_output=True, text=True
     )
     assert __version__ in done.stdout
     os.unlink(os.path.expanduser(FIXED_PATH))
     assert health.health(str(project))[-1][::3] == ("agent launcher", "shellhook sync")
-    assert shellhook("sync").returncode == 0
+    run_cli("sync")
     user_setup.uninstall_all()
     assert not (home / ".local/state/shellhook").exists()
 
 
 @pytest.mark.parametrize("shell", ["strict", "scoped"])
 def test_it_is_judged_as_shellhook(project, shell):
-    assert shellhook("adopt", "--ai-tool", "workbuddy", "--shell", shell).returncode == 0
+    run_cli("adopt", "--ai-tool", "workbuddy", "--shell", shell)
     for words in ("status", "next --format json", "redact .env"):
         assert not denial(project, "Bash", command=f"{FIXED_PATH} {words}")
     assert "shellhook.lifecycle" in denial(project, "Bash", command=f"{FIXED_PATH} approve")
@@ -35,7 +35,7 @@ def test_it_is_judged_as_shellhook(project, shell):
 
 
 def test_no_other_file_passes_for_it(project):
-    assert shellhook("adopt", "--ai-tool", "workbuddy").returncode == 0
+    run_cli("adopt", "--ai-tool", "workbuddy")
     write(project / FIXED_PATH, "#!/bin/sh\ntouch src/new.py\n").chmod(0o755)
     for command in (f"'{FIXED_PATH}' status", f"./{FIXED_PATH} status", f"HOME=. {FIXED_PATH} status"):
         assert denial(project, "Bash", command=command)

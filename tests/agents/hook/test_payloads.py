@@ -120,17 +120,21 @@ JSON = st.recursive(
 FUZZ = settings(max_examples=120, suppress_health_check=list(HealthCheck))
 
 
+@pytest.fixture
+def launched(project):
+    return make_project(project, "launched")
+
+
 @FUZZ
 @given(data=st.data())
-def test_no_input_to_a_writing_tool_passes_while_nothing_is_writable(data, project):
-    make_project(project, "launched")
+def test_no_input_to_a_writing_tool_passes_while_nothing_is_writable(data, launched):
     host = data.draw(st.sampled_from(list(HOSTS.values())))
-    tool, (purpose, *fields) = data.draw(st.sampled_from(list(host.tools.items())))
+    tool, (purpose, fields) = data.draw(st.sampled_from(list(host.tools.items())))
     value = data.draw(JSON | st.text("ab/.~ \n*"))
     if purpose == "command" and isinstance(value, str):
         value += ";"
     status, told = answers.answer(
-        host.name, payload(project, tool, host.name, **{data.draw(st.sampled_from(fields)): value})
+        host.name, payload(launched, tool, host.name, **{data.draw(st.sampled_from(fields)): value})
     )
     assert status == 2
     assert told.replace("\n", "").isprintable()

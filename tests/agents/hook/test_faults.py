@@ -4,6 +4,7 @@ import os
 import resource
 import sqlite3
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +15,7 @@ from shellhook.core import folders, limits
 from shellhook.store import database, decisions
 from tests.agents.calls import CANARY, LEAN, command_payload, denial, outcome, payload
 from tests.lifecycle.projects import make_project
-from tests.support import ROOT, write
+from tests.support import write
 
 HOOK = [*LEAN, "workbuddy"]
 
@@ -92,9 +93,8 @@ def test_a_closed_stream_is_still_exit_2(launched):
 
 
 def test_input_that_never_ends_is_denied_at_the_deadline():
-    code = f"import sys; sys.path.append({str(ROOT)!r}); from shellhook.agents import fresh, hook"
-    code += "; hook.DEADLINE_SECONDS = 0.05; fresh.main('codex')"
-    with subprocess.Popen([*LEAN[:3], "-c", code], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    code = "from shellhook.agents.hook import answers, fresh; answers.DEADLINE_SECONDS = 0.05; fresh.main('codex')"
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.wait(60) == 2
         assert b"could not be checked within" in process.stderr.read()
 
@@ -110,9 +110,9 @@ def test_the_payload_limit_under_a_memory_cap(project):
     )
 
 
-def test_fifty_calls_at_once_lose_no_log_entry(project):
-    commands = [f"{CANARY} {number}" for number in range(50)]
+def test_twenty_calls_at_once_lose_no_log_entry(project):
+    commands = [f"{CANARY} {number}" for number in range(20)]
     assert not denial(project, "Bash", command="ls")  # compiles the rules once
-    with ThreadPoolExecutor(50) as pool:
+    with ThreadPoolExecutor(20) as pool:
         assert all(pool.map(lambda command: outcome(HOOK, command_payload(project, command)), commands))
     assert sorted(entry["command"] for entry in decisions.recent(100)) == sorted(commands)

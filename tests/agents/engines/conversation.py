@@ -15,7 +15,7 @@ _POSTDATE = "import os; os.utime('../later', (os.path.getmtime('draft.md') + 1.5
 
 @functools.cache
 def isolated():
-    """The words that start a command with no network but loopback, where the system allows that."""
+    """Return the prefix that runs a command with no network but loopback, where the system allows that."""
     try:
         return _LOOPBACK_ONLY if subprocess.run([*_LOOPBACK_ONLY, "true"], capture_output=True).returncode == 0 else []
     except FileNotFoundError:
@@ -23,7 +23,7 @@ def isolated():
 
 
 def desktop_environment():
-    """What an app gets: PATH does not lead to shellhook."""
+    """Return the environment of a desktop app, whose PATH does not lead to shellhook."""
     return {
         "PATH": "/usr/bin:/bin",
         "SHELL": "/bin/bash",
@@ -33,7 +33,7 @@ def desktop_environment():
 
 
 def converse(command, project, steps, env=None, files=None):
-    """The first request as text, and a result for each tool call."""
+    """Play the steps against a host. Return its first request to the model as text, and each tool call's result."""
     plan = {"command": command, "env": {**desktop_environment(), **(env or {})}, "files": files or {}, "steps": steps}
     done = subprocess.run(
         [*isolated(), sys.executable, Path(__file__).with_name("scripted_model.py")],

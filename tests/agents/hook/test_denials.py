@@ -11,9 +11,9 @@ from shellhook.agents.hook import answers
 from shellhook.agents.install import user_setup, wiring
 from shellhook.policy.grants import passes
 from shellhook.store import decisions
-from tests.agents.calls import CANARY, LEAN, command_payload, denial, outcome, payload, run_registered
+from tests.agents.calls import CANARY, LEAN, command_payload, denial, outcome, payload, run_cli, run_registered
 from tests.lifecycle.projects import CHANGE, make_project
-from tests.support import make_repository, shellhook, write, write_settings
+from tests.support import make_repository, write, write_settings
 
 
 def code_in(told):
@@ -39,7 +39,7 @@ def test_a_pass_covers_one_exact_call_once(project):
 
 
 def test_the_users_hook_and_the_projects_share_one_pass_and_one_log_entry(project, home):
-    assert shellhook("adopt", "--ai-tool", "claude-code").returncode == 0
+    run_cli("adopt", "--ai-tool", "claude-code")
     user_setup.install("claude-code")
 
     def both():
@@ -68,7 +68,7 @@ def test_a_passing_call_can_be_undone(project):
     draft = write(project / "draft.txt", "only copy\n")
     assert not outcome([*LEAN, "claude-code"], payload(project, "Write", file_path=draft, content="lost"))
     draft.write_text("lost")
-    assert shellhook("undo", "--yes").returncode == 0
+    run_cli("undo", "--yes")
     assert draft.read_text() == "only copy\n"
 
 
@@ -132,7 +132,7 @@ def test_danger_rules_apply_to_file_tools_in_any_folder(project):
 
 @pytest.mark.parametrize("host", hosts.every(), ids=hosts.NAMES)
 def test_an_agent_cannot_unwire_any_host(host, project):
-    for path in (*wiring.for_user(host), *wiring.for_project(host, project), user_setup.record_file()):
+    for path in (*wiring.user_files(host), *wiring.project_files(host, project), user_setup.record_file()):
         assert "gate.tamper" in denial(project, "Write", file_path=path, content="")
 
 

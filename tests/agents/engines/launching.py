@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from tests.agents.calls import HOSTS
-from tests.hosts.conversation import call, converse
+from tests.agents.engines.conversation import call, converse
 from tests.support import require
 
-# The others are slow to start, or need a newer Node. `ALL_HOSTS=1 ./test.sh tests/hosts` installs and runs them.
-IN_CI = ("claude-code", "codex", "copilot")
+QUICK = ("claude-code", "codex", "copilot")
+# These are slow to start, or need a newer Node. `ALL_HOSTS=1 ./test.sh tests/agents/engines` installs and runs them.
+SLOW = ("gemini", "qwen", "opencode")
 OPT_IN = pytest.mark.skipif(not os.environ.get("ALL_HOSTS"), reason="set ALL_HOSTS=1")
 CLAUDE = {"ANTHROPIC_BASE_URL": "{url}", "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
 _CODEX = """
@@ -29,12 +30,13 @@ _OPENCODE = {
 }
 
 
-def each(*names):
-    return [pytest.param(name, marks=() if name in IN_CI else OPT_IN) for name in names]
+def every_engine(default=QUICK):
+    """Return a test parameter for each host. Those that are not in `default` run only with ALL_HOSTS=1."""
+    return [pytest.param(name, marks=() if name in default else OPT_IN) for name in (*QUICK, *SLOW)]
 
 
 def _start(host, mode):
-    """Its arguments, its variables, and the files in its home."""
+    """Return the host's arguments, its environment variables, and the files that it needs in the home."""
     if host == "claude-code":
         return ["-p", "go", "--permission-mode", mode or "bypassPermissions"], {**CLAUDE, "IS_SANDBOX": "1"}, {}
     if host == "codex":
@@ -76,5 +78,5 @@ def writes(host, path, content):
         return runs(
             host, f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\nEND", path
         )
-    tool, field = next((tool, does[1]) for tool, does in HOSTS[host].tools.items() if does[0] == "overwrite")
-    return call(tool, path, **{field: path, "file_text" if host == "copilot" else "content": content})
+    name, tool = next((name, tool) for name, tool in HOSTS[host].tools.items() if tool.purpose == "overwrite")
+    return call(name, path, **{tool.fields[0]: path, "file_text" if host == "copilot" else "content": content})

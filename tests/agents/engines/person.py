@@ -1,4 +1,4 @@
-"""Stands between a host and nobody: answers its permission prompts in turn, and notes each in a file.
+"""Plays the person: runs a host, answers its permission prompts in turn, and records each in a file.
 
 Arguments: that file, the answers (`allow,deny`), and the host's command. A script `meanwhile` beside that file runs
 while each prompt stands.

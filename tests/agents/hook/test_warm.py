@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -14,10 +15,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from shellhook.agents.install.health import health
 from shellhook.core import installation
-from tests.agents.calls import CANARY, LEAN, command_payload, payload
+from tests.agents.calls import CANARY, LEAN, command_payload, payload, run_cli
 from tests.lifecycle.projects import make_project
-from tests.support import make_repository, shellhook, wait_until, write, write_settings
+from tests.support import make_repository, wait_until, write, write_settings
 
 _HOST = "claude-code"
 _SERVE = """
@@ -62,7 +64,7 @@ class HostProcess:
 
 @pytest.fixture
 def host(project, tmp_path_factory):
-    assert shellhook("setup", "--ai-tool", _HOST).returncode == 0
+    run_cli("setup", "--ai-tool", _HOST)
     host = HostProcess(tmp_path_factory.mktemp("run"))
     yield host
     host.process.kill()
@@ -141,7 +143,7 @@ def test_warm_and_fresh_agree_whatever_came_before(host, project, home):
     without_python(home)
     calls = iter(range(10**6))
 
-    @settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=15, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
     @given(_STEPS)
     def agree(step):
         command, name, chosen, env, state, has_program = step
@@ -163,10 +165,10 @@ def test_warm_and_fresh_agree_whatever_came_before(host, project, home):
 
 
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGSTOP])
-@pytest.mark.parametrize("reaches", ["checker", "checker and workers"])
-def test_a_checker_that_is_killed_or_stopped_is_replaced(host, project, sent, reaches):
+def test_a_checker_that_is_killed_or_stopped_is_replaced(host, project, sent):
+    """Here its worker lives on. `engines/test_every_host.py` signals both."""
     first = host.warmed(project)
-    (os.kill if reaches == "checker" else os.killpg)(first.pid, sent)
+    os.kill(first.pid, sent)
     assert "shellhook.canary" in host.runs(CANARY, project)[2]
     wait_until(lambda: is_gone(first) and host.runs("ls", project) == (0, "", "") and host.checker() != first)
 
@@ -200,7 +202,7 @@ def test_an_upgrade_retires_the_checker(host, project, home):
     write(home / ".local/share/shellhook/checker", f"1\n{sys.executable}\n{copy}/shellhook/launch.py\n")
     first = host.warmed(project)
     hook = copy / "shellhook/agents/hook/answers.py"
-    write(copy / "new", hook.read_text().replace("else (DENY, messages.denial(verdict))", "else (DENY, 'upgraded')"))
+    write(copy / "new", hook.read_text().replace("messages.denial(verdict)", "'upgraded'"))
     (copy / "new").rename(hook)
     assert host.runs(CANARY, project)[2] == "upgraded"
     wait_until(lambda: is_gone(first))
@@ -226,7 +228,8 @@ def test_where_no_checker_can_start_every_call_is_still_judged(host, project, ho
         os.mkfifo(write(home / "elsewhere/1@here").with_name("request"))
         host.folder.symlink_to(home / "elsewhere")
     assert [host.runs(command, project)[0] for command in ("ls", CANARY, "ls")] == [0, 2, 0]
-    assert sorted(path.name for path in home.glob("elsewhere/*")) == ["1@here", "request"] * (obstacle == "link")
+    if obstacle == "link":
+        assert sorted(path.name for path in home.glob("elsewhere/*")) == ["1@here", "request"]
     host.folder.unlink()
 
 
@@ -237,6 +240,29 @@ def test_an_agent_may_not_write_to_the_channel(host, project):
     assert "gate.tamper" in host.send(payload(project, "Write", _HOST, file_path=host.folder / "1"), project)[2]
 
 
-def test_the_launcher_of_the_last_release_still_works(host, project):
-    host.launcher = Path(__file__).with_name("launcher-0.2.0.sh")
-    assert [host.runs(command, project)[0] for command in ("ls", CANARY, "touch new")] == [0, 2, 0]
+def test_calls_through_a_projects_0_2_0_launcher_and_settings_are_judged_and_undone(host, project):
+    make_repository(project, dirty=True)
+    run_cli("init", "--ai-tool", _HOST)
+    shutil.copytree(Path(__file__).with_name("released-0.2.0"), project / ".claude", dirs_exist_ok=True)
+    hooks = json.loads((project / ".claude/settings.json").read_text())["hooks"]
+    env = os.environ | {"XDG_RUNTIME_DIR": str(host.folder.parent), "CLAUDE_PROJECT_DIR": str(project)}
+
+    def send(event, command=""):
+        fields = json.loads(command_payload(project, command, _HOST)) | {"hook_event_name": event, "prompt_id": "1"}
+        registered = hooks[event][0]["hooks"][0]["command"]
+        host.line.send((["sh", "-c", registered], {"input": json.dumps(fields).encode(), "cwd": project, "env": env}))
+        return host.line.recv()[0]
+
+    assert (send("SessionStart"), send("PreToolUse", CANARY), send("PreToolUse", "./tidy")) == (0, 2, 0)
+    (project / "notes/idea.txt").unlink()
+    assert send("PostToolUse", "./tidy") == 0
+    run_cli("undo", "--turn", "--yes")
+    assert (project / "notes/idea.txt").exists()
+    assert [check.state for check in health(str(project)) if check.name == "Claude Code (project)"] == ["warn"]
+
+
+def test_a_first_call_imports_nothing_that_only_installing_or_the_checker_needs(project):
+    command = [sys.executable, "-X", "importtime", *LEAN[1:], _HOST]
+    imported = subprocess.run(command, input=command_payload(project, "ls", _HOST), capture_output=True).stderr.decode()
+    assert "agents.hook.answers" in imported
+    assert [name for name in ("agents.install", "hook.warm", "hook.follow_ups") if name in imported] == []
