@@ -15,13 +15,17 @@ Set PYTHON to choose the interpreter (3.11 or later). uv does the installing, if
 TEXT
 }
 
+# MESSAGE [STATUS]
 fail() {
     printf 'install.sh: %s\n' "$1" >&2
     exit "${2:-1}"
 }
 
+# Sets `action`, and `yes` and `shell` to the options that `shellhook setup` gets.
 read_arguments() {
-    action=install yes='' shell=''
+    action=install
+    yes=''
+    shell=''
     while [ $# -gt 0 ]; do
         case $1 in
             -y | --yes) yes=--yes ;;
@@ -39,22 +43,23 @@ read_arguments() {
         esac
         shift
     done
-    [ "$action$shell" = uninstall ] || [ "$action" != uninstall ] ||
+    if [ "$action" = uninstall ] && [ -n "$shell" ]; then
         fail "--uninstall removes everything; for one shell, run: shellhook setup --uninstall $shell" 2
+    fi
 }
 
-# The XDG specification says to ignore a relative path.
+# PATH DEFAULT. Prints PATH if it is absolute, and otherwise DEFAULT, as the XDG specification says.
 absolute_or() {
     case $1 in /*) printf '%s' "$1" ;; *) printf '%s' "$2" ;; esac
 }
 
 # On a Mac without developer tools, /usr/bin/python3 only opens a dialog to install them.
-is_stub() {
+is_mac_placeholder() {
     [ "$(uname)" = Darwin ] && [ "$(command -v "$1")" = /usr/bin/python3 ] && ! xcode-select -p >/dev/null 2>&1
 }
 
-is_recent() {
-    ! is_stub "$1" || return 1
+is_recent_python() {
+    ! is_mac_placeholder "$1" || return 1
     "$1" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
 }
 
@@ -74,6 +79,7 @@ how_to_get_python() {
     fi
 }
 
+# Sets `python` to the first interpreter that is recent enough and has the modules that are needed.
 find_python() {
     if [ -n "${PYTHON-}" ]; then
         set -- "$PYTHON"
@@ -83,11 +89,15 @@ find_python() {
             "${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin/python3 "$data_home"/uv/python/*/bin/python3
     fi
     needed='ensurepip, sqlite3, venv'
-    ! has_uv || needed='sqlite3, venv'
+    if has_uv; then
+        needed='sqlite3, venv'
+    fi
     problem="found no Python 3.11 or later${PYTHON:+ at $PYTHON}"
     for python; do
-        is_recent "$python" || continue
-        "$python" -I -c "import $needed" >/dev/null 2>&1 && return
+        is_recent_python "$python" || continue
+        if "$python" -I -c "import $needed" >/dev/null 2>&1; then
+            return
+        fi
         problem="$python lacks one of these modules: $needed"
     done
     fail "$problem.
@@ -96,42 +106,58 @@ or with: uv python install 3.13
 Then run this again, or name it: PYTHON=/path/to/python3 ./install.sh"
 }
 
+# Prints a checksum of the checkout, by which a second run sees that there is nothing to upgrade.
 fingerprint() {
     (cd "$checkout" && find pyproject.toml shellhook shell config -name __pycache__ -prune -o -type f -exec cksum {} +) |
         LC_ALL=C sort | cksum
 }
 
-# Into the environment at $1. uv does not read pip's settings, so where only pip knows the index, pip gets its turn.
+# VENV. Installs the checkout there. uv does not read pip's settings, so pip is tried too: only it may know the index.
 install_package() {
+    venv_python=$1/bin/python
     if has_uv; then
-        uv pip install --quiet --compile-bytecode --python "$1/bin/python" --reinstall-package shellhook "$checkout" && return
+        if uv pip install --quiet --compile-bytecode --python "$venv_python" --reinstall-package shellhook "$checkout"; then
+            return
+        fi
         echo "uv failed; trying pip"
     fi
-    "$1/bin/python" -I -m pip --version >/dev/null 2>&1 || "$1/bin/python" -I -m ensurepip >/dev/null || return
-    PIP_USER=0 "$1/bin/python" -I -m pip install --quiet --disable-pip-version-check "$checkout"
+    if ! "$venv_python" -I -m pip --version >/dev/null 2>&1; then
+        "$venv_python" -I -m ensurepip >/dev/null || return
+    fi
+    PIP_USER=0 "$venv_python" -I -m pip install --quiet --disable-pip-version-check "$checkout"
 }
 
-# Brings the environment at $1 up to date with the checkout.
+# VENV. Makes it anew. The folder above it also holds the log and undo's copies, so that is made private.
+create_environment() {
+    find_python
+    parent=${1%/*}
+    mkdir -p "${parent%/*}"
+    [ -d "$parent" ] || mkdir -m 700 "$parent"
+    echo "Making a virtual environment with $("$python" -V) in $1"
+    "$python" -I -m venv --clear --without-pip "$1" || fail "could not make a virtual environment in $1"
+}
+
+# VENV. Brings it up to date with the checkout.
 build() {
+    venv=$1
     [ -f "$checkout/shellhook/launch.py" ] || fail "run this from a checkout of shellhook; $checkout is not one"
-    wanted=$(fingerprint) is_new=''
-    if ! "$1/bin/python" -I -c 'import click' >/dev/null 2>&1; then
-        find_python
+    wanted=$(fingerprint)
+    is_new=''
+    if ! "$venv/bin/python" -I -c 'import click' >/dev/null 2>&1; then
         is_new=yes
-        mkdir -p "${1%/*/*}"
-        [ -d "${1%/*}" ] || mkdir -m 700 "${1%/*}"
-        echo "Making a virtual environment with $("$python" -V) in $1"
-        "$python" -I -m venv --clear --without-pip "$1" || fail "could not make a virtual environment in $1"
-    elif [ -x "$1/bin/shellhook" ] && [ "$(cat "$1/fingerprint" 2>/dev/null)" = "$wanted" ]; then
+        create_environment "$venv"
+    elif [ -x "$venv/bin/shellhook" ] && [ "$(cat "$venv/fingerprint" 2>/dev/null)" = "$wanted" ]; then
         return
     fi
     echo "Installing shellhook and its dependencies"
-    rm -f "$1/fingerprint"
-    if ! install_package "$1" </dev/null; then
-        [ -z "$is_new" ] || rm -rf "$1"
+    rm -f "$venv/fingerprint"
+    if ! install_package "$venv" </dev/null; then
+        if [ -n "$is_new" ]; then
+            rm -rf "$venv"
+        fi
         fail "pip failed, and no rc file was changed. It needs to reach a package index."
     fi
-    echo "$wanted" >"$1/fingerprint"
+    echo "$wanted" >"$venv/fingerprint"
 }
 
 link_is_ours() {

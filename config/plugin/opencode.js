@@ -27,24 +27,27 @@ export const Shellhook = async ({ directory }) => {
   const turns = new Map() // session -> the latest message of the person
   const briefings = new Map() // session -> what the model is told of the project in this turn
 
+  // A subagent's event is sent as part of the conversation that started it.
   const send = (event, session, fields) => {
     let top = session
     while (parents.has(top)) top = parents.get(top)
     const ids = { session_id: top, agent_id: top === session ? "" : session, turn_id: turns.get(top) }
     return run({ hook_event_name: event, cwd: directory, project: directory, ...ids, ...fields })
   }
-  // These events have nothing to deny.
-  const note = (...words) =>
-    send(...words)
+  // Sends an event that cannot deny anything. Resolves to the note for the model, which may be empty.
+  const note = (event, session, fields) =>
+    send(event, session, fields)
       .then((output) => (output ? JSON.parse(output).hookSpecificOutput.additionalContext : ""))
       .catch(() => "")
-  const call = (input, args) => ({ tool_name: input.tool, tool_use_id: input.callID, tool_input: args ?? {} })
+  const callFields = (input, args) => ({ tool_name: input.tool, tool_use_id: input.callID, tool_input: args ?? {} })
 
   return {
     event: async ({ event }) => {
       const session = event.properties?.info
       if (event.type === "session.created" && session?.parentID) parents.set(session.id, session.parentID)
-      if (event.type === "session.idle" && !parents.has(event.properties?.sessionID)) await note("Stop", event.properties.sessionID)
+      if (event.type === "session.idle" && !parents.has(event.properties?.sessionID)) {
+        await note("Stop", event.properties.sessionID)
+      }
     },
     "chat.message": async (input, output) => {
       turns.set(input.sessionID, output.message?.id)
@@ -57,10 +60,10 @@ export const Shellhook = async ({ directory }) => {
       if (briefing && !output.system.includes(briefing)) output.system.push(briefing)
     },
     "tool.execute.before": async (input, output) => {
-      await send("PreToolUse", input.sessionID, call(input, output.args))
+      await send("PreToolUse", input.sessionID, callFields(input, output.args))
     },
     "tool.execute.after": async (input, output) => {
-      const told = await note("PostToolUse", input.sessionID, call(input, input.args))
+      const told = await note("PostToolUse", input.sessionID, callFields(input, input.args))
       if (told && typeof output?.output === "string") output.output += `\n\n${told}`
       else if (told) output?.content?.push({ type: "text", text: told }) // an MCP tool's result
     },
