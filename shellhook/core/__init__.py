@@ -1,1 +1,1 @@
-"""What every layer shares."""
+"""The gate's data model, and the plumbing that every layer shares."""

@@ -1,4 +1,4 @@
-"""The clock that every look at the disk runs against."""
+"""Time limits for work on the disk, which a person or an agent is waiting for."""
 
 from __future__ import annotations
 
@@ -10,28 +10,35 @@ class OverBudget(Exception):
 
 
 class Deadline:
+    """A moment, some seconds from now, by which work must stop."""
+
     def __init__(self, seconds: float) -> None:
         self.end = time.monotonic() + seconds
 
     def left(self) -> float:
+        """Return the seconds that remain."""
         return max(0.0, self.end - time.monotonic())
 
     def share(self, part: float) -> Deadline:
-        """An earlier deadline, which leaves the rest of the time for the next stage."""
+        """Return an earlier deadline that takes this fraction of the time, and leaves the rest for the next stage."""
         return Deadline(self.left() * part)
 
     def check(self) -> None:
+        """Raise OverBudget if the time has run out."""
         if time.monotonic() >= self.end:
             raise OverBudget
 
 
 def unlimited() -> Deadline:
-    """For work that a person has asked for, and can interrupt."""
+    """Return a deadline for work that a person has asked for, and can interrupt."""
     return Deadline(365 * 86400)
 
 
 class Allowance(Deadline):
-    """A deadline that lets some steps pass first, so that a small job ends alike on a busy machine and an idle one."""
+    """A deadline that lets the first `steps` checks pass, however late it is.
+
+    A small job then gives the same result on a busy machine as on an idle one.
+    """
 
     def __init__(self, deadline: Deadline, steps: int) -> None:
         self.end = deadline.end

@@ -1,17 +1,17 @@
-"""Errors that are told to a person in one line, with no traceback."""
+"""Errors that are shown to a person in one line, with no traceback."""
 
 
 class UserError(Exception):
-    """Something that the person can put right. The message says how."""
+    """A problem that the person can put right. The message says how."""
 
     exit_code = 1
 
 
 class UsageError(UserError):
-    """A wrong call."""
+    """A command was given wrong arguments."""
 
     exit_code = 2
 
 
 class LimitError(UserError):
-    """Input past a stated limit. The message names the limit."""
+    """The input exceeds one of the limits in `core/limits.py`. The message names the limit."""

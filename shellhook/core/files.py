@@ -1,6 +1,4 @@
-"""Finding and reading the files that people edit."""
-
-from __future__ import annotations
+"""Finds, reads and parses the text files that people edit."""
 
 import json
 import os
@@ -10,20 +8,9 @@ from typing import Any
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
-# MERGED from core.dotenv: Files of variables, such as `.env`.
-
-
-def dotenv_pairs(text: str) -> list[tuple[str, str]]:
-    """Each name, with its value."""
-    parts = (line.strip().removeprefix("export ").partition("=") for line in text.removeprefix("\ufeff").splitlines())
-    return [(name.strip(), value.partition(" #")[0].strip(" '\"")) for name, _, value in parts if name[:1] not in "#"]
-
-
-# MERGED from core.files
-
 
 def read_text(path: str) -> str:
-    """UTF-8 text, without its BOM and with LF line ends."""
+    """Read a UTF-8 file, dropping its byte order mark and turning CRLF into LF."""
     try:
         with open(path, encoding="utf-8") as file:
             return file.read().removeprefix("\ufeff")
@@ -36,6 +23,7 @@ def read_toml(path: str) -> dict[str, Any]:
 
 
 def parse_toml(text: str, path: str) -> dict[str, Any]:
+    """Parse TOML. `path` is only used to name the file in an error."""
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -43,7 +31,7 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
 
 
 def parse_json(text: str) -> Any:
-    """As `json.loads`, but a BOM is allowed, and anything malformed is a ValueError."""
+    """Parse JSON as `json.loads` does, but allow a byte order mark, and raise ValueError for anything malformed."""
     try:
         return json.loads(text.removeprefix("\ufeff"))
     except RecursionError:
@@ -55,8 +43,18 @@ def compact_json(value: Any) -> str:
     return json.dumps(value, sort_keys=True, separators=(",", ":"))
 
 
+def dotenv_pairs(text: str) -> list[tuple[str, str]]:
+    """Return each name and value in a file of variables, such as `.env`."""
+    pairs = []
+    for line in text.removeprefix("\ufeff").splitlines():
+        name, _, value = line.strip().removeprefix("export ").partition("=")
+        if name and not name.startswith("#"):
+            pairs.append((name.strip(), value.partition(" #")[0].strip(" '\"")))
+    return pairs
+
+
 def find_upwards(folder: str, name: str) -> str | None:
-    """The nearest folder at or above the absolute `folder` that holds `name`."""
+    """Return the nearest folder, at or above the absolute `folder`, that holds `name`."""
     folder = folder.rstrip("/")
     while not os.access(f"{folder}/{name}", os.F_OK):
         if not folder:

@@ -1,21 +1,27 @@
-"""The user's folders, as platformdirs gives them.
+"""The folders for the user's settings, data and cache.
 
-Its answer is recorded at one fixed path. That spares the fast paths its import, and lets a desktop host, which starts
-without the shell's `XDG_*` variables, find the same settings and data as the terminal.
+platformdirs chooses them, and its answer is recorded at one fixed path. A desktop agent starts without the shell's
+`XDG_*` variables, and the record lets it find the same settings and data as the terminal.
 """
 
-from __future__ import annotations
-
+import functools
 import os
-
-import platformdirs
+from contextlib import suppress
+from typing import NamedTuple
 
 from shellhook.core import writing
 
-_FORMAT = "1"
-_CONFIG, _DATA, _CACHE = range(3)
-_answers: dict[tuple[str, ...], list[str]] = {}
+_RECORD_FORMAT = "1"
+_RECORD_LINES = 7  # after the format: three folders, then the four inputs
 _serves_a_shell = False
+
+_Inputs = tuple[str, ...]  # the home, and then the XDG variable for each of the three folders
+
+
+class _Folders(NamedTuple):
+    config: str
+    data: str
+    cache: str
 
 
 def home() -> str:
@@ -23,91 +29,98 @@ def home() -> str:
 
 
 def config() -> str:
-    return _folders()[_CONFIG]
+    return _current().config
 
 
 def data() -> str:
-    return _folders()[_DATA]
+    return _current().data
 
 
 def cache() -> str:
-    return _folders()[_CACHE]
+    return _current().cache
 
 
 def record_file() -> str:
-    """A line each: the format, the three folders, then the home and the variables that they follow from."""
+    """Return the record's path. Its lines are the format, the three folders, the home and the three variables."""
     return home() + "/.local/state/shellhook/folders"
 
 
 def serve_a_shell() -> None:
-    """Say that this process has a person's own environment, so the record should follow it."""
+    """Declare that this process has a person's own environment, so that the record may be updated from it."""
     global _serves_a_shell
     _serves_a_shell = True
 
 
 def forget() -> None:
-    """Decide anew at the next question, as a fresh process would."""
-    _answers.clear()
+    """Drop the remembered folders, so that the next call chooses them as a new process would."""
+    _choose.cache_clear()
 
 
 def record() -> None:
-    """Record the folders in use, for a command that sets shellhook up or changes a setting."""
-    if not os.environ.get("SHELLHOOK_HOME") and _folders() == _from_platformdirs() and _read()[1] != _inputs():
-        _write(_folders(), _inputs())
+    """Record the folders in use. Commands that set shellhook up or change a setting call this."""
+    if os.environ.get("SHELLHOOK_HOME") or _current() != _ask_platformdirs():
+        return
+    _, recorded_inputs = _read_record()
+    if recorded_inputs != _inputs():
+        _write_record(_current(), _inputs())
 
 
-def _inputs() -> tuple[str, ...]:
+def _inputs() -> _Inputs:
     get = os.environ.get
     return home(), get("XDG_CONFIG_HOME", ""), get("XDG_DATA_HOME", ""), get("XDG_CACHE_HOME", "")
 
 
-def _folders() -> list[str]:
-    if moved := os.environ.get("SHELLHOOK_HOME"):
-        moved = os.path.abspath(moved)
-        return [moved, moved + "/data", moved + "/cache"]
-    inputs = _inputs()
-    if inputs not in _answers:
-        _answers[inputs] = _decide(inputs)
-    return _answers[inputs]
+def _current() -> _Folders:
+    if root := os.environ.get("SHELLHOOK_HOME"):
+        root = os.path.abspath(root)
+        return _Folders(root, root + "/data", root + "/cache")
+    return _choose(_inputs())
 
 
-def _decide(inputs: tuple[str, ...]) -> list[str]:
-    recorded, its_inputs = _read()
-    if its_inputs == inputs:
+@functools.cache
+def _choose(inputs: _Inputs) -> _Folders:
+    """Choose between the recorded folders and those that this process's environment gives."""
+    recorded, recorded_inputs = _read_record()
+    if recorded and recorded_inputs == inputs:
         return recorded
-    if its_inputs[:1] != inputs[:1]:
-        _write(own := _from_platformdirs(), inputs)
+    own = _ask_platformdirs()
+    if recorded is None or recorded_inputs[0] != inputs[0]:  # a record of another home is of no use
+        _write_record(own, inputs)
         return own
-    if _serves_a_shell or "SHELLHOOK_SESSION" in os.environ:
-        own = _from_platformdirs()
-        # A variable that is set for a moment must not lead agents away from the real settings.
-        if _serves_a_shell and all(os.path.isdir(own[i]) or not os.path.isdir(recorded[i]) for i in (_CONFIG, _DATA)):
-            _write(own, inputs)
+    if _serves_a_shell and _hides_nothing(own, recorded):
+        _write_record(own, inputs)
+    if _serves_a_shell or "SHELLHOOK_SESSION" in os.environ or not any(map(os.path.isdir, recorded)):
         return own
-    follows = [given in ("", theirs) for given, theirs in zip(inputs[1:], its_inputs[1:], strict=True)]
-    if not any(map(os.path.isdir, recorded)):
-        return _from_platformdirs()
-    own = recorded if all(follows) else _from_platformdirs()
-    return [(recorded if is_followed else own)[index] for index, is_followed in enumerate(follows)]
+    # Outside a guarded shell the record wins, unless this process has set a folder's variable to something else.
+    choices = zip(own, recorded, inputs[1:], recorded_inputs[1:], strict=True)
+    return _Folders(*(old if variable in ("", old_variable) else new for new, old, variable, old_variable in choices))
 
 
-def _from_platformdirs() -> list[str]:
+def _hides_nothing(own: _Folders, recorded: _Folders) -> bool:
+    """Return whether the record may move. A variable set for a moment must not lead agents from the real settings."""
+    pairs = ((own.config, recorded.config), (own.data, recorded.data))
+    return all(os.path.isdir(new) or not os.path.isdir(old) for new, old in pairs)
+
+
+def _ask_platformdirs() -> _Folders:
+    import platformdirs  # noqa: PLC0415 - slow to import, and the record usually has its answer
+
     found = platformdirs.PlatformDirs("shellhook")
-    return [found.user_config_dir, found.user_data_dir, found.user_cache_dir]
+    return _Folders(found.user_config_dir, found.user_data_dir, found.user_cache_dir)
 
 
-def _read() -> tuple[list[str], tuple[str, ...]]:
+def _read_record() -> tuple[_Folders | None, _Inputs]:
     try:
         with open(record_file(), "rb", buffering=0) as file:
             version, *lines = os.fsdecode(file.read()).split("\n")
     except OSError:
-        return [], ()
-    return (lines[:3], tuple(lines[3:7])) if version == _FORMAT and len(lines) == 8 else ([], ())
+        return None, ()
+    if version != _RECORD_FORMAT or len(lines) != _RECORD_LINES + 1:  # the last newline leaves an empty piece
+        return None, ()
+    return _Folders(*lines[:3]), tuple(lines[3:_RECORD_LINES])
 
 
-def _write(folders: list[str], inputs: tuple[str, ...]) -> None:
-    try:
-        content = "".join(line + "\n" for line in (_FORMAT, *folders, *inputs))
+def _write_record(folders: _Folders, inputs: _Inputs) -> None:
+    content = "".join(line + "\n" for line in (_RECORD_FORMAT, *folders, *inputs))
+    with suppress(OSError):  # without a record, each process asks platformdirs
         writing.write_atomically(record_file(), os.fsencode(content), durable=False)
-    except OSError:
-        pass  # each process then asks platformdirs

@@ -1,16 +1,19 @@
-"""Messages are English templates. `config/locales/LANGUAGE/*.toml` maps each one to its translation."""
+"""Translates messages.
 
-from __future__ import annotations
+A message in the code is an English template, which `config/locales/LANGUAGE/*.toml` maps to its translation. A rule
+carries its own translation, under the language's name, since users write rules too.
+"""
 
+import functools
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from shellhook.core import cache, installation
 
 _language = "en"
-_catalogs: dict[str, cache.Table] = {}
 
 
 def use(setting: str, environment: Mapping[str, str]) -> None:
@@ -24,7 +27,7 @@ def use(setting: str, environment: Mapping[str, str]) -> None:
 
 @contextmanager
 def speaking(name: str) -> Iterator[None]:
-    """Use another language within the block, for text that a model or a project's file is to get."""
+    """Use another language inside the block, such as for text that goes to a model or into a project's file."""
     before = language()
     use(name, {})
     try:
@@ -44,12 +47,16 @@ def tr(template: str, /, **values: object) -> str:
     return template.format(**values)
 
 
+def rule_message(rule: Mapping[str, Any]) -> str:
+    """Return a rule's message in the current language, with its `{names}` still to be filled in."""
+    return str(rule.get(_language) or rule["message"])
+
+
+@functools.cache
 def _catalog(name: str) -> cache.Table:
-    if name not in _catalogs:
-        folder = f"{installation.CONFIG}/locales/{name}"
-        sources = [f"{folder}/{entry}" for entry in sorted(os.listdir(folder)) if entry.endswith(".toml")]
-        _catalogs[name] = cache.Table(f"locale:{name}", sources, lambda: _read_all(sources))
-    return _catalogs[name]
+    folder = f"{installation.CONFIG}/locales/{name}"
+    sources = [f"{folder}/{entry}" for entry in sorted(os.listdir(folder)) if entry.endswith(".toml")]
+    return cache.Table(f"locale:{name}", sources, lambda: _read_all(sources))
 
 
 def _read_all(paths: list[str]) -> dict[str, str]:

@@ -1,14 +1,15 @@
-"""The gate's vocabulary as types."""
+"""The fixed sets of words that the gate uses, as types, so that mypy catches a misspelt one."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, Required, TypedDict
 
-Span = tuple[int, int]
+Span = tuple[int, int]  # the start and the end of a part of a command
 Actor = Literal["human", "agent"]
 Dialect = Literal["bash", "zsh"]
 Action = Literal["allow", "warn", "confirm", "deny"]
 Outcome = Literal["allowed", "allowed once", "confirmed", "overridden", "declined", "denied", "asked"]
 
+# What an effect does.
 Kind = Literal[
     "create",  # loses nothing: mkdir, touch
     "write",  # changes a file in place: >>, sed -i, an agent's Edit
@@ -18,19 +19,20 @@ Kind = Literal[
     "permissions",
     "read",
     "reveal",  # prints a secret
-    "discard",  # work in git
-    "destroy",  # something that is not a file
-    "send",  # data, off the machine
-    "system",
-    "run",  # downloaded code
-    "control",  # the gate
-    "change",  # something routine
-    "unknown",  # a program that no rule knows
-    "unreadable",  # code whose text is not known
-    "tool",  # an agent's, which we do not know
+    "discard",  # throws away work in git
+    "destroy",  # destroys something that is not a file
+    "send",  # sends data off the machine
+    "system",  # changes the machine's state: reboot, kill
+    "run",  # runs downloaded code
+    "control",  # changes the gate itself
+    "change",  # makes a routine change: git commit
+    "unknown",  # runs a program that no rule knows
+    "unreadable",  # runs code whose text is not known
+    "tool",  # calls an agent's tool that shellhook does not know
 ]
 # A copied or synced folder merges into one that is there; a moved or linked one takes its place.
 Transfer = Literal["copy", "move", "link", "sync"]
+# The ways in which git throws work away.
 GitDiscard = Literal[
     "reset",
     "switch",
@@ -44,26 +46,29 @@ GitDiscard = Literal[
     "branch",
     "work tree",
 ]
-# What a rule about files takes the place for. The first five say only how much is there.
+# The kind of path that a rule about files is for. The first five are judged only by how many files are there.
 Place = Literal[
     "ordinary", "cache", "scratch", "build", "tree", "repository", "credential", "database", "startup", "vital"
 ]
+# Why a list of the files that an effect touches cannot be relied on.
 Doubt = Literal[
     "incomplete",  # time or access ran out, so there may be more files
     "superset",  # the command takes only some of them
     "unconfirmed",  # a name is missing or unknown, so the disk may differ when it runs
     "preceded",  # an earlier command of the line may change the place
 ]
+# The shell's options that change what a pattern matches.
 GlobOption = Literal[
     "dotglob",
     "nocaseglob",
-    "nocasepaths",  # for the plain names in a pattern too
+    "nocasepaths",  # letter case is ignored in a pattern's plain names too
     "globstar",  # `**/` crosses folders
-    "finalstars",  # and so does a final `**`
-    "globstarshort",  # and `**.c`
+    "finalstars",  # a final `**` crosses folders
+    "globstarshort",  # `**.c` crosses folders
     "extendedglob",
     "noglob",
 ]
+# Whether a file could be had again after the line has run.
 Fate = Literal[
     "rebuildable",
     "scratch",
@@ -72,20 +77,21 @@ Fate = Literal[
     "history goes too",  # HEAD has it, but the line deletes the repository
     "unrecoverable",
 ]
+# How a request goes beyond a lifecycle project's step. Each has a rule, `lifecycle.KIND`, that explains it.
 BreachKind = Literal[
     "scope", "outside", "control", "modules", "unresolved", "hotfix",  # an agent's writes
-    "tool", "strict", "unproven", "unmerged", "git", "unwatched",  # its tools and commands
+    "tool", "strict", "unproven", "unmerged", "git", "unwatched",  # an agent's tools and commands
     "held", "broken", "person",
 ]  # fmt: skip
 
-Patterns = tuple[frozenset[str], tuple[tuple[str, ...], ...]]  # exact words, and globs split at `*`
-Option = tuple[tuple[str, ...], int]  # its spellings, and what it takes
+Patterns = tuple[frozenset[str], tuple[tuple[str, ...], ...]]  # exact words, and then globs split at each `*`
+Option = tuple[tuple[str, ...], int]  # an option's spellings, and whether it takes a value
 Flags = Sequence[tuple[str, Patterns | None]]
 Commands = Sequence[Sequence[Patterns | None]]
 
 
 class Conditions(TypedDict, total=False):
-    """When a rule or a wrapper applies. `docs/rule-format.md` describes these and the keys below."""
+    """When a rule or a wrapper applies."""
 
     command: Commands
     flags: Sequence[Flags]
@@ -97,11 +103,13 @@ class Conditions(TypedDict, total=False):
 
 
 class Rule(Conditions, total=False):
+    """A `[[rule]]` table: what a command does, and how risky that is."""
+
     id: Required[str]
     effect: Required[Kind]
     risk: Required[int]
     message: Required[str]
-    agent_risk: int  # in place of `risk`, for an agent
+    agent_risk: int  # replaces `risk` when an agent makes the request
     zh: str
     safer: str
     target: str
@@ -113,9 +121,9 @@ class Rule(Conditions, total=False):
     fetches: bool
     empties: bool
     fallback: bool
-    origin: str  # its file, or "built in"
-    additive: bool  # from a project that is not trusted, so it takes nothing away
-    by_place: bool  # its effect is on files
+    origin: str  # the file that the rule is from, or "built in"
+    additive: bool  # from a project that is not trusted, so it can only add findings
+    by_place: bool  # the effect is on files, so the path decides the risk
     recursive: bool | str
     bulk: bool
     replaces: bool
@@ -124,17 +132,19 @@ class Rule(Conditions, total=False):
     # Only built-in rules have these.
     place: Place
     discards: GitDiscard
-    fixed: bool  # no exception lifts it
+    fixed: bool  # `shellhook allow` cannot make an exception to it
     lifecycle: bool
     moves_lifecycle: bool
-    routine_in_scripts: bool  # every ordinary build has it
+    routine_in_scripts: bool  # ordinary build scripts do this, so it is low risk in a script
     beyond_undo: bool  # it changes something that no checkpoint holds
-    no_entry: bool  # it needs no checkpoint, as undo itself does not
+    no_entry: bool  # the command needs no checkpoint, like `shellhook undo` itself
     refused_on_servers: bool
-    upgrades_system: bool  # so the assistant asks for a reason
+    upgrades_system: bool  # the assistant asks the person for a reason
 
 
 class Wrap(Conditions, total=False):
+    """An entry of a program's `wraps`: how the program runs another command."""
+
     skip: int
     only: Patterns
     host: bool
@@ -148,6 +158,8 @@ class Wrap(Conditions, total=False):
 
 
 class Program(TypedDict, total=False):
+    """A `[program.NAME]` table: how to parse a program's arguments, and what is known about it."""
+
     name: Required[str]
     options: Required[dict[str, Option]]
     subcommands: dict[str, bytes]  # packed, since a line needs one of many: see `arguments.of_subcommand`
@@ -164,10 +176,10 @@ class Program(TypedDict, total=False):
     lists_variables: bool  # it can print the shell's variables
     dry_run: str
     traces: str  # the options that make it show its arguments
-    secret_options: str  # those that carry a secret
+    secret_options: str  # the options whose value is a secret
     read_only: Literal[True] | Commands
-    harmless: bool | frozenset[str]  # the options that leave a proof standing: all, or these. False: it has no proof
-    lists_names: Commands  # these print no word that could be taken for an option
+    harmless: bool | frozenset[str]  # the options with which it is still proven to only read: all, none or these
+    lists_names: Commands  # the subcommands that print no word which could be taken for an option
     reads: str
     writes: str
     chdir: str
@@ -182,7 +194,7 @@ class Program(TypedDict, total=False):
 
 
 class Traits(TypedDict, total=False):
-    """What a handler may say about a file effect. `Effect` describes each."""
+    """The fields of `Effect` that a rule or a program's handler may set on a file effect."""
 
     rule: Rule
     recursive: bool

@@ -1,4 +1,4 @@
-"""The stated limits. Past one, a person is asked and an agent is denied."""
+"""Limits on the size of a request. When one is exceeded, a person is asked and an agent is denied."""
 
 COMMAND_BYTES = 1 << 20
 NESTING_DEPTH = 64

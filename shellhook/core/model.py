@@ -1,4 +1,4 @@
-"""A request, and what it would do."""
+"""A request to the gate, and what it would do: its calls and their effects."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ ELEVATING = frozenset({"sudo", "sudoedit", "doas", "su", "pkexec", "run0"})  # p
 
 
 class Risk(IntEnum):
+    """How much harm a finding stands for. `policy/decide.py` turns a risk into an action."""
+
     NONE = 0
     LOW = 1
     MEDIUM = 2
@@ -25,7 +27,7 @@ class Risk(IntEnum):
 
     @property
     def label(self) -> str:
-        """The word for it in rule files, the log and JSON."""
+        """Return the word for this risk in rule files, the log and JSON."""
         return self.name.lower()
 
 
@@ -42,7 +44,7 @@ class Request:
     actor: Actor = "human"
     shell: Dialect = "bash"
     static: bool = False  # judge the text alone: no disk, no variables but HOME, no context, no lifecycle
-    partial: bool = False  # still being typed: an unfinished line is no finding, and nothing is counted
+    partial: bool = False  # still being typed, so an unfinished line is not reported and no files are counted
     env: Mapping[str, str] = field(default_factory=lambda: os.environ)  # a variable that is not here is unset
     aliases: Mapping[str, str] = field(default_factory=dict)  # name -> replacement text
     functions: Mapping[str, str] = field(default_factory=dict)  # name -> whole definition, as `declare -f` prints it
@@ -62,6 +64,7 @@ class Request:
 
     @property
     def reads_disk(self) -> bool:
+        """Return whether the gate may look at the disk to judge this request."""
         return not (self.static or self.partial)
 
 
@@ -75,40 +78,40 @@ class Call:
     cwd: str  # after `cd` and options such as `git -C`; empty if unknown
     host: str  # the ssh host or container; empty on this machine
     wrappers: tuple[str, ...]  # ("sudo", "xargs"), outermost first
-    flags: dict[str, list[str]] = field(default_factory=dict)  # under each spelling that the rules list -> its values
+    flags: dict[str, list[str]] = field(default_factory=dict)  # each option's values, under all of its spellings
     operands: list[str] = field(default_factory=list)  # subcommands included
     known: bool = True  # every word is known: no unknown variable or substitution
     nested: bool = False  # found in a script file or a function of the shell, not in the line itself
     program: str = field(init=False)  # empty for a bare redirect
-    name: str = field(init=False)  # that of its entry in the rules: `find` for `gfind`
+    name: str = field(init=False)  # the name of the program's entry in the rules: `find` for `gfind`
 
     def __post_init__(self) -> None:
         self.program = self.name = self.argv[0].rpartition("/")[2] if self.argv else ""
 
     @property
     def family(self) -> str:
-        """`mkfs` for `mkfs.ext4`."""
+        """Return the program's name up to the first dot: `mkfs` for `mkfs.ext4`."""
         return self.program.partition(".")[0]
 
     def listed_as(self, names: Container[str]) -> str:
-        """The name under which a list has this program: as typed, or as the rules know it. Empty if it has not."""
+        """Return the name under which a list holds this program, as typed or as the rules know it, or else ""."""
         return next((name for name in (self.family, self.name.partition(".")[0]) if name in names), "")
 
 
-@dataclass(eq=False, frozen=True)
+@dataclass(eq=False)
 class Search:
-    """One `find` from one of its starting points, when its tests alone choose the files."""
+    """A `find` from one of its starting points, whose tests alone choose the files that an effect applies to."""
 
-    tests: list[str]  # its expression, less the actions
+    tests: list[str]  # find's expression, without the actions
     cwd: str
-    is_relative: bool  # the starting point is
+    is_relative: bool  # the starting point is a relative path
     argv: Sequence[str]
     is_piped: bool
-    search_path: str | None  # the caller's PATH, which decides whose find it is
+    search_path: str | None  # the caller's PATH, which decides between GNU's find and Apple's
 
     @property
     def prefix(self) -> str:
-        """The start of each absolute path that find does not print."""
+        """Return the start of each absolute path, which find leaves out when it prints a relative one."""
         return self.cwd.rstrip("/") + "/" if self.is_relative else ""
 
     @property
@@ -117,22 +120,22 @@ class Search:
 
     @property
     def splits_names(self) -> bool:
-        """Whether the program that reads the list may cut a name at a blank."""
+        """Return whether the program that reads find's output may cut a name at a blank."""
         return self.is_piped and "-print0" not in self.argv
 
 
-@dataclass(eq=False, frozen=True)
+@dataclass(eq=False)
 class Mirror:
-    """What `rsync --delete` and its kind compare a folder with."""
+    """The source that a command such as `rsync --delete` compares a folder with, to delete what the source lacks."""
 
-    source: str = ""  # empty if what it will hold is not known
-    spared: Sequence[str] = ()  # patterns of one name: `/` at the start means at the top, and at the end a folder
+    source: str = ""  # empty if the source's content is not known
+    spared: Sequence[str] = ()  # excluded names; a leading `/` means only at the top, and a final `/` only folders
     is_filtered: bool = False  # options spare some names, and we cannot say which
 
 
 @dataclass(eq=False, slots=True)
 class Effect:
-    """One thing that would happen."""
+    """One thing that would happen if the request ran."""
 
     kind: Kind
     target: str  # for people: a normalised absolute path where there is one
@@ -142,28 +145,28 @@ class Effect:
     glob: bool = False  # `path` is a shell pattern, in which `[*]` is a plain star
     globbing: Container[GlobOption] = ()  # with `glob`: the options of the shell that expands it
     resolved: bool = True  # false if part of the path is unknown; `path` then holds `*` there
-    relative: bool = False  # the path leans on the request's folder
-    host: str = ""  # not on this machine
+    relative: bool = False  # the path was written relative to the request's folder
+    host: str = ""  # the ssh host or container; empty on this machine
     recursive: bool = False  # takes in everything below the path
     bulk: bool = False  # applies to an unknown set of files at or below the path (find, xargs, a loop, rsync --delete)
     search: Search | None = None  # with `bulk`: the find that chooses those files
     sources: Sequence[Effect] = ()  # cp, mv, ln: what arrives; each lands inside the path if that is a folder
-    transfer: Transfer | None = None  # how those arrive, or how this leaves for another place
-    asks_first: bool = False  # before it replaces a file
+    transfer: Transfer | None = None  # how the sources arrive, or how this path leaves for another place
+    asks_first: bool = False  # the program asks before it replaces a file
     makes_links: bool = False
     from_elsewhere: bool = False  # some of what arrives is on another machine
     skips_same: bool = False  # leaves a file alone that has the size and time of the one that arrives
     mirror: Mirror | None = None  # with `bulk`: it deletes what another folder lacks
-    unpacks: str = ""  # a change: the archive whose files land in the call's folder
+    unpacks: str = ""  # with the kind `change`: the archive whose files land in the call's folder
     replaces: bool = False  # overwrite or write by rename or unlink (mv, sed -i), so the old inode keeps its content
     attended: bool = False  # an editor: the person sees the change before it is saved
-    shreds: bool = False  # the point is that the data is gone
+    shreds: bool = False  # the command's purpose is to make the data unrecoverable
     assumed: bool = False  # happens only if a variable is empty, or if a function that is only defined here gets called
     empty: str = ""  # with `assumed`: the variables that were taken to be empty
-    unset: bool = False  # with `empty`: they are known not to be set
-    likely: bool = False  # with `empty`: nothing that we can see sets them
-    roots: Sequence[str] = ()  # if its start is unknown: paths at or below which it probably lies
-    is_listed: bool = False  # its unknown part is the name of a file that exists, as `ls` or `find` gave it
+    unset: bool = False  # with `empty`: those variables are known not to be set
+    likely: bool = False  # with `empty`: nothing that the gate can see sets those variables
+    roots: Sequence[str] = ()  # if the path's start is unknown: folders that it probably lies in
+    is_listed: bool = False  # the path's unknown part is an existing file's name, from `ls` or `find`
     spares_files: bool = False  # a change that touches no work tree and no local branch: git fetch
     assembled: bool = False  # code that `eval` is given in pieces
     protected_branch: str = ""  # a push: the protected branch that it would change
@@ -173,11 +176,12 @@ class Effect:
 
     @classmethod
     def on_file(cls, kind: Kind, path: str, cwd: str) -> Effect:
-        """The effect of a file tool, whose path is literal but for a leading `~`."""
+        """Make the effect of an agent's file tool, whose path is literal except for a leading `~`."""
         absolute = os.path.join(cwd, os.path.expanduser(path))
         return cls(kind, os.path.normpath(absolute), path=absolute, relative=absolute != path)
 
     def but(self, **changes: Any) -> Effect:
+        """Return a copy with some fields changed."""
         return replace(self, **changes)
 
     @property
@@ -186,7 +190,7 @@ class Effect:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """The same for two effects that say the same, as those of two passes over one loop may."""
+        """Return a key that is equal for effects that say the same, such as those of two passes over one loop."""
         return (
             self.kind,
             self.target,
@@ -199,16 +203,17 @@ class Effect:
 
     @property
     def takes(self) -> bool:
-        """Whether something would be taken away. `mv -i` and `cp -i` count as creating, but the answer may be yes."""
+        """Return whether something would be taken away. With `mv -i` or `cp -i`, the person may answer yes."""
         return self.kind in _TAKING or self.asks_first
 
     @property
     def is_nested(self) -> bool:
+        """Return whether the effect comes from a script or a shell function, and not from the line itself."""
         return self.call is not None and self.call.nested
 
     @property
     def follows_link(self) -> bool:
-        """Whether it acts on what a link at the path points to, and not on the link."""
+        """Return whether the effect acts on what a link at the path points to, and not on the link."""
         return self.kind not in ("delete", "move") and not self.replaces
 
     def to_json(self) -> dict[str, Any]:
@@ -217,27 +222,24 @@ class Effect:
 
 @dataclass(eq=False)
 class Settings:
-    """Read with a dotted key: `settings["ask.mode"]`."""
+    """The settings that apply in one folder. Read one by its dotted key: `settings["ask.mode"]`."""
 
     values: dict[str, Any]
     origins: dict[str, str]  # key -> the file or variable that set it
     problems: list[str]  # what could not be read; the rest still applies
     untrusted: list[str]  # the project's keys that wait for `shellhook trust`
-    rule_sets: list[tuple[str, bool, dict[str, Any]]]  # (file, trusted, tables)
+    rule_sets: list[
+        tuple[str, bool, dict[str, Any]]
+    ]  # each file of user's rules, whether it is trusted, and its tables
     project_file: str
 
     def __getitem__(self, key: str) -> Any:
         return self.values[key]
 
-    @property
-    def is_ordinary(self) -> bool:
-        """Whether they have nothing to say about a line that changes nothing."""
-        return not (self.problems or self.untrusted or self.rule_sets or self.values["profile"] == "server")
-
 
 @dataclass(eq=False)
 class Line:
-    """A request as the effects stage has read it. Every later stage takes this, and none changes it."""
+    """A request with its calls and effects worked out. Every later stage takes this, and none changes it."""
 
     request: Request
     settings: Settings
@@ -252,10 +254,10 @@ class Line:
 
     @property
     def taking(self) -> list[Effect]:
-        """The effects that would take something away, wherever that is."""
+        """Return the effects that would take something away, on this machine or another."""
         return [effect for effect in self.effects if effect.takes and not effect.assumed]
 
     @property
     def is_read_only(self) -> bool:
-        """Whether it is proven to change nothing. It may still show a secret."""
+        """Return whether the line is proven to change nothing. It may still show a secret."""
         return not self.limit and all(effect.kind in ("read", "reveal") for effect in self.effects)

@@ -1,13 +1,13 @@
 """Small private files that shellhook keeps about something: a pass, a hold, a hotfix, a trusted file, a turn.
 
-Each kind has a folder, and each record a file in it. What a record holds, and its version, is its owner's business.
+Each kind of record has a folder, and each record is a file in it. The module that owns a kind decides its format.
 """
 
 import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from shellhook.core import folders, writing
 
@@ -15,16 +15,15 @@ from shellhook.core import folders, writing
 def name_for(key: str | bytes, bits: int = 89) -> str:
     """Return a short file name for any key. `bits` is 61, 89 or 127, for which 2^bits - 1 is prime.
 
-    It only spreads keys out, and can be made to collide. Stored records are named so, which is why it is no hash.
+    This is not a secure hash: collisions can be made on purpose. Stored records are named by it, so it must not change.
     """
     if isinstance(key, str):
         key = key.encode(errors="backslashreplace")
     return f"{int.from_bytes(key) % ((1 << bits) - 1):x}"
 
 
-@dataclass(frozen=True)
-class Records:
-    """One kind of record. A `durable` one is synced to disk, so that it survives a power cut."""
+class Records(NamedTuple):
+    """The folder for one kind of record. A `durable` record is synced to disk, so that it survives a power cut."""
 
     kind: str
     durable: bool = False
@@ -44,7 +43,7 @@ class Records:
             return []
 
     def read(self, name: str, max_age: float | None = None) -> str | None:
-        """Return None if there is no such record, or it was not written within the last `max_age` seconds."""
+        """Return a record's text, or None if it is missing or was not written within the last `max_age` seconds."""
         try:
             with open(self.path(name), "rb") as file:
                 age = time.time() - os.fstat(file.fileno()).st_mtime
@@ -60,7 +59,7 @@ class Records:
         writing.write_atomically(self.path(name), os.fsencode(text), durable=self.durable)
 
     def remove(self, name: str) -> bool:
-        """Return whether it was there. Of two processes that try at once, only one gets True."""
+        """Remove a record, and return whether it was there. Of two processes that try at once, only one gets True."""
         try:
             os.unlink(self.path(name))
         except (FileNotFoundError, NotADirectoryError):

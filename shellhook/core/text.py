@@ -1,6 +1,4 @@
-"""Text on its way to a person."""
-
-from __future__ import annotations
+"""Escapes, quotes and formats text for a person, and reads the durations that a person types."""
 
 import re
 import time
@@ -11,26 +9,29 @@ from shellhook.core.i18n import tr
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _LONGEST_DURATION_DIGITS = 6
+_WIDE_SPACE = "\u3000"  # ordinary in Chinese, although Python does not count it as printable
 
 
 def printable(text: str, keep: str = "") -> str:
-    """Spell out control characters, direction marks and undecodable bytes, but for those in `keep`."""
+    """Escape control characters, direction marks and undecodable bytes, except for the characters in `keep`."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() or char in keep or char == "\u3000" else _spelled(char) for char in text)
+    keep += _WIDE_SPACE
+    return "".join(char if char.isprintable() or char in keep else _escape(char) for char in text)
 
 
-def _spelled(char: str) -> str:
-    return f"\\x{ord(char) - 0xDC00:02x}" if "\udc80" <= char <= "\udcff" else ascii(char)[1:-1]
+def _escape(char: str) -> str:
+    is_undecodable_byte = "\udc80" <= char <= "\udcff"
+    return f"\\x{ord(char) - 0xDC00:02x}" if is_undecodable_byte else ascii(char)[1:-1]
 
 
 def without_escapes(output: str) -> str:
-    """A program's output, less its colours and other terminal sequences."""
+    """Remove colours and other terminal sequences from a program's output."""
     return re.sub(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?|[()]?[0-~])", "", output)
 
 
 def quoted(word: str) -> str:
-    """One word for a shell."""
+    """Quote a word for a shell. Unlike `shlex.quote`, this leaves letters outside ASCII unquoted."""
     if word and all(char.isalnum() or char in "@%+=:,./-_" for char in word):
         return word
     return "'" + word.replace("'", "'\\''") + "'"
@@ -41,7 +42,7 @@ def shorten(text: str, width: int) -> str:
 
 
 def size(count: float) -> str:
-    """`38 MB`, `4.2 GB`."""
+    """Format a number of bytes, such as `38 MB` or `4.2 GB`."""
     for unit in ("B", "kB", "MB", "GB", "TB"):
         if count < 999.5 or unit == "TB":
             break
@@ -54,7 +55,7 @@ def moment(seconds_since_1970: float) -> str:
 
 
 def seconds(duration: str) -> int:
-    """Read `90s`, `30m`, `1h`, `7d` or `2w`."""
+    """Return the seconds in a duration such as `90s`, `30m`, `1h`, `7d` or `2w`."""
     number, unit = duration[:-1], duration[-1:].lower()
     if unit not in _SECONDS or not number.isdecimal() or len(number) > _LONGEST_DURATION_DIGITS or not int(number):
         raise UsageError(tr("'{duration}' is not a duration; write it like 30m, 1h or 7d", duration=duration))
@@ -62,8 +63,8 @@ def seconds(duration: str) -> int:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    """The choice that `word` is most likely a slip for."""
-    from rapidfuzz import fuzz  # noqa: PLC0415
+    """Return the choice that `word` is most likely a misspelling of."""
+    from rapidfuzz import fuzz  # noqa: PLC0415 - slow to import, and only a mistake needs it
 
     word = word.lower()
     return max(choices, key=lambda choice: fuzz.ratio(word, choice) + fuzz.WRatio(word, choice))

@@ -1,14 +1,13 @@
-"""What the gate answers. Each of these is made once, whole."""
-
-from __future__ import annotations
+"""The gate's answer to a request."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from shellhook.core.kinds import Action, Span
 from shellhook.core.model import Call, Effect, Line, Request, Risk, Settings
 
+# Whether undo could take a line back, and if not, why. `undo/words.py` has a sentence for each.
 Undoable = Literal[
     "yes",
     "but caches",
@@ -22,20 +21,20 @@ Undoable = Literal[
     "slow",
     "unseen",
 ]
-Move = tuple[Risk, Risk, str]  # a risk, what it became, and why
+RiskChange = tuple[Risk, Risk, str]  # the risk before, the risk after, and the reason
 
 
-@dataclass(eq=False, frozen=True)
+@dataclass(eq=False)
 class Finding:
-    """One rule that applies, in words."""
+    """A rule that applies to a request, with its message filled in."""
 
-    rule: str  # its id
+    rule: str  # the rule's id
     risk: Risk
     message: str  # translated, and not yet escaped for a terminal
     effect: Effect | None
-    safer: str  # a command
-    action: Action | None  # the least that is done about it, whatever the risk and the mode say
-    moves: Sequence[Move]
+    safer: str  # a command that does the same job with less risk; may be empty
+    action: Action | None  # the mildest action allowed, whatever the risk and the mode would give
+    moves: Sequence[RiskChange]  # how the risk came to differ from the rule's
     is_of_lifecycle: bool
 
     @property
@@ -56,17 +55,17 @@ class Finding:
         }
 
 
-@dataclass(eq=False, frozen=True)
+@dataclass(eq=False)
 class Impact:
-    """What the evidence measured, over the whole line."""
+    """The files that the whole line would change or destroy, as counted on disk."""
 
     files: int
     bytes: int
     unrecoverable: int
-    complete: bool
-    folder: str  # the deepest that holds them all
+    complete: bool  # false if the count was cut short
+    folder: str  # the deepest folder that holds all the files
     summary: str  # "deletes 412 files (38 MB); 3 are not in git: notes/idea.txt, …"
-    listing: Callable[[], list[tuple[str, str]]]  # each file, with rebuildable, scratch, in git or unrecoverable
+    listing: Callable[[], list[tuple[str, str]]]  # each file, and whether it could be had again
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -77,27 +76,26 @@ class Impact:
         }
 
 
-@dataclass(frozen=True)
-class Promise:
-    """Whether the line could be undone. `undo/words.py` words it."""
+class Promise(NamedTuple):
+    """Whether the line could be undone."""
 
     state: Undoable
-    size: int = 0  # of what is too large, or of the space that is left
+    size: int = 0  # in bytes: of what is too large, or of the space that is left
     at_least: bool = False
 
     @property
     def is_made(self) -> bool:
-        """Whether the person reads "can be undone"."""
+        """Return whether the person is told that the line "can be undone"."""
         return self.state in ("yes", "but caches", "within the workspace")
 
 
-@dataclass(eq=False, frozen=True)
+@dataclass(eq=False)
 class WatchedControls:
-    """The lifecycle projects whose controls are to be compared before and after a call."""
+    """The lifecycle projects whose control files are compared before and after an agent's call."""
 
-    changes: dict[str, str]  # by root: the active change
-    paths: dict[str, list[str]]  # by root: what the checkpoint may not leave out
-    is_required: bool  # the call passes only because of this
+    changes: dict[str, str]  # by project root: the active change
+    paths: dict[str, list[str]]  # by project root: the paths that the checkpoint must include
+    is_required: bool  # the call is allowed only because it is watched
 
 
 @dataclass(eq=False)
@@ -117,7 +115,7 @@ class Verdict:
     may_ask: bool = False  # an agent's denial that its host may put to the person instead
     guidance: str = ""  # an agent's denial in a lifecycle project: what is writable, and what to ask for
     step: str = ""  # names the lifecycle project, change and step, so that a shell warns once for each
-    watch: WatchedControls | None = None  # an agent's call that a lifecycle project answers for by its checkpoint
+    watch: WatchedControls | None = None  # an agent's call in a lifecycle project: what to compare afterwards
     notices: Sequence[str] = ()  # to tell a person once: broken or untrusted settings
     failure: str = ""  # if the gate itself failed: why
 

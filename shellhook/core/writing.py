@@ -1,4 +1,4 @@
-"""Writing our own files so that a kill leaves the old one or the new one, and taking turns with other processes."""
+"""Writes files so that a kill leaves either the old or the new content, and locks them against other processes."""
 
 import fcntl
 import os
@@ -16,7 +16,7 @@ class Busy(Exception):
 
 @contextmanager
 def locked(path: str, seconds: float, shared: bool = False) -> Iterator[None]:
-    """Hold a lock on a folder, or on a file that is made if need be. Raises Busy after waiting for `seconds`."""
+    """Hold a lock on a folder, or on a file that is created if need be. Raise Busy after waiting for `seconds`."""
     descriptor = os.open(path, os.O_RDONLY if os.path.isdir(path) else os.O_RDONLY | os.O_CREAT, 0o600)
     try:
         end = time.monotonic() + seconds
@@ -34,6 +34,7 @@ def locked(path: str, seconds: float, shared: bool = False) -> Iterator[None]:
 
 
 def make_private_folder(path: str) -> None:
+    """Create a folder that only the user can enter. A parent named `shellhook` is made private too."""
     parent = os.path.dirname(path)
     if os.path.basename(parent) == "shellhook":
         os.makedirs(parent, 0o700, exist_ok=True)

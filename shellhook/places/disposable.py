@@ -1,4 +1,4 @@
-"""Files that tools make and can make again. The names are listed in `config/places/disposable.toml`."""
+"""Recognises files that tools make and can make again. The names are listed in `config/places/disposable.toml`."""
 
 import os
 
@@ -31,7 +31,7 @@ _MARKED_ENDINGS = tuple(_MARKS["by_ending"])
 
 
 def is_cache(path: str) -> bool:
-    """Return whether a tool makes it again on demand, as its name or its folder's name shows."""
+    """Return whether the name of the path, or of a folder above it, shows that a tool makes it again on demand."""
     is_named = path.endswith(_REBUILDABLE_ENDINGS) or not CACHE_FOLDERS.isdisjoint(path.split("/"))
     return is_named or is_package_cache(path)
 
@@ -62,12 +62,12 @@ def has_build_mark(folder: str) -> bool:
 
 
 def is_made_by_a_tool(folder: str) -> bool:
-    """Return whether what is in or beside a folder, of any name, proves that a tool has made all of it."""
+    """Return whether a marker file in or beside a folder, of any name, proves that a tool made all of it."""
     above, _, name = folder.rpartition("/")
     if os.access(folder + "/pyvenv.cfg", os.F_OK) and os.access(folder, os.R_OK):
         return set(_MARKS["environment"]).issuperset(os.listdir(folder))  # some people work inside their environment
     marks = list(_MARKS["cache"])
     if folder.endswith(_MARKED_ENDINGS):
         marks += [mark for ending, mark in _MARKS["by_ending"].items() if folder.endswith(ending)]
-    is_part = name in ("bin", "lib", "lib64") and os.access(above + "/pyvenv.cfg", os.F_OK)
-    return is_part or any(os.access(f"{folder}/{mark}", os.F_OK) for mark in marks)
+    is_in_environment = name in ("bin", "lib", "lib64") and os.access(above + "/pyvenv.cfg", os.F_OK)
+    return is_in_environment or any(os.access(f"{folder}/{mark}", os.F_OK) for mark in marks)

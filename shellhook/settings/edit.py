@@ -1,10 +1,10 @@
-"""Changing a setting in a file without losing the person's comments."""
+"""Changes settings in a file without losing the person's comments."""
 
-import copy
 import os
 import re
 import time
 import tomllib
+from contextlib import suppress
 from typing import Any
 
 import tomli_w
@@ -19,7 +19,7 @@ _TRAILING_COMMENT = re.compile(r"\s+#[^\"']*$")
 
 
 def set_values(path: str, changes: dict[str, Any]) -> str | None:
-    """Write validated values by dotted key. If the file had to be written anew, return where its copy is."""
+    """Write validated values by dotted key. If that loses comments, keep a backup of the file and return its path."""
     before = files.read_text(path) if os.path.exists(path) else ""
     after, comments_kept = with_values(before, changes, path)
     backup = None
@@ -31,9 +31,12 @@ def set_values(path: str, changes: dict[str, Any]) -> str | None:
 
 
 def with_values(content: str, changes: dict[str, Any], path: str) -> tuple[str, bool]:
-    """The file's new text, and whether all its comments are still in it."""
+    """Return the file's new text, and whether all its comments are still in it.
+
+    The lines are edited in place. If the result does not parse to the wanted values, the whole file is written anew.
+    """
     content = content or f"version = {schema.FORMAT_VERSION}\n"
-    wanted = copy.deepcopy(files.parse_toml(content, path))
+    wanted = files.parse_toml(content, path)
     edited = content
     for key, value in changes.items():
         *sections, name = key.split(".")
@@ -44,16 +47,14 @@ def with_values(content: str, changes: dict[str, Any], path: str) -> tuple[str, 
                 raise UserError(tr("{origin}: '{key}' must be {what}", origin=path, key=section, what=tr("a table")))
         table[name] = value
         edited = _edit_line(edited, ".".join(sections), name, value)
-    try:
+    with suppress(tomllib.TOMLDecodeError):
         if tomllib.loads(edited) == wanted:
             return edited, True
-    except tomllib.TOMLDecodeError:
-        pass
     return tomli_w.dumps(wanted), "#" not in content
 
 
 def inline(value: Any) -> str:
-    """A value as TOML on one line."""
+    """Format a value as TOML on one line."""
     if isinstance(value, list):
         return "[" + ", ".join(map(inline, value)) + "]"
     if isinstance(value, dict):
@@ -62,13 +63,15 @@ def inline(value: Any) -> str:
 
 
 def _edit_line(content: str, section: str, name: str, value: Any) -> str:
+    """Replace the line that assigns a setting, or add one at the end of the setting's section."""
     lines = content.removesuffix("\n").split("\n")
     assignment = f"{name} = {inline(value)}"
-    current, insert_at = "", None if section else 0
+    current_section = ""
+    insert_at = None if section else 0
     for number, line in enumerate(lines):
         if header := _HEADER.match(line):
-            current = header[1]
-        if current != section:
+            current_section = header[1]
+        if current_section != section:
             continue
         if re.match(rf"\s*{re.escape(name)}\s*=", line):
             comment = _TRAILING_COMMENT.search(line)

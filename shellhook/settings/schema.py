@@ -1,6 +1,4 @@
-"""Which values a setting takes, and which of them tighten the gate. Keys and types come from `default.toml`."""
-
-from __future__ import annotations
+"""Validates settings, and knows which values tighten the gate. Keys and types come from `config/default.toml`."""
 
 import tomllib
 from typing import Any
@@ -10,7 +8,7 @@ from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 
 FORMAT_VERSION = 1
-# Loosest first.
+# The values of each setting that has an order, from the loosest to the strictest.
 STRICTNESS = {
     "mode": ("auto", "normal", "safe"),
     "profile": ("desktop", "server"),
@@ -23,9 +21,10 @@ STRICTNESS = {
 CHOICES = {**STRICTNESS, "language": ("auto", "en", "zh")}
 # Lists that tighten as they grow. A project adds to these, and never takes from them.
 GUARD_LISTS = ("safe.programs", "protect.paths", "context.production", "context.protected_branches", "server.locked")
-_SHARING_SWITCHES = ("ask.context.", "ask.summary", "ask.history")
+_SHARING_SWITCHES = ("ask.context.", "ask.summary", "ask.history")  # any project may turn these off
 _VARIABLE_NAMES = {"model.base_url": "SHELLHOOK_BASE_URL", "model.name": "SHELLHOOK_MODEL"}
-_FREE_TABLES = ("model.extra_body",)
+_FREE_TABLES = ("model.extra_body",)  # settings whose value is a table with any keys
+_BOOLEANS = {"true": True, "1": True, "on": True, "false": False, "0": False, "off": False}
 
 
 def variable_name(key: str) -> str:
@@ -33,6 +32,7 @@ def variable_name(key: str) -> str:
 
 
 def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Turn nested tables into one, with dotted keys in lower case."""
     flat: dict[str, Any] = {}
     for name, value in table.items():
         key = prefix + name.lower()
@@ -45,18 +45,14 @@ def flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def require_key(key: str, defaults: dict[str, Any], origin: str) -> None:
     if key not in defaults:
+        near = text.nearest(key, defaults)
         raise UsageError(
-            tr(
-                "{origin}: unknown setting '{key}'; did you mean '{near}'?",
-                origin=origin,
-                key=key,
-                near=text.nearest(key, defaults),
-            )
+            tr("{origin}: unknown setting '{key}'; did you mean '{near}'?", origin=origin, key=key, near=near)
         )
 
 
 def validate(key: str, value: Any, defaults: dict[str, Any], origin: str) -> Any:
-    """The value as the setting's own type, or a UsageError that names `origin`."""
+    """Return the value as the setting's own type, or raise a UsageError that names `origin`."""
     require_key(key, defaults, origin)
     wanted = type(defaults[key])
     if wanted is float and type(value) is int:
@@ -68,9 +64,8 @@ def validate(key: str, value: Any, defaults: dict[str, Any], origin: str) -> Any
     if key in CHOICES:
         value = value.strip().lower()
         if value not in CHOICES[key]:
-            raise _must_be(
-                tr("one of {choices}, not '{value}'", choices=", ".join(CHOICES[key]), value=value), key, origin
-            )
+            choices = ", ".join(CHOICES[key])
+            raise _must_be(tr("one of {choices}, not '{value}'", choices=choices, value=value), key, origin)
     if key == "version" and value > FORMAT_VERSION:
         raise UsageError(
             tr(
@@ -87,19 +82,26 @@ def _must_be(what: str, key: str, origin: str) -> UsageError:
 
 
 def _type_name(wanted: type) -> str:
-    names = {bool: tr("true or false"), int: tr("a whole number"), float: tr("a number"), str: tr("text")}
-    return {**names, dict: tr("a table")}.get(wanted, tr("a list of strings"))
+    names = {
+        bool: tr("true or false"),
+        int: tr("a whole number"),
+        float: tr("a number"),
+        str: tr("text"),
+        dict: tr("a table"),
+        list: tr("a list of strings"),
+    }
+    return names[wanted]
 
 
 def from_words(key: str, words: str, defaults: dict[str, Any], origin: str) -> Any:
-    """A value as it is given in a variable or on the command line: bare text, a comma list, or TOML."""
+    """Parse a value as it is given in a variable or on the command line: bare text, a comma list, or TOML."""
     require_key(key, defaults, origin)
     wanted = type(defaults[key])
     value: Any = words
     if wanted is list and not words.startswith("["):
         value = [item.strip() for item in words.split(",") if item.strip()]
     elif wanted is bool:
-        value = {"true": True, "1": True, "on": True, "false": False, "0": False, "off": False}.get(words.lower())
+        value = _BOOLEANS.get(words.lower())
     elif wanted is not str:
         try:
             value = tomllib.loads(f"value = {words}")["value"]
@@ -109,7 +111,7 @@ def from_words(key: str, words: str, defaults: dict[str, Any], origin: str) -> A
 
 
 def tightens(key: str, value: Any, current: Any) -> bool:
-    """Whether a project that is not trusted may set this."""
+    """Return whether a value is at least as strict as the current one, so that an untrusted project may set it."""
     if value == current or key in GUARD_LISTS or key in ("language", "version"):
         return True
     if key in STRICTNESS:

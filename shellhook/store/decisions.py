@@ -1,6 +1,7 @@
-"""The log: every verdict that was not silent, and every grant. A failure to log is told, and changes nothing else."""
+"""The log of every verdict that was not silent, and of every grant.
 
-from __future__ import annotations
+A failure to log changes nothing else. The functions that write return it as a notice for the person.
+"""
 
 import time
 from typing import Any
@@ -37,7 +38,7 @@ def record_verdict(verdict: Verdict, outcome: str) -> list[str]:
 
 
 def record_event(rule: str, command: str, message: str, cwd: str) -> list[str]:
-    """A person's own decision: an unlock, an exception, a hotfix, the reason for an upgrade."""
+    """Log a person's own decision: an unlock, an exception, a hotfix, or the reason for an upgrade."""
     row = {"actor": "human", "source": "cli", "action": "allow", "risk": "none", "outcome": "granted"}
     return _insert({**row, "rule": rule, "command": command, "message": message, "cwd": cwd}, keep_days=0)
 
@@ -63,7 +64,7 @@ def _insert(row: dict[str, str], keep_days: int) -> list[str]:
 
 
 def recent(limit: int, actor: str = "", search: str = "", since: float = 0.0) -> list[dict[str, Any]]:
-    """The newest entries that match, oldest first."""
+    """Return the newest entries that match, oldest first."""
     with database.connect() as connection:
         rows = connection.execute(
             """SELECT * FROM decisions
@@ -75,14 +76,14 @@ def recent(limit: int, actor: str = "", search: str = "", since: float = 0.0) ->
 
 
 def stops_of(source: str, session: str) -> list[dict[str, Any]]:
-    """The calls of one conversation that were denied, put to the person or allowed once, oldest first."""
+    """Return the calls of one conversation that were denied, put to the person or allowed once, oldest first."""
     with database.connect() as connection:
         query = f"{_STOPS} AND source = ? AND session = ? AND session != '' ORDER BY id"
         return list(map(dict, connection.execute(query, (source, text.printable(session)))))
 
 
 def newest_stops(seconds: int = 0) -> list[dict[str, Any]]:
-    """The same for every conversation, newest first. `seconds` says how far back, if not all the way."""
+    """Return what `stops_of` does for every conversation, newest first, going back `seconds` or else all the way."""
     with database.connect() as connection:
         query = f"{_STOPS} AND session != '' AND time >= ? ORDER BY id DESC"
         return list(map(dict, connection.execute(query, (time.time() - seconds if seconds else 0,))))

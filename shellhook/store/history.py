@@ -1,4 +1,4 @@
-"""Requests in words, their commands, and an extract of what came of them. Every text is masked on its way in."""
+"""The history of requests in words, with their commands and results. Every text is masked before it is stored."""
 
 import json
 import sqlite3
@@ -8,12 +8,14 @@ from typing import Any
 
 from shellhook.store import database
 
-EVERYTHING = -1
+EVERYTHING = -1  # as a limit, to SQLite
 _DAY = 86400
 
 
 @dataclass
 class RunResult:
+    """An extract of what a command did."""
+
     exit_code: int
     errors: str = ""
     output: str = ""
@@ -36,13 +38,14 @@ class HistoryEntry:
     result: RunResult | None = None
 
     def to_json(self) -> dict[str, Any]:
-        """Flat, with the result's fields null where nothing ran."""
+        """Return one flat object, in which the result's fields are null if nothing ran."""
         fields = asdict(self)
         result = fields.pop("result") or dict.fromkeys(RunResult.__dataclass_fields__)
         return {"id": self.id, "time": self.time} | fields | result
 
 
 def add(entry: HistoryEntry, keep_days: int) -> int:
+    """Store an entry and return its id. Entries older than `keep_days` are deleted, unless that is 0."""
     values = {name: database.storable(value) for name, value in vars(entry).items() if isinstance(value, str)}
     values |= {name: database.storable(vars(entry)[name], beside=entry.command) for name in ("request", "intent")}
     now = time.time()
@@ -68,7 +71,7 @@ def set_result(entry_id: int, result: RunResult) -> None:
 
 
 def set_run(entry_id: int, command: str) -> None:
-    """A line that Ctrl-X filled has run, perhaps after an edit."""
+    """Note that a command which Ctrl-X put on the line has run, perhaps after an edit."""
     with database.connect() as connection:
         connection.execute(
             "UPDATE history SET outcome = 'ran', command = ? WHERE id = ?", (database.storable(command), entry_id)
@@ -76,7 +79,7 @@ def set_run(entry_id: int, command: str) -> None:
 
 
 def recent(limit: int, *, search: str = "", session: str | None = None, only_used: bool = False) -> list[HistoryEntry]:
-    """The newest entries that hold every word of `search`, oldest first."""
+    """Return the newest entries that hold every word of `search`, oldest first."""
     with database.connect() as connection:
         rows = connection.execute(
             """SELECT * FROM history
@@ -103,7 +106,7 @@ def get(entry_id: int) -> HistoryEntry | None:
 
 
 def clear() -> int:
-    """Returns how many entries there were."""
+    """Delete every entry, and return how many there were."""
     with database.connect() as connection:
         return connection.execute("DELETE FROM history").rowcount
 

@@ -17,6 +17,7 @@ _ZSH_ESCAPED_BYTE = re.compile(rb"\x83(.)", re.DOTALL)
 
 
 def usual_file() -> str:
+    """Return $HISTFILE, or else the default history file, preferring that of the login shell."""
     names = [".bash_history", ".zsh_history"]
     if os.environ.get("SHELL", "").endswith("zsh"):
         names.reverse()
@@ -27,8 +28,9 @@ def usual_file() -> str:
 
 
 def dialect(path: str) -> Dialect:
-    """Going by the file's name."""
-    return "zsh" if "zsh" in (name := os.path.basename(path)) or "zhistory" in name else "bash"
+    """Return the shell that wrote a history file, going by the file's name."""
+    name = os.path.basename(path)
+    return "zsh" if "zsh" in name or "zhistory" in name else "bash"
 
 
 def commands(path: str) -> Iterator[str]:

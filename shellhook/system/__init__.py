@@ -7,8 +7,9 @@ IS_MAC = sys.platform == "darwin"
 
 
 def pid_space() -> str:
-    """Return a name for where process numbers hold. A Linux container may share our folders, and not our numbers.
+    """Return a name for the space in which process ids are valid.
 
-    A Mac has only one such space, and its host name changes with the network.
+    A Linux container may share our folders but have its own process ids. A Mac has only one such space, and its host
+    name cannot be used, because it changes with the network.
     """
     return "mac" if IS_MAC else os.uname().nodename

@@ -1,15 +1,14 @@
-"""A file's extended attributes as one string. They hold Linux's access lists, and macOS's tags and quarantine marks."""
+"""Reads and restores a file's extended attributes, such as Linux's access lists and macOS's tags."""
 
 import errno
 import os
-import plistlib
 import sys
 from contextlib import suppress
 
 from shellhook import system
 from shellhook.system import macos
 
-# The system sets these by itself, as SELinux does its labels, so they are left to it.
+# The system sets these attributes by itself, such as SELinux's labels, so they are neither read nor restored.
 _LABELS = (
     "security.",
     "com.apple.fileprovider.",
@@ -20,10 +19,14 @@ _LABELS = (
     "com.apple.rootless",
 )
 _NOT_IN_TIME_MACHINE = "com.apple.metadata:com_apple_backup_excludeItem"
+# That attribute's value: the text "com.apple.backupd" as a binary property list, with its 32-byte trailer.
+_BACKUP_DAEMON = b"bplist00_\x10\x11com.apple.backupd\x08" + bytes.fromhex(
+    "000000000000010100000000000000010000000000000000000000000000001c"
+)
 
 
 def read(path: str) -> str | None:
-    """Return None if they cannot be told, as for a file that its owner may not read."""
+    """Return a file's attributes as one string, or None if they cannot be read, as when its owner lacks access."""
     try:
         values = [(name, _get(path, name)) for name in _names(path)]
     except OSError as error:
@@ -32,7 +35,7 @@ def read(path: str) -> str | None:
 
 
 def write(path: str, attributes: str) -> None:
-    """Give a file or a folder these and no others. Each is tried, and the first failure is raised."""
+    """Give a path exactly the attributes that `read` returned. All are tried, and the first failure is raised."""
     if read(path) == attributes:
         return
     pairs = (each.partition("=") for each in attributes.split())
@@ -55,7 +58,7 @@ def keep_out_of_backups(folder: str) -> None:
     """Mark a folder as `tmutil addexclusion` does. Linux has no mark that backup programs agree on."""
     if system.IS_MAC:
         with suppress(OSError):
-            _set(folder, _NOT_IN_TIME_MACHINE, plistlib.dumps("com.apple.backupd", fmt=plistlib.FMT_BINARY))
+            _set(folder, _NOT_IN_TIME_MACHINE, _BACKUP_DAEMON)
 
 
 def _names(path: str) -> list[str]:

@@ -1,7 +1,6 @@
 """A clock that nobody can set, and that goes on while the machine sleeps."""
 
 import time
-from pathlib import Path
 
 from shellhook import system
 from shellhook.system import macos
@@ -17,6 +16,7 @@ def boot_id() -> str:
     if system.IS_MAC:
         return macos.boot_id()
     try:
-        return Path("/proc/sys/kernel/random/boot_id").read_text()  # psutil's boot time moves when the date is set
+        with open("/proc/sys/kernel/random/boot_id") as file:  # psutil's boot time moves when the date is set
+            return file.read()
     except OSError:
         return ""

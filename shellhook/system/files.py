@@ -1,4 +1,4 @@
-"""What Python's `os` does not tell about a file, or do with one, in the same way on every system."""
+"""File operations that Python's `os` lacks, or that differ between Linux and macOS."""
 
 import ctypes
 import errno
@@ -16,15 +16,22 @@ from shellhook.system import macos
 
 IN_THE_CLOUD = errno.EDEADLK  # what macOS answers when a placeholder may not be downloaded
 
-_AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
-_STATX_BYTES, _BTIME_OFFSET = 256, 80
+# Linux's statx(2), which Python does not wrap.
 _statx = getattr(ctypes.CDLL(None), "statx", None)
+_AT_FDCWD = -100
+_AT_SYMLINK_NOFOLLOW = 0x100
+_STATX_BTIME = 0x800
+_STATX_BYTES = 256
+_BTIME_OFFSET = 80
 
+# macOS's file flags.
 _SF_DATALESS = 0x40000000
 _HARMLESS_FLAGS = 0x40 | 0x8000  # UF_TRACKED and UF_HIDDEN
-_CHUNK, _KERNEL_CHUNK = 1 << 20, 1 << 25
+
+_CHUNK = 1 << 20
+_KERNEL_CHUNK = 1 << 25
 # Below a Mac's home: listing one of these makes the system ask the person for access, or refuse.
-_PRIVATE_FOLDERS = re.compile(
+_PRIVATE_FOLDERS = (
     r"/(Desktop|Documents|Downloads|\.Trash|Music/Music|(Pictures|Movies)/[^/]+library"
     r"|Library/(Calendars|CloudStorage|Containers|Cookies|Group Containers|Mail|Messages|Mobile Documents|Photos"
     r"|Reminders|Safari|Application Support/(AddressBook|MobileSync)))"
@@ -59,15 +66,17 @@ def is_off_limits(folder: str) -> bool:
     if not system.IS_MAC:
         return False
     home = folders.home()
-    return (folder.startswith(home) and bool(_PRIVATE_FOLDERS.fullmatch(folder, len(home)))) or is_in_the_cloud(folder)
+    is_private = folder.startswith(home) and bool(re.fullmatch(_PRIVATE_FOLDERS, folder.removeprefix(home)))
+    return is_private or is_in_the_cloud(folder)
 
 
 class _DownloadBlock:
-    """The policy belongs to the whole process, so it stays off until the last thread has left."""
+    """Turns cloud downloads off. That applies to the whole process, so they stay off until the last thread leaves."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._threads = self._usual_policy = 0
+        self._threads = 0
+        self._usual_policy = 0
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
@@ -87,7 +96,7 @@ class _DownloadBlock:
                     macos.set_download_policy(self._usual_policy)
 
 
-# Inside `with no_downloads():`, reading a cloud placeholder fails, for us and for the git that we start.
+# Inside `with no_downloads():`, reading a cloud placeholder fails, in this process and in any git that it starts.
 no_downloads = _DownloadBlock()
 
 
@@ -105,9 +114,10 @@ def open_file(path: str) -> int:
 def copy_file(
     source: str, destination: str, on_progress: Callable[[], None] = lambda: None, in_place: bool = False
 ) -> None:
-    """Copy a file's content to a new private file, or `in_place` over an old one. APFS, btrfs and XFS share its blocks.
+    """Copy a file's content to a new private file, or `in_place` over an existing one.
 
-    A quick way that fails is not an error. A real fault shows again in the plain copy.
+    The kernel's fast ways come first, with which APFS, btrfs and XFS share the blocks. Their failure is not an error,
+    since a real fault shows again in the plain copy that follows.
     """
     with open(open_file(source), "rb", buffering=0) as reader:
         if system.IS_MAC and not in_place and _clone(source, reader.fileno(), destination):
@@ -123,7 +133,10 @@ def copy_file(
 
 
 def _clone(source: str, descriptor: int, destination: str) -> bool:
-    """A clone also takes the mode, the times and the flags. That of a locked file could never be removed."""
+    """Clone a file on APFS, and return whether that worked.
+
+    A clone inherits the mode, the times and the flags. A locked file is not cloned, or the clone would be locked too.
+    """
     try:
         if macos.file_flags(source) & ~_HARMLESS_FLAGS:
             return False

@@ -9,13 +9,15 @@ libc: Any = ctypes.CDLL(None, use_errno=True)
 _AT_FDCWD = -2
 _CLONE_NOOWNERCOPY = 2
 _XATTR_NOFOLLOW = 1
-_IOPOL_TYPE_VFS_MATERIALIZE_DATALESS_FILES, _IOPOL_SCOPE_PROCESS = 3, 0
+_IOPOL_TYPE_VFS_MATERIALIZE_DATALESS_FILES = 3
+_IOPOL_SCOPE_PROCESS = 0
 DOWNLOADS_OFF = 1  # IOPOL_MATERIALIZE_DATALESS_FILES_OFF
 
 
 def _checked(result: int, path: str) -> int:
     if result < 0:
-        raise OSError(number := ctypes.get_errno(), os.strerror(number), path)
+        number = ctypes.get_errno()
+        raise OSError(number, os.strerror(number), path)
     return result
 
 
@@ -58,7 +60,7 @@ def clone(source: int, destination: str) -> None:
 
 
 def set_download_policy(policy: int) -> int:
-    """Say whether this process, and those that it starts, may download cloud placeholders. Returns the old policy."""
+    """Set whether this process and its children may download cloud placeholders, and return the old policy."""
     which = _IOPOL_TYPE_VFS_MATERIALIZE_DATALESS_FILES, _IOPOL_SCOPE_PROCESS
     old: int = libc.getiopolicy_np(*which)
     libc.setiopolicy_np(*which, policy)

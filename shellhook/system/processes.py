@@ -1,4 +1,9 @@
-"""Other processes, their open files, and mounts. Each function gives an empty answer for a process that is gone."""
+"""Asks about other processes, their open files, and mounts. A process that is gone gives an empty answer.
+
+psutil is imported where it is used. It is slow to import, and judging a read-only command never needs it.
+"""
+
+# ruff: noqa: PLC0415
 
 import fcntl
 import os
@@ -8,18 +13,15 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-import psutil
-
 from shellhook import system
 from shellhook.core.paths import is_within
 
 CLOCK_TICK = 0.01  # seconds by which a process may seem older than it is
 _LISTENER_SLACK = 0.05
-_IDLE = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
 
 
 def is_running(pid: int) -> bool:
-    """Return whether a process of this user has the number."""
+    """Return whether this user has a process with that id."""
     try:
         os.kill(pid, 0)
     except (OSError, OverflowError):
@@ -29,13 +31,17 @@ def is_running(pid: int) -> bool:
 
 def is_active(pid: int) -> bool:
     """Return whether a process is there, and neither suspended nor ended."""
+    import psutil
+
     with suppress(psutil.Error):
-        return psutil.Process(pid).status() not in _IDLE
+        return psutil.Process(pid).status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
     return False
 
 
 def surroundings(pid: int) -> tuple[dict[str, str], str] | None:
-    """Return the environment that a process was started with, and its folder."""
+    """Return the environment that a process was started with, and its working folder."""
+    import psutil
+
     with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         if env := process.environ():  # macOS may give an empty one for its own programs, such as /bin/sh
@@ -44,7 +50,9 @@ def surroundings(pid: int) -> tuple[dict[str, str], str] | None:
 
 
 def identity(pid: int) -> float | None:
-    """Return what tells a living process from a later one with the same number."""
+    """Return a value that tells a living process from a later one with the same id."""
+    import psutil
+
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
@@ -53,6 +61,8 @@ def identity(pid: int) -> float | None:
 
 def age(pid: int) -> float:
     """Return the seconds since a process started."""
+    import psutil
+
     with suppress(psutil.Error):
         return _now() - psutil.Process(pid).create_time()
     return 0
@@ -60,19 +70,25 @@ def age(pid: int) -> float:
 
 def _now() -> float:
     """Return the time on psutil's clock. Linux counts from its boot, whose time of day it gives only to the second."""
+    import psutil
+
     if psutil.LINUX:
         return psutil.boot_time() + time.clock_gettime(time.CLOCK_BOOTTIME)
     return time.time()
 
 
 def parent(pid: int) -> int:
+    import psutil
+
     with suppress(psutil.Error):
         return psutil.Process(pid).ppid()
     return 0
 
 
 def ancestry(pid: int) -> dict[int, str]:
-    """Return a process and those that it descends from, nearest first, with their names."""
+    """Return the ids and names of a process and its ancestors, nearest first."""
+    import psutil
+
     found = {}
     with suppress(psutil.Error):
         while pid > 1:
@@ -96,7 +112,9 @@ def jobs_of(shell: int) -> list[int]:
 
 
 def started_in(folder: str, oldest: float, newest: float) -> list[int]:
-    """Return the active processes that stand in a folder, and were started between so many seconds ago."""
+    """Return the active processes that work in a folder, and started between `oldest` and `newest` seconds ago."""
+    import psutil
+
     now = _now()
 
     def is_match(pid: int) -> bool:
@@ -108,6 +126,8 @@ def started_in(folder: str, oldest: float, newest: float) -> list[int]:
 
 
 def _matching(is_match: Callable[[int], bool]) -> Iterator[int]:
+    import psutil
+
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             if pid and pid != os.getpid() and is_match(pid):
@@ -115,7 +135,12 @@ def _matching(is_match: Callable[[int], bool]) -> Iterator[int]:
 
 
 def descendants(pid: int, apart: str) -> tuple[dict[int, str], set[int]]:
-    """Return the command lines of the processes below one, and apart those that mention a word, with their children."""
+    """Return the command lines of a process's descendants, by id, and the ids of those that were left out.
+
+    A process is left out if its command line holds the word `apart`, or if its parent was left out.
+    """
+    import psutil
+
     found: dict[int, str] = {}
     set_apart = set()
     with suppress(psutil.Error):
@@ -130,7 +155,9 @@ def descendants(pid: int, apart: str) -> tuple[dict[int, str], set[int]]:
 
 
 def is_listening_below(pid: int, younger_than: float) -> bool:
-    """Return whether a process below one, started within so many seconds, waits for network connections."""
+    """Return whether a descendant that is younger than so many seconds waits for network connections."""
+    import psutil
+
     with suppress(psutil.Error):
         for process in psutil.Process(pid).children(recursive=True):
             with suppress(psutil.Error):
@@ -144,17 +171,19 @@ class OpenFiles:
     """Tells which files other programs are writing. On a Mac it asks once, so make a new one for each job."""
 
     def is_being_written(self, path: str) -> bool:
-        """macOS does not say in which mode a file is open, so there a reader counts too."""
+        """Return whether another program has the file open for writing. On macOS a reader counts too."""
         return path in self._open_elsewhere if system.IS_MAC else _refuses_a_lease(path)
 
     @cached_property
     def _open_elsewhere(self) -> set[str]:
+        import psutil
+
         processes = (each for each in psutil.process_iter(["open_files"]) if each.pid != os.getpid())
         return {file.path for process in processes for file in process.info["open_files"] or ()}
 
 
 def _refuses_a_lease(path: str) -> bool:
-    """Linux refuses one for a file that is open for writing, even by another user or in a container."""
+    """Return whether Linux refuses a read lease, as it does while any user or container has the file open to write."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     except OSError:
@@ -170,7 +199,9 @@ def _refuses_a_lease(path: str) -> bool:
 
 
 def mount_points() -> list[str]:
-    """Return them all. A bind mount shares the device of the folder around it, so only this list shows it."""
+    """Return every mount point. Only this list shows a bind mount, which shares the device of the folder above it."""
+    import psutil
+
     with suppress(OSError):
         return [each.mountpoint for each in psutil.disk_partitions(all=True)]
     return []

@@ -1,4 +1,4 @@
-"""The programs that come with the system."""
+"""Finds the programs that come with the system."""
 
 import os
 import shutil

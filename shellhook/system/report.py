@@ -1,4 +1,4 @@
-"""What a bug report, or a model, is told of the system. None of it names the machine or its user."""
+"""Describes the system for a bug report or a model. Nothing here names the machine or its user."""
 
 import os
 import platform
@@ -13,7 +13,7 @@ from shellhook.core.paths import is_within
 
 
 def version_in(text: str) -> str | None:
-    """Only the number: what follows it may name the machine that built the program."""
+    """Return only the version number in a text. What follows it may name the machine that built the program."""
     found = re.search(r"\d+(\.\d+)+", text)
     return found[0] if found else None
 
@@ -38,7 +38,7 @@ def of_system() -> dict[str, object]:
 
 
 def of_volume(folder: str) -> dict[str, object]:
-    """Finds out by making a file in the folder, which it removes again."""
+    """Describe the file system that holds a folder. This creates a file there, and removes it again."""
     with tempfile.NamedTemporaryFile(dir=folder, prefix="caf\N{LATIN SMALL LETTER E WITH ACUTE}-a") as probe:
         name = os.path.basename(probe.name)
         return {

@@ -1,4 +1,4 @@
-"""Names on a volume that ignores letter case and Unicode form, as APFS and WSL's /mnt/c do."""
+"""Finds how a name is stored on a volume that ignores letter case and Unicode form, like APFS or WSL's /mnt/c."""
 
 import os
 import unicodedata
@@ -64,7 +64,7 @@ def other_spellings(paths: Iterable[str]) -> set[str]:
 
 
 def spellings_at(path: str) -> list[str]:
-    """Return the names in a path's folder that such a volume takes for it."""
+    """Return the names in a path's folder that differ from its own name only in case or Unicode form, if at all."""
     folder, name = os.path.split(path)
     return [each for each in os.listdir(folder) if _folded(each) == _folded(name)]
 
