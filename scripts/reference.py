@@ -22,7 +22,9 @@ def _cell(text: str) -> str:
 
 def _command_sections(command: click.Command, context: click.Context) -> Iterator[str]:
     yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
-    for name in command.list_commands(context) if isinstance(command, click.Group) else ():
+    if not isinstance(command, click.Group):
+        return
+    for name in command.list_commands(context):
         inner = command.get_command(context, name)
         if not inner.hidden:
             yield from _command_sections(inner, click.Context(inner, context, name))
@@ -42,7 +44,7 @@ def rules_page() -> Iterator[str]:
         yield f"\n## {path.stem}\n\n| Rule | Risk | It | Example |\n|---|---|---|---|"
         for rule in tomllib.loads(path.read_text()).get("rule", ()):
             examples = [f"`{line}`" for line in rule.get("match", ()) if "`" not in line and "\n" not in line]
-            cells = [f"`{rule['id']}`", rules.risk_of(rule), rules.meaning(rule), "".join(examples[:1])]
+            cells = [f"`{rule['id']}`", rules.usual_risk(rule), rules.general_message(rule), "".join(examples[:1])]
             yield "| " + " | ".join(map(_cell, cells)) + " |"
 
 
@@ -50,7 +52,8 @@ def settings_page() -> Iterator[str]:
     yield "# Settings\n"
     yield "[Policy](policy.md#settings) says where they are kept and which file wins.\n"
     yield "| Setting | Default | Meaning |\n|---|---|---|"
-    section, comment = "", ""
+    section = ""
+    comment = ""
     for line in Path(installation.DEFAULT_SETTINGS).read_text().splitlines():
         if header := re.fullmatch(r"\[(.+)\]", line):
             section = header[1] + "."

@@ -53,14 +53,15 @@ def _make_project(folder: Path, place: str) -> None:
         subprocess.run(["git", *identity, *arguments], cwd=folder, check=True)
     if place != "clean":
         _write(folder, dict.fromkeys(_UNCOMMITTED, "second\n") | _EXTRA.get(place, {}))
-    for name, target in _LINKS.items() if place == "linked" else ():
-        (folder / name).symlink_to(target)
+    if place == "linked":
+        for name, target in _LINKS.items():
+            (folder / name).symlink_to(target)
     for path in sorted(folder.rglob("*")):
         os.utime(path, (1e9, 1e9), follow_symlinks=False)
 
 
 def _list_only_below(home: str) -> None:
-    """What `find /` would count differs from one run to the next."""
+    """Refuse to list folders outside the home, since what `find /` counts would differ from one run to the next."""
     scandir = os.scandir
 
     def limited(path: Any) -> Any:
@@ -80,7 +81,8 @@ def _judge(place: str, commands: list[str], base: str) -> list[str]:
     os.environ["GIT_AUTHOR_DATE"] = os.environ["GIT_COMMITTER_DATE"] = "2020-01-01T00:00Z"
     _make_project(Path(home, "app"), place)
     _list_only_below(home)
-    rows, env = [], dict(os.environ)
+    rows = []
+    env = dict(os.environ)
     for command in commands:
         for actor in ("human", "agent"):
             source = "shell" if actor == "human" else "workbuddy"
@@ -102,7 +104,9 @@ def _commands(corpora: list[str]) -> Iterator[str]:
 
 def record(output: str, *corpora: str) -> None:
     commands = list(dict.fromkeys(_commands(list(corpora))))
-    base = os.path.join(os.path.realpath(tempfile.gettempdir()), "shellhook-verdicts")  # its length counts in messages
+    base = os.path.join(
+        os.path.realpath(tempfile.gettempdir()), "shellhook-verdicts"
+    )  # fixed, since messages hold paths
     os.mkdir(base)
     try:
         with multiprocessing.get_context("spawn").Pool(maxtasksperchild=1) as pool:

@@ -1,4 +1,4 @@
-"""What the commands share."""
+"""What the commands share: the working folder and its settings, questions, and printing."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from shellhook.terminal import keyboard
 
 
 def working_folder() -> str:
-    """The folder as the shell spells it, even if it has been deleted."""
+    """Return the working folder as the shell spells it, even if it has been deleted."""
     spelled = os.environ.get("PWD", "")
     try:
         actual = os.getcwd()
@@ -23,22 +23,24 @@ def working_folder() -> str:
 
 
 def ordinary_folder() -> str:
-    """For judging a command whose folder is not known."""
+    """Return a made-up project folder, for judging a command whose real folder is not known."""
     return folders.home() + "/project"
 
 
 def from_home(path: os.PathLike[str] | str) -> str:
-    home, spelled = folders.home(), os.fspath(path)
+    """Return the path with `~` in place of the home folder."""
+    home = folders.home()
+    spelled = os.fspath(path)
     return "~" + spelled.removeprefix(home) if f"{spelled}/".startswith(f"{home}/") else spelled
 
 
 def choose_language() -> settings.Settings:
-    """By the settings for this folder. Judging a command chooses anew, by the folder that it would run in."""
+    """Load this folder's settings and use their language. The gate chooses it again for each command's folder."""
     return settings.load_with_language(working_folder(), os.environ)
 
 
 def current_settings() -> settings.Settings:
-    """The settings for this folder, with the language chosen and any problem told."""
+    """Load this folder's settings, use their language, and report any problems in them."""
     loaded = choose_language()
     for problem in loaded.problems:
         complain(problem)
@@ -77,14 +79,17 @@ def ask_key(question: str) -> str:
 
 
 def say(message: str = "") -> None:
+    """Print a message, with its control characters escaped."""
     click.echo(text.printable(message, keep="\n\t"))
 
 
 def complain(message: str) -> None:
+    """Print a message to standard error, with its control characters escaped."""
     click.echo(text.printable(f"shellhook: {message}", keep="\n\t"), err=True)
 
 
 def json_line(value: Any) -> str:
+    """Return JSON on one line. Characters outside ASCII are escaped only if some are not printable."""
     line = json.dumps(value, ensure_ascii=False)
     return line if line.isprintable() else json.dumps(value)
 
@@ -94,7 +99,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    """A table on a terminal; tab-separated rows for a pipe."""
+    """Print a table on a terminal, and tab-separated rows to a pipe."""
     if not rows:
         return
     cells = [[text.printable(cell) for cell in row] for row in rows]
@@ -102,7 +107,7 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
         for row in cells:
             click.echo("\t".join(row))
         return
-    from rich.console import Console  # noqa: PLC0415
+    from rich.console import Console  # noqa: PLC0415 - slow to import, and only a terminal needs it
     from rich.table import Column, Table  # noqa: PLC0415
 
     table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)

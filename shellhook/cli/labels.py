@@ -1,4 +1,4 @@
-"""The words that the log, the history and JSON hold, as a person reads them."""
+"""Translates the fixed words that the log, the history and JSON hold, for a person at a terminal."""
 
 import functools
 import sys
@@ -8,13 +8,13 @@ from shellhook.core.i18n import tr
 
 
 def of(value: str) -> str:
-    """A script that reads a pipe gets the value itself. So does a person, for one that a newer shellhook has stored."""
+    """Return the word's translation on a terminal. A pipe gets the word itself, and an unknown word stays as it is."""
     return _labels(i18n.language()).get(value, value) if sys.stdout.isatty() else value
 
 
 @functools.cache
 def _labels(language: str) -> dict[str, str]:
-    """Made once for each language, since a table may have many thousands of rows."""
+    """Return the translations. They are cached by language, since a table may have many thousands of rows."""
     return {
         # Actors.
         "human": tr("human"),

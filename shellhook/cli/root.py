@@ -1,18 +1,25 @@
-"""The `shellhook` command: finds a subcommand, and turns errors into one line."""
+"""The `shellhook` command, which finds a subcommand and turns its errors into one line.
 
+A subcommand's module is imported only when that subcommand runs, since importing them all takes half a second.
+"""
+
+import ast
+import functools
 import importlib
 import io
 import os
 import sys
+from pathlib import Path
+from typing import NoReturn
 
 import click
+from click.shell_completion import CompletionItem
 
 from shellhook import __version__
-from shellhook.cli.common import complain
 from shellhook.core import i18n
 from shellhook.core.errors import UserError
 
-# Help section -> module in this package -> the commands that it defines, each as NAME_command.
+# Help section -> module in this package -> the commands that it defines, each as a function named NAME_command.
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Checking": {f"checking.{name}": (name,) for name in ("check", "explain", "redact", "rules", "log", "audit")},
     "Recovering": {"recovering.undo": ("undo", "redo"), "recovering.timeline": ("timeline",)},
@@ -33,6 +40,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Installing": {"installing.setup": ("setup",), "installing.doctor": ("doctor",)},
 }
 _MODULES = {name: module for modules in SECTIONS.values() for module, names in modules.items() for name in names}
+_SUMMARY_WIDTH = 66
 
 
 class _LazyGroup(click.Group):
@@ -43,14 +51,33 @@ class _LazyGroup(click.Group):
         if cmd_name not in _MODULES:
             return None
         module = importlib.import_module(f"shellhook.cli.{_MODULES[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name.replace("-", "_") + "_command")
+        command: click.Command = getattr(module, _function_name(cmd_name))
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, modules in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for names in modules.values() for name in names}
             with formatter.section(title):
-                formatter.write_dl([(name, found.get_short_help_str(66)) for name, found in commands.items() if found])
+                formatter.write_dl([(name, summary(name)) for names in modules.values() for name in names])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        commands = [CompletionItem(name, help=summary(name)) for name in _MODULES if name.startswith(incomplete)]
+        return commands + click.Command.shell_complete(self, ctx, incomplete)  # which adds the options
+
+
+def summary(command: str) -> str:
+    """Return the start of a command's docstring. It is read from the source, so that the module is not imported."""
+    docstring = _docstrings(_MODULES[command])[_function_name(command)]
+    return click.Command(command, help=docstring).get_short_help_str(_SUMMARY_WIDTH)
+
+
+@functools.cache
+def _docstrings(module: str) -> dict[str, str | None]:
+    source = Path(__file__).parent.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
+    return {node.name: ast.get_docstring(node) for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
+
+
+def _function_name(command: str) -> str:
+    return command.replace("-", "_") + "_command"
 
 
 @click.group("shellhook", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -67,8 +94,13 @@ def main() -> None:
     try:
         cli.main(prog_name="shellhook")
     except UserError as error:
-        complain(str(error))
-        sys.exit(error.exit_code)
+        _fail(str(error), error.exit_code)
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-        sys.exit(1)
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+
+
+def _fail(message: str, exit_code: int) -> NoReturn:
+    from shellhook.cli.common import complain  # noqa: PLC0415 - `--help` and `--version` need none of what it imports
+
+    complain(message)
+    sys.exit(exit_code)

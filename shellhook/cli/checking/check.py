@@ -1,4 +1,4 @@
-"""`shellhook check`."""
+"""`shellhook check`, which judges a command without running it."""
 
 import json
 import os
@@ -19,7 +19,6 @@ from shellhook.terminal import render
 
 _CHOICES = {"actor": ("human", "agent"), "shell": ("bash", "zsh")}
 _FIELDS = {"command": str, "cwd": str, "actor": str, "shell": str, "static": bool}
-_STOPPING = ("confirm", "deny")
 
 
 @click.command("check")
@@ -42,7 +41,7 @@ def check_command(words: tuple[str, ...], as_json: bool, list_files: bool, batch
         raise UsageError(tr("give one command, as in: shellhook check -- 'rm -rf build'; or --batch alone"))
     if batch:
         sys.exit(_check_batch(defaults))
-    verdict = gate.check(_request({**defaults, "command": " ".join(words)}))
+    verdict = gate.check(_make_request({**defaults, "command": " ".join(words)}))
     for notice in verdict.notices:
         common.complain(notice)
     listing = verdict.impact.listing() if list_files and verdict.impact else []
@@ -52,10 +51,10 @@ def check_command(words: tuple[str, ...], as_json: bool, list_files: bool, batch
     else:
         _show(verdict)
         common.print_table([tr("State"), tr("File")], [[labels.of(state), path] for path, state in listing])
-    sys.exit(verdict.action in _STOPPING)
+    sys.exit(1 if verdict.action in ("confirm", "deny") else 0)
 
 
-def _request(fields: dict[str, Any], env: Mapping[str, str] = os.environ) -> Request:
+def _make_request(fields: dict[str, Any], env: Mapping[str, str] = os.environ) -> Request:
     for name, kind in _FIELDS.items():
         if not isinstance(fields.get(name), kind):
             raise UsageError(f"'{name}' must be {'true or false' if kind is bool else 'text'}")
@@ -68,9 +67,11 @@ def _request(fields: dict[str, Any], env: Mapping[str, str] = os.environ) -> Req
 
 
 def _check_batch(defaults: dict[str, Any]) -> int:
-    status, number = 0, 0
-    told: set[str] = set()
-    env = dict(os.environ)  # quicker to look through than the original
+    """Answer each request on standard input, and return the exit status."""
+    status = 0
+    number = 0
+    reported: set[str] = set()
+    env = dict(os.environ)  # a plain dict is quicker to iterate over
     while line := sys.stdin.buffer.readline(limits.PAYLOAD_BYTES):
         number += 1
         if len(line) == limits.PAYLOAD_BYTES:
@@ -79,19 +80,19 @@ def _check_batch(defaults: dict[str, Any]) -> int:
             continue
         i18n.use("en", {})  # a program reads the errors; the gate chooses the language of each verdict
         try:
-            verdict = gate.check(_request({**defaults, **_fields(line)}, env))
+            verdict = gate.check(_make_request({**defaults, **_parse_request(line)}, env))
         except UsageError as error:
             common.print_json({"error": f"line {number}: {error}"})
             status = error.exit_code
             continue
-        for notice in set(verdict.notices) - told:
+        for notice in set(verdict.notices) - reported:
             common.complain(notice)
-        told.update(verdict.notices)
+        reported.update(verdict.notices)
         common.print_json(verdict.to_json())
     return status
 
 
-def _fields(line: bytes) -> dict[str, Any]:
+def _parse_request(line: bytes) -> dict[str, Any]:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError) as error:

@@ -1,4 +1,4 @@
-"""`shellhook log`."""
+"""`shellhook log`, which shows the gate's past decisions."""
 
 import time
 

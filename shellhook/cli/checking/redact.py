@@ -1,4 +1,4 @@
-"""`shellhook redact`."""
+"""`shellhook redact`, which prints a file with its secrets masked."""
 
 import click
 

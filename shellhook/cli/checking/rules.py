@@ -1,4 +1,4 @@
-"""`shellhook rules`."""
+"""`shellhook rules`, which lists, shows and tests the rules."""
 
 import os
 import sys
@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from shellhook import gate
 from shellhook.cli import common, labels
 from shellhook.core import i18n
 from shellhook.core.i18n import tr
@@ -15,7 +14,7 @@ from shellhook.core.model import FILE_CHANGES, Request
 from shellhook.effects import rulebook
 from shellhook.settings import PROJECT_FILE
 
-Rule = dict[str, Any]
+WrittenRule = dict[str, Any]  # as it stands in its file, with its examples
 
 
 @click.command("rules")
@@ -32,30 +31,38 @@ def rules_command(rule_id: str | None, as_json: bool) -> None:
     for problem in problems:
         common.complain(problem)
     if rule_id == "test":
-        sys.exit(_test(rules, len(problems) + len(settings.problems)))
+        sys.exit(_test_examples(rules, len(problems) + len(settings.problems)))
     chosen = [rule for rule in rules if not rule_id or rule["id"].startswith(rule_id.rstrip(".") + ".")]
     if rule_id and not chosen:
         rule = rulebook.find(rule_id, settings)
-        (common.print_json if as_json else _show)(rule)
+        if as_json:
+            common.print_json(rule)
+        else:
+            _show(rule)
     elif as_json:
         common.print_json(chosen)
     else:
-        rows = [[rule["id"], labels.of(risk_of(rule)), meaning(rule)] for rule in chosen]
+        rows = [[rule["id"], labels.of(usual_risk(rule)), general_message(rule)] for rule in chosen]
         common.print_table([tr("Rule"), tr("Risk"), tr("It")], rows)
 
 
-def risk_of(rule: Rule) -> str:
-    effect = rule.get("effect")
-    return str(rule.get("risk") or ("by place" if effect in FILE_CHANGES else "none" if effect == "read" else "low"))
+def usual_risk(rule: WrittenRule) -> str:
+    """Return the rule's risk as a word, or "by place" if it depends on the path."""
+    if "risk" in rule:
+        return str(rule["risk"])
+    if rule.get("effect") in FILE_CHANGES:
+        return "by place"
+    return "none" if rule.get("effect") == "read" else "low"
 
 
-def meaning(rule: Rule) -> str:
-    message = str(rule.get(i18n.language()) or rule["message"]).replace("{action}", tr("changes"))
+def general_message(rule: WrittenRule) -> str:
+    """Return the rule's message, with an ellipsis for each value that a command would fill in."""
+    message = i18n.rule_message(rule).replace("{action}", tr("changes"))
     return message.replace("{target}", "…").replace("{program}", "…").replace("{empty}", "…")
 
 
-def _show(rule: Rule) -> None:
-    common.say(f"{rule['id']} · {labels.of(risk_of(rule))} · {labels.of(rule['origin'])}\n  {meaning(rule)}")
+def _show(rule: WrittenRule) -> None:
+    common.say(f"{rule['id']} · {labels.of(usual_risk(rule))} · {labels.of(rule['origin'])}\n  {general_message(rule)}")
     lines = [(tr("safer"), rule["safer"])] if "safer" in rule else []
     lines += [(tr("found in"), example) for example in rule.get("match", ())]
     lines += [(tr("not in"), example) for example in rule.get("no_match", ())]
@@ -63,14 +70,16 @@ def _show(rule: Rule) -> None:
         common.say("  " + tr("{name}: {detail}", name=label, detail=line))
 
 
-def failed_examples(rule: Rule) -> Iterator[str]:
-    """A project's examples are judged in that project, and all others in an ordinary folder."""
+def failed_examples(rule: WrittenRule) -> Iterator[str]:
+    """Describe each of a rule's examples that fails. A project's are judged in it, and others in a made-up folder."""
+    from shellhook import gate  # noqa: PLC0415 - slow to import, and listing the rules does not need it
+
     cwd = os.path.dirname(rule["origin"]) if rule["origin"].endswith(PROJECT_FILE) else common.ordinary_folder()
     language = i18n.language()
     for key, expected in (("match", True), ("no_match", False)):
         for example in rule.get(key, ()):
             verdict = gate.check(Request(example, cwd=cwd, static=True))
-            i18n.use(language, {})  # the gate chose that of `cwd`
+            i18n.use(language, {})  # the gate has switched to the language for `cwd`
             found = {finding.rule for finding in verdict.findings}
             found |= {effect.rule["id"] for effect in verdict.effects if effect.rule}
             if verdict.failure or (rule["id"] in found) != expected:
@@ -78,12 +87,12 @@ def failed_examples(rule: Rule) -> Iterator[str]:
                 yield f"{rule['id']} ({rule['origin']}) {outcome}: {example}"
 
 
-def _test(rules: list[Rule], unreadable: int) -> bool:
-    """What could not be read counts as failed."""
+def _test_examples(rules: list[WrittenRule], unreadable: int) -> int:
+    """Judge every example, and return the exit status. Each file or setting that could not be read is a failure."""
     failures = [failure for rule in rules for failure in failed_examples(rule)]
     for failure in failures:
         common.say(failure)
     examples = sum(len(rule.get(key, ())) for rule in rules for key in ("match", "no_match"))
     counts = {"rules": len(rules), "examples": examples, "failed": len(failures) + unreadable}
     common.say(tr("{rules} rules, {examples} examples, {failed} failed", **counts))
-    return bool(counts["failed"])
+    return 1 if counts["failed"] else 0

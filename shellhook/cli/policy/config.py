@@ -1,4 +1,4 @@
-"""`shellhook config`."""
+"""`shellhook config`, which reads and changes settings."""
 
 import os
 
@@ -6,7 +6,6 @@ import click
 
 from shellhook import settings
 from shellhook.cli import common
-from shellhook.cli.recovering import undo_store
 from shellhook.core import files, folders
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
@@ -41,7 +40,8 @@ def get(key: str | None) -> None:
 def set_value(key: str, value: str, project: bool) -> None:
     """Change a setting. Write a list as a,b,c or as TOML."""
     common.choose_language()
-    key, path = key.lower(), _file(project)
+    key = key.lower()
+    path = _file(project)
     _require_text(value)
     wanted = schema.from_words(key, value, layers.defaults(), "config set")
     _report(key, wanted, path, project, edit.set_values(path, {key: wanted}))
@@ -53,7 +53,7 @@ def set_value(key: str, value: str, project: bool) -> None:
 @_project_option
 def add(key: str, values: tuple[str, ...], project: bool) -> None:
     """Add to a list, and keep what is in it. Each VALUE is one item, commas and all."""
-    items = _items(key.lower(), values, project, "config add")
+    items = _current_items(key.lower(), values, project, "config add")
     _save_list(key.lower(), list(dict.fromkeys([*items, *values])), project)
 
 
@@ -63,7 +63,7 @@ def add(key: str, values: tuple[str, ...], project: bool) -> None:
 @_project_option
 def remove(key: str, values: tuple[str, ...], project: bool) -> None:
     """Take items out of a list."""
-    items = _items(key.lower(), values, project, "config remove")
+    items = _current_items(key.lower(), values, project, "config remove")
     for value in values:
         if value not in items:
             raise UserError(
@@ -78,8 +78,8 @@ def remove(key: str, values: tuple[str, ...], project: bool) -> None:
     _save_list(key.lower(), [item for item in items if item not in values], project)
 
 
-def _items(key: str, values: tuple[str, ...], project: bool, origin: str) -> list[str]:
-    """The list as the file has it, or else the one that the file's would replace."""
+def _current_items(key: str, values: tuple[str, ...], project: bool, origin: str) -> list[str]:
+    """Check the arguments, and return the list as the file has it, or else the list that the file's would replace."""
     common.choose_language()
     defaults = layers.defaults()
     schema.require_key(key, defaults, origin)
@@ -89,16 +89,19 @@ def _items(key: str, values: tuple[str, ...], project: bool, origin: str) -> lis
         _require_text(value)
         if not value.strip():
             raise UsageError(tr("an item cannot be empty"))
-    adds_anyway = project and key in schema.GUARD_LISTS
-    for path in [_file(project), *[settings.user_file()] * (project and not adds_anyway)]:
+    is_merged = project and key in schema.GUARD_LISTS  # the project's items are added to the user's
+    paths = [_file(project)]
+    if project and not is_merged:
+        paths.append(settings.user_file())
+    for path in paths:
         written = schema.flatten(files.read_toml(path)) if os.path.exists(path) else {}
         if key in written:
             return list(schema.validate(key, written[key], defaults, path))
-    return [] if adds_anyway else list(defaults[key])
+    return [] if is_merged else list(defaults[key])
 
 
 def _save_list(key: str, items: list[str], project: bool) -> None:
-    """A project's file that was trusted stays so: the person has made the only change."""
+    """Write a list. A project's file that was trusted stays trusted, since the person has made the only change."""
     path = _file(project)
     was_trusted = project and os.path.exists(path) and trust.is_trusted(path, files.read_text(path))
     backup = edit.set_values(path, {key: items})
@@ -113,10 +116,13 @@ def _require_text(value: str) -> None:
 
 
 def _report(key: str, wanted: object, path: str, project: bool, backup: str | None) -> None:
+    """Show the new value, and say so if it does not take effect here."""
     folders.record()
     current = common.current_settings()
     common.say(f"{key} = {edit.inline(wanted)}")
-    if key.startswith("undo."):  # what is now excluded, or past a cap, goes at once
+    if key.startswith("undo."):  # copies that are now excluded, or over a cap, are dropped at once
+        from shellhook.cli.recovering import undo_store  # noqa: PLC0415 - it imports the gate, which is slow
+
         undo_store.tidy(current, is_forced=True)
     if backup:
         common.say(tr("The file had to be written anew. The old one, with its comments, is {path}", path=backup))

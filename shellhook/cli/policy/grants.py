@@ -1,4 +1,7 @@
-"""What a person may grant: `allow`, `allow-once`, `unlock` and `trust`. The gate denies all of them to agents."""
+"""The commands with which a person grants something: `allow`, `allow-once`, `unlock` and `trust`.
+
+The gate denies all of them to agents.
+"""
 
 import os
 import shlex
@@ -6,7 +9,6 @@ import shutil
 import sys
 import syslog
 import time
-from typing import Any
 
 import click
 
@@ -17,14 +19,15 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import is_remote
 from shellhook.effects import catalog, rulebook
 from shellhook.policy.grants import exceptions, passes, unlocks
-from shellhook.settings import PROJECT_FILE, trust
+from shellhook.policy.grants.exceptions import RuleException
+from shellhook.settings import PROJECT_FILE, Settings, trust
 from shellhook.store import decisions
 from shellhook.system import spellings
 
 _LONGEST_UNLOCK = "24h"
 
 
-def _log(rule: str, message: str) -> None:
+def _log_and_say(rule: str, message: str) -> None:
     command = shlex.join(["shellhook", *sys.argv[1:]])
     for notice in decisions.record_event(rule, command, message, common.working_folder()):
         syslog.syslog(syslog.LOG_AUTH | syslog.LOG_NOTICE, ascii(command))  # a full disk must not hide a grant
@@ -49,33 +52,41 @@ def allow_command(
     in a container it is HOST:PATH, or HOST: for all that happens there.
     """
     settings = common.current_settings()
-    entries = exceptions.current()
     if listing or rule is None:
-        _list_exceptions(entries)
-        return
-    place = _place(path) if path else ""
-    kept = [entry for entry in entries if entry["rule"] != rule or (entry["path"] != place and (path or not remove))]
-    if remove:
-        if kept == entries:
-            raise UserError(tr("there is no such exception for '{rule}'; see `shellhook allow --list`", rule=rule))
-        exceptions.save(kept)
-        _log(rule, tr("Removed the exception for {rule}.", rule=rule))
-        return
-    risk = rulebook.find(rule, settings).get("risk")
-    if "fixed" in rulebook.find(rule, settings):
-        raise UsageError(tr("'{rule}' takes no exception", rule=rule))
-    if risk == "critical" and not duration:
-        raise UsageError(tr("'{rule}' is critical, so an exception needs an end: add --for 1h", rule=rule))
-    entry = {"rule": rule, "path": place, "until": int(time.time()) + text.seconds(duration) if duration else 0}
-    is_general = "program" not in rulebook.find(rule, settings)
+        _list_exceptions(exceptions.current())
+    elif remove:
+        _remove_exceptions(rule, _place(path) if path else "")
+    else:
+        _add_exception(rule, _place(path) if path else "", duration, yes, settings)
+
+
+def _add_exception(rule_id: str, place: str, duration: str | None, yes: bool, settings: Settings) -> None:
+    others = [each for each in exceptions.current() if (each["rule"], each["path"]) != (rule_id, place)]
+    rule = rulebook.find(rule_id, settings)
+    if "fixed" in rule:
+        raise UsageError(tr("'{rule}' takes no exception", rule=rule_id))
+    if rule.get("risk") == "critical" and not duration:
+        raise UsageError(tr("'{rule}' is critical, so an exception needs an end: add --for 1h", rule=rule_id))
+    entry = RuleException(rule=rule_id, path=place, until=int(time.time()) + text.seconds(duration) if duration else 0)
     is_anywhere = not place or place.endswith(":")
-    if not yes and (exceptions.is_blanket(place, folders.home()) or (is_general and is_anywhere and not duration)):
+    is_unbounded = is_anywhere and not duration and "program" not in rule  # any program, in any place, for good
+    if not yes and (is_unbounded or exceptions.is_blanket(place, folders.home())):
         _confirm_blanket(entry)
-    exceptions.save([*kept, entry])
-    _log(rule, tr("Allowed {rule}. Where: {place}. Until: {end}.", **_described(entry)))
+    exceptions.save([*others, entry])
+    _log_and_say(rule_id, tr("Allowed {rule}. Where: {place}. Until: {end}.", **_described(entry)))
 
 
-def _confirm_blanket(entry: dict[str, Any]) -> None:
+def _remove_exceptions(rule_id: str, place: str) -> None:
+    """Remove the rule's exception for one place or, if that is empty, all of its exceptions."""
+    entries = exceptions.current()
+    kept = [entry for entry in entries if entry["rule"] != rule_id or (place and entry["path"] != place)]
+    if kept == entries:
+        raise UserError(tr("there is no such exception for '{rule}'; see `shellhook allow --list`", rule=rule_id))
+    exceptions.save(kept)
+    _log_and_say(rule_id, tr("Removed the exception for {rule}.", rule=rule_id))
+
+
+def _confirm_blanket(entry: RuleException) -> None:
     warning = tr("That turns {rule} off for all of this: {place}. Until: {end}.", **_described(entry))
     if not common.has_terminal():
         raise UserError(tr("{warning} Name a narrower --path, or add --yes.", warning=warning))
@@ -90,12 +101,12 @@ def _place(path: str) -> str:
     return spellings.real_path(os.path.join(common.working_folder(), os.path.expanduser(path)))
 
 
-def _described(entry: dict[str, Any]) -> dict[str, str]:
+def _described(entry: RuleException) -> dict[str, str]:
     end = text.moment(entry["until"]) if entry["until"] else tr("no end")
     return {"rule": entry["rule"], "place": entry["path"] or tr("anywhere"), "end": end}
 
 
-def _list_exceptions(entries: list[dict[str, Any]]) -> None:
+def _list_exceptions(entries: list[RuleException]) -> None:
     if not entries:
         common.say(tr("There are no exceptions."))
     common.print_table([tr("Rule"), tr("Where"), tr("Until")], [list(_described(entry).values()) for entry in entries])
@@ -117,7 +128,7 @@ def allow_once_command(code: str | None) -> None:
         if not common.confirm(tr("Let it through once?")):
             raise UserError(tr("it stays denied"))
     call = passes.grant(code.strip().lower())
-    _log("allow-once", tr("The agent may make this call once, within ten minutes:\n{call}", call=call))
+    _log_and_say("allow-once", tr("The agent may make this call once, within ten minutes:\n{call}", call=call))
 
 
 @click.command("unlock")
@@ -135,13 +146,12 @@ def unlock_command(program: str, duration: str, end: bool) -> None:
         raise UsageError(tr("name one program, as in: shellhook unlock sudo"))
     if end:
         unlocks.relock(program)
-        _log("server.locked", tr("{program} is locked again.", program=program))
+        _log_and_say("server.locked", tr("{program} is locked again.", program=program))
         return
     if settings["profile"] != "server":
         raise UserError(tr("nothing is locked: that is part of the server profile"))
-    if program not in settings["server.locked"] and not (
-        shutil.which(program) or catalog.load(settings).program(program)
-    ):
+    is_known = program in settings["server.locked"] or shutil.which(program) or catalog.load(settings).program(program)
+    if not is_known:
         locked = ", ".join(settings["server.locked"])
         raise UsageError(
             tr("there is no program '{program}'; these are locked: {locked}", program=program, locked=locked)
@@ -150,7 +160,7 @@ def unlock_command(program: str, duration: str, end: bool) -> None:
         raise UsageError(tr("an unlock lasts at most {duration}", duration=_LONGEST_UNLOCK))
     until = time.time() + text.seconds(duration)
     unlocks.unlock(program, until)
-    _log("server.locked", tr("{program} is unlocked until {end}.", program=program, end=text.moment(until)))
+    _log_and_say("server.locked", tr("{program} is unlocked until {end}.", program=program, end=text.moment(until)))
 
 
 @click.command("trust")
@@ -162,10 +172,10 @@ def trust_command(revoke: bool) -> None:
         raise UserError(tr("there is no {file} in this folder or above it", file=PROJECT_FILE))
     if revoke:
         trust.revoke(path)
-        _log("trust", tr("{path} is not trusted.", path=path))
+        _log_and_say("trust", tr("{path} is not trusted.", path=path))
         return
     content = files.read_text(path)
     files.parse_toml(content, path)
     common.say(content.rstrip("\n") + "\n")
     trust.grant(path, content)
-    _log("trust", tr("{path} is trusted as it stands above. Any edit ends that.", path=path))
+    _log_and_say("trust", tr("{path} is trusted as it stands above. Any edit ends that.", path=path))

@@ -1,4 +1,8 @@
-"""`shellhook off` and `on`. A program cannot change its shell, so in a guarded one the `shellhook` function does."""
+"""`shellhook off` and `shellhook on`.
+
+A program cannot change the shell that started it, so in a guarded shell the `shellhook` shell function does the work.
+These commands only run anywhere else, where they explain that.
+"""
 
 import click
 
