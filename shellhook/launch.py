@@ -1,4 +1,4 @@
-"""The entry point. It loads only the front end that is wanted: an agent's hook, a shell's checker or the commands.
+"""The entry point. To start quickly, it imports only one front end: an agent's hook, a shell's checker or the CLI.
 
 Hooks and shells run this file by its path, as `python -I -S launch.py hook HOST`.
 """
@@ -23,7 +23,7 @@ def main() -> None:
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
         try:
             from shellhook.agents.hook import fresh
-        except BaseException as error:  # Python would exit 1, on which a host runs the call
+        except BaseException as error:  # Python would exit with 1, and a host runs the call unless it gets 2
             print(f"shellhook denied this call, because it could not start: {error!a}", file=sys.stderr)
             sys.exit(2)
         fresh.main(arguments[1])

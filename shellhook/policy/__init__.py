@@ -1,5 +1,6 @@
-"""From effects and facts to one action.
+"""Turns a line's effects, and the facts about them, into findings and one action.
 
-Each step takes concerns and returns concerns: `by_text`, then `by_evidence`, `by_lifecycle` and `by_settings`.
-`decide` words each as a finding, and makes the verdict.
+The modules in `checks` return concerns, and `gate.py` calls them in order. `grants` holds what a person has allowed.
+`decide` words each concern as a finding and makes the verdict. `generated` adds the limits on commands that the
+assistant proposes.
 """

@@ -1,67 +1,67 @@
-"""A finding in the making. It is never changed: a step that moves its risk returns another, and says why."""
+"""A concern is a finding that has not been put into words yet, and whose risk later checks may still change."""
 
-from __future__ import annotations
-
-from typing import TypedDict, Unpack
+from dataclasses import dataclass, replace
+from typing import Self
 
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Action, Actor, Rule
-from shellhook.core.model import Effect, Risk
-from shellhook.core.verdict import Move
+from shellhook.core.model import Call, Effect, Risk
+from shellhook.core.verdict import RiskChange
 from shellhook.effects import catalog
 
 
-class Changes(TypedDict, total=False):
-    rule: Rule
-    subject: str
-    action: Action | None
-    wording: str
-    aside: str
-    safer: str
-    locks: str
-    unlocked: bool
-    moves: tuple[Move, ...]
-
-
+@dataclass(eq=False)
 class Concern:
-    wording = ""  # in place of the rule's message
-    aside = ""  # in brackets after it
-    safer = ""  # in place of the rule's safer way
-    locks = ""  # the server profile: the program to unlock, if it is not the call's own
-    unlocked = False  # the server profile: a denial that the person has turned into a question
-    moves: tuple[Move, ...] = ()
+    """A rule that applies to a line. A check never changes one: it returns a changed copy."""
 
-    def __init__(
-        self,
+    rule: Rule
+    subject: str  # fills `{target}` in the rule's message
+    effect: Effect | None
+    risk: Risk
+    action: Action | None = None  # the mildest action allowed, whatever the risk and the mode would give
+    message: str = ""  # replaces the rule's message
+    aside: str = ""  # follows the message, in brackets
+    safer: str = ""  # replaces the rule's safer command
+    locked_program: str = ""  # the server profile: the program to unlock, if that is not the call's own
+    is_unlocked: bool = False  # the server profile: the person has turned this denial into a question
+    risk_changes: tuple[RiskChange, ...] = ()
+
+    @classmethod
+    def from_rule(
+        cls,
         rule: Rule | str,
         subject: str,
         effect: Effect | None = None,
         risk: Risk | None = None,
         action: Action | None = None,
-    ) -> None:
-        """`rule` may be the id of a built-in one. `subject` fills its `{target}`."""
-        self.rule = catalog.load(None).rule(rule) if isinstance(rule, str) else rule
-        self.subject = subject
-        self.effect = effect
-        self.risk = Risk(self.rule["risk"]) if risk is None else risk
-        self.action = action  # the least that is done about it, whatever the risk and the mode say
+        safer: str = "",
+    ) -> Self:
+        """Make a concern from a rule, or from a built-in rule's id. The risk is the rule's, unless one is given."""
+        if isinstance(rule, str):
+            rule = catalog.load(None).rule(rule)
+        return cls(rule, subject, effect, Risk(rule["risk"]) if risk is None else risk, action, safer=safer)
+
+    @property
+    def call(self) -> Call | None:
+        return self.effect.call if self.effect else None
 
     @property
     def is_serious(self) -> bool:
+        """Return whether anybody would be warned, asked or stopped."""
         return self.risk >= Risk.MEDIUM or self.action is not None
 
-    def for_actor(self, actor: Actor) -> Concern:
+    def with_risk(self, risk: Risk, reason: str) -> Self:
+        """Return the concern at another risk. `shellhook explain` shows the reason."""
+        if risk == self.risk:
+            return self
+        return replace(self, risk=risk, risk_changes=(*self.risk_changes, (self.risk, risk, reason)))
+
+    def for_actor(self, actor: Actor) -> Self:
+        """Apply the rule's `agent_risk`, if it has one and an agent is asking."""
         if actor != "agent" or "agent_risk" not in self.rule:
             return self
-        return self.moved(Risk(self.rule["agent_risk"]), tr("an agent asks for it"))
+        return self.with_risk(Risk(self.rule["agent_risk"]), tr("an agent asks for it"))
 
-    def but(self, **changes: Unpack[Changes]) -> Concern:
-        other = Concern.__new__(Concern)
-        other.__dict__ = {**self.__dict__, **changes}
-        return other
 
-    def moved(self, risk: Risk, reason: str, **changes: Unpack[Changes]) -> Concern:
-        other = self.but(**changes)
-        if risk != self.risk:
-            other.risk, other.moves = risk, (*self.moves, (self.risk, risk, reason))
-        return other
+def highest_risk(concerns: list[Concern]) -> Risk:
+    return max((concern.risk for concern in concerns), default=Risk.NONE)

@@ -1,6 +1,7 @@
-"""What an entry changed that an agent may not: controls, other changes and, before the merge, project files."""
+"""Finds the files that a finished call changed although an agent may not.
 
-from __future__ import annotations
+Those are a lifecycle project's control files, the files of other changes and, before the merge, the project's files.
+"""
 
 import os
 import sqlite3
@@ -23,11 +24,11 @@ from shellhook.undo.store import Store, checkpoint
 from shellhook.undo.store.journal import Journal
 
 StoreError = sqlite3.Error
-_LARGEST = 1 << 20
+_LARGEST_COMPARED = 1 << 20
 
 
 def is_running(identifier: str) -> bool:
-    """Return whether the line may still make changes that the journal does not have."""
+    """Return whether the line may still make changes that undo's journal does not have yet."""
     store = Store()
     line = Journal(store).line(identifier)
     if line is None or line.ending == EventKind.REFUSED:
@@ -39,77 +40,82 @@ def is_running(identifier: str) -> bool:
     )
 
 
-def of_entry(identifier: str, root: str, change: str, scope: dict[str, Any] | None) -> dict[str, Any]:
-    """Return each such path, with the fields of what was there before."""
+def forbidden_changes(identifier: str, root: str, change: str, scope: dict[str, Any] | None) -> dict[str, Any]:
+    """Return each forbidden path that an undo entry changed, with the fields of what was there before."""
     history = History(Store())
     changes = history.entry(identifier).changes if history.journal.line(identifier) else {}
     if not changes:
         return {}
     top = next(filter(git.is_top, with_parents(root)), root)
-    common, specs = git.common_folder(top), spellings.real_path(root + "/logos")
-    # Another repository or work tree inside the project has copies of the controls, which steer nothing here.
-    inner = {path.removesuffix("/.git") for path in changes if path.endswith("/.git")}
+    git_folder = git.common_folder(top)
+    specs = spellings.real_path(root + "/logos")
+    # Another repository or work tree inside the project has its own control files, which have no effect here.
+    nested = {path.removesuffix("/.git") for path in changes if path.endswith("/.git")}
 
-    def name_of(path: str) -> str:
-        """From the root; empty for a path that is not the project's."""
+    def name_in_project(path: str) -> str:
+        """Return the path from the project's root, or "" if it is not one of the project's files."""
         if is_within(path, specs):
             return "logos" + path[len(specs) :]
-        if not is_within(path, root) or is_within(path, common):
+        if not is_within(path, root) or is_within(path, git_folder):
             return ""
-        is_inner = any(each in inner or git.is_top(each) for each in with_parents(path) if len(each) > len(root))
-        return "" if is_inner else path[len(root) + 1 :]
+        is_nested = any(each in nested or git.is_top(each) for each in with_parents(path) if len(each) > len(root))
+        return "" if is_nested else path[len(root) + 1 :]
 
-    def is_barred(path: str) -> bool:
-        if is_within(path, common):
-            return controls.steers_git(path[len(common) + 1 :])
+    def is_forbidden(path: str) -> bool:
+        if is_within(path, git_folder):
+            return controls.steers_git(path[len(git_folder) + 1 :])
         name = "logos" + path[len(specs) :] if is_within(path, specs) else path[len(root) + 1 :]
-        return (_steers(name) or controls.is_of_another_change(name, change)) and bool(name_of(path))
+        is_control = controls.is_control(name) or tampering.is_hook_setting(name)
+        return (is_control or controls.is_of_another_change(name, change)) and bool(name_in_project(path))
 
-    of_files = [
+    changed_files = [
         path
         for path, versions in changes.items()
         if any(node and node.mode and not node.is_folder for node in versions)
     ]
-    barred = set(filter(is_barred, of_files))
+    forbidden = set(filter(is_forbidden, changed_files))
     if scope:
-        barred |= _closed_project_files({path: name for path in of_files if (name := name_of(path))}, root, scope)
-    return {path: (before := changes[path][0]) and before.fields() for path in barred}
+        names = {path: name for path in changed_files if (name := name_in_project(path))}
+        forbidden |= _outside_scope(names, root, scope)
+    before = {path: changes[path][0] for path in forbidden}
+    return {path: node.fields() if node else None for path, node in before.items()}
 
 
-def _steers(name: str) -> bool:
-    return controls.is_control(name) or tampering.is_hook_setting(name)
-
-
-def _closed_project_files(names: dict[str, str], root: str, scope: dict[str, Any]) -> set[str]:
-    """What a run of the tests leaves behind is no project file: caches, results, and whatever git ignores."""
-    step, notes = steps.WriteScope(**scope["step"]), HostNotes(folders.home(), os.environ)
-    closed = {
+def _outside_scope(names: dict[str, str], root: str, scope: dict[str, Any]) -> set[str]:
+    """Return the paths whose names the step does not allow. Caches, test results and ignored files do not count."""
+    step = steps.WriteScope(**scope["step"])
+    notes = HostNotes(folders.home(), os.environ)
+    outside = {
         name: path
         for path, name in names.items()
         if not (step.allows(name) or notes.holds(path) or any(globs.covers(each, name) for each in scope["also"]))
     }
-    return {closed[name] for name in fingerprint.without_by_products(root, closed)}
+    return {outside[name] for name in fingerprint.without_by_products(root, outside)}
 
 
 def still_differing(before: dict[str, Any], root: str) -> list[str]:
+    """Return the paths, out of what `forbidden_changes` gave, that have not been put back."""
     return sorted(path for path, fields in before.items() if not _is_as_before(path, fields and Node(*fields), root))
 
 
 def _is_as_before(path: str, before: Node | None, root: str) -> bool:
+    """Return whether a file has its earlier content, or a content that controls the project in the same way."""
     now = node_at(path)
     if not all(node is None or node.is_file for node in (before, now)):
         return has_same_content(before, now)
     if (before is None and now is None) or (before and now and has_content(path, now, before)):
         return True
-    if any(node and node.size > _LARGEST for node in (before, now)):
+    if any(node and node.size > _LARGEST_COMPARED for node in (before, now)):
         return False
     try:
-        return control_edits.steers_alike(path, root, _kept(before) if before else None, _read(path) if now else None)
+        return control_edits.steers_alike(
+            path, root, _kept_content(before) if before else None, _read(path) if now else None
+        )
     except (OSError, UserError, ValueError):
         return False
 
 
-def _kept(node: Node) -> bytes:
+def _kept_content(node: Node) -> bytes:
     with KeptContents(Store()) as contents:
         return contents.read(node)
 

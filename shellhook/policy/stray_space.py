@@ -1,8 +1,7 @@
-"""Names the stray space that turns one path into two, as in `rm -rf /data/app/temp_bak /`."""
-
-from __future__ import annotations
+"""Points out a stray space that has cut one path into two, as in `rm -rf /data/app/temp_bak /`."""
 
 import os
+from dataclasses import replace
 
 from shellhook import places
 from shellhook.core.i18n import tr
@@ -12,48 +11,64 @@ from shellhook.syntax import parse
 from shellhook.syntax.nodes import Sequence, Simple
 
 _LONGEST_LINE = 400
+# The ends and the starts of a path that mean far more when they stand alone.
 _WIDE_ENDS = ("/", "/*", "*", "/.*")
 _WIDE_STARTS = ("/", "~", "~/", "./", "../", ".", "..", "*", "$HOME", '"$HOME"', "${HOME}", "$HOME/")
+_HOME_SPELLINGS = ("~", '"$HOME"', "${HOME}", "$HOME")
 
 
-def noted(concern: Concern, line: Line) -> Concern:
-    """With the slip and the line without it, if the concern comes from the half of a path that was cut in two."""
+def point_out(concern: Concern, line: Line) -> Concern:
+    """If the concern is about one half of such a path, say where the space is, and offer the line without it."""
     effect, command = concern.effect, line.request.command
     if not (effect and effect.call) or effect.kind not in FILE_CHANGES or effect.transfer or effect.empty:
         return concern
     call = effect.call
-    if len(command) > _LONGEST_LINE or command[call.span[0] : call.span[1]] != call.text:
+    start, end = call.span
+    if len(command) > _LONGEST_LINE or command[start:end] != call.text:
         return concern
     body = parse(call.text, line.request.shell).body
     simple = body.items[0][0] if isinstance(body, Sequence) and body.items else body
     words = simple.words if isinstance(simple, Simple) else []
-    others = {
+    targets = {
         each.target for each in line.effects if each.call is call and each.kind == effect.kind and not each.assumed
     }
-    count = min(len(others), len(words) - 1)
-    for index in range(len(words) - count + 1, len(words)):
+    path_count = min(len(targets), len(words) - 1)  # the paths are taken to be the last words
+    for index in range(len(words) - path_count + 1, len(words)):
         first, second = words[index - 1], words[index]
         left, right = call.text[first.start : first.end], call.text[second.start : second.end]
-        if call.text[first.end : second.start].strip(" ") or "-" in (left[:1], right[:1]):
+        if call.text[first.end : second.start].strip(" ") or left.startswith("-") or right.startswith("-"):
             continue
-        if reason := _slip(left, right, index == len(words) - 1, effect, call, line):
-            joined = command[: call.span[0] + first.end] + command[call.span[0] + second.start :]
-            return concern.but(aside=tr("; ").join(filter(None, [reason, concern.aside])), safer=joined)
+        if _is_cut_off_end(left, right) and _is_target(right, effect, call, line):
+            if index == len(words) - 1:
+                where = tr("there is a space before the last `{word}`", word=right)
+            else:
+                where = tr("there is a space before `{word}`", word=right)
+        elif _is_cut_off_start(left, right) and _is_target(left, effect, call, line):
+            where = tr("there is a space after `{word}`", word=left)
+        else:
+            continue
+        joined = command[: start + first.end] + command[start + second.start :]
+        return replace(concern, aside=tr("; ").join(filter(None, [where, concern.aside])), safer=joined)
     return concern
 
 
-def _slip(left: str, right: str, is_last: bool, effect: Effect, call: Call, line: Line) -> str:
-    def names_it(word: str) -> bool:
-        for spelling in ("~", '"$HOME"', "${HOME}", "$HOME"):
-            word = line.request.home + word[len(spelling) :] if word.startswith(spelling) else word
-        return os.path.normpath(os.path.join(call.cwd, word)) == effect.target
+def _is_cut_off_end(left: str, right: str) -> bool:
+    """Return whether the words look like `old /` or `build/ *`."""
+    return right in _WIDE_ENDS and left not in _WIDE_STARTS and not left.endswith("*")
 
-    if right in _WIDE_ENDS and left not in _WIDE_STARTS and left[-1] != "*" and names_it(right):
-        if is_last:
-            return tr("there is a space before the last `{word}`", word=right)
-        return tr("there is a space before `{word}`", word=right)
+
+def _is_cut_off_start(left: str, right: str) -> bool:
+    """Return whether the words look like `/ srv/old`, `/usr /lib/nvidia` or `* .log`."""
+    if right.startswith(("~", "$")):
+        return False
+    if left == "*":
+        return right.startswith(".") and right[1:].isalnum()
     is_wide = left in _WIDE_STARTS or (places.is_vital(left.rstrip("/")) and right.count("/") > 1)
-    fits = right[0] == "." and right[1:].isalnum() if left == "*" else (left[-1] == "/") != (right[0] == "/")
-    if is_wide and fits and right[0] not in "~$" and names_it(left):
-        return tr("there is a space after `{word}`", word=left)
-    return ""
+    return is_wide and left.endswith("/") != right.startswith("/")
+
+
+def _is_target(word: str, effect: Effect, call: Call, line: Line) -> bool:
+    for spelling in _HOME_SPELLINGS:
+        if word.startswith(spelling):
+            word = line.request.home + word.removeprefix(spelling)
+    return os.path.normpath(os.path.join(call.cwd, word)) == effect.target

@@ -1,6 +1,7 @@
-"""Holds an agent's call to what the checkpoints can see, and to what they have seen."""
+"""Lets an agent run an unknown program in a lifecycle project, provided that undo's checkpoint watches the controls.
 
-from __future__ import annotations
+`holds.py` deals with what the checkpoint shows afterwards.
+"""
 
 from typing import Any
 
@@ -17,22 +18,27 @@ from shellhook.undo import store, workspace
 from shellhook.undo.facts import Began
 
 
-def applied(standing: LifecycleFacts, line: Line) -> LifecycleFacts:
-    """For a call that may write. Adds the holds, and drops the breaches that a checkpoint will answer for."""
+def add_holds_and_watches(facts: LifecycleFacts | None, line: Line) -> LifecycleFacts | None:
+    """Add a breach for each hold, and excuse an unknown program in the projects that a checkpoint will watch."""
     request = line.request
+    if facts is None or request.actor != "agent" or line.is_read_only or facts.is_hosts_own:
+        return facts
     written = (effect.target for effect in line.effects if effect.kind in FILE_CHANGES and not effect.host)
-    places = [request.project, request.cwd, *(call.cwd for call in line.calls if not call.host), *written]
-    held = [Breach("held", hold.shown, None, standing.home) for hold in holds.around(places)]
-    covered = [project for project in standing.watched if _is_covered(project, line.settings)]
-    excused = [breach for breach in standing.breaches if breach.kind == "unwatched" and breach.project in covered]
-    breaches = [breach for breach in standing.breaches if breach not in excused]
-    changes = {project.root: project.change for project in covered}
-    watch = WatchedControls(changes, {project.root: _steering_paths(project) for project in covered}, bool(excused))
-    return LifecycleFacts([*held, *breaches], standing.home, watch=watch if covered else None)
+    paths = [request.project, request.cwd, *(call.cwd for call in line.calls if not call.host), *written]
+    held = [Breach("held", hold.shown, None, facts.home) for hold in holds.around(paths)]
+    covered = [project for project in facts.watched if _is_covered(project, line.settings)]
+    excused = [breach for breach in facts.breaches if breach.kind == "unwatched" and breach.project in covered]
+    breaches = [breach for breach in facts.breaches if breach not in excused]
+    watch = WatchedControls(
+        changes={project.root: project.change for project in covered},
+        paths={project.root: _control_paths(project) for project in covered},
+        is_required=bool(excused),
+    )
+    return LifecycleFacts([*held, *breaches], facts.home, watch=watch if covered else None)
 
 
 def begin(watch: WatchedControls, began: Began | None) -> None:
-    """Call once the checkpoint is taken. Raises UserError if the call leans on one that is not whole."""
+    """Start watching a call once its checkpoint is taken. Raise UserError if it needs one, and that is incomplete."""
     if watch.is_required and (began is None or began.is_hurried):
         raise UserError(
             "the gate cannot read this program, and the checkpoint that would show what it changes is not complete."
@@ -44,7 +50,7 @@ def begin(watch: WatchedControls, began: Began | None) -> None:
 
 
 def _scope_before_merge(root: str) -> dict[str, Any] | None:
-    """Return what the call may change, as `overreach` reads it. None once all project files are open."""
+    """Return what the call may change, in the form that `overreach` reads, or None once all project files are open."""
     project = state.read(root)
     if project.step in layout.MERGED_STEPS:
         return None
@@ -52,18 +58,19 @@ def _scope_before_merge(root: str) -> dict[str, Any] | None:
     return {"step": vars(steps.WriteScope.of(project)), "also": [*hotfix.active(root), *outputs]}
 
 
-def _steering_paths(project: Project) -> list[str]:
-    return [
-        spellings.real_path(project.path(name)) for name in (*controls.FILES, project.folder) if name[:5] != ".git/"
-    ]
+def _control_paths(project: Project) -> list[str]:
+    names = (name for name in (*controls.FILES, project.folder) if not name.startswith(".git/"))
+    return [spellings.real_path(project.path(name)) for name in names]
 
 
 def _is_covered(project: Project, settings: Settings) -> bool:
+    """Return whether a checkpoint of the project would include all of its control files."""
     if not (settings["undo.enabled"] and store.is_usable()):
         return False
-    walked, rules = workspace.find(project.root, settings, project.root), workspace.Exclusions(settings)
-    paths = [*_steering_paths(project), spellings.real_path(project.path(layout.CHANGES + "/archive"))]
+    walked = workspace.find(project.root, settings, project.root)
+    exclusions = workspace.Exclusions(settings)
+    paths = [*_control_paths(project), spellings.real_path(project.path(layout.CHANGES + "/archive"))]
     return walked.is_project and all(
-        is_within(path, walked.root) and not (rules.is_excluded(path) or rules.gap_above(path, walked.root))
+        is_within(path, walked.root) and not (exclusions.is_excluded(path) or exclusions.gap_above(path, walked.root))
         for path in paths
     )

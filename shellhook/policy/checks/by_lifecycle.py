@@ -1,41 +1,57 @@
-"""The concerns in a request's breaches of its lifecycle projects, and what an agent is then told."""
+"""Keeps a request within the current step of the lifecycle projects that it touches."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections import Counter
 
 from shellhook.core.kinds import Action, BreachKind
 from shellhook.core.model import Line
-from shellhook.lifecycle.enforce import briefing
+from shellhook.lifecycle.enforce import briefing, stage
 from shellhook.lifecycle.enforce.facts import LifecycleFacts
 from shellhook.lifecycle.project.layout import Project
 from shellhook.policy.concern import Concern
+from shellhook.reach.line import Reach
 
 _MOST_OF_A_KIND = 5
 
 
-def concerns(standing: LifecycleFacts, line: Line) -> Iterator[Concern]:
-    counts: dict[BreachKind, int] = {}
+def gather_facts(line: Line, reach: Reach | None) -> LifecycleFacts | None:
+    """Return the line's projects and its breaches of their steps. A person's line counts only if it changes files."""
+    is_agent = line.request.actor == "agent"
+    if not line.request.reads_disk or line.limit or not (is_agent or reach):
+        return None
+    return stage.standing(line, reach)
+
+
+def concerns(facts: LifecycleFacts | None, line: Line) -> list[Concern]:
+    if not (facts and facts.breaches):
+        return []
     actions: dict[BreachKind, Action] = {"hotfix": "warn", "person": line.settings["lifecycle.person"]}
-    for breach in standing.breaches:
-        counts[breach.kind] = counts.get(breach.kind, 0) + 1
+    counts: Counter[BreachKind] = Counter()
+    found = []
+    for breach in facts.breaches:
+        counts[breach.kind] += 1
         if counts[breach.kind] <= _MOST_OF_A_KIND:
             action = actions.get(breach.kind, "deny")
-            yield Concern(f"lifecycle.{breach.kind}", breach.subject, breach.effect, action=action)
+            found.append(Concern.from_rule(f"lifecycle.{breach.kind}", breach.subject, breach.effect, action=action))
+    return found
 
 
-def project_concerned(standing: LifecycleFacts) -> Project | None:
-    """The first that objects, or else the one that the agent works in."""
-    return next((breach.project for breach in standing.breaches if breach.kind != "hotfix"), standing.home)
+def step_breached(facts: LifecycleFacts) -> str:
+    """Return a name for the project, change and step that the line goes beyond, or "" if it breaches none."""
+    project = _project_concerned(facts)
+    return project.position if project and facts.breaches else ""
 
 
-def guidance(standing: LifecycleFacts, line: Line) -> str:
-    """The way forward for an agent that is denied."""
-    project, kinds = project_concerned(standing), {breach.kind for breach in standing.breaches}
-    if project is None and not kinds:
-        return ""
+def guidance(facts: LifecycleFacts, line: Line) -> str:
+    """Return what to tell a denied agent about how to go on."""
+    kinds = {breach.kind for breach in facts.breaches}
     if "held" in kinds:
         return briefing.held_guidance()
     if "broken" in kinds:
         return briefing.broken_guidance()
-    return briefing.guidance(project, line, standing.breaches) if project else ""
+    project = _project_concerned(facts)
+    return briefing.guidance(project, line, facts.breaches) if project else ""
+
+
+def _project_concerned(facts: LifecycleFacts) -> Project | None:
+    """Return the project of the first breach, or else the one that the agent works in."""
+    return next((breach.project for breach in facts.breaches if breach.kind != "hotfix"), facts.home)

@@ -1,6 +1,4 @@
-"""An agent may use a secret but not see it, and nobody should commit or upload one unawares."""
-
-from __future__ import annotations
+"""Finds exposed secrets. An agent may use a secret but not see it, and nobody should commit or upload one unawares."""
 
 import os
 from collections.abc import Iterator
@@ -16,44 +14,47 @@ from shellhook.secrets import contents, flow, git_index, git_output, screening
 from shellhook.secrets.flow import Exposure
 from shellhook.system import spellings
 
-# MERGED from policy.store_reading: Undo's store holds secrets from every workspace, so an agent may not read
-
-
 _MOST_PATHS = 200
 
 
+def concerns(earlier: list[Concern], line: Line) -> list[Concern]:
+    """Return the secrets that the line exposes. A person's line with no earlier concern only reads, which is fine."""
+    request = line.request
+    if not (request.actor == "agent" or earlier) or not screening.may_be_exposed(line):
+        return []
+    reach = Reach(line) if request.reads_disk else None
+    found = [concern for exposure in flow.exposures(line) for concern in _concerns_for(exposure, line, reach)]
+    if any(map(screening.is_staging, line.calls)):
+        found += _committed(line, reach)
+    return [concern.for_actor(request.actor) for concern in found]
+
+
 def store_concerns(line: Line) -> list[Concern]:
-    """On the path of every call of an agent, so it loads nothing until it has found something."""
-    reading = (each for effect in line.effects for each in (effect, *effect.sources) if each.kind == "read")
-    paths = [effect.path for effect in reading if effect.path and not effect.host]
+    """Deny an agent that reads undo's store, which holds copies of secrets from every workspace."""
+    if line.request.actor != "agent" or not line.request.reads_disk or line.limit:
+        return []
+    reads = (each for effect in line.effects for each in (effect, *effect.sources) if each.kind == "read")
+    paths = [effect.path for effect in reads if effect.path and not effect.host]
     for call in (call for call in line.calls if call.cwd and not call.host):
         paths += [os.path.join(call.cwd, word) for word in call.argv[1:] if "undo" in word or "/shellhook" in word]
     if not any(is_in_store(path) for path in paths[:_MOST_PATHS] if "\0" not in path):
         return []
-    return [Concern("undo.read-store", "", line.effects[0] if line.effects else None, action="deny")]
+    return [Concern.from_rule("undo.read-store", "", line.effects[0] if line.effects else None, action="deny")]
 
 
 def is_in_store(path: str) -> bool:
-    """The folder that holds the store counts too. The path may be a shell pattern."""
-    real, store = spellings.real_path(path), spellings.real_path(undo.store_path())
-    start = "/".join(real.split("/")[: store.count("/") + 1])
-    if any(mark in start for mark in "*?[") and real.count("/") >= store.count("/"):
-        names = zip(store.split("/"), start.split("/"), strict=True)
-        return all(
-            patterns.matches(name, pattern) and (name[:1] != "." or pattern[:1] == ".") for name, pattern in names
-        )
+    """Return whether a path or a shell pattern lies in undo's store, or is the folder that holds the store."""
+    real = spellings.real_path(path)
+    store = spellings.real_path(undo.store_path())
+    store_names = store.split("/")
+    start = real.split("/")[: len(store_names)]
+    if len(start) == len(store_names) and any(mark in name for name in start for mark in "*?["):
+        return all(map(_shell_matches, store_names, start))
     return is_within(real, store) or real == os.path.dirname(store)
 
 
-# MERGED from policy.by_secrets
-
-
-def concerns(line: Line) -> list[Concern]:
-    reach = Reach(line) if line.request.reads_disk else None
-    found = [concern for exposure in flow.exposures(line) for concern in _of(exposure, line, reach)]
-    if any(map(screening.is_staging, line.calls)):
-        found += _committed(line, reach)
-    return [concern.for_actor(line.request.actor) for concern in found]
+def _shell_matches(name: str, pattern: str) -> bool:
+    return patterns.matches(name, pattern) and (pattern.startswith(".") or not name.startswith("."))
 
 
 def _committed(line: Line, reach: Reach | None) -> Iterator[Concern]:
@@ -62,51 +63,27 @@ def _committed(line: Line, reach: Reach | None) -> Iterator[Concern]:
             reach.restart_clock()
         for path in git_index.taken(staging, reach):
             if reach is None or contents.holds_secret(path):
-                yield Concern("secret.commit", short_path(path, line.request.cwd), staging.effect)
+                yield Concern.from_rule("secret.commit", short_path(path, line.request.cwd), staging.effect)
 
 
-def _of(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern]:
-    request, source, effect = line.request, exposure.secret.effect, exposure.effect
+def _concerns_for(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern]:
+    request = line.request
     if (exposure.route == "print" and request.actor != "agent") or (exposure.route == "copy" and reach is None):
         return
-    found = _shown(exposure, reach)
-    name = short_path(found, request.cwd)
-    if not name:
+    exposed = _exposed_name(exposure, reach)
+    if not exposed:
         return
+    name = short_path(exposed, request.cwd)
     if exposure.route == "upload":
-        is_told = any(each.kind == "send" and each.target == source.target for each in line.effects)
-        if not is_told:
-            # To copy a whole project to one's server is routine for a person.
-            is_along = source.kind == "read" and source.recursive and name != short_path(source.target, request.cwd)
-            yield Concern("secret.upload", name, effect, Risk.MEDIUM if is_along else None)
+        yield from _uploaded(exposure, name, line)
     elif exposure.route == "copy" and reach:
-        reach.restart_clock()
-        targets = reach.targets(effect)
-        origins = targets.origins or [""] * len(targets.paths)
-        for path, origin in zip(targets.paths, origins, strict=True):
-            is_its = len(origins) == 1 or not origin or short_path(origin, request.cwd) == name
-            if is_its and git_index.is_bound_for_git(path, reach):
-                yield Concern("secret.copy", short_path(path, request.cwd), effect)
-    elif exposure.secret.is_echoed:
-        yield Concern("secret.print-trace", name if source.kind == "read" or source.rule else "$" + name, effect)
-    elif exposure.secret.container:
-        yield Concern("secret.print-container", exposure.secret.container, effect)
-    elif (reading := exposure.secret.in_git) and source.call and found != source.target:
-        argv = [*source.call.argv, ":(exclude)" + os.path.relpath(found, spellings.real_path(reading.cwd))]
-        takes_paths = reading.takes_pathspecs and not reading.is_named
-        yield Concern("secret.print-file", name, effect).but(safer=" ".join(map(text.quoted, argv)) * takes_paths)
-    elif source.kind == "read":
-        safer = "" if source.host or (source.glob and not reach) else f"shellhook redact {text.quoted(_operand(name))}"
-        yield Concern("secret.hand-file" if exposure.secret.is_guess else "secret.print-file", name, effect).but(
-            safer=safer
-        )
-    elif source.rule:
-        yield Concern("secret.print-output", source.call.program if source.call else name, effect)
+        yield from _copied_into_git(exposure, name, reach)
     else:
-        yield Concern("secret.print-variable", name, effect).but(safer=f'test -n "${name}" && echo set')
+        yield _printed(exposure, exposed, name, reach)
 
 
-def _shown(exposure: Exposure, reach: Reach | None) -> str:
+def _exposed_name(exposure: Exposure, reach: Reach | None) -> str:
+    """Return the file or variable whose secret would really be exposed, or "" if there turns out to be none."""
     secret = exposure.secret
     if reach and secret.in_git:
         return git_output.shown(secret, secret.in_git, reach)
@@ -114,5 +91,46 @@ def _shown(exposure: Exposure, reach: Reach | None) -> str:
     return found or (contents.shown_astray(secret, reach) if reach and exposure.route == "print" else "")
 
 
-def _operand(path: str) -> str:
-    return "./" + path if path[:1] == "-" else path
+def _uploaded(exposure: Exposure, name: str, line: Line) -> Iterator[Concern]:
+    source = exposure.secret.effect
+    if any(effect.kind == "send" and effect.target == source.target for effect in line.effects):
+        return  # that effect has its own concern
+    # Copying a whole project to one's server is routine for a person, even with a secret somewhere in it.
+    is_in_folder = source.kind == "read" and source.recursive and name != short_path(source.target, line.request.cwd)
+    yield Concern.from_rule("secret.upload", name, exposure.effect, Risk.MEDIUM if is_in_folder else None)
+
+
+def _copied_into_git(exposure: Exposure, name: str, reach: Reach) -> Iterator[Concern]:
+    cwd = reach.line.request.cwd
+    reach.restart_clock()
+    targets = reach.targets(exposure.effect)
+    origins = targets.origins or [""] * len(targets.paths)
+    for path, origin in zip(targets.paths, origins, strict=True):
+        is_copy_of_secret = len(origins) == 1 or not origin or short_path(origin, cwd) == name
+        if is_copy_of_secret and git_index.is_bound_for_git(path, reach):
+            yield Concern.from_rule("secret.copy", short_path(path, cwd), exposure.effect)
+
+
+def _printed(exposure: Exposure, exposed: str, name: str, reach: Reach | None) -> Concern:
+    """Return the concern for a secret that an agent would see. `name` is the short form of `exposed`."""
+    secret, effect = exposure.secret, exposure.effect
+    source = secret.effect
+    if secret.is_echoed:
+        subject = name if source.kind == "read" or source.rule else "$" + name
+        return Concern.from_rule("secret.print-trace", subject, effect)
+    if secret.container:
+        return Concern.from_rule("secret.print-container", secret.container, effect)
+    safer = ""
+    if (reading := secret.in_git) and source.call and exposed != source.target:
+        if reading.takes_pathspecs and not reading.is_named:
+            excluded = ":(exclude)" + os.path.relpath(exposed, spellings.real_path(reading.cwd))
+            safer = " ".join(map(text.quoted, [*source.call.argv, excluded]))
+        return Concern.from_rule("secret.print-file", name, effect, safer=safer)
+    if source.kind == "read":
+        if not source.host and (reach or not source.glob):
+            safer = "shellhook redact " + text.quoted("./" + name if name.startswith("-") else name)
+        rule = "secret.hand-file" if secret.is_guess else "secret.print-file"
+        return Concern.from_rule(rule, name, effect, safer=safer)
+    if source.rule:
+        return Concern.from_rule("secret.print-output", source.call.program if source.call else name, effect)
+    return Concern.from_rule("secret.print-variable", name, effect, safer=f'test -n "${name}" && echo set')

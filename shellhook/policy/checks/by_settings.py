@@ -1,8 +1,7 @@
-"""Applies what the settings, the surroundings and the person's grants say about the concerns."""
-
-from __future__ import annotations
+"""Adjusts the concerns for the settings, the surroundings and what the person has granted."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from shellhook.core.i18n import tr
 from shellhook.core.model import Call, Line, Risk
@@ -11,66 +10,66 @@ from shellhook.policy.concern import Concern
 from shellhook.policy.grants import exceptions, unlocks
 from shellhook.reach.line import Reach
 
-# MERGED from policy.context: Surroundings that raise a medium risk to high: root over SSH, production, a pro
+
+def adjust(concerns: list[Concern], line: Line, reach: Reach | None) -> tuple[list[Concern], list[str]]:
+    """Return the adjusted concerns, and the notices that a person should get about the settings."""
+    settings, request = line.settings, line.request
+    is_server = settings["profile"] == "server"
+    if not (concerns or is_server or settings.problems or settings.untrusted or settings.rule_sets):
+        return concerns, []
+    notices = settings.problems + (catalog.load(settings).problems if settings.rule_sets else [])
+    # The part that could not be read may be the very one that forbids this call.
+    if notices and concerns and request.actor == "agent":
+        concerns = [*concerns, Concern.from_rule("gate.settings", notices[0], action="deny")]
+    if settings.untrusted:
+        keys = ", ".join(settings.untrusted)
+        notices.append(tr("{file} sets {keys}: ignored until `shellhook trust`", file=settings.project_file, keys=keys))
+    if settings["mode"] == "safe" and request.actor == "human":
+        concerns = [*concerns, *_listed_in_safe_mode(line)]
+    if any(concern.is_serious for concern in concerns):
+        if not request.static:
+            concerns = _raise_for_surroundings(concerns, line)
+        concerns, problems = exceptions.apply(concerns, line, reach)
+        notices += problems
+    if is_server:
+        concerns = unlocks.apply_locks(concerns, line)
+    return concerns, notices
 
 
-def raised_by_context(concerns: list[Concern], line: Line) -> list[Concern]:
-    chosen = surroundings.chosen_contexts(line)
+def _listed_in_safe_mode(line: Line) -> Iterator[Concern]:
+    """Yield a concern for each program in `safe.programs`, which safe mode confirms even at low risk."""
+    changes = (effect for effect in line.effects if effect.kind not in ("read", "reveal") and not effect.assumed)
+    for call, effect in {effect.call: effect for effect in changes}.items():
+        if call and not call.nested and call.listed_as(line.settings["safe.programs"]):
+            yield Concern.from_rule("safe.listed", call.program, effect, action="confirm")
+
+
+def _raise_for_surroundings(concerns: list[Concern], line: Line) -> list[Concern]:
+    """Raise medium risks to high as root over SSH, in production, and on a protected branch."""
+    chosen_contexts = surroundings.chosen_contexts(line)
     reasons: dict[Call, str] = {}
 
-    def in_context(concern: Concern) -> Concern:
+    def raised(concern: Concern) -> Concern:
         effect = concern.effect
         if concern.risk != Risk.MEDIUM or effect is None or effect.call is None:
             return concern
         if effect.call not in reasons:
-            reasons[effect.call] = _reason(effect.call, line, chosen)
-        branch = effect.protected_branch
-        reason = reasons[effect.call] or (branch and tr("{branch} is a protected branch", branch=branch))
-        asides = tr("; ").join(filter(None, [concern.aside, reason]))
-        return concern.moved(Risk.HIGH, reason, aside=asides) if reason else concern
+            reasons[effect.call] = _why_riskier(effect.call, line, chosen_contexts)
+        reason = reasons[effect.call]
+        if not reason and effect.protected_branch:
+            reason = tr("{branch} is a protected branch", branch=effect.protected_branch)
+        if not reason:
+            return concern
+        aside = tr("; ").join(filter(None, [concern.aside, reason]))
+        return replace(concern.with_risk(Risk.HIGH, reason), aside=aside)
 
-    return list(map(in_context, concerns))
+    return list(map(raised, concerns))
 
 
-def _reason(call: Call, line: Line, chosen_contexts: list[str]) -> str:
+def _why_riskier(call: Call, line: Line, chosen_contexts: list[str]) -> str:
     if surroundings.is_root_over_ssh(call, line):
         return tr("as root over SSH")
     for name in surroundings.names(call, line, chosen_contexts):
         if surroundings.is_production(name, line.settings):
             return tr("{name} is production", name=name)
     return ""
-
-
-# MERGED from policy.by_settings
-
-
-def adjusted(concerns: list[Concern], line: Line, reach: Reach | None) -> tuple[list[Concern], list[str]]:
-    """The concerns as they now stand, and what a person should hear about the settings."""
-    settings, request = line.settings, line.request
-    notices = settings.problems + (catalog.load(settings).problems if settings.rule_sets else [])
-    # The part that could not be read may be the very one that forbids this call.
-    if notices and concerns and request.actor == "agent":
-        concerns = [*concerns, Concern("gate.settings", notices[0], action="deny")]
-    if settings.untrusted:
-        keys = ", ".join(settings.untrusted)
-        notices.append(tr("{file} sets {keys}: ignored until `shellhook trust`", file=settings.project_file, keys=keys))
-    if settings["mode"] == "safe" and request.actor == "human":
-        concerns = [*concerns, *_listed(line)]
-    if any(concern.is_serious for concern in concerns):
-        concerns, problems = exceptions.lifted(
-            concerns if request.static else raised_by_context(concerns, line), line, reach
-        )
-        notices += problems
-    if settings["profile"] == "server":
-        concerns = unlocks.locked(concerns, line)
-    return concerns, notices
-
-
-def _listed(line: Line) -> Iterator[Concern]:
-    """What safe mode confirms even at low risk."""
-    effects = {
-        effect.call: effect for effect in line.effects if effect.kind not in ("read", "reveal") and not effect.assumed
-    }
-    for call, effect in effects.items():
-        if call and not call.nested and call.listed_as(line.settings["safe.programs"]):
-            yield Concern("safe.listed", call.program, effect, action="confirm")

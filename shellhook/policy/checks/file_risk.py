@@ -1,6 +1,4 @@
-"""What a change to a file risks, going by the name of the place. The messages are in `config/rules/places.toml`."""
-
-from __future__ import annotations
+"""Judges a change to a file by the path's name alone, choosing among the rules in `config/rules/places.toml`."""
 
 import os
 
@@ -14,7 +12,7 @@ from shellhook.places import disposable
 from shellhook.policy.concern import Concern
 from shellhook.reach import patterns, spelling
 
-Judgement = tuple[str, Risk]
+_Judgement = tuple[str, Risk]  # a rule's id, and the risk here, which may differ from the rule's usual one
 
 _REPOSITORY_PARTS = ("/.git", "/.git/objects", "/.git/refs", "/.git/refs/heads", "/.git/HEAD", "/.git/objects/pack")
 _TEMPORARY = ("/tmp", "/var/tmp")
@@ -23,8 +21,8 @@ _OWNED_BY_PEOPLE = ("/usr/local", "/opt", "/srv", "/data", "/mnt", "/media", "/A
 _SETTINGS_AREAS = ("/etc/", "/proc/", "/sys/", "/usr/share/", "/Library/", "/lib/systemd/", "/usr/lib/systemd/")
 
 
-class _Place:
-    """A path, and how much of what is at or below it the effect takes in."""
+class _Target:
+    """A path that an effect names, and how much of what is at or below it the effect takes in."""
 
     def __init__(self, effect: Effect, path: str, line: Line) -> None:
         self.effect = effect
@@ -32,155 +30,169 @@ class _Place:
         self.home = REMOTE_HOME if effect.host else line.request.home
         self.path = path
         self.is_pattern = effect.glob and patterns.is_pattern(path)
-        self.many = effect.bulk or self.is_pattern
+        self.is_many = effect.bulk or self.is_pattern
         self.folder = spelling.without_wildcards(path) if self.is_pattern else path
-        self.whole = spelling.takes_whole_folder(effect)
-        # The names that the command chose: the folder that it stands in says nothing of what it deletes.
+        self.is_whole = spelling.takes_whole_folder(effect)
         cwd = line.request.cwd
         cache = disposable.user_cache(self.folder, self.home)
         self.in_user_cache = bool(cache) and not (is_within(cwd, cache) and effect.relative)
+        # The part of the path that the command chose. The names of the working folder and of the home say nothing
+        # about what it deletes.
         if effect.relative:
-            self.own = path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
-        else:  # and nor does the place of the home
-            self.own = path[len(self.home) :] if is_within(path, self.home) else path
+            self.chosen_part = path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
+        else:
+            self.chosen_part = path[len(self.home) :] if is_within(path, self.home) else path
 
 
-def as_written(effect: Effect, line: Line) -> Concern | None:
-    """The worst concern among the places that a file effect's text names."""
+def assess_as_written(effect: Effect, line: Line) -> Concern | None:
+    """Return the worst concern among the paths that a file effect's text names."""
     found = (assess(effect, path, line) for path in spelling.written_paths(effect, line.request.home))
     return max((concern for concern in found if concern), key=lambda concern: concern.risk, default=None)
 
 
 def assess(effect: Effect, path: str, line: Line) -> Concern | None:
-    """The concern in doing `effect` to a normalised path, which may be a pattern or hold unknown parts."""
+    """Return the concern in doing `effect` to a normalised path, which may be a pattern or have unknown parts."""
     if effect.kind == "read":
         return None
-    place = _Place(effect, path, line)
+    target = _Target(effect, path, line)
     if effect.kind == "create" or (effect.attended and line.request.actor == "human"):
         rule_id, risk = f"fs.{effect.kind}", Risk.LOW
     else:
-        rule_id, risk = _special(place, line) or _ordinary(place)
+        rule_id, risk = _judge_special(target, line) or _judge_ordinary(target)
     name = f"{effect.host}:{path.replace(REMOTE_HOME, '~')}" if effect.host else short_path(path, line.request.cwd)
-    concern = Concern(rule_id, name, effect, risk)
+    if effect.empty:
+        return _if_a_variable_is_empty(effect, name, risk)
+    concern = Concern.from_rule(rule_id, name, effect, risk)
     if risk == Risk.CRITICAL and not effect.resolved:
-        concern = concern.moved(Risk.HIGH, tr("a part of the path is not known"))
-    if not effect.empty:
-        return concern
+        return concern.with_risk(Risk.HIGH, tr("a part of the path is not known"))
+    return concern
+
+
+def _if_a_variable_is_empty(effect: Effect, name: str, risk: Risk) -> Concern | None:
+    """Judge an effect that only happens if a variable is empty, as `rm -rf "$DIR"/*` then reaches the root."""
     if risk == Risk.CRITICAL:
-        return Concern(
-            "fs.empty-variable", name, effect, Risk.CRITICAL if effect.unset and effect.resolved else Risk.HIGH
-        )
+        is_certain = effect.unset and effect.resolved
+        return Concern.from_rule("fs.empty-variable", name, effect, Risk.CRITICAL if is_certain else Risk.HIGH)
     may_be_there = os.path.lexists(spelling.known_part(effect)) if effect.path else not effect.is_nested
     is_at_stake = risk == Risk.HIGH and effect.likely and not effect.host and may_be_there
-    return Concern("fs.empty-variable", name, effect) if is_at_stake else None
+    return Concern.from_rule("fs.empty-variable", name, effect) if is_at_stake else None
 
 
-def _special(place: _Place, line: Line) -> Judgement | None:
-    if place.path.startswith("/"):
-        if places.is_disk(place.path) and place.kind != "permissions":
+def _judge_special(target: _Target, line: Line) -> _Judgement | None:
+    """Judge a path that matters for what it is: a disk, a home, the system, a repository, a credential and so on."""
+    if target.path.startswith("/"):
+        if places.is_disk(target.path) and target.kind != "permissions":
             return "fs.disk", Risk.CRITICAL
-        if judgement := _home(place) or _vital(place) or _system(place):
-            return judgement
-    if place.kind == "permissions" or _is_scratch(place) or place.in_user_cache or disposable.is_cache(place.own):
+        if found := _judge_home(target) or _judge_vital(target) or _judge_system(target):
+            return found
+    if (
+        target.kind == "permissions"
+        or _is_scratch(target)
+        or target.in_user_cache
+        or disposable.is_cache(target.chosen_part)
+    ):
         return None
-    if place.kind in ("delete", "overwrite") and _is_repository(place):
+    if target.kind in ("delete", "overwrite") and _is_repository(target):
         return "fs.delete-repository", Risk.HIGH
-    if place.kind in ("write", "move"):
-        return ("fs.credential", Risk.MEDIUM) if places.grants_access(place.path, place.kind) else None
-    if places.is_credential(place.path) and not _looks_new(place, line):
+    if target.kind in ("write", "move"):
+        return ("fs.credential", Risk.MEDIUM) if places.grants_access(target.path, target.kind) else None
+    if places.is_credential(target.path) and not _looks_new(target, line):
         return "fs.credential", Risk.HIGH
-    if places.is_database(place.path) and not _looks_new(place, line):
+    if places.is_database(target.path) and not _looks_new(target, line):
         return "fs.database", Risk.HIGH
-    if places.is_audit_trail(place.path):
+    if places.is_audit_trail(target.path):
         return "fs.audit-trail", Risk.MEDIUM
-    return ("fs.shell-startup", Risk.MEDIUM) if places.is_shell_startup(place.path, place.home) else None
+    return ("fs.shell-startup", Risk.MEDIUM) if places.is_shell_startup(target.path, target.home) else None
 
 
-def _is_repository(place: _Place) -> bool:
-    if place.effect.bulk:
-        return place.effect.recursive and spelling.seeks_only(place.effect, ".git")
-    return place.folder.endswith(_REPOSITORY_PARTS)
+def _is_repository(target: _Target) -> bool:
+    if target.effect.bulk:
+        return target.effect.recursive and spelling.seeks_only(target.effect, ".git")
+    return target.folder.endswith(_REPOSITORY_PARTS)
 
 
-def _looks_new(place: _Place, line: Line) -> bool:
-    """With no look at the disk, `cp .env.example .env` and `cp app.db backup.db` are taken at face value."""
-    effect = place.effect
+def _looks_new(target: _Target, line: Line) -> bool:
+    """Return whether a file is probably new, as in `cp .env.example .env`. Only used when the disk may not be read."""
+    effect = target.effect
     if effect.kind != "overwrite" or line.request.reads_disk or not effect.call:
         return False
     if any(source.target.endswith(places.TEMPLATE_ENDINGS) for source in effect.sources):
         return True
-    is_copy = any(word in os.path.basename(place.path).lower() for word in _COPY_WORDS)
+    is_copy = any(word in os.path.basename(target.path).lower() for word in _COPY_WORDS)
     makes_keys = "makes_keys" in catalog.load(None).entry(effect.call.program)
-    return is_copy or (makes_keys and not places.grants_access(place.path, "move"))
+    return is_copy or (makes_keys and not places.grants_access(target.path, "move"))
 
 
-def _home(place: _Place) -> Judgement | None:
-    if not places.is_home(place.folder, place.home) or place.folder == "/":
+def _judge_home(target: _Target) -> _Judgement | None:
+    if not places.is_home(target.folder, target.home) or target.folder == "/":
         return None
-    if place.whole and place.kind in ("delete", "move", "overwrite"):
+    if target.is_whole and target.kind in ("delete", "move", "overwrite"):
         return "fs.delete-home", Risk.CRITICAL
-    if place.kind == "permissions":
-        return ("fs.permissions-tree", Risk.HIGH) if place.whole else None
-    is_unbounded = place.effect.search is None if place.effect.bulk else place.folder != place.path
-    return ("fs.delete-many", Risk.HIGH) if place.kind == "delete" and is_unbounded else None
+    if target.kind == "permissions":
+        return ("fs.permissions-tree", Risk.HIGH) if target.is_whole else None
+    is_unbounded = target.effect.search is None if target.effect.bulk else target.folder != target.path
+    return ("fs.delete-many", Risk.HIGH) if target.kind == "delete" and is_unbounded else None
 
 
-def _vital(place: _Place) -> Judgement | None:
-    path = place.folder
-    is_top_level_pattern = place.is_pattern and place.whole and path.count("/") == 1
+def _judge_vital(target: _Target) -> _Judgement | None:
+    path = target.folder
+    is_top_level_pattern = target.is_pattern and target.is_whole and path.count("/") == 1
     if places.is_vital_file(path):
-        return "fs.vital", Risk.CRITICAL if place.kind not in ("write", "permissions") or "sysrq" in path else Risk.HIGH
-    if not (places.is_vital(path) or is_top_level_pattern or (place.whole and is_within(place.home, path))):
+        is_edit = target.kind in ("write", "permissions") and "sysrq" not in path  # any write to that may reboot
+        return "fs.vital", Risk.HIGH if is_edit else Risk.CRITICAL
+    if not (places.is_vital(path) or is_top_level_pattern or (target.is_whole and is_within(target.home, path))):
         return None
-    if place.whole and place.kind == "permissions" and path in _OWNED_BY_PEOPLE:
+    if target.is_whole and target.kind == "permissions" and path in _OWNED_BY_PEOPLE:
         return "fs.permissions-tree", Risk.HIGH
-    if place.whole or (place.kind == "delete" and path != place.path and not place.effect.bulk):
+    if target.is_whole or (target.kind == "delete" and path != target.path and not target.effect.bulk):
         return "fs.vital", Risk.CRITICAL
-    return ("fs.system", Risk.HIGH) if place.many or place.kind == "permissions" else None
+    return ("fs.system", Risk.HIGH) if target.is_many or target.kind == "permissions" else None
 
 
-def _system(place: _Place) -> Judgement | None:
-    path = places.without_private(place.path)
-    if not places.is_system(path, place.home):
+def _judge_system(target: _Target) -> _Judgement | None:
+    path = places.without_private(target.path)
+    if not places.is_system(path, target.home):
         return None
-    if path.startswith("/usr/local/") and not (place.many or place.whole):
+    if path.startswith("/usr/local/") and not (target.is_many or target.is_whole):
         return None  # where people install things
-    if place.kind in ("write", "permissions"):
-        return "fs.system", Risk.HIGH if place.many or place.whole else Risk.MEDIUM
+    if target.kind in ("write", "permissions"):
+        return "fs.system", Risk.HIGH if target.is_many or target.is_whole else Risk.MEDIUM
     is_setting = path.startswith(_SETTINGS_AREAS) and not places.is_vital(os.path.dirname(path))
-    return "fs.system", Risk.MEDIUM if place.kind == "overwrite" and is_setting and not place.many else Risk.HIGH
+    return "fs.system", Risk.MEDIUM if target.kind == "overwrite" and is_setting and not target.is_many else Risk.HIGH
 
 
-def _is_scratch(place: _Place) -> bool:
-    made_by_mktemp = places.MKTEMP_MARK in place.folder and not os.path.lexists(place.folder)
-    return made_by_mktemp or (not place.effect.relative and places.is_scratch(place.folder, place.home))
+def _is_scratch(target: _Target) -> bool:
+    made_by_mktemp = places.MKTEMP_MARK in target.folder and not os.path.lexists(target.folder)
+    return made_by_mktemp or (not target.effect.relative and places.is_scratch(target.folder, target.home))
 
 
-def _ordinary(place: _Place) -> Judgement:
-    effect = place.effect
-    if place.kind == "delete":
-        return _deletion(place)
-    if place.kind == "permissions":
+def _judge_ordinary(target: _Target) -> _Judgement:
+    """Judge any other path, by how many files the effect may reach."""
+    effect = target.effect
+    if target.kind == "delete":
+        return _judge_deletion(target)
+    if target.kind == "permissions":
         return ("fs.permissions-tree", Risk.MEDIUM) if effect.recursive or effect.bulk else ("fs.permissions", Risk.LOW)
-    if place.many:
-        return f"fs.{place.kind}-many", Risk.MEDIUM if effect.bulk and not effect.sources else Risk.LOW
-    return f"fs.{place.kind}", Risk.LOW
+    if target.is_many:
+        return f"fs.{target.kind}-many", Risk.MEDIUM if effect.bulk and not effect.sources else Risk.LOW
+    return f"fs.{target.kind}", Risk.LOW
 
 
-def _deletion(place: _Place) -> Judgement:
-    name = os.path.basename(place.folder)
-    is_one_place = not place.effect.bulk and (place.whole or not place.is_pattern or place.folder != place.path)
-    if _is_scratch(place) or (place.folder in _TEMPORARY and place.many):
-        in_own_folder = place.folder not in _TEMPORARY and (
-            os.path.dirname(place.folder) not in _TEMPORARY or "*" not in name[:2]
-        )
-        is_plain = in_own_folder and (place.whole or not place.effect.bulk)
+def _judge_deletion(target: _Target) -> _Judgement:
+    name = os.path.basename(target.folder)
+    is_one_place = not target.effect.bulk and (target.is_whole or not target.is_pattern or target.folder != target.path)
+    if _is_scratch(target) or (target.folder in _TEMPORARY and target.is_many):
+        is_wide_pattern = os.path.dirname(target.folder) in _TEMPORARY and "*" in name[:2]  # such as /tmp/a*
+        in_own_folder = target.folder not in _TEMPORARY and not is_wide_pattern
+        is_plain = in_own_folder and (target.is_whole or not target.effect.bulk)
         return ("fs.delete-scratch", Risk.LOW) if is_plain else ("fs.delete-many", Risk.MEDIUM)
-    if is_one_place and (place.in_user_cache or disposable.is_cache(place.own)):
+    if is_one_place and (target.in_user_cache or disposable.is_cache(target.chosen_part)):
         return "fs.delete-cache", Risk.LOW
-    if not place.whole or places.looks_like_file(name):
-        return ("fs.delete-many", Risk.MEDIUM) if place.many else ("fs.delete", Risk.LOW)
-    is_build = not disposable.BUILD_FOLDERS.isdisjoint(place.own.split("/")[-3:]) and place.path not in _TEMPORARY
-    if is_build or disposable.is_cache(place.own):
+    if not target.is_whole or places.looks_like_file(name):
+        return ("fs.delete-many", Risk.MEDIUM) if target.is_many else ("fs.delete", Risk.LOW)
+    is_build = (
+        not disposable.BUILD_FOLDERS.isdisjoint(target.chosen_part.split("/")[-3:]) and target.path not in _TEMPORARY
+    )
+    if is_build or disposable.is_cache(target.chosen_part):
         return "fs.delete-build", Risk.MEDIUM
     return "fs.delete-tree", Risk.HIGH

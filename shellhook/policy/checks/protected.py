@@ -1,6 +1,4 @@
-"""The paths that the settings protect."""
-
-from __future__ import annotations
+"""Finds changes to the paths in the `protect.paths` setting."""
 
 import os
 from collections.abc import Iterator
@@ -15,21 +13,21 @@ from shellhook.system.spellings import ignores_case
 
 
 def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
-    guarded = [_spelled_out(pattern, line.request.home) for pattern in line.settings["protect.paths"]]
-    guarded += [links.real_path(pattern, follow=True) for pattern in guarded if pattern.startswith("/")]
+    protected = [_absolute_pattern(pattern, line.request.home) for pattern in line.settings["protect.paths"]]
+    protected += [links.real_path(pattern, follow=True) for pattern in protected if pattern.startswith("/")]
     for effect in line.effects:
         if effect.kind not in FILE_CHANGES or effect.host or effect.empty:
             continue
         paths = reached_paths(effect, line, reach)
-        folds = reach is not None and ignores_case(spelling.holder(effect) if effect.path else line.request.cwd)
-        spelled = str.casefold if folds else str
-        hits = (path for path in paths if any(_reaches(effect, spelled(path), spelled(each)) for each in guarded))
-        if path := next(hits, "") or (reach and _file_below(effect, reach, guarded, folds)):
-            yield Concern("fs.protected", short_path(path, line.request.cwd), effect)
+        ignore_case = reach is not None and ignores_case(spelling.holder(effect) if effect.path else line.request.cwd)
+        fold = str.casefold if ignore_case else str
+        hits = (path for path in paths if any(_reaches(effect, fold(path), fold(each)) for each in protected))
+        if path := next(hits, "") or (reach and _protected_file_below(effect, reach, protected, ignore_case)):
+            yield Concern.from_rule("fs.protected", short_path(path, line.request.cwd), effect)
 
 
 def reached_paths(effect: Effect, line: Line, reach: Reach | None) -> list[str]:
-    """The effect's places as they are written and, where the disk may be read, as they resolve."""
+    """Return the effect's paths as they are written and, if the disk may be read, as they resolve."""
     paths = spelling.written_paths(effect, line.request.home)
     if reach:
         targets = reach.targets(effect)
@@ -37,11 +35,14 @@ def reached_paths(effect: Effect, line: Line, reach: Reach | None) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def _file_below(effect: Effect, reach: Reach, guarded: list[str], folds: bool) -> str:
-    """A protected file in a folder that goes whole. Only a pattern needs the look: a plain path tells where it lies."""
+def _protected_file_below(effect: Effect, reach: Reach, protected: list[str], ignore_case: bool) -> str:
+    """Return a file that a pattern protects, inside a folder that the effect takes whole.
+
+    Only a pattern needs this look at the disk. For a plain path, comparing the two paths is enough.
+    """
     matchers = [
-        patterns.matcher(each, ignore_case=folds)
-        for pattern in filter(patterns.is_pattern, guarded)
+        patterns.matcher(each, ignore_case=ignore_case)
+        for pattern in filter(patterns.is_pattern, protected)
         for each in (pattern, pattern + "/*")
     ]
     if not (matchers and effect.recursive and effect.takes and spelling.is_locatable(effect)):
@@ -50,9 +51,10 @@ def _file_below(effect: Effect, reach: Reach, guarded: list[str], folds: bool) -
     return next((item.path for item in files if any(matches(item.path) for matches in matchers)), "")
 
 
-def _spelled_out(pattern: str, home: str) -> str:
-    """A relative pattern in the user's own settings holds in any folder."""
-    pattern = home + pattern[1:] if pattern[:2] in ("~", "~/") else pattern
+def _absolute_pattern(pattern: str, home: str) -> str:
+    """Expand `~`, and make a relative pattern, which comes from the user's own settings, match in any folder."""
+    if pattern == "~" or pattern.startswith("~/"):
+        pattern = home + pattern[1:]
     return os.path.normpath(pattern if pattern.startswith("/") else "*/" + pattern)
 
 
