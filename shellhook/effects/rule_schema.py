@@ -46,6 +46,9 @@ _BUILT_IN_PROGRAM = {
     **dict.fromkeys(("makes_keys", "lists_files", "lists_variables"), bool),
     "handler": str,
     "lists_names": list,
+    "typed_only": (bool, str),
+    "needs_absolute_paths": str,
+    "acts_as_redirect": bool,
 }
 _BUILT_IN_RULE = {
     **_RULE,
