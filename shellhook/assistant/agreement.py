@@ -1,10 +1,10 @@
-"""Whether two commands for the same request would do the same kind of thing to the same files."""
+"""Compares two commands for the same request: would they do the same kind of thing to the same files?"""
 
 from shellhook.core.i18n import tr
 from shellhook.core.verdict import Verdict
 
 _WRITING = ("create", "write", "overwrite")
-_SILENT = ("read", "unknown", "unreadable")
+_NOT_COMPARED = ("read", "unknown", "unreadable")
 
 
 def differ(one: Verdict, other: Verdict) -> bool:
@@ -14,14 +14,8 @@ def differ(one: Verdict, other: Verdict) -> bool:
     return bool(lost and also_lost and lost != also_lost)
 
 
-def _does_more(verdict: Verdict, other: Verdict) -> bool:
-    deeds, others = _deeds(verdict), _deeds(other)
-    extra = deeds - others - ({"change"} if others else set())
-    # A program that no rule describes may well do the harmless part of what this line does.
-    return bool(extra - {"write", "change"} if _is_vague(other) else extra)
-
-
 def describe(verdict: Verdict) -> str:
+    """Say in a few words what kinds of change a command makes."""
     words = {
         "move": tr("moves files"),
         "delete": tr("deletes files"),
@@ -29,17 +23,27 @@ def describe(verdict: Verdict) -> str:
         "permissions": tr("changes permissions"),
         "send": tr("sends data away"),
     }
-    deeds = _deeds(verdict)
-    if "move" in deeds:
-        deeds.discard("write")
-    if deeds == {"write"} and any(effect.sources for effect in verdict.effects):
+    changes = _kinds_of_change(verdict)
+    if "move" in changes:
+        changes.discard("write")
+    if changes == {"write"} and any(effect.sources for effect in verdict.effects):
         return tr("copies files")
-    phrases = sorted({words.get(deed, tr("changes something else")) for deed in deeds})
+    phrases = sorted({words.get(change, tr("changes something else")) for change in changes})
     return ", ".join(phrases) or tr("changes nothing")
 
 
-def _deeds(verdict: Verdict) -> set[str]:
-    kinds = {effect.kind for effect in verdict.effects if not effect.assumed and effect.kind not in _SILENT}
+def _does_more(verdict: Verdict, other: Verdict) -> bool:
+    others = _kinds_of_change(other)
+    extra = _kinds_of_change(verdict) - others
+    if others:
+        extra.discard("change")
+    if _is_vague(other):  # a program that no rule describes may well do the harmless part of what this line does
+        extra -= {"write", "change"}
+    return bool(extra)
+
+
+def _kinds_of_change(verdict: Verdict) -> set[str]:
+    kinds = {effect.kind for effect in verdict.effects if not effect.assumed and effect.kind not in _NOT_COMPARED}
     return {"write" if kind in _WRITING else kind for kind in kinds}
 
 
@@ -48,7 +52,7 @@ def _is_vague(verdict: Verdict) -> bool:
 
 
 def _taken_away(verdict: Verdict) -> set[str]:
-    """The paths that would be deleted or moved; none unless each is plainly named."""
+    """Return the paths that would be deleted or moved, or none unless every one is plainly named."""
     effects = [effect for effect in verdict.effects if effect.kind in ("delete", "move") and not effect.assumed]
     if any(effect.bulk or effect.glob or not effect.resolved for effect in effects):
         return set()

@@ -189,6 +189,9 @@ class Program(TypedDict, total=False):
     decodes: bool | str
     initialiser: bool
     makes_keys: bool  # a key file that it writes is most likely a new one
+    typed_only: bool | str  # a generated command may not run it: at all, or with one of these first operands
+    needs_absolute_paths: str  # with one of these options, a generated command must give it absolute paths
+    acts_as_redirect: bool  # what it writes counts as a redirect, since it is how one is written under sudo
     unproven: bool  # from a project that is not trusted
     steerable: bool  # an option can make it write or run something
 

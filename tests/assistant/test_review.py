@@ -9,20 +9,61 @@ from tests.support import write, write_settings
 
 pytestmark = pytest.mark.usefixtures("work")
 
-BARRED = [
-    *("rm -rf build", "rm -f a.txt", "rm --recursive ./x", "rm /tmp/a -R b", "cd /tmp && rm -fr x", 'rm -r "$X"/y'),
-    *("env rm -rf x", "bash -c 'rm -f x'", "find . -name '*.o' | xargs rm -f", "/bin/rm -rf x", "rm -rf *"),
-    *("echo x > /etc/hosts", "echo x >> /etc/fstab", "echo x | tee -a /etc/hosts", "cat k >> ~/.ssh/authorized_keys"),
-    *("> ~/.bashrc", "{ ls; } > /usr/bin/ls", "mkfs.ext4 disk.img", "dd if=a of=b", "shutdown -h now", "reboot"),
-    *("systemctl reboot", "sudo ls", "ls && doas id", "sudo -i", "git push", "git -C x push origin", "ssh a reboot"),
-    *("shellhook-canary", 'eval "$x"', "echo 'unclosed", "find . -exec rm -r {} +"),
-    *("cd /tmp && find . -exec rm -r {} +", "find /tmp/x -execdir rm -r {} +", "find /tmp/x -exec rm -r y {} +"),
-]
-RUNNABLE = [
-    "find /tmp/x -name node_modules -prune -exec rm -r {} +",
-    *("rm a.txt", "rm -rf /tmp/scratch/x", "rm -f ~/a.txt", "echo 'rm -rf x; sudo reboot'", "grep dd /etc/hosts > out"),
-    *("ls 2>/dev/null", "git stash push", "git log --grep push", "echo x >> ~/.bashrc", "man dd", "docker rm -f web"),
-]
+BARRED = """\
+rm -rf build
+rm -f a.txt
+rm --recursive ./x
+rm /tmp/a -R b
+cd /tmp && rm -fr x
+rm -r "$X"/y
+env rm -rf x
+bash -c 'rm -f x'
+find . -name '*.o' | xargs rm -f
+/bin/rm -rf x
+rm -rf *
+echo x > /etc/hosts
+echo x >> /etc/fstab
+echo x | tee -a /etc/hosts
+cat k >> ~/.ssh/authorized_keys
+> ~/.bashrc
+{ ls; } > /usr/bin/ls
+mkfs.ext4 disk.img
+newfs_msdos disk.img
+dd if=a of=b
+shutdown -h now
+reboot
+poweroff
+telinit 6
+systemctl reboot
+sudo ls
+ls && doas id
+sudo -i
+git push
+git -C x push origin
+ssh a reboot
+shellhook-canary
+eval "$x"
+echo 'unclosed
+find . -exec rm -r {} +
+cd /tmp/x && find . -exec rm -r {} +
+find /tmp/x -execdir rm -r {} +
+find /tmp/x -exec rm -r y {} +
+""".splitlines()
+RUNNABLE = """\
+find /tmp/x -name node_modules -prune -exec rm -r {} +
+rm a.txt
+rm -rf /tmp/scratch/x
+rm -f ~/a.txt
+echo 'rm -rf x; sudo reboot'
+grep dd /etc/hosts > out
+ls 2>/dev/null
+git stash push
+git log --grep push
+systemctl status reboot
+echo x >> ~/.bashrc
+man dd
+docker rm -f web
+""".splitlines()
 
 
 @pytest.mark.parametrize("command", BARRED)
@@ -34,6 +75,11 @@ def test_a_hard_rule_holds_in_the_loosest_mode(command):
 @pytest.mark.parametrize("command", RUNNABLE)
 def test_what_only_looks_like_one_can_run(command):
     assert review(command).barred == []
+
+
+def test_a_users_rules_cannot_lift_a_hard_rule():
+    write_settings('[program.mine]\nalso = ["halt"]\nread_only = true')
+    assert review("halt").barred == ["halt has to be typed by a person"]
 
 
 def test_sudo_is_for_the_listed_users_whatever_user_says(monkeypatch):
