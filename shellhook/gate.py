@@ -11,8 +11,11 @@
         run.end(exit_status)         # records what it changed
 """
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from shellhook import settings, undo
 from shellhook.core.errors import UserError
@@ -24,14 +27,18 @@ from shellhook.core.verdict import Verdict
 from shellhook.core.writing import Busy
 from shellhook.effects.walker import analyse
 from shellhook.policy import decide, holds, watching
-from shellhook.policy.checks import by_evidence, by_host, by_lifecycle, by_secrets, by_settings, by_text, by_undo
+from shellhook.policy.checks import by_evidence, by_host, by_lifecycle, by_secrets, by_settings, by_text
 from shellhook.policy.decide import Assessment
 from shellhook.policy.grants import passes
 from shellhook.reach.line import Reach
 from shellhook.store import decisions
 from shellhook.system.files import no_downloads
 from shellhook.undo import words, workspace
-from shellhook.undo.record.recorder import Recorder
+
+# `Recorder` and `by_undo` bring in most of undo, which a line that only reads never needs. They are imported where
+# they are used, because a host's first call waits for this module to load.
+if TYPE_CHECKING:
+    from shellhook.undo.record.recorder import Recorder
 
 _KILLED_BY_A_SIGNAL = range(130, 193)  # exit statuses. 129 is left out, since git gives it for a wrong option.
 
@@ -64,7 +71,10 @@ def _run_stages(found: Assessment) -> None:
     found.concerns = by_evidence.revise(earlier, survey)
     found.impact = by_evidence.count(found.concerns, survey, earlier)
     found.concerns += by_evidence.forced_on_a_server(survey, found.impact)
-    found.concerns = by_undo.revise(found.concerns, reach, survey)
+    if reach:
+        from shellhook.policy.checks import by_undo  # noqa: PLC0415 - see the imports
+
+        found.concerns = by_undo.revise(found.concerns, reach, survey)
 
     # Follow secrets to where they would end up.
     found.concerns += by_secrets.store_concerns(line)
@@ -79,7 +89,10 @@ def _run_stages(found: Assessment) -> None:
     found.concerns, found.notices = by_settings.adjust(found.concerns, line, reach)
 
     # Tell whoever is asked whether the line could be undone.
-    found.promise = by_undo.promise(found.concerns, line, reach, survey if found.impact else None)
+    if found.concerns:
+        from shellhook.policy.checks import by_undo  # noqa: PLC0415
+
+        found.promise = by_undo.promise(found.concerns, line, reach, survey if found.impact else None)
 
 
 def _changes_files_on_disk(line: Line) -> bool:
@@ -96,7 +109,7 @@ def not_run(verdict: Verdict, outcome: Outcome = "denied") -> list[str]:
     return _log(verdict, outcome)
 
 
-def begin(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | None = None) -> "Run":
+def begin(verdict: Verdict, outcome: Outcome = "allowed", caller: undo.Caller | None = None) -> Run:
     """Log a command that is about to run, or that the host is about to put to the person (`asked`), and checkpoint it.
 
     Raise UserError if the command must not run after all: its verdict relies on a one-time pass that another call has
@@ -140,7 +153,7 @@ def catch_up(
     return run.notices
 
 
-def look_ahead(caller: undo.Caller, loaded: Settings) -> "Run":
+def look_ahead(caller: undo.Caller, loaded: Settings) -> Run:
     """Return a run whose `finish` brings the project's checkpoint up to date, so that Enter finds little to do."""
     run = Run(caller, loaded)
     here = workspace.find(caller.cwd, loaded)
@@ -268,6 +281,8 @@ class Run:
         """Run a step on a new recorder or, with `resume`, on the last one. Return why the step failed, or ""."""
         try:
             if not (resume and self._recorder):
+                from shellhook.undo.record.recorder import Recorder  # noqa: PLC0415 - see the imports
+
                 self._recorder = Recorder(self.caller, self.settings)
             with no_downloads():
                 step(self._recorder)

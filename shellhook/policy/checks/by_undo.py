@@ -24,10 +24,8 @@ from shellhook.undo.workspace import Exclusions
 _JUDGED_BY_FILES = (None, "ordinary", "cache", "scratch", "build", "tree", "database", "repository")
 
 
-def revise(concerns: list[Concern], reach: Reach | None, survey: Survey | None) -> list[Concern]:
+def revise(concerns: list[Concern], reach: Reach, survey: Survey | None) -> list[Concern]:
     """Lower the concerns about an agent's own work, and add one if the line would destroy what undo cannot keep."""
-    if reach is None:
-        return concerns
     line = reach.line
     if not any(effect.kind in ("delete", "discard", "overwrite") and effect.call for effect in line.taking):
         return concerns
