@@ -1,15 +1,21 @@
 """Helpers that tests of several areas share."""
 
+import contextlib
 import os
 import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
+import click
 import pytest
+from click.testing import CliRunner
 
 from shellhook import gate, settings
+from shellhook.cli import root
+from shellhook.core import i18n
 from shellhook.core.model import Request
 from shellhook.undo.words import promise_in_words
 
@@ -29,6 +35,14 @@ def shellhook(*arguments, cwd=None, input="", env=None):
         errors="surrogateescape",
         timeout=120,
     )
+
+
+def in_process(*arguments, cwd=None, input=""):
+    """Run the command as `shellhook` does, but in this process, which saves the time of its imports."""
+    argv = ["shellhook", *map(str, arguments)]
+    with mock.patch.object(sys, "argv", argv), contextlib.chdir(cwd or "."), i18n.speaking(i18n.language()):
+        result = CliRunner().invoke(click.Command("main", callback=root.main), input=input, catch_exceptions=False)
+    return subprocess.CompletedProcess(argv, result.exit_code, result.stdout, result.stderr)
 
 
 def check(command, cwd=None, **options):

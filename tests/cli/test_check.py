@@ -11,7 +11,7 @@ import pytest
 from shellhook import gate
 from shellhook.secrets.masking import mask
 from shellhook.store import database
-from tests.support import check, make_repository, shellhook, write
+from tests.support import check, in_process, make_repository, shellhook, write
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from tests.support import check, make_repository, shellhook, write
     ],
 )
 def test_exit_codes(arguments, status):
-    done = shellhook("check", *arguments)
+    done = in_process("check", *arguments)
     assert (done.returncode, "Traceback" in done.stderr) == (status, False)
 
 
@@ -59,15 +59,15 @@ def test_escape_sequences_and_stray_bytes_are_shown_as_text(form, home):
 
 
 def test_rules_are_listed_and_shown():
-    assert "git.reset-hard\thigh" in shellhook("rules").stdout
-    assert "git stash" in shellhook("rules", "git.reset-hard").stdout
-    assert "did you mean 'git.reset-hard'" in shellhook("rules", "git.rest-hard").stderr
+    assert "git.reset-hard\thigh" in in_process("rules").stdout
+    assert "git stash" in in_process("rules", "git.reset-hard").stdout
+    assert "did you mean 'git.reset-hard'" in in_process("rules", "git.rest-hard").stderr
 
 
 def test_allow_once_needs_a_terminal():
     denied = check("reboot", actor="agent")
     gate.not_run(denied)
-    assert shellhook("allow-once", denied.code).returncode == 1
+    assert in_process("allow-once", denied.code).returncode == 1
     assert check("reboot", actor="agent").action == "deny"
     assert b"reboot" in pexpect.run(f"{sys.executable} -m shellhook allow-once {denied.code}")
     assert check("reboot", actor="agent").action == "allow"
@@ -76,7 +76,7 @@ def test_allow_once_needs_a_terminal():
 def test_the_log_is_private_masked_and_leaves_out_what_was_silent():
     gate.begin(check("ls"))
     gate.begin(check("curl -H 'Authorization: Bearer hunter2' -d a=1 https://example.com"))
-    [entry] = map(json.loads, shellhook("log", "--json").stdout.splitlines())
+    [entry] = map(json.loads, in_process("log", "--json").stdout.splitlines())
     assert (entry["rule"], entry["outcome"]) == ("net.http-send", "allowed")
     with open(database.path(), "rb") as file:
         assert b"hunter2" not in file.read()
@@ -85,14 +85,18 @@ def test_the_log_is_private_masked_and_leaves_out_what_was_silent():
 
 def test_the_models_key_is_never_logged_whatever_its_shape():
     gate.not_run(check("pkill plainwords", env={"SHELLHOOK_API_KEY": "plainwords"}))
-    assert "pkill ***" in shellhook("log").stdout
+    assert "pkill ***" in in_process("log").stdout
 
 
 @pytest.mark.parametrize(
     "line",
     [
-        *("mysql -u root -phunter2 shop", "API_TOKEN=hunter2 ./run", "psql postgres://me:hunter2@db/shop"),
-        *("tool --password hunter2", "curl -u me:hunter2 example.com", "redis-cli -a hunter2 ping"),
+        "mysql -u root -phunter2 shop",
+        "API_TOKEN=hunter2 ./run",
+        "psql postgres://me:hunter2@db/shop",
+        "tool --password hunter2",
+        "curl -u me:hunter2 example.com",
+        "redis-cli -a hunter2 ping",
     ],
 )
 def test_secrets_are_masked(line):
@@ -124,6 +128,6 @@ def test_a_damaged_log_is_set_aside_and_a_newer_one_left_alone():
     ],
 )
 def test_audit_counts_interruptions(name, content, home):
-    result = json.loads(shellhook("audit", "--json", write(home / name, content)).stdout)
+    result = json.loads(in_process("audit", "--json", write(home / name, content)).stdout)
     assert (result["commands"], result["actions"]) == (4, {"allow": 1, "warn": 1, "confirm": 2, "deny": 0})
     assert result["rules"][0] == {"rule": "power.reboot", "count": 2, "example": "reboot"}

@@ -8,9 +8,7 @@ import pexpect
 import pytest
 
 from shellhook import gate
-from shellhook.agents import hosts
-from shellhook.agents.hook.payload import Payload
-from tests.support import check, make_repository, shellhook, write, write_settings
+from tests.support import check, in_process, make_repository, shellhook, write, write_settings
 
 
 @pytest.fixture(params=["locale", "variable", "setting"])
@@ -40,39 +38,42 @@ def project(home, monkeypatch):
     ],
 )
 def test_the_language_is_chosen_before_a_wrong_call_is_told(chinese, arguments, told):
-    assert told in shellhook(*arguments).stderr
+    assert told in in_process(*arguments).stderr
 
 
 def test_the_log_is_chinese_on_a_terminal_and_not_for_scripts(chinese):
     gate.not_run(check("rm -rf /etc", static=True, actor="agent"))
     assert re.search("智能体 +已拒绝 +极高", pexpect.run(f"{sys.executable} -m shellhook log", encoding="utf-8"))
-    assert shellhook("log").stdout.split("\t")[1:4] == ["agent", "denied", "critical"]
-    entry = json.loads(shellhook("log", "--json").stdout)
+    assert in_process("log").stdout.split("\t")[1:4] == ["agent", "denied", "critical"]
+    entry = json.loads(in_process("log", "--json").stdout)
     assert [entry[name] for name in ("actor", "outcome", "risk", "action")] == ["agent", "denied", "critical", "deny"]
 
 
-def test_setting_up_an_agent(chinese):
-    said = shellhook("setup", "--ai-tool", "all").stdout
+def test_setting_up_an_agent():
+    write_settings('language = "zh"')
+    said = in_process("setup", "--ai-tool", "all").stdout
     assert "请在 Codex 中输入 /hooks" in said
     assert "插件注册之后 WorkBuddy 才会加载" in said
     assert "\n  /plugin install shellhook@shellhook\n" in said
-    assert "Codex：已从" in shellhook("setup", "--uninstall", "--ai-tool", "codex").stdout
+    assert "Codex：已从" in in_process("setup", "--uninstall", "--ai-tool", "codex").stdout
 
 
 def test_starting_a_project(project):
-    said = shellhook("init", "--ai-tool", "gemini", cwd=project).stdout
+    said = in_process("init", "--ai-tool", "gemini", cwd=project).stdout
     assert f"shop 处于初始阶段（initial），位于 {project}。" in said
     assert "Gemini CLI 只在你已信任的目录中运行项目的钩子。" in said
-    assert "core 已上线" in shellhook("launch", cwd=project).stdout
-    assert "一切都已是最新。" in shellhook("sync", cwd=project).stdout
+    assert "core 已上线" in in_process("launch", cwd=project).stdout
+    assert "一切都已是最新。" in in_process("sync", cwd=project).stdout
 
 
 def test_doctor_names_a_host_once_and_keeps_its_json_english(project):
-    shellhook("init", "--ai-tool", "codex", cwd=project)
-    Payload(hosts.load("codex"), json.dumps({"cwd": str(project)}).encode()).note()
-    [line] = [line for line in shellhook("doctor", "--shell=bash", cwd=project).stdout.split("\n") if "Codex（" in line]
+    in_process("init", "--ai-tool", "codex", cwd=project)
+    shellhook("hook", "codex", input=json.dumps({"cwd": str(project), "hook_event_name": "SessionStart"}))
+    [line] = [
+        line for line in in_process("doctor", "--shell=bash", cwd=project).stdout.split("\n") if "Codex（" in line
+    ]
     assert line.startswith("正常  Codex（项目）：最近一次调用钩子是在 ")
-    checks = json.loads(shellhook("doctor", "--shell=bash", "--json", cwd=project).stdout)["checks"]
+    checks = json.loads(in_process("doctor", "--shell=bash", "--json", cwd=project).stdout)["checks"]
     assert (checks[-1]["name"], checks[-1]["state"]) == ("Codex (project)", "ok")
     assert checks[-1]["detail"].startswith("last called the hook on ")
 
@@ -89,14 +90,14 @@ def test_an_agent_is_told_of_a_broken_project_in_english(project):
 
 
 def test_a_batch_answers_a_bad_line_in_english(project):
-    done = shellhook("check", "--batch", input='{"command": "ls"}\n{"command": "ls", "cwd": "/no/such"}\n')
+    done = in_process("check", "--batch", input='{"command": "ls"}\n{"command": "ls", "cwd": "/no/such"}\n')
     assert json.loads(done.stdout.splitlines()[1]) == {"error": "line 2: /no/such is not a folder"}
 
 
 def test_a_projects_language_outlasts_judging_commands_elsewhere(home):
     folder = write(home / "shop/.shellhook.toml", 'language = "zh"').parent
-    shellhook("trust", cwd=folder)
-    assert "1 条命令" in shellhook("audit", write(home / "history", "ls\n"), cwd=folder).stdout
+    in_process("trust", cwd=folder)
+    assert "1 条命令" in in_process("audit", write(home / "history", "ls\n"), cwd=folder).stdout
 
 
 def test_a_broken_setting_is_told_in_each_listeners_language():

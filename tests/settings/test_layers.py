@@ -8,7 +8,7 @@ import pytest
 from shellhook import settings
 from shellhook.core import folders
 from shellhook.core.model import Risk
-from tests.support import check, shellhook, write, write_settings
+from tests.support import check, in_process, shellhook, write, write_settings
 
 OWN_RULE = """
 [program.inpod]
@@ -40,7 +40,7 @@ def test_a_project_loosens_only_while_it_is_trusted(home):
     file = write(home / ".shellhook.toml", content)
     assert (check("reboot").action, settings.load(str(home))["model.base_url"]) == ("confirm", "")
     assert "shellhook trust" in check("ls").notices[0]
-    assert shellhook("trust").returncode == 0
+    assert in_process("trust").returncode == 0
     assert check("reboot").action == "allow"
     write(file, content + "# edited\n")
     assert check("reboot").action == "confirm"
@@ -87,16 +87,16 @@ def test_a_bom_crlf_and_capitals_change_nothing(home):
 def test_setting_a_value_keeps_comments():
     file = write_settings('# mine\nmode = "safe"  # for now\n\n[undo]\n# small disk\nmax_total_mb = 100\n')
     for pair in (("mode", "auto"), ("undo.max_age_days", "2"), ("safe.programs", "rm,dd")):
-        assert shellhook("config", "set", *pair).returncode == 0
+        assert in_process("config", "set", *pair).returncode == 0
     assert all(comment in file.read_text() for comment in ("# mine", "# for now", "# small disk"))
-    assert shellhook("config", "get", "safe.programs").stdout == '["rm", "dd"]\n'
-    assert shellhook("config", "path").stdout == f"{file}\n"
+    assert in_process("config", "get", "safe.programs").stdout == '["rm", "dd"]\n'
+    assert in_process("config", "path").stdout == f"{file}\n"
 
 
 def test_a_rewrite_that_would_lose_comments_keeps_a_copy():
     content = '[safe]\nprograms = [\n  "rm",  # above all\n]\n'
     file = write_settings(content)
-    assert ".bak" in shellhook("config", "set", "safe.programs", "dd").stdout
+    assert ".bak" in in_process("config", "set", "safe.programs", "dd").stdout
     assert [copy.read_text() for copy in file.parent.glob("*.bak")] == [content]
 
 

@@ -1,27 +1,22 @@
+"""Changing lists with `shellhook config`, and trusting a project's settings."""
+
 import pytest
-from click.testing import CliRunner
 
 from shellhook import settings
-from shellhook.cli.root import cli
-from shellhook.core.errors import UserError
-from tests.support import check, git, make_repository, write, write_settings
+from tests.support import check, git, in_process, make_repository, write, write_settings
 
 LOOSE = '[agent]\nshell = "scoped"\n'
 
 
-def run(*words):
-    return CliRunner().invoke(cli, words, catch_exceptions=False).output
-
-
 def test_add_and_remove_keep_the_rest_of_a_list_and_the_comments(home):
     path = write_settings('\ufeff# Mine.\r\n[agent]\r\ntools = ["a"]  # so far\r\n')
-    run("config", "add", "Agent.Tools", "b,c", "a", "--odd")
+    in_process("config", "add", "Agent.Tools", "b,c", "a", "--odd")
     assert settings.load(str(home))["agent.tools"] == ["a", "b,c", "--odd"]
-    run("config", "remove", "agent.tools", "a")
+    in_process("config", "remove", "agent.tools", "a")
     assert settings.load(str(home))["agent.tools"] == ["b,c", "--odd"]
     assert all(comment in path.read_text() for comment in ("# Mine.", "# so far"))
     defaults = settings.load(str(home))["safe.programs"]
-    run("config", "add", "safe.programs", "zap")
+    in_process("config", "add", "safe.programs", "zap")
     assert settings.load(str(home))["safe.programs"] == [*defaults, "zap"]
 
 
@@ -36,17 +31,17 @@ def test_add_and_remove_keep_the_rest_of_a_list_and_the_comments(home):
 )
 def test_a_wrong_call_changes_nothing(words, told):
     path = write_settings("# Mine.\n")
-    with pytest.raises(UserError, match=told):
-        run("config", *words.split(" "))
+    done = in_process("config", *words.split(" "))
+    assert done.returncode and told in done.stderr
     assert path.read_text() == "# Mine.\n"
 
 
 def test_adding_to_a_projects_list_keeps_its_trust_and_grants_none(home):
     write_settings('[agent]\ntools = ["mine"]\n')
     write(home / settings.PROJECT_FILE, LOOSE)
-    assert "shellhook trust" in run("config", "add", "--project", "agent.tools", "a")
-    run("trust")
-    run("config", "add", "--project", "agent.tools", "b")
+    assert "shellhook trust" in in_process("config", "add", "--project", "agent.tools", "a").stdout
+    in_process("trust")
+    in_process("config", "add", "--project", "agent.tools", "b")
     loaded = settings.load(str(home))
     assert (loaded["agent.tools"], loaded["agent.shell"]) == (["mine", "a", "b"], "scoped")
 
@@ -67,11 +62,11 @@ def test_a_work_tree_shares_its_repositorys_trust(home, monkeypatch):
     write(home / "fake" / settings.PROJECT_FILE, LOOSE)
     assert shell("side") == "strict"
     monkeypatch.chdir(home / "app")
-    run("trust")
+    in_process("trust")
     assert list(map(shell, ("side", "clone", "fake"))) == ["scoped", "strict", "strict"]
     write(home / "side" / settings.PROJECT_FILE, LOOSE + 'commands = ["x"]\n')
     assert shell("side") == "strict"
     write(home / "side" / settings.PROJECT_FILE, LOOSE)
     monkeypatch.chdir(home / "side")
-    run("trust", "--revoke")
+    in_process("trust", "--revoke")
     assert (shell("side"), shell("app")) == ("strict", "strict")

@@ -1,12 +1,8 @@
-"""Slips, safer ways and exceptions that would cover too much. No command here is ever run."""
+"""The messages of findings, stray spaces, and safer commands. No command here is ever run."""
 
-import sys
-
-import pexpect
 import pytest
 
-from shellhook.policy.grants import exceptions
-from tests.support import check, shellhook, write, write_settings
+from tests.support import check, write, write_settings
 
 CWD = "/home/dev/project"
 
@@ -32,7 +28,7 @@ def test_a_stray_space_is_named(line, slip, meant):
 
 
 @pytest.mark.parametrize("line", ["rm -rf /", "rm -rf /etc /usr", "chown -R me /", "rm -rf a b", "rm -rf -- *"])
-def test_no_slip_is_made_up(line):
+def test_no_stray_space_is_made_up(line):
     assert "space" not in check(line, CWD, static=True).findings[0].message
 
 
@@ -61,23 +57,3 @@ def test_a_finding_names_the_script_and_line_that_it_is_from(home):
 def test_a_rule_may_be_stricter_with_agents():
     write_settings('[[rule]]\nid = "a.b"\nprogram = "shipit"\nmessage = "ships"\nagent_risk = "high"')
     assert [check("shipit", actor=actor).action for actor in ("human", "agent")] == ["allow", "deny"]
-
-
-@pytest.mark.parametrize(
-    "line", ["rm -rf /", "rm -rf ~", "rm -rf *", "reboot", "rm -rf notes /etc", "ssh web rm -rf /"]
-)
-def test_no_blanket_is_offered(line):
-    verdict = check(line, static=True)
-    assert (verdict.action != "allow", verdict.hint) == (True, "")
-
-
-def test_allow_confirms_a_blanket(home):
-    for where in (["--path", str(home)], ["--path", "/", "--for", "1h"], ["--path", "web:/"], []):
-        assert "--yes" in shellhook("allow", "fs.delete-tree", *where).stderr
-    for answer, count in (("n", 0), ("y", 1)):
-        asking = pexpect.spawn(sys.executable, ["-m", "shellhook", "allow", "fs.delete-tree", "--path", "~"])
-        asking.expect_exact("[y/N]")
-        asking.sendline(answer)
-        asking.expect(pexpect.EOF)
-        assert len(exceptions.current()) == count
-    assert shellhook("allow", "fs.delete-tree", "--path", "/", "--yes").returncode == 0

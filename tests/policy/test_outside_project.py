@@ -159,13 +159,9 @@ def test_scratch_must_be_scratch_when_the_deletion_runs(project):
         D=$(mktemp -d); while more; do rm -rf "$D"; D=~/Documents; done
         D=$(mktemp -d); declare -n R=D; R=~/Documents; rm -rf "$D"
         D=$(mktemp -d); export "D=$HOME/Documents"; rm -rf "$D"
-        D=$(mktemp -d); sh -c 'rm -rf "$D"/*'
         export D=$(mktemp -d); sudo sh -c 'cd $D && rm -rf ./*'
-        export D=$(mktemp -d); env -i sh -c 'rm -rf $D/*'
         D=$(mktemp -d /tmp/no-such-folder/a.XXXXXX); cd "$D"; rm -rf ./*
         D=$(mktemp -d); ln -s ~/Documents "$D/link"; rm -rf "$D/link/tax"
-        D=; rm -rf "${D-/tmp/job}"/*
-        D=$(cd missing && pwd); rm -rf "$D"/*
         cd "$(mktemp -d)"; A=1 cd ~/Documents; rm -rf ./*
         cd ~/Documents; cd "$(mktemp -d)/output"; rm -rf ./*
         HOME=$(mktemp -d) true; cd; rm -rf ./*
@@ -192,6 +188,17 @@ def test_scratch_must_be_scratch_when_the_deletion_runs(project):
     """)
     assert [line for line in losing if check(line, project, actor="agent").risk < Risk.HIGH] == []
     assert [line for line in quiet if check(line, project, actor="agent").risk > Risk.LOW] == []
+
+
+def test_a_variable_that_turns_out_empty_reaches_the_root(project, monkeypatch):
+    monkeypatch.setenv("SHELLHOOK_EVIDENCE_BUDGET_MS", "20")  # or it would count this whole machine's files
+    losing = lines(r"""
+        D=$(mktemp -d); sh -c 'rm -rf "$D"/*'
+        export D=$(mktemp -d); env -i sh -c 'rm -rf $D/*'
+        D=; rm -rf "${D-/tmp/job}"/*
+        D=$(cd missing && pwd); rm -rf "$D"/*
+    """)
+    assert [line for line in losing if check(line, project, actor="agent").risk < Risk.HIGH] == []
 
 
 def test_each_value_and_folder_that_branches_leave_is_followed(project):
