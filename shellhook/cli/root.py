@@ -4,13 +4,12 @@ A subcommand's module is imported only when that subcommand runs, since importin
 """
 
 import ast
-import functools
 import importlib
 import io
 import os
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, cast
 
 import click
 from click.shell_completion import CompletionItem
@@ -66,14 +65,11 @@ class _LazyGroup(click.Group):
 
 def summary(command: str) -> str:
     """Return the start of a command's docstring. It is read from the source, so that the module is not imported."""
-    docstring = _docstrings(_MODULES[command])[_function_name(command)]
+    source = Path(__file__).parent.joinpath(*_MODULES[command].split(".")).with_suffix(".py").read_text("utf-8")
+    # Parsing only this function is much quicker than parsing its module. Two blank lines end it.
+    function = source[source.index(f"\ndef {_function_name(command)}(") :].partition("\n\n\n")[0]
+    docstring = ast.get_docstring(cast(ast.FunctionDef, ast.parse(function).body[0]))
     return click.Command(command, help=docstring).get_short_help_str(_SUMMARY_WIDTH)
-
-
-@functools.cache
-def _docstrings(module: str) -> dict[str, str | None]:
-    source = Path(__file__).parent.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
-    return {node.name: ast.get_docstring(node) for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
 
 
 def _function_name(command: str) -> str:
