@@ -33,11 +33,10 @@ def is_running(identifier: str) -> bool:
     line = Journal(store).line(identifier)
     if line is None or line.ending == EventKind.REFUSED:
         return False
+    if not store.one("SELECT 1 FROM pending WHERE line = ?", identifier):
+        return False
     numbers = filter(None, (checkpoint.number_at(store, root) for root in line.began.projects))
-    is_pending = bool(store.one("SELECT 1 FROM pending WHERE line = ?", identifier))
-    return is_pending and (
-        line.end == NEVER or any(checkpoint.notes_of(store, each).scanned < line.end for each in numbers)
-    )
+    return line.end == NEVER or any(checkpoint.notes_of(store, each).scanned < line.end for each in numbers)
 
 
 def forbidden_changes(identifier: str, root: str, change: str, scope: dict[str, Any] | None) -> dict[str, Any]:

@@ -83,7 +83,7 @@ def stops_of(source: str, session: str) -> list[dict[str, Any]]:
 
 
 def newest_stops(seconds: int = 0) -> list[dict[str, Any]]:
-    """Return what `stops_of` does for every conversation, newest first, going back `seconds` or else all the way."""
+    """Return the stopped calls of every conversation, newest first, going back `seconds` or else all the way."""
     with database.connect() as connection:
         query = f"{_STOPS} AND session != '' AND time >= ? ORDER BY id DESC"
         return list(map(dict, connection.execute(query, (time.time() - seconds if seconds else 0,))))

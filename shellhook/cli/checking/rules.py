@@ -62,7 +62,8 @@ def general_message(rule: WrittenRule) -> str:
 
 
 def _show(rule: WrittenRule) -> None:
-    common.say(f"{rule['id']} · {labels.of(usual_risk(rule))} · {labels.of(rule['origin'])}\n  {general_message(rule)}")
+    common.say(f"{rule['id']} · {labels.of(usual_risk(rule))} · {labels.of(rule['origin'])}")
+    common.say(f"  {general_message(rule)}")
     lines = [(tr("safer"), rule["safer"])] if "safer" in rule else []
     lines += [(tr("found in"), example) for example in rule.get("match", ())]
     lines += [(tr("not in"), example) for example in rule.get("no_match", ())]

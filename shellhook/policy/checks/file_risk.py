@@ -16,7 +16,8 @@ _Judgement = tuple[str, Risk]  # a rule's id, and the risk here, which may diffe
 
 _REPOSITORY_PARTS = ("/.git", "/.git/objects", "/.git/refs", "/.git/refs/heads", "/.git/HEAD", "/.git/objects/pack")
 _TEMPORARY = ("/tmp", "/var/tmp")
-_COPY_WORDS = ("backup", "bak", "copy", "snapshot", "old", "new")
+_COPY_WORDS = ("backup", "bak", "copy", "snapshot", "old", "new")  # a name with one of these is probably a new copy
+# Vital folders whose owner people often change on purpose.
 _OWNED_BY_PEOPLE = ("/usr/local", "/opt", "/srv", "/data", "/mnt", "/media", "/Applications")
 _SETTINGS_AREAS = ("/etc/", "/proc/", "/sys/", "/usr/share/", "/Library/", "/lib/systemd/", "/usr/lib/systemd/")
 
@@ -42,6 +43,10 @@ class _Target:
             self.chosen_part = path[len(cwd) :] if is_within(path, cwd) else os.path.basename(path)
         else:
             self.chosen_part = path[len(self.home) :] if is_within(path, self.home) else path
+
+    @property
+    def is_cache(self) -> bool:
+        return self.in_user_cache or disposable.is_cache(self.chosen_part)
 
 
 def assess_as_written(effect: Effect, line: Line) -> Concern | None:
@@ -85,12 +90,7 @@ def _judge_special(target: _Target, line: Line) -> _Judgement | None:
             return "fs.disk", Risk.CRITICAL
         if found := _judge_home(target) or _judge_vital(target) or _judge_system(target):
             return found
-    if (
-        target.kind == "permissions"
-        or _is_scratch(target)
-        or target.in_user_cache
-        or disposable.is_cache(target.chosen_part)
-    ):
+    if target.kind == "permissions" or _is_scratch(target) or target.is_cache:
         return None
     if target.kind in ("delete", "overwrite") and _is_repository(target):
         return "fs.delete-repository", Risk.HIGH
@@ -186,13 +186,12 @@ def _judge_deletion(target: _Target) -> _Judgement:
         in_own_folder = target.folder not in _TEMPORARY and not is_wide_pattern
         is_plain = in_own_folder and (target.is_whole or not target.effect.bulk)
         return ("fs.delete-scratch", Risk.LOW) if is_plain else ("fs.delete-many", Risk.MEDIUM)
-    if is_one_place and (target.in_user_cache or disposable.is_cache(target.chosen_part)):
+    if is_one_place and target.is_cache:
         return "fs.delete-cache", Risk.LOW
     if not target.is_whole or places.looks_like_file(name):
         return ("fs.delete-many", Risk.MEDIUM) if target.is_many else ("fs.delete", Risk.LOW)
-    is_build = (
-        not disposable.BUILD_FOLDERS.isdisjoint(target.chosen_part.split("/")[-3:]) and target.path not in _TEMPORARY
-    )
+    last_names = target.chosen_part.split("/")[-3:]
+    is_build = not disposable.BUILD_FOLDERS.isdisjoint(last_names) and target.path not in _TEMPORARY
     if is_build or disposable.is_cache(target.chosen_part):
         return "fs.delete-build", Risk.MEDIUM
     return "fs.delete-tree", Risk.HIGH

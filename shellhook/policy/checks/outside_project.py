@@ -45,12 +45,9 @@ def concerns(survey: Survey) -> list[Concern]:
             path = _outside_path(effect, line)
             if not disposable.user_cache(path, line.request.home):
                 found.append((effect, path))
-    return [
-        Concern.from_rule("evidence.outside-project", short_path(path, line.request.cwd), effect).for_actor(
-            line.request.actor
-        )
-        for effect, path in found
-    ]
+    cwd, actor = line.request.cwd, line.request.actor
+    named = (Concern.from_rule("evidence.outside-project", short_path(path, cwd), effect) for effect, path in found)
+    return [concern.for_actor(actor) for concern in named]
 
 
 def _project_folders(line: Line) -> list[str]:
@@ -68,7 +65,8 @@ def _outside_path(effect: Effect, line: Line) -> str:
         return ""
     projects = _project_folders(line)
     home = spellings.real_path(line.request.home)
-    for start in [spelling.known_part(effect)] if effect.path else effect.roots:
+    starts = [spelling.known_part(effect)] if effect.path else effect.roots
+    for start in starts:
         path = spellings.real_path(start) if "\0" not in start else ""
         is_temporary = not effect.relative and places.is_scratch(path + "/name", home)
         if os.path.exists(path) and not (is_temporary or any(is_within(path, folder) for folder in projects)):
