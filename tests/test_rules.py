@@ -9,7 +9,7 @@ import pytest
 from shellhook.cli.checking.rules import failed_examples
 from shellhook.core import files
 from shellhook.core.kinds import BreachKind
-from shellhook.effects import catalog, compiler, rule_schema
+from shellhook.effects import catalog, rule_schema, rulebook
 from tests.support import ROOT, check
 
 FILES = [Path(path) for path in catalog.built_in_files()]
@@ -63,7 +63,7 @@ def test_a_safer_way_does_the_same_job(command, safer):
 
 
 def test_no_name_belongs_to_two_programs():
-    programs, _, _ = compiler.read_all([str(path) for path in FILES], [])
+    programs = rulebook.load([]).programs
     names = Counter(name for main, entry in programs.items() for name in (main, *entry.get("also", ())))
     assert [name for name, count in names.items() if count > 1] == []
 

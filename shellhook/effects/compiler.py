@@ -1,162 +1,68 @@
-"""Turns the rule files into the form that `catalog` looks up. `docs/rule-format.md` describes what is written."""
+"""Compiles the rule files into one flat table, which `catalog` caches and looks up.
+
+`docs/rule-format.md` describes what is written, and `Program` and `Rule` in `core/kinds.py` what comes out.
+"""
 
 import marshal
 from typing import Any
 
-from shellhook.core import files
-from shellhook.core.errors import UserError
+from shellhook.core.kinds import Option, Patterns
 from shellhook.core.model import FILE_CHANGES, RISKS
-from shellhook.effects import rule_schema
 from shellhook.effects.arguments import ATTACHED, DRY_RUN_FLAGS, END, SWITCH, VALUE
+from shellhook.effects.rulebook import Rulebook, Table
 
-Table = dict[str, Any]
-RuleSet = tuple[str, bool, Table]
+# The keys of the compiled table are a name after one of these.
+PROGRAM = "$"  # -> its entry, or the name of the entry if this is another name for it
+RULE = "@"
+CONSUMES = "<"
+PROBLEMS = "#problems"
 
-_STEERED_HANDLERS = ("finders.f", "texttools.", "transfers.")
+_STEERABLE_HANDLERS = ("finders.f", "texttools.", "transfers.")  # an option can make these write or run something
 _WILD_WORDS = {"**": None, "$": END}
-_DIGITS = " ".join(f"-{digit}" for digit in range(10))
+_DIGIT_OPTIONS = " ".join(f"-{digit}" for digit in range(10))  # what `-#` stands for
 _EXAMPLE_KEYS = ("match", "no_match")
 
 
-def read_all(built_in_files: list[str], rule_sets: list[RuleSet]) -> tuple[dict[str, Table], list[Table], list[str]]:
-    """Programs and rules as they were written, each rule with its `origin`, and what was wrong with the user's."""
-    programs: dict[str, Table] = {}
-    rules: dict[str, Table] = {}
-    problems: list[str] = []
-    secret_options: list[tuple[str, str]] = []
-    for path in built_in_files:
-        tables = files.read_toml(path)
-        _add(programs, rules, path, tables, built_in=True, trusted=True)
-        secret_options += tables.get("secret_options", {}).items()
-    for path, trusted, tables in rule_sets:
-        try:
-            rule_schema.validate(tables, path)
-            _add(programs, rules, path, tables, built_in=False, trusted=trusted)
-            secret_options += [
-                pair for pair in tables.get("secret_options", {}).items() if trusted or pair[0] in programs
-            ]
-        except UserError as error:
-            problems.append(str(error))
-    _add_secret_options(programs, secret_options)
-    return programs, list(rules.values()), problems
-
-
-def _add(
-    programs: dict[str, Table], rules: dict[str, Table], path: str, tables: Table, built_in: bool, trusted: bool
-) -> None:
-    taken = (
-        set() if trusted else {alias for name, entry in programs.items() for alias in (name, *entry.get("also", ()))}
-    )
-    for name, entry in tables.get("program", {}).items():
-        if trusted:
-            earlier = programs.get(name, {})
-            options = f"{earlier.get('options', '')} {entry.get('options', '')}"
-            programs[name] = {**earlier, **entry, "options": options}
-        elif name not in taken:
-            kept = {key: value for key, value in entry.items() if key in ("options", "wraps", "summary")}
-            programs[name] = {**kept, "unproven": True, "verbs": True}
-    for rule in tables.get("rule", ()):
-        if rule["id"] in rules:
-            raise UserError(f"{path}: the rule id '{rule['id']}' is taken; `shellhook allow` makes an exception")
-        rules[rule["id"]] = {**rule, "origin": "built in" if built_in else path, "additive": not trusted}
-
-
-def _add_secret_options(programs: dict[str, Table], declared: list[tuple[str, str]]) -> None:
-    names = {alias: name for name, entry in programs.items() for alias in entry.get("also", ())}
-    for name, options in declared:
-        entry = programs.setdefault(name if name in programs else names.get(name, name), {"verbs": True})
-        entry["secret_options"] = f"{entry.get('secret_options', '')} {options}".strip()
-
-
-def compile_all(built_in_files: list[str], rule_sets: list[RuleSet]) -> dict[str, Any]:
-    programs, rules, problems = read_all(built_in_files, rule_sets)
-    compiled: dict[str, Any] = {"#problems": problems}
-    tables = [files.read_toml(path).get("consumes", {}) for path in built_in_files]
-    for table in [*tables, {name: entry["consumes"] for name, entry in programs.items() if "consumes" in entry}]:
-        for names, items in table.items():
-            compiled.update({"<" + name: f"{compiled.get('<' + name, '')} {items}" for name in names.split()})
-    for name, entry in programs.items():
-        compiled.update({"$" + alias: name for alias in entry.get("also", ())})
-    for name, entry in programs.items():
-        compiled["$" + name] = _program(name, entry)
-    for written in rules:
-        rule = compiled["@" + written["id"]] = _rule(written)
-        for name in listed(written.get("program", [])):
-            program = compiled.setdefault("$" + name, _program(name, {"verbs": True}))
-            _attach(compiled["$" + program] if isinstance(program, str) else program, rule)
-    for key, program in compiled.items():
-        if key[0] == "$" and isinstance(program, dict):
-            _settle_harmless(program, programs.get(key[1:], {}))
-            _pack_subcommands(program)
+def compile_all(book: Rulebook) -> Table:
+    compiled: Table = {PROBLEMS: book.problems}
+    for names, items in book.consumes:
+        for name in names.split():
+            compiled[CONSUMES + name] = f"{compiled.get(CONSUMES + name, '')} {items}"
+    programs = {name: _compile_program(name, entry) for name, entry in book.programs.items()}
+    aliases = {alias: name for name, entry in book.programs.items() for alias in entry.get("also", ())}
+    for rule_id, written in book.rules.items():
+        rule = compiled[RULE + rule_id] = _compile_rule(written)
+        for name in _as_list(written.get("program", [])):
+            if name not in programs and name not in aliases:
+                programs[name] = _compile_program(name, {"verbs": True})
+            _attach_rule(programs[name if name in programs else aliases[name]], rule)
+    compiled.update({PROGRAM + alias: name for alias, name in aliases.items()})
+    for name, program in programs.items():
+        entry = book.programs.get(name, {})
+        _set_harmless_options(program, entry)
+        _pack_subcommands(program, entry)
+        compiled[PROGRAM + name] = program
     return compiled
 
 
-def _pack_subcommands(program: Table) -> None:
-    harmless = program.pop("harmless_of", {})
-    for word, options in program.pop("options_of", {}).items():
-        program.setdefault("subcommands", {})[word] = marshal.dumps((options, harmless.get(word, frozenset())))
-
-
-def _settle_harmless(program: Table, entry: Table) -> None:
-    """Which options leave a proof standing. Those that only `harmless` names are parsed as it says."""
-    written = entry.get("harmless")
-    if isinstance(written, str):
-        program["harmless"] = _known(program["options"], written)
-    elif written is None and entry.get("read_only") is True and "steerable" not in program:
-        program["harmless"] = True  # it has no form that writes
-    elif written is None and ("read_only" in entry or all("command" in wrap for wrap in entry.get("wraps", ()))):
-        pretending = {name for flag in (*DRY_RUN_FLAGS, entry.get("dry_run")) for name in _spellings(program, flag)}
-        program["harmless"] = frozenset(program["options"]) - pretending
-    if "harmless_of" in entry:
-        program["harmless_of"] = {}
-        for words, own in entry["harmless_of"].items():
-            for word in words.split("|"):
-                options = program.setdefault("options_of", {}).setdefault(word, {})
-                known = _known(options, own, program["options"])
-                program["harmless_of"][word] = known.union(program["harmless_of"].get(word, ()))
-
-
-def _known(options: Table, written: str, general: Table | None = None) -> frozenset[str]:
-    """Every spelling of the written options, which are added to `options` where they are new."""
-    listed = _options(written.replace("-#", _DIGITS))
-    for name, option in listed.items():
-        if name not in (general or ()):
-            options.setdefault(name, option)
-    return frozenset(spelling for name in listed for spelling in (options.get(name) or listed[name])[0])
-
-
-def _spellings(program: Table, flag: str | None) -> tuple[str, ...]:
-    spellings: tuple[str, ...] = program["options"].get(flag, ((),))[0]
-    return spellings
-
-
-def listed(value: str | list[str]) -> list[str]:
-    return [value] if isinstance(value, str) else value
-
-
-def _program(name: str, entry: Table) -> Table:
-    program = {key: value for key, value in entry.items() if value is not False and key != "also"}
+def _compile_program(name: str, entry: Table) -> Table:
+    left_out = ("also", "options_of", "harmless_of")
+    program = {key: value for key, value in entry.items() if value is not False and key not in left_out}
     program["name"] = name
-    if "writes" in entry or entry.get("handler", "").startswith(_STEERED_HANDLERS):
-        program["steerable"] = True  # an option can make it write or run something
-    program["options"] = _options(entry.get("options", ""))
-    if "options_of" in entry:
-        program["options_of"] = {
-            word: _options(own) for words, own in entry["options_of"].items() for word in words.split("|")
-        }
+    if "writes" in entry or entry.get("handler", "").startswith(_STEERABLE_HANDLERS):
+        program["steerable"] = True
+    program["options"] = _compile_options(entry.get("options", ""))
     for key in ("read_only", "lists_names"):
         if isinstance(entry.get(key), list):
-            program[key] = _commands(entry[key])
+            program[key] = _compile_commands(entry[key])
     if "wraps" in entry:
-        program["wraps"] = [_conditions(wrap) for wrap in entry["wraps"]]
+        program["wraps"] = [_compile_conditions(wrap) for wrap in entry["wraps"]]
     return program
 
 
-def _attach(program: Table, rule: Table) -> None:
-    """File the rule under the first words of its subcommands, so that more rules do not slow a check."""
-    firsts = [command[0] if command else None for command in rule.get("command", [()])]
-    words = {""} if any(first is None or first[1] for first in firsts) else {w for f in firsts if f for w in f[0]}
-    for word in words:
+def _attach_rule(program: Table, rule: Table) -> None:
+    """Give the program the rule, and the options that only the rule names."""
+    for word in _first_words(rule):
         program.setdefault("rules", {}).setdefault(word, []).append(rule)
     if rule["additive"]:
         return
@@ -164,13 +70,72 @@ def _attach(program: Table, rule: Table) -> None:
         program["steerable"] = True
     for conditions in (*rule.get("flags", ()), rule.get("unless", ())):
         for name, patterns in conditions:
-            if name not in program["options"]:
-                program["inferred"] = {*program.get("inferred", ()), *([name] if patterns is None else [])}
-                program["options"][name] = ((name,), SWITCH if patterns is None else VALUE)
+            if name in program["options"]:
+                continue
+            inferred = program.setdefault("inferred", set())
+            if patterns is None:
+                inferred.add(name)
+            program["options"][name] = ((name,), SWITCH if patterns is None else VALUE)
 
 
-def _rule(written: Table) -> Table:
-    rule = {key: value for key, value in _conditions(written).items() if key not in _EXAMPLE_KEYS}
+def _first_words(rule: Table) -> set[str]:
+    """Return the words that the rule's subcommands start with, or the empty word if it may start with any.
+
+    A rule is filed under these, so that more rules do not slow a check.
+    """
+    words: set[str] = set()
+    for command in rule.get("command", [()]):
+        if not command or command[0] is None:
+            return {""}
+        exact, globs = command[0]
+        if globs:
+            return {""}
+        words |= exact
+    return words
+
+
+def _set_harmless_options(program: Table, entry: Table) -> None:
+    """Decide with which options a call that only reads still only reads."""
+    written = entry.get("harmless")
+    options = program["options"]
+    if isinstance(written, str):
+        program["harmless"] = _declare_harmless(written, options, {})
+    elif written is not None:
+        return
+    elif entry.get("read_only") is True and "steerable" not in program:
+        program["harmless"] = True  # it has no form that writes
+    elif "read_only" in entry or all("command" in wrap for wrap in entry.get("wraps", ())):
+        dry_runs = [options[flag] for flag in (*DRY_RUN_FLAGS, entry.get("dry_run")) if flag in options]
+        program["harmless"] = frozenset(options) - {name for spellings, _ in dry_runs for name in spellings}
+
+
+def _pack_subcommands(program: Table, entry: Table) -> None:
+    """Marshal each subcommand's options apart, since a line needs only one of many."""
+    options_of = {
+        word: _compile_options(written)
+        for words, written in entry.get("options_of", {}).items()
+        for word in words.split("|")
+    }
+    harmless_of: dict[str, frozenset[str]] = {}
+    for words, written in entry.get("harmless_of", {}).items():
+        for word in words.split("|"):
+            harmless = _declare_harmless(written, options_of.setdefault(word, {}), program["options"])
+            harmless_of[word] = harmless.union(harmless_of.get(word, ()))
+    for word, options in options_of.items():
+        program.setdefault("subcommands", {})[word] = marshal.dumps((options, harmless_of.get(word, frozenset())))
+
+
+def _declare_harmless(written: str, options: dict[str, Option], inherited: dict[str, Option]) -> frozenset[str]:
+    """Return every spelling of the written options, and add to `options` those that are not known yet."""
+    listed = _compile_options(written.replace("-#", _DIGIT_OPTIONS))
+    for name, option in listed.items():
+        if name not in inherited:
+            options.setdefault(name, option)
+    return frozenset(spelling for name, option in listed.items() for spelling in options.get(name, option)[0])
+
+
+def _compile_rule(written: Table) -> Table:
+    rule = {key: value for key, value in _compile_conditions(written).items() if key not in _EXAMPLE_KEYS}
     rule["risk"] = RISKS.index(written.get("risk", "low"))
     if "agent_risk" in written:
         rule["agent_risk"] = RISKS.index(written["agent_risk"])
@@ -179,41 +144,52 @@ def _rule(written: Table) -> Table:
     return rule
 
 
-def _conditions(written: Table) -> Table:
+def _compile_conditions(written: Table) -> Table:
     compiled = dict(written)
     if "command" in written:
-        compiled["command"] = _commands(listed(written["command"]))
+        compiled["command"] = _compile_commands(_as_list(written["command"]))
     if "flags" in written:
-        compiled["flags"] = [_flags(flags) for flags in listed(written["flags"])]
+        compiled["flags"] = [_compile_flags(flags) for flags in _as_list(written["flags"])]
     if "unless" in written:
-        compiled["unless"] = _flags("|".join(listed(written["unless"])))
+        compiled["unless"] = _compile_flags("|".join(_as_list(written["unless"])))
     for key in ("operands", "unless_operands", "only"):
         if key in written:
-            compiled[key] = _patterns("|".join(listed(written[key])))
+            compiled[key] = _compile_patterns("|".join(_as_list(written[key])))
     return compiled
 
 
-def _options(written: str) -> dict[str, tuple[tuple[str, ...], int]]:
-    options = {}
+def _compile_options(written: str) -> dict[str, Option]:
+    """Compile text such as `-f|--force -o= --color[=]`."""
+    options: dict[str, Option] = {}
     for option in written.split():
-        takes = ATTACHED if option.endswith("[=]") else VALUE if option.endswith("=") else SWITCH
+        if option.endswith("[=]"):
+            takes = ATTACHED
+        elif option.endswith("="):
+            takes = VALUE
+        else:
+            takes = SWITCH
         spellings = tuple(option.removesuffix("[=]").removesuffix("=").split("|"))
         options.update(dict.fromkeys(spellings, (spellings, takes)))
     return options
 
 
-def _commands(written: list[str]) -> list[list[Any]]:
+def _compile_commands(written: list[str]) -> list[list[Any]]:
     return [
-        [_WILD_WORDS[word] if word in _WILD_WORDS else _patterns(word) for word in command.split()]
+        [_WILD_WORDS[word] if word in _WILD_WORDS else _compile_patterns(word) for word in command.split()]
         for command in written
     ]
 
 
-def _flags(written: str) -> list[tuple[str, Any]]:
-    pairs = (flag.partition("=") for flag in written.split("|"))
-    return [(name, _patterns(value) if equals else None) for name, equals, value in pairs]
+def _compile_flags(written: str) -> list[tuple[str, Patterns | None]]:
+    pieces = (flag.partition("=") for flag in written.split("|"))
+    return [(name, _compile_patterns(value) if equals else None) for name, equals, value in pieces]
 
 
-def _patterns(written: str) -> tuple[frozenset[str], tuple[tuple[str, ...], ...]]:
+def _compile_patterns(written: str) -> Patterns:
     words = written.split("|")
-    return frozenset(w for w in words if "*" not in w), tuple(tuple(w.split("*")) for w in words if "*" in w)
+    exact = frozenset(word for word in words if "*" not in word)
+    return exact, tuple(tuple(word.split("*")) for word in words if "*" in word)
+
+
+def _as_list(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value

@@ -1,8 +1,10 @@
-"""Which database a schema tool or a test run would reach."""
+"""Finds the database that a schema tool or a test run would reach.
 
-from __future__ import annotations
+An address is returned as its host and name, never with its user or password.
+"""
 
 import os
+import re
 
 from shellhook.core import files
 from shellhook.effects.addresses import is_loopback
@@ -10,9 +12,9 @@ from shellhook.effects.surroundings import content, is_production
 from shellhook.effects.walk import Site
 
 _VARIABLES = (
-    *("DATABASE_URL", "DIRECT_URL", "DB_URL", "POSTGRES_URL", "POSTGRES_PRISMA_URL", "MYSQL_URL", "TURSO_DATABASE_URL"),
-    *("DATABASE_HOST", "DB_HOST", "PGHOST", "TYPEORM_URL", "TYPEORM_HOST"),
-)
+    "DATABASE_URL", "DIRECT_URL", "DB_URL", "POSTGRES_URL", "POSTGRES_PRISMA_URL", "MYSQL_URL", "TURSO_DATABASE_URL",
+    "DATABASE_HOST", "DB_HOST", "PGHOST", "TYPEORM_URL", "TYPEORM_HOST",
+)  # fmt: skip
 _DISPOSABLE_WORDS = frozenset(
     {"test", "tests", "testing", "testdb", "shadow", "tmp", "temp", "scratch", "ci", "e2e", "preview", "sandbox", "dev"}
 )
@@ -20,55 +22,67 @@ _LOCAL_ENDINGS = (".local", ".localhost", ".test", ".docker.internal")
 
 
 def in_production(run: Site) -> str:
-    """Its host and name, if either says production; never its user or password."""
+    """Return the call's database if its host or name says production, and otherwise the empty string."""
     given = [word for word in run.call.argv if "://" in word] or run.call.flags.get("--host")
-    return next((_place(each) for each in given or _applications(run) if _is_production(run, each)), "")
+    return next(
+        (_host_and_name(each) for each in given or _application_addresses(run) if _is_production(run, each)), ""
+    )
 
 
-def real_throwaway(run: Site, holders: str) -> str:
-    """The place of a real database that the call may wipe. `holders` are the options and variables that name it."""
-    for name in holders.split():
+def taken_for_throwaway(run: Site, holders: str) -> str:
+    """Return a real database that the call would wipe as if it were a throwaway one, or the empty string.
+
+    `holders` are the options and variables that name the throwaway database.
+    """
+    names = holders.split()
+    walker = run.walker
+    if not any(name in run.call.text or name in walker.assigned or name in walker.request.env for name in names):
+        return ""
+    for name in names:
         is_ambient = name in _VARIABLES and name not in run.walker.assigned  # tests often put their own in its place
-        for address in run.call.flags.get(name, ()) if name[0] == "-" else _variable(run, name):
+        addresses = run.call.flags.get(name, []) if name.startswith("-") else _values_of_variable(run, name)
+        for address in addresses:
             if _is_production(run, address) or (not is_ambient and _is_real(run, name, address)):
-                return _place(address)
+                return _host_and_name(address)
     return ""
 
 
 def _is_real(run: Site, holder: str, address: str) -> bool:
-    """Whether it is the application's own, or lies on a server and nothing says that it is disposable."""
-    place = _place(address)
+    """Return whether the database is the application's own, or is on a server and not named as disposable."""
+    place = _host_and_name(address)
     if holder not in _VARIABLES:
-        reference = address.strip('${}"').partition(":")[0] if address[:1] == "$" else ""
-        is_fetched = address.startswith("$(") and not set(_VARIABLES).isdisjoint(_words(address, keeping="_"))
-        if reference in _VARIABLES or is_fetched or (place and place in map(_place, _applications(run))):
+        reference = address.strip('${}"').partition(":")[0] if address.startswith("$") else ""
+        is_fetched = address.startswith("$(") and not set(_VARIABLES).isdisjoint(re.findall(r"\w+", address))
+        if (
+            reference in _VARIABLES
+            or is_fetched
+            or (place and place in map(_host_and_name, _application_addresses(run)))
+        ):
             return True
     host = place.partition("/")[0].partition(":")[0]
     is_server = "://" in address and "." in host.strip(".") and "$" not in place and not host.endswith(_LOCAL_ENDINGS)
-    return is_server and not is_loopback(address) and _DISPOSABLE_WORDS.isdisjoint(_words(place.lower()))
+    return (
+        is_server and not is_loopback(address) and _DISPOSABLE_WORDS.isdisjoint(re.findall(r"[^\W_]+", place.lower()))
+    )
 
 
-def _words(text: str, keeping: str = "") -> list[str]:
-    return "".join(char if char.isalnum() or char in keeping else " " for char in text).split()
-
-
-def _place(address: str) -> str:
+def _host_and_name(address: str) -> str:
     return address.partition("?")[0].split("://")[-1].rpartition("@")[2]
 
 
 def _is_production(run: Site, address: str) -> bool:
-    return not is_loopback(address) and is_production(_place(address), run.walker.settings)
+    return not is_loopback(address) and is_production(_host_and_name(address), run.walker.settings)
 
 
-def _variable(run: Site, name: str) -> list[str]:
+def _values_of_variable(run: Site, name: str) -> list[str]:
     request = run.walker.request
     value = run.walker.assigned.get(name, None if request.static else request.env.get(name))
     given = [word.partition("=")[2] for word in run.call.operands if word.startswith(name + "=")]  # rake's and make's
     return given or ([value] if value else [])
 
 
-def _applications(run: Site) -> list[str]:
-    """From the first of these that has any: the line, the environment, a file of variables."""
+def _application_addresses(run: Site) -> list[str]:
+    """Return the application's databases from the first that has any: the line, the environment, a `.env` file."""
     request = run.walker.request
     if assigned := [run.walker.assigned[name] for name in _VARIABLES if name in run.walker.assigned]:
         return assigned
@@ -76,8 +90,8 @@ def _applications(run: Site) -> list[str]:
         return inherited
     words = (word.rpartition("=")[2] for word in run.call.text.split())
     named = [word for word in words if word.rpartition("/")[2].startswith(".env")]
-    can_look = request.reads_disk and run.cwd and not run.scope.host
-    text = content(os.path.join(run.cwd, [*named, ".env"][0])) if can_look else ""
+    file = named[0] if named else ".env"
+    text = content(os.path.join(run.cwd, file)) if run.sees_disk and run.cwd else ""
     if not text:
         return named
     return [value for name, value in files.dotenv_pairs(text) if name in _VARIABLES]

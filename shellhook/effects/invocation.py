@@ -1,15 +1,14 @@
-"""One program about to be started: finds its rules, and records what it would do."""
+"""One program about to be started: its arguments, and the ways to record what it would do."""
 
 from __future__ import annotations
 
-import os
 from typing import Unpack
 
 from shellhook import places
-from shellhook.core import files
+from shellhook.core import files, text
 from shellhook.core.kinds import Kind, Program, Rule, Span, Traits
 from shellhook.core.model import Effect
-from shellhook.effects import database_address, folders, globbing, paths, safer, storage, verbs
+from shellhook.effects import folders, paths
 from shellhook.effects.arguments import DRY_RUN_FLAGS, Arguments, of_subcommand
 from shellhook.effects.catalog import UNKNOWN_PROGRAM
 from shellhook.effects.state import MOST_PATHS, SILENT, Scope, Stream, Variable
@@ -17,257 +16,146 @@ from shellhook.effects.values import Values
 from shellhook.effects.walk import Site, Walk
 from shellhook.syntax import marks
 
-_ALL_BUT_GIT = (marks.STAR, f".{marks.BRACKET}!.g]{marks.STAR}")
+_STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 
 
 class Invocation(Site):
-    """Words here are expanded and may hold marks (`syntax/marks.py`); `call` has them as people read them."""
+    """One call as the walk sees it. Its words may hold marks (`syntax/marks.py`); `call` has them spelled out."""
 
-    values: Values | None = None
-    program: Program = UNKNOWN_PROGRAM
+    # These are set by `read_arguments`.
     arguments: Arguments
-    read_paths: tuple[str, ...] = ()
-    is_followed = False  # it hands its words and its input on to commands that are walked in turn
-    code = ""  # that an interpreter is given
-    is_inline = False  # that code is in the line, and not in a file
-    variables: dict[str, Variable] | None = None  # those that the line has set by then, if the program lists them
+    flags: dict[str, list[str]]
+    operands: list[str]
 
     def __init__(self, walker: Walk, scope: Scope, span: Span, text: str, stdin: Stream | None) -> None:
         super().__init__(walker, scope, span, text)
         self.stdin = stdin
         self.argv: list[str] = []
+        self.program = UNKNOWN_PROGRAM
+        self.values: Values | None = None  # that expanded its words, if any needed it
+        self.read_paths: tuple[str, ...] = ()
+        self.is_followed = False  # it hands its words and its input on to commands that are walked in turn
+        self.code = ""  # that an interpreter is given
+        self.is_inline = False  # that code is in the line, and not in a file
+        self.variables: dict[str, Variable] | None = None  # those that the line has set, if the program lists them
+
+    # Arguments
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether the words may hold marks. If not, `call` shares them."""
+        return self.call.argv is not self.argv
 
     def set_argv(self, argv: list[str]) -> None:
         call = self.call
         self.argv = call.argv = argv
         if not "".join(argv).isascii():
-            call.argv, call.known = list(map(self.walker.shown, argv)), all(map(marks.is_known, argv))
+            call.argv = [self.walker.shown(word) for word in argv]
+            call.known = all(map(marks.is_known, argv))
         call.program = call.name = self.walker.shown(argv[0].rpartition("/")[2]) if argv else ""
 
     def expander(self) -> Values:
+        """Return the `Values` that expands this command's words."""
         if self.values is None:
             self.values = Values(self.walker, self.scope, self.stdin)
         return self.values
 
-    def has_extended_globs(self) -> bool:
-        return "extendedglob" in globbing.options(self.scope, self.walker.request)
-
-    def may_hide_an_option(self) -> bool:
-        """`sort $(cat options) f` may turn out to be `sort -o x f`. A name that find lists starts with its folder."""
-        for word in self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]:
-            unknown = self.walker.unknown_in(word[:1] if word[:1] != "-" else word)
-            stream = unknown.stream if unknown else None
-            if unknown and stream and (unknown.is_file or stream.roots or stream.lists_names):
-                continue
-            if unknown and (unknown.many or not stream or word[0] == "-" or word in self.operands):
-                return True  # only a quoted substitution is sure to stay the value of its option
-        return False
-
     def read_arguments(self, argv: list[str], syntax: Program | None = None) -> None:
-        arguments = self.arguments = Arguments(argv, syntax or self.program)
-        self.flags, self.operands = self.call.flags, self.call.operands = arguments.flags, arguments.operands
-        if self.call.argv is not self.argv:
+        """Parse words by the program's options, or by those of `syntax`."""
+        self.arguments = Arguments(argv, syntax or self.program)
+        self.flags = self.call.flags = self.arguments.flags
+        self.operands = self.call.operands = self.arguments.operands
+        if self.has_marks:
             shown = self.walker.shown
             self.call.flags = {shown(name): [shown(value) for value in values] for name, values in self.flags.items()}
             self.call.operands = [shown(word) for word in self.operands]
 
     def change_folder(self, word: str) -> None:
+        """Move this call, and not its shell, to another folder, as `git -C` does."""
         self.cwd = folders.entered(self.walker, word, self.cwd, self.inherited_cwd)
         self.call.cwd = self.cwd or ""
-        self.inherited_cwd &= not word.startswith("/")
+        if word.startswith("/"):
+            self.inherited_cwd = False
 
     def absolute(self, word: str) -> str:
         return paths.absolute(word, self.cwd)
 
     def top_folder(self) -> str:
-        """That of the git work tree which it stands in; empty if none is known."""
-        can_look = self.walker.request.reads_disk and self.cwd and not self.scope.host
-        return (can_look and files.find_upwards(self.cwd, ".git")) or ""
+        """Return the top of the git work tree that the call stands in, or the empty string."""
+        if not (self.sees_disk and self.cwd):
+            return ""
+        return files.find_upwards(self.cwd, ".git") or ""
+
+    @property
+    def subcommand(self) -> str:
+        """The first operand, or the empty string."""
+        return self.operands[0] if self.operands else ""
+
+    def has_flag(self, *names: str) -> bool:
+        """Return whether any of the options is given."""
+        return not self.flags.keys().isdisjoint(names)
 
     def flag(self, name: str) -> str:
-        """The last value given to an option; empty if there is none."""
+        """Return the last value given to an option, or the empty string."""
         return self.flags.get(name, [""])[-1]
 
     def only_pretends(self) -> bool:
-        """Asked for help or a dry run."""
+        """Return whether the call asks for help or a dry run."""
         flags = self.flags
         if "--help" in flags or self.program.get("dry_run") in flags or self.argv[1:] == ["--version"]:
             return True
         if DRY_RUN_FLAGS.isdisjoint(flags) or any(flags.get(name) == ["none"] for name in DRY_RUN_FLAGS):
             return False
-        own = of_subcommand(self.program, "".join(self.operands[:1]))[0]
+        own = of_subcommand(self.program, self.subcommand).options
         if not any(name in self.program["options"] or name in own for name in DRY_RUN_FLAGS):
             self.emit("program.change")  # it may not know the flag
         return True
 
-    def follow_rules(self) -> Stream:
-        """All that the program's entry and rules say that it does."""
-        program = self.program
-        if program is not UNKNOWN_PROGRAM and self.flags and self.only_pretends():
-            return self.output()
-        if "reads" in program:
-            for word in self.arguments.select(program["reads"], self.operands):
-                self.file("read", word)
-        if "writes" in program:
-            for word in self.arguments.select(program["writes"], self.operands):
-                if word != "-":
-                    self.file("overwrite", word)
-        if not self.apply_rules() and not self.is_read_only():
-            self._guess()
-        return self.output()
-
-    def _guess(self) -> None:
-        """Record what a call that no rule matched seems to do, going by its words."""
-        is_unknown = self.program is UNKNOWN_PROGRAM
-        if "verbs" in self.program:
-            for word in verbs.pulled_files(self.arguments):
-                self.file("overwrite", word, rule=self.walker.catalog.rule("settings.pull"))
-            if folder := verbs.mirrored_folder(self.arguments):
-                self.mirror(self.walker.catalog.rule("program.mirror"), folder, source="")
-            words, inner = verbs.read(self.argv, self.arguments, self.walker.catalog, is_unknown)
-            if words:
-                self.emit("program.destroying-verb", " ".join([self.call.program, *words]))
-                return
-            if inner:
-                self.emit("program.unknown")
-                self.command(inner, stdin=self.stdin)
-                return
-        self.emit("program.unknown" if is_unknown else "program.change")
-
-    def is_read_only(self) -> bool:
-        listed = self.program.get("read_only")
-        return listed is True or (listed is not None and self.arguments.starts_with(listed))
-
-    def is_understood(self) -> bool:
-        """Whether all that steers the call is known, so that finding no change proves that there is none."""
-        program, operands = self.program, self.operands
-        harmless = program.get("harmless", False)
-        if isinstance(harmless, bool):
-            return harmless
-        if self.scope.passes_variables:
-            return False
-        if not self.call.known and ((self.values and self.values.splits_unknown) or self.may_hide_an_option()):
-            return False
-        if self.call.argv is not self.argv and self._may_expand_badly():
-            return False
-        more = of_subcommand(program, operands[0])[1] if operands else ("--help", "--version")
-        return all(name in harmless or name in more for name in self.arguments.spelled)
-
-    def _may_expand_badly(self) -> bool:
-        """`uniq *` overwrites its second file, and `sort *` takes a file named `-o` for the option."""
-        if self.program.get("writes") == "second" and not all(map(marks.is_plain, self.operands)):
-            return True
-        words = self.argv[1 : len(self.argv) - len(self.flags.get("--", ()))]
-        if not any(word.lstrip("-")[:1] in (marks.STAR, marks.QUESTION, marks.BRACKET) for word in words):
-            return False
-        try:
-            return self.walker.request.reads_disk and any(name[0] == "-" for name in os.listdir(self.cwd))
-        except (OSError, ValueError):
-            return False
-
-    def apply_rules(self) -> bool:
-        """Record the effects of the rules that match, and say whether any did."""
-        filed: dict[str, list[Rule]] | None = self.program.get("rules")
-        if not filed or (self.operands[:1] == ["help"] and "verbs" in self.program):
-            return False
-        words = dict.fromkeys(["", *self.operands[: 1 + len(self.arguments.doubtful)]])
-        candidates = {rule["id"]: rule for word in words for rule in filed.get(word, ())}
-        matched = [(rule, rest) for rule in candidates.values() if (rest := self.arguments.match(rule)) is not None]
-        matched = [
-            pair
-            for pair in matched
-            if not pair[0].get("computed")
-            or self._is_computed(pair[1] + self.arguments.select(pair[0].get("target", "operands"), pair[1]))
-        ]
-        matched = [pair for pair in matched if not pair[0].get("production") or self._production_address()]
-        matched = [pair for pair in matched if "throwaway" not in pair[0] or self._real_throwaway(pair[0])]
-        decisive = [pair for pair in matched if not pair[0].get("fallback") and not pair[0]["additive"]]
-        for rule, rest in matched:
-            if not (decisive and rule.get("fallback")):
-                self._apply(rule, rest)
-        return any(not rule["additive"] for rule, _ in matched)
-
-    def _is_computed(self, words: list[str]) -> bool:
-        """Whether another program's output supplies one of the words."""
-        return any((unknown := self.walker.unknown_in(word)) and unknown.stream for word in words)
-
-    def _production_address(self) -> str:
-        return database_address.in_production(self)
-
-    def _real_throwaway(self, rule: Rule) -> str:
-        names, walker, text = rule["throwaway"].split(), self.walker, self.call.text
-        if not any(name in text or name in walker.assigned or name in walker.request.env for name in names):
-            return ""
-        return database_address.real_throwaway(self, rule["throwaway"])
-
-    def _apply(self, rule: Rule, rest: list[str]) -> None:
-        words = self.arguments.select(rule.get("target", "operands"), rest)
-        if not words and "default_target" in rule:
-            words = [rule["default_target"]]
-        if len(rest) > 2 and rule.get("mirrors"):  # the value of an option that we do not know is no folder
-            values = {self.operands[index] for index in self.arguments.doubtful}
-            rest = [word for word in rest if word not in values or "/" in word or ":" in word]
-            words = self.arguments.select(rule.get("target", "operands"), rest)
-        if rule.get("fetches"):
-            self._fetch(rest)
-        if rule.get("mirrors") and words and self.mirror(rule, words[-1], rest[0] if rest[1:] == words else ""):
-            return
-        if "throwaway" in rule:
-            words = [self._real_throwaway(rule)]
-        if rule.get("production"):
-            words = [self._production_address()]
-        if rule.get("empties"):
-            words = [f"{word}/{pattern}" for word in words for pattern in _ALL_BUT_GIT]
-        if rule["effect"] == "send":
-            self.read_paths += tuple(paths.absolute(word, self.cwd) for word in words[:MOST_PATHS] if ":" not in word)
-        if not rule["by_place"]:
-            self.record(rule, " ".join(words)).words = [self.walker.shown(word) for word in words]
-            return
-        recursive = rule.get("recursive", False)
-        traits: Traits = {
-            "rule": rule,
-            "recursive": recursive is True or recursive in self.flags,
-            "replaces": rule.get("replaces", False),
-            "shreds": rule.get("shreds", False),
-            "attended": rule.get("attended", False),
-        }
-        if "bulk" in rule:  # otherwise the word says
-            traits["bulk"] = rule["bulk"]
-        for word in dict.fromkeys(words):
-            self.file(rule["effect"], word, **traits)
-
-    def mirror(self, rule: Rule, folder: str, source: str) -> bool:
-        """Any tool's mirror onto a local folder is a deletion there, as that of `rsync --delete` is."""
-        if is_local := storage.is_local(self, folder):
-            mirror = storage.mirror_of(self, source)
-            self.file("delete", folder.removesuffix("/") + "/", bulk=True, mirror=mirror, rule=rule)
-        return is_local
-
-    def _fetch(self, words: list[str]) -> None:
-        """A copy from remote storage lands on local files as one by `scp` does."""
-        if arriving := storage.downloads(self, words):
-            self.file("overwrite", words[-1], sources=arriving, transfer="sync", replaces=True, from_elsewhere=True)
+    # Recording effects
 
     def emit(self, rule_id: str, target: str = "") -> Effect:
-        """Record the effect of a rule that code applies."""
+        """Record the effect of the rule with this id. This is for rules that code applies."""
         return self.record(self.walker.catalog.rule(rule_id), target)
 
     def record(self, rule: Rule, target: str) -> Effect:
-        effect = self._note(rule, target)
+        """Record an effect that is not on files. If it sends, any credential that the call has read goes too."""
+        effect = self._append_effect(rule, target)
         if effect.kind == "send":
             for path in (*self.read_paths, *(self.stdin.paths if self.stdin else ())):
                 if path.startswith("/") and places.is_credential(path):
-                    self._note(self.walker.catalog.rule("net.send-credential"), path)
+                    self._append_effect(self.walker.catalog.rule("net.send-credential"), path)
         return effect
 
-    def _note(self, rule: Rule, target: str) -> Effect:
+    def _append_effect(self, rule: Rule, target: str) -> Effect:
         if "safer" in rule:
-            rule = safer.fitted(rule, self.call, self.program, self.cwd != self.scope.cwd)
-        effect = Effect(rule["effect"], self.walker.shown(target) or self.call.program, self.call)
-        effect.rule, effect.host, effect.assumed = rule, self.scope.host, self.scope.defining
-        effect.origin = self.origin
+            rule = self._fit_safer_way(rule)
+        effect = Effect(
+            rule["effect"],
+            self.walker.shown(target) or self.call.program,
+            self.call,
+            rule=rule,
+            host=self.scope.host,
+            assumed=self.scope.defining,
+            origin=self.origin,
+        )
         self.walker.effects.append(effect)
         return effect
+
+    def _fit_safer_way(self, rule: Rule) -> Rule:
+        """Fit the rule's safer way to this call. One that would do another job than the call's is not offered."""
+        call, program = self.call, self.program
+        tables = [program["options"], *(of_subcommand(program, word).options for word in call.operands[:3])]
+        named = {name for flags in rule.get("flags", ()) for name, _ in flags}
+        named |= {spelling for table in tables for name in named & table.keys() for spelling in table[name][0]}
+        if rule["safer"] == "{unflagged}":
+            kept = [word for word in call.argv if word.partition("=")[0] not in named]
+            is_plain = call.known and named.isdisjoint(Arguments(kept, program).flags) and "{" not in "".join(kept)
+            return with_safer_way(rule, " ".join(map(text.quoted, kept)) if is_plain else "")
+        if "{command}" in rule["safer"] or rule.get("origin") != "built in":
+            return rule
+        # An option's value, such as the folder of `git -C`, says what to act on, and the suggestion would leave it out.
+        loses_values = any(any(values) for name, values in call.flags.items() if name != "--" and name not in named)
+        return with_safer_way(rule, "") if loses_values or self.cwd != self.scope.cwd else rule
 
     def file(self, kind: Kind, word: str, host: str = "", **traits: Unpack[Traits]) -> list[Effect]:
         """Record an effect on the files that a word names."""
@@ -275,8 +163,9 @@ class Invocation(Site):
             return []
         effects = paths.effects_on(self, kind, word, host)
         for effect in effects:
-            for name, value in {**traits, "origin": self.origin}.items():
+            for name, value in traits.items():
                 setattr(effect, name, value)
+            effect.origin = self.origin
             if self.scope.defining:
                 effect.assumed = True
             if kind == "read" and len(self.read_paths) < MOST_PATHS:
@@ -284,27 +173,31 @@ class Invocation(Site):
         self.walker.effects += effects
         return effects
 
+    # Input and output
+
     def output(self) -> Stream:
-        """What a program prints when we know no more than what went into it."""
-        stream, stdin, program = Stream(), self.stdin or SILENT, self.program
-        decodes = program.get("decodes")
-        stream.producer = self.call
-        stream.lists_names = "lists_names" in program and self.arguments.starts_with(program["lists_names"])
-        stream.downloaded = stdin.downloaded or "downloads" in program
-        stream.decoded = stdin.decoded or decodes is True or decodes in self.flags
-        stream.sample, stream.roots = stdin.text or stdin.sample, stdin.roots
-        stream.paths = (*stdin.paths, *self.read_paths)[:MOST_PATHS]
-        stream.near = stdin.near
+        """Return what a program prints when we know no more than what went into it."""
+        stdin = self.stdin or SILENT
+        program = self.program
+        decodes = program.get("decodes")  # true, or the flag that makes it so
+        near = stdin.near
         if "lists_files" in program or (program["name"] in ("grep", "rg") and "-l" in self.flags):
             words = ["/"] if "lists_anywhere" in program else self.arguments.select(program["reads"], self.operands)
-            stream.near = [
-                root for word in words[:MOST_PATHS] or ["."] for root in paths.roots_of(self, word, self.cwd)
-            ]
-        return stream
+            near = [root for word in words[:MOST_PATHS] or ["."] for root in paths.likely_roots(self, word, self.cwd)]
+        return Stream(
+            sample=stdin.text or stdin.sample,
+            downloaded=stdin.downloaded or "downloads" in program,
+            decoded=stdin.decoded or decodes is True or decodes in self.flags,
+            paths=(*stdin.paths, *self.read_paths)[:MOST_PATHS],
+            lists_names="lists_names" in program and self.arguments.starts_with(program["lists_names"]),
+            roots=stdin.roots,
+            near=near,
+            producer=self.call,
+        )
 
     def contents(self, word: str) -> Stream:
-        """What the file that a word names would hold, as far as the line tells."""
-        if word in ("-", "/dev/stdin", "/dev/fd/0"):
+        """Return what the file that a word names would hold, as far as the line tells."""
+        if word in _STANDARD_INPUT:
             return self.stdin or Stream()
         unknown = self.walker.unknown_in(word)
         if unknown and unknown.is_file and unknown.stream:
@@ -312,15 +205,18 @@ class Invocation(Site):
         path = paths.absolute(word, self.cwd) or self.walker.shown(word)
         if path in self.walker.written:
             return self.walker.written[path]
-        stream = Stream("" if path == "/dev/null" else None)
-        stream.paths, stream.verbatim = [path], True
-        return stream
+        return Stream("" if path == "/dev/null" else None, paths=[path], verbatim=True)
+
+    # Starting other programs
 
     def inner_scope(self, same_shell: bool = False) -> Scope:
-        """The scope for what this program runs."""
+        """Return a scope for what this program runs."""
         scope = self.walker.deeper(self.scope.borrowed() if same_shell else self.scope.new_process(), self.call.span)
-        scope.cwd, scope.inherited_cwd, scope.origin = self.cwd, self.inherited_cwd, self.origin
-        scope.output_to, scope.errors_to = self.output_to, self.errors_to
+        scope.cwd = self.cwd
+        scope.inherited_cwd = self.inherited_cwd
+        scope.origin = self.origin
+        scope.output_to = self.output_to
+        scope.errors_to = self.errors_to
         if not same_shell:
             scope.shell = "zsh" if self.call.program == "zsh" else "bash"
         if self.call.program:
@@ -328,18 +224,19 @@ class Invocation(Site):
         return scope
 
     def inside(self) -> Invocation:
-        """The same program, at work on a file that it reads."""
+        """Return the same call, at work on a file of code that it reads."""
         scope = self.inner_scope()
         scope.nested = scope.pieced = True
         scope.wrappers = self.scope.wrappers
         inner = Invocation(self.walker, scope, self.call.span, self.call.text, self.stdin)
         inner.set_argv(self.argv)
-        inner.program, inner.call.name = self.program, self.call.name
+        inner.program = self.program
+        inner.call.name = self.call.name
         inner.read_arguments(self.argv)
         return inner
 
     def command(self, argv: list[str], scope: Scope | None = None, stdin: Stream | None = None) -> Stream:
-        """This program starts another."""
+        """Walk a program that this one starts, and return its output."""
         if not argv:
             return SILENT
         scope = scope or self.inner_scope()
@@ -347,13 +244,20 @@ class Invocation(Site):
         return self.walker.command(argv, scope, self.call, stdin)
 
     def script(self, text: str, scope: Scope | None = None, same_shell: bool = False) -> Stream:
-        """This program hands text to a shell."""
+        """Walk text that this program hands to a shell, and return its output."""
         scope = scope or self.inner_scope(same_shell)
         if len(text) == 1 and len(choices := self.walker.choices(text)) > 1:  # branches have chosen the code
             text = "\n".join(f"[[ a ]] && {{ :; {choice}\n}}" for choice in choices)
         output = self.walker.script(marks.without_globs(text), scope, self.stdin, from_outside=False)
         if same_shell:
             self.scope.follow(scope)
-        elif scope.variables is scope.process:
+        elif scope.starts_process:
             self.walker.end_shell(scope)
         return output
+
+
+def with_safer_way(rule: Rule, safer: str) -> Rule:
+    """Return a copy of the rule that offers this safer way, or none if it is empty."""
+    other = rule.copy()
+    other["safer"] = safer
+    return other

@@ -1,6 +1,4 @@
-"""Which calls, once proven to change nothing, also read nothing but what their words and their folder lead to."""
-
-from __future__ import annotations
+"""Says which calls that change nothing also read nothing but what their words and their folder lead to."""
 
 import os
 
@@ -8,9 +6,10 @@ from shellhook.core import files
 from shellhook.core.errors import UserError
 from shellhook.core.model import Call
 from shellhook.core.paths import is_within
+from shellhook.effects import sed
 from shellhook.git.folders import common_folder
 
-# As the rules name them -> the short options with which they follow links, or take names or a script from a file.
+# Each program, as the rules name it -> its short options that follow links, or take names or a script from a file.
 _READERS = {
     **dict.fromkeys(("cat", "head", "tail", "stat", "wc", "sort", "uniq", "cut", "tr", "tac", "rev", "od", "xxd"), ""),
     **dict.fromkeys(("echo", "printf", "pwd", "cd", "dirname", "basename", "realpath", "true", "test", "find"), ""),
@@ -24,6 +23,7 @@ _READERS = {
     "jq": "fL",
     "git": "",
 }
+# How the long options start that do the same, and then the words that do it for one program.
 _ROAMING_OPTIONS = ("--files0", "--files-f", "--der", "--fol", "--che", "--from", "--file=", "--library", "--show-sig")
 _ROAMING_WORDS = {
     "find": ("-L", "-follow", "-files0-from"),
@@ -32,24 +32,26 @@ _ROAMING_WORDS = {
     "jq": ("env", "ENV", "import", "include"),
     "git": ("--no-ind", "--no-exc", "%G", "signature"),  # the last two start gpg
 }
-_SED_PRINTING = frozenset("0123456789,;$~+!=pdq ")
-_GIT_LOCAL = frozenset(
-    {"status", "log", "diff", "show", "blame", "shortlog", "describe", "grep", "branch", "tag", "reflog", "stash"}
-    | {"rev-parse", "rev-list", "ls-files", "ls-tree", "cat-file", "show-ref", "for-each-ref", "merge-base", "worktree"}
-)
+_SED_PRINTING = ("=", "p", "d", "q")
+_GIT_LOCAL = frozenset({
+    "status", "log", "diff", "show", "blame", "shortlog", "describe", "grep", "branch", "tag", "reflog", "stash",
+    "rev-parse", "rev-list", "ls-files", "ls-tree", "cat-file", "show-ref", "for-each-ref", "merge-base", "worktree",
+})  # fmt: skip
 # With one of these in a repository's settings, reading it may start a program, fetch, or look elsewhere.
 _GIT_STEERING = (
-    *("fsmonitor", "external", "textconv", "command", "pager", "[filter", "[include", "[gpg", "showsignature"),
-    *("promisor", "partialclone", "worktree=", "worktreeconfig", "hookspath"),
-)
+    "fsmonitor", "external", "textconv", "command", "pager", "[filter", "[include", "[gpg", "showsignature", "promisor",
+    "partialclone", "worktree=", "worktreeconfig", "hookspath",
+)  # fmt: skip
 
 
 def stays_local(call: Call) -> bool:
+    """Return whether the call reads only the files that it names, and those in its folder."""
     if not call.argv:
         return True
     if call.name not in _READERS or call.wrappers or call.nested or call.host or not (call.known and call.cwd):
         return False
-    words, letters = call.argv[1:], set(_READERS[call.name])
+    words = call.argv[1:]
+    letters = set(_READERS[call.name])
     if any(word.startswith(_ROAMING_OPTIONS) or (_is_short_option(word) and letters & set(word)) for word in words):
         return False
     if any(mark in word for mark in _ROAMING_WORDS.get(call.name, ()) for word in words):
@@ -64,7 +66,7 @@ def stays_local(call: Call) -> bool:
 
 
 def folder_read(call: Call) -> str:
-    """The folder that it may read all of without naming it; empty if it would do more there than read."""
+    """Return the folder that the call may read all of unnamed, or the empty string if it would do more than read."""
     if call.name != "git":
         return call.cwd
     top = files.find_upwards(call.cwd, ".git")
@@ -83,9 +85,12 @@ def folder_read(call: Call) -> str:
 
 
 def _is_short_option(word: str) -> bool:
-    return word[:1] == "-" and word[1:2] != "-"
+    return word.startswith("-") and not word.startswith("--")
 
 
 def _only_prints(script: str) -> bool:
-    """Such as `1,20p` or `/^def /,/^$/p`. Any other script may read a file of its own."""
-    return "\\" not in script and "[" not in script and _SED_PRINTING.issuperset("".join(script.split("/")[::2]))
+    """Return whether a script is like `1,20p` or `/^def /,/^$/p`. Any other may read a file of its own."""
+    if "\\" in script or "[" in script:  # versions of sed disagree on where such a pattern ends
+        return False
+    commands, is_complete = sed.parse(script)
+    return is_complete and all(command.name in _SED_PRINTING for command in commands)

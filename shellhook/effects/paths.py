@@ -1,170 +1,181 @@
-"""From an expanded word to the files that it names."""
-
-from __future__ import annotations
+"""Turns an expanded word into effects on the paths that it may name."""
 
 import os
 
 from shellhook import places
 from shellhook.core.kinds import Kind
 from shellhook.core.model import Effect
-from shellhook.effects import globbing
-from shellhook.effects.state import MOST_PATHS, REMOTE_HOME, Folder, Somewhere, Unknown
+from shellhook.effects import options
+from shellhook.effects.state import MOST_PATHS, REMOTE_HOME, PossibleFolder, Stream, UncertainFolder, Unknown
 from shellhook.effects.texts import text_of
 from shellhook.effects.walk import Site
 from shellhook.syntax import marks
 
-WORSE_WHEN_EMPTY = ("delete", "permissions", "move", "overwrite")
+WORSE_WHEN_EMPTY = ("delete", "permissions", "move", "overwrite")  # kinds of effect that an empty variable can widen
 _MOST_ALTERNATIVES = 8
-_DEEPEST_SOURCE = 4
-_AS_PATTERN = {
-    **{ord(char): f"[{char}]" for char in "*?["},
-    **{ord(mark): chr(code) for code, mark in marks.GLOBS.items()},
-}
+# An unknown value may be made from others. These say how far that is followed.
+_DEEPEST_ALTERNATIVE = 2
+_DEEPEST_ROOT = 4
 
 
 def absolute(word: str, cwd: str) -> str:
-    """The normalised path of a plain word; empty if that cannot be known."""
+    """Return the normalised path that a word names, or the empty string if that cannot be known."""
     if not marks.is_plain(word) or not (cwd or word.startswith("/")):
         return ""
-    return normalised(os.path.join(cwd, word))
+    return normalise(os.path.join(cwd, word))
 
 
 def upwards(path: str) -> list[str]:
-    """An absolute path and the folders above it, each without a final slash."""
+    """Return an absolute path and the folders above it, each without a final slash, so the root is empty."""
     folders = [path.rstrip("/")] if path else []
     while folders and folders[-1]:
         folders.append(folders[-1].rpartition("/")[0])
     return folders
 
 
-def normalised(path: str) -> str:
+def normalise(path: str) -> str:
     path = os.path.normpath(path)
     return path[1:] if path.startswith("//") else path
 
 
 def known_start(path: str) -> str:
-    """An absolute path, up to the first name that is a pattern or is not known."""
+    """Return an absolute path up to the first name in it that is a pattern or is not known."""
     while not marks.is_plain(path):
         path = os.path.dirname(path)
     return path
 
 
 def effects_on(run: Site, kind: Kind, word: str, host: str = "", depth: int = 0) -> list[Effect]:
-    """One effect for each place that the word may stand for, not yet recorded."""
+    """Return one effect for each place that the word may stand for. The effects are not recorded."""
     choices = run.walker.choices(word)
     if len(choices) > 1:
         words = dict.fromkeys(field for choice in choices for field in choice.split(marks.SPLIT))
-        # What it would be with nothing in its variables is the walker's to say.
-        words.pop(_when_empty(run, word), None)
+        words.pop(_with_empty_variables(run, word), None)  # the walker judges that case in a second walk
         return [effect for each in words for effect in effects_on(run, kind, each, host, depth)]
     unknown = run.walker.unknown_in(word)
     if not word or (unknown and unknown.is_file):
         return []
-    listing = (
-        unknown.stream if unknown and word[0] >= marks.FIRST_UNKNOWN and (unknown.many or len(word) == 1) else None
-    )
-    if listing and listing.roots and depth < 2:
-        effects = []
-        for root in listing.roots:
-            search = listing.searches[root] if listing.searches and len(word) == 1 else None
-            if search and search.prefix and run.cwd not in (search.cwd, ""):
-                search = None  # its names mean other files in this folder
-            for effect in effects_on(run, kind, root, host, depth + 1):
-                effect.bulk, effect.search = True, search
-                effects.append(effect)
-        return effects
-    found = _in_each_folder(run, kind, word, host or run.scope.host)
+    may_go_deeper = depth < _DEEPEST_ALTERNATIVE
+    if unknown and may_go_deeper and (listing := _listing_behind(word, unknown)):
+        return _effects_on_listed(run, kind, listing, len(word) == 1, host, depth)
+    found = _effects_in_each_folder(run, kind, word, host or run.scope.host)
     effects = [each for each in found if kind == "delete" or not (each.path and places.is_stream(each.target))]
     if unknown:
         for effect in effects:
             effect.bulk = unknown.many
             effect.is_listed = _names_listed_file(run, word, unknown)
-        mark = next(char for char in word if char >= marks.FIRST_UNKNOWN)
-        for value in unknown.alternatives[:_MOST_ALTERNATIVES] if depth < 2 else ():
-            for possible in effects_on(run, kind, word.replace(mark, value), host, depth + 1):
-                possible.assumed = True
-                effects.append(possible)
+        if may_go_deeper:
+            effects += _effects_on_alternatives(run, kind, word, unknown, host, depth)
+    return effects
+
+
+def _listing_behind(word: str, unknown: Unknown) -> Stream | None:
+    """If the word starts with each name that a program such as `find` lists, return that listing."""
+    stands_for_each = marks.is_unknown(word[0]) and (unknown.many or len(word) == 1)
+    return unknown.stream if stands_for_each and unknown.stream and unknown.stream.roots else None
+
+
+def _effects_on_listed(run: Site, kind: Kind, listing: Stream, is_exact: bool, host: str, depth: int) -> list[Effect]:
+    """Return a bulk effect on each root of a listing. `is_exact` says that the names are used just as listed."""
+    effects = []
+    for root in listing.roots:
+        search = listing.searches[root] if listing.searches and is_exact else None
+        if search and search.prefix and run.cwd not in (search.cwd, ""):
+            search = None  # its relative names mean other files in this folder
+        for effect in effects_on(run, kind, root, host, depth + 1):
+            effect.bulk = True
+            effect.search = search
+            effects.append(effect)
+    return effects
+
+
+def _effects_on_alternatives(run: Site, kind: Kind, word: str, unknown: Unknown, host: str, depth: int) -> list[Effect]:
+    mark = next(filter(marks.is_unknown, word))
+    effects = []
+    for value in unknown.alternatives[:_MOST_ALTERNATIVES]:
+        for effect in effects_on(run, kind, word.replace(mark, value), host, depth + 1):
+            effect.assumed = True
+            effects.append(effect)
     return effects
 
 
 def _names_listed_file(run: Site, word: str, unknown: Unknown) -> bool:
-    """Whether the word is a name that `ls` or its kind has printed, perhaps after the folder that was listed."""
+    """Return whether the word is a name that `ls` or the like has printed, perhaps after the folder that was listed."""
     listed = unknown.stream.near if unknown.stream else ()
-    return (
-        word[-1] >= marks.FIRST_UNKNOWN and bool(listed) and (len(word) == 1 or absolute(word[:-1], run.cwd) in listed)
-    )
+    if not (listed and marks.is_unknown(word[-1])):
+        return False
+    return len(word) == 1 or absolute(word[:-1], run.cwd) in listed
 
 
-def _when_empty(run: Site, word: str) -> str:
-    """The word with nothing for each variable that some branch leaves empty."""
+def _with_empty_variables(run: Site, word: str) -> str:
+    """Return the word with nothing in place of each variable that some branch leaves empty."""
     for mark in set(word):
         if (unknown := run.walker.unknown_in(mark)) and unknown.is_choice and "" in unknown.alternatives:
             word = word.replace(mark, "")
     return word
 
 
-def _in_each_folder(run: Site, kind: Kind, word: str, host: str) -> list[Effect]:
+def _effects_in_each_folder(run: Site, kind: Kind, word: str, host: str) -> list[Effect]:
+    """Return the word's effect in each folder that the shell may stand in."""
     if host != run.scope.host:
-        return [_effect_on(run, kind, word, host, Folder(REMOTE_HOME, run.inherited_cwd))]
-    if not isinstance(run.cwd, Somewhere) or word[0] == "/":
-        effect = _effect_on(run, kind, word, host, Folder(run.cwd or "", run.inherited_cwd))
+        return [_effect_in(PossibleFolder(REMOTE_HOME, run.inherited_cwd), run, kind, word, host)]
+    if not isinstance(run.cwd, UncertainFolder) or word.startswith("/"):
+        effect = _effect_in(PossibleFolder(run.cwd or "", run.inherited_cwd), run, kind, word, host)
         return [effect, *_behind_new_link(run, effect)] if run.walker.links else [effect]
     effects: dict[tuple[str, str], Effect] = {}
     for folder in run.cwd.folders:
-        if folder.empty and (kind not in WORSE_WHEN_EMPTY or word[0] >= marks.FIRST_UNKNOWN):
+        if folder.empty and (kind not in WORSE_WHEN_EMPTY or marks.is_unknown(word[0])):
             continue
-        effect = _effect_on(run, kind, word, host, folder)
+        effect = _effect_in(folder, run, kind, word, host)
         if folder.empty:
-            effect.assumed, effect.empty, effect.likely = True, folder.empty, folder.is_likely
+            effect.assumed = True
+            effect.empty = folder.empty
+            effect.likely = folder.is_likely
             effect.unset = all(run.walker.is_known_empty(name[1:], run.scope) for name in folder.empty.split(", "))
         first = effects.setdefault((effect.target, effect.empty), effect)
-        first.roots = [*dict.fromkeys([*first.roots, *effect.roots])]
+        first.roots = list(dict.fromkeys([*first.roots, *effect.roots]))
     return list(effects.values())
 
 
 def _behind_new_link(run: Site, effect: Effect) -> list[Effect]:
-    """The same effect where it really lands, if its path leads through a link that the line itself makes."""
+    """If the effect's path leads through a link that the line itself makes, return it where it really lands."""
     for link, target in run.walker.links.items():
         if not effect.host and effect.path.startswith(link + "/"):
-            path = target + effect.path[len(link) :]
-            return [effect.but(target=normalised(path), path=path, relative=False)]
+            path = target + effect.path.removeprefix(link)
+            return [effect.but(target=normalise(path), path=path, relative=False)]
     return []
 
 
-def roots_of(run: Site, word: str, cwd: str, depth: int = 0) -> list[str]:
-    """The absolute paths at or below which a word probably lies, however little is known of it."""
+def likely_roots(run: Site, word: str, cwd: str, depth: int = 0) -> list[str]:
+    """Return the absolute paths at or below which a word probably lies, however little is known of it."""
     unknown = run.walker.unknown_in(word[:1])
     if unknown is None:
         path = os.path.join(cwd, word)
-        return [known_start(normalised(path))] if path[:1] == "/" else []
-    if depth > _DEEPEST_SOURCE:
+        return [known_start(normalise(path))] if path.startswith("/") else []
+    if depth > _DEEPEST_ROOT:
         return []
     words = [*unknown.alternatives[:_MOST_ALTERNATIVES], unknown.made_from]
     if stream := unknown.stream:
         words += [*stream.roots, *stream.near]
-        text = stream.sample
-        if stream.verbatim:  # a file that may list paths
-            text = text_of(run, stream) or ""
+        text = (text_of(run, stream) or "") if stream.verbatim else stream.sample  # a file may list paths
         words += [line for line in text.split("\n")[:MOST_PATHS] if line.startswith(("/", "../"))]
-    found = (root for each in words[:MOST_PATHS] if each for root in roots_of(run, each, cwd, depth + 1))
+    found = (root for each in words[:MOST_PATHS] if each for root in likely_roots(run, each, cwd, depth + 1))
     return list(dict.fromkeys(found))
 
 
-def _effect_on(run: Site, kind: Kind, word: str, host: str, folder: Folder) -> Effect:
-    cwd, relative = folder.path, word[0] != "/"
-    if word[0] >= marks.FIRST_UNKNOWN or (relative and cwd[:1] != "/"):
-        effect = Effect(kind, run.walker.shown(word), run.call)
-        effect.resolved = False
-        effect.glob = marks.STAR in word
+def _effect_in(folder: PossibleFolder, run: Site, kind: Kind, word: str, host: str) -> Effect:
+    cwd = folder.path
+    is_relative = not word.startswith("/")
+    if marks.is_unknown(word[0]) or (is_relative and not cwd.startswith("/")):
+        effect = Effect(kind, run.walker.shown(word), run.call, resolved=False, glob=marks.STAR in word)
         if kind in WORSE_WHEN_EMPTY:
-            effect.roots = roots_of(run, word, cwd) + (roots_of(run, cwd, "") if cwd else [])
+            effect.roots = likely_roots(run, word, cwd) + (likely_roots(run, cwd, "") if cwd else [])
     else:
-        path = f"{cwd.rstrip('/')}/{word}" if relative else word
-        effect = Effect(kind, run.walker.shown(normalised(path)), run.call)
-        effect.path = path
-        effect.relative = relative and folder.is_inherited
+        path = f"{cwd.rstrip('/')}/{word}" if is_relative else word
+        target = run.walker.shown(normalise(path))
+        effect = Effect(kind, target, run.call, path=path, relative=is_relative and folder.is_inherited)
         if not marks.is_plain(path):
-            _as_pattern(effect, run)
+            _make_pattern(effect, run)
     if host:
         effect.host = host
         if not places.is_stream(effect.target):
@@ -172,12 +183,13 @@ def _effect_on(run: Site, kind: Kind, word: str, host: str, folder: Folder) -> E
     return effect
 
 
-def _as_pattern(effect: Effect, run: Site) -> None:
+def _make_pattern(effect: Effect, run: Site) -> None:
+    """Turn the marks in the effect's path into a shell pattern, with `*` for each unknown value."""
     path = effect.path
-    effect.globbing = globbing.options(run.scope.expander or run.scope, run.walker.request) | run.globbing
+    effect.globbing = options.glob_options(run.scope.expander or run.scope, run.walker.request) | run.globbing
     if "noglob" in effect.globbing and marks.is_known(path):
         effect.path = marks.without_globs(path)
         return
     effect.glob = True
     effect.resolved = marks.is_known(path) and marks.STAR * 2 not in path
-    effect.path = "".join("*" if char >= marks.FIRST_UNKNOWN else char for char in path.translate(_AS_PATTERN))
+    effect.path = "".join("*" if char >= marks.FIRST_UNKNOWN else char for char in path.translate(marks.AS_PATTERN))

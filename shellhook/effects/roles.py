@@ -1,6 +1,4 @@
-"""What later stages need to know about particular programs, such as which plainly read, and which build and test."""
-
-from __future__ import annotations
+"""Answers what later stages ask about particular programs, such as which only read, and which build and test."""
 
 import os
 from collections.abc import Sequence
@@ -8,45 +6,39 @@ from collections.abc import Sequence
 from shellhook.core.model import ELEVATING, Call, Line
 
 _STATUS = ("status", "next", "flow")
+_OPENLOGOS_READERS = ("detect", "watch", "change-lint", "check-ui-hash-match", "impact", "--version", "--help")
 # All that the strict shell allows: program -> its subcommands, if it has any.
 PLAIN_READERS = {
     **dict.fromkeys(("pwd", "ls", "cat", "sed", "rg"), ()),
     "git": ("status", "log", "diff", "show", "branch", "rev-parse", "ls-files"),
     "shellhook": (*_STATUS, "redact", "timeline", "check", "explain", "--help", "merge"),  # the last with --dry-run
     # Of `module`, `feature` and `baseline-seed`, the rules say which forms only read.
-    "openlogos": (
-        *(*_STATUS, "detect", "watch", "change-lint", "check-ui-hash-match", "impact", "--version", "--help"),
-        *("module", "feature", "baseline-seed"),
-    ),
+    "openlogos": (*_STATUS, *_OPENLOGOS_READERS, "module", "feature", "baseline-seed"),
 }
 _READING_OPTIONS = (
-    *("--format", "--module", "--help", "-h", "--version", "--resolved", "--lifecycle", "--slug"),
-    *("--base", "--head", "--stdin", "--prefix", "--interval"),
-)
+    "--format", "--module", "--help", "-h", "--version", "--resolved", "--lifecycle", "--slug", "--base", "--head",
+    "--stdin", "--prefix", "--interval",
+)  # fmt: skip
 # Programs that have an option which writes or runs, so that a file named like it must not reach them through a glob.
 _STEERED_BY_OPTIONS = ("sed", "rg", "git", "find", "sort", "tar", "rsync")
 _MOUNTING = ("sshfs", "bindfs", "s3fs", "gcsfuse", "gocryptfs", "encfs")
 _PLAIN_WRAPPERS = frozenset({"env", "time", "timeout", "nice", "command", "stdbuf"})
-_TOOLS = frozenset(
-    {
-        *("git", "gh", "glab", "make", "gmake", "just", "cmake", "ctest", "ninja", "meson", "bazel", "mvn", "mvnw"),
-        *("gradle", "gradlew", "cargo", "rustc", "go", "cc", "gcc", "g++", "c++", "clang", "clang++", "javac", "tsc"),
-        *("npm", "npx", "pnpm", "yarn", "bun", "deno", "jest", "vitest", "mocha", "vite", "webpack", "esbuild"),
-        *("pytest", "unittest", "tox", "nox", "coverage", "pip", "pip3", "uv", "poetry", "dotnet", "mix", "swift"),
-        *("bundle", "rake", "rspec", "phpunit", "composer"),
-    }
-)
+_TOOLS = frozenset({
+    "git", "gh", "glab", "make", "gmake", "just", "cmake", "ctest", "ninja", "meson", "bazel", "mvn", "mvnw", "gradle",
+    "gradlew", "cargo", "rustc", "go", "cc", "gcc", "g++", "c++", "clang", "clang++", "javac", "tsc", "npm", "npx",
+    "pnpm", "yarn", "bun", "deno", "jest", "vitest", "mocha", "vite", "webpack", "esbuild", "pytest", "unittest", "tox",
+    "nox", "coverage", "pip", "pip3", "uv", "poetry", "dotnet", "mix", "swift", "bundle", "rake", "rspec", "phpunit",
+    "composer",
+})  # fmt: skip
 WORK_TREE_TOOLS = ("EnterWorktree", "ExitWorktree", "LeaveWorktree", "enter_worktree", "exit_worktree")
 # Their routine changes land where no checkpoint looks: on a forge, a cluster, the system or the gate itself.
-_ACTING_ELSEWHERE = frozenset(
-    {
-        *("shellhook", "openlogos", "gh", "glab", "ssh", "scp", "sftp", "kubectl", "oc", "helm", "argocd", "flux"),
-        *("terraform", "tofu", "terragrunt", "pulumi", "cdk", "ansible", "ansible-playbook", "aws", "gcloud", "gsutil"),
-        *("az", "doctl", "vercel", "netlify", "fly", "flyctl", "heroku", "wrangler", "firebase", "serverless", "sam"),
-        *("rclone", "systemctl", "service", "launchctl", "crontab", "brew", "apt", "apt-get", "dnf", "yum", "pacman"),
-        *("apk", "snap", "pipx"),
-    }
-)
+_ACTING_ELSEWHERE = frozenset({
+    "shellhook", "openlogos", "gh", "glab", "ssh", "scp", "sftp", "kubectl", "oc", "helm", "argocd", "flux",
+    "terraform", "tofu", "terragrunt", "pulumi", "cdk", "ansible", "ansible-playbook", "aws", "gcloud", "gsutil", "az",
+    "doctl", "vercel", "netlify", "fly", "flyctl", "heroku", "wrangler", "firebase", "serverless", "sam", "rclone",
+    "systemctl", "service", "launchctl", "crontab", "brew", "apt", "apt-get", "dnf", "yum", "pacman", "apk", "snap",
+    "pipx",
+})  # fmt: skip
 # What the strict shell has in place of a program, or of a subcommand of git.
 _PLAIN_WAYS = {
     name: f"{way} in place of `{name}`"
@@ -69,7 +61,7 @@ _PLAIN_WAYS = {
 
 
 def subcommand(call: Call, may_change_folder: bool) -> str:
-    """The first word after the two options of git that change nothing about what it runs."""
+    """Return the call's first word, past the two options of git that change nothing about what it runs."""
     words = call.argv[1:]
     if call.program == "git":
         words = [word for word in words if word != "--no-pager"]
@@ -84,30 +76,30 @@ def is_build_tool(call: Call) -> bool:
 
 
 def acts_elsewhere(call: Call) -> bool:
-    """Whether what it changes lies beyond the project's files, by the very purpose of the program."""
+    """Return whether the very purpose of the program is to change something beyond the project's files."""
     if call.name == "git":  # its local work is for `git_work` to say
         return call.operands[:1] in (["pull"], ["push"], ["config"], ["remote"])
     return not _ACTING_ELSEWHERE.isdisjoint((call.program, call.name)) or not ELEVATING.isdisjoint(call.wrappers)
 
 
 def plain_way(call: Call) -> str:
-    """What does the call's job in the strict shell; empty if nothing does."""
+    """Return what does the call's job in the strict shell, or the empty string if nothing does."""
     return _PLAIN_WAYS.get(" ".join([call.program, *call.operands[:1]])) or _PLAIN_WAYS.get(call.program, "")
 
 
 def local_way(call: Call) -> str:
-    """The same for the scoped shell."""
+    """Return what does the call's job in the scoped shell, or the empty string if nothing does."""
     is_pull = call.name == "git" and call.operands[:1] == ["pull"]
     return "`git fetch`, and in the next call `git merge`, in place of `git pull`" if is_pull else ""
 
 
 def writing_for(call: Call, calls: Sequence[Call]) -> Sequence[Call]:
-    """The calls whose output this one writes: itself, or for `tee` any in the line."""
+    """Return the calls whose output this one writes: itself, or for `tee` any in the line."""
     return calls if call.name == "tee" else [call]
 
 
 def brings_files(call: Call) -> bool:
-    """Whether files that exist elsewhere, and maybe only there, may show up at a path that held none."""
+    """Return whether files that exist elsewhere, and maybe only there, may show up at a path that held none."""
     if call.name == "git":
         return call.operands[:1] == ["mv"] or call.operands[:2] in (["stash", "pop"], ["worktree", "move"])
     is_mount = call.family.startswith("mount") or call.program in _MOUNTING
@@ -115,13 +107,13 @@ def brings_files(call: Call) -> bool:
 
 
 def redirects_git(line: Line) -> bool:
-    """Whether a variable may point git at another repository than that of its folder."""
+    """Return whether a variable may point git at another repository than that of its folder."""
     names = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
     return any(name in line.assigned or name in line.request.env for name in names)
 
 
 def repository_made(call: Call) -> str:
-    """The folder that the call makes the top of a work tree; empty if there is none."""
+    """Return the folder that the call makes the top of a work tree, or the empty string."""
     verb, *words = call.operands or [""]
     if call.name != "git" or not (call.known and call.cwd) or call.host or "--bare" in call.flags:
         return ""
@@ -135,14 +127,14 @@ def repository_made(call: Call) -> str:
 
 
 def spellings(call: Call) -> list[list[str]]:
-    """The words under which a list of commands may have the call."""
+    """Return each list of words by which a list of allowed commands may name the call."""
     return [_typed_words(call), call.argv] if _PLAIN_WRAPPERS.issuperset(call.wrappers) else [_typed_words(call)]
 
 
 def may_do_more(call: Call) -> bool:
-    """Whether the call may do more than its effects say."""
+    """Return whether the call may do more than its effects say."""
     if call.program == "openlogos":  # it is not ours, and we know what only these options do
-        return any(word[:1] == "-" and word.partition("=")[0] not in _READING_OPTIONS for word in call.argv)
+        return any(word.startswith("-") and word.partition("=")[0] not in _READING_OPTIONS for word in call.argv)
     if call.name not in _STEERED_BY_OPTIONS:
         return False
     if "--help" in call.flags and len(call.argv) > 3:
@@ -156,7 +148,7 @@ def may_do_more(call: Call) -> bool:
 
 
 def _typed_words(call: Call) -> list[str]:
-    """The simple command with its wrappers still on, as `uv run pytest` is listed."""
+    """Return the simple command with its wrappers still on, since that is how `uv run pytest` is listed."""
     words = call.text.split()
     while words and words[0].partition("=")[0].isidentifier() and "=" in words[0]:
         if any(quote in words[0] for quote in "'\"\\`("):

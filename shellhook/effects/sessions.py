@@ -1,6 +1,4 @@
-"""Which calls of a line start something that then takes orders of its own: a shell, or an agent."""
-
-from __future__ import annotations
+"""Finds the calls of a line that start something which then takes commands of its own: a shell, or an agent."""
 
 from collections.abc import Iterator
 
@@ -10,22 +8,23 @@ _SHELLS = ("sh", "csh", "fish")  # as the rules name them
 _TERMINALS = ("tmux", "screen", "script")
 _ATTACHING = ("new", "new-session", "attach", "attach-session", "a")
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/dev/tty")
+# With one of these, an agent's program starts no conversation.
 _CHORES = (
-    *("mcp", "plugin", "extensions", "config", "update", "upgrade", "install", "doctor", "auth", "setup-token"),
-    *("--version", "-v", "--help", "-h"),
-)
+    "mcp", "plugin", "extensions", "config", "update", "upgrade", "install", "doctor", "auth", "setup-token",
+    "--version", "-v", "--help", "-h",
+)  # fmt: skip
 
 
 def open_shells(line: Line) -> Iterator[Effect]:
-    """An effect of each shell that would wait for typed commands, here or behind `ssh`, `sudo` or a container."""
+    """Yield an effect of each shell that would wait for typed commands, here or behind `ssh`, `sudo` and the like."""
     effects = {effect.call: effect for effect in line.effects if effect.kind != "read" and not effect.assumed}
     forwarding = {call.span for call in line.calls if call.name == "ssh" and "-N" in call.flags}
     for call, effect in effects.items():
-        if call and not call.nested and call.span not in forwarding and _waits(call, effect):
+        if call and not call.nested and call.span not in forwarding and _waits_for_commands(call, effect):
             yield effect
 
 
-def _waits(call: Call, effect: Effect) -> bool:
+def _waits_for_commands(call: Call, effect: Effect) -> bool:
     if call.name in _SHELLS:
         has_script = call.operands and call.operands[0] not in _STANDARD_INPUT and "-s" not in call.flags
         # A shell that is fed a script has that script's effects, and none of its own.
@@ -36,7 +35,7 @@ def _waits(call: Call, effect: Effect) -> bool:
 
 
 def conversations(line: Line) -> Iterator[tuple[Effect, Call]]:
-    """The calls that start an agent on this machine, each with an effect of its."""
+    """Yield each call that starts an agent on this machine, after one of its effects."""
     for call, effect in {effect.call: effect for effect in line.effects if not effect.assumed}.items():
         if call and call.name == "claude" and call.cwd and not call.host and "".join(call.argv[1:2]) not in _CHORES:
             yield effect, call

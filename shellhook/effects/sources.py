@@ -1,9 +1,9 @@
-"""Files of code that a line runs: where in one an effect stands, and how much reading it may cost."""
+"""Reads the files of code that a line runs, and limits how much work following them may cost."""
 
-from __future__ import annotations
-
+import re
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import cached_property
 
 from shellhook.core.errors import LimitError
 from shellhook.core.paths import short_path
@@ -12,30 +12,32 @@ from shellhook.effects.state import Scope
 from shellhook.effects.texts import text_of
 
 _WORK_PER_CHARACTER = 20
-_GIVEN_UP = "reading files"
+_GIVEN_UP = "reading files"  # in `Walk.active`, once one file has been too much
 
 
 class Source:
+    """A file of code and its text."""
+
     def __init__(self, run: Invocation, path: str, text: str) -> None:
         self.path = path
         self.text = text
         self.name = short_path(path, run.walker.request.cwd)
-        self._line_ends: list[int] = []
 
     def line(self, number: int) -> str:
-        """An effect's `origin`."""
+        """Return the `origin` of an effect that was found on this line."""
         return f"{self.name}:{number}"
 
     def at(self, position: int) -> str:
-        ends = self._line_ends
-        if not ends:
-            for line in self.text.split("\n"):
-                ends.append((ends[-1] + 1 if ends else 0) + len(line))
-        return self.line(bisect_left(ends, position) + 1)
+        """Return the `origin` of an effect that was found at this position in the text."""
+        return self.line(bisect_left(self._line_ends, position) + 1)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("$", self.text, re.MULTILINE)]
 
 
 def read(run: Invocation, *words: str) -> Source | None:
-    """The first of the files whose text is known, from the disk or from the line itself."""
+    """Return the first of the files whose text is known, from the disk or from the line itself."""
     for word in words:
         stream = run.contents(word)
         text = text_of(run, stream)
@@ -49,24 +51,28 @@ def read(run: Invocation, *words: str) -> Source | None:
 
 
 def scope_in(run: Invocation, origin: str = "") -> Scope:
-    """For the commands that such a file holds. We piece them together, so one that does not parse is no finding."""
+    """Return a scope for the commands in such a file. We piece them together, so bad syntax is no finding."""
     scope = run.inner_scope()
-    scope.nested, scope.pieced, scope.origin = True, True, origin or run.origin
+    scope.nested = True
+    scope.pieced = True
+    scope.origin = origin or run.origin
     return scope
 
 
 def follow(run: Invocation, key: str, reader: Callable[[], object]) -> None:
-    """Run a reader, unless it is at work on `key` already.
+    """Call `reader`, unless a reader for the same `key` is at work already.
 
     A project's file that is too much to follow leaves its program unknown, and the rest of the line is still judged.
     """
     walker = run.walker
     if key in walker.active or _GIVEN_UP in walker.active:
         return
-    work, active = walker.work_left, set(walker.active)
+    work = walker.work_left
+    active = set(walker.active)
     walker.active.add(key)
     try:
         reader()
     except (LimitError, RecursionError):
-        walker.work_left, walker.active = work, active | {_GIVEN_UP}
+        walker.work_left = work
+        walker.active = active | {_GIVEN_UP}
     walker.active.discard(key)

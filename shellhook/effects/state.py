@@ -1,255 +1,292 @@
-"""What the walker knows as it goes: the shell's state, and what flows through pipes."""
+"""What is known at one point of a line: the shell's variables, folder and traps, and what flows through its pipes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
+from typing import NamedTuple
 
 from shellhook.core.kinds import Dialect, GlobOption, Span
 from shellhook.core.model import Call, Effect, Search
 from shellhook.syntax.nodes import Function, Parameter, Word
 
-Definition = tuple[Function, "Scope"]  # with the scope that it was read in
-
-REMOTE_HOME = "/home/~"
-DECLARING = ("export", "declare", "local", "readonly", "typeset")
-MOST_PATHS = 100  # remembered for one stream
+REMOTE_HOME = "/home/~"  # stands for the home folder on another machine
+MOST_PATHS = 100  # that are remembered for one stream
 
 
+@dataclass(eq=False)
 class Channel:
     """What carries a command's input or output: the screen, a pipe, a substitution, a heredoc or files."""
 
-    def __init__(self, files: Sequence[Effect] = (), text: str = "") -> None:
-        self.files = files
-        self.text = text  # of a heredoc
+    files: Sequence[Effect] = ()
+    text: str = ""  # of a heredoc
 
 
 SCREEN = Channel()
 
 
+@dataclass(eq=False)
 class Stream:
-    """What a command prints, or what a file holds."""
+    """What is known of a command's output, or of a file's content."""
 
-    text: str | None = None  # if it is known; may hold marks
-    sample = ""  # text that it may hold, when the whole is not known
-    downloaded = False
-    decoded = False  # by base64 and its kind, which is how code gets hidden
+    text: str | None = None  # all of it, if that is known; may hold marks
+    sample: str = ""  # text that it may hold, when the whole is not known
+    downloaded: bool = False
+    decoded: bool = False  # by base64 or the like, which is how code gets hidden
     paths: Sequence[str] = ()  # the files that it was read from
-    verbatim = False  # it is those files, unchanged
-    lists_names = False  # no word of it can be taken for an option
+    verbatim: bool = False  # it is the content of those files, unchanged
+    lists_names: bool = False  # no word of it can be taken for an option
     roots: Sequence[str] = ()  # it lists files at or below these words
-    searches: Mapping[str, Search] | None = None  # for each of those words, the find that chose the files
+    searches: Mapping[str, Search] | None = None  # for each of the roots, the find that chose the files
     near: Sequence[str] = ()  # if it names files, they probably lie at or below these absolute paths
     producer: Call | None = None
     channel: Channel | None = None  # that it arrives through
 
-    def __init__(self, text: str | None = None) -> None:
-        self.text = text
-
     @classmethod
     def joined(cls, streams: Sequence[Stream]) -> Stream:
+        """Return the streams one after another."""
         streams = [stream for stream in streams if stream.text != ""]
         if len(streams) == 1:
             return streams[0]
-        texts = [stream.text for stream in streams if stream.text is not None]
-        result = cls("".join(texts) if len(texts) == len(streams) else None)
-        result.sample = "".join(stream.text or stream.sample for stream in streams) if result.text is None else ""
-        result.downloaded = any(stream.downloaded for stream in streams)
-        result.decoded = any(stream.decoded for stream in streams)
-        result.paths = [path for stream in streams for path in stream.paths][:MOST_PATHS]
-        result.near = [path for stream in streams for path in stream.near][:MOST_PATHS]
-        return result
+        is_known = all(stream.text is not None for stream in streams)
+        text = "".join(stream.text or stream.sample for stream in streams)
+        return cls(
+            text=text if is_known else None,
+            sample="" if is_known else text,
+            downloaded=any(stream.downloaded for stream in streams),
+            decoded=any(stream.decoded for stream in streams),
+            paths=[path for stream in streams for path in stream.paths][:MOST_PATHS],
+            near=[path for stream in streams for path in stream.near][:MOST_PATHS],
+        )
 
     def through(self, channel: Channel) -> Stream:
-        arrived = Stream()
-        arrived.__dict__ = {**self.__dict__, "channel": channel}
-        return arrived
+        return replace(self, channel=channel)
 
     def unsure(self) -> Stream:
-        """Output that may come any number of times is no known value, though a shell that reads it gets that code."""
-        if not self.text:
-            return self
-        unsure = Stream()
-        unsure.sample = self.text
-        return unsure
+        """Return this output as it is if it may come any number of times.
+
+        It is then no known value, though a shell that reads it still gets that code.
+        """
+        return Stream(sample=self.text) if self.text else self
 
 
 SILENT = Stream("")
 
 
+@dataclass(eq=False)
 class Unknown:
-    """A value that cannot be known before the line runs."""
+    """A value that cannot be known before the line runs. `Walk.mark` gives the character that stands for it."""
 
+    source: str  # as it was typed
+    many: bool = False  # it stands for each of several names
     stream: Stream | None = None  # it is this output, or one item of it
-    is_file = False  # it names a file that holds `stream`, as `<(…)` does
-    is_name = False  # it is what stands before the first `=` on a line of `stream`
+    is_file: bool = False  # it names a file that holds `stream`, as `<(…)` does
+    is_name: bool = False  # it is what stands before the first `=` on a line of `stream`
     alternatives: Sequence[str] = ()  # values that it may well have
-    is_choice = False  # it is sure to be one of those
-    made_from = ""  # the value that it is a part or a variant of
-
-    def __init__(self, source: str, many: bool = False) -> None:
-        self.source = source
-        self.many = many  # stands for each of several names
+    is_choice: bool = False  # it is sure to be one of the alternatives
+    made_from: str = ""  # the value that it is a part or a variant of
 
 
-class Variable:
-    """Never changed once a scope holds it."""
+class Variable(NamedTuple):
+    """A shell variable. Its values may hold marks."""
 
-    is_set = True
-    is_exported = False
-    is_readonly = False
-    is_likely_empty = False  # `if_empty` is more than a precaution: as far as we can see, nothing gives it a value
-
-    def __init__(self, value: str | None, if_empty: str | None) -> None:
-        self.value = value  # None if it is unknown
-        self.if_empty = if_empty  # the value if all that the line does not settle were empty
-
-    def but(self, **changes: str | bool | None) -> Variable:
-        other = Variable(None, None)
-        other.__dict__ = {**self.__dict__, **changes}
-        return other
+    value: str | None  # None if it is unknown
+    if_empty: str | None  # its value if every variable that the line does not set were empty
+    is_set: bool = True
+    is_exported: bool = False
+    is_readonly: bool = False
+    is_likely_empty: bool = False  # `if_empty` is more than a precaution: nothing that we can see gives it a value
 
 
-UNSET = Variable("", "").but(is_set=False)
+UNSET = Variable("", "", is_set=False)
+UNKNOWN_VALUE = Variable(None, None)
 
 
-class Folder:
-    """A folder that the shell may stand in."""
+class Shadowed(NamedTuple):
+    """What a function's local variable hides."""
 
-    def __init__(self, path: str, is_inherited: bool, empty: str = "", is_likely: bool = False) -> None:
-        self.path = path  # may hold marks; empty if nothing is known of it
-        self.is_inherited = is_inherited  # it leans on the request's folder
-        self.empty = empty  # the shell is here only if these variables are empty
-        self.is_likely = is_likely  # and they probably are
+    outer: Variable | None
+    is_certain: bool  # the variable is local on every path through the function
 
 
-class Somewhere(str):
-    """A working folder that is not known. It is the empty string, and also lists what the folder may be."""
+class Definition(NamedTuple):
+    """A function, with the scope that it was read in."""
 
-    folders: Sequence[Folder]
+    node: Function
+    scope: Scope
+
+
+class PossibleFolder(NamedTuple):
+    """One folder that the shell may stand in."""
+
+    path: str  # may hold marks; empty if nothing is known of it
+    is_inherited: bool  # the path depends on the request's folder
+    empty: str = ""  # the shell is here only if these variables are empty
+    is_likely: bool = False  # and they probably are
+
+
+ANY_FOLDER = PossibleFolder("", True)
+
+
+class UncertainFolder(str):
+    """A working folder that is one of several.
+
+    It equals the empty string, which means "unknown" to code that needs one folder. Code that can handle several reads
+    `folders`.
+    """
+
+    folders: Sequence[PossibleFolder]
 
     @classmethod
-    def among(cls, folders: Sequence[Folder]) -> Somewhere:
-        somewhere = cls()
-        somewhere.folders = folders
-        return somewhere
+    def among(cls, folders: Sequence[PossibleFolder]) -> UncertainFolder:
+        cwd = cls()
+        cwd.folders = folders
+        return cwd
 
 
+class FailedCd(NamedTuple):
+    """Says that the last command, a `cd`, may have failed."""
+
+    before: Scope  # the state that the shell is then still in
+    is_certain: bool
+
+
+@dataclass(eq=False)
 class Trap:
-    """Code that `trap` has set aside. `traps.py` walks it."""
+    """Code that `trap` has set aside. The module `traps` walks it."""
 
-    def __init__(self, code: str, signals: frozenset[str], scope: Scope) -> None:
-        self.code = code
-        self.signals = signals
-        self.scope = scope  # says where the code was written
-        self.inputs: list[str] = []  # the variables that it read when it was last walked
-        self.states: set[tuple[object, ...]] = set()  # those that it has been walked in
-        self.pending: list[Effect] = []  # what it would do if the shell were stopped half way
+    code: str
+    signals: frozenset[str]
+    scope: Scope  # says where the code was written
+    inputs: list[str] = field(default_factory=list)  # the variables that it read when it was last walked
+    states: set[tuple[object, ...]] = field(default_factory=set)  # the states that it has been walked in
+    pending: list[Effect] = field(default_factory=list)  # what it would do if the shell were stopped half way
 
 
+@dataclass(eq=False)
 class Exits:
     """Collects the states in which `return`, `break` or `continue` leave a body that was entered from `base`."""
 
-    def __init__(self, base: Scope) -> None:
-        self.base = base
-        self.leaving: list[Scope] = []
-        self.continuing: list[Scope] = []
+    base: Scope
+    leaving: list[Scope] = field(default_factory=list)
+    continuing: list[Scope] = field(default_factory=list)
 
 
-# What a command may change in its shell, besides variables and functions.
-_STATE = (
-    *("cwd", "inherited_cwd", "stale_folder", "previous", "stack", "failed_cd", "positional", "hidden", "traps"),
-    *("options", "glob_options", "globs", "passes_variables", "has_left"),
-)
-
-
+@dataclass(eq=False, repr=False, slots=True)
 class Scope:
     """One shell's state. A child sees its parent's variables and functions, and keeps its own changes apart."""
 
     parent: Scope | None = None
-    level = 0  # how many parents it has
-    cwd = ""  # empty if unknown, and then perhaps a `Somewhere`
-    inherited_cwd = True  # `cwd` leans on the request's folder
-    stale_folder = ""  # what $PWD holds, until a `cd`, if that is not `cwd`
-    previous = ""
-    stack: tuple[str, ...] = ()
-    failed_cd: tuple[Scope, bool] | None = None  # the state if the last command, a `cd`, fails; and whether it must
-    shell: Dialect = "bash"
+    level: int = 0  # how many parents it has
+    variables: dict[str, Variable] = field(default_factory=dict)
+    functions: dict[str, tuple[Definition | None, ...]] = field(default_factory=dict)  # None: it may be no function
+
+    # The rest of what a command can change in its shell. `follow` copies these.
+    cwd: str = ""  # empty if unknown, and then perhaps an `UncertainFolder`
+    inherited_cwd: bool = True  # `cwd` depends on the request's folder
+    stale_folder: str = ""  # what $PWD holds until the next `cd`, if that is not `cwd`
+    previous: str = ""  # where `cd -` leads
+    stack: tuple[str, ...] = ()  # of `pushd`
+    failed_cd: FailedCd | None = None
+    positional: list[str] | None = None  # $0 onwards; None if unknown
+    shadowed: Mapping[str, Shadowed] | None = None  # by each local variable; None outside a function
+    traps: tuple[Trap, ...] = ()
     options: frozenset[str] = frozenset()  # such as errexit and xtrace
-    host = ""
+    glob_options: frozenset[GlobOption] = frozenset()  # those that the line has turned on
+    globs: bool = False  # the line has turned `noglob` off
+    passes_variables: bool = False  # the line gives programs a variable that may steer them
+    has_left: bool = False  # by `exit`, `return`, `break` or `continue`, so this state reaches no later command
+
+    # The process.
+    shell: Dialect = "bash"
+    host: str = ""  # empty on this machine
     starter: Call | None = None  # the call that runs this scope's commands on `host`
     wrappers: tuple[str, ...] = ()
-    positional: list[str] | None = None  # $0 onwards
-    # In a function: what each local variable hides (None for nothing), and whether it is local on every path.
-    hidden: Mapping[str, tuple[Variable | None, bool]] | None = None
-    traps: tuple[Trap, ...] = ()
+    process: object = None  # the `variables` of the scope in which this process began
+    drops_environment: bool = False  # the process began with none, as after `sudo` or `env -i`
+    checked: set[str] = field(default_factory=set)  # variables that it tests, so it has thought of their being empty
+    is_persons_shell: bool = True  # and so has the options that the person has set
+    aliases: bool = True  # it expands aliases
+    expander: Scope | None = None  # the shell that expanded the words, if a wrapper has handed them on
+    output_to: Channel = SCREEN
+    errors_to: Channel = SCREEN
+
+    # The constructs around the command at hand.
     outer_traps: tuple[Trap, ...] = ()  # of a parent shell, which a command that fails here sets off too
     returns: Exits | None = None  # of the function or sourced file
     loops: tuple[Exits, ...] = ()
-    has_left = False  # by `exit`, `return`, `break` or `continue`, so this state reaches no later command
-    is_tested = False  # in a condition, where errexit does not apply
-    output_to = SCREEN
-    errors_to = SCREEN
-    process: object = None  # the `variables` of the scope in which this process began
-    drops_environment = False  # the process began with none, as after `sudo` or `env -i`
-    text = ""  # what the nodes' offsets point into
-    span: Span | None = None  # in the request's command, when `text` is something else
-    depth = 0
-    nested = False  # in a script file, or a function of the person's shell
-    locate: Callable[[int], str] | None = None  # if `text` is a file's: the origin of a position in it
-    origin = ""  # the file and line of the command at hand
-    pieced = False  # the text was put together from a recipe, or from another language's strings
-    defining = False  # in a function's body, at its definition
-    emptied = False  # taking every variable that the line does not settle to be empty
-    passes_variables = False  # the line gives programs a variable that may steer them
-    aliases = True
-    expander: Scope | None = None  # the shell that expanded the words, if a wrapper has handed them on
-    is_persons_shell = True  # and so has its options
-    glob_options: frozenset[GlobOption] = frozenset()  # those that the line has turned on
-    globs = False  # the line has turned `noglob` off
+    is_tested: bool = False  # in a condition, where errexit does not apply
+    defining: bool = False  # in a function's body, which is walked once where it is defined
+    emptied: bool = False  # in the second walk that takes every variable which the line does not set to be empty
 
-    def __init__(self) -> None:
-        self.variables: dict[str, Variable] = {}
-        self.functions: dict[str, tuple[Definition | None, ...]] = {}  # all that each name may be; None is no function
-        self.checked: set[str] = set()  # variables that this process tests, so that it has thought of their being empty
+    # Where the code comes from.
+    text: str = ""  # what the nodes' offsets point into
+    span: Span | None = None  # in the request's command, when `text` is something else
+    depth: int = 0  # how many commands run this one
+    nested: bool = False  # in a script file, or a function of the person's shell
+    locate: Callable[[int], str] | None = None  # if `text` is a file's: gives the origin of a position in it
+    origin: str = ""  # the file and line of the command at hand
+    pieced: bool = False  # the text was put together from a recipe, or from another language's strings
+
+    def borrowed(self) -> Scope:
+        """Return a scope for code that runs in this very shell, as that of `eval` does. `follow` it afterwards."""
+        return Scope(*_field_values(self))  # `dataclasses.replace` takes several times as long, and this is a hot path
 
     def child(self) -> Scope:
-        child = Scope.__new__(Scope)
-        child.__dict__ = {**self.__dict__, "variables": {}, "functions": {}, "parent": self, "level": self.level + 1}
+        child = self.borrowed()
+        child.parent = self
+        child.level += 1
+        child.variables = {}
+        child.functions = {}
         return child
 
     def subshell(self) -> Scope:
-        """A copy of the shell, whose end runs none of its traps, and which cannot leave its loops or functions."""
+        """Return a copy of the shell whose end runs none of its traps, and which cannot leave its loops or function."""
         child = self.child()
         if self.traps and (self.shell == "zsh" or "errtrace" in self.options):
             child.outer_traps += tuple(trap for trap in self.traps if not trap.signals.isdisjoint(("ERR", "ZERR")))
-        child.traps, child.loops = (), ()
-        child.returns = self.returns and Exits(child)
+        child.traps = ()
+        child.loops = ()
+        child.returns = Exits(child) if self.returns else None
         return child
 
     def new_process(self) -> Scope:
-        """For a program that this shell starts. It gets the folder and the exported variables."""
+        """Return the scope of a program that this shell starts. It gets the folder and the exported variables."""
         child = self.subshell()
-        child.process, child.drops_environment = child.variables, False
-        child.returns = child.hidden = None
-        child.checked, child.outer_traps = set(), ()
+        child.process = child.variables
+        child.checked = set()
+        child.returns = child.shadowed = None
+        child.outer_traps = child.stack = ()
         child.options = child.glob_options = frozenset()
-        child.stale_folder, child.previous, child.stack = "", "", ()
-        child.is_persons_shell = child.aliases = child.is_tested = child.has_left = False
+        child.stale_folder = child.previous = ""
+        child.is_persons_shell = child.aliases = child.is_tested = child.has_left = child.drops_environment = False
         return child
 
-    def borrowed(self) -> Scope:
-        """For code that runs in this very shell, such as `eval`. Hand it to `follow` afterwards."""
-        same = Scope.__new__(Scope)
-        same.__dict__ = self.__dict__.copy()
-        return same
+    @property
+    def starts_process(self) -> bool:
+        """Whether this is the outermost scope of a program that the line starts."""
+        return self.variables is self.process
 
     def follow(self, other: Scope) -> None:
-        own, theirs = self.__dict__, other.__dict__
-        for name in _STATE:
-            if name in theirs:
-                own[name] = theirs[name]
-            else:
-                own.pop(name, None)
+        """Take over what commands have changed in the other scope, but for its variables and functions."""
+        self.return_to_folder_of(other)
+        self.failed_cd = other.failed_cd
+        self.positional = other.positional
+        self.shadowed = other.shadowed
+        self.traps = other.traps
+        self.options = other.options
+        self.glob_options = other.glob_options
+        self.globs = other.globs
+        self.passes_variables = other.passes_variables
+        self.has_left = other.has_left
+
+    def return_to_folder_of(self, other: Scope) -> None:
+        self.cwd = other.cwd
+        self.inherited_cwd = other.inherited_cwd
+        self.stale_folder = other.stale_folder
+        self.previous = other.previous
+        self.stack = other.stack
 
     def adopt(self, child: Scope) -> None:
         """Take over all that a child has changed."""
@@ -258,7 +295,7 @@ class Scope:
         self.functions.update(child.functions)
 
     def snapshot(self, base: Scope) -> Scope:
-        """This state as a child of `base`, which is one of its parents."""
+        """Return a copy of this state as a child of `base`, which is one of its parents."""
         chain: list[Scope] = []
         scope: Scope | None = self
         while scope is not None and scope.variables is not base.variables:
@@ -266,19 +303,25 @@ class Scope:
             scope = scope.parent
         copy = base.child()
         for scope in reversed(chain):
-            copy.adopt(scope)
+            copy.variables.update(scope.variables)
+            copy.functions.update(scope.functions)
         copy.follow(self)
         return copy
 
     def holder_of(self, name: str) -> Scope | None:
+        """Return the nearest scope, from this one up, that has the variable."""
         scope: Scope | None = self
         while scope is not None and name not in scope.variables:
             scope = scope.parent
         return scope
 
     def note_checked(self, words: Sequence[Word]) -> None:
+        """Note that the variables in these words are tested."""
         self.checked.update(part.name for word in words for part in word.parts if isinstance(part, Parameter))
 
     def give(self, name: str, value: str) -> None:
         """Set a variable in the environment that a program starts with."""
-        self.variables[name] = Variable(value, value).but(is_exported=True)
+        self.variables[name] = Variable(value, value, is_exported=True)
+
+
+_field_values = attrgetter(*(each.name for each in fields(Scope)))

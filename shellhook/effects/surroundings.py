@@ -1,6 +1,4 @@
-"""What a call acts on beyond its arguments: which user on which machine, which cluster and which cloud account."""
-
-from __future__ import annotations
+"""Says what a call acts on beyond its arguments: which user on which machine, which cluster, which cloud account."""
 
 import os
 
@@ -31,22 +29,25 @@ def is_root_over_ssh(call: Call, line: Line) -> bool:
 
 
 def is_production(name: str, settings: Settings) -> bool:
-    words, marks = _words(name), map(_words, settings["context.production"])
+    """Return whether a name holds one of the words of `context.production`, and not after `non` or `pre`."""
+    words = _words(name)
+    marks = map(_words, settings["context.production"])
     return any(mark in words and " non" + mark not in words and " pre" + mark not in words for mark in marks)
 
 
 def _words(name: str) -> str:
+    """Return the name's letters in lower case, with blanks around each word."""
     return " " + "".join(char if char.isalpha() else " " for char in name.lower()) + " "
 
 
 def chosen_contexts(line: Line) -> list[str]:
-    """The kube contexts that the line itself switches to."""
+    """Return the kube contexts that the line itself switches to."""
     switches = {call.argv[-1] for call in line.calls if "use-context" in call.argv or call.program == "kubectx"}
     return sorted(switches)[:_MOST_SWITCHES]
 
 
 def names(call: Call, line: Line, chosen: list[str]) -> list[str]:
-    """The contexts, namespaces, profiles and projects that the call may act on. `chosen` is from `chosen_contexts`."""
+    """Return the contexts, namespaces, profiles and projects that the call may act on, given `chosen_contexts`."""
     programs = catalog.load(line.settings)
     kinds = {programs.entry(name).get("context") for name in (call.program, *call.wrappers)}
     found = chosen + _kube_names(call, line) if "kube" in kinds else []
@@ -54,7 +55,7 @@ def names(call: Call, line: Line, chosen: list[str]) -> list[str]:
 
 
 def _given(call: Call, flags: tuple[str, ...]) -> list[str]:
-    """Read from the words themselves, since a program's entry need not list these options."""
+    """Return the flags' values from the words themselves, since a program's entry need not list these options."""
     pairs = zip(call.argv, [*call.argv[1:], ""], strict=True)
     return [word.partition("=")[2] or following for word, following in pairs if word.partition("=")[0] in flags]
 
@@ -84,7 +85,7 @@ def _cloud_names(call: Call, line: Line) -> list[str]:
 
 
 def _setting(path: str, key: str) -> str:
-    """The value on a `key: value` or `key = value` line."""
+    """Return the value on a file's `key: value` or `key = value` line."""
     for line in content(path).splitlines():
         name, _, value = line.replace("=", ":", 1).partition(":")
         if name.strip(' "') == key:
@@ -93,6 +94,7 @@ def _setting(path: str, key: str) -> str:
 
 
 def content(path: str) -> str:
+    """Return a file's text, or the empty string if it cannot be read."""
     try:
         return files.read_text(path) if os.path.isfile(path) else ""
     except (OSError, UserError):

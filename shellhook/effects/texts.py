@@ -1,6 +1,4 @@
-"""The text of what flows through a pipe or lies in a file."""
-
-from __future__ import annotations
+"""Gives the text of a stream, reading it from the disk if the stream is a file's content."""
 
 import os
 import stat
@@ -10,27 +8,30 @@ from shellhook.effects.state import Stream
 from shellhook.effects.walk import Site
 from shellhook.syntax import marks
 
-_FIRST_PART = 1 << 16
+_FIRST_PART_BYTES = 1 << 16
+_SNIFFED_BYTES = 512  # a file with a NUL among these is not text
 
 
 def text_of(run: Site, stream: Stream | None) -> str | None:
-    """The stream's text, read from its file where the disk may be looked at. None if it cannot be known."""
+    """Return the stream's text, or None if it cannot be known."""
     if stream is None:
         return None
-    if stream.text is not None or not stream.verbatim or not run.walker.request.reads_disk or run.scope.host:
+    if stream.text is not None or not (stream.verbatim and run.sees_disk):
         return stream.text
-    texts = [text for path in stream.paths if (text := _noted(run, path, _read(path))) is not None]
+    texts = [text for path in stream.paths if (text := _read_and_note(run, path)) is not None]
     return "".join(texts) if len(texts) == len(stream.paths) else None
 
 
 def start_of(run: Site, stream: Stream) -> str:
-    """The first part of a file that is too large to be read whole."""
-    can_look = stream.verbatim and stream.paths and run.walker.request.reads_disk and not run.scope.host
-    return (_noted(run, stream.paths[0], _read(stream.paths[0], _FIRST_PART)) or "") if can_look else ""
+    """Return the first part of a file that is too large to be read whole."""
+    if not (stream.verbatim and stream.paths and run.sees_disk):
+        return ""
+    return _read_and_note(run, stream.paths[0], _FIRST_PART_BYTES) or ""
 
 
-def _noted(run: Site, path: str, text: str | None) -> str | None:
-    """Remember what the verdict rests on. For a file that is too large to read, its size and time stand in."""
+def _read_and_note(run: Site, path: str, most_bytes: int | None = None) -> str | None:
+    """Read a file, and note that the verdict rests on it. If it cannot be read, its size and time stand in."""
+    text = _read(path, most_bytes)
     if text is not None:
         run.walker.sources[path] = text
     elif os.path.isfile(path):
@@ -39,16 +40,16 @@ def _noted(run: Site, path: str, text: str | None) -> str | None:
     return text
 
 
-def _read(path: str, most_bytes: int = 0) -> str | None:
+def _read(path: str, most_bytes: int | None) -> str | None:
     try:
         status = os.stat(path)
         if not path.startswith("/") or not stat.S_ISREG(status.st_mode):
             return None
         with open(path, "rb") as file:
-            head = file.read(512)
-            if b"\0" in head or (status.st_size > limits.COMMAND_BYTES and not most_bytes):
+            head = file.read(_SNIFFED_BYTES)
+            if b"\0" in head or (most_bytes is None and status.st_size > limits.COMMAND_BYTES):
                 return None
-            text = os.fsdecode(head + file.read(most_bytes or -1))
+            text = os.fsdecode(head + file.read(most_bytes))
     except (OSError, ValueError):
         return None
     return marks.without_marks(text.removeprefix("\ufeff").replace("\r\n", "\n"))

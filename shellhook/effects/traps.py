@@ -1,6 +1,7 @@
-"""`trap`. Its code reads its variables and its folder when it runs: at the exit, or wherever the shell is stopped."""
+"""Follows `trap`.
 
-from __future__ import annotations
+A trap's code reads its variables and its folder when it runs: at the exit, or wherever the shell is stopped.
+"""
 
 from shellhook.core.model import Effect
 from shellhook.effects import folders
@@ -9,7 +10,7 @@ from shellhook.effects.state import Scope, Trap
 from shellhook.effects.walk import Walk
 from shellhook.syntax import marks
 
-_MOST_STATES = 40
+_MOST_STATES = 40  # that one trap is walked in
 _RETURNING = frozenset({"DEBUG", "ERR", "ZERR", "RETURN", "CHLD"})  # they fire in an ordinary run, which then goes on
 
 
@@ -30,18 +31,18 @@ def change(run: Invocation) -> None:
         effects, after = _walk(walker, trap, scope)
         trap.pending += effects
         walker.untracked.update(after.variables)
-        scope.cwd = folders.one_of([*folders.of(scope.cwd, scope.inherited_cwd), *folders.of(after.cwd, True)])
+        scope.cwd = folders.here_or(scope, folders.possible(after.cwd, True))
 
 
 def interrupt(walker: Walk, scope: Scope) -> None:
-    """The shell may be stopped here, by a signal or by a command that fails."""
+    """Walk the traps as if the shell were stopped here, by a signal or by a command that fails."""
     for trap in scope.traps + scope.outer_traps:
         if len(trap.states) < _MOST_STATES and _state(walker, trap, scope) not in trap.states:
             trap.pending += _walk(walker, trap, scope)[0]
 
 
 def finish(walker: Walk, scope: Scope) -> None:
-    """The shell ends here."""
+    """Record what the traps do when the shell ends here."""
     for trap in scope.traps:
         _fire(walker, trap, scope)
 
@@ -56,21 +57,31 @@ def _fire(walker: Walk, trap: Trap, scope: Scope) -> None:
 
 
 def _state(walker: Walk, trap: Trap, scope: Scope) -> tuple[object, ...]:
+    """Return a key for all that the trap's effects depend on, so that no state is walked twice."""
     values = (walker.variable(name, scope).value for name in trap.inputs)
-    places = (folder.path for folder in folders.of(scope.cwd, True))
+    places = (folder.path for folder in folders.possible(scope.cwd, True))
     return (len(walker.function_names), *values, *places)
 
 
 def _walk(walker: Walk, trap: Trap, scope: Scope) -> tuple[list[Effect], Scope]:
-    """The trap's effects in this state, not yet recorded, and the state that it leaves."""
-    inner, written = scope.subshell(), trap.scope
-    inner.span, inner.origin, inner.nested, inner.pieced = written.span, written.origin, written.nested, written.pieced
-    inner.wrappers, inner.depth, inner.has_left = written.wrappers, max(written.depth, scope.depth), False
-    inner.output_to, inner.errors_to, inner.outer_traps = written.output_to, written.errors_to, ()
-    first, watch = len(walker.effects), walker.watch_reads(scope.level)
-    walker.script(trap.code, inner, None, from_outside=False)
-    finish(walker, inner)
-    trap.inputs = walker.end_watch(watch)
+    """Return the trap's effects in this state, without recording them, and the state that it leaves."""
+    inner = scope.subshell()
+    written = trap.scope
+    inner.span = written.span
+    inner.origin = written.origin
+    inner.nested = written.nested
+    inner.pieced = written.pieced
+    inner.wrappers = written.wrappers
+    inner.depth = max(written.depth, scope.depth)
+    inner.has_left = False
+    inner.output_to = written.output_to
+    inner.errors_to = written.errors_to
+    inner.outer_traps = ()
+    first = len(walker.effects)
+    with walker.logging_reads(scope.level) as reads:
+        walker.script(trap.code, inner, None, from_outside=False)
+        finish(walker, inner)
+    trap.inputs = list(reads)
     trap.states.add(_state(walker, trap, scope))
     effects = walker.effects[first:]
     del walker.effects[first:]

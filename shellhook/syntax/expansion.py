@@ -1,105 +1,125 @@
-"""Word expansion: braces, `~`, field splitting and live globs. The values come from whoever walks the tree."""
+"""Expands parsed words as a shell does: braces, `~`, parameters, substitutions and field splitting.
 
-from __future__ import annotations
+Globs are marked and not matched. The values of parameters and substitutions come from a subclass.
+"""
 
+from abc import ABC, abstractmethod
 from fnmatch import fnmatchcase
 
 from shellhook.syntax import braces, marks
 from shellhook.syntax.marks import OPEN, SPLIT, TILDE
-from shellhook.syntax.nodes import Arithmetic, Literal, Parameter, Substitution, Word
+from shellhook.syntax.nodes import Arithmetic, Literal, Parameter, Part, Substitution, Word
 
-_UNQUOTED_VALUE = {**marks.GLOBS, ord(" "): SPLIT, ord("\t"): SPLIT, ord("\n"): SPLIT}
-_BRACES_AS_TEXT = {ord(marks.OPEN): "{", ord(marks.COMMA): ",", ord(marks.CLOSE): "}"}
+BLANKS = " \t\n"  # the usual value of IFS
 
 
-class Expansion:
-    splits_parameters = True  # zsh neither splits nor globs the value of `$x`
+def splitting_table(separators: str) -> dict[int, str]:
+    """Return a table for `str.translate` that makes a value's globs live and marks where it splits into fields."""
+    return {**marks.GLOBS, **dict.fromkeys(map(ord, separators), SPLIT)}
 
+
+SPLIT_AT_BLANKS = splitting_table(BLANKS)
+
+
+class Expansion(ABC):
+    """Turns words into text. `fields` and `text` do the work, and ask the other public methods for values."""
+
+    def __init__(self, shell: str) -> None:
+        self.zsh = shell == "zsh"
+
+    @abstractmethod
     def parameter(self, part: Parameter) -> str:
-        """The value, with SPLIT between an array's elements."""
-        raise NotImplementedError
+        """Return a parameter's value, with SPLIT between the elements of an array."""
 
+    @abstractmethod
     def output(self, part: Substitution) -> str:
-        raise NotImplementedError
+        """Return what a command or process substitution is replaced by."""
 
+    @abstractmethod
+    def arithmetic(self, part: Arithmetic) -> str:
+        """Return the result of `$(( … ))`."""
+
+    @abstractmethod
     def folder(self, name: str) -> str:
-        """What `~name` stands for."""
-        raise NotImplementedError
+        """Return what `~name` stands for."""
 
-    def unknown(self, source: str, many: bool = False) -> str:
-        """A mark for a value that cannot be known."""
-        raise NotImplementedError
-
-    def some_of(self, source: str, widest: str) -> str:
-        """A mark for a pattern that cannot be evaluated, and that may match as much as `widest` does in its place."""
-        return self.unknown(source, many=True)
+    @abstractmethod
+    def unknown_pattern(self, source: str, widest: str | None) -> str:
+        """Return a mark for a pattern that we cannot evaluate. It matches no more than `widest` would in its place."""
 
     def split(self, value: str) -> str:
-        """An unquoted value, with its globs live and SPLIT between its fields."""
-        return value.translate(_UNQUOTED_VALUE)
+        """Return an unquoted value with its globs live and SPLIT between its fields."""
+        return value.translate(SPLIT_AT_BLANKS)
 
-    def calculate(self, expression: Word) -> None:
-        """Take note of an arithmetic expression. Its result is never known."""
-        self.text(expression)
+    def expand_braces(self, marked: str) -> list[str]:
+        return braces.expand(marked)
 
     def fields(self, word: Word) -> list[str]:
-        """The arguments that a word becomes."""
+        """Return the arguments that a word becomes."""
         if word.plain is not None:
             return [word.plain]
-        text = self._marked(word, splitting=True)
+        text = self._substitute(word.parts, splitting=True)
         if OPEN in text and (marks.COMMA in text or ".." in text):
-            words = braces.expand(text)
+            words = self.expand_braces(text)
         else:
-            words = [text.translate(_BRACES_AS_TEXT)]
-        fields = [field for each in words for field in self._with_folder(each).split(SPLIT) if field]
-        return fields or [""] * any(_keeps_empty_field(part) for part in word.parts)
+            words = [text.translate(marks.BRACES_AS_TEXT)]
+        fields = [field for each in words for field in self._expand_tilde(each).split(SPLIT) if field]
+        if not fields and any(map(_keeps_empty_field, word.parts)):
+            return [""]
+        return fields
 
     def text(self, word: Word) -> str:
-        """A word that is neither split nor globbed: an assignment's value, a heredoc."""
+        """Return the value of a word that is neither split nor globbed, such as an assignment's or a heredoc."""
         if word.plain is not None:
             return word.plain
-        return self._with_folder(self._marked(word, splitting=False)).replace(SPLIT, " ")
+        return self._expand_tilde(self._substitute(word.parts, splitting=False)).replace(SPLIT, " ")
 
-    def _marked(self, word: Word, splitting: bool) -> str:
+    def _substitute(self, parts: list[Part], splitting: bool) -> str:
+        """Join the parts' values, with a mark for each unquoted character that expands further."""
         pieces: list[str] = []
-        for part in word.parts:
+        for part in parts:
             if isinstance(part, Literal):
-                piece = part.text if part.quoted else self._live(part.text, not pieces, splitting)
+                piece = part.text if part.quoted else self._mark_unquoted(part.text, not pieces, splitting)
             elif isinstance(part, Arithmetic):
-                self.calculate(part.expression)
-                piece = self.unknown(part.source)
+                piece = self.arithmetic(part)
+            elif isinstance(part, Parameter):
+                piece = self.parameter(part)
+                if splitting and not part.quoted and not self.zsh:  # zsh neither splits nor globs the value of `$x`
+                    piece = self.split(piece)
             else:
-                piece = self.parameter(part) if isinstance(part, Parameter) else self.output(part)
-                if splitting and not part.quoted and (self.splits_parameters or not isinstance(part, Parameter)):
+                piece = self.output(part)
+                if splitting and not part.quoted:
                     piece = self.split(piece)
             pieces.append(piece)
         return "".join(pieces)
 
-    def _live(self, text: str, first: bool, splitting: bool) -> str:
-        if first and text[:1] == "~":
+    def _mark_unquoted(self, text: str, starts_word: bool, splitting: bool) -> str:
+        if starts_word and text.startswith("~"):
             text = TILDE + text[1:]
-        elif first and "=~/" in text:
+        elif starts_word and "=~/" in text:
             text = text.replace("=~/", f"={TILDE}/", 1)
         if not splitting:
             return text
-        if text.startswith(("(", "!(", "@(", "+(")):  # an extended glob, or zsh's qualifiers: we cannot say which files
-            if text[0] == "!":
-                return self.some_of(text, marks.STAR)
-            return self.some_of(text, "") if text[0] == "(" and "|" not in text else self.unknown(text, many=True)
+        if text.startswith("!("):  # all names but some
+            return self.unknown_pattern(text, marks.STAR)
+        if text.startswith("(") and "|" not in text:  # zsh's qualifiers only narrow the pattern before them
+            return self.unknown_pattern(text, "")
+        if text.startswith(("(", "@(", "+(")):
+            return self.unknown_pattern(text, None)
         return text.replace("{~", "{" + TILDE).replace(",~", "," + TILDE).translate(marks.LIVE)
 
-    def _with_folder(self, word: str) -> str:
+    def _expand_tilde(self, word: str) -> str:
         if TILDE not in word:
             return word
         before, _, rest = word.partition(TILDE)
-        name, slash, below = rest.replace(TILDE, "~").partition("/")
-        if before[-1:] not in ("", "="):  # it stood in braces, and they did not bring it to the front
+        if before and not before.endswith("="):  # it stood in braces, and they did not bring it to the front
             return word.replace(TILDE, "~")
+        name, slash, below = rest.replace(TILDE, "~").partition("/")
         return before + self.folder(name) + slash + below
 
 
 def trimmed(value: str, operator: str, pattern: str) -> str:
-    """`${value#pattern}`, and likewise for `##`, `%` and `%%`."""
+    """Return `${value#pattern}`, and likewise for `##`, `%` and `%%`."""
     lengths = range(len(value), -1, -1) if len(operator) == 2 else range(len(value) + 1)
     for length in lengths:
         cut = length if operator[0] == "#" else len(value) - length
@@ -109,7 +129,8 @@ def trimmed(value: str, operator: str, pattern: str) -> str:
     return value
 
 
-def _keeps_empty_field(part: object) -> bool:
+def _keeps_empty_field(part: Part) -> bool:
+    """Return whether the part's quotes keep a word that expands to nothing. Those of `"$@"` do not."""
     if isinstance(part, Parameter) and (part.name == "@" or part.source.endswith("[@]}")):
         return False
-    return getattr(part, "quoted", False)
+    return not isinstance(part, Arithmetic) and part.quoted

@@ -20,13 +20,15 @@ class Known(Expansion):
     def folder(self, name):
         return VARIABLES["HOME"] if name == "" else "~" + name
 
-    def unknown(self, source, many=False):
+    def unknown_pattern(self, source, widest):
         return marks.FIRST_UNKNOWN
+
+    output = arithmetic = None  # no word here has either
 
 
 def fields(words):
     command = of_type(nodes.Simple, "echo " + words)[0]
-    return [field for word in command.words[1:] for field in Known().fields(word)]
+    return [field for word in command.words[1:] for field in Known("bash").fields(word)]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ def descendants(root):
             pending += reversed(item)
         elif type(item).__module__ == nodes.__name__:
             yield item
-            pending += [getattr(item, name) for name in reversed(item.__slots__)]
+            pending += reversed(vars(item).values())
 
 
 def of_type(kind, text, shell="bash"):

@@ -8,7 +8,7 @@ from shellhook.assistant.renames.filters import Unforeseeable, number
 from shellhook.reach import patterns
 from shellhook.syntax import marks
 from shellhook.syntax.expansion import Expansion, trimmed
-from shellhook.syntax.nodes import Literal, Node, Parameter, Substitution, Word
+from shellhook.syntax.nodes import Arithmetic, Literal, Node, Parameter, Substitution, Word
 
 _CASES: dict[str, Callable[[str], str]] = {
     ",,": str.lower,
@@ -28,7 +28,7 @@ _LONGEST_VALUE = 1024
 class Words(Expansion):
     def __init__(self, variables: Mapping[str, str], shell: str, output_of: Callable[[Node], str]) -> None:
         self.variables = dict(variables)
-        self.splits_parameters = shell != "zsh"
+        super().__init__(shell)
         self._output_of = output_of
 
     def folder(self, name: str) -> str:
@@ -39,10 +39,13 @@ class Words(Expansion):
             raise Unforeseeable
         return self._output_of(part.body).rstrip("\n")
 
-    def unknown(self, source: str, many: bool = False) -> str:
-        if not source.startswith("$(("):
+    def unknown_pattern(self, source: str, widest: str | None) -> str:
+        raise Unforeseeable
+
+    def arithmetic(self, part: Arithmetic) -> str:
+        if not part.source.startswith("$(("):
             raise Unforeseeable
-        return str(self.count(source[3:-2]))
+        return str(self.count(part.source[3:-2]))
 
     def count(self, expression: str) -> int:
         """The arithmetic of a counter: `n`, `n + 1`, `n += 1`, `n++` and `++n`."""

@@ -1,47 +1,59 @@
-"""Builtins that change the shell's state, and small tools whose output can be known."""
-
-from __future__ import annotations
+"""Handlers for the builtins that change the shell's state, and for small tools whose output can be known."""
 
 import os
+import re
+from dataclasses import replace
 
-from shellhook.effects import definitions, folders, options, paths
+from shellhook.effects import folders, options, paths, variables
+from shellhook.effects.folders import Presence
 from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import SILENT, UNSET, Folder, Somewhere, Stream, Unknown, Variable
+from shellhook.effects.rule_effects import follow_rules
+from shellhook.effects.state import ANY_FOLDER, SILENT, UNSET, FailedCd, Stream, UncertainFolder, Unknown, Variable
 from shellhook.effects.values import Values
 from shellhook.syntax import marks
 
+_DEEPEST_STACK = 50
+# A NUL counts as a newline, so that a list for `xargs -0` splits like any other.
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\n", "\\": "\\"}
 
 
 def change_folder(run: Invocation) -> Stream:
+    """Follow `cd`, `pushd` and `popd`."""
     walker, scope, name = run.walker, run.scope, run.call.program
-    before, word = scope.borrowed(), run.operands[0] if run.operands else ""
+    before = scope.borrowed()
+    word = run.operands[0] if run.operands else ""
     if name == "popd" or (name == "pushd" and word[:1] in ("", "+")):
-        target, scope.stack = (scope.stack[-1] if scope.stack and not word else ""), scope.stack[:-1]
-        scope.failed_cd = None if target else (before, False)
-    elif word == "-" and (scope.previous or isinstance(scope.previous, Somewhere)):
+        target = scope.stack[-1] if scope.stack and not word else ""
+        scope.stack = scope.stack[:-1]
+        scope.failed_cd = None if target else FailedCd(before, is_certain=False)
+    elif word == "-" and (scope.previous or isinstance(scope.previous, UncertainFolder)):
         target = scope.previous
     elif len(run.operands) > 1 or "-n" in run.flags:  # zsh rewrites the path, and bash refuses
-        target = folders.one_of([*folders.of(scope.cwd, scope.inherited_cwd), Folder("", True)])
+        target = folders.here_or(scope, [ANY_FOLDER])
     else:
         if word == "-" or not run.operands:
             word = run.expander().folder(word)
         target = _destination(run, word)
-        scope.inherited_cwd &= not word.startswith("/")
-        if walker.request.reads_disk and not scope.host and (presence := folders.presence(walker, target)) != "there":
-            scope.failed_cd = before, presence == "missing"
+        if word.startswith("/"):
+            scope.inherited_cwd = False
+        if run.sees_disk and (presence := folders.presence(walker, target)) is not Presence.THERE:
+            scope.failed_cd = FailedCd(before, is_certain=presence is Presence.MISSING)
     if name == "pushd":
-        scope.stack = (*scope.stack[-50:], scope.cwd)
-    scope.stale_folder, scope.previous, scope.cwd = "", scope.cwd, target
+        scope.stack = (*scope.stack[-_DEEPEST_STACK:], scope.cwd)
+    scope.stale_folder = ""
+    scope.previous = scope.cwd
+    scope.cwd = target
     for variable, folder in (("PWD", scope.cwd), ("OLDPWD", scope.previous)):
         if scope.holder_of(variable):
-            scope.variables[variable] = Variable(value := walker.folder_word(folder), value)
+            value = walker.folder_word(folder)
+            scope.variables[variable] = Variable(value, value)
     return SILENT
 
 
 def _destination(run: Invocation, word: str) -> str:
+    """Return where `cd` leads, with CDPATH and `-P` taken into account."""
     walker, scope = run.walker, run.scope
-    can_look = walker.request.reads_disk and not scope.host and marks.is_plain(word) and "\0" not in word
+    can_look = run.sees_disk and marks.is_plain(word) and "\0" not in word
     if can_look and word and not word.startswith(("/", ".")):
         for start in (run.expander().variable("CDPATH").value or "").split(":"):
             if os.path.isdir(found := paths.absolute(os.path.join(start, word), scope.cwd)):
@@ -57,14 +69,16 @@ def _destination(run: Invocation, word: str) -> str:
 
 
 def leave(run: Invocation) -> Stream:
-    """`exit`, `return`, `break` and `continue`."""
+    """Follow `exit`, `return`, `break` and `continue`."""
     scope, name = run.scope, run.call.program
     run.walker.work_left -= len(scope.parent.variables if scope.parent else ())  # which a snapshot copies
     if name == "return" and scope.returns:
         scope.returns.leaving.append(scope.snapshot(scope.returns.base))
     elif name in ("break", "continue") and scope.loops:
-        for loop in scope.loops if run.operands not in ([], ["1"]) else scope.loops[-1:]:
-            (loop.leaving if name == "break" else loop.continuing).append(scope.snapshot(loop.base))
+        loops = scope.loops[-1:] if run.operands in ([], ["1"]) else scope.loops
+        for loop in loops:
+            states = loop.leaving if name == "break" else loop.continuing
+            states.append(scope.snapshot(loop.base))
     elif name == "exit":
         run.walker.end_shell(scope)
         scope.traps = ()
@@ -75,7 +89,7 @@ def leave(run: Invocation) -> Stream:
 
 
 def calculate(run: Invocation) -> Stream:
-    """`let` and `getopts`."""
+    """Follow `let` and `getopts`, which give variables values that we cannot know."""
     words = run.operands if run.call.program == "let" else [*run.operands[1:2], "OPTARG", "OPTIND", "="]
     run.expander().forget_names_in(" ".join(words))
     return SILENT
@@ -85,8 +99,7 @@ def read(run: Invocation) -> Stream:
     values = run.expander()
     names = [*run.operands, *run.flags.get("-a", ())] or ["REPLY"]
     for name in names:
-        unknown = Unknown("$" + name, many=run.stdin is not None)
-        unknown.stream = run.stdin
+        unknown = Unknown("$" + name, many=run.stdin is not None, stream=run.stdin)
         unknown.is_name = name == names[0] and len(names) > 1 and values.variable("IFS").value == "="
         if run.stdin and run.stdin.text:
             unknown.alternatives = run.stdin.text.splitlines()
@@ -98,7 +111,7 @@ def read(run: Invocation) -> Stream:
 def _store(run: Invocation, name: str, variable: Variable) -> None:
     Values(run.walker, run.scope).store(name, variable)
     if name.isupper():
-        definitions.note_variable(run, name, run.scope)
+        variables.note_variable(run, name, run.scope)
 
 
 def unset(run: Invocation) -> Stream:
@@ -115,9 +128,10 @@ def unset(run: Invocation) -> Stream:
 
 
 def set_arguments(run: Invocation) -> Stream | None:
+    """Follow `set` and `shift`."""
     scope = run.scope
     if run.call.program == "shift":
-        count = "".join(run.operands[:1]) or "1"
+        count = run.subcommand or "1"
         if scope.positional is None or not count.isdecimal() or len(count) > 9:
             scope.positional = None
         elif int(count) < len(scope.positional):  # otherwise it fails
@@ -128,14 +142,14 @@ def set_arguments(run: Invocation) -> Stream | None:
 
 
 def shell_options(run: Invocation) -> Stream:
-    """`shopt`, `setopt` and `unsetopt`."""
+    """Follow `shopt`, `setopt` and `unsetopt`."""
     if run.call.program != "shopt" or "-s" in run.flags or "-u" in run.flags:
         options.switch(run.scope, run.operands, run.call.program == "setopt" or "-s" in run.flags)
-    return run.follow_rules()
+    return follow_rules(run)
 
 
 def repeat_history(run: Invocation) -> Stream | None:
-    """The shell's `fc` function has its text judged. `builtin fc` goes round that."""
+    """Judge `fc`. Our shell function of that name has the text judged, but `builtin fc` goes round it."""
     is_unseen = "-l" not in run.flags and not {"builtin", "command"}.isdisjoint(run.scope.wrappers)
     run.emit("shell.unreadable" if is_unseen else "program.unknown", run.call.text)
     return None
@@ -151,9 +165,14 @@ def alias(run: Invocation) -> Stream | None:
 
 
 def echo(run: Invocation) -> Stream:
-    words, escapes, ending = run.argv[1:], run.scope.shell == "zsh", "\n"
-    while words and words[0][:1] == "-" and words[0][1:] and not words[0][1:].strip("neEr"):
-        words, escapes, ending = words[1:], escapes or "e" in words[0], "" if "n" in words[0] else ending
+    words = run.argv[1:]
+    escapes = run.scope.shell == "zsh"
+    ending = "\n"
+    while words and re.fullmatch("-[neEr]+", words[0]):
+        option = words.pop(0)
+        escapes = escapes or "e" in option
+        if "n" in option:
+            ending = ""
     text = " ".join(words)
     return _printed(run, (_unescaped(text) if escapes else text) + ending)
 
@@ -174,10 +193,7 @@ def printf(run: Invocation) -> Stream:
 
 
 def _printed(run: Invocation, text: str) -> Stream:
-    stream = Stream(text)
-    stream.producer = run.call
-    stream.decoded = "\\x" in text or "\\1" in text
-    return stream
+    return Stream(text, producer=run.call, decoded="\\x" in text or "\\1" in text)
 
 
 def _unescaped(text: str) -> str:
@@ -188,17 +204,16 @@ def _unescaped(text: str) -> str:
 
 
 def cat(run: Invocation) -> Stream:
-    run.follow_rules()
+    follow_rules(run)
     streams = [run.contents(word) for word in run.operands or ["-"]]
-    stream = Stream()
-    stream.__dict__.update(Stream.joined(streams).__dict__)
-    stream.producer = stream.producer or run.call
-    stream.verbatim = all(each.verbatim for each in streams)
-    return stream
+    joined = Stream.joined(streams)
+    return replace(joined, producer=joined.producer or run.call, verbatim=all(each.verbatim for each in streams))
 
 
 def tee(run: Invocation) -> Stream | None:
-    for word in () if run.only_pretends() else run.operands:
+    if run.only_pretends():
+        return run.stdin
+    for word in run.operands:
         for effect in run.file("write" if "-a" in run.flags else "overwrite", word):
             run.walker.written[effect.target] = run.stdin or Stream()
     return run.stdin
@@ -209,34 +224,39 @@ def mktemp(run: Invocation) -> Stream:
     in_temporary_folder = not run.operands or "-t" in run.flags or "-p" in run.flags
     folder = run.flag("-p") or run.expander().variable("TMPDIR").value or "/tmp"
     path = os.path.join(folder if in_temporary_folder else "", template)
-    can_look = run.operands and run.walker.request.reads_disk and not run.scope.host
-    if can_look and (holder := run.absolute(os.path.dirname(path))):  # noqa: SIM102
-        if folders.after_effects(run.walker, holder) == "missing":
-            run.file("create", path)
-            return SILENT  # it fails, and prints nothing
+    holder = run.absolute(os.path.dirname(path)) if run.operands and run.sees_disk else ""
+    fails = bool(holder) and folders.presence_after_effects(run.walker, holder) is Presence.MISSING
     run.file("create", path)
-    return Stream(path + "\n")
+    return SILENT if fails else Stream(path + "\n")
 
 
 def name_of(run: Invocation) -> Stream | None:
-    """`pwd`, `dirname`, `basename`, `realpath`, `readlink -f` and `which`."""
-    name, word = run.call.program, run.operands[0] if len(run.operands) == 1 else ""
+    """Give the path that `pwd`, `dirname`, `basename`, `realpath`, `readlink -f` or `which` prints."""
+    name = run.call.program
+    word = run.operands[0] if len(run.operands) == 1 else ""
     if name == "pwd":
         text = run.walker.folder_word(run.scope.stale_folder or run.cwd) or ""
-        if "-P" in run.flags and run.cwd and run.walker.request.reads_disk and not run.scope.host:
+        if "-P" in run.flags and run.cwd and run.sees_disk:
             text = marks.without_marks(os.path.realpath(run.cwd))
     elif not word or not marks.is_plain(word):
         output = run.output()
         if word and name in ("dirname", "realpath", "readlink"):
-            output.near = paths.roots_of(run, word, run.cwd)
+            output.near = paths.likely_roots(run, word, run.cwd)
         return output
     elif name == "dirname":
-        text = os.path.dirname(word.rstrip("/") or "/") or "."
+        text = dirname(word)
     elif name in ("realpath", "readlink"):
-        text = paths.absolute(word, run.cwd) if name == "realpath" or "-f" in run.flags else ""
-        is_literal = not {"-s", "--strip", "--no-symlinks"}.isdisjoint(run.flags)
-        if text and run.walker.request.reads_disk and not (is_literal or run.scope.host or "\0" in text):
+        text = run.absolute(word) if name == "realpath" or "-f" in run.flags else ""
+        if text and run.sees_disk and "\0" not in text and not run.has_flag("-s", "--strip", "--no-symlinks"):
             text = marks.without_marks(os.path.realpath(os.path.join(run.cwd, word)))
     else:
-        text = os.path.basename(word.rstrip("/")) if name == "basename" else f"/usr/bin/{word}"
+        text = basename(word) if name == "basename" else f"/usr/bin/{word}"
     return Stream(text + "\n") if text else None
+
+
+def dirname(path: str) -> str:
+    return os.path.dirname(path.rstrip("/") or "/") or "."
+
+
+def basename(path: str) -> str:
+    return os.path.basename(path.rstrip("/"))

@@ -1,15 +1,14 @@
-"""Shell code that arrives as data: `sh -c`, a pipe, a script file, `eval`, `source`, `trap`."""
-
-from __future__ import annotations
+"""Handlers for shell code that arrives as data: `sh -c`, a pipe, a script file, `eval`, `source` and `trap`."""
 
 import os
 
 from shellhook.core import limits
 from shellhook.core.kinds import Dialect
-from shellhook.effects import definitions, options, traps
+from shellhook.effects import functions, options, traps
 from shellhook.effects.invocation import Invocation
+from shellhook.effects.rule_effects import follow_rules
 from shellhook.effects.sources import Source
-from shellhook.effects.state import SILENT, Scope, Stream
+from shellhook.effects.state import SILENT, Scope, Stream, Unknown
 from shellhook.effects.texts import text_of
 
 _SHELL_NAMES = ("sh", "bash", "zsh", "dash", "ksh", "ash")
@@ -17,17 +16,18 @@ _DIALECTS: dict[Dialect, tuple[str, ...]] = {
     "zsh": (".zsh", ".zsh-theme", "zshrc", "zshenv", "zprofile"),
     "bash": (".bash", "bashrc", "bash_profile"),
 }
-_INITIALISING_WORDS = frozenset(
-    {"init", "hook", "env", "shellenv", "completion", "completions", "activate", "docker-env", "shell-init", "shell"}
-    | {"export-credentials"}
-)
+_INITIALISING_WORDS = frozenset({
+    "init", "hook", "env", "shellenv", "completion", "completions", "activate", "docker-env", "shell-init", "shell",
+    "export-credentials",
+})  # fmt: skip
 
 
 def shell(run: Invocation) -> Stream | None:
+    """Follow a shell's `-c` text, its script file or its standard input."""
     if run.only_pretends():
         return None
     operands = run.operands
-    while operands[:1] and operands[0][:1] == "+":
+    while operands and operands[0].startswith("+"):
         operands = operands[2 if operands[0] in ("+o", "+O") else 1 :]
     scope = run.inner_scope()
     if run.flags.keys() - {"-c"} or "SHELLOPTS" in run.walker.assigned:
@@ -43,14 +43,15 @@ def shell(run: Invocation) -> Stream | None:
         run.emit("program.unknown")
         return None
     scope.positional = [run.argv[0], *operands]
-    stream, run.stdin = run.stdin, None
+    stream = run.stdin
+    run.stdin = None
     return run_stream(run, stream, scope, as_file=stream.producer is None)
 
 
 def scheduler(run: Invocation) -> None:
-    """`at` and `batch` read their script from standard input or from `-f`."""
+    """Follow the script that `at` or `batch` reads from standard input or from `-f`."""
     stream = run.contents(run.flag("-f")) if "-f" in run.flags else run.stdin
-    run.follow_rules()
+    follow_rules(run)
     if stream is not None:
         run.stdin = None
         run_stream(run, stream, run.inner_scope(), as_file=True)
@@ -59,14 +60,15 @@ def scheduler(run: Invocation) -> None:
 def source(run: Invocation) -> Stream | None:
     if len(run.argv) < 2:
         return None
-    shell, stream = run.scope, run.contents(run.argv[1])
+    shell = run.scope
+    stream = run.contents(run.argv[1])
     frame = run.inner_scope(same_shell=True).child()
     if run.argv[2:]:
         frame.positional = [(shell.positional or [run.call.program])[0], *run.argv[2:]]
     if frame.shell == "zsh":
         frame.positional = [run.argv[1], *(frame.positional or [""])[1:]]
     is_known = text_of(run, stream) is not None
-    end, output = definitions.until_return(
+    end, output = functions.until_return(
         run.walker, shell, frame, lambda: run_stream(run, stream, frame, as_file=True) or run.output()
     )
     end.variables.pop("BASH_SOURCE", None)
@@ -75,13 +77,16 @@ def source(run: Invocation) -> Stream | None:
     shell.adopt(end)
     if not is_known:
         run.walker.has_unread_code = True
-        run.walker.trace(shell, [run.expander().contents(run.argv[1], stream)], run)
+        contents = run.walker.mark(Unknown(run.argv[1], many=True, stream=stream))
+        run.walker.trace(shell, [contents], run)
     return output
 
 
 def evaluate(run: Invocation) -> Stream:
-    run.walker.has_unread_code |= not run.call.known
-    return run.script(" ".join(run.argv[1 + (run.argv[1:2] == ["--"]) :]), same_shell=True)
+    if not run.call.known:
+        run.walker.has_unread_code = True
+    words = run.argv[2:] if run.argv[1:2] == ["--"] else run.argv[1:]
+    return run.script(" ".join(words), same_shell=True)
 
 
 def trap(run: Invocation) -> Stream:
@@ -91,7 +96,7 @@ def trap(run: Invocation) -> Stream:
 
 
 def run_executable(run: Invocation, word: str) -> None:
-    """`./x.sh`: judge the file if it is a shell script, or a script for an interpreter that we know."""
+    """Follow a program such as `./x.sh`, if it is a script for a shell or for an interpreter that we know."""
     stream = run.contents(word)
     if stream.downloaded:
         run.emit("net.run-downloaded", word)
@@ -102,7 +107,8 @@ def run_executable(run: Invocation, word: str) -> None:
     names = [name for part in interpreter if (name := os.path.basename(part)) != "env" and not part.startswith("-")]
     if names and names[0] in _SHELL_NAMES:
         scope = run.inner_scope()
-        scope.positional, scope.shell = run.argv, "zsh" if names[0] == "zsh" else "bash"
+        scope.positional = run.argv
+        scope.shell = "zsh" if names[0] == "zsh" else "bash"
         if switches := [part for part in interpreter if part.startswith("-")]:
             options.follow(scope, switches)
         run.is_followed = True
@@ -113,7 +119,7 @@ def run_executable(run: Invocation, word: str) -> None:
 
 
 def run_stream(run: Invocation, stream: Stream, scope: Scope, as_file: bool) -> Stream | None:
-    """A shell runs what the stream holds. A script file that cannot be read is an unknown program, and no worse."""
+    """Follow a shell that runs what the stream holds. A script file that cannot be read is an unknown program."""
     walker = run.walker
     text = text_of(run, stream)
     if stream.downloaded:
@@ -144,20 +150,22 @@ def _run_file(run: Invocation, path: str, text: str, scope: Scope) -> Stream | N
     run.emit("program.unknown", path)  # the file may change before it runs
     if path in walker.active:
         return None
-    scope.nested, scope.aliases, scope.locate = True, False, Source(run, path, text).at
+    scope.nested = True
+    scope.aliases = False
+    scope.locate = Source(run, path, text).at
     # An rc file that serves both shells sources each one's own files, in branches that are all followed.
     scope.shell = next((name for name, endings in _DIALECTS.items() if path.endswith(endings)), scope.shell)
     scope.give("BASH_SOURCE", path)
     walker.active.add(path)
     walker.script(text, scope, run.stdin, file=path)
-    if scope.variables is scope.process:
+    if scope.starts_process:
         walker.end_shell(scope)
     walker.active.discard(path)
     return None
 
 
 def _is_initialiser(run: Invocation, stream: Stream) -> bool:
-    """`eval "$(pyenv init -)"`: a tool that prints its own set-up is as safe as running that tool."""
+    """Return whether a tool prints its own set-up, as in `eval "$(pyenv init -)"`. That is as safe as the tool."""
     producer = stream.producer
     if producer is None or stream.paths or stream.sample or producer.host:
         return False

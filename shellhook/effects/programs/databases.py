@@ -1,14 +1,13 @@
-"""Database clients: finds the statements that each is given.
+"""Handlers for database clients, which find the statements that each is given.
 
 An entry spells the option that carries statements `--sql` too, and the one that names a file of them `--sql-file`.
 """
-
-from __future__ import annotations
 
 import os
 
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.languages import following, sql, sql_queries
+from shellhook.effects.rule_effects import apply_rules, follow_rules
 from shellhook.effects.state import Stream
 from shellhook.effects.texts import text_of
 from shellhook.syntax import marks
@@ -32,9 +31,9 @@ def tsql(run: Invocation) -> Stream:
 
 
 def subcommand(run: Invocation) -> Stream:
-    """A tool of which one subcommand takes SQL, as an operand too: `bq query`, `wrangler d1 execute`."""
+    """Judge a tool of which one subcommand takes SQL, as an operand too: `bq query`, `wrangler d1 execute`."""
     if _QUERYING.isdisjoint(run.operands[:4]) and "--sql" not in run.flags:
-        return run.follow_rules()
+        return follow_rules(run)
     return _client(run, "standard", [word for word in run.operands if len(word.split(None, 1)) > 1])
 
 
@@ -42,21 +41,23 @@ def _client(run: Invocation, dialect: str, operands: list[str]) -> Stream:
     if not run.only_pretends():
         _judge_sql(run, dialect, operands, scratch=False)
         if _only_queries(run, dialect, operands):
-            run.apply_rules()
+            apply_rules(run)
             return run.output()
-    return run.follow_rules()
+    return follow_rules(run)
 
 
 def sqlite(run: Invocation) -> None:
-    """The database is a file, or with no name lives in memory."""
+    """Judge sqlite, whose database is a file, or with no name lives in memory."""
     if run.only_pretends():
         return
     database, *statements = run.operands or [""]
-    in_memory, is_locked = database in ("", ":memory:"), "-readonly" in run.flags
+    in_memory = database in ("", ":memory:")
+    is_locked = "-readonly" in run.flags
     if database.startswith("file:") and marks.is_known(database):
         path, _, query = marks.without_globs(database[5:]).partition("?")
         if query in ("mode=ro", "mode=ro&immutable=1", "immutable=1&mode=ro") and "#" not in path:
-            database, is_locked = path, True
+            database = path
+            is_locked = True
     changes = _judge_sql(run, "sqlite", statements, scratch=in_memory or is_locked)
     if not in_memory:
         run.file("write" if changes and not is_locked else "read", database)
@@ -68,6 +69,7 @@ def sqlite(run: Invocation) -> None:
 
 
 def _only_queries(run: Invocation, dialect: str, operands: list[str]) -> bool:
+    """Return whether all the statements are known, and proven only to read."""
     texts = [*run.flags.get("--sql", ()), *operands, *([run.stdin.text] if run.stdin else ())]
     if not texts or run.call.program.rstrip("3") not in _PLAIN_CLIENTS:
         return False
@@ -75,7 +77,9 @@ def _only_queries(run: Invocation, dialect: str, operands: list[str]) -> bool:
 
 
 def _judge_sql(run: Invocation, dialect: str, operands: list[str], scratch: bool) -> bool:
-    given, files = [*run.flags.get("--sql", ()), *operands], run.flags.get("--sql-file", [])
+    """Record what the statements would do, and return whether they may change the database."""
+    given = [*run.flags.get("--sql", ()), *operands]
+    files = run.flags.get("--sql-file", [])
     if not (given or files or run.stdin):
         return False
     texts = [sql.stream_text(run, run.stdin)] if run.stdin else []
@@ -93,11 +97,11 @@ def mongo(run: Invocation) -> Stream:
         for script in [*run.flags.get("--eval", ()), *(text_of(run, stream) for stream in streams)]:
             if script and marks.is_known(script.lstrip()[:1]):
                 following.judge(run, "js", script)
-    return run.follow_rules()
+    return follow_rules(run)
 
 
 def redis(run: Invocation) -> None:
-    """Each command, from the operands or a line of input, meets the program's rules in lower case."""
+    """Match each command, from the operands or a line of input, against the program's rules in lower case."""
     if run.only_pretends():
         return
     run.emit("program.change")
@@ -128,4 +132,4 @@ def _redis_command(run: Invocation, words: list[str]) -> None:
     else:
         rest = [word.lower() for word in words[1:3]] if name in _REDIS_SUBCOMMANDS else words[1:2]
         run.read_arguments([run.argv[0], "--", name, *rest])
-        run.apply_rules()
+        apply_rules(run)

@@ -1,6 +1,4 @@
-"""fish, whose code is put into zsh's syntax: like fish, zsh does not split a variable's value into words."""
-
-from __future__ import annotations
+"""The handler for fish. Its code is translated to zsh, which also does not split a variable's value into words."""
 
 import re
 
@@ -21,33 +19,36 @@ def fish(run: Invocation) -> Stream | None:
     scope = run.inner_scope()
     given = [*run.flags.get("-C", ()), *run.flags.get("-c", ())]
     if not given and run.operands and (source := sources.read(run, run.operands[0])):
-        given, scope = [source.text], sources.scope_in(run, source.name)
+        given = [source.text]
+        scope = sources.scope_in(run, source.name)
     if not given or run.only_pretends():
         return code.shell(run)
     scope.shell = "zsh"
-    return run.script(_translated(marks.without_globs("\n".join(given))), scope)
+    return run.script(_translate(marks.without_globs("\n".join(given))), scope)
 
 
-def _translated(text: str) -> str:
+def _translate(text: str) -> str:
     done: list[str] = []
     statement: list[str] = []
     blocks: list[str] = []  # what closes each that is open
     for piece in [*_PIECE.findall(text), "\n"]:
         if piece in (";", "\n", "&&", "||", "|"):
-            done += [_statement("".join(statement), blocks), "\n" if piece == ";" else piece]
+            done += [_translate_statement("".join(statement), blocks), "\n" if piece == ";" else piece]
             statement = []
         else:
             statement.append("$(" if piece == "(" else piece)
     return "".join(done)
 
 
-def _statement(text: str, blocks: list[str]) -> str:
-    """Every branch counts, so only loops keep their form."""
-    position, previous = 0, ""
+def _translate_statement(text: str, blocks: list[str]) -> str:
+    """Translate one statement. Every branch counts, so only loops keep their form."""
+    position = 0
+    previous = ""
     while found := _LEADING.match(text, position):
         if found[1] in ("if", "while", "begin") and previous != "else":
             blocks.append(":")
-        position, previous = found.end(), found[1]
+        position = found.end()
+        previous = found[1]
     text = text[position:].lstrip()
     keyword = "".join(text.split(None, 1)[:1])
     if keyword == "end":

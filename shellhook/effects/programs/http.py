@@ -1,23 +1,22 @@
-"""HTTP clients: what they send, and where what they fetch ends up."""
-
-from __future__ import annotations
+"""Handlers for network clients: what they send, and where what they fetch ends up."""
 
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.state import Stream
 
-_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
+_READING_METHODS = ("GET", "HEAD", "OPTIONS")
+_METHODS = (*_READING_METHODS, "POST", "PUT", "PATCH", "DELETE")
 _BODY_FLAGS = (
-    *("--data", "--data-raw", "--data-binary", "--data-urlencode", "--data-ascii", "--json", "--form", "--form-string"),
-    *("--post-data", "--body-data"),
-)
+    "--data", "--data-raw", "--data-binary", "--data-urlencode", "--data-ascii", "--json", "--form", "--form-string",
+    "--post-data", "--body-data",
+)  # fmt: skip
 _FILE_FLAGS = ("--upload-file", "--post-file", "--body-file")
 _SEARCH_ENDPOINTS = ("_search", "_count", "_msearch", "_mget", "_analyze", "_validate", "_explain")
 _SEARCH_PORTS = (":9200", ":7700", ":8108", ":6333", ":8983")
 
 
 def fetch(run: Invocation) -> Stream | None:
-    """curl and wget."""
+    """Judge curl and wget."""
     if run.only_pretends():
         return None
     urls = [*run.operands, *run.flags.get("--url", ())]
@@ -44,11 +43,8 @@ def fetch(run: Invocation) -> Stream | None:
 
 def _saved_files(run: Invocation, urls: list[str]) -> list[str]:
     named = run.flags.get("--output") or run.flags.get("--output-document")
-    if (
-        named is None
-        and ("--remote-name" in run.flags or run.program["name"] == "wget")
-        and "--spider" not in run.flags
-    ):
+    uses_remote_name = "--remote-name" in run.flags or run.program["name"] == "wget"
+    if named is None and uses_remote_name and "--spider" not in run.flags:
         folder = run.flag("--directory-prefix") or run.flag("--output-dir") or "."
         return [f"{folder}/{url.partition('?')[0].rpartition('/')[2] or 'index.html'}" for url in urls]
     return [word for word in named or () if word != "-"]
@@ -59,7 +55,10 @@ def httpie(run: Invocation) -> Stream | None:
         return None
     words = run.operands
     method = words[0].upper() if words[0].upper() in _METHODS else ""
-    urls, items = words[bool(method) :][:1], words[bool(method) + 1 :]
+    if method:
+        words = words[1:]
+    urls = words[:1]
+    items = words[1:]
     for item in items:
         if "@" in item and "=" not in item.partition("@")[0].rstrip("="):
             run.file("read", item.partition("@")[2])
@@ -70,7 +69,7 @@ def httpie(run: Invocation) -> Stream | None:
 
 
 def raw_connection(run: Invocation) -> None:
-    """netcat."""
+    """Judge netcat."""
     host = run.operands[0] if run.operands and "-l" not in run.flags else ""
     if "-e" in run.flags or "-c" in run.flags:
         run.emit("net.remote-shell", host)
@@ -81,8 +80,9 @@ def raw_connection(run: Invocation) -> None:
 
 
 def _request(run: Invocation, method: str, urls: list[str], sends: bool) -> Stream:
+    """Record a request, and return the stream of its response."""
     remote = [url for url in urls if not is_loopback(url)]
-    mutates = method not in _METHODS[:3]
+    mutates = method not in _READING_METHODS
     for url in urls:
         if "_delete_by_query" in url or (method == "DELETE" and _names_search_index(url)):
             run.emit("search.delete-index", url)
@@ -92,9 +92,7 @@ def _request(run: Invocation, method: str, urls: list[str], sends: bool) -> Stre
         run.emit("net.http-send", remote[0])
     else:
         run.emit("program.change" if mutates else "net.fetch", " ".join(urls))
-    output = Stream()
-    output.producer, output.downloaded = run.call, bool(remote) or not urls
-    return output
+    return Stream(producer=run.call, downloaded=bool(remote) or not urls)
 
 
 def _names_search_index(url: str) -> bool:

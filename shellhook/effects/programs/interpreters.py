@@ -1,6 +1,4 @@
-"""Interpreters: finds the code that each is given, on its command line or its standard input."""
-
-from __future__ import annotations
+"""Handlers for interpreters, which find the code that each is given: in its words, a file or standard input."""
 
 from collections.abc import Sequence
 
@@ -9,6 +7,7 @@ from shellhook.effects.addresses import is_loopback
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.languages import following, python_proof, unread
 from shellhook.effects.programs import databases, runners
+from shellhook.effects.rule_effects import apply_rules, follow_rules
 from shellhook.effects.state import Stream
 from shellhook.effects.tasks import packages
 from shellhook.places import disposable
@@ -26,16 +25,19 @@ def python(run: Invocation) -> Stream | None:
     for position in range(1, min(run.arguments.positions[:1] or [len(argv)])):
         option = argv[position][1:].lstrip(_PYTHON_SWITCHES) if argv[position].startswith("-") else ""
         if option.startswith(("c", "m")):  # each ends Python's own options
-            value, *rest = [option[1:], *argv[position + 1 :]] if option[1:] else argv[position + 1 :] or [""]
+            words = argv[position + 1 :]
+            if len(option) > 1:  # the value is attached
+                words.insert(0, option[1:])
+            value, *rest = words or [""]
             return _inline(run, "python", value, rest) if option[0] == "c" else _module(run, value, rest)
     return _script(run, "python", run.operands)
 
 
 def _module(run: Invocation, name: str, arguments: list[str]) -> Stream | None:
-    if name == "json.tool" and len(arguments) < 2 and all(map(marks.is_plain, arguments)):  # noqa: SIM102
-        if python_proof.has_real_library(run) and not "".join(arguments).startswith("-"):
-            run.file("read", "".join(arguments))
-            return None
+    is_plain = len(arguments) < 2 and all(marks.is_plain(word) and not word.startswith("-") for word in arguments)
+    if name == "json.tool" and is_plain and python_proof.has_real_library(run):
+        run.file("read", "".join(arguments))
+        return None
     run.emit("program.unknown", name)  # the working folder may hold a module of that name
     program = run.walker.catalog.program(name)
     stem = name.replace(".", "/")
@@ -61,25 +63,24 @@ def bun(run: Invocation) -> Stream | None:
     subcommand, *rest = run.operands or [""]
     if subcommand == "exec" and rest:
         return run.script(" ".join(rest))
-    if subcommand and "-e" not in run.flags:  # noqa: SIM102
-        if runners.package_scripts(run):
-            return run.follow_rules()
+    if subcommand and "-e" not in run.flags and runners.package_scripts(run):
+        return follow_rules(run)
     if "-e" in run.flags or "-p" in run.flags or subcommand in ("", "-") or "." in subcommand:
         return node(run)
     if subcommand == "run" and rest and (rest[0] == "-" or "." in rest[0] or _has_rules(run, rest[0])):
         return _script(run, "js", run.argv[run.arguments.positions[1] :])
     if _has_rules(run, subcommand) and subcommand not in ("install", "link", "rm", "unlink", "patch"):
         return _script(run, "js", run.argv[run.arguments.positions[0] :])
-    return run.follow_rules()
+    return follow_rules(run)
 
 
 def deno(run: Invocation) -> Stream | None:
     subcommand, *rest = run.operands or [""]
     if subcommand == "eval" and rest:
         return _inline(run, "js", rest[0], rest[1:])
-    skipped = int(subcommand in ("run", "x"))
+    skipped = 1 if subcommand in ("run", "x") else 0
     if len(run.operands) <= skipped or not (skipped or subcommand == "-" or "." in subcommand or ":" in subcommand):
-        return run.follow_rules() if run.operands else _script(run, "js", [])
+        return follow_rules(run) if run.operands else _script(run, "js", [])
     script, *arguments = run.argv[run.arguments.positions[skipped] :]
     if script.startswith(_REMOTE):
         run.emit("program.unknown" if is_loopback(script) else "net.run-downloaded", script)
@@ -88,11 +89,11 @@ def deno(run: Invocation) -> Stream | None:
 
 
 def perl(run: Invocation) -> Stream | None:
-    return _filter(run, "perl")
+    return _line_editor(run, "perl")
 
 
 def ruby(run: Invocation) -> Stream | None:
-    return _filter(run, "ruby")
+    return _line_editor(run, "ruby")
 
 
 def php(run: Invocation) -> Stream | None:
@@ -110,12 +111,12 @@ def r(run: Invocation) -> Stream | None:
 
 
 def applescript(run: Invocation) -> Stream | None:
-    run.apply_rules()
+    apply_rules(run)
     return _interpret(run, "js" if run.flag("-l") == "JavaScript" else "applescript")
 
 
 def expect(run: Invocation) -> None:
-    """What Tcl starts is written much as in a shell."""
+    """Follow the programs that a Tcl script starts, which are written much as in a shell."""
     run.emit("program.unknown")
     for script in [*run.flags.get("-c", ()), (run.stdin and run.stdin.text) or ""]:
         for statement in script.replace(";", "\n").splitlines():
@@ -125,30 +126,31 @@ def expect(run: Invocation) -> None:
 
 
 def console(run: Invocation) -> Stream:
-    """A framework's own command, which can also run code beside the application's models."""
+    """Judge a framework's own command, which can also run code beside the application's models."""
     language = {"rails": "ruby", "artisan": "php"}.get(run.program["name"], "python")
     subcommand, *rest = run.operands or [""]
     if subcommand in ("runner", "r") and rest:
-        _follow(run, language, rest[0])
+        _follow_code(run, language, rest[0])
     elif subcommand in ("shell", "shell_plus", "tinker", "console", "c"):
         piped = run.stdin.text if run.stdin else None
-        _follow(run, language, run.flag("--command") or run.flag("--execute") or piped or "")
+        _follow_code(run, language, run.flag("--command") or run.flag("--execute") or piped or "")
     elif subcommand in ("dbshell", "dbconsole", "db"):
         return databases.standard(run)
-    return run.follow_rules()
+    return follow_rules(run)
 
 
-def _filter(run: Invocation, language: str) -> Stream | None:
-    """Perl and Ruby can loop over files as sed does, and edit them in place."""
+def _line_editor(run: Invocation, language: str) -> Stream | None:
+    """Judge Perl or Ruby, which can loop over files as sed does, and edit them in place."""
     if "-i" in run.flags or "-n" in run.flags or "-p" in run.flags:
         in_place = "-i" in run.flags
-        for word in run.operands["-e" not in run.flags :]:
+        files = run.operands if "-e" in run.flags else run.operands[1:]
+        for word in files:
             run.file("write" if in_place else "read", word, replaces=in_place)
     return _interpret(run, language)
 
 
 def _interpret(run: Invocation, language: str) -> Stream | None:
-    """The program's entry gives its option for code the spelling `-e`."""
+    """Follow inline code or a script. The program's entry must give its option for code the spelling `-e`."""
     if "-e" in run.flags:
         return _inline(run, language, "\n".join(run.flags["-e"]), run.operands)
     if "--check" in run.flags:
@@ -160,7 +162,7 @@ def _interpret(run: Invocation, language: str) -> Stream | None:
 def _inline(run: Invocation, language: str, code: str, arguments: list[str]) -> Stream | None:
     if not _only_reads(run, language, code):
         run.emit("program.unknown")
-    _follow(run, language, code, arguments)
+    _follow_code(run, language, code, arguments)
     return None
 
 
@@ -175,7 +177,7 @@ def _has_rules(run: Invocation, name: str) -> bool:
 
 
 def _script(run: Invocation, language: str, operands: list[str]) -> Stream | None:
-    """A script that is on disk, or that the line itself writes, fetches or pipes in."""
+    """Follow a script that is on disk, or that the line itself writes, fetches or pipes in."""
     if run.argv[1:] in _ONLY_ABOUT_ITSELF:
         return None
     word, *arguments = operands or ["-"]
@@ -188,7 +190,7 @@ def _script(run: Invocation, language: str, operands: list[str]) -> Stream | Non
     if stream.downloaded or stream.decoded:
         unread.judge_by_origin(run, stream)
     elif stream.text or stream.sample:
-        _follow(run, language, stream.text or stream.sample, arguments)
+        _follow_code(run, language, stream.text or stream.sample, arguments)
     elif stream.producer and not stream.verbatim:
         unread.judge_by_origin(run, stream)
     elif stream.verbatim:
@@ -198,15 +200,16 @@ def _script(run: Invocation, language: str, operands: list[str]) -> Stream | Non
     return run.command([name, *arguments], stdin=run.stdin) if _has_rules(run, name) else None
 
 
-def _follow(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
-    run.code, run.is_inline = marks.without_globs(code), True
+def _follow_code(run: Invocation, language: str, code: str, arguments: Sequence[str] = ()) -> None:
+    run.code = marks.without_globs(code)
+    run.is_inline = True
     if language == "js" and ("-p" in run.flags or "-pe" in run.argv):
         run.code = f"console.log({run.code})"
     following.judge(run, language, code, arguments)
 
 
 def _follow_file(run: Invocation, language: str, words: list[str], arguments: Sequence[str]) -> bool:
-    """Follow the first of the files that is there, and say whether one is."""
+    """Follow the first of the files that is there, and return whether one is."""
     source = sources.read(run, *words)
     if (
         source

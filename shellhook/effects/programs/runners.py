@@ -1,11 +1,10 @@
-"""Programs that run a project's named tasks: which tasks each call names."""
-
-from __future__ import annotations
+"""Handlers for the programs that run a project's named tasks. They find which tasks a call names."""
 
 from fnmatch import fnmatchcase
 
 from shellhook.effects import paths, sources
 from shellhook.effects.invocation import Invocation
+from shellhook.effects.rule_effects import follow_rules
 from shellhook.effects.state import Stream
 from shellhook.effects.tasks import packages
 from shellhook.effects.tasks.justfiles import Justfile
@@ -17,15 +16,16 @@ _NPM_SHORTHANDS = {"test": "test", "t": "test", "tst": "test", "start": "start",
 _INSTALLING = ("install", "i", "ci")
 _ON_INSTALL = ("preinstall", "install", "postinstall", "prepare")
 # A script of one of these names is not what `pnpm NAME` runs.
-_OWN_COMMANDS = frozenset(
-    {"add", "remove", "rm", "update", "upgrade", "link", "unlink", "publish", "pack", "init", "create", "exec", "dlx"}
-    | {"list", "ls", "why", "info", "audit", "outdated", "prune", "config", "cache", "version", "help", *_INSTALLING}
-)
+_OWN_COMMANDS = frozenset({
+    *_INSTALLING,
+    "add", "remove", "rm", "update", "upgrade", "link", "unlink", "publish", "pack", "init", "create", "exec", "dlx",
+    "list", "ls", "why", "info", "audit", "outdated", "prune", "config", "cache", "version", "help",
+})  # fmt: skip
 _JUSTFILES = ("justfile", "Justfile", ".justfile", "JUSTFILE")
 
 
 def package_manager(run: Invocation) -> Stream:
-    output = run.follow_rules()
+    output = follow_rules(run)
     package_scripts(run)
     return output
 
@@ -34,11 +34,14 @@ def package_scripts(run: Invocation) -> bool:
     """Walk the scripts that npm, pnpm, yarn or bun would run, and say whether the call names one."""
     if "--help" in run.flags and not run.operands[1:] and set(run.operands) <= _OWN_COMMANDS:
         return False
-    manager, words = run.program["name"], list(zip(run.operands, run.arguments.positions, strict=True))
+    manager = run.program["name"]
+    words = list(zip(run.operands, run.arguments.positions, strict=True))
     chosen = [*run.flags.get("--workspace", ()), *run.flags.get("--filter", ())]
-    if manager == "yarn" and run.operands[:1] == ["workspace"]:
-        chosen, words = run.operands[1:2], words[2:]
-    command = words[0][0] if words else "install" * (manager == "yarn" and not run.flags)
+    if manager == "yarn" and run.subcommand == "workspace":
+        chosen = run.operands[1:2]
+        words = words[2:]
+    default = "install" if manager == "yarn" and not run.flags else ""
+    command = words[0][0] if words else default
     if command in ("create", "init") and words[1:]:
         starter = "create-" + words[1][0].partition("@")[0]
         if run.walker.catalog.program(starter):
@@ -49,25 +52,31 @@ def package_scripts(run: Invocation) -> bool:
         return False
     hooks = "--ignore-scripts" not in run.flags
     if command in _INSTALLING:
-        for name in _ON_INSTALL if hooks and not words[1:] else ():
-            package.run(run, name, hooks=False)
+        if hooks and len(words) < 2:
+            for name in _ON_INSTALL:
+                package.run(run, name, hooks=False)
         return False
-    if command in _RUNNING:
-        words = words[1:]
-    elif manager == "npm":
-        words = [(_NPM_SHORTHANDS[command], words[0][1]), *words[1:]] if command in _NPM_SHORTHANDS else []
-    elif command in _OWN_COMMANDS or (manager == "bun" and command in ("test", "build")):
-        return False
+    words = _script_and_arguments(manager, command, words)
     if not words:
         return False
     name, position = words[0]
     passed = [word for word, _ in words[1:]] if manager == "npm" else run.argv[position + 1 :]
-    for each in _chosen(run, package, chosen):
+    for each in _chosen_packages(run, package, chosen):
         each.run(run, name, [word for word in passed if word != "--"], hooks)
     return name in package.scripts
 
 
-def _chosen(run: Invocation, package: Package, names: list[str]) -> list[Package]:
+def _script_and_arguments(manager: str, command: str, words: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    """Given the operands with their positions, return them from the script's name on, or none if none is named."""
+    if command in _RUNNING:
+        return words[1:]
+    if manager == "npm":
+        return [(_NPM_SHORTHANDS[command], words[0][1]), *words[1:]] if command in _NPM_SHORTHANDS else []
+    is_own = command in _OWN_COMMANDS or (manager == "bun" and command in ("test", "build"))
+    return [] if is_own else words
+
+
+def _chosen_packages(run: Invocation, package: Package, names: list[str]) -> list[Package]:
     if "--workspaces" in run.flags or "--recursive" in run.flags:
         return package.members(run)
     if not names:
@@ -81,7 +90,7 @@ def _chosen(run: Invocation, package: Package, names: list[str]) -> list[Package
 
 
 def script_lists(run: Invocation) -> None:
-    """npm-run-all and its kind take the names of scripts. concurrently takes commands, or `npm:NAME`."""
+    """Follow npm-run-all and the like, which take the names of scripts, and concurrently, which takes commands too."""
     run.emit("program.change")
     package = packages.nearest(run)
     for word in run.operands:
@@ -95,10 +104,10 @@ def script_lists(run: Invocation) -> None:
 
 
 def make(run: Invocation) -> Stream:
-    output = run.follow_rules()
+    output = follow_rules(run)
     named = [[word] for word in run.flags.get("-f", ())] or [["GNUmakefile", "makefile", "Makefile"]]
     found = [source for words in named if (source := sources.read(run, *words))]
-    if not found or not {"--help", "--version", "-q", "-t"}.isdisjoint(run.flags):
+    if not found or run.has_flag("--help", "--version", "-q", "-t"):
         return output
 
     def follow() -> None:
@@ -112,16 +121,17 @@ def make(run: Invocation) -> Stream:
 
 
 def just(run: Invocation) -> Stream:
-    output = run.follow_rules()
+    output = follow_rules(run)
     source = sources.read(
         run, *(run.flags.get("-f") or (f"{at}/{name}" for at in paths.upwards(run.cwd) for name in _JUSTFILES))
     )
-    if source is None or not {"--help", "--version", "-n", "--list"}.isdisjoint(run.flags):
+    if source is None or run.has_flag("--help", "--version", "-n", "--list"):
         return output
     words = list(run.operands)
     given = {run.flag("--set"): words.pop(0)} if "--set" in run.flags and words else {}
     while words and "=" in words[0]:
-        name, _, given[name] = words.pop(0).partition("=")
+        name, _, value = words.pop(0).partition("=")
+        given[name] = value
 
     def follow() -> None:
         Justfile(run.inside(), source, given).call(words)

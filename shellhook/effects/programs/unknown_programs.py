@@ -1,26 +1,25 @@
-"""Programs that no entry speaks for: a name that cannot be known, or a local script."""
-
-from __future__ import annotations
+"""Examines programs that no entry speaks for: a name that cannot be known, or a local script."""
 
 from shellhook.effects.invocation import Invocation
 from shellhook.effects.programs import code
 from shellhook.effects.state import Stream
 from shellhook.syntax import marks
 
+_MOST_ALTERNATIVES = 4
 # Variables that by custom name a harmless tool.
 _TOOL_VARIABLES = frozenset(
     {"EDITOR", "VISUAL", "PAGER", "BROWSER", "CC", "CXX", "MAKE", "PYTHON", "PIP", "NODE", "NPM", "GO", "CARGO", "JAVA"}
 )
 
 
-def examine(run: Invocation, known: bool) -> Stream | None:
-    """Judge the program itself. Returns its output if that settles the call, or None to go on to its name's rules."""
+def examine(run: Invocation, has_entry: bool) -> Stream | None:
+    """Judge the program itself. Return its output if that settles the call, or None to go on to its name's rules."""
     word = run.argv[0]
     if not marks.is_plain(word.rpartition("/")[2]):
         return _unknown_name(run, word)
     if "/" in word:
         code.run_executable(run, word)
-    if known:
+    if has_entry:
         run.emit("program.unknown", word)  # only its name is familiar
     return None
 
@@ -44,7 +43,8 @@ def _unknown_name(run: Invocation, word: str) -> Stream:
         code.run_stream(run, unknown.stream, run.inner_scope(), as_file=False)
     else:
         run.emit("shell.unreadable", word)
-    for value in unknown.alternatives[:4] if unknown and len(word) == 1 else ():
+    alternatives = unknown.alternatives if unknown and len(word) == 1 else ()
+    for value in alternatives[:_MOST_ALTERNATIVES]:
         run.command([*value.replace(marks.SPLIT, " ").split(), *run.argv[1:]], stdin=run.stdin)
     if len(word) == 1 and run.argv[1:] and run.walker.catalog.program(run.argv[1]):
         run.command(run.argv[1:], stdin=run.stdin)  # `$SUDO rm …`

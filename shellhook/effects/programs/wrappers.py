@@ -1,19 +1,18 @@
-"""Programs that run another, as their `wraps` entries describe."""
-
-from __future__ import annotations
+"""Follows programs that run another, such as `sudo` and `ssh`, as their `wraps` entries describe."""
 
 from shellhook.core.kinds import Wrap
 from shellhook.core.model import ELEVATING
-from shellhook.effects import definitions
+from shellhook.effects import variables
 from shellhook.effects.arguments import matches
 from shellhook.effects.invocation import Invocation
+from shellhook.effects.rule_effects import apply_rules
 from shellhook.effects.state import REMOTE_HOME, UNSET, Scope, Stream
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ash", "fish", "ksh", "su")
 
 
 def unwrap(run: Invocation) -> Stream | None:
-    """Walk the inner command and give its output; None if this call wraps nothing."""
+    """Walk the inner command and return its output, or return None if this call wraps nothing."""
     for wrap in run.program["wraps"]:
         whole = run.arguments
         rest = whole.after(wrap["command"]) if "command" in wrap else list(range(len(whole.operands)))
@@ -32,6 +31,7 @@ def unwrap(run: Invocation) -> Stream | None:
 
 
 def _enter(run: Invocation, wrap: Wrap, skipped: list[str], inner: list[str]) -> Stream | None:
+    """Follow one way of wrapping. `skipped` are the wrapper's own operands, such as a host."""
     script = run.flags.get(wrap.get("script_flag", ""))
     if "script_flag" in wrap:
         inner = []
@@ -42,25 +42,23 @@ def _enter(run: Invocation, wrap: Wrap, skipped: list[str], inner: list[str]) ->
     for word in run.flags.get(wrap.get("chdir", ""), ()):
         run.change_folder(word)
     scope = run.inner_scope(wrap.get("same_shell", False))
-    if run.program["name"] == "env":
-        scope.drops_environment = "-i" in run.flags or inner[:1] == ["-"]
-        scope.variables.update(dict.fromkeys(run.flags.get("-u", ()), UNSET))
-    elif run.program["name"] in ELEVATING and run.program["name"] != "su":
-        scope.drops_environment = not any(name in ("-E", "--preserve-env") for name in run.flags)
+    _set_environment(run, scope, inner)
     if wrap.get("host"):
         _go_remote(run, scope, run.walker.shown(skipped[0]) if skipped else run.call.program, wrap)
-    while wrap.get("assigns") and inner and (inner[0] == "-" or inner[0].partition("=")[0].isidentifier()):
-        if "=" not in inner[0] and inner[0] != "-":
-            break
-        _assign(run, scope, inner[0])
-        inner = inner[1:]
-    if not run.apply_rules() and ("command" in wrap or wrap.get("host")):
+    if wrap.get("assigns"):
+        inner = _take_assignments(run, scope, inner)
+    if not apply_rules(run) and ("command" in wrap or wrap.get("host")):
         run.emit("program.change")
     if "writes" in run.program:
         for word in run.arguments.select(run.program["writes"], []):
             run.file("overwrite", word)
     if script or (inner and wrap.get("script")):
         return run.script(" ".join(script or inner), scope)
+    return _start_inner(run, wrap, scope, inner)
+
+
+def _start_inner(run: Invocation, wrap: Wrap, scope: Scope, inner: list[str]) -> Stream:
+    """Walk the inner command, or the shell that the wrapper starts when it is given none."""
     if inner:
         inner = ["python", *inner] if wrap.get("python") and inner[0].endswith(".py") else inner
         _note_unguarded(run, scope, inner)
@@ -77,18 +75,34 @@ def _enter(run: Invocation, wrap: Wrap, skipped: list[str], inner: list[str]) ->
 
 def _go_remote(run: Invocation, scope: Scope, host: str, wrap: Wrap) -> None:
     scope.host = f"{run.flag('-l')}@{host}" if wrap.get("script") and run.flag("-l") else host
-    scope.parent, scope.positional, scope.starter = None, None, run.call
+    scope.parent = None
+    scope.positional = None
+    scope.starter = run.call
     scope.cwd = run.cwd if wrap.get("chdir") in run.flags else REMOTE_HOME if wrap.get("script") else ""
 
 
-def _assign(run: Invocation, scope: Scope, word: str) -> None:
-    name, _, value = word.partition("=")
-    scope.give(name, value)
-    definitions.note_variable(run, name, scope)
+def _set_environment(run: Invocation, scope: Scope, inner: list[str]) -> None:
+    name = run.program["name"]
+    if name == "env":
+        scope.drops_environment = "-i" in run.flags or inner[:1] == ["-"]
+        scope.variables.update(dict.fromkeys(run.flags.get("-u", ()), UNSET))
+    elif name in ELEVATING and name != "su":
+        scope.drops_environment = not run.has_flag("-E", "--preserve-env")
+
+
+def _take_assignments(run: Invocation, scope: Scope, words: list[str]) -> list[str]:
+    """Give the scope each leading `NAME=value`, and return the words after them. env's `-` may stand among them."""
+    for position, word in enumerate(words):
+        name, equals, value = word.partition("=")
+        if word != "-" and not (equals and name.isidentifier()):
+            return words[position:]
+        scope.give(name, value)
+        variables.note_variable(run, name, scope)
+    return []
 
 
 def _note_unguarded(run: Invocation, scope: Scope, inner: list[str]) -> None:
-    """An interactive shell on another machine, or of another user, does not have our rc block."""
+    """Note an interactive shell on another machine, or of another user, since it does not have our rc block."""
     other_user = run.program["name"] in ELEVATING
     is_shell = inner[0].rpartition("/")[2] in _SHELLS and all(
         word in ("-", "-l", "-i", "--login") for word in inner[1:]
