@@ -5,11 +5,13 @@ A variable that the line does not set is "unsettled": it may turn out to be empt
 
 import os
 import re
+from functools import partial
 
 from shellhook.effects.state import REMOTE_HOME, UNKNOWN_VALUE, Channel, Scope, Stream, Unknown, Variable
 from shellhook.effects.walk import Walk
 from shellhook.syntax import marks
-from shellhook.syntax.expansion import BLANKS, SPLIT_AT_BLANKS, Expansion, splitting_table, trimmed
+from shellhook.syntax.edits import Edit
+from shellhook.syntax.expansion import BLANKS, SPLIT_AT_BLANKS, Expansion, splitting_table
 from shellhook.syntax.nodes import Arithmetic, Assignment, Literal, Parameter, Substitution, Word
 
 _NEVER_EMPTY = frozenset({"$", "?", "#", "0", "-", "USER", "LOGNAME", "UID", "RANDOM", "HOSTNAME", "PPID", "SHELL"})
@@ -20,10 +22,9 @@ _ELEMENT_SEPARATOR = "\x1f"  # between the elements of an array that the person'
 _EVERY_ELEMENT = ("@", "*")
 _DEFAULTING = (":-", "-", ":=", "=")
 _ALTERNATING = (":+", "+")
-_TRIMMING = ("#", "##", "%", "%%")
+_BY_EMPTINESS = ("", ":?", "?", *_DEFAULTING, *_ALTERNATING)  # operators that only ask whether there is a value
 _LONGEST_VALUE = 1 << 16
 _LONGEST_INDEX = 8  # digits
-_LONGEST_TRIMMED = 512
 
 
 class Values(Expansion):
@@ -140,10 +141,16 @@ class Values(Expansion):
 
     def parameter(self, part: Parameter) -> str:
         index = marks.without_globs(self.text(part.index)) if part.index else None
-        argument = self.text(part.argument) if part.argument else ""
-        variable = self._read_parameter(part)
+        argument = ""
+        if part.operator in _BY_EMPTINESS:
+            argument = self.text(part.argument) if part.argument else ""
+            variable = self._read_parameter(part)
+            edit: Edit = partial(_choose, part.operator, argument, variable.is_set)
+        else:
+            edit = self.edit(part)
+            variable = self._read_parameter(part)
         value = variable.value
-        result = None if value is None else self._apply_operator(part, value, index, argument, variable.is_set)
+        result = None if value is None else self._apply_operator(part, value, index, edit)
         if result is None:
             result = self._unknown_result(part, value, argument)
             if value is None and part.operator in _DEFAULTING and argument and variable.is_likely_empty:
@@ -169,16 +176,14 @@ class Values(Expansion):
                 return variable._replace(value=variable.if_empty)
         return variable
 
-    def _apply_operator(
-        self, part: Parameter, value: str, index: str | None, argument: str, is_set: bool
-    ) -> str | None:
+    def _apply_operator(self, part: Parameter, value: str, index: str | None, edit: Edit) -> str | None:
         """Return what the operator makes of each value that the variable may have, or None if that is unknown."""
         is_whole = index in _EVERY_ELEMENT or part.name in _EVERY_ELEMENT
         results = []
         choices = self.walker.choices(value)
         for choice in choices:
             element = choice if is_whole else self._element(choice, index)
-            result = None if element is None else _operate(element, part.operator, argument, is_set)
+            result = None if element is None else edit(element)
             if result is None:
                 return None
             results.append(result)
@@ -316,22 +321,14 @@ def _is_index(text: str) -> bool:
     return text.isdecimal() and len(text) <= _LONGEST_INDEX
 
 
-def _operate(value: str, operator: str, argument: str, is_set: bool) -> str | None:
-    if operator in ("", ":?", "?"):
-        return value
+def _choose(operator: str, argument: str, is_set: bool, value: str) -> str:
+    """Evaluate `${name}`, `${name:-argument}`, `${name:+argument}` and their kind."""
     counts_as_set = bool(value) or (is_set and not operator.startswith(":"))
     if operator in _DEFAULTING:
         return value if counts_as_set else argument
     if operator in _ALTERNATING:
         return argument if counts_as_set else ""
-    if not marks.is_plain(value + argument) or len(value) + len(argument) > _LONGEST_TRIMMED:
-        return None
-    if operator in _TRIMMING:
-        return trimmed(value, operator, argument)
-    old, _, new = argument.partition("/")
-    if operator in ("/", "//") and old and not any(char in old for char in "*?[#%\\"):
-        return value.replace(old, new, 1 if operator == "/" else -1)
-    return None
+    return value
 
 
 def _split_at_extended_operator(word: Word) -> tuple[str, str, str] | None:

@@ -3,14 +3,17 @@
 Globs are marked and not matched. The values of parameters and substitutions come from a subclass.
 """
 
+import re
 from abc import ABC, abstractmethod
-from fnmatch import fnmatchcase
 
-from shellhook.syntax import braces, marks
+from shellhook.syntax import braces, edits, marks
 from shellhook.syntax.marks import OPEN, SPLIT, TILDE
 from shellhook.syntax.nodes import Arithmetic, Literal, Parameter, Part, Substitution, Word
 
 BLANKS = " \t\n"  # the usual value of IFS
+# What makes an unquoted pattern more than we can evaluate: an escape out of a variable, or an extended glob.
+_UNKNOWN_IN_BASH_PATTERN = r"\\|[?*+@!]\("
+_UNKNOWN_IN_ZSH_PATTERN = r"[\\(|<#~]|(?<!\[)\^"
 
 
 def splitting_table(separators: str) -> dict[int, str]:
@@ -74,6 +77,47 @@ class Expansion(ABC):
             return word.plain
         return self._expand_tilde(self._substitute(word.parts, splitting=False)).replace(SPLIT, " ")
 
+    def edit(self, part: Parameter) -> edits.Edit:
+        """Expand the operand of an operator such as `%` or `//`, and return what the operator does to a value."""
+        operator = part.operator
+        if operator not in edits.TRIMMING + edits.REPLACING:
+            operand = self.text(part.argument) if part.argument else ""
+            return edits.conversion(operator + operand, self.zsh)
+        parts = part.argument.parts if part.argument else []
+        if operator in edits.TRIMMING:
+            pattern = self._pattern(parts)
+            return edits.unknown if pattern is None else edits.with_pattern(operator, pattern)
+        parts, new_parts = _split_at_slash(parts)
+        start = _leading_unquoted_text(parts)
+        if operator == "/" and start.startswith(("#", "%")):
+            operator += start[0]
+            parts = [Literal(start[1:], False), *parts[1:]]
+        pattern = self._pattern(parts)
+        replacement = self._substitute(new_parts, splitting=False)
+        if pattern is None or pattern.startswith(("#", "%")) or replacement.startswith("~"):
+            return edits.unknown  # shells disagree on a quoted or expanded anchor, and on the tilde
+        if self.zsh:  # it keeps some quotes in a replacement, and only a backslash hides a slash from it
+            has_quotes = "'" in part.source or '"' in part.source
+            if _quoted_text(new_parts) or (has_quotes and "/" in "".join(_quoted_text(parts))):
+                return edits.unknown
+        return edits.with_pattern(operator, pattern, replacement)
+
+    def _pattern(self, parts: list[Part]) -> str | None:
+        """Expand a pattern, with marks for its live globs. Return None if it uses more than `*`, `?` and `[…]`."""
+        unknown_syntax = _UNKNOWN_IN_ZSH_PATTERN if self.zsh else _UNKNOWN_IN_BASH_PATTERN
+        pieces = []
+        is_known = True
+        for index, part in enumerate(parts):
+            if isinstance(part, Literal) and index:
+                piece = part.text
+            else:
+                piece = self._expand_tilde(self._substitute([part], splitting=False))
+            is_live = not (isinstance(part, Arithmetic) or part.quoted) and (isinstance(part, Literal) or not self.zsh)
+            if not marks.is_plain(piece) or (is_live and re.search(unknown_syntax, piece)):
+                is_known = False
+            pieces.append(piece.translate(marks.GLOBS) if is_live else piece)
+        return "".join(pieces) if is_known else None
+
     def _substitute(self, parts: list[Part], splitting: bool) -> str:
         """Join the parts' values, with a mark for each unquoted character that expands further."""
         pieces: list[str] = []
@@ -118,15 +162,22 @@ class Expansion(ABC):
         return before + self.folder(name) + slash + below
 
 
-def trimmed(value: str, operator: str, pattern: str) -> str:
-    """Return `${value#pattern}`, and likewise for `##`, `%` and `%%`."""
-    lengths = range(len(value), -1, -1) if len(operator) == 2 else range(len(value) + 1)
-    for length in lengths:
-        cut = length if operator[0] == "#" else len(value) - length
-        taken, kept = (value[:cut], value[cut:]) if operator[0] == "#" else (value[cut:], value[:cut])
-        if fnmatchcase(taken, pattern):
-            return kept
-    return value
+def _split_at_slash(parts: list[Part]) -> tuple[list[Part], list[Part]]:
+    """Split the operand of `${name/pattern/replacement}` at its first unquoted slash."""
+    for index, part in enumerate(parts):
+        if isinstance(part, Literal) and not part.quoted and "/" in part.text:
+            before, _, after = part.text.partition("/")
+            return [*parts[:index], Literal(before, False)], [Literal(after, False), *parts[index + 1 :]]
+    return parts, []
+
+
+def _quoted_text(parts: list[Part]) -> list[str]:
+    return [part.text for part in parts if isinstance(part, Literal) and part.quoted]
+
+
+def _leading_unquoted_text(parts: list[Part]) -> str:
+    first = parts[0] if parts else None
+    return first.text if isinstance(first, Literal) and not first.quoted else ""
 
 
 def _keeps_empty_field(part: Part) -> bool:

@@ -23,6 +23,7 @@ LINES = [
     "find . -maxdepth 1 -name '*.txt' -exec mv {} sub/ \\;",
     "find . -name '*.txt' -exec sh -c 'mv \"$1\" \"${1%.txt}.md\"' _ {} \\;",
     "find . -name '*.log' -print0 | xargs -0 -I{} mv {} {}.old",
+    'for f in *.txt; do mv "$f" "$(echo $f | sed \'y/a-c/x_z/; s/^/n/\')"; done',
 ]
 LOWERING = {"bash": 'for f in *.TXT; do mv "$f" "${f,,}"; done', "zsh": 'for f in *.TXT; do mv "$f" "${f:l}"; done'}
 

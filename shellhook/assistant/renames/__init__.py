@@ -1,4 +1,4 @@
-"""The old → new mapping of a batch rename or move, worked out without running any of it."""
+"""Works out the old and new names of a batch rename or move, without running any of it."""
 
 from shellhook.assistant.renames.mapping import Preview, preview
 

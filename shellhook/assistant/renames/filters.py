@@ -1,61 +1,85 @@
-"""The small programs that make a new name from an old one, as functions from (arguments, input) to output."""
+"""Imitates the small programs that make a new name from an old one. Each is exact, or raises `Unforeseeable`."""
 
-import os
 import re
 import string
 import time
 from collections.abc import Callable
+from enum import Enum, auto
+
+from shellhook.effects import sed
+from shellhook.effects.programs.builtins import basename, dirname
 
 _CLASSES = {"[:upper:]": string.ascii_uppercase, "[:lower:]": string.ascii_lowercase, "[:space:]": string.whitespace}
 _CLASSES |= {"[:blank:]": " \t", "[:digit:]": string.digits}
-_SUBSTITUTION = re.compile(r"([sy])(\W)((?:\\.|(?!\2)[^\\])*)\2((?:\\.|(?!\2)[^\\])*)\2([gi]*);?")
 # A repeat around a group can take a regular expression for ever, and the others differ between the tools and Python.
 _UNSAFE_PATTERN = re.compile(r"\)[*+{]|\[[:=.]|\(\?|\\[<>QEpPK]")
 _MOST_REPEATS = 4
 
 
 class Unforeseeable(Exception):
-    """Only running the command would tell."""
+    """Only running the command would tell the new names."""
 
 
-def substitution(script: str, basic: bool = False, perl: bool = False) -> Callable[[str], str]:
-    """One `s///` or `y///` of sed or of Perl's rename."""
-    parts = _SUBSTITUTION.fullmatch(script.strip())
-    if parts is None:
+class Dialect(Enum):
+    """The kind of regular expression that a script has."""
+
+    BASIC = auto()
+    EXTENDED = auto()
+    PERL = auto()
+
+
+def compile_script(script: str, dialect: Dialect) -> Callable[[str], str]:
+    """Return what a script of `s///` and `y///` commands, for sed or for Perl's rename, makes of one line."""
+    commands, is_complete = sed.parse(script)
+    if not (commands and is_complete):
         raise Unforeseeable
-    letter, _, pattern, replacement, flags = parts.groups()
-    if letter == "y":
-        return lambda name: _tr([pattern, replacement], name)
-    if basic:  # in a basic expression it is the escaped one of these that is special
-        pattern = re.sub(r"\\.|[(){}+?|]", lambda found: _toggled(found[0]), pattern)
-    if _UNSAFE_PATTERN.search(pattern) or len(re.findall(r"[*+{]", pattern)) > _MOST_REPEATS:
+
+    def change(line: str) -> str:
+        for command in commands:
+            if command.address or command.name not in ("s", "y") or command.flags.strip("gi"):
+                raise Unforeseeable
+            apply = _substitute if command.name == "s" else _transliterate
+            line = apply(command, dialect, line)
+        return line
+
+    return change
+
+
+def _substitute(command: sed.Command, dialect: Dialect, line: str) -> str:
+    pattern = sed.to_extended(command.pattern) if dialect is Dialect.BASIC else command.pattern
+    replacement = command.replacement
+    if not pattern or _UNSAFE_PATTERN.search(pattern) or len(re.findall(r"[*+{]", pattern)) > _MOST_REPEATS:
         raise Unforeseeable
-    if re.search(r"\\[A-Za-z]", replacement) or (perl and re.search(r"[$@](?![\d&]|\{\d\})", replacement)):
+    has_variable = dialect is Dialect.PERL and re.search(r"[$@](?![\d&]|\{\d\})", replacement)
+    if has_variable or re.search(r"\\[A-Za-z]", replacement):
         raise Unforeseeable
-    reference = r"\$\{?(\d)\}?|(\$&)|\\(\d)|\\(.)" if perl else r"\\(\d)|(&)|\\(\d)|\\(.)"
-    template = re.sub(reference, lambda f: f[4] or rf"\g<{f[1] or f[3] or 0}>", replacement)
-
-    def substitute(name: str) -> str:
-        try:
-            return re.sub(pattern, template, name, count=int("g" not in flags), flags=re.IGNORECASE * ("i" in flags))
-        except (re.error, IndexError):
-            raise Unforeseeable from None
-
-    return substitute
+    # The groups are: a numbered group, the whole match, a numbered group again, and an escaped character.
+    reference = r"\$\{?(\d)\}?|(\$&)|\\(\d)|\\(.)" if dialect is Dialect.PERL else r"\\(\d)|(&)|\\(\d)|\\(.)"
+    template = re.sub(reference, lambda found: found[4] or rf"\g<{found[1] or found[3] or 0}>", replacement)
+    count = 0 if "g" in command.flags else 1
+    try:
+        return re.sub(pattern, template, line, count=count, flags=re.IGNORECASE if "i" in command.flags else re.NOFLAG)
+    except (re.error, IndexError):
+        raise Unforeseeable from None
 
 
-def _toggled(token: str) -> str:
-    return "\\" + token if len(token) == 1 else token[1] if token[1] in "(){}+?|" else token
+def _transliterate(command: sed.Command, dialect: Dialect, line: str) -> str:
+    """Follow `y///`, in which only Perl knows ranges."""
+    old, new = command.pattern, command.replacement
+    if dialect is Dialect.PERL:
+        return _tr([old, new], line)
+    if len(old) != len(new) or "\\" in old + new:
+        raise Unforeseeable
+    return line.translate(str.maketrans(old, new))
 
 
 def _sed(arguments: list[str], source: str) -> str:
     options = {word for word in arguments if word.startswith("-")}
     if not options <= {"-E", "-r", "-e"}:
         raise Unforeseeable
-    for script in (word for word in arguments if word not in options):
-        change = substitution(script, basic=options <= {"-e"})
-        source = "".join(change(line) + "\n" for line in source.splitlines())
-    return source
+    script = "\n".join(word for word in arguments if word not in options)
+    change = compile_script(script, Dialect.BASIC if options <= {"-e"} else Dialect.EXTENDED)
+    return "".join(change(line) + "\n" for line in source.splitlines())
 
 
 def _tr(arguments: list[str], source: str) -> str:
@@ -68,6 +92,7 @@ def _tr(arguments: list[str], source: str) -> str:
 
 
 def _characters(written: str) -> str:
+    """Spell out the classes and ranges in a set of `tr`."""
     for name, members in _CLASSES.items():
         written = written.replace(name, members)
     if "\\" in written or "[:" in written or not written.isascii():
@@ -76,10 +101,11 @@ def _characters(written: str) -> str:
 
 
 def _printf(arguments: list[str], _: str) -> str:
-    into = r"%0?\d?[sd]"
+    conversion = r"%0?\d?[sd]"
     form = arguments[0].replace("\\n", "\n") if arguments else "%"
-    slots, values = re.findall(into, form), arguments[1:]
-    if len(slots) != len(values) or re.search(r"[%\\]", re.sub(into, "", form)):
+    slots = re.findall(conversion, form)
+    values = arguments[1:]
+    if len(slots) != len(values) or re.search(r"[%\\]", re.sub(conversion, "", form)):
         raise Unforeseeable
     pairs = zip(slots, values, strict=True)
     return form % tuple(number(value) if slot.endswith("d") else value for slot, value in pairs)
@@ -93,12 +119,12 @@ def _echo(arguments: list[str], _: str) -> str:
 
 def _basename(arguments: list[str], _: str) -> str:
     path, *suffix = _operands(arguments)
-    name = os.path.basename(path.rstrip("/"))
+    name = basename(path)
     return (name.removesuffix("".join(suffix)) or name) + "\n"
 
 
 def _dirname(arguments: list[str], _: str) -> str:
-    return (os.path.dirname(_operands(arguments)[0].rstrip("/")) or ".") + "\n"
+    return dirname(_operands(arguments)[0]) + "\n"
 
 
 def _date(arguments: list[str], _: str) -> str:
@@ -115,12 +141,13 @@ def _operands(arguments: list[str]) -> list[str]:
 
 
 def number(word: str) -> int:
-    """A leading zero would make it octal."""
+    """Read a decimal number. One with a leading zero would be octal, and is refused."""
     if not re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word):
         raise Unforeseeable
     return int(word)
 
 
+# Each takes a program's arguments and its input, and returns its output.
 FILTERS: dict[str, Callable[[list[str], str], str]] = {
     "sed": _sed,
     "tr": _tr,

@@ -1,11 +1,9 @@
-"""What is shown before files are moved."""
-
-from __future__ import annotations
+"""Builds the preview that is shown before files are moved."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from shellhook.assistant.renames.disk import Move
+from shellhook.assistant.renames.disk import Rename
 from shellhook.assistant.renames.filters import Unforeseeable
 from shellhook.assistant.renames.forecast import Forecast
 from shellhook.assistant.situation import Situation
@@ -18,7 +16,9 @@ from shellhook.syntax import parse
 
 @dataclass
 class Preview:
-    moves: list[Move]  # with paths as they would be typed
+    """The old and new name of each file, unless they cannot be `foreseen`."""
+
+    moves: list[Rename]  # with paths as they would be typed
     foreseen: bool = True
 
     @property
@@ -46,23 +46,25 @@ class Preview:
 
 
 def preview(situation: Situation, verdict: Verdict) -> Preview | None:
-    """None where the command itself says it all: one file, to a free name."""
+    """Return the line's preview, or None where the command itself says it all: one file, to a free name."""
     moving = [effect for effect in verdict.effects if effect.kind == "move" and not effect.assumed]
     is_batch = len(moving) > 1 or any(effect.glob or effect.bulk or not effect.resolved for effect in moving)
-    forecast = Forecast(situation.cwd, verdict.request.env, situation.shell, _found(verdict, moving))
+    forecast = Forecast(situation.cwd, verdict.request.env, situation.shell, _files_found(verdict, moving))
     try:
         forecast.run(parse(verdict.request.command, situation.shell).body)
     except Unforeseeable:
         return Preview([], foreseen=False) if is_batch else None
     moves = forecast.disk.moves
     for move in moves:
-        move.old, move.new = situation.spelled(move.old), situation.spelled(move.new)
+        move.old = situation.spelled(move.old)
+        move.new = situation.spelled(move.new)
     return Preview(moves) if len(moves) > 1 or any(is_batch or move.collides for move in moves) else None
 
 
-def _found(verdict: Verdict, moving: list[Effect]) -> list[str] | None:
-    """The files that a `find` hands on to be moved, spelled as it would spell them."""
-    reach, paths = Reach(verdict.line, UNHURRIED), []
+def _files_found(verdict: Verdict, moving: list[Effect]) -> list[str] | None:
+    """Return the files that one `find` hands on to be moved, as it would spell them, or None if they are unsure."""
+    reach = Reach(verdict.line, UNHURRIED)
+    paths = []
     for effect in moving:
         targets = reach.targets(effect)
         if effect.search is None or effect.glob or effect.search.tests is not (moving[0].search or effect.search).tests:
