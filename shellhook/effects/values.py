@@ -23,6 +23,7 @@ _EVERY_ELEMENT = ("@", "*")
 _DEFAULTING = (":-", "-", ":=", "=")
 _ALTERNATING = (":+", "+")
 _BY_EMPTINESS = ("", ":?", "?", *_DEFAULTING, *_ALTERNATING)  # operators that only ask whether there is a value
+_WORK_PER_WORD = 10  # that braces make
 _LONGEST_VALUE = 1 << 16
 _LONGEST_INDEX = 8  # digits
 
@@ -46,6 +47,11 @@ class Values(Expansion):
 
     def unknown_pattern(self, source: str, widest: str | None) -> str:
         return self.walker.mark(Unknown(source, many=True, alternatives=() if widest is None else [widest]))
+
+    def expand_braces(self, marked: str) -> list[str]:
+        words = super().expand_braces(marked)
+        self.walker.charge(sum(_WORK_PER_WORD + len(word) for word in words))
+        return words
 
     def extended_fields(self, word: Word) -> list[str]:
         """Return the fields of a word under zsh's EXTENDED_GLOB, where `^`, `#` and `~` are operators."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from shellhook.agents.hosts import fixed_path_in
 from shellhook.core.errors import LimitError
+from shellhook.core.i18n import tr
 from shellhook.core.model import Call, Line, Request, Settings
 from shellhook.effects import (
     branching,
@@ -42,6 +43,7 @@ from shellhook.syntax.nodes import (
 
 _WORK_PER_CHARACTER = 60  # what each character of text from outside adds to the work that a line may take
 _WORK_PER_COMMAND = 40
+_MOST_COMMANDS = 100_000  # each holds 2 to 3 kB until there is a verdict
 _HANDLERS_MOVED = {
     "forges.client": "dev_tools.forge",
     "go.go": "dev_tools.go",
@@ -309,6 +311,8 @@ class Walker(Walk):
     def _note_step(self, run: Invocation) -> None:
         if not (run.scope.emptied or run.scope.defining):
             self.steps.append(run)
+        if len(self.calls) > _MOST_COMMANDS:
+            raise LimitError(tr("the line runs more than {count:,} commands", count=_MOST_COMMANDS))
 
     def command(self, argv: list[str], scope: Scope, starter: Call, stdin: Stream | None) -> Stream:
         self.charged(" ".join(argv))

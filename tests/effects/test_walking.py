@@ -3,6 +3,7 @@
 import pytest
 
 from shellhook.core.model import Risk
+from shellhook.effects import walker
 from tests.support import check, write
 
 CWD = "/home/dev/project"
@@ -121,3 +122,17 @@ def test_a_script_that_sources_itself_ends(home):
 )
 def test_entering_a_shell_that_is_not_guarded(line, destination):
     assert check(line, CWD, static=True).line.unguarded == destination
+
+
+def test_braces_cannot_multiply_a_line_without_bound():
+    assert not check("echo {1..10000} {1..10000}", CWD, static=True).line.limit
+    verdict = check("echo" + " {1..10000}" * 1000, CWD, static=True, actor="agent")
+    assert "more than can be checked" in verdict.line.limit
+    assert verdict.action == "deny"
+
+
+def test_a_line_of_too_many_commands_is_judged_by_its_start_and_denied(monkeypatch):
+    monkeypatch.setattr(walker, "_MOST_COMMANDS", 100)
+    assert not check("ls;" * 100, CWD, static=True).line.limit
+    assert check("ls;" * 101, CWD, static=True, actor="agent").action == "deny"
+    assert check("rm -rf /;" + "ls;" * 101, CWD, static=True).risk == Risk.CRITICAL
