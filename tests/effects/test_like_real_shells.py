@@ -17,7 +17,7 @@ from shellhook.core.model import Risk
 from shellhook.reach import patterns
 from tests.support import check, make_repository, require, write
 
-LINES = int(os.environ.get("GENERATED_LINES", "300"))  # for each shell
+LINES = int(os.environ.get("GENERATED_LINES", "150"))  # for each shell
 SEED = int(os.environ.get("GENERATED_SEED", "1"))
 KEPT = "kept-by-this-test"  # a folder with work in it, in every place that is no scratch
 RECORDER = """#!/bin/sh

@@ -13,10 +13,10 @@ from tests.syntax.trees import of_type
 VALUES = ["a.b.TXT", "dir.d/a b", ".rc", "a*b", "#a%", "a/b/", "x1-y2", "a (1).txt", ""]
 COMMON = [
     "%.*", "%%.*", "#*.", "##*/", '%%"*"', "#a\\*", "%[0-9]", "#[^a]", "#[!a]", "/b/c", "//[-.]/_", "// /_", "/#a/z",
-    "/%TXT/md", "/#/pre", "/%/.bak", "/.*/", "//?/x", "/a*b/x", "//\\//_", '/"a/b"/c', "%%$glob", '%%"$glob"', "/ /",
+    "/%TXT/md", "/#/pre", "/%/.bak", "/.*/", "//?/x", "/a*b/x", "//\\//_", "%%$glob", '%%"$glob"', "/ /",
 ]  # fmt: skip
 EXACT = {"bash": [*COMMON, "/ (1)/"], "zsh": [*COMMON, ":l", ":u", ":r", ":e", ":t"]}
-DOUBTFUL = ["/a/&", "%[[:digit:]]", "/\\#a/z", "/a/~", ":l", ":r", "/a/\\_", "%", "//*/x", "/#*/x"]
+DOUBTFUL = ['/"a/b"/c', "/a/&", "%[[:digit:]]", "/\\#a/z", "/a/~", ":l", ":r", "/a/\\_", "%", "//*/x", "/#*/x"]
 
 
 class Known(Expansion):

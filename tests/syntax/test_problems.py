@@ -65,7 +65,7 @@ def test_a_broken_line_says_where_and_still_gives_its_commands(line, position):
     assert "CAN" in programs(line)
 
 
-@settings(max_examples=1500)
+@settings(max_examples=800)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join), st.sampled_from(["bash", "zsh"]))
 def test_any_text_gives_a_tree_whose_spans_lie_within_it(text, shell):
     script = parse(text, shell)

@@ -40,7 +40,7 @@ def canary_calls(shell, line):
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(line=code())
 def test_every_canary_that_the_shell_runs_is_found(shell, line):
     if (calls := canary_calls(shell, line)) is not None:

@@ -1,6 +1,7 @@
 """What holds for every built-in rule."""
 
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import get_args
 
@@ -17,6 +18,7 @@ CWD = "/home/dev/project"
 each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 
 
+@cache
 def rules_of(path):
     return [{**rule, "origin": path.name} for rule in files.read_toml(str(path)).get("rule", [])]
 

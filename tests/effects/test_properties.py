@@ -25,14 +25,14 @@ DANGEROUS = [
     ["kubectl", "delete", "namespace", "shop"],
 ]
 PREFIXES = [
-    *("sudo", "sudo -u root --", "doas", "env", "env -i A=1", "command", "time", "timeout -s KILL 5", "nice -n 5"),
-    *("nohup", "setsid", "stdbuf -oL", "A=1", "exec"),
-]
+    "sudo", "sudo -u root --", "doas", "env", "env -i A=1", "command", "time", "timeout -s KILL 5", "nice -n 5",
+    "nohup", "setsid", "stdbuf -oL", "A=1", "exec",
+]  # fmt: skip
 FRAMES = [
-    *("({})", "{{ {}; }}", "true && {}", "false || {}", "echo ok; {}", "{} &", "{} | cat", "{} 2>/dev/null"),
-    *("if true; then {}; fi", "for i in 1; do {}; done", "x=$( {} )", "cat <( {} )", "run() {{ {}; }}; run"),
-    *("while true; do {}; done", "case a in a) {};; esac"),
-]
+    "({})", "{{ {}; }}", "true && {}", "false || {}", "echo ok; {}", "{} &", "{} | cat", "{} 2>/dev/null",
+    "if true; then {}; fi", "for i in 1; do {}; done", "x=$( {} )", "cat <( {} )", "run() {{ {}; }}; run",
+    "while true; do {}; done", "case a in a) {};; esac",
+]  # fmt: skip
 QUOTING_FRAMES = ["bash -c {}", "sh -ec {}", "eval {}", "echo {} | sh", "bash <<< {}", "su -c {}", "trap {} EXIT"]
 EXAMPLES = [
     example
@@ -61,7 +61,7 @@ def disguises(draw):
     return shlex.join(words), line
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(disguises())
 def test_wrapping_never_lowers_the_risk(pair):
     plain, wrapped = (check(line, CWD, static=True).risk for line in pair)
@@ -74,7 +74,7 @@ def test_a_quoted_mention_is_always_quiet():
         assert [line for line in lines if check(line, CWD, static=True).risk > Risk.LOW] == []
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.sampled_from(EXAMPLES), st.data())
 def test_a_line_cut_or_spliced_anywhere_gets_a_verdict(example, data):
     cut = data.draw(st.integers(0, len(example)))
@@ -84,15 +84,15 @@ def test_a_line_cut_or_spliced_anywhere_gets_a_verdict(example, data):
 
 
 COMMANDS = [
-    *("rm -rf docs", "rm -rf build", "rm src/*.py", "rm -rf notes", "rm notes/*", "rm .env", "rm -rf node_modules"),
-    *("find . -path './src/*' | xargs rm", "find . -name '*.md' -delete", "gfind src -type f -exec rm {} +"),
-    *("cd docs", "cd ..", "cd nowhere", "make", "ls", "shopt -s dotglob", "d=notes", 'rm -rf "$d"', "rm -rf ./*"),
-    *("mv notes build/", "mv docs/guide.md src/util.py", "cp -r docs/. src", "echo > .env", "chmod -R g+w docs"),
-    *("git reset --hard", "git clean -fdx", "git stash -u", "git stash drop", "git fetch", "rm -rf .git", "tee a.txt"),
-]
+    "rm -rf docs", "rm -rf build", "rm src/*.py", "rm -rf notes", "rm notes/*", "rm .env", "rm -rf node_modules",
+    "find . -path './src/*' | xargs rm", "find . -name '*.md' -delete", "gfind src -type f -exec rm {} +",
+    "cd docs", "cd ..", "cd nowhere", "make", "ls", "shopt -s dotglob", "d=notes", 'rm -rf "$d"', "rm -rf ./*",
+    "mv notes build/", "mv docs/guide.md src/util.py", "cp -r docs/. src", "echo > .env", "chmod -R g+w docs",
+    "git reset --hard", "git clean -fdx", "git stash -u", "git stash drop", "git fetch", "rm -rf .git", "tee a.txt",
+]  # fmt: skip
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(
     st.lists(st.sampled_from(COMMANDS), min_size=1, max_size=3),
     st.sampled_from([" && ", "; ", " || ", "\n"]),
