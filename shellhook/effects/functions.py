@@ -76,9 +76,7 @@ def _defined_by_person(run: Invocation) -> Definition | None:
     name = run.argv[0]
     if name not in request.functions or name == "shellhook":
         return None
-    origin = Scope()
-    origin.text = marks.without_marks(request.functions[name])
-    origin.nested = True
+    origin = Scope(text=marks.without_marks(request.functions[name]), nested=True)
     script = parse(origin.text, request.shell)
     node = script.body.items[0][0] if isinstance(script.body, Sequence) and script.body.items else script.body
     return None if script.problem or not isinstance(node, Function) else Definition(node, origin)

@@ -16,6 +16,7 @@ _MOST_PASSES = 3  # over a body that runs any number of times
 
 
 def walk_while(walker: Walk, node: Loop, scope: Scope, stdin: Stream | None) -> Stream:
+    """Walk `while`, `until` and the like, whose body runs any number of times."""
     exits = Exits(scope)
 
     def one_round(state: Scope) -> Stream:
@@ -32,6 +33,7 @@ def walk_while(walker: Walk, node: Loop, scope: Scope, stdin: Stream | None) -> 
 
 
 def walk_for(walker: Walk, node: ForEach, scope: Scope, stdin: Stream | None) -> Stream:
+    """Walk a `for` once for each item. When work runs short, one unknown item stands for the rest."""
     values = Values(walker, scope, stdin)
     if node.words is not None:
         items = [field for word in node.words for field in values.fields(word)]

@@ -114,11 +114,10 @@ def _make_local(run: Invocation, name: str) -> None:
 def note_variable(run: Invocation, name: str, scope: Scope) -> None:
     """Note a variable that was just set, and record an effect if it may steer programs or the gate."""
     value = run.walker.shown((scope.variables.get(name, UNSET).value or "")[:_LONGEST_NOTED])
-    if not run.argv or run.argv[0] not in _DECLARING_IN_SHELL:
+    program = run.argv[0] if run.argv else None
+    if program not in _DECLARING_IN_SHELL:
         run.walker.assigned[name] = value
-    is_passed = (
-        run.argv and (run.argv[0] not in _DECLARING_IN_SHELL or "-x" in run.argv) and run.argv[0] not in _SETTING
-    )
+    is_passed = "-x" in run.argv if program in _DECLARING_IN_SHELL else program not in (None, *_SETTING)
     if (is_passed or name in run.walker.request.env) and not name.startswith(_COSMETIC) and value != "cat":
         scope.passes_variables = True
     if name == "GLOBIGNORE" and value:  # setting it also turns dotglob on

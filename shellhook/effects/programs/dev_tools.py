@@ -14,14 +14,15 @@ from shellhook.syntax import marks
 
 _PLAIN_HEADERS = ("accept:", "x-github-api-version:")
 
-
-_MOST_FILES = 200  # that are opened, and folders that are listed
-_PASSED_OVER = ("testdata", "vendor")
-_LEAVING_OUT = (b"go:build", b"+build", b'"C"', b"package documentation")  # as `_windows` in its name may
-
+_MOST_GO_FILES = 200  # that are opened, and folders that are listed
+_GO_SKIPPED_FOLDERS = ("testdata", "vendor")
+# With one of these in it, or a suffix such as `_windows` in its name, a Go file may be left out of a build.
+_LEAVING_OUT = (b"go:build", b"+build", b'"C"', b"package documentation")
 
 _GOLANGCI_FILES = (".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
-_DOING_MORE = frozenset({"fix", "custom", "output", "cpu", "mem", "trace"})  # fixes, plugins, reports and profiles
+_GOLANGCI_WRITING = frozenset(
+    {"fix", "custom", "output", "cpu", "mem", "trace"}
+)  # fixes, plugins, reports and profiles
 
 
 def forge(run: Invocation) -> Stream | None:
@@ -71,7 +72,7 @@ def _build_discards_result(run: Invocation) -> bool:
     may_be_main = False
     try:
         for count, path in enumerate(_go_sources(folders, patterns)):
-            if count > _MOST_FILES:
+            if count > _MOST_GO_FILES:
                 return False
             if not path or os.path.dirname(path) in packages:
                 continue
@@ -103,7 +104,7 @@ def _go_sources(folders: list[str], patterns: list[str]) -> Iterator[str]:
                 continue
             if name.endswith(".go") and os.path.isfile(path):
                 yield path
-            elif is_deep and name not in _PASSED_OVER and _is_folder_of_same_module(path):
+            elif is_deep and name not in _GO_SKIPPED_FOLDERS and _is_folder_of_same_module(path):
                 pending.append((path, True))
 
 
@@ -137,7 +138,9 @@ def golangci(run: Invocation) -> Stream:
 
 def _asks_for_more(settings: str) -> bool:
     lines = (line for line in settings.lower().splitlines() if not line.lstrip().startswith("#"))
-    return not _DOING_MORE.isdisjoint("".join(char if char.isalpha() else " " for char in " ".join(lines)).split())
+    return not _GOLANGCI_WRITING.isdisjoint(
+        "".join(char if char.isalpha() else " " for char in " ".join(lines)).split()
+    )
 
 
 def shellhook(run: Invocation) -> Stream:

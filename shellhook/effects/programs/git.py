@@ -30,12 +30,8 @@ _FILE_ENDINGS = (
     ".py", ".js", ".ts", ".tsx", ".jsx", ".json", ".md", ".txt", ".go", ".rs", ".c", ".h", ".java", ".rb", ".yml",
     ".yaml", ".toml", ".lock", ".css", ".html", ".sh", ".cpp", ".php", ".xml", "/",
 )  # fmt: skip
-
-
 _SECONDS_FOR_GIT = 1.0
-
-
-_MOST_PATHS = 200
+_MOST_PATHS = 200  # ignored ones that are recorded
 
 
 def git(run: Invocation) -> Stream | None:
