@@ -20,8 +20,8 @@ from shellhook.core import folders, installation
 from shellhook.core.model import Request
 from shellhook.system import clock
 from shellhook.undo import upkeep, usage
+from shellhook.undo.facts import DAY
 from shellhook.undo.store import Store
-from shellhook.undo.workspace import DAY
 
 _CAP_MB = 100
 _SETTINGS = f"[undo]\nmax_total_mb = {_CAP_MB}\nmax_agent_mb = 40\nmax_command_mb = 20\n"
@@ -32,7 +32,7 @@ _PEAK += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 
 
 def _line(who: str, project: Path, command: str, action: Callable[[], object]) -> bool:
-    """Returns whether the person was told that it can be undone."""
+    """Return whether the person was told that it can be undone."""
     is_person = who == "shell"
     request = Request(command, cwd=str(project), actor="human" if is_person else "agent", source=who, session=who)
     verdict = gate.check(request)
@@ -81,7 +81,7 @@ def _month(home: Path) -> list[Row]:
             upkeep.run_if_due(settings.load(str(home)))
             largest = max(largest, usage.on_disk(Store()))
     store = Store()  # other processes go by the real uptime
-    store.remember("offset", store.setting("offset") + ahead[0])
+    store.set_state("offset", store.get_state("offset") + ahead[0])
     last = [(folder, content) for day, folder, content in promises if day == _DAYS - 1]
     for folder, _ in last:
         subprocess.run(_shellhook(folder.parent, "undo", "--only", folder.name, "--yes"), capture_output=True)

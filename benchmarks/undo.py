@@ -61,11 +61,11 @@ def _memory(home: Path, project: Path) -> str:
     opened = shell.Shell("bash", folder)
     for line in (f"cd {project}", "touch new"):
         opened.time_enter(line.encode())
-    while Store().names("pending"):
+    while Store().names_in("pending"):
         time.sleep(0.1)
     resident = shell.checker_memory(folder)
     opened.close()
-    purging.everything(Store())
+    purging.purge_everything(Store())
     return resident
 
 

@@ -1,46 +1,48 @@
-"""Checkpoints, the journal of what each line changed, and taking that back.
+"""Undo: take a checkpoint around each line, record what the line changed, and take that back on request.
 
-`record` writes facts into the `store`, `timeline` turns them into entries, and `restore` undoes those. Every read-only
-call passes through this module, so it only tells whether the caller has a line that is not finished with.
+A "line" is a command line or an agent's tool call. `record` writes what happened into the `store`, `timeline` decides
+which line made each change, and `restore` puts the files back. This module holds only what a read-only call needs,
+which is to tell whether its caller has an earlier line whose changes are still to be recorded.
 """
-
-from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
 
 from shellhook.core import folders
 from shellhook.core.records import name_for
 
 
+@dataclass(eq=False)
 class Caller:
-    """Who is about to run something, or has finished."""
+    """The shell or the agent that is about to run a line, or has just finished one."""
 
-    is_agent = False
-    host = 0  # the process of an agent's host
-    hook = 0  # and that of the hook through which it is calling
-    turn = ""
-    call = ""  # the host's id for the tool call
-    transcript = ""  # where the host notes when that call ends
-    ran_seconds = 0.0  # after a call, if the host says how long it ran
-    parent_shell = ""  # the guarded shell that the agent's host was started from
-    is_background = False  # the host leaves the call's command running
-    is_waiting = False  # a person is waiting, so what takes long is left for later
-    progress: Callable[[str], None] | None = None
+    author: str  # names a shell, or one agent of a conversation; each runs one line at a time
+    cwd: str
+    process: int = 0  # the shell that runs the line; 0 for an agent
+    is_waiting: bool = False  # a person is waiting, so slow work is left for later
+    progress: Callable[[str], None] | None = None  # shows a message while a checkpoint is being taken
 
-    def __init__(self, author: str, cwd: str, process: int = 0) -> None:
-        self.author = author  # a shell, or one agent of a conversation, who runs one line at a time
-        self.cwd = cwd
-        self.process = process  # the shell that runs the line; 0 for an agent
+    is_agent: bool = False
+    host: int = 0  # the process of the agent's host
+    hook: int = 0  # the process of the hook through which the host is calling
+    turn: str = ""
+    call: str = ""  # the host's id for the tool call
+    transcript: str = ""  # the file in which the host notes when the call ends
+    ran_seconds: float = 0.0  # how long the call ran, if the host says so afterwards
+    parent_shell: str = ""  # the guarded shell that the host was started from
+    is_background: bool = False  # the host leaves the call's command running
 
     @classmethod
-    def of_shell(cls, session: str, cwd: str) -> Caller:
-        """A shell's session begins with the number of its process."""
+    def of_shell(cls, session: str, cwd: str) -> Self:
+        """Return the caller for a shell, whose session id begins with its process id."""
         process = session.partition("-")[0]
         return cls(session, cwd, int(process) if process.isdecimal() else 0)
 
 
 def agent_author(host: str, session: str, subagent: str = "") -> str:
+    """Return the `Caller.author` of an agent."""
     return f"{host} {session} {subagent}"
 
 
@@ -49,7 +51,7 @@ def store_path() -> str:
 
 
 def key(text: str) -> str:
-    """Return a short file name for a path or an author."""
+    """Return a short file name for a path or an author. Stored files are named by it, so it must not change."""
     return name_for(text.encode(errors="backslashreplace")[::-1] + b"\1" * 16)
 
 
@@ -59,4 +61,5 @@ def pending_mark(author: str) -> str:
 
 
 def has_pending(author: str) -> bool:
+    """Return whether the author has a line whose changes may not all be recorded yet, without opening the store."""
     return bool(author) and os.access(pending_mark(author), os.F_OK)

@@ -1,27 +1,26 @@
-"""Databases, whose files only make sense together.
+"""Recognises databases, whose files only make sense together.
 
-A SQLite database is its main file and its journals: one beside the wrong state of the other is damage. A database
-server's folder is left to the server. It is kept only when a line destroys it by name, and returns whole or not at all.
+A SQLite database is its main file and its journals, and one of them beside the wrong state of another is damage. A
+database server's folder is left to the server. It is kept only when a line destroys it by name, and then it returns
+whole or not at all.
 """
 
-from __future__ import annotations
-
-import filecmp
 import os
-import sqlite3
 from collections.abc import Callable, Collection
-from contextlib import closing
 
 from shellhook.core.paths import with_parents
 from shellhook.undo.node import read_part
 
-JOURNALS = ("-wal", "-journal")
-INDEX = "-shm"  # of the `-wal`; SQLite makes it anew
-COMPANIONS = (*JOURNALS, INDEX)
-_HEADER = b"SQLite format 3\0"
-_JOURNAL_HEADERS = (b"\x37\x7f\x06", b"\xd9\xd5\x05\xf9")  # an empty or a spent journal has none, and no rows
-# A folder that has the one or two names of a row is a server's.
-_SERVER_MARKS = (
+# The endings that SQLite adds to the name of a main file.
+WAL = "-wal"
+WAL_INDEX = "-shm"  # SQLite rebuilds it from the WAL
+JOURNALS = (WAL, "-journal")
+COMPANIONS = (*JOURNALS, WAL_INDEX)
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+_JOURNAL_HEADERS = (b"\x37\x7f\x06", b"\xd9\xd5\x05\xf9")  # a journal without one is empty or spent, and has no rows
+# A folder that has all the names of one row belongs to a database server.
+_SERVER_FILES = (
     ("PG_VERSION",),
     ("ibdata1",),  # MySQL and MariaDB
     ("mysql.ibd",),
@@ -41,60 +40,55 @@ _SETTINGS_ENDINGS = (".conf", ".cnf")
 
 
 def is_server_folder(folder: str, exists: Callable[[str], bool] = lambda path: os.access(path, os.F_OK)) -> bool:
-    return any(exists(f"{folder}/{names[0]}") and exists(f"{folder}/{names[-1]}") for names in _SERVER_MARKS)
+    return any(exists(f"{folder}/{names[0]}") and exists(f"{folder}/{names[-1]}") for names in _SERVER_FILES)
 
 
 class ServerFolders:
-    """Finds the server's folder that a path lies in, and looks at each folder only once."""
+    """Finds the database server's folder that a path lies in, and looks at each folder only once."""
 
     def __init__(self) -> None:
-        self._known = {"": ""}
+        self._known = {"": ""}  # folder -> the server's folder around it, or ""
 
     def around(self, path: str) -> str:
-        """Return "" for a path outside any, and for a server's settings, which people edit like any other file."""
-        folder = os.path.dirname(path).rstrip("/")
+        """Return the server's folder, or "" if there is none. A server's settings count as ordinary files."""
+        if path.endswith(_SETTINGS_ENDINGS):
+            return ""
+        return self._at(os.path.dirname(path).rstrip("/"))
+
+    def _at(self, folder: str) -> str:
         if folder not in self._known:
+            # The outermost counts, since PostgreSQL also marks the folders inside its own.
             for each in reversed(list(with_parents(folder))):
-                if each not in self._known:  # the outermost counts, since PostgreSQL also marks folders inside its own
-                    self._known[each] = self._known[each.rpartition("/")[0]] or (each if is_server_folder(each) else "")
-        return "" if path.endswith(_SETTINGS_ENDINGS) else self._known[folder]
+                if each not in self._known:
+                    outer = self._known[each.rpartition("/")[0]]
+                    self._known[each] = outer or (each if is_server_folder(each) else "")
+        return self._known[folder]
 
 
 def main_file(path: str) -> str:
-    """The path itself, unless it is named as a companion is."""
+    """Return the SQLite file that a path would be a companion of, going by its name, or else the path itself."""
     return path.rpartition("-")[0] if path.endswith(COMPANIONS) else path
 
 
-def rest_of(changed: Collection[str]) -> list[str]:
-    """The files on disk that are not among these, and belong to a database with one of them."""
-    mains = {main_file(path) for path in changed if not path.endswith(INDEX)}
-    rest = [main for main in mains if main not in changed and is_sqlite(main)]
-    journals = (main + ending for main in mains if main in changed or main in rest for ending in JOURNALS)
-    return rest + [path for path in journals if path not in changed and os.access(path, os.F_OK) and _is_journal(path)]
+def is_sqlite(path: str) -> bool:
+    return _read_header(path) == _SQLITE_HEADER
 
 
-def _is_journal(path: str) -> bool:
-    return _head(path).startswith(_JOURNAL_HEADERS)
+def other_files_of(changed: Collection[str]) -> list[str]:
+    """Return the files on disk that belong to a SQLite database with one of the changed files, and did not change."""
+    candidates = {main_file(path) for path in changed if not path.endswith(WAL_INDEX)}
+    unchanged_mains = [main for main in candidates if main not in changed and is_sqlite(main)]
+    mains = [main for main in candidates if main in changed or main in unchanged_mains]
+    journals = (main + ending for main in mains for ending in JOURNALS)
+    return unchanged_mains + [path for path in journals if path not in changed and _is_live_journal(path)]
 
 
-def _head(path: str) -> bytes:
+def _is_live_journal(path: str) -> bool:
+    return os.access(path, os.F_OK) and _read_header(path).startswith(_JOURNAL_HEADERS)
+
+
+def _read_header(path: str) -> bytes:
     try:
-        return read_part(os.path.realpath(path), 0, len(_HEADER))
+        return read_part(os.path.realpath(path), 0, len(_SQLITE_HEADER))
     except (OSError, ValueError):
         return b""
-
-
-def is_sqlite(path: str) -> bool:
-    return _head(path) == _HEADER
-
-
-def hold_the_same(one: str, other: str) -> bool:
-    """Whether two main files are equal once their journals are folded in. That changes them, so pass copies."""
-    try:
-        for path in (one, other):
-            with closing(sqlite3.connect(path)) as database:
-                database.execute("PRAGMA schema_version")
-                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    except sqlite3.Error:
-        return False
-    return filecmp.cmp(one, other, shallow=False)

@@ -1,41 +1,39 @@
-"""What an agent is to be told at its next event that reaches the model.
+"""Holds notices for an agent until its next hook event that reaches the model.
 
-Notes lie in the cache, since one of them says that the store cannot be written. Every tool call asks for them.
+They lie in the cache and not in the store, since one of them says that the store cannot be written.
 """
 
-from __future__ import annotations
-
 import os
+from contextlib import suppress
 
 from shellhook import undo
 from shellhook.core import folders
 
 
-def _path(author: str) -> str:
-    return f"{folders.cache()}/notes/{undo.key(folders.data() + author)}"
-
-
-def leave(author: str, notes: list[str]) -> None:
-    """A disk that cannot be written costs the notes, and nothing else."""
-    if not notes:
+def leave(author: str, notices: list[str]) -> None:
+    """Leave notices for an agent. If the disk cannot be written they are lost, and nothing else fails."""
+    if not notices:
         return
-    try:
-        os.makedirs(os.path.dirname(_path(author)), 0o700, exist_ok=True)
-        with open(os.open(_path(author), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
-            file.write("".join(note + "\0" for note in notes).encode(errors="backslashreplace"))
-    except OSError:
-        pass
+    path = _path_for(author)
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
+            file.write("".join(notice + "\0" for notice in notices).encode(errors="backslashreplace"))
 
 
 def take(author: str) -> list[str]:
-    """Of several hooks that ask at once, one gets them."""
-    path = _path(author)
+    """Remove and return an agent's notices. If several hooks ask at once, only one gets them."""
+    path = _path_for(author)
     taken = f"{path}.{os.getpid()}"
     try:
         os.rename(path, taken)
         with open(taken, encoding="utf-8", errors="replace") as file:
-            notes = file.read().split("\0")[:-1]
+            notices = file.read().split("\0")[:-1]
         os.unlink(taken)
     except OSError:
         return []
-    return list(dict.fromkeys(notes))
+    return list(dict.fromkeys(notices))
+
+
+def _path_for(author: str) -> str:
+    return f"{folders.cache()}/notes/{undo.key(folders.data() + author)}"

@@ -1,15 +1,15 @@
-"""What people and agents are told about undo."""
-
-from __future__ import annotations
+"""Explains to people and agents what undo promises, and why something has no copy or is in doubt."""
 
 from shellhook.core import folders, text
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Promise, Undoable
 from shellhook.undo.node import Gap
+from shellhook.undo.timeline import Caveat, UnsureReason
 
 
 def promise_in_words(promise: Promise | None) -> str:
+    """Return what a question says about undo, such as "can be undone"."""
     if promise is None:
         return ""
     size = tr("at least {amount}", amount=text.size(promise.size)) if promise.at_least else text.size(promise.size)
@@ -30,6 +30,7 @@ def promise_in_words(promise: Promise | None) -> str:
 
 
 def gap_in_words(gap: Gap) -> str:
+    """Return why a file has no copy, or a folder was not entered."""
     words: dict[Gap, str] = {
         "later": tr("there was no time to copy it"),
         "busy": tr("it is large, and was being written to"),
@@ -51,25 +52,28 @@ def gap_in_words(gap: Gap) -> str:
     return words[gap]
 
 
-def mark_in_words(mark: str) -> str:
-    """For the reason why a change is unsure, or one of an entry's other marks."""
-    words = {
-        "long": tr("it ran for over a minute"),
-        "interrupted": tr("it ran until it was interrupted"),
-        "background": tr("it ran in the background"),
-        "overlapped": tr("another line ran at the same time"),
-        "end unseen": tr("its end was not seen"),
-        "maybe later": tr("the change was noticed only after it had ended"),
-        "left running": tr("it is still running in the background"),
-        "hurried": tr("it began before the checkpoint was whole, so some changes may be missing"),
-        "beyond": tr("it may also have changed what no checkpoint covers"),
-        "trimmed": tr("some changes of its time were dropped to make room"),
-        "released": tr("an earlier version kept it, and later changes to its files are not noticed"),
-    }
-    return words[mark]
+def unsure_reason_in_words(reason: UnsureReason) -> str:
+    return {
+        UnsureReason.LONG: tr("it ran for over a minute"),
+        UnsureReason.INTERRUPTED: tr("it ran until it was interrupted"),
+        UnsureReason.BACKGROUND: tr("it ran in the background"),
+        UnsureReason.OVERLAPPED: tr("another line ran at the same time"),
+        UnsureReason.END_UNSEEN: tr("its end was not seen"),
+        UnsureReason.MAYBE_LATER: tr("the change was noticed only after it had ended"),
+    }[reason]
 
 
-def first_checkpoint(root: str, size: int) -> str:
+def caveat_in_words(caveat: Caveat) -> str:
+    return {
+        Caveat.LEFT_RUNNING: tr("it is still running in the background"),
+        Caveat.HURRIED: tr("it began before the checkpoint was whole, so some changes may be missing"),
+        Caveat.BEYOND: tr("it may also have changed what no checkpoint covers"),
+        Caveat.TRIMMED: tr("some changes of its time were dropped to make room"),
+        Caveat.FORMAT_1: tr("an earlier version kept it, and later changes to its files are not noticed"),
+    }[caveat]
+
+
+def first_checkpoint_notice(root: str, size: int) -> str:
     return tr(
         "undo keeps {size} of the files in {folder} that git does not have."
         " To leave something out: shellhook config add undo.exclude NAME",
@@ -78,11 +82,18 @@ def first_checkpoint(root: str, size: int) -> str:
     )
 
 
-def shortage(gap: Gap) -> str:
+def shortage_notice(gap: Gap) -> str:
+    """Return the notice that the store, or else the disk, is too full for more copies."""
     if gap == "store full":
         return tr("undo's store is full, so some files have no copy and cannot be brought back; see `shellhook status`")
     return tr("the disk is nearly full, so some files have no copy and cannot be brought back; see `shellhook status`")
 
 
-def not_kept(unkept: str, gap: Gap | None) -> str:
-    return tr("{name} could not be kept ({reason})", name=unkept, reason=gap_in_words(gap or "later"))
+def not_kept(name: str, gap: Gap | None) -> str:
+    """Return why a promised copy was not made."""
+    return tr("{name} could not be kept ({reason})", name=name, reason=gap_in_words(gap or "later"))
+
+
+def redo_would_fail(gap: Gap) -> str:
+    """Return why undo leaves a file alone that it could not copy first."""
+    return tr("redo could not bring it back: {reason}", reason=gap_in_words(gap))

@@ -25,7 +25,7 @@ class Agent:
         return status, "" if told == self.host.silence(event) else told
 
     def call(self, tool, action=lambda: None, **given):
-        """Returns the denial, or else what the model is told afterwards."""
+        """Return the denial, or else what the model is told afterwards."""
         self.calls += 1
         status, told = self.send(self.host.tool_event, tool_name=tool, tool_input=given)
         if status:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from shellhook.undo.node import settled_mark
+from shellhook.undo.node import settled_signature
 from tests.support import git, make_repository, write
 from tests.undo.trees import Clocks
 
@@ -42,7 +42,7 @@ def large(dirty):
         os.utime(write(dirty / f"docs/{number}.md", f"page {number}"), (1, 1))
     git(dirty, "add", "docs")
     git(dirty, "commit", "-qm", "Pages")
-    while not settled_mark(os.lstat(dirty / "docs/39.md")):  # a file that changed just now is read again each time
+    while not settled_signature(os.lstat(dirty / "docs/39.md")):  # a file that changed just now is read again each time
         continue
     return dirty
 

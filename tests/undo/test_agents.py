@@ -60,7 +60,7 @@ def test_a_subagents_calls_belong_to_the_turn(dirty):
 
 
 def ends_unheard(host, folder, command):
-    """The call runs, and only the transcript says when it ended. Returns once files get a plainly later time."""
+    """The call runs, and only the transcript says when it ended. Return once files get a plainly later time."""
     agent, transcript = Agent(host, folder), folder.parent / "transcript.jsonl"
     agent.calls, agent.more = 1, {"transcript_path": transcript}
     assert agent.send(agent.host.tool_event, tool_name="Bash", tool_input={"command": command}) == (0, "")
@@ -145,7 +145,7 @@ def test_the_line_that_starts_an_agent_owns_nothing_from_then_on(dirty, monkeypa
     write(dirty / "src/app.py", "in an editor")
     agent.runs("touch a")
     running.end()
-    assert [entry.began.actor for entry in entries()] == ["other", "agent"]
+    assert [entry.info.actor for entry in entries()] == ["other", "agent"]
 
 
 @pytest.mark.parametrize("afterwards", ["touch src/new.py", "rm src/app.py", "true"])

@@ -163,7 +163,7 @@ def test_beside_a_job_that_goes_on_a_loss_is_told_once_and_only_that_is_taken_ba
         assert notice.startswith("the background job `./serve &`, or another program, deleted or emptied 1 file")
         assert run("touch d", dirty) == []
     assert (run("ls", dirty), open_lines()) == ([], [])
-    [own] = [entry for entry in entries() if entry.began.command == "./serve &"]
+    [own] = [entry for entry in entries() if entry.info.command == "./serve &"]
     assert (own.marks, own.id in notice) == (["background"], True)
     undo(own.id, "--yes")
     assert [(dirty / name).exists() for name in ("notes/idea.txt", "moved/customers.db")] == [True, True]

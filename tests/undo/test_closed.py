@@ -18,7 +18,7 @@ for step in sys.argv[1:]:
 
 
 def as_owner(*steps):
-    """Runs lines behind the gate, and our own commands. Returns what they said."""
+    """Runs lines behind the gate, and our own commands. Return what they said."""
     without_privilege = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
     if without_privilege and subprocess.run(["env", *without_privilege, "true"], check=False).returncode:
         pytest.skip("root can read everything")

@@ -204,7 +204,7 @@ def test_purge_takes_one_or_all(work, deleted):
     undo("--purge", entries()[1].id, "--yes")
     with pytest.raises(UserError):
         undo("--purge", answer="n\n")
-    assert [entry.began.command for entry in entries()] == ["rm -rf notes", "rm b"]
+    assert [entry.info.command for entry in entries()] == ["rm -rf notes", "rm b"]
     assert b"a" not in kept_contents()
     undo("--purge", "--yes")
     assert (entries(), kept_contents()) == ([], set())

@@ -19,7 +19,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 from shellhook.core.errors import UserError
 from shellhook.undo.history import History
-from shellhook.undo.node import id_of
+from shellhook.undo.node import hash_bytes
 from shellhook.undo.store import Store
 from tests.lifecycle.faults import interrupted
 from tests.support import ROOT, check, git, make_repository, write
@@ -103,7 +103,7 @@ class Work(RuleBasedStateMachine):
             verdict = check(command, self.folder)
             is_promised = verdict.undo is not None and verdict.undo.is_made
             self.ends[author] = begin(command, self.folder, session=author)[0].end
-        identifier = next(History(Store()).journal.newest_lines()).began.id
+        identifier = next(History(Store()).journal.newest_lines()).info.id
         subprocess.run(["bash", "-c", command], stdin=subprocess.DEVNULL, capture_output=True)
         after = files_in(self.folder)
         if is_promised:
@@ -149,7 +149,7 @@ class Work(RuleBasedStateMachine):
                     self.edits[path] = path.read_bytes(), stamp(path)
 
     def has_unheard_line(self):
-        return any(line.began.session != "server" and not line.ending for line in History(Store()).journal.pending())
+        return any(line.info.session != "server" and not line.ending for line in History(Store()).journal.pending())
 
     @rule(seconds=st.sampled_from([0, 70, 4000]), days=st.sampled_from([0, 8, -3]))
     def move_the_clocks(self, seconds, days):
@@ -179,7 +179,7 @@ class Work(RuleBasedStateMachine):
             assert files_in(self.folder) == at_first
 
     def take_back(self, words, killed_at=0):
-        """Returns what it said if it exits 0."""
+        """Return what it said if it exits 0."""
         before, said, undone = files_in(self.folder), "", History(Store()).undone
         commits = git(self.folder, "for-each-ref", "--format=%(objectname)").split()
         untouched = {path: text for path, (text, then) in self.edits.items() if path in before and stamp(path) == then}
@@ -209,7 +209,7 @@ class Work(RuleBasedStateMachine):
             for path, (old, _) in history.entry(identifier).changes.items():
                 if "/.git" not in path and not Path(path).name.startswith(".") and (old is None or old.is_file):
                     found = now.get(Path(path))
-                    assert (None if found is None else id_of(found)) == (old and old.content), said
+                    assert (None if found is None else hash_bytes(found)) == (old and old.content), said
 
     def teardown(self):
         try:

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from shellhook import gate
-from shellhook.undo.record import observer, unsaved
+from shellhook.undo.record import project_scanner, scanning
 from shellhook.undo.store import Store
 from tests.support import check, git, promise, require, shellhook, write, write_settings
 from tests.undo.trees import begin, entries, hidden, kept_contents, run, snapshot, undo
@@ -217,8 +217,9 @@ def test_in_a_large_workspace_a_person_does_not_wait_and_nothing_is_missed(work,
         continue
     run("touch first", work)
     before = snapshot(work)
-    for name, value in {"_WALKING_SECONDS": 0, "_COPYING_SECONDS": 60, "_ALWAYS_LOOKED_AT": 140}.items():
-        monkeypatch.setattr(observer, name, value)
+    for name, value in {"_WALKING_SECONDS": 0, "_COPYING_SECONDS": 60}.items():
+        monkeypatch.setattr(project_scanner, name, value)
+    monkeypatch.setattr(scanning, "_LEAST_NAMES_LOOKED_AT", 140)
     running, _ = begin("./unknown", work, is_waiting=True)
     (work / "7/a").unlink()
     write(work / "0/b", "")
@@ -262,13 +263,13 @@ def test_rows_of_a_sqlite_file_and_modes_can_be_undone(work):
 
 def test_a_first_checkpoint_that_is_cut_short_has_what_git_has_not(dirty, monkeypatch):
     """With no time for the walk at all."""
-    monkeypatch.setattr(observer, "_FIRST_SECONDS", 60)
-    monkeypatch.setattr(unsaved, "_FEW_FILES", 0)
+    monkeypatch.setattr(project_scanner, "_FIRST_SECONDS", 60)
+    monkeypatch.setattr(project_scanner, "_FEW_TRACKED_FILES", 0)
     before = snapshot(dirty)
     while time.time() - max(path.lstat().st_ctime for path in dirty.rglob("*")) < 0.05:
         continue
     with monkeypatch.context() as patch:
-        patch.setattr(observer, "_lateness", lambda *_: lambda: True)
+        patch.setattr(scanning.Scan, "_is_late", lambda *_: True)
         running, _ = begin("./unknown", dirty, is_waiting=True)
     for name in (".env", "data/customers.db", "notes/idea.txt", "src/util.py"):
         (dirty / name).unlink()

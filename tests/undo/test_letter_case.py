@@ -122,7 +122,7 @@ def test_a_project_is_found_from_a_folder_that_is_spelt_in_another_case(volume, 
     write(project / "notes.md", "text")
     git(project, "init", "-q", "--template=")
     run(hidden("rm notes.md"), volume / "aPP")
-    assert entries()[-1].began.root == str(project)
+    assert entries()[-1].info.root == str(project)
     monkeypatch.chdir(volume / "APP")
     undo("--yes")
     assert files_in(project) == {"notes.md": "text"}

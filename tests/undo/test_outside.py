@@ -56,7 +56,7 @@ def test_an_archive_that_cannot_be_read_is_said_to_be_uncovered(notes, home):
 def test_a_typo_makes_no_entry(notes, home):
     for line in ("rm notes/a.md", "nosuchprogram x"):
         run(line, home, env={"PATH": os.environ["PATH"], "HOME": str(home)})
-    assert [entry.began.command for entry in entries()] == ["rm notes/a.md"]
+    assert [entry.info.command for entry in entries()] == ["rm notes/a.md"]
 
 
 def test_a_mirror_asks_only_about_what_it_would_delete(notes, home):
@@ -135,7 +135,7 @@ def test_an_undo_from_another_folder_is_not_another_program(notes, home):
     run("touch seen", notes)
     undo("--only", "notes/new", "--yes")
     run("touch more", notes)
-    assert "other" not in [entry.began.actor for entry in entries()]
+    assert "other" not in [entry.info.actor for entry in entries()]
 
 
 def test_a_folder_that_was_moved_into_an_archive_comes_back(notes, home):

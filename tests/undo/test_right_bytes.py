@@ -84,7 +84,7 @@ def test_a_reused_inode_with_the_same_time_is_another_file(work, home, spell):
 def test_what_a_line_names_is_read_whatever_its_times_say(work):
     with write(work / "mapped", "....").open("r+b") as file, mmap.mmap(file.fileno(), 0) as memory:
         memory[:] = b"old!"
-        while not scanning.settled_mark(os.fstat(file.fileno())):
+        while not scanning.settled_signature(os.fstat(file.fileno())):
             continue
         run("touch first", work)
         memory[:] = b"last"
@@ -132,7 +132,7 @@ def test_copies_survive_a_power_cut(home, tmp_path, monkeypatch):
 
 def test_a_named_folder_is_kept_however_many_names_the_project_has(dirty, monkeypatch):
     run("touch first", dirty)
-    monkeypatch.setattr(scanning, "MOST_NAMES", 3)
+    monkeypatch.setattr(scanning, "_MOST_NAMES", 3)
     write(dirty / "new/deep/only", "copy")
     run("touch second", dirty)
     run("rm -r new", dirty)
@@ -154,7 +154,7 @@ def test_a_build_notices_what_undo_has_replaced(work):
     write(work / "Makefile", "m.o: m.c\n\tcp m.c m.o\n")
     run("echo new > m.c; rm gone", work)
     subprocess.run([require("make"), "-s"], check=True)
-    while not scanning.settled_mark(os.lstat(work / "m.o")):
+    while not scanning.settled_signature(os.lstat(work / "m.o")):
         continue
     undo("--yes")
     subprocess.run(["make", "-s"], check=True)

@@ -9,7 +9,7 @@ import pytest
 
 from shellhook.undo import store_path
 from shellhook.undo.node import TICK_NS
-from shellhook.undo.record.findings import Dating
+from shellhook.undo.record.dating import ChangeDater
 from shellhook.undo.store import Store
 from tests.agents.calls import HOSTS
 from tests.shells.terminal import Terminal
@@ -151,7 +151,7 @@ def test_each_deletion_is_booked_to_the_line_that_named_it(work):
             (work / name).unlink()
         for each in running:
             each.end()
-    assert [(entry.began.command, list(entry.changes), entry.marks) for entry in entries()] == [
+    assert [(entry.info.command, list(entry.changes), entry.marks) for entry in entries()] == [
         (f"rm {name}", [f"{work}/{name}"], []) for name in names
     ]
 
@@ -260,7 +260,7 @@ def test_a_sandboxs_placeholders_are_nobodys_work(dirty):
 
 
 def test_a_folder_that_was_made_just_before_the_last_look_does_not_date_what_it_replaces():
-    dating = Dating(store := Store().prepare(), store.skew())
+    dating = ChangeDater(store := Store().prepare(), store.skew())
     since = store.now() - 10 * TICK_NS
     stamp = since - dating.skew - TICK_NS // 2
     assert dating.change("/a", None, None, since, stamp, is_exact=False).latest > since + 5 * TICK_NS

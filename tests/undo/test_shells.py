@@ -56,7 +56,7 @@ def test_a_script_destroys_a_file_and_the_prompt_says_so(terminal, work):
     assert snapshot(work) == before
     terminal.run("shellhook redo --yes")
     assert not (work / "notes/idea.txt").exists()
-    assert [entry.began.source for entry in entries()] == ["shell", "undo", "redo"]
+    assert [entry.info.source for entry in entries()] == ["shell", "undo", "redo"]
 
 
 @pytest.mark.parametrize("through", ["hook", "bash"])
@@ -89,10 +89,10 @@ def test_a_request_in_the_home_leaves_no_entry_of_its_own(terminal, home):
     terminal.run("cd ~")
     terminal.run("os --no-run show disk usage")
     terminal.run("true")
-    assert ["os " in entry.began.command for entry in entries()] == [False]
+    assert ["os " in entry.info.command for entry in entries()] == [False]
 
 
 def test_a_line_that_replaces_the_shell_ends_with_the_new_shells_first(terminal, work):
     terminal.run("touch first; exec " + " ".join(map(os.fsdecode, terminal.child.args)))
     terminal.run("touch second")
-    assert (open_lines(), [entry.marks for entry in entries() if entry.began.command == "touch second"]) == ([], [[]])
+    assert (open_lines(), [entry.marks for entry in entries() if entry.info.command == "touch second"]) == ([], [[]])

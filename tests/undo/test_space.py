@@ -217,7 +217,7 @@ def test_copies_expire_with_time_and_not_with_the_date(work, clocks):
         clocks.set_date(days_ahead)
         run(f"rm {name}", work)
     clocks.set_date(0)
-    assert [entry.began.command for entry in entries() if entry.began.command] == ["rm a", "rm b", "rm c"]
+    assert [entry.info.command for entry in entries() if entry.info.command] == ["rm a", "rm b", "rm c"]
     assert "rm c" in undo("--diff")
     clocks.let_pass(16 * 86400)
     assert "no entry is kept" in undo("--list")

@@ -62,7 +62,7 @@ def without_git(tree):
 
 
 def begin(command, folder, is_waiting=False, **options):
-    """What the gate does before a line. Returns the run, and the notices."""
+    """What the gate does before a line. Return the run, and the notices."""
     caller = Caller(options.get("session", "shell"), str(folder), os.getpid())
     caller.turn, caller.is_waiting = options.pop("turn", ""), is_waiting
     caller.is_agent = options.get("actor") == "agent"
@@ -71,7 +71,7 @@ def begin(command, folder, is_waiting=False, **options):
 
 
 def run(command, folder, **options):
-    """Really run a line behind the gate, and then do the upkeep that a checker would. Returns the notices."""
+    """Really run a line behind the gate, and then do the upkeep that a checker would. Return the notices."""
     running, notices = begin(command, folder, **options)
     done = subprocess.run(["bash", "-c", command], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
     notices += running.end(done.returncode)
@@ -85,7 +85,7 @@ def hidden(command):
 
 
 def say(*arguments, answer=""):
-    """A command of ours in this process and its folder. Returns what it printed; an error is raised."""
+    """A command of ours in this process and its folder. Return what it printed; an error is raised."""
     result = CliRunner().invoke(cli, list(map(str, arguments)), input=answer)
     if result.exception and not isinstance(result.exception, SystemExit):
         result.exception.add_note(result.output)
@@ -99,7 +99,7 @@ def undo(*arguments, answer=""):
 
 
 def refused(*arguments):
-    """An undo that must exit 1. Returns all that it said."""
+    """An undo that must exit 1. Return all that it said."""
     with pytest.raises(UserError) as caught:
         undo(*arguments)
     return "".join(caught.value.__notes__) + str(caught.value)
@@ -108,18 +108,18 @@ def refused(*arguments):
 def entries():
     """Those that changed something, or that undo did not cover. The oldest comes first."""
     history = History(Store())
-    found = [*history.newest(), *history.newest_of_nobody()]
+    found = [*history.newest(), *history.newest_by_other_programs()]
     listed = (entry for entry in found if entry.changes or not entry.is_covered)
-    return sorted(listed, key=lambda entry: entry.began.moment)
+    return sorted(listed, key=lambda entry: entry.info.moment)
 
 
 def open_lines():
-    return [line.began.command for line in Journal(Store()).pending()]
+    return [line.info.command for line in Journal(Store()).pending()]
 
 
 def kept_contents():
     store = Store()
-    rows = store.query("SELECT content, size FROM copies").fetchall()
+    rows = store.rows("SELECT content, size FROM copies")
     return {Copies(store).read(content, 0, size) for content, size in rows}
 
 

@@ -19,14 +19,17 @@ from shellhook.reach.links import real_path
 from shellhook.system import spellings
 from shellhook.undo import git_files, migrations, store, workspace
 from shellhook.undo.facts import Began
-from shellhook.undo.git_files import Part
-from shellhook.undo.history import History, Place
+from shellhook.undo.git_files import GitPart
+from shellhook.undo.history import History, UserLocation
 from shellhook.undo.record.recorder import Recorder
-from shellhook.undo.store import Store, checkpoint
+from shellhook.undo.store import Store, projects
 
 
-class Scene:
-    """The history as it stands for this folder and this shell. `ends_all` takes every agent's call here to be over."""
+class UndoContext:
+    """The history as seen from this folder and this shell, brought up to date.
+
+    `ends_all` takes every agent's call here to be over.
+    """
 
     def __init__(self, settings: Settings, ends_all: bool) -> None:
         self.settings = settings
@@ -45,27 +48,26 @@ class Scene:
             with suppress(Busy):
                 Recorder(caller, settings).catch_up(ends_all, self.workspace.root if self.workspace.is_project else "")
         self.history = History(self.store)
-        self.place = Place(self.workspace, self.session)
+        self.location = UserLocation(self.workspace, self.session)
 
     def _follow_rename(self) -> None:
         for folder in filter(os.path.isdir, with_parents(self.cwd)):
-            if self.store.one(
-                "SELECT 1 FROM workspaces WHERE inode = ? OR root = ?", str(os.stat(folder).st_ino), os.fsencode(folder)
-            ):
-                checkpoint.identify(self.store, folder)
+            if projects.may_be_known(self.store, folder):
+                projects.recognise(self.store, folder)
 
     def real_path(self, path: str) -> str:
         return real_path(os.path.join(self.cwd, path).rstrip("/") or "/", follow=False)
 
     def shown(self, path: str) -> str:
+        """Return a path as it is shown to the person."""
         return common.from_home(short_path(path, self.cwd))
 
-    def who(self, began: Began) -> str:
-        if began.actor == "agent":
-            return tr("agent ({host})", host=began.source)
-        if began.actor == "other":
+    def who(self, info: Began) -> str:
+        if info.actor == "agent":
+            return tr("agent ({host})", host=info.source)
+        if info.actor == "other":
             return tr("another program")
-        return tr("you, in this shell") if began.session == self.session != "" else tr("you")
+        return tr("you, in this shell") if self.location.is_own_shell(info) else tr("you")
 
     def how_to_cover(self, folder: str) -> str:
         """Return the advice for a folder that is no project and could be one, or ""."""
@@ -105,8 +107,9 @@ def store_errors() -> Iterator[None]:
 
 @contextmanager
 def recorded(command: str, root: str, names: Sequence[str]) -> Iterator[None]:
-    """Makes an entry of what one of our own commands does to these folders, in a guarded shell or not."""
-    settings, root = common.choose_language(), spellings.real_path(root)
+    """Record what one of our own commands does to these folders as an entry, in a guarded shell or not."""
+    settings = common.choose_language()
+    root = spellings.real_path(root)
     request = Request(cwd=root, tool=command, session=os.environ.get("SHELLHOOK_SESSION", ""))
     effects = [Effect.on_file("write", name, root) for name in names]
     for effect in effects:
@@ -129,4 +132,4 @@ def git_part_in_words(path: str, folder: str) -> str:
         return tr("the tag {name}", name=name.removeprefix("refs/tags/"))
     if name:
         return tr("the stashes") if name == state.STASH else name
-    return tr("what was staged") if git_files.part(path, folder) == Part.INDEX else tr("git's own files")
+    return tr("what was staged") if git_files.part_at(path, folder) == GitPart.INDEX else tr("git's own files")

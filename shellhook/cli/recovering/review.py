@@ -11,7 +11,7 @@ import click
 from rich.cells import cell_len
 
 from shellhook.cli import common
-from shellhook.cli.recovering.entries import Scene, store_errors
+from shellhook.cli.recovering.entries import UndoContext, store_errors
 from shellhook.cli.recovering.turn_reports import MOST_FILES, FileChange, Report, Reports, Stop
 from shellhook.core import i18n, text
 from shellhook.core.errors import UsageError
@@ -49,11 +49,11 @@ def review_command(
     seconds = text.seconds(since) if since else 0
     if not settings["undo.enabled"]:
         common.complain(tr("undo is off, so changes to files are not recorded"))
-    scene = Scene(settings, ends_all=False)
+    context = UndoContext(settings, ends_all=False)
     if as_json:
         i18n.use("en", {})
-    with KeptContents(scene.store) as contents:
-        source = Reports(scene, contents)
+    with KeptContents(context.store) as contents:
+        source = Reports(context, contents)
         reports = source.since(seconds) if seconds else source.of_turn(identifier, conversation)
         if as_json:
             for report in reports:
@@ -63,7 +63,7 @@ def review_command(
                 tr("No agent was at work here in that time.") if since else tr("No agent's turn is recorded here.")
             )
         else:
-            _page(_Page(scene, source, stat).lines(reports))
+            _page(_Page(context, source, stat).lines(reports))
 
 
 def _page(lines: Iterator[str]) -> None:
@@ -126,7 +126,8 @@ def _totals(reports: list[Report]) -> str:
 
 
 def _line_counts(files: list[FileChange]) -> str:
-    added, removed = sum(change.added for change in files), sum(change.removed for change in files)
+    added = sum(change.added for change in files)
+    removed = sum(change.removed for change in files)
     return f"{_styled(f'+{added:,}', 'green')} {_styled(f'-{removed:,}', 'red')}"
 
 
@@ -139,8 +140,10 @@ def _stop_label(stop: Stop) -> str:
 
 
 class _Page:
-    def __init__(self, scene: Scene, source: Reports, stat: bool) -> None:
-        self._scene, self._source, self._stat = scene, source, stat
+    def __init__(self, context: UndoContext, source: Reports, stat: bool) -> None:
+        self._context = context
+        self._source = source
+        self._stat = stat
 
     def lines(self, reports: list[Report]) -> Iterator[str]:
         yield f"{_styled(tr('Turns: {count}', count=len(reports)), bold=True)} · {_totals(reports)}"
@@ -175,7 +178,7 @@ class _Page:
 
     def _files(self, report: Report) -> Iterator[str]:
         shown = report.files[:MOST_FILES]
-        names = [text.printable(self._scene.shown(change.path)) for change in shown]
+        names = [text.printable(self._context.shown(change.path)) for change in shown]
         width = min(max(map(cell_len, names), default=0), _WIDEST_NAME)
         for change, name in zip(shown, names, strict=True):
             detail = _styled(change.remark, dim=True) if change.remark else _line_counts([change])
@@ -191,7 +194,7 @@ class _Page:
         hunks = self._source.diff(change, masks=not sys.stdout.isatty())
         if not any(hunks):
             return
-        name = self._scene.shown(change.path)
+        name = self._context.shown(change.path)
         yield ""
         yield _styled("--- " + ("/dev/null" if change.kind == "created" else f"a/{name}"), bold=True)
         yield _styled("+++ " + ("/dev/null" if change.kind == "deleted" else f"b/{name}"), bold=True)

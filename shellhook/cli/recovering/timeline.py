@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from shellhook.cli import common
-from shellhook.cli.recovering.entries import Scene, git_part_in_words, store_errors
+from shellhook.cli.recovering.entries import UndoContext, git_part_in_words, store_errors
 from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.undo import git_files, words
@@ -33,77 +33,78 @@ def timeline_command(path: str, limit: int, actor: str | None, since: str | None
     With PATH, only the entries that changed that file or folder. The newest comes last.
     """
     seconds = text.seconds(since) if since else time.time()
-    scene = Scene(common.current_settings(), ends_all=False)
-    history, start = scene.history, scene.store.now() - seconds * 1e9
-    entries = history.newest_at(scene.real_path(path)) if path else history.newest_with_changes(scene.place, int(start))
-    entries = (entry for entry in entries if entry.line.until >= start and actor in (None, entry.began.actor))
+    context = UndoContext(common.current_settings(), ends_all=False)
+    history = context.history
+    start = context.store.now() - seconds * 1e9
+    entries = (
+        history.newest_at(context.real_path(path))
+        if path
+        else history.newest_with_changes(context.location, int(start))
+    )
+    entries = (entry for entry in entries if entry.line.until >= start and actor in (None, entry.info.actor))
     # Each entry is put into words as it is read, since some hold a hundred thousand files.
     chosen = islice(map(history.without_index_noise, entries), limit)
     if as_json:
         for line in reversed(
-            [common.json_line(_as_json(history.entry(each.id) if path else each, scene)) for each in chosen]
+            [common.json_line(_as_json(history.entry(each.id) if path else each, context)) for each in chosen]
         ):
             click.echo(line)
         return
-    shown = [(entry.began, list(_lines(entry, scene))) for entry in chosen]
+    shown = [(entry.info, list(_lines(entry, context))) for entry in chosen]
     if not shown:
         common.say(tr("No change is recorded here."))
     for _, group in groupby(reversed(shown), key=lambda each: (each[0].actor, each[0].session, each[0].turn)):
-        for position, (began, lines) in enumerate(group):
+        for position, (info, lines) in enumerate(group):
             if not position:
                 common.say(
-                    tr("{who}, one turn", who=scene.who(began))
-                    if began.actor == "agent" and began.turn
-                    else scene.who(began)
+                    tr("{who}, one turn", who=context.who(info))
+                    if info.actor == "agent" and info.turn
+                    else context.who(info)
                 )
             common.say("\n".join(map(text.printable, lines)))
 
 
 def _kind(entry: Entry, path: str) -> str:
     before, after = entry.changes[path]
-    is_gone = after is None and not (entry.began.is_format_1 and os.path.lexists(path))
+    is_gone = after is None and not (entry.info.is_format_1 and os.path.lexists(path))
     return "created" if before is None else "deleted" if is_gone else "changed"
 
 
-def _grade(entry: Entry, path: str) -> Grade:
-    return max(step.grade for step in entry.shown[path])
-
-
-def _as_json(entry: Entry, scene: Scene) -> dict[str, Any]:
-    began = entry.began
+def _as_json(entry: Entry, context: UndoContext) -> dict[str, Any]:
+    info = entry.info
     return {
         "id": entry.id,
-        "time": began.time / 1e9,
+        "time": info.time / 1e9,
         "end": entry.end_time / 1e9,
-        **{name: getattr(began, name) for name in ("actor", "source", "session", "turn", "cwd", "command")},
+        **{name: getattr(info, name) for name in ("actor", "source", "session", "turn", "cwd", "command")},
         "marks": entry.marks,
-        "workspace": began.root,
-        "undone": entry.id in scene.history.undone,
+        "workspace": info.root,
+        "undone": entry.id in context.history.undone,
         "files": [
-            {"path": path.replace("//", "/"), "change": _kind(entry, path), "grade": _grade(entry, path).name.lower()}
+            {"path": path.replace("//", "/"), "change": _kind(entry, path), "grade": entry.grade_at(path).name.lower()}
             for path in sorted(entry.changes)
             if not git_files.is_presence(path)
         ],
     }
 
 
-def _lines(entry: Entry, scene: Scene) -> Iterator[str]:
-    command = text.shorten(entry.began.command, _LONGEST_COMMAND) or tr("between two lines")
-    undone = "  " + tr("(undone)") if entry.id in scene.history.undone else ""
-    yield f"  {entry.id}  {text.moment(entry.began.time / 1e9)}  {command}{undone}"
-    files = _files(entry, scene)
+def _lines(entry: Entry, context: UndoContext) -> Iterator[str]:
+    command = text.shorten(entry.info.command, _LONGEST_COMMAND) or tr("between two lines")
+    undone = "  " + tr("(undone)") if entry.id in context.history.undone else ""
+    yield f"  {entry.id}  {text.moment(entry.info.time / 1e9)}  {command}{undone}"
+    files = _files(entry, context)
     shown = files if len(files) <= _MOST_FILES else files[: _MOST_FILES - 1]
     yield from ("      " + line for line in shown)
     if len(shown) < len(files):
         yield "      " + tr("… and {count} more", count=f"{len(files) - len(shown):,}")
-    if entry.doubts:
-        reasons = tr("; ").join(map(words.mark_in_words, entry.doubts))
+    if entry.unsure_reasons:
+        reasons = tr("; ").join(map(words.unsure_reason_in_words, entry.unsure_reasons))
         yield "      " + tr("(? may be somebody else's change: {reasons})", reasons=reasons)
-    yield from (f"      ({words.mark_in_words(mark)})" for mark in entry.marks if mark not in entry.doubts)
+    yield from (f"      ({words.caveat_in_words(caveat)})" for caveat in entry.caveats)
 
 
-def _files(entry: Entry, scene: Scene) -> list[str]:
-    """Deletions come first. A folder is named only if nothing in it is."""
+def _files(entry: Entry, context: UndoContext) -> list[str]:
+    """Return a line for each changed file, deletions first. A folder is named only if nothing in it is."""
     changes = entry.changes
     in_git = {
         path: unit
@@ -114,11 +115,11 @@ def _files(entry: Entry, scene: Scene) -> list[str]:
     lines: dict[str, None] = {}
     other_files = ""
     for path in sorted(changes.keys() - filled, key=lambda path: (list(_SIGNS).index(_kind(entry, path)), path)):
-        node, doubt = changes[path][1] or changes[path][0], " ?" if _grade(entry, path) == Grade.UNSURE else ""
+        node = changes[path][1] or changes[path][0]
+        doubt = " ?" if entry.grade_at(path) == Grade.UNSURE else ""
         if path not in in_git:
-            lines[
-                f"{_SIGNS[_kind(entry, path)]} {scene.shown(path)}{'/' if node and node.is_folder else ''}{doubt}"
-            ] = None
+            slash = "/" if node and node.is_folder else ""
+            lines[f"{_SIGNS[_kind(entry, path)]} {context.shown(path)}{slash}{doubt}"] = None
         elif (name := git_part_in_words(path, in_git[path])) == tr("git's own files"):
             other_files = f"~ {name}{doubt}"
         elif in_git[path] not in changes:

@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 from typing import Any
 
 from shellhook import places
-from shellhook.cli.recovering.entries import Scene, git_part_in_words
+from shellhook.cli.recovering.entries import UndoContext, git_part_in_words
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Request
@@ -23,11 +23,11 @@ from shellhook.store import decisions
 from shellhook.system import spellings
 from shellhook.undo import git_files, words
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import NEVER, Began, EventKind
-from shellhook.undo.history import Turn, turn_of
+from shellhook.undo.facts import Began, EventKind
+from shellhook.undo.history import Turn
 from shellhook.undo.node import Node, has_same_content, is_same
 from shellhook.undo.restore import line_diff
-from shellhook.undo.timeline import Entry, Grade, RecordedLine
+from shellhook.undo.timeline import Caveat, Entry, Grade, RecordedLine
 
 MOST_FILES = 1000  # that are compared in one turn
 _LARGEST_TEXT = 1_000_000
@@ -37,6 +37,8 @@ _Key = tuple[str, str, str]  # the host, the conversation and the turn
 
 @dataclass
 class FileChange:
+    """What one turn did to one path."""
+
     path: str
     # Before and after. There are several if somebody else changed the file in between, whose edits are left out.
     versions: list[tuple[Node | None, Node | None]]
@@ -68,6 +70,8 @@ class Stop:
 
 @dataclass(frozen=True)
 class Uncovered:
+    """A call that may have changed something which no checkpoint shows."""
+
     entry: str
     command: str
     reasons: list[str]
@@ -75,6 +79,8 @@ class Uncovered:
 
 @dataclass
 class Report:
+    """All that is shown of one turn."""
+
     source: str
     session: str
     turn: str
@@ -89,7 +95,7 @@ class Report:
 
 
 @dataclass
-class _Facts:
+class _TurnRecords:
     """What the journal and the log hold of one turn."""
 
     start: float
@@ -98,68 +104,75 @@ class _Facts:
 
     @property
     def last_activity(self) -> float:
-        return max([self.start, *(each.began.time / 1e9 for each in self.lines), *(row["time"] for row in self.logged)])
+        return max([self.start, *(each.info.time / 1e9 for each in self.lines), *(row["time"] for row in self.logged)])
 
 
 class Reports:
-    def __init__(self, scene: Scene, contents: KeptContents) -> None:
-        self._scene, self._history, self._contents = scene, scene.history, contents
+    """Makes the reports for the turns of this workspace."""
+
+    def __init__(self, context: UndoContext, contents: KeptContents) -> None:
+        self._context = context
+        self._history = context.history
+        self._contents = contents
         self._messages = {
-            (each.source, each.session, each.turn): each for each in scene.history.journal.newest_messages()
+            (each.source, each.session, each.turn): each for each in context.history.journal.newest_messages()
         }
         self._conversation = cache(self._read_conversation)
 
     def of_turn(self, identifier: str, whole_conversation: bool) -> list[Report]:
-        """The turn of that entry, or else the newest here."""
+        """Report on the turn of an entry, or else on the newest turn here."""
         if identifier:
-            began = self._history.entry(identifier).began
-            if began.actor != "agent":
-                raise UserError(tr("entry {id} is no agent's; `shellhook undo {id} --diff` shows it", id=began.id))
-            keys = [_key(turn_of(began))]
+            info = self._history.entry(identifier).info
+            if info.actor != "agent":
+                raise UserError(tr("entry {id} is no agent's; `shellhook undo {id} --diff` shows it", id=info.id))
+            keys = [Turn.of_line(info).key]
         else:
-            found = [*map(_key, islice(self._history.newest_turns(self._scene.place), 1)), *self._logged_here(0, 1)]
+            newest = islice(self._history.newest_turns(self._context.location), 1)
+            found = [*(turn.key for turn in newest), *self._logged_here(0, 1)]
             keys = sorted(found, key=lambda key: self._facts(key).last_activity)[-1:]
         if keys and whole_conversation:
             keys = [(*keys[0][:2], turn) for turn in self._conversation(*keys[0][:2])]
         return self._reports(keys)
 
     def since(self, seconds: int) -> list[Report]:
-        """Every turn here that was at work in that time, whole."""
-        start = self._scene.store.now() - seconds * 1e9
-        turns = takewhile(lambda turn: turn.moment >= start, self._history.newest_turns(self._scene.place))
-        return self._reports({*map(_key, turns), *self._logged_here(seconds, None)})
+        """Report on every turn that was at work here in the last seconds, each one whole."""
+        start = self._context.store.now() - seconds * 1e9
+        turns = takewhile(lambda turn: turn.moment >= start, self._history.newest_turns(self._context.location))
+        return self._reports({*(turn.key for turn in turns), *self._logged_here(seconds, None)})
 
     def _logged_here(self, seconds: int, limit: int | None) -> Iterator[_Key]:
-        """A turn in which every call was denied is in the journal only if its host reports messages."""
+        """Yield the turns that the log shows here. The journal may lack one whose every call was denied."""
         rows = (
             row
             for row in decisions.newest_stops(seconds)
-            if self._scene.place.is_around(spellings.real_path(row["cwd"]))
+            if self._context.location.includes(spellings.real_path(row["cwd"]))
         )
         for row in islice(rows, limit):
             for turn, facts in self._conversation(row["source"], row["session"]).items():
                 if any(each["id"] == row["id"] for each in facts.logged):
                     yield row["source"], row["session"], turn
 
-    def _read_conversation(self, source: str, session: str) -> dict[str, _Facts]:
-        """By turn. The log knows no turns, so a row goes to the one that had begun last."""
+    def _read_conversation(self, source: str, session: str) -> dict[str, _TurnRecords]:
+        """Return a conversation's records by turn. The log knows no turns, so a row goes to the one begun last."""
         turns = {
-            key[2]: _Facts(each.time / 1e9) for key, each in self._messages.items() if key[:2] == (source, session)
+            key[2]: _TurnRecords(each.time / 1e9)
+            for key, each in self._messages.items()
+            if key[:2] == (source, session)
         }
         for line in self._history.journal.lines_of_conversation(source, session):
-            facts = turns.setdefault(line.began.turn, _Facts(line.began.time / 1e9))
-            facts.start = min(facts.start, line.began.time / 1e9)  # a message may be heard only at its turn's end
+            facts = turns.setdefault(line.info.turn, _TurnRecords(line.info.time / 1e9))
+            facts.start = min(facts.start, line.info.time / 1e9)  # a message may be heard only at its turn's end
             facts.lines.append(line)
         logged = decisions.stops_of(source, session)
         if logged and not turns:
-            turns[""] = _Facts(logged[0]["time"])
+            turns[""] = _TurnRecords(logged[0]["time"])
         in_order = sorted(turns.values(), key=lambda facts: facts.start)
         for row in logged:
             begun = bisect.bisect(in_order, row["time"], key=lambda facts: facts.start)
             in_order[max(begun - 1, 0)].logged.append(row)
         return turns
 
-    def _facts(self, key: _Key) -> _Facts:
+    def _facts(self, key: _Key) -> _TurnRecords:
         return self._conversation(*key[:2])[key[2]]
 
     def _reports(self, keys: Iterable[_Key]) -> list[Report]:
@@ -172,12 +185,12 @@ class Reports:
         files: dict[str, FileChange] = {}
         changing = []
         for line in facts.lines:  # one entry at a time, since some hold a hundred thousand files
-            entry = self._history.without_index_noise(self._history.entry(line.began.id))
+            entry = self._history.without_index_noise(self._history.entry(line.info.id))
             _add_changes(entry, files, report.git)
             if entry.changes:
                 changing.append(entry.id)
             if reasons := self._gaps(entry):
-                report.uncovered.append(Uncovered(entry.id, entry.began.command, reasons))
+                report.uncovered.append(Uncovered(entry.id, entry.info.command, reasons))
         report.files = _worth_showing(files)
         self._count_lines(report.files)
         standing = [identifier for identifier in changing if identifier not in self._history.undone]
@@ -190,34 +203,34 @@ class Reports:
 
     def _gaps(self, entry: Entry) -> list[str]:
         """Return what the line may have done that its changes do not show."""
-        began, reasons = entry.began, []
+        info = entry.info
+        reasons = []
         if entry.line.ending == EventKind.REFUSED:
             return []
 
         def names(paths: Iterable[str]) -> str:
-            return listed([self._scene.shown(path) for path in dict.fromkeys(paths)])
+            return listed([self._context.shown(path) for path in dict.fromkeys(paths)])
 
-        if began.is_beyond:
+        if info.is_beyond:
             reasons.append(tr("it changed something that is no file on this machine"))
-        if began.uncovered:
-            reasons.append(tr("it changed {names}", names=names(began.uncovered)))
-        if unwatched := [*began.unwatched, *entry.touched_caches]:
+        if info.uncovered:
+            reasons.append(tr("it changed {names}", names=names(info.uncovered)))
+        if unwatched := [*info.unwatched, *entry.touched_caches]:
             reasons.append(tr("it may have changed {names}", names=names(unwatched)))
-        if began.takes_unknown_files:
+        if info.takes_unknown_files:
             reasons.append(tr("it may have changed files outside the project"))
-        if began.may_act_elsewhere and not (reasons or self._is_local_git_work(began)):
+        if info.may_act_elsewhere and not (reasons or self._is_local_git_work(info)):
             reasons.append(tr("what it changes need not be a file of the project"))
-        if entry.line.end == NEVER:
+        if not entry.line.has_ended:
             reasons.append(tr("it has not ended yet"))
-        return reasons + [
-            words.mark_in_words(mark) for mark in entry.marks if mark in ("left running", "hurried", "trimmed")
-        ]
+        caveats = [each for each in entry.caveats if each not in (Caveat.BEYOND, Caveat.FORMAT_1)]
+        return reasons + [words.caveat_in_words(each) for each in caveats]
 
-    def _is_local_git_work(self, began: Began) -> bool:
-        """A commit or a new branch changes no file of the project either, but the checkpoint has all of it."""
-        line = analyse(Request(began.command, cwd=began.cwd, static=True), self._scene.settings)
+    def _is_local_git_work(self, info: Began) -> bool:
+        """Return whether a line only did local work in git, such as a commit, all of which the checkpoint has."""
+        line = analyse(Request(info.command, cwd=info.cwd, static=True), self._context.settings)
         others = [each for each in line.effects if each.host or each.kind not in (*FILE_CHANGES, "read", "reveal")]
-        is_whole = not began.command.endswith("…")
+        is_whole = not info.command.endswith("…")
         return is_whole and bool(others) and all(each.call and git_work.of(each.call, line.calls) for each in others)
 
     def _count_lines(self, files: list[FileChange]) -> None:
@@ -228,7 +241,8 @@ class Reports:
         for change in files[:MOST_FILES]:
             try:
                 signs = [line[:1] for line in self._hunks(change)]
-                change.added, change.removed = signs.count("+"), signs.count("-")
+                change.added = signs.count("+")
+                change.removed = signs.count("-")
             except _NoDiff as reason:
                 change.remark = str(reason)
 
@@ -272,16 +286,12 @@ class _NoDiff(Exception):
     """Says why a change cannot be shown line by line."""
 
 
-def _key(turn: Turn) -> _Key:
-    return turn.source, turn.session, turn.id
-
-
 def _stop(row: dict[str, Any], lines: list[RecordedLine]) -> Stop:
     ran: bool | None = row["outcome"] != "denied"
     if row["outcome"] == "asked":  # its line was begun just before the question was logged
-        begun = [line for line in lines if 0 <= row["time"] - line.began.time / 1e9 < _SAME_CALL_SECONDS]
+        begun = [line for line in lines if 0 <= row["time"] - line.info.time / 1e9 < _SAME_CALL_SECONDS]
         line = begun[-1] if begun else None
-        ran = line.ending != EventKind.REFUSED if line and line.is_end_heard else None
+        ran = line.ending != EventKind.REFUSED if line and line.is_end_reported else None
     return Stop(row["time"], row["outcome"], row["command"], row["rule"], row["message"], ran)
 
 

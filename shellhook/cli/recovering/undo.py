@@ -1,7 +1,8 @@
-"""`shellhook undo` and `shellhook redo`: which entries they mean."""
+"""`shellhook undo` and `shellhook redo`: reads their options, and finds the entries that they mean."""
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -9,14 +10,13 @@ import click
 
 from shellhook.cli import common
 from shellhook.cli.recovering import undo_store
-from shellhook.cli.recovering.entries import Scene, store_errors
-from shellhook.cli.recovering.rewinding import Rewind
+from shellhook.cli.recovering.entries import UndoContext, store_errors
+from shellhook.cli.recovering.taking_back import TakeBack
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.system import spellings
-from shellhook.undo import history
-from shellhook.undo.facts import NEVER, REDO, UNDO
+from shellhook.undo.facts import REDO, UNDO
 from shellhook.undo.history import Turn
 from shellhook.undo.restore.targets import Choices
 from shellhook.undo.timeline import Entry
@@ -59,38 +59,42 @@ def undo_command(identifier: str, only: tuple[str, ...], to: str, since: str | N
     With no ID it takes the newest entry in this workspace, whoever made it. Repeat it to go further back.
     """
     settings = common.current_settings()
-    stretches = sum(map(bool, (flags["turn"], flags["conversation"], since)))
-    restores = bool(to or stretches or flags["diff"] or flags["force"])
-    if (flags["listing"] and (restores or identifier or only or flags["purge"])) or (flags["purge"] and restores):
-        raise UsageError(tr("--list stands alone, and --purge takes only an ID, --only and --yes"))
-    if stretches > 1 or (since and identifier):
-        raise UsageError(tr("choose one of --turn, --conversation and --since; the last takes no ID"))
+    _check_usage(identifier, only, to, since, flags)
     seconds = text.seconds(since) if since else 0
     if flags["purge"] and not (identifier or only):
         return undo_store.purge_all(flags["yes"])
-    scene = Scene(settings, ends_all=not flags["listing"])
-    paths = [scene.real_path(path) for path in only]
+    context = UndoContext(settings, ends_all=not flags["listing"])
+    paths = [context.real_path(path) for path in only]
     if flags["listing"]:
-        return undo_store.show(scene)
+        return undo_store.show(context)
     if flags["purge"]:
-        return undo_store.purge(scene, identifier, paths, flags["yes"])
-    choices = Choices(paths, to and spellings.real_path(os.path.join(scene.cwd, to)), flags["force"])
+        return undo_store.purge(context, identifier, paths, flags["yes"])
+    choices = Choices(paths, to and spellings.real_path(os.path.join(context.cwd, to)), flags["force"])
     if choices.to and os.path.lexists(choices.to) and not os.path.isdir(choices.to):
         raise UsageError(tr("{path} is not a folder", path=to))
-    rewind = Rewind(scene, choices, UNDO)
+    take_back = TakeBack(context, choices, UNDO)
     if since:
-        entries = _since(scene, seconds)
-    elif stretches:
-        entries = _of_agent(rewind, identifier, flags["conversation"])
+        entries = _since(context, seconds)
+    elif flags["turn"] or flags["conversation"]:
+        entries = _of_agent(take_back, identifier, flags["conversation"])
     else:
-        entries = [scene.history.entry(identifier) if identifier else _newest(rewind)]
-        rewind.earlier = lambda: _earlier_line(scene, entries[0])
+        entries = [context.history.entry(identifier) if identifier else _newest(take_back)]
+        take_back.earlier = lambda: _earlier_line(context, entries[0])
     if not entries:
         raise UserError(tr("nothing to undo there; `shellhook timeline` shows what is recorded"))
     for path in paths:
-        if not any(history.touches(entry, [path]) for entry in entries):
+        if not any(entry.touches(path) for entry in entries):
             raise UserError(tr("entry {id} holds nothing at {path}", id=entries[-1].id, path=path))
-    return rewind.run(entries, flags["diff"], flags["yes"])
+    return take_back.run(entries, flags["diff"], flags["yes"])
+
+
+def _check_usage(identifier: str, only: tuple[str, ...], to: str, since: str | None, flags: dict[str, Any]) -> None:
+    ranges = [each for each in (flags["turn"], flags["conversation"], since) if each]
+    restores = to or ranges or flags["diff"] or flags["force"]
+    if (flags["listing"] and (restores or identifier or only or flags["purge"])) or (flags["purge"] and restores):
+        raise UsageError(tr("--list stands alone, and --purge takes only an ID, --only and --yes"))
+    if len(ranges) > 1 or (since and identifier):
+        raise UsageError(tr("choose one of --turn, --conversation and --since; the last takes no ID"))
 
 
 @click.command("redo")
@@ -101,41 +105,46 @@ def redo_command(diff: bool, force: bool, yes: bool) -> None:
 
     Repeat it to go further forward.
     """
-    scene = Scene(common.current_settings(), ends_all=True)
-    undos = scene.history.newest(
-        scene.place, lambda began: began.source == UNDO and began.id not in scene.history.undone
+    context = UndoContext(common.current_settings(), ends_all=True)
+    undos = context.history.newest(
+        context.location, lambda info: info.source == UNDO and info.id not in context.history.undone
     )
     last = next((entry for entry in undos if entry.changes or entry.line.reverts), None)
     if last is None:
         raise UserError(tr("nothing to redo in this workspace"))
-    earlier_rounds = takewhile(lambda entry: entry.began.turn == last.began.turn != "", undos)
-    Rewind(scene, Choices(force=force), REDO).run([*reversed(list(earlier_rounds)), last], diff, yes)
+    earlier_rounds = takewhile(lambda entry: entry.info.turn == last.info.turn != "", undos)
+    TakeBack(context, Choices(force=force), REDO).run([*reversed(list(earlier_rounds)), last], diff, yes)
 
 
-def _finished(scene: Scene) -> Iterator[Entry]:
+def _finished(context: UndoContext) -> Iterator[Entry]:
     """Yield the entries here that can be taken back, the newest first. A line that runs in another shell cannot."""
-    return (entry for entry in scene.history.newest(scene.place, scene.history.is_standing) if entry.line.end != NEVER)
+    return (
+        entry for entry in context.history.newest(context.location, context.history.is_undoable) if entry.line.has_ended
+    )
 
 
-def _newest(rewind: Rewind) -> Entry:
-    """Pass over a line only if it was covered and its files are as they were. With `--only`, any change counts."""
-    scene, only = rewind.scene, rewind.choices.only
+def _newest(take_back: TakeBack) -> Entry:
+    """Return the entry that a plain undo means. With `--only`, that is the newest with something to restore there.
+
+    A line is passed over only if undo covered it and its files are as they were.
+    """
+    context, only = take_back.context, take_back.choices.only
     if only:
         found = (
-            scene.history.entry(each.id)
-            for each in scene.history.newest_at(only[0])
-            if scene.history.is_standing(each.began)
+            context.history.entry(each.id)
+            for each in context.history.newest_at(only[0])
+            if context.history.is_undoable(each.info)
         )
-        for entry in (entry for entry in found if history.touches(entry, only)):
-            if (plan := rewind.plan([entry])) or plan.falls_short:
+        for entry in (entry for entry in found if all(map(entry.touches, only))):
+            if (plan := take_back.plan([entry])) or plan.falls_short:
                 return entry
-        raise UserError(tr("no entry has anything to restore at {paths}", paths=", ".join(map(scene.shown, only))))
-    for entry in _finished(scene):
+        raise UserError(tr("no entry has anything to restore at {paths}", paths=", ".join(map(context.shown, only))))
+    for entry in _finished(context):
         if not entry.is_covered:
             return entry
-        if entry.changes and ((plan := rewind.plan([entry])) or plan.falls_short or plan.caches or plan.not_taken):
+        if entry.changes and ((plan := take_back.plan([entry])) or plan.falls_short or plan.caches or plan.not_taken):
             return entry
-    advice = scene.how_to_cover(scene.cwd)
+    advice = context.how_to_cover(context.cwd)
     raise UserError(
         "\n".join(
             filter(None, [tr("nothing to undo in this workspace; `shellhook undo --list` shows all entries"), advice])
@@ -143,29 +152,33 @@ def _newest(rewind: Rewind) -> Entry:
     )
 
 
-def _earlier_line(scene: Scene, entry: Entry) -> str:
-    older = (each for each in _finished(scene) if each.began.moment < entry.began.moment and each.changes)
+def _earlier_line(context: UndoContext, entry: Entry) -> str:
+    """Return the command that takes back what came before an entry, or an empty string."""
+    older = (each for each in _finished(context) if each.info.moment < entry.info.moment and each.changes)
     return next((f"shellhook undo {each.id}" for each in older), "")
 
 
-def _since(scene: Scene, seconds: int) -> list[Entry]:
-    start = scene.store.now() - seconds * 1e9
-    recent = takewhile(lambda entry: entry.began.moment >= start, _finished(scene))
+def _since(context: UndoContext, seconds: int) -> list[Entry]:
+    start = context.store.now() - seconds * 1e9
+    recent = takewhile(lambda entry: entry.info.moment >= start, _finished(context))
     return [entry for entry in recent if entry.changes or not entry.is_covered][::-1]
 
 
-def _of_agent(rewind: Rewind, identifier: str, is_whole: bool) -> list[Entry]:
+def _of_agent(take_back: TakeBack, identifier: str, is_whole: bool) -> list[Entry]:
     """Return a turn's entries, or a conversation's. Only turns that have been taken back are passed over."""
-    scene = rewind.scene
-    past, option = scene.history, "--conversation" if is_whole else "--turn"
+    context = take_back.context
+    past = context.history
+    option = "--conversation" if is_whole else "--turn"
 
     def entries_of(turn: Turn) -> list[Entry]:
-        return [each for each in past.standing(past.lines_of(turn, is_whole)) if each.changes or not each.is_covered]
+        lines = (line for line in past.lines_of(turn, is_whole) if past.is_undoable(line.info))
+        entries = (past.entry(line.info.id) for line in lines)
+        return [each for each in entries if each.changes or not each.is_covered]
 
     def earlier(than: Turn) -> str:
         older = (
             entries_of(turn)
-            for turn in past.newest_turns(scene.place)
+            for turn in past.newest_turns(context.location)
             if turn.moment < than.moment and not _is_same(turn, than, is_whole)
         )
         return next(
@@ -178,22 +191,22 @@ def _of_agent(rewind: Rewind, identifier: str, is_whole: bool) -> list[Entry]:
             "",
         )
 
-    began = past.entry(identifier).began if identifier else None
-    for turn in [history.turn_of(began)] if began else past.newest_turns(scene.place):
-        if (began and began.actor != "agent") or not turn.session or not (turn.id or is_whole):
+    info = past.entry(identifier).info if identifier else None
+    for turn in [Turn.of_line(info)] if info else past.newest_turns(context.location):
+        if (info and info.actor != "agent") or not turn.session or not (turn.id or is_whole):
             raise UserError(
                 tr(
                     "entry {id} is of no known turn; --since takes back a stretch of time",
-                    id=identifier or past.lines_of(turn)[-1].began.id,
+                    id=identifier or past.lines_of(turn)[-1].info.id,
                 )
             )
         entries = entries_of(turn)
-        was_undone = any(line.began.id in past.undone for line in past.lines_of(turn, is_whole))
-        if not began and was_undone and not any(entry.changes for entry in entries):
+        was_undone = any(line.info.id in past.undone for line in past.lines_of(turn, is_whole))
+        if not info and was_undone and not any(entry.changes for entry in entries):
             continue
-        rewind.earlier = lambda turn=turn: earlier(turn)  # type: ignore[misc]
+        take_back.earlier = partial(earlier, turn)
         if not (entries or was_undone):
-            raise rewind.refusal(
+            raise take_back.refusal(
                 tr("nothing was restored: the last conversation changed no file")
                 if is_whole
                 else tr("nothing was restored: the last turn changed no file")

@@ -1,16 +1,15 @@
 """Undo's store as a whole: listing it, purging it, and what `status`, `setup` and `doctor` say of it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from shellhook import undo
 from shellhook.agents.install.health import Check
 from shellhook.cli import common
-from shellhook.cli.recovering.entries import Scene, store_errors
+from shellhook.cli.recovering.entries import UndoContext, store_errors
 from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -42,7 +41,7 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def tidy(settings: Settings, is_forced: bool = False) -> None:
-    """For the commands that are about the store, so that what they say of it still holds a moment later."""
+    """Do the upkeep that is due, so that what a command says of the store still holds a moment later."""
     with suppress(*STORE_ERRORS):
         if Store().exists and store.is_usable():
             opened = migrations.open_store()
@@ -50,29 +49,31 @@ def tidy(settings: Settings, is_forced: bool = False) -> None:
                 upkeep.run(opened, settings, wait=_UPKEEP_WAIT_SECONDS)
 
 
-def show(scene: Scene) -> None:
-    tidy(scene.settings)
-    rows = [_row(entry, scene) for entry in scene.history.newest_with_changes()]
+def show(context: UndoContext) -> None:
+    """List the entries of every workspace."""
+    tidy(context.settings)
+    rows = [_row(entry, context) for entry in context.history.newest_with_changes()]
     if not rows:
         common.say(tr("no entry is kept for undo"))
     headings = ["ID", tr("When"), tr("Who"), tr("Files"), tr("Held"), tr("State"), tr("Folder"), tr("Command")]
     common.print_table(headings, rows)
-    if scene.store.exists and (common.has_terminal() or not rows):
+    if context.store.exists and (common.has_terminal() or not rows):
         common.say(
             tr(
                 "The store takes {size} with its checkpoints; `shellhook status` shows for what.",
-                size=text.size(usage.on_disk(scene.store)),
+                size=text.size(usage.on_disk(context.store)),
             )
         )
 
 
-def _row(entry: Entry, scene: Scene) -> list[str]:
-    began, copies = entry.began, Copies(scene.store)
+def _row(entry: Entry, context: UndoContext) -> list[str]:
+    info = entry.info
+    copies = Copies(context.store)
     earlier = [before for before, _ in entry.changes.values() if before and before.gap != "rebuildable"]
     sizes = {node.content: node.size for node in earlier if node.is_file and copies.has(node.content)}
     lacking = [node for node in earlier if node.gap or (node.is_stored and node.content not in sizes)]
     state = ""
-    if entry.id in scene.history.undone:
+    if entry.id in context.history.undone:
         state = tr("undone")
     elif lacking:
         state = tr("partial") if sizes or any(node.git for node in earlier) else tr("copies gone")
@@ -80,8 +81,9 @@ def _row(entry: Entry, scene: Scene) -> list[str]:
         not (git_files.part_of(steps[0].change) or any(node and node.is_folder for node in entry.changes[path]))
         for path, steps in entry.shown.items()
     )
-    who, when = tr("you") if began.actor == "human" else scene.who(began), text.moment(began.time / 1e9)
-    command = text.shorten(began.command, _LONGEST_COMMAND)
+    who = tr("you") if info.actor == "human" else context.who(info)
+    when = text.moment(info.time / 1e9)
+    command = text.shorten(info.command, _LONGEST_COMMAND)
     return [
         entry.id,
         when,
@@ -89,32 +91,30 @@ def _row(entry: Entry, scene: Scene) -> list[str]:
         str(files),
         text.size(sum(sizes.values())),
         state,
-        common.from_home(began.cwd),
+        common.from_home(info.cwd),
         command,
     ]
 
 
 def purge_all(yes: bool) -> None:
     opened = Store()
-    if set(opened.names("")) <= {"format", "lock"}:
+    if set(opened.names_in("")) <= {"format", "lock"}:
         common.say(tr("nothing is kept for undo"))
         return
     before = usage.on_disk(opened)
     confirm(tr("Drop all that undo has kept ({size}) for good?", size=text.size(before)), yes)
-    purging.everything(opened)
+    purging.purge_everything(opened)
     common.say(tr("freed {size}", size=text.size(max(0, before - usage.on_disk(opened)))))
 
 
-def purge(scene: Scene, identifier: str, paths: Sequence[str], yes: bool) -> None:
+def purge(context: UndoContext, identifier: str, paths: Sequence[str], yes: bool) -> None:
     """Drop one entry, the copies of some paths, or those of the paths in one entry."""
-    entry, names = (
-        scene.history.entry(identifier) if identifier else None,
-        listed([scene.shown(path) for path in paths]),
-    )
-    if not scene.store.is_ready:
+    entry = context.history.entry(identifier) if identifier else None
+    names = listed([context.shown(path) for path in paths])
+    if not context.store.is_ready:
         common.say(tr("nothing is kept for undo"))
         return
-    before = usage.on_disk(scene.store)
+    before = usage.on_disk(context.store)
     if entry and paths:
         confirm(tr("Drop what entry {id} has of {names} for good?", id=entry.id, names=names), yes)
     else:
@@ -125,14 +125,14 @@ def purge(scene: Scene, identifier: str, paths: Sequence[str], yes: bool) -> Non
             yes,
         )
     if entry:
-        purging.entry(scene.store, entry, paths)
+        purging.purge_entry(context.store, entry, paths)
     else:
-        purging.paths(scene.store, paths)
-    common.say(tr("freed {size}", size=text.size(max(0, before - usage.on_disk(scene.store)))))
+        purging.purge_paths(context.store, paths)
+    common.say(tr("freed {size}", size=text.size(max(0, before - usage.on_disk(context.store)))))
     still_there = [
         path
         for path in paths
-        if os.path.lexists(path) and workspace.find(os.path.dirname(path), scene.settings).is_project
+        if os.path.lexists(path) and workspace.find(os.path.dirname(path), context.settings).is_project
     ]
     if still_there and not entry:
         command = "shellhook config add undo.exclude " + " ".join(text.quoted(path) for path in still_there)
@@ -140,10 +140,10 @@ def purge(scene: Scene, identifier: str, paths: Sequence[str], yes: bool) -> Non
 
 
 def offer_to_purge() -> None:
-    """When shellhook is taken away. Only an answer on a terminal drops anything."""
+    """Offer to drop the copies when shellhook is removed. Only an answer on a terminal drops anything."""
     try:
         opened = Store()
-        if set(opened.names("")) - {"format", "lock"}:
+        if set(opened.names_in("")) - {"format", "lock"}:
             values = {"size": text.size(usage.on_disk(opened)), "path": common.from_home(opened.root)}
             common.say(tr("Undo's copies of your files ({size}) are in {path}, and will no longer expire.", **values))
             if common.has_terminal():
@@ -169,17 +169,17 @@ def what_is_copied(settings: Settings) -> str:
 
 def summary(settings: Settings) -> dict[str, Any]:
     """Return what is stored, for `status`."""
-    scene = Scene(settings, ends_all=False)
+    context = UndoContext(settings, ends_all=False)
     tidy(settings)
     return {
         "enabled": settings["undo.enabled"],
-        "path": scene.store.root,
-        "bytes": usage.on_disk(scene.store),
+        "path": context.store.root,
+        "bytes": usage.on_disk(context.store),
         "max_bytes": int(settings["undo.max_total_mb"] * MEGABYTE),
         "max_age_days": settings["undo.max_age_days"],
-        "project": scene.workspace.root if scene.workspace.is_project else None,
-        "advice": scene.how_to_cover(scene.cwd),
-        "projects": [vars(each) for each in usage.by_project(scene.store)],
+        "project": context.workspace.root if context.workspace.is_project else None,
+        "advice": context.how_to_cover(context.cwd),
+        "projects": [asdict(each) for each in usage.by_project(context.store)],
     }
 
 
@@ -226,16 +226,17 @@ def show_summary(found: dict[str, Any]) -> None:
 
 
 def health(settings: Settings) -> Iterator[Check]:
+    """Yield `doctor`'s checks of the store, and of what this workspace's checkpoint covers."""
     name = tr("undo")
     if not settings["undo.enabled"]:
         yield Check(name, "info", tr("it is turned off"), "shellhook config set undo.enabled true")
         return
     try:
         with store_errors():
-            scene = Scene(settings, ends_all=False)
+            context = UndoContext(settings, ends_all=False)
             tidy(settings)
-            values = {"size": text.size(usage.on_disk(scene.store)), "path": common.from_home(scene.store.root)}
-            coverage = list(_coverage(scene))
+            values = {"size": text.size(usage.on_disk(context.store)), "path": common.from_home(context.store.root)}
+            coverage = list(_coverage(context))
     except (UserError, OSError) as error:
         yield Check(name, "fail", str(error))
         return
@@ -249,18 +250,19 @@ def health(settings: Settings) -> Iterator[Check]:
     yield from coverage
 
 
-def _coverage(scene: Scene) -> Iterator[Check]:
-    name, here = tr("this workspace"), scene.workspace
+def _coverage(context: UndoContext) -> Iterator[Check]:
+    name = tr("this workspace")
+    here = context.workspace
     root = common.from_home(here.root)
     if not here.is_project:
         yield Check(
             name,
             "info",
-            scene.how_to_cover(here.root)
+            context.how_to_cover(here.root)
             or tr("{path} gets no checkpoints; only the files that a line names are kept", path=root),
         )
         return
-    kept = Checkpoint(scene.store, checkpoint.number_at(scene.store, here.root) or 0).load()
+    kept = Checkpoint(context.store, checkpoint.number_at(context.store, here.root) or 0).load()
     gaps: dict[Gap, list[str]] = {}
     for path, node in kept.all_nodes():
         if node.gap:

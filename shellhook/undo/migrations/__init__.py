@@ -4,15 +4,13 @@ Checkpoints and open entries are converted at the first use. Finished entries ta
 by one, or the first command that lists them. An old file goes only once its entry is in the journal.
 """
 
-from __future__ import annotations
-
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from shellhook.core.writing import locked
-from shellhook.undo.migrations import v1, v2
-from shellhook.undo.store import Store
+from shellhook.undo.store import BLOCK_BYTES, EARLIER_FORMATS, Store
 
 _WAIT_SECONDS = 60
 
@@ -20,39 +18,49 @@ _WAIT_SECONDS = 60
 def open_store() -> Store:
     """Return the store, ready for writing."""
     store = Store()
-    was_old = store.format in ("1", "2")
+    was_old = store.format in EARLIER_FORMATS
     store.prepare()
     if was_old or os.path.isdir(store.root + "/workspaces"):
-        with locked(store.root + "/locks/migration", _WAIT_SECONDS), store.in_use(_WAIT_SECONDS):
-            v2.convert_checkpoints(store)
+        from shellhook.undo.migrations import from_format_2  # noqa: PLC0415 - few calls need it
+
+        with locked(store.root + "/locks/migration", _WAIT_SECONDS), store.shared_lock(_WAIT_SECONDS):
+            from_format_2.convert_checkpoints(store)
             _note_size(store)
-            store.remember("upkeep wanted", True)
+            store.set_state("upkeep wanted", True)
     return store
 
 
 def has_unconverted(store: Store) -> bool:
-    return bool(store.names("entries") or v1.folders(store))
+    return bool(store.names_in("entries") or _format_1_folders(store))
 
 
 def convert(store: Store) -> Iterator[str]:
-    """Convert one entry at each step, the newest first. Yields what is wrong with it, or "". Only while `alone`."""
-    if has_unconverted(store) or store.setting("unconverted bytes"):
-        yield from v2.convert_entries(store)
-        yield from list(v1.convert_entries(store))  # in one step, since each of these builds on the later ones
+    """Convert one entry at each step, and yield what is wrong with it, if anything. Needs the exclusive lock."""
+    if has_unconverted(store) or store.get_state("unconverted bytes"):
+        from shellhook.undo.migrations import from_format_1, from_format_2  # noqa: PLC0415 - few calls need it
+
+        yield from from_format_2.convert_entries(store)
+        # These take one step together, since each builds on the later ones.
+        yield from list(from_format_1.convert_entries(store, _format_1_folders(store)))
         _note_size(store)
 
 
 def convert_all(store: Store) -> list[str]:
-    """Returns what is wrong with the entries that stay as they are."""
+    """Convert every entry, and return what is wrong with those that stay as they are."""
     if not has_unconverted(store):
         return []
-    with store.alone(_WAIT_SECONDS):
+    with store.exclusive_lock(_WAIT_SECONDS):
         return list(filter(None, convert(store)))
 
 
 def _note_size(store: Store) -> None:
-    """What is still to be converted counts against the cap too."""
+    """Note the size of what is still to be converted, since that counts against the cap too."""
     root = Path(store.root)
-    old = [*root.glob("entries/*"), *(path for folder in v1.folders(store) for path in Path(folder).iterdir())]
-    total = sum(path.lstat().st_blocks * 512 for path in (*old, *root.glob("objects/*/*"))) if old else 0
-    store.remember("unconverted bytes", max(0, total - store.setting("file bytes")))
+    old = [*root.glob("entries/*"), *(path for folder in _format_1_folders(store) for path in Path(folder).iterdir())]
+    total = sum(path.lstat().st_blocks * BLOCK_BYTES for path in (*old, *root.glob("objects/*/*"))) if old else 0
+    store.set_state("unconverted bytes", max(0, total - store.get_state("file bytes")))
+
+
+def _format_1_folders(store: Store) -> list[str]:
+    """Return the folders of format 1's entries, which are named `TIME-ID-ACTOR-BYTES`, oldest first."""
+    return [f"{store.root}/{name}" for name in store.names_in("") if re.fullmatch(r"\d+-[^-]*-[^-]*-\d+", name)]

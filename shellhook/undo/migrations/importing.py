@@ -1,7 +1,5 @@
 """Puts an entry of an earlier format into the journal, as a line with changes that are known to be its own."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
@@ -9,11 +7,10 @@ from contextlib import suppress
 from shellhook.core.i18n import tr
 from shellhook.undo import git_files
 from shellhook.undo.facts import Began, Change, EventKind, Trait
-from shellhook.undo.node import Node
+from shellhook.undo.node import Node, Versions
 from shellhook.undo.store import Store, checkpoint
 from shellhook.undo.store.copies import Copies
 from shellhook.undo.store.journal import Journal
-from shellhook.undo.timeline import Versions
 
 _DOUBTS = frozenset({"long", "background", "overlapped", "end unseen"})
 
@@ -30,13 +27,13 @@ def adopt_copies(copies: Copies, nodes: Iterable[Node | None]) -> None:
 
 
 def _git_folder(path: str, paths: Collection[str], known: dict[str, bool]) -> str:
-    """Earlier formats did not note it, so it is told by the entry's other paths, or else by the disk."""
+    """Return the git folder around a path. Earlier formats did not note it, so other paths or the disk must tell."""
     folder = path
     while folder:
         if folder not in known:
             names = [
                 name
-                for name in ("HEAD", "objects", "refs", "commondir")
+                for name in git_files.TELLING_NAMES
                 if f"{folder}/{name}" in paths or os.path.lexists(f"{folder}/{name}")
             ]
             known[folder] = git_files.is_git_folder(folder, names) and not os.path.isfile(folder)
@@ -48,55 +45,57 @@ def _git_folder(path: str, paths: Collection[str], known: dict[str, bool]) -> st
 
 def add_changes(
     store: Store,
-    began: Began,
+    info: Began,
     end: int,
     versions: Mapping[str, Versions],
     marks: Collection[str],
     named: Collection[str] | None,
     hidden: Mapping[str, Node],
 ) -> None:
-    """`named` are the paths that the line is known to have acted on; None stands for all."""
+    """Add an entry's changes. `named` are the paths that its line is known to have acted on; None means all."""
     known: dict[str, bool] = {}
     unnamed = Trait.IMPORTED if _DOUBTS.isdisjoint(marks) else Trait.IMPORTED | Trait.UNSURE
     changes = []
     for path, (before, after) in ({path: (node, None) for path, node in hidden.items()} | dict(versions)).items():
         traits = Trait.IMPORTED | Trait.NAMED if named is None or path in named else unnamed
-        traits |= 0 if path in versions else Trait.HIDDEN
-        changes.append(Change(path, before, after, began.moment, end, traits, _git_folder(path, versions, known)))
+        if path not in versions:
+            traits |= Trait.HIDDEN
+        changes.append(Change(path, before, after, info.moment, end, traits, _git_folder(path, versions, known)))
     copies = Copies(store)
     adopt_copies(copies, (node for change in changes for node in (change.before, change.after)))
     copies.save()
     number = min(0, store.one("SELECT min(number) FROM batches") or 0) - 1
     Journal(store).add_batch(
         changes,
-        began.root,
-        checkpoint.number_at(store, began.root),
-        is_of_agent=began.actor == "agent",
-        owner="" if began.actor == "other" else began.id,
-        imported=(number, began.id),
+        info.root,
+        checkpoint.number_at(store, info.root),
+        is_of_agent=info.actor == "agent",
+        owner="" if info.actor == "other" else info.id,
+        imported=(number, info.id),
     )
 
 
-def add_line(store: Store, began: Began, end: int, marks: Collection[str], reverts: list[str]) -> None:
-    """A line that ran in several workspaces was stored once for each."""
+def add_line(store: Store, info: Began, end: int, marks: Collection[str], reverts: list[str]) -> None:
+    """Add an entry's line, unless it is there: a line that ran in several workspaces was stored once for each."""
     journal = Journal(store)
-    if began.actor == "other" or journal.line(began.id):
+    if info.actor == "other" or journal.line(info.id):
         return
-    began.is_hurried, began.takes_unknown_files = "hurried" in marks, "beyond" in marks
+    info.is_hurried = "hurried" in marks
+    info.takes_unknown_files = "beyond" in marks
     number = min(0, store.one("SELECT min(number) FROM lines") or 0) - 1
-    line = journal.add_line(began, {}, checkpoint.number_at(store, began.root), number)
+    line = journal.add_line(info, {}, checkpoint.number_at(store, info.root), number)
     journal.add_event(line, EventKind.PRESUMED_ENDED if "end unseen" in marks else EventKind.ENDED, end)
     if reverts:
         journal.add_event(line, EventKind.REVERTED, end, reverts)
 
 
-def is_imported(store: Store, began: Began) -> bool:
-    """A kill may have come between saving an entry and removing its old file."""
+def is_imported(store: Store, info: Began) -> bool:
+    """Return whether an entry is in the journal already. A kill may have come before its old file was removed."""
     return bool(
         store.one(
             "SELECT 1 FROM batches WHERE number < 0 AND latest >= ? AND id = ? AND root = ?",
-            began.moment,
-            began.id,
-            os.fsencode(began.root),
+            info.moment,
+            info.id,
+            os.fsencode(info.root),
         )
     )

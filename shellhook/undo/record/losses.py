@@ -1,7 +1,5 @@
 """Says when a line has deleted or emptied files that have no other copy, and did not plainly say so."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping
@@ -16,40 +14,47 @@ from shellhook.git import blobs
 from shellhook.git.repository import Repositories
 from shellhook.places import disposable
 from shellhook.undo import databases, git_files
-from shellhook.undo.facts import Naming
+from shellhook.undo.facts import PathAction
 from shellhook.undo.history import History
-from shellhook.undo.node import Node, has_same_content, node_at
+from shellhook.undo.node import Node, Versions, has_same_content, node_at
 from shellhook.undo.store import MEGABYTE
 from shellhook.undo.store.copies import Copies
-from shellhook.undo.timeline import LONGEST_JOB, Doubt, Entry, RecordedLine, Step, Versions
+from shellhook.undo.timeline import LONGEST_JOB, Entry, RecordedLine, Step, UnsureReason
 
 _LARGE = 100 * MEGABYTE
 _PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".Z", ".br", ".gpg", ".age", ".zip")
 _MOST_NAMED = 3
 _LONGEST_NAME = 40
 _GIT_SECONDS = 0.5
-_PASSING = (*disposable.PASSING_ENDINGS, *databases.COMPANIONS)
-# How what compilers and linkers write begins: ELF, archives, Mach-O, WebAssembly, and make's list of headers.
-_COMPILED = re.compile(
+_TEMPORARY_ENDINGS = (*disposable.PASSING_ENDINGS, *databases.COMPANIONS)
+# The first bytes of compilers' and linkers' output: ELF, archives, Mach-O, WebAssembly, and make's list of headers.
+_COMPILED = (
     rb"\x7fELF|!<(arch|thin)>\n|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|\0asm"
     rb"|\S+\.o( \S+\.d)?: [^\n]*\.(c|cc|cpp|cxx)\b"
 )
 _HEAD_BYTES = 300
+_MOST_CHANGES_SEARCHED = 1000
 
 
 def notices(history: History, line: RecordedLine, is_late: bool, settings: Settings) -> list[str]:
-    """Return what to say of the losses that its author has not been told. `is_late` if they have gone on since."""
-    entry = history.entry(line.began.id)
+    """Return the notices of a line's losses that are still untold. `is_late` if its author has gone on since."""
+    entry = history.entry(line.info.id)
     last_steps = (steps[-1] for steps in entry.shown.values() if steps[0].change.before)
-    untold = {step.change.path: step for step in last_steps if step.change.is_loss and step.change.batch > line.told}
-    found = [_of_space(entry, untold, settings)] if line.began.actor == "human" else []
-    # While a server runs for longer than this, people delete files by other means.
-    if line.end - line.start < LONGEST_JOB:
-        found.insert(0, _of_losses(entry, untold, Copies(history.store), is_late))
+    untold = {
+        step.change.path: step
+        for step in last_steps
+        if step.change.is_loss and step.change.batch > line.last_told_batch
+    }
+    found = []
+    if line.end - line.start < LONGEST_JOB:  # while a server runs for longer, people delete files by other means
+        found.append(_loss_notice(entry, untold, Copies(history.store), is_late))
+    if line.info.actor == "human":
+        found.append(_space_notice(entry, untold, settings))
     return list(filter(None, found))
 
 
-def _of_space(entry: Entry, untold: Mapping[str, Step], settings: Settings) -> str:
+def _space_notice(entry: Entry, untold: Mapping[str, Step], settings: Settings) -> str:
+    """Return the notice that a large deletion has freed no space yet, or an empty string."""
     nodes = (step.change.before for step in untold.values())
     size = sum({node.content: node.size for node in nodes if node and node.is_stored}.values())
     if size < _LARGE:
@@ -63,36 +68,29 @@ def _of_space(entry: Entry, untold: Mapping[str, Step], settings: Settings) -> s
     )
 
 
-def _of_losses(entry: Entry, untold: Mapping[str, Step], copies: Copies, is_late: bool) -> str:
-    began = entry.began
-    news = {
-        path: step
-        for path, step in untold.items()
-        if not any(naming & Naming.EXPLICIT for naming in entry.line.naming_of(path))
-    }
+def _loss_notice(entry: Entry, untold: Mapping[str, Step], copies: Copies, is_late: bool) -> str:
+    info = entry.info
+    news = {path: step for path, step in untold.items() if not entry.line.acts_on(path, PathAction.EXPLICIT)}
     taken = {
         path: node
-        for path, node in _taken(entry, news).items()
+        for path, node in _really_lost(entry, news).items()
         if not _is_compiled(copies, node) and _is_still_lost(path)
     }
-    lost = _without_copies_in_git(taken, began.root)
-    histories = [step.change.unit for path, step in news.items() if git_files.is_presence(path)]
-    histories = [
-        folder for folder in histories if git_files.repository_of(folder) == folder and not os.path.lexists(folder)
-    ]
-    histories = [folder for folder in histories if not _has_moved(folder, entry.changes)]
+    lost = _without_copies_in_git(taken, info.root)
+    git_folders = (step.change.unit for path, step in news.items() if git_files.is_presence(path))
+    histories = [folder for folder in git_folders if _is_lost_repository(folder, entry.changes)]
     folders = ((path, step.change.before) for path, step in news.items())
     unseen = [path for path, node in folders if node and node.is_folder and node.gap in ("later", "too many")]
-    names = [short_path(path, began.cwd) for path in (*histories, *sorted(lost), *(path + "/" for path in unseen))]
+    names = [short_path(path, info.cwd) for path in (*histories, *sorted(lost), *(path + "/" for path in unseen))]
     if not names:
         return ""
-    doubts = {news[path].doubt for path in lost} - {None}
-    command = text.shorten(began.command, _LONGEST_NAME)
+    doubts = {news[path].reason for path in lost} - {None}
+    command = text.shorten(info.command, _LONGEST_NAME)
     who = tr("that, or another program,") if doubts else tr("that")
-    if Doubt.BACKGROUND in doubts or any(
-        news[path].change.latest > entry.line.end and entry.line.jobs_end for path in lost
-    ):
-        who, is_late = tr("the background job `{command}`, or another program,", command=command), False
+    is_after_the_end = any(news[path].change.latest > entry.line.end for path in lost)
+    if UnsureReason.BACKGROUND in doubts or (entry.line.jobs_end and is_after_the_end):
+        who = tr("the background job `{command}`, or another program,", command=command)
+        is_late = False  # the command is named already
     said = _with_remedy(_what_went(who, names), entry, lost, len(names), bool(unseen))
     return tr("earlier, `{command}`: {notice}", command=command, notice=said) if is_late else said
 
@@ -111,8 +109,10 @@ def _what_went(who: str, names: list[str]) -> str:
 
 
 def _with_remedy(what: str, entry: Entry, lost: Mapping[str, Node], count: int, may_be_more: bool) -> str:
-    unkept, command = sum(node.gap is not None for node in lost.values()), f"shellhook undo {entry.id}"
-    if may_be_more or (unkept and entry.began.is_hurried):
+    """Add to a notice how much of the loss undo can bring back."""
+    unkept = sum(node.gap is not None for node in lost.values())
+    command = f"shellhook undo {entry.id}"
+    if may_be_more or (unkept and entry.info.is_hurried):
         return tr(
             "{what}, and maybe more; `{command}` brings back only those that had been copied",
             what=what,
@@ -130,13 +130,16 @@ def _is_still_lost(path: str) -> bool:
     return now is None or not now.size
 
 
-def _has_moved(folder: str, changes: Mapping[str, Versions]) -> bool:
-    before = changes.get(folder, (None, None))[0]
-    return before is not None and any(after and after.is_same_inode(before) for _, after in changes.values())
+def _is_lost_repository(git_folder: str, changes: Mapping[str, Versions]) -> bool:
+    """Return whether a main git folder is gone, and was not just moved."""
+    if git_files.repository_of(git_folder) != git_folder or os.path.lexists(git_folder):
+        return False
+    before, _ = changes.get(git_folder, (None, None))
+    return before is None or not any(after and after.is_same_inode(before) for _, after in changes.values())
 
 
-def _taken(entry: Entry, losses: Mapping[str, Step]) -> dict[str, Node]:
-    """Return those of the files whose content went nowhere else."""
+def _really_lost(entry: Entry, losses: Mapping[str, Step]) -> dict[str, Node]:
+    """Return the lost files, less by-products and those whose content was moved, linked or packed elsewhere."""
     made = {path: after for path, (_, after) in entry.changes.items() if after and after.is_file and after.size}
     arrived = {after.content for after in made.values() if after.content}
     moved = {after.identity: after for after in made.values()}
@@ -152,18 +155,20 @@ def _taken(entry: Entry, losses: Mapping[str, Step]) -> dict[str, Node]:
             before.content in arrived or has_same_content(before, moved.get(before.identity)) or has_other_name
         )
         is_converted = path in packed or (path.endswith(_PACKED) and os.path.splitext(path)[0] in made)
-        if not (is_elsewhere or is_converted or _is_by_product(path, entry.began.root, rewritten)):
+        if not (is_elsewhere or is_converted or _is_by_product(path, entry.info.root, rewritten)):
             taken[path] = before
     return taken
 
 
 def _all_names_gone(entry: Entry, node: Node) -> bool:
-    if len(entry.changes) > 1000:
+    """Return whether the entry changed every hard link of a file."""
+    if len(entry.changes) > _MOST_CHANGES_SEARCHED:
         return True
     return sum(before is not None and before.inode == node.inode for before, _ in entry.changes.values()) >= node.links
 
 
 def _is_by_product(path: str, root: str, rewritten: set[str]) -> bool:
+    """Return whether a file is a build's or a test's output. `rewritten` are the folders that got new files."""
     if places.is_credential(path) or places.is_database(path):
         return False
     for folder in with_parents(os.path.dirname(path)):
@@ -171,18 +176,18 @@ def _is_by_product(path: str, root: str, rewritten: set[str]) -> bool:
         is_built = folder in rewritten if name in disposable.CATCH_ALL_FOLDERS else name in disposable.BUILD_FOLDERS
         if len(folder) > len(root) and (is_built or name.endswith(disposable.REPORT_ENDINGS)):
             return True
-    return path.endswith(_PASSING)
+    return path.endswith(_TEMPORARY_ENDINGS)
 
 
 def _is_compiled(copies: Copies, node: Node) -> bool:
     try:
-        return node.is_stored and bool(_COMPILED.match(copies.read(node.content, 0, _HEAD_BYTES)))
+        return node.is_stored and bool(re.match(_COMPILED, copies.read(node.content, 0, _HEAD_BYTES)))
     except OSError:
         return False
 
 
 def _without_copies_in_git(taken: dict[str, Node], root: str) -> dict[str, Node]:
-    """A work tree that went was most likely one of the workspace's repository."""
+    """Leave out the files whose content git has. For a work tree that went, the project's repository is asked."""
     repositories = Repositories()
     asked: dict[str, set[str]] = {}
     for path, node in taken.items():

@@ -1,6 +1,11 @@
-"""Records one caller's lines: a checkpoint before each, its end, and the changes that it turns out to have made."""
+"""Records a caller's lines. This is where the gate enters undo.
 
-from __future__ import annotations
+1. `begin` brings the checkpoints of the line's projects up to date, copies the watched paths outside them, and adds
+   the line to the journal as *pending*.
+2. `end` notes the end, and *settles* the line: it compares the same places again, records what differs, and tells the
+   caller what was lost. A line whose end is never reported is settled by a later call.
+3. A waiting person gets only a short time budget. `finish` does the rest in the background.
+"""
 
 import os
 import time
@@ -12,125 +17,141 @@ from shellhook.core import model, text
 from shellhook.core.deadline import Deadline
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
-from shellhook.core.paths import common_folder, is_within, short_path, with_parents
+from shellhook.core.paths import common_folder, short_path, with_parents
 from shellhook.core.writing import Busy
 from shellhook.reach.line import Reach
 from shellhook.secrets import masking
 from shellhook.system import processes, spellings
 from shellhook.undo import git_files, migrations, purging, words, workspace
-from shellhook.undo.facts import NEVER, Began, Change, EventKind, Naming, Trait, UserMessage, new_id
+from shellhook.undo.facts import (
+    DAY,
+    MINUTE,
+    NEVER,
+    Began,
+    Change,
+    EventKind,
+    PathAction,
+    PathActions,
+    Trait,
+    UserMessage,
+    add_action,
+    new_id,
+)
 from shellhook.undo.history import History
 from shellhook.undo.node import TICK_NS, Node
-from shellhook.undo.record import findings, losses, snapshots
-from shellhook.undo.record.endings import Endings
-from shellhook.undo.record.findings import Dating
+from shellhook.undo.record import dating, losses, snapshots
+from shellhook.undo.record.dating import ChangeDater
+from shellhook.undo.record.endings import EndTracker, Occasion
 from shellhook.undo.record.foresight import Foresight
-from shellhook.undo.record.keeping import Keeper
-from shellhook.undo.record.observer import Observer, TimeBudget
+from shellhook.undo.record.keeping import Copier
+from shellhook.undo.record.project_scanner import ProjectScanner, TimeBudget
 from shellhook.undo.record.scanning import Selection
-from shellhook.undo.store import MEGABYTE, checkpoint
+from shellhook.undo.store import MEGABYTE, checkpoint, projects
 from shellhook.undo.store.journal import Journal
-from shellhook.undo.timeline import MINUTE, RecordedLine
+from shellhook.undo.timeline import RecordedLine
 
 _LONGEST_COMMAND = 500
 _MOST_NOTED_PATHS = 50
-_UNWATCHED_SECONDS = 120
+_BACKGROUND_SECONDS = 120
 _PROMISE_FACTOR = 3  # a promised copy may take this many times the usual deadline
 _LOCK_SECONDS = 2
 _WORTH_ANNOUNCING = 20 * MEGABYTE
 
 
 class Recorder:
-    """For one call of one caller."""
+    """Does the recording for one call of one caller."""
 
     def __init__(self, caller: undo.Caller, settings: Settings) -> None:
-        self.caller, self.settings = caller, settings
+        self.caller = caller
+        self.settings = settings
         self.store = migrations.open_store()
         self.journal = Journal(self.store)
-        self.keeper = Keeper(self.store, settings)
-        self.keeper.progress = caller.progress
-        self.budget = (
-            TimeBudget.of_person(settings) if caller.is_waiting else TimeBudget.whole(settings["undo.deadline_seconds"])
-        )
+        self.copier = Copier(self.store, settings, caller.progress)
+        if caller.is_waiting:
+            self.budget = TimeBudget.of_person(settings)
+        else:
+            self.budget = TimeBudget.for_everything(settings["undo.deadline_seconds"])
+        self.line: RecordedLine | None = None  # the line that was begun
+        self.unkept: dict[str, Node | None] = {}  # what that line destroys, and has no copy
         self.notices: list[str] = []
-        self.unkept: dict[str, Node | None] = {}  # what the new line destroys, and has no copy
-        self.line: RecordedLine | None = None  # the one that was begun
-        self._observers: dict[str, Observer] = {}
+        self._scanners: dict[str, ProjectScanner] = {}
         self._unsettled: list[RecordedLine] = []
-        self._since = 0
+        self._up_to = 0  # scans record the changes up to this moment
 
     @property
     def is_unfinished(self) -> bool:
-        return bool(self._unsettled) or not all(each.is_done for each in self._observers.values())
+        """Whether `finish` has something to do."""
+        return bool(self._unsettled) or not all(each.is_done for each in self._scanners.values())
 
     def begin(self, line: model.Line, is_promised: bool, must_see: Mapping[str, Sequence[str]]) -> None:
-        """Take the checkpoint for a line that is about to run."""
-        reach = (
-            Reach(line, self.settings["undo.deadline_seconds"] or None)
-            if any(each.path or each.kind == "discard" for each in line.effects)
-            else None
-        )
-        foresight = Foresight(line, reach, self.keeper.rules, must_see)
-        if foresight.shredded:
-            self.keeper.shredded, count = purging.shred(self.store, foresight.shredded)
-            self.notices += [tr("removed undo's copies of what is being shredded")] if count else []
+        """Take the checkpoint for a line that is about to run. `must_see` is as for `Foresight`."""
+        names_files = any(effect.path or effect.kind == "discard" for effect in line.effects)
+        reach = Reach(line, self.settings["undo.deadline_seconds"] or None) if names_files else None
+        footprint = Foresight(line, reach, self.copier.exclusions, must_see)
+        if footprint.shredded:
+            self.copier.shredded, removed = purging.shred(self.store, footprint.shredded)
+            if removed:
+                self.notices.append(tr("removed undo's copies of what is being shredded"))
         if is_promised:
-            self.budget = TimeBudget.whole(self.budget.latest * _PROMISE_FACTOR)
-            foresight.names |= {
-                path: foresight.names.get(path, 0) | Naming.EXPLICIT.value for path in foresight.implied
-            }
-        self.keeper.destroyed = destroyed = set(foresight.destroyed)
-        began = self._began(line, foresight)
-        with self.store.in_use(max(self.budget.latest, _LOCK_SECONDS)):
-            ended = self._find_ends(is_beginning=True)
-            kept: dict[str, int] = {}
-            for project in foresight.projects:
-                observer = self._scan(project.root, Selection(foresight.urgent, destroyed))
-                self._note_coverage(began, observer, foresight)
-                self.unkept |= observer.unkept
-                kept |= observer.kept
-            for path in [path for path, node in self.unkept.items() if node and node.gap == "database"]:
-                foresight.names[path] = (
-                    foresight.names.get(path, 0) | (Naming.REMOVES | Naming.WATCHED | Naming.WATCHED_BELOW).value
-                )
-                del self.unkept[path]
+            self.budget = TimeBudget.for_everything(self.budget.urgent * _PROMISE_FACTOR)
+            for path in footprint.taken_by_scripts:  # the question has shown these to the person
+                add_action(footprint.actions, path, PathAction.EXPLICIT)
+        self.copier.destroyed = destroyed = set(footprint.destroyed)
+        info = self._describe(line, footprint)
+        with self.store.shared_lock(max(self.budget.urgent, _LOCK_SECONDS)):
+            ended = self._find_ends(Occasion.MOVED_ON)
+            kept_sizes = self._scan_before(info, footprint)
             self._settle(ended)
-            nodes = self.open_line(began, foresight.names, foresight.home, kept if is_promised else None)
+            _, nodes = self.open_line(info, footprint.actions, footprint.workspace, kept_sizes if is_promised else None)
         for path, node in nodes.items():
             if node.gap not in (None, "rebuildable") and not destroyed.isdisjoint(with_parents(path)):
                 self.unkept[path] = node
         self._tell_of_space()
 
+    def _scan_before(self, info: Began, footprint: Foresight) -> dict[str, int]:
+        """Scan the line's projects. Return the sizes, by content id, of the copies of what it destroys there."""
+        kept_sizes: dict[str, int] = {}
+        for root in footprint.projects:
+            scanner = self._scan(root, Selection(footprint.urgent, footprint.destroyed))
+            self._note_coverage(info, scanner, footprint)
+            self.unkept |= scanner.unkept
+            kept_sizes |= scanner.kept_sizes
+        # No scan enters a database server's folder, so one that is about to be destroyed is watched instead.
+        for path in [path for path, node in self.unkept.items() if node and node.gap == "database"]:
+            add_action(footprint.actions, path, PathAction.REMOVES | PathAction.WATCHED | PathAction.WATCHED_BELOW)
+            del self.unkept[path]
+        return kept_sizes
+
     def open_line(
-        self, began: Began, names: dict[str, int], home: workspace.Workspace, promised: dict[str, int] | None = None
-    ) -> dict[str, Node]:
-        """Keep the watched paths, and write that the line has begun. Returns what is at those paths."""
-        store, watched = self.store, _watched(names)
+        self, info: Began, actions: PathActions, where: workspace.Workspace, promised: dict[str, int] | None = None
+    ) -> tuple[RecordedLine, dict[str, Node]]:
+        """Copy the watched paths, and add the line to the journal. Return it, and what is at those paths.
+
+        For a line that "can be undone", `promised` has the sizes of the copies that were already made for it.
+        """
+        store = self.store
+        watched = _watched(actions)
         seen = store.now()
-        nodes = snapshots.take(watched, self.keeper, Deadline(self.budget.latest)) if watched else {}
-        for path in filter(git_files.is_presence, nodes):
-            names[path[:-1]] = names.get(path[:-1], 0) | (Naming.WATCHED | Naming.WATCHED_BELOW).value
-        began.watched_in = common_folder(watched) if watched else ""
+        nodes = snapshots.take(watched, self.copier, Deadline(self.budget.urgent)) if watched else {}
+        for path in filter(git_files.is_presence, nodes):  # so that the git folder's refs count as watched too
+            add_action(actions, path.removesuffix("/"), PathAction.WATCHED | PathAction.WATCHED_BELOW)
+        info.watched_in = common_folder(watched) if watched else ""
         with store.transaction(durable=True):
-            self.keeper.copies.save()
-            number = (
-                checkpoint.register(store, home.root, began.actor == "agent")
-                if home.is_project and os.path.isdir(home.root)
-                else None
-            )
-            began.moment, began.time = store.now(), time.time_ns()
-            self.line = self.journal.add_line(began, names, number)
+            self.copier.copies.save()
+            has_project = where.is_project and os.path.isdir(where.root)
+            number = projects.register(store, where.root, info.actor == "agent") if has_project else None
+            info.moment = store.now()
+            info.time = time.time_ns()
+            self.line = self.journal.add_line(info, actions, number)
             self.journal.add_pending(self.line)
             if watched:
-                self.journal.set_watch(began.id, seen, nodes)
+                self.journal.save_watched_paths(info.id, seen, nodes)
             if promised is not None:
                 promised |= {node.content: node.size for node in nodes.values() if node.is_file and not node.gap}
-                store.insert(
-                    "promised", [(content, size, began.moment + workspace.DAY) for content, size in promised.items()]
-                )
-        return nodes
+                store.insert("promised", [(content, size, info.moment + DAY) for content, size in promised.items()])
+        return self.line, nodes
 
-    def _began(self, line: model.Line, foresight: Foresight) -> Began:
+    def _describe(self, line: model.Line, footprint: Foresight) -> Began:
         request, caller = line.request, self.caller
         targets = " ".join(
             short_path(effect.target, request.cwd) for effect in request.effects if effect.kind != "tool"
@@ -139,17 +160,17 @@ class Recorder:
         return Began(
             id=new_id(),
             actor=request.actor,
-            root=foresight.home.root,
+            root=footprint.workspace.root,
             cwd=spellings.real_path(request.cwd),
             source=request.source,
             session=request.session,
             turn=caller.turn,
             command=text.shorten(command, _LONGEST_COMMAND),
-            uncovered=list(dict.fromkeys(foresight.uncovered))[:_MOST_NOTED_PATHS],
-            unwatched=list(dict.fromkeys(foresight.unwatched))[:_MOST_NOTED_PATHS],
-            is_beyond=foresight.is_beyond,
-            takes_unknown_files=any(effect.takes for effect in foresight.unseen),
-            may_act_elsewhere=foresight.may_act_elsewhere,
+            uncovered=list(dict.fromkeys(footprint.uncovered))[:_MOST_NOTED_PATHS],
+            unwatched=list(dict.fromkeys(footprint.unwatched))[:_MOST_NOTED_PATHS],
+            is_beyond=footprint.is_beyond,
+            takes_unknown_files=any(effect.takes for effect in footprint.unseen),
+            may_act_elsewhere=footprint.may_act_elsewhere,
             author=caller.author,
             call=caller.call,
             process=caller.process or caller.host,
@@ -159,79 +180,86 @@ class Recorder:
             earlier_jobs=processes.jobs_of(caller.process) if caller.process else [],
         )
 
-    def _note_coverage(self, began: Began, observer: Observer, foresight: Foresight) -> None:
-        began.projects.append(observer.root)
-        began.walked += observer.tops
-        began.is_hurried |= not observer.is_fresh
-        if foresight.runs_unknown_program or foresight.writes_unknown_files:
-            began.unwatched += observer.checkpoint.notes.uncovered_links
-            nodes = observer.checkpoint.nodes(observer.root).items()
+    def _note_coverage(self, info: Began, scanner: ProjectScanner, footprint: Foresight) -> None:
+        """Note in the line's record what a project's checkpoint covers, and what it leaves out."""
+        info.projects.append(scanner.root)
+        info.walked += scanner.tops
+        if not scanner.is_fresh:
+            info.is_hurried = True
+        if footprint.runs_unknown_program or footprint.writes_unknown_files:
+            info.unwatched += scanner.checkpoint.notes.uncovered_links
+            nodes = scanner.checkpoint.nodes(scanner.root).items()
             names = (name for name, node in nodes if node.gap == "rebuildable" and "cache" not in name)
-            noted = began.unwatched if foresight.writes_unknown_files else began.unentered
-            noted += [f"{observer.root}/{name}" for name in names]
+            noted = info.unwatched if footprint.writes_unknown_files else info.unentered
+            noted += [f"{scanner.root}/{name}" for name in names]
 
     def end(self, is_interrupted: bool = False) -> None:
-        """The caller's line has ended."""
-        with self.store.in_use(max(self.budget.copying, _LOCK_SECONDS)):
-            self._settle(self._find_ends(hears=True, is_interrupted=is_interrupted), is_late=False)
+        """Record the end of the caller's line, and what it changed."""
+        with self.store.shared_lock(max(self.budget.copying, _LOCK_SECONDS)):
+            ended = self._find_ends(Occasion.INTERRUPTED if is_interrupted else Occasion.ENDED)
+            self._settle(ended, is_late=False)
 
     def refuse(self, line: RecordedLine | None) -> None:
-        """The line that was begun will not run."""
+        """Record that a line which was begun will not run."""
         if line:
             with self.store.transaction():
                 self.journal.add_event(line, EventKind.REFUSED, self.store.now())
-                self.journal.set_watch(line.began.id, 0, None)
-                self.journal.drop_pending([line.began.id])
+                self.journal.stop_watching(line.info.id)
+                self.journal.drop_pending([line.info.id])
 
     def take_notices(self) -> list[str]:
-        notices, self.notices = self.notices, []
+        notices = self.notices
+        self.notices = []
         return notices
 
     def catch_up(self, ends_all: bool = False, looks_at: str = "") -> None:
-        """Record the lines that have ended unheard. `ends_all` takes every agent's call here to be over.
+        """Settle the lines that have ended without reporting it. `ends_all` takes every agent's call here to be over.
 
-        The project `looks_at` is brought up to date too, if it has a checkpoint.
+        The project at `looks_at` is brought up to date too, if it has a checkpoint.
         """
-        with self.store.in_use(max(self.budget.copying, _LOCK_SECONDS)):
-            ended = self._find_ends(is_beginning=True, ends_all=ends_all)
-            number = checkpoint.identify(self.store, looks_at) if looks_at and os.path.isdir(looks_at) else None
+        with self.store.shared_lock(max(self.budget.copying, _LOCK_SECONDS)):
+            ended = self._find_ends(Occasion.AGENTS_STOPPED if ends_all else Occasion.MOVED_ON)
+            number = projects.recognise(self.store, looks_at) if looks_at and os.path.isdir(looks_at) else None
             if number is not None and self.store.one("SELECT 1 FROM folders WHERE workspace = ? LIMIT 1", number):
                 self._scan(looks_at)
             self._settle(ended)
 
     def note_message(self, source: str, session: str, prompt: str) -> None:
+        """Record that the person wrote to an agent, which begins a turn."""
         first_line = masking.mask(prompt.strip().partition("\n")[0][: 10 * _LONGEST_COMMAND])
-        where, now = spellings.real_path(self.caller.cwd), self.store.now()
+        where = spellings.real_path(self.caller.cwd)
+        now = self.store.now()
         shown = text.shorten(first_line, _LONGEST_COMMAND)
         self.journal.add_message(UserMessage(source, session, self.caller.turn, where, now, time.time_ns(), shown))
 
     def _open_lines(self) -> list[RecordedLine]:
-        """Return the caller's call, or all its calls for an event that names none."""
-        own = (line for line in self.journal.pending() if line.began.author == self.caller.author)
-        return [line for line in own if not line.is_end_heard and self.caller.call in ("", line.began.call)]
+        """Return the caller's call if its end is unreported, or all such calls for an event that names none."""
+        own = (line for line in self.journal.pending() if line.info.author == self.caller.author)
+        return [line for line in own if not line.is_end_reported and self.caller.call in ("", line.info.call)]
 
     def note_question(self, was_refused: bool) -> None:
-        """The host is asking the person about the caller's call, or the answer was no."""
+        """Record that the host is asking the person about the caller's call, or that the answer was no."""
         for line in self._open_lines():
             if not was_refused:
                 self.journal.add_event(line, EventKind.ASKED, self.store.now())
-            elif line.began.call == self.caller.call:
+            elif line.info.call == self.caller.call:
                 self.refuse(line)
 
     def look_again(self, waited_until: int | None, is_certain: bool) -> bool:
-        """Record what has changed while the caller's call may be waiting. Returns whether its end is still to come.
+        """Record what has changed while the caller's call may be waiting. Return whether its end is still to come.
 
-        It has not started before the moment `waited_until`. Unless `is_certain`, this counts only after a question.
+        The call had not started at the moment `waited_until`. Unless `is_certain`, that counts only after a question.
         """
-        with self.store.in_use(max(self.budget.copying, _LOCK_SECONDS)):
-            events, lines = Endings(self.journal, self.caller), self._open_lines()
+        with self.store.shared_lock(max(self.budget.copying, _LOCK_SECONDS)):
+            endings = EndTracker(self.journal, self.caller)
+            lines = self._open_lines()
             for line in lines:
-                events.presume(line, is_over=False)
-            lines = [line for line in lines if not line.is_end_heard and (is_certain or line.end == NEVER)]
-            self._since = self.store.now()
+                endings.presume(line, is_over=False)
+            lines = [line for line in lines if not line.is_end_reported and (is_certain or not line.has_ended)]
+            self._up_to = self.store.now()
             for line in lines:
                 self._compare_watched(line, is_last=False)
-                for root in line.began.projects:
+                for root in line.info.projects:
                     self._scan(root)
                 if is_certain or (waited_until and line.was_asked):
                     self.journal.add_event(line, EventKind.STARTED, waited_until or self.store.now())
@@ -239,141 +267,131 @@ class Recorder:
 
     def look_ahead(self, root: str) -> None:
         """Have `finish` bring a project's checkpoint up to date, so that the next line finds little to do."""
-        self._observer(root).since = self._since = self.store.now()
+        self._scanner(root).up_to = self._up_to = self.store.now()
 
     def finish(self, is_interrupted: Callable[[], bool]) -> None:
-        """Do what a waiting person was spared."""
-        self.budget = TimeBudget.whole(_UNWATCHED_SECONDS)
-        self.keeper = Keeper(self.store, self.settings)
-        self.keeper.is_interrupted = is_interrupted
-        with self.store.in_use(_LOCK_SECONDS):
-            for observer in [each for each in self._observers.values() if not each.is_done]:
-                observer.scan(observer.since, self.keeper, self.budget)
-            unsettled, self._unsettled = self._unsettled, []
+        """Do the work that was put off because a person was waiting."""
+        self.budget = TimeBudget.for_everything(_BACKGROUND_SECONDS)
+        self.copier = Copier(self.store, self.settings, is_interrupted=is_interrupted)
+        with self.store.shared_lock(_LOCK_SECONDS):
+            for scanner in [each for each in self._scanners.values() if not each.is_done]:
+                scanner.scan(scanner.up_to, self.copier, self.budget)
+            unsettled = self._unsettled
+            self._unsettled = []
             self._settle(unsettled)
         self._tell_of_space()
 
-    def _observer(self, root: str, number: int | None = None) -> Observer:
-        if root not in self._observers:
-            number = number or checkpoint.register(self.store, root)
-            self._observers[root] = Observer(self.store, root, number, is_of_agent=self.caller.is_agent)
-        return self._observers[root]
+    def _scanner(self, root: str, number: int | None = None) -> ProjectScanner:
+        if root not in self._scanners:
+            number = number or projects.register(self.store, root)
+            self._scanners[root] = ProjectScanner(self.store, root, number, is_of_agent=self.caller.is_agent)
+        return self._scanners[root]
 
-    def _scan(self, root: str, selection: Selection | None = None, number: int | None = None) -> Observer:
-        observer = self._observer(root, number)
-        if observer.since < self._since or selection:
-            observer.scan(self._since, self.keeper, self.budget, selection)
-        return observer
+    def _scan(self, root: str, selection: Selection | None = None, number: int | None = None) -> ProjectScanner:
+        """Scan a project, unless this call has done so already and has no selection to add."""
+        scanner = self._scanner(root, number)
+        if scanner.up_to < self._up_to or selection:
+            scanner.scan(self._up_to, self.copier, self.budget, selection)
+        return scanner
 
-    def _find_ends(
-        self, is_beginning: bool = False, hears: bool = False, is_interrupted: bool = False, ends_all: bool = False
-    ) -> list[RecordedLine]:
-        """Add the events that this call shows, and return the pending lines that have ended and concern the caller."""
-        caller, here = self.caller, spellings.real_path(self.caller.cwd)
-        events, ended = Endings(self.journal, caller), []
-        pending = self.journal.pending()
-        for line in pending:
-            began, is_own = line.began, events.is_callers(line)
-            is_this_call = began.author == caller.author and began.call == caller.call
-            is_near = any(is_within(here, root) for root in (began.root, *began.projects)) or (
-                ends_all and not began.walked
-            )
-            if caller.parent_shell:
-                events.end_if_it_started_the_host(line)
-            if line.is_end_heard:
-                pass
-            elif hears and is_this_call and (caller.call or line.end == NEVER):
-                events.hear(line, is_interrupted)
-            elif (is_own or is_near) and not (is_this_call and caller.call):
-                events.presume(line, is_over=(is_own and is_beginning) or (ends_all and began.actor == "agent"))
-            if line.end != NEVER and (is_own or is_near or began.author == caller.parent_shell):
-                events.check_jobs(line)
-                ended.append(line)
-        if not any(line.began.author == caller.author for line in pending) and undo.has_pending(caller.author):
-            self.journal.drop_pending([])
-        self._since = self.store.now()
+    def _find_ends(self, occasion: Occasion) -> list[RecordedLine]:
+        ended = EndTracker(self.journal, self.caller).find_ended(occasion)
+        self._up_to = self.store.now()
         return ended
 
     def _settle(self, ended: Iterable[RecordedLine], is_late: bool = True) -> None:
-        """Record the changes of lines that have ended, tell the caller of their losses, and let go of them."""
-        events = Endings(self.journal, self.caller)
+        """Record the changes of lines that have ended, and tell the caller of the losses among its own.
+
+        A line stays pending while it has jobs, while its host may yet report its end, or while a scan is unfinished.
+        """
+        endings = EndTracker(self.journal, self.caller)
         for line in ended:
             due = line.end if line.jobs else line.until
-            may_be_heard = line.began.actor == "agent" and not (line.is_end_heard or events.is_abandoned(line))
-            self._compare_watched(line, is_last=not (line.jobs or may_be_heard), due=due)
-            is_recorded = all([self._scan_after(line, root, due) for root in line.began.projects])  # noqa: C419
-            is_own = line.began.author == self.caller.author
-            if is_recorded and not line.jobs:
+            may_report_end = line.info.actor == "agent" and not (line.is_end_reported or endings.is_abandoned(line))
+            is_over = not (line.jobs or may_report_end)
+            self._compare_watched(line, is_last=is_over, due=due)
+            unfinished = [root for root in line.info.projects if not self._scan_after(line, root, due)]
+            is_own = line.info.author == self.caller.author
+            if not (unfinished or line.jobs):
                 self._add_new_work_trees(line)
             if is_own:
                 self._tell_losses(line, is_late)
-            if not is_recorded:
+            # What a background job lost is still to be told to its own author.
+            if unfinished:
                 self._unsettled.append(line)
-            elif not (line.jobs or may_be_heard) and (is_own or not line.jobs_end or events.is_abandoned(line)):
-                self.journal.drop_pending([line.began.id])
+            elif is_over and (is_own or not line.jobs_end or endings.is_abandoned(line)):
+                self.journal.drop_pending([line.info.id])
 
     def _scan_after(self, line: RecordedLine, root: str, due: int) -> bool:
-        """Returns whether all that changed in the project up to the moment `due` is now in the journal."""
+        """Scan a project after a line. Return whether all its changes up to the moment `due` are now recorded."""
         store = self.store
         number = checkpoint.number_at(store, root)
         if number is None or checkpoint.notes_of(store, number).scanned >= due:
             return True
-        whole = self.journal.line(line.began.id, with_names=True) or line
-        takes_root = any(naming & Naming.REMOVES for naming in whole.naming_of(root))
+        whole = self.journal.line(line.info.id, with_actions=True) or line
+        takes_root = whole.acts_on(root, PathAction.REMOVES)
         if not os.path.isdir(root) and not takes_root:
-            checkpoint.find_renamed(store, root)
-        elif os.path.isdir(root) and line.is_end_heard and (takes_root or line.end - line.start < MINUTE):
-            checkpoint.adopt(store, root)  # if another folder is there now, that is this line's doing
+            projects.find_renamed(store, root)
+        elif os.path.isdir(root) and line.is_end_reported and (takes_root or line.end - line.start < MINUTE):
+            projects.adopt(store, root)  # if another folder is there now, that is this line's doing
         elif os.path.isdir(root):
-            checkpoint.identify(store, root)
+            projects.recognise(store, root)
         if checkpoint.number_at(store, root) != number:
             return True  # it is in another place now, where the next line will look through it
         self._scan(root, number=number)
         return checkpoint.notes_of(store, number).scanned >= due
 
     def _compare_watched(self, line: RecordedLine, is_last: bool, due: int = NEVER) -> None:
-        store, began = self.store, line.began
-        watch = self.journal.watch(began.id) if began.watched_in else None
+        """Record what has changed at a line's watched paths, unless they were seen after the moment `due`."""
+        store, info = self.store, line.info
+        watch = self.journal.watched_paths(info.id) if info.watched_in else None
         if watch is None:
             return
         since, skew, before = watch
         if since >= due:
             if is_last:
-                self.journal.set_watch(began.id, 0, None)
+                self.journal.stop_watching(info.id)
             return
-        whole = self.journal.line(began.id, with_names=True) or line
-        seen, deadline = store.now(), Deadline(self.budget.latest)
-        after = snapshots.take(_watched(whole.names), self.keeper, deadline, before)
-        changes = snapshots.differences(before, after, Dating(store, skew), since)
-        findings.add_traits(changes, self.keeper)
+        whole = self.journal.line(info.id, with_actions=True) or line
+        seen = store.now()
+        deadline = Deadline(self.budget.urgent)
+        after = snapshots.take(_watched(whole.actions), self.copier, deadline, before)
+        changes = snapshots.differences(before, after, ChangeDater(store, skew), since)
+        dating.mark_growth(changes, self.copier.copies)
         with store.transaction():
-            changes = self.journal.news_among(changes, since)
-            findings.join_databases(changes, after.get, self.keeper, deadline)
-            self.keeper.copies.save()
+            changes = self.journal.not_yet_recorded(changes, since)
+            dating.complete_databases(changes, after.get, self.copier, deadline)
+            self.copier.copies.save()
             self.journal.add_batch(
-                changes, began.root, checkpoint.number_at(store, began.root), is_of_agent=began.actor == "agent"
+                changes, info.root, checkpoint.number_at(store, info.root), is_of_agent=info.actor == "agent"
             )
-            self.journal.set_watch(began.id, seen, None if is_last else after)
+            if is_last:
+                self.journal.stop_watching(info.id)
+            else:
+                self.journal.save_watched_paths(info.id, seen, after)
 
     def _add_new_work_trees(self, line: RecordedLine) -> None:
-        """One that the line made outside the project is found through git's record of it."""
-        store, began = self.store, line.began
+        """Record the work trees that a line made outside its projects. They are found through git's record of them."""
+        store, info = self.store, line.info
         known = (
             folder
-            for root in began.projects
-            if root in self._observers
-            for folder in self._observers[root].checkpoint.git_folders
+            for root in info.projects
+            if root in self._scanners
+            for folder in self._scanners[root].checkpoint.git_folders
         )
         linked = {
             top: folder for folder in known if (top := git_files.linked_work_tree(folder)) and not line.covers(top)
         }
-        start, end = line.start - store.skew() - TICK_NS, line.end - store.skew() + TICK_NS
+        start = line.start - store.skew() - TICK_NS
+        end = line.end - store.skew() + TICK_NS
         for top, folder in linked.items():
             with suppress(OSError):
                 if not start <= os.lstat(folder + "/commondir").st_ctime_ns <= end or self._is_recorded(top, line):
                     continue
                 found = snapshots.take(
-                    {top: (Naming.WRITES_BELOW | Naming.WATCHED_BELOW).value}, self.keeper, Deadline(self.budget.latest)
+                    {top: (PathAction.WRITES_BELOW | PathAction.WATCHED_BELOW).value},
+                    self.copier,
+                    Deadline(self.budget.urgent),
                 )
                 new = [
                     Change(path, None, node, line.start, line.end, Trait.NAMED)
@@ -381,14 +399,18 @@ class Recorder:
                     if start <= node.modified <= end
                 ]
                 with store.transaction():
-                    self.keeper.copies.save()
-                    self.journal.add_batch(new, began.root, checkpoint.number_at(store, began.root), owner=began.id)
+                    self.copier.copies.save()
+                    self.journal.add_batch(new, info.root, checkpoint.number_at(store, info.root), owner=info.id)
 
     def _is_recorded(self, top: str, line: RecordedLine) -> bool:
         return any(change.latest >= line.start for change in self.journal.changes_at(top + "/.git"))
 
     def _tell_losses(self, line: RecordedLine, is_late: bool) -> None:
-        batches = [batch for batch in self.journal.batches_during(line.start, line.until) if batch.number > line.told]
+        batches = [
+            batch
+            for batch in self.journal.batches_during(line.start, line.until)
+            if batch.number > line.last_told_batch
+        ]
         if any(map(self.journal.has_loss, batches)):
             notices = losses.notices(History(self.store), line, is_late, self.settings)
             self.journal.add_event(line, EventKind.TOLD, self.store.now(), batches[-1].number)
@@ -397,19 +419,19 @@ class Recorder:
     def _tell_of_space(self) -> None:
         """Say once how much a project's first checkpoint keeps, and now and then that there is no room."""
         store = self.store
-        for observer in self._observers.values():
-            kept = observer.checkpoint
-            if observer.is_done and not kept.notes.is_announced and kept.held > _WORTH_ANNOUNCING:
-                with suppress(Busy), observer.lock(0):
+        for scanner in self._scanners.values():
+            kept = scanner.checkpoint
+            if scanner.is_done and not kept.notes.is_announced and kept.stored_bytes > _WORTH_ANNOUNCING:
+                with suppress(Busy), scanner.lock(0):
                     kept.load().notes.is_announced = True
                     kept.save({})
-                    self.notices.append(words.first_checkpoint(observer.root, kept.held))
+                    self.notices.append(words.first_checkpoint_notice(scanner.root, kept.stored_bytes))
         told = f"told of space {undo.key(self.caller.author)}"
-        if self.keeper.shortage and not store.setting(told):
-            store.remember(told, True)
-            self.notices.append(words.shortage(self.keeper.shortage))
+        if self.copier.shortage and not store.get_state(told):
+            store.set_state(told, True)
+            self.notices.append(words.shortage_notice(self.copier.shortage))
 
 
-def _watched(names: Mapping[str, int]) -> dict[str, int]:
-    watched = Naming.WATCHED.value
-    return {path: naming for path, naming in names.items() if naming & watched}
+def _watched(actions: PathActions) -> PathActions:
+    watched = int(PathAction.WATCHED)
+    return {path: action for path, action in actions.items() if action & watched}

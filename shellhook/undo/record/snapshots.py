@@ -1,6 +1,4 @@
-"""Compares single paths before and after a line: an agent's one file, and what a line names outside its project."""
-
-from __future__ import annotations
+"""Compares watched paths before and after a line: an agent's one file, and what a line names outside its project."""
 
 import os
 from collections.abc import Mapping
@@ -11,101 +9,100 @@ from shellhook.core.deadline import Deadline
 from shellhook.core.paths import with_parents
 from shellhook.system.spellings import other_spellings
 from shellhook.undo import databases, git_files
-from shellhook.undo.facts import Change, Naming, Trait
+from shellhook.undo.facts import Change, PathAction, Trait
 from shellhook.undo.node import Node, is_same, node_at
-from shellhook.undo.record.findings import Dating
-from shellhook.undo.record.keeping import Keeper
+from shellhook.undo.record import unchanged
+from shellhook.undo.record.dating import ChangeDater
+from shellhook.undo.record.keeping import Copier
 from shellhook.undo.workspace import Exclusions
 
-MOST_NAMES = 100_000
-_ACTS = Naming.WRITES | Naming.WRITES_BELOW | Naming.REMOVES | Naming.SETS_MODE
-_GIT_NAMES = ("HEAD", "objects", "refs", "commondir")
+_MOST_NAMES = 100_000
+_ACTS = int(PathAction.WRITES | PathAction.WRITES_BELOW | PathAction.REMOVES | PathAction.SETS_MODE)
 
 
-def look(watched: Mapping[str, int], rules: Exclusions, deadline: Deadline) -> dict[str, Node]:
-    """Return what is at each path, and below it where its naming says so. No content is read."""
+def look(watched: Mapping[str, int], exclusions: Exclusions, deadline: Deadline) -> dict[str, Node]:
+    """Return what is at each path, and below it where its action says so. No content is read."""
     nodes: dict[str, Node] = {}
-    behind_links = {folder for folder in set(map(os.path.dirname, watched)) if os.path.realpath(folder) != folder}
-    pending = [
-        (path, naming)
-        for path, naming in watched.items()
-        if os.path.dirname(path) not in behind_links and path[-1] != "/"
-    ]
-    if misspelt := other_spellings(watched):
-        pending = [each for each in pending if misspelt.isdisjoint(with_parents(each[0]))]
-    pending.sort(
-        key=lambda each: bool(each[1] & Naming.WATCHED_BELOW), reverse=True
-    )  # the deep ones have the last word
-    servers: set[str] = set()
+    servers: set[str] = set()  # database servers' folders that are about to be destroyed, and so are taken whole
+    pending = _starting_points(watched)
     while pending:
-        path, naming = pending.pop()
+        path, action = pending.pop()
         try:
             node = node_at(path)
         except OSError:
             continue
         is_in_server = bool(servers) and not servers.isdisjoint(with_parents(path))
-        if node is None or (not (node.is_folder or path in watched or is_in_server) and rules.is_ignored(path)):
+        if node is None or (not (node.is_folder or path in watched or is_in_server) and exclusions.is_ignored(path)):
             continue
-        if node.is_file and not naming & _ACTS and places.is_credential(path):
+        if node.is_file and not action & _ACTS and places.is_credential(path):
             node.gap = "credentials"
         nodes[path] = node
-        if node.is_folder and naming & Naming.WATCHED_BELOW:
-            node.gap = (
-                None if is_in_server else rules.why_not_entered(path, is_mount=False, is_named=bool(naming & _ACTS))
-            )
-            if node.gap == "database" and naming & Naming.REMOVES:
-                node.gap = None
-                servers.add(path)
-            if not node.gap and (len(nodes) + len(pending) > MOST_NAMES or not deadline.left()):
-                node.gap = "too many"
+        if not (node.is_folder and action & PathAction.WATCHED_BELOW):
+            continue
+        node.gap = None if is_in_server else exclusions.why_not_entered(path, is_named=bool(action & _ACTS))
+        if node.gap == "database" and action & PathAction.REMOVES:
+            node.gap = None
+            servers.add(path)
+        if not node.gap and (len(nodes) + len(pending) > _MOST_NAMES or not deadline.left()):
+            node.gap = "too many"
+        if not node.gap:
             try:
-                pending += [] if node.gap else [(f"{path}/{name}", naming) for name in os.listdir(path)]
+                pending += [(f"{path}/{name}", action) for name in os.listdir(path)]
             except OSError:
                 node.gap = "unreadable"
     return nodes
 
 
+def _starting_points(watched: Mapping[str, int]) -> list[tuple[str, int]]:
+    """Return the watched paths that are reached through no link and under their own spelling, as a stack.
+
+    Those that are watched in depth are taken last, so that their nodes are the ones that count.
+    """
+    behind_links = {folder for folder in set(map(os.path.dirname, watched)) if os.path.realpath(folder) != folder}
+    paths = [path for path in watched if os.path.dirname(path) not in behind_links and not path.endswith("/")]
+    if misspelt := other_spellings(watched):
+        paths = [path for path in paths if misspelt.isdisjoint(with_parents(path))]
+    paths.sort(key=lambda path: not watched[path] & PathAction.WATCHED_BELOW)
+    return [(path, watched[path]) for path in paths]
+
+
 def take(
-    watched: Mapping[str, int], keeper: Keeper, deadline: Deadline, known: Mapping[str, Node] | None = None
+    watched: Mapping[str, int], copier: Copier, deadline: Deadline, known: Mapping[str, Node] | None = None
 ) -> dict[str, Node]:
     """Return the nodes with their contents, and the refs of the git folders among or around them.
 
     Each file is read, unless it is `known` from an earlier look and has not been touched or has only been moved.
     """
-    nodes = look(watched, keeper.rules, deadline)
+    nodes = look(watched, copier.exclusions, deadline)
     by_inode = {node.inode: node for node in known.values() if node.is_file} if known else {}
     pending = []
     for path, node in nodes.items():
         earlier = by_inode.get(node.inode)
         if not node.is_file or node.gap != "later":
             continue
-        if earlier and earlier.gap != "later" and has_same_bytes(earlier, node):
+        if earlier and earlier.gap != "later" and unchanged.has_same_bytes(earlier, node):
             node.take_content(earlier)
         else:
             pending.append((path, node))
-    keeper.keep(pending, deadline, keeper.room, is_named=known is None)
+    copier.keep(pending, deadline, copier.cap, is_named=known is None)
     for folder in _server_folders(nodes):
-        _require_stillness(folder, nodes)
+        _drop_if_written_meanwhile(folder, nodes)
     for folder in _git_folders(nodes, watched):
         for name, value in git_files.read_refs(folder, deadline).items():
             nodes[git_files.ref_path(folder, name)] = Node(content=value)
     return nodes
 
 
-def has_same_bytes(earlier: Node, now: Node) -> bool:
-    """Return whether a file need not be read again: its change time stands, or it is a large one that was renamed."""
-    return earlier.identity == now.identity and (earlier.mark == now.mark != 0 or earlier.is_same_inode(now))
-
-
 def _server_folders(nodes: Mapping[str, Node]) -> set[str]:
+    """Return the outermost database servers' folders among the nodes."""
     found = {
         path for path, node in nodes.items() if node.is_entered and databases.is_server_folder(path, nodes.__contains__)
     }
     return {path for path in found if found.isdisjoint(with_parents(os.path.dirname(path)))}
 
 
-def _require_stillness(folder: str, nodes: dict[str, Node]) -> None:
-    """Copies of a database are sound only if its server wrote nothing while they were made."""
+def _drop_if_written_meanwhile(folder: str, nodes: dict[str, Node]) -> None:
+    """Drop the nodes in a server's folder unless all were copied while the server wrote nothing."""
     inside = {path: node for path, node in nodes.items() if path.startswith(folder + "/")}
     if any(node.gap or not _is_as_seen(path, node) for path, node in inside.items()):
         nodes[folder].gap = "database"
@@ -119,17 +116,21 @@ def _is_as_seen(path: str, node: Node) -> bool:
 
 
 def _git_folders(nodes: Mapping[str, Node], watched: Mapping[str, int]) -> set[str]:
+    """Return the git folders that lie among the nodes, or around a watched path."""
     inside = {path.removesuffix("/HEAD") for path in nodes if path.endswith("/HEAD")}
     around = {folder for holder in set(map(os.path.dirname, watched)) for folder in with_parents(holder)}
     candidates = (folder for folder in inside | around if os.access(folder + "/HEAD", os.F_OK))
     return {
         folder
         for folder in candidates
-        if git_files.is_git_folder(folder, [name for name in _GIT_NAMES if os.path.exists(f"{folder}/{name}")])
+        if git_files.is_git_folder(
+            folder, [name for name in git_files.TELLING_NAMES if os.path.exists(f"{folder}/{name}")]
+        )
     }
 
 
-def differences(before: Mapping[str, Node], after: Mapping[str, Node], dating: Dating, since: int) -> list[Change]:
+def differences(before: Mapping[str, Node], after: Mapping[str, Node], dater: ChangeDater, since: int) -> list[Change]:
+    """Return the changes between two snapshots. `since` is the moment of the first."""
     both = (*before.items(), *after.items())
     unlisted = tuple(
         path + "/" for path, node in both if node.is_folder and node.gap in ("too many", "unreadable", "database")
@@ -137,44 +138,47 @@ def differences(before: Mapping[str, Node], after: Mapping[str, Node], dating: D
     git_folders = {path[:-2] for path, _ in both if git_files.is_presence(path)}
     servers = _server_folders(before) | _server_folders(after)
     new_folders = (path for path, node in after.items() if node.is_folder and path not in before)
-    arrivals = {path: _stamp(path, None, 0, 0)[0] for path in new_folders}
+    arrivals = {path: _ctime_of(path, None, 0, 0)[0] for path in new_folders}
     changes = []
     for path in before.keys() | after.keys():
-        old, new = before.get(path), after.get(path)
+        old = before.get(path)
+        new = after.get(path)
         is_hidden = bool(old and not new and "//" not in path and is_out_of_sight(path))
         if is_same(old, new) or (path.startswith(unlisted) and not is_hidden):
             continue
-        came = (
-            max((arrivals.get(folder, 0) for folder in with_parents(os.path.dirname(path))), default=0)
-            if arrivals
-            else 0
-        )
-        change = dating.change(path, old, new, since, *_stamp(path, new, since - dating.skew, came))
+        folders = with_parents(os.path.dirname(path)) if arrivals else ()
+        arrived_at = max((arrivals.get(folder, 0) for folder in folders), default=0)
+        change = dater.change(path, old, new, since, *_ctime_of(path, new, since - dater.skew, arrived_at))
         if server := git_files.folder_around(path, servers):
-            change.unit, change.traits = server, Trait.DATABASE
+            change.unit = server
+            change.traits = Trait.DATABASE
         else:
-            change.unit, change.traits = git_files.folder_around(path, git_folders), Trait.HIDDEN if is_hidden else 0
+            change.unit = git_files.folder_around(path, git_folders)
+            change.traits = Trait.HIDDEN if is_hidden else 0
         changes.append(change)
     # What a server did to a folder that was not destroyed after all is its own business.
     destroyed = {change.unit for change in changes if change.is_loss or (change.path in servers and not change.before)}
-    return [change for change in changes if not change.traits & Trait.DATABASE or change.unit in destroyed]
+    return [change for change in changes if not change.has(Trait.DATABASE) or change.unit in destroyed]
 
 
-def _stamp(path: str, node: Node | None, since: int, came: int) -> tuple[int, bool]:
-    """Return the change time that dates a change, and whether it is exact.
+def _ctime_of(path: str, node: Node | None, since: int, arrived_at: int) -> tuple[int, bool]:
+    """Return the ctime that dates a change, and whether it is exact.
 
-    A name that went is dated by its folder. One in a folder that `came` at some time cannot have been there earlier.
+    A name that went is dated by its folder. One in a new folder cannot have been there before that `arrived_at`.
     """
-    for each in with_parents(path) if "//" not in path else ():
+    if "//" in path:  # a ref is no file, and has no time
+        return 0, False
+    for each in with_parents(path):
         with suppress(OSError):
-            stamp = os.lstat(each).st_ctime_ns
-            if stamp >= since or each != path:
-                return max(stamp, came), each == path and node is not None and not node.is_folder and stamp >= came
+            ctime = os.lstat(each).st_ctime_ns
+            if ctime >= since or each != path:
+                is_exact = each == path and node is not None and not node.is_folder and ctime >= arrived_at
+                return max(ctime, arrived_at), is_exact
     return 0, False
 
 
 def is_out_of_sight(path: str) -> bool:
-    """Return whether a folder above it is closed to this user."""
+    """Return whether this user cannot read some folder above the path."""
     try:
         os.lstat(path)
     except (OSError, ValueError) as error:

@@ -1,7 +1,5 @@
 """What a plan would change, as a unified diff from the files as they are now."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import stat
@@ -19,7 +17,9 @@ _LARGEST = 1_000_000
 
 def lines(plan: Plan, contents: KeptContents, shown: Callable[[str], str], hides_secrets: bool) -> Iterator[str]:
     for path in sorted({*plan.writes, *plan.removals}):
-        name, node, present = shown(path), plan.writes.get(path), plan.present.get(path, "")
+        name = shown(path)
+        node = plan.writes.get(path)
+        present = plan.present.get(path, "")
         is_file_now = os.path.isfile(present) and not os.path.islink(present)
         if plan.git_folder(path) or not (is_file_now or (node and not node.is_folder)):
             continue

@@ -1,7 +1,5 @@
 """The disk as it will be once a plan's moves are made."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 
@@ -11,6 +9,8 @@ from shellhook.undo.node import Node, has_content, has_same_content, node_at
 
 
 class Disk:
+    """Looks up paths as if the moves that are planned so far had been made, and remembers the answers."""
+
     def __init__(self, paths: Iterable[str]) -> None:
         self._misspelt = other_spellings(paths)
         self._origins: dict[str, str] = {}  # a path that a move fills -> where from; one that it empties -> ""
@@ -20,15 +20,15 @@ class Disk:
         self._origins |= {destination: origin, origin: ""}
 
     def look_again(self) -> None:
-        """After the last move."""
+        """Forget the answers so far. Call this after the last move."""
         self._found.clear()
 
     def moved_part(self, path: str) -> str:
-        """The path, or the folder above it, that a move fills or empties."""
+        """Return the path, or the folder above it, that a move fills or empties, or else an empty string."""
         return next((each for each in with_parents(path) if each in self._origins), "") if self._origins else ""
 
     def name_now(self, path: str) -> str:
-        """Where that which will be at the path after the moves is now. Empty if nothing will."""
+        """Return the present name of what will be at the path after the moves. It is empty if nothing will be."""
         folder = self.moved_part(path)
         if not (folder and self._origins[folder]):
             return "" if folder else path
@@ -36,7 +36,7 @@ class Disk:
         return name if self.moved_part(name) == self._origins[folder] else ""  # or another move takes it from there
 
     def node(self, path: str) -> Node | None:
-        """Nothing is found through a link."""
+        """Return what will be at the path. Nothing is found through a link."""
         if path not in self._found:
             above = self.node(os.path.dirname(path)) if path != "/" else None
             try:
@@ -48,7 +48,7 @@ class Disk:
         return self._found[path]
 
     def holds(self, path: str, node: Node | None) -> bool:
-        """Whether the path has that content now."""
+        """Return whether the path has the node's content."""
         now = self.node(path)
         if now and node and now.is_file and node.is_file:
             return has_content(self.name_now(path), now, node)

@@ -13,7 +13,8 @@ class Matcher(difflib.SequenceMatcher[Hashable]):
 
     def __init__(self, old: Sequence[Hashable], new: Sequence[Hashable]) -> None:
         super().__init__(None, (), ())
-        self._old, self._new = old, new
+        self._old = old
+        self._new = new
 
     def get_matching_blocks(self) -> list[difflib.Match]:
         old, new = self._old, self._new
@@ -29,13 +30,15 @@ class Matcher(difflib.SequenceMatcher[Hashable]):
                     blocks[-1] = blocks[-1]._replace(size=blocks[-1].size + size)
                 elif size:
                     blocks.append(difflib.Match(first, second, size))
-            start_old, start_new = at_old + 1, at_new + 1
+            start_old = at_old + 1
+            start_new = at_new + 1
         return [*blocks, difflib.Match(len(old), len(new), 0)]
 
 
 def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
     """Return the places of the longest run of unique lines that both versions have in the same order."""
-    in_old, in_new = Counter(old), Counter(new)
+    in_old = Counter(old)
+    in_new = Counter(new)
     places = {line: place for place, line in enumerate(new) if in_old[line] == in_new[line] == 1}
     ends: list[tuple[int, int]] = []  # the best last pair for a run of each length
     before: dict[tuple[int, int], tuple[int, int] | None] = {}

@@ -1,6 +1,12 @@
-"""Compares some entries with the disk as it is now, and lists what taking them back would do. Changes no file."""
+"""Compares some entries with the disk as it is now, and lists what taking them back would do. It changes no file.
 
-from __future__ import annotations
+`targets` says what each path should be again. The planner then
+1. renames back what was only renamed, and aims text files at keeping the person's later edits;
+2. hands git's state and SQLite's files to their own modules;
+3. finds the paths that are *due*, which differ from their target;
+4. leaves alone those for which going back would lose something, or that have no copy;
+5. turns the rest into removals and writes.
+"""
 
 import os
 import stat
@@ -15,21 +21,21 @@ from shellhook.git import state
 from shellhook.system.processes import OpenFiles
 from shellhook.undo import databases, git_files, words
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import Naming, Trait
-from shellhook.undo.git_files import Part
+from shellhook.undo.facts import PathAction, Trait
+from shellhook.undo.git_files import GitPart
 from shellhook.undo.node import SMALL, TICK_NS, Gap, Node, has_same_attributes, has_same_content, is_same, node_at
 from shellhook.undo.record import keeping, snapshots
 from shellhook.undo.restore import sqlite_files, three_way
 from shellhook.undo.restore.disk import Disk
 from shellhook.undo.restore.repositories import GitPlan, GitPlanner, changed_since
-from shellhook.undo.restore.targets import Choices, Offer, RestoreTarget, RestoreTargets, group_of
+from shellhook.undo.restore.targets import Choices, OptionalChange, RestoreTarget, RestoreTargets, group_of
 from shellhook.undo.timeline import Entry
 from shellhook.undo.workspace import Exclusions
 
 
 @dataclass
 class Plan:
-    """Carried out in the order of the first five fields."""
+    """What an undo would do. The first five fields are carried out in their order; the rest explain them."""
 
     moves: list[tuple[str, str]] = field(default_factory=list)  # from, to
     removals: list[str] = field(default_factory=list)  # the deepest first
@@ -44,7 +50,9 @@ class Plan:
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why
     missing: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
     caches: list[str] = field(default_factory=list)  # folders that tools make again, of which nothing was kept
-    offers: dict[str, Offer] = field(default_factory=dict)  # by group: those that would change something if taken
+    offers: dict[str, OptionalChange] = field(
+        default_factory=dict
+    )  # by group: those that would change something if taken
     targets: dict[str, RestoreTarget] = field(default_factory=dict)  # if every offer were taken
     logs: list[str] = field(default_factory=list)  # that only grew, and stay as they are
     git_folders: set[str] = field(default_factory=set)
@@ -57,6 +65,7 @@ class Plan:
 
     @property
     def falls_short(self) -> bool:
+        """Whether something that should go back will not."""
         return bool(self.left_alone or self.missing)
 
     @property
@@ -67,20 +76,21 @@ class Plan:
         return sorted(group for group in groups if group not in holders)
 
     def git_folder(self, path: str) -> str:
+        """Return the git folder that a path lies in, or an empty string."""
         return git_files.folder_around(path, self.git_folders) if self.git_folders else ""
 
 
 def make(entries: Sequence[Entry], contents: KeptContents, choices: Choices, settings: Settings) -> Plan:
-    """`entries` are oldest first."""
+    """Plan to take back some entries, which are given oldest first."""
     targets = RestoreTargets(entries, choices)
-    chosen = _only(targets.by_path, choices.only) if choices.only else targets.by_path
-    contents.fetch((each.wanted for each in chosen.values() if each.wanted), entries[0].began.moment)
+    chosen = _select(targets.by_path, choices.only) if choices.only else targets.by_path
+    contents.fetch((each.wanted for each in chosen.values() if each.wanted), entries[0].info.moment)
     planner = _Planner(contents, choices, settings, entries, targets)
-    return planner.elsewhere(chosen, entries[-1].began.cwd) if choices.to else planner.in_place(chosen)
+    return planner.elsewhere(chosen, entries[-1].info.cwd) if choices.to else planner.in_place(chosen)
 
 
-def _only(targets: dict[str, RestoreTarget], only: Sequence[str]) -> dict[str, RestoreTarget]:
-    """What lies at or below the paths, the folders on the way, and all that must go back with that."""
+def _select(targets: dict[str, RestoreTarget], only: Sequence[str]) -> dict[str, RestoreTarget]:
+    """Select what lies at or below the paths, the folders on the way, and all that must go back with that."""
     groups = {
         group_of(path, target)
         for path, target in targets.items()
@@ -102,7 +112,7 @@ def _only(targets: dict[str, RestoreTarget], only: Sequence[str]) -> dict[str, R
 
 
 def _may_be_moved(one: Node, other: Node) -> bool:
-    """A file must also have the same content, since two archives can give their files one inode and time."""
+    """Return whether two nodes may be one file. Contents count too, since archives can reuse an inode and a time."""
     if one.is_folder:
         return one.is_same_inode(other) if one.born and other.born else one.identity == other.identity
     return one.identity == other.identity and has_same_content(one, other)
@@ -119,27 +129,32 @@ class _Planner:
     ) -> None:
         self.plan = Plan(targets=targets.all, logs=targets.logs)
         self.plan.git_folders = {target.git_folder for target in targets.all.values()} - {""}
-        self._contents, self._choices, self._entries, self._targets = contents, choices, entries, targets
-        self._start, self._end = entries[0].began.time, max(entry.end_time for entry in entries)
-        self._rules = Exclusions(settings)
+        self._contents = contents
+        self._choices = choices
+        self._entries = entries
+        self._targets = targets
+        self._start = entries[0].info.time
+        self._end = max(entry.end_time for entry in entries)
+        self._exclusions = Exclusions(settings)
         self._room = min(keeping.room(settings), max(SMALL, keeping.spare_space(settings)))
         self._disk = Disk(targets.all)
         self._open_files = OpenFiles()
         self._servers = databases.ServerFolders()
         self._removed: set[str] = set()
-        self._going: set[str] = set()
+        self._going: set[str] = set()  # the git folders that go as a whole
         self._staying: set[str] = set()  # the groups that do not go back
 
     def in_place(self, targets: dict[str, RestoreTarget]) -> Plan:
+        """Plan to put things back where they were."""
         plan = self.plan
         self._note_offers()
         self._move_back(targets)
         self._keep_later_edits(targets)
         stashes = {path: target for path, target in targets.items() if git_files.ref_name(path) == state.STASH}
-        git = GitPlanner(targets, self._disk, self._contents, self._choices.force, self._entries[0].began.moment)
+        git = GitPlanner(targets, self._disk, self._contents, self._choices.force, self._entries[0].info.moment)
         self._going = git.going
         # Of what other programs do, no entry has the files that they made.
-        start = 0 if any(entry.began.actor == "other" for entry in self._entries) else self._start
+        start = 0 if any(entry.info.actor == "other" for entry in self._entries) else self._start
         plan.missing |= sqlite_files.settle(targets, self._disk, self._contents, start, self._end) | git.missing
         due = {path: target for path, target in targets.items() if self._is_due(path, target)}
         at_first = set(due)
@@ -148,28 +163,33 @@ class _Planner:
         self._leave_changed(due, git.refused)
         self._leave_missing(due)
         stuck = (at_first - due.keys()) | {path for path, target in targets.items() if target.is_cut_short}
-        self._leave_carriers(due, stuck, stashes)
+        self._leave_holders_of_stuck_content(due, stuck, stashes)
         plan.git = [each for each in git.plans if git_files.repository_of(each.folder) not in self._staying]
-        for path in sorted(due, reverse=True):
-            wanted, now = due[path].wanted, self._disk.node(path)
-            is_in_the_way = now and not (wanted and stat.S_IFMT(wanted.mode) == stat.S_IFMT(now.mode))
-            if now and is_in_the_way and not self._remove(path, now):
-                del due[path]
-        for path in sorted(due):
-            if (wanted := due[path].wanted) and due[path].git_folder not in self._going:
-                self._write(path, wanted)
+        self._remove_and_write(due)
         closed = {
             os.path.dirname(step.change.path)
             for entry in self._entries
             for step in entry.steps
-            if step.change.traits & Trait.HIDDEN
+            if step.change.has(Trait.HIDDEN)
         }
         plan.reveals_more = not closed.isdisjoint(plan.touches) or any(
             plan.git_folder(path) in git.returning for path in plan.writes
         )
         return plan
 
+    def _remove_and_write(self, due: dict[str, RestoreTarget]) -> None:
+        """Plan to remove what must go or is of the wrong type, the deepest first, and then to write, parents first."""
+        for path in sorted(due, reverse=True):
+            wanted = due[path].wanted
+            now = self._disk.node(path)
+            if now and not (wanted and wanted.file_type == now.file_type) and not self._remove(path, now):
+                del due[path]
+        for path in sorted(due):
+            if (wanted := due[path].wanted) and due[path].git_folder not in self._going:
+                self._write(path, wanted)
+
     def elsewhere(self, targets: dict[str, RestoreTarget], cwd: str) -> Plan:
+        """Plan to write the earlier versions into the folder of `--to`."""
         moved = {target.left.identity: path for path, target in targets.items() if target.left}
         gone = {path for path, target in targets.items() if target.left is None}
         nodes = {
@@ -180,11 +200,12 @@ class _Planner:
         base = cwd if all(path != cwd and is_within(path, cwd) for path in nodes) else common_folder(nodes or ["/"])
         for path, wanted in sorted(nodes.items()):
             destination = os.path.join(self._choices.to, os.path.relpath(path, base))
-            now, source = self._disk.node(destination), node_at(moved.get(wanted.identity, ""))
+            now = self._disk.node(destination)
+            source = node_at(moved.get(wanted.identity, ""))
             if wanted.is_file and wanted.gap and source and source.identity == wanted.identity:
                 self.plan.sources[destination] = moved[wanted.identity]
             elif problem := self._contents.problem(wanted):
-                self._miss(path, wanted, problem)
+                self._note_missing(path, wanted, problem)
                 continue
             is_free = now is None or self._disk.holds(destination, wanted)
             if is_free or (self._choices.force and now and now.is_file and wanted.is_file):
@@ -195,27 +216,30 @@ class _Planner:
 
     def _leave(self, path: str, reason: str, can_force: bool) -> None:
         self.plan.left_alone.setdefault(path, reason)
-        self.plan.can_force |= can_force and not self._choices.force
+        if can_force and not self._choices.force:
+            self.plan.can_force = True
 
     def _note_offers(self) -> None:
-        offers, due = self._targets.offers, set()
+        """List the offers that would change something if they were taken."""
+        offers = self._targets.offers
+        due = set()
         for path, target in self._targets.all.items():
             group = group_of(path, target)
             if group not in offers or group in due or is_same(target.wanted, target.left):
                 continue
             is_moot = not (target.git_folder or offers[group].is_taken) and self._disk.holds(path, target.wanted)
-            if not is_moot or _differs(self._disk.node(path), target.wanted):
+            if not is_moot or _has_other_attributes(self._disk.node(path), target.wanted):
                 due.add(group)
         self.plan.offers = {group: offer for group, offer in offers.items() if group in due}
         for group in self._targets.held_back & due:
             self._leave(group, tr("it was changed again, maybe by you"), can_force=True)
 
     def _move_back(self, targets: dict[str, RestoreTarget]) -> None:
-        """What was only renamed is renamed back. That needs no copy, and takes along whatever no checkpoint holds."""
+        """Rename back what was only renamed. That needs no copy, and takes along whatever no checkpoint holds."""
         plain = {
             path: each
             for path, each in targets.items()
-            if not each.git_folder or git_files.part(path, each.unit) == Part.FILE
+            if not each.git_folder or git_files.part_at(path, each.unit) == GitPart.FILE
         }
         arrived = {
             each.left.inode: path
@@ -234,26 +258,30 @@ class _Planner:
                 or not made.keys().isdisjoint(with_parents(origin))
             ):
                 continue
-            now, there = self._disk.node(origin), self._disk.node(path)
+            now = self._disk.node(origin)
+            there = self._disk.node(path)
             if there and wanted.is_folder and not now and _may_be_moved(there, wanted):
                 made[origin] = path
-            is_free = not os.path.lexists(path) and self._is_sound(os.path.dirname(path))
+            is_free = not os.path.lexists(path) and self._can_write_in(os.path.dirname(path))
             is_its_only_name = wanted.links == 1 or wanted.is_folder
             if now and is_free and is_its_only_name and self._disk.holds(origin, wanted) and _may_be_moved(now, wanted):
                 self.plan.moves.append((origin, path))
                 self._disk.move(origin, path)
         self._disk.look_again()
         destinations = dict(self.plan.moves) | made
-        for path, target in sorted(targets.items()) if destinations else ():  # each folder before what is in it
+        if not destinations:
+            return
+        for path, target in sorted(targets.items()):  # each folder before what is in it
             if folder := next((each for each in with_parents(path) if each in destinations), ""):
                 targets[path] = replace(target, left=None)
-                self._carry(targets, target, folder, destinations[folder], path)
+                self._retarget_moved(targets, target, folder, destinations[folder], path)
 
-    def _carry(
+    def _retarget_moved(
         self, targets: dict[str, RestoreTarget], target: RestoreTarget, origin: str, destination: str, path: str
     ) -> None:
-        """What the entries left below a moved folder is judged under its old name."""
-        top, moved = targets[destination].wanted, destination + path[len(origin) :]
+        """Judge what the entries left below a moved folder under its old name."""
+        top = targets[destination].wanted
+        moved = destination + path[len(origin) :]
         unit = destination + target.unit[len(origin) :] if is_within(target.unit, origin) else target.unit
         if moved in targets:
             targets[moved] = replace(targets[moved], left=target.left)
@@ -262,11 +290,12 @@ class _Planner:
 
     def _keep_later_edits(self, targets: dict[str, RestoreTarget]) -> None:
         """Aim each text file that was edited after an agent at what it holds now, less the agent's edits."""
-        if self._choices.force or not os.access(self._contents.store.root, os.W_OK):
+        if self._choices.force or not self._contents.store.is_writable:
             return
-        by_agents = {path for entry in self._entries if entry.began.actor == "agent" for path in entry.changes}
+        by_agents = {path for entry in self._entries if entry.info.actor == "agent" for path in entry.changes}
         for path in by_agents & targets.keys():
-            target, now = targets[path], self._disk.node(path)
+            target = targets[path]
+            now = self._disk.node(path)
             if path in self._choices.merged:  # merging again might take out other lines that look the same
                 targets[path] = self._choices.merged[path]
             elif now and target.wanted and target.left and target.is_checked and not target.unit:
@@ -277,17 +306,18 @@ class _Planner:
                     targets[path] = self.plan.merged[path] = merged
 
     def _is_due(self, path: str, target: RestoreTarget) -> bool:
+        """Return whether a path differs from its target."""
         if target.is_cut_short:
             self._leave(path, tr("somebody else changed it in between, and it goes back only that far"), can_force=True)
         if not self._disk.holds(path, target.wanted):
             return True
         changed_mode = target.wanted is not None and target.left is not None and not is_same(target.wanted, target.left)
-        return (changed_mode or not target.is_checked) and _differs(self._disk.node(path), target.wanted)
+        return (changed_mode or not target.is_checked) and _has_other_attributes(self._disk.node(path), target.wanted)
 
     def _leave_servers(self, due: dict[str, RestoreTarget], targets: dict[str, RestoreTarget]) -> None:
-        """A database server's folder returns whole or not at all, whatever `--force` says."""
+        """Let a database server's folder return whole or not at all, whatever `--force` says."""
         refused = {}
-        for folder in {target.unit for target in due.values() if target.traits & Trait.DATABASE}:
+        for folder in {target.unit for target in due.values() if target.has(Trait.DATABASE)}:
             nodes = (target.wanted for target in targets.values() if target.unit == folder and target.wanted)
             if problem := next(filter(None, map(self._contents.problem, nodes)), ""):
                 self.plan.missing[folder] = problem
@@ -301,9 +331,7 @@ class _Planner:
             is_server = (
                 now and now.is_folder and not self._disk.holds(path, target.wanted) and databases.is_server_folder(path)
             )
-            if not target.traits & Trait.DATABASE and (
-                folder := self._servers.around(path) or (path if is_server else "")
-            ):
+            if not target.has(Trait.DATABASE) and (folder := self._servers.around(path) or (path if is_server else "")):
                 refused[folder] = words.gap_in_words("database")
         for path in [path for path in due if refused and not refused.keys().isdisjoint(with_parents(path))]:
             del due[path]
@@ -312,7 +340,8 @@ class _Planner:
                 self._leave(folder, reason, can_force=False)
 
     def _is_as_left(self, path: str, targets: dict[str, RestoreTarget]) -> bool:
-        now, target = self._disk.node(path), targets.get(path)
+        now = self._disk.node(path)
+        target = targets.get(path)
         if now is None or self._open_files.is_being_written(path):
             return now is None
         if target:
@@ -320,54 +349,59 @@ class _Planner:
         return now.modified <= self._end + TICK_NS
 
     def _leave_changed(self, due: dict[str, RestoreTarget], refused: Mapping[str, str]) -> None:
-        """Git's state, and a database with its journal, go back whole or not at all."""
-        groups, unkeepable = dict(refused), {}
+        """Leave alone what has changed since, is in use, or could not be kept first, each with its whole group."""
+        groups = dict(refused)
+        unkeepable = {}
         for path, target in due.items():
-            now, group = self._disk.node(path), group_of(path, target)
+            now = self._disk.node(path)
+            group = group_of(path, target)
             if now is None or self._disk.holds(path, target.wanted):
                 continue
             if now.is_file and (gap := self._why_unkeepable(path, now)):
-                unkeepable[group] = tr("redo could not bring it back: {reason}", reason=words.gap_in_words(gap))
+                unkeepable[group] = words.redo_would_fail(gap)
             elif now.is_file and self._open_files.is_being_written(self._disk.name_now(path)):
-                groups[group], self.plan.is_in_use = tr("a running program has it open; stop that first"), True
+                groups[group] = tr("a running program has it open; stop that first")
+                self.plan.is_in_use = True
             elif target.is_checked and not self._disk.holds(path, target.left):
                 groups.setdefault(group, changed_since() if target.git_folder else tr("it has changed since"))
         if self._choices.force:
-            groups, self.plan.is_in_use = {}, False
-        self.plan.can_force |= bool(groups)
+            groups = {}
+            self.plan.is_in_use = False
+        if groups:
+            self.plan.can_force = True
         groups |= unkeepable
         work_trees = [] if self._choices.force else self._work_trees_that_stay(due, groups)
         self._staying.update(groups)
         self._drop_staying(due)
-        for path in [
-            path
-            for path, target in due.items()
-            if target.wanted is None and any(is_within(path, top) for top in work_trees)
-        ]:
-            del due[path]
+        for path, target in list(due.items()):
+            if target.wanted is None and any(is_within(path, top) for top in work_trees):
+                del due[path]
         self.plan.left_alone |= groups
 
     def _why_unkeepable(self, path: str, now: Node) -> Gap | None:
-        return "excluded" if self._rules.is_excluded(path) else "too large" if now.size > self._room else None
+        """Return why the present file could not be copied before it is replaced."""
+        if self._exclusions.is_excluded(path):
+            return "excluded"
+        return "too large" if now.size > self._room else None
 
     def _drop_staying(self, due: dict[str, RestoreTarget]) -> None:
-        staying = self._staying
-        for path in (
-            [path for path, target in due.items() if group_of(path, target) in staying or path in staying]
-            if staying
-            else ()
-        ):
-            del due[path]
+        if not self._staying:
+            return
+        for path, target in list(due.items()):
+            if path in self._staying or group_of(path, target) in self._staying:
+                del due[path]
 
     def _work_trees_that_stay(self, due: dict[str, RestoreTarget], groups: dict[str, str]) -> list[str]:
-        """A work tree goes with git's record of it, or neither does. Adds to `groups`."""
+        """Return the new work trees that must stay, and add their repositories to `groups`. Both go, or neither."""
         tops = {
             top: git_files.repository_of(folder)
             for folder in self._going
             if (top := git_files.linked_work_tree(folder))
         }
         for top, repository in tops.items():
-            nodes = snapshots.look({top: Naming.WRITES_BELOW | Naming.WATCHED_BELOW}, self._rules, unlimited())
+            nodes = snapshots.look(
+                {top: PathAction.WRITES_BELOW | PathAction.WATCHED_BELOW}, self._exclusions, unlimited()
+            )
             later = (path for path, node in nodes.items() if path not in due and node.gap != "rebuildable")
             if next(later, None) or any(is_within(path, top) for path in groups):
                 groups.setdefault(
@@ -377,47 +411,50 @@ class _Planner:
         return [top for top, repository in tops.items() if repository in groups]
 
     def _leave_missing(self, due: dict[str, RestoreTarget]) -> None:
+        """Leave out what has no copy to come back from."""
         for path, wanted in [(path, target.wanted) for path, target in due.items() if target.wanted]:
             if not self._disk.holds(path, wanted) and (problem := self._contents.problem(wanted)):
-                self._miss(path, wanted, problem)
-                if not due.pop(path).unit and not path.endswith(databases.INDEX):
+                self._note_missing(path, wanted, problem)
+                if not due.pop(path).unit and not path.endswith(databases.WAL_INDEX):
                     self._staying.add(databases.main_file(path))  # no journal returns without its database
         self._drop_staying(due)
 
-    def _leave_carriers(
+    def _leave_holders_of_stuck_content(
         self, due: dict[str, RestoreTarget], stuck: Collection[str], stashes: Mapping[str, RestoreTarget]
     ) -> None:
-        """A line that moves, packs or stashes a file puts its content elsewhere. If it cannot go back, that stays."""
+        """Leave alone what may hold the content of a file that cannot go back: its new name, archive or stash."""
         switched_off = self._choices.switched.intersection(self.plan.not_taken)
         left_out = {
             path
             for path, target in self._targets.all.items()
             if switched_off and group_of(path, target) in switched_off
         }
+        if not (stuck or left_out):
+            self._drop_staying(due)
+            return
         holding = {
             key: path
             for path, target in due.items()
             if target.left and target.left.is_file
             for key in _keys(target.left)
         }
-        carriers: dict[str, str] = {}
-        for entry in self._entries if stuck or left_out else ():
-            packed, stashed = "", ""
+        holders: dict[str, str] = {}
+        for entry in self._entries:
+            unplaced = []  # stuck files whose content is in no file that the plan would change
             for path in sorted(entry.changes.keys() & {*stuck, *left_out}):
-                before, after = entry.changes[path]
+                before, _ = entry.changes[path]
                 if not (before and before.is_file and before.size) or before.git or self.plan.git_folder(path):
                     continue
-                if moved := next(filter(None, map(holding.get, _keys(before))), ""):
-                    carriers |= {moved: path} if moved != path else {}
-                elif path in stuck:
-                    packed, stashed = packed or ("" if after else path), stashed or path
-            for path, (before, after) in entry.changes.items() if stashed else ():
-                if path in stashes and after:
-                    carriers[git_files.repository_of(stashes[path].unit)] = stashed
-                elif path in due and packed and after and after.is_file and not (before or due[path].unit):
-                    carriers[path] = packed
-        for path, origin in carriers.items():
-            self._staying.add(group := group_of(path, due[path]) if path in due else path)
+                moved_to = next(filter(None, map(holding.get, _keys(before))), "")
+                if moved_to and moved_to != path:
+                    holders[moved_to] = path
+                elif not moved_to and path in stuck:
+                    unplaced.append(path)
+            if unplaced:
+                holders |= _archives_and_stashes(entry, unplaced, due, stashes)
+        for path, origin in holders.items():
+            group = group_of(path, due[path]) if path in due else path
+            self._staying.add(group)
             self._leave(
                 group,
                 tr("it may hold what was in {name}, which cannot go back", name=os.path.basename(origin)),
@@ -425,13 +462,14 @@ class _Planner:
             )
         self._drop_staying(due)
 
-    def _miss(self, path: str, wanted: Node, problem: str) -> None:
+    def _note_missing(self, path: str, wanted: Node, problem: str) -> None:
         if wanted.gap == "rebuildable":
             self.plan.caches.append(path)
         else:
             self.plan.missing[path] = problem
 
     def _remove(self, path: str, now: Node) -> bool:
+        """Plan to remove a path. Return False if it must stay."""
         if now.is_folder and not self._may_go(path, now):
             explained = (*self.plan.left_alone, *self.plan.missing)
             if not any(is_within(each, path) for each in explained):
@@ -443,9 +481,11 @@ class _Planner:
         return True
 
     def _note_present(self, path: str, now: Node) -> None:
-        self.plan.present[path], self.plan.found[path] = self._disk.name_now(path), now
+        self.plan.present[path] = self._disk.name_now(path)
+        self.plan.found[path] = now
 
     def _may_go(self, folder: str, now: Node) -> bool:
+        """Return whether a folder will hold nothing of value once the planned removals are done."""
         name = self._disk.name_now(folder)
         if any(is_within(path, folder) for path in self.plan.left_alone):
             return False
@@ -464,24 +504,26 @@ class _Planner:
 
     def _is_by_product(self, path: str) -> bool:
         git_folder = self.plan.git_folder(path)
-        if git_folder in self._going and git_files.part(path, git_folder) != Part.FILE:
+        if git_folder in self._going and git_files.part_at(path, git_folder) != GitPart.FILE:
             return True
-        return (self._rules.is_ignored(path) and not os.path.isdir(path)) or path.endswith("/__pycache__")
+        return (self._exclusions.is_ignored(path) and not os.path.isdir(path)) or path.endswith("/__pycache__")
 
     def _is_cache(self, path: str) -> bool:
-        return self._rules.why_not_entered(path, is_mount=False) == "rebuildable"
+        return self._exclusions.why_not_entered(path) == "rebuildable"
 
-    def _is_sound(self, folder: str) -> bool:
-        """A folder above may have become a link or a file, and nothing is written through that."""
+    def _can_write_in(self, folder: str) -> bool:
+        """Return whether a path can be written in this folder. It may have become a link or a file."""
         now = None if folder in self._removed else self._disk.node(folder)
-        return folder in self.plan.writes or (now.is_folder if now else self._is_sound(os.path.dirname(folder)))
+        return folder in self.plan.writes or (now.is_folder if now else self._can_write_in(os.path.dirname(folder)))
 
     def _write(self, path: str, wanted: Node) -> None:
-        folder, now = os.path.dirname(path), None if path in self._removed else self._disk.node(path)
-        if not self._is_sound(folder):
+        """Plan to write a node, or only to set its attributes if the content is right."""
+        folder = os.path.dirname(path)
+        now = None if path in self._removed else self._disk.node(path)
+        if not self._can_write_in(folder):
             self.plan.missing[path] = tr("{folder} is no longer a folder; use --to", folder=folder)
         elif now and self._disk.holds(path, wanted):
-            if _differs(now, wanted):
+            if _has_other_attributes(now, wanted):
                 self.plan.touches[path] = wanted
         else:
             self.plan.writes[path] = wanted
@@ -493,9 +535,24 @@ class _Planner:
                 self.plan.replaced.add(path)
 
 
-def _differs(now: Node | None, wanted: Node | None) -> bool:
+def _archives_and_stashes(
+    entry: Entry, files: list[str], due: Mapping[str, RestoreTarget], stashes: Mapping[str, RestoreTarget]
+) -> dict[str, str]:
+    """Return the entry's new stashes and new files that may hold the content of some files, each with one of those."""
+    deleted = next((path for path in files if entry.changes[path][1] is None), "")
+    holders = {}
+    for path, (before, after) in entry.changes.items():
+        if path in stashes and after:
+            holders[git_files.repository_of(stashes[path].unit)] = files[0]
+        elif deleted and path in due and after and after.is_file and not (before or due[path].unit):
+            holders[path] = deleted
+    return holders
+
+
+def _has_other_attributes(now: Node | None, wanted: Node | None) -> bool:
     return bool(now and wanted and not has_same_attributes(now, wanted))
 
 
 def _keys(node: Node) -> list[object]:
+    """Return what a file can be recognised by under another name."""
     return [node.identity, *filter(None, [node.content])]

@@ -4,8 +4,6 @@ While git can read a folder, its refs, stashes and index are set by git's own co
 a folder that git cannot read, because it is gone or broken, returns as files.
 """
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,12 +16,12 @@ from shellhook.git.running import GitError
 from shellhook.undo import git_files
 from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import Trait
-from shellhook.undo.git_files import Part
+from shellhook.undo.git_files import GitPart
 from shellhook.undo.node import Node, has_same_content
 from shellhook.undo.restore.disk import Disk
 from shellhook.undo.restore.targets import RestoreTarget
 
-_BY_PRODUCTS = (Part.OBJECT, Part.OBJECT_NOTES, Part.REFLOG, Part.PASSING)
+_BY_PRODUCTS = (GitPart.OBJECT, GitPart.OBJECT_INFO, GitPart.REFLOG, GitPart.TEMPORARY)
 
 
 @dataclass
@@ -31,9 +29,7 @@ class GitPlan:
     """What git is to do in one git folder."""
 
     folder: str
-    refs: dict[str, tuple[str, str]] = field(
-        default_factory=dict
-    )  # name -> its value now, and the wanted one; "" for none
+    refs: dict[str, tuple[str, str]] = field(default_factory=dict)  # the present and the wanted value; "" for none
     unstage: state.Index = field(default_factory=dict)
     stage: state.Index = field(default_factory=dict)
     reflogs: dict[str, Node] = field(default_factory=dict)  # by path: those that were deleted or cut
@@ -53,7 +49,11 @@ class GitPlanner:
     def __init__(
         self, targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents, force: bool, moment: int
     ) -> None:
-        self._targets, self._disk, self._contents, self._force, self._moment = targets, disk, contents, force, moment
+        self._targets = targets
+        self._disk = disk
+        self._contents = contents
+        self._force = force
+        self._moment = moment
         self.plans: list[GitPlan] = []
         self.refused: dict[str, str] = {}  # repository -> why it stays as it is, unless forced
         self.missing: dict[str, str] = {}  # repository -> why it cannot go back
@@ -72,15 +72,17 @@ class GitPlanner:
         self.refused.setdefault(git_files.repository_of(folder), reason or changed_since())
 
     def _settle(self, folder: str, own: dict[str, RestoreTarget]) -> None:
+        """Choose how one git folder goes back: removed whole, through git, or as files."""
         refs = {
             git_files.ref_name(path): self._targets.pop(path)
             for path in own
-            if git_files.part(path, folder) == Part.REF
+            if git_files.part_at(path, folder) == GitPart.REF
         }
         files = {path: target for path, target in own.items() if path in self._targets}
-        presence, there = refs.pop("", None), self._disk.node(folder)
+        presence = refs.pop("", None)
+        there = self._disk.node(folder)
         now = git_files.read_refs(self._disk.name_now(folder), unlimited()) if there and there.is_folder else {}
-        is_imported = any(target.traits & Trait.IMPORTED for target in own.values())
+        is_imported = any(target.has(Trait.IMPORTED) for target in own.values())
         whole = self._targets.get(folder)
         if whole and whole.wanted is None and there:
             self._remove_whole(folder, files, refs, {} if is_imported else now)
@@ -97,9 +99,9 @@ class GitPlanner:
     def _remove_whole(
         self, folder: str, files: dict[str, RestoreTarget], refs: dict[str, RestoreTarget], now: dict[str, str]
     ) -> None:
-        """For one that the entries made. Whatever has been done in it since must not go with it."""
+        """Plan to remove a git folder that the entries made, unless something has been done in it since."""
         self.going.add(folder)
-        managed = (*_BY_PRODUCTS, Part.INDEX, Part.REF_STORAGE) if now else (*_BY_PRODUCTS, Part.INDEX)
+        managed = (*_BY_PRODUCTS, GitPart.INDEX, GitPart.REF_STORAGE) if now else (*_BY_PRODUCTS, GitPart.INDEX)
         for name in (name for name in now if name and not name.startswith("refs/remotes/")):
             if name not in refs or now[name] != _value(refs[name].left):
                 self._refuse(folder)
@@ -108,59 +110,62 @@ class GitPlanner:
             self._refuse(folder)
         found = (f"{top}/{name}" for top, _, names in os.walk(folder) for name in names)
         if any(
-            path not in self._targets and git_files.part(path, folder) not in managed and not _is_in_inner(path, folder)
+            path not in self._targets
+            and git_files.part_at(path, folder) not in managed
+            and not _is_in_submodule(path, folder)
             for path in found
         ):
             self._refuse(folder, tr("it has changed since"))
         work_tree = git_files.linked_work_tree(folder)
         if work_tree and work_tree + "/.git" not in self._targets:
             self._refuse(folder, tr("a work tree needs it; use `git worktree remove`"))
-        for path in (path for path in files if git_files.part(path, folder) in managed):
+        for path in (path for path in files if git_files.part_at(path, folder) in managed):
             del self._targets[path]
 
     def _as_files(self, folder: str, files: dict[str, RestoreTarget], is_readable: bool) -> None:
-        """Half a git folder is no repository, so it returns whole or not at all."""
+        """Plan a git folder's return as plain files. Half of one is useless, so it returns whole or not at all."""
         for path, target in files.items():
-            part, now = git_files.part(path, folder), self._disk.node(path)
-            is_cut = bool(
-                now and target.wanted and now.size < target.wanted.size and self._disk.holds(path, target.left)
-            )
-            is_needed = target.wanted and (not now or is_cut or has_same_content(target.wanted, target.left))
-            if (
-                (part in _BY_PRODUCTS and not is_needed)
-                or path.endswith(".lock")
-                or (part == Part.OBJECT_NOTES and is_readable)
-            ):
+            part = git_files.part_at(path, folder)
+            is_spare = part in _BY_PRODUCTS and not self._is_needed(path, target)
+            if is_spare or path.endswith(".lock") or (part == GitPart.OBJECT_INFO and is_readable):
                 del self._targets[path]
-            elif (
-                part in (Part.OBJECT, Part.REF_STORAGE) and target.wanted and not self._disk.holds(path, target.wanted)
-            ):
-                if problem := self._contents.problem(target.wanted):
-                    self.missing[git_files.repository_of(folder)] = problem
-                elif is_readable and part == Part.REF_STORAGE and not self._disk.holds(path, target.left):
-                    self._refuse(folder)
-                    if "/reftable/" in path:  # an old list of tables beside newer ones is no repository
-                        self.missing[git_files.repository_of(folder)] = tr("it has changed since")
-            elif part == Part.INDEX and is_readable:
+            elif part in (GitPart.OBJECT, GitPart.REF_STORAGE):
+                self._check_essential(folder, path, target, is_live_ref=is_readable and part == GitPart.REF_STORAGE)
+            elif part == GitPart.INDEX and is_readable:
                 staged = self._index_now(folder)
                 if staged == self._contents.staged(folder, target.wanted):
                     del self._targets[path]
                 elif staged == self._contents.staged(folder, target.left):
-                    target.left = now
+                    target.left = self._disk.node(path)
+        returning_parts = {git_files.part_at(path, folder) for path, target in files.items() if target.wanted}
         if not is_readable:
             self.returning.add(folder)
-        if (
-            any(
-                target.wanted and git_files.part(path, folder) in (Part.REF_STORAGE, Part.INDEX)
-                for path, target in files.items()
-            )
-            and is_readable
-        ):
+        elif returning_parts & {GitPart.REF_STORAGE, GitPart.INDEX}:
             self._bring_back_objects(folder)
+
+    def _is_needed(self, path: str, target: RestoreTarget) -> bool:
+        """Return whether a file that git writes by the way has to go back: it is gone, cut, or has another mode."""
+        now = self._disk.node(path)
+        if target.wanted is None or now is None:
+            return target.wanted is not None
+        is_cut = now.size < target.wanted.size and self._disk.holds(path, target.left)
+        return is_cut or has_same_content(target.wanted, target.left)
+
+    def _check_essential(self, folder: str, path: str, target: RestoreTarget, is_live_ref: bool) -> None:
+        """Keep the whole repository as it is if one of its objects or ref files cannot go back."""
+        if target.wanted is None or self._disk.holds(path, target.wanted):
+            return
+        if problem := self._contents.problem(target.wanted):
+            self.missing[git_files.repository_of(folder)] = problem
+        elif is_live_ref and not self._disk.holds(path, target.left):
+            self._refuse(folder)
+            if "/reftable/" in path:  # an old list of tables beside newer ones is no repository
+                self.missing[git_files.repository_of(folder)] = tr("it has changed since")
 
     def _through_git(
         self, folder: str, files: dict[str, RestoreTarget], refs: dict[str, RestoreTarget], now: dict[str, str]
     ) -> None:
+        """Plan to set the refs and the index of a readable repository by git's own commands."""
         plan = GitPlan(folder)
         for name, target in refs.items():
             self._plan_ref(plan, name, target, now.get(name, ""))
@@ -170,26 +175,7 @@ class GitPlanner:
         elif index and not has_same_content(index.wanted, index.left):
             self._plan_index(plan, index)
         remaining = {*now, *plan.refs} - {name for name, (_, new) in plan.refs.items() if not new}
-        has_new_pack = any(
-            path.endswith(".pack") and target.left and not target.wanted for path, target in files.items()
-        )
-        lost: dict[str, RestoreTarget] = {}
-        for path, target in files.items():
-            part, wanted, there = git_files.part(path, folder), target.wanted, self._disk.node(path)
-            if part == Part.FILE or (
-                there and has_same_content(wanted, target.left) and self._disk.holds(path, wanted)
-            ):
-                continue  # a plain file, or one of which only the mode was changed
-            del self._targets[path]
-            if not (wanted and wanted.is_file) or self._contents.problem(wanted):
-                continue
-            if part == Part.REFLOG and path.removeprefix(folder + "/logs/") in remaining:
-                if not there or (there.size < wanted.size and self._disk.holds(path, target.left)):
-                    plan.reflogs[path] = wanted
-            elif not there and part == Part.OBJECT and not (has_new_pack and "/objects/pack/" in path):
-                lost[path] = target
-            elif not there and part == Part.PASSING and plan.changes_state and not path.endswith(".lock"):
-                self._targets[path] = target
+        lost = self._plan_files(plan, files, remaining)
         name_now = self._disk.name_now(folder)
         packed = blobs.present(name_now, filter(None, map(_loose_id, lost)), unlimited()) if lost else set()
         self._targets |= {path: target for path, target in lost.items() if _loose_id(path) not in packed}
@@ -200,8 +186,33 @@ class GitPlanner:
         if plan.changes_state or plan.reflogs:
             self.plans.append(plan)
 
+    def _plan_files(self, plan: GitPlan, files: dict[str, RestoreTarget], refs: set[str]) -> dict[str, RestoreTarget]:
+        """Take the files that git manages out of the targets, plan the reflogs of `refs`, and return lost objects."""
+        has_new_pack = any(path.endswith(".pack") and each.left and not each.wanted for path, each in files.items())
+        lost = {}
+        for path, target in files.items():
+            part = git_files.part_at(path, plan.folder)
+            wanted = target.wanted
+            there = self._disk.node(path)
+            if part == GitPart.FILE or (
+                there and has_same_content(wanted, target.left) and self._disk.holds(path, wanted)
+            ):
+                continue  # a plain file, or one of which only the mode was changed
+            del self._targets[path]
+            if not (wanted and wanted.is_file) or self._contents.problem(wanted):
+                continue
+            if part == GitPart.REFLOG and path.removeprefix(plan.folder + "/logs/") in refs:
+                if not there or (there.size < wanted.size and self._disk.holds(path, target.left)):
+                    plan.reflogs[path] = wanted
+            elif not there and part == GitPart.OBJECT and not (has_new_pack and "/objects/pack/" in path):
+                lost[path] = target
+            elif not there and part == GitPart.TEMPORARY and plan.changes_state and not path.endswith(".lock"):
+                self._targets[path] = target
+        return lost
+
     def _plan_ref(self, plan: GitPlan, name: str, target: RestoreTarget, now: str) -> None:
-        wanted, left = _value(target.wanted), _value(target.left)
+        wanted = _value(target.wanted)
+        left = _value(target.left)
         if name == state.STASH:
             wanted = _stashes_again(wanted, left, now)
         elif name.startswith("refs/remotes/") and (now or left):
@@ -218,30 +229,33 @@ class GitPlanner:
             return None
 
     def _plan_index(self, plan: GitPlan, target: RestoreTarget) -> None:
-        """Only the paths whose staging the entries changed go back."""
+        """Plan to stage again only the paths whose staging the entries changed."""
         folder = self._disk.name_now(plan.folder)
-        wanted, now = self._contents.staged(folder, target.wanted), self._index_now(plan.folder)
+        wanted = self._contents.staged(folder, target.wanted)
+        now = self._index_now(plan.folder)
         left = self._contents.staged(folder, target.left)
         if wanted is None or now is None:
             self.missing[git_files.repository_of(plan.folder)] = tr("what was staged is no longer kept")
             return
         known = now if left is None else left
-        for name in (
-            name for name in wanted.keys() | known.keys() if wanted.get(name) not in (known.get(name), now.get(name))
-        ):
+        for name in wanted.keys() | known.keys():
+            if wanted.get(name) in (known.get(name), now.get(name)):
+                continue
             if left is None or now.get(name) not in (left.get(name), None):
                 self._refuse(plan.folder)
-            plan.unstage |= {name: now[name]} if name in now else {}
-            plan.stage |= {name: wanted[name]} if name in wanted else {}
+            if name in now:
+                plan.unstage[name] = now[name]
+            if name in wanted:
+                plan.stage[name] = wanted[name]
 
     def _bring_back_objects(self, folder: str) -> bool:
-        """Returns whether any went since the entries began."""
-        pruned = self._contents.pruned(folder, self._moment)
+        """Add targets for the objects that were pruned since the entries began. Return whether there are any."""
+        pruned = self._contents.pruned_objects(folder, self._moment)
         self._targets |= {path: RestoreTarget(node, None, folder) for path, node in pruned.items()}
         return bool(pruned)
 
     def _keep_heads_whole(self, plan: GitPlan) -> None:
-        """No work tree may be left on a branch that is not there, unless the repository has none yet."""
+        """Refuse a plan that would leave a work tree on a missing branch, unless the repository has no branch yet."""
         common = git_files.repository_of(plan.folder)
         if not any(name == "HEAD" or not new for name, (_, new) in plan.refs.items()):
             return
@@ -254,7 +268,8 @@ class GitPlanner:
             if value and name.startswith("refs/heads/")
         }
         for folder, refs in now.items():
-            old, new = refs.get("HEAD", ""), (refs | planned.get(folder, {})).get("HEAD", "")
+            old = refs.get("HEAD", "")
+            new = (refs | planned.get(folder, {})).get("HEAD", "")
             branch = new.removeprefix(state.SYMBOLIC)
             is_left_dangling = (
                 branch != new and branch not in branches and (old != new or branch in now.get(common, {}))
@@ -273,8 +288,8 @@ def _value(node: Node | None) -> str:
     return node.content if node else ""
 
 
-def _is_in_inner(path: str, folder: str) -> bool:
-    """A submodule's git folder answers for itself."""
+def _is_in_submodule(path: str, folder: str) -> bool:
+    """Return whether a path is in a submodule's git folder, which gets a plan of its own."""
     return path.startswith(folder + "/modules/")
 
 
@@ -284,7 +299,7 @@ def _loose_id(path: str) -> str:
 
 
 def _stashes_again(wanted: str, left: str, now: str) -> str:
-    """Stashes that were made since stay on top, and those that were dropped since stay dropped."""
+    """Return the stashes to set. Those made since stay on top, and those dropped since stay dropped."""
     before, after, present = map(state.stashes, (wanted, left, now))
     old = [stash for stash in before if stash in present or stash not in after]
     return "\n".join([*old, *(stash for stash in present if stash not in after and stash not in before)])
@@ -299,8 +314,9 @@ def _has_objects_for(plan: GitPlan, folder: str) -> bool:
 
 
 def carry_out(plan: GitPlan, contents: KeptContents) -> None:
-    """Raises GitError, also if a ref has moved since the plan was made."""
-    folder, refs = plan.folder, dict(plan.refs)
+    """Have git carry out a plan. Raises GitError, also if a ref has moved since the plan was made."""
+    folder = plan.folder
+    refs = dict(plan.refs)
     if not _has_objects_for(plan, folder):
         raise GitError(tr("git no longer has it"))
     if plan.unstage or plan.stage:
@@ -316,7 +332,7 @@ def carry_out(plan: GitPlan, contents: KeptContents) -> None:
 
 
 def _restore_reflog(path: str, content: bytes, folder: str) -> None:
-    """Git has no command for this. A reflog that names a missing commit would make `git fsck` fail."""
+    """Write a reflog by hand, as git has no command for it. One that names a missing commit would fail `git fsck`."""
     commits = {word.decode() for line in content.splitlines() for word in line.split()[:2] if word.strip(b"0")}
     if state.has_whole_history(folder, commits):
         os.makedirs(os.path.dirname(path), exist_ok=True)

@@ -1,11 +1,9 @@
 """Takes an edit out of a text file whose other lines have been edited since."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.node import Node, id_of, read_part
+from shellhook.undo.node import Node, hash_bytes, read_part
 from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.targets import RestoreTarget
 
@@ -37,7 +35,9 @@ def without_edits(target: RestoreTarget, name: str, now: Node, contents: KeptCon
     except OSError:
         return None
     edits = [(target.wanted, target.left), *target.earlier]
-    content, mode, taken = present, now.mode, 0
+    content = present
+    mode = now.mode
+    taken = 0
     for before, after in edits:
         if not (before and after and _is_small_file(before) and _is_small_file(after)):
             break
@@ -47,9 +47,11 @@ def without_edits(target: RestoreTarget, name: str, now: Node, contents: KeptCon
             break
         if merged is None:
             break
-        content, mode, taken = merged, before.mode if mode == after.mode else mode, taken + 1
-    now.content = now.content or id_of(present)
-    if not taken or now.content != id_of(present):
+        content = merged
+        mode = before.mode if mode == after.mode else mode
+        taken = taken + 1
+    now.content = now.content or hash_bytes(present)
+    if not taken or now.content != hash_bytes(present):
         return None
     stored = contents.copies.put_bytes(content)
     contents.copies.save()
@@ -66,7 +68,8 @@ def merge(base: bytes, later: bytes, wanted: bytes) -> bytes | None:
     if b"\0" in base + later + wanted:
         return None
     lines = base.splitlines(keepends=True)
-    theirs, ours = _hunks(lines, later), _hunks(lines, wanted)
+    theirs = _hunks(lines, later)
+    ours = _hunks(lines, wanted)
     merged: list[bytes] = []
     previous = None
     for hunk in sorted(theirs | ours):

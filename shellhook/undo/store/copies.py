@@ -1,22 +1,22 @@
-"""File contents, each stored once. An id is the one that git gives a blob, so either may hold a content.
+"""Stores each file content once, under its content id. That is git's id for the blob, so git may hold it instead.
 
-Small ones are rows of the database, so that one sync makes any number of them safe. A large one is a file, which is
-synced before a row names it.
+A small content is a row of the database, so that one sync makes any number of them safe. A large one is a file, which
+is synced before a row refers to it.
 """
 
-from __future__ import annotations
-
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from shellhook.core.deadline import Deadline
 from shellhook.git import blobs
 from shellhook.git.running import GitError
 from shellhook.system.files import copy_file
-from shellhook.undo.node import id_of, identify, read_part
-from shellhook.undo.store import Store
+from shellhook.undo.node import hash_bytes, hash_file, read_part
+from shellhook.undo.store import BLOCK_BYTES, Store
 
 _LARGEST_ROW = 1 << 18
 _MOST_UNSAVED_BYTES = 4 << 20
@@ -24,37 +24,40 @@ _CHUNK = 1 << 20
 _BLOBS_AT_ONCE = 2000
 
 
-def file_name(content: str) -> str:
-    return f"objects/{content[:2]}/{content[2:]}"
+class _Row(NamedTuple):
+    content: str
+    size: int
+    file_bytes: int  # what the file below objects/ takes on disk
+    data: bytes | None  # None if the content is such a file
 
 
 class Copies:
-    """New copies count only after `save`."""
+    """Reads, adds and removes copies. Other processes see a new copy only after `save`."""
 
     def __init__(self, store: Store) -> None:
+        self.added_bytes = 0
         self._store = store
-        self._unsaved: dict[str, tuple[str, int, int, bytes | None]] = {}
+        self._unsaved: dict[str, _Row] = {}
         self._unsaved_bytes = 0
-        self.added = 0  # bytes
 
     def _path(self, content: str) -> str:
-        return f"{self._store.root}/{file_name(content)}"
+        return f"{self._store.root}/objects/{content[:2]}/{content[2:]}"
 
     def has(self, content: str) -> bool:
         return content in self._unsaved or bool(self._store.one("SELECT 1 FROM copies WHERE content = ?", content))
 
     def _row_data(self, content: str) -> bytes | None:
         if content in self._unsaved:
-            return self._unsaved[content][3]
+            return self._unsaved[content].data
         data: bytes | None = self._store.one("SELECT data FROM copies WHERE content = ?", content)
         return data
 
     def is_sound(self, content: str, on_progress: Callable[[], None] = lambda: None) -> bool:
         """Read the copy, and return whether it still has this id."""
         if (data := self._row_data(content)) is not None:
-            return id_of(data) == content
+            return hash_bytes(data) == content
         try:
-            return self.has(content) and identify(self._path(content), on_progress)[0] == content
+            return self.has(content) and hash_file(self._path(content), on_progress)[0] == content
         except OSError:
             return False
 
@@ -69,30 +72,32 @@ class Copies:
         if data is None:
             copy_file(self._path(content), destination)
         else:
-            write_new(destination, [data])
+            _write_new_file(destination, [data])
 
     def put(self, source: str, on_progress: Callable[[], None] = lambda: None) -> tuple[str, int]:
-        """Copy a file, unless a sound copy is there. Returns its id and size. `on_progress` may raise to give up."""
+        """Copy a file, unless a sound copy is there. Return its id and size. `on_progress` may raise to give up."""
         head = read_part(source, 0, _LARGEST_ROW + 1)
         if len(head) <= _LARGEST_ROW:
             return self.put_bytes(head), len(head)
-        if self._store.one("SELECT 1 FROM copies WHERE size = ?", os.lstat(source).st_size):
-            content, size = identify(source, on_progress)
+        may_be_stored = self._store.one("SELECT 1 FROM copies WHERE size = ?", os.lstat(source).st_size)
+        if may_be_stored:
+            content, size = hash_file(source, on_progress)
             if self.is_sound(content, on_progress):
                 return content, size
         return self._put_file(lambda staged: copy_file(source, staged, on_progress), on_progress)
 
     def put_bytes(self, data: bytes) -> str:
-        content = id_of(data)
+        """Store some bytes, and return their id."""
+        content = hash_bytes(data)
         if self._row_data(content) != data:
-            self._add(content, len(data), 0, data)
+            self._add(_Row(content, len(data), 0, data))
         return content
 
     def _put_file(self, write: Callable[[str], None], on_progress: Callable[[], None]) -> tuple[str, int]:
         staged = self._store.work_path()
         try:
             write(staged)  # first, so that the id is that of the copy even if the file goes on changing
-            content, size = identify(staged, on_progress)
+            content, size = hash_file(staged, on_progress)
             _sync(staged)
             path = self._path(content)
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
@@ -108,21 +113,24 @@ class Copies:
     def adopt_file(self, content: str) -> None:
         """Take in a copy that lies below objects/ already."""
         status = os.stat(self._path(content))
-        self._add(content, status.st_size, status.st_blocks * 512, None)
+        self._add(_Row(content, status.st_size, status.st_blocks * BLOCK_BYTES, None))
 
-    def _add(self, content: str, size: int, file_bytes: int, data: bytes | None) -> None:
-        self._unsaved[content] = (content, size, file_bytes, data)
-        self._unsaved_bytes += len(data or b"")
-        self.added += size
+    def _add(self, row: _Row) -> None:
+        self._unsaved[row.content] = row
+        self._unsaved_bytes += len(row.data or b"")
+        self.added_bytes += row.size
         if self._unsaved_bytes > _MOST_UNSAVED_BYTES:
             self.save()
 
     def save(self) -> None:
-        if self._unsaved:
-            with self._store.transaction():
-                self._store.database.executemany("DELETE FROM copies WHERE content = ?", zip(self._unsaved))
-                self._store.insert("copies", list(self._unsaved.values()))
-            self._unsaved, self._unsaved_bytes = {}, 0
+        if not self._unsaved:
+            return
+        with self._store.transaction():
+            # Replacing a row would not fire the trigger that keeps count of the files' bytes.
+            self._store.for_each("DELETE FROM copies WHERE content = ?", self._unsaved)
+            self._store.insert("copies", list(self._unsaved.values()))
+        self._unsaved = {}
+        self._unsaved_bytes = 0
 
     def take_from_git(self, git_folder: str, contents: list[str], deadline: Deadline) -> None:
         """Copy those of the blobs that the repository has. Each is stored under the id of what git really gives."""
@@ -130,51 +138,63 @@ class Copies:
         with suppress(GitError):
             for _ in contents:
                 size = reader.next_size()
-                if size is not None and size <= _LARGEST_ROW:
+                if size is None:
+                    continue
+                if size <= _LARGEST_ROW:
                     self.put_bytes(b"".join(reader.content(size)))
-                elif size is not None:
-                    pieces = reader.content(size)
-                    self._put_file(lambda staged, pieces=pieces: write_new(staged, pieces), deadline.check)  # type: ignore[misc]
+                else:
+                    self._put_file(partial(_write_new_file, pieces=reader.content(size)), deadline.check)
 
     def take_wanted_blobs(self, deadline: Deadline, room: int) -> None:
-        """Copy what the journal needs and only git has so far, since git may lose it. Raises OverBudget."""
-        store, start = self._store, self.added
-        while rows := store.query("SELECT content, git_folder FROM wanted_blobs LIMIT ?", _BLOBS_AT_ONCE).fetchall():
+        """Copy the contents that the journal needs and only git has, since git may lose them. Raises OverBudget.
+
+        Once `room` bytes have been copied, the rest are left to git for good.
+        """
+        store = self._store
+        limit = self.added_bytes + room
+        while wanted := store.rows("SELECT content, git_folder FROM wanted_blobs LIMIT ?", _BLOBS_AT_ONCE):
             try:
-                for folder in {folder for _, folder in rows} if self.added - start < room else ():
-                    missing = [content for content, its in rows if its == folder and not self.has(content)]
-                    if missing:
-                        self.take_from_git(os.fsdecode(folder), missing, deadline)
+                if self.added_bytes < limit:
+                    self._take_missing(wanted, deadline)
             finally:
                 self.save()
             with store.transaction():
-                store.database.executemany("DELETE FROM wanted_blobs WHERE content = ?", [row[:1] for row in rows])
+                store.for_each("DELETE FROM wanted_blobs WHERE content = ?", (content for content, _ in wanted))
+
+    def _take_missing(self, wanted: list[tuple[str, bytes]], deadline: Deadline) -> None:
+        for git_folder in {folder for _, folder in wanted}:
+            if missing := [content for content, folder in wanted if folder == git_folder and not self.has(content)]:
+                self.take_from_git(os.fsdecode(git_folder), missing, deadline)
 
     def remove(self, contents: Iterable[str], overwrite: bool = False) -> None:
         """Remove copies. With `overwrite`, a file is filled with zeros first, as the database does with its rows."""
         contents = list(contents)
         with self._store.transaction():
-            self._store.database.executemany("DELETE FROM copies WHERE content = ?", zip(contents))
-            self._store.database.executemany("DELETE FROM promised WHERE content = ?", zip(contents))
+            self._store.for_each("DELETE FROM copies WHERE content = ?", contents)
+            self._store.for_each("DELETE FROM promised WHERE content = ?", contents)
         for path in filter(os.path.exists, map(self._path, contents)):
             if overwrite:
-                with open(path, "r+b", buffering=0) as file:
-                    for left in range(os.fstat(file.fileno()).st_size, 0, -_CHUNK):
-                        file.write(bytes(min(left, _CHUNK)))
-                    os.fsync(file.fileno())
+                _fill_with_zeros(path)
             os.unlink(path)
             with suppress(OSError):
                 os.rmdir(os.path.dirname(path))
 
-    def files_without_a_row(self) -> Iterator[str]:
-        """Yield the ids of the files that a kill, or an earlier format, has left below objects/."""
-        for path in Path(self._store.root).glob("objects/*/*"):
+    def remove_files_without_a_row(self) -> None:
+        """Remove the files that a kill, or an earlier format, has left below objects/."""
+        for path in list(Path(self._store.root).glob("objects/*/*")):
             content = path.parent.name + path.name
             if not self._store.one("SELECT 1 FROM copies WHERE content = ? AND data IS NULL", content):
-                yield content
+                self._store.remove(str(path.relative_to(self._store.root)))
 
 
-def write_new(path: str, pieces: Iterable[bytes]) -> None:
+def _fill_with_zeros(path: str) -> None:
+    with open(path, "r+b", buffering=0) as file:
+        for left in range(os.fstat(file.fileno()).st_size, 0, -_CHUNK):
+            file.write(bytes(min(left, _CHUNK)))
+        os.fsync(file.fileno())
+
+
+def _write_new_file(path: str, pieces: Iterable[bytes]) -> None:
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         file.writelines(pieces)
 

@@ -15,7 +15,7 @@ END;
 CREATE TABLE promised (content TEXT PRIMARY KEY, size INTEGER NOT NULL, until INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE wanted_blobs (content TEXT PRIMARY KEY, git_folder BLOB NOT NULL) WITHOUT ROWID;
 
--- Checkpoints.
+-- Checkpoints. A folder's `mark` is its stat signature, and the table `held` lists the copies that each relies on.
 CREATE TABLE workspaces (
     number INTEGER PRIMARY KEY AUTOINCREMENT, root BLOB NOT NULL UNIQUE, inode TEXT NOT NULL, born INTEGER NOT NULL,
     used_by_agent INTEGER NOT NULL, used INTEGER NOT NULL, excluded TEXT NOT NULL, notes TEXT NOT NULL
@@ -32,6 +32,7 @@ CREATE INDEX held_by_content ON held (content);
 CREATE TABLE git_folders (workspace INTEGER, path BLOB, refs TEXT NOT NULL, UNIQUE (workspace, path));
 
 -- The journal. Rows are added, expire, and follow their project's folder when it is renamed. `until` is only an index.
+-- In `lines`, `facts` holds the fields of `Began` and `names` the line's path actions, both as JSON.
 CREATE TABLE lines (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, workspace INTEGER, conversation TEXT NOT NULL,
     began INTEGER NOT NULL, until INTEGER NOT NULL, facts TEXT NOT NULL, names TEXT NOT NULL

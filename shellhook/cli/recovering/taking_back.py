@@ -8,54 +8,58 @@ from itertools import islice, takewhile
 from shellhook import undo
 from shellhook.agents.hook import messages
 from shellhook.cli import common
-from shellhook.cli.recovering import undo_plans, undo_store
-from shellhook.cli.recovering.entries import Scene
+from shellhook.cli.recovering import plan_display, undo_store
+from shellhook.cli.recovering.entries import UndoContext
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
 from shellhook.core.writing import locked
 from shellhook.undo import notes
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import REDO, UNDO, Began, new_id
+from shellhook.undo.facts import DAY, REDO, UNDO, Began, new_id
 from shellhook.undo.history import History
 from shellhook.undo.record.snapshots import is_out_of_sight
 from shellhook.undo.restore import difference, restorer
 from shellhook.undo.restore import plan as plans
 from shellhook.undo.restore.plan import Plan
 from shellhook.undo.restore.targets import Choices
-from shellhook.undo.store import checkpoint
-from shellhook.undo.timeline import Entry
-from shellhook.undo.workspace import DAY
+from shellhook.undo.store import checkpoint, projects
+from shellhook.undo.timeline import Caveat, Entry
 
 _WAIT_SECONDS = 60
 _MOST_ROUNDS = 50  # one for each closed folder that lies in another
 _MOST_TURNS_TOLD = 50
 
 
-class Rewind:
-    def __init__(self, scene: Scene, choices: Choices, source: str) -> None:
-        self.scene, self.choices, self._source = scene, choices, source
+class TakeBack:
+    """One undo or redo, as `source` says."""
+
+    def __init__(self, context: UndoContext, choices: Choices, source: str) -> None:
+        self.context = context
+        self.choices = choices
+        self._source = source
         self.earlier: Callable[[], str] = lambda: ""  # gives the command for what came before these entries
 
     def plan(self, entries: Sequence[Entry]) -> Plan:
-        with KeptContents(self.scene.store) as contents:
-            return plans.make(entries, contents, self.choices, self.scene.settings)
+        with KeptContents(self.context.store) as contents:
+            return plans.make(entries, contents, self.choices, self.context.settings)
 
     def refusal(self, reason: str, advice: str = "") -> UserError:
+        """Return the error for an undo that does nothing, with the command for what came before if there is one."""
         if command := self.earlier():
             reason = tr("{reason}. For what came before it: {command}", reason=reason, command=command)
         return UserError("\n".join(filter(None, [reason, advice])))
 
     def run(self, entries: Sequence[Entry], diff: bool, yes: bool) -> None:
-        scene = self.scene
-        entries = [scene.history.without_index_noise(entry) for entry in self._in_their_place(entries)]
+        context = self.context
+        entries = [context.history.without_index_noise(entry) for entry in self._in_their_place(entries)]
         plan = self.plan(entries)
-        undo_plans.show_entries(entries, scene)
-        undo_plans.show_plan(plan, entries, scene, every_line=diff)
-        undo_plans.show_later_deletions(entries[-1], scene)
+        plan_display.show_entries(entries, context)
+        plan_display.show_plan(plan, entries, context, every_line=diff)
+        plan_display.show_later_deletions(entries[-1], context)
         if diff:
-            with KeptContents(scene.store) as contents:
-                for line in difference.lines(plan, contents, scene.shown, hides_secrets=not sys.stdout.isatty()):
+            with KeptContents(context.store) as contents:
+                for line in difference.lines(plan, contents, context.shown, hides_secrets=not sys.stdout.isatty()):
                     common.say(line)
             return
         if not yes and (plan or plan.not_taken):
@@ -66,23 +70,30 @@ class Rewind:
             self._explain_nothing(entries, plan)
 
     def _in_their_place(self, entries: Sequence[Entry]) -> Sequence[Entry]:
-        """Return the entries with the paths that their projects have now. None is made again at its old path."""
-        store, roots = self.scene.store, {entry.began.root: entry for entry in entries}
-        for root, entry in () if self.choices.to else roots.items():
+        """Return the entries with the paths that their projects have now, so that none returns at its old path."""
+        store = self.context.store
+        roots = {entry.info.root: entry for entry in entries}
+        if self.choices.to:
+            return entries
+        for root, entry in roots.items():
             if any(root in each.changes for each in entries) or not checkpoint.number_at(store, root):
                 continue
-            (checkpoint.identify if os.path.isdir(root) else checkpoint.find_renamed)(store, root)
-            line = self.scene.history.journal.line(entry.id)
-            now = line.began.root if line else root
+            if os.path.isdir(root):
+                projects.recognise(store, root)
+            else:
+                projects.find_renamed(store, root)
+            line = self.context.history.journal.line(entry.id)
+            now = line.info.root if line else root
             if not os.path.isdir(now):
                 reason = tr("the project of entry {id} is no longer at its path", id=entry.id)
                 raise UserError(tr("{reason}. Run this where it is now, or add --to DIR", reason=reason))
             if now != root:
-                self.scene.history = History(store)
-                return self._in_their_place([self.scene.history.entry(each.id) for each in entries])
+                self.context.history = History(store)
+                return self._in_their_place([self.context.history.entry(each.id) for each in entries])
         return entries
 
     def _ask(self, plan: Plan, entries: Sequence[Entry]) -> Plan:
+        """Ask whether to go on, and return the plan that the person chose. Raises UserError for a no."""
         question = tr("Redo?") if self._source == REDO else tr("Restore?")
         if not plan.offers or self.choices.force or self.choices.only or self.choices.to:
             undo_store.confirm(question, yes=False)
@@ -100,9 +111,9 @@ class Rewind:
                 return self.plan(entries)
             if answer not in ("p", "pick"):
                 raise undo_store.declined()
-            self.choices.switched ^= undo_plans.pick(plan, self.scene)
+            self.choices.switched ^= plan_display.pick(plan, self.context)
             plan = self.plan(entries)
-            undo_plans.show_plan(plan, entries, self.scene, every_line=False)
+            plan_display.show_plan(plan, entries, self.context, every_line=False)
 
     def _explain_nothing(self, entries: Sequence[Entry], plan: Plan) -> None:
         if plan.is_in_use:
@@ -118,16 +129,16 @@ class Rewind:
                 else tr("nothing was restored")
             )
         if plan.missing or plan.caches or any(entry.touched_caches or not entry.is_covered for entry in entries):
-            began = entries[-1].began
-            advice = self.scene.how_to_cover(began.cwd) if began.cwd in began.unwatched else ""
+            info = entries[-1].info
+            advice = self.context.how_to_cover(info.cwd) if info.cwd in info.unwatched else ""
             raise self.refusal(tr("nothing was restored: undo did not cover this"), advice)
         common.say(tr("nothing to restore: the files are as they were kept"))
 
     def _restore(self, entries: Sequence[Entry]) -> None:
-        scene = self.scene
-        with locked(scene.store.root + "/locks/restoring", _WAIT_SECONDS), scene.store.in_use(_WAIT_SECONDS):
+        context = self.context
+        with locked(context.store.root + "/locks/restoring", _WAIT_SECONDS), context.store.shared_lock(_WAIT_SECONDS):
             plan, failures = self._carry_out(entries)
-        undo_plans.show_failures(failures, scene)
+        plan_display.show_failures(failures, context)
         if failures or plan.missing:
             raise UserError(tr("not everything came back; entry {id} still holds what it had", id=entries[-1].id))
         if plan.left_alone and (plan.is_in_use or not plan.can_force):
@@ -137,9 +148,9 @@ class Rewind:
         if plan.left_alone:
             raise UserError(tr("the rest is back. To take those too: shellhook undo {id} --force", id=entries[0].id))
         is_partial = bool(self.choices.only or self.choices.to)
-        if not is_partial and any(entry.began.is_beyond or entry.began.uncovered for entry in entries):
+        if not is_partial and any(entry.info.is_beyond or entry.info.uncovered for entry in entries):
             raise UserError(tr("the rest is back, but not what undo did not cover"))
-        may_be_more = any(entry.touched_caches or set(entry.marks) - {*entry.doubts, "released"} for entry in entries)
+        may_be_more = any(entry.touched_caches or set(entry.caveats) - {Caveat.FORMAT_1} for entry in entries)
         done = (
             tr("brought back all that was kept") if plan.caches or (may_be_more and not is_partial) else tr("restored")
         )
@@ -148,11 +159,13 @@ class Rewind:
         common.say(tr("{done}; `shellhook redo` takes this back", done=done) if self._source == UNDO else done)
 
     def _carry_out(self, entries: Sequence[Entry]) -> tuple[Plan, dict[str, str]]:
-        """Plan anew, since the disk may have changed while the question stood. Returns that plan, and what failed.
+        """Plan anew, since the disk may have changed while the question stood. Return that plan, and what failed.
 
         One more plan afterwards is the comparison of the disk with the record: it must find nothing to do.
         """
-        scene, choices, rounds = self.scene, self.choices, new_id()
+        context = self.context
+        choices = self.choices
+        rounds = new_id()
         reverts = [] if choices.only or choices.to else [entry.id for entry in entries]
         command = f"shellhook {self._source} " + (
             " ".join(entry.id for entry in entries[-3:]) if self._source == UNDO else ""
@@ -160,13 +173,21 @@ class Rewind:
         plan = first = self.plan(entries)
         for _ in range(_MOST_ROUNDS):
             own = Began(
-                new_id(), "human", scene.workspace.root, scene.cwd, self._source, scene.session, rounds, command.strip()
+                new_id(),
+                "human",
+                context.workspace.root,
+                context.cwd,
+                self._source,
+                context.session,
+                rounds,
+                command.strip(),
             )
-            with KeptContents(scene.store) as contents:
-                failures = restorer.carry_out(plan, contents, scene.settings, own, scene.workspace, reverts)
+            with KeptContents(context.store) as contents:
+                failures = restorer.carry_out(plan, contents, context.settings, own, context.workspace, reverts)
             self._tell_agents(plan, entries)
             choices.merged |= plan.merged
-            may_go_on, plan = plan.reveals_more, self.plan(entries)
+            may_go_on = plan.reveals_more
+            plan = self.plan(entries)
             if failures or not (may_go_on and plan):
                 break
         differs = tr("it is not as the record has it")
@@ -179,8 +200,8 @@ class Rewind:
         return first, failures or {path: late[path] for path in unexplained}
 
     def _tell_agents(self, plan: Plan, entries: Sequence[Entry]) -> None:
-        """Those whose work it was, and those who have lately been at work here."""
-        scene = self.scene
+        """Leave a notice for the agents whose work was taken back, and for those that have lately worked here."""
+        context = self.context
         paths = [
             *plan.writes,
             *plan.removals,
@@ -190,16 +211,14 @@ class Rewind:
         paths = [
             plan.git_folder(path) or path for path in paths if not (path in plan.writes and plan.writes[path].is_folder)
         ]
-        names = sorted({short_path(path, scene.workspace.root) for path in paths})
+        names = sorted({short_path(path, context.workspace.root) for path in paths})
         if self.choices.to or not names:
             return
-        oldest = scene.store.now() - DAY
+        oldest = context.store.now() - DAY
         lately = takewhile(
-            lambda turn: turn.moment > oldest, islice(scene.history.newest_turns(scene.place), _MOST_TURNS_TOLD)
+            lambda turn: turn.moment > oldest, islice(context.history.newest_turns(context.location), _MOST_TURNS_TOLD)
         )
         conversations = {(turn.source, turn.session) for turn in lately}
-        conversations |= {
-            (entry.began.source, entry.began.session) for entry in entries if entry.began.actor == "agent"
-        }
+        conversations |= {(entry.info.source, entry.info.session) for entry in entries if entry.info.actor == "agent"}
         for host, session in conversations:
             notes.leave(undo.agent_author(host, session), [messages.undone(names, is_redo=self._source == REDO)])

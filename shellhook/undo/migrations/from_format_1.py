@@ -1,7 +1,5 @@
 """Converts format 1. Each entry was a folder, `TIME-ID-ACTOR-BYTES`, with `entry.json` and the copies."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil
@@ -15,22 +13,17 @@ from shellhook.core.errors import UserError
 from shellhook.core.paths import common_folder
 from shellhook.git.running import GitError
 from shellhook.undo.facts import Began
-from shellhook.undo.migrations import importing, v1_git
-from shellhook.undo.node import Node, node_at
+from shellhook.undo.migrations import from_format_1_git, importing
+from shellhook.undo.node import Node, Versions, node_at
 from shellhook.undo.store import Store
 from shellhook.undo.store.copies import Copies
-from shellhook.undo.timeline import Versions
 
 
-def folders(store: Store) -> list[str]:
-    parts = (name.split("-") for name in store.names(""))
-    return [f"{store.root}/{'-'.join(each)}" for each in parts if len(each) == 4 and (each[0] + each[3]).isdecimal()]
-
-
-def convert_entries(store: Store) -> Iterator[str]:
+def convert_entries(store: Store, folders: list[str]) -> Iterator[str]:
+    """Convert the entries' folders, the newest first. Yield for each what is wrong with it, or an empty string."""
     copies = Copies(store)
-    converter = v1_git.Converter(store, copies)
-    for folder in reversed(folders(store)):
+    converter = from_format_1_git.Converter(store, copies)
+    for folder in reversed(folders):
         moment, identifier, *_ = os.path.basename(folder).split("-")
         try:
             _convert(store, copies, converter, folder, identifier, int(moment))
@@ -40,16 +33,18 @@ def convert_entries(store: Store) -> Iterator[str]:
             os.rename(folder, doomed := store.work_path())
             shutil.rmtree(doomed)
             yield ""
-    for name in (name for name in store.names("") if name.startswith("work-")):
+    for name in (name for name in store.names_in("") if name.startswith("work-")):
         shutil.rmtree(f"{store.root}/{name}", ignore_errors=True)
 
 
 def _convert(
-    store: Store, copies: Copies, converter: v1_git.Converter, folder: str, identifier: str, moment: int
+    store: Store, copies: Copies, converter: from_format_1_git.Converter, folder: str, identifier: str, moment: int
 ) -> None:
     old = json.loads(Path(folder, "entry.json").read_bytes())
-    began = Began(identifier, old["actor"], old["cwd"], old["cwd"], old["source"], old["session"], "", old["command"])
-    began.moment, began.time, began.is_format_1 = moment, moment, True
+    info = Began(identifier, old["actor"], old["cwd"], old["cwd"], old["source"], old["session"], "", old["command"])
+    info.moment = moment
+    info.time = moment
+    info.is_format_1 = True
     is_undone = os.path.exists(folder + "/undone")
     changes: dict[str, Versions] = {}
     for path in old["appearing"]:
@@ -63,20 +58,21 @@ def _convert(
     for state in old["git"]:
         with suppress(GitError):  # the repository is gone
             changes.update(converter.changes(folder, state, is_undone))
-    began.watched_in = common_folder(changes) if changes else ""
+    info.watched_in = common_folder(changes) if changes else ""
     with store.transaction(durable=True):
         copies.save()
-        if not importing.is_imported(store, began):
+        if not importing.is_imported(store, info):
             importing.add_line(
-                store, began, moment, ["hurried"] if old["partial"] else [], [identifier] if is_undone else []
+                store, info, moment, ["hurried"] if old["partial"] else [], [identifier] if is_undone else []
             )
-            importing.add_changes(store, began, moment, changes, [], None, {})
+            importing.add_changes(store, info, moment, changes, [], None, {})
 
 
 def _node(copies: Copies, folder: str, record: dict[str, Any]) -> Node | None:
     facts = [record[name] for name in ("mode", "size", "modified", "inode", "user", "group", "links")]
     node = Node(*facts)
-    node.content, node.git = record.get("content", ""), record.get("repository", "")
+    node.content = record.get("content", "")
+    node.git = record.get("repository", "")
     node.size = node.size if node.is_file else 0
     if record["kind"] in ("copy", "hard link"):
         try:
@@ -85,18 +81,21 @@ def _node(copies: Copies, folder: str, record: dict[str, Any]) -> Node | None:
                     os.chmod(kept, 0o400)
             node.content, node.size = copies.put(kept)
         except FileNotFoundError:
-            node.content, node.gap = "", "dropped"
+            node.content = ""
+            node.gap = "dropped"
     elif record["kind"] == "permissions":
         now = node_at(record["path"])
         if now is None or stat.S_IFMT(now.mode) != stat.S_IFMT(node.mode):
             return None
-        now.mode, now.user, now.group = node.mode, node.user, node.group
+        now.mode = node.mode
+        now.user = node.user
+        now.group = node.group
         return now
     return node
 
 
 def _add_move(changes: dict[str, Versions], source: str, landing: str, was: dict[str, Any] | None) -> None:
-    """Where the line computed the new name, the file is found by its inode."""
+    """Add a move as two changes. Where the line computed the new name, the file is found by its inode."""
     folder = os.path.dirname(source)
     places = [landing, f"{landing}/{os.path.basename(source)}"] if landing else []
     if not landing and os.path.isdir(folder):

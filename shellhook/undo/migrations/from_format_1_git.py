@@ -1,7 +1,5 @@
 """Format 1 noted dropped branches, stashes and staged files apart. Here they become files of the git folder."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterator
@@ -12,24 +10,24 @@ from shellhook.core.deadline import unlimited
 from shellhook.git import running as git
 from shellhook.git.repository import Repository
 from shellhook.system.files import copy_file
-from shellhook.undo.node import Node
+from shellhook.undo.node import Node, Versions
 from shellhook.undo.store import Store
 from shellhook.undo.store.copies import Copies
-from shellhook.undo.timeline import Versions
 
 State = dict[str, Any]
 _Files = Iterator[tuple[str, bytes]]
 
 
 class Converter:
-    """Takes the entries newest first, since each is undone onto what undoing the later ones leaves."""
+    """Converts git's state. Give it the newest entry first, since each builds on what undoing the later ones leaves."""
 
     def __init__(self, store: Store, copies: Copies) -> None:
-        self._store, self._copies = store, copies
+        self._store = store
+        self._copies = copies
         self._restored: dict[str, bytes] = {}
 
     def changes(self, folder: str, state: State, is_undone: bool) -> dict[str, Versions]:
-        """Raises GitError if the repository cannot be read."""
+        """Return the changes to the git folder's files. Raises GitError if the repository cannot be read."""
         branch = _ask(state, "symbolic-ref", "--quiet", "HEAD") or "HEAD"
         repository = Repository(state["top"])
         head = self._restored.get(f"{repository.common_folder}/{branch}", b"").decode().strip()
@@ -42,7 +40,8 @@ class Converter:
         changes: dict[str, Versions] = {
             path: (self._node(new), self._node(self._read(path))) for path, new in files.items()
         }
-        self._restored |= {} if is_undone else files
+        if not is_undone:
+            self._restored |= files
         return changes
 
     def _read(self, path: str) -> bytes:
@@ -56,7 +55,7 @@ class Converter:
         )
 
     def _stashes(self, state: State, repository: Repository) -> _Files:
-        """They return on top of the list."""
+        """Yield the files that put the dropped stashes back on top of the list."""
         log = repository.common_folder + "/logs/refs/stash"
         lines = self._read(log).splitlines(keepends=True)
         commits = [line.split()[1].decode() for line in lines]
@@ -71,7 +70,8 @@ class Converter:
 
     def _index(self, state: State, repository: Repository) -> _Files:
         if state["index"]:
-            index, work = repository.git_folder + "/index", Path(self._store.work_path())
+            index = repository.git_folder + "/index"
+            work = Path(self._store.work_path())
             work.write_bytes(self._read(index))
             feed = git.joined((f"{mode} {blob} {stage}\t{name}" for mode, blob, stage, name in state["index"]), "\0")
             git.ask(state["top"], ["update-index", "-z", "--index-info"], unlimited(), feed, index=str(work))
@@ -90,7 +90,8 @@ def _branches(state: State, repository: Repository) -> _Files:
 
 
 def _head(state: State, repository: Repository, current: str, head: str) -> _Files:
-    branch, commit = state["branch"], state["head"]
+    branch = state["branch"]
+    commit = state["head"]
     if branch == "HEAD" and (current, head) != (branch, commit):
         yield repository.git_folder + "/HEAD", f"{commit}\n".encode()
     elif branch == current and head != commit:

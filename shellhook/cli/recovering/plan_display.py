@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 
 from shellhook.cli import common
-from shellhook.cli.recovering.entries import Scene, git_part_in_words
+from shellhook.cli.recovering.entries import UndoContext, git_part_in_words
 from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.paths import with_parents
@@ -16,29 +16,30 @@ from shellhook.git import state
 from shellhook.undo import databases, git_files, words
 from shellhook.undo.facts import Trait
 from shellhook.undo.restore.plan import Plan
-from shellhook.undo.timeline import Entry, Grade
+from shellhook.undo.timeline import Caveat, Entry, Grade, UnsureReason
 
 _MOST_LINES = 20
 _MOST_ENTRIES = 10
 _LONGEST_COMMAND = 200
 
 
-def show_entries(entries: Sequence[Entry], scene: Scene) -> None:
+def show_entries(entries: Sequence[Entry], context: UndoContext) -> None:
     if len(entries) > _MOST_ENTRIES:
         common.say(tr("{count} earlier entries, and these:", count=len(entries) - _MOST_ENTRIES))
-    for began in (entry.began for entry in entries[-_MOST_ENTRIES:]):
-        folder = text.printable(common.from_home(began.cwd))
-        common.say(f"{began.id} · {scene.who(began)} · {text.moment(began.time / 1e9)} · {folder}")
-        if began.command:
-            common.say("  " + text.printable(text.shorten(began.command, _LONGEST_COMMAND)))
+    for info in (entry.info for entry in entries[-_MOST_ENTRIES:]):
+        folder = text.printable(common.from_home(info.cwd))
+        common.say(f"{info.id} · {context.who(info)} · {text.moment(info.time / 1e9)} · {folder}")
+        if info.command:
+            common.say("  " + text.printable(text.shorten(info.command, _LONGEST_COMMAND)))
 
 
-def show_plan(plan: Plan, entries: Sequence[Entry], scene: Scene, every_line: bool) -> None:
+def show_plan(plan: Plan, entries: Sequence[Entry], context: UndoContext, every_line: bool) -> None:
+    """Print a plan's steps under a heading for each grade, and then what it leaves out."""
     sections: dict[tuple[Grade, str], dict[str, None]] = {}
-    for group, step in _steps(plan, scene):
+    for group, step in _steps(plan, context):
         sections.setdefault(_heading(plan, group, is_taken=True), {})[step] = None
     for group in plan.not_taken:
-        sections.setdefault(_heading(plan, group, is_taken=False), {})[_offer_in_words(plan, group, scene)] = None
+        sections.setdefault(_heading(plan, group, is_taken=False), {})[_offer_in_words(plan, group, context)] = None
     aside = tr("put back {name}", name=tr("git's own files"))
     for (_, heading), found in sorted(sections.items(), key=lambda each: each[0][0]):
         steps = [step for step in found if step != aside] or list(found)
@@ -50,10 +51,10 @@ def show_plan(plan: Plan, entries: Sequence[Entry], scene: Scene, every_line: bo
     if files := [node for path, node in plan.writes.items() if not (node.is_folder or plan.git_folder(path))]:
         size = text.size(sum(node.size for node in files))
         common.say("  " + tr("restores {files} ({size})", files=count_files(len(files)), size=size))
-    for note in _notes(plan, entries, scene):
+    for note in _notes(plan, entries, context):
         common.say("  " + text.printable(note))
-    _complain(plan.left_alone, tr("left alone: {name}: {reason}", name="{name}", reason="{reason}"), scene)
-    show_failures(plan.missing, scene)
+    _complain(plan.left_alone, tr("left alone: {name}: {reason}", name="{name}", reason="{reason}"), context)
+    show_failures(plan.missing, context)
 
 
 def _heading(plan: Plan, group: str, is_taken: bool) -> tuple[Grade, str]:
@@ -63,7 +64,7 @@ def _heading(plan: Plan, group: str, is_taken: bool) -> tuple[Grade, str]:
     if offer.grade == Grade.SEEN:
         heading = tr("changed while it ran; you may have saved some of these yourself:")
         return Grade.SEEN, heading if is_taken else tr("left out by you:")
-    reason = words.mark_in_words(offer.doubt or "overlapped")
+    reason = words.unsure_reason_in_words(offer.reason or UnsureReason.OVERLAPPED)
     if is_taken:
         return Grade.UNSURE, tr("may be somebody else's change, since {reason}:", reason=reason)
     return Grade.UNSURE, tr(
@@ -71,41 +72,43 @@ def _heading(plan: Plan, group: str, is_taken: bool) -> tuple[Grade, str]:
     )
 
 
-def _notes(plan: Plan, entries: Sequence[Entry], scene: Scene) -> Iterator[str]:
-    def names(paths: Sequence[str]) -> str:
-        return listed([scene.shown(path) for path in dict.fromkeys(paths)])
+def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterator[str]:
+    """Yield the remarks on what undo did not cover or will not touch."""
 
-    hidden = (step.change.path for entry in entries for step in entry.steps if step.change.traits & Trait.HIDDEN)
+    def names(paths: Sequence[str]) -> str:
+        return listed([context.shown(path) for path in dict.fromkeys(paths)])
+
+    hidden = (step.change.path for entry in entries for step in entry.steps if step.change.has(Trait.HIDDEN))
     if closed := sorted(set(map(os.path.dirname, hidden)) & plan.touches.keys()):
         yield tr("then takes back what changed inside {names}, which cannot be read now", names=names(closed))
     if plan.logs:
         yield tr("left as it is, being a log that only grew: {names}", names=names(plan.logs))
     if plan.caches:
         yield tr("not kept, since tools make them again: {names}", names=names(plan.caches))
-    if uncovered := [path for entry in entries for path in entry.began.uncovered]:
+    if uncovered := [path for entry in entries for path in entry.info.uncovered]:
         yield tr("not covered: it also changed {names}", names=names(uncovered))
-    if unwatched := [path for entry in entries for path in (*entry.began.unwatched, *entry.touched_caches)]:
+    if unwatched := [path for entry in entries for path in (*entry.info.unwatched, *entry.touched_caches)]:
         yield tr("not covered: it may also have changed {names}", names=names(unwatched))
     if unentered := [
-        path for entry in entries for path in entry.began.unentered if path not in (*unwatched, *plan.caches)
+        path for entry in entries for path in entry.info.unentered if path not in (*unwatched, *plan.caches)
     ]:
         yield tr("not looked into, since tools make them again: {names}", names=names(unentered))
-    if any(entry.began.is_beyond for entry in entries):
+    if any(entry.info.is_beyond for entry in entries):
         yield tr("not covered: it also changed something that is no file on this machine")
-    if any(entry.began.takes_unknown_files for entry in entries):
+    if any(entry.info.takes_unknown_files for entry in entries):
         yield tr("not covered: it may also have changed files outside the project, whose names could not be told")
-    marks = dict.fromkeys(mark for entry in entries for mark in entry.marks if mark not in (*entry.doubts, "beyond"))
-    yield from map(words.mark_in_words, marks)
+    caveats = dict.fromkeys(each for entry in entries for each in entry.caveats if each != Caveat.BEYOND)
+    yield from map(words.caveat_in_words, caveats)
 
 
-def show_later_deletions(newest: Entry, scene: Scene) -> None:
-    """By an editor, say. The person may have come for those."""
+def show_later_deletions(newest: Entry, context: UndoContext) -> None:
+    """Point out what other programs have deleted since, in case the person has come for that."""
     found = []
-    for entry in scene.history.newest_of_nobody(scene.place, since=newest.began.moment):
+    for entry in context.history.newest_by_other_programs(context.location, since=newest.info.moment):
         gone = [path for path, (before, after) in entry.changes.items() if before and before.is_file and not after]
         gone = [path for path in gone if not (entry.shown[path][0].change.unit or os.path.lexists(path))]
-        if gone and entry.id not in scene.history.undone and entry.id != newest.id:
-            names = listed([scene.shown(path) for path in sorted(gone)])
+        if gone and entry.id not in context.history.undone and entry.id != newest.id:
+            names = listed([context.shown(path) for path in sorted(gone)])
             found.append(tr("later, another program deleted {names}: shellhook undo {id}", names=names, id=entry.id))
         if len(found) == _MOST_ENTRIES:
             break
@@ -113,28 +116,28 @@ def show_later_deletions(newest: Entry, scene: Scene) -> None:
         common.say("  " + text.printable(line))
 
 
-def show_failures(failures: Mapping[str, str], scene: Scene) -> None:
-    _complain(failures, tr("cannot restore {name}: {reason}", name="{name}", reason="{reason}"), scene)
+def show_failures(failures: Mapping[str, str], context: UndoContext) -> None:
+    _complain(failures, tr("cannot restore {name}: {reason}", name="{name}", reason="{reason}"), context)
 
 
-def _complain(reasons: Mapping[str, str], message: str, scene: Scene) -> None:
+def _complain(reasons: Mapping[str, str], message: str, context: UndoContext) -> None:
     for path in sorted(reasons)[:_MOST_LINES]:
-        common.complain(text.printable(message.format(name=scene.shown(path), reason=reasons[path])))
+        common.complain(text.printable(message.format(name=context.shown(path), reason=reasons[path])))
     if len(reasons) > _MOST_LINES:
         common.complain(tr("… and {count} more", count=f"{len(reasons) - _MOST_LINES:,}"))
 
 
-def _steps(plan: Plan, scene: Scene) -> Iterator[tuple[str, str]]:
+def _steps(plan: Plan, context: UndoContext) -> Iterator[tuple[str, str]]:
     """Yield each step in words, after the path of the offer that it would belong to."""
     for origin, destination in plan.moves:
         if plan.git_folder(destination) in ("", destination):
             yield (
                 destination,
-                tr("bring {origin} back to {name}", origin=scene.shown(origin), name=scene.shown(destination)),
+                tr("bring {origin} back to {name}", origin=context.shown(origin), name=context.shown(destination)),
             )
     for path, node in sorted(plan.writes.items(), key=lambda each: each[0] not in plan.present):
         if plan.git_folder(path) in ("", path):
-            name = scene.shown(path) + ("/" if node.is_folder else "")
+            name = context.shown(path) + ("/" if node.is_folder else "")
             if path in plan.merged:
                 yield path, tr("take the agent's edit out of {name}, and keep the later ones", name=name)
             elif path in plan.present:
@@ -143,10 +146,15 @@ def _steps(plan: Plan, scene: Scene) -> Iterator[tuple[str, str]]:
                 yield databases.main_file(path), tr("restore {name}", name=name)
     for path in reversed(plan.removals):
         if path not in plan.writes and plan.git_folder(path) in ("", path):
-            yield databases.main_file(path), tr("remove {name}", name=scene.shown(path))
+            yield databases.main_file(path), tr("remove {name}", name=context.shown(path))
     yield from (
-        (path, tr("reset the mode, owner and attributes of {name}", name=scene.shown(path))) for path in plan.touches
+        (path, tr("reset the mode, owner and attributes of {name}", name=context.shown(path))) for path in plan.touches
     )
+    yield from _git_steps(plan)
+
+
+def _git_steps(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Yield each step inside a git folder in words, after the path of its repository."""
     whole = {*plan.writes, *plan.removals}
     for path in (*whole, *(destination for _, destination in plan.moves)):
         if (folder := plan.git_folder(path)) and folder not in whole:
@@ -165,8 +173,9 @@ def _steps(plan: Plan, scene: Scene) -> Iterator[tuple[str, str]]:
             yield repository, tr("put back {name}", name=tr("git's own files"))
 
 
-def _offer_in_words(plan: Plan, group: str, scene: Scene) -> str:
-    target, name = plan.targets.get(group), scene.shown(group)
+def _offer_in_words(plan: Plan, group: str, context: UndoContext) -> str:
+    target = plan.targets.get(group)
+    name = context.shown(group)
     if plan.offers[group].is_of_git:
         return tr("put back git's state in {name}", name=name)
     if target and target.wanted is None:
@@ -174,13 +183,13 @@ def _offer_in_words(plan: Plan, group: str, scene: Scene) -> str:
     return tr("restore {name}", name=name) if target and target.left is None else tr("replace {name}", name=name)
 
 
-def pick(plan: Plan, scene: Scene) -> set[str]:
-    """List the offers by number. Returns those that the person switches."""
+def pick(plan: Plan, context: UndoContext) -> set[str]:
+    """List the offers by number. Return those that the person switches."""
     holders = {folder for group in plan.offers for folder in with_parents(os.path.dirname(group))}
     groups = sorted(group for group in plan.offers if group not in holders)
     for number, group in enumerate(groups, 1):
         box = "[x]" if plan.offers[group].is_taken else "[ ]"
-        common.say(text.printable(f"  {number:>3} {box} {_offer_in_words(plan, group, scene)}"))
+        common.say(text.printable(f"  {number:>3} {box} {_offer_in_words(plan, group, context)}"))
     while True:
         answer = click.prompt(tr("Numbers to switch, such as 2 4-6"), default="", show_default=False)
         ranges = [
