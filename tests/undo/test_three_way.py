@@ -99,4 +99,4 @@ def test_a_diff_leads_from_one_version_to_the_other(old, new):
         kept += old[start:stop]
         made += old[start:stop] if kind == "equal" else new[first:last]
     assert (kept, made) == (old, new)
-    assert bool(list(line_diff.hunks(old, new))) == (old != new)
+    assert bool(list(line_diff.hunks("\n".join(old).encode(), "\n".join(new).encode()))) == (old != new)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
+from shellhook import places
 from shellhook.cli import common
 from shellhook.cli.recovering.entries import UndoContext, git_part_in_words
 from shellhook.core import text
@@ -13,8 +14,12 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import with_parents
 from shellhook.evidence.impact import count_files, listed
 from shellhook.git import state
+from shellhook.secrets import masking
 from shellhook.undo import databases, git_files, words
+from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import Trait
+from shellhook.undo.node import Node
+from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.plan import Plan
 from shellhook.undo.timeline import Caveat, Entry, Grade, UnsureReason
 
@@ -99,6 +104,63 @@ def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterat
         yield tr("not covered: it may also have changed files outside the project, whose names could not be told")
     caveats = dict.fromkeys(each for entry in entries for each in entry.caveats if each != Caveat.BEYOND)
     yield from map(words.caveat_in_words, caveats)
+
+
+def show_diff(plan: Plan, context: UndoContext, hides_secrets: bool) -> None:
+    """Print what a plan would change, as a unified diff from the files as they are now."""
+    with KeptContents(context.store) as contents:
+        for path in sorted({*plan.writes, *plan.removals}):
+            if not plan.git_folder(path):
+                for line in _diff_of(path, plan, contents, context.shown(path), hides_secrets):
+                    common.say(line)
+
+
+def _diff_of(path: str, plan: Plan, contents: KeptContents, name: str, hides_secrets: bool) -> list[str]:
+    node = plan.writes.get(path)
+    present = plan.present.get(path, "")
+    is_file_now = os.path.isfile(present) and not os.path.islink(present)
+    if not (is_file_now or (node and not node.is_folder)):
+        return []
+    if node and node.is_link:
+        return [f"{name} -> {node.content}"]
+    if hides_secrets and places.may_hold_secret(path):
+        return [tr("{name} differs; it holds secrets, which are shown only on a terminal", name=name)]
+    now = _text_at(present) if is_file_now else b""
+    kept = _kept_text(node, plan.sources.get(path, ""), contents) if node and node.is_file else b""
+    if now is None or kept is None:
+        return [tr("{name} differs, and is binary, large or unreadable", name=name)]
+    hunks = list(line_diff.hunks(now, kept))
+    if not hunks:
+        return []
+    if hides_secrets:
+        hunks = [masking.mask(line) for line in hunks]
+    return ["--- " + tr("{name} (now)", name=name), "+++ " + tr("{name} (kept)", name=name), *hunks]
+
+
+def _text_at(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return _if_text(file.read(line_diff.LARGEST_TEXT + 1))
+    except OSError:
+        return None
+
+
+def _kept_text(node: Node, moved_to: str, contents: KeptContents) -> bytes | None:
+    if moved_to:
+        return _text_at(moved_to)
+    try:
+        return _if_text(contents.read(node)) if node.size <= line_diff.LARGEST_TEXT else None
+    except OSError:
+        return None
+
+
+def _if_text(content: bytes) -> bytes | None:
+    """Return None for content that is too large to compare, or is not UTF-8 text."""
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return None
+    return content if len(content) <= line_diff.LARGEST_TEXT and b"\0" not in content else None
 
 
 def show_later_deletions(newest: Entry, context: UndoContext) -> None:

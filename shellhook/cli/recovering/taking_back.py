@@ -19,8 +19,8 @@ from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import DAY, REDO, UNDO, Began, new_id
 from shellhook.undo.history import History
 from shellhook.undo.record.snapshots import is_out_of_sight
-from shellhook.undo.restore import difference, restorer
 from shellhook.undo.restore import plan as plans
+from shellhook.undo.restore import restorer
 from shellhook.undo.restore.plan import Plan
 from shellhook.undo.restore.targets import Choices
 from shellhook.undo.store import checkpoint, projects
@@ -58,9 +58,7 @@ class TakeBack:
         plan_display.show_plan(plan, entries, context, every_line=diff)
         plan_display.show_later_deletions(entries[-1], context)
         if diff:
-            with KeptContents(context.store) as contents:
-                for line in difference.lines(plan, contents, context.shown, hides_secrets=not sys.stdout.isatty()):
-                    common.say(line)
+            plan_display.show_diff(plan, context, hides_secrets=not sys.stdout.isatty())
             return
         if not yes and (plan or plan.not_taken):
             plan = self._ask(plan, entries)

@@ -1,7 +1,6 @@
 """Gathers what `shellhook review` shows of an agent's turns, from undo's journal and from the log."""
 
 import bisect
-import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
@@ -30,7 +29,6 @@ from shellhook.undo.restore import line_diff
 from shellhook.undo.timeline import Caveat, Entry, Grade, RecordedLine
 
 MOST_FILES = 1000  # that are compared in one turn
-_LARGEST_TEXT = 1_000_000
 _SAME_CALL_SECONDS = 60  # between a call's checkpoint and its row in the log
 _Key = tuple[str, str, str]  # the host, the conversation and the turn
 
@@ -235,7 +233,7 @@ class Reports:
 
     def _count_lines(self, files: list[FileChange]) -> None:
         nodes = (node for change in files[:MOST_FILES] for pair in change.versions for node in pair)
-        self._contents.fetch(node for node in nodes if node and node.is_file and node.size <= _LARGEST_TEXT)
+        self._contents.fetch(node for node in nodes if node and node.is_file and node.size <= line_diff.LARGEST_TEXT)
         for change in files[MOST_FILES:]:
             change.remark = tr("not compared")
         for change in files[:MOST_FILES]:
@@ -263,15 +261,12 @@ class Reports:
             if before and after and before.mode != after.mode:
                 yield f"@@ mode {stat.S_IMODE(before.mode):o} → {stat.S_IMODE(after.mode):o} @@"
             if not has_same_content(before, after):
-                for line in line_diff.hunks(self._text(before), self._text(after)):
-                    yield line.removesuffix("\n")
-                    if not line.endswith("\n"):
-                        yield "\\ No newline at end of file"
+                yield from line_diff.hunks(self._text(before), self._text(after))
 
-    def _text(self, node: Node | None) -> list[str]:
+    def _text(self, node: Node | None) -> bytes:
         if node is None or not node.is_file:
-            return [f"→ {node.content}\n"] if node and stat.S_ISLNK(node.mode) else []
-        if node.size > _LARGEST_TEXT:
+            return f"→ {node.content}\n".encode(errors="surrogateescape") if node and node.is_link else b""
+        if node.size > line_diff.LARGEST_TEXT:
             raise _NoDiff(tr("too large to compare"))
         try:
             content = self._contents.read(node)
@@ -279,7 +274,7 @@ class Reports:
             raise _NoDiff(str(error)) from None
         if b"\0" in content:
             raise _NoDiff(tr("binary"))
-        return [line.decode(errors="surrogateescape") for line in io.BytesIO(content)]
+        return content
 
 
 class _NoDiff(Exception):

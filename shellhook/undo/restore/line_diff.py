@@ -2,9 +2,11 @@
 
 import bisect
 import difflib
+import io
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
+LARGEST_TEXT = 1_000_000  # bytes; a larger file is neither compared nor merged
 _LARGEST_GAP = 1_000_000  # old lines times new lines; a larger stretch with no unique line is shown as replaced
 
 
@@ -67,14 +69,28 @@ def _in_gap(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[
     yield len(old) - tail, len(new) - tail, tail
 
 
-def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
-    """Yield a unified diff, less the two lines that name the file. The lines keep their own ends."""
-    for group in Matcher(old, new).get_grouped_opcodes():
-        yield f"@@ -{_span(group[0][1], group[-1][2])} +{_span(group[0][3], group[-1][4])} @@\n"
+def hunks(old: bytes, new: bytes) -> Iterator[str]:
+    """Yield the lines of a unified diff, without their newlines and without the two that name the file."""
+    old_lines, new_lines = _lines(old), _lines(new)
+    for group in Matcher(old_lines, new_lines).get_grouped_opcodes():
+        yield f"@@ -{_span(group[0][1], group[-1][2])} +{_span(group[0][3], group[-1][4])} @@"
         for kind, start_old, stop_old, start_new, stop_new in group:
-            yield from ((" " if kind == "equal" else "-") + line for line in old[start_old:stop_old])
-            if kind != "equal":
-                yield from ("+" + line for line in new[start_new:stop_new])
+            if kind == "equal":
+                yield from _with_sign(" ", old_lines[start_old:stop_old])
+            else:
+                yield from _with_sign("-", old_lines[start_old:stop_old])
+                yield from _with_sign("+", new_lines[start_new:stop_new])
+
+
+def _lines(content: bytes) -> list[str]:
+    return [line.decode(errors="surrogateescape") for line in io.BytesIO(content)]
+
+
+def _with_sign(sign: str, lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        yield sign + line.removesuffix("\n")
+        if not line.endswith("\n"):
+            yield "\\ No newline at end of file"
 
 
 def _span(start: int, stop: int) -> str:

@@ -7,8 +7,6 @@ from shellhook.undo.node import Node, hash_bytes, read_part
 from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.targets import RestoreTarget
 
-_LARGEST = 1_000_000
-
 
 @dataclass(frozen=True, order=True)
 class _Hunk:
@@ -31,7 +29,7 @@ def without_edits(target: RestoreTarget, name: str, now: Node, contents: KeptCon
     if not _is_small_file(now):
         return None
     try:
-        present = read_part(name, 0, _LARGEST + 1)
+        present = read_part(name, 0, line_diff.LARGEST_TEXT + 1)
     except OSError:
         return None
     edits = [(target.wanted, target.left), *target.earlier]
@@ -60,7 +58,7 @@ def without_edits(target: RestoreTarget, name: str, now: Node, contents: KeptCon
 
 
 def _is_small_file(node: Node) -> bool:
-    return node.is_file and node.size <= _LARGEST
+    return node.is_file and node.size <= line_diff.LARGEST_TEXT
 
 
 def merge(base: bytes, later: bytes, wanted: bytes) -> bytes | None:
