@@ -99,6 +99,14 @@ def test_diff_shows_text_as_text_and_changes_nothing(dirty):
     assert snapshot(dirty) == before
 
 
+def test_diff_in_a_pipe_hides_a_key_that_spans_lines(work):
+    body = "bm90IGEgcmVhbCBrZXkgYXQgYWxs" * 2
+    write(work / "notes.txt", f"-----BEGIN PRIVATE KEY-----\n{body}\n{body}\n-----END PRIVATE KEY-----\nlast\n")
+    run("rm notes.txt", work)
+    shown = undo("--diff")
+    assert ("+last" in shown, body in shown) == (True, False)
+
+
 def test_a_file_that_has_changed_since_is_left_alone_unless_forced(work, deleted):
     write(work / "notes/a.txt", "written since")
     write(work / "notes/deep", "a file where a folder was")

@@ -132,8 +132,8 @@ def _diff_of(path: str, plan: Plan, contents: KeptContents, name: str, hides_sec
     hunks = list(line_diff.hunks(now, kept))
     if not hunks:
         return []
-    if hides_secrets:
-        hunks = [masking.mask(line) for line in hunks]
+    if hides_secrets:  # as a whole, since a key may span many lines
+        hunks = masking.mask("\n".join(hunks)).split("\n")
     return ["--- " + tr("{name} (now)", name=name), "+++ " + tr("{name} (kept)", name=name), *hunks]
 
 
