@@ -5,12 +5,14 @@ import stat
 import subprocess
 import sys
 import time
+from contextlib import chdir
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
 
 from shellhook import gate
-from shellhook.cli.root import cli
+from shellhook.cli.root import cli, main
 from shellhook.core.errors import UserError
 from shellhook.system import clock
 from shellhook.undo import Caller, upkeep
@@ -92,6 +94,19 @@ def say(*arguments, answer=""):
         raise result.exception
     assert result.exit_code == 0, result.output
     return result.output
+
+
+def shellhook(*arguments, cwd=".", input=""):
+    """Like `tests.support.shellhook`, but in this process, which saves starting Python."""
+    words = ["shellhook", *map(str, arguments)]
+    with chdir(cwd), mock.patch.object(sys, "argv", words), CliRunner().isolation(input) as (out, errors, _):
+        with pytest.raises(SystemExit) as exited:
+            main()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        return subprocess.CompletedProcess(
+            words, exited.value.code, out.getvalue().decode(), errors.getvalue().decode()
+        )
 
 
 def undo(*arguments, answer=""):

@@ -14,9 +14,9 @@ from shellhook.core.errors import UserError
 from shellhook.store import decisions
 from shellhook.undo.store import Store
 from tests.agents.calls import HOSTS
-from tests.support import git, shellhook, write, write_settings
+from tests.support import git, write, write_settings
 from tests.undo.agent import Agent
-from tests.undo.trees import begin, entries, open_lines, run, snapshot, undo
+from tests.undo.trees import begin, entries, open_lines, run, shellhook, snapshot, undo
 
 
 @pytest.mark.parametrize("host", HOSTS)

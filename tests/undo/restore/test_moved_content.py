@@ -5,8 +5,8 @@ import gzip
 import pytest
 
 from shellhook.core.errors import UserError
-from tests.support import git, shellhook, write, write_settings
-from tests.undo.trees import run, snapshot, undo, without_git
+from tests.support import git, write, write_settings
+from tests.undo.trees import run, shellhook, snapshot, undo, without_git
 
 
 @pytest.mark.parametrize(

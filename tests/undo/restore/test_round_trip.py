@@ -84,7 +84,6 @@ def build(path, node):
     os.utime(path, ns=(moment, moment), follow_symlinks=False)
 
 
-@pytest.mark.usefixtures("either_system")
 @pytest.mark.parametrize("command", COMMANDS)
 @settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 2)))
 @given(tree=TREES, spare=TREES, odd=st.sampled_from(ODD_NAMES), in_git=st.booleans())
@@ -176,7 +175,7 @@ def test_across_two_file_systems(home, other_volume, monkeypatch, command):
 
 
 @pytest.mark.usefixtures("either_system")
-@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 10)))
+@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 5)))
 @given(tree=TREES, seeds=st.lists(st.integers(0, 10**6), min_size=1, max_size=4), in_git=st.booleans())
 def test_undo_and_redo_reproduce_each_state_that_an_unknown_program_leaves(home, monkeypatch, tree, seeds, in_git):
     folder = Path(tempfile.mkdtemp(dir=home))

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.three_way import merge
-from tests.support import shellhook, write
+from tests.support import write
 from tests.undo.agent import Agent
+from tests.undo.trees import shellhook
 
 CODE = "import os\n\n\ndef one():\n    return 1\n\n\ndef two():\n    return 2\n"
 

@@ -6,8 +6,9 @@ import sys
 import pexpect
 import pytest
 
-from tests.support import shellhook, write
+from tests.support import write
 from tests.undo.agent import Agent
+from tests.undo.trees import shellhook
 
 
 def start(folder, message, agent=None, host="claude-code"):

@@ -11,8 +11,8 @@ import pytest
 from shellhook import gate
 from shellhook.undo.record import project_scanner, scanning
 from shellhook.undo.store import Store
-from tests.support import check, git, promise, require, shellhook, write, write_settings
-from tests.undo.trees import begin, entries, hidden, kept_contents, run, snapshot, undo
+from tests.support import check, git, promise, require, write, write_settings
+from tests.undo.trees import begin, entries, hidden, kept_contents, run, shellhook, snapshot, undo
 
 MEGABYTE = "x" * 1_000_000
 

@@ -10,8 +10,8 @@ import pytest
 from shellhook.core.errors import UserError
 from shellhook.undo import store_path
 from shellhook.undo.store import disconnect
-from tests.support import shellhook, write
-from tests.undo.trees import begin, damage_copy, entries, kept_contents, run, say, snapshot, undo
+from tests.support import write
+from tests.undo.trees import begin, damage_copy, entries, kept_contents, run, say, shellhook, snapshot, undo
 
 
 @pytest.fixture

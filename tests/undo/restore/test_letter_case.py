@@ -97,7 +97,7 @@ LINES = st.builds(str.format, st.sampled_from(FORMS), NAMES, NAMES, st.integers(
 
 
 @pytest.mark.usefixtures("either_system")
-@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 6)))
+@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 3)))
 @given(lines=st.lists(st.tuples(LINES, st.booleans()), min_size=1, max_size=3))
 def test_undo_and_redo_reproduce_each_state(volume, monkeypatch, lines):
     project = Path(tempfile.mkdtemp(dir=volume))

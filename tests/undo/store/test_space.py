@@ -11,9 +11,9 @@ from shellhook import gate, settings
 from shellhook.core import text
 from shellhook.undo import Caller, store_path, upkeep
 from shellhook.undo.store import Store
-from tests.support import ROOT, check, make_repository, promise, shellhook, write, write_settings
+from tests.support import ROOT, check, make_repository, promise, write, write_settings
 from tests.undo.agent import Agent
-from tests.undo.trees import begin, entries, hidden, kept_contents, refused, run, say, snapshot, undo
+from tests.undo.trees import begin, entries, hidden, kept_contents, refused, run, say, shellhook, snapshot, undo
 
 HARMLESS_LINES = """
 import os, sys

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from shellhook.core.errors import UserError
-from tests.support import git, shellhook, write
-from tests.undo.trees import entries, kept_contents, run, say, snapshot, undo, without_git
+from tests.support import git, write
+from tests.undo.trees import entries, kept_contents, run, say, shellhook, snapshot, undo, without_git
 
 
 def state(folder):

@@ -7,7 +7,7 @@ import pytest
 
 from shellhook.undo.restore import restorer
 from tests.support import ROOT, git, write
-from tests.undo.test_git import state
+from tests.undo.restore.test_git import state
 from tests.undo.trees import begin, entries, hidden, kept_contents, refused, run, say, snapshot, undo
 
 
@@ -187,13 +187,14 @@ def test_a_shallow_clone_stays_sound(repository, home, monkeypatch):
     git(clone, "gc", "-q")
 
 
-@pytest.fixture(params=["PG_VERSION", "ibdata1", "WiredTiger"])
+@pytest.fixture
 def server(request, dirty):
-    for name in (request.param, "base/1/table", "base/1/index", "wal/segment", "server.conf"):
+    for name in (getattr(request, "param", "PG_VERSION"), "base/1/table", "base/1/index", "wal/segment", "server.conf"):
         write(dirty / "var/db" / name, f"server's {name}")
     return dirty / "var/db"
 
 
+@pytest.mark.parametrize("server", ["PG_VERSION", "ibdata1", "WiredTiger"], indirect=True)
 def test_what_a_server_does_to_its_folder_is_no_loss_and_is_not_undone(server, dirty):
     running, _ = begin("./vacuum", dirty)
     (server / "base/1/table").rename(server / "base/1/rewritten")
@@ -218,7 +219,7 @@ def test_a_servers_folder_that_is_destroyed_by_name_returns_whole(server, dirty,
 
 
 @pytest.mark.parametrize("line", ["rm -rf var/db", "rm var/db/wal/segment"])
-def test_or_not_at_all(server, dirty, line):
+def test_a_servers_folder_that_was_used_since_does_not_return(server, dirty, line):
     run(line, dirty)
     os.utime(write(server / "base/1/table", "of a server that has run since"), (2**32, 2**32))
     since = snapshot(server)

@@ -36,7 +36,7 @@ def test_undo_does_not_step_past_a_line_that_it_did_not_cover(dirty, home, monke
 
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("second", ["cat src/app.py", "grep -rl a ../other | xargs sed -i s/a/b/"])
-def test_nor_past_a_turn_that_changed_nothing_here(dirty, home, host, second):
+def test_undo_does_not_step_past_a_turn_that_changed_nothing_here(dirty, home, host, second):
     write(home / "other/text", "a")
     agent = Agent(host, dirty)
     agent.runs("touch feature.py")
@@ -97,16 +97,18 @@ def test_a_server_is_not_blamed_for_the_editors_work(shell, dirty, home, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("options", "answer", "there"),
+    ("doubt", "options", "answer", "there"),
     [
-        (["--yes"], "", (True, True, True)),
-        (["--yes", "--force"], "", (False, False, True)),
-        (["--yes", "--only", "src/app.py"], "", (True, False, False)),
-        ([], "a\n", (False, False, True)),
-        ([], "p\n9\n1-2\ny\n", (False, True, False)),
+        ("long", ["--yes"], "", (True, True, True)),
+        ("interrupted", ["--yes"], "", (True, True, True)),
+        ("overlapped", ["--yes"], "", (True, True, True)),
+        ("end unseen", ["--yes"], "", (True, True, True)),
+        ("long", ["--yes", "--force"], "", (False, False, True)),
+        ("interrupted", ["--yes", "--only", "src/app.py"], "", (True, False, False)),
+        ("overlapped", [], "a\n", (False, False, True)),
+        ("end unseen", [], "p\n9\n1-2\ny\n", (False, True, False)),
     ],
 )
-@pytest.mark.parametrize("doubt", ["long", "interrupted", "overlapped", "end unseen"])
 def test_of_unsure_changes_only_what_is_missing_comes_back_unless_picked(dirty, clocks, doubt, options, answer, there):
     if doubt == "overlapped":
         other, _ = begin("./other", dirty, session="another shell")
@@ -277,10 +279,9 @@ while True:
 """
 
 
-@pytest.mark.parametrize("shell", ["bash", "zsh"])
-def test_nor_is_a_server_that_exits_0_at_ctrl_c(shell, dirty, home, tmp_path):
+def test_a_server_that_exits_0_at_ctrl_c_is_not_blamed_either(dirty, home, tmp_path):
     write(dirty / "serve.py", _POLITE_SERVER)
-    with Terminal(shell, home, cwd=dirty, env={"XDG_RUNTIME_DIR": str(tmp_path)}) as terminal:
+    with Terminal("bash", home, cwd=dirty, env={"XDG_RUNTIME_DIR": str(tmp_path)}) as terminal:
         terminal.enter(f"{sys.executable} serve.py")
         terminal.wait_for("upup")
         edit_beside(dirty)

@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from shellhook.core.errors import UserError
-from tests.support import git, require, shellhook
-from tests.undo.trees import begin, run, undo
+from tests.support import git, require
+from tests.undo.trees import begin, run, shellhook, undo
 
 SERVE = """
 import sqlite3, sys
