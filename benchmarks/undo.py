@@ -32,12 +32,11 @@ def _make_repository(project: Path, count: int) -> None:
 
 
 class _Lines:
-    """Lines of an unknown program. None is run."""
+    """Times Enter and the next prompt for lines of an unknown program. None is run."""
 
     def __init__(self, project: Path, is_waiting: bool) -> None:
         self._verdict = gate.check(Request("./work", cwd=str(project), source="shell"))
-        self._caller = undo.Caller("benchmark", str(project))
-        self._caller.is_waiting = is_waiting
+        self._caller = undo.Caller("benchmark", str(project), is_waiting=is_waiting)
         self._run = gate.Run(self._caller)
 
     def _timed(self, step: str) -> float:
@@ -56,7 +55,7 @@ class _Lines:
 
 
 def _memory(home: Path, project: Path) -> str:
-    """Of a real shell's checker, once it has taken the workspace's first checkpoint."""
+    """Return the memory of a real shell's checker, once it has taken the project's first checkpoint."""
     folder = shell.prepare(home, "bash", guarded=True)
     opened = shell.Shell("bash", folder)
     for line in (f"cd {project}", "touch new"):
@@ -70,7 +69,7 @@ def _memory(home: Path, project: Path) -> str:
 
 
 def _stat_all(names: dict[str, list[str]]) -> None:
-    """The least that any checkpoint in Python must do."""
+    """Stat every name, which is the least that any checkpoint in Python must do."""
     for folder, inside in names.items():
         descriptor = os.open(folder, os.O_RDONLY)
         for name in inside:
@@ -115,7 +114,9 @@ def _of_size(count: int) -> list[Row]:
             (f"{count:,} files: a person's wait for the first", f"{first:.0f} ms", "1000 ms"),
             (f"{count:,} files: checker process, resident", resident, "80 MB"),
         ]
-        return rows + [(f"{count:,} files: 100 edits of 100 B store", text.size(grown), "about 10 kB")] * (grown > 0)
+        if grown > 0:
+            rows.append((f"{count:,} files: 100 edits of 100 B store", text.size(grown), "about 10 kB"))
+        return rows
 
 
 def measure(sizes: tuple[int, ...] = _SIZES) -> list[Row]:

@@ -233,6 +233,11 @@ class Entry:
         return any(is_within(step.change.path, path) for step in self.steps)
 
     @property
+    def closed_folders(self) -> set[str]:
+        """The folders whose contents went out of sight, because the line made them or one above them unreadable."""
+        return {os.path.dirname(step.change.path) for step in self.steps if step.change.has(Trait.HIDDEN)}
+
+    @property
     def touched_caches(self) -> list[str]:
         """Folders such as node_modules in which a name came or went. No checkpoint looks inside them."""
         changes = (step.change for step in self.steps if step.change.before and step.grade != Grade.UNSURE)

@@ -82,7 +82,7 @@ def run(command, folder, **options):
 
 
 def hidden(command):
-    """So that the gate cannot tell what it does."""
+    """Wrap a command so that the gate cannot tell what it does."""
     return f"echo {command.encode().hex()} | {sys.executable} -IS -c 'import os; os.system(bytes.fromhex(input()))'"
 
 
@@ -121,7 +121,7 @@ def refused(*arguments):
 
 
 def entries():
-    """Those that changed something, or that undo did not cover. The oldest comes first."""
+    """Return the entries that changed something, or that undo did not cover, oldest first."""
     history = History(Store())
     found = [*history.newest(), *history.newest_by_other_programs()]
     listed = (entry for entry in found if entry.changes or not entry.is_covered)
@@ -140,9 +140,8 @@ def kept_contents():
 
 def damage_copy(content, instead):
     """Change the bytes of a small copy, or with None lose it."""
-    statement = (
-        "UPDATE copies SET data = ?2 WHERE data = ?1"
-        if instead
-        else "DELETE FROM copies WHERE data = ?1 AND ?2 IS NULL"
-    )
-    assert Store().query(statement, content, instead).rowcount == 1
+    if instead:
+        changed = Store().query("UPDATE copies SET data = ? WHERE data = ?", instead, content)
+    else:
+        changed = Store().query("DELETE FROM copies WHERE data = ?", content)
+    assert changed.rowcount == 1

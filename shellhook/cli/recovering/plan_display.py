@@ -17,7 +17,6 @@ from shellhook.git import state
 from shellhook.secrets import masking
 from shellhook.undo import databases, git_files, words
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import Trait
 from shellhook.undo.node import Node
 from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.plan import Plan
@@ -83,8 +82,7 @@ def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterat
     def names(paths: Sequence[str]) -> str:
         return listed([context.shown(path) for path in dict.fromkeys(paths)])
 
-    hidden = (step.change.path for entry in entries for step in entry.steps if step.change.has(Trait.HIDDEN))
-    if closed := sorted(set(map(os.path.dirname, hidden)) & plan.touches.keys()):
+    if closed := sorted({folder for entry in entries for folder in entry.closed_folders} & plan.touches.keys()):
         yield tr("then takes back what changed inside {names}, which cannot be read now", names=names(closed))
     if plan.logs:
         yield tr("left as it is, being a log that only grew: {names}", names=names(plan.logs))

@@ -93,7 +93,7 @@ class TakeBack:
     def _ask(self, plan: Plan, entries: Sequence[Entry]) -> Plan:
         """Ask whether to go on, and return the plan that the person chose. Raises UserError for a no."""
         question = tr("Redo?") if self._source == REDO else tr("Restore?")
-        if not plan.offers or self.choices.force or self.choices.only or self.choices.to:
+        if not plan.offers or self.choices.force or self.choices.is_partial:
             undo_store.confirm(question, yes=False)
             return plan
         while True:
@@ -137,6 +137,10 @@ class TakeBack:
         with locked(context.store.root + "/locks/restoring", _WAIT_SECONDS), context.store.shared_lock(_WAIT_SECONDS):
             plan, failures = self._carry_out(entries)
         plan_display.show_failures(failures, context)
+        self._fail_if_incomplete(entries, plan, failures)
+        self._say_done(entries, plan)
+
+    def _fail_if_incomplete(self, entries: Sequence[Entry], plan: Plan, failures: dict[str, str]) -> None:
         if failures or plan.missing:
             raise UserError(tr("not everything came back; entry {id} still holds what it had", id=entries[-1].id))
         if plan.left_alone and (plan.is_in_use or not plan.can_force):
@@ -145,13 +149,13 @@ class TakeBack:
             raise UserError(tr("the rest is back. To take those too, redo and repeat this with --force"))
         if plan.left_alone:
             raise UserError(tr("the rest is back. To take those too: shellhook undo {id} --force", id=entries[0].id))
-        is_partial = bool(self.choices.only or self.choices.to)
-        if not is_partial and any(entry.info.is_beyond or entry.info.uncovered for entry in entries):
+        if not self.choices.is_partial and any(entry.info.is_beyond or entry.info.uncovered for entry in entries):
             raise UserError(tr("the rest is back, but not what undo did not cover"))
+
+    def _say_done(self, entries: Sequence[Entry], plan: Plan) -> None:
         may_be_more = any(entry.touched_caches or set(entry.caveats) - {Caveat.FORMAT_1} for entry in entries)
-        done = (
-            tr("brought back all that was kept") if plan.caches or (may_be_more and not is_partial) else tr("restored")
-        )
+        is_whole = not plan.caches and (self.choices.is_partial or not may_be_more)
+        done = tr("restored") if is_whole else tr("brought back all that was kept")
         if plan.not_taken:
             done = tr("took back the rest, and left {count} as they are", count=len(plan.not_taken))
         common.say(tr("{done}; `shellhook redo` takes this back", done=done) if self._source == UNDO else done)
@@ -163,8 +167,8 @@ class TakeBack:
         """
         context = self.context
         choices = self.choices
-        rounds = new_id()
-        reverts = [] if choices.only or choices.to else [entry.id for entry in entries]
+        rounds = new_id()  # stored as the turn of each round's line, so that redo takes them together
+        reverts = [] if choices.is_partial else [entry.id for entry in entries]
         command = f"shellhook {self._source} " + (
             " ".join(entry.id for entry in entries[-3:]) if self._source == UNDO else ""
         )

@@ -11,7 +11,7 @@
 import os
 import stat
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
@@ -23,10 +23,10 @@ from shellhook.undo import databases, git_files, words
 from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import PathAction, Trait
 from shellhook.undo.git_files import GitPart
-from shellhook.undo.node import SMALL, TICK_NS, Gap, Node, has_same_attributes, has_same_content, is_same, node_at
+from shellhook.undo.node import SMALL, TICK_NS, Gap, Node, has_same_attributes, is_same, node_at
 from shellhook.undo.record import keeping, snapshots
 from shellhook.undo.restore import sqlite_files, three_way
-from shellhook.undo.restore.disk import Disk
+from shellhook.undo.restore.moves import Disk, plan_moves
 from shellhook.undo.restore.repositories import GitPlan, GitPlanner, changed_since
 from shellhook.undo.restore.targets import Choices, OptionalChange, RestoreTarget, RestoreTargets, group_of
 from shellhook.undo.timeline import Entry
@@ -111,14 +111,9 @@ def _select(targets: dict[str, RestoreTarget], only: Sequence[str]) -> dict[str,
     }
 
 
-def _may_be_moved(one: Node, other: Node) -> bool:
-    """Return whether two nodes may be one file. Contents count too, since archives can reuse an inode and a time."""
-    if one.is_folder:
-        return one.is_same_inode(other) if one.born and other.born else one.identity == other.identity
-    return one.identity == other.identity and has_same_content(one, other)
-
-
 class _Planner:
+    """Builds one plan. Its `_leave_...` methods each take some paths out of those that are due, and say why."""
+
     def __init__(
         self,
         contents: KeptContents,
@@ -148,12 +143,12 @@ class _Planner:
         """Plan to put things back where they were."""
         plan = self.plan
         self._note_offers()
-        self._move_back(targets)
+        plan.moves = plan_moves(targets, self._disk)
         self._keep_later_edits(targets)
         stashes = {path: target for path, target in targets.items() if git_files.ref_name(path) == state.STASH}
         git = GitPlanner(targets, self._disk, self._contents, self._choices.force, self._entries[0].info.moment)
         self._going = git.going
-        # Of what other programs do, no entry has the files that they made.
+        # An entry of other programs lacks the files that they made, so a journal of any age may be theirs.
         start = 0 if any(entry.info.actor == "other" for entry in self._entries) else self._start
         plan.missing |= sqlite_files.settle(targets, self._disk, self._contents, start, self._end) | git.missing
         due = {path: target for path, target in targets.items() if self._is_due(path, target)}
@@ -166,15 +161,8 @@ class _Planner:
         self._leave_holders_of_stuck_content(due, stuck, stashes)
         plan.git = [each for each in git.plans if git_files.repository_of(each.folder) not in self._staying]
         self._remove_and_write(due)
-        closed = {
-            os.path.dirname(step.change.path)
-            for entry in self._entries
-            for step in entry.steps
-            if step.change.has(Trait.HIDDEN)
-        }
-        plan.reveals_more = not closed.isdisjoint(plan.touches) or any(
-            plan.git_folder(path) in git.returning for path in plan.writes
-        )
+        opens_a_folder = any(not entry.closed_folders.isdisjoint(plan.touches) for entry in self._entries)
+        plan.reveals_more = opens_a_folder or any(plan.git_folder(path) in git.returning for path in plan.writes)
         return plan
 
     def _remove_and_write(self, due: dict[str, RestoreTarget]) -> None:
@@ -234,60 +222,6 @@ class _Planner:
         for group in self._targets.held_back & due:
             self._leave(group, tr("it was changed again, maybe by you"), can_force=True)
 
-    def _move_back(self, targets: dict[str, RestoreTarget]) -> None:
-        """Rename back what was only renamed. That needs no copy, and takes along whatever no checkpoint holds."""
-        plain = {
-            path: each
-            for path, each in targets.items()
-            if not each.git_folder or git_files.part_at(path, each.unit) == GitPart.FILE
-        }
-        arrived = {
-            each.left.inode: path
-            for path, each in plain.items()
-            if each.left and not has_same_content(each.left, each.wanted)
-        }
-        made: dict[str, str] = {}  # the moves that an undo has made before it was killed
-        for path in sorted(plain):
-            wanted = plain[path].wanted
-            origin = arrived.get(wanted.inode, "") if wanted and not plain[path].is_cut_short else ""
-            if not (wanted and origin) or is_within(path, origin) or is_within(origin, path):
-                continue
-            if (
-                self._disk.moved_part(origin)
-                or self._disk.moved_part(path)
-                or not made.keys().isdisjoint(with_parents(origin))
-            ):
-                continue
-            now = self._disk.node(origin)
-            there = self._disk.node(path)
-            if there and wanted.is_folder and not now and _may_be_moved(there, wanted):
-                made[origin] = path
-            is_free = not os.path.lexists(path) and self._can_write_in(os.path.dirname(path))
-            is_its_only_name = wanted.links == 1 or wanted.is_folder
-            if now and is_free and is_its_only_name and self._disk.holds(origin, wanted) and _may_be_moved(now, wanted):
-                self.plan.moves.append((origin, path))
-                self._disk.move(origin, path)
-        self._disk.look_again()
-        destinations = dict(self.plan.moves) | made
-        if not destinations:
-            return
-        for path, target in sorted(targets.items()):  # each folder before what is in it
-            if folder := next((each for each in with_parents(path) if each in destinations), ""):
-                targets[path] = replace(target, left=None)
-                self._retarget_moved(targets, target, folder, destinations[folder], path)
-
-    def _retarget_moved(
-        self, targets: dict[str, RestoreTarget], target: RestoreTarget, origin: str, destination: str, path: str
-    ) -> None:
-        """Judge what the entries left below a moved folder under its old name."""
-        top = targets[destination].wanted
-        moved = destination + path[len(origin) :]
-        unit = destination + target.unit[len(origin) :] if is_within(target.unit, origin) else target.unit
-        if moved in targets:
-            targets[moved] = replace(targets[moved], left=target.left)
-        elif top and top.is_entered and (unit or os.path.dirname(moved) in targets):
-            targets[moved] = RestoreTarget(None, target.left, unit, target.traits)
-
     def _keep_later_edits(self, targets: dict[str, RestoreTarget]) -> None:
         """Aim each text file that was edited after an agent at what it holds now, less the agent's edits."""
         if self._choices.force or not self._contents.store.is_writable:
@@ -328,10 +262,11 @@ class _Planner:
                 refused[folder] = tr("a database server has used it since; --to puts the earlier one elsewhere")
         for path, target in due.items():
             now = self._disk.node(path)
-            is_server = (
-                now and now.is_folder and not self._disk.holds(path, target.wanted) and databases.is_server_folder(path)
+            is_changing_folder = now and now.is_folder and not self._disk.holds(path, target.wanted)
+            folder = self._servers.around(path) or (
+                path if is_changing_folder and databases.is_server_folder(path) else ""
             )
-            if not target.has(Trait.DATABASE) and (folder := self._servers.around(path) or (path if is_server else "")):
+            if folder and not target.has(Trait.DATABASE):
                 refused[folder] = words.gap_in_words("database")
         for path in [path for path in due if refused and not refused.keys().isdisjoint(with_parents(path))]:
             del due[path]
@@ -340,6 +275,7 @@ class _Planner:
                 self._leave(folder, reason, can_force=False)
 
     def _is_as_left(self, path: str, targets: dict[str, RestoreTarget]) -> bool:
+        """Return whether a file in a server's folder has not been used since the entries."""
         now = self._disk.node(path)
         target = targets.get(path)
         if now is None or self._open_files.is_being_written(path):

@@ -18,7 +18,7 @@ from shellhook.undo.contents import KeptContents
 from shellhook.undo.facts import Trait
 from shellhook.undo.git_files import GitPart
 from shellhook.undo.node import Node, has_same_content
-from shellhook.undo.restore.disk import Disk
+from shellhook.undo.restore.moves import Disk
 from shellhook.undo.restore.targets import RestoreTarget
 
 _BY_PRODUCTS = (GitPart.OBJECT, GitPart.OBJECT_INFO, GitPart.REFLOG, GitPart.TEMPORARY)

@@ -11,7 +11,7 @@ from shellhook.undo import databases
 from shellhook.undo.contents import KeptContents
 from shellhook.undo.databases import COMPANIONS, JOURNALS, WAL_INDEX
 from shellhook.undo.node import TICK_NS, Node
-from shellhook.undo.restore.disk import Disk
+from shellhook.undo.restore.moves import Disk
 from shellhook.undo.restore.targets import RestoreTarget
 
 

@@ -1,6 +1,10 @@
-"""What each path should be again if some entries are taken back, and which of their changes the person decides on."""
+"""Works out what each path should be again if some entries are taken back.
 
-from collections.abc import Iterable, Sequence
+Paths that go back together form a *group*: a file, a database, or a repository. A group whose changes the line did not
+name is an *offer*, which the person may take or leave.
+"""
+
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -25,6 +29,11 @@ class Choices:
     force: bool = False
     switched: set[str] = field(default_factory=set)  # the offers that the person has changed from their default
     merged: dict[str, "RestoreTarget"] = field(default_factory=dict)  # the three-way merges that were already made
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the entries stay in effect, since only some files return, or they go elsewhere."""
+        return bool(self.only or self.to)
 
 
 @dataclass
@@ -71,7 +80,7 @@ class RestoreTargets:
 
     def __init__(self, entries: Sequence[Entry], choices: Choices) -> None:
         self._choices = choices
-        self._takes_all = choices.force or bool(choices.only or choices.to)
+        self._takes_all = choices.force or choices.is_partial
         self._unchecked = {
             step.change.path
             for entry in entries
@@ -87,45 +96,39 @@ class RestoreTargets:
         self.offers = self._offers(steps)
         self.held_back: set[str] = set()  # the groups with a sure change that lies behind one which is not taken
         skipped = {group for group, offer in self.offers.items() if not offer.is_taken}
-        self.by_path = (
-            self._chain(self._without(steps, skipped))
-            if skipped
-            else {path: replace(each) for path, each in self.all.items()}
-        )
+        if skipped:
+            self.by_path = self._chain(self._without(steps, skipped))
+        else:
+            self.by_path = {path: replace(target) for path, target in self.all.items()}
 
-    def _chain(self, steps: Iterable[Step]) -> dict[str, RestoreTarget]:
-        """Follow each path back from its newest change. A database's files all go back equally far."""
+    def _chain(self, steps: list[Step]) -> dict[str, RestoreTarget]:
+        """Follow each path back from its newest change, for as long as one change ended where the next began.
+
+        A database's files all go back equally far. For that, a journal that a batch lacks counts as absent then.
+        """
         targets: dict[str, RestoreTarget] = {}
-        steps = list(steps)
         journals = {step.change.path for step in steps if step.change.path.endswith(databases.JOURNALS)}
-        for _, together in groupby(steps, key=lambda step: step.change.batch):
-            changes = {step.change.path: step.change for step in together}
+        for _, batch in groupby(steps, key=lambda step: step.change.batch):
+            changes = {step.change.path: step.change for step in batch}
             absent = {path: Change(path, None, None, 0, 0) for path in journals if databases.main_file(path) in changes}
             changes = absent | changes
             stopped = set()
             for path, change in list(changes.items()):
-                part = git_files.part_of(change)
-                if path in targets and part in _MANAGED_BY_GIT and not change.has(Trait.IMPORTED):
+                if path not in targets:
+                    is_checked = path not in self._unchecked
+                    targets[path] = RestoreTarget(change.after, change.after, change.unit, change.traits, is_checked)
+                elif _is_managed_by_git(change):
                     del changes[path]
-                    continue
-                is_checked = path not in self._unchecked
-                target = targets.setdefault(
-                    path, RestoreTarget(change.after, change.after, change.unit, change.traits, is_checked)
-                )
-                is_remade = part in (GitPart.INDEX, GitPart.REFLOG, GitPart.TEMPORARY) or _is_sqlite_index(
-                    path, changes
-                )
-                if target.is_cut_short or not (
-                    is_remade or not is_checked or has_same_content(target.wanted, change.after)
-                ):
+                elif not _leads_on(targets[path], change, changes):
                     stopped.add(databases.main_file(path))
             for path, change in changes.items():
+                target = targets[path]
                 if self._choices.force or databases.main_file(path) not in stopped:
-                    targets[path].passed.append(change.after)
-                    targets[path].wanted = change.before
+                    target.passed.append(change.after)
+                    target.wanted = change.before
                 else:
-                    targets[path].is_cut_short = True
-                    targets[path].earlier.append((change.before, change.after))
+                    target.is_cut_short = True
+                    target.earlier.append((change.before, change.after))
         return targets
 
     def _offers(self, steps: list[Step]) -> dict[str, OptionalChange]:
@@ -135,11 +138,7 @@ class RestoreTargets:
             change = step.change
             target = self.all[step.change.path]
             part = git_files.part_of(change)
-            if (
-                step.grade == Grade.NAMED
-                or (part in _MANAGED_BY_GIT and not change.has(Trait.IMPORTED))
-                or git_files.is_remote_tracking(change.path)
-            ):
+            if step.grade == Grade.NAMED or _is_managed_by_git(change) or git_files.is_remote_tracking(change.path):
                 continue
             is_taken = self._takes_all or step.grade == Grade.SEEN or change.after is None
             is_folder = not change.unit and all(node is None or node.is_folder for node in (target.wanted, target.left))
@@ -200,8 +199,20 @@ def _is_only_touched(change: Change) -> bool:
     return change.after is not None and change.after.is_folder and is_same(change.before, change.after)
 
 
-def _is_sqlite_index(path: str, changes: dict[str, Change]) -> bool:
-    return path.endswith(databases.WAL_INDEX) and databases.main_file(path) + databases.WAL in changes
+def _is_managed_by_git(change: Change) -> bool:
+    return git_files.part_of(change) in _MANAGED_BY_GIT and not change.has(Trait.IMPORTED)
+
+
+def _leads_on(target: RestoreTarget, change: Change, batch: dict[str, Change]) -> bool:
+    """Return whether an older change left a path as the newer ones found it, so that it can be taken back too."""
+    if target.is_cut_short:
+        return False
+    if not target.is_checked or has_same_content(target.wanted, change.after):
+        return True
+    # Git and SQLite rewrite these at any time, so a difference is nobody's edit.
+    path = change.path
+    is_wal_index = path.endswith(databases.WAL_INDEX) and databases.main_file(path) + databases.WAL in batch
+    return is_wal_index or git_files.part_of(change) in (GitPart.INDEX, GitPart.REFLOG, GitPart.TEMPORARY)
 
 
 def _as_visible(step: Step, entry: Entry) -> list[Step]:
