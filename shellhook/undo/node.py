@@ -1,5 +1,6 @@
 """Describes what is at a path at one moment, and compares two such descriptions."""
 
+import errno
 import hashlib
 import os
 import stat
@@ -116,6 +117,10 @@ def node_at(path: str) -> Node | None:
         node = Node.from_stat(path, os.lstat(path))
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
+    except OSError as error:
+        if error.errno == errno.ELOOP:  # a folder on the way has become a link that leads in a circle
+            return None
+        raise
     return node if node.file_type in _KEPT_TYPES else None
 
 

@@ -148,6 +148,16 @@ def test_what_came_into_a_moved_folder_goes_though_it_was_changed_later(work):
     assert snapshot(work) == before
 
 
+def test_a_link_to_itself_that_became_a_folder_comes_back(work):
+    (work / "a").symlink_to("a")
+    before = snapshot(work)
+    run("rm a; mkdir a; echo text > a/inner", work)
+    undo("--yes")
+    assert snapshot(work) == before
+    say("redo", "--yes")
+    assert (work / "a/inner").exists()
+
+
 def test_rsync_with_delete(work):
     require("rsync")
     for name in ("from/both", "to/both", "to/extra/only"):
