@@ -5,12 +5,14 @@ import stat
 import subprocess
 import sys
 import time
+from contextlib import chdir
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
 
 from shellhook import gate
-from shellhook.cli.root import cli
+from shellhook.cli.root import cli, main
 from shellhook.core.errors import UserError
 from shellhook.system import clock
 from shellhook.undo import Caller, upkeep
@@ -62,7 +64,7 @@ def without_git(tree):
 
 
 def begin(command, folder, is_waiting=False, **options):
-    """What the gate does before a line. Returns the run, and the notices."""
+    """What the gate does before a line. Return the run, and the notices."""
     caller = Caller(options.get("session", "shell"), str(folder), os.getpid())
     caller.turn, caller.is_waiting = options.pop("turn", ""), is_waiting
     caller.is_agent = options.get("actor") == "agent"
@@ -71,7 +73,7 @@ def begin(command, folder, is_waiting=False, **options):
 
 
 def run(command, folder, **options):
-    """Really run a line behind the gate, and then do the upkeep that a checker would. Returns the notices."""
+    """Really run a line behind the gate, and then do the upkeep that a checker would. Return the notices."""
     running, notices = begin(command, folder, **options)
     done = subprocess.run(["bash", "-c", command], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
     notices += running.end(done.returncode)
@@ -80,12 +82,12 @@ def run(command, folder, **options):
 
 
 def hidden(command):
-    """So that the gate cannot tell what it does."""
+    """Wrap a command so that the gate cannot tell what it does."""
     return f"echo {command.encode().hex()} | {sys.executable} -IS -c 'import os; os.system(bytes.fromhex(input()))'"
 
 
 def say(*arguments, answer=""):
-    """A command of ours in this process and its folder. Returns what it printed; an error is raised."""
+    """A command of ours in this process and its folder. Return what it printed; an error is raised."""
     result = CliRunner().invoke(cli, list(map(str, arguments)), input=answer)
     if result.exception and not isinstance(result.exception, SystemExit):
         result.exception.add_note(result.output)
@@ -94,40 +96,52 @@ def say(*arguments, answer=""):
     return result.output
 
 
+def shellhook(*arguments, cwd=".", input=""):
+    """Like `tests.support.shellhook`, but in this process, which saves starting Python."""
+    words = ["shellhook", *map(str, arguments)]
+    with chdir(cwd), mock.patch.object(sys, "argv", words), CliRunner().isolation(input) as (out, errors, _):
+        with pytest.raises(SystemExit) as exited:
+            main()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        return subprocess.CompletedProcess(
+            words, exited.value.code, out.getvalue().decode(), errors.getvalue().decode()
+        )
+
+
 def undo(*arguments, answer=""):
     return say("undo", *arguments, answer=answer)
 
 
 def refused(*arguments):
-    """An undo that must exit 1. Returns all that it said."""
+    """An undo that must exit 1. Return all that it said."""
     with pytest.raises(UserError) as caught:
         undo(*arguments)
     return "".join(caught.value.__notes__) + str(caught.value)
 
 
 def entries():
-    """Those that changed something, or that undo did not cover. The oldest comes first."""
+    """Return the entries that changed something, or that undo did not cover, oldest first."""
     history = History(Store())
-    found = [*history.newest(), *history.newest_of_nobody()]
+    found = [*history.newest(), *history.newest_by_other_programs()]
     listed = (entry for entry in found if entry.changes or not entry.is_covered)
-    return sorted(listed, key=lambda entry: entry.began.moment)
+    return sorted(listed, key=lambda entry: entry.info.moment)
 
 
 def open_lines():
-    return [line.began.command for line in Journal(Store()).pending()]
+    return [line.info.command for line in Journal(Store()).pending()]
 
 
 def kept_contents():
     store = Store()
-    rows = store.query("SELECT content, size FROM copies").fetchall()
+    rows = store.rows("SELECT content, size FROM copies")
     return {Copies(store).read(content, 0, size) for content, size in rows}
 
 
 def damage_copy(content, instead):
     """Change the bytes of a small copy, or with None lose it."""
-    statement = (
-        "UPDATE copies SET data = ?2 WHERE data = ?1"
-        if instead
-        else "DELETE FROM copies WHERE data = ?1 AND ?2 IS NULL"
-    )
-    assert Store().query(statement, content, instead).rowcount == 1
+    if instead:
+        changed = Store().query("UPDATE copies SET data = ? WHERE data = ?", instead, content)
+    else:
+        changed = Store().query("DELETE FROM copies WHERE data = ?", content)
+    assert changed.rowcount == 1

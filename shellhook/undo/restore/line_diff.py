@@ -2,9 +2,11 @@
 
 import bisect
 import difflib
+import io
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
+LARGEST_TEXT = 1_000_000  # bytes; a larger file is neither compared nor merged
 _LARGEST_GAP = 1_000_000  # old lines times new lines; a larger stretch with no unique line is shown as replaced
 
 
@@ -13,7 +15,8 @@ class Matcher(difflib.SequenceMatcher[Hashable]):
 
     def __init__(self, old: Sequence[Hashable], new: Sequence[Hashable]) -> None:
         super().__init__(None, (), ())
-        self._old, self._new = old, new
+        self._old = old
+        self._new = new
 
     def get_matching_blocks(self) -> list[difflib.Match]:
         old, new = self._old, self._new
@@ -29,13 +32,15 @@ class Matcher(difflib.SequenceMatcher[Hashable]):
                     blocks[-1] = blocks[-1]._replace(size=blocks[-1].size + size)
                 elif size:
                     blocks.append(difflib.Match(first, second, size))
-            start_old, start_new = at_old + 1, at_new + 1
+            start_old = at_old + 1
+            start_new = at_new + 1
         return [*blocks, difflib.Match(len(old), len(new), 0)]
 
 
 def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
     """Return the places of the longest run of unique lines that both versions have in the same order."""
-    in_old, in_new = Counter(old), Counter(new)
+    in_old = Counter(old)
+    in_new = Counter(new)
     places = {line: place for place, line in enumerate(new) if in_old[line] == in_new[line] == 1}
     ends: list[tuple[int, int]] = []  # the best last pair for a run of each length
     before: dict[tuple[int, int], tuple[int, int] | None] = {}
@@ -64,14 +69,28 @@ def _in_gap(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[
     yield len(old) - tail, len(new) - tail, tail
 
 
-def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
-    """Yield a unified diff, less the two lines that name the file. The lines keep their own ends."""
-    for group in Matcher(old, new).get_grouped_opcodes():
-        yield f"@@ -{_span(group[0][1], group[-1][2])} +{_span(group[0][3], group[-1][4])} @@\n"
+def hunks(old: bytes, new: bytes) -> Iterator[str]:
+    """Yield the lines of a unified diff, without their newlines and without the two that name the file."""
+    old_lines, new_lines = _lines(old), _lines(new)
+    for group in Matcher(old_lines, new_lines).get_grouped_opcodes():
+        yield f"@@ -{_span(group[0][1], group[-1][2])} +{_span(group[0][3], group[-1][4])} @@"
         for kind, start_old, stop_old, start_new, stop_new in group:
-            yield from ((" " if kind == "equal" else "-") + line for line in old[start_old:stop_old])
-            if kind != "equal":
-                yield from ("+" + line for line in new[start_new:stop_new])
+            if kind == "equal":
+                yield from _with_sign(" ", old_lines[start_old:stop_old])
+            else:
+                yield from _with_sign("-", old_lines[start_old:stop_old])
+                yield from _with_sign("+", new_lines[start_new:stop_new])
+
+
+def _lines(content: bytes) -> list[str]:
+    return [line.decode(errors="surrogateescape") for line in io.BytesIO(content)]
+
+
+def _with_sign(sign: str, lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        yield sign + line.removesuffix("\n")
+        if not line.endswith("\n"):
+            yield "\\ No newline at end of file"
 
 
 def _span(start: int, stop: int) -> str:

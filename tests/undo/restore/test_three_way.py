@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.three_way import merge
-from tests.support import shellhook, write
+from tests.support import write
 from tests.undo.agent import Agent
+from tests.undo.trees import shellhook
 
 CODE = "import os\n\n\ndef one():\n    return 1\n\n\ndef two():\n    return 2\n"
 
@@ -99,4 +100,4 @@ def test_a_diff_leads_from_one_version_to_the_other(old, new):
         kept += old[start:stop]
         made += old[start:stop] if kind == "equal" else new[first:last]
     assert (kept, made) == (old, new)
-    assert bool(list(line_diff.hunks(old, new))) == (old != new)
+    assert bool(list(line_diff.hunks("\n".join(old).encode(), "\n".join(new).encode()))) == (old != new)

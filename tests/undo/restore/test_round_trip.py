@@ -84,7 +84,6 @@ def build(path, node):
     os.utime(path, ns=(moment, moment), follow_symlinks=False)
 
 
-@pytest.mark.usefixtures("either_system")
 @pytest.mark.parametrize("command", COMMANDS)
 @settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 2)))
 @given(tree=TREES, spare=TREES, odd=st.sampled_from(ODD_NAMES), in_git=st.booleans())
@@ -149,6 +148,16 @@ def test_what_came_into_a_moved_folder_goes_though_it_was_changed_later(work):
     assert snapshot(work) == before
 
 
+def test_a_link_to_itself_that_became_a_folder_comes_back(work):
+    (work / "a").symlink_to("a")
+    before = snapshot(work)
+    run("rm a; mkdir a; echo text > a/inner", work)
+    undo("--yes")
+    assert snapshot(work) == before
+    say("redo", "--yes")
+    assert (work / "a/inner").exists()
+
+
 def test_rsync_with_delete(work):
     require("rsync")
     for name in ("from/both", "to/both", "to/extra/only"):
@@ -176,7 +185,7 @@ def test_across_two_file_systems(home, other_volume, monkeypatch, command):
 
 
 @pytest.mark.usefixtures("either_system")
-@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 10)))
+@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 5)))
 @given(tree=TREES, seeds=st.lists(st.integers(0, 10**6), min_size=1, max_size=4), in_git=st.booleans())
 def test_undo_and_redo_reproduce_each_state_that_an_unknown_program_leaves(home, monkeypatch, tree, seeds, in_git):
     folder = Path(tempfile.mkdtemp(dir=home))

@@ -10,8 +10,8 @@ import pytest
 from shellhook.core.errors import UserError
 from shellhook.undo import store_path
 from shellhook.undo.store import disconnect
-from tests.support import shellhook, write
-from tests.undo.trees import begin, damage_copy, entries, kept_contents, run, say, snapshot, undo
+from tests.support import write
+from tests.undo.trees import begin, damage_copy, entries, kept_contents, run, say, shellhook, snapshot, undo
 
 
 @pytest.fixture
@@ -97,6 +97,14 @@ def test_diff_shows_text_as_text_and_changes_nothing(dirty):
         assert line in shown.splitlines()
     assert "image differs" in shown
     assert snapshot(dirty) == before
+
+
+def test_diff_in_a_pipe_hides_a_key_that_spans_lines(work):
+    body = "bm90IGEgcmVhbCBrZXkgYXQgYWxs" * 2
+    write(work / "notes.txt", f"-----BEGIN PRIVATE KEY-----\n{body}\n{body}\n-----END PRIVATE KEY-----\nlast\n")
+    run("rm notes.txt", work)
+    shown = undo("--diff")
+    assert ("+last" in shown, body in shown) == (True, False)
 
 
 def test_a_file_that_has_changed_since_is_left_alone_unless_forced(work, deleted):
@@ -204,7 +212,7 @@ def test_purge_takes_one_or_all(work, deleted):
     undo("--purge", entries()[1].id, "--yes")
     with pytest.raises(UserError):
         undo("--purge", answer="n\n")
-    assert [entry.began.command for entry in entries()] == ["rm -rf notes", "rm b"]
+    assert [entry.info.command for entry in entries()] == ["rm -rf notes", "rm b"]
     assert b"a" not in kept_contents()
     undo("--purge", "--yes")
     assert (entries(), kept_contents()) == ([], set())

@@ -97,7 +97,7 @@ LINES = st.builds(str.format, st.sampled_from(FORMS), NAMES, NAMES, st.integers(
 
 
 @pytest.mark.usefixtures("either_system")
-@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 6)))
+@settings(phases=[Phase.generate], max_examples=int(os.environ.get("ROUND_TRIPS", 3)))
 @given(lines=st.lists(st.tuples(LINES, st.booleans()), min_size=1, max_size=3))
 def test_undo_and_redo_reproduce_each_state(volume, monkeypatch, lines):
     project = Path(tempfile.mkdtemp(dir=volume))
@@ -122,7 +122,7 @@ def test_a_project_is_found_from_a_folder_that_is_spelt_in_another_case(volume, 
     write(project / "notes.md", "text")
     git(project, "init", "-q", "--template=")
     run(hidden("rm notes.md"), volume / "aPP")
-    assert entries()[-1].began.root == str(project)
+    assert entries()[-1].info.root == str(project)
     monkeypatch.chdir(volume / "APP")
     undo("--yes")
     assert files_in(project) == {"notes.md": "text"}

@@ -11,9 +11,9 @@ from shellhook import gate, settings
 from shellhook.core import text
 from shellhook.undo import Caller, store_path, upkeep
 from shellhook.undo.store import Store
-from tests.support import ROOT, check, make_repository, promise, shellhook, write, write_settings
+from tests.support import ROOT, check, make_repository, promise, write, write_settings
 from tests.undo.agent import Agent
-from tests.undo.trees import begin, entries, hidden, kept_contents, refused, run, say, snapshot, undo
+from tests.undo.trees import begin, entries, hidden, kept_contents, refused, run, say, shellhook, snapshot, undo
 
 HARMLESS_LINES = """
 import os, sys
@@ -217,7 +217,7 @@ def test_copies_expire_with_time_and_not_with_the_date(work, clocks):
         clocks.set_date(days_ahead)
         run(f"rm {name}", work)
     clocks.set_date(0)
-    assert [entry.began.command for entry in entries() if entry.began.command] == ["rm a", "rm b", "rm c"]
+    assert [entry.info.command for entry in entries() if entry.info.command] == ["rm a", "rm b", "rm c"]
     assert "rm c" in undo("--diff")
     clocks.let_pass(16 * 86400)
     assert "no entry is kept" in undo("--list")
