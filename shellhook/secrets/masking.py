@@ -1,11 +1,15 @@
 """Masks the secrets in a text. Every text goes through `mask` before it is stored or sent to a model."""
 
+import io
+import re
+
 from shellhook import settings
 from shellhook.core.kinds import Span
 from shellhook.effects import catalog
 from shellhook.secrets import options, shapes
 
 _SHORTEST_REPEATED = 4  # a shorter secret would turn up in another text by chance
+_WITHIN_A_LINE = re.compile(r"[^\n]+")
 
 
 def mask(text: str, beside: str = "") -> str:
@@ -20,6 +24,13 @@ def mask(text: str, beside: str = "") -> str:
             spans.append((position, position + len(secret)))
             position = text.find(secret, position + len(secret))
     return shapes.hide(text, spans)
+
+
+def mask_lines(lines: list[str]) -> list[str]:
+    """Mask the lines of one text, each with its newline, so that every line keeps its place."""
+    text = "".join(lines)
+    spans = [part.span() for start, end in _secret_spans(text) for part in _WITHIN_A_LINE.finditer(text, start, end)]
+    return io.StringIO(shapes.hide(text, spans), newline="\n").readlines()
 
 
 def _secret_spans(text: str) -> list[Span]:

@@ -89,3 +89,8 @@ def test_the_top_of_a_large_dump_is_read(project):
         Risk.HIGH,
         Risk.LOW,
     ]
+
+
+@pytest.mark.parametrize("template", ["%.1s", "%c", "%.4s"])
+def test_printf_may_cut_a_path_short(template):
+    assert check(f"""rm -rf "$(printf {template} /usr/../tmp/scratch)" """, static=True).risk == Risk.CRITICAL

@@ -14,7 +14,6 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import with_parents
 from shellhook.evidence.impact import count_files, listed
 from shellhook.git import state
-from shellhook.secrets import masking
 from shellhook.undo import databases, git_files, words
 from shellhook.undo.contents import KeptContents
 from shellhook.undo.node import Node
@@ -127,11 +126,9 @@ def _diff_of(path: str, plan: Plan, contents: KeptContents, name: str, hides_sec
     kept = _kept_text(node, plan.sources.get(path, ""), contents) if node and node.is_file else b""
     if now is None or kept is None:
         return [tr("{name} differs, and is binary, large or unreadable", name=name)]
-    hunks = list(line_diff.hunks(now, kept))
+    hunks = list(line_diff.hunks(now, kept, hides_secrets))
     if not hunks:
         return []
-    if hides_secrets:  # as a whole, since a key may span many lines
-        hunks = masking.mask("\n".join(hunks)).split("\n")
     return ["--- " + tr("{name} (now)", name=name), "+++ " + tr("{name} (kept)", name=name), *hunks]
 
 

@@ -17,7 +17,6 @@ from shellhook.core.model import FILE_CHANGES, Request
 from shellhook.effects import git_work
 from shellhook.effects.walker import analyse
 from shellhook.evidence.impact import listed
-from shellhook.secrets import masking
 from shellhook.store import decisions
 from shellhook.system import spellings
 from shellhook.undo import git_files, words
@@ -248,11 +247,9 @@ class Reports:
         """Return the hunks, going forward. Empty if the change has a remark instead."""
         if change.remark:
             return []
-        if masks:  # as a whole, since a key may span many lines
-            return masking.mask("\n".join(self._hunks(change))).split("\n")
-        return list(self._hunks(change))
+        return list(self._hunks(change, masks))
 
-    def _hunks(self, change: FileChange) -> Iterator[str]:
+    def _hunks(self, change: FileChange, masks: bool = False) -> Iterator[str]:
         if change.is_folder:
             raise _NoDiff(tr("folder"))
         if places.may_hold_secret(change.path):
@@ -261,7 +258,7 @@ class Reports:
             if before and after and before.mode != after.mode:
                 yield f"@@ mode {stat.S_IMODE(before.mode):o} → {stat.S_IMODE(after.mode):o} @@"
             if not has_same_content(before, after):
-                yield from line_diff.hunks(self._text(before), self._text(after))
+                yield from line_diff.hunks(self._text(before), self._text(after), hides_secrets=masks)
 
     def _text(self, node: Node | None) -> bytes:
         if node is None or not node.is_file:

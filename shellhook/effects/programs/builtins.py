@@ -183,13 +183,25 @@ def printf(run: Invocation) -> Stream:
     printed = []
     for start in range(0, max(len(values), 1), len(pieces)) if pieces else [0]:
         filling = [*values[start : start + len(pieces)], *[""] * len(pieces)]
-        filled = (value + piece.lstrip("-+ #0123456789.*")[1:] for value, piece in zip(filling, pieces, strict=False))
+        filled = (_converted(value, piece) for value, piece in zip(filling, pieces, strict=False))
         printed.append(run.walker.charged(head + "".join(filled)))
     text = "".join(printed).replace("\0", "%")
     if "-v" in run.flags:
         _store(run, run.flag("-v"), Variable(text, text))
         return SILENT
     return _printed(run, text)
+
+
+def _converted(value: str, piece: str) -> str:
+    """Return what printf prints for a value and the piece of its template that follows the `%`.
+
+    A precision may cut a path down to `/`. Padding cannot make one more dangerous, so it is left out.
+    """
+    if precision := re.match(r"-?\d*\.(\d{0,9})[sb]", piece):
+        value = value[: int(precision[1] or 0)]
+    elif piece.startswith("c"):
+        value = value[:1]
+    return value + piece.lstrip("-+ #0123456789.*")[1:]
 
 
 def _printed(run: Invocation, text: str) -> Stream:

@@ -6,6 +6,9 @@ import io
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
+from shellhook.secrets import masking
+from shellhook.secrets.shapes import MASK
+
 LARGEST_TEXT = 1_000_000  # bytes; a larger file is neither compared nor merged
 _LARGEST_GAP = 1_000_000  # old lines times new lines; a larger stretch with no unique line is shown as replaced
 
@@ -69,14 +72,22 @@ def _in_gap(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[
     yield len(old) - tail, len(new) - tail, tail
 
 
-def hunks(old: bytes, new: bytes) -> Iterator[str]:
-    """Yield the lines of a unified diff, without their newlines and without the two that name the file."""
+def hunks(old: bytes, new: bytes, hides_secrets: bool = False) -> Iterator[str]:
+    """Yield the lines of a unified diff, without their newlines and without the two that name the file.
+
+    Secrets are found in each whole version, since a hunk may show only the middle of a key.
+    """
     old_lines, new_lines = _lines(old), _lines(new)
-    for group in Matcher(old_lines, new_lines).get_grouped_opcodes():
+    groups = Matcher(old_lines, new_lines).get_grouped_opcodes()
+    if hides_secrets:
+        old_lines, new_lines = masking.mask_lines(old_lines), masking.mask_lines(new_lines)
+    for group in groups:
         yield f"@@ -{_span(group[0][1], group[-1][2])} +{_span(group[0][3], group[-1][4])} @@"
         for kind, start_old, stop_old, start_new, stop_new in group:
             if kind == "equal":
-                yield from _with_sign(" ", old_lines[start_old:stop_old])
+                # A line may be a secret in only one version, so show it as the version that hides more does.
+                pairs = zip(old_lines[start_old:stop_old], new_lines[start_new:stop_new], strict=True)
+                yield from _with_sign(" ", [max(pair, key=lambda line: line.count(MASK)) for pair in pairs])
             else:
                 yield from _with_sign("-", old_lines[start_old:stop_old])
                 yield from _with_sign("+", new_lines[start_new:stop_new])

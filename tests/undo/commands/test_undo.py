@@ -107,6 +107,15 @@ def test_diff_in_a_pipe_hides_a_key_that_spans_lines(work):
     assert ("+last" in shown, body in shown) == (True, False)
 
 
+def test_a_diff_hides_a_key_of_which_it_shows_only_the_end(work):
+    body = [f"MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC{number}" for number in range(9)]
+    write(work / "notes.txt", "\n".join(["-----BEGIN PRIVATE KEY-----", *body, "-----END PRIVATE KEY-----", ""]))
+    run("echo last >> notes.txt", work)
+    shown = undo("--diff")
+    assert "-last" in shown
+    assert "MIIEv" not in shown
+
+
 def test_a_file_that_has_changed_since_is_left_alone_unless_forced(work, deleted):
     write(work / "notes/a.txt", "written since")
     write(work / "notes/deep", "a file where a folder was")
