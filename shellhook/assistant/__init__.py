@@ -1,1 +1,1 @@
-"""From words to a command that is explained, gated, run and remembered."""
+"""Turns words into a command, which is then explained, checked by the gate, run and remembered."""

@@ -1,4 +1,4 @@
-"""What a model is told about the surroundings. Each part has its switch under `[ask.context]`."""
+"""Gathers what a model is told about the surroundings. Each part has a switch under `[ask.context]`."""
 
 import os
 import platform
@@ -10,8 +10,8 @@ from shellhook.assistant import commit_changes, privacy, recent
 from shellhook.assistant.situation import Situation, user_name
 from shellhook.core import text
 
-_NAMES = 30
-_LINES = 50
+_MOST_NAMES = 30
+_MOST_LINES = 50
 _LONGEST_LINE = 400
 _TAIL_BYTES = 64 << 10
 
@@ -22,8 +22,8 @@ def gather(situation: Situation, request: str) -> dict[str, Any]:
         "names": lambda: _names(situation.cwd),
         "identity": lambda: {"user": user_name(), "host": platform.node()},
         "commands": lambda: [privacy.extract(command, _LONGEST_LINE) for command in recent.commands(situation)],
-        "target": lambda: _spelled(situation, recent.last_target(situation)),
-        "viewed_file": lambda: _viewed(situation),
+        "target": lambda: _last_target(situation),
+        "viewed_file": lambda: _end_of_viewed_file(situation),
         "date": lambda: time.strftime("%A %Y-%m-%d, UTC%z"),
         "git": lambda: commit_changes.state(situation.cwd),
         "programs": lambda: _programs(request, situation.cwd),
@@ -33,25 +33,26 @@ def gather(situation: Situation, request: str) -> dict[str, Any]:
 
 
 def _programs(request: str, cwd: str) -> dict[str, list[str]]:
-    from shellhook.assistant import examples  # noqa: PLC0415
+    from shellhook.assistant import examples  # noqa: PLC0415 - a local answer does not load the examples
 
     return examples.usual_programs(request, cwd)
 
 
-def _spelled(situation: Situation, path: str) -> str:
-    return path and situation.spelled(path)
+def _last_target(situation: Situation) -> str:
+    path = recent.last_target(situation)
+    return situation.spelled(path) if path else ""
 
 
 def _names(folder: str) -> list[str]:
-    """Hidden names come last, so that they do not crowd out the others."""
+    """Return the folder's first names. Hidden names come last, so that they do not crowd out the others."""
     try:
         names = sorted(os.listdir(folder), key=lambda name: (name.startswith("."), name.lower()))
     except OSError:
         return []
-    return [name + "/" * os.path.isdir(os.path.join(folder, name)) for name in names[:_NAMES]]
+    return [name + "/" if os.path.isdir(os.path.join(folder, name)) else name for name in names[:_MOST_NAMES]]
 
 
-def _viewed(situation: Situation) -> dict[str, str] | None:
+def _end_of_viewed_file(situation: Situation) -> dict[str, str] | None:
     path = recent.viewed_file(situation)
     if not path or privacy.is_secret_file(path):
         return None
@@ -63,7 +64,8 @@ def _viewed(situation: Situation) -> dict[str, str] | None:
         return None
     if "\0" in tail or "PRIVATE KEY-----" in tail:
         return None
-    # A line that was cut at its start may have lost the name that marks its value as a secret.
-    lines = privacy.extract(tail, _TAIL_BYTES).splitlines()[bool(start) :][-_LINES:]
-    shown = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines)
+    lines = privacy.extract(tail, _TAIL_BYTES).splitlines()
+    if start:  # the first line was cut, and may have lost the name that marks its value as a secret
+        lines = lines[1:]
+    shown = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines[-_MOST_LINES:])
     return {"path": situation.spelled(path), "last_lines": shown}

@@ -1,8 +1,7 @@
-"""What one request leaves for the next in the same shell: its plan, the log that it was about, and its command if
-that has not run.
-"""
+"""Keeps what one request leaves for the next in the same shell.
 
-from __future__ import annotations
+That is its plan, the log that it was about, and its command if that has not run.
+"""
 
 import contextlib
 import hashlib
@@ -23,23 +22,40 @@ _REMEMBERED_SECONDS = 12 * 3600
 _RECORDS = Records("conversations")
 _UNRUN_SECONDS = 3600
 
+Topic = dict[
+    str, Any
+]  # the last question about a log, as `recent.make_topic` keeps it for JSON; empty if there is none
+
 
 @dataclass
 class Progress:
+    """How far a request has got. It is saved as JSON between the processes that work on one request."""
+
     request: str
     steps: list[str]  # in words
-    done: int = 0
-    fixes: int = 0
+    done: int = 0  # steps
+    fixes: int = 0  # failures so far, for each of which a fix may be offered
     earlier: list[dict[str, Any]] = field(default_factory=list)  # each finished step, as a model may be told of it
     just_printed: list[str] = field(default_factory=list)  # the paths that the last step made or printed
-    running: dict[str, Any] = field(default_factory=dict)  # the accepted command, as `results.watch` notes it
-    topic: dict[str, Any] = field(default_factory=dict)  # the last question about a log, as `topics.note` keeps it
+    running: dict[str, Any] = field(default_factory=dict)  # the accepted command, as `results.note_before_run` notes it
+    topic: Topic = field(default_factory=dict)
     on_the_line: str = ""  # the present step's command, if Ctrl-X put it there
     lines_before: int = 0  # how many lines the shell had run by then
 
+    @property
+    def is_plan(self) -> bool:
+        return len(self.steps) > 1
+
+    @property
+    def step(self) -> str:
+        return self.steps[self.done]
+
 
 def load(situation: Situation) -> Progress | None:
-    """It only adds to a request, so one that is old or cannot be read counts as none."""
+    """Return this shell's saved progress.
+
+    It only adds to a request, so one that is old or unreadable counts as none.
+    """
     try:
         return Progress(**_read(situation, _name(situation), _REMEMBERED_SECONDS))
     except (OSError, ValueError, TypeError):
@@ -47,7 +63,7 @@ def load(situation: Situation) -> Progress | None:
 
 
 def save(situation: Situation, progress: Progress) -> None:
-    """Under the history's rules: nothing if that is off or the request starts with a space, and no secret."""
+    """Save with secrets masked. As with the history, save nothing if that is off or the request starts with a space."""
     if not situation.settings["ask.history"] or progress.request.startswith(" "):
         return
     kept = asdict(progress) | {
@@ -60,8 +76,8 @@ def save(situation: Situation, progress: Progress) -> None:
     _write(_name(situation), kept)
 
 
-def unrun(situation: Situation) -> Proposal | None:
-    """The command that was given last, if it was in this folder and no line has run since."""
+def load_unrun(situation: Situation) -> Proposal | None:
+    """Return the command that was given last, if that was in this folder and no line has run since."""
     try:
         kept = _read(situation, _name(situation, "unrun"), _UNRUN_SECONDS)
         proposal = Proposal(**kept["proposal"])
@@ -72,16 +88,21 @@ def unrun(situation: Situation) -> Proposal | None:
 
 
 def keep_unrun(situation: Situation, proposal: Proposal | None) -> None:
-    """One that holds a secret is not kept: masked, it would be another command."""
+    """Replace the command that waits to run. One with a secret is not kept: masked, it would be another command."""
     name = _name(situation, "unrun")
     with contextlib.suppress(OSError):
         _RECORDS.remove(name)
-    if proposal and situation.settings["ask.history"]:
-        texts = (proposal.command, proposal.request, *(text for turn in proposal.turns for text in turn))
-        key_variable = situation.settings["model.api_key_env"]
-        if all(masking.mask(privacy.without_key(text, key_variable)) == text for text in texts):
-            plain = replace(proposal, topic=None, candidates=[], later_steps=[], repairs="")
-            _write(name, {"moment": _moment(situation), "proposal": asdict(plain)})
+    if not (proposal and situation.settings["ask.history"]):
+        return
+    texts = [proposal.command, proposal.request, *(text for turn in proposal.turns for text in turn)]
+    key_variable = situation.settings["model.api_key_env"]
+    if all(masking.mask(privacy.without_key(text, key_variable)) == text for text in texts):
+        plain = replace(proposal, topic=None, candidates=[], later_steps=[], repairs="")
+        _write(name, {"moment": _moment(situation), "proposal": asdict(plain)})
+
+
+def forget_all() -> None:
+    shutil.rmtree(_RECORDS.folder, ignore_errors=True)
 
 
 def _moment(situation: Situation) -> list[str | int]:
@@ -97,16 +118,12 @@ def _read(situation: Situation, name: str, seconds: int) -> Any:
 
 
 def _write(name: str, kept: dict[str, Any]) -> None:
-    with contextlib.suppress(OSError):  # the history's own failure is told, and it lies in the same folder
+    with contextlib.suppress(OSError):  # the history lies in the same folder, and reports the same failure
         _RECORDS.write(name, json.dumps(kept))
         _RECORDS.remove_older_than(_REMEMBERED_SECONDS)
 
 
-def forget_all() -> None:
-    shutil.rmtree(_RECORDS.folder, ignore_errors=True)
-
-
 def _name(situation: Situation, part: str = "progress") -> str:
-    """Another version starts its own conversation, so the file's fields need no migration."""
+    """Return the record's name. It depends on our version, so that the record's fields never need a migration."""
     name = hashlib.sha256(os.fsencode(f"{__version__} {situation.session}")).hexdigest()[:16]
     return f"{name}-{part}.json"

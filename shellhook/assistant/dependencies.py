@@ -1,6 +1,4 @@
-"""Keeping a change to many files out of folders that are not the person's own: .git, node_modules and their like."""
-
-from __future__ import annotations
+"""Keeps a change to many files out of folders that are not the person's own work, such as .git and node_modules."""
 
 import os
 import re
@@ -12,11 +10,11 @@ from shellhook.core.verdict import Verdict
 from shellhook.places import disposable
 from shellhook.system.files import is_off_limits
 
-# Compiled Python is what people mean to delete from __pycache__, and no text edit matches it.
+# __pycache__ is not spared: people do mean to delete compiled Python, and no text edit matches it.
 _NAMES = (disposable.CACHE_FOLDERS - {"__pycache__"}) | disposable.FOREIGN_FOLDERS
 _SECONDS = 0.1
 _WORD = r"""(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+"""
-# Up to where the expression begins: the options and paths, then those options that have to come before any test.
+# A `find` up to where its expression begins: the options and paths, and the options that precede any test.
 _FIND_START = re.compile(
     rf"g?find(?:\s+-[EHLPX])*(?:\s+(?![-!(]|\\[(!]|['\"]\(){_WORD})*(?:\s+-(?:(?:max|min)depth\s+\d+|xdev|mount))*"
 )
@@ -24,11 +22,14 @@ _ACTIONS = frozenset({"-exec", "-execdir", "-ok", "-okdir", "-print", "-print0",
 
 
 def folders_below(roots: list[str]) -> list[str]:
-    """The names to leave out: .git, and those that are there. In a tree too large to look through, the usual ones too.
+    """Return the names of the folders to leave out: .git, and the others that are found below the roots.
 
-    A person who starts inside such a folder means it, so its name is not among them.
+    If the tree is too large to search, the usual names are added. A person who starts inside such a folder means to
+    change it, so its name is not returned.
     """
-    found, waiting, deadline = {".git"}, deque(roots), time.monotonic() + _SECONDS
+    found = {".git"}
+    waiting = deque(roots)
+    deadline = time.monotonic() + _SECONDS
     while waiting and time.monotonic() < deadline:
         try:
             with os.scandir(waiting.popleft()) as entries:
@@ -38,11 +39,13 @@ def folders_below(roots: list[str]) -> list[str]:
         found.update(entry.name for entry in folders if entry.name in _NAMES)
         waiting.extend(entry.path for entry in folders if entry.name not in found and not is_off_limits(entry.path))
     entered = {name for root in roots for name in root.split("/")} - {".git"}
-    return sorted((found | disposable.USUALLY_FOREIGN if waiting else found) - entered)
+    if waiting:
+        found |= disposable.USUALLY_FOREIGN
+    return sorted(found - entered)
 
 
 def spared(verdict: Verdict) -> str:
-    """The line, with each search that feeds an in-place edit kept out of those folders."""
+    """Return the line, with each search that feeds an in-place edit kept out of such folders."""
     line = verdict.request.command
     if not any(map(_edits_in_place, verdict.calls)):
         return line
@@ -58,6 +61,7 @@ def _edits_in_place(call: Call) -> bool:
 
 
 def _narrowed(call: Call) -> str:
+    """Return the text of a `find` or a recursive `grep` with the folders excluded. Other calls stay as they are."""
     if call.program in ("find", "gfind") and (start := _FIND_START.match(call.text)):
         roots = [word for word in start[0].split()[1:] if not word.startswith("-") and not word.isdigit()]
         if not (names := _not_yet_named(call, roots)):

@@ -1,6 +1,4 @@
-"""How a command, a plan and a result are shown."""
-
-from __future__ import annotations
+"""Formats a command, a plan, a list of choices or a result for the terminal. All that is returned is escaped."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -15,7 +13,7 @@ from shellhook.store.history import RunResult
 from shellhook.terminal import render
 from shellhook.undo.words import promise_in_words
 
-Row = tuple[str, str, Risk | None]  # label, text, and the risk whose colour it takes
+Row = tuple[str, str, Risk | None]  # a label, a text, and the risk whose colour the text takes
 
 _LABEL_WIDTH = 8
 _MOST_FINDINGS = 4
@@ -23,7 +21,7 @@ _MOST_PROCESSES = 10
 
 
 def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
-    """Escaped, and with a final newline."""
+    """Return the table that explains a command, with a final newline."""
     proposal = reviewed.proposal
     sources = {"local": tr("worked out locally"), "model": tr("from the model"), "tldr": tr("an example")}
     raised = tr("the model's own label") if reviewed.risk > reviewed.verdict.risk else ""
@@ -40,7 +38,8 @@ def review(reviewed: Review, colour: bool, with_command: bool = True) -> str:
         (tr("fill in"), " ".join(proposal.left_to_fill), Risk.MEDIUM),
     ]
     if reviewed.renames:
-        rows += [(tr("renames") * (not index), line, None) for index, line in enumerate(reviewed.renames.lines())]
+        for index, line in enumerate(reviewed.renames.lines()):
+            rows.append((tr("renames") if index == 0 else "", line, None))
         rows += [(tr("warning"), warning, Risk.HIGH) for warning in reviewed.renames.warnings()]
     rows += [(tr("no run"), reason, Risk.HIGH) for reason in reviewed.barred]
     return table(rows, colour)
@@ -52,10 +51,12 @@ def _processes(rows: list[str] | None) -> Iterator[Row]:
     count = tr("1 process") if len(rows) == 1 else tr("{count:,} processes", count=len(rows))
     yield tr("matches"), count, None if rows else Risk.MEDIUM
     yield from (("", row, None) for row in rows[:_MOST_PROCESSES])
-    yield "", "…" if rows[_MOST_PROCESSES:] else "", None
+    if len(rows) > _MOST_PROCESSES:
+        yield "", "…", None
 
 
 def risk_details(verdict: Verdict) -> Iterator[Row]:
+    """Yield the rows beneath the risk: the findings, what would be lost, and the safer command."""
     findings = list(filter(_is_worth_saying, render.worst_findings(verdict)))[:_MOST_FINDINGS]
     for finding in findings:
         yield "", _with_aside(finding.message, finding.rule if finding.risk > Risk.LOW else ""), None
@@ -68,14 +69,14 @@ def risk_details(verdict: Verdict) -> Iterator[Row]:
 
 
 def _is_worth_saying(finding: Finding) -> bool:
-    """At low risk, only a plain loss adds anything to the command's own reason."""
+    """Return whether a finding adds to the command's own reason. At low risk, only a plain loss does."""
     effect = finding.effect
     is_plain_loss = effect is None or (effect.resolved and effect.kind in ("overwrite", "write", "delete"))
     return finding.is_serious or is_plain_loss
 
 
 def table(rows: list[Row], colour: bool) -> str:
-    """Rows with no text are left out."""
+    """Return aligned lines. Rows with no text are left out."""
     return "".join(
         f"  {_padded(label)} {render.paint(words, risk or Risk.NONE, colour and risk is not None)}\n"
         for label, words, risk in rows
@@ -89,7 +90,7 @@ def plan(steps: list[str], present: int) -> str:
 
 
 def why_not(proposal: Proposal) -> str:
-    """What there is to say where there is no command."""
+    """Return the explanation of a proposal that has no command."""
     if proposal.source == "history":
         return printable(proposal.reason, keep="\n\t")
     question = "" if proposal.question == proposal.reason else printable(proposal.question)
@@ -97,7 +98,7 @@ def why_not(proposal: Proposal) -> str:
 
 
 def choices(options: list[Proposal]) -> str:
-    """Numbered, each with its description above its command. Escaped."""
+    """Return a numbered list, with each option's description above its command."""
     lines = []
     for number, option in enumerate(options, 1):
         aside = tr("needs {program}", program=option.not_installed) if option.not_installed else ""

@@ -1,4 +1,4 @@
-"""Examples from the tldr pages, for a request that the table does not know, and the one offer to download them."""
+"""Answers a request that the table does not know with examples from the tldr pages, and offers to download those."""
 
 import os
 
@@ -13,12 +13,12 @@ from shellhook.core.i18n import tr
 
 
 def propose(situation: Situation, request: str, unanswered: Proposal) -> Proposal:
-    """Candidates, and never a command. With no pages, or none that fit, it is `unanswered`."""
+    """Return candidates to choose from, and never a command. Return `unanswered` if no example fits."""
     if not situation.settings["examples.enabled"]:
         return unanswered
     source = sources.find(situation.settings)
     try:
-        if not (source and source.is_whole) and _download_once(situation):
+        if not (source and source.is_whole) and _offer_download(situation):
             source = sources.find(situation.settings)
     except UserError as error:
         situation.screen.notice(tr("{problem}; `shellhook examples --update` tries again", problem=error))
@@ -27,11 +27,9 @@ def propose(situation: Situation, request: str, unanswered: Proposal) -> Proposa
     except UserError as error:
         situation.screen.notice(str(error))
         found = []
-    return (
-        Proposal("", reason=tr("no sure answer; these examples may help"), source="local", candidates=found)
-        if found
-        else unanswered
-    )
+    if not found:
+        return unanswered
+    return Proposal("", reason=tr("no sure answer; these examples may help"), source="local", candidates=found)
 
 
 def search(screen: Screen, request: str, source: sources.Source, cwd: str) -> list[Proposal]:
@@ -40,7 +38,7 @@ def search(screen: Screen, request: str, source: sources.Source, cwd: str) -> li
 
 
 def download(screen: Screen, address: str) -> None:
-    from shellhook.assistant.examples.download import fetch  # noqa: PLC0415
+    from shellhook.assistant.examples.download import fetch  # noqa: PLC0415 - it loads httpx
 
     with screen.progress(tr("downloading the tldr pages")):
         fetch(address)
@@ -48,15 +46,24 @@ def download(screen: Screen, address: str) -> None:
 
 def _proposal(found: examples.Found, request: str) -> Proposal:
     reason = tr("an example from the page “{page}” (tldr.sh, CC BY 4.0); check that it fits", page=found.page)
-    proposal = Proposal(found.command, found.description, reason, "tldr", request=request)
-    proposal.placeholders, proposal.not_installed = found.placeholders, found.missing
-    return proposal
+    return Proposal(
+        found.command,
+        found.description,
+        reason,
+        "tldr",
+        request=request,
+        placeholders=found.placeholders,
+        not_installed=found.missing,
+    )
 
 
-def _download_once(situation: Situation) -> bool:
-    """Whether the pages have just arrived. Nothing is fetched before a yes."""
-    screen, settings, marker = situation.screen, situation.settings, folders.data() + "/examples-offered"
-    if not (screen.interactive and settings["examples.offer"]) or settings["examples.folder"] or os.path.exists(marker):
+def _offer_download(situation: Situation) -> bool:
+    """Offer the download, only ever once, and return whether the pages arrived. Nothing is fetched before a yes."""
+    screen = situation.screen
+    settings = situation.settings
+    marker = folders.data() + "/examples-offered"
+    may_offer = screen.interactive and settings["examples.offer"] and not settings["examples.folder"]
+    if not may_offer or os.path.exists(marker):
         return False
     screen.say(
         tr(

@@ -1,11 +1,12 @@
-"""Showing a command, and finding out whether the person wants it."""
+"""Shows a command, and finds out whether the person wants to run, edit, revise or copy it."""
 
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from enum import Enum, auto
 
 from shellhook import gate
-from shellhook.assistant import clipboard, conversation, dependencies, display, memory, picker, placeholders, revisions
+from shellhook.assistant import conversation, dependencies, display, memory, placeholders, revisions
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
 from shellhook.assistant.situation import Situation
@@ -15,22 +16,34 @@ from shellhook.store import decisions
 
 Revise = Callable[[Proposal, str], Proposal]
 
+
+class _Choice(Enum):
+    RUN = auto()
+    EDIT = auto()
+    COPY = auto()
+    CANCEL = auto()
+    REVISE = auto()  # the person said in words what to change
+
+
 _MOST_CANDIDATES = 9
 _ANSWERS = {
-    **dict.fromkeys(revisions.RUN_WORDS, "run"),
-    **dict.fromkeys(("e", "edit", "编辑", "修改"), "edit"),
-    **dict.fromkeys(("c", "copy", "复制"), "copy"),
-    **dict.fromkeys(("no", "cancel", "quit", "exit", "stop", "取消", "不", "否", "不要", "算了"), "cancel"),
+    **dict.fromkeys(revisions.RUN_WORDS, _Choice.RUN),
+    **dict.fromkeys(("e", "edit", "编辑", "修改"), _Choice.EDIT),
+    **dict.fromkeys(("c", "copy", "复制"), _Choice.COPY),
+    **dict.fromkeys(("no", "cancel", "quit", "exit", "stop", "取消", "不", "否", "不要", "算了"), _Choice.CANCEL),
 }
 
 
-def chosen(situation: Situation, proposal: Proposal) -> Proposal:
-    """Where there are candidates and a person is there: the one that they pick."""
+def pick_candidate(situation: Situation, proposal: Proposal) -> Proposal:
+    """Return the candidate that the person picks. With no candidates or no person, return the proposal itself."""
     if not proposal.candidates or not situation.screen.interactive:
         return proposal
-    options = ([proposal] if proposal.command else []) + proposal.candidates[: _MOST_CANDIDATES - 1]
-    question = f"{proposal.doubts[0]}\n{tr('Which is right?')}" if proposal.command else proposal.reason
-    index = picker.by_number(situation.screen, f"{question}\n{display.choices(options)}", len(options))
+    options = proposal.candidates[: _MOST_CANDIDATES - 1]
+    question = proposal.reason
+    if proposal.command:  # the model and the table disagree
+        options.insert(0, proposal)
+        question = f"{proposal.doubts[0]}\n{tr('Which is right?')}"
+    index = situation.screen.pick_by_number(f"{question}\n{display.choices(options)}", len(options))
     if index is None:
         return Proposal("", reason=tr("none was chosen"))
     if options[index].source == "tldr":
@@ -38,8 +51,8 @@ def chosen(situation: Situation, proposal: Proposal) -> Proposal:
     return options[index]
 
 
-def completed(situation: Situation, proposal: Proposal) -> Proposal:
-    """With the value that the person gives for each placeholder, up to the first that they leave empty."""
+def _fill_placeholders(situation: Situation, proposal: Proposal) -> Proposal:
+    """Ask for the value of each placeholder, up to the first that the person leaves empty."""
     screen = situation.screen
     if not (proposal.left_to_fill and screen.interactive):
         return proposal
@@ -53,37 +66,52 @@ def completed(situation: Situation, proposal: Proposal) -> Proposal:
     return replace(proposal, command=command)
 
 
-def accepted(
+def confirm(
     situation: Situation, request: str, proposal: Proposal, always_ask: bool, revise: Revise
 ) -> tuple[Review, int] | None:
-    """Show it, ask where that is due, and tell the gate. Gives what is to run and its history entry, or None."""
+    """Show the command, ask where the ask mode says so, and tell the gate the outcome.
+
+    Return what is to run with the id of its history entry, or None if nothing is.
+    """
     screen = situation.screen
-    review = Review.of(situation, completed(situation, proposal))
+    review = Review.of(situation, _fill_placeholders(situation, proposal))
     while True:
         screen.write(display.review(review, screen.colour))
         asks = always_ask or review.needs_confirming()
-        choice, words = _choice(situation, review, asks)
-        if choice not in ("edit", "revise"):
+        choice, words = _read_choice(situation, review, asks)
+        if choice not in (_Choice.EDIT, _Choice.REVISE):
             break
-        proposal, always_ask = review.proposal, True
-        if choice == "edit":
+        proposal = review.proposal
+        always_ask = True
+        if choice is _Choice.EDIT:
             proposal = _edited(proposal, screen.edit(proposal.command).strip())
-        elif (revised := chosen(situation, revise(proposal, words))).command:
-            proposal, request = completed(situation, revised), f"{request}; {words}"
+        elif (revised := pick_candidate(situation, revise(proposal, words))).command:
+            proposal = _fill_placeholders(situation, revised)
+            request = f"{request}; {words}"
         else:
             screen.say(display.why_not(revised))
         review = Review.of(situation, proposal)
-    runs = choice == "run" and reason_given(situation, review)
+    runs = choice is _Choice.RUN and ask_for_reason(situation, review)
     conversation.keep_unrun(situation, None if runs or request.startswith(" ") else review.proposal)
-    if runs:
-        screen.notice(*gate.begin(review.verdict, "confirmed" if asks else "allowed", situation.caller()).notices)
-        return review, memory.note(situation, request, review, "ran")
-    if choice == "copy":
-        clipboard.copy(screen, review.proposal.command)
+    if not runs:
+        _pass_over(situation, request, review, choice)
+        return None
+    screen.notice(*gate.begin(review.verdict, "confirmed" if asks else "allowed", situation.caller()).notices)
+    return review, memory.note(situation, request, review.proposal, review.risk, "ran")
+
+
+def _pass_over(situation: Situation, request: str, review: Review, choice: _Choice) -> None:
+    """Record a command that does not run, and copy it if that was the choice."""
+    screen = situation.screen
+    if choice is _Choice.COPY:
+        screen.copy(review.proposal.command)
+        outcome = "copied"
+    elif review.barred:
+        outcome = "barred"
+    else:
+        outcome = "declined" if screen.interactive else "shown"
     screen.notice(*gate.not_run(review.verdict, "denied" if review.barred else "declined"))
-    passed_over = "barred" if review.barred else "declined" if screen.interactive else "shown"
-    memory.note(situation, request, review, "copied" if choice == "copy" else passed_over)
-    return None
+    memory.note(situation, request, review.proposal, review.risk, outcome)
 
 
 def _edited(proposal: Proposal, command: str) -> Proposal:
@@ -93,17 +121,17 @@ def _edited(proposal: Proposal, command: str) -> Proposal:
     return replace(edited, placeholders=proposal.placeholders, request=proposal.request, turns=proposal.turns)
 
 
-def _choice(situation: Situation, review: Review, asks: bool) -> tuple[str, str]:
-    """`run`, `edit`, `copy`, `cancel`, or `revise` with the person's words."""
+def _read_choice(situation: Situation, review: Review, asks: bool) -> tuple[_Choice, str]:
+    """Return what to do with the command, and the words that the person typed."""
     screen = situation.screen
     if not screen.interactive:
         if review.runnable and not asks and situation.settings["ask.mode"] == "auto":
-            return "run", ""
+            return _Choice.RUN, ""
         if review.runnable:
             screen.notice(tr("not run: there is no terminal to confirm it on"))
-        return "cancel", ""
+        return _Choice.CANCEL, ""
     if review.runnable and not asks:
-        return "run", ""
+        return _Choice.RUN, ""
     if review.runnable:
         question = tr("[r]un, [e]dit, [c]opy, or Enter to cancel:")
     elif review.proposal.left_to_fill:
@@ -113,12 +141,14 @@ def _choice(situation: Situation, review: Review, asks: bool) -> tuple[str, str]
     # A whole line is read: with one key, the first letter of "resize it instead" would run the command.
     screen.say(tr("To change it, say how."))
     words = screen.line(question)
-    choice = _ANSWERS.get(words.lower().rstrip(".!。！"), "revise" if len(words) > 1 else "cancel")
-    return "cancel" if choice == "run" and not review.runnable else choice, words
+    choice = _ANSWERS.get(words.lower().rstrip(".!。！"), _Choice.REVISE if len(words) > 1 else _Choice.CANCEL)
+    if choice is _Choice.RUN and not review.runnable:
+        return _Choice.CANCEL, words
+    return choice, words
 
 
-def reason_given(situation: Situation, review: Review) -> bool:
-    """A system upgrade needs a typed reason, which is logged."""
+def ask_for_reason(situation: Situation, review: Review) -> bool:
+    """Ask for the typed reason that a system upgrade needs, and log it. Return whether the command may go ahead."""
     if not review.needs_reason:
         return True
     screen = situation.screen

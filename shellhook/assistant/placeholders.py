@@ -1,4 +1,7 @@
-"""A value that a command still lacks, written `{{name}}`. A command that holds one does not run."""
+"""Handles the values that a command still lacks, which are written `{{name}}`.
+
+A command that holds one does not run.
+"""
 
 import glob
 import re
@@ -15,13 +18,14 @@ _IN_ANGLES = r"(?<![<\w])<[^\W\d][\w./-]*>(?![\w>&(])"
 
 
 def written(name: str) -> str:
-    """Nothing in it is special to a shell, so the command around it can still be read and checked."""
+    """Return the placeholder for a name. Nothing in it is special to a shell, so its command can still be checked."""
     return "{{" + (re.sub(r"[^\w./:@%+=-]+", "_", name.replace("|", "/")).strip("_")[:_LONGEST_NAME] or "value") + "}}"
 
 
 def of_model(command: str, declared: Iterable[str]) -> tuple[str, list[str]]:
-    """The command with each placeholder in our form, and those. Inside quotes, only one that the model declared
-    counts, since `{{end}}` and `<b>` are also plain text for some programs.
+    """Rewrite the placeholders in a model's command in our form. Return the command and a list of them.
+
+    Inside quotes, only those that the model declared count, since `{{end}}` and `<b>` are plain text for some programs.
     """
     names = {name.strip("{}<> ") for name in declared}
     found: list[str] = []
@@ -40,29 +44,35 @@ def of_model(command: str, declared: Iterable[str]) -> tuple[str, list[str]]:
 
 
 def filled(command: str, placeholder: str, value: str, is_one_word: bool) -> str:
-    """Inside quotes the value is plain text. Elsewhere it is as typed on a command line, unless `is_one_word`."""
-    first, *rest = command.split(placeholder)
+    """Put a value in a placeholder's place.
+
+    Inside quotes the value is plain text. Elsewhere it is shell syntax as typed, unless `is_one_word` is set.
+    """
+    done, *rest = command.split(placeholder)
     for part in rest:
-        quote = open_quote(first)
-        first += (escaped(value, quote) if quote else text.quoted(value) if is_one_word else value) + part
-    return first
+        if quote := open_quote(done):
+            done += escaped(value, quote)
+        else:
+            done += text.quoted(value) if is_one_word else value
+        done += part
+    return done
 
 
 def may_become(command: str, placeholders: Iterable[str], line: str) -> bool:
-    """Whether the line is the command with values in the place of its placeholders."""
+    """Return whether the line is the command with values in the place of its placeholders."""
     for placeholder in placeholders:
         command = command.replace(placeholder, "\0")
     return command.find("\0") > 0 and fnmatchcase(line, "*".join(map(glob.escape, command.split("\0"))))
 
 
 def open_quote(start: str) -> str:
-    """The quote that is open at the end of a command's start, if one is."""
+    """Return the quote that is still open at the end of the text, or the empty string."""
     rest = re.sub(_QUOTED, "", start)
     return next((char for char in rest if char in "'\""), "")
 
 
 def escaped(value: str, quote: str) -> str:
-    """As plain text inside that quote."""
-    return (
-        value.replace("'", "'\\''") if quote == "'" else re.sub(r'["$`\\]', r"\\\g<0>", value).replace("!", "\"'!'\"")
-    )
+    """Escape a value so that it is plain text inside the given quote."""
+    if quote == "'":
+        return value.replace("'", "'\\''")
+    return re.sub(r'["$`\\]', r"\\\g<0>", value).replace("!", "\"'!'\"")

@@ -1,4 +1,4 @@
-"""What must not be kept or sent."""
+"""Decides what must not be kept in the history or sent to a model."""
 
 import os
 import re
@@ -17,14 +17,17 @@ _SECRET_PRINTERS = frozenset({"env", "printenv", "set", "pass", "gpg", "security
 
 
 def is_secret_file(path: str) -> bool:
-    """One that may hold secrets by its name, or a link to one."""
+    """Return whether the file's name says that it may hold secrets, or it is a link to such a file."""
     return any(
         places.may_hold_secret(each) or places.is_credential(each) for each in (path, real_path(path, follow=True))
     )
 
 
 def is_relevant(viewed: str, request: str) -> bool:
-    """A viewed file is sent only if it is a log, or if the request names it. "That file" is spelled out by then."""
+    """Return whether a viewed file may be sent: it is a log, or the request names it.
+
+    By then, a phrase such as "that file" has been replaced by the path.
+    """
     folder, name = os.path.split(places.original_name(viewed).lower())
     if name.endswith(_LOG_ENDINGS) or is_within(places.without_private(folder), "/var/log"):
         return True
@@ -33,8 +36,9 @@ def is_relevant(viewed: str, request: str) -> bool:
 
 
 def prints_secrets(verdict: Verdict) -> bool:
-    """Whether the line's output may be a secret with nothing around it that masking could go by."""
-    reach, reads = Reach(verdict.line, UNHURRIED), [effect for effect in verdict.effects if effect.kind == "read"]
+    """Return whether the line may print a bare secret, with nothing around it by which masking could recognise it."""
+    reach = Reach(verdict.line, UNHURRIED)
+    reads = [effect for effect in verdict.effects if effect.kind == "read"]
     read = (path for effect in reads for path in (effect.target, *reach.targets(effect).everywhere))
     if any(map(is_secret_file, read)) or any(call.program in _SECRET_PRINTERS for call in verdict.calls):
         return True
@@ -43,10 +47,10 @@ def prints_secrets(verdict: Verdict) -> bool:
 
 
 def extract(content: str, width: int, beside: str = "") -> str:
-    """Masked before it is cut, since half a secret is no longer recognised."""
+    """Mask secrets, and then shorten to `width`. In the other order, half a secret would not be recognised."""
     return text.shorten(masking.mask(text.without_escapes(content), beside), width)
 
 
 def without_key(content: str, variable: str) -> str:
-    """`variable` is the one that holds the model's key."""
+    """Remove the model's API key from the content. `variable` names the environment variable that holds it."""
     return without_text(content, os.environ.get(variable, ""))

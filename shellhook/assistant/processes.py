@@ -1,4 +1,4 @@
-"""Which processes a command would signal by name, so that they can be shown before it runs."""
+"""Finds the processes that a command would signal by name, so that they can be shown before it runs."""
 
 import os
 import re
@@ -14,7 +14,10 @@ _SIGNAL = re.compile(r"-(?:\d+|(?:SIG)?[A-Z]{3,}\d?|e|-echo|-signal=.*)")
 
 
 def signalled(verdict: Verdict) -> list[str] | None:
-    """A row for each, with its id, user and command. None if the line names none, or there is no telling."""
+    """Return a row for each process, with its id, user and command.
+
+    Return None if the line signals none by name, or if there is no telling which.
+    """
     searches = [_search(call) for call in verdict.calls if call.program in ("pkill", "killall") and not call.nested]
     if not searches or not all(searches):
         return None
@@ -28,7 +31,7 @@ def signalled(verdict: Verdict) -> list[str] | None:
 
 
 def _search(call: Call) -> list[list[str]]:
-    """The arguments with which pgrep finds the same processes; none if they cannot be told."""
+    """Return the argument lists with which pgrep finds the same processes. Return none if that cannot be told."""
     if call.host or not call.known or "xargs" in call.wrappers:
         return []
     words = [word for word in call.argv[1:] if not _SIGNAL.fullmatch(word)]

@@ -1,4 +1,4 @@
-"""What a request comes to, before the gate has seen it."""
+"""Defines the answer to a request, as it is before the gate has seen it."""
 
 from __future__ import annotations
 
@@ -22,32 +22,34 @@ class Turn(NamedTuple):
 
 @dataclass
 class Proposal:
+    """A command with its explanation, or the reason why there is no command."""
+
     command: str  # empty if there is none, and then `reason` says why
     intent: str = ""
     reason: str = ""
     source: str = ""  # local | tldr | model | history | edited
-    risk: Risk = Risk.NONE  # its writer's own label
+    risk: Risk = Risk.NONE  # as the model labelled it
     later_steps: list[str] = field(default_factory=list)  # in words
     doubts: list[str] = field(default_factory=list)  # each is shown, and makes every mode confirm
     candidates: list[Proposal] = field(default_factory=list)  # for the person to choose from
     details: list[str] = field(default_factory=list)  # lines to show beneath the reason
-    question: str = ""  # where there is no command for want of a value
-    is_unknown: bool = False  # where there is none because nothing here understands the request
-    topic: LogQuestion | None = None
+    question: str = ""  # what to ask, if a missing value is why there is no command
+    is_unknown: bool = False  # there is no command because the request was not understood
+    topic: LogQuestion | None = None  # the question about a log, which a follow-up may build on
     repairs: str = ""  # the person's own line, which this one puts right
     only_suggested: bool = False  # never run from here, though Ctrl-X puts it on the line
 
     placeholders: list[str] = field(default_factory=list)  # while the command holds one of them, it does not run
-    not_installed: str = ""  # an example's program
-    request: str = ""  # the words that it answers, and the conversation since, for a revision to build on
-    turns: list[Turn] = field(default_factory=list)
+    not_installed: str = ""  # an example's program, if it is missing
+    request: str = ""  # the words that it answers, for a revision to build on
+    turns: list[Turn] = field(default_factory=list)  # the conversation since those words
 
     @property
     def left_to_fill(self) -> list[str]:
         return [placeholder for placeholder in self.placeholders if placeholder in self.command]
 
     def to_json(self) -> dict[str, Any]:
-        """The risk, and whether it can be run, are for the review to fill in."""
+        """Return the fields of `ask --json`. The review fills in `risk` and `runnable`."""
         answer = {
             "intent": self.intent,
             "command": self.command or None,

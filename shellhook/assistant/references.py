@@ -1,9 +1,10 @@
-"""Which file "that file" or "那个 nginx 配置" means. It is settled here, where that can be done."""
+"""Works out which file "that file" or "那个 nginx 配置" means, on this machine and before any model is asked."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from shellhook.assistant import file_search, picker, recent
+from shellhook.assistant import file_search, recent
 from shellhook.assistant.situation import Situation
 from shellhook.core import text
 from shellhook.core.i18n import tr
@@ -32,34 +33,34 @@ _NAME_FOLLOWS = re.compile(r"""[\s:：]*["'`“]?(?:[~.]{0,2}/\S|[\w-]+\.[a-z]\w
 _MOST_CANDIDATES = 9
 
 
-class Resolver:
-    def __init__(self, situation: Situation, just_printed: Sequence[str] = ()) -> None:
-        self.situation = situation
-        self.just_printed = just_printed  # the paths that the step before made or printed
-        self.problem = ""  # why the last phrase that gave no path gave none
-        self.searches = True  # if false, only the phrases that are already settled give a path
-        self._settled: dict[str, str | None] = {}
+@dataclass
+class FileReferences:
+    """Turns each phrase of one request into a path, and asks the person at most once about each."""
 
-    def __call__(self, phrase: str) -> str | None:
-        """The path as it would be typed here."""
+    situation: Situation
+    just_printed: Sequence[str] = ()  # the paths that the step before made or printed
+    problem: str = ""  # why the last phrase that gave no path gave none
+    may_search: bool = True  # if false, only the phrases that are already settled give a path
+    _settled: dict[str, str | None] = field(default_factory=dict)
+
+    def resolve(self, phrase: str) -> str | None:
+        """Return the path that the phrase means, as it would be typed here. If there is none, `problem` says why."""
         phrase = phrase.strip()
-        if self.searches and phrase not in self._settled:
+        if self.may_search and phrase not in self._settled:
             self._settled[phrase] = self._choose(phrase)
         return self._settled.get(phrase)
 
-    def substituted(self, request: str) -> str:
-        """The request with a path in place of each reference. One that gives no path stays as it is."""
+    def substitute(self, request: str) -> str:
+        """Return the request with a path in place of each reference. A reference that gives no path stays as it is."""
 
         def replace(found: re.Match[str]) -> str:
             phrase = found["phrase"]
             if not phrase or _THIS_FOLDER.fullmatch(phrase) or _NAME_FOLLOWS.match(request, found.end()):
                 return found[0]
-            if (
-                _OPENS_CLAUSE.search(request, max(0, found.start() - 60), found.start())
-                and phrase[:4].lower() == "that"
-            ):
-                return found[0]
-            if (path := self(phrase)) is None:
+            follows_a_noun = _OPENS_CLAUSE.search(request, max(0, found.start() - 60), found.start())
+            if follows_a_noun and phrase.lower().startswith("that"):
+                return phrase
+            if (path := self.resolve(phrase)) is None:
                 return phrase
             return text.quoted(path) if phrase.isascii() else f" {text.quoted(path)} "
 
@@ -69,25 +70,27 @@ class Resolver:
         if _THIS_FOLDER.fullmatch(phrase):
             return "."
         situation = self.situation
-        description = file_search.Description.of(phrase)
-        found = self._remembered(description)
-        if not (is_remembered := bool(found)) and (description.kinds or description.words):
+        description = file_search.Description.from_phrase(phrase)
+        found = remembered = self._remembered(description)
+        if not remembered and (description.kinds or description.words):
             found = file_search.ranked(description, situation.cwd)
         paths = [situation.spelled(path) for path in found[:_MOST_CANDIDATES]]
         if not paths:
             self.problem = tr("cannot tell which file “{phrase}” means; give its path", phrase=phrase)
             return None
         originals = [path for path in paths if not (file_search.is_backup(path) or file_search.is_variant(path))]
-        if (len(paths) == 1 and (originals or is_remembered)) or (
-            originals == paths[:1] and not situation.screen.interactive
-        ):
+        if len(paths) == 1 and (originals or remembered):
             return paths[0]
-        chosen = picker.pick(situation.screen, tr("Which is “{phrase}”?", phrase=phrase), paths)
+        if originals == paths[:1] and not situation.screen.interactive:  # the others are only backups
+            return paths[0]
+        chosen = situation.screen.pick(tr("Which is “{phrase}”?", phrase=phrase), paths)
         if chosen is None:
             self.problem = tr("“{phrase}” could be {paths}; give its path", phrase=phrase, paths=", ".join(paths))
-        return None if chosen is None else paths[chosen]
+            return None
+        return paths[chosen]
 
     def _remembered(self, description: file_search.Description) -> list[str]:
+        """Return the fitting paths that the last step printed, or else one that the person just worked on."""
         if printed := [path for path in self.just_printed if description.fit(path)]:
             return printed
         for remembered in (recent.viewed_file, recent.last_target):

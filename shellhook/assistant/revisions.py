@@ -1,14 +1,14 @@
-"""Changing a command that has not run: "make it 320 wide instead"."""
+"""Changes a command that has not run, for words such as "make it 320 wide instead"."""
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from shellhook.assistant import from_model, from_table, intents
+from shellhook.assistant.conversation import Topic
 from shellhook.assistant.intents import rewording
 from shellhook.assistant.model.client import ModelError
 from shellhook.assistant.proposal import Proposal
-from shellhook.assistant.references import Resolver
+from shellhook.assistant.references import FileReferences
 from shellhook.assistant.situation import Situation
 from shellhook.core.i18n import tr
 
@@ -20,38 +20,41 @@ _REVISES = (
 
 
 def is_asked_for(request: str) -> bool:
-    """Whether the words lean on a command that came before them."""
+    """Return whether the words refer to a command that came before them."""
     return bool(re.search(_REVISES, request.strip(), re.IGNORECASE))
 
 
-def revise(situation: Situation, earlier: Proposal, change: str, topic: dict[str, Any]) -> Proposal:
-    """Where there is no command, the proposal says why. `topic` is the last question about a log."""
-    resolve = Resolver(situation)
+def revise(situation: Situation, earlier: Proposal, change: str, topic: Topic) -> Proposal:
+    """Return the changed command, or a proposal that says why there is none."""
+    references = FileReferences(situation)
     if earlier.command == topic.get("command"):
-        resolve.searches = False
-        if (follow_up := from_table.propose(situation, change, resolve, topic)).topic:
+        references.may_search = False
+        if (follow_up := from_table.propose(situation, change, references, topic)).topic:
             return follow_up
-        resolve.searches = True
+        references.may_search = True
     if situation.model_writes_commands:
         try:
-            return from_model.revise(situation, earlier, resolve.substituted(change))
+            return from_model.revise(situation, earlier, references.substitute(change))
         except ModelError as error:
             situation.screen.notice(str(error))
-    return _locally(situation, earlier, change, resolve) or Proposal(
-        "", reason=tr("with no model, only a value can be changed, as in “20 instead of 10”; or edit the command")
-    )
+    if revised := _revise_locally(situation, earlier, change, references):
+        return revised
+    reason = tr("with no model, only a value can be changed, as in “20 instead of 10”; or edit the command")
+    return Proposal("", reason=reason)
 
 
-def _locally(situation: Situation, earlier: Proposal, change: str, resolve: Resolver) -> Proposal | None:
-    """The first request is reworded and answered again, under the same rule as any other."""
+def _revise_locally(
+    situation: Situation, earlier: Proposal, change: str, references: FileReferences
+) -> Proposal | None:
+    """Merge the change into the first request, and answer that again. Failing that, swap a value in the command."""
     if not intents.readable(change):
         return None
     request = rewording.merged(earlier.request, change, situation.cwd) if not earlier.turns else ""
     again = Proposal("")
     if request and earlier.source == "local":
-        again = from_table.propose(situation, request, resolve, {})
+        again = from_table.propose(situation, request, references, {})
     elif request and earlier.source == "tldr":
-        examples = from_table.or_examples(situation, request, resolve, Proposal("", is_unknown=True)).candidates
+        examples = from_table.or_examples(situation, request, references, Proposal("", is_unknown=True)).candidates
         again = next((each for each in examples if each.intent == earlier.intent), again)
     if again.candidates or again.command not in ("", earlier.command):
         return again

@@ -1,4 +1,4 @@
-"""The two ways in which an accepted command is run: by a shell that we start, or by the person's own (`os`)."""
+"""Runs an accepted command in one of two ways: in a shell that we start, or in the person's own shell for `os`."""
 
 import json
 import os
@@ -23,6 +23,7 @@ _CHILD_SCRIPT = '. "$1"; _shellhook_ask_run "$2"; set -- "$?" "$2"; builtin pwd 
 
 
 def in_child_shell(job: Job, review: Review | None) -> None:
+    """Run the command, and each that the job offers after it, in a new shell."""
     situation = job.situation
     program = shutil.which(situation.shell)
     if program is None:
@@ -40,7 +41,7 @@ def in_child_shell(job: Job, review: Review | None) -> None:
 
 
 def _wait_for(arguments: list[str], cwd: str) -> int:
-    """Ctrl-C is the command's to deal with."""
+    """Run a program and return its status as a shell would. Ctrl-C is left to the program."""
     handler = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         exit_code = subprocess.run(arguments, cwd=cwd, env={**os.environ, "PWD": cwd}, check=False).returncode
@@ -56,6 +57,7 @@ def hand_over(job: Job, review: Review, folder: str) -> None:
 
 
 def resume(situation: Situation, folder: str, exit_code: int) -> None:
+    """Take the result of a command that was handed over, and hand over the next if there is one."""
     output, errors = capture.collect(Path(folder))
     saved = json.loads(Path(folder, "job.json").read_text())
     if saved.pop("version") != __version__:

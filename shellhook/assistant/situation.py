@@ -1,4 +1,4 @@
-"""Where a request is made: the folder, the shell, the settings and the screen."""
+"""Knows the situation in which a request is made: the folder, the shell, the settings, and what happened before."""
 
 import os
 import pwd
@@ -20,7 +20,7 @@ def usual_shell() -> Dialect:
 
 
 def user_name() -> str:
-    """From the process, since anything can set $USER."""
+    """Return the name of the process's user. `$USER` is not used, since anything can set it."""
     try:
         return pwd.getpwuid(os.geteuid()).pw_name
     except KeyError:
@@ -28,7 +28,7 @@ def user_name() -> str:
 
 
 class WouldSend(Exception):
-    """Stops a rehearsal at its first call to the model, so that what is shown is what would have been sent."""
+    """Stops `--show-context` at its first call to the model, so that it shows exactly what would have been sent."""
 
     def __init__(self, body: dict[str, Any]) -> None:
         self.body = body
@@ -36,6 +36,8 @@ class WouldSend(Exception):
 
 @dataclass
 class Situation:
+    """Where a request is made. Nearly every function of the assistant takes one."""
+
     cwd: str
     settings: Settings
     screen: Screen
@@ -50,7 +52,9 @@ class Situation:
 
     @property
     def uses_agent(self) -> bool:
-        """An agent CLI takes seconds to start, so it is asked only for what cannot be done without it."""
+        """Whether the model is an agent's CLI. That takes seconds to start, so it is asked only when nothing else can
+        answer.
+        """
         return bool(self.settings["model.agent"]) and not self.settings["model.base_url"].strip()
 
     @property
@@ -58,11 +62,11 @@ class Situation:
         return self.has_model and not self.settings["model.explain_only"]
 
     def caller(self) -> undo.Caller:
-        """With no guarded shell around it, this process runs the command and sees it end."""
+        """Return who runs the command, for undo. With no guarded shell around it, that is this process."""
         return undo.Caller.of_shell(self.session or str(os.getpid()), self.cwd)
 
     def check(self, command: str) -> Verdict:
-        """The gate's verdict on the command as this shell would run it."""
+        """Return the gate's verdict on the command, as this shell would run it."""
         request = Request(
             command,
             cwd=self.cwd,
@@ -76,10 +80,10 @@ class Situation:
         return gate.check(request)
 
     def read(self, command: str) -> Verdict:
-        """What the text alone says, whatever the shell has defined and the disk holds."""
+        """Return a verdict on the command's text alone, ignoring the shell's definitions and the disk."""
         return gate.check(Request(command, cwd=self.cwd, shell=self.shell, static=True, source="ask"))
 
     def spelled(self, path: str) -> str:
-        """An absolute path as it would be typed here: relative if it is inside the folder, and never like an option."""
+        """Return a path as it would be typed here: relative if it is inside the folder, and never like an option."""
         inside = short_path(path, self.cwd)
         return "./" + inside if inside.startswith("-") else inside

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from shellhook.assistant import context, file_search, from_model
-from shellhook.assistant.references import Resolver
+from shellhook.assistant.references import FileReferences
 from tests.assistant.asking import WORDS, ask, invoke, situation
 from tests.assistant.server import writes
 from tests.support import git, make_repository, write, write_settings
@@ -61,9 +61,11 @@ def test_ranking_goes_by_name_then_recency_with_backups_last(work):
     write(work / "nginx.log")
     write(work / "redis.conf")
     for phrase in ("那个 nginx 配置", "that nginx config file"):
-        assert file_search.ranked(file_search.Description.of(phrase), str(work)) == [f"{work}/{name}" for name in names]
-    assert Resolver(situation(commands=["less nginx.conf.bak"]))("that nginx config") == "nginx.conf.bak"
-    assert Resolver(situation(commands=["less redis.conf"]))("that ngnix log") == "nginx.log"
+        assert file_search.ranked(file_search.Description.from_phrase(phrase), str(work)) == [
+            f"{work}/{name}" for name in names
+        ]
+    assert FileReferences(situation(commands=["less nginx.conf.bak"])).resolve("that nginx config") == "nginx.conf.bak"
+    assert FileReferences(situation(commands=["less redis.conf"])).resolve("that ngnix log") == "nginx.log"
 
 
 @pytest.mark.parametrize(
@@ -79,7 +81,7 @@ def test_ranking_goes_by_name_then_recency_with_backups_last(work):
 )
 def test_references_are_settled_before_the_model_sees_them(work, request_, sent):
     write(work / "my app.log")
-    assert Resolver(situation(commands=["cat 'my app.log'"])).substituted(request_) == sent
+    assert FileReferences(situation(commands=["cat 'my app.log'"])).substitute(request_) == sent
 
 
 @pytest.mark.parametrize("words", ["Find the commit that changed file permissions", "frobnicate that file"])
@@ -126,5 +128,5 @@ def test_a_viewed_file_is_sent_only_if_it_is_a_log_or_is_asked_about(model, work
     write(work / name, "unmistakable\n")
     model.will(writes("ls"))
     viewing = situation(commands=[f"cat {name}"])
-    from_model.propose(viewing, words, {}, Resolver(viewing), {})
+    from_model.propose(viewing, words, {}, FileReferences(viewing), {})
     assert ("unmistakable" in str(model.bodies[0])) == is_sent

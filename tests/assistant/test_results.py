@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from shellhook.assistant import fixes, habits, plans
+from shellhook.assistant import drafting, habits, last_line
 from shellhook.store import database, history
 from tests.assistant.asking import WORDS, ask, invoke, situation
 from tests.assistant.server import says, writes
@@ -86,7 +86,7 @@ def test_output_can_be_kept_from_the_model_and_history_turned_off(model):
 )
 def test_plain_failures_are_fixed_without_a_model(work, command, result, fix):
     write(work / "notes.txt")
-    proposal = fixes.propose(situation(), "", command, result)
+    proposal = last_line.propose_fix(situation(), "", command, result)
     assert (proposal and proposal.command) == fix
 
 
@@ -103,7 +103,7 @@ def test_plain_failures_are_fixed_without_a_model(work, command, result, fix):
     ],
 )
 def test_steps(request_, count):
-    assert len(plans.steps(request_)) == count
+    assert len(drafting.split_steps(request_)) == count
 
 
 def test_a_commit_message_is_only_suggested(work, server, monkeypatch):

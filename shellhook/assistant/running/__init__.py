@@ -1,1 +1,1 @@
-"""Running an accepted command with its output streaming, and keeping an extract of what came of it."""
+"""Runs an accepted command with its output streaming, and captures the start of that output."""

@@ -1,4 +1,4 @@
-"""Setting up the relay for one command, and collecting what it kept.
+"""Starts the relay for one command, and collects the output that it kept.
 
 The shell finds FOLDER/command, and sends its output to FOLDER/output and FOLDER/errors if those are there.
 """
@@ -13,18 +13,21 @@ import time
 from pathlib import Path
 
 from shellhook.assistant.running import relay
+from shellhook.core.model import Call
 from shellhook.core.verdict import Verdict
 
 # These take over the terminal, so they get the real one, and nothing of their output is kept.
-_TAKE_THE_TERMINAL = frozenset(
-    {"vi", "vim", "nvim", "view", "nano", "emacs", "micro", "hx", "less", "more", "most", "man", "info", "fzf", "tig"}
-    | {"htop", "btop", "watch", "tmux", "screen", "zellij", "ssh", "mosh", "su", "exec", "script", "gdb", "ncdu"}
-)
-_SESSIONS = frozenset({"sh", "bash", "zsh", "fish", "dash", "python", "python3", "ipython", "node", "irb"})
-_WAIT_FOR_RELAY = 1.0
+_TAKE_THE_TERMINAL = frozenset({
+    "vi", "vim", "nvim", "view", "nano", "emacs", "micro", "hx", "less", "more", "most", "man", "info", "fzf", "tig",
+    "htop", "btop", "watch", "tmux", "screen", "zellij", "ssh", "mosh", "su", "exec", "script", "gdb", "ncdu",
+})  # fmt: skip
+# These do so when they are started with nothing to run.
+_INTERPRETERS = frozenset({"sh", "bash", "zsh", "fish", "dash", "python", "python3", "ipython", "node", "irb"})
+_RELAY_WAIT_SECONDS = 1.0
 
 
 def prepare(folder: Path, verdict: Verdict) -> None:
+    """Write the command into the folder, and start a relay unless the command needs the real terminal."""
     (folder / "command").write_bytes(os.fsencode(verdict.request.command))
     if _needs_real_terminal(verdict):
         return
@@ -43,7 +46,7 @@ def prepare(folder: Path, verdict: Verdict) -> None:
 
 
 def collect(folder: Path) -> tuple[str, str]:
-    """The start of the output and of the errors. Leaves the folder ready for the next command."""
+    """Return the start of the output and of the errors, and leave the folder ready for the next command."""
     _await_relay(folder / "relay.lock")
     kept = [folder / f"{name}.kept" for name in relay.STREAMS.values()]
     output, errors = (path.read_bytes().decode(errors="replace") if path.exists() else "" for path in kept)
@@ -55,16 +58,25 @@ def collect(folder: Path) -> tuple[str, str]:
 def _needs_real_terminal(verdict: Verdict) -> bool:
     if verdict.request.command.rstrip().endswith("&") or verdict.line.unguarded:
         return True
+    if not os.isatty(1):
+        return False
     calls = [call for call in verdict.calls if not call.nested]
-    return os.isatty(1) and any(
-        not _TAKE_THE_TERMINAL.isdisjoint({call.program, *call.wrappers} - {"ssh" if call.host else ""})
-        or (call.program in _SESSIONS and not call.operands and "-c" not in call.flags and len(calls) == 1)
-        for call in calls
-    )
+    return any(map(_takes_the_terminal, calls)) or (len(calls) == 1 and _is_interactive_interpreter(calls[0]))
+
+
+def _takes_the_terminal(call: Call) -> bool:
+    programs = {call.program, *call.wrappers}
+    if call.host:  # ssh with a command opens no session
+        programs.discard("ssh")
+    return not _TAKE_THE_TERMINAL.isdisjoint(programs)
+
+
+def _is_interactive_interpreter(call: Call) -> bool:
+    return call.program in _INTERPRETERS and not call.operands and "-c" not in call.flags
 
 
 def _open_stream(path: Path, destination: int) -> tuple[int, int]:
-    """The end that the relay reads, and one to hold the other end open."""
+    """Make a FIFO or a pty at `path`. Return the end that the relay reads, and one that holds the other end open."""
     if not os.isatty(destination):
         os.mkfifo(path, 0o600)
         return os.open(path, os.O_RDONLY | os.O_NONBLOCK), os.open(path, os.O_WRONLY)
@@ -78,10 +90,10 @@ def _open_stream(path: Path, destination: int) -> tuple[int, int]:
 
 
 def _await_relay(lock_path: Path) -> None:
-    """It lives on for as long as a stopped or background job may still print, so the wait is short."""
+    """Wait for the relay to end, but only briefly: it lives on while a stopped or background job may still print."""
     if not lock_path.exists():
         return
-    deadline = time.monotonic() + _WAIT_FOR_RELAY
+    deadline = time.monotonic() + _RELAY_WAIT_SECONDS
     with open(lock_path) as lock:
         while time.monotonic() < deadline:
             try:

@@ -11,17 +11,19 @@ import os
 import select
 import sys
 import termios
+import tty
 from contextlib import suppress
 from typing import Any
 
 STREAMS = {1: "output", 2: "errors"}
 KEPT_BYTES = 32 << 10
-_TICK = 0.05
-_PATIENCE = 30.0  # seconds for the shell to start the command
-_OUTPUT_FLAGS, _LOCAL_FLAGS = 1, 3  # indexes into what tcgetattr gives
+_POLL_SECONDS = 0.05
+_START_SECONDS = 30.0  # for the shell to start the command
 
 
-class Stream:
+class RelayedStream:
+    """The command's output or its errors, on their way to our own descriptor of the same number."""
+
     def __init__(self, folder: str, destination: int, source: int) -> None:
         self.destination = destination
         self.source = source
@@ -42,7 +44,8 @@ class Stream:
             return b""
 
     def pass_on(self, data: bytes) -> None:
-        if self.is_terminal and self.modes[_OUTPUT_FLAGS] & termios.OPOST and self.modes[_OUTPUT_FLAGS] & termios.ONLCR:
+        """Write data to the destination. Keep its start too, unless a full-screen program is drawing."""
+        if self.is_terminal and self.modes[tty.OFLAG] & termios.OPOST and self.modes[tty.OFLAG] & termios.ONLCR:
             data = data.replace(b"\r\n", b"\n")  # the real terminal adds the \r again
         if self.room and self.modes == self.usual_modes:
             with suppress(OSError):
@@ -65,24 +68,28 @@ class Stream:
 
     @property
     def wants_keys(self) -> bool:
-        return (
-            self.destination == 2 and self.modes != self.usual_modes and not self.modes[_LOCAL_FLAGS] & termios.ICANON
-        )
+        """Whether a pager has put the pty for errors into raw mode, to read its keys there."""
+        return self.destination == 2 and self.modes != self.usual_modes and not self.modes[tty.LFLAG] & termios.ICANON
 
 
-def _await_start(output: Stream, held: list[int]) -> bool:
-    """The shell writes one byte once it has opened both streams. Until then we hold them open for it."""
-    started = bool(select.select([output.source], [], [], _PATIENCE)[0]) and bool(os.read(output.source, 1))
+def _await_start(output: RelayedStream, held: list[int]) -> bool:
+    """Return whether the shell has started.
+
+    It writes a byte once it has opened both streams, which we hold till then.
+    """
+    started = bool(select.select([output.source], [], [], _START_SECONDS)[0]) and bool(os.read(output.source, 1))
     for descriptor in held:
         os.close(descriptor)
     return started
 
 
-def _relay(streams: list[Stream]) -> None:
+def _relay(streams: list[RelayedStream]) -> None:
     while streams:
         pager = next((stream for stream in streams if stream.wants_keys), None)
-        sources = [stream.source for stream in streams] + [0] * bool(pager and os.isatty(0))
-        ready = select.select(sources, [], [], _TICK)[0]
+        sources = [stream.source for stream in streams]
+        if pager and os.isatty(0):
+            sources.append(0)
+        ready = select.select(sources, [], [], _POLL_SECONDS)[0]
         for stream in list(streams):
             data = stream.read() if stream.source in ready else None
             if stream.is_terminal:
@@ -97,7 +104,7 @@ def _relay(streams: list[Stream]) -> None:
 
 
 def main(folder: str, output: int, errors: int, *held: int) -> None:
-    streams = [Stream(folder, 1, output), Stream(folder, 2, errors)]
+    streams = [RelayedStream(folder, 1, output), RelayedStream(folder, 2, errors)]
     # If the terminal or the pipe goes away, so do we, and the command learns of it as it would have without us.
     with suppress(OSError, termios.error):
         if _await_start(streams[0], list(held)):

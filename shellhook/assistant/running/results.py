@@ -1,6 +1,4 @@
-"""What is kept of a run: the exit code, the start of its errors and output, the files that it made, and a summary."""
-
-from __future__ import annotations
+"""Works out what is kept of a run: its exit code, the start of its output and errors, its new files and a summary."""
 
 import os
 import re
@@ -28,14 +26,16 @@ _STOPPED = (128 + signal.SIGINT, 128 + signal.SIGTSTP, 128 + signal.SIGSTOP)
 _ANSWERS_WITH_ONE = re.compile(r"\b(?:[zef]?grep|rg|pgrep|diff|cmp|lsof|which|test)\b")
 
 
-def watch(situation: Situation, review: Review, request: str, entry: int) -> dict[str, Any]:
-    """What has to be noted before the run, as JSON can hold it."""
+def note_before_run(situation: Situation, review: Review, request: str, entry: int) -> dict[str, Any]:
+    """Return what `gather` will need to know of the time before the run, in a form that JSON can hold."""
     verdict = review.verdict
-    writes = [e for e in verdict.effects if e.kind in ("create", "write", "overwrite") and not (e.host or e.bulk)]
+    local = [effect for effect in verdict.effects if not (effect.host or effect.bulk)]
+    writes = [effect for effect in local if effect.kind in ("create", "write", "overwrite")]
     reach = Reach(verdict.line, UNHURRIED)
     landings = list(islice((path for effect in writes for path in reach.targets(effect).everywhere), _MOST_NAMES))
     folders = {situation.cwd, *(call.cwd for call in verdict.calls if call.cwd and not call.host)}
-    changes_files = not verdict.line.is_read_only
+    if verdict.line.is_read_only:
+        folders.clear()
     return {
         "entry": entry,
         "request": request,
@@ -43,25 +43,25 @@ def watch(situation: Situation, review: Review, request: str, entry: int) -> dic
         "secret": privacy.prints_secrets(verdict),
         "targets": [effect.target for effect in writes if effect.path and not effect.glob],
         "absent": [path for path in landings if not os.path.lexists(path)],
-        "names": {folder: _names(folder) for folder in map(spellings.real_path, folders) if changes_files},
+        "names": {folder: _names(folder) for folder in map(spellings.real_path, folders)},
     }
 
 
 def gather(situation: Situation, running: dict[str, Any], exit_code: int, output: str, errors: str) -> RunResult:
+    """Return the result, with secrets masked or left out. `running` is from `note_before_run`."""
     output, errors = (privacy.without_key(each, situation.settings["model.api_key_env"]) for each in (output, errors))
     if running["secret"] or "PRIVATE KEY-----" in output:
         output = ""
     lines = _as_seen(output, running["command"]).split("\n")[:_OUTPUT_LINES]
-    result = RunResult(
-        exit_code, _as_seen(errors, running["command"])[:_ERROR_CHARACTERS], files=_created(situation, running)
-    )
+    errors = _as_seen(errors, running["command"])[:_ERROR_CHARACTERS]
+    result = RunResult(exit_code, errors, files=_created_files(situation, running))
     result.output = "\n".join(text.shorten(line, _LONGEST_LINE) for line in lines).rstrip()
     result.summary = plain_summary(running["command"], result)
     return result
 
 
 def add_summary(situation: Situation, running: dict[str, Any], result: RunResult) -> bool:
-    """Let the model word the summary, if it may and there is anything to sum up."""
+    """Let the model word the summary, if it may and there is anything to sum up. Return whether it did."""
     settings = situation.settings
     if not (settings["ask.summary"] and settings["ask.context.output"] and (result.output or result.errors)):
         return False
@@ -74,13 +74,14 @@ def add_summary(situation: Situation, running: dict[str, Any], result: RunResult
 
 
 def for_model(situation: Situation, command: str, result: RunResult) -> dict[str, Any]:
+    """Return as much of the result as the settings let a model see."""
     extract = {"output": result.output, "errors": result.errors, "files_created": list(result.files)}
     shared = {name: value for name, value in extract.items() if value and situation.settings["ask.context.output"]}
     return {"command": command, "exit_code": result.exit_code, **shared}
 
 
 def is_whole(output: str) -> bool:
-    """Whether what is kept of this output is all of it."""
+    """Return whether the output is short enough to be kept in full."""
     return len(output.strip().splitlines()) <= _OUTPUT_LINES
 
 
@@ -89,13 +90,13 @@ def was_stopped(result: RunResult) -> bool:
 
 
 def failed(command: str, result: RunResult) -> bool:
-    """For grep and its like, a silent 1 is an answer."""
+    """Return whether the command failed. For grep and its like, a silent exit code of 1 is an answer and no failure."""
     is_answer = result.exit_code == 1 and not result.errors and bool(_ANSWERS_WITH_ONE.search(command))
     return result.exit_code != 0 and not is_answer
 
 
 def paths_in(situation: Situation, running: dict[str, Any], result: RunResult) -> list[str]:
-    """What "it" or "that file" may mean in the next step: what this one wrote, or else printed."""
+    """Return what "it" or "that file" may mean in the next step: the paths that this one wrote, or else printed."""
     printed = [name for line in result.output.splitlines() for name in (line, *line.split(maxsplit=1)[1:]) if name]
     for names in (list(result.files), running["targets"], printed):
         paths = [os.path.normpath(os.path.join(situation.cwd, name)) for name in names]
@@ -105,18 +106,19 @@ def paths_in(situation: Situation, running: dict[str, Any], result: RunResult) -
 
 
 def describe(command: str, intent: str, result: RunResult) -> str:
-    """All that was kept, for a person."""
+    """Return all that was kept of a run, for a person to read."""
     parts = [f"$ {command}" + (f"   # {intent}" if intent else ""), result.output, result.errors]
     plain = plain_summary(command, result)
     return "\n".join(filter(None, [*parts, *dict.fromkeys([plain, result.summary])]))
 
 
-def created(result: RunResult) -> str:
+def _describe_created(result: RunResult) -> str:
     names = [name + "/" if size is None else f"{name} ({text.size(size)})" for name, size in result.files.items()]
     return tr("created {files}", files=", ".join(names)) if names else ""
 
 
 def plain_summary(command: str, result: RunResult) -> str:
+    """Sum a run up with no model: how it ended, and which files it created."""
     code = result.exit_code
     if was_stopped(result):
         state = tr("stopped (exit {code})", code=code)
@@ -125,17 +127,17 @@ def plain_summary(command: str, result: RunResult) -> str:
         state = tr("; ").join(filter(None, [tr("failed (exit {code})", code=code), causes.get(code)]))
     else:
         state = tr("no match, or a difference (exit 1)") if code else tr("succeeded (exit 0)")
-    return tr("; ").join(filter(None, [state, created(result)]))
+    return tr("; ").join(filter(None, [state, _describe_created(result)]))
 
 
 def _as_seen(stream: str, command: str) -> str:
-    """Masked, without colours, and with only the last state of each line that a progress bar redrew."""
+    """Return output masked, without colours, and with only the last state of each line that a progress bar redrew."""
     plain = privacy.extract(stream, len(stream) * 4 + 1, command).replace("\0", "")
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in plain.split("\n")).strip("\n")
 
 
 def _names(folder: str) -> list[str] | None:
-    """None if there are too many to compare."""
+    """Return the names in a folder, or None if there are too many to compare."""
     try:
         with os.scandir(folder) as entries:
             names = [entry.name for entry in islice(entries, _MOST_NAMES)]
@@ -144,7 +146,8 @@ def _names(folder: str) -> list[str] | None:
     return names if len(names) < _MOST_NAMES else None
 
 
-def _created(situation: Situation, running: dict[str, Any]) -> dict[str, int | None]:
+def _created_files(situation: Situation, running: dict[str, Any]) -> dict[str, int | None]:
+    """Return the size of each new file, and None for each new folder."""
     paths = list(running["absent"])
     for folder, before in running["names"].items():
         if before is not None:

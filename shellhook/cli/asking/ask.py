@@ -1,4 +1,4 @@
-"""`shellhook ask`. Its hidden options are for `os` and Ctrl-X, in shell/ask.bash and shell/ask.zsh."""
+"""Defines `shellhook ask`. Its hidden options serve `os` and Ctrl-X, in shell/ask.bash and shell/ask.zsh."""
 
 import json
 import os
@@ -52,9 +52,7 @@ def ask_command(
     if words == ("-h",):
         say(click.get_current_context().get_help())
         return
-    runs = not (as_json or no_run or show_context)
-    owns_output = not (as_json or show_context or for_line) and (no_run or has_terminal())
-    screen = Screen(sys.stdout if owns_output else sys.stderr, may_ask=for_line or (has_terminal() and not as_json))
+    screen = _open_screen(as_json, no_run, show_context, for_line)
     situation = Situation(working_folder(), current_settings(), screen, shell or usual_shell(), rehearsing=show_context)
     if state is not None:
         signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # the shell would go on as if we had finished
@@ -62,18 +60,18 @@ def ask_command(
     try:
         if for_line:
             signal.signal(signal.SIGINT, signal.default_int_handler)  # the shell ignores it, to keep its line
-            reply = fill.answer(situation, " ".join(words))
-            click.echo(os.fsencode(f"{reply.command}\n{' '.join(reply.placeholders)}\n{reply.shown}"))
+            click.echo(os.fsencode(fill.answer(situation, " ".join(words)).for_shell()))
         elif ended:
             if situation.state.last_line:
                 last_line.note_filled(situation, situation.state.last_line)
         elif folder and exit_code is not None:
             runners.resume(situation, folder, exit_code)
         else:
-            request = " ".join(words) or (screen.edit("", tr("What do you want to do?")) if screen.interactive else "")
-            job = Job.of(situation, request)
-            found = _run(job, folder) if runs else _rehearse(job) if show_context else _show(job, as_json)
-            sys.exit(0 if found else 1)
+            job = Job.of(situation, _read_request(words, screen))
+            if show_context:
+                _show_context(job)
+            elif not (_show(job, as_json) if as_json or no_run else _run(job, folder)):
+                sys.exit(1)
     except LimitError as error:
         if as_json:
             print_json(Proposal("", reason=str(error)).to_json())
@@ -82,7 +80,22 @@ def ask_command(
         sys.exit(_INTERRUPTED)
 
 
+def _open_screen(as_json: bool, no_run: bool, show_context: bool, for_line: bool) -> Screen:
+    """Talk on standard error wherever standard output is for a program, or is the output of the command."""
+    prints_data = as_json or show_context or for_line
+    uses_stdout = not prints_data and (no_run or has_terminal())
+    return Screen(sys.stdout if uses_stdout else sys.stderr, may_ask=for_line or (has_terminal() and not as_json))
+
+
+def _read_request(words: tuple[str, ...], screen: Screen) -> str:
+    request = " ".join(words)
+    if not request and screen.interactive:
+        return screen.edit("", tr("What do you want to do?"))
+    return request
+
+
 def _run(job: Job, folder: str | None) -> bool:
+    """Offer the command and run it, through the person's shell if there is a `folder`. Return whether there was one."""
     if review := job.next_command():
         if folder:
             runners.hand_over(job, review, folder)
@@ -92,8 +105,10 @@ def _run(job: Job, folder: str | None) -> bool:
 
 
 def _show(job: Job, as_json: bool) -> bool:
-    situation, steps = job.situation, job.progress.steps
-    proposal = offer.chosen(situation, job.draft())
+    """Print the command and run nothing. Return whether there was one."""
+    situation = job.situation
+    steps = job.progress.steps
+    proposal = offer.pick_candidate(situation, job.draft())
     review = Review.of(situation, proposal) if proposal.command else None
     if as_json:
         print_json((review or proposal).to_json())
@@ -104,18 +119,17 @@ def _show(job: Job, as_json: bool) -> bool:
     else:
         situation.screen.say(display.why_not(proposal))
     if review:
-        memory.note(situation, job.progress.request, review, "shown")
+        memory.note(situation, job.progress.request, review.proposal, review.risk, "shown")
         conversation.keep_unrun(situation, None if job.progress.request.startswith(" ") else proposal)
     return review is not None
 
 
-def _rehearse(job: Job) -> bool:
+def _show_context(job: Job) -> None:
     try:
         proposal = job.draft()
     except WouldSend as stopped:
         say(json.dumps(stopped.body, indent=2, ensure_ascii=False))
         if not (job.situation.settings["model.base_url"] or job.situation.uses_agent):
             complain(tr("no model is set, so nothing is sent"))
-        return True
-    complain(tr("nothing would be sent for this request") + ("" if proposal.command else f": {proposal.reason}"))
-    return True
+    else:
+        complain(tr("nothing would be sent for this request") + ("" if proposal.command else f": {proposal.reason}"))
