@@ -1,13 +1,15 @@
-"""What a guarded shell costs: at each Enter, at start-up, and in memory. Real shells on ptys, beside bare ones."""
+"""Measures what a guarded shell adds to a bare one, on real ptys: time at each Enter, time at start-up, and memory."""
 
 import os
 import pty
+import select
 import shlex
 import shutil
 import signal
 import statistics
 import subprocess
 import sys
+import termios
 import time
 from functools import partial
 from pathlib import Path
@@ -18,24 +20,32 @@ from shellhook.core import installation
 PROMPT = b"READY>"
 SCRIPTS = {"bash": "bash.sh", "zsh": "zsh.zsh"}
 LINES = (b"true --version", b"cd .", b'echo "$HOME" >/dev/null', b"pwd && type ls >/dev/null")
-ENTERS, STARTS = 600, 25
+ENTERS = 600
+STARTS = 25
 _ENTERS_BETWEEN_STARTS = 25
+_SCREEN_SIZE = (50, 1000)  # so that no line wraps
+_TIMEOUT_SECONDS = 10
 
 
 class Shell:
+    """A real shell on a pty, which reads the rc file in `folder`."""
+
     def __init__(self, name: str, folder: Path) -> None:
         arguments = ["--rcfile", str(folder / ".bashrc")] if name == "bash" else ["-d"]
         self.pid, self.terminal = pty.fork()
         if self.pid == 0:
             os.chdir(folder)
+            termios.tcsetwinsize(0, _SCREEN_SIZE)
             os.execvpe(name, [name, *arguments], {**os.environ, "ZDOTDIR": str(folder), "XDG_RUNTIME_DIR": str(folder)})
         self.read_until(PROMPT)
 
     def read_until(self, *texts: bytes) -> None:
-        """Until each of the texts has come, in turn."""
+        """Read until each of the texts has come, in turn."""
         seen = b""
         for text in texts:
             while text not in seen:
+                if not select.select([self.terminal], [], [], _TIMEOUT_SECONDS)[0]:
+                    raise TimeoutError(f"{text!r} did not come after {seen!r}")
                 seen += os.read(self.terminal, 65536)
             seen = seen.partition(text)[2]
 
@@ -57,6 +67,7 @@ class Shell:
 
 
 def prepare(home: Path, name: str, guarded: bool) -> Path:
+    """Make a folder with an rc file for the shell, and return it."""
     folder = home / f"{name}-{'guarded' if guarded else 'bare'}"
     folder.mkdir()
     lines = [f"PS1='{PROMPT.decode()} '; HISTFILE=", "setopt interactive_comments" if name == "zsh" else ""]
@@ -86,11 +97,9 @@ def _enter_rows(name: str, bare_folder: Path, guarded_folder: Path) -> list[Row]
     for shell in shells:
         shell.close()
     usual = statistics.median(bare)
-    median, slow, start = (
-        statistics.median(guarded) - usual,
-        percentile(guarded, 0.99) - usual,
-        statistics.median(starts),
-    )
+    median = statistics.median(guarded) - usual
+    slow = percentile(guarded, 0.99) - usual
+    start = statistics.median(starts)
     added = f"{median / start:.2f} B ({median:.2f} ms), p99 {slow / start:.2f} B"
     return [
         (f"{name}: Enter on a harmless line, added time", added, "0.2 B, p99 1 B"),

@@ -1,31 +1,42 @@
-# shellcheck shell=bash disable=SC2006,SC2154
+# shellcheck shell=bash disable=SC2006,SC2059,SC2154
 # Asking in words: Ctrl-X and `os`. Sourcing this starts no process.
 
-# Records of KIND, NAME and VALUE, each ended by a NUL. Runs in a subshell.
+# Usage: [PREFIX]. Prints records of KIND, NAME and VALUE. Each field starts with PREFIX and ends in a NUL.
+# Run it in a subshell. shellhook/assistant/shell_state.py reads the records.
 _shellhook_ask_state() {
   builtin local _shellhook_name IFS=$'\n' HISTTIMEFORMAT=
+  builtin local _sh_start="${1-}%s\\0${1-}%s\\0${1-}"
   _shellhook_read_globbing
   builtin set -f +eu
-  builtin printf 'variable\0_shellhook_globbing\0%s\0' "$_shellhook_globbing"
-  _shellhook_ask_last_record
-  builtin printf 'history\0\0'
+  builtin printf "$_sh_start%s\\0" variable _shellhook_globbing "$_shellhook_globbing"
+  _shellhook_ask_last_record "$1"
+  builtin printf "$_sh_start" history ''
   builtin history 40
   builtin printf '\0'
   for _shellhook_name in "${!BASH_ALIASES[@]}"; do
-    builtin printf 'alias\0%s\0%s\0' "$_shellhook_name" "${BASH_ALIASES[$_shellhook_name]}"
+    builtin printf "$_sh_start%s\\0" alias "$_shellhook_name" "${BASH_ALIASES[$_shellhook_name]}"
   done
   for _shellhook_name in $(builtin compgen -A function -X '_*'); do
-    builtin printf 'function\0%s\0' "$_shellhook_name"
+    builtin printf "$_sh_start" function "$_shellhook_name"
     builtin declare -f -- "$_shellhook_name"
     builtin printf '\0'
   done
   for _shellhook_name in $(builtin compgen -A variable -X '_*'); do
-    builtin printf 'variable\0%s\0%s\0' "$_shellhook_name" "${!_shellhook_name}"
+    builtin printf "$_sh_start%s\\0" variable "$_shellhook_name" "${!_shellhook_name}"
   done
 } 2>/dev/null
 
+# Usage: PREFIX. Prints the environment as records, for the checker, which does not inherit it. Run it in a subshell.
+_shellhook_ask_exports() {
+  builtin local _shellhook_name IFS=$'\n'
+  for _shellhook_name in $(builtin compgen -A export); do
+    builtin printf "$1%s\\0" export "$_shellhook_name" "${!_shellhook_name-}"
+  done
+} 2>/dev/null
+
+# Usage: [PREFIX]. Prints the record of the last line that ran.
 _shellhook_ask_last_record() {
-  builtin printf 'last\0%s\0%s\0' "${_shellhook_ask_last_counts-}" "${_shellhook_ask_last-}"
+  builtin printf "${1-}%s\\0" last "${_shellhook_ask_last_counts-}" "${_shellhook_ask_last-}"
 }
 
 # STATUS LINE, at the prompt after a line has run. `os` notes the command that it runs, and its own line is none.
@@ -148,7 +159,9 @@ _shellhook_ask_line() {
   ! _shellhook_ask_next_blank || return 0
   _shellhook_trap=`builtin trap -p INT`
   builtin trap '' INT # Ctrl-C would throw the typed words away
-  _shellhook_reply=`_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty` || _shellhook_reply=
+  [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
+  _shellhook_fill_quickly "$READLINE_LINE" ||
+    _shellhook_reply=`_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty` || _shellhook_reply=
   builtin eval "${_shellhook_trap:-builtin trap - INT}"
   [[ $_shellhook_reply == *$'\n'* ]] || return 0
   _shellhook_rest=${_shellhook_reply#*$'\n'}

@@ -1,30 +1,40 @@
 # Asking in words: Ctrl-X and `os`. Sourcing this starts no process.
 
-# Records of KIND, NAME and VALUE, each ended by a NUL. Runs in a subshell.
+# Usage: [PREFIX]. Prints records of KIND, NAME and VALUE. Each field starts with PREFIX and ends in a NUL.
+# Run it in a subshell. shellhook/assistant/shell_state.py reads the records.
 _shellhook_ask_state() {
   builtin emulate -L zsh
-  builtin local _shellhook_name _shellhook_line
+  builtin local _shellhook_name _shellhook_line _sh_field="$1%s\\0"
   for (( _shellhook_name = HISTCMD - 40; _shellhook_name <= HISTCMD; _shellhook_name++ )); do
     _shellhook_line=${history[$_shellhook_name]}
     (( ${_shellhook_ask_hidden[(Ie)${_shellhook_line//[[:space:]]}]} )) ||
-      builtin printf 'command\0\0%s\0' "$_shellhook_line"
+      builtin printf $_sh_field command '' "${_shellhook_line//$'\0'}"
   done
-  _shellhook_ask_last_record
-  builtin printf 'variable\0_shellhook_globbing\0%s\0' "${_shellhook_globbing-}"
+  _shellhook_ask_last_record "$1"
+  builtin printf $_sh_field variable _shellhook_globbing "${_shellhook_globbing-}"
   for _shellhook_name in ${(k)aliases}; do
-    builtin printf 'alias\0%s\0%s\0' "$_shellhook_name" "${aliases[$_shellhook_name]}"
+    builtin printf $_sh_field alias "$_shellhook_name" "${aliases[$_shellhook_name]//$'\0'}"
   done
   for _shellhook_name in ${${(k)functions}:#_*}; do
-    builtin printf 'function\0%s\0%s() {\n%s\n}\0' "$_shellhook_name" "$_shellhook_name" \
-      "${functions[$_shellhook_name]//$'\0'}"
+    builtin printf $_sh_field function "$_shellhook_name" \
+      "$_shellhook_name() {"$'\n'"${functions[$_shellhook_name]//$'\0'}"$'\n}'
   done
   for _shellhook_name in ${(M)${(k)parameters[(R)scalar]}:#[[:alpha:]]*}; do
-    builtin printf 'variable\0%s\0%s\0' "$_shellhook_name" "${${(P)_shellhook_name}//$'\0'}"
+    builtin printf $_sh_field variable "$_shellhook_name" "${${(P)_shellhook_name}//$'\0'}"
   done
 } 2>/dev/null
 
+# Usage: PREFIX. Prints the environment as records, for the checker, which does not inherit it.
+_shellhook_ask_exports() {
+  builtin local _shellhook_name
+  for _shellhook_name in ${(k)parameters[(R)*-export*]}; do
+    builtin printf "$1%s\\0" export "$_shellhook_name" "${${(P)_shellhook_name}//$'\0'}"
+  done
+} 2>/dev/null
+
+# Usage: [PREFIX]. Prints the record of the last line that ran.
 _shellhook_ask_last_record() {
-  builtin printf 'last\0%s\0%s\0' "$_shellhook_ask_last_counts" "${_shellhook_ask_last//$'\0'}"
+  builtin printf "${1-}%s\\0" last "$_shellhook_ask_last_counts" "${_shellhook_ask_last//$'\0'}"
 }
 
 # STATUS LINE, at the prompt after a line has run. `os` notes the command that it runs, and its own line is none.
@@ -117,7 +127,9 @@ _shellhook_ask_widget() {
   ! _shellhook_ask_next_blank || return 0
   builtin trap '' INT # Ctrl-C would throw the typed words away
   builtin zle -I
-  _shellhook_reply="$(_shellhook_ask --fill -- "$BUFFER" </dev/tty 2>/dev/tty)" || return 0
+  _shellhook_hang_up # a live warning's request may still be out
+  _shellhook_fill_quickly "${BUFFER//$'\0'}" ||
+    _shellhook_reply="$(_shellhook_ask --fill -- "$BUFFER" </dev/tty 2>/dev/tty)" || return 0
   if [[ $_shellhook_reply != $'\n'* ]]; then
     builtin zle split-undo
     _shellhook_set_line "${_shellhook_reply%%$'\n'*}"

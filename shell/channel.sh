@@ -69,6 +69,22 @@ _shellhook_tell_moved_folder() {
   fi
 }
 
+# Answers the query for all that the assistant needs. The subshell is a command substitution, which makes no job.
+_shellhook_send_state() {
+  local _sh_nothing
+  builtin printf '%s\0' "[$_shellhook_id is"
+  # shellcheck disable=SC2006 # bash/keys.bash says why
+  { _sh_nothing=`_shellhook_ask_state + >&3; _shellhook_ask_exports + >&3`; } 3>&1
+  builtin printf ']\0'
+}
+
+# Usage: WORDS. Asks the checker for a local answer to Ctrl-X, and leaves it in _shellhook_reply. Fails if it has none.
+_shellhook_fill_quickly() {
+  local _sh_kind _sh_text
+  [[ -z $_shellhook_stalled && . -ef ${PWD-} ]] && _shellhook_find && _shellhook_talk fill "$1" || return 1
+  [[ $_sh_kind == filled ]] && _shellhook_reply=$_sh_text
+}
+
 # Acts on _sh_reply. Succeeds for the last of a conversation, which it leaves in _sh_kind and _sh_text.
 _shellhook_take_reply() {
   [[ $_sh_reply == "$_shellhook_id "* ]] || return 1
@@ -77,6 +93,7 @@ _shellhook_take_reply() {
   [[ $_sh_text != *\\* ]] || builtin printf -v _sh_text %b "$_sh_text"
   case $_sh_kind in
     variable | name | command) _shellhook_describe "$_sh_kind" "$_sh_text" ;;
+    state) _shellhook_send_state ;;
     settings) _shellhook_take_settings "$_sh_text" >&2 ;;
     language) _shellhook_language=$_sh_text ;;
     say) _shellhook_end_progress && _shellhook_say "$_sh_text" ;;

@@ -1,24 +1,27 @@
-"""The private folder where a shell or a host meets its checker: two FIFOs, and an empty file that names the checker.
+"""Makes and removes the private folder in which a shell or an agent's host meets its checker.
 
-Its name is `shellhook-UID-SHELLPID-RANDOM`, or `shellhook-host-PID`. Nothing in a shell's takes a data block, so a full
-disk rarely matters.
+The folder is named `shellhook-UID-SHELLPID-RANDOM`, or `shellhook-host-PID`. It holds two FIFOs, and an empty file
+whose name is the checker's pid. Nothing in a shell's folder takes a data block, so a full disk rarely matters.
 """
 
-from __future__ import annotations
-
 import os
+import signal
 import stat
 
 from shellhook import system
 
 HOST_PREFIX = "shellhook-host-"
 _NAMES = ("request", "reply")
-_SIGKILL = 9
 
 
 class Fifos:
+    """A checker's folder, with both of its FIFOs held open."""
+
     def __init__(self, folder: str) -> None:
-        """Made under another name first, so that the shell never sees half of it. OSError if `folder` is taken."""
+        """Make the folder, or raise OSError if the name is taken.
+
+        It is made under another name and then renamed, so that the shell never sees half of it.
+        """
         self.folder = f"{folder}.{os.getpid()}"
         os.mkdir(self.folder, 0o700)
         try:
@@ -35,7 +38,7 @@ class Fifos:
         return os.open(f"{self.folder}/{name}", os.O_RDWR | os.O_NONBLOCK)
 
     def are_in_place(self) -> bool:
-        """False once another checker has taken over, or a cleaner of temporary files has been."""
+        """Return False once another checker has taken over, or a cleaner of temporary files has removed the FIFOs."""
         try:
             return os.path.samestat(os.stat(self.folder + "/request"), os.fstat(self.requests))
         except OSError:
@@ -47,7 +50,7 @@ class Fifos:
 
 
 def claim(name: str, places: list[str], replace: bool) -> Fifos | None:
-    """Set up in the first place that allows it. None if this shell has a checker already."""
+    """Make the folder in the first place that allows it. Return None if this client has a checker already."""
     if not replace and any(is_served(f"{place}/{name}") for place in places):
         return None
     for place in dict.fromkeys(places):
@@ -62,20 +65,26 @@ def claim(name: str, places: list[str], replace: bool) -> Fifos | None:
 
 
 def _clear_out(place: str, name: str, replace: bool) -> None:
-    """End this shell's earlier checkers (`exec bash` keeps its pid), and remove what killed ones left behind."""
-    same_shell = name if name.startswith(HOST_PREFIX) else name.rpartition("-")[0] + "-"
+    """End this client's earlier checkers, and remove the folders that killed checkers left behind."""
     try:
         others = [each for each in os.listdir(place) if each.startswith((f"shellhook-{os.getuid()}-", HOST_PREFIX))]
     except OSError:
         return
     for other in others:
         folder = f"{place}/{other}"
-        if "." in other or not _is_ours(folder):
+        if "." in other or not _is_ours(folder):  # a dot marks a folder that is being made or removed
             continue
         if not is_served(folder):
             _remove(folder)
-        elif (other == name or (other.startswith(same_shell) and same_shell != name)) and (replace or other != name):
+        elif (replace and other == name) or _is_of_earlier_shell(other, name):
             _end_checker(folder)
+
+
+def _is_of_earlier_shell(other: str, name: str) -> bool:
+    """Return whether `other` has the same shell pid as `name`. That happens after `exec bash`, which keeps the pid."""
+    if name.startswith(HOST_PREFIX) or other == name:
+        return False
+    return other.startswith(name.rpartition("-")[0] + "-")
 
 
 def _owner_name(pid: int | str) -> str:
@@ -91,7 +100,7 @@ def _is_ours(folder: str) -> bool:
 
 
 def is_served(folder: str) -> bool:
-    """Whether a process holds the FIFO open, which a zombie or a reused pid does not."""
+    """Return whether a checker holds the FIFO open. Unlike a test of its pid, a zombie or a reused pid fails this."""
     try:
         os.close(os.open(folder + "/request", os.O_WRONLY | os.O_NONBLOCK))
         return _is_ours(folder) and all(stat.S_ISFIFO(os.stat(f"{folder}/{name}").st_mode) for name in _NAMES)
@@ -105,13 +114,13 @@ def _end_checker(folder: str) -> None:
             pid = entry.partition("@")[0]
             if pid.isdecimal() and entry == _owner_name(pid):
                 _remove(folder)
-                os.killpg(int(pid), _SIGKILL)  # with its workers
+                os.killpg(int(pid), signal.SIGKILL)  # with its workers
     except OSError:
         pass  # it has just left by itself
 
 
 def _remove(folder: str) -> None:
-    """Moved aside first: a shell that opened a FIFO in a half-emptied folder would create a plain file there."""
+    """Remove a folder. It is renamed first, since a shell that opened a missing FIFO would create a plain file."""
     aside = f"{folder}.{os.getpid()}"
     try:
         os.rename(folder, aside)

@@ -1,10 +1,13 @@
-"""Answers one shell's requests: `type` while a line is typed, `enter` when it is entered, `answer` after a question,
-and `prompt` after a line that it was told to `watch`.
+"""Answers one shell's requests.
 
-Every conversation ends with `run`, `more` (the command is unfinished), `stop`, `ask`, `warning` or `done`.
+    type     a line is being typed
+    enter    a line was entered
+    answer   the person on_answer a question
+    prompt   a line that the shell was told to `watch` has ended
+    fill     Ctrl-X was pressed; see quick_answers.py
+
+The last reply to each is `run`, `more` (the command is unfinished), `stop`, `ask`, `warning`, `filled` or `done`.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable
 
@@ -19,59 +22,68 @@ from shellhook.core.model import Settings
 from shellhook.core.records import name_for
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Promise, Verdict
-from shellhook.terminal import entered_text, prompt, render
-from shellhook.terminal.background import Background, ServerWatch
-from shellhook.terminal.entered_text import runnable_part
+from shellhook.terminal import entered_text, prompt, quick_answers, render
+from shellhook.terminal.background import Background, DeadFolders, ServerWatch
 from shellhook.terminal.shell_view import ShellView
-from shellhook.terminal.watchdog import DeadFolders, Watchdog
+from shellhook.terminal.watchdog import Watchdog
 
 _LONGEST_LIVE_WARNING = 300
 _LONGEST_PROGRESS = 70
 _CHECK_IDLE_SECONDS = 1.2
 _RECORD_IDLE_SECONDS = 7  # longer than a wait for a locked database
-_PLAIN_MARKS = str.maketrans({"·": "-", "…": "..."})
+_ASCII_PUNCTUATION = str.maketrans({"·": "-", "…": "..."})
 
 
 class Server:
-    """What outlives a request."""
+    """Holds the state that outlives one request, and starts a conversation for each."""
 
     def __init__(self, channel: Channel, watchdog: Watchdog) -> None:
-        self.channel, self.watchdog = channel, watchdog
+        self.channel = channel
+        self.watchdog = watchdog
         self.dead_folders = DeadFolders()
-        self.asked: Conversation | None = None
+        self.asked: Conversation | None = None  # the one that waits for an answer
         self.background = Background()
-        self.watched: Settings | None = None  # those of the line that is running
+        self.running_settings: Settings | None = None  # the settings of the line that is running
         self.server_watch: ServerWatch | None = None  # of that line
-        self.unpromised = ""  # a line that was stopped because its copies could not be made
+        self.uncopied_line = ""  # a line that was stopped because its copies could not be made
 
     def handle(self, message: Message) -> None:
         asked, self.asked = self.asked, None
         if message.kind in ("type", "enter", "prompt"):
             Conversation(self, message).begin()
+        elif message.kind == "fill":
+            quick_answers.serve(self.channel, message, self.background)
         elif message.kind == "answer" and asked:
-            asked.answered(message)
+            asked.on_answer(message)
         else:
             self.channel.send(message, ("done", ""))
 
 
 class Conversation:
+    """One request and its replies, up to the answer to its question if it has one."""
+
     def __init__(self, server: Server, message: Message) -> None:
-        self._server, self._message = server, message
+        self._server = server
+        self._message = message
         self._view = ShellView(server.channel, message)
-        self._view.follow()
+        self._view.apply_environment()
         self._colour = render.use_colour(env=self._view.env)
         self._replies: list[tuple[str, str]] = []
         self._ending = ("run", "")
-        self._is_static = server.dead_folders.hold(self._view.cwd)
+        self._is_static = self._view.cwd in server.dead_folders  # then a line is judged by its text alone
         self._verdict: Verdict
         self._has_paused = False
         self._running: gate.Run | None = None
         self._caller = undo.Caller.of_shell(self._view.session, self._view.cwd)
-        self._opening = self._recognise() if self._view.agent else []
-        self._caller.is_waiting, self._caller.progress = not self._view.agent, self._progress
+        self._opening = self._confirm_agent() if self._view.agent else []
+        self._caller.is_waiting = not self._view.agent
+        self._caller.progress = self._show_progress
 
-    def _recognise(self) -> list[tuple[str, str]]:
-        """Only the person's own file turns the recognition off: no project's, and no variable."""
+    def _confirm_agent(self) -> list[tuple[str, str]]:
+        """Return the replies that give an agent's terminal back to the person, if they turned recognition off.
+
+        Only their own settings file can do so, and no project's file or variable.
+        """
         if settings.load(folders.config(), {})["shell.agent_terminals"]:
             return []
         self._view.agent = ""
@@ -79,11 +91,11 @@ class Conversation:
 
     def begin(self) -> None:
         if self._message.kind == "type":
-            self._typed()
+            self._on_typed()
         elif self._message.kind == "prompt":
-            self._ended()
+            self._on_ended()
         else:
-            self._entered()
+            self._on_entered()
 
     def _begin_again_without_the_disk(self) -> None:
         if self._is_static:
@@ -93,10 +105,10 @@ class Conversation:
             self._server.dead_folders.suspect(self._view.cwd)
             self.begin()
 
-    def _typed(self) -> None:
-        """The warning is `RISK START END TEXT`, or empty. zsh colours by itself."""
-        if self._view.shell == "zsh" and not self._view.speaks_utf8():
-            # Its editor would spell out each byte of Chinese. The shell keeps the language that it has.
+    def _on_typed(self) -> None:
+        """Send the live warning, which is `RISK START END TEXT` or empty. zsh adds the colour itself."""
+        if self._view.shell == "zsh" and not self._view.has_utf8():
+            # zsh's editor would spell out each byte of Chinese. Setting `language` too keeps this from the shell.
             self._view.env["SHELLHOOK_LANGUAGE"] = self._view.language = "en"
         verdict = self._check(self._view.text, partial=True)
         warning = ""
@@ -108,12 +120,13 @@ class Conversation:
         if " " in self._view.text.lstrip() and not (verdict.line.is_read_only or self._is_static):
             self._server.background.look_ahead(self._caller, verdict.settings)
 
-    def _ended(self) -> None:
+    def _on_ended(self) -> None:
+        """Record what the watched line changed. The request's text is the line's exit status."""
         self._ending = ("done", "")
         self._pause()
-        if loaded := self._server.watched:
+        if loaded := self._server.running_settings:
             status = self._view.text
-            self._keep(lambda: self._end_line(loaded, int(status) if status.isdecimal() else 0), loaded)
+            self._record_and_end(lambda: self._end_line(loaded, int(status) if status.isdecimal() else 0), loaded)
         else:  # another checker began the line, and the next one will end it
             self._send(self._ending)
 
@@ -122,9 +135,9 @@ class Conversation:
         watch = self._server.server_watch
         return self._running.end(status, was_stopped=bool(watch and watch.end()))
 
-    def _entered(self) -> None:
+    def _on_entered(self) -> None:
         text = self._view.text
-        runnable = runnable_part(text, self._view.shell, self._view.has_comments)
+        runnable = entered_text.runnable_part(text, self._view.shell, self._view.has_comments)
         if runnable != text:
             self._ending = ("more", str(runnable.count("\n")))
             self._verdict = self._check(text, partial=True)
@@ -144,6 +157,7 @@ class Conversation:
             self._ask()
 
     def _deny(self) -> None:
+        """Stop an agent's line, with no question."""
         told = messages.denial(self._verdict).rstrip()
         if self._ending[0] == "more":  # the rest is on its way, and a question discards it
             self._server.asked = self
@@ -153,9 +167,9 @@ class Conversation:
             self._ending = ("stop", "")
             self._record("denied")
 
-    def answered(self, message: Message) -> None:
+    def on_answer(self, message: Message) -> None:
         self._message = message
-        self._view.go_on_with(message)
+        self._view.continue_with(message)
         outcome = "denied" if self._view.agent else prompt.outcome(self._verdict, message.values[0])
         if outcome in prompt.RUNS:
             self._run(outcome)
@@ -164,6 +178,7 @@ class Conversation:
             self._record(outcome)
 
     def _check(self, text: str, partial: bool) -> Verdict:
+        """Judge the text, and start the replies with any settings that the shell has not heard yet."""
         request = self._view.request(text, partial=partial, static=self._is_static)
         if self._is_static:
             request.project = folders.config()  # the search for a project's settings starts away from the dead mount
@@ -174,14 +189,16 @@ class Conversation:
         status = "failed" if verdict.failure else "log-only" if loaded["mode"] == "auto" else "on"
         live = "live" if loaded["shell.live_warnings"] else "quiet"
         summary = f"{status} {loaded['mode']} {live} {printable(loaded['shell.ask_key'])}"
-        self._replies = self._opening + ([("settings", summary)] if summary != self._view.settings else [])
+        self._replies = list(self._opening)
+        if summary != self._view.settings:
+            self._replies.append(("settings", summary))
         if self._view.language != loaded["language"]:
             self._replies.append(("language", loaded["language"]))
         return verdict
 
     def _ask(self) -> None:
         verdict = self._verdict
-        if verdict.undo and verdict.undo.is_made and self._view.text == self._server.unpromised:
+        if verdict.undo and verdict.undo.is_made and self._view.text == self._server.uncopied_line:
             verdict.undo = Promise("no")
         question = prompt.question(verdict) or tr("Refused.")
         self._server.asked = self
@@ -194,7 +211,7 @@ class Conversation:
         findings = render.worst_findings(verdict)
         out_of_scope = [finding for finding in findings if finding.is_of_lifecycle]
         groups = [[finding for finding in findings if finding not in out_of_scope]]
-        if out_of_scope and self._is_news("step " + verdict.step):
+        if out_of_scope and self._is_first_mention("step " + verdict.step):
             groups.append(out_of_scope)
         self._replies += [("say", render.one_line(verdict, self._colour, group)) for group in groups if group]
 
@@ -203,13 +220,15 @@ class Conversation:
         if verdict.line.unguarded and verdict.settings["shell.unguarded_notice"]:
             self._tell_once(tr("commands in the shell at {place} are not checked", place=verdict.line.unguarded))
         if outcome == "allowed" and entered_text.is_prose(self._view.text, self._view.can_run):
-            key = verdict.settings["shell.ask_key"] or "C-x C-a"
-            key = " ".join(each.upper().replace("C-", "Ctrl-").replace("M-", "Alt-") for each in key.split())
+            key = render.ask_key(verdict.settings)
             self._tell(tr("to turn words into a command, press {key} instead of Enter", key=key))
         self._record(outcome)
 
     def _record(self, outcome: Outcome) -> None:
-        """Log, keep copies, and end the conversation. No trouble here may change what was decided."""
+        """Log the outcome, make the copies, and end the conversation.
+
+        Trouble here changes nothing that was decided, except that a line whose promised copies failed does not run.
+        """
 
         def record() -> list[str]:
             if outcome not in prompt.RUNS:
@@ -219,19 +238,22 @@ class Conversation:
             try:
                 self._running = gate.begin(verdict, outcome, self._caller)
             except UserError as error:
-                self._ending, self._server.unpromised = ("stop", ""), self._view.text
+                self._ending = ("stop", "")
+                self._server.uncopied_line = self._view.text
                 return [str(error)]
-            self._server.unpromised = ""
+            self._server.uncopied_line = ""
             return self._running.take_notices()
 
         verdict = self._verdict
-        self._keep(record, verdict.settings)
+        self._record_and_end(record, verdict.settings)
 
     def _pause(self) -> None:
         self._has_paused = True
         self._server.background.pause()
 
-    def _keep(self, record: Callable[[], list[str]], loaded: Settings) -> None:
+    def _record_and_end(self, record: Callable[[], list[str]], loaded: Settings) -> None:
+        """Call `record` under the watchdog, and send its notices with the last reply."""
+
         def give_up() -> None:
             self._end([tr("the disk does not answer; this may not be logged, and cannot be undone")])
 
@@ -241,10 +263,10 @@ class Conversation:
             notices = [tr("this may not be logged, and cannot be undone: {reason}", reason=error)]
         if self._running and self._running.is_open and self._view.ends_lines:
             self._replies.append(("watch", ""))
-            self._server.watched = loaded
+            self._server.running_settings = loaded
             self._server.server_watch = ServerWatch(self._caller.process) if self._ending[0] == "run" else None
         self._end(self._server.background.take_notices() + notices)
-        self._server.background.go_on(self._running, loaded, self._has_paused)
+        self._server.background.resume(self._running, loaded, self._has_paused)
 
     def _end(self, notices: list[str]) -> None:
         for notice in notices:
@@ -253,8 +275,8 @@ class Conversation:
 
     def _tell_problems(self) -> None:
         verdict = self._verdict
-        if self._view.agent and self._is_news("agent"):
-            self._greet()
+        if self._view.agent and self._is_first_mention("agent"):
+            self._announce_agent()
         for notice in verdict.notices:
             self._tell_once(notice)
         if self._is_static:
@@ -262,8 +284,8 @@ class Conversation:
         if verdict.failure and verdict.action == "allow":
             self._tell_once(tr("the gate failed, so this line was not checked: {reason}", reason=verdict.failure))
 
-    def _greet(self) -> None:
-        """In the person's language, though an agent's verdicts are in English."""
+    def _announce_agent(self) -> None:
+        """Say whose terminal this is. That is in the person's language, though an agent's verdicts are in English."""
         settings.load_with_language(folders.config(), self._view.env)
         agent = self._view.agent.title()
         self._tell(tr("this terminal is {agent}'s, so its lines are judged as an agent's", agent=agent))
@@ -273,11 +295,11 @@ class Conversation:
         self._replies.append(("say", render.notice(notice)))
 
     def _tell_once(self, notice: str) -> None:
-        if self._is_news(notice):
+        if self._is_first_mention(notice):
             self._tell(notice)
 
-    def _is_news(self, subject: str) -> bool:
-        """The shell keeps the list, so that it outlives this process."""
+    def _is_first_mention(self, subject: str) -> bool:
+        """Return True only once for each subject. The shell keeps the list, so that it outlives this process."""
         key = name_for(subject.encode(errors="replace"), 61)
         if key in self._view.told:
             return False
@@ -286,18 +308,18 @@ class Conversation:
         return True
 
     def _heartbeat(self) -> bool:
-        """Keeps the shell waiting. True if it is the shell that we are waiting for."""
+        """Keep the shell waiting, and return whether we are in turn waiting for the shell."""
         self._server.channel.keep_waiting(self._message)
         return self._view.is_waiting
 
-    def _progress(self, text: str) -> None:
+    def _show_progress(self, text: str) -> None:
         self._server.channel.send(
-            self._message, ("progress", self._fit(shorten(render.notice(text), _LONGEST_PROGRESS)))
+            self._message, ("progress", self._fit_locale(shorten(render.notice(text), _LONGEST_PROGRESS)))
         )
 
     def _send(self, ending: tuple[str, str]) -> None:
         replies, self._replies = [*self._replies, ending], []
-        self._server.channel.send(self._message, *((kind, self._fit(text)) for kind, text in replies))
+        self._server.channel.send(self._message, *((kind, self._fit_locale(text)) for kind, text in replies))
 
-    def _fit(self, text: str) -> str:
-        return text if text.isascii() or self._view.speaks_utf8() else text.translate(_PLAIN_MARKS)
+    def _fit_locale(self, text: str) -> str:
+        return text if text.isascii() or self._view.has_utf8() else text.translate(_ASCII_PUNCTUATION)

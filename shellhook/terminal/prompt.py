@@ -1,6 +1,4 @@
-"""The question that a stopped command gets, and what the answer means."""
-
-from __future__ import annotations
+"""Words the question about a stopped command, and interprets the answer."""
 
 import sys
 
@@ -14,7 +12,7 @@ RUNS = frozenset({"allowed", "confirmed", "overridden"})  # the outcomes that go
 
 
 def question(verdict: Verdict) -> str:
-    """Empty if there is nothing to ask: the command passes, or no answer would let it."""
+    """Return the question. It is empty if the command passes anyway, or if no answer would let it run."""
     if verdict.action == "confirm":
         return tr("Run it? [y/N]") + " "
     if verdict.action == "deny" and verdict.override:
@@ -23,7 +21,7 @@ def question(verdict: Verdict) -> str:
 
 
 def outcome(verdict: Verdict, answer: str) -> Outcome:
-    """`allowed`, `confirmed` or `overridden` if the command may run; `declined` or `denied` if not."""
+    """Return `allowed`, `confirmed` or `overridden` if the command may run, and `declined` or `denied` if not."""
     answer = answer.strip()
     if verdict.action == "confirm":
         return "confirmed" if answer.lower() in ("y", "yes") else "declined"
@@ -33,13 +31,16 @@ def outcome(verdict: Verdict, answer: str) -> Outcome:
 
 
 def answer_kind(verdict: Verdict) -> str:
-    """What `keyboard.ask` reads for this verdict."""
-    return "key" if verdict.action == "confirm" else "line" if verdict.override else "nothing"
+    """Return what `keyboard.ask` should read for this verdict."""
+    if verdict.action == "confirm":
+        return "key"
+    return "line" if verdict.override else "nothing"
 
 
 def confirm(verdict: Verdict) -> Outcome:
     """Ask on this process's terminal, after the caller has shown the verdict. With no terminal the answer is no."""
-    asked, answer = question(verdict), ""
+    asked = question(verdict)
+    answer = ""
     if asked and sys.stdin and sys.stdin.isatty():
         sys.stdout.flush()
         text = asked.encode(sys.stderr.encoding, "backslashreplace")

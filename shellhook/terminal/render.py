@@ -1,13 +1,11 @@
-"""A verdict in words. Everything that came from a command, a file name or a rule is escaped here."""
-
-from __future__ import annotations
+"""Puts a verdict into words for a terminal. All text from a command, a file name or a rule is escaped here."""
 
 import os
 from collections.abc import Mapping
 from typing import IO, Any
 
 from shellhook.core.i18n import tr
-from shellhook.core.model import Risk
+from shellhook.core.model import Risk, Settings
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Finding, Verdict
 from shellhook.undo.words import promise_in_words
@@ -19,7 +17,7 @@ _LONGEST_COMMAND_LINE = 240
 
 
 def use_colour(stream: IO[Any] | None = None, env: Mapping[str, str] | None = None) -> bool:
-    """Whether to colour what goes to `stream`. With no stream, the text is known to reach a terminal."""
+    """Return whether to colour what goes to `stream`. With no stream, the text is known to reach a terminal."""
     env = os.environ if env is None else env
     return not env.get("NO_COLOR") and env.get("TERM") != "dumb" and (stream is None or stream.isatty())
 
@@ -37,14 +35,20 @@ def notice(message: str) -> str:
     return printable(f"shellhook: {message}")
 
 
+def ask_key(settings: Settings) -> str:
+    """Return the key that turns words into a command, spelled like `Ctrl-X`."""
+    keys = (settings["shell.ask_key"] or "C-x C-a").upper()
+    return printable(keys.replace("C-", "Ctrl-").replace("M-", "Alt-"))
+
+
 def worst_findings(verdict: Verdict) -> list[Finding]:
-    """The findings that are the reason for the action, worst first."""
+    """Return the findings that are the reason for the action, worst first."""
     serious = [finding for finding in verdict.findings if finding.is_serious]
     return serious or [finding for finding in verdict.findings if finding.risk == verdict.risk]
 
 
 def one_line(verdict: Verdict, colour: bool, findings: list[Finding] | None = None) -> str:
-    """`shellhook: medium risk · RULE · what it does`, with what was counted and the safer way."""
+    """Return `shellhook: medium risk · RULE · what it does`, followed by what was counted and the safer command."""
     findings = findings or worst_findings(verdict)
     parts = [finding.message for finding in findings[:1]]
     if verdict.impact and findings and not findings[0].is_of_lifecycle:
@@ -56,7 +60,7 @@ def one_line(verdict: Verdict, colour: bool, findings: list[Finding] | None = No
 
 
 def block(verdict: Verdict, colour: bool) -> str:
-    """The risk, the command and what would be lost, then the way forward. No final newline."""
+    """Return lines with the risk, the command, what would be lost and the way forward. There is no final newline."""
     findings = worst_findings(verdict)
     shown = findings[:_MOST_FINDINGS]
     lines = _command_lines(verdict.request.command, shown[0].span[0] if shown else 0)
@@ -80,7 +84,7 @@ def _heading(findings: list[Finding], colour: bool) -> str:
 
 
 def _command_lines(command: str, offset: int) -> list[str]:
-    """Of a long command, the part where the worst finding is."""
+    """Return the command's lines. Of a long command, return only the part around `offset`."""
     lines = command.rstrip("\n").split("\n")
     if len(lines) > _MOST_COMMAND_LINES or any(len(line) > _LONGEST_COMMAND_LINE for line in lines):
         start = max(command.rfind("\n", 0, offset) + 1, offset - _LONGEST_COMMAND_LINE // 4)
