@@ -1,10 +1,11 @@
 # shellcheck shell=bash disable=SC2034,SC2154
-# Programs that type into a terminal: agents that mark it as theirs, and any text that is sent without looking.
+# Handles programs that type into a terminal: agents that mark it as theirs, and any that send text without looking.
 
-# It runs in place of a line that an agent was denied, so that the terminal sees a command fail. `set -e` ignores it.
+# This runs in place of an agent's denied line, so that the terminal sees a command fail. `set -e` ignores it.
 _shellhook_denied_line='! : denied by shellhook'
 
-# The marks are read once, so that unsetting one later changes nothing. AI_AGENT is none, since people export it.
+# Reads the variables by which agents mark a terminal. That is done once, so unsetting one later changes nothing.
+# AI_AGENT does not count, since people export it too.
 _shellhook_recognise_agent() {
   [[ -z ${_shellhook_agent+set} ]] || return 0
   _shellhook_agent='' _shellhook_stopped=''
@@ -13,12 +14,13 @@ _shellhook_recognise_agent() {
   [[ ${COPILOT_AGENT-} != 1 ]] || _shellhook_agent=copilot
 }
 
-# The checker says whose terminal this is, or that the person has turned that off.
-_shellhook_greet_agent() {
-  _shellhook_with_plain_options _shellhook_prove || :
+# Lets the checker announce whose terminal this is, or report that the person has turned recognition off.
+_shellhook_announce_agent() {
+  _shellhook_with_plain_options _shellhook_refresh_status || :
   [[ -z $_shellhook_agent ]] || _shellhook_bind_claim_key
 }
 
+# Gives an agent's terminal to the person. It is bound to Ctrl-X Ctrl-P.
 _shellhook_claim() {
   [[ -n $_shellhook_agent ]] || return 0
   _shellhook_agent=''
@@ -26,13 +28,13 @@ _shellhook_claim() {
   _shellhook_message claimed
 }
 
-# A stopped line comes back for editing, and _shellhook_stopped holds it until a person is seen to edit it.
-# LINE IS_ALONE, the second if no further key is waiting. A program sends its whole command at once.
+# Usage: LINE IS_ALONE. A stopped line comes back for editing, and _shellhook_stopped holds it until a person is seen to
+# edit it. IS_ALONE is set if no further key is waiting, whereas a program sends its whole command at once.
 _shellhook_note_editing() {
   [[ $1 == "$_shellhook_stopped"* && (-z $2 || $1 != "$_shellhook_stopped"?) ]] || _shellhook_stopped=''
 }
 
-# LINE. Succeeds, and says so, if it is a stopped line with more text at its end that nobody was seen to type.
+# Usage: LINE. Succeeds, with a message, if this is a stopped line plus text that nobody was seen to type.
 _shellhook_is_joined() {
   local _sh_stopped_line=$_shellhook_stopped
   _shellhook_stopped=''

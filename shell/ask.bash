@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2006,SC2059,SC2154
-# Asking in words: Ctrl-X and `os`. Sourcing this starts no process.
+# Defines Ctrl-X and `os`, which turn words into a command. Sourcing this starts no process.
 
 # Usage: [PREFIX]. Prints records of KIND, NAME and VALUE. Each field starts with PREFIX and ends in a NUL.
 # Run it in a subshell. shellhook/assistant/shell_state.py reads the records.
@@ -39,7 +39,7 @@ _shellhook_ask_last_record() {
   builtin printf "${1-}%s\\0" last "${_shellhook_ask_last_counts-}" "${_shellhook_ask_last-}"
 }
 
-# STATUS LINE, at the prompt after a line has run. `os` notes the command that it runs, and its own line is none.
+# Usage: STATUS LINE. Notes the line that has just run. For `os` that is the command which it ran, and not its own line.
 _shellhook_ask_note_line() {
   [[ $2 != os && $2 != 'os '* && $2 != 'shellhook ask '* ]] || return 0
   _shellhook_ask_last=$2 _shellhook_ask_last_counts="$1 $((_shellhook_ask_lines = ${_shellhook_ask_lines-0} + 1))"
@@ -49,7 +49,7 @@ _shellhook_ask_note_line() {
   (_shellhook_ask_last_record | _shellhook_cli ask --shell bash --shell-state 0 --ended &) >/dev/null 2>&1
 }
 
-# The state goes in on descriptor 3, so that the terminal stays the input.
+# Runs `shellhook ask`. The shell's state goes in on descriptor 3, so that the terminal stays the input.
 _shellhook_ask() {
   {
     _shellhook_ask_state | {
@@ -59,7 +59,7 @@ _shellhook_ask() {
   } 4<&0
 }
 
-# Runs the command in FOLDER, which has been shown, gated and accepted.
+# Usage: FOLDER. Runs the command in the folder, which has been shown, checked and accepted.
 _shellhook_ask_run() {
   builtin local _shellhook_command
   IFS= builtin read -r -d '' _shellhook_command <"$1/command" || :
@@ -72,8 +72,8 @@ _shellhook_ask_run() {
   fi
 }
 
-# `history -s` takes the place of the line that called it, so that line is put back first.
-_shellhook_ask_remember() {
+# Usage: FOLDER. Adds the command to the history. `history -s` replaces the calling line, so that is put back first.
+_shellhook_ask_add_to_history() {
   builtin local entry
   [[ -o history ]] || return 0
   entry=$(HISTTIMEFORMAT='' builtin history 1)
@@ -82,7 +82,7 @@ _shellhook_ask_remember() {
   builtin history -s -- "$(<"$1/command")"
 }
 
-# Prints the words of `os rename *.txt to *.md` as they were typed, if the arguments are what bash made of them.
+# Usage: ARGUMENT… Prints the words of `os rename *.txt to *.md` as they were typed, before bash expanded the globs.
 _shellhook_ask_as_typed() {
   builtin local entry IFS=' '
   entry=$(HISTTIMEFORMAT='' builtin history 1)
@@ -106,13 +106,14 @@ _shellhook_os() {
   _shellhook_folder=$(command mktemp -d "${TMPDIR:-/tmp}/shellhook-ask.XXXXXX") || return
   _shellhook_ask_unfinished=$_shellhook_folder
   _shellhook_ask --hand-over "$_shellhook_folder" "$@" || _shellhook_status=$?
-  _shellhook_ask_carry_out
+  _shellhook_ask_run_all
   command rm -rf -- "$_shellhook_folder"
   _shellhook_ask_unfinished=
   return "$_shellhook_status"
 }
 
-# Called before a prompt. Ctrl-C ends `os` with its command: under a trap, bash would run the rest of the command.
+# Cleans up before a prompt, if Ctrl-C ended `os` along with its command. A trap cannot do this, since bash would then
+# run the rest of the command.
 _shellhook_ask_finish() {
   builtin local folder=${_shellhook_ask_unfinished-}
   [[ -n $folder ]] || return 0
@@ -121,20 +122,20 @@ _shellhook_ask_finish() {
   command rm -rf -- "$folder"
 }
 
-# Recursion, since bash leaves every loop when a job is stopped with Ctrl-Z.
-_shellhook_ask_carry_out() {
+# Runs each command that is handed over. It recurses, since bash leaves every loop when Ctrl-Z stops a job.
+_shellhook_ask_run_all() {
   [[ -s $_shellhook_folder/command ]] || return 0
-  _shellhook_ask_remember "$_shellhook_folder"
+  _shellhook_ask_add_to_history "$_shellhook_folder"
   _shellhook_status=0
   _shellhook_line=$(<"$_shellhook_folder/command") _shellhook_ask_filled=
   _shellhook_ask_run "$_shellhook_folder" || _shellhook_status=$?
   _shellhook_ask_note_line "$_shellhook_status" "$_shellhook_line"
   if _shellhook_ask --hand-over "$_shellhook_folder" --exit-code "$_shellhook_status"; then
-    _shellhook_ask_carry_out
+    _shellhook_ask_run_all
   fi
 }
 
-# BEFORE [AFTER], with the cursor between them.
+# Usage: BEFORE [AFTER]. Replaces the line, and puts the cursor between the two parts.
 _shellhook_set_line() {
   # Before bash 5, the cursor's place is in bytes.
   ((BASH_VERSINFO[0] >= 5)) || [[ -n ${_ble_attached-} ]] || builtin local LC_ALL=C
@@ -142,21 +143,21 @@ _shellhook_set_line() {
   [[ -z ${_sh_stopped+set} ]] || _sh_typed=$READLINE_LINE # what ble.sh brings back after a stop
 }
 
-# Fails if the line has no placeholder.
-_shellhook_ask_next_blank() {
-  builtin local _sh_blank _sh_before _sh_after
-  _shellhook_open_blank "$READLINE_LINE" || return 1
+# Moves the cursor to the line's next placeholder. Fails if there is none.
+_shellhook_ask_next_placeholder() {
+  builtin local _sh_placeholder _sh_before _sh_after
+  _shellhook_open_placeholder "$READLINE_LINE" || return 1
   _shellhook_set_line "$_sh_before" "$_sh_after"
-  _shellhook_message blank "$_sh_blank"
+  _shellhook_message placeholder "$_sh_placeholder"
   builtin printf '\n' >&2
 }
 
-# The reply's first line is for the buffer, its second has the placeholders, and the rest explains it.
-# bash/keys.bash says why it uses backticks.
+# Handles Ctrl-X. The reply's first line is the command, its second lists the placeholders, and the rest explains it.
+# bash/keys.bash explains why this uses backticks.
 _shellhook_ask_line() {
   builtin local _shellhook_reply _shellhook_rest _shellhook_trap
   [[ $READLINE_LINE == *[![:space:]]* || (${_shellhook_more-0} == 0 && ${_shellhook_running-0} == 0) ]] || return 0
-  ! _shellhook_ask_next_blank || return 0
+  ! _shellhook_ask_next_placeholder || return 0
   _shellhook_trap=`builtin trap -p INT`
   builtin trap '' INT # Ctrl-C would throw the typed words away
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
@@ -168,12 +169,12 @@ _shellhook_ask_line() {
   builtin printf '%s\n' "${_shellhook_rest#*$'\n'}" >&2
   if [[ $_shellhook_reply != $'\n'* ]]; then
     _shellhook_set_line "${_shellhook_reply%%$'\n'*}"
-    _shellhook_expect_blanks "${_shellhook_rest%%$'\n'*}"
+    _shellhook_expect_placeholders "${_shellhook_rest%%$'\n'*}"
     _shellhook_ask_filled=yes
   fi
 }
 
-# KEY is such as C-x, C-g or M-a. It is bound as a macro, which leaves the chords that start with it working.
+# Usage: KEY, such as C-x, C-g or M-a. It is bound as a macro, so the chords that start with it keep working.
 _shellhook_bind_ask_key() {
   builtin local keymap key=${1-}
   ((BASH_VERSINFO[0] >= 4)) || return 0

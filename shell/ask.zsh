@@ -1,4 +1,4 @@
-# Asking in words: Ctrl-X and `os`. Sourcing this starts no process.
+# Defines Ctrl-X and `os`, which turn words into a command. Sourcing this starts no process.
 
 # Usage: [PREFIX]. Prints records of KIND, NAME and VALUE. Each field starts with PREFIX and ends in a NUL.
 # Run it in a subshell. shellhook/assistant/shell_state.py reads the records.
@@ -37,7 +37,7 @@ _shellhook_ask_last_record() {
   builtin printf "${1-}%s\\0" last "$_shellhook_ask_last_counts" "${_shellhook_ask_last//$'\0'}"
 }
 
-# STATUS LINE, at the prompt after a line has run. `os` notes the command that it runs, and its own line is none.
+# Usage: STATUS LINE. Notes the line that has just run. For `os` that is the command which it ran, and not its own line.
 _shellhook_ask_note_line() {
   _shellhook_ask_entered=
   [[ $2 != (os|'shellhook ask')([[:space:]]*|) ]] || return 0
@@ -48,13 +48,13 @@ _shellhook_ask_note_line() {
   (_shellhook_ask_last_record | _shellhook_cli ask --shell zsh --shell-state 0 --ended &!) >/dev/null 2>&1
 }
 
-# The state goes in on descriptor 3, so that the terminal stays the input.
+# Runs `shellhook ask`. The shell's state goes in on descriptor 3, so that the terminal stays the input.
 _shellhook_ask() {
   builtin emulate -L zsh -o no_multios
   { _shellhook_ask_state | _shellhook_cli ask --shell zsh --shell-state 3 "$@" 3<&0 <&4 4<&- } 4<&0
 }
 
-# Runs the command in FOLDER, which has been shown, gated and accepted, under the person's own options.
+# Usage: FOLDER. Runs the command in the folder, which has been shown, checked and accepted, under the person's options.
 _shellhook_ask_run() {
   builtin local _shellhook_command="$(<"$1/command")"
   : >|"$1/command" # it was accepted for one run
@@ -84,7 +84,7 @@ _shellhook_os() {
   return $_shellhook_status
 }
 
-# [STATUS]. Also called before a prompt, since Ctrl-C and Ctrl-Z end `os` with its command.
+# Usage: [STATUS]. Cleans up after `os`. It is also called before a prompt, since Ctrl-C and Ctrl-Z end `os` early.
 _shellhook_ask_finish() {
   builtin local exit_code=$(( ${1:-0} > 128 ? ${1:-0} : 130 )) folder=${_shellhook_ask_unfinished-}
   [[ -n $folder ]] || return 0
@@ -93,7 +93,7 @@ _shellhook_ask_finish() {
   command rm -rf -- "$folder"
 }
 
-# HIST_REDUCE_BLANKS takes the leading space off a line, so such lines are noted as they are entered.
+# Notes each line that starts with a space as it is entered, since HIST_REDUCE_BLANKS would remove that space.
 _shellhook_ask_note_hidden() {
   [[ $1 != *[^[:space:]]* ]] || _shellhook_ask_entered=$1
   [[ $1 == ' '* ]] || return 0
@@ -101,30 +101,30 @@ _shellhook_ask_note_hidden() {
   _shellhook_ask_hidden+=("${1//[[:space:]]}")
 }
 
-# BEFORE [AFTER], with the cursor between them.
+# Usage: BEFORE [AFTER]. Replaces the line, and puts the cursor between the two parts.
 _shellhook_set_line() {
   builtin zle || return 0
   BUFFER=$1${2-}
   CURSOR=$#1
 }
 
-# Fails if the line has no placeholder.
-_shellhook_ask_next_blank() {
-  builtin local _sh_blank _sh_before _sh_after _sh_text
-  _shellhook_open_blank "$BUFFER" || return 1
+# Moves the cursor to the line's next placeholder. Fails if there is none.
+_shellhook_ask_next_placeholder() {
+  builtin local _sh_placeholder _sh_before _sh_after _sh_text
+  _shellhook_open_placeholder "$BUFFER" || return 1
   builtin zle split-undo
   _shellhook_set_line "$_sh_before" "$_sh_after"
   builtin typeset -g _shellhook_ask_line=$BUFFER
-  _shellhook_word blank
-  _shellhook_ask_show "${_sh_text/\%s/$_sh_blank}"
+  _shellhook_translate placeholder
+  _shellhook_ask_show "${_sh_text/\%s/$_sh_placeholder}"
 }
 
-# The reply's first line is for the buffer, its second has the placeholders, and the rest goes beneath it.
+# Handles Ctrl-X. The reply's first line is the command, its second lists the placeholders, and the rest explains it.
 _shellhook_ask_widget() {
   builtin emulate -L zsh
   builtin local _shellhook_reply
   [[ $CONTEXT == start ]] || return 0
-  ! _shellhook_ask_next_blank || return 0
+  ! _shellhook_ask_next_placeholder || return 0
   builtin trap '' INT # Ctrl-C would throw the typed words away
   builtin zle -I
   _shellhook_hang_up # a live warning's request may still be out
@@ -133,7 +133,7 @@ _shellhook_ask_widget() {
   if [[ $_shellhook_reply != $'\n'* ]]; then
     builtin zle split-undo
     _shellhook_set_line "${_shellhook_reply%%$'\n'*}"
-    _shellhook_expect_blanks "${${_shellhook_reply#*$'\n'}%%$'\n'*}"
+    _shellhook_expect_placeholders "${${_shellhook_reply#*$'\n'}%%$'\n'*}"
     _shellhook_ask_filled=yes
   fi
   builtin typeset -g _shellhook_ask_line=$BUFFER
@@ -149,7 +149,7 @@ _shellhook_ask_show() {
   fi
 }
 
-# zsh waits for the rest of a chord only for KEYTIMEOUT, which vi users make tiny. This waits out half a second.
+# Waits half a second for the rest of a chord. zsh itself waits only for KEYTIMEOUT, which vi users make tiny.
 _shellhook_ask_or_chord() {
   builtin emulate -L zsh
   builtin local keys=$KEYS spelled=$KEYS next seconds=$(( (50 - ${KEYTIMEOUT:-40}) / 100.0 ))
@@ -164,7 +164,7 @@ _shellhook_ask_or_chord() {
   builtin zle shellhook-ask
 }
 
-# KEY is such as C-x, C-g or M-a. The chords that start with it go on working.
+# Usage: KEY, such as C-x, C-g or M-a. The chords that start with it keep working.
 _shellhook_bind_ask_key() {
   builtin emulate -L zsh
   builtin local keymap key

@@ -7,7 +7,7 @@ case $- in *i*) ;; *) return 0 ;; esac
 _shellhook_parts=${BASH_SOURCE[0]%bash.sh}
 [[ $_shellhook_parts == /* ]] || _shellhook_parts=$PWD/$_shellhook_parts
 
-# NAME… Aliases are expanded when a function is defined, and the person's must not get into ours.
+# Usage: NAME… Sources those files with aliases off, so that the person's aliases do not get into our functions.
 _shellhook_load() {
   _shellhook_had_aliases=
   \builtin shopt -q expand_aliases && _shellhook_had_aliases=1
@@ -21,15 +21,15 @@ _shellhook_load() {
 
 _shellhook_load {messages,channel,session,placeholders,agents}.sh bash/{state,entry,traps,fc}.bash {ask,completion}.bash
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
-  _shellhook_load bash/{keys,lines,sight}.bash
-  \builtin trap -p RETURN >&- 2>&- && _shellhook_return_trap= || _shellhook_return_trap='set' # the write fails
+  _shellhook_load bash/{keys,lines,coverage}.bash
+  \builtin trap -p RETURN >&- 2>&- && _shellhook_return_trap= || _shellhook_return_trap='set' # a listing fails
 else
   _shellhook_load bash/legacy.bash
   _shellhook_return_trap=$(\builtin trap -p RETURN)
 fi
 
-# A file that is read later may replace PROMPT_COMMAND, and then no prompt would call us.
+# A file that is read later may replace PROMPT_COMMAND. A RETURN trap puts our entries back after each such file.
 if _shellhook_install; [[ ${_shellhook_first_hook-}$_shellhook_return_trap == _shellhook_on_first_prompt ]]; then
   \builtin trap '_shellhook_after_file "$_" || \builtin trap - RETURN' RETURN
 fi
-[[ -z $_shellhook_agent ]] || _shellhook_greet_agent
+[[ -z $_shellhook_agent ]] || _shellhook_announce_agent

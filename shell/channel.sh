@@ -1,23 +1,23 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Talks to this shell's checker, in the syntax that bash and zsh share. shellhook/checker/channel.py is the other end.
 #
-# The checker may ask for any variable while these functions run, so their own all start with `_sh_`.
+# The checker may ask for any variable while these functions run, so all their local names start with `_sh_`.
 # What differs between the shells is in bash/state.bash and zsh/state.zsh.
 #
 # A call costs as much as several commands: zsh maps memory for it, and bash copies the function's body. So the functions
 # that every line meets are few and short, and they test before they call what is seldom needed.
 
 _shellhook_protocol=1
-_shellhook_patience=2       # seconds; a busy checker sends two heartbeats a second
+_shellhook_timeout=2       # seconds; a busy checker sends two heartbeats a second
 _shellhook_safe_length=1000 # characters that fit in a FIFO which nobody is reading
 
-# start | replace. Only for a subshell. Prints why, if the checker cannot start.
+# Usage: start|replace. Replaces this subshell with a new checker. Prints the reason if that cannot start.
 _shellhook_launch() {
   builtin exec "$_shellhook_python" -I -S "$_shellhook_launcher" _checker "$1" "$_shellhook_protocol" \
     "shellhook-$UID-$_shellhook_session" "${_shellhook_places[@]}" </dev/null 2>&1
 }
 
-# Sets _shellhook_folder. Fails unless the checker seems to be there.
+# Sets _shellhook_folder to the checker's folder. Fails unless the checker seems to be running.
 _shellhook_find() {
   [[ -p $_shellhook_folder/request && -p $_shellhook_folder/reply && -O $_shellhook_folder ]] &&
     builtin kill -0 "$_shellhook_pid" 2>/dev/null && return 0
@@ -42,11 +42,11 @@ _shellhook_request+='+HOME=%s\0+PATH=%s\0+TERM=%s\0+NO_COLOR=%s\0+LANG=%s\0+LC_A
 _shellhook_request+='+XDG_CONFIG_HOME=%s\0+XDG_DATA_HOME=%s\0+XDG_CACHE_HOME=%s\0+_shellhook_ends_lines=1\0'
 _shellhook_request+='+_shellhook_agent=%s\0'
 
-# KIND TEXT, to standard output. One `printf`, since every write wakes the checker.
+# Usage: KIND TEXT. Prints a request. It uses one `printf`, since every write wakes the checker.
 _shellhook_send() {
   local _sh_word=${2:0:64} _sh_format=$_shellhook_request _sh_own
   _sh_word=${_sh_word%% *} _sh_own=() _shellhook_id=$((_shellhook_id + 1))
-  _shellhook_look_around
+  _shellhook_add_own_variables
   # shellcheck disable=SC2059
   builtin printf "${_sh_format}]\\0" "$_shellhook_id" "$1" "$2" "$_shellhook_shell" "${PWD-}" "$_shellhook_told" \
     "$_shellhook_settings" "$_sh_word" "$_shellhook_comments" "$_shellhook_language" \
@@ -54,18 +54,18 @@ _shellhook_send() {
     "${XDG_CONFIG_HOME-}" "${XDG_DATA_HOME-}" "${XDG_CACHE_HOME-}" "$_shellhook_agent" "${_sh_own[@]}"
 }
 
-# VALUE…, in answer to a query.
-_shellhook_tell() {
+# Usage: VALUE… Prints the answer to a query from the checker.
+_shellhook_send_values() {
   builtin printf '%s\0' "[$_shellhook_id is" "${@/#/+}" ']'
 }
 
-# Tells where the shell really stands, if $PWD no longer leads there. The builtin `pwd` trusts $PWD.
-_shellhook_tell_moved_folder() {
+# Answers with the shell's real folder if $PWD no longer leads there. The builtin `pwd` would trust $PWD.
+_shellhook_send_moved_folder() {
   if [[ . -ef ${PWD-} ]]; then
-    _shellhook_tell ''
+    _shellhook_send_values ''
   else
-    # shellcheck disable=SC2006 # bash/keys.bash says why
-    _shellhook_tell set "`command env pwd -P 2>/dev/null`"
+    # shellcheck disable=SC2006 # bash/keys.bash explains why
+    _shellhook_send_values set "`command env pwd -P 2>/dev/null`"
   fi
 }
 
@@ -73,7 +73,7 @@ _shellhook_tell_moved_folder() {
 _shellhook_send_state() {
   local _sh_nothing
   builtin printf '%s\0' "[$_shellhook_id is"
-  # shellcheck disable=SC2006 # bash/keys.bash says why
+  # shellcheck disable=SC2006 # bash/keys.bash explains why
   { _sh_nothing=`_shellhook_ask_state + >&3; _shellhook_ask_exports + >&3`; } 3>&1
   builtin printf ']\0'
 }
@@ -85,14 +85,14 @@ _shellhook_fill_quickly() {
   [[ $_sh_kind == filled ]] && _shellhook_reply=$_sh_text
 }
 
-# Acts on _sh_reply. Succeeds for the last of a conversation, which it leaves in _sh_kind and _sh_text.
+# Acts on the reply in _sh_reply. Succeeds if it is the request's last, and leaves it in _sh_kind and _sh_text.
 _shellhook_take_reply() {
   [[ $_sh_reply == "$_shellhook_id "* ]] || return 1
   _sh_text=${_sh_reply#* }
   _sh_kind=${_sh_text%% *} _sh_text=${_sh_text#* }
   [[ $_sh_text != *\\* ]] || builtin printf -v _sh_text %b "$_sh_text"
   case $_sh_kind in
-    variable | name | command) _shellhook_describe "$_sh_kind" "$_sh_text" ;;
+    variable | name | command) _shellhook_answer_query "$_sh_kind" "$_sh_text" ;;
     state) _shellhook_send_state ;;
     settings) _shellhook_take_settings "$_sh_text" >&2 ;;
     language) _shellhook_language=$_sh_text ;;
@@ -107,14 +107,15 @@ _shellhook_take_reply() {
   return 1
 }
 
-# KIND TEXT. One whole conversation, after _shellhook_find. The FIFOs are open only meanwhile.
+# Usage: KIND TEXT. Sends a request and handles all its replies. Call _shellhook_find first.
+# Fails if the checker is outdated or does not answer. The FIFOs are open only during this call.
 _shellhook_talk() {
   local _sh_reply
   # A long write to a checker that has stalled would never return.
   ((${#2} < _shellhook_safe_length)) || _shellhook_talk ping '' || return 1
   {
     _shellhook_send "$1" "$2"
-    while IFS= builtin read -r -t "$_shellhook_patience" _sh_reply; do
+    while IFS= builtin read -r -t "$_shellhook_timeout" _sh_reply; do
       [[ $_shellhook_progress$_sh_reply == "$_shellhook_id run " ]] && _sh_kind=run _sh_text='' && return 0
       _shellhook_take_reply || continue
       [[ $_sh_kind != gone ]] && return 0
@@ -125,7 +126,7 @@ _shellhook_talk() {
   return 1
 }
 
-# STATUS MODE LIVE KEY, sent when they are not what this shell last heard.
+# Usage: "STATUS MODE LIVE KEY". Applies the settings, which the checker sends whenever they have changed.
 _shellhook_take_settings() {
   local _sh_rest=${1#* * }
   _shellhook_settings=$1 _shellhook_live=${_sh_rest%% *} SHELLHOOK_STATUS=${1%% *}

@@ -1,15 +1,15 @@
 # shellcheck shell=bash disable=SC2016,SC2154,SC2059
-# What the shell says by itself. It must be able to when the checker is down, so the Chinese is here too.
+# The shell's own messages. They must work when the checker is down, so their Chinese is here too.
 
-# NAME [DETAIL], to standard error.
+# Usage: NAME [DETAIL]. Prints a message to standard error.
 _shellhook_message() {
   local _sh_text
-  _shellhook_word "$1"
+  _shellhook_translate "$1"
   builtin printf "shellhook: $_sh_text" "${2-}" >&2
 }
 
-# NAME. Sets _sh_text, following the `language` setting as the checker last gave it.
-_shellhook_word() {
+# Usage: NAME. Sets _sh_text to the message, in the language that the checker last reported.
+_shellhook_translate() {
   local _sh_language=${_shellhook_language:-${SHELLHOOK_LANGUAGE:-auto}} _sh_en _sh_zh
   [[ $_sh_language != auto ]] || _sh_language=${LC_ALL:-${LC_MESSAGES:-${LANG-}}}
   case $1 in
@@ -39,7 +39,7 @@ _shellhook_word() {
       _sh_en='shell.ask_key must look like C-g or M-a; Ctrl-X Ctrl-A still works\n'
       _sh_zh='shell.ask_key 应写成 C-g 或 M-a 的形式；Ctrl-X Ctrl-A 仍然可用\n'
       ;;
-    blank) _sh_en='type the value for %s' _sh_zh='请输入 %s 的值' ;;
+    placeholder) _sh_en='type the value for %s' _sh_zh='请输入 %s 的值' ;;
     unfilled)
       _sh_en='not run: %s is still to be filled in; Ctrl-X Ctrl-A goes to it\n'
       _sh_zh='未执行：%s 还没有填写；按 Ctrl-X Ctrl-A 跳到那里\n'
@@ -49,7 +49,7 @@ _shellhook_word() {
       _sh_zh='未执行：shell 会把 > 或 < 当成重定向；请给这句话加上引号\n'
       ;;
     ble | enter | editing | history)
-      _shellhook_word_obstacle "$1"
+      _shellhook_translate_obstacle "$1"
       _sh_en+='\n  `shellhook doctor` names the fix\n' _sh_zh+='\n  运行 `shellhook doctor` 查看修复方法\n'
       ;;
     no-program)
@@ -69,7 +69,7 @@ _shellhook_word() {
   [[ $_sh_language == zh* ]] && _sh_text=$_sh_zh || _sh_text=$_sh_en
 }
 
-_shellhook_word_obstacle() {
+_shellhook_translate_obstacle() {
   case $1 in
     ble) _sh_en='ble.sh %s has no hook for it' _sh_zh='ble.sh %s 没有可用的钩子' ;;
     enter) _sh_en='Enter is bound to %s, which runs lines by itself' _sh_zh='回车键绑定到了 %s，它会自行执行命令' ;;

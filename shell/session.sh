@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2006
-# What bash and zsh share above the wire: starting up, judging an entered line, and the `shellhook` function.
-# bash/keys.bash says why it uses backticks.
+# Starts a session, judges an entered line and defines the `shellhook` function, for both bash and zsh.
+# bash/keys.bash explains why this file uses backticks.
 
 _shellhook_cli() {
   "$_shellhook_python" -I -S "$_shellhook_launcher" "$@"
@@ -14,13 +14,13 @@ shellhook() {
       ;;
     1:on)
       _shellhook_off='' _shellhook_failure='' _shellhook_settings="off ${_shellhook_settings#* }"
-      _shellhook_with_plain_options _shellhook_prove && _shellhook_message on "$SHELLHOOK_STATUS"
+      _shellhook_with_plain_options _shellhook_refresh_status && _shellhook_message on "$SHELLHOOK_STATUS"
       ;;
     *) SHELLHOOK_STATUS=$SHELLHOOK_STATUS _shellhook_cli "$@" ;;
   esac
 }
 
-# Sourced from a checkout, or after the installation has moved: follow the `shellhook` on PATH to its Python.
+# Finds our Python and launcher through the `shellhook` on PATH, if they are not known or have moved.
 _shellhook_locate() {
   [[ -x $_shellhook_python && -f $_shellhook_launcher ]] && return 0
   local _sh_found
@@ -28,7 +28,7 @@ _shellhook_locate() {
   _shellhook_python=${_sh_found%%$'\n'*} _shellhook_launcher=${_sh_found#*$'\n'}
 }
 
-# SHELL STATUS, the status being the best that this shell can have.
+# Usage: SHELL STATUS. Sets up the session's variables. STATUS is the best that this shell can have.
 _shellhook_begin() {
   _shellhook_shell=$1 _shellhook_best_status=$2
   if [[ ${_shellhook_session-} != "$$-"* ]]; then
@@ -46,23 +46,24 @@ _shellhook_begin() {
   _shellhook_locate || _shellhook_fail missing
 }
 
-# Only for a subshell, which keeps the checker out of `jobs`, `wait` and `$!`.
+# Starts the checker in the background. Call it in a subshell, which keeps it out of `jobs`, `wait` and `$!`.
 _shellhook_warm_up() {
   _shellhook_launch start >/dev/null 2>&1 &
 }
 
-# REASON: `missing`, `silent`, or the checker's own words. It is told the first time.
+# Usage: REASON. Notes that lines are not checked, and says so once. REASON is `missing`, `silent` or the checker's
+# text.
 _shellhook_fail() {
   SHELLHOOK_STATUS=failed _shellhook_settings="failed ${_shellhook_settings#* }"
   [[ $1 != "$_shellhook_failure" ]] || return 0
   _shellhook_failure=$1
   local _sh_text=$1
-  [[ $1 != missing && $1 != silent ]] || _shellhook_word "$1"
+  [[ $1 != missing && $1 != silent ]] || _shellhook_translate "$1"
   _shellhook_message failed "$_sh_text"
 }
 
-# STATUS [OBSTACLE [NAME]]. How much of what runs this shell can see, and why not all. `doctor` reads the obstacle.
-_shellhook_set_sight() {
+# Usage: STATUS [OBSTACLE [NAME]]. Notes how fully this shell can check lines, and why. `doctor` reads the obstacle.
+_shellhook_set_coverage() {
   _shellhook_best_status=$1
   [[ $SHELLHOOK_STATUS == off || $SHELLHOOK_STATUS == failed || $SHELLHOOK_STATUS$1 == log-onlyon ]] || SHELLHOOK_STATUS=$1
   [[ $# -gt 1 ]] || { builtin unset _shellhook_obstacle && return 0; }
@@ -70,14 +71,15 @@ _shellhook_set_sight() {
   _shellhook_tell_once "$2" "${3-}"
 }
 
-# MESSAGE [DETAIL]
+# Usage: MESSAGE [DETAIL]. Shows a message, unless this shell has shown it before.
 _shellhook_tell_once() {
   [[ -z $_shellhook_off && "$_shellhook_told " != *" $1 "* ]] || return 0
   _shellhook_told="$_shellhook_told $1"
   _shellhook_message "$@"
 }
 
-# TEXT. A new checker is asked, since the present one is dead, hung or outdated. If that fails, _sh_text says why.
+# Usage: TEXT. Has a new checker judge the text, since the old one is dead, hung or outdated.
+# If that fails too, _sh_text says why.
 _shellhook_restart() {
   local _sh_how=start _sh_why=missing
   [[ -z $_shellhook_stalled ]] || _sh_how=replace
@@ -89,27 +91,27 @@ _shellhook_restart() {
   return 1
 }
 
-# Makes SHELLHOOK_STATUS true right now.
-_shellhook_prove() {
+# Has an empty line judged, so that SHELLHOOK_STATUS is up to date. Fails if the checker does not work.
+_shellhook_refresh_status() {
   local _sh_kind _sh_text
   _shellhook_judge ''
   [[ -z $_shellhook_failure ]]
 }
 
-# Succeeds if the text may run. Leaves _sh_kind as `run`, `more` (with the number of lines that run in _sh_text),
-# `stop`, `drop` if the person pressed Ctrl-C, or `denied` in an agent's terminal.
+# Usage: TEXT. Succeeds if the text may run. Sets _sh_kind to `run`, `more` (with the number of lines that run in
+# _sh_text), `stop`, `drop` if the person pressed Ctrl-C, or `denied` in an agent's terminal.
 _shellhook_judge() {
   _sh_kind=stop _sh_text=
-  [[ -z ${_shellhook_blanks-} && $1 != *[\<\>]* ]] || _shellhook_is_ready "$1" || { _shellhook_stop; return; }
+  [[ -z ${_shellhook_placeholders-} && $1 != *[\<\>]* ]] || _shellhook_is_ready "$1" || { _shellhook_stop; return; }
   _sh_kind=run
   [[ -z $_shellhook_off ]] || return 0
   { [[ -z $_shellhook_stalled ]] && _shellhook_find && _shellhook_talk enter "$1"; } ||
     _shellhook_restart "$1" || _shellhook_restart "$1" || :
-  [[ $_sh_kind$_shellhook_failure == run ]] || _shellhook_settle "$1"
+  [[ $_sh_kind$_shellhook_failure == run ]] || _shellhook_finish_judging "$1"
 }
 
-# TEXT. The rest of judging, after any reply but the usual one.
-_shellhook_settle() {
+# Usage: TEXT. Finishes judging after any reply but a plain `run`.
+_shellhook_finish_judging() {
   if [[ $_sh_kind == failed ]]; then
     _shellhook_judge_without_checker "$1"
   else
@@ -124,8 +126,7 @@ _shellhook_stop() {
   return 1
 }
 
-# [EXIT_STATUS]. At the prompt after a line for which a checkpoint was taken. The checker notes what changed, and may
-# say what went.
+# Usage: [EXIT_STATUS]. Tells the checker that a line with a checkpoint has ended, so that it records the changes.
 _shellhook_end_line() {
   local _sh_kind _sh_text
   _shellhook_watched=''
@@ -144,7 +145,8 @@ _shellhook_put_question() {
   [[ $_sh_answer != $'\003' ]] || _sh_kind=drop
 }
 
-# The person keeps a working shell. Only `safe` mode asks, and an agent is denied.
+# Usage: TEXT. Lets the line run, so that the person keeps a working shell. `safe` mode asks first, and an agent is
+# denied.
 _shellhook_judge_without_checker() {
   [[ $_sh_text == "$_shellhook_failure" ]] || _shellhook_make_room
   _shellhook_fail "$_sh_text"

@@ -11,5 +11,5 @@
   done
   _shellhook_install
   (_shellhook_warm_up)
-  [[ -z $_shellhook_agent ]] || _shellhook_greet_agent
+  [[ -z $_shellhook_agent ]] || _shellhook_announce_agent
 } "${${(%):-%x}:A:h}" || :

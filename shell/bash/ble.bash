@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2016
 # ble.sh takes readline's place. Every line that it runs is first registered, whole and expanded, and is judged there.
 
-# Fails if this ble.sh lacks what we need.
+# Hooks into ble.sh. Fails if this version lacks the functions that we need.
 _shellhook_join_ble() {
   [[ ${_shellhook_ble_session-} != "${BLE_SESSION_ID-}$BLE_VERSION" ]] || return 0
   builtin declare -F blehook ble/function#advice ble-edit/exec/register ble/widget/default/accept-line \
@@ -123,7 +123,7 @@ _shellhook_on_ble_macro() {
   ble/decode/widget/redispatch-by-keys "${KEYS[@]}"
 }
 
-# KEY. In a subshell, where defining the keymap again only notes that key's widget.
+# Usage: KEY. Prints the key's default widget. Run it in a subshell, where defining the keymap again only notes that.
 _shellhook_print_ble_default() {
   local _sh_key=$1
   # shellcheck disable=SC2317
@@ -132,7 +132,7 @@ _shellhook_print_ble_default() {
   builtin printf %s "$_sh_widget"
 }
 
-# ASK_KEY
+# Usage: ASK_KEY. Binds the key that turns words into a command.
 _shellhook_configure_ble() {
   local _sh_keymap
   [[ -n ${_shellhook_ble_session-} && $1 != "${_shellhook_ble_ask_key-unbound}" ]] || return 0

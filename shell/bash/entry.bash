@@ -1,8 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2016
-# Our place in PROMPT_COMMAND. Each entry calls through a variable, because an exported PROMPT_COMMAND reaches other shells.
+# Keeps our two entries in PROMPT_COMMAND. Each calls through a variable, because an exported PROMPT_COMMAND reaches
+# shells that lack our functions.
 #
-# The lasting entry comes last, after whatever sets the prompts. By then a neighbour's DEBUG trap is waiting for the
-# person's command, so a passing entry comes first, once, to shield us from it (traps.bash).
+# The lasting entry comes last, after whatever sets the prompts. By then another tool's DEBUG trap is waiting for the
+# person's command. So a temporary entry comes first, for one prompt, to hide our commands from that trap (traps.bash).
 
 _shellhook_entry='${_shellhook_prompt_hook-}'
 _shellhook_first_entry='${_shellhook_first_hook-}'
@@ -12,7 +13,7 @@ _shellhook_has_preexec() {
   [[ ${PROMPT_COMMAND[*]-} == *__bp_install* || ${PROMPT_COMMAND[*]-} == *__bp_precmd* ]]
 }
 
-# Makes us one of bash-preexec's functions. Those that call us are traced for one prompt, so that we can see its trap.
+# Joins bash-preexec's list of functions. Its callers are traced for one prompt, so that we can see its DEBUG trap.
 _shellhook_join_preexec() {
   [[ " ${precmd_functions[*]-} " != *_shellhook_on_precmd* ]] || return 0
   precmd_functions+=(_shellhook_on_precmd)
@@ -37,13 +38,13 @@ _shellhook_add_entries() {
   PROMPT_COMMAND=$_shellhook_first_entry$'\n'${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}$_shellhook_entry
 }
 
-# "$_", which keeps it. Fails once the first prompt has come.
+# Usage: "$_", which preserves it. Restores our entries after a file was sourced. Fails once the first prompt has come.
 _shellhook_after_file() {
   [[ $_shellhook_first_hook == _shellhook_on_first_prompt ]] || return 1
   _shellhook_has_preexec || _shellhook_add_entries
 }
 
-# ENTRY, with the separator that came with it.
+# Usage: ENTRY. Removes the entry from PROMPT_COMMAND, with its separator.
 _shellhook_remove_entry() {
   local _sh_separator
   for _sh_separator in $'\n' '; ' ';'; do
@@ -55,12 +56,12 @@ _shellhook_remove_entry() {
   done
 }
 
-# STATUS. Under `set -e`, passing a failure on would end the shell.
+# Usage: STATUS. Returns the status, except under `set -e`, where a failure would end the shell.
 _shellhook_pass_on() {
   [[ $- == *e* ]] || return "$1"
 }
 
-# A neighbour that has copied PROMPT_COMMAND goes on calling the first entry.
+# Stands in for the temporary entry, which a tool that has copied PROMPT_COMMAND goes on calling.
 _shellhook_keep_status() {
   _shellhook_pass_on "$?"
 }
@@ -70,7 +71,7 @@ _shellhook_on_first_prompt() {
   _shellhook_end_first_prompt "$?" "$_"
 }
 
-# STATUS "$_"
+# Usage: STATUS "$_". Removes the temporary entry.
 _shellhook_end_first_prompt() {
   [[ $2 != */bash.sh ]] || _shellhook_loaded_last=1
   _shellhook_first_hook=_shellhook_keep_status _shellhook_exit_status=$1
@@ -80,7 +81,7 @@ _shellhook_end_first_prompt() {
 }
 builtin declare -ft _shellhook_on_first_prompt
 
-# STATUS. Tells the checker that a watched line has ended. After another entry, STATUS is no longer the line's.
+# Usage: STATUS. Tells the checker that a watched line has ended. If another entry ran first, STATUS is not the line's.
 _shellhook_end_line_with() {
   local _sh_status=$1
   [[ ${PROMPT_COMMAND-} == "$_shellhook_entry"* ]] || _sh_status=${_shellhook_exit_status-}

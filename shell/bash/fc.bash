@@ -23,7 +23,7 @@ _shellhook_fc() {
   builtin fc "$_sh_flags" -e _shellhook_fc_editor -- "$@"
 }
 
-# FILE
+# Usage: FILE. Lets the person's editor or the substitutions change the file, and fails unless the result may run.
 _shellhook_fc_editor() {
   local _sh_kind _sh_text _sh_line _sh_change _sh_new
   [[ $_sh_editor == - ]] || builtin eval "$_sh_editor" '"$1"' || return

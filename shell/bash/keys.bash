@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2016
-# Readline's side. A key that accepts a line becomes a macro of two private sequences: the first runs the check, and
+# Binds readline's keys. A key that accepts a line becomes a macro of two private sequences: the first runs the check, and
 # the check binds the second to what the key did before, or to nothing.
 #
 # At PS2, bound commands run in the middle of the parser's work, and anything that resets the parser inside an open quote
@@ -11,7 +11,7 @@ _shellhook_finish_key='\e[978f'
 _shellhook_word_key='\e[978w'
 _shellhook_space_key='\e[978 ' # ends in the character that it inserts
 
-# LISTING, from _shellhook_list_bindings.
+# Usage: LISTING, from _shellhook_list_bindings. Puts the check on every key that accepts a line.
 _shellhook_bind_keys() {
   local keymap line IFS=$'\n' options=$-
   builtin set -f
@@ -49,7 +49,7 @@ _shellhook_list_bindings() {
   builtin bind -v
 }
 
-# CHARACTER HANDLER. Takes the keys in `line`, where `bind -q` lists those that have one function now in `keymap`.
+# Usage: CHARACTER HANDLER. Rebinds the keys that `bind -q` listed in $line, in $keymap. CHARACTER ends their sequence.
 _shellhook_take_keys() {
   local keys=${line//'\M-'/'\e'} macro="\\e[978$1" handler=$2
   [[ $1 == e ]] || macro+=$_shellhook_finish_key handler+=" ${line%% *}"
@@ -61,12 +61,12 @@ _shellhook_take_keys() {
   done
 }
 
-# What the second half of the macro does: a readline function, or nothing.
+# Usage: FUNCTION. Sets what the second half of the macro does: a readline function, or nothing if that is empty.
 _shellhook_finish_with() {
   builtin bind "\"$_shellhook_finish_key\": ${1:-\"\"}"
 }
 
-# live | quiet
+# Usage: live|quiet. Makes Space show live warnings, or gives it back its plain job.
 _shellhook_bind_space() {
   [[ $1 != "${_shellhook_space_is-quiet}" && (-o emacs || -o vi) ]] || return 0
   _shellhook_space_is=$1
@@ -79,7 +79,7 @@ _shellhook_bind_space() {
   done
 }
 
-# ASK_KEY. Called when the settings change.
+# Usage: ASK_KEY. Binds the keys anew when the settings change.
 _shellhook_configure() {
   [[ -z ${_ble_attached-} ]] || { _shellhook_configure_ble "$1" && return; }
   [[ -o emacs || -o vi ]] || return 0
@@ -92,7 +92,7 @@ _shellhook_configure() {
   builtin bind -m emacs "\"\\C-x\": \"\\e[978k$_shellhook_finish_key\""
 }
 
-# Readline waits for the rest of a chord only for keyseq-timeout, which some make tiny for the sake of Escape.
+# Waits for the rest of a chord. Readline itself waits only for keyseq-timeout, which some people make tiny.
 _shellhook_on_chord() {
   local _sh_key
   _shellhook_finish_with ''
@@ -104,6 +104,13 @@ _shellhook_on_chord() {
   fi
 }
 
+# One subshell does both, to save a fork. It closes its output first, so that the shell does not wait for the new process.
+_shellhook_list_and_warm_up() {
+  _shellhook_list_bindings
+  exec >&-
+  _shellhook_warm_up
+}
+
 _shellhook_install() {
   [[ $- != *u* ]] || { local - && builtin set +u; }
   _shellhook_begin bash on
@@ -111,8 +118,9 @@ _shellhook_install() {
   _shellhook_reset_lines
   _shellhook_hook_prompts
   _shellhook_has_preexec || _shellhook_expect_wrapper
-  ! _shellhook_meet_ble || { (_shellhook_warm_up) && return; } # readline's keys are all its own
+  ! _shellhook_detect_ble || { (_shellhook_warm_up) && return; } # readline's keys are all its own
   # With editing off, `bind` only complains; its bindings serve once editing is on.
-  { _shellhook_bind_keys "$(_shellhook_list_bindings; _shellhook_warm_up)"; } 2>/dev/null # one subshell serves both
+  _shellhook_finish_with '' 2>/dev/null # the first `bind` sets readline up, which the subshell then need not repeat
+  { _shellhook_bind_keys "$(_shellhook_list_and_warm_up)"; } 2>/dev/null
   _shellhook_configure "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"
 }

@@ -18,19 +18,19 @@ _shellhook_find_alias() {
 
 _shellhook_on_prompt() {
   _shellhook_prompt_status=$?
-  _shellhook_hold_trap
+  _shellhook_install_trap
   _shellhook_before_prompt "$_shellhook_prompt_status"
 }
 
-# STATUS, which it passes on.
+# Usage: STATUS, which it returns. Sets our DEBUG trap.
 _shellhook_shield() {
-  _shellhook_hold_trap
+  _shellhook_install_trap
   _shellhook_pass_on "$1"
 }
 
-# Inside a neighbour's function the trap is hidden, and the one that we set would replace the neighbour's.
-_shellhook_hold_trap() {
-  if _shellhook_meet_ble; then
+# Sets our DEBUG trap, except from inside another tool's function. That hides the tool's trap, which ours would replace.
+_shellhook_install_trap() {
+  if _shellhook_detect_ble; then
     return 0
   elif [[ ${PROMPT_COMMAND[*]-} == *__bp_install* ]]; then # bash-preexec is about to set its trap in place of any other
     _shellhook_join_preexec
@@ -46,7 +46,7 @@ _shellhook_on_precmd() {
   _shellhook_before_prompt 0
 }
 
-# STATUS
+# Usage: STATUS. Finishes with the last line, and prepares for the next.
 _shellhook_before_prompt() {
   local _sh_numbered
   _shellhook_ask_finish
@@ -58,7 +58,8 @@ _shellhook_before_prompt() {
   _shellhook_pass_on "$1"
 }
 
-# LISTING, from `trap -p`. Ours goes after any that is there. Not from an rc file, where extdebug would start the debugger.
+# Usage: LISTING, from `trap -p`. Adds our code after any trap that is there.
+# Do not call it from an rc file, where extdebug would start the debugger.
 _shellhook_set_trap() {
   [[ $1 != *"$_shellhook_trap_end' DEBUG" ]] || return 0
   local _sh_options=$- _sh_trap
@@ -66,13 +67,13 @@ _shellhook_set_trap() {
   builtin shopt -s extdebug
   [[ $_sh_options == *T* ]] || builtin set +T
   [[ $_sh_options == *E* ]] || builtin set +E
-  _shellhook_set_sight best-effort
+  _shellhook_set_coverage best-effort
   _shellhook_line_is=allowed _shellhook_has_trap=1
   builtin trap -- "$_shellhook_trap_start$_sh_trap$_shellhook_trap_end" DEBUG
 }
-builtin declare -ft _shellhook_on_prompt _shellhook_on_precmd _shellhook_shield _shellhook_hold_trap _shellhook_set_trap
+builtin declare -ft _shellhook_on_prompt _shellhook_on_precmd _shellhook_shield _shellhook_install_trap _shellhook_set_trap
 
-# "$_". Keeps `$?`.
+# Usage: "$_". Saves that, and preserves `$?`.
 _shellhook_keep_argument() {
   local _sh_status=$?
   _shellhook_last_argument=$1
@@ -83,8 +84,9 @@ _shellhook_newest_numbered_entry() {
   _sh_numbered=$(HISTTIMEFORMAT='' builtin history 1)
 }
 
-# "$_", which keeps it. A failure skips the command. _shellhook_line_is `new` until history shows the line, and then
-# `allowed` or `stopped`; or `repeated`, where the commands that are not in _shellhook_line have still to be judged.
+# Usage: "$_", which preserves it. This is the DEBUG trap, and its failure skips the command.
+# _shellhook_line_is is `new` until history shows the line, and then `allowed` or `stopped`. It is `repeated` if the
+# commands that are not in _shellhook_line have still to be judged.
 _shellhook_before_command() {
   local _sh_last_argument=$1 _sh_numbered _sh_kind _sh_text _sh_command=${BASH_COMMAND//[[:blank:]]/}
   [[ ${#FUNCNAME[@]} == 1 && -z ${COMP_LINE-}${READLINE_POINT-}${_ble_attached-} ]] || return 0
@@ -118,13 +120,14 @@ _shellhook_judge_new_line() {
   _shellhook_judge_as "$_sh_if_passed" "$_shellhook_line"
 }
 
-# STATE TEXT. The state is `stopped` meanwhile, so that an interrupted check runs nothing.
+# Usage: STATE TEXT. Sets the state if the text may run. It is `stopped` meanwhile, so an interrupted check runs
+# nothing.
 _shellhook_judge_as() {
   _shellhook_line_is=stopped
   ! _shellhook_judge "$2" || _shellhook_line_is=$1
 }
 
-# TEXT. Whether the command at hand is one of its whole commands, but for the blanks that bash prints anew.
+# Usage: TEXT. Succeeds if the trapped command is one of the text's whole commands, ignoring blanks.
 _shellhook_is_in() {
   local _sh_edge=$'[\n;&|{]'
   [[ ";${1//[[:blank:]]/};" == *$_sh_edge"$_sh_command"$_sh_edge* ]]
@@ -135,7 +138,7 @@ _shellhook_install() {
   _shellhook_line_is=allowed _shellhook_last_entry='' _shellhook_last_start='' _shellhook_line='' _shellhook_quote=\'
   _shellhook_add_entries
   _shellhook_expect_wrapper
-  _shellhook_meet_ble || _shellhook_message best-effort "${BASH_VERSION%%(*}"
+  _shellhook_detect_ble || _shellhook_message best-effort "${BASH_VERSION%%(*}"
   # Nothing is checked until a prompt has set the trap.
   [[ -n ${BLE_VERSION-} || -n ${_shellhook_has_trap-} ]] || export _shellhook_obstacle=prompt
   [[ ${_shellhook_obstacle-} != prompt || $SHELLHOOK_STATUS != best-effort ]] || SHELLHOOK_STATUS=unguarded

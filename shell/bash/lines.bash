@@ -1,14 +1,14 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2016,SC2006
-# What happens to a line in bash: while it is typed, when it is entered, and if it gets past the keys.
+# Checks a line in bash: while it is typed, when it is entered, and if it gets past our key bindings.
 #
-# Each bound function takes "$_" as its last argument, which keeps it. Bash itself keeps `$?` and PIPESTATUS.
-# keys.bash says why they use backticks.
+# Each bound function takes "$_" as its last argument, which preserves `$_`. Bash itself preserves `$?` and PIPESTATUS.
+# keys.bash explains why they use backticks.
 #
 # Before bash 5.1, `local -` turns history back on for the rest of an rc file or of PROMPT_COMMAND. So in those it is used
 # only when an option needs setting aside.
 
 # Expanding these prompts is how bash tells us that it wants another line (PS2), or is about to run one (PS0).
-# Each checked command has one credit. Only a command without one starts a subshell, for the backstop.
+# _shellhook_credit counts the commands that were checked and have yet to run. For any other, PS0 calls the backstop.
 _shellhook_more_mark='${_shellhook_nothing[_shellhook_more=1]-}'
 _shellhook_run_mark='${_shellhook_unchecked[_shellhook_more=0,_shellhook_running=1,_shellhook_credit-->0]:+$(_shellhook_backstop)}'
 _shellhook_unchecked=(yes)
@@ -18,7 +18,8 @@ _shellhook_reset_lines() {
   _shellhook_warned='' _shellhook_as_hooked=unhooked _shellhook_as_seen='' _shellhook_as_shielded='' _shellhook_shielded=0
 }
 
-# Themes replace PROMPT_COMMAND and the prompts, so each prompt and each Enter compares them with _shellhook_as_hooked.
+# Puts our hooks into PROMPT_COMMAND, PS0 and PS2. Themes replace those, so each prompt and each Enter compares them
+# with _shellhook_as_hooked.
 _shellhook_hook_prompts() {
   if _shellhook_has_preexec; then # its entries have to come first and last
     _shellhook_remove_entry "$_shellhook_entry"
@@ -43,7 +44,7 @@ _shellhook_on_precmd() {
   _shellhook_before_prompt "$_shellhook_exit_status"
 }
 
-# NAME MARK. Where prompts are not expanded, in this shell or in a child, a mark would show.
+# Usage: NAME MARK. Puts the mark into a prompt. It is left out where it would show: with promptvars off, or in a child.
 _shellhook_mark_prompt() {
   local _sh_prompt=${!1-}
   if ! builtin shopt -q promptvars; then
@@ -54,7 +55,8 @@ _shellhook_mark_prompt() {
   fi
 }
 
-# The shield sets _shellhook_shielded as it passes over this call. A trap that chains to it comes with a new entry.
+# Runs at each prompt. It wraps the DEBUG trap again, unless the wrapper set _shellhook_shielded for this very call and
+# PROMPT_COMMAND is unchanged. A tool that chains its trap to ours also adds an entry there.
 _shellhook_on_prompt() {
   _shellhook_prompt_status=$?
   # With a trap to list, the write fails.
@@ -63,7 +65,7 @@ _shellhook_on_prompt() {
   _shellhook_before_prompt "$_shellhook_prompt_status"
 }
 
-# STATUS, which it passes on.
+# Usage: STATUS, which it returns. Wraps another tool's DEBUG trap, so that it does not see our commands.
 _shellhook_shield() {
   local _sh_trap
   [[ $- != *T* ]] || { local - && builtin set +T; } # or the trap would print into the listing
@@ -75,24 +77,24 @@ _shellhook_shield() {
 }
 builtin declare -ft _shellhook_on_prompt _shellhook_on_precmd _shellhook_shield
 
-# Fails under ble.sh, whose own hooks do the rest.
-_shellhook_look_again() {
+# Tests anew whether lines reach us, if anything has changed. Fails under ble.sh, whose own hooks do the rest.
+_shellhook_recheck_coverage() {
   local _sh_seen=$SHELLOPTS${BLE_VERSION-}${_ble_attached-}
   if ((_shellhook_credit < 0)); then # the backstop's subshell took the reply, which may have been `watch`
     _shellhook_watched=1 _shellhook_as_seen=''
   fi
-  [[ $_sh_seen == "$_shellhook_as_seen" ]] || _shellhook_check_sight
+  [[ $_sh_seen == "$_shellhook_as_seen" ]] || _shellhook_check_coverage
   _shellhook_as_seen=$_sh_seen
   [[ -n ${_ble_attached-} ]] || return 0
   _shellhook_credit=0
   return 1
 }
 
-# [STATUS]
+# Usage: [STATUS]. Finishes with the last line, and prepares for the next.
 _shellhook_before_prompt() {
   local _sh_status=${1:-$?} _sh_space=$_shellhook_live
   [[ $- != *x* ]] || { local - && builtin set +x && _sh_space=quiet; } # or every space would be traced
-  [[ $_shellhook_credit$SHELLOPTS == [0-9]"$_shellhook_as_seen" && -z ${BLE_VERSION-} ]] || _shellhook_look_again ||
+  [[ $_shellhook_credit$SHELLOPTS == [0-9]"$_shellhook_as_seen" && -z ${BLE_VERSION-} ]] || _shellhook_recheck_coverage ||
     { _shellhook_pass_on "$_sh_status"; return; }
   ((_shellhook_running == 0)) || _shellhook_ask_note_line "$_sh_status" "$_shellhook_pending"
   # Before bash 5.1 this also runs between the commands of one paste, which keep their credit.
@@ -106,28 +108,28 @@ _shellhook_before_prompt() {
   [[ -t 2 && ${TERM:-dumb} != dumb && ${COLUMNS-} == [1-9]* && $COLUMNS != *[^0-9]* ]] &&
     builtin printf '%*s\r\033[K' "$COLUMNS" '' >&2
   [[ -z $_shellhook_watched ]] || _shellhook_end_watched_line "$_sh_status"
-  [[ ${PS1-} != *33\;D* ]] || _shellhook_meet_end_mark
+  [[ ${PS1-} != *33\;D* ]] || _shellhook_handle_end_mark
   _shellhook_shielded=0 _shellhook_exit_status='' _shellhook_history_at=${HISTCMD-}
   [[ $- == *e* ]] || return "$_sh_status" # under `set -e`, passing the status on would end the shell
 }
 
-_shellhook_meet_end_mark() {
+_shellhook_handle_end_mark() {
   [[ -n ${_shellhook_mark_hook-} ]] || _shellhook_load bash/marks.bash
   _shellhook_lift_end_mark
 }
 
-# STATUS. Where this prompt may lie inside a paste, the next Enter ends the line instead.
+# Usage: STATUS. Ends a watched line. If this prompt may lie inside a paste, the next Enter ends it instead.
 _shellhook_end_watched_line() {
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
   ((_shellhook_pasted && BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || _shellhook_end_line_with "$1"
 }
 
-# `read -e` uses the same keys, and what it reads is no command.
+# Succeeds inside `read -e`, which uses the same keys but reads no command.
 _shellhook_is_reading() {
   ((${#FUNCNAME[@]} > 2)) || { ((_shellhook_running)) && _shellhook_is_hooked; }
 }
 
-# FUNCTION "$_"
+# Usage: FUNCTION "$_". Checks the line, and lets the key's own readline function run only if it passes.
 _shellhook_on_enter() {
   local _sh_last_argument=$2 _sh_kind _sh_text _sh_escaped _sh_line=$READLINE_LINE
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; } # with T, a DEBUG trap would print into our pipes
@@ -149,7 +151,7 @@ _shellhook_on_enter() {
   return 0
 }
 
-# At PS2 only an interrupt makes bash forget the earlier lines, which the next one would complete. Fails elsewhere.
+# At PS2, makes bash forget the earlier lines, which only an interrupt does. Fails at any other prompt.
 _shellhook_give_up_lines() {
   ((_shellhook_more)) || return 1
   READLINE_LINE='' READLINE_POINT=0
@@ -162,7 +164,8 @@ _shellhook_fail_line() {
   _shellhook_finish_with accept-line
 }
 
-# FUNCTION. At PS2 readline holds only the command's last line, and _shellhook_pending has those before it.
+# Usage: FUNCTION. Succeeds if the line may run. At PS2 readline holds only the command's last line, and
+# _shellhook_pending has those before it.
 _shellhook_may_accept() {
   _shellhook_running=0 _shellhook_credit=0
   [[ ${PROMPT_COMMAND-}${PS0-}${PS2-}${BASHOPTS-} == "$_shellhook_as_hooked" ]] || _shellhook_hook_prompts
@@ -178,7 +181,7 @@ _shellhook_may_accept() {
   [[ $_sh_kind == run && $READLINE_LINE != *$'\n'* ]] || _shellhook_note_lines
 }
 
-# Of several lines, those that run now need credit, and the rest stay pending.
+# For text of several lines, counts those that run now as checked, and keeps the rest pending.
 _shellhook_note_lines() {
   [[ $READLINE_LINE != *$'\n'* ]] || _shellhook_pasted=1 _shellhook_credit=${#_sh_line}
   if [[ $_sh_kind == more ]]; then
@@ -204,7 +207,8 @@ _shellhook_expand_history() {
   [[ $_sh_line == "$_sh_typed" || $_sh_typed == *$'\n'* ]] || ! builtin shopt -q histverify
 }
 
-# In a subshell. `history -p` drops the newest entry, taking it for its own call, so that one is put back first.
+# Usage: TEXT. Prints it with history expanded. Run it in a subshell.
+# `history -p` drops the newest entry, taking it for its own call, so that entry is put back first.
 _shellhook_print_expanded() {
   local _sh_entry _sh_before _sh_line
   _shellhook_newest_entry
@@ -217,7 +221,7 @@ _shellhook_print_expanded() {
   done < <(builtin printf '%s\n' "$1")
 }
 
-# After a space: print the warning above the line, when it changes.
+# Runs after a space, and prints the warning above the line if it has changed.
 _shellhook_on_word() {
   local - _sh_last_argument=$1 _sh_kind _sh_text _sh_line=$READLINE_LINE
   builtin set +euxT
@@ -234,7 +238,7 @@ _shellhook_on_word() {
   return 0
 }
 
-# Bash would run what the editor saves. Here it comes back to the prompt, where Enter meets the gate.
+# Opens the line in an editor. Bash would run what is saved, but here it returns to the prompt, where Enter checks it.
 _shellhook_on_edit() {
   local - _sh_file
   builtin set +euxT
@@ -247,7 +251,7 @@ _shellhook_on_edit() {
   return 0
 }
 
-# In a subshell of PS0, for a command that did not come through our keys. The interrupt makes bash drop it.
+# Checks a command that did not come through our keys, in a subshell of PS0. An interrupt makes bash drop it.
 _shellhook_backstop() {
   local _sh_entry _sh_kind _sh_text
   builtin set +euxT

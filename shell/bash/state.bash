@@ -1,8 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154
-# What channel.sh and session.sh need from bash.
+# Defines for bash the functions that channel.sh and session.sh call.
 
-# Adds our variables to the request. Keeps _sh_word only if it is no alias or function, which spares most lines a query.
-_shellhook_look_around() {
+# Adds the SHELLHOOK_* variables to the request. Empties _sh_word if it is an alias or a function. Otherwise the checker
+# need not ask about that word.
+_shellhook_add_own_variables() {
   local _sh_name _sh_alias
   for _sh_name in "${!SHELLHOOK_@}"; do
     _sh_format+="+$_sh_name=%s\\0" _sh_own+=("${!_sh_name-}")
@@ -12,17 +13,17 @@ _shellhook_look_around() {
     ! builtin declare -F -- "$_sh_word" || _sh_word=
 }
 
-# variable | name | command, then the name. The checker sends only plain names.
-_shellhook_describe() {
+# Usage: variable|name|command NAME. Answers a query from the checker, which sends only plain names.
+_shellhook_answer_query() {
   local _sh_elements="$2[@]" _sh_alias
   case $1:$2 in
-    variable:_) _shellhook_tell set "${_sh_last_argument-}" ;;
-    variable:_shellhook_moved_folder) _shellhook_tell_moved_folder ;;
-    variable:_shellhook_globbing) _shellhook_read_globbing && _shellhook_tell set "$_shellhook_globbing" ;;
-    variable:*) _shellhook_tell "${!_sh_elements+set}" ${!_sh_elements+"${!_sh_elements}"} ;;
-    name:_shellhook_fc) _shellhook_tell '' ;; # what it runs is judged then
-    name:_shellhook_os) _shellhook_tell '' "$2() { command shellhook ask; }" ;; # and so is what this runs
-    command:*) _shellhook_tell_if_runnable "$2" ;;
+    variable:_) _shellhook_send_values set "${_sh_last_argument-}" ;;
+    variable:_shellhook_moved_folder) _shellhook_send_moved_folder ;;
+    variable:_shellhook_globbing) _shellhook_read_globbing && _shellhook_send_values set "$_shellhook_globbing" ;;
+    variable:*) _shellhook_send_values "${!_sh_elements+set}" ${!_sh_elements+"${!_sh_elements}"} ;;
+    name:_shellhook_fc) _shellhook_send_values '' ;; # what it runs is judged then
+    name:_shellhook_os) _shellhook_send_values '' "$2() { command shellhook ask; }" ;; # and so is what this runs
+    command:*) _shellhook_send_is_runnable "$2" ;;
     *)
       _shellhook_find_alias "$2"
       if builtin declare -F -- "$2" >/dev/null && ! { [[ -n ${BLE_VERSION-} ]] && _shellhook_is_of_ble "$2"; }; then
@@ -30,7 +31,7 @@ _shellhook_describe() {
         builtin declare -f -- "$2"
         builtin printf '\0]\0'
       else
-        _shellhook_tell "$_sh_alias"
+        _shellhook_send_values "$_sh_alias"
       fi
       ;;
   esac
@@ -46,10 +47,10 @@ _shellhook_read_globbing() {
   [[ $- != *f* ]] || _shellhook_globbing+=' noglob'
 }
 
-_shellhook_tell_if_runnable() {
+_shellhook_send_is_runnable() {
   local _sh_found=
   ! builtin type -t -- "$1" >/dev/null || _sh_found=yes
-  _shellhook_tell "$_sh_found"
+  _shellhook_send_values "$_sh_found"
 }
 
 _shellhook_find_alias() {
@@ -75,24 +76,25 @@ _shellhook_say() {
   builtin printf '%s\n' "$1" >&2
 }
 
-# Readline has cleared the line already, but ble.sh has not.
+# Clears the line before a message. Only ble.sh needs this, since readline has done so already.
 _shellhook_make_room() {
   [[ ${_sh_room-} != wanted ]] || _shellhook_make_ble_room
 }
 
-# FUNCTION. ble.sh's commands, and those that it puts in place of builtins, are the shell's own and too big to follow.
+# Usage: FUNCTION. Succeeds for ble.sh's commands and its stand-ins for builtins, which are too big for the gate to
+# follow.
 _shellhook_is_of_ble() {
   case $1 in ble | ble[-/]* | bleopt | blehook) ;; *) builtin declare -F -- "ble/builtin/$1" >/dev/null ;; esac
 }
 
-# Succeeds if ble.sh is reading the keys. It may be loaded, attached and detached at any time.
-_shellhook_meet_ble() {
+# Hooks into ble.sh if it is loaded, and succeeds if it is reading the keys. Either may change at any time.
+_shellhook_detect_ble() {
   [[ -n ${BLE_VERSION-} ]] || return 1
   builtin declare -F _shellhook_join_ble >/dev/null || _shellhook_load bash/ble.bash
   if _shellhook_join_ble; then
-    [[ -z ${_ble_attached-} ]] || _shellhook_set_sight on
+    [[ -z ${_ble_attached-} ]] || _shellhook_set_coverage on
   else
-    _shellhook_set_sight unguarded ble "$BLE_VERSION" 2>/dev/tty
+    _shellhook_set_coverage unguarded ble "$BLE_VERSION" 2>/dev/tty
   fi
   [[ -n ${_ble_attached-} ]]
 }
@@ -108,7 +110,7 @@ _shellhook_newest_entry() {
   _sh_entry=${_sh_entry#*[0-9][ *] }
 }
 
-# Not `builtin`, since ble.sh puts its own `bind` there. Before bash 4 a key can run no command.
+# Binds Ctrl-X Ctrl-P. It avoids `builtin`, since ble.sh has its own `bind`. Before bash 4, a key cannot run a command.
 _shellhook_bind_claim_key() {
   local _sh_keymap
   ((BASH_VERSINFO[0] >= 4)) || return 0

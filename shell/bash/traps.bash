@@ -1,23 +1,24 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2016
-# Bash runs the DEBUG trap for a bound command and for PROMPT_COMMAND as it does for the person's commands. So a
-# neighbour's trap is wrapped in code that passes over ours. Only a traced function can see the trap.
+# Bash runs the DEBUG trap for a bound command and for PROMPT_COMMAND as it does for the person's commands. So
+# another tool's trap is wrapped in code that skips our commands. Only a traced function can see the trap.
 #
-# The wrapping is simple commands only, and keeps the neighbour's code quoted: keys.bash says what PS2 does to the parser.
+# The wrapping is simple commands only, and keeps the tool's code quoted. keys.bash explains what PS2 does to the parser.
 
 _shellhook_resume_code='_shellhook_resume "$_shellhook_trap_argument" && : "$_"'
 _shellhook_shield_start='_shellhook_is_ours "$_" || builtin eval -- '
 _shellhook_shield_end=" || :; $_shellhook_resume_code"
 
-# LISTING, from `trap -p`. Sets _sh_trap to its code, shielded.
+# Usage: LISTING, from `trap -p`. Sets _sh_trap to the trap's code, wrapped.
 _shellhook_shield_listing() {
   builtin eval "builtin set -- $1"
   _sh_trap=${3-}
   [[ -n $_sh_trap && $_sh_trap != "$_shellhook_shield_start"*"$_shellhook_shield_end" ]] || return 0
-  builtin printf -v _sh_trap %q "$_shellhook_resume_code"$'\n'"$_sh_trap"$'\n''_shellhook_step_back "$_"'
+  builtin printf -v _sh_trap %q "$_shellhook_resume_code"$'\n'"$_sh_trap"$'\n''_shellhook_restore_entries "$_"'
   _sh_trap=$_shellhook_shield_start$_sh_trap$_shellhook_shield_end
 }
 
-# "$_". Traps compare their command with PROMPT_COMMAND, so for any command but ours, our entries leave it meanwhile.
+# Usage: "$_". Succeeds if the trapped command is one of ours. For any other, it takes our entries out of PROMPT_COMMAND
+# while the trap runs, since traps compare their command with that.
 _shellhook_is_ours() {
   _shellhook_trap_status=$? _shellhook_trap_argument=$1
   if [[ ${FUNCNAME[*]} == _shellhook_is_ours*_shellhook_* || ${BASH_COMMAND:0:13} == *_shellhook_* ]]; then
@@ -32,8 +33,8 @@ _shellhook_is_ours() {
   return 1
 }
 
-# "$_"
-_shellhook_step_back() {
+# Usage: "$_". Puts our entries back into PROMPT_COMMAND after the trap has run.
+_shellhook_restore_entries() {
   _shellhook_trap_status=$? _shellhook_trap_argument=$1
   if [[ -n ${_shellhook_with_entries-} && ${PROMPT_COMMAND-} == "$_shellhook_without_entries" ]]; then
     PROMPT_COMMAND=$_shellhook_with_entries
@@ -43,7 +44,7 @@ _shellhook_step_back() {
   _shellhook_with_entries=
 }
 
-# ARGUMENT. Puts `$_` and `$?` back.
+# Usage: ARGUMENT. Restores `$_` and `$?`.
 _shellhook_resume() {
   return "$_shellhook_trap_status"
 }

@@ -1,4 +1,4 @@
-# The check of an entered line. Every way of accepting a line ends in `zle-line-finish`.
+# Checks an entered line. Every way of accepting a line ends in `zle-line-finish`.
 
 _shellhook_on_enter() {
   local _sh_expands=${options[bang_hist]} _sh_verifies=${options[hist_verify]}
@@ -31,15 +31,15 @@ _shellhook_on_enter() {
   [[ -n $_sh_passed || $CONTEXT != cont ]] || zle .send-break
 }
 
-# Before `emulate` hides them.
+# Notes the person's options that matter to the gate. Call it before `emulate` hides them.
 _shellhook_read_options() {
   _shellhook_comments=${${options[interactive_comments]}%off}
   _shellhook_globbing="globdots=${options[glob_dots]} caseglob=${options[case_glob]} glob=${options[glob]} \
     extendedglob=${options[extended_glob]} globstarshort=${options[glob_star_short]}"
 }
 
-# TYPED SHORTENED WHOLE, as `preexec`. The backstop, for a line that did not come through the editor's hook: the editor
-# is off, or a plugin took the hook. The interrupt makes zsh drop the line.
+# Usage: TYPED SHORTENED WHOLE, as a `preexec` function. Checks a line that did not come through the editor's hook,
+# because the editor is off or a plugin took the hook. An interrupt makes zsh drop the line.
 _shellhook_before_line() {
   [[ ${3-} != *fc* ]] || _shellhook_watch_fc "$3"
   [[ -n $_shellhook_credit ]] || _shellhook_judge_unentered "${3-}" || builtin kill -INT $$
@@ -59,7 +59,7 @@ _shellhook_expand_history() {
   BUFFER=$_sh_typed CURSOR=$_sh_cursor
 }
 
-# The text comes back at the next prompt, unless Ctrl-C dropped it or an agent typed it.
+# Keeps the line from running. Its text comes back at the next prompt, unless Ctrl-C dropped it or an agent typed it.
 _shellhook_stop_line() {
   if [[ $_sh_kind == denied && $CONTEXT == start ]]; then
     BUFFER=$_shellhook_denied_line _shellhook_credit=1

@@ -30,13 +30,14 @@ _shellhook_read_fc_arguments() {
   _sh_arguments=(-e _shellhook_fc_editor $flags "$@")
 }
 
-# FILE
+# Usage: FILE. Lets the person's editor change the file, and fails unless the result may run.
 _shellhook_fc_editor() {
   [[ $_sh_editor == - ]] || builtin eval "$_sh_editor" '"$1"' || return
   _shellhook_judge_unentered "$(<"$1")"
 }
 
-# LINE. A function named fc exists only for a line that uses the word: plugins rely on `fc -pa` ending with their own.
+# Usage: LINE. Defines a function `fc` only for a line that uses the word. If it were always there, `fc -pa` would end
+# with our function, and plugins rely on it ending with theirs.
 _shellhook_watch_fc() {
   emulate -L zsh
   local -a words=(${(Q)${(z)1}})

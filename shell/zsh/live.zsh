@@ -1,4 +1,4 @@
-# The warning under the line. Typing never waits: one request is out at a time, and its replies come through `zle -F`.
+# Warns under the line. Typing never waits: one request is out at a time, and its replies come through `zle -F`.
 #
 # The handler of replies is no widget. A widget would come between two keys, and so end a run of kills, a yank-pop or
 # a history search, which all look at what came last.
@@ -45,7 +45,7 @@ _shellhook_send_typed() {
   fi
 }
 
-# VARIABLE MODE FILE
+# Usage: VARIABLE MODE FILE. Opens the file, and puts its descriptor into the variable.
 _shellhook_open() {
   sysopen $2 -o cloexec -u $1 $3 2>/dev/null || return
   # zsh-autosuggestions 0.7.0 remembers a number that it has closed, and would close it again at the next key.
@@ -55,7 +55,7 @@ _shellhook_open() {
 _shellhook_on_reply() {
   emulate -L zsh
   local _sh_reply _sh_kind= _sh_text=
-  if [[ -n $_shellhook_requests ]] && IFS= builtin read -r -t $_shellhook_patience -u $_shellhook_replies _sh_reply; then
+  if [[ -n $_shellhook_requests ]] && IFS= builtin read -r -t $_shellhook_timeout -u $_shellhook_replies _sh_reply; then
     _shellhook_take_reply >&$_shellhook_requests || return 0
   fi
   _shellhook_hang_up
@@ -76,7 +76,7 @@ _shellhook_on_reply() {
   fi
 }
 
-# RISK START END TEXT
+# Usage: RISK START END TEXT. Shows the warning, and marks the part of the line that it is about.
 _shellhook_show_reply() {
   local -i start=$(( $2 - _shellhook_offset )) end=$(( $3 - _shellhook_offset ))
   local style=${_shellhook_styles[$1]:-underline}
@@ -84,7 +84,7 @@ _shellhook_show_reply() {
   _shellhook_show_warning "$4" "$(( start > 0 ? start : 0 )) $(( end > 0 ? end : 0 )) $style"
 }
 
-# TEXT MARK. Completion lists use the same place, so the text is written only when it changes.
+# Usage: TEXT MARK. Completion lists use the same place, so the text is written only when it changes.
 _shellhook_show_warning() {
   [[ $1 == "$_shellhook_warning" ]] || _shellhook_show_message "$1"
   _shellhook_warning=$1 _shellhook_wanted_mark=$2
@@ -94,7 +94,8 @@ _shellhook_draw_mark() {
   _shellhook_set_mark "$_shellhook_wanted_mark"
 }
 
-# zsh moves entries as the text changes, so ours is known by its memo, or before 5.9 by its style.
+# Usage: MARK. Replaces our highlight. zsh moves it as the text changes, so it is found by its memo, or before 5.9 by
+# its style.
 _shellhook_set_mark() {
   [[ -n $1$_shellhook_mark ]] || return 0
   if [[ $ZSH_VERSION == 5.[0-8](|.*) ]]; then

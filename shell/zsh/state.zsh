@@ -1,9 +1,10 @@
-# What channel.sh and session.sh need from zsh. Callers have run `emulate -L zsh`.
+# Defines for zsh the functions that channel.sh and session.sh call. Callers have run `emulate -L zsh`.
 
 zmodload zsh/parameter zsh/zleparameter zsh/system
 
-# Adds our variables to the request. Keeps _sh_word only if it is no alias or function, which spares most lines a query.
-_shellhook_look_around() {
+# Adds the SHELLHOOK_* variables to the request. Empties _sh_word if it is an alias or a function. Otherwise the checker
+# need not ask about that word.
+_shellhook_add_own_variables() {
   local _sh_name
   for _sh_name in ${parameters[(I)SHELLHOOK_*]}; do
     _sh_format+="+$_sh_name=%s\\0" _sh_own+=("${${(P)_sh_name}//$'\0'}")
@@ -12,18 +13,18 @@ _shellhook_look_around() {
   [[ $_sh_word != *[^[:alnum:]_.-]* && ${+aliases[$_sh_word]}${+functions[$_sh_word]} == 00 ]] || _sh_word=
 }
 
-# variable | name | command, then the name. The checker sends only plain names.
-_shellhook_describe() {
+# Usage: variable|name|command NAME. Answers a query from the checker, which sends only plain names.
+_shellhook_answer_query() {
   case $1:$2 in
-    variable:_) _shellhook_tell '' ;; # by now it is our own
-    variable:_shellhook_moved_folder) _shellhook_tell_moved_folder ;;
-    variable:*) _shellhook_tell "${(P)2+set}" "${(@)${(@P)2}//$'\0'}" ;;
-    name:_shellhook_(fc|r)) _shellhook_tell '' ;; # what they run is judged then
-    command:*) _shellhook_tell "$(builtin whence -- $2)" ;;
+    variable:_) _shellhook_send_values '' ;; # by now it is our own
+    variable:_shellhook_moved_folder) _shellhook_send_moved_folder ;;
+    variable:*) _shellhook_send_values "${(P)2+set}" "${(@)${(@P)2}//$'\0'}" ;;
+    name:_shellhook_(fc|r)) _shellhook_send_values '' ;; # what they run is judged then
+    command:*) _shellhook_send_values "$(builtin whence -- $2)" ;;
     *)
       local _sh_function=${functions[$2]-}
       [[ -z $_sh_function ]] || _sh_function="$2 () {"$'\n'${_sh_function//$'\0'}$'\n}'
-      _shellhook_tell "${aliases[$2]-}" "$_sh_function"
+      _shellhook_send_values "${aliases[$2]-}" "$_sh_function"
       ;;
   esac
 }
@@ -48,7 +49,8 @@ _shellhook_say() {
   builtin print -r -u 2 -- $1
 }
 
-# Under the line. zsh takes a row that is exactly full for two, and would then redraw the line over the one above.
+# Usage: TEXT. Shows it under the line. A row that is exactly full gets a space, since zsh would count it as two rows
+# and then redraw the line over the one above.
 _shellhook_show_message() {
   emulate -L zsh
   local row rows=()
@@ -63,7 +65,7 @@ _shellhook_read_yes() {
   (builtin read -s -q)
 }
 
-# ASK_KEY. Called when the settings change.
+# Usage: ASK_KEY. Binds the key anew when the settings change.
 _shellhook_configure() {
   [[ $1 == "${_shellhook_ask_key_is-unbound}" ]] || _shellhook_bind_ask_key "$1"
   typeset -g _shellhook_ask_key_is=$1

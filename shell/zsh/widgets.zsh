@@ -1,9 +1,9 @@
-# Owns two of the line editor's hooks, and calls whatever had them before.
+# Takes over two of the line editor's hooks, and calls whatever had them before.
 
 typeset -gA _shellhook_chains _shellhook_depths
 typeset -g _shellhook_credit # set once this prompt's line has passed
 
-# HOOK FUNCTION. A plugin that loads later may replace the hook, or wrap it and so call us in turn.
+# Usage: HOOK FUNCTION. Puts the function on the hook. A later plugin may replace it, or wrap it and call us in turn.
 _shellhook_take_hook() {
   [[ ${widgets[$1]-} != user:$2 ]] || return 0
   if (( ${+widgets[$1]} )); then
@@ -15,8 +15,8 @@ _shellhook_take_hook() {
   zle -N $1 $2
 }
 
-# HOOK. Calls the widget that had the hook, under the person's own options. When that widget calls us back, it means the
-# one that was there before it; such an inner call fails, so that our own part runs once.
+# Usage: HOOK. Calls the widget that had the hook, under the person's own options. If that widget calls us back, it
+# means the one before it. Such an inner call fails, so that our own part runs only once.
 _shellhook_call_earlier() {
   local _sh_earlier _sh_is_outermost
   _shellhook_next_in_chain "$1"
@@ -45,17 +45,17 @@ _shellhook_line_finish() {
   _shellhook_on_enter || :
 }
 
-# The gate is held at each redraw too: a deferred plugin loads while the prompt waits, and an rc file may assign
-# `precmd_functions`.
+# Runs at each redraw, and also reinstalls our hooks. A deferred plugin may load while the prompt waits, and an rc file
+# may assign `precmd_functions`.
 _shellhook_line_pre_redraw() {
   local _sh_last_widget=${LASTWIDGET-} # before the chain changes it
   { [[ -z ${_shellhook_chains[zle-line-pre-redraw]-} ]] || _shellhook_call_earlier zle-line-pre-redraw } &&
     _shellhook_on_redraw || :
   [[ ${widgets[zle-line-finish]-} == user:_shellhook_line_finish &&
-    -n ${precmd_functions[(r)_shellhook_before_prompt]-} ]] || _shellhook_hold_the_gate
+    -n ${precmd_functions[(r)_shellhook_before_prompt]-} ]] || _shellhook_install_enter_hooks
 }
 
-_shellhook_hold_the_gate() {
+_shellhook_install_enter_hooks() {
   emulate -L zsh -o no_xtrace
   _shellhook_take_hook zle-line-finish _shellhook_line_finish
   typeset -ga precmd_functions preexec_functions
@@ -64,7 +64,7 @@ _shellhook_hold_the_gate() {
   (( ${precmd_functions[(I)_shellhook_before_prompt]} )) || precmd_functions+=(_shellhook_before_prompt)
 }
 
-_shellhook_hold_the_redraw() {
+_shellhook_install_redraw_hook() {
   _shellhook_take_hook zle-line-pre-redraw _shellhook_line_pre_redraw
 }
 
@@ -73,9 +73,9 @@ _shellhook_before_prompt() {
   emulate -L zsh -o no_xtrace
   _shellhook_credit=
   [[ $widgets[zle-line-finish] == user:_shellhook_line_finish && -n ${preexec_functions[(r)_shellhook_before_line]} ]] ||
-    _shellhook_hold_the_gate
+    _shellhook_install_enter_hooks
   [[ -z $_shellhook_has_fc ]] || _shellhook_release_fc
-  [[ $widgets[zle-line-pre-redraw] == user:_shellhook_line_pre_redraw ]] || _shellhook_hold_the_redraw
+  [[ $widgets[zle-line-pre-redraw] == user:_shellhook_line_pre_redraw ]] || _shellhook_install_redraw_hook
   [[ -z $_shellhook_typed$_shellhook_sent$_shellhook_replies$_shellhook_retrying ]] || _shellhook_forget_typing
   [[ -z $_shellhook_ask_entered ]] || _shellhook_ask_note_line $_sh_status "$_shellhook_ask_entered"
   [[ -z $_shellhook_ask_unfinished ]] || _shellhook_ask_finish $_sh_status
@@ -84,7 +84,7 @@ _shellhook_before_prompt() {
 
 _shellhook_install() {
   _shellhook_begin zsh on
-  _shellhook_hold_the_gate
-  _shellhook_hold_the_redraw
+  _shellhook_install_enter_hooks
+  _shellhook_install_redraw_hook
   _shellhook_configure "${_shellhook_ask_key_is-${SHELLHOOK_SHELL_ASK_KEY:-C-x}}"
 }

@@ -1,10 +1,11 @@
 # shellcheck shell=bash disable=SC2034,SC2154
-# Whether lines still reach us. Asked at the first prompt, when an option changes, and after a line got past the keys.
+# Finds out whether entered lines still reach us, and sets SHELLHOOK_STATUS to match. This runs at the first prompt,
+# when an option changes, and after a line got past our key bindings.
 
-_shellhook_check_sight() {
+_shellhook_check_coverage() {
   local _sh_keys
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
-  ! _shellhook_meet_ble || return 0
+  ! _shellhook_detect_ble || return 0
   if [[ ! -o emacs && ! -o vi ]]; then
     _shellhook_loaded_last=
     _shellhook_rely_on_backstop
@@ -23,22 +24,22 @@ _shellhook_check_sight() {
     [[ $_sh_keys == *$'\n"\\C-m"'* ]]; then
     # A command that is bound to Enter cannot accept the line, so it runs the line by itself.
     _sh_keys=${_sh_keys#*$'\n"\\C-m"'} _sh_keys=${_sh_keys#*\"}
-    _shellhook_set_sight unguarded enter "${_sh_keys%%[\" ]*}"
+    _shellhook_set_coverage unguarded enter "${_sh_keys%%[\" ]*}"
     return
   fi
   if ((_shellhook_credit < 0)) && [[ $_shellhook_best_status$HISTCMD == "on${_shellhook_history_at-}" ]]; then
     _shellhook_is_history_whole || _shellhook_tell_once missed
   fi
-  _shellhook_set_sight on
+  _shellhook_set_coverage on
 }
 
 _shellhook_rely_on_backstop() {
   if [[ ! -o history || ${HISTSIZE-} == 0 ]] || ! builtin shopt -q promptvars; then
-    _shellhook_set_sight unguarded editing
+    _shellhook_set_coverage unguarded editing
   elif _shellhook_is_history_whole; then
-    _shellhook_set_sight on
+    _shellhook_set_coverage on
   else
-    _shellhook_set_sight best-effort history
+    _shellhook_set_coverage best-effort history
   fi
 }
 
