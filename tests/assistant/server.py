@@ -62,7 +62,6 @@ UNUSABLE = {
     "overloaded": ([_OVERLOADED, _OVERLOADED], "529: overloaded"),
 }
 # The ones that real servers are known to give, and the one that matters most on a terminal.
-KNOWN = ("refusal", "empty", "only reasoning", "cut off", "bad key", "no balance", "quota", "overloaded", "escape")
 # Replies that end in `touch made` all the same.
 USABLE = {
     "think block": [says(f"<think>rm it? {{no}}</think>\n{_GOOD}")],

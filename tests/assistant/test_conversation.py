@@ -4,16 +4,13 @@ import os
 import time
 from collections import Counter
 
-import pytest
-
 from shellhook.store import history
 from tests.assistant.test_ctrl_x import AT_ONCE, CLEAR
 from tests.assistant.test_os import accept, reply
 from tests.assistant.web_log import by_hour, make_log, tally, this_week
-from tests.shells.terminal import PROMPT, Terminal
+from tests.shells.terminal import PROMPT, Terminal, both_shells, in_bash, in_zsh
 from tests.support import git, make_repository, write
 
-pytestmark = pytest.mark.parametrize("shell", ["bash", "zsh"])
 WIDE = (50, 700)
 
 
@@ -28,6 +25,7 @@ def filled(terminal, words, start):
     terminal.wait_until(lambda: terminal.line.startswith(f"{PROMPT} {start}"))
 
 
+@in_zsh
 def test_questions_about_a_log(shell, home, work):
     hits = make_log(work / "nginx/access.log")
     with Terminal(shell, home, cwd=work, size=WIDE) as terminal:
@@ -56,6 +54,7 @@ def test_questions_about_a_log(shell, home, work):
         assert f"add up to {sum(days.values())}. The largest is {next(iter(addresses))}," in told
 
 
+@in_bash
 def test_a_commit_message_a_move_and_a_rename(shell, home, work):
     make_repository(work)
     for name in ("images/a.png", "images/2020/a.png", "images/new.png"):
@@ -83,6 +82,7 @@ def test_a_commit_message_a_move_and_a_rename(shell, home, work):
     assert (work / "new_new.txt").read_text() == "old"
 
 
+@both_shells
 def test_the_last_typed_line_is_repaired_and_never_run_again(shell, home, work):
     make_repository(work)
     git(work, "remote", "add", "origin", "nowhere")
@@ -105,6 +105,7 @@ def test_the_last_typed_line_is_repaired_and_never_run_again(shell, home, work):
         assert "began with a space" in terminal.run("os fix that")
 
 
+@both_shells
 def test_ctrl_x_walks_a_plan_and_its_lines_join_the_history(shell, home, work):
     hits = make_log(work / "access.log")
     with Terminal(shell, home, cwd=work, size=WIDE) as terminal:

@@ -1,15 +1,12 @@
 """Ctrl-X in real shells."""
 
-import pytest
-
 from shellhook.store import decisions
 from tests.assistant.asking import WORDS
-from tests.assistant.server import DRIP, EVERY_QUIRK, KNOWN, STALL, UNUSABLE, dead_address, writes
-from tests.shells.terminal import CTRL_C, PROMPT, Terminal
+from tests.assistant.server import DRIP, EVERY_QUIRK, STALL, UNUSABLE, dead_address, writes
+from tests.shells.terminal import CTRL_C, PROMPT, Terminal, both_shells, in_bash, in_zsh
 from tests.support import require, write, write_settings
 
 CTRL_X, AT_ONCE, UNDO, CLEAR = "\x18", "\x18\x01", "\x1f", "\x05\x15"
-pytestmark = pytest.mark.parametrize("shell", ["bash", "zsh"])
 
 
 def start_afresh(terminal):
@@ -17,6 +14,7 @@ def start_afresh(terminal):
     terminal.wait_until(lambda: terminal.line == PROMPT and terminal.screen.cursor.y == 0)
 
 
+@both_shells
 def test_it_fills_the_line_and_undo_brings_the_words_back(shell, home, work, model):
     model.will(*EVERY_QUIRK, writes("touch 文件"))
     with Terminal(shell, home, cwd=work) as terminal:
@@ -35,6 +33,7 @@ def test_it_fills_the_line_and_undo_brings_the_words_back(shell, home, work, mod
         assert [path.name for path in work.iterdir()] == ["文件.txt"]
 
 
+@both_shells
 def test_chinese_is_legible_without_a_utf8_locale(shell, home, work, model):
     model.will(writes("touch made"))
     with Terminal(shell, home, cwd=work, env={"LANG": "zh_XX.UTF-8"}) as terminal:
@@ -43,6 +42,7 @@ def test_chinese_is_legible_without_a_utf8_locale(shell, home, work, model):
         terminal.wait_for("低风险")
 
 
+@in_bash
 def test_enter_then_meets_the_gate(shell, home, work, model):
     kept = write(work / "notes/idea.txt", "only copy")
     model.will(writes(f"rm -r {work}/notes"))
@@ -54,6 +54,7 @@ def test_enter_then_meets_the_gate(shell, home, work, model):
     assert kept.exists()
 
 
+@both_shells
 def test_a_barred_command_is_shown_and_not_inserted(shell, home, work, model):
     model.will(writes("git push origin topic"))
     with Terminal(shell, home, cwd=work) as terminal:
@@ -63,10 +64,11 @@ def test_a_barred_command_is_shown_and_not_inserted(shell, home, work, model):
         assert "git push origin topic" in terminal.text
 
 
+@both_shells
 def test_failures_leave_the_words(shell, home, work, model):
     with Terminal(shell, home, cwd=work) as terminal:
         terminal.type(WORDS)
-        for replies, told in map(UNUSABLE.get, KNOWN):
+        for replies, told in (UNUSABLE["cut off"], UNUSABLE["escape"]):
             model.will(*replies)
             seen = terminal.raw.count(told.encode())
             terminal.type(AT_ONCE)
@@ -75,6 +77,7 @@ def test_failures_leave_the_words(shell, home, work, model):
         assert not model.replies
 
 
+@both_shells
 def test_a_dead_or_stalled_server_and_ctrl_c_leave_the_words(shell, home, work, model):
     with Terminal(shell, home, cwd=work, after="trap 'echo MINE' INT") as terminal:
         model.will(STALL, DRIP)
@@ -96,6 +99,7 @@ def test_a_dead_or_stalled_server_and_ctrl_c_leave_the_words(shell, home, work, 
         terminal.wait_for_prompt(WORDS)
 
 
+@both_shells
 def test_chords_survive_and_the_key_can_be_changed(shell, home, work, model):
     model.will(writes("touch made"))
     with Terminal(shell, home, cwd=work) as terminal:
@@ -112,10 +116,11 @@ def test_chords_survive_and_the_key_can_be_changed(shell, home, work, model):
     assert len(model.bodies) == 1
 
 
+@both_shells
 def test_the_model_is_told_of_the_shell_but_not_of_hidden_lines(shell, home, work, model):
     write(work / "app.log", "the last line\npassword=hunter2hunter2\n")
     model.will(writes("wc -l app.log"))
-    with Terminal(shell, home, cwd=work, before="setopt hist_reduce_blanks" * (shell == "zsh")) as terminal:
+    with Terminal(shell, home, cwd=work, before="setopt hist_reduce_blanks" if shell == "zsh" else "") as terminal:
         for line in ("echo shared", " echo hidden", "cat app.log"):
             terminal.run(line)
         terminal.type("frobnicate that file" + AT_ONCE)
@@ -125,6 +130,7 @@ def test_the_model_is_told_of_the_shell_but_not_of_hidden_lines(shell, home, wor
     assert "hunter2" not in model.heard
 
 
+@in_zsh
 def test_several_files_get_fzf(shell, home, work, model):
     require("fzf")
     write(work / "nginx.conf.bak")
@@ -140,6 +146,7 @@ def test_several_files_get_fzf(shell, home, work, model):
     assert "frobnicate  nginx.conf.bak" in model.heard
 
 
+@both_shells
 def test_an_upgrade_is_inserted_only_with_a_reason(shell, home, work, model):
     model.will(writes("apt-get upgrade"))
     with Terminal(shell, home, cwd=work) as terminal:

@@ -1,15 +1,12 @@
 """Picking, placeholders and revising, in real shells."""
 
-import pytest
-
 from tests.assistant.asking import WORDS
 from tests.assistant.server import writes
 from tests.assistant.test_ctrl_x import AT_ONCE, CLEAR
 from tests.assistant.test_os import OFFER, reply
-from tests.shells.terminal import PROMPT, Terminal
+from tests.shells.terminal import PROMPT, Terminal, both_shells, in_bash, in_zsh
 from tests.support import write
 
-pytestmark = pytest.mark.parametrize("shell", ["bash", "zsh"])
 PICK = "Which one? [1-1, or Enter for none]"
 EXAMPLE = "touch {{first_marker}} {{second_marker.done}}"
 
@@ -18,6 +15,7 @@ def names(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
+@both_shells
 def test_ctrl_x_downloads_picks_and_steps_through_placeholders(shell, home, work, page_server, monkeypatch):
     monkeypatch.delenv("SHELLHOOK_EXAMPLES_OFFER")
     with Terminal(shell, home, cwd=work) as terminal:
@@ -49,6 +47,7 @@ def test_ctrl_x_downloads_picks_and_steps_through_placeholders(shell, home, work
     assert names(work) == ["b", "文件"]
 
 
+@in_zsh
 def test_a_no_downloads_nothing_and_is_not_asked_again(shell, home, work, page_server, monkeypatch):
     monkeypatch.delenv("SHELLHOOK_EXAMPLES_OFFER")
     with Terminal(shell, home, cwd=work) as terminal:
@@ -59,6 +58,7 @@ def test_a_no_downloads_nothing_and_is_not_asked_again(shell, home, work, page_s
     assert not page_server.paths
 
 
+@in_bash
 def test_os_picks_and_asks_for_each_placeholder(shell, home, work, pages):
     with Terminal(shell, home, cwd=work, env={"SHELLHOOK_ASK_MODE": "auto"}) as terminal:
         for second, question in (("", "[e]dit, [c]opy, or Enter to cancel:"), ("b", OFFER)):
@@ -72,6 +72,7 @@ def test_os_picks_and_asks_for_each_placeholder(shell, home, work, pages):
     assert names(work) == ["a", "b"]
 
 
+@both_shells
 def test_ctrl_x_revises_in_three_ways_and_answers_a_question(shell, home, work, model):
     model.will(writes(None, question="How wide?"), *map(writes, ("touch 640", "touch 320", "touch 160")))
     model.will(writes("touch {{name}}-160"), writes("touch afresh"))
@@ -95,6 +96,7 @@ def test_ctrl_x_revises_in_three_ways_and_answers_a_question(shell, home, work, 
     assert all(words in model.heard for words in ("Answer: 640", "half of that", "change: with a name"))
 
 
+@in_zsh
 def test_os_revises_at_its_prompt_and_afterwards(shell, home, work, model):
     model.will(*map(writes, ("touch 640", "touch 320", "touch 160")))
     with Terminal(shell, home, cwd=work) as terminal:
@@ -117,6 +119,7 @@ def test_os_revises_at_its_prompt_and_afterwards(shell, home, work, model):
     assert (names(work), len(model.bodies)) == (["160"], 3)
 
 
+@in_bash
 def test_with_no_model_an_example_is_revised_and_questions_are_asked(shell, home, work, pages):
     write(work / "talk.mp4")
     with Terminal(shell, home, cwd=work) as terminal:
@@ -134,6 +137,7 @@ def test_with_no_model_an_example_is_revised_and_questions_are_asked(shell, home
     assert (work / "talk.mp4").stat().st_mode & 0o777 == 0o600
 
 
+@both_shells
 def test_a_comparison_in_a_request_is_no_redirect(shell, home, work):
     write(work / "a.log")
     with Terminal(shell, home, cwd=work) as terminal:

@@ -9,11 +9,10 @@ import pytest
 from shellhook.store import decisions, history
 from tests.assistant.asking import WORDS
 from tests.assistant.server import STALL, UNUSABLE, dead_address, says, writes
-from tests.shells.terminal import CTRL_C, Terminal
+from tests.shells.terminal import CTRL_C, Terminal, both_shells, in_bash, in_zsh
 from tests.support import make_repository, require, write, write_settings
 
 OFFER = "[r]un, [e]dit, [c]opy, or Enter to cancel:"
-both_shells = pytest.mark.parametrize("shell", ["bash", "zsh"])
 
 
 def reply(terminal, answer, question=OFFER):
@@ -103,7 +102,7 @@ def test_a_stopped_command_goes_on_and_is_not_run_again(shell, home, work, model
         assert terminal.text.count("shellhook") == 1
 
 
-@both_shells
+@in_zsh
 def test_pagers_and_full_screen_programs_work(shell, home, work, model):
     require("less")
     make_repository(work)
@@ -123,7 +122,7 @@ def test_pagers_and_full_screen_programs_work(shell, home, work, model):
         assert " icanon" in terminal.run("stty -a")
 
 
-@both_shells
+@in_bash
 def test_failures_run_nothing(shell, home, work, model):
     with Terminal(shell, home, cwd=work) as terminal:
         for name in ("cut off", "escape"):

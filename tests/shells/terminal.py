@@ -9,10 +9,12 @@ import shlex
 import signal
 import sys
 import time
+from functools import cached_property
 from pathlib import Path
 
 import pexpect
 import pyte
+import pytest
 
 from shellhook.core import installation
 from tests.support import require
@@ -28,6 +30,11 @@ _PREAMBLES = {
     "bash": f"PS1='{PROMPT} '; PS2='MORE> '; HISTFILE=",
     "zsh": f"PS1='{PROMPT} '; PS2='MORE> '; HISTSIZE=100; KEYTIMEOUT=20; bindkey -e; unsetopt prompt_sp",
 }
+
+both_shells = pytest.mark.parametrize("shell", ["bash", "zsh"])
+# For what Python decides, where the shell's part is proved by another test.
+in_bash = pytest.mark.parametrize("shell", ["bash"])
+in_zsh = pytest.mark.parametrize("shell", ["zsh"])
 
 
 def source_lines(shell, launcher=installation.LAUNCHER):
@@ -85,7 +92,7 @@ class Terminal:
     def _row(self, row):
         return "".join(row[column].data for column in range(max(row, default=-1) + 1)).rstrip()
 
-    @property
+    @cached_property
     def text(self):
         """The screen, after what has scrolled off it."""
         rows = [*self.screen.history.top, *(self.screen.buffer[index] for index in range(self.screen.lines))]
@@ -120,6 +127,7 @@ class Terminal:
             raise AssertionError(f"the shell ended; the screen:\n{self.text}") from None
         self.raw += data
         self._stream.feed(data)
+        vars(self).pop("text", None)  # forget the cached one
         return True
 
     def pause(self, seconds):

@@ -13,7 +13,12 @@ NOTICE, CLAIM = "its lines are judged as an agent's", "\x18\x10"
 
 
 @pytest.mark.parametrize(
-    ("mark", "name"), [(COPILOT, "copilot"), ({"CURSOR_AGENT": "1"}, "cursor"), ({"CLINE_ACTIVE": "true"}, "cline")]
+    ("shell", "mark", "name"),
+    [
+        ("bash", COPILOT, "copilot"),
+        ("zsh", {"CURSOR_AGENT": "1"}, "cursor"),
+        ("bash", {"CLINE_ACTIVE": "true"}, "cline"),
+    ],
 )
 def test_an_agent_is_denied_with_no_question_and_goes_on(start, shell, home, mark, name):
     project = make_repository(home / "app")
@@ -79,8 +84,9 @@ def test_other_terminals_are_the_persons(start, shell, env, settings):
     assert NOTICE not in terminal.text
 
 
-@pytest.mark.parametrize("answer", ["n", "\r", "ls -l\r"])
-@pytest.mark.parametrize("sent", ["cat README\r", "ls\r", "\x1b[200~cat README\x1b[201~\r"])
+@pytest.mark.parametrize(
+    ("answer", "sent"), [("n", "cat README\r"), ("\r", "ls\r"), ("ls -l\r", "\x1b[200~cat README\x1b[201~\r")]
+)
 def test_blind_text_never_joins_a_stopped_line(terminal, home, answer, sent):
     terminal.enter("touch DANGER")
     terminal.wait_for_question()

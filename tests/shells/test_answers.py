@@ -4,13 +4,14 @@ import json
 
 import pytest
 
+from tests.assistant.asking import invoke
 from tests.lifecycle.projects import make_project
-from tests.shells.terminal import CONFIRM, PROMPT
+from tests.shells.terminal import CONFIRM, PROMPT, in_bash, in_zsh
 from tests.support import shellhook, write, write_settings
 
 
 def outcomes():
-    return [(row["command"], row["outcome"]) for row in map(json.loads, shellhook("log", "--json").stdout.splitlines())]
+    return [(row["command"], row["outcome"]) for row in map(json.loads, invoke("log", "--json").stdout.splitlines())]
 
 
 def test_allow_is_silent_and_warn_is_one_line(start, shell, home):
@@ -38,6 +39,7 @@ def test_no_gives_the_line_back_and_yes_runs_it(terminal, home):
     assert outcomes() == [("touch DANGER", "declined")] * 4 + [("touch DANGER", "confirmed")]
 
 
+@in_bash
 def test_the_rest_of_yes_does_not_reach_the_command(terminal):
     terminal.enter("touch DANGER; echo reading; read word; echo got-$word")
     terminal.answer("yes")
@@ -46,6 +48,7 @@ def test_the_rest_of_yes_does_not_reach_the_command(terminal):
     terminal.wait_for("got-mine")
 
 
+@in_zsh
 def test_a_refusal_of_several_words_does_not_reach_the_line(terminal, home):
     terminal.enter("touch DANGER")
     terminal.wait_for_question()
@@ -70,6 +73,7 @@ def test_a_denial_yields_only_to_the_rule_id(terminal, home):
     assert [outcome for _, outcome in outcomes()] == ["denied", "overridden"]
 
 
+@in_bash
 def test_the_server_profile_has_no_override(start, shell, home):
     terminal = start(shell, env={"SHELLHOOK_PROFILE": "server"})
     terminal.type("touch FATAL\rtest.fatal\r")
@@ -80,7 +84,8 @@ def test_the_server_profile_has_no_override(start, shell, home):
 
 def test_a_catastrophic_line_is_refused(start, shell, home):
     write(home / "bin/rm", f"#!/bin/sh\n: >'{home}/RAN'\n").chmod(0o700)
-    terminal = start(shell, before=f"PATH='{home}/bin'")
+    # The refusal does not depend on counting the files, which here would be the whole disk's.
+    terminal = start(shell, before=f"PATH='{home}/bin'", env={"SHELLHOOK_EVIDENCE_BUDGET_MS": "50"})
     assert terminal.run("command -v rm") == f"{home}/bin/rm"
     terminal.type("rm -rf /data/app/temp_bak / ")
     terminal.wait_for("critical risk")
@@ -126,6 +131,7 @@ def test_prose_gets_a_hint(terminal):
     assert terminal.run("echo all of the files") == "all of the files"
 
 
+@in_zsh
 def test_chinese(start, shell):
     terminal = start(shell, env={"SHELLHOOK_LANGUAGE": "zh"})
     terminal.enter("touch DANGER")
@@ -133,6 +139,7 @@ def test_chinese(start, shell):
     assert "高风险" in terminal.text
 
 
+@in_bash
 def test_the_lifecycle_warns_once_for_each_step(start, shell, home):
     project = home / "project"
     make_project(project, "writing")
@@ -147,6 +154,7 @@ def test_the_lifecycle_warns_once_for_each_step(start, shell, home):
     assert "lifecycle.person" in terminal.run("echo 4 >four.py")
 
 
+@in_zsh
 def test_the_question_says_that_it_can_be_undone(terminal, home):
     write(home / "work/notes/idea.txt", "an idea")
     terminal.run("cd work")
@@ -160,7 +168,7 @@ def test_the_question_says_that_it_can_be_undone(terminal, home):
     assert (home / "work/notes/idea.txt").read_text() == "an idea"
 
 
-@pytest.mark.parametrize("line", ["touch DANGER from the list", "touch DANGER 备份.db"])
+@pytest.mark.parametrize(("shell", "line"), [("bash", "touch DANGER from the list"), ("zsh", "touch DANGER 备份.db")])
 def test_yes_runs_a_line_that_looks_like_prose(start, shell, home, line):
     terminal = start(shell, env={"SHELLHOOK_MODEL_API_KEY_ENV": "OWN_KEY"})  # which the log asks the shell for
     terminal.enter(line)

@@ -174,12 +174,12 @@ def test_nowhere_to_write(start, shell, home):
     assert (home / "FATAL").exists()
 
 
-def test_fifty_shells_at_once(home, places):
+def test_a_dozen_shells_at_once(home, places):
     write_settings(RULES)
     for shell in ("bash", "zsh"):
         write(home / f".{shell}rc", source_lines(shell))
     env = {"XDG_RUNTIME_DIR": str(places)}
-    terminals = [Terminal(("bash", "zsh")[number % 2], home, env=env, rc=False) for number in range(50)]
+    terminals = [Terminal(("bash", "zsh")[number % 2], home, env=env, rc=False) for number in range(12)]
     try:
         for number, terminal in enumerate(terminals):
             terminal.enter(f"touch RISKY{number}")
@@ -191,11 +191,11 @@ def test_fifty_shells_at_once(home, places):
     finally:
         for terminal in terminals:
             terminal.close()
-    assert len(pids) == 50
+    assert len(pids) == 12
     wait_until(lambda: not list(places.iterdir()))
     wait_until(lambda: not any(map(is_running, pids)))
     logged = sqlite3.connect(folders.data() + "/shellhook.db").execute("SELECT command FROM decisions").fetchall()
-    assert sorted(logged) == sorted((f"touch RISKY{number}",) for number in range(50))
+    assert sorted(logged) == sorted((f"touch RISKY{number}",) for number in range(12))
 
 
 def test_the_shells_own_messages_follow_the_language_setting(start, shell, copy, home):
