@@ -126,10 +126,11 @@ _shellhook_ask_widget() {
   [[ $CONTEXT == start ]] || return 0
   ! _shellhook_ask_next_placeholder || return 0
   builtin trap '' INT # Ctrl-C would throw the typed words away
-  builtin zle -I
   _shellhook_hang_up # a live warning's request may still be out
-  _shellhook_fill_quickly "${BUFFER//$'\0'}" ||
+  if ! _shellhook_fill_quickly "${BUFFER//$'\0'}"; then
+    builtin zle -I
     _shellhook_reply="$(_shellhook_ask --fill -- "$BUFFER" </dev/tty 2>/dev/tty)" || return 0
+  fi
   if [[ $_shellhook_reply != $'\n'* ]]; then
     builtin zle split-undo
     _shellhook_set_line "${_shellhook_reply%%$'\n'*}"

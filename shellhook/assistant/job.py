@@ -57,10 +57,7 @@ class Job:
         return cls(situation, Progress(request, steps, topic=before.topic if before else {}))
 
     def draft(self) -> Proposal:
-        """Return the present step's proposal, which lists the steps after it.
-
-        The first may turn a request into a plan.
-        """
+        """Return the present step's proposal, with the steps after it. The model may make a request into a plan."""
         progress = self.progress
         proposal = self._follow_on() or drafting.draft(self.situation, progress)
         proposal.request = proposal.request or progress.step
@@ -78,10 +75,7 @@ class Job:
         return proposal
 
     def _follow_on(self) -> Proposal | None:
-        """Answer words that are about the command that waits to run: "run", or a change.
-
-        Return None for other words.
-        """
+        """Answer words about the command that waits to run: "run", or a change. Return None for any other words."""
         words = self.progress.steps[0]
         asks_to_run = len(words) > 1 and words.lower() in revisions.RUN_WORDS
         if self.progress.is_plan or not (asks_to_run or revisions.is_asked_for(words)):

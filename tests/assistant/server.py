@@ -61,7 +61,6 @@ UNUSABLE = {
     "long wait": ([fails(429, "slow down", Retry_After="600")], "slow down"),
     "overloaded": ([_OVERLOADED, _OVERLOADED], "529: overloaded"),
 }
-# The ones that real servers are known to give, and the one that matters most on a terminal.
 # Replies that end in `touch made` all the same.
 USABLE = {
     "think block": [says(f"<think>rm it? {{no}}</think>\n{_GOOD}")],

@@ -83,7 +83,8 @@ def test_a_hung_child_ctrl_c_and_a_lost_checker_still_give_the_answer(terminal, 
     (home / "hang").unlink()
     terminal.type(CTRL_C)
     terminal.wait_for_prompt("cat started")
-    assert terminal.run("") == "."
+    terminal.run("")
+    assert processes_started(terminal) == 1
     os.kill(*checker_pids(places), signal.SIGKILL)
     terminal.type("biggest files" + AT_ONCE)
     terminal.wait_until(lambda: terminal.line.startswith(f"{PROMPT} find"))
