@@ -1,33 +1,43 @@
-# Asking in words: Ctrl-X and `os`. Sourcing this starts no process.
+# Defines Ctrl-X and `os`, which turn words into a command. Sourcing this starts no process.
 
-# Records of KIND, NAME and VALUE, each ended by a NUL. Runs in a subshell.
+# Usage: [PREFIX]. Prints records of KIND, NAME and VALUE. Each field starts with PREFIX and ends in a NUL.
+# Run it in a subshell. shellhook/assistant/shell_state.py reads the records.
 _shellhook_ask_state() {
   builtin emulate -L zsh
-  builtin local _shellhook_name _shellhook_line
+  builtin local _shellhook_name _shellhook_line _sh_field="$1%s\\0"
   for (( _shellhook_name = HISTCMD - 40; _shellhook_name <= HISTCMD; _shellhook_name++ )); do
     _shellhook_line=${history[$_shellhook_name]}
     (( ${_shellhook_ask_hidden[(Ie)${_shellhook_line//[[:space:]]}]} )) ||
-      builtin printf 'command\0\0%s\0' "$_shellhook_line"
+      builtin printf $_sh_field command '' "${_shellhook_line//$'\0'}"
   done
-  _shellhook_ask_last_record
-  builtin printf 'variable\0_shellhook_globbing\0%s\0' "${_shellhook_globbing-}"
+  _shellhook_ask_last_record "$1"
+  builtin printf $_sh_field variable _shellhook_globbing "${_shellhook_globbing-}"
   for _shellhook_name in ${(k)aliases}; do
-    builtin printf 'alias\0%s\0%s\0' "$_shellhook_name" "${aliases[$_shellhook_name]}"
+    builtin printf $_sh_field alias "$_shellhook_name" "${aliases[$_shellhook_name]//$'\0'}"
   done
   for _shellhook_name in ${${(k)functions}:#_*}; do
-    builtin printf 'function\0%s\0%s() {\n%s\n}\0' "$_shellhook_name" "$_shellhook_name" \
-      "${functions[$_shellhook_name]//$'\0'}"
+    builtin printf $_sh_field function "$_shellhook_name" \
+      "$_shellhook_name() {"$'\n'"${functions[$_shellhook_name]//$'\0'}"$'\n}'
   done
   for _shellhook_name in ${(M)${(k)parameters[(R)scalar]}:#[[:alpha:]]*}; do
-    builtin printf 'variable\0%s\0%s\0' "$_shellhook_name" "${${(P)_shellhook_name}//$'\0'}"
+    builtin printf $_sh_field variable "$_shellhook_name" "${${(P)_shellhook_name}//$'\0'}"
   done
 } 2>/dev/null
 
+# Usage: PREFIX. Prints the environment as records, for the checker, which does not inherit it.
+_shellhook_ask_exports() {
+  builtin local _shellhook_name
+  for _shellhook_name in ${(k)parameters[(R)*-export*]}; do
+    builtin printf "$1%s\\0" export "$_shellhook_name" "${${(P)_shellhook_name}//$'\0'}"
+  done
+} 2>/dev/null
+
+# Usage: [PREFIX]. Prints the record of the last line that ran.
 _shellhook_ask_last_record() {
-  builtin printf 'last\0%s\0%s\0' "$_shellhook_ask_last_counts" "${_shellhook_ask_last//$'\0'}"
+  builtin printf "${1-}%s\\0" last "$_shellhook_ask_last_counts" "${_shellhook_ask_last//$'\0'}"
 }
 
-# STATUS LINE, at the prompt after a line has run. `os` notes the command that it runs, and its own line is none.
+# Usage: STATUS LINE. Notes the line that has just run. For `os` that is the command which it ran, and not its own line.
 _shellhook_ask_note_line() {
   _shellhook_ask_entered=
   [[ $2 != (os|'shellhook ask')([[:space:]]*|) ]] || return 0
@@ -38,13 +48,13 @@ _shellhook_ask_note_line() {
   (_shellhook_ask_last_record | _shellhook_cli ask --shell zsh --shell-state 0 --ended &!) >/dev/null 2>&1
 }
 
-# The state goes in on descriptor 3, so that the terminal stays the input.
+# Runs `shellhook ask`. The shell's state goes in on descriptor 3, so that the terminal stays the input.
 _shellhook_ask() {
   builtin emulate -L zsh -o no_multios
   { _shellhook_ask_state | _shellhook_cli ask --shell zsh --shell-state 3 "$@" 3<&0 <&4 4<&- } 4<&0
 }
 
-# Runs the command in FOLDER, which has been shown, gated and accepted, under the person's own options.
+# Usage: FOLDER. Runs the command in the folder, which has been shown, checked and accepted, under the person's options.
 _shellhook_ask_run() {
   builtin local _shellhook_command="$(<"$1/command")"
   : >|"$1/command" # it was accepted for one run
@@ -74,7 +84,7 @@ _shellhook_os() {
   return $_shellhook_status
 }
 
-# [STATUS]. Also called before a prompt, since Ctrl-C and Ctrl-Z end `os` with its command.
+# Usage: [STATUS]. Cleans up after `os`. It is also called before a prompt, since Ctrl-C and Ctrl-Z end `os` early.
 _shellhook_ask_finish() {
   builtin local exit_code=$(( ${1:-0} > 128 ? ${1:-0} : 130 )) folder=${_shellhook_ask_unfinished-}
   [[ -n $folder ]] || return 0
@@ -83,7 +93,7 @@ _shellhook_ask_finish() {
   command rm -rf -- "$folder"
 }
 
-# HIST_REDUCE_BLANKS takes the leading space off a line, so such lines are noted as they are entered.
+# Notes each line that starts with a space as it is entered, since HIST_REDUCE_BLANKS would remove that space.
 _shellhook_ask_note_hidden() {
   [[ $1 != *[^[:space:]]* ]] || _shellhook_ask_entered=$1
   [[ $1 == ' '* ]] || return 0
@@ -91,37 +101,40 @@ _shellhook_ask_note_hidden() {
   _shellhook_ask_hidden+=("${1//[[:space:]]}")
 }
 
-# BEFORE [AFTER], with the cursor between them.
+# Usage: BEFORE [AFTER]. Replaces the line, and puts the cursor between the two parts.
 _shellhook_set_line() {
   builtin zle || return 0
   BUFFER=$1${2-}
   CURSOR=$#1
 }
 
-# Fails if the line has no placeholder.
-_shellhook_ask_next_blank() {
-  builtin local _sh_blank _sh_before _sh_after _sh_text
-  _shellhook_open_blank "$BUFFER" || return 1
+# Moves the cursor to the line's next placeholder. Fails if there is none.
+_shellhook_ask_next_placeholder() {
+  builtin local _sh_placeholder _sh_before _sh_after _sh_text
+  _shellhook_open_placeholder "$BUFFER" || return 1
   builtin zle split-undo
   _shellhook_set_line "$_sh_before" "$_sh_after"
   builtin typeset -g _shellhook_ask_line=$BUFFER
-  _shellhook_word blank
-  _shellhook_ask_show "${_sh_text/\%s/$_sh_blank}"
+  _shellhook_translate placeholder
+  _shellhook_ask_show "${_sh_text/\%s/$_sh_placeholder}"
 }
 
-# The reply's first line is for the buffer, its second has the placeholders, and the rest goes beneath it.
+# Handles Ctrl-X. The reply's first line is the command, its second lists the placeholders, and the rest explains it.
 _shellhook_ask_widget() {
   builtin emulate -L zsh
   builtin local _shellhook_reply
   [[ $CONTEXT == start ]] || return 0
-  ! _shellhook_ask_next_blank || return 0
+  ! _shellhook_ask_next_placeholder || return 0
   builtin trap '' INT # Ctrl-C would throw the typed words away
-  builtin zle -I
-  _shellhook_reply="$(_shellhook_ask --fill -- "$BUFFER" </dev/tty 2>/dev/tty)" || return 0
+  _shellhook_hang_up # a live warning's request may still be out
+  if ! _shellhook_fill_quickly "${BUFFER//$'\0'}"; then
+    builtin zle -I
+    _shellhook_reply="$(_shellhook_ask --fill -- "$BUFFER" </dev/tty 2>/dev/tty)" || return 0
+  fi
   if [[ $_shellhook_reply != $'\n'* ]]; then
     builtin zle split-undo
     _shellhook_set_line "${_shellhook_reply%%$'\n'*}"
-    _shellhook_expect_blanks "${${_shellhook_reply#*$'\n'}%%$'\n'*}"
+    _shellhook_expect_placeholders "${${_shellhook_reply#*$'\n'}%%$'\n'*}"
     _shellhook_ask_filled=yes
   fi
   builtin typeset -g _shellhook_ask_line=$BUFFER
@@ -137,7 +150,7 @@ _shellhook_ask_show() {
   fi
 }
 
-# zsh waits for the rest of a chord only for KEYTIMEOUT, which vi users make tiny. This waits out half a second.
+# Waits half a second for the rest of a chord. zsh itself waits only for KEYTIMEOUT, which vi users make tiny.
 _shellhook_ask_or_chord() {
   builtin emulate -L zsh
   builtin local keys=$KEYS spelled=$KEYS next seconds=$(( (50 - ${KEYTIMEOUT:-40}) / 100.0 ))
@@ -152,7 +165,7 @@ _shellhook_ask_or_chord() {
   builtin zle shellhook-ask
 }
 
-# KEY is such as C-x, C-g or M-a. The chords that start with it go on working.
+# Usage: KEY, such as C-x, C-g or M-a. The chords that start with it keep working.
 _shellhook_bind_ask_key() {
   builtin emulate -L zsh
   builtin local keymap key
