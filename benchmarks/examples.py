@@ -72,4 +72,7 @@ def _print_all(pages: Path) -> None:
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]).resolve()
-    _print_all(folder) if "--read" in sys.argv else report(measure(folder))
+    if "--read" in sys.argv:
+        _print_all(folder)
+    else:
+        report(measure(folder))

@@ -32,7 +32,7 @@ def make_project(folder: Path) -> Path:
 
 
 def outcomes(batch: Path, cwd: Path) -> list[tuple[str, str, str]]:
-    """For each request: `right`, `wrong`, `unanswered` or `declined` (rightly), its words, and the command."""
+    """Return each request's outcome, words and command. `declined` means that it was right not to answer."""
     results = []
     for line in batch.read_text(encoding="utf-8").splitlines():
         request, expected = line.split("\t")
@@ -73,12 +73,10 @@ def _print_misses() -> None:
 
 def _print_answers(path: Path) -> None:
     lines = path.read_text(encoding="utf-8").splitlines()
-    is_json = path.suffix == ".jsonl"
-    rows = (
-        [(row["request"], row["command"]) for row in map(json.loads, lines)]
-        if is_json
-        else [line.split("\t") for line in lines]
-    )
+    if path.suffix == ".jsonl":
+        rows = [[row["request"], row["command"]] for row in map(json.loads, lines)]
+    else:
+        rows = [line.split("\t") for line in lines]
     with scratch_home() as home:
         cwd = make_project(home / "project")
         for request, reference in rows:

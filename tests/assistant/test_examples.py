@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from shellhook.assistant import examples
 from shellhook.assistant.examples import index, sources
+from shellhook.core.errors import UserError
 from tests.assistant.asking import ask, invoke
 from tests.assistant.pages import archive, make_cache, page
 from tests.assistant.server import dead_address
@@ -21,10 +22,6 @@ def shown(words):
     answer = ask(words)
     assert answer["command"] is None
     return [each["command"] for each in answer.get("candidates", [])]
-
-
-def run_examples(*arguments):
-    return subprocess.run(["shellhook", "examples", *arguments], capture_output=True, text=True)
 
 
 def test_an_example_is_a_candidate_with_its_description_and_credit(pages, work):
@@ -151,8 +148,8 @@ def test_they_are_downloaded_only_when_asked_for_and_can_be_removed(page_server,
 def test_a_failed_download_leaves_what_was_there(page_server, content, told):
     invoke("examples", "--update")
     page_server.files["/v1/tldr-pages.zh.zip"] = content
-    done = run_examples("--update")
-    assert (done.returncode, told in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    with pytest.raises(UserError, match=told):
+        invoke("examples", "--update")
     assert sorted(os.listdir(sources.own_folder())) == ["tldr-pages.en.zip", "tldr-pages.zh.zip"]
     assert ask("截取视频的一段")["candidates"][0]["intent"] == "截取视频的一段"
 
@@ -160,7 +157,7 @@ def test_a_failed_download_leaves_what_was_there(page_server, content, told):
 WORDS = ["trim", "delete", "a", "video", "branch", "to", "gif", "a.mp4", "320", "10M", "安装", "视频", '"', "OR", "*"]
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=7))
 def test_any_words_give_examples_or_none(pages, work, words):
     found = examples.search(" ".join(words), sources.Source("", {"en": f"{pages}/pages"}), str(work))

@@ -1,81 +1,87 @@
-"""Searches the tldr pages (https://tldr.sh, CC BY 4.0) for examples. An example is never a sure answer."""
+"""Search the tldr pages (https://tldr.sh, CC BY 4.0) for examples. An example is never a sure answer.
 
-from __future__ import annotations
+`sources` finds the pages, `pages` parses them and `index` keeps them in SQLite. `query` reads the request, and
+`ranking` scores each example, after `filling` has filled it in and `changing` has judged whether it is safe to show.
+"""
 
 import contextlib
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from shellhook.assistant import intents
-from shellhook.assistant.examples import glossary, index, query, ranking
+from shellhook.assistant.examples import index, ranking, terms
+from shellhook.assistant.examples.index import Index, Progress
+from shellhook.assistant.examples.query import read_query
 from shellhook.assistant.examples.sources import Source
-from shellhook.core import i18n
+from shellhook.assistant.intents.vocabulary import language_of
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 
-SHOWN = 5
-Progress = Callable[[], AbstractContextManager[None]]  # shown while the index is made, which takes seconds
+_MOST_SHOWN = 5
 
 
 class Found(NamedTuple):
+    """An example that is ready to show."""
+
     page: str
     description: str
     command: str
-    placeholders: list[str]
-    missing: str  # its program, if that is not installed
+    placeholders: list[str]  # those that are still in the command
+    missing: str  # the example's program, if that is not installed
 
 
 def search(request: str, source: Source, cwd: str, while_indexing: Progress = contextlib.nullcontext) -> list[Found]:
-    if not (request := intents.readable(request)):
+    """Return the examples that best fit the request, best first."""
+    request = intents.readable(request)
+    if not request:
         return []
-    words = glossary.load()
-    with _opened(source, while_indexing) as pages:
-        best = ranking.Ranker(pages, words, query.read(request, words, cwd)).best(SHOWN)
-    in_chinese = i18n.language() == "zh" or intents.tokens.is_chinese(request)
+    glossary = terms.load_glossary()
+    with _open_index(source, while_indexing) as opened:
+        best = ranking.Ranker(opened, glossary, read_query(request, glossary, cwd)).best(_MOST_SHOWN)
+    language = language_of(request)
     return [
         Found(
-            entry.page,
-            entry.chinese if in_chinese and entry.chinese else entry.description,
-            _without_needless_sudo(filled.command),
-            filled.left,
-            "" if is_installed else entry.program,
+            page=each.example.page,
+            description=each.example.described_in(language),
+            command=_drop_needless_sudo(each.filled.command),
+            placeholders=each.filled.placeholders,
+            missing="" if each.is_installed else each.example.program,
         )
-        for _, entry, filled, is_installed, _ in best
+        for each in best
     ]
 
 
 def count(source: Source, while_indexing: Progress = contextlib.nullcontext) -> int:
-    with _opened(source, while_indexing) as pages:
-        return pages.size
+    """Return how many examples the pages have."""
+    with _open_index(source, while_indexing) as opened:
+        return opened.size
 
 
 def usual_programs(request: str, cwd: str) -> dict[str, list[str]]:
-    """The programs that people use for what the request is about, by whether they are installed. It needs no pages."""
-    words, present = glossary.load(), ranking.installed_programs()
-    asked = query.read(intents.readable(request[: intents.LONGEST_REQUEST]), words, cwd)
-    named = [word.text for word in asked.words if any(word.text in names for names in words.common.values())]
-    usual = dict.fromkeys([*named, *words.programs_for(asked.subjects(words))])
-    found = {
-        "installed": [name for name in usual if name in present],
-        "missing": [name for name in usual if name not in present],
-    }
+    """Return the programs that people use for the request's subject, as "installed" and "missing"."""
+    glossary = terms.load_glossary()
+    query = read_query(intents.readable(request[: intents.LONGEST_REQUEST]), glossary, cwd)
+    named = [word.text for word in query.words if word.text in glossary.common_programs]
+    installed = ranking.installed_programs()
+    found: dict[str, list[str]] = {"installed": [], "missing": []}
+    for name in dict.fromkeys([*named, *glossary.programs_for(query.subjects(glossary))]):
+        found["installed" if name in installed else "missing"].append(name)
     return {state: names for state, names in found.items() if names}
 
 
 @contextlib.contextmanager
-def _opened(source: Source, while_indexing: Progress) -> Iterator[index.Index]:
+def _open_index(source: Source, while_indexing: Progress) -> Iterator[Index]:
     try:
-        with contextlib.closing(index.load(source, while_indexing)) as pages:
-            yield pages
+        with contextlib.closing(index.load(source, while_indexing)) as opened:
+            yield opened
     except (OSError, sqlite3.Error) as error:
         with contextlib.suppress(OSError):
-            os.unlink(index.path())  # if it is the index that is damaged, the next search makes it again
+            os.unlink(index.path())  # if the index is what is damaged, the next search builds it again
         raise UserError(tr("the tldr pages cannot be searched: {reason}", reason=error)) from None
 
 
-def _without_needless_sudo(command: str) -> str:
+def _drop_needless_sudo(command: str) -> str:
     return re.sub(r"^sudo (?!-)", "", command) if os.geteuid() == 0 else command

@@ -1,4 +1,7 @@
-"""Fetching the archives of the tldr pages. Only their names are asked for: nothing about the person is sent."""
+"""Download the archives of the tldr pages. Nothing about the person is sent.
+
+httpx is slow to import, so import this module only in order to download.
+"""
 
 import os
 import tempfile
@@ -7,27 +10,27 @@ import time
 import httpx
 
 from shellhook.assistant.examples import sources
+from shellhook.assistant.intents.vocabulary import LANGUAGES
 from shellhook.assistant.model import proxies
 from shellhook.core import writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.effects.addresses import is_loopback
 
 _LARGEST_ARCHIVE = 50 << 20
-_SILENT_SECONDS = 15
+_LONGEST_SILENCE = 15  # seconds
 _MOST_SECONDS = 300
 
 
 def fetch(address: str) -> None:
-    """What was there stays until both archives have arrived whole."""
+    """Download both languages. The pages that were there stay until both archives have arrived whole."""
     folder = sources.own_folder()
     try:
         writing.make_private_folder(folder)
         with tempfile.TemporaryDirectory(dir=folder) as staging:
-            names = list(map(sources.archive_name, sources.LANGUAGES))
+            names = [sources.archive_name(language) for language in LANGUAGES]
             for name in names:
                 _save(f"{address.strip().rstrip('/')}/{name}", f"{staging}/{name}")
-                if not list(sources.in_archive(f"{staging}/{name}")):
+                if not list(sources.read_archive(f"{staging}/{name}")):
                     raise OSError(tr("{name} holds no pages", name=name))
             for name in names:
                 os.replace(f"{staging}/{name}", f"{folder}/{name}")
@@ -38,9 +41,8 @@ def fetch(address: str) -> None:
 
 def _save(url: str, path: str) -> None:
     deadline = time.monotonic() + _MOST_SECONDS
-    transport = httpx.HTTPTransport(proxy=None if is_loopback(url) else proxies.for_address(url))
     with (
-        httpx.Client(transport=transport, timeout=_SILENT_SECONDS, follow_redirects=True) as client,
+        proxies.open_client(url, timeout=_LONGEST_SILENCE, follow_redirects=True) as client,
         client.stream("GET", url) as response,
         open(path, "wb") as file,
     ):

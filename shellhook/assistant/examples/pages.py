@@ -1,14 +1,12 @@
-"""Reads one tldr page, as their client specification describes it. A page is untrusted text."""
-
-from __future__ import annotations
+"""Parse a tldr page, as the tldr client specification describes it. A page is untrusted text."""
 
 import re
 from typing import NamedTuple
 
 _LONGEST_LINE = 500
 # The outer braces mark the placeholder: `{{stash@{0}}}`. An extension that follows belongs to it: `{{input}}.avi`.
-_PLACEHOLDER = re.compile(r"\\\{\\\{|\\\}\\\}|\{\{(?P<name>.*?\}*)\}\}(?P<ending>(?:\.[a-z0-9]{1,4})+\b)?")
-_OPTION = re.compile(r"\[(?P<short>[^|]*)\|(?P<long>.*)\]")
+_PLACEHOLDER_OR_ESCAPE = re.compile(r"\\\{\\\{|\\\}\\\}|\{\{(?P<name>.*?\}*)\}\}(?P<ending>(?:\.[a-z0-9]{1,4})+\b)?")
+_TWO_SPELLINGS = re.compile(r"\[(?P<short>[^|]*)\|(?P<long>.*)\]")
 
 
 class Example(NamedTuple):
@@ -16,63 +14,76 @@ class Example(NamedTuple):
     command: str  # as the page has it
 
 
-class Page(NamedTuple):
+class TldrPage(NamedTuple):
     title: str
     summary: str
     examples: list[Example]
 
 
 class Blank(NamedTuple):
-    """A placeholder, by the page's own name for it: `path/to/file.pdf`, `port`, `start|stop`, `100`."""
+    """A placeholder, under the page's own name for it: `path/to/file.pdf`, `port`, `start|stop`, `100`."""
 
     name: str
 
 
-def parse(content: str) -> Page:
-    title, description = "", ""
+def parse(content: str) -> TldrPage:
+    title = ""
+    description = ""  # of the example whose command comes next
     summary: list[str] = []
     examples: list[Example] = []
     for line in map(str.strip, content.removeprefix("\ufeff").splitlines()):
         if len(line) > _LONGEST_LINE or not line.replace("\u3000", " ").isprintable():
             description = ""
         elif line.startswith("# "):
-            title = title or line[2:].strip()
+            title = title or line.removeprefix("# ").strip()
         elif line.startswith(">") and not re.match(r">\s*(?:More information|See also)", line):
-            summary.append(line[1:].strip())
+            summary.append(line.removeprefix(">").strip())
         elif line.startswith("- "):
-            description = re.sub(r"\[(\w{1,3})\]", r"\1", line[2:]).rstrip(":： ")  # "[l]ist" is a mnemonic
-            description = description[:1].upper() + description[1:]
-        elif description and len(line) > 2 and line[0] == line[-1] == "`":
-            # `tldr x` only points to another page, and `<Ctrl c>` is a key.
-            if not line.startswith(("`tldr ", "`<")) and not re.match(r"Display (?:general )?help", description):
-                examples.append(Example(description, line[1:-1]))
+            description = _clean_description(line.removeprefix("- "))
+        elif description and len(line) > 2 and line.startswith("`") and line.endswith("`"):
+            example = Example(description, line[1:-1])
+            if _is_useful(example):
+                examples.append(example)
             description = ""
-    return Page(title, " ".join(summary), examples)
+    return TldrPage(title, " ".join(summary), examples)
 
 
-def pieces(command: str) -> list[str | Blank]:
-    """Text and placeholders in turn. Options are short, which BSD tools take too, and subcommands are spelled out."""
-    found: list[str | Blank] = []
+def split_command(command: str) -> list[str | Blank]:
+    """Split a command into text and placeholders.
+
+    Where the page gives two spellings, an option gets the short one, which BSD tools take too, and a subcommand gets
+    the long one.
+    """
+    pieces: list[str | Blank] = []
     position = 0
-    for match in _PLACEHOLDER.finditer(command):
-        found.append(command[position : match.start()])
-        name, ending, position = match["name"], match["ending"] or "", match.end()
-        if name is None:
-            found.append(match[0].replace("\\", ""))
-        elif option := _OPTION.fullmatch(name):
-            found.append(option["short" if name[1] in "-+" else "long"] + ending)
+    for found in _PLACEHOLDER_OR_ESCAPE.finditer(command):
+        pieces.append(command[position : found.start()])
+        position = found.end()
+        name = found["name"]
+        ending = found["ending"] or ""
+        if name is None:  # escaped braces
+            pieces.append(found[0].replace("\\", ""))
+        elif spellings := _TWO_SPELLINGS.fullmatch(name):
+            is_option = spellings["short"].startswith(("-", "+"))
+            pieces.append(spellings["short" if is_option else "long"] + ending)
         elif re.match(r"\.[A-Z]", name):  # a Go template whose braces the page did not escape
-            found.append(match[0])
+            pieces.append(found[0])
         else:
-            found.append(Blank(name + ending))
-    return [*found, command[position:]]
+            pieces.append(Blank(name + ending))
+    return [*pieces, command[position:]]
 
 
 def skeleton(command: str) -> str:
-    """What a translation has in common with the English example."""
-    return "".join("_" if isinstance(piece, Blank) else piece for piece in pieces(command))
+    """Return the command with `_` for each placeholder. A translated example has the same skeleton."""
+    return "".join("_" if isinstance(piece, Blank) else piece for piece in split_command(command))
 
 
-def program(command: str) -> str:
-    words = [word for word in skeleton(command).split() if word != "sudo" and "=" not in word]
-    return words[0] if words else ""
+def _clean_description(written: str) -> str:
+    description = re.sub(r"\[(\w{1,3})\]", r"\1", written).rstrip(":： ")  # "[l]ist" marks the option's letter
+    return description[:1].upper() + description[1:]
+
+
+def _is_useful(example: Example) -> bool:
+    """Leave out pointers to other pages, key presses such as `<Ctrl c>`, and calls for help."""
+    is_help = re.match(r"Display (?:general )?help", example.description)
+    return not is_help and not example.command.startswith(("tldr ", "<"))

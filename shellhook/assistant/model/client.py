@@ -1,83 +1,76 @@
-"""One call to an OpenAI-compatible server, under one deadline."""
+"""Call an OpenAI-compatible server, and adapt the call to what that server accepts."""
 
 from __future__ import annotations
 
 import json
 import os
-import queue
 import re
-import threading
 import time
 from dataclasses import dataclass, field
-from typing import Any
-
-import httpx
+from typing import TYPE_CHECKING, Any
 
 from shellhook.assistant import privacy
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.effects.addresses import is_loopback
 from shellhook.settings import Settings
+
+if TYPE_CHECKING:
+    from shellhook.assistant.model.proxies import Response
 
 Message = dict[str, str]
 
-_LARGEST_REPLY = 1 << 20
+LONGEST_TIMEOUT = 86400.0  # seconds; waiting functions fail on a huge value
+_DEFAULT_PAUSE = 0.5  # seconds before a retry
+_TOKENS_FOR_THINKING = 16384
 _OPTIONAL_FIELDS = ("temperature", "response_format", "max_tokens", "max_completion_tokens")
-# Azure and Gemini speak of quota and billing in a plain rate limit too.
-_OUT_OF_CREDIT = re.compile(
-    r"insufficient.(?:quota|balance|credit)|balance is too low|arrearage|余额不足", re.IGNORECASE
-)
-_PAUSE_IN_WORDS = re.compile(r'(?:retry (?:after|in) |"retryDelay": *")(\d{1,6}(?:\.\d+)?) ?s', re.IGNORECASE)
-_ROOM_TO_THINK = 16384  # tokens
-_USUAL_PAUSE = 0.5
-_LONGEST_WAIT = 86400.0
+# "Quota" and "billing" alone are no sign of this: Azure and Gemini use both words for a plain rate limit.
+_OUT_OF_CREDIT = r"(?i)insufficient.(?:quota|balance|credit)|balance is too low|arrearage|余额不足"
+_PAUSE_IN_WORDS = r'(?i)(?:retry (?:after|in) |"retryDelay": *")(\d{1,6}(?:\.\d+)?) ?s'
 
 
 class ModelError(UserError):
-    """The server gave nothing that can be used."""
-
-
-@dataclass
-class _Response:
-    status: int
-    body: str
-    retry_after: str
+    """The model gave nothing that can be used."""
 
 
 @dataclass
 class Client:
+    """A model at a server."""
+
     base_url: str
     name: str
     key_variable: str
     temperature: float
-    max_tokens: int
-    timeout: float
+    max_tokens: int  # raised by `complete` if the model needs more room to think
+    timeout: float  # for a whole call, retries included
     extra_body: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Client:
-        keys = ("base_url", "name", "api_key_env", "temperature", "max_tokens", "timeout_seconds", "extra_body")
-        return cls(*(settings["model." + key] for key in keys))
+        return cls(
+            base_url=settings["model.base_url"],
+            name=settings["model.name"],
+            key_variable=settings["model.api_key_env"],
+            temperature=settings["model.temperature"],
+            max_tokens=settings["model.max_tokens"],
+            timeout=settings["model.timeout_seconds"],
+            extra_body=settings["model.extra_body"],
+        )
 
     @property
-    def root(self) -> str:
-        return self.base_url.strip().partition("?")[0].rstrip("/").removesuffix("/chat/completions")
-
-    @property
-    def place(self) -> str:
-        """Host and port, without any password that the address holds."""
-        return self.root.partition("://")[2].partition("/")[0].rpartition("@")[2]
+    def host(self) -> str:
+        """The server's host and port, without any password that its address holds."""
+        return self._root.partition("://")[2].partition("/")[0].rpartition("@")[2]
 
     @property
     def title(self) -> str:
-        return self.name or self.place
+        return self.name or self.host
 
     @property
-    def key(self) -> str:
-        return os.environ.get(self.key_variable, "").strip()
+    def _root(self) -> str:
+        return self.base_url.strip().partition("?")[0].rstrip("/").removesuffix("/chat/completions")
 
     def body(self, messages: list[Message], wants_json: bool) -> dict[str, Any]:
-        """All that is sent, but for the key's header."""
+        """Return all that would be sent, except for the header with the key."""
         body: dict[str, Any] = {
             "model": self.name,
             "messages": [
@@ -92,175 +85,141 @@ class Client:
         return body | self.extra_body
 
     def complete(self, messages: list[Message], wants_json: bool = False) -> Any:
-        """The server's answer, decoded."""
-        body, deadline, may_wait = self.body(messages, wants_json), self._deadline(), True
+        """Return the server's chat completion, decoded from JSON. A busy server is tried once more."""
+        body = self.body(messages, wants_json)
+        deadline = self._deadline()
+        has_paused = False
         while True:
-            response = self._fetch("/chat/completions", body, deadline)
-            if response.status in (400, 422) and _adapt(body, response.body):
+            response = self._send("/chat/completions", body, deadline)
+            if response.status in (400, 422) and _adapt_to_complaint(body, response.body):
                 continue
-            if self._give_room_to_think(body, response):
+            if response.status == 200 and self._give_room_to_think(body, response):
                 continue
             pause = _pause_before_retry(response)
-            if not may_wait or pause is None or time.monotonic() + pause >= deadline:
-                return self._decoded(response)
-            may_wait = False
+            if has_paused or pause is None or time.monotonic() + pause >= deadline:
+                return self._decode(response)
+            has_paused = True
             time.sleep(pause)
 
-    def models(self) -> list[str]:
-        """The names that the server offers."""
-        listing = self._decoded(self._fetch("/models", None, self._deadline()))
+    def list_models(self) -> list[str]:
+        listing = self._decode(self._send("/models", None, self._deadline()))
         entries = listing.get("data") if isinstance(listing, dict) else None
-        entries = entries if isinstance(entries, list) else []
+        if not isinstance(entries, list):
+            return []
         return [str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry]
 
-    def _give_room_to_think(self, body: dict[str, Any], response: _Response) -> bool:
-        """Once, if thinking used up the reply's tokens."""
-        names = [name for name in ("max_tokens", "max_completion_tokens") if body.get(name) == self.max_tokens]
-        if response.status != 200 or not names or self.max_tokens >= _ROOM_TO_THINK:
+    def _give_room_to_think(self, body: dict[str, Any], response: Response) -> bool:
+        """Raise the limit on tokens if thinking used them up, and return whether it was raised."""
+        limits = [name for name in ("max_tokens", "max_completion_tokens") if body.get(name) == self.max_tokens]
+        if not limits or self.max_tokens >= _TOKENS_FOR_THINKING or not ran_out_thinking(self._decode(response)):
             return False
-        if not ran_out_thinking(self._decoded(response)):
-            return False
-        body[names[0]] = self.max_tokens = _ROOM_TO_THINK
+        body[limits[0]] = self.max_tokens = _TOKENS_FOR_THINKING
         return True
 
     def _deadline(self) -> float:
-        return time.monotonic() + min(self.timeout, _LONGEST_WAIT)
+        return time.monotonic() + min(self.timeout, LONGEST_TIMEOUT)
 
-    def _fetch(self, path: str, body: dict[str, Any] | None, deadline: float) -> _Response:
-        """A thread does the waiting: no socket timeout covers a name look-up, or a server that drips blank lines."""
-        import httpx  # noqa: PLC0415
+    def _send(self, path: str, body: dict[str, Any] | None, deadline: float) -> Response:
+        from shellhook.assistant.model import proxies  # noqa: PLC0415 - a local answer must not load httpx
 
-        if not self.root.lower().startswith(("http://", "https://")):
+        if not self._root.lower().startswith(("http://", "https://")):
             raise ModelError(tr("model.base_url must start with http:// or https://"))
-        if not (self.key.isascii() and self.key.isprintable()):
-            raise ModelError(tr("${variable} holds characters that a key cannot have", variable=self.key_variable))
-        outcome: queue.SimpleQueue[_Response | Exception] = queue.SimpleQueue()
-
-        def exchange() -> None:
-            try:
-                outcome.put(self._exchange(path, body, deadline))
-            except Exception as error:
-                outcome.put(error)
-
-        threading.Thread(target=exchange, daemon=True).start()
+        query = self.base_url.strip().partition("?")[2]
+        url = f"{self._root}{path}?{query}" if query else self._root + path
+        headers = self._headers(is_azure="api-version=" in query)
         try:
-            result = outcome.get(timeout=max(0.0, deadline - time.monotonic()))
-        except queue.Empty:
-            result = TimeoutError()
-        if isinstance(result, _Response):
-            return result
-        if isinstance(result, ModelError):
-            raise result
-        if isinstance(result, TimeoutError | httpx.TimeoutException):
-            raise ModelError(
-                tr("{server} gave no answer within {seconds:g} s", server=self.place, seconds=self.timeout)
-            )
-        raise ModelError(tr("cannot reach {server}: {reason}", server=self.place, reason=self._told(str(result))))
+            return proxies.send(url, headers, body, deadline)
+        except proxies.ReplyTooLargeError:
+            problem = tr("the model's reply is larger than 1 MiB")
+        except TimeoutError:
+            problem = tr("{server} gave no answer within {seconds:g} s", server=self.host, seconds=self.timeout)
+        except Exception as error:  # a bad address or proxy raises more than httpx's own errors
+            problem = tr("cannot reach {server}: {reason}", server=self.host, reason=self._safe_to_show(str(error)))
+        raise ModelError(problem)
 
-    def _exchange(self, path: str, body: dict[str, Any] | None, deadline: float) -> _Response:
-        import ssl  # noqa: PLC0415
+    def _headers(self, is_azure: bool) -> dict[str, str]:
+        key = os.environ.get(self.key_variable, "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise ModelError(tr("${variable} holds characters that a key cannot have", variable=self.key_variable))
+        headers = {"Content-Type": "application/json"}
+        if key:
+            headers["Authorization"] = f"Bearer {key}"
+        if key and is_azure:
+            headers["api-key"] = key
+        return headers
 
-        import httpx  # noqa: PLC0415
-
-        from shellhook.assistant.model import proxies  # noqa: PLC0415
-
-        is_local, query = is_loopback(self.root), self.base_url.strip().partition("?")[2]
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
-        if self.key and "api-version=" in query:
-            headers["api-key"] = self.key  # where Azure looks for it
-        transport = httpx.HTTPTransport(
-            proxy=None if is_local else proxies.for_address(self.root),  # a proxy cannot reach this machine
-            # Plain HTTP on this machine needs no roots, which are slow to load. With none, any TLS would fail.
-            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_local and self.root.startswith("http:") else True,
-        )
-        with (
-            httpx.Client(
-                transport=transport, headers=headers, timeout=max(0.001, deadline - time.monotonic())
-            ) as client,
-            client.stream(
-                "GET" if body is None else "POST",
-                self.root + path + f"?{query}" * bool(query),
-                content=None if body is None else json.dumps(body),
-            ) as response,
-        ):
-            return _Response(response.status_code, _read(response, deadline), response.headers.get("Retry-After", ""))
-
-    def _decoded(self, response: _Response) -> Any:
+    def _decode(self, response: Response) -> Any:
+        """Return the JSON of a good response, and raise ModelError for any other."""
         try:
             answer = json.loads(response.body.removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             answer = None
-        if isinstance(answer, list) and len(answer) == 1:  # as Gemini wraps its errors
+        if isinstance(answer, list) and len(answer) == 1:  # Gemini wraps its errors in a list
             answer = answer[0]
         error = answer.get("error") if isinstance(answer, dict) else None
-        if response.status == 200 and answer is not None and not error:
-            return answer
         if response.status == 200 and not error:
-            raise ModelError(tr("{server} did not answer in JSON; is model.base_url right?", server=self.place))
-        said = self._told(str((error.get("message") if isinstance(error, dict) else error) or response.body))
-        problem = tr("{server} answered {status}: {said}", server=self.place, status=response.status, said=said)
-        advice = self._advice(response.status)
+            if answer is None:
+                raise ModelError(tr("{server} did not answer in JSON; is model.base_url right?", server=self.host))
+            return answer
+        message = error.get("message") if isinstance(error, dict) else error
+        said = self._safe_to_show(str(message or response.body))
+        problem = tr("{server} answered {status}: {said}", server=self.host, status=response.status, said=said)
+        advice = self._advice_for(response.status)
         raise ModelError(f"{problem.rstrip(': ：')} ({advice})" if advice else problem)
 
-    def _advice(self, status: int) -> str:
+    def _advice_for(self, status: int) -> str:
         if status in (401, 403):
             return tr("check the key in ${variable}", variable=self.key_variable)
         if status == 402:
             return tr("the account has no balance")
-        return tr("check model.base_url and model.name") if status == 404 or 300 <= status < 400 else ""
+        if status == 404 or 300 <= status < 400:
+            return tr("check model.base_url and model.name")
+        return ""
 
-    def _told(self, said: str) -> str:
-        """A server's words on one line. Some repeat the key that they refuse."""
+    def _safe_to_show(self, said: str) -> str:
+        """Return a server's message on one short line. Some servers repeat the key that they refuse."""
         return privacy.extract(" ".join(privacy.without_key(said, self.key_variable)[:2000].split()), 200)
 
 
-def ran_out_thinking(answer: Any) -> bool:
-    """Whether the reply was cut off, and thinking took tokens that its words would have needed."""
+def ran_out_thinking(completion: Any) -> bool:
+    """Return whether a reply was cut off because the model spent its tokens on thinking."""
     try:
-        choice = answer["choices"][0]
-        message, usage = choice["message"], answer.get("usage") or {}
+        choice = completion["choices"][0]
+        message = choice["message"]
         words = (message.get("content") or "").strip()
-        counted = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
-        uncounted = usage.get("total_tokens", 0) > usage.get("prompt_tokens", 0) + usage.get("completion_tokens", 0)
-        thought = message.get("reasoning") or message.get("reasoning_content") or counted or uncounted
-        return choice["finish_reason"] == "length" and bool(thought or not words or "think>" in words)
+        shows_thinking = message.get("reasoning") or message.get("reasoning_content") or "think>" in words
+        has_thought = shows_thinking or not words or _counts_thinking(completion.get("usage") or {})
+        return choice["finish_reason"] == "length" and bool(has_thought)
     except (LookupError, TypeError, AttributeError):
         return False
 
 
-def _read(response: httpx.Response, deadline: float) -> str:
-    content = bytearray()
-    for chunk in response.iter_bytes():
-        content += chunk
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        if len(content) > _LARGEST_REPLY:
-            raise ModelError(tr("the model's reply is larger than 1 MiB"))
-    return content.decode(errors="replace")
+def _counts_thinking(usage: dict[str, Any]) -> bool:
+    """Return whether the counts of tokens show thinking. Some servers add it only to the total."""
+    if (usage.get("completion_tokens_details") or {}).get("reasoning_tokens"):
+        return True
+    return bool(usage.get("total_tokens", 0) > usage.get("prompt_tokens", 0) + usage.get("completion_tokens", 0))
 
 
-def _adapt(body: dict[str, Any], complaint: str) -> bool:
-    """Change the fields that the server names, each at most once. False if there is nothing to change."""
-    named = [name for name in _OPTIONAL_FIELDS if name in body and name in complaint]
-    for name in named:
+def _adapt_to_complaint(body: dict[str, Any], complaint: str) -> bool:
+    """Drop or rename the fields that the server complains of, and return whether the body changed."""
+    refused = [name for name in _OPTIONAL_FIELDS if name in body and name in complaint]
+    for name in refused:
         value = body.pop(name)
         if name == "max_tokens" and "max_completion_tokens" in complaint:
             body["max_completion_tokens"] = value
     if "enable_thinking" in complaint and "enable_thinking" not in body:
         body["enable_thinking"] = False
         return True
-    return bool(named)
+    return bool(refused)
 
 
-def _pause_before_retry(response: _Response) -> float | None:
-    """None if trying again cannot help."""
-    if (response.status != 429 and response.status < 500) or _OUT_OF_CREDIT.search(response.body):
+def _pause_before_retry(response: Response) -> float | None:
+    """Return the seconds to wait, or None if trying again cannot help."""
+    is_busy = response.status == 429 or response.status >= 500
+    if not is_busy or re.search(_OUT_OF_CREDIT, response.body):
         return None
-    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", response.retry_after):
-        return float(response.retry_after)
-    if told := _PAUSE_IN_WORDS.search(response.body):
-        return float(told[1])
-    from email.utils import mktime_tz, parsedate_tz  # noqa: PLC0415
-
-    date = parsedate_tz(response.retry_after)
-    return max(0.0, mktime_tz(date) - time.time()) if date else _USUAL_PAUSE
+    if (seconds := response.seconds_to_wait()) is not None:
+        return seconds
+    in_words = re.search(_PAUSE_IN_WORDS, response.body)
+    return float(in_words[1]) if in_words else _DEFAULT_PAUSE

@@ -25,7 +25,8 @@ def examples_command(words: tuple[str, ...], update: bool, remove: bool) -> None
     With no words, says which pages are in use. The pages are the work of the tldr-pages contributors
     (https://tldr.sh), under CC BY 4.0.
     """
-    settings, screen = current_settings(), Screen(sys.stderr, may_ask=False)
+    settings = current_settings()
+    screen = Screen(sys.stderr, may_ask=False)
     if remove:
         if update or words:
             raise UsageError(tr("--remove goes with nothing else"))
@@ -36,11 +37,12 @@ def examples_command(words: tuple[str, ...], update: bool, remove: bool) -> None
         return
     if update:
         from_examples.download(screen, settings["examples.address"])
-    if not (source := sources.find(settings)):
+    source = sources.find(settings)
+    if not source:
         raise UserError(tr("there are no tldr pages here; `shellhook examples --update` downloads them"))
     if not words:
         count = examples.count(source, lambda: screen.progress(tr("indexing the tldr pages")))
-        say(tr("{count:,} examples, in {place}", count=count, place=from_home(source.place)))
+        say(tr("{count:,} examples, in {place}", count=count, place=from_home(source.folder)))
         say(display.credit())
     elif found := from_examples.search(screen, " ".join(words), source, working_folder()):
         say(display.choices(found))

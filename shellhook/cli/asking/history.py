@@ -1,4 +1,4 @@
-"""`shellhook history`."""
+"""`shellhook history`: list, search, export or clear past requests, and find habits in them."""
 
 import contextlib
 import csv
@@ -17,7 +17,7 @@ from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.store import history, shell_history
 
-_LARGEST_NUMBER = 2**63 - 1
+_LARGEST_NUMBER = 2**63 - 1  # that SQLite can hold
 _limit = click.option(
     "-n", "--limit", type=click.IntRange(1, _LARGEST_NUMBER), default=20, show_default=True, help="How many to show."
 )
@@ -32,7 +32,7 @@ def history_command(context: click.Context, limit: int, as_json: bool) -> None:
     """List, search, export or clear what was asked, and its results."""
     current_settings()
     if context.invoked_subcommand is None:
-        _print(history.recent(limit), as_json)
+        _print_entries(history.recent(limit), as_json)
 
 
 @history_command.command("list")
@@ -40,7 +40,7 @@ def history_command(context: click.Context, limit: int, as_json: bool) -> None:
 @_as_json
 def list_entries(limit: int, as_json: bool) -> None:
     """List the newest requests."""
-    _print(history.recent(limit), as_json)
+    _print_entries(history.recent(limit), as_json)
 
 
 @history_command.command()
@@ -49,7 +49,7 @@ def list_entries(limit: int, as_json: bool) -> None:
 @_as_json
 def search(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     """List the requests whose record contains all the words."""
-    _print(history.recent(limit, search=" ".join(words)), as_json)
+    _print_entries(history.recent(limit, search=" ".join(words)), as_json)
 
 
 @history_command.command()
@@ -60,12 +60,11 @@ def show(number: int) -> None:
     if entry is None:
         raise UserError(tr("the history has no entry {number}", number=number))
     say(f"{text.moment(entry.time)}  {entry.cwd}\n{entry.request}")
-    say(
-        results.describe(entry.command, entry.intent, entry.result)
-        if entry.result
-        else f"$ {entry.command}\n{labels.of(entry.outcome)}"
-    )
-    if entry.result and (files := changed_files.unsaid(changed_files.of([entry]).get(entry.id, {}), entry.result)):
+    if entry.result is None:
+        say(f"$ {entry.command}\n{labels.of(entry.outcome)}")
+        return
+    say(results.describe(entry.command, entry.intent, entry.result))
+    if files := changed_files.unsaid(changed_files.of([entry]).get(entry.id, {}), entry.result):
         say(files)
 
 
@@ -73,12 +72,16 @@ def show(number: int) -> None:
 @click.option("--format", "form", type=click.Choice(["json", "jsonl", "csv"]), default="json", show_default=True)
 def export(form: str) -> None:
     """Print the whole history."""
-    rows = _as_rows(history.recent(history.EVERYTHING))
-    if form != "csv":
-        for value in [rows] if form == "json" else rows:
-            print_json(value)
+    rows = _to_json(history.recent(history.EVERYTHING))
+    if form == "json":
+        print_json(rows)
+    elif form == "jsonl":
+        for row in rows:
+            print_json(row)
     elif rows:
-        csv.writer(sys.stdout).writerows([list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)])
+        writer = csv.writer(sys.stdout)
+        writer.writerow(rows[0].keys())
+        writer.writerows(map(_csv_cell, row.values()) for row in rows)
 
 
 @history_command.command()
@@ -102,39 +105,40 @@ def print_habits(least: int, file: str | None) -> None:
     with contextlib.suppress(UserError):  # with no history file, there are still the requests
         file = file or shell_history.usual_file()
     typed = habits.find_typed(list(shell_history.commands(file)), least) if file else []
-    if found := habits.merged(habits.find(history.recent(history.EVERYTHING, only_used=True), least), typed):
+    asked = habits.find(history.recent(history.EVERYTHING, only_used=True), least)
+    if found := habits.combine(asked, typed):
         say(habits.as_functions(found))
     else:
         complain(tr("nothing has been done {count} times yet", count=least))
 
 
-def _print(entries: list[history.HistoryEntry], as_json: bool) -> None:
+def _print_entries(entries: list[history.HistoryEntry], as_json: bool) -> None:
     if as_json:
-        print_json(_as_rows(entries))
+        print_json(_to_json(entries))
     elif not entries:
         complain(tr("no entries"))
     else:
         changes = changed_files.of(entries)
-        rows = [
-            [str(e.id), text.moment(e.time), e.request, e.command, _what_came_of(e, changes.get(e.id, {}))]
-            for e in entries
-        ]
+        rows = []
+        for entry in entries:
+            outcome = _describe_outcome(entry, changes.get(entry.id, {}))
+            rows.append([str(entry.id), text.moment(entry.time), entry.request, entry.command, outcome])
         print_table(["#", tr("when"), tr("request"), tr("command"), tr("result")], rows)
 
 
-def _as_rows(entries: list[history.HistoryEntry]) -> list[dict[str, Any]]:
+def _to_json(entries: list[history.HistoryEntry]) -> list[dict[str, Any]]:
     changes = changed_files.of(entries)
     return [entry.to_json() | {"changes": changes.get(entry.id, {})} for entry in entries]
 
 
-def _what_came_of(entry: history.HistoryEntry, changes: changed_files.Changes) -> str:
+def _describe_outcome(entry: history.HistoryEntry, changes: changed_files.Changes) -> str:
     if entry.result is None:
         return labels.of(entry.outcome)
     return tr("; ").join(filter(None, [entry.result.summary, changed_files.unsaid(changes, entry.result)]))
 
 
-def _cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
+def _csv_cell(value: object) -> object:
+    """Return a value for a CSV cell. Text that starts like a formula is escaped, since a spreadsheet would run it."""
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False)
     return "'" + value if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t")) else value

@@ -1,4 +1,4 @@
-"""`shellhook audit`."""
+"""`shellhook audit`: count how often the gate would have interrupted a shell's past commands."""
 
 from collections import Counter
 from typing import get_args
@@ -26,19 +26,21 @@ def audit_command(histfile: str | None, as_json: bool) -> None:
     Nothing is run. Each line is judged by its text alone, since the files of that time are gone; in real use a
     look at the files silences some of these.
     """
-    common.current_settings()
+    common.current_settings()  # reports a broken settings file, and chooses the language
     path = histfile or shell_history.usual_file()
     commands = Counter(shell_history.commands(path))
     shell = shell_history.dialect(path)
     cwd = common.ordinary_folder()
-    actions, rules = Counter(dict.fromkeys(get_args(Action), 0)), Counter[str]()
-    examples: dict[str, str] = {}
+    actions = dict.fromkeys(get_args(Action), 0)
+    rules: Counter[str] = Counter()
+    examples: dict[str, str] = {}  # the most frequent command for each rule
     for command, times in commands.most_common():
         verdict = gate.check(Request(command, cwd=cwd, shell=shell, static=True, partial=True))
         actions[verdict.action] += times
         if verdict.action != "allow":
-            rules[verdict.findings[0].rule] += times
-            examples.setdefault(verdict.findings[0].rule, text.shorten(masking.mask(command), _COMMAND_WIDTH))
+            rule = verdict.findings[0].rule
+            rules[rule] += times
+            examples.setdefault(rule, text.shorten(masking.mask(command), _COMMAND_WIDTH))
     if as_json:
         found = [{"rule": rule, "count": count, "example": examples[rule]} for rule, count in rules.most_common()]
         common.print_json({"commands": commands.total(), "actions": actions, "rules": found})

@@ -1,4 +1,4 @@
-"""`shellhook explain`."""
+"""`shellhook explain`: take a command apart, without running it."""
 
 import shlex
 import sys
@@ -35,11 +35,11 @@ def explain_command(words: tuple[str, ...], as_json: bool, no_model: bool, shell
     situation = Situation(working_folder(), settings, Screen(sys.stderr, may_ask=False), shell or usual_shell())
     verdict = situation.check(command)
     if not as_json:
-        click.echo(explanation.describe(verdict, render.use_colour(sys.stdout)), nl=False)
+        click.echo(explanation.describe(verdict, render.use_colour(sys.stdout)), nl=False)  # before the model's delay
     facts = {"command": privacy.extract(command, _LONGEST_SENT), "risk": verdict.to_json()["risk"]}
     prose = "" if no_model else consult.for_prose(situation, prompts.EXPLANATION, facts)
     if as_json:
-        parts = [part.to_json() for part in explanation.parts(verdict)]
+        parts = [part.to_json() for part in explanation.explain_calls(verdict)]
         print_json({"parts": parts, **verdict.to_json(), "prose": prose or None})
     elif prose:
         say("\n" + tr("The model adds:") + "\n" + prose)

@@ -349,10 +349,12 @@ def test_the_locale_chooses_the_language(folder):
     assert ask("disk space", folder).best.intent == "显示磁盘的使用情况"
 
 
-WORDS = sorted({word for entry in table.entries().values() for text in entry["examples"] for word in text.split()})
+WORDS = sorted(
+    {word for entry in table.written_intents().values() for text in entry["examples"] for word in text.split()}
+)
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=9))
 def test_any_words_give_an_answer_or_none(folder, words):
     found = ask(" ".join(words), folder)

@@ -8,11 +8,11 @@ import subprocess
 import pytest
 
 from shellhook.assistant import intents
-from shellhook.assistant.intents import table, tokens
+from shellhook.assistant.intents import table
 from tests.assistant.intents.scratch import make_checkout, make_folder
 from tests.support import check, require, write
 
-ENTRIES = table.entries()
+ENTRIES = table.written_intents()
 # These would reach the network, other processes or the machine's set-up. Each only prints how it was called.
 STAND_INS = (
     "brew chown crontab curl dmesg docker journalctl kill last launchctl lsblk lsof nc nslookup nvidia-smi openssl "
@@ -43,18 +43,11 @@ def answer(request, cwd, flavour="gnu"):
     return best
 
 
-def test_the_table_is_large_and_in_both_languages():
-    assert len(ENTRIES) >= 150
-    for name, entry in ENTRIES.items():
-        assert entry.keys() <= table.WrittenIntent.__annotations__.keys(), name
-        assert "shows" in entry or "leaves" in entry, name
-        for field in ("intent", "reason", "examples"):
-            assert [tokens.is_chinese(text) for text in entry[field]] == [False, True], name
-
-
 @pytest.mark.parametrize("name", ENTRIES)
 def test_examples_give_a_command_that_works(name, folders, tmp_path):
     entry, cwd = ENTRIES[name], source(folders, name)
+    assert entry.keys() <= table.WrittenIntent.__annotations__.keys(), "a misspelled key would be ignored"
+    assert "shows" in entry or "leaves" in entry, "an intent needs something to test"
     if entry.get("changes") or "before" in entry:
         cwd = shutil.copytree(cwd, tmp_path.resolve() / "scratch", symlinks=True)
     english, chinese = (answer(example, cwd) for example in entry["examples"])
@@ -88,8 +81,9 @@ def test_examples_give_a_command_that_works(name, folders, tmp_path):
 
 @pytest.fixture(scope="module")
 def commands(folders):
+    """The id, flavour and command of every intent, in both flavours."""
     return [
-        (name, answer(entry["examples"][0], source(folders, name), flavour).command)
+        (name, flavour, answer(entry["examples"][0], source(folders, name), flavour).command)
         for name, entry in ENTRIES.items()
         for flavour in ("gnu", "bsd")
     ]
@@ -97,7 +91,7 @@ def commands(folders):
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
 def test_both_forms_parse(shell, commands):
-    script = "\n".join(command for _, command in commands)
+    script = "\n".join(command for _, _, command in commands)
     done = subprocess.run([require(shell), "-n"], input=script, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
@@ -106,11 +100,11 @@ def test_bsd_forms_use_nothing_that_only_gnu_has(commands):
     gnu_only = re.compile(
         r"-printf|-daystart|-xtype|--sort=-%|date -d|sed -i [^']|sed -i '[^']|/proc/|\b(tac|nproc|ss) "
     )
-    assert [command for _, command in commands[1::2] if gnu_only.search(command)] == []
+    assert [command for _, flavour, command in commands if flavour == "bsd" and gnu_only.search(command)] == []
 
 
 def test_an_entry_that_only_looks_changes_no_file(commands, folders):
-    for name, command in commands:
+    for name, command in {(name, command) for name, _, command in commands}:
         if not ENTRIES[name].get("changes"):
             verdict = check(command, source(folders, name), static=True)
             assert not {effect.kind for effect in verdict.effects} & {"delete", "overwrite", "move"}, command

@@ -1,3 +1,5 @@
+"""`shellhook explain`: the parts of a command, and what the manual pages say about its options."""
+
 import gzip
 import json
 
@@ -5,7 +7,7 @@ import pytest
 
 from tests.assistant.asking import invoke
 from tests.assistant.server import fails, says
-from tests.support import make_repository, shellhook, write
+from tests.support import make_repository, write
 
 
 def test_each_part_with_no_model(work):
@@ -36,12 +38,12 @@ def test_a_model_adds_prose_as_text_and_its_failure_costs_nothing(work, model):
     assert len(model.bodies) == 2
 
 
-def test_it_says_why_a_risk_moved(home):
-    app = make_repository(home / "app", dirty=True)
-    told = shellhook("explain", "--no-model", "rm -rf docs; rm src/*.py", cwd=app).stdout
+def test_it_says_why_a_risk_moved(work):
+    make_repository(work, dirty=True)
+    told = invoke("explain", "--no-model", "rm -rf docs; rm src/*.py").stdout
     assert "high risk became low risk: all of it is in git" in told
     assert "medium risk became high risk: the disk shows what is there" in told
-    [part] = json.loads(shellhook("explain", "--no-model", "--json", "rm -rf docs", cwd=app).stdout)["parts"]
+    [part] = json.loads(invoke("explain", "--no-model", "--json", "rm -rf docs").stdout)["parts"]
     assert part["moves"] == [{"rule": "fs.delete-tree", "from": "high", "to": "low", "reason": "all of it is in git"}]
 
 

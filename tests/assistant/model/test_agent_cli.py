@@ -69,7 +69,7 @@ def test_it_answers_and_can_neither_use_a_tool_nor_attach_a_file(agent, home, wo
         "reply": as_json("echo a\\u0040b"),
     }
     done = subprocess.run(
-        [*isolated(), sys.executable, "-m", "tests.assistant.agent_server"],
+        [*isolated(), sys.executable, "-m", "tests.assistant.model.agent_server"],
         input=json.dumps(plan),
         env={**os.environ, "PYTHONPATH": str(ROOT)},
         capture_output=True,

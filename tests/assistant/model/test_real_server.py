@@ -1,4 +1,4 @@
-"""Opt-in: `REAL_MODEL_GGUF=model.gguf pytest tests/assistant/test_real_server.py`, with `llama-server` on PATH.
+"""Opt-in: `REAL_MODEL_GGUF=model.gguf pytest tests/assistant/model/test_real_server.py`, with `llama-server` on PATH.
 
 It proves the protocol, and not the model: a tiny one may write nonsense. Nothing that it writes is run.
 """

@@ -46,7 +46,7 @@ def test_an_unusable_reply_gives_no_command(model, name):
 
 
 @pytest.mark.parametrize("name", USABLE)
-def test_a_servers_quirk_is_borne(model, name):
+def test_a_servers_quirk_is_tolerated(model, name):
     model.will(*USABLE[name])
     assert ask()["command"] == "touch made"
 
@@ -214,7 +214,7 @@ def test_its_question_is_in_the_json(model):
 def test_only_a_model_that_chats_is_ever_picked():
     others = "whisper-1 tts-1 gpt-audio-mini gpt-realtime-mini gpt-image-1-mini dall-e-3 text-embedding-3-small sora-2"
     others += " omni-moderation-latest nomic-embed-text all-minilm:l6 wanx2.1-t2i-turbo gpt-4o-mini-transcribe"
-    assert known.for_chat([*others.split(), "zeta-9", "gpt-5"]) == ["gpt-5", "zeta-9"]
+    assert known.chat_models([*others.split(), "zeta-9", "gpt-5"]) == ["gpt-5", "zeta-9"]
 
 
 def test_set_up_saves_only_what_works(server):
