@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -360,3 +361,11 @@ def test_any_words_give_an_answer_or_none(folder, words):
     found = ask(" ".join(words), folder)
     assert not (found.best and found.candidates)
     assert all(candidate.command for candidate in found.candidates)
+
+
+def test_a_local_answer_loads_no_slow_library(folder):
+    command = [sys.executable, "-X", "importtime", "-m", "shellhook", "ask", "--json", "biggest files under here"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "shellhook.assistant.intents" in loaded
+    assert not loaded & {"httpx", "rapidfuzz", "shellhook.assistant.examples", "shellhook.assistant.explanation"}
