@@ -140,3 +140,9 @@ def test_a_log_in_another_zone_is_asked_about_by_this_clock(work, name, hours):
     assert output(f"how many requests in the last hour in {name}") == "2\n"
     assert output(f"count requests on {YESTERDAY} from 9:00 to 24:00 in {name}") == f"{len(mornings)}\n"
     assert str(zone) in ask(f"count requests per hour in {name}")["intent"]
+
+
+@pytest.mark.parametrize("day", ["9999-12-31", "0001-01-01", "2026-02-30"])
+def test_a_date_that_no_log_can_hold_is_not_understood(work, day):
+    write(work / "site.log", '::1 - - [01/Jan/2026:10:00:00 +1100] "GET / HTTP/1.1" 200 5\n')
+    assert ask(f"count requests on {day} in site.log")["command"] is None

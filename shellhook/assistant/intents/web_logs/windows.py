@@ -11,6 +11,7 @@ Window = list[str]
 
 _ONE_DAY = timedelta(days=1)
 _HALF_A_DAY = timedelta(hours=12)
+_POSSIBLE_YEARS = range(1970, 9999)  # near the ends of the calendar, arithmetic on dates overflows
 _DAYS_AGO = {"yesterday": 1, "昨天": 1, "前天": 2}
 _QUOTED_MOMENT = "'%Y-%m-%d %H:%M'"
 
@@ -100,6 +101,8 @@ def _parse_day(words: str) -> date:
     if not numbers:
         return today - timedelta(days=_DAYS_AGO.get(words.lower(), 0))
     if len(numbers) == 3:
+        if numbers[0] not in _POSSIBLE_YEARS:
+            raise ValueError(words)
         return date(*numbers)
     day = date(today.year, *numbers)
     return day if day <= today else day.replace(year=today.year - 1)
