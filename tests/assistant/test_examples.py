@@ -154,6 +154,13 @@ def test_a_failed_download_leaves_what_was_there(page_server, content, told):
     assert ask("截取视频的一段")["candidates"][0]["intent"] == "截取视频的一段"
 
 
+def test_pages_that_cannot_be_removed_are_not_said_to_be_gone(pages):
+    os.makedirs(os.path.dirname(sources.own_folder()), exist_ok=True)
+    os.symlink(pages, sources.own_folder())
+    with pytest.raises(OSError, match="symbolic link"):
+        invoke("examples", "--remove")
+
+
 WORDS = ["trim", "delete", "a", "video", "branch", "to", "gif", "a.mp4", "320", "10M", "安装", "视频", '"', "OR", "*"]
 
 

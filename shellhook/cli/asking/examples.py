@@ -30,7 +30,8 @@ def examples_command(words: tuple[str, ...], update: bool, remove: bool) -> None
     if remove:
         if update or words:
             raise UsageError(tr("--remove goes with nothing else"))
-        shutil.rmtree(sources.own_folder(), ignore_errors=True)
+        with contextlib.suppress(FileNotFoundError):
+            shutil.rmtree(sources.own_folder())
         with contextlib.suppress(FileNotFoundError):
             os.unlink(index.path())
         say(tr("The downloaded pages and their index are gone."))
