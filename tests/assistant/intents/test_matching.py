@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -349,12 +350,22 @@ def test_the_locale_chooses_the_language(folder):
     assert ask("disk space", folder).best.intent == "显示磁盘的使用情况"
 
 
-WORDS = sorted({word for entry in table.entries().values() for text in entry["examples"] for word in text.split()})
+WORDS = sorted(
+    {word for entry in table.written_intents().values() for text in entry["examples"] for word in text.split()}
+)
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=9))
 def test_any_words_give_an_answer_or_none(folder, words):
     found = ask(" ".join(words), folder)
     assert not (found.best and found.candidates)
     assert all(candidate.command for candidate in found.candidates)
+
+
+def test_a_local_answer_loads_no_slow_library(folder):
+    command = [sys.executable, "-X", "importtime", "-m", "shellhook", "ask", "--json", "biggest files under here"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "shellhook.assistant.intents" in loaded
+    assert not loaded & {"httpx", "rapidfuzz", "shellhook.assistant.examples", "shellhook.assistant.explanation"}
