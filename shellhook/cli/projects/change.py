@@ -1,4 +1,4 @@
-"""The commands that take a change from proposal to archive, and `hotfix`, which goes round it."""
+"""The commands that take a change from proposal to archive, and `hotfix` and `accept`, which make exceptions."""
 
 import os
 import shlex
@@ -10,28 +10,29 @@ from typing import NoReturn
 import click
 
 from shellhook.cli.common import choose_language, complain, say, working_folder
-from shellhook.cli.projects import holds
-from shellhook.cli.projects.proof import (
-    conclude,
-    listener,
-    own_entry,
+from shellhook.cli.projects.common import (
+    clock_time,
+    exit_after_suite,
+    holds_here,
+    own_undo_entry,
     print_diff,
-    print_drift,
+    print_next,
     print_outcome,
+    print_spec_changes,
+    project_root,
     slug_argument,
 )
-from shellhook.cli.projects.status import clock, print_next, project_root
+from shellhook.cli.projects.suite_runner import SuiteRunner
 from shellhook.cli.recovering.entries import recorded
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import transitions
+from shellhook.lifecycle import transitions, verification
 from shellhook.lifecycle.project import hotfix, layout, plan, state, steps, transaction
-from shellhook.lifecycle.verify import proving
 from shellhook.policy.holds import release
 from shellhook.store import decisions
 
-_MERGED_INTO = ("logos", "spec", "skills")
+_SPEC_FOLDERS = ("logos", "spec", "skills")
 
 
 @click.command("change")
@@ -40,8 +41,9 @@ _MERGED_INTO = ("logos", "spec", "skills")
 @click.option("--quick", metavar="REASON", help="For a fix that changes no spec: an agent may write the code at once.")
 def change_command(slug: str, module: str, quick: str | None) -> None:
     """Open a change proposal."""
-    root, folder = project_root(), f"{layout.CHANGES}/{slug}"
+    root = project_root()
     transitions.open_change(root, slug, module, quick)
+    folder = f"{layout.CHANGES}/{slug}"
     if quick:
         say(tr("Opened {folder}, with no deltas. An agent may now write the code.", folder=folder))
     else:
@@ -69,16 +71,18 @@ def merge_command(slug: str, dry_run: bool) -> None:
     A fragment of a YAML, SQL, JSON or HTML spec is left to the agent. Run this again once it has worked those in.
     """
     root = project_root()
-    with nullcontext() if dry_run else recorded(f"shellhook merge {slug}".strip(), root, _MERGED_INTO):
+    undo_entry = nullcontext() if dry_run else recorded(f"shellhook merge {slug}".strip(), root, _SPEC_FOLDERS)
+    with undo_entry:
         merged = transitions.merge(root, slug, dry_run)
     print_diff(merged.edits)
-    for name in merged.unmerged:
+    for name in merged.reference_files:
         say(tr("{file} is reference material, and is not merged.", file=name))
     for target in merged.fragments.values():
         say(tr("{path}: its delta is a fragment, which is left to the agent.", path=target))
-    for name in merged.still_merged:
+    for name in merged.withdrawn:
         say(tr("{name} is gone from the deltas, but what it merged stays in the specs.", name=name))
-    project, count = state.read(root), len(merged.edits)
+    project = state.read(root)
+    count = len(merged.edits)
     if dry_run:
         say(tr("Nothing was changed. Spec files that would change: {count}.", count=count))
     elif merged.fragments:
@@ -97,8 +101,8 @@ def reopen_command(slug: str, accept_specs: bool) -> None:
     After a merge, the specs and the code stay as they are, and the next merge applies what is new in the deltas.
     """
     root = project_root()
-    with own_entry("reopen", root):
-        transitions.reopen(root, slug, print_drift, accept_specs)
+    with own_undo_entry("reopen", root):
+        transitions.reopen(root, slug, print_spec_changes, accept_specs)
     project = state.read(root)
     say(tr("Reopened {change}, which is now at step {step}.", change=project.change, step=project.step))
     print_next(project)
@@ -122,37 +126,36 @@ def verify_command(slug: str, accept_specs: bool, archive: bool, base: str | Non
         _verify_branch(root, base)
     if archive:
         transitions.require_step(state.read(root), slug, "verify", layout.MERGED_STEPS)
-    with own_entry("verify", root):
-        outcome = proving.verify(root, slug, listener(root), accept_specs)
+    with own_undo_entry("verify", root):
+        outcome = verification.verify(root, slug, SuiteRunner(root), accept_specs)
     project = state.read(root)
+    if outcome.passed and project.change:
+        unticked = [task for task in plan.tagged_tasks(project, "code") if not task.done]
+        if unticked:
+            complain(tr("[code] items in tasks.md that are not ticked: {count}", count=len(unticked)))
     name = project.change or project.name
-    verdict = (
-        tr("Verify passed for {change}.", change=name)
-        if outcome.passed
-        else tr("Verify failed for {change}.", change=name)
-    )
-    items = plan.tagged(project, "code") if outcome.passed and project.change else []
-    if unticked := [item for item in items if not item.done]:
-        complain(tr("[code] items in tasks.md that are not ticked: {count}", count=len(unticked)))
+    if outcome.passed:
+        summary = tr("Verify passed for {change}.", change=name)
+    else:
+        summary = tr("Verify failed for {change}.", change=name)
+    print_outcome(outcome, summary, layout.ACCEPTANCE_REPORT)
     if not (archive and outcome.passed):
-        conclude(project, outcome, verdict, layout.ACCEPTANCE_REPORT)
-    print_outcome(outcome)
-    say(f"{verdict} {tr('Report: {path}', path=layout.ACCEPTANCE_REPORT)}")
-    with own_entry("archive", root):
+        exit_after_suite(project, outcome)
+    with own_undo_entry("archive", root):
         say(tr("Archived to {folder}.", folder=transitions.archive(root, slug)))
 
 
 def _verify_branch(root: str, base: str) -> NoReturn:
-    outcome, branch = proving.verify_branch(root, base, listener(root))
+    outcome, branch = verification.verify_branch(root, base, SuiteRunner(root))
     if branch.verified:
         say(tr("Verified changes: {names}", names=", ".join(map(os.path.basename, branch.verified))))
     elif not branch.code:
         say(tr("No launched code differs from {ref}.", ref=base))
-    print_outcome(outcome)
-    say(
-        tr("Verify passed against {ref}.", ref=base) if outcome.passed else tr("Verify failed against {ref}.", ref=base)
-    )
-    sys.exit(0 if outcome.passed else 1)
+    if outcome.passed:
+        print_outcome(outcome, tr("Verify passed against {ref}.", ref=base))
+        sys.exit(0)
+    print_outcome(outcome, tr("Verify failed against {ref}.", ref=base))
+    sys.exit(1)
 
 
 @click.command("archive")
@@ -161,7 +164,7 @@ def _verify_branch(root: str, base: str) -> NoReturn:
 def archive_command(slug: str, abandon: bool) -> None:
     """Close a verified change, and move its folder to the archive."""
     root = project_root()
-    with own_entry("archive", root):
+    with own_undo_entry("archive", root):
         if not abandon:
             say(tr("Archived to {folder}.", folder=transitions.archive(root, slug)))
         elif folder := transitions.abandon(root, slug):
@@ -181,9 +184,10 @@ def hotfix_command(paths: tuple[str, ...], duration: str, end: bool) -> None:
     The grant and every write that relies on it are logged.
     """
     choose_language()
-    if end == bool(paths):
+    if (paths and end) or not (paths or end):
         raise UsageError(tr("give the paths to open, or --end alone"))
-    until, root = time.time() + text.seconds(duration), project_root()
+    until = time.time() + text.seconds(duration)
+    root = project_root()
     with transaction.begin(root):
         if end:
             closed = ", ".join(hotfix.end(root))
@@ -191,11 +195,7 @@ def hotfix_command(paths: tuple[str, ...], duration: str, end: bool) -> None:
         else:
             message = _open_paths(root, paths, until)
     words = ["--end"] if end else [*paths, "--for", duration]
-    for notice in decisions.record_event(
-        "lifecycle.hotfix", shlex.join(["shellhook", "hotfix", *words]), message, root
-    ):
-        complain(notice)
-    say(message)
+    _log_and_say("lifecycle.hotfix", shlex.join(["shellhook", "hotfix", *words]), message, root)
 
 
 def _open_paths(root: str, paths: tuple[str, ...], until: float) -> str:
@@ -203,7 +203,7 @@ def _open_paths(root: str, paths: tuple[str, ...], until: float) -> str:
         raise UserError(tr("agents may write any project file until `shellhook launch`, so no hotfix is needed"))
     patterns = [hotfix.pattern_for(root, os.path.join(working_folder(), path)) for path in paths]
     hotfix.grant(root, patterns, until)
-    return tr("Agents may write {paths} until {time}.", paths=", ".join(patterns), time=clock(until))
+    return tr("Agents may write {paths} until {time}.", paths=", ".join(patterns), time=clock_time(until))
 
 
 @click.command("accept")
@@ -213,11 +213,16 @@ def accept_command() -> None:
     `shellhook status` names the files, and `shellhook undo` takes them back instead.
     """
     choose_language()
-    held = holds.here()
+    held = holds_here()
     for hold in held:
         message = tr("Accepted what entry {id} did to {names}.", id=hold.entry, names=hold.shown)
         release(hold)
-        for notice in decisions.record_event("lifecycle.held", "shellhook accept", message, working_folder()):
-            complain(notice)
-        say(message)
+        _log_and_say("lifecycle.held", "shellhook accept", message, working_folder())
     say(tr("Agents may write again.") if held else tr("Nothing is waiting to be accepted."))
+
+
+def _log_and_say(rule: str, command: str, message: str, folder: str) -> None:
+    """Put an exception that the person has made into the log, and confirm it."""
+    for notice in decisions.record_event(rule, command, message, folder):
+        complain(notice)
+    say(message)

@@ -1,4 +1,4 @@
-"""`shellhook hook`. A host's call leaves `launch.py` before click is imported; this gives it help and usage errors."""
+"""Gives `shellhook hook` its help and its usage errors. `launch.py` answers a host's call without importing click."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""Putting a project under the gate: `init`, `adopt`, `sync` and `launch`. Each is one transaction."""
+"""The commands that set a project up: `init`, `adopt`, `sync` and `launch`. Each is one transaction."""
 
 import os
 from collections.abc import Callable
@@ -9,18 +9,21 @@ import click
 from shellhook.agents import hosts, last_calls
 from shellhook.agents.install import deploy, plugin, user_setup, wiring
 from shellhook.cli.common import ask_for_trust, complain, confirm, current_settings, has_terminal, say, working_folder
-from shellhook.cli.projects.status import print_next
+from shellhook.cli.projects.common import print_next
 from shellhook.core import files, folders
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle.project import layout, phases, scaffold, state, suites, transaction
+from shellhook.lifecycle import detect
+from shellhook.lifecycle.project import layout, phases, scaffold, state, transaction
+from shellhook.lifecycle.project.phases import PhaseState
 from shellhook.settings import PROJECT_FILE
 
 _HOST_CHOICE = click.Choice([*hosts.NAMES, "all"], case_sensitive=False)
 
 
 def _creation_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the argument and the options that `init` and `adopt` share."""
     options = [
         click.argument("name", default=""),
         click.option("--ai-tool", type=_HOST_CHOICE, multiple=True, help="The agent's host. May be repeated."),
@@ -63,13 +66,13 @@ def sync_command() -> None:
     Run it after an upgrade, and once in each fresh clone.
     """
     untrusted = current_settings().untrusted
-    root = transaction.locate(working_folder())
+    root = transaction.find_and_recover(working_folder())
     with transaction.begin(root) as tx:
         deployed = deploy.stage(tx, Path(root), state.read_without_change(root).lifecycle)
         changed = _commit(tx)
     if not changed:
         say(tr("Everything is up to date."))
-    _report(root, deployed, changed)
+    _print_deployment(root, deployed, changed)
     if untrusted:
         ask_for_trust()
 
@@ -79,18 +82,19 @@ def sync_command() -> None:
 def launch_command(module: str) -> None:
     """End a module's initial phase, so that changes need a proposal."""
     current_settings()
-    root = transaction.locate(working_folder())
+    root = transaction.find_and_recover(working_folder())
     with transaction.begin(root) as tx:
         before = state.read_without_change(root)
         deployed = deploy.stage(tx, Path(root), "launched")
-        launched = scaffold.launch(tx, module)
+        module_id = scaffold.launch(tx, module)
         changed = _commit(tx)
-    say(tr("Launched {module}. Agents now change its code only after a merged proposal.", module=launched))
-    entry = next((entry for entry in before.modules if entry["id"] == launched), layout.plain_module(launched))
-    if empty := [phase for phase in phases.of(before, entry) if phase.is_open]:
-        say(tr("These phases are still empty: {names}.", names=", ".join(phase.name for phase in empty)))
+    say(tr("Launched {module}. Agents now change its code only after a merged proposal.", module=module_id))
+    launched = next((each for each in before.modules if each["id"] == module_id), layout.default_module(module_id))
+    finished = (PhaseState.DONE, PhaseState.SKIPPED)
+    if empty := [phase.name for phase in phases.of_module(before, launched) if phase.state not in finished]:
+        say(tr("These phases are still empty: {names}.", names=", ".join(empty)))
         say(tr("From now on, specs are written through a change."))
-    _report(root, deployed, changed)
+    _print_deployment(root, deployed, changed)
     say(tr("Next: {command}", command="shellhook change SLUG"))
 
 
@@ -103,12 +107,13 @@ def _create(name: str, ai_tools: tuple[str, ...], locale: str, shell: str | None
         raise UsageError(
             tr("a home cannot be a project: go to the project's folder, or use `shellhook setup --ai-tool HOST`")
         )
-    chosen = [host.name for choice in ai_tools or _default_hosts(existing) for host in hosts.named(choice)]
+    choices = ai_tools or _default_hosts(is_new=not existing)
+    chosen = [host.name for choice in choices for host in hosts.named(choice)]
     if shell is None and is_strict and has_terminal() and not Path(root, PROJECT_FILE).exists():
         shell = _offer_scoped(root)
     with transaction.begin(root) as tx:
-        created = scaffold.create(tx, launched=launched, name=name, locale=locale, hosts=chosen)
-        may_trust = scaffold.project_settings(tx, scoped=shell == "scoped")
+        created = scaffold.create(tx, launched=launched, name=name, locale=locale, new_hosts=chosen)
+        may_trust = scaffold.stage_settings(tx, scoped=shell == "scoped")
         lifecycle = "launched" if created.launched else "initial"
         deployed = deploy.stage(tx, Path(root), lifecycle)
         changed = _commit(tx)
@@ -120,22 +125,27 @@ def _create(name: str, ai_tools: tuple[str, ...], locale: str, shell: str | None
         say(tr("{name} is initial, in {root}.", name=created.name, root=root))
     if not existing and (top := files.find_upwards(root, ".git")) and top != root:
         say(tr("That is only a part of the repository {top}. Open the agent in this part.", top=top))
-    _report(root, deployed, changed)
-    _report_commands(created.test_command, offers_scoped=is_strict and shell is None)
+    _print_deployment(root, deployed, changed)
+    _print_test_command(created.test_command, offers_scoped=is_strict and shell is None)
     if not may_trust:
         ask_for_trust()
-    if created.launched:
-        if not layout.files_below(state.read_without_change(root), layout.RESOURCES):
-            say(tr("There are no specs yet. To start them, open a change and ask the agent to describe the code."))
-        say(tr("Next: {command}", command="shellhook next"))
-    else:
-        print_next(state.read_without_change(root))
+    _print_first_step(state.read_without_change(root), created.launched)
 
 
-def _default_hosts(existing: str | None) -> list[str]:
+def _print_first_step(project: layout.Project, is_launched: bool) -> None:
+    if not is_launched:
+        print_next(project)
+        return
+    if not layout.files_below(project, layout.RESOURCES):
+        say(tr("There are no specs yet. To start them, open a change and ask the agent to describe the code."))
+    say(tr("Next: {command}", command="shellhook next"))
+
+
+def _default_hosts(is_new: bool) -> list[str]:
+    """Choose the hosts when no --ai-tool is given. WorkBuddy's plugin runs `init` with no terminal."""
     if not has_terminal() and os.environ.get("CODEBUDDY_PLUGIN_ROOT"):
         return ["workbuddy"]
-    if existing:
+    if not is_new:
         return []
     if not has_terminal():
         raise UsageError(tr("name the agent's host: --ai-tool {hosts}", hosts="|".join(_HOST_CHOICE.choices)))
@@ -145,19 +155,20 @@ def _default_hosts(existing: str | None) -> list[str]:
 def _offer_scoped(root: str) -> str:
     say(tr("In a launched project, an agent's shell is strict: one read-only command at a time."))
     say(tr("Scoped also allows read-only pipelines, writes in scope, and after the merge tests and local git."))
-    if commands := suites.detect_commands(root).all:
+    if commands := detect.all_commands(root):
         say(tr("Found here: {commands}", commands=", ".join(commands)))
     return "scoped" if confirm(tr("Use scoped?")) else "strict"
 
 
 def _commit(tx: transaction.Transaction) -> list[str]:
-    """A hook that cannot find the checker denies every call, so the record comes first."""
+    """Record where shellhook is installed, and then commit. A hook that cannot find shellhook denies every call."""
     user_setup.record_installation()
     return tx.commit()
 
 
-def _report(root: str, deployed: list[hosts.Host], changed: list[str]) -> None:
-    for place in dict.fromkeys(map(_place, changed)):
+def _print_deployment(root: str, deployed: list[hosts.Host], changed: list[str]) -> None:
+    """Say which files were written, and what each host needs before it uses them."""
+    for place in dict.fromkeys(map(_short_name, changed)):
         say("  " + tr("wrote {path}", path=place))
     if not deployed:
         complain(tr("no agent is guarded here yet: run `shellhook init --ai-tool HOST`"))
@@ -180,15 +191,15 @@ def _report(root: str, deployed: list[hosts.Host], changed: list[str]) -> None:
     say(tr("`shellhook doctor` shows whether each host has called the hook."))
 
 
-def _place(path: str) -> str:
-    """Many files are told as their folder."""
+def _short_name(path: str) -> str:
+    """Return the folder in place of a file that is one of many."""
     for folder in (f"/{plugin.FOLDER}/", "/skills/", "logos/resources/", "logos/changes/"):
         if folder in path:
             return path[: path.index(folder) + len(folder)]
     return path
 
 
-def _report_commands(test_command: str, *, offers_scoped: bool) -> None:
+def _print_test_command(test_command: str, *, offers_scoped: bool) -> None:
     say()
     if test_command:
         say(tr("`shellhook verify` will run: {command}", command=test_command))

@@ -12,51 +12,66 @@ import click
 
 from shellhook import gate, undo
 from shellhook.cli.common import complain, say
+from shellhook.cli.projects.common import print_spec_changes
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.kinds import Outcome
 from shellhook.core.model import Request
 from shellhook.core.verdict import Verdict
+from shellhook.lifecycle.merge.baseline import SpecChanges
+from shellhook.lifecycle.verify.results import CommandRun
 from shellhook.terminal import prompt, render
 
 _KEPT_BYTES = 1 << 18
 _CHUNK = 1 << 16
 _POLL_SECONDS = 0.05
 _MOST_READS_AFTER_EXIT = 64
+_KILLED_BY = 128  # plus a signal's number, as a shell reports it
+_STDOUT = 1
+_STDERR = 2
 _OUTPUT_FLAGS = 1  # an index into what tcgetattr gives
 
 
-class Runner:
-    """The commands come from the repository, and whoever runs `verify` may never have read them."""
+class SuiteRunner:
+    """The front end of `verify` and `smoke`.
+
+    The commands go through the gate because they come from the repository, and the person may never have read them.
+    """
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._session = os.environ.get("SHELLHOOK_SESSION", "")
         self._answers: dict[str, Outcome] = {}  # by the text that the person was shown
 
-    def vet(self, command: str) -> None:
-        """Raise UserError unless the command may run. Call it before anything has changed."""
+    def notify(self, message: str) -> None:
+        complain(message)
+
+    def show_spec_changes(self, changes: SpecChanges) -> None:
+        print_spec_changes(changes)
+
+    def check_command(self, command: str) -> None:
         self._decide(command)
 
-    def run(self, command: str) -> tuple[int, str]:
-        """Return the exit status, and the end of the output. The check is repeated, since files may have changed."""
+    def run_command(self, command: str) -> CommandRun:
+        """Run the command. It is checked again first, since files may have changed."""
         verdict, outcome = self._decide(command)
         if verdict.action == "warn":
             click.echo(render.one_line(verdict, render.use_colour(sys.stderr)), err=True)
         caller = undo.Caller.of_shell(f"{os.getpid()}-tests", self._root)  # `verify` has an entry of its own open
         running = gate.begin(verdict, outcome, caller)
-        status = 128 + signal.SIGINT
+        status = _KILLED_BY + signal.SIGINT  # this stands if the person interrupts the run
         try:
             for notice in running.take_notices():
                 complain(notice)
             say(f"$ {command}")
             status, output = _run_and_keep_output(command, self._root)
         finally:
-            for notice in running.end(status if status >= 0 else 128 - status):
+            for notice in running.end(status if status >= 0 else _KILLED_BY - status):
                 complain(notice)
-        return status, output
+        return CommandRun(command, status, output)
 
     def _decide(self, command: str) -> tuple[Verdict, Outcome]:
+        """Ask the gate, and the person if need be, but only once. Raise UserError if the command may not run."""
         verdict = gate.check(Request(command, cwd=self._root, source="verify", session=self._session))
         if verdict.action in ("allow", "warn"):
             return verdict, "allowed"
@@ -74,13 +89,18 @@ class Runner:
 
 
 def _run_and_keep_output(command: str, folder: str) -> tuple[int, str]:
-    output = _channel(1)
-    errors = output if os.path.sameopenfile(1, 2) else _channel(2)
-    destinations = {output[0]: 1, errors[0]: 2}  # in this order, so that a burst of output does not bury an error
+    """Run a command and pass its output on as it comes. Return its exit status, and the end of that output."""
+    read_output, write_output = _open_channel(_STDOUT)
+    if os.path.sameopenfile(_STDOUT, _STDERR):
+        read_errors, write_errors = read_output, write_output
+    else:
+        read_errors, write_errors = _open_channel(_STDERR)
+    # Errors are read last, so that a burst of output does not push them out of what is kept.
+    destinations = {read_output: _STDOUT, read_errors: _STDERR}
     kept = bytearray()
     sys.stdout.flush()
-    with subprocess.Popen(command, shell=True, cwd=folder, stdout=output[1], stderr=errors[1]) as process:
-        for writing_end in {output[1], errors[1]}:
+    with subprocess.Popen(command, shell=True, cwd=folder, stdout=write_output, stderr=write_errors) as process:
+        for writing_end in {write_output, write_errors}:
             os.close(writing_end)
         try:
             while destinations and process.poll() is None:
@@ -93,12 +113,12 @@ def _run_and_keep_output(command: str, folder: str) -> tuple[int, str]:
             for source, destination in destinations.items():
                 subprocess.Popen(["cat"], stdin=source, stdout=destination, stderr=subprocess.DEVNULL)
                 os.close(source)
-    if len(kept) == _KEPT_BYTES:  # half a secret would not be known for one
+    if len(kept) == _KEPT_BYTES:  # drop the line that was cut, since half a secret would not be masked
         del kept[: kept.find(b"\n") + 1]
     return process.returncode, kept.decode(errors="replace")
 
 
-def _channel(destination: int) -> tuple[int, int]:
+def _open_channel(destination: int) -> tuple[int, int]:
     """Return the ends to read and to write. For a terminal it is a pty, so that tests keep their colours and width."""
     if not os.isatty(destination):
         return os.pipe()
@@ -111,7 +131,7 @@ def _channel(destination: int) -> tuple[int, int]:
 
 
 def _pass_on(destinations: dict[int, int], kept: bytearray, seconds: float) -> bool:
-    """Copy what is ready, and drop the channels that have ended. Returns whether any was ready."""
+    """Copy what is ready to its destination and to `kept`, and drop ended channels. Return whether any was ready."""
     ready = select.select(list(destinations), [], [], seconds)[0]
     for source in ready:
         data = b""

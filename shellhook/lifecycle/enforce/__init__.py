@@ -1,1 +1,1 @@
-"""Holds a request to what the project's step allows. `stage.py` is what the gate calls."""
+"""Holds a request to what the project's step allows. The gate calls `stage.py`, and policy weighs what that finds."""

@@ -1,8 +1,7 @@
-"""What the lifecycle tells the policy."""
-
-from __future__ import annotations
+"""The facts that the lifecycle hands to the policy, and the look-up of the projects that a request touches."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from shellhook.core.kinds import BreachKind
 from shellhook.core.model import Effect
@@ -11,46 +10,39 @@ from shellhook.lifecycle.project import state
 from shellhook.lifecycle.project.layout import Project
 
 
-class Breach:
-    """One way in which a request goes beyond a project's step."""
+class Breach(NamedTuple):
+    """One way in which a request goes beyond a project's step. The rule `lifecycle.KIND` has its message."""
 
-    def __init__(self, kind: BreachKind, subject: str, effect: Effect | None, project: Project | None) -> None:
-        self.kind = kind
-        self.subject = subject  # the path, command or reason to name
-        self.effect = effect
-        self.project = project  # None if it cannot be read
-
-
-class LifecycleFacts:
-    def __init__(
-        self,
-        breaches: Sequence[Breach] = (),
-        home: Project | None = None,
-        watched: Sequence[Project] = (),
-        watch: WatchedControls | None = None,
-        is_hosts_own: bool = False,
-    ) -> None:
-        self.breaches = breaches
-        self.home = home  # the project that an agent works in
-        self.watched = (
-            watched  # those whose scoped shell is open to programs, and which want a checkpoint to watch them
-        )
-        self.watch = watch  # what the policy has made of that wish
-        self.is_hosts_own = is_hosts_own  # it writes only a host's plans or memory, in which no project has a say
+    kind: BreachKind
+    subject: str  # the path, command or reason that the message names
+    effect: Effect | None
+    project: Project | None  # None if the project cannot be read
 
 
-class Projects:
-    """Finds the projects of one request, and reads each once."""
+class LifecycleFacts(NamedTuple):
+    """All that the lifecycle has to say about one request."""
+
+    breaches: Sequence[Breach] = ()
+    home: Project | None = None  # the project that the agent works in
+    watched: Sequence[Project] = ()  # the projects that need a checkpoint to show what the request's programs change
+    watch: WatchedControls | None = None  # set by the policy: which of those a checkpoint does cover
+    is_hosts_own: bool = False  # the request writes only a host's plans or memory, which no project restricts
+
+
+class ProjectFinder:
+    """Finds the projects that one request touches, and reads each only once."""
 
     def __init__(self) -> None:
-        self._roots: dict[str, str | None] = {}
-        self._read: dict[str, Project] = {}
+        self._root_by_folder: dict[str, str | None] = {"": None}
+        self._project_by_root: dict[str, Project] = {}
 
-    def around(self, *folders: str) -> list[Project]:
-        """The projects that hold these folders, in their order."""
+    def containing(self, *folders: str) -> list[Project]:
+        """Return the projects that hold these folders, in the same order. An unknown folder is given as ""."""
         for folder in folders:
-            if folder not in self._roots:
-                root = self._roots[folder] = state.find(folder) if folder else None
-                if root and root not in self._read:
-                    self._read[root] = state.read(root)
-        return [self._read[root] for root in dict.fromkeys(map(self._roots.get, folders)) if root]
+            if folder not in self._root_by_folder:
+                self._root_by_folder[folder] = state.find(folder)
+        roots = [root for root in dict.fromkeys(self._root_by_folder[folder] for folder in folders) if root]
+        for root in roots:
+            if root not in self._project_by_root:
+                self._project_by_root[root] = state.read(root)
+        return [self._project_by_root[root] for root in roots]

@@ -1,6 +1,4 @@
-"""Where an agent may work beside the project itself: temporary folders, and the work trees of its repository."""
-
-from __future__ import annotations
+"""Says where a real path lies: in a project, in another work tree of its repository, or in a temporary folder."""
 
 import os
 
@@ -13,85 +11,96 @@ from shellhook.lifecycle.project.layout import Project
 from shellhook.system import spellings
 from shellhook.system.spellings import ignores_case
 
-# MERGED from lifecycle.naming: From a real path to its name in a project.
-
-
-_OWN_NAMES = ("logos", "changes", "resources", "deltas", "proposal.md", "tasks.md")
-
-
-def name_in(project: Project, path: str) -> str | None:
-    """A real path from the project's root, spelled as the step table spells it; None if it lies outside."""
-    root = project.root
-    if not is_within(path, root) and not (is_within(path.lower(), root.lower()) and _folds(project)):
-        return None
-    name = path[len(root) :].lstrip("/")
-    if os.path.islink(project.path("logos")):
-        specs = spellings.real_path(project.path("logos"))
-        name = "logos" + path[len(specs) :] if is_within(path, specs) else name
-    if name[:5].lower() == "logos" and name != name.lower() and _folds(project):
-        known = {own.lower(): own for own in (*_OWN_NAMES, project.change)}
-        name = "/".join(known.get(part.lower(), part) for part in name.split("/"))
-    return name
-
-
-def _folds(project: Project) -> bool:
-    return ignores_case(project.path("logos"))
-
-
-# MERGED from lifecycle.grounds
+_NAMES_IN_STEP_TABLE = ("logos", "changes", "resources", "deltas", "proposal.md", "tasks.md")
 
 
 class AllowedRoots:
-    """Of one project, for one line. Paths are real. The strict shell has none of this."""
+    """The places outside a project in which one line of an agent's may work. All paths are real paths.
+
+    Under the strict shell, a launched project allows only the folders in `agent.writable`.
+    """
 
     def __init__(self, line: Line, project: Project) -> None:
-        self._line, self._project = line, project
-        self.is_open = project.has_grounds(line.settings)
-        self.top = next(filter(git.is_top, with_parents(project.root)), "")  # of the project's own work tree
-        self._made = {git_work.work_tree_made(call) for call in line.calls if self.is_open and call.known}
-        self._tops: dict[str, bool] = {}
+        self._line = line
+        self._project = project
+        self._allows_other_roots = project.allows_other_roots(line.settings)
+        self.own_work_tree = next(filter(git.is_top, with_parents(project.root)), "")  # its top, or "" outside git
+        self._made_by_line = {git_work.work_tree_made(call) for call in line.calls if call.known}
+        self._is_work_tree: dict[str, bool] = {}
 
-    def work_tree(self, path: str) -> str:
-        """The top of another, linked work tree that holds the path, or will by then. Empty if there is none."""
-        for folder in with_parents(path) if self.is_open and self.top else ():
-            if is_within(self.top, folder):
+    def may_run_in(self, folder: str) -> bool:
+        """Return whether a program may be started in the folder."""
+        if is_within(folder, self.own_work_tree or self._project.root) or self.other_work_tree(folder):
+            return True
+        return self.is_temporary(folder + "/any-file") or self.is_writable_by_setting(folder)
+
+    def other_work_tree(self, path: str) -> str:
+        """Return the top of the linked work tree that holds the path, or "". The line may be about to make it."""
+        if not (self._allows_other_roots and self.own_work_tree):
+            return ""
+        for folder in with_parents(path):
+            if is_within(self.own_work_tree, folder):
                 break
-            if folder not in self._tops:
-                is_made = folder in self._made and not os.path.lexists(folder)  # git takes no folder that is in use
-                common = git.linked_to(folder)
-                self._tops[folder] = is_made or (common != "" and common == git.common_folder(self.top))
-            if self._tops[folder]:
+            if folder not in self._is_work_tree:
+                self._is_work_tree[folder] = self._is_top_of_work_tree(folder)
+            if self._is_work_tree[folder]:
                 return folder
         return ""
 
-    def twin_root(self, path: str) -> str:
-        """Where the project stands in the work tree that holds the path."""
-        top = self.work_tree(path)
-        return top and top + self._project.root[len(self.top) :]
+    def root_in_work_tree(self, path: str) -> str:
+        """Return the root of the project's copy in the linked work tree that holds the path, or ""."""
+        top = self.other_work_tree(path)
+        return top + self._project.root.removeprefix(self.own_work_tree) if top else ""
 
     def is_temporary(self, path: str) -> bool:
-        """A project that lies in a temporary folder is still a project."""
-        request, own = self._line.request, self.top or self._project.root
-        if not self.is_open or is_within(own, path) or is_within(path, own):
+        """Return whether the path is a temporary file. A project's files are not, even if it lies in /tmp."""
+        own = self.own_work_tree or self._project.root
+        if not self._allows_other_roots or is_within(own, path) or is_within(path, own):
             return False
-        home, chosen = spellings.real_path(request.home), spellings.real_path(request.env.get("TMPDIR") or "/tmp")
-        if path.startswith(chosen + "/") and not is_within(home, chosen):
+        request = self._line.request
+        home = spellings.real_path(request.home)
+        temporary_folder = spellings.real_path(request.env.get("TMPDIR") or "/tmp")
+        if path.startswith(temporary_folder + "/") and not is_within(home, temporary_folder):
             return True
         return places.is_scratch(path, home)
 
     def is_temporary_pattern(self, pattern: str) -> bool:
-        """For a name that is only partly known, such as `/tmp/out.$$`."""
-        start = pattern.partition("*")[0]
-        real = os.path.join(spellings.real_path(os.path.dirname(start)), os.path.basename(start))
-        could_be_ours = any(each.startswith(real) for each in (self._project.root, self._line.request.home))
-        return start.startswith("/") and not (could_be_ours or "/.." in pattern) and self.is_temporary(real + "x")
+        """Return whether a name that is only partly known, such as `/tmp/out.$$`, must be a temporary file."""
+        known = pattern.partition("*")[0]
+        if not known.startswith("/") or "/.." in pattern:
+            return False
+        real = os.path.join(spellings.real_path(os.path.dirname(known)), os.path.basename(known))
+        could_be_project_or_home = self._project.root.startswith(real) or self._line.request.home.startswith(real)
+        return not could_be_project_or_home and self.is_temporary(real + "x")
 
     def is_writable_by_setting(self, path: str) -> bool:
         folders = map(os.path.expanduser, self._line.settings["agent.writable"])
         return any(os.path.isabs(folder) and is_within(path, spellings.real_path(folder)) for folder in folders)
 
-    def holds(self, folder: str) -> bool:
-        """Whether a program may be started there."""
-        if is_within(folder, self.top or self._project.root) or self.work_tree(folder):
+    def _is_top_of_work_tree(self, folder: str) -> bool:
+        if folder in self._made_by_line and not os.path.lexists(folder):  # git refuses a folder that is in use
             return True
-        return self.is_temporary(folder + "/x") or self.is_writable_by_setting(folder)
+        common = git.linked_to(folder)
+        return common != "" and common == git.common_folder(self.own_work_tree)
+
+
+def is_work_tree_copy(line: Line, project: Project, home: Project) -> bool:
+    """Return whether a project is just `home` checked out in another work tree, with no change or launch of its own."""
+    if project is home or project.change not in ("", home.change) or (project.launched and not home.launched):
+        return False
+    return AllowedRoots(line, home).root_in_work_tree(project.root) == project.root
+
+
+def name_in_project(project: Project, path: str) -> str | None:
+    """Return a real path relative to the project's root, spelled as in the step table. Return None if it is outside."""
+    root = project.root
+    logos = project.path("logos")
+    if not is_within(path, root) and not (is_within(path.lower(), root.lower()) and ignores_case(logos)):
+        return None
+    name = path[len(root) :].lstrip("/")
+    if os.path.islink(logos) and is_within(path, real_logos := spellings.real_path(logos)):
+        name = "logos" + path.removeprefix(real_logos)
+    if name.lower().startswith("logos") and name != name.lower() and ignores_case(logos):
+        spelled = {part.lower(): part for part in (*_NAMES_IN_STEP_TABLE, project.change)}
+        name = "/".join(spelled.get(part.lower(), part) for part in name.split("/"))
+    return name

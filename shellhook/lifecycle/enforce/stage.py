@@ -1,59 +1,60 @@
 """The lifecycle's stage of the gate: finds the projects that a request touches, and holds it to their steps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from shellhook.core.model import FILE_CHANGES, Line
 from shellhook.effects import roles
-from shellhook.lifecycle.enforce import commands, person, scoped, writes
-from shellhook.lifecycle.enforce.facts import Breach, LifecycleFacts, Projects
+from shellhook.lifecycle.enforce import person, roots, shell, writes
+from shellhook.lifecycle.enforce.facts import Breach, LifecycleFacts, ProjectFinder
 from shellhook.lifecycle.project.layout import BrokenStateError, Project
 from shellhook.reach import patterns
 from shellhook.reach.line import Reach
 
 
 def standing(line: Line, reach: Reach | None) -> LifecycleFacts:
-    """`reach` is None for a line that changes no file."""
-    request, projects = line.request, Projects()
-    if request.actor != "agent":
+    """Find the ways in which a request goes beyond its projects' steps. `reach` is None if it changes no file."""
+    if line.request.actor != "agent":
         if reach is None or line.settings["lifecycle.person"] == "off":
             return LifecycleFacts()
-        return LifecycleFacts(person.first_breach(reach, projects))
-    if not request.command and all(effect.kind == "read" for effect in line.effects):
-        return LifecycleFacts()
-    if reach and not request.command:  # noqa: SIM102
-        if writes.are_hosts_own(reach):
+        return LifecycleFacts(person.breaches(reach))
+    if not line.request.command:  # a tool other than the shell
+        if all(effect.kind == "read" for effect in line.effects):
+            return LifecycleFacts()
+        if reach and writes.changes_only_host_notes(reach):
             return LifecycleFacts(is_hosts_own=True)
     try:
-        # The folder that the host was opened in comes first, so that `cd` cannot leave its gate.
-        home = next(iter(projects.around(request.project, request.cwd)), None)
-        entered = projects.around(request.project, request.cwd, *(call.cwd for call in line.calls if not call.host))
-        if home and len(entered) > 1:
-            entered = [project for project in entered if not writes.is_twin(line, project, home)]
-        may_write = request.command and not line.is_read_only
-        watched = [project for project in entered if may_write and project.runs_programs(line.settings)]
-        return LifecycleFacts(list(_breaches(line, reach, projects, home, entered)), home, watched)
+        return _facts_for_agent(line, reach)
     except BrokenStateError as error:
         return LifecycleFacts([Breach("broken", str(error), None, None)])
 
 
-def _breaches(
-    line: Line, reach: Reach | None, projects: Projects, home: Project | None, entered: list[Project]
-) -> Iterator[Breach]:
+def _facts_for_agent(line: Line, reach: Reach | None) -> LifecycleFacts:
+    request = line.request
+    finder = ProjectFinder()
+    # The folder that the host was opened in comes first, so that `cd` cannot leave its gate.
+    home = next(iter(finder.containing(request.project, request.cwd)), None)
+    entered = finder.containing(request.project, request.cwd, *(call.cwd for call in line.calls if not call.host))
+    if home:
+        entered = [project for project in entered if not roots.is_work_tree_copy(line, project, home)]
+    breaches: list[Breach] = []
     if reach and any(effect.kind in FILE_CHANGES for effect in line.effects):
-        yield from writes.breaches(reach, projects, home)
+        breaches += writes.breaches(reach, finder, home)
     for project in entered:
-        for effect in line.effects:
-            if effect.kind == "tool" and not _is_open_tool(effect.target, line, project.has_grounds(line.settings)):
-                yield Breach("tool", effect.target, effect, project)
-        if project.launched and line.request.command.strip():
-            yield from commands.breaches(line, project)
-            if line.settings["agent.shell"] == "scoped" and not line.is_read_only:
-                yield from scoped.breaches(line, project)
+        breaches += _tool_breaches(line, project)
+        if project.launched and request.command.strip():
+            breaches += shell.breaches(line, project)
+    watched = []
+    if request.command and not line.is_read_only:
+        watched = [project for project in entered if project.watches_programs(line.settings)]
+    return LifecycleFacts(breaches, home, watched)
 
 
-def _is_open_tool(name: str, line: Line, has_work_trees: bool) -> bool:
-    if has_work_trees and name in roles.WORK_TREE_TOOLS:
-        return True
-    return any(patterns.matches(name, pattern) for pattern in line.settings["agent.tools"])
+def _tool_breaches(line: Line, project: Project) -> Iterator[Breach]:
+    """Yield a breach for each tool that is not known, unless `agent.tools` lists it."""
+    for effect in line.effects:
+        if effect.kind != "tool":
+            continue
+        if effect.target in roles.WORK_TREE_TOOLS and project.allows_other_roots(line.settings):
+            continue
+        if not any(patterns.matches(effect.target, pattern) for pattern in line.settings["agent.tools"]):
+            yield Breach("tool", effect.target, effect, project)

@@ -1,1 +1,1 @@
-"""Merges a change's deltas into the specs."""
+"""Merges a change's deltas into the specs, and notices when the specs change afterwards."""

@@ -1,76 +1,91 @@
-"""Reads a Markdown delta as a run of blocks."""
+"""Parses a Markdown delta into blocks. Each starts with a heading such as `## MODIFIED — Login`."""
 
 import difflib
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle.project.markdown import Heading, Outline, split_heading
+from shellhook.lifecycle.project import markdown
+from shellhook.lifecycle.project.markdown import Heading, Outline
 
-_ACTIONS = ("REMOVED-ITEMS", "ADDED", "MODIFIED", "REMOVED")
-_BLOCK = re.compile(rf"({'|'.join(_ACTIONS)})( ?(?:[—–]+|-+|[:：]) ?)(.*)", re.IGNORECASE)
-_NEAR_BLOCK = re.compile(r"([A-Z][A-Z_-]{2,20})(?: |[:：—–]|$)")
-# Emphasis around the action, the action and its dash, or the whole heading.
-_EMPHASIS = re.compile(r"([*_]{1,3}|`)(.+?)\1(?![*_])(.*)")
+
+class BlockAction(StrEnum):
+    REMOVED_ITEMS = "REMOVED-ITEMS"  # it comes before REMOVED, so that the pattern below tries it first
+    ADDED = "ADDED"
+    MODIFIED = "MODIFIED"
+    REMOVED = "REMOVED"
+
+
+_BLOCK_LEVEL = 2
+_BLOCK = re.compile(rf"(?P<action>{'|'.join(BlockAction)})(?P<dash> ?(?:[—–]+|-+|[:：]) ?)(?P<title>.*)", re.IGNORECASE)
+# Emphasis around the action, around the action and its dash, or around the whole heading.
+_EMPHASIS = re.compile(r"([*_]{1,3}|`)(?P<inside>.+?)\1(?![*_])(?P<after>.*)")
 _DECORATION = re.compile(r"</?\w+>|[^\w\s:：—–-]|(?<![A-Za-z])_|_(?![A-Za-z])")
-_FOREIGN_ACTIONS = ("ADD", "MODIFY", "CHANGED", "UPDATED", "DELETED", "RENAMED", "REPLACED", "MOVED")
+_WORD_IN_CAPITALS = re.compile(r"([A-Z][A-Z_-]{2,20})(?: |[:：—–]|$)")
+_WRONG_ACTIONS = ("ADD", "MODIFY", "CHANGED", "UPDATED", "DELETED", "RENAMED", "REPLACED", "MOVED")
 
 
 @dataclass(frozen=True)
 class Block:
-    action: str
+    action: BlockAction
     title: str
-    level: int  # of the title's own `#` marks; 0 without them
+    level: int  # the number of `#` marks before the title itself, which may be 0
     body: list[str]
     line: int  # counted from 1
-    revises: bool = False  # ADDED: an earlier merge of this change has added the section
-
-
-class BlockError(Exception):
-    """Why a block does not apply."""
+    revises: bool = False  # for ADDED: an earlier merge of this change has added the section
 
 
 def parse(text: str, name: str) -> list[Block]:
-    """Text before the first block is the delta's own introduction."""
+    """Return the blocks of the delta `name`. Text before the first block is an introduction, and is dropped."""
     lines = text.split("\n")
     outline = Outline(lines)
     if outline.unclosed is not None:
-        raise error(name, outline.unclosed + 1, tr("this code fence or comment is never closed"))
-    starts = [(heading, found) for heading in outline.headings if (found := _block_start(heading, name))]
-    ends = [*(heading.line for heading, _ in starts), len(lines)][1:]
+        raise error_at(name, outline.unclosed + 1, tr("this code fence or comment is never closed"))
+    starts = [(heading, match) for heading in outline.headings if (match := _match_block_heading(heading, name))]
+    boundaries = [heading.line for heading, _ in starts] + [len(lines)]
     blocks = []
-    for (heading, (action, written)), end in zip(starts, ends, strict=True):
-        level, title = split_heading(written)
-        if action == "ADDED" and title.startswith("[") and title.find("]") == len(title) - 1:
-            raise error(name, heading.line + 1, tr("the title is still a placeholder"))
-        blocks.append(Block(action, title, level, trimmed(lines[heading.body : end]), heading.line + 1))
+    for (heading, match), end in zip(starts, boundaries[1:], strict=True):
+        action = BlockAction(match["action"].upper())
+        level, title = markdown.split_heading(match["title"])
+        if action == BlockAction.ADDED and markdown.is_placeholder(title):
+            raise error_at(name, heading.line + 1, tr("the title is still a placeholder"))
+        blocks.append(Block(action, title, level, strip_blank_lines(lines[heading.body : end]), heading.line + 1))
     return blocks
 
 
-def error(name: str, line: int, reason: str) -> UserError:
+def error_at(name: str, line: int, reason: str) -> UserError:
     return UserError(tr("{file}, line {line}: {reason}", file=name, line=line, reason=reason))
 
 
-def _block_start(heading: Heading, name: str) -> tuple[str, str] | None:
-    """The action and the title. A heading that is nearly one would otherwise slip into the spec as text."""
-    emphasised = _EMPHASIS.fullmatch(heading.title)
-    match = _BLOCK.fullmatch(emphasised[2] + emphasised[3] if emphasised else heading.title)
-    # `## Added-value services` and `### Added: search` are a spec's own headings.
-    if match and match[3] and heading.level == 2 and (match[1].isupper() or match[2] != "-"):
-        return match[1].upper(), match[3]
-    bare = " ".join(_DECORATION.sub("", heading.title).split())
-    numbered = _BLOCK.fullmatch(bare.lstrip("0123456789 "))
-    is_shouted = bool(numbered and numbered[1].isupper())
-    near = _NEAR_BLOCK.match(bare)
-    is_slip = near and (near[1] in _FOREIGN_ACTIONS or difflib.get_close_matches(near[1], _ACTIONS, cutoff=0.85))
-    if is_shouted or (is_slip and heading.level == 2):
-        raise error(
-            name, heading.line + 1, tr("write `## ADDED — TITLE`, `## MODIFIED — TITLE` or `## REMOVED — TITLE`")
-        )
+def strip_blank_lines(lines: list[str]) -> list[str]:
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    return lines[filled[0] : filled[-1] + 1] if filled else []
+
+
+def _match_block_heading(heading: Heading, name: str) -> re.Match[str] | None:
+    """Match a heading that starts a block. One that nearly does is an error, or it would slip into the spec as text."""
+    emphasis = _EMPHASIS.fullmatch(heading.title)
+    match = _BLOCK.fullmatch(emphasis["inside"] + emphasis["after"] if emphasis else heading.title)
+    # `### Added: search` and `## Added-value services` are a spec's own headings.
+    if match and match["title"] and heading.level == _BLOCK_LEVEL:
+        is_hyphenated_word = match["dash"] == "-" and not match["action"].isupper()
+        if not is_hyphenated_word:
+            return match
+    if _is_miswritten_block(heading):
+        reason = tr("write `## ADDED — TITLE`, `## MODIFIED — TITLE` or `## REMOVED — TITLE`")
+        raise error_at(name, heading.line + 1, reason)
     return None
 
 
-def trimmed(lines: list[str]) -> list[str]:
-    filled = [number for number, line in enumerate(lines) if line.strip()]
-    return lines[filled[0] : filled[-1] + 1] if filled else []
+def _is_miswritten_block(heading: Heading) -> bool:
+    """Return whether the heading has a real action in the wrong form, or a word that was meant for an action."""
+    bare = " ".join(_DECORATION.sub("", heading.title).split())
+    match = _BLOCK.fullmatch(bare.lstrip("0123456789 "))
+    if match and match["action"].isupper():
+        return True
+    word = _WORD_IN_CAPITALS.match(bare)
+    if not word or heading.level != _BLOCK_LEVEL:
+        return False
+    return word[1] in _WRONG_ACTIONS or bool(difflib.get_close_matches(word[1], list(BlockAction), cutoff=0.85))

@@ -1,155 +1,142 @@
-"""Applies a Markdown delta to the text of a spec. What is not certain is an error, never a guess."""
+"""Applies the blocks of a Markdown delta to the text of a spec. What is not certain is an error, never a guess."""
 
 import difflib
 import re
-from collections import Counter
+from typing import NamedTuple
 
 from shellhook.core.i18n import tr
-from shellhook.lifecycle.merge.blocks import Block, BlockError, error, trimmed
-from shellhook.lifecycle.project import markdown
-from shellhook.lifecycle.project.markdown import Heading, Outline, split_heading
+from shellhook.lifecycle.merge.blocks import Block, BlockAction, error_at, strip_blank_lines
+from shellhook.lifecycle.merge.loss_check import LossCheck, heading_trails
+from shellhook.lifecycle.project.markdown import DEEPEST_LEVEL, Heading, Outline, split_heading
 
-# MERGED from lifecycle.conservation: What a delta may not do to a spec: drop an id unasked, overwrite its ow
-
-
-class Ledger:
-    """Sees that an id leaves the spec only on purpose. It may move to another block's section."""
-
-    def __init__(self, outline: Outline) -> None:
-        self._trails, self._ids = _trails(outline.headings), markdown.defined_ids(outline)
-        self._replaced: set[tuple[str, ...]] = set()
-        self._dropped: list[tuple[Block, Counter[str]]] = []
-        self._gained: Counter[str] = Counter()
-        self._named: list[tuple[Block, set[str]]] = []
-
-    def replaces(self, heading: Heading) -> None:
-        trail = self._trails[heading.line]
-        if any(earlier[: len(trail)] == trail for earlier in self._replaced):
-            raise BlockError(tr("this block would undo an earlier one that changes '{title}'", title=heading.title))
-        self._replaced.add(trail)
-
-    def note(self, block: Block, after: Outline) -> None:
-        before, self._trails = self._trails, _trails(after.headings)
-        if block.action != "REMOVED" and (repeated := _repeats(self._trails) - _repeats(before)):
-            title = min(repeated, key=len)[-1]
-            raise BlockError(
-                tr("the spec would have the heading '{title}' twice; give it a MODIFIED block", title=title)
-            )
-        old, new = self._ids, markdown.defined_ids(after)
-        self._ids = new
-        self._gained += new - old
-        if block.action == "MODIFIED" or block.revises:
-            self._dropped.append((block, old - new))
-        elif block.action == "REMOVED-ITEMS":
-            self._named.append((block, markdown.listed_ids(block.body)))
-
-    def settle(self, name: str) -> None:
-        named = {item for _, items in self._named for item in items}
-        for block, dropped in self._dropped:
-            if lost := [item for item in dropped - self._gained if item not in named]:
-                reason = tr(
-                    "the block drops {ids}; keep them, or list them under `## REMOVED-ITEMS — {title}`",
-                    ids=", ".join(lost),
-                    title=block.title,
-                )
-                raise error(name, block.line, reason)
-            self._gained -= dropped
-        kept = self._ids.keys() - {item for _, dropped in self._dropped for item in dropped}
-        for block, items in self._named:
-            if staying := sorted(items & kept):
-                reason = tr("{ids} would stay; leave them out of a MODIFIED block", ids=", ".join(staying))
-                raise error(name, block.line, reason)
+_NUMBERED = re.compile(r"(?P<prefix>(?:EX-)?(?:\d+\.)+)(?P<last>\d{1,6})(?![\w.])", re.ASCII)  # 2.7, or EX-2.1
+_QUOTES = (("「", "」"), ("“", "”"), ('"', '"'))
+_DEFAULT_LEVEL = 2  # of a new section, and of a block's own heading
 
 
-def _trails(headings: list[Heading]) -> dict[int, tuple[str, ...]]:
-    """By line: the titles that lead to each heading, and its own."""
-    found, trail = {}, list[Heading]()
-    for heading in headings:
-        trail = [*(above for above in trail if above.level < heading.level), heading]
-        found[heading.line] = tuple(each.title for each in trail)
-    return found
+class _BlockError(Exception):
+    """Why a block does not apply."""
 
 
-def _repeats(trails: dict[int, tuple[str, ...]]) -> Counter[tuple[str, ...]]:
-    """The headings that stand twice under one parent, which no title could tell apart."""
-    return Counter(trails.values()) - Counter(set(trails.values()))
+class _Position(NamedTuple):
+    """Where an ADDED block goes."""
 
-
-# MERGED from lifecycle.deltas
-
-
-_NUMBERED = re.compile(r"((?:EX-)?(?:\d+\.)+)(\d{1,6})(?![\w.])", re.ASCII)
+    title: str
+    level: int  # 0 if nothing settles it
+    line: int
+    within: range  # the lines of its parent's section, or of the whole spec
 
 
 def apply(blocks: list[Block], spec: str, name: str) -> str:
-    lines = spec.removesuffix("\n").split("\n") if spec else []
-    before = list(lines)
+    """Return the spec after the blocks of the delta `name`. Raise UserError for the first that does not apply."""
+    original = spec.removesuffix("\n").split("\n") if spec else []
+    lines = list(original)
     outline = Outline(lines)
-    ledger = Ledger(outline)
+    check = LossCheck(outline, name)
     for block in blocks:
         try:
-            if block.action == "ADDED":
+            if block.action == BlockAction.ADDED:
                 _add(block, lines, outline)
-            elif block.action == "MODIFIED":
-                start = _find(outline.headings, block.title, block.level)
-                ledger.replaces(start)
-                _modify(block, lines, start, outline.section_end(start))
-            elif block.action == "REMOVED":
-                start = _find(outline.headings, block.title, block.level)
-                _splice(lines, start.line, outline.section_end(start), [])
-            ledger.note(block, outline := Outline(lines))
-        except BlockError as fault:
-            raise error(name, block.line, str(fault)) from None
-    ledger.settle(name)
-    return spec if lines == before else "".join(line + "\n" for line in lines)
+            elif block.action == BlockAction.MODIFIED:
+                heading = _find_heading(outline.headings, block.title, block.level)
+                check.before_replacing(block, heading)
+                _splice(lines, heading.line, outline.section_end(heading), _modified_section(block, lines, heading))
+            elif block.action == BlockAction.REMOVED:
+                heading = _find_heading(outline.headings, block.title, block.level)
+                _splice(lines, heading.line, outline.section_end(heading), [])
+        except _BlockError as error:
+            raise error_at(name, block.line, str(error)) from None
+        outline = Outline(lines)
+        check.after_block(block, outline)
+    check.finish()
+    return spec if lines == original else "".join(line + "\n" for line in lines)
 
 
 def _add(block: Block, lines: list[str], outline: Outline) -> None:
     if outline.unclosed is not None:
-        raise BlockError(tr("the spec has a code fence or comment that is never closed"))
-    title, level, end, within = block.title, block.level, len(lines), range(len(lines))
-    parent, _, child = title.rpartition(" > ")
-    if parent and _matches(outline.headings, parent):
-        start = _find(outline.headings, parent, 0)
-        title, end = split_heading(child)[1], outline.section_end(start)
-        level, within = min(start.level + 1, 6), range(start.line, end)
-    elif neighbour := _numbered_before(outline.headings, title):
-        level, end = level or neighbour[1], outline.section_end(neighbour[0])
-    first = _first_heading(block.body)
-    if first and (_same(first.title, title) or (first.level == 1 and (block.revises or not outline.headings))):
-        section = _shifted(block.body, (level or first.level) - first.level)
-    elif first and any(f"{left}{first.title}{right}" in title for left, right in ("「」", "“”", '""')):
-        raise BlockError(tr("the title only describes where '{title}' goes; write `Parent > Child`", title=first.title))
-    else:
-        # The body's headings were written to stand below the block's own, of level 2.
-        top = min((heading.level for heading in Outline(block.body).headings), default=7)
-        body = _shifted(block.body, level + 1 - top) if 2 < top <= level else block.body
-        section = trimmed([f"{'#' * (level or 2)} {title}", "", *body])
-    if block.revises and (earlier := _earlier_version(outline, within, section)):
+        raise _BlockError(tr("the spec has a code fence or comment that is never closed"))
+    position = _position_for(block, outline, len(lines))
+    section = _added_section(block, position, is_new_spec=not outline.headings)
+    if block.revises and (earlier := _earlier_version(outline, position.within, section)):
         _splice(lines, earlier.start, earlier.stop, section)
-    elif not _holds(lines, outline, within, section):  # an agent that began the merge may have added it
-        _splice(lines, end, end, section)
+    elif not _has_section(lines, outline, position.within, section):  # an agent that began the merge may have added it
+        _splice(lines, position.line, position.line, section)
+
+
+def _position_for(block: Block, outline: Outline, length: int) -> _Position:
+    """Place a new section at the end of its named parent, or else by its number, or else at the end of the spec."""
+    parent_title, _, child = block.title.rpartition(" > ")
+    if parent_title and _matching_headings(outline.headings, parent_title):
+        parent = _find_heading(outline.headings, parent_title, 0)
+        end = outline.section_end(parent)
+        return _Position(split_heading(child)[1], _level_below(parent), end, range(parent.line, end))
+    if neighbour := _numbered_neighbour(outline.headings, block.title):
+        heading, level = neighbour
+        return _Position(block.title, block.level or level, outline.section_end(heading), range(length))
+    return _Position(block.title, block.level, length, range(length))
+
+
+def _numbered_neighbour(headings: list[Heading], title: str) -> tuple[Heading, int] | None:
+    """Return the section at whose end a numbered title goes, and the level that it gets there.
+
+    `2.7 Limits` follows `2.6`, or the nearest number before that. With no such sibling, it ends section `2`.
+    """
+    own = _NUMBERED.match(title)
+    if not own:
+        return None
+    earlier_siblings = {}
+    for heading in headings:
+        other = _NUMBERED.match(heading.title)
+        if other and other["prefix"] == own["prefix"] and int(other["last"]) <= int(own["last"]):
+            earlier_siblings[int(other["last"])] = heading
+    if earlier_siblings:
+        sibling = earlier_siblings[max(earlier_siblings)]
+        return sibling, sibling.level
+    parents = [heading for heading in headings if heading.title.partition(" ")[0].rstrip(".") + "." == own["prefix"]]
+    return (parents[0], _level_below(parents[0])) if len(parents) == 1 else None
+
+
+def _added_section(block: Block, position: _Position, is_new_spec: bool) -> list[str]:
+    """Return the lines of a new section. It gets a heading, unless the block's body starts with its own."""
+    title = position.title
+    level = position.level
+    if first := _opening_heading(block.body):
+        is_whole_document = first.level == 1 and (block.revises or is_new_spec)
+        if is_whole_document or _is_same_title(first.title, title):
+            return _shift_headings(block.body, (level or first.level) - first.level)
+        if any(f"{left}{first.title}{right}" in title for left, right in _QUOTES):
+            raise _BlockError(
+                tr("the title only describes where '{title}' goes; write `Parent > Child`", title=first.title)
+            )
+    # The body's headings were written to stand below the block's own. They must stay below the new section's.
+    body = block.body
+    top_level = min((heading.level for heading in Outline(body).headings), default=0)
+    if _DEFAULT_LEVEL < top_level <= level:
+        body = _shift_headings(body, level + 1 - top_level)
+    return strip_blank_lines([_heading_line(level or _DEFAULT_LEVEL, title), "", *body])
 
 
 def _earlier_version(outline: Outline, within: range, section: list[str]) -> range | None:
-    """The lines of the spec that an earlier merge added for this section, which may be several side by side."""
+    """Return the lines that an earlier merge added for this section, which may be several sections side by side."""
     first, *others = Outline(section).headings
-    titles = {heading.title for heading in others if heading.level <= first.level}
-    found = [
+    sibling_titles = {heading.title for heading in others if heading.level <= first.level}
+    candidates = [
         heading
         for heading in outline.headings
-        if heading.line in within and heading.level == first.level and _same(heading.title, first.title)
+        if heading.line in within and heading.level == first.level and _is_same_title(heading.title, first.title)
     ]
-    if not found:
+    if not candidates:
         return None
-    end = outline.section_end(start := _find(found, first.title, first.level))
+    start = _find_heading(candidates, first.title, first.level)
+    end = outline.section_end(start)
     for heading in outline.headings:
-        if heading.line == end and heading.title in titles:
+        if heading.line == end and heading.title in sibling_titles:
             end = outline.section_end(heading)
     return range(start.line, end)
 
 
-def _holds(lines: list[str], outline: Outline, within: range, section: list[str]) -> bool:
+def _has_section(lines: list[str], outline: Outline, within: range, section: list[str]) -> bool:
+    """Return whether the spec has these lines already, apart from blank ones."""
     wanted = list(filter(str.strip, section))
     starts = (heading.line for heading in outline.headings if heading.line in within)
     return any(
@@ -158,85 +145,98 @@ def _holds(lines: list[str], outline: Outline, within: range, section: list[str]
     )
 
 
-def _numbered_before(headings: list[Heading], title: str) -> tuple[Heading, int] | None:
-    """The section that `2.7 Limits` follows or ends, and its level there: `2.6` or the nearest before, else `2`."""
-    if not (own := _NUMBERED.match(title)):
-        return None
-    numbered = [(match, heading) for heading in headings if (match := _NUMBERED.match(heading.title))]
-    earlier = {int(match[2]): heading for match, heading in numbered if match[1] == own[1]}
-    if numbers := [number for number in earlier if number <= int(own[2])]:
-        return earlier[max(numbers)], earlier[max(numbers)].level
-    parents = [heading for heading in headings if heading.title.partition(" ")[0].rstrip(".") + "." == own[1]]
-    return (parents[0], min(parents[0].level + 1, 6)) if len(parents) == 1 else None
-
-
-def _modify(block: Block, lines: list[str], start: Heading, end: int) -> None:
-    first = _first_heading(block.body)
+def _modified_section(block: Block, lines: list[str], heading: Heading) -> list[str]:
+    """Return the lines that replace a section. It keeps its heading, unless the block's body starts with a new one."""
     if not block.body:
-        raise BlockError(tr("the block is empty; to delete a section, write REMOVED"))
-    if first and (_same(first.title, start.title) or first.level == start.level):
-        section = _shifted(block.body, start.level - first.level)
-    elif first and first.level < start.level:
-        raise BlockError(tr("the body starts with a higher heading than {title}, which it replaces", title=start.title))
-    else:
-        gap = [""] if lines[start.body : start.body + 1] in ([""], []) else []
-        section = [*lines[start.line : start.body], *gap, *block.body]
-    _splice(lines, start.line, end, section)
+        raise _BlockError(tr("the block is empty; to delete a section, write REMOVED"))
+    first = _opening_heading(block.body)
+    if first and (_is_same_title(first.title, heading.title) or first.level == heading.level):
+        return _shift_headings(block.body, heading.level - first.level)
+    if first and first.level < heading.level:
+        raise _BlockError(
+            tr("the body starts with a higher heading than {title}, which it replaces", title=heading.title)
+        )
+    section = lines[heading.line : heading.body]
+    if heading.body == len(lines) or lines[heading.body] == "":
+        section.append("")
+    return section + block.body
 
 
 def _splice(lines: list[str], start: int, end: int, section: list[str]) -> None:
-    """Put a section in place of lines, with a blank line between it and its neighbours."""
-    before = [""] if section and start == end and start and lines[start - 1].strip() else []
-    after = [""] if section and end < len(lines) else []
-    is_last = end == len(lines)
-    lines[start:end] = [*before, *section, *after]
-    while is_last and lines and not lines[-1].strip():
+    """Put a section in place of `lines[start:end]`, with a blank line between it and its neighbours."""
+    is_at_end = end == len(lines)
+    is_inserted_after_text = start == end and start > 0 and lines[start - 1].strip()
+    if section and is_inserted_after_text:
+        section = ["", *section]
+    if section and not is_at_end:
+        section = [*section, ""]
+    lines[start:end] = section
+    while is_at_end and lines and not lines[-1].strip():
         lines.pop()
 
 
-def _find(headings: list[Heading], title: str, level: int) -> Heading:
-    found = _matches(headings, title)
+def _find_heading(headings: list[Heading], title: str, level: int) -> Heading:
+    """Return the one heading that a block's title names. Of several, those of the given level are preferred."""
+    found = _matching_headings(headings, title)
     found = [heading for heading in found if heading.level == level] or found
     if len(found) > 1:
-        places = ", ".join(str(heading.line + 1) for heading in found[:10])
-        raise BlockError(
-            tr("'{title}' names the headings on lines {lines}; write `Parent > Child`", title=title, lines=places)
+        numbers = ", ".join(str(heading.line + 1) for heading in found[:10])
+        raise _BlockError(
+            tr("'{title}' names the headings on lines {lines}; write `Parent > Child`", title=title, lines=numbers)
         )
     if found:
         return found[0]
     if close := difflib.get_close_matches(title[:200], [heading.title for heading in headings], n=1):
-        raise BlockError(tr("the spec has no heading '{title}'; did you mean '{close}'?", title=title, close=close[0]))
-    raise BlockError(tr("the spec has no heading '{title}'", title=title))
+        raise _BlockError(tr("the spec has no heading '{title}'; did you mean '{close}'?", title=title, close=close[0]))
+    raise _BlockError(tr("the spec has no heading '{title}'", title=title))
 
 
-def _matches(headings: list[Heading], title: str) -> list[Heading]:
-    """A title as it stands, else as `Parent > Child`; in its own letter case, else in any."""
-    readings = ([title], [split_heading(part.strip())[1] for part in title.split(" > " if " > " in title else ">")])
+def _matching_headings(headings: list[Heading], title: str) -> list[Heading]:
+    """Match a title as it stands, or else as `Parent > Child`. Letter case counts, unless nothing matches that way."""
+    separator = " > " if " > " in title else ">"
+    as_path = [split_heading(part.strip())[1] for part in title.split(separator)]
+    trails = heading_trails(headings)
     for fold in (str, str.casefold):
-        for *parents, child in readings:
-            found, trail = [], list[Heading]()
-            for heading in headings:
-                trail = [above for above in trail if above.level < heading.level]
-                ancestors = (fold(above.title) for above in trail)
-                if fold(heading.title) == fold(child) and all(fold(parent) in ancestors for parent in parents):
-                    found.append(heading)
-                trail.append(heading)
+        for path in ([title], as_path):
+            *parents, child = path
+            found = [
+                heading
+                for heading in headings
+                if fold(heading.title) == fold(child)
+                and _is_subsequence(list(map(fold, parents)), list(map(fold, trails[heading][:-1])))
+            ]
             if found:
                 return found
     return []
 
 
-def _first_heading(body: list[str]) -> Heading | None:
-    return next((heading for heading in Outline(body).headings[:1] if heading.line == 0), None)
+def _is_subsequence(wanted: list[str], titles: list[str]) -> bool:
+    remaining = iter(titles)
+    return all(title in remaining for title in wanted)
 
 
-def _shifted(body: list[str], by: int) -> list[str]:
-    """With every heading `by` levels deeper, so that the section keeps its place in the spec."""
+def _opening_heading(body: list[str]) -> Heading | None:
+    headings = Outline(body).headings
+    return headings[0] if headings and headings[0].line == 0 else None
+
+
+def _shift_headings(body: list[str], by: int) -> list[str]:
+    """Make every heading `by` levels deeper, so that the section keeps its place in the spec."""
     shifted = list(body)
-    for heading in reversed(Outline(body).headings if by else []):
-        shifted[heading.line : heading.body] = [f"{'#' * max(1, min(heading.level + by, 6))} {heading.title}"]
+    if by:
+        for heading in reversed(Outline(body).headings):
+            level = max(1, min(heading.level + by, DEEPEST_LEVEL))
+            shifted[heading.line : heading.body] = [_heading_line(level, heading.title)]
     return shifted
 
 
-def _same(one: str, other: str) -> bool:
+def _heading_line(level: int, title: str) -> str:
+    return f"{'#' * level} {title}"
+
+
+def _level_below(parent: Heading) -> int:
+    return min(parent.level + 1, DEEPEST_LEVEL)
+
+
+def _is_same_title(one: str, other: str) -> bool:
     return one.casefold() == other.casefold()

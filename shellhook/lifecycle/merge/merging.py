@@ -1,4 +1,4 @@
-"""Stages every delta of a change onto the specs. Fragments, which take judgement, are left to an agent."""
+"""Stages every delta of a change onto the specs. Fragments take judgement, so they are left to an agent."""
 
 import os
 import string
@@ -8,110 +8,127 @@ from shellhook.core import files, installation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle.merge import blocks, deltas, merged_deltas, whole_files
-from shellhook.lifecycle.project import baseline, controls, layout
-from shellhook.lifecycle.project.text_files import SavedText, SpecEdit
+from shellhook.lifecycle.merge import baseline, blocks, deltas, merged_deltas, whole_files
+from shellhook.lifecycle.merge.baseline import SpecEdit
+from shellhook.lifecycle.merge.blocks import BlockAction
+from shellhook.lifecycle.merge.merged_deltas import MergedDelta
+from shellhook.lifecycle.merge.whole_files import Delta
+from shellhook.lifecycle.project import controls, layout
+from shellhook.lifecycle.project.layout import Project
+from shellhook.lifecycle.project.text_files import SavedText
 from shellhook.lifecycle.project.transaction import Transaction
 
 
-@dataclass(frozen=True)
-class Merge:
+@dataclass
+class MergeResult:
     edits: list[SpecEdit] = field(default_factory=list)
-    fragments: dict[str, str] = field(default_factory=dict)  # delta -> spec, both from the root
-    unmerged: list[str] = field(default_factory=list)  # reference material
-    strays: list[str] = field(default_factory=list)  # specs that the agent changed with no fragment to ask for it
-    still_merged: list[str] = field(default_factory=list)  # blocks and deltas that an amendment has taken away
+    fragments: dict[str, str] = field(default_factory=dict)  # each delta that is left to the agent, and its spec
+    reference_files: list[str] = field(default_factory=list)  # these are never merged
+    withdrawn: list[str] = field(default_factory=list)  # deltas and blocks that were merged earlier, and are now gone
+    unrequested: list[str] = field(default_factory=list)  # specs that the agent changed, though they had no fragment
 
 
-def stage(tx: Transaction, project: layout.Project) -> Merge:
-    """Raises one error that names the fault of each bad delta."""
-    merge, faults, targets = Merge(), [], layout.delta_targets(project)
-    applied = merged_deltas.read(project) or {}
-    merge.still_merged.extend(f"deltas/{name}" for name in applied if name not in targets)
-    for name in layout.delta_files(project):
-        shown = f"deltas/{name}"
-        if name not in targets:
-            merge.unmerged.append(shown)
-            continue
+def stage(tx: Transaction, project: Project) -> MergeResult:
+    """Apply all the deltas. If any does not apply, raise one UserError that names the problem of each."""
+    targets = layout.delta_targets(project)
+    merged_before = merged_deltas.read(project) or {}
+    result = MergeResult(
+        reference_files=[f"deltas/{name}" for name in layout.delta_files(project) if name not in targets],
+        withdrawn=[f"deltas/{name}" for name in merged_before if name not in targets],
+    )
+    problems = []
+    for name, target in targets.items():
         try:
-            target = targets[name]
-            _require_plain(project, shown, target)
-            before, delta = tx.read(target), tx.read(f"{project.folder}/{shown}") or b""
-            earlier = applied.get(name)
-            if earlier and earlier.digest == baseline.digest(delta):
-                continue
-            if layout.is_markdown(name):
-                after: bytes | None = _merged(delta, shown, target, before, earlier, merge)
-            else:
-                after = whole_files.content(delta, shown, target, before, is_amended=earlier is not None)
+            delta = _read_delta(tx, project, f"deltas/{name}", target)
+            _stage_delta(tx, project, delta, merged_before.get(name), result)
         except UserError as error:
-            faults.append(str(error))
-            continue
-        if after is None:
-            merge.fragments[f"{project.folder}/{shown}"] = target
-        elif after != (before or b""):
-            tx.write(target, after)
-            merge.edits.append(SpecEdit(target, before, after))
-    if faults:
-        raise UserError("\n  ".join([tr("the deltas do not apply, so nothing was changed:"), *faults]))
-    return merge
+            problems.append(str(error))
+    if problems:
+        raise UserError("\n  ".join([tr("the deltas do not apply, so nothing was changed:"), *problems]))
+    return result
 
 
-def prompt(project: layout.Project, merge: Merge) -> str:
-    """`MERGE_PROMPT.md`, which tells the agent what is left."""
-    template = files.read_text(f"{installation.CONFIG}/templates/{project.locale}/MERGE_PROMPT.md")
-    rows = "\n".join(f"| `{delta}` | `{target}` |" for delta, target in merge.fragments.items())
+def prompt_for_agent(project: Project, result: MergeResult) -> str:
+    """Return the text of `MERGE_PROMPT.md`, which tells the agent which fragments to work in."""
+    template = files.read_text(f"{installation.CONFIG}/templates/{project.locale}/{layout.PROMPT}")
+    rows = "\n".join(f"| `{delta}` | `{target}` |" for delta, target in result.fragments.items())
     return string.Template(template).substitute(slug=project.change, rows=rows)
 
 
-def by_agent(tx: Transaction, project: layout.Project) -> Merge:
-    """What the agent has made of the fragments that it was left. Raises if that is not a finished merge."""
-    drift, handed, faults = baseline.drift(project), baseline.fragments(project), []
-    for target in handed:
+def check_agents_work(tx: Transaction, project: Project) -> MergeResult:
+    """Return what the agent has made of the fragments. Raise UserError if it has not merged them all properly."""
+    changes = baseline.spec_changes(project)
+    targets = baseline.fragment_targets(project)
+    problems = []
+    for target in targets:
         try:
-            if target not in drift.names:
+            if target not in changes.names:
                 raise UserError(tr("{path} has not changed yet", path=target))
             if (content := tx.read(target)) is not None:
-                whole_files.require_merged(content, target)
+                whole_files.require_clean_merge(content, target)
         except UserError as error:
-            faults.append(str(error))
-    if faults:
+            problems.append(str(error))
+    if problems:
         heading = tr(
             "the fragments are not merged; have the agent follow {file}:", file=f"{project.folder}/{layout.PROMPT}"
         )
-        raise UserError("\n  ".join([heading, *faults]))
-    edits = [*drift.edits, *(SpecEdit(name, None, tx.read(name)) for name in drift.unshown)]
-    return Merge(edits, strays=[name for name in drift.names if name not in handed])
+        raise UserError("\n  ".join([heading, *problems]))
+    edits = changes.edits + [SpecEdit(name, None, tx.read(name)) for name in changes.without_copy]
+    return MergeResult(edits, unrequested=[name for name in changes.names if name not in targets])
 
 
-def _require_plain(project: layout.Project, shown: str, target: str) -> None:
-    source = os.path.join(os.path.realpath(project.path(project.folder)), shown)
+def _read_delta(tx: Transaction, project: Project, name: str, target: str) -> Delta:
+    """Read a delta and its spec. Both must be ordinary files in their proper places."""
+    source = os.path.join(os.path.realpath(project.path(project.folder)), name)
     if os.path.realpath(source) != source or not os.path.isfile(source):
-        raise UserError(tr("{file} is a link or a special file", file=shown))
-    if shown.count("/") < 2:
-        raise UserError(tr("{file} has no category; move it into a folder such as deltas/prd/", file=shown))
-    top = layout.RESOURCES if is_within(target, layout.RESOURCES) else target.partition("/")[0]
-    if not is_within(os.path.realpath(project.path(target)), os.path.realpath(project.path(top))):
+        raise UserError(tr("{file} is a link or a special file", file=name))
+    if os.path.dirname(name) == "deltas":
+        raise UserError(tr("{file} has no category; move it into a folder such as deltas/prd/", file=name))
+    specs = layout.RESOURCES if is_within(target, layout.RESOURCES) else target.partition("/")[0]
+    real_target = os.path.realpath(project.path(target))
+    if not is_within(real_target, os.path.realpath(project.path(specs))):
         raise UserError(tr("{file} is a link that leads out of the specs", file=target))
-    if controls.is_control(os.path.relpath(os.path.realpath(project.path(target)), project.root)):
-        raise UserError(tr("{file} would change one of the gate's own controls", file=shown))
+    if controls.is_control(os.path.relpath(real_target, project.root)):
+        raise UserError(tr("{file} would change one of the gate's own controls", file=name))
+    return Delta(name, tx.read(f"{project.folder}/{name}") or b"", target, tx.read(target))
 
 
-def _merged(
-    delta: bytes, shown: str, target: str, before: bytes | None, earlier: merged_deltas.Applied | None, merge: Merge
-) -> bytes:
-    text = SavedText(delta, shown).text
-    parsed = blocks.parse(text, shown)
+def _stage_delta(
+    tx: Transaction, project: Project, delta: Delta, earlier: MergedDelta | None, result: MergeResult
+) -> None:
+    """Apply one delta, and note in `result` what came of it. `earlier` is the same delta at the last merge."""
+    if earlier and earlier.digest == baseline.digest(delta.content):
+        return
+    if layout.is_markdown(delta.name):
+        after = _merge_markdown(delta, earlier, result)
+    elif whole_files.is_fragment(delta):
+        result.fragments[f"{project.folder}/{delta.name}"] = delta.target
+        return
+    else:
+        after = whole_files.new_content(delta, is_amended=earlier is not None)
+    if after != (delta.before or b""):
+        tx.write(delta.target, after)
+        result.edits.append(SpecEdit(delta.target, delta.before, after))
+
+
+def _merge_markdown(delta: Delta, earlier: MergedDelta | None, result: MergeResult) -> bytes:
+    text = SavedText(delta.content, delta.name).text
+    parsed = blocks.parse(text, delta.name)
     if not parsed:
-        is_as_merged = earlier is not None and earlier.digest == baseline.digest(before or b"")
-        if (before in (None, delta) or is_as_merged) and text.strip():
-            return delta  # a whole new document, by which nothing can be lost
-        raise UserError(tr("{file} has no `## ADDED —`, `## MODIFIED —` or `## REMOVED —` block", file=shown))
-    if before is None and parsed[0].action in ("MODIFIED", "REMOVED"):
-        raise UserError(tr("{file} changes a section of {target}, which does not exist", file=shown, target=target))
+        # It is a whole document. That may only replace what it wrote itself, so that nothing can be lost.
+        is_as_merged = earlier is not None and earlier.digest == baseline.digest(delta.before or b"")
+        if text.strip() and (delta.before in (None, delta.content) or is_as_merged):
+            return delta.content
+        raise UserError(tr("{file} has no `## ADDED —`, `## MODIFIED —` or `## REMOVED —` block", file=delta.name))
+    if delta.before is None and parsed[0].action in (BlockAction.MODIFIED, BlockAction.REMOVED):
+        raise UserError(
+            tr("{file} changes a section of {target}, which does not exist", file=delta.name, target=delta.target)
+        )
     if earlier:
-        merge.still_merged.extend(f"{shown}: {title}" for title in earlier.missing_from(parsed))
-        parsed = earlier.new_among(parsed)
-    spec = SavedText(before, target)
-    merged = deltas.apply(parsed, spec.text, shown)
-    return (before or b"") if merged == spec.text else spec.encode(merged)
+        result.withdrawn += [f"{delta.name}: {title}" for title in earlier.titles_missing_from(parsed)]
+        parsed = earlier.blocks_to_apply(parsed)
+    spec = SavedText(delta.before, delta.target)
+    merged = deltas.apply(parsed, spec.text, delta.name)
+    if merged == spec.text:
+        return delta.before or b""
+    return spec.encode(merged)

@@ -1,1 +1,1 @@
-"""A lifecycle project on disk: its files, its state, and changing them all together or not at all."""
+"""Reads a lifecycle project from disk: its modules, its active change, its step, and what that step allows."""

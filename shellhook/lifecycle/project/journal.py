@@ -1,7 +1,7 @@
-"""The record that lets a transaction be undone, by the process that began it or by the next one after a kill.
+"""Applies a transaction's steps under a journal, so that they can be undone, even by the next process after a kill.
 
-The work folder holds `N.new` and `N.old` for the Nth entry. While `journal.json` is in it, the transaction has not
-happened.
+The work folder holds the new and the old content of step N as `N.new` and `N.old`. While `journal.json` is in that
+folder, the transaction has not happened.
 """
 
 import contextlib
@@ -10,32 +10,39 @@ import hashlib
 import json
 import os
 import shutil
-from dataclasses import asdict, dataclass
+from enum import StrEnum
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle.project.layout import JOURNAL, WORK_FOLDER
 from shellhook.system import spellings
 
-FORMAT_VERSION = 1
-_ACTIONS = ("folder", "create", "replace", "remove", "move")
+_FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True)
-class JournalStep:
-    action: str
-    path: str  # from the root
-    digest: str = ""  # create, replace: of the new content
-    destination: str = ""  # move
+class Operation(StrEnum):
+    FOLDER = "folder"  # make one
+    CREATE = "create"
+    REPLACE = "replace"
+    REMOVE = "remove"
+    MOVE = "move"
+
+
+class JournalStep(NamedTuple):
+    action: Operation
+    path: str  # relative to the root
+    digest: str = ""  # of the new content, for CREATE and REPLACE
+    destination: str = ""  # for MOVE
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def staged(root: Path, number: int, age: str) -> Path:
-    return root / WORK_FOLDER / f"{number}.{age}"
+def staged_path(root: Path, number: int, version: Literal["old", "new"]) -> Path:
+    return root / WORK_FOLDER / f"{number}.{version}"
 
 
 def write_checked(path: Path, content: bytes, mode: int | None = None) -> None:
@@ -50,16 +57,17 @@ def write_checked(path: Path, content: bytes, mode: int | None = None) -> None:
         raise OSError(errno.EIO, "it did not read back as it was written", str(path))
 
 
-def run(root: Path, entries: list[JournalStep]) -> None:
-    """Apply staged entries in order. They count from the moment that the journal is removed."""
+def run(root: Path, steps: list[JournalStep]) -> None:
+    """Apply steps whose contents are staged, in order. They count from the moment that the journal is removed."""
+    record = {"version": _FORMAT_VERSION, "entries": [step._asdict() for step in steps]}
     draft = root / f"{JOURNAL}.draft"
-    write_checked(draft, json.dumps({"version": FORMAT_VERSION, "entries": list(map(asdict, entries))}).encode())
+    write_checked(draft, json.dumps(record).encode())
     draft.replace(root / JOURNAL)
-    _sync(root / WORK_FOLDER)
-    for number, entry in enumerate(entries):
-        _apply(root, number, entry)
-    for folder in {(root / name).parent for entry in entries for name in (entry.path, entry.destination) if name}:
-        _sync(folder)
+    _sync_folder(root / WORK_FOLDER)
+    for number, step in enumerate(steps):
+        _apply(root, number, step)
+    for folder in {(root / name).parent for step in steps for name in (step.path, step.destination) if name}:
+        _sync_folder(folder)
     (root / JOURNAL).unlink()
     shutil.rmtree(root / WORK_FOLDER, ignore_errors=True)
 
@@ -70,37 +78,38 @@ def recover(root: Path) -> None:
     if work.is_symlink() or work.is_file():
         raise UserError(tr("{path} is in the way; remove it", path=work))
     if (root / JOURNAL).exists():
-        for number, entry in reversed(list(enumerate(_read(root)))):
-            _undo(root, number, entry)
+        for number, step in reversed(list(enumerate(_read(root)))):
+            _undo(root, number, step)
         (root / JOURNAL).unlink()
     if work.exists():
         shutil.rmtree(work)
 
 
-def _apply(root: Path, number: int, entry: JournalStep) -> None:
-    path = root / entry.path
-    if entry.action == "folder":
+def _apply(root: Path, number: int, step: JournalStep) -> None:
+    path = root / step.path
+    if step.action == Operation.FOLDER:
         path.mkdir()
-    elif entry.action == "remove":
-        path.replace(staged(root, number, "old"))
-    elif entry.action == "move":
-        path.rename(root / entry.destination)
+    elif step.action == Operation.REMOVE:
+        path.replace(staged_path(root, number, "old"))
+    elif step.action == Operation.MOVE:
+        path.rename(root / step.destination)
     else:
-        staged(root, number, "new").replace(path)
+        staged_path(root, number, "new").replace(path)
 
 
-def _undo(root: Path, number: int, entry: JournalStep) -> None:
-    path, old = root / entry.path, staged(root, number, "old")
-    if entry.action == "folder":
+def _undo(root: Path, number: int, step: JournalStep) -> None:
+    """Take a step back, if it was applied. A file that somebody has edited since then is left as it is."""
+    path = root / step.path
+    old = staged_path(root, number, "old")
+    if step.action == Operation.FOLDER:
         if path.is_dir() and not any(path.iterdir()):
             path.rmdir()
-    elif entry.action in ("remove", "move"):
-        kept = old if entry.action == "remove" else root / entry.destination
-        if os.path.lexists(kept) and not os.path.lexists(path):
-            kept.rename(path)
-    # A file that somebody has edited since the kill is theirs, and stays.
-    elif path.is_file() and digest(path.read_bytes()) == entry.digest:
-        if entry.action == "create":
+    elif step.action in (Operation.REMOVE, Operation.MOVE):
+        moved_to = old if step.action == Operation.REMOVE else root / step.destination
+        if os.path.lexists(moved_to) and not os.path.lexists(path):
+            moved_to.rename(path)
+    elif path.is_file() and digest(path.read_bytes()) == step.digest:
+        if step.action == Operation.CREATE:
             path.unlink()
         elif old.exists():
             old.replace(path)
@@ -108,26 +117,21 @@ def _undo(root: Path, number: int, entry: JournalStep) -> None:
 
 def _read(root: Path) -> list[JournalStep]:
     path = root / JOURNAL
-    damaged = UserError(
-        tr("{path} is damaged; look over the project, then remove {folder}", path=path, folder=WORK_FOLDER)
-    )
     try:
         record = json.loads(path.read_bytes())
-        if record["version"] != FORMAT_VERSION:
+        if record["version"] != _FORMAT_VERSION:
             raise UserError(tr("{path} was written by another version of shellhook; upgrade shellhook", path=path))
-        entries = [JournalStep(**entry) for entry in record["entries"]]
-        # A journal can arrive with a clone, so it is trusted no further than the project's own files.
-        if not all(
-            entry.action in _ACTIONS and _is_inside(root, entry.path) and _is_inside(root, entry.destination or "-")
-            for entry in entries
-        ):
-            raise damaged
+        steps = [JournalStep(**entry | {"action": Operation(entry["action"])}) for entry in record["entries"]]
+        # A journal can arrive with a clone, so it may touch nothing but the project's own files.
+        names = [step.path for step in steps] + [step.destination for step in steps if step.destination]
+        if all(_is_project_file(root, name) for name in names):
+            return steps
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise damaged from None
-    return entries
+        pass
+    raise UserError(tr("{path} is damaged; look over the project, then remove {folder}", path=path, folder=WORK_FOLDER))
 
 
-def _is_inside(root: Path, name: str) -> bool:
+def _is_project_file(root: Path, name: str) -> bool:
     path = root / name
     folder = Path(spellings.real_path(path.parent))
     if path.name == ".." or not folder.is_relative_to(root):
@@ -135,8 +139,8 @@ def _is_inside(root: Path, name: str) -> bool:
     return ".git" not in (part.lower() for part in (folder / path.name).relative_to(root).parts)
 
 
-def _sync(folder: Path) -> None:
-    with contextlib.suppress(OSError):  # not every volume can
+def _sync_folder(folder: Path) -> None:
+    with contextlib.suppress(OSError):  # not every volume can sync a folder
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)

@@ -1,131 +1,146 @@
-"""The stable ids in a spec, which other files refer to: test cases, scenarios, decisions and section numbers."""
+"""Reads as much of Markdown as proposals, tasks and specs need: headings, checkboxes and table rows."""
 
-from __future__ import annotations
+from typing import NamedTuple
 
-import re
-from collections import Counter
-
-# MERGED from lifecycle.markdown: As much of Markdown as proposals, tasks and specs need: which lines are pro
-
-
+DECORATION = " \t*`_["  # what may stand around an id, as in `**UT-S01-01**`
+DEEPEST_LEVEL = 6
+_COMMENT_END = "-->"
+_HEADING_MARKS = ("#", " #", "  #", "   #", "==", "--")  # a heading, or the line under one, starts so
 _NOT_A_TITLE = ("-", "*", "+", ">", "|", "<", "#", "=", " ", "\t")
 
 
-class Heading:
-    __slots__ = ("body", "level", "line", "title")
+class Heading(NamedTuple):
+    line: int  # counted from 0
+    body: int  # the first line after the heading
+    level: int
+    title: str
 
-    def __init__(self, line: int, body: int, level: int, title: str) -> None:
-        self.line = line  # counted from 0
-        self.body = body  # the first line after it
-        self.level = level
-        self.title = title
+    @property
+    def bare_title(self) -> str:
+        """The title in lower case and without its number: `3. Scope:` is `scope`."""
+        return self.title.lower().strip("0123456789.、:： ")
+
+
+class Checkbox(NamedTuple):
+    is_ticked: bool
+    text: str
 
 
 class Outline:
+    """A document's headings, and its prose: the lines outside front matter, code fences and comments.
+
+    A merge makes a new outline after each block of a delta. So the few lines that can start a fence or a heading are
+    picked out first, and only those are looked at closely.
+    """
+
     def __init__(self, lines: list[str]) -> None:
-        self.prose: dict[int, str] = {}  # the lines outside front matter, code fences and comments
-        self.unclosed: int | None = None  # where a fence or a comment starts that never ends
         self._length = len(lines)
-        self._find_prose(lines)
-        self.headings = [heading for number in self.prose if (heading := self._heading_at(number))]
+        self.prose = dict(enumerate(map(str.rstrip, lines)))  # by line number
+        self.unclosed: int | None = None  # where a fence or a comment starts that never ends
+        self._drop_code_and_comments(lines)
+        candidates = [number for number, line in self.prose.items() if line.startswith(_HEADING_MARKS)]
+        self.headings = [heading for number in candidates if (heading := self._heading_ending_at(number))]
 
     def section_end(self, start: Heading) -> int:
-        """The first line after a heading's section, subsections and all."""
+        """Return the first line after a heading's section, which includes its subsections."""
         later = (other.line for other in self.headings if other.line > start.line and other.level <= start.level)
         return next(later, self._length)
 
-    def _find_prose(self, lines: list[str]) -> None:
-        closer = ""
-        for number in range(_after_front_matter(lines), len(lines)):
-            line = lines[number].strip()
-            if closer:
-                if "-->" in line if closer == "-->" else line.startswith(closer) and not line.strip(closer[0]):
-                    closer, self.unclosed = "", None
-            elif line.startswith("<!--"):
-                closer, self.unclosed = ("", None) if "-->" in line else ("-->", number)
-            elif closer := _fence(line):
-                self.unclosed = number
-            else:
-                self.prose[number] = lines[number].rstrip()
+    def _drop_code_and_comments(self, lines: list[str]) -> None:
+        self._drop(0, _front_matter_length(lines))
+        candidates = [
+            (number, line.strip())
+            for number, line in self.prose.items()
+            if "```" in line or "~~~" in line or "<!--" in line or _COMMENT_END in line
+        ]
+        closer = ""  # the marks that end the open fence or comment
+        start = 0
+        for number, line in candidates:
+            if not closer:
+                start = number
+                closer = _COMMENT_END if line.startswith("<!--") else _opening_fence(line)
+                if closer != _COMMENT_END:
+                    continue  # only a comment can end on the line where it starts
+            if _closes(line, closer):
+                self._drop(start, number + 1)
+                closer = ""
+        if closer:
+            self._drop(start, len(lines))
+            self.unclosed = start
 
-    def _heading_at(self, number: int) -> Heading | None:
+    def _drop(self, start: int, stop: int) -> None:
+        for number in range(start, stop):
+            del self.prose[number]
+
+    def _heading_ending_at(self, number: int) -> Heading | None:
         line = self.prose[number]
         level, title = split_heading(line)
         if level:
             return Heading(number, number + 1, level, title)
-        rule = self.prose.get(number + 1, "")
-        is_underlined = len(rule) > 1 and rule[0] in "=-" and not rule.strip(rule[0])
-        if is_underlined and line and not line.startswith(_NOT_A_TITLE) and not self.prose.get(number - 1):
-            return Heading(number, number + 2, 1 if rule[0] == "=" else 2, " ".join(line.split()))
+        is_underline = set(line) in ({"="}, {"-"})
+        above = self.prose.get(number - 1, "")
+        if is_underline and above and not above.startswith(_NOT_A_TITLE) and not self.prose.get(number - 2):
+            return Heading(number - 1, number + 1, 1 if line.startswith("=") else 2, " ".join(above.split()))
         return None
 
 
 def split_heading(line: str) -> tuple[int, str]:
-    """`## Login` is (2, `Login`). The level of any other line is 0."""
+    """Return a line's heading level and title: `## Login` gives (2, "Login"). Any other line has level 0."""
     if "#" not in line[:4]:
         return 0, line
     text = line.lstrip(" ")
     rest = text.lstrip("#")
     level = len(text) - len(rest)
-    if not 1 <= level <= 6 or rest[:1].strip():
+    if not 1 <= level <= DEEPEST_LEVEL or (rest and not rest[0].isspace()):
         return 0, line
     words = rest.split()
-    return level, " ".join(words[:-1] if words and not words[-1].strip("#") else words)
+    if words and not words[-1].strip("#"):  # as in `## Login ##`
+        words.pop()
+    return level, " ".join(words)
 
 
-def checkbox(line: str) -> tuple[bool, str] | None:
-    """Whether a list item is ticked, and its text."""
-    bullet, opened, rest = line.partition("[")
-    mark, closed, text = rest.partition("]")
-    bullet, mark = bullet.strip(), mark.strip()
-    is_item = bullet in ("-", "*", "+") or (bullet[:-1].isdecimal() and bullet[-1] in ".)")
-    if not (is_item and opened and closed) or len(mark) > 1 or (mark and text.startswith("(")):
+def checkbox(line: str) -> Checkbox | None:
+    """Read a list item such as `- [x] Write login`. Return None for any other line."""
+    bullet, opening, rest = line.partition("[")
+    mark, closing, text = rest.partition("]")
+    bullet = bullet.strip()
+    mark = mark.strip()
+    is_item = bullet in ("-", "*", "+") or (bullet[:-1].isdecimal() and bullet.endswith((".", ")")))
+    is_link = bool(mark) and text.startswith("(")
+    if not (is_item and opening and closing) or len(mark) > 1 or is_link:
         return None
-    return mark in ("x", "X"), text.strip()
+    return Checkbox(mark in ("x", "X"), text.strip())
 
 
-def _fence(line: str) -> str:
-    """The marks that open a code fence on this line, which may be a list item."""
+def first_cell(line: str) -> str:
+    """Return the first cell of a table row without its emphasis, or "" if the line is no table row."""
+    if "|" not in line:
+        return ""
+    return line.strip().removeprefix("|").partition("|")[0].strip(DECORATION)
+
+
+def is_placeholder(text: str) -> bool:
+    """Return whether the whole text is in one pair of square brackets, which a link or `[api] add [id]` is not."""
+    return text.startswith("[") and text.find("]") == len(text) - 1
+
+
+def _opening_fence(line: str) -> str:
+    """Return the marks that open a code fence on this line, which may be a list item. Return "" if there are none."""
     line = line.lstrip("-*+0123456789. ")
     if not line.startswith(("```", "~~~")):
         return ""
     info = line.lstrip(line[0])
-    return "" if line[0] == "`" and "`" in info else line[: len(line) - len(info)]
+    is_inline_code = line.startswith("`") and "`" in info
+    return "" if is_inline_code else line.removesuffix(info)
 
 
-def _after_front_matter(lines: list[str]) -> int:
+def _closes(line: str, closer: str) -> bool:
+    if closer == _COMMENT_END:
+        return closer in line
+    return line.startswith(closer) and not line.strip(closer[0])
+
+
+def _front_matter_length(lines: list[str]) -> int:
     if len(lines) < 3 or lines[0].rstrip() != "---" or ":" not in lines[1] or lines[1].startswith("#"):
         return 0
     return next((number + 1 for number in range(1, len(lines)) if lines[number].rstrip() == "---"), 0)
-
-
-# MERGED from lifecycle.ids
-
-
-_ID = re.compile(r"(?:(?:UT|ST|SMOKE|EX)(?:[-.]\w+)+|S\d+-AC-\d+|[SD]\d+)(?![\w-])", re.ASCII)
-_NUMBER = re.compile(r"\d+(?:\.\d+)+[A-Za-z]?(?![\w-])", re.ASCII)
-_DECORATION = " \t*`_["
-
-
-def defined_ids(outline: Outline) -> Counter[str]:
-    """Those that start a heading or a table row. A mention in prose defines nothing."""
-    found = [_leading(heading.title) for heading in outline.headings]
-    found += [match[0] for line in outline.prose.values() if (match := _ID.match(first_cell(line)))]
-    return Counter(filter(None, found))
-
-
-def listed_ids(lines: list[str]) -> set[str]:
-    """Those that a list names, each item up to its reason: `- UT-S01-02, UT-S01-03 — no longer offered`."""
-    heads = (re.split(r" [—–-]+ |—|[:：(（]", line.strip().lstrip("-*+| "))[0] for line in lines)
-    return {found for head in heads for word in re.split(r"[\s,，、|]+", head) if (found := _leading(word))}
-
-
-def first_cell(line: str) -> str:
-    """Empty if the line is no table row."""
-    return line.strip().removeprefix("|").partition("|")[0].strip(_DECORATION) if "|" in line else ""
-
-
-def _leading(text: str) -> str:
-    text = text.strip(_DECORATION)
-    match = _ID.match(text) or _NUMBER.match(text)
-    return match[0] if match else ""

@@ -1,96 +1,108 @@
-"""The phases that take a module from an idea to its launch. They guide; none of them gates a write."""
-
-from __future__ import annotations
+"""The phases that take a module from an idea to its launch. They only guide: none of them limits what is written."""
 
 import os
+import re
+from enum import StrEnum
+from typing import NamedTuple
 
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.lifecycle.project import layout
+from shellhook.lifecycle.project.layout import Module, Project
 
 _PLAN = "prd/3-technical-plan/"
-# id -> its place under the resources, the name of a file there, the skill, and the person's command that ends it.
+# name: (its place under the resources, the file to suggest there, the agent's skill)
 _PHASES = {
-    "requirements": ("prd/1-product-requirements/", "01-requirements.md", "writing-requirements", ""),
+    "requirements": ("prd/1-product-requirements/", "{module}-01-requirements.md", "writing-requirements"),
     "product-design": (
         "prd/2-product-design/",
         "1-feature-specs/{module}-01-feature-specs.md",
         "designing-the-product",
-        "",
     ),
-    "architecture": (_PLAN + "1-architecture/", "01-architecture-overview.md", "designing-the-architecture", ""),
-    "scenarios": (_PLAN + "2-scenario-implementation/", "{scenario}-NAME.md", "modelling-scenarios", ""),
-    "api": ("api/", "api.yaml", "designing-api-and-database", ""),
-    "database": ("database/", "schema.sql", "designing-api-and-database", ""),
-    "deployment-plan": (_PLAN + "3-deployment/", "01-deployment-plan.md", "deploying", ""),
-    "test-cases": ("test/", "{scenario}-test-cases.md", "writing-test-cases", ""),
-    "orchestration-tests": ("scenario/", "{scenario}-NAME.json", "writing-test-cases", ""),
-    "code": ("implementation/", "implementation-manifest.md", "implementing", ""),
-    "acceptance": ("verify/acceptance-report.md", "", "implementing", "verify"),
-    "deployment": ("verify/deployment-report.md", "", "deploying", "deploy-done"),
-    "smoke": ("verify/smoke-report.md", "", "deploying", "smoke"),
+    "architecture": (_PLAN + "1-architecture/", "{module}-01-architecture-overview.md", "designing-the-architecture"),
+    "scenarios": (_PLAN + "2-scenario-implementation/", "{module}-{scenario}-NAME.md", "modelling-scenarios"),
+    "api": ("api/", "{module}-api.yaml", "designing-api-and-database"),
+    "database": ("database/", "{module}-schema.sql", "designing-api-and-database"),
+    "deployment-plan": (_PLAN + "3-deployment/", "{module}-01-deployment-plan.md", "deploying"),
+    "test-cases": ("test/", "{module}-{scenario}-test-cases.md", "writing-test-cases"),
+    "orchestration-tests": ("scenario/", "{module}-{scenario}-NAME.json", "writing-test-cases"),
+    "code": ("implementation/", "{module}-implementation-manifest.md", "implementing"),
+    "acceptance": ("verify/acceptance-report.md", "", "implementing"),
+    "deployment": ("verify/deployment-report.md", "", "deploying"),
+    "smoke": ("verify/smoke-report.md", "", "deploying"),
 }
-_SKIPS = {"api": "api", "database": "database", "scenario": "orchestration-tests"}  # as `skip_phases` spells them
-_BEFORE_ADOPTION = ("requirements", "product-design", "architecture")
+# These phases end when the person's command writes its report.
+_COMMANDS = {"acceptance": "verify", "deployment": "deploy-done", "smoke": "smoke"}
+# A phase that can be skipped, and the word for it in `skip_phases`.
+_SKIP_WORDS = {
+    "api": "api",
+    "database": "database",
+    "orchestration-tests": "scenario",
+    "deployment": "deployment",
+    "smoke": "deployment",
+}
+_SKIPPED_IF_ADOPTED = ("requirements", "product-design", "architecture")
 _NEVER_PASSED_OVER = ("deployment-plan", "acceptance", "deployment", "smoke")
+_ONE_FILE_PER_SCENARIO = ("scenarios", "test-cases")
+_FIRST_SCENARIO = "S01"
 
 
-class Phase:
-    def __init__(self, name: str, module: layout.Module) -> None:
-        place, file, self.skill, self.command = _PHASES[name]
-        self.name = name
-        self.module: str = module["id"]
-        self.place = f"{layout.RESOURCES}/{place}"
-        self._file = file if not file or "{module}" in file else "{module}-" + file
-        self.missing: list[str] = []  # the scenarios that have no file here yet
-        # done | current | pending | skipped, as the module says | empty, while a later phase is done
-        self.state = "pending"
-
-    @property
-    def file(self) -> str:
-        """The one to write next, from the root."""
-        return self.place + self._file.format(module=self.module, scenario=next(iter(self.missing), "S01"))
-
-    @property
-    def is_open(self) -> bool:
-        return self.state not in ("done", "skipped")
+class PhaseState(StrEnum):
+    DONE = "done"
+    CURRENT = "current"
+    PENDING = "pending"
+    SKIPPED = "skipped"  # the module has no use for it
+    EMPTY = "empty"  # passed over, since a later phase is done
 
 
-def of(project: layout.Project, module: layout.Module) -> list[Phase]:
-    found, skipped = [Phase(name, module) for name in _PHASES], _skipped(module)
-    for phase in found:
-        if phase.name in skipped:
-            phase.state = "skipped"
-        elif _is_done(project, module, phase):
-            phase.state = "done"
-    last = max((index for index, phase in enumerate(found) if phase.state == "done"), default=0)
-    for phase in found[:last]:
-        if phase.state == "pending" and phase.name not in _NEVER_PASSED_OVER:
-            phase.state = "empty"
-    if first := next((phase for phase in found if phase.state == "pending"), None):
-        first.state = "current"
-    return found
+class Phase(NamedTuple):
+    """One phase of one module."""
+
+    name: str
+    state: PhaseState
+    place: str  # its folder or report, relative to the root
+    next_file: str  # the file to write next, relative to the root
+    skill: str
+    command: str  # the person's command that ends the phase, if there is one
+    missing: list[str]  # the scenarios that have no file here yet
 
 
-def modules(project: layout.Project) -> list[layout.Module]:
-    """Those that are not launched. A project that lists none is one module."""
+def unlaunched_modules(project: Project) -> list[Module]:
+    """Return the modules that are still going through the phases. A project that lists none is one module."""
     if not project.modules:
-        return [] if project.launched else [layout.plain_module(layout.FIRST_MODULE)]
+        return [] if project.launched else [layout.default_module(layout.FIRST_MODULE)]
     return [module for module in project.modules if module["lifecycle"] == "initial"]
 
 
-def current(project: layout.Project, module: layout.Module) -> Phase | None:
-    return next((phase for phase in of(project, module) if phase.state == "current"), None)
+def of_module(project: Project, module: Module) -> list[Phase]:
+    """Return all of a module's phases, in order."""
+    phases = [_read_phase(project, module, name) for name in _PHASES]
+    last_done = max((index for index, phase in enumerate(phases) if phase.state == PhaseState.DONE), default=0)
+    has_current = False
+    for index, phase in enumerate(phases):
+        if phase.state != PhaseState.PENDING:
+            continue
+        if index < last_done and phase.name not in _NEVER_PASSED_OVER:
+            phases[index] = phase._replace(state=PhaseState.EMPTY)
+        elif not has_current:
+            phases[index] = phase._replace(state=PhaseState.CURRENT)
+            has_current = True
+    return phases
 
 
-def next_command(project: layout.Project, module: layout.Module) -> str:
+def current(project: Project, module: Module) -> Phase | None:
+    return next((phase for phase in of_module(project, module) if phase.state == PhaseState.CURRENT), None)
+
+
+def next_command(project: Project, module: Module) -> str:
     phase = current(project, module)
-    return f"shellhook {phase.command}" if phase and phase.command else _launch(project, module)
+    return f"shellhook {phase.command}" if phase and phase.command else _launch_command(project, module)
 
 
-def next_move(project: layout.Project, module: layout.Module) -> str:
-    """In one sentence for the person."""
-    phase, command = current(project, module), next_command(project, module)
+def next_move(project: Project, module: Module) -> str:
+    """Say what the person should do next, in words that can follow "Next:"."""
+    phase = current(project, module)
+    command = next_command(project, module)
     if phase is None:
         return tr("run `{command}` to put changes under proposals", command=command)
     if phase.command:
@@ -100,32 +112,89 @@ def next_move(project: layout.Project, module: layout.Module) -> str:
             "smoke": tr("run `{command}` to test what was deployed", command=command),
         }[phase.name]
     return tr(
-        "have the agent write {what}: {file} (skill {skill})", what=_work(phase), file=phase.file, skill=phase.skill
+        "have the agent write {what}: {file} (skill {skill})",
+        what=_describe_work(phase),
+        file=phase.next_file,
+        skill=phase.skill,
     )
 
 
-def way_round(project: layout.Project, module: layout.Module) -> str:
-    """For a module that has no use for its current phase."""
+def how_to_skip(project: Project, module: Module) -> str:
+    """Say how to get past the current phase if the module has no use for it."""
     phase = current(project, module)
     if phase is None:
         return ""
-    words = {"deployment": "deployment", "smoke": "deployment", **{name: word for word, name in _SKIPS.items()}}
-    if phase.name in words:
+    if phase.name in _SKIP_WORDS:
         return tr(
             "If {module} has no use for this phase, add `{word}` to its `skip_phases` in {file}.",
-            module=phase.module,
-            word=words[phase.name],
+            module=module["id"],
+            word=_SKIP_WORDS[phase.name],
             file=layout.MANIFEST,
         )
-    return tr("The phases only guide: `{command}` works at any of them.", command=_launch(project, module))
+    return tr("The phases only guide: `{command}` works at any of them.", command=_launch_command(project, module))
 
 
-def _launch(project: layout.Project, module: layout.Module) -> str:
-    return "shellhook launch" + f" {module['id']}" * (len(project.modules) > 1)
+def has_report(project: Project, name: str) -> bool:
+    """Return whether the report is there, and does not tell of a failure."""
+    if name == layout.SMOKE_REPORT and isinstance(smoke := project.config.get("smoke"), dict):
+        name = str(smoke.get("report_path") or name)
+    if not os.path.isfile(project.path(name)):
+        return False
+    with open(project.path(name), "rb") as file:
+        report = file.read()
+    return bool(report.strip()) and b"| **FAIL** |" not in report
 
 
-def _work(phase: Phase) -> str:
-    scenario = next(iter(phase.missing), "S01")
+def _read_phase(project: Project, module: Module, name: str) -> Phase:
+    """Find out whether a phase is skipped, done or pending."""
+    place, file, skill = _PHASES[name]
+    place = f"{layout.RESOURCES}/{place}"
+    missing = []
+    if _is_skipped(module, name):
+        state = PhaseState.SKIPPED
+    else:
+        if name in _COMMANDS:
+            is_done = has_report(project, place)
+        elif name in _ONE_FILE_PER_SCENARIO and module["scenarios"]:
+            missing = _missing_scenarios(module, _written_files(project, module, place))
+            is_done = not missing
+        else:
+            is_done = bool(_written_files(project, module, place))
+        state = PhaseState.DONE if is_done else PhaseState.PENDING
+    next_file = place + file.format(module=module["id"], scenario=missing[0] if missing else _FIRST_SCENARIO)
+    return Phase(name, state, place, next_file, skill, _COMMANDS.get(name, ""), missing)
+
+
+def _is_skipped(module: Module, name: str) -> bool:
+    return (
+        _SKIP_WORDS.get(name) in module["skip_phases"]
+        or (module["adopted"] and name in _SKIPPED_IF_ADOPTED)
+        or (module["deployment_required"] is False and name in ("deployment", "smoke"))
+        or (module["smoke_required"] is False and name == "smoke")
+    )
+
+
+def _written_files(project: Project, module: Module, folder: str) -> list[str]:
+    """Return the base names, in lower case, of the module's files in the folder that have any content."""
+    names = [name for name in layout.files_below(project, folder) if not is_within(name, layout.SMOKE_CASES)]
+    paths = [path for path in map(project.path, names) if os.path.isfile(path) and os.path.getsize(path)]
+    base_names = [os.path.basename(path).lower() for path in paths]
+    if len(project.modules) > 1:
+        return [name for name in base_names if name.startswith(f"{module['id'].lower()}-")]
+    return base_names
+
+
+def _missing_scenarios(module: Module, file_names: list[str]) -> list[str]:
+    words = {word for name in file_names for word in re.split(r"[-._]", name)}
+    return [scenario for scenario in module["scenarios"] if not words.issuperset(scenario.lower().split("-"))]
+
+
+def _launch_command(project: Project, module: Module) -> str:
+    return f"shellhook launch {module['id']}" if len(project.modules) > 1 else "shellhook launch"
+
+
+def _describe_work(phase: Phase) -> str:
+    scenario = phase.missing[0] if phase.missing else _FIRST_SCENARIO
     return {
         "requirements": tr("the requirements"),
         "product-design": tr("the product design"),
@@ -138,42 +207,3 @@ def _work(phase: Phase) -> str:
         "orchestration-tests": tr("the API orchestration tests"),
         "code": tr("the code and its tests, and then list them"),
     }[phase.name]
-
-
-def _skipped(module: layout.Module) -> set[str]:
-    names = {_SKIPS[word] for word in module["skip_phases"] if word in _SKIPS}
-    names.update(_BEFORE_ADOPTION if module["adopted"] else ())
-    if module["deployment_required"] is False or "deployment" in module["skip_phases"]:
-        names.update(("deployment", "smoke"))
-    return names | ({"smoke"} if module["smoke_required"] is False else set())
-
-
-def _is_done(project: layout.Project, module: layout.Module, phase: Phase) -> bool:
-    if phase.command:
-        return has_report(project, phase.place)
-    paths = [
-        path
-        for path in layout.files_below(project, phase.place.rstrip("/"))
-        if not is_within(path, layout.SMOKE_CASES)
-        and os.path.isfile(project.path(path))
-        and os.path.getsize(project.path(path))
-    ]
-    names = [os.path.basename(path).lower() for path in paths]
-    if len(project.modules) > 1:
-        names = [name for name in names if name.startswith(f"{phase.module.lower()}-")]
-    if phase.name not in ("scenarios", "test-cases") or not module["scenarios"]:
-        return bool(names)
-    words = {word for name in names for word in name.replace(".", "-").replace("_", "-").split("-")}
-    phase.missing = [scenario for scenario in module["scenarios"] if not words.issuperset(scenario.lower().split("-"))]
-    return not phase.missing
-
-
-def has_report(project: layout.Project, name: str) -> bool:
-    """One that tells of a failure does not count."""
-    if name == layout.SMOKE_REPORT and isinstance(smoke := project.config.get("smoke"), dict):
-        name = str(smoke.get("report_path") or name)
-    if not os.path.isfile(project.path(name)):
-        return False
-    with open(project.path(name), "rb") as file:
-        report = file.read()
-    return bool(report.strip()) and b"| **FAIL** |" not in report

@@ -1,101 +1,113 @@
-"""Reads a change's plan: whether `proposal.md` is filled in, and which items of `tasks.md` are ticked."""
+"""Reads the active change's plan: whether `proposal.md` is filled in, and which items of `tasks.md` are ticked."""
 
-from __future__ import annotations
+from typing import Literal, NamedTuple
 
 from shellhook.core.i18n import tr
 from shellhook.lifecycle.project import layout, markdown
+from shellhook.lifecycle.project.layout import Project
 
-_TAGS = ("delta", "code", "deploy")
-_SECTIONS = (
-    *("reason", "change type", "scope", "deployment impact", "summary"),
-    *("变更原因", "变更类型", "变更范围", "部署影响", "变更概述"),
-)
-# What the templates hold, OpenLogos's among them, until somebody fills them in.
-_UNFILLED_VALUES = (
-    *("yes / no", "是 / 否", "[list]", "[列表]", "[explain why deployment is or is not required]"),
-    *(
-        "[说明为什么需要或不需要部署]",
-        "[local / test / staging / production / none]",
-        "[本地 / 测试 / 预发 / 生产 / 无]",
-    ),
-)
-_UNFILLED_TASKS = (
-    *("更新需求文档的场景和验收条件", "更新产品设计文档的功能规格", "更新原型", "更新场景时序图", "更新 API YAML"),
-    *("更新 DB DDL", "更新 API 编排测试用例", "实现代码变更", "Update requirements scenarios and acceptance criteria"),
-    *("Update product design feature specs", "Update prototypes", "Update scenario sequence diagrams"),
-    *("Update API YAML", "Update DB DDL", "Update API orchestration test cases", "Implement code changes"),
-)
-_CODE_TO_PLAN = "[切片清单占位]"  # OpenLogos plans the code only after the merge
+Tag = Literal["delta", "code", "deploy"]  # as in the heading `## [code] Implementation`
+
+_TAGS: tuple[Tag, ...] = ("delta", "code", "deploy")
+_PROPOSAL_SECTIONS = (
+    "reason", "change type", "scope", "deployment impact", "summary",
+    "变更原因", "变更类型", "变更范围", "部署影响", "变更概述",
+)  # fmt: skip
+# What our templates and those of OpenLogos hold until somebody fills them in.
+_TEMPLATE_VALUES = (
+    "yes / no", "是 / 否",
+    "[list]", "[列表]",
+    "[explain why deployment is or is not required]", "[说明为什么需要或不需要部署]",
+    "[local / test / staging / production / none]", "[本地 / 测试 / 预发 / 生产 / 无]",
+)  # fmt: skip
+_TEMPLATE_TASKS = (
+    "Update requirements scenarios and acceptance criteria", "更新需求文档的场景和验收条件",
+    "Update product design feature specs", "更新产品设计文档的功能规格",
+    "Update prototypes", "更新原型",
+    "Update scenario sequence diagrams", "更新场景时序图",
+    "Update API YAML", "更新 API YAML",
+    "Update DB DDL", "更新 DB DDL",
+    "Update API orchestration test cases", "更新 API 编排测试用例",
+    "Implement code changes", "实现代码变更",
+)  # fmt: skip
+_CODE_NOT_PLANNED = "[切片清单占位]"  # this placeholder may stay, since OpenLogos plans the code only after the merge
 _PROTOTYPES = "prd/2-product-design/2-page-design/"
+_MOST_LINES_NAMED = 10
 
 
-class Task:
-    __slots__ = ("done", "line", "tag", "text")
-
-    def __init__(self, tag: str, line: int, done: bool, text: str) -> None:
-        self.tag = tag  # empty outside the tagged sections
-        self.line = line  # counted from 0
-        self.done = done
-        self.text = text
+class Task(NamedTuple):
+    tag: Tag | None  # None outside the tagged sections
+    line: int  # counted from 0
+    done: bool
+    text: str
 
 
-def items(project: layout.Project) -> list[Task]:
+def tasks(project: Project) -> list[Task]:
     outline = markdown.Outline(_lines(project, "tasks.md"))
     headings = {heading.line: heading for heading in outline.headings}
-    found, tag, level = [], "", 0
+    found = []
+    section: markdown.Heading | None = None  # the tagged heading that the line stands under
     for number, line in outline.prose.items():
         if heading := headings.get(number):
-            if named := _tag(heading):
-                tag, level = named, heading.level
-            elif heading.level <= level:
-                tag, level = "", 0
+            if _tag(heading):
+                section = heading
+            elif section and heading.level <= section.level:
+                section = None
         elif box := markdown.checkbox(line):
-            found.append(Task(tag, number, *box))
+            found.append(Task(_tag(section) if section else None, number, box.is_ticked, box.text))
     return found
 
 
-def tagged(project: layout.Project, tag: str) -> list[Task]:
-    return [item for item in items(project) if item.tag == tag]
+def tagged_tasks(project: Project, tag: Tag) -> list[Task]:
+    return [task for task in tasks(project) if task.tag == tag]
 
 
-def is_untagged(project: layout.Project) -> bool:
-    """An older `tasks.md` has plain headings, which do not tell the deltas from the code."""
+def is_untagged(project: Project) -> bool:
+    """Return whether `tasks.md` has only plain headings, as older ones do. Those do not tell deltas from code."""
     return not _tags(project)
 
 
-def work_left(project: layout.Project, tag: str) -> list[str]:
-    """What keeps the change at the step in which the `delta` or the `code` items are done."""
-    tasks, tags = items(project), _tags(project)
-    if not tags and tag == "delta":
-        left = [f"[ ] {item.text}" for item in tasks if not item.done]
-        return left or ([] if layout.delta_files(project) else [tr("deltas/ is empty")])
-    if tag == "code" and tag in tags and not any(item.tag == tag for item in tasks):
+def work_left(project: Project, tag: Tag) -> list[str]:
+    """Say what is still to be done before the tasks with this tag count as finished."""
+    all_tasks = tasks(project)
+    tags = _tags(project)
+    if tag == "delta" and not tags:
+        if open_items := _open_items(all_tasks):
+            return open_items
+        return [] if layout.delta_files(project) else [tr("deltas/ is empty")]
+    tagged = [task for task in all_tasks if task.tag == tag]
+    if tag == "code" and tag in tags and not tagged:
         return [tr("tasks.md has no item under `## [code]` yet")]
-    return [f"[ ] {item.text}" for item in tasks if item.tag == tag and not item.done]
+    return _open_items(tagged)
 
 
-def with_boxes(text: str, changed: list[Task], mark: str) -> str:
-    """`tasks.md` with those items ticked or unticked."""
+def with_boxes(text: str, changed: list[Task], ticked: bool) -> str:
+    """Return the text of `tasks.md` with those tasks ticked or unticked."""
     lines = text.split("\n")
-    for item in changed:
-        bullet, _, rest = lines[item.line].partition("[")
-        lines[item.line] = f"{bullet}[{mark}]{rest.partition(']')[2]}"
+    box = "[x]" if ticked else "[ ]"
+    for task in changed:
+        bullet, _, rest = lines[task.line].partition("[")
+        lines[task.line] = bullet + box + rest.partition("]")[2]
     return "\n".join(lines)
 
 
-def has_begun_deltas(project: layout.Project) -> bool:
-    """A proposal that declares `ui_impact` comes with page prototypes, which are still part of the plan."""
+def has_begun_deltas(project: Project) -> bool:
+    """Return whether a delta has been written, which counts as approval of the plan.
+
+    A proposal that declares `ui_impact` comes with page prototypes. Those are still part of the plan.
+    """
     written = layout.delta_files(project)
     if written and all(name.startswith(_PROTOTYPES) and name.endswith(".html") for name in written):
-        fields = map(_field, _lines(project, "proposal.md"))
+        fields = map(_label_and_value, _lines(project, "proposal.md"))
         return not any(label == "ui_impact" and value.startswith("true") for label, value in fields)
     return bool(written)
 
 
-def answer(project: layout.Project, labels: tuple[str, ...]) -> bool | None:
-    """The proposal's yes or no to a question that has one of these labels."""
-    for label, value in map(_field, markdown.Outline(_lines(project, "proposal.md")).prose.values()):
-        if label in labels and value not in _UNFILLED_VALUES:
+def proposal_answer(project: Project, labels: tuple[str, ...]) -> bool | None:
+    """Return the proposal's yes or no to the question that has one of these labels, or None if it gives neither."""
+    for line in markdown.Outline(_lines(project, "proposal.md")).prose.values():
+        label, value = _label_and_value(line)
+        if label in labels and value not in _TEMPLATE_VALUES:
             word = value.split(" ")[0].strip(".,;`")
             if word in ("yes", "true") or value.startswith(("是", "需要")):
                 return True
@@ -104,67 +116,75 @@ def answer(project: layout.Project, labels: tuple[str, ...]) -> bool | None:
     return None
 
 
-def gaps(project: layout.Project) -> list[str]:
-    """What is still to be filled in before the plan can be approved."""
-    tasks = items(project)
-    found = _proposal_gaps(_lines(project, "proposal.md"))
-    found += _placeholders("tasks.md", [item.line for item in tasks if _is_unfilled(item)])
-    if not any(item.tag for item in tasks) and not (tasks and is_untagged(project)) and "code" not in _tags(project):
+def unfilled_parts(project: Project) -> list[str]:
+    """Say what is still to be filled in before the plan can be approved."""
+    all_tasks = tasks(project)
+    tags = _tags(project)
+    found = _unfilled_in_proposal(_lines(project, "proposal.md"))
+    found += _name_placeholders("tasks.md", [task.line for task in all_tasks if _is_unfilled(task)])
+    has_tasks = any(task.tag for task in all_tasks) if tags else bool(all_tasks)
+    if not has_tasks and "code" not in tags:
         found.append(tr("tasks.md has no `- [ ]` item under `## [delta]`, `## [code]` or `## [deploy]`"))
     return found
 
 
-def _is_unfilled(item: Task) -> bool:
-    is_template = item.text in _UNFILLED_TASKS and not item.done
-    return is_template or not item.text or (_is_placeholder(item.text) and item.text != _CODE_TO_PLAN)
+def _open_items(listed: list[Task]) -> list[str]:
+    return [f"[ ] {task.text}" for task in listed if not task.done]
 
 
-def _proposal_gaps(lines: list[str]) -> list[str]:
+def _is_unfilled(task: Task) -> bool:
+    is_from_template = task.text in _TEMPLATE_TASKS and not task.done
+    is_placeholder = markdown.is_placeholder(task.text) and task.text != _CODE_NOT_PLANNED
+    return not task.text or is_from_template or is_placeholder
+
+
+def _unfilled_in_proposal(lines: list[str]) -> list[str]:
     outline = markdown.Outline(lines)
-    titles = {number for heading in outline.headings for number in range(heading.line, heading.body)}
-    if not any(line and number not in titles for number, line in outline.prose.items()):
+    heading_lines = {number for heading in outline.headings for number in range(heading.line, heading.body)}
+    if not any(line and number not in heading_lines for number, line in outline.prose.items()):
         return [tr("proposal.md is empty")]
-    found, seen = [], set()
-    for index, heading in enumerate(outline.headings):
-        name = heading.title.lower().strip("0123456789.、:： ")
-        if name in _SECTIONS and name not in seen:
-            seen.add(name)
-            end = next((other.line for other in outline.headings[index + 1 :] if other.level <= heading.level), None)
-            body = lines[heading.body : end]
-            if not any(line.strip() and not line.lstrip().startswith("<!--") for line in body):
-                found.append(tr("proposal.md: the section {title} is empty", title=heading.title))
-    unfilled = [
+    sections: dict[str, markdown.Heading] = {}
+    for heading in outline.headings:
+        if heading.bare_title in _PROPOSAL_SECTIONS:
+            sections.setdefault(heading.bare_title, heading)
+    found = []
+    for heading in sections.values():
+        body = lines[heading.body : outline.section_end(heading)]
+        if not any(line.strip() and not line.lstrip().startswith("<!--") for line in body):
+            found.append(tr("proposal.md: the section {title} is empty", title=heading.title))
+    placeholders = [
         number
         for number, line in outline.prose.items()
-        if _is_placeholder(line.strip()) or _field(line)[1] in _UNFILLED_VALUES
+        if markdown.is_placeholder(line.strip()) or _label_and_value(line)[1] in _TEMPLATE_VALUES
     ]
-    return found + _placeholders("proposal.md", unfilled)
+    return found + _name_placeholders("proposal.md", placeholders)
 
 
-def _placeholders(name: str, lines: list[int]) -> list[str]:
-    numbers = ", ".join(str(line + 1) for line in lines[:10])
-    return [tr("{file}, line {line}: a placeholder of the template", file=name, line=numbers)] if lines else []
+def _name_placeholders(name: str, lines: list[int]) -> list[str]:
+    if not lines:
+        return []
+    numbers = ", ".join(str(line + 1) for line in lines[:_MOST_LINES_NAMED])
+    return [tr("{file}, line {line}: a placeholder of the template", file=name, line=numbers)]
 
 
-def _is_placeholder(text: str) -> bool:
-    """All in one pair of brackets, which a link or `[api] add [id]` is not."""
-    return text.startswith("[") and text.find("]") == len(text) - 1
-
-
-def _field(line: str) -> tuple[str, str]:
-    """`- Smoke required: no` as its label and its value, in lower case. Both are empty for any other line."""
+def _label_and_value(line: str) -> tuple[str, str]:
+    """Split a line such as `- Smoke required: no`, in lower case. Both parts are empty if it has no colon."""
     label, colon, value = line.lower().replace("：", ":").replace("*", "").partition(":")
-    return (" ".join(label.strip("-+ \t").split()), value.strip()) if colon else ("", "")
+    if not colon:
+        return "", ""
+    return " ".join(label.strip("-+ \t").split()), value.strip()
 
 
-def _tag(heading: markdown.Heading) -> str:
-    named = heading.title[1:].partition("]")[0].strip().lower() if heading.title[:1] == "[" else ""
-    return named if named in _TAGS else ""
+def _tag(heading: markdown.Heading) -> Tag | None:
+    if not heading.title.startswith("["):
+        return None
+    written = heading.title.removeprefix("[").partition("]")[0].strip().lower()
+    return next((tag for tag in _TAGS if tag == written), None)
 
 
-def _tags(project: layout.Project) -> set[str]:
-    return set(filter(None, map(_tag, markdown.Outline(_lines(project, "tasks.md")).headings)))
+def _tags(project: Project) -> set[Tag]:
+    return {tag for heading in markdown.Outline(_lines(project, "tasks.md")).headings if (tag := _tag(heading))}
 
 
-def _lines(project: layout.Project, name: str) -> list[str]:
-    return (layout.read_file(project.root, f"{project.folder}/{name}") or "").split("\n")
+def _lines(project: Project, name: str) -> list[str]:
+    return project.read(f"{project.folder}/{name}").split("\n")

@@ -1,1 +1,1 @@
-"""Runs a change's tests, and holds their results against the specs."""
+"""Checks test results against the specs, finds which code they cover, and writes the reports."""

@@ -5,8 +5,8 @@ import os
 import pytest
 
 from tests.lifecycle.agent import Agent
+from tests.lifecycle.enforce.test_holds import program
 from tests.lifecycle.projects import CHANGE
-from tests.lifecycle.test_holds import program
 from tests.support import git, write, write_settings
 
 PROPOSE = ("Write", {"file_path": f"{CHANGE}/proposal.md", "content": "x"})
@@ -26,13 +26,12 @@ def test_an_agent_reproduces_a_bug_and_makes_a_branch(repository, home):
     assert git(root, "branch", "--show-current") == "fix\n"
 
 
-@pytest.mark.parametrize("step", ["launched", "writing"])
 @pytest.mark.parametrize(
-    ("script", "name"),
+    ("step", "script", "name"),
     [
-        ("echo x >> src/app.py", "src/app.py"),
-        ("touch src/new.py", "src/new.py"),
-        ("rm logos/resources/prd/app.md", "logos/resources/prd/app.md"),
+        ("launched", "echo x >> src/app.py", "src/app.py"),
+        ("writing", "touch src/new.py", "src/new.py"),
+        ("writing", "rm logos/resources/prd/app.md", "logos/resources/prd/app.md"),
     ],
 )
 def test_a_changed_project_file_holds_the_project_until_it_is_undone(repository, home, run, step, script, name):

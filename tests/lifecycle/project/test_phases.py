@@ -81,6 +81,9 @@ def test_the_skills_reporter_and_cases_work_with_verify(project, run):
     write(root / "conftest.py", re.search(r"(?s)```python\n(.*?)```", skill)[1])
     tests = "def test_UT_S01_02_a(): assert 0\ndef test_UT_S01_02_b(): pass\n"
     write(root / "test_a.py", tests + "def test_UT_S01_01(): pass\ndef test_ST_S01_01(): pass\n")
-    subprocess.run(["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest"], capture_output=True)
+    subprocess.run(
+        ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "--assert=plain"],
+        capture_output=True,
+    )
     assert (root / suites.RESULTS["verify"]).exists()
     assert "2 passed, 1 failed, 0 skipped, 0 with no result" in run("verify")[1]

@@ -1,7 +1,7 @@
 """Git under the scoped shell. The commands are only checked."""
 
+from tests.lifecycle.enforce.test_shell import agent, rules
 from tests.lifecycle.projects import CHANGE
-from tests.lifecycle.test_shell_commands import agent, rules
 from tests.support import git, write
 
 SPEC = "logos/resources/prd/app.md"

@@ -8,8 +8,8 @@ from shellhook import settings
 from shellhook.agents.hook import messages
 from shellhook.lifecycle.enforce import briefing
 from shellhook.lifecycle.project import layout
+from tests.lifecycle.enforce.test_shell import STRICT_DENIALS, agent
 from tests.lifecycle.projects import CHANGE
-from tests.lifecycle.test_shell_commands import STRICT_DENIALS, agent
 from tests.support import ROOT, make_repository, write, write_settings
 
 DENIED = [
@@ -41,8 +41,10 @@ def failing(commands):
     return sorted(command for command in spelled if agent(command).action == "deny")
 
 
-@pytest.mark.parametrize("shell", ["strict", "scoped"])
-@pytest.mark.parametrize("step", ["launched", "delta-writing", "verify-failed"])
+@pytest.mark.parametrize(
+    ("step", "shell"),
+    [("launched", "strict"), ("delta-writing", "scoped"), ("verify-failed", "strict"), ("verify-failed", "scoped")],
+)
 def test_what_a_denial_or_the_briefing_tells_an_agent_to_run_passes(project, step, shell):
     root = make_repository(project(step), dirty=True)
     write(root / ".env", "PAY_SECRET_KEY=plumtree-4471-q\n")

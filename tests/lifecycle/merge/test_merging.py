@@ -1,7 +1,7 @@
 """Deltas that are no Markdown, where deltas land, and specs that change after the merge."""
 
 import os
-import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +9,7 @@ from shellhook.core import folders
 from shellhook.lifecycle.project import layout, state, steps
 from tests.lifecycle.faults import snapshot
 from tests.lifecycle.projects import CHANGE, DELTA
-from tests.support import git, shellhook, write
+from tests.support import git, write
 
 API, OLD, NEW = "logos/resources/api/a.yaml", "paths:\n  /a: {}\n", "paths:\n  /a: {}\n  /b: {}\n"
 CASES, ROWS = "logos/resources/test/cases.md", "| UT-S01-01 [manual] | a |\n| UT-S01-02 [manual] | b |\n"
@@ -132,7 +132,8 @@ def test_a_deleted_case_fails_until_a_person_accepts_it(root, run, merged_by, wh
     else:
         merge_as_openlogos(root)
     if merged_by == "us, elsewhere":
-        shutil.rmtree(folders.cache())
+        for copies in Path(folders.cache()).glob("specs-*.zip"):
+            copies.unlink()
     if merged_by.endswith("git"):
         monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
         for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "Merge")):
@@ -161,9 +162,9 @@ def test_neither_the_tests_nor_a_pass_from_openlogos_hide_a_deleted_case(project
     assert "changed since the merge" in run("archive")[1]
 
 
-def test_a_merge_can_be_undone(root):
+def test_a_merge_can_be_undone(root, run):
     before = snapshot(root)
-    assert shellhook("merge", cwd=root).returncode == 0
+    assert run("merge")[0] == 0
     assert snapshot(root) != before
-    assert "shellhook merge" in shellhook("undo", "--yes", cwd=root).stdout
+    assert "shellhook merge" in run("undo", "--yes")[1]
     assert snapshot(root) == before

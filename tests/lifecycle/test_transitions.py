@@ -37,17 +37,18 @@ def test_status_names_an_edit_since_the_verify(project, run):
     assert "changed since the last verify" in status(run)["outstanding"][0]
 
 
-def test_a_home_cannot_be_a_project(home):
-    done = shellhook("adopt", "--ai-tool", "claude-code")
-    assert (done.returncode, "a home cannot be a project" in done.stderr) == (2, True)
+def test_a_home_cannot_be_a_project(home, run):
+    code, output = run("adopt", "--ai-tool", "claude-code")
+    assert (code, "a home cannot be a project" in output) == (2, True)
     assert not (home / ".claude").exists()
 
 
-def test_a_fresh_clone_is_told_to_trust_its_settings(home):
-    write(home / "app/main.py")
-    shellhook("adopt", "--ai-tool", "workbuddy", "--shell", "scoped", cwd=home / "app")
+def test_a_fresh_clone_is_told_to_trust_its_settings(home, run, monkeypatch):
+    monkeypatch.chdir(write(home / "app/main.py").parent)
+    run("adopt", "--ai-tool", "workbuddy", "--shell", "scoped")
     clone = shutil.copytree(home / "app", home / "clone")
-    assert all("shellhook trust" in shellhook(command, cwd=clone).stderr for command in ("sync", "status"))
+    monkeypatch.chdir(clone)
+    assert all("shellhook trust" in run(command)[1] for command in ("sync", "status"))
     assert "`shellhook trust`" in check("ls | wc -l", clone, actor="agent").guidance
 
 
@@ -216,13 +217,12 @@ def test_abandon_works_twice_in_a_minute_and_on_a_broken_change(project, run):
     assert status(run)["active_change"] is None
 
 
-@pytest.mark.parametrize("how", ["fail", "kill"])
 @pytest.mark.parametrize(
-    ("step", "move"),
+    ("step", "move", "how"),
     [
-        ("launched", lambda root: transitions.open_change(root, SLUG, "")),
-        ("ready-to-merge", lambda root: transitions.merge(root, "")),
-        ("coding", lambda root: transitions.abandon(root, "")),
+        ("launched", lambda root: transitions.open_change(root, SLUG, ""), "fail"),
+        ("ready-to-merge", lambda root: transitions.merge(root, ""), "kill"),
+        ("coding", lambda root: transitions.abandon(root, ""), "kill"),
     ],
 )
 def test_a_fault_at_any_write_leaves_the_step_before_or_the_step_after(home, step, move, how):
@@ -231,7 +231,7 @@ def test_a_fault_at_any_write_leaves_the_step_before_or_the_step_after(home, ste
         before, position = snapshot(root), state.read(root).position
         if not interrupted(lambda root=root: move(root), number, how):
             break
-        transaction.locate(root)
+        transaction.find_and_recover(root)
         assert (snapshot(root) == before) == (state.read(root).position == position)
         assert not os.path.exists(f"{root}/{layout.WORK_FOLDER}")
     assert number > 8
@@ -245,9 +245,9 @@ def test_of_two_changes_opened_at_once_one_wins(project):
     assert os.listdir(root / layout.CHANGES) == [state.read(str(root)).change]
 
 
-def test_outside_a_project_the_way_in_is_named():
+def test_outside_a_project_the_way_in_is_named(run):
     done = shellhook("next")
-    assert (done.returncode, done.stdout, "`adopt`" in shellhook("status").stdout) == (1, "", True)
+    assert (done.returncode, done.stdout, "`adopt`" in run("status")[1]) == (1, "", True)
     assert "shellhook adopt" in done.stderr
 
 

@@ -1,11 +1,18 @@
 """A whole feature through the hook, with real checkpoints: how often is the agent stopped for nothing?"""
 
+import re
+
 import pytest
 
 from tests.lifecycle import feature
 from tests.lifecycle.agent import Agent
 from tests.lifecycle.projects import make_project
 from tests.support import git, write, write_settings
+
+
+def without_test_runs(given):
+    """The gate has judged the real line. Starting pytest is slow, and leaves only caches."""
+    return {"command": "true"} if re.search(r"pytest [^|]*-q", given.get("command", "")) else given
 
 
 @pytest.mark.parametrize("step", ["launched", "initial"])
@@ -18,7 +25,6 @@ def test_an_ordinary_feature_meets_no_needless_denial(home, tmp_path, run, monke
         git(root, *words)
     write_settings('[agent]\nshell = "scoped"\ncommands = ["pytest"]\n[evidence]\nbudget_ms = 60000\n')
     monkeypatch.chdir(root)
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     agent, needless = Agent(root), []
     for tool, given in feature.CALLS:
         if tool == "person":
@@ -29,7 +35,7 @@ def test_an_ordinary_feature_meets_no_needless_denial(home, tmp_path, run, monke
             given = {key: str(value).replace("{tmp}", str(tmp_path)) for key, value in given.items()}
             if told := agent.ask(tool, given):
                 needless.append(f"{next(iter(given.values()))}: {told.splitlines()[1]}")
-            agent.carry_out(tool, given)  # after a denial too, so that the later calls find what they expect
+            agent.carry_out(tool, without_test_runs(given))  # after a denial too, so that later calls find their files
     print(f"{len(needless)} needless denials in {agent.calls} calls", *needless, sep="\n")
     assert needless == []
     assert git(root, "log", "--format=%s").splitlines() == ["Add due dates", "Specify due dates", "Start"]

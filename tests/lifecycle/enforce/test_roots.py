@@ -7,11 +7,12 @@ import pytest
 
 from shellhook import undo
 from shellhook.core.model import Effect
-from shellhook.lifecycle.project import fingerprint, layout, state
+from shellhook.lifecycle.project import layout, state
+from shellhook.lifecycle.verify import fingerprint
 from tests.lifecycle.agent import Agent
+from tests.lifecycle.enforce.test_shell import agent, rules
+from tests.lifecycle.enforce.test_writes import denials, tool
 from tests.lifecycle.projects import CHANGE, make_project
-from tests.lifecycle.test_scope import denials, tool
-from tests.lifecycle.test_shell_commands import agent, rules
 from tests.support import check, git, write, write_settings
 
 NOTES = (

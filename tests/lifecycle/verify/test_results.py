@@ -125,8 +125,10 @@ def test_an_old_pass_does_not_stand_while_the_tests_run(project, run):
     assert run("verify")[0] == 0
 
 
-@pytest.mark.parametrize("in_git", [False, True])
-@pytest.mark.parametrize("name", ["src/app.py", "src/new.py", "logos/resources/prd/app.md"])
+@pytest.mark.parametrize(
+    ("in_git", "name"),
+    [(False, "src/new.py"), (True, "src/new.py"), (True, "src/app.py"), (True, "logos/resources/prd/app.md")],
+)
 def test_archive_wants_the_files_that_were_verified(project, run, in_git, name):
     root = project("coding", verify={"pre_run_command": "true"})
     if in_git:

@@ -4,7 +4,8 @@ import pytest
 
 from shellhook import settings
 from shellhook.core.errors import UserError
-from shellhook.lifecycle.project import layout, scaffold, state, suites, transaction
+from shellhook.lifecycle import detect
+from shellhook.lifecycle.project import layout, scaffold, state, transaction
 from tests.support import write
 
 TWO_MODULES = """\
@@ -26,20 +27,20 @@ def commit(root, action, **options):
 @pytest.mark.parametrize("launched", [False, True])
 def test_a_new_project_appears_with_its_config_last(tmp_path, launched):
     write(tmp_path / "Cargo.toml")
-    created, changed = commit(tmp_path, scaffold.create, launched=launched, name="演示: x", hosts=["workbuddy"])
+    created, changed = commit(tmp_path, scaffold.create, launched=launched, name="演示: x", new_hosts=["workbuddy"])
     project = state.read(str(tmp_path))
     assert (created.launched, project.launched) == (launched, launched)
     assert changed[-1] == layout.CONFIG
     assert project.modules[0]["name"] == "演示: x"
     assert project.config["aiTool"] == "workbuddy"
     assert project.config["verify"] == {"pre_run_command": "cargo test"}
-    assert commit(tmp_path, scaffold.create, launched=launched, hosts=["workbuddy"])[1] == []
+    assert commit(tmp_path, scaffold.create, launched=launched, new_hosts=["workbuddy"])[1] == []
 
 
 def test_an_existing_project_keeps_all_that_it_has(project):
     root = project("initial", aiTool="cursor", verify={"pre_run_command": "./mine", "other": 1}, unknown=[1])
     write(root / "Cargo.toml")
-    commit(root, scaffold.create, launched=False, name="other", hosts=["codex"])
+    commit(root, scaffold.create, launched=False, name="other", new_hosts=["codex"])
     assert json.loads((root / layout.CONFIG).read_text()) == {
         "name": "demo",
         "locale": "en",
@@ -56,8 +57,8 @@ def test_launch_changes_one_word(project):
     with pytest.raises(UserError, match="api, web"):
         commit(root, scaffold.launch)
     with pytest.raises(UserError, match="no module cli"):
-        commit(root, scaffold.launch, module="cli")
-    commit(root, scaffold.launch, module="api")
+        commit(root, scaffold.launch, module_id="cli")
+    commit(root, scaffold.launch, module_id="api")
     assert (root / layout.MANIFEST).read_bytes() == before.replace(b"'initial'", b"'launched'")
     assert commit(root, scaffold.launch)[0] == "web"
     assert (root / layout.MANIFEST).read_bytes() == before.replace(b"initial", b"launched")
@@ -85,7 +86,7 @@ def test_adopting_launches_any_manifest_and_keeps_its_comments(project, manifest
 
 def test_detected_commands_take_effect_once_trusted(tmp_path):
     write(tmp_path / "go.mod")
-    assert commit(tmp_path, scaffold.project_settings, scoped=True)[0]
+    assert commit(tmp_path, scaffold.stage_settings, scoped=True)[0]
     assert settings.load(str(tmp_path))["agent.shell"] == "strict"
     scaffold.trust_settings(str(tmp_path))
     loaded = settings.load(str(tmp_path))
@@ -95,7 +96,7 @@ def test_detected_commands_take_effect_once_trusted(tmp_path):
 
 def test_settings_that_came_with_the_repository_are_not_to_be_trusted(tmp_path):
     path = write(tmp_path / ".shellhook.toml", '# Theirs.\nmode = "auto"\n')
-    assert not commit(tmp_path, scaffold.project_settings, scoped=True)[0]
+    assert not commit(tmp_path, scaffold.stage_settings, scoped=True)[0]
     assert path.read_text().startswith('# Theirs.\nmode = "auto"\n')
 
 
@@ -117,4 +118,4 @@ def test_settings_that_came_with_the_repository_are_not_to_be_trusted(tmp_path):
 def test_the_test_command_is_detected(tmp_path, files, expected):
     for name, content in files.items():
         write(tmp_path / name, content)
-    assert suites.detect_commands(tmp_path).test == expected
+    assert detect.test_command(tmp_path) == expected

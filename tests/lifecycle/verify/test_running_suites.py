@@ -8,7 +8,7 @@ import pexpect
 import pytest
 
 from shellhook.lifecycle.project import layout, state
-from tests.lifecycle.test_verify import ONE, RESULTS, SPECS, TWO, lines
+from tests.lifecycle.verify.test_results import ONE, RESULTS, SPECS, TWO, lines
 from tests.support import check, git, make_repository, shellhook, write
 
 
