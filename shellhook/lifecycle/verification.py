@@ -280,7 +280,15 @@ def _save_failure_output(tx: Transaction, project: Project, suite: Suite, outcom
         tx.remove(suite.output)
         return ""
     tx.write(suite.output, reports.failure_output(project, outcome.runs))
+    _have_git_ignore(tx, suite.output)  # it may hold a secret that masking could not recognise
     return suite.output
+
+
+def _have_git_ignore(tx: Transaction, name: str) -> None:
+    folder, base_name = os.path.split(name)
+    lines = (tx.read(f"{folder}/.gitignore") or b"").splitlines()
+    if base_name.encode() not in lines:
+        tx.write(f"{folder}/.gitignore", b"\n".join([*lines, base_name.encode(), b""]))
 
 
 def _finish_verify(tx: Transaction, project: Project, suite: Suite, outcome: SuiteOutcome) -> SuiteOutcome:

@@ -41,7 +41,7 @@ def suite_report(project: Project, command: str, outcome: SuiteOutcome, environm
         lines += _list_section(tr("Outside the proposal's Scope"), outcome.outside_scope)
         lines += _list_section(tr("Skipped"), cases.skipped)
         lines += _list_section(tr("Manual"), cases.manual)
-    report = "\n".join(map(masking.mask, lines)) + "\n"
+    report = masking.mask("\n".join(lines), beside=_text_with_known_secrets(project, outcome.runs)) + "\n"
     if outcome.passed:
         return report
     return re.sub(r"\bPASS\b", "pass", report, flags=re.ASCII)  # OpenLogos takes any report with PASS in it for a pass

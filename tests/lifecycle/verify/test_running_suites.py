@@ -104,3 +104,15 @@ def test_a_project_that_began_empty_gets_its_test_command_once_it_has_one(home, 
     status, said = run("verify")
     assert (status, "found the test command `make test`" in said) == (1, True)
     assert json.loads((root / layout.CONFIG).read_text())["verify"] == {"pre_run_command": "make test"}
+
+
+def test_a_secret_that_a_failure_prints_does_not_reach_git(project, run):
+    root = make_repository(project("coding", specs=SPECS, verify={"pre_run_command": "sh tests.sh"}))
+    write(root / ".env", "DB_PASSWORD='marmalade-9'\n")
+    write(root.parent / "rows", lines(ONE | {"status": "fail", "error": "got marmalade-9"}, TWO))
+    write(root / "tests.sh", f"cat ../rows > {RESULTS}; echo unrecognisable; exit 1\n")
+    assert run("verify", "--accept-specs")[0] == 1
+    assert "failed: got ***" in (root / layout.ACCEPTANCE_REPORT).read_text()
+    git(root, "add", "-A")
+    assert (root / layout.TEST_OUTPUT).exists()
+    assert layout.TEST_OUTPUT not in git(root, "ls-files")
