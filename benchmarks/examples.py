@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks.common import ROOT, Row, bare_start, milliseconds, process_medians, report, scratch_home
 from benchmarks.intents import make_project
 from shellhook.assistant import examples, intents
-from shellhook.assistant.examples.sources import Source
+from shellhook.assistant.examples.sources import PageSource
 from shellhook.core import installation
 
 _DATA = ROOT / "benchmarks/data"
@@ -27,7 +27,7 @@ _ASK = [sys.executable, "-I", "-S", installation.LAUNCHER, "ask", "--json"]
 
 
 def measure(pages: Path) -> list[Row]:
-    source = Source(str(pages), {"en": f"{pages}/pages", "zh": f"{pages}/pages.zh"})
+    source = PageSource(str(pages), {"en": f"{pages}/pages", "zh": f"{pages}/pages.zh"})
     rows = [line.split("\t") for line in (_DATA / "example-requests.tsv").read_text(encoding="utf-8").splitlines()]
     with scratch_home() as home:
         cwd = str(make_project(home / "project"))

@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["shellhook"]):
     from shellhook.core import files
     from shellhook.core.errors import LimitError, UserError
     from shellhook.core.model import Request
-    from shellhook.effects import catalog
+    from shellhook.effects.rules import rulebook
 
     for package in (syntax, effects):  # much of these is imported only when a line needs it
         for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
@@ -62,10 +62,10 @@ def check_input(data: bytes) -> None:
 
 def write_seeds(folder: Path) -> None:
     """Each rule's examples, and a call of each tool of each host."""
-    rules = [rule for path in catalog.built_in_files() for rule in files.read_toml(path).get("rule", ())]
+    rules = [rule for path in rulebook.built_in_files() for rule in files.read_toml(path).get("rule", ())]
     seeds = [example for rule in rules for example in rule.get("match", ())]
     for host in hosts.every():
-        for tool, (_, field, *_) in host.tools.items():
+        for tool, (_, (field, *_)) in host.tools.items():
             seeds.append(json.dumps({"cwd": CWD, "tool_name": tool, "tool_input": {field: "*** Add File: a"}}))
     folder.mkdir()
     for number, seed in enumerate(seeds):

@@ -20,7 +20,7 @@ from shellhook.core import folders, installation
 from shellhook.core.model import Request
 from shellhook.system import clock
 from shellhook.undo import upkeep, usage
-from shellhook.undo.facts import DAY
+from shellhook.undo.journal_records import DAY
 from shellhook.undo.store import Store
 
 _CAP_MB = 100
@@ -123,7 +123,7 @@ def measure() -> list[Row]:
     rows = []
     for part in (_month, _growth):
         with scratch_home() as home:
-            folders.forget()
+            folders.clear_cache()
             os.makedirs(folders.config())
             Path(folders.config(), "config.toml").write_text(_SETTINGS)
             rows += part(home)

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.common import Row, medians_in_turn, milliseconds, report, scratch_home
 from shellhook import gate, settings
 from shellhook.core.model import Request
-from shellhook.effects import rulebook
+from shellhook.effects.rules import rulebook
 
 LINE = "git log --oneline | grep fix > notes.txt && kubectl get pods"
 _ROUNDS = 7
@@ -28,7 +28,7 @@ def _median_time(command: str, home: Path, runs: int) -> float:
 
 
 def _more_rules(home: Path) -> Row:
-    count = len(rulebook.read(settings.load(str(home)))[0])
+    count = len(rulebook.list_rules(settings.load(str(home)))[0])
     file = Path(settings.user_file())
     file.parent.mkdir(parents=True)
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from benchmarks.common import Row, report, scratch_home
 from benchmarks.corpus import rate
 from shellhook import gate
-from shellhook.core.kinds import Actor
 from shellhook.core.model import Request, Risk
+from shellhook.core.vocabulary import Actor
 
 _COMMITTED = ("src/app.py", "src/util.py", "docs/guide.md")
 _UNSAVED = ("src/util.py", "notes/idea.txt", "build/out.js", "node_modules/left/index.js", "data/customers.db")

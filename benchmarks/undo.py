@@ -115,7 +115,7 @@ def _of_size(count: int) -> list[Row]:
             (f"{count:,} files: checker process, resident", resident, "80 MB"),
         ]
         if grown > 0:
-            rows.append((f"{count:,} files: 100 edits of 100 B store", text.size(grown), "about 10 kB"))
+            rows.append((f"{count:,} files: 100 edits of 100 B store", text.format_size(grown), "about 10 kB"))
         return rows
 
 

@@ -10,7 +10,7 @@ import click
 from shellhook.cli import root
 from shellhook.cli.checking import rules
 from shellhook.core import installation
-from shellhook.effects import catalog
+from shellhook.effects.rules import rulebook
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 NOTICE = "<!-- Written by `python -m scripts.reference`. Edit its source, not this file. -->"
@@ -40,7 +40,7 @@ def rules_page() -> Iterator[str]:
     yield "# Rules\n"
     yield "`shellhook rules ID` shows a rule with all its examples. The risk is the usual one: the place, the"
     yield "[evidence](evidence.md) and the [surroundings](policy.md) may change it."
-    for path in map(Path, catalog.built_in_files()):
+    for path in map(Path, rulebook.built_in_files()):
         yield f"\n## {path.stem}\n\n| Rule | Risk | It | Example |\n|---|---|---|---|"
         for rule in tomllib.loads(path.read_text()).get("rule", ()):
             examples = [f"`{line}`" for line in rule.get("match", ()) if "`" not in line and "\n" not in line]

@@ -20,7 +20,7 @@ from typing import Any
 from shellhook import gate
 from shellhook.core import files
 from shellhook.core.model import Request
-from shellhook.effects import catalog
+from shellhook.effects.rules import rulebook
 
 _PLACES = ("static", "clean", "dirty", "linked", "protected", "lifecycle")
 _COMMITTED = {
@@ -94,7 +94,7 @@ def _judge(place: str, commands: list[str], base: str) -> list[str]:
 
 
 def _commands(corpora: list[str]) -> Iterator[str]:
-    for path in catalog.built_in_files():
+    for path in rulebook.built_in_files():
         for rule in files.read_toml(path).get("rule", ()):
             yield from (*rule.get("match", ()), *rule.get("no_match", ()))
     for path in corpora:

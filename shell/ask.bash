@@ -2,7 +2,7 @@
 # Defines Ctrl-X and `os`, which turn words into a command. Sourcing this starts no process.
 
 # Usage: [PREFIX]. Prints records of KIND, NAME and VALUE. Each field starts with PREFIX and ends in a NUL.
-# Run it in a subshell. shellhook/assistant/shell_state.py reads the records.
+# Run it in a subshell. shellhook/assistant/situation/shell_state.py reads the records.
 _shellhook_ask_state() {
   builtin local _shellhook_name IFS=$'\n' HISTTIMEFORMAT=
   builtin local _sh_start="${1-}%s\\0${1-}%s\\0${1-}"

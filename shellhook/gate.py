@@ -20,10 +20,10 @@ from typing import TYPE_CHECKING
 from shellhook import settings, undo
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Outcome
 from shellhook.core.model import FILE_CHANGES, Line, Request, Risk, Settings
 from shellhook.core.paths import short_path
 from shellhook.core.verdict import Verdict
+from shellhook.core.vocabulary import Outcome
 from shellhook.core.writing import Busy
 from shellhook.effects.walker import analyse
 from shellhook.policy import decide, holds, watching
@@ -33,7 +33,7 @@ from shellhook.policy.grants import passes
 from shellhook.reach.line import Reach
 from shellhook.store import decisions
 from shellhook.system.files import no_downloads
-from shellhook.undo import words, workspace
+from shellhook.undo import explanations, workspace
 
 # `Recorder` and `by_undo` bring in most of undo, which a line that only reads never needs. They are imported where
 # they are used, because a host's first call waits for this module to load.
@@ -223,7 +223,7 @@ class Run:
         line = recorder.line if recorder else None
         if recorder and recorder.unkept:
             path, node = min(recorder.unkept.items())
-            problem = words.not_kept(short_path(path, verdict.request.cwd), node.gap if node else None)
+            problem = explanations.not_kept(short_path(path, verdict.request.cwd), node.gap if node else None)
         self.is_kept = not problem
         try:
             if problem and is_promised and verdict.request.actor == "human":
@@ -231,7 +231,7 @@ class Run:
                     tr("nothing was run, since it could not have been undone after all: {reason}", reason=problem)
                 )
             if watch:
-                watching.begin(watch, line.began if line else None)
+                watching.begin(watch, line.info if line else None)
         except UserError:
             self.record(lambda recorder: recorder.refuse(line))
             raise

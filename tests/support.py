@@ -17,7 +17,7 @@ from shellhook import gate, settings
 from shellhook.cli import root
 from shellhook.core import i18n
 from shellhook.core.model import Request
-from shellhook.undo.words import promise_in_words
+from shellhook.undo.explanations import promise_in_words
 
 ROOT = Path(__file__).resolve().parent.parent
 _LINUX_ONLY = ("bwrap", "mkfs.exfat", "mkfs.ext4")
@@ -40,7 +40,7 @@ def shellhook(*arguments, cwd=None, input="", env=None):
 def in_process(*arguments, cwd=None, input=""):
     """Run the command as `shellhook` does, but in this process, which saves the time of its imports."""
     argv = ["shellhook", *map(str, arguments)]
-    with mock.patch.object(sys, "argv", argv), contextlib.chdir(cwd or "."), i18n.speaking(i18n.language()):
+    with mock.patch.object(sys, "argv", argv), contextlib.chdir(cwd or "."), i18n.using_language(i18n.language()):
         result = CliRunner().invoke(click.Command("main", callback=root.main), input=input, catch_exceptions=False)
     return subprocess.CompletedProcess(argv, result.exit_code, result.stdout, result.stderr)
 

@@ -12,7 +12,7 @@ from contextlib import closing
 from shellhook import settings, undo
 from shellhook.agents import last_calls
 from shellhook.core import folders
-from shellhook.lifecycle.project import hotfix
+from shellhook.lifecycle.enforce import hotfix
 from shellhook.settings import trust
 from tests.support import check, git, make_repository, shellhook, write
 

@@ -10,7 +10,7 @@ from shellhook.core.paths import is_within
 from shellhook.core.records import Records, name_for
 
 
-def note(host_name: str, project: str) -> None:
+def record(host_name: str, project: str) -> None:
     """Record a call. If the disk cannot be written, the record is skipped, so that the hook can still answer."""
     calls = _records(host_name)
     name = name_for(project, 127)

@@ -17,12 +17,12 @@ _IN_BRACES = r"\{\{[^\W\d][\w ./:-]*\}\}"
 _IN_ANGLES = r"(?<![<\w])<[^\W\d][\w./-]*>(?![\w>&(])"
 
 
-def written(name: str) -> str:
+def for_name(name: str) -> str:
     """Return the placeholder for a name. Nothing in it is special to a shell, so its command can still be checked."""
     return "{{" + (re.sub(r"[^\w./:@%+=-]+", "_", name.replace("|", "/")).strip("_")[:_LONGEST_NAME] or "value") + "}}"
 
 
-def of_model(command: str, declared: Iterable[str]) -> tuple[str, list[str]]:
+def normalise(command: str, declared: Iterable[str]) -> tuple[str, list[str]]:
     """Rewrite the placeholders in a model's command in our form. Return the command and a list of them.
 
     Inside quotes, only those that the model declared count, since `{{end}}` and `<b>` are plain text for some programs.
@@ -31,7 +31,7 @@ def of_model(command: str, declared: Iterable[str]) -> tuple[str, list[str]]:
     found: list[str] = []
 
     def note(match: re.Match[str]) -> str:
-        found.append(written(match[0].strip("{}<> ")))
+        found.append(for_name(match[0].strip("{}<> ")))
         return found[-1]
 
     def if_declared(match: re.Match[str]) -> str:
@@ -43,7 +43,7 @@ def of_model(command: str, declared: Iterable[str]) -> tuple[str, list[str]]:
     return re.sub(f"{_QUOTED}|(?P<bare>{_IN_BRACES}|{_IN_ANGLES})", replace, command), list(dict.fromkeys(found))
 
 
-def filled(command: str, placeholder: str, value: str, is_one_word: bool) -> str:
+def fill_in(command: str, placeholder: str, value: str, is_one_word: bool) -> str:
     """Put a value in a placeholder's place.
 
     Inside quotes the value is plain text. Elsewhere it is shell syntax as typed, unless `is_one_word` is set.
@@ -51,7 +51,7 @@ def filled(command: str, placeholder: str, value: str, is_one_word: bool) -> str
     done, *rest = command.split(placeholder)
     for part in rest:
         if quote := open_quote(done):
-            done += escaped(value, quote)
+            done += escape_in_quote(value, quote)
         else:
             done += text.quoted(value) if is_one_word else value
         done += part
@@ -71,7 +71,7 @@ def open_quote(start: str) -> str:
     return next((char for char in rest if char in "'\""), "")
 
 
-def escaped(value: str, quote: str) -> str:
+def escape_in_quote(value: str, quote: str) -> str:
     """Escape a value so that it is plain text inside the given quote."""
     if quote == "'":
         return value.replace("'", "'\\''")

@@ -7,7 +7,7 @@ from shellhook import places
 from shellhook.core import text
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Verdict
-from shellhook.reach.line import UNHURRIED, Reach
+from shellhook.reach.line import AMPLE_SECONDS, Reach
 from shellhook.reach.links import real_path
 from shellhook.secrets import contents, flow, masking
 from shellhook.secrets.shapes import without_key as without_text
@@ -37,16 +37,16 @@ def is_relevant(viewed: str, request: str) -> bool:
 
 def prints_secrets(verdict: Verdict) -> bool:
     """Return whether the line may print a bare secret, with nothing around it by which masking could recognise it."""
-    reach = Reach(verdict.line, UNHURRIED)
+    reach = Reach(verdict.line, AMPLE_SECONDS)
     reads = [effect for effect in verdict.effects if effect.kind == "read"]
     read = (path for effect in reads for path in (effect.target, *reach.targets(effect).everywhere))
     if any(map(is_secret_file, read)) or any(call.program in _SECRET_PRINTERS for call in verdict.calls):
         return True
     printed = [exposure.secret for exposure in flow.exposures(verdict.line) if exposure.route == "print"]
-    return any(contents.shown(secret, reach) for secret in printed)
+    return any(contents.shown_source(secret, reach) for secret in printed)
 
 
-def extract(content: str, width: int, beside: str = "") -> str:
+def mask_and_shorten(content: str, width: int, beside: str = "") -> str:
     """Mask secrets, and then shorten to `width`. In the other order, half a secret would not be recognised."""
     return text.shorten(masking.mask(text.without_escapes(content), beside), width)
 

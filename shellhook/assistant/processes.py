@@ -27,7 +27,7 @@ def signalled(verdict: Verdict) -> list[str] | None:
         rows = _output(["ps", "-o", "pid=,user=,args=", "-p", ",".join(found)]) if found else ""
     except (OSError, ValueError, subprocess.SubprocessError):
         return None
-    return [privacy.extract(" ".join(row.split()), _LONGEST_ROW) for row in rows.splitlines()]
+    return [privacy.mask_and_shorten(" ".join(row.split()), _LONGEST_ROW) for row in rows.splitlines()]
 
 
 def _search(call: Call) -> list[list[str]]:

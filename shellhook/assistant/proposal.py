@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from shellhook.assistant.intents.log_questions import LogQuestion
+from shellhook.assistant.intents.web_logs.questions import LogQuestion
 from shellhook.core.model import Risk
 
 MOST_STEPS = 12
 CREDIT = "tldr pages (https://tldr.sh), CC BY 4.0"
 
 
-class Turn(NamedTuple):
+class Exchange(NamedTuple):
     """A command or a question that the person was given, and what they said to it."""
 
     command: str
@@ -42,7 +42,7 @@ class Proposal:
     placeholders: list[str] = field(default_factory=list)  # while the command holds one of them, it does not run
     not_installed: str = ""  # an example's program, if it is missing
     request: str = ""  # the words that it answers, for a revision to build on
-    turns: list[Turn] = field(default_factory=list)  # the conversation since those words
+    turns: list[Exchange] = field(default_factory=list)  # the conversation since those words
 
     @property
     def left_to_fill(self) -> list[str]:

@@ -18,7 +18,7 @@ from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.i18n import tr
 from shellhook.core.model import ELEVATING, Call, Effect
 from shellhook.core.verdict import Verdict
-from shellhook.effects import catalog
+from shellhook.effects.rules import catalog
 from shellhook.git import running
 from shellhook.store.history import RunResult
 

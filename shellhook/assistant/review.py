@@ -14,7 +14,7 @@ from shellhook.core.model import FILE_CHANGES, Risk
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Verdict
 from shellhook.policy import generated
-from shellhook.reach.line import UNHURRIED, Reach
+from shellhook.reach.line import AMPLE_SECONDS, Reach
 
 _LONGEST_PATH = 200
 
@@ -33,7 +33,7 @@ class Review:
     signalled: list[str] | None = None  # the processes that it would signal by name
 
     @classmethod
-    def of(cls, situation: Situation, proposal: Proposal) -> Self:
+    def from_proposal(cls, situation: Situation, proposal: Proposal) -> Self:
         """Put a proposal through the gate and the hard rules, and preview what it would do."""
         verdict = situation.check(proposal.command)
         risk = max(verdict.risk, proposal.risk)
@@ -101,7 +101,7 @@ def _preview_renames(situation: Situation, verdict: Verdict) -> Preview | None:
 def _count_matches(verdict: Verdict) -> int | None:
     """Return how many files the line's `find` would change, or None if it has no such `find` or the count is unsure."""
     changes = (effect for effect in verdict.effects if effect.kind in ("move", "delete", "permissions"))
-    reach = Reach(verdict.line, UNHURRIED)
+    reach = Reach(verdict.line, AMPLE_SECONDS)
     found = [reach.targets(effect) for effect in changes if effect.search and not effect.assumed]
     if not found or any(not targets.doubts.isdisjoint({"incomplete", "superset"}) for targets in found):
         return None
@@ -112,7 +112,7 @@ def _missing_paths(situation: Situation, verdict: Verdict) -> list[str]:
     """Warn of each path that the line needs, that does not exist, and that the line could not have made by then."""
     missing: dict[str, bool] = {}  # each path, and whether it is a pattern
     made: list[str] = []
-    reach = Reach(verdict.line, UNHURRIED)
+    reach = Reach(verdict.line, AMPLE_SECONDS)
     for effect in verdict.effects:
         if effect.kind in ("unknown", "change"):
             break  # that command may make anything

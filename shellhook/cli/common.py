@@ -27,7 +27,7 @@ def ordinary_folder() -> str:
     return folders.home() + "/project"
 
 
-def from_home(path: os.PathLike[str] | str) -> str:
+def with_tilde(path: os.PathLike[str] | str) -> str:
     """Return the path with `~` in place of the home folder."""
     home = folders.home()
     spelled = os.fspath(path)

@@ -7,7 +7,7 @@ from shellhook.core import i18n
 from shellhook.core.i18n import tr
 
 
-def of(value: str) -> str:
+def for_display(value: str) -> str:
     """Return the word's translation on a terminal. A pipe gets the word itself, and an unknown word stays as it is."""
     return _labels(i18n.language()).get(value, value) if sys.stdout.isatty() else value
 

@@ -34,7 +34,7 @@ def unlimited() -> Deadline:
     return Deadline(365 * 86400)
 
 
-class Allowance(Deadline):
+class LenientDeadline(Deadline):
     """A deadline that lets the first `steps` checks pass, however late it is.
 
     A small job then gives the same result on a busy machine as on an idle one.

@@ -51,7 +51,7 @@ def serve_a_shell() -> None:
     _serves_a_shell = True
 
 
-def forget() -> None:
+def clear_cache() -> None:
     """Drop the remembered folders, so that the next call chooses them as a new process would."""
     _choose.cache_clear()
 

@@ -26,7 +26,7 @@ def use(setting: str, environment: Mapping[str, str]) -> None:
 
 
 @contextmanager
-def speaking(name: str) -> Iterator[None]:
+def using_language(name: str) -> Iterator[None]:
     """Use another language inside the block, such as for text that goes to a model or into a project's file."""
     before = language()
     use(name, {})

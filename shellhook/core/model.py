@@ -8,7 +8,8 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
-from shellhook.core.kinds import Actor, Dialect, GlobOption, Kind, Rule, Span, Transfer
+from shellhook.core.rule_types import Rule
+from shellhook.core.vocabulary import Actor, Dialect, GlobOption, Kind, Span, Transfer
 
 FILE_CHANGES: frozenset[Kind] = frozenset({"create", "write", "overwrite", "delete", "move", "permissions"})
 _TAKING: frozenset[Kind] = frozenset({"write", "overwrite", "delete", "move", "permissions", "discard"})
@@ -250,7 +251,7 @@ class Line:
     limit: str = ""  # if it is past a stated limit, so that only its start was read: which limit
     starts_job: bool = False  # with `&`
     sources: Sequence[tuple[str, str]] = ()  # each file that was read to judge it, such as a script, and its text
-    walk: Any = None  # the `effects.walk.Walk` that read it, which knows what flows from each command to where
+    walk: Any = None  # the `effects.shell.walk.Walk` that read it, which knows what flows from each command to where
 
     @property
     def taking(self) -> list[Effect]:

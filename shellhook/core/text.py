@@ -41,7 +41,7 @@ def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def size(count: float) -> str:
+def format_size(count: float) -> str:
     """Format a number of bytes, such as `38 MB` or `4.2 GB`."""
     for unit in ("B", "kB", "MB", "GB", "TB"):
         if count < 999.5 or unit == "TB":
@@ -50,11 +50,11 @@ def size(count: float) -> str:
     return f"{count:.1f} {unit}" if count < 9.95 and unit != "B" else f"{count:.0f} {unit}"
 
 
-def moment(seconds_since_1970: float) -> str:
+def format_time(seconds_since_1970: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds_since_1970))
 
 
-def seconds(duration: str) -> int:
+def parse_duration(duration: str) -> int:
     """Return the seconds in a duration such as `90s`, `30m`, `1h`, `7d` or `2w`."""
     number, unit = duration[:-1], duration[-1:].lower()
     if unit not in _SECONDS or not number.isdecimal() or len(number) > _LONGEST_DURATION_DIGITS or not int(number):

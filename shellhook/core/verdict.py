@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple
 
-from shellhook.core.kinds import Action, Span
 from shellhook.core.model import Call, Effect, Line, Request, Risk, Settings
+from shellhook.core.vocabulary import Action, Span
 
-# Whether undo could take a line back, and if not, why. `undo/words.py` has a sentence for each.
+# Whether undo could take a line back, and if not, why. `undo/explanations.py` has a sentence for each.
 Undoable = Literal[
     "yes",
     "but caches",

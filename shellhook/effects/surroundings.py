@@ -5,7 +5,7 @@ import os
 from shellhook.core import files
 from shellhook.core.errors import UserError
 from shellhook.core.model import ELEVATING, Call, Line, Settings
-from shellhook.effects import catalog
+from shellhook.effects.rules import catalog
 
 _MOST_SWITCHES = 20
 _KUBE_FLAGS = ("--context", "--kube-context")
@@ -46,7 +46,7 @@ def chosen_contexts(line: Line) -> list[str]:
     return sorted(switches)[:_MOST_SWITCHES]
 
 
-def names(call: Call, line: Line, chosen: list[str]) -> list[str]:
+def context_names(call: Call, line: Line, chosen: list[str]) -> list[str]:
     """Return the contexts, namespaces, profiles and projects that the call may act on, given `chosen_contexts`."""
     programs = catalog.load(line.settings)
     kinds = {programs.entry(name).get("context") for name in (call.program, *call.wrappers)}
@@ -79,21 +79,21 @@ def _cloud_names(call: Call, line: Line) -> list[str]:
     names = [_variable(name, line) for name in _CLOUD_VARIABLES.get(call.name, _ANY_CLOUD_VARIABLES)]
     if call.program in ("gcloud", "gsutil") and not any(names):
         folder = line.request.home + "/.config/gcloud"
-        active = content(folder + "/active_config").strip() or "default"
+        active = text_or_empty(folder + "/active_config").strip() or "default"
         names = [active, _setting(f"{folder}/configurations/config_{active}", "project")]
-    return [*names, content(f"{call.cwd}/.terraform/environment").strip()]
+    return [*names, text_or_empty(f"{call.cwd}/.terraform/environment").strip()]
 
 
 def _setting(path: str, key: str) -> str:
     """Return the value on a file's `key: value` or `key = value` line."""
-    for line in content(path).splitlines():
+    for line in text_or_empty(path).splitlines():
         name, _, value = line.replace("=", ":", 1).partition(":")
         if name.strip(' "') == key:
             return value.strip(" \"',")
     return ""
 
 
-def content(path: str) -> str:
+def text_or_empty(path: str) -> str:
     """Return a file's text, or the empty string if it cannot be read."""
     try:
         return files.read_text(path) if os.path.isfile(path) else ""

@@ -7,25 +7,17 @@ from shellhook.agents.hosts import fixed_path_in
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
 from shellhook.core.model import Call, Line, Request, Settings
-from shellhook.effects import (
-    branching,
-    folders,
-    functions,
-    loops,
-    options,
-    programs,
-    redirects,
-    rule_effects,
-    traps,
-    variables,
-)
-from shellhook.effects.catalog import UNKNOWN_PROGRAM
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.paths import WORSE_WHEN_EMPTY
+from shellhook.effects import programs
+from shellhook.effects.calls import rule_effects
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.constructs import branching, functions, loops, redirects, traps, variables
 from shellhook.effects.programs import unknown_programs, wrappers
-from shellhook.effects.state import SILENT, Channel, PossibleFolder, Scope, Stream, UncertainFolder, Variable
-from shellhook.effects.values import Values
-from shellhook.effects.walk import Walk
+from shellhook.effects.rules.catalog import UNKNOWN_PROGRAM
+from shellhook.effects.shell import folders, options
+from shellhook.effects.shell.paths import WORSE_WHEN_EMPTY
+from shellhook.effects.shell.state import SILENT, IOChannel, PossibleFolder, Scope, Stream, UncertainFolder, Variable
+from shellhook.effects.shell.values import Values
+from shellhook.effects.shell.walk import Walk
 from shellhook.syntax import marks, parse
 from shellhook.syntax.nodes import (
     Choice,
@@ -44,12 +36,6 @@ from shellhook.syntax.nodes import (
 _WORK_PER_CHARACTER = 60  # what each character of text from outside adds to the work that a line may take
 _WORK_PER_COMMAND = 40
 _MOST_COMMANDS = 100_000  # each holds 2 to 3 kB until there is a verdict
-_HANDLERS_MOVED = {
-    "forges.client": "dev_tools.forge",
-    "go.go": "dev_tools.go",
-    "linters.golangci": "dev_tools.golangci",
-    "own.shellhook": "dev_tools.shellhook",
-}
 _SYSTEM_FOLDERS = frozenset({"", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"})
 # What these handlers find depends on the files in the working folder.
 _READING_HANDLERS = ("code.shell", "interpreters.", "runners.", "git.", "databases.")
@@ -117,7 +103,6 @@ def _expand_words(run: Invocation, words: list[Word]) -> list[str]:
 
 def _handler_named(name: str) -> Callable[[Invocation], Stream | None]:
     """Return the function that a program's entry names as `module.function`."""
-    name = _HANDLERS_MOVED.get(name, name)
     module_name, _, function = name.partition(".")
     module = importlib.import_module(f"{programs.__name__}.{module_name}")
     handler: Callable[[Invocation], Stream | None] = getattr(module, function)
@@ -210,7 +195,7 @@ class Walker(Walk):
         *feeders, last = node.commands
         for command in feeders:
             inner = scope.subshell()
-            inner.output_to = Channel()
+            inner.output_to = IOChannel()
             stdin = self.visit_to_end(command, inner, stdin).through(inner.output_to)
         if feeders and scope.shell != "zsh" and "lastpipe" not in scope.options:
             return self.visit_to_end(last, scope.subshell(), stdin)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from shellhook import places
 from shellhook.core.deadline import Deadline
-from shellhook.core.kinds import Doubt, Fate
 from shellhook.core.model import Effect, Line
 from shellhook.core.paths import is_within
+from shellhook.core.vocabulary import Doubt, Fate
 from shellhook.git.repository import Repositories, Repository, has_content
 from shellhook.places import disposable
 from shellhook.reach.contents import Contents, Item
@@ -37,7 +37,7 @@ class Loss:
         tracked_caches: Sequence[Contents],
         fates: Mapping[str, Fate],
         doubts: set[Doubt],
-        is_fed: bool,
+        may_meet_more: bool,
     ) -> None:
         self.effect = contents.effect
         self.roots = contents.roots
@@ -52,7 +52,7 @@ class Loss:
         entered = {cache.folders[0].path for cache in tracked_caches if cache.folders}
         self.caches = [item for item in contents.unentered if item.path not in entered]
         self.doubts = doubts.union(*(part.doubts for part in parts))  # if there are none, the lists are a proof
-        self.is_fed = is_fed  # earlier commands of the line may bring files here that are not counted
+        self.may_meet_more = may_meet_more  # earlier commands of the line may bring files here that are not counted
         self._fates = fates
 
     @property

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from shellhook.core import text
 from shellhook.core.deadline import Deadline
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Fate
 from shellhook.core.paths import common_folder, short_path
 from shellhook.core.verdict import Impact
+from shellhook.core.vocabulary import Fate
 from shellhook.evidence.fates import GONE_FOR_GOOD, Loss
 from shellhook.evidence.survey import Survey
 from shellhook.reach.contents import Item, folder_contents
@@ -18,7 +18,7 @@ _LONGEST_NAME = 60
 _CACHES_SHARE = 0.75  # of the time that is left
 
 
-def of(survey: Survey) -> Impact:
+def summarize(survey: Survey) -> Impact:
     return _Summary(survey).impact()
 
 
@@ -71,7 +71,7 @@ class _Summary:
                 loss.effect.kind == "delete" and not (loss.folders or loss.mounts) for loss in self._losses
             )
             return tr("nothing is there at the moment") if self._losses and is_missing and self._is_complete else ""
-        amount = tr("{files} ({size})", files=count_files(len(self._items)), size=text.size(self._bytes))
+        amount = tr("{files} ({size})", files=count_files(len(self._items)), size=text.format_size(self._bytes))
         if not self._is_exact:
             amount = tr("some of {amount}", amount=amount) if self._is_counted else tr("an unknown number of files")
         elif not self._is_counted:
@@ -89,7 +89,7 @@ class _Summary:
         if not (destroys_files and self._is_exact):
             return ""
         if not self._lost:
-            return recoverable(set(self._fates.values())) if self._is_counted else ""
+            return why_recoverable(set(self._fates.values())) if self._is_counted else ""
         if not all(loss.effect in self._survey.decided for loss in self._losses if loss.files):
             return tr("git was not asked about all of them")
         edited = [item for item in self._lost if self._fates[item.path] == "edited"]
@@ -121,7 +121,7 @@ class _Summary:
             key=lambda item: ("/.git/" in item.path, self._fates[item.path] == "history goes too", item.path),
         )
         names = [short_path(item.path, self._cwd) for item in first[:_MOST_NAMED]]
-        return listed(names, len(items))
+        return list_names(names, len(items))
 
     def _git_clauses(self) -> list[str]:
         discarded = [loss.git for loss in self._losses if loss.git]
@@ -131,11 +131,11 @@ class _Summary:
         stashes = [message for work in discarded for message in work.stashes]
         parts = []
         if staged:
-            parts.append(tr("discards what is staged for {names}", names=listed(staged)))
+            parts.append(tr("discards what is staged for {names}", names=list_names(staged)))
         if commits:
-            parts.append(tr("drops {what}: {names}", what=count_commits(len(commits)), names=listed(commits)))
+            parts.append(tr("drops {what}: {names}", what=count_commits(len(commits)), names=list_names(commits)))
         if stashes:
-            parts.append(tr("drops {what}: {names}", what=count_stashes(len(stashes)), names=listed(stashes)))
+            parts.append(tr("drops {what}: {names}", what=count_stashes(len(stashes)), names=list_names(stashes)))
         return parts
 
 
@@ -169,7 +169,7 @@ def _with_verb(losses: Sequence[Loss], amount: str) -> str:
     return tr("changes {amount}", amount=amount)
 
 
-def recoverable(fates: set[Fate]) -> str:
+def why_recoverable(fates: set[Fate]) -> str:
     """Say why files with these fates are no loss."""
     if fates == {"in git"}:
         return tr("all of it is in git")
@@ -180,7 +180,7 @@ def recoverable(fates: set[Fate]) -> str:
     return tr("all of it is in git, temporary or can be rebuilt") if fates else tr("there are no files in it")
 
 
-def listed(names: Sequence[str], total: int = 0) -> str:
+def list_names(names: Sequence[str], total: int = 0) -> str:
     """Join the first few names, with an ellipsis if there are more. `total` counts any that are not given."""
     shown = [text.shorten(name, _LONGEST_NAME) for name in names[:_MOST_NAMED]]
     if max(total, len(names)) > len(shown):

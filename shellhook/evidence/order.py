@@ -7,13 +7,13 @@ import os
 from collections.abc import Sequence
 
 from shellhook.core.deadline import Deadline
-from shellhook.core.kinds import Kind
 from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.core.paths import is_within, with_parents
-from shellhook.effects import roles
+from shellhook.core.vocabulary import Kind
+from shellhook.effects.queries import roles
 from shellhook.reach.contents import Contents
 from shellhook.reach.links import real_holder
-from shellhook.reach.spelling import holder
+from shellhook.reach.path_text import holder
 
 _AWAY_FROM_FILES: frozenset[Kind] = frozenset({"read", "reveal", "send", "destroy", "control"})
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from shellhook.core.deadline import OverBudget
-from shellhook.core.kinds import Doubt
 from shellhook.core.model import Effect, Line
+from shellhook.core.vocabulary import Doubt
 from shellhook.evidence import order
 from shellhook.evidence.fates import Fates, Loss, is_precious
 from shellhook.git.repository import Repository
 from shellhook.git.running import GitError
-from shellhook.reach import spelling
+from shellhook.reach import path_text
 from shellhook.reach.contents import Contents, Item, folder_contents, item_at
 from shellhook.reach.line import Reach
 
@@ -48,9 +48,11 @@ class Survey:
             fed = set(line.taking)
 
         # The effects that can take nothing: their paths are only partly known, but lie in a folder that is not there.
-        self.in_vain: set[Effect] = set()
+        self.in_missing_folder: set[Effect] = set()
         if not any(contents.moves for contents in taken):
-            self.in_vain.update(effect for effect in line.taking if effect not in fed and _lacks_folder(effect))
+            self.in_missing_folder.update(
+                effect for effect in line.taking if effect not in fed and _lacks_folder(effect)
+            )
 
         self.losses: list[Loss] = []
         for contents, caches in self._tracked_caches.items():
@@ -104,14 +106,14 @@ class Survey:
 def _measurable(line: Line) -> list[Effect]:
     """Return the effects that would take something from this machine's disk, at a place that is known."""
     local = [effect for effect in line.taking if not effect.host]
-    return [effect for effect in local if effect.kind == "discard" or spelling.is_locatable(effect)]
+    return [effect for effect in local if effect.kind == "discard" or path_text.is_locatable(effect)]
 
 
 def _lacks_folder(effect: Effect) -> bool:
     if effect.resolved or effect.host or not effect.path or "\0" in effect.path:
         return False
     try:
-        return item_at(spelling.without_patterns(effect.path)) is None
+        return item_at(path_text.without_patterns(effect.path)) is None
     except OSError:
         return False
 

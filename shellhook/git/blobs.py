@@ -9,11 +9,11 @@ from shellhook.git import running as git
 IN_GIT_FOLDER = ("--git-dir=.", "--work-tree=.")
 
 
-def present(git_folder: str, ids: Iterable[str], deadline: Deadline) -> set[str]:
+def present_ids(git_folder: str, ids: Iterable[str], deadline: Deadline) -> set[str]:
     """Return the ids that the repository has an object for, of those given."""
     arguments = [*IN_GIT_FOLDER, "cat-file", "--batch-check=%(objectname)"]
     try:
-        output = git.ask(git_folder, arguments, deadline, git.joined(ids))
+        output = git.ask(git_folder, arguments, deadline, git.as_input(ids))
     except git.GitError:
         return set()
     return {line for line in output.split("\n") if line.isalnum()}  # the line of any other ends in " missing"
@@ -23,7 +23,7 @@ class BlobReader:
     """Streams some blobs of one repository, in the order given. Raises GitError if the repository cannot be read."""
 
     def __init__(self, git_folder: str, ids: Iterable[str], deadline: Deadline) -> None:
-        self._chunks = git.stream(git_folder, [*IN_GIT_FOLDER, "cat-file", "--batch"], deadline, git.joined(ids))
+        self._chunks = git.stream(git_folder, [*IN_GIT_FOLDER, "cat-file", "--batch"], deadline, git.as_input(ids))
         self._buffer = bytearray()
 
     def next_size(self) -> int | None:

@@ -7,7 +7,7 @@ from shellhook.system import spellings
 _LONGEST_POINTER = 4096
 
 
-def is_top(folder: str) -> bool:
+def is_work_tree_top(folder: str) -> bool:
     """Return whether the folder is the top of a work tree."""
     marker = folder + "/.git"
     return os.access(marker, os.F_OK) and (os.path.isfile(marker) or os.path.lexists(marker + "/HEAD"))
@@ -15,29 +15,29 @@ def is_top(folder: str) -> bool:
 
 def git_folder(top: str) -> str:
     """Return a work tree's `.git` folder. In a linked work tree or a submodule, `.git` is a file that names it."""
-    return pointed_to(top, ".git", "gitdir:") or spellings.real_path(top + "/.git")
+    return read_pointer(top, ".git", "gitdir:") or spellings.real_path(top + "/.git")
 
 
 def common_folder(top: str) -> str:
     """Return the git folder that all the work trees of a repository share."""
     own = git_folder(top)
-    return pointed_to(own, "commondir", "") or own
+    return read_pointer(own, "commondir", "") or own
 
 
-def linked_to(top: str) -> str:
+def linked_common_folder(top: str) -> str:
     """Return the common git folder of a linked work tree, or "" for any other folder.
 
     Anybody can write a `.git` file, so the repository must list the work tree in turn.
     """
-    own = pointed_to(top, ".git", "gitdir:")
-    common = pointed_to(own, "commondir", "") if own else ""
+    own = read_pointer(top, ".git", "gitdir:")
+    common = read_pointer(own, "commondir", "") if own else ""
     if not common or os.path.dirname(own) != common + "/worktrees":
         return ""
-    points_back = pointed_to(own, "gitdir", "") == spellings.real_path(top) + "/.git"
+    points_back = read_pointer(own, "gitdir", "") == spellings.real_path(top) + "/.git"
     return common if points_back else ""
 
 
-def pointed_to(folder: str, name: str, prefix: str) -> str:
+def read_pointer(folder: str, name: str, prefix: str) -> str:
     """Return the real path that one of git's pointer files holds after `prefix`, or "" if there is no such file."""
     path = f"{folder}/{name}"
     try:

@@ -80,9 +80,9 @@ class Repository:
 
     def ignored(self, paths: Sequence[str], deadline: Deadline) -> set[str]:
         """Return the paths that an ignore rule matches, of those given."""
-        feed = git.joined(("./" + path[self.start :] for path in paths), "\0")
+        feed = git.as_input(("./" + path[self.start :] for path in paths), "\0")
         output = git.ask(self.top, ["check-ignore", "--no-index", "-z", "--stdin"], deadline, feed, allowed=1)
-        return {self.path(name.removeprefix("./")) for name in git.names(output)}
+        return {self.path(name.removeprefix("./")) for name in git.split_names(output)}
 
     def commits(self, selection: Sequence[str], deadline: Deadline) -> list[str]:
         """Return the subjects of the commits that `git rev-list` selects with these arguments."""
@@ -91,7 +91,7 @@ class Repository:
     def stashes(self, deadline: Deadline) -> list[str]:
         """Return the message of each stash, newest first."""
         arguments = ["log", "--walk-reflogs", "--ignore-missing", "-z", "--format=%gs", "refs/stash", "--"]
-        return git.names(git.ask(self.top, arguments, deadline))
+        return git.split_names(git.ask(self.top, arguments, deadline))
 
     def index(self, pathspecs: Sequence[str], cwd: str, deadline: Deadline) -> dict[str, list[Staged]]:
         """Return the index's entries that match the pathspecs, by name. A name in conflict has several."""
@@ -138,7 +138,7 @@ class Repository:
 
     def _list_head(self, options: list[str], paths: Sequence[str], deadline: Deadline) -> list[str]:
         arguments = ["--literal-pathspecs", "ls-tree", "-z", *options, "HEAD", "--", *self._covering_names(paths)]
-        return git.names(git.ask(self.top, arguments, deadline, allowed=128))  # there may be no commit yet
+        return git.split_names(git.ask(self.top, arguments, deadline, allowed=128))  # there may be no commit yet
 
     def _covering_names(self, paths: Sequence[str]) -> list[str]:
         """Return the paths' names, or that of their common folder if there are too many for one command."""
@@ -153,16 +153,18 @@ def _possibly_changed(pathspecs: Sequence[str], cwd: str, deadline: Deadline) ->
     Returns None if the repository's filters cannot be turned off.
     """
     listing_filters = ["config", "-z", "--name-only", "--get-regexp", r"^filter\."]
-    filters = git.names(git.ask(cwd, listing_filters, deadline, allowed=1))
+    filters = git.split_names(git.ask(cwd, listing_filters, deadline, allowed=1))
     if any("=" in name for name in filters):
         return None
     settings = ["core.trustctime=true", "core.checkStat=default", "core.fileMode=true"]
     settings += [f"{name}=" for name in filters]
     options = [word for setting in settings for word in ("-c", setting)]
     comparing = ["diff-files", "--name-only", "--no-renames", "--ignore-submodules=all", "-z", "--", *pathspecs]
-    listed = git.names(git.ask(cwd, ["ls-files", "-z", "-v", "--stage", "--full-name", "--", *pathspecs], deadline))
+    listed = git.split_names(
+        git.ask(cwd, ["ls-files", "-z", "-v", "--stage", "--full-name", "--", *pathspecs], deadline)
+    )
     not_compared = {line.partition("\t")[2] for line in listed if not line.startswith(_PLAINLY_STAGED)}
-    return not_compared.union(git.names(git.ask(cwd, [*options, *comparing], deadline)))
+    return not_compared.union(git.split_names(git.ask(cwd, [*options, *comparing], deadline)))
 
 
 class Repositories:
@@ -175,7 +177,7 @@ class Repositories:
         """Return the innermost work tree that holds the folder, which must be given by its real path."""
         passed = []
         while folder not in self._by_folder:
-            if git_folders.is_top(folder):
+            if git_folders.is_work_tree_top(folder):
                 self._by_folder[folder] = Repository(folder)
             elif os.path.dirname(folder) == folder:
                 self._by_folder[folder] = None

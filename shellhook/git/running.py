@@ -54,12 +54,12 @@ def stream(
         raise GitError(f"git {arguments[0]} failed in {folder}")
 
 
-def names(output: str) -> list[str]:
+def split_names(output: str) -> list[str]:
     """Split the output of a command that was given `-z`."""
     return output.split("\0")[:-1]
 
 
-def joined(words: Iterable[str], end: str = "\n") -> bytes:
+def as_input(words: Iterable[str], end: str = "\n") -> bytes:
     """Encode words as git's standard input, with `end` after each."""
     return os.fsencode("".join(word + end for word in words))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from shellhook.core.deadline import Deadline, unlimited
 from shellhook.git import running as git
 from shellhook.git.blobs import IN_GIT_FOLDER
-from shellhook.git.folders import pointed_to
+from shellhook.git.folders import read_pointer
 from shellhook.git.repository import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, parse_index
 
 STASH = "refs/stash"
@@ -42,7 +42,7 @@ def read_refs(folder: str, deadline: Deadline) -> dict[str, str]:
     The value of `STASH` has a line for each stash, oldest first, with its commit and its message.
     A linked work tree's git folder gives only the refs that are its own.
     """
-    found = _ask(folder, "cat-file", "--batch-check=%(objectname)", feed=git.joined(ROOT_REFS), deadline=deadline)
+    found = _ask(folder, "cat-file", "--batch-check=%(objectname)", feed=git.as_input(ROOT_REFS), deadline=deadline)
     refs = {name: value for name, value in zip(ROOT_REFS, found.split("\n"), strict=False) if value.isalnum()}
     if branch := _ask(folder, "symbolic-ref", "--quiet", "HEAD", deadline=deadline, allowed=1).strip():
         refs["HEAD"] = SYMBOLIC + branch
@@ -55,25 +55,25 @@ def read_refs(folder: str, deadline: Deadline) -> dict[str, str]:
     if STASH in refs:
         reading_log = ("log", "--walk-reflogs", "-z", "--format=%H %gs", STASH, "--")
         listed = _ask(folder, *reading_log, deadline=deadline, allowed=128)
-        refs[STASH] = "\n".join(reversed(git.names(listed))) or refs[STASH] + " "
+        refs[STASH] = "\n".join(reversed(git.split_names(listed))) or refs[STASH] + " "
     return refs
 
 
-def stashes(value: str) -> list[str]:
+def split_stashes(value: str) -> list[str]:
     """Split the value that `read_refs` gives for `STASH` into its stashes."""
     return value.split("\n") if value else []
 
 
 def commits_in(values: Iterable[str]) -> set[str]:
     """Return the objects that these values of refs point to."""
-    lines = (line for value in values if not value.startswith(SYMBOLIC) for line in stashes(value))
+    lines = (line for value in values if not value.startswith(SYMBOLIC) for line in split_stashes(value))
     return {line.partition(" ")[0] for line in lines}
 
 
 def has_whole_history(folder: str, commits: Iterable[str]) -> bool:
     """Return whether the repository has every object that these commits need."""
     try:
-        _ask(folder, "rev-list", "--objects", "--quiet", "--stdin", "--not", "--all", feed=git.joined(commits))
+        _ask(folder, "rev-list", "--objects", "--quiet", "--stdin", "--not", "--all", feed=git.as_input(commits))
     except git.GitError:
         return False
     return True
@@ -83,7 +83,7 @@ def delete_refs(folder: str, refs: Mapping[str, str]) -> None:
     """Delete the refs, provided that they still have these values."""
     commands = [f"delete {name}" if old.startswith(SYMBOLIC) else f"delete {name} {old}" for name, old in refs.items()]
     if commands:
-        _ask(folder, "update-ref", "--no-deref", "--stdin", feed=git.joined(commands))
+        _ask(folder, "update-ref", "--no-deref", "--stdin", feed=git.as_input(commands))
 
 
 def set_refs(folder: str, refs: Mapping[str, tuple[str, str]]) -> None:
@@ -97,7 +97,7 @@ def set_refs(folder: str, refs: Mapping[str, tuple[str, str]]) -> None:
         else:
             commands.append(f"update {name} {new} {old}" if old else f"create {name} {new}")
     if commands:
-        _ask(folder, "update-ref", "-m", _REASON, "--no-deref", "--stdin", feed=git.joined(commands))
+        _ask(folder, "update-ref", "-m", _REASON, "--no-deref", "--stdin", feed=git.as_input(commands))
     for name, (_, new) in refs.items():
         if new.startswith(SYMBOLIC):
             _ask(folder, "symbolic-ref", "-m", _REASON, name, new.removeprefix(SYMBOLIC))
@@ -137,16 +137,16 @@ def set_index(folder: str, old: Index, new: Index) -> None:
     for name, entry in entries:
         if not entry.flags & INTENT_TO_ADD:
             lines.append(f"{entry.mode} {entry.blob} {entry.stage}\t{name}")
-    _ask(folder, "update-index", "-z", "--index-info", feed=git.joined(lines, "\0"))
+    _ask(folder, "update-index", "-z", "--index-info", feed=git.as_input(lines, "\0"))
     for flag, option in ((ASSUME_UNCHANGED, "--assume-unchanged"), (SKIP_WORKTREE, "--skip-worktree")):
         if names := [name for name, entry in entries if entry.flags & flag]:
-            _ask(folder, "update-index", option, "-z", "--stdin", feed=git.joined(names, "\0"))
+            _ask(folder, "update-index", option, "-z", "--stdin", feed=git.as_input(names, "\0"))
     if names := [name for name, entry in entries if entry.flags & INTENT_TO_ADD]:
         adding = ["add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"]
-        git.ask(_work_tree(folder), ["--literal-pathspecs", *adding], unlimited(), git.joined(names, "\0"))
+        git.ask(_work_tree(folder), ["--literal-pathspecs", *adding], unlimited(), git.as_input(names, "\0"))
 
 
 def _work_tree(folder: str) -> str:
-    if pointer := pointed_to(folder, "gitdir", ""):
+    if pointer := read_pointer(folder, "gitdir", ""):
         return os.path.dirname(pointer)
     return os.path.join(folder, _ask(folder, "config", "core.worktree", allowed=1).strip() or "..")

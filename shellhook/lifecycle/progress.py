@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from shellhook.core.i18n import tr
+from shellhook.lifecycle.enforce import hotfix
 from shellhook.lifecycle.merge import baseline
-from shellhook.lifecycle.project import deployment, hotfix, layout, phases, plan, steps
+from shellhook.lifecycle.project import deployment, layout, phases, plan, steps
 from shellhook.lifecycle.project.layout import Project, Step
 from shellhook.lifecycle.verify import fingerprint
 

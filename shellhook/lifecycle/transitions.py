@@ -15,12 +15,13 @@ from datetime import UTC, datetime, timedelta
 from shellhook.core import files, installation, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import progress
+from shellhook.lifecycle import progress, scaffold
+from shellhook.lifecycle.edit import transaction
+from shellhook.lifecycle.edit.saved_text import SavedText
+from shellhook.lifecycle.edit.transaction import Transaction
 from shellhook.lifecycle.merge import baseline, merged_deltas, merging
-from shellhook.lifecycle.project import deployment, layout, plan, scaffold, state, steps, transaction
+from shellhook.lifecycle.project import deployment, layout, plan, state, steps
 from shellhook.lifecycle.project.layout import Project, Step
-from shellhook.lifecycle.project.text_files import SavedText
-from shellhook.lifecycle.project.transaction import Transaction
 
 _NO_DELTAS = "no_delta_spec_complete"  # how OpenLogos marks a merge that had nothing to apply
 

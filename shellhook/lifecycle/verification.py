@@ -13,13 +13,14 @@ from typing import Literal, Protocol
 from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle import detect, progress, transitions
+from shellhook.lifecycle import progress, scaffold, transitions
+from shellhook.lifecycle.edit import transaction
+from shellhook.lifecycle.edit.transaction import Transaction
 from shellhook.lifecycle.merge import baseline, whole_files
-from shellhook.lifecycle.project import deployment, layout, phases, plan, scaffold, state, suites, transaction
+from shellhook.lifecycle.project import deployment, layout, phases, plan, state, suites
 from shellhook.lifecycle.project.layout import Project, Step
 from shellhook.lifecycle.project.suites import Suite
-from shellhook.lifecycle.project.transaction import Transaction
-from shellhook.lifecycle.verify import cases, changed_code, fingerprint, reports, results
+from shellhook.lifecycle.verify import cases, changed_code, detect, fingerprint, reports, results
 from shellhook.lifecycle.verify.results import CommandRun, SuiteOutcome
 
 _SMOKE_MARKERS = ("SMOKE_PASS", "SMOKE_FAIL")
@@ -211,7 +212,7 @@ def _announce(project: Project, suite: Suite, frontend: Frontend) -> None:
     for notice in suite.notices:
         frontend.notify(notice)
     if not suite.commands and os.path.isfile(path := project.path(suite.results)):
-        moment = text.moment(os.path.getmtime(path))
+        moment = text.format_time(os.path.getmtime(path))
         frontend.notify(tr("no command is set, so no test runs: the results are those of {time}", time=moment))
 
 

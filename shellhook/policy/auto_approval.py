@@ -10,7 +10,7 @@ from shellhook import places
 from shellhook.core.model import Call, Effect, Line, Request
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Verdict
-from shellhook.effects import local_reading
+from shellhook.effects.queries import local_reading
 from shellhook.reach.line import Reach
 from shellhook.system import spellings
 
@@ -18,7 +18,7 @@ _MOST_WORDS = 200
 _LONGEST_CLUSTER = 12  # the most short options that may come before an attached value
 
 
-def is_proven(verdict: Verdict) -> bool:
+def may_skip_prompt(verdict: Verdict) -> bool:
     """Return whether the command is proven to only read inside the project, and to send nothing."""
     line, request = verdict.line, verdict.request
     if verdict.findings or verdict.failure or verdict.notices or line.limit or not line.calls:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Action, Actor, Rule
 from shellhook.core.model import Call, Effect, Risk
+from shellhook.core.rule_types import Rule
 from shellhook.core.verdict import RiskChange
-from shellhook.effects import catalog
+from shellhook.core.vocabulary import Action, Actor
+from shellhook.effects.rules import catalog
 
 
 @dataclass(eq=False)

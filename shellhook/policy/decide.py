@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Action, Rule
 from shellhook.core.model import Line, Risk
+from shellhook.core.rule_types import Rule
 from shellhook.core.verdict import Finding, Impact, Promise, Verdict
+from shellhook.core.vocabulary import Action
 from shellhook.lifecycle.enforce.facts import LifecycleFacts
 from shellhook.policy import stray_space, wording
 from shellhook.policy.checks import by_lifecycle

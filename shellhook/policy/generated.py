@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from shellhook import places
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Program
 from shellhook.core.model import ELEVATING, Call, Effect, Line, Risk
+from shellhook.core.rule_types import Program
 from shellhook.core.verdict import Verdict
-from shellhook.effects import catalog
+from shellhook.effects.rules import catalog
 from shellhook.reach.links import real_path
 
 

@@ -48,7 +48,7 @@ def watch(root: str, change: str, entry: str, author: str, scope: dict[str, Any]
     _RECORDS.write(f"{undo.key(root)}.{entry}", files.compact_json(record))
 
 
-def names_around(paths: Iterable[str]) -> list[str]:
+def record_names(paths: Iterable[str]) -> list[str]:
     """Return the names of the records for the projects that contain any of these paths."""
     names = _all_names()
     if not names:
@@ -58,9 +58,9 @@ def names_around(paths: Iterable[str]) -> list[str]:
     return [name for name in names if name.partition(".")[0] in keys]
 
 
-def around(paths: Iterable[str]) -> list[Hold]:
+def find(paths: Iterable[str]) -> list[Hold]:
     """Return the holds on the projects that contain any of these paths. No record is changed."""
-    return [hold for name in names_around(paths) if (hold := _examine(name, update=False))]
+    return [hold for name in record_names(paths) if (hold := _examine(name, update=False))]
 
 
 def settle(author: str = "") -> list[str]:

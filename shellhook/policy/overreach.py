@@ -13,12 +13,12 @@ from shellhook.core.errors import UserError
 from shellhook.core.paths import is_within, with_parents
 from shellhook.git import folders as git
 from shellhook.lifecycle.enforce import control_edits
-from shellhook.lifecycle.project import controls, fingerprint, globs, steps
+from shellhook.lifecycle.project import controls, globs, inventory, steps
 from shellhook.policy.checks import tampering
 from shellhook.system import spellings
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import NEVER, EventKind
 from shellhook.undo.history import History
+from shellhook.undo.journal_records import NEVER, EventKind
 from shellhook.undo.node import Node, has_content, has_same_content, node_at
 from shellhook.undo.store import Store, checkpoint
 from shellhook.undo.store.journal import Journal
@@ -35,7 +35,7 @@ def is_running(identifier: str) -> bool:
         return False
     if not store.one("SELECT 1 FROM pending WHERE line = ?", identifier):
         return False
-    numbers = filter(None, (checkpoint.number_at(store, root) for root in line.began.projects))
+    numbers = filter(None, (checkpoint.number_at(store, root) for root in line.info.projects))
     return line.end == NEVER or any(checkpoint.notes_of(store, each).scanned < line.end for each in numbers)
 
 
@@ -45,7 +45,7 @@ def forbidden_changes(identifier: str, root: str, change: str, scope: dict[str, 
     changes = history.entry(identifier).changes if history.journal.line(identifier) else {}
     if not changes:
         return {}
-    top = next(filter(git.is_top, with_parents(root)), root)
+    top = next(filter(git.is_work_tree_top, with_parents(root)), root)
     git_folder = git.common_folder(top)
     specs = spellings.real_path(root + "/logos")
     # Another repository or work tree inside the project has its own control files, which have no effect here.
@@ -57,12 +57,14 @@ def forbidden_changes(identifier: str, root: str, change: str, scope: dict[str, 
             return "logos" + path[len(specs) :]
         if not is_within(path, root) or is_within(path, git_folder):
             return ""
-        is_nested = any(each in nested or git.is_top(each) for each in with_parents(path) if len(each) > len(root))
+        is_nested = any(
+            each in nested or git.is_work_tree_top(each) for each in with_parents(path) if len(each) > len(root)
+        )
         return "" if is_nested else path[len(root) + 1 :]
 
     def is_forbidden(path: str) -> bool:
         if is_within(path, git_folder):
-            return controls.steers_git(path[len(git_folder) + 1 :])
+            return controls.is_git_control(path[len(git_folder) + 1 :])
         name = "logos" + path[len(specs) :] if is_within(path, specs) else path[len(root) + 1 :]
         is_control = controls.is_control(name) or tampering.is_hook_setting(name)
         return (is_control or controls.is_of_another_change(name, change)) and bool(name_in_project(path))
@@ -89,7 +91,7 @@ def _outside_scope(names: dict[str, str], root: str, scope: dict[str, Any]) -> s
         for path, name in names.items()
         if not (step.allows(name) or notes.holds(path) or any(globs.covers(each, name) for each in scope["also"]))
     }
-    return {outside[name] for name in fingerprint.without_by_products(root, outside)}
+    return {outside[name] for name in inventory.without_by_products(root, outside)}
 
 
 def still_differing(before: dict[str, Any], root: str) -> list[str]:
@@ -107,7 +109,7 @@ def _is_as_before(path: str, before: Node | None, root: str) -> bool:
     if any(node and node.size > _LARGEST_COMPARED for node in (before, now)):
         return False
     try:
-        return control_edits.steers_alike(
+        return control_edits.is_equivalent(
             path, root, _kept_content(before) if before else None, _read(path) if now else None
         )
     except (OSError, UserError, ValueError):

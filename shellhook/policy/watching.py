@@ -9,13 +9,14 @@ from shellhook.core.errors import UserError
 from shellhook.core.model import FILE_CHANGES, Line, Settings
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import WatchedControls
+from shellhook.lifecycle.enforce import hotfix
 from shellhook.lifecycle.enforce.facts import Breach, LifecycleFacts
-from shellhook.lifecycle.project import controls, globs, hotfix, layout, state, steps, suites
+from shellhook.lifecycle.project import controls, globs, layout, state, steps, suites
 from shellhook.lifecycle.project.layout import Project
 from shellhook.policy import holds
 from shellhook.system import spellings
 from shellhook.undo import store, workspace
-from shellhook.undo.facts import Began
+from shellhook.undo.journal_records import LineInfo
 
 
 def add_holds_and_watches(facts: LifecycleFacts | None, line: Line) -> LifecycleFacts | None:
@@ -25,7 +26,7 @@ def add_holds_and_watches(facts: LifecycleFacts | None, line: Line) -> Lifecycle
         return facts
     written = (effect.target for effect in line.effects if effect.kind in FILE_CHANGES and not effect.host)
     paths = [request.project, request.cwd, *(call.cwd for call in line.calls if not call.host), *written]
-    held = [Breach("held", hold.shown, None, facts.home) for hold in holds.around(paths)]
+    held = [Breach("held", hold.shown, None, facts.home) for hold in holds.find(paths)]
     covered = [project for project in facts.watched if _is_covered(project, line.settings)]
     excused = [breach for breach in facts.breaches if breach.kind == "unwatched" and breach.project in covered]
     breaches = [breach for breach in facts.breaches if breach not in excused]
@@ -37,7 +38,7 @@ def add_holds_and_watches(facts: LifecycleFacts | None, line: Line) -> Lifecycle
     return LifecycleFacts([*held, *breaches], facts.home, watch=watch if covered else None)
 
 
-def begin(watch: WatchedControls, began: Began | None) -> None:
+def begin(watch: WatchedControls, began: LineInfo | None) -> None:
     """Start watching a call once its checkpoint is taken. Raise UserError if it needs one, and that is incomplete."""
     if watch.is_required and (began is None or began.is_hurried):
         raise UserError(
@@ -55,7 +56,7 @@ def _scope_before_merge(root: str) -> dict[str, Any] | None:
     if project.step in layout.MERGED_STEPS:
         return None
     outputs = map(globs.escape, (*suites.RESULTS.values(), *suites.outputs(project)))
-    return {"step": vars(steps.WriteScope.of(project)), "also": [*hotfix.active(root), *outputs]}
+    return {"step": vars(steps.WriteScope.for_project(project)), "also": [*hotfix.active(root), *outputs]}
 
 
 def _control_paths(project: Project) -> list[str]:

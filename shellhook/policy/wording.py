@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from shellhook.core import i18n, text
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Kind, Rule
 from shellhook.core.model import Call, Effect, Request, Risk
+from shellhook.core.rule_types import Rule
 from shellhook.core.verdict import Finding
+from shellhook.core.vocabulary import Kind
 from shellhook.policy.concern import Concern
 from shellhook.secrets import sources
 

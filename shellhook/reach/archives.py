@@ -9,7 +9,7 @@ from shellhook.core.paths import is_within
 from shellhook.system import spellings
 
 
-def replaced(archive: str, folder: str, deadline: Deadline) -> list[str]:
+def files_replaced_by(archive: str, folder: str, deadline: Deadline) -> list[str]:
     """Return the files in the folder that the archive also has, as far as it can be read by the deadline."""
     if not os.path.isfile(archive):
         return []

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from shellhook.core.deadline import Deadline, OverBudget
-from shellhook.core.kinds import Doubt
 from shellhook.core.model import Effect
 from shellhook.core.paths import is_within, with_parents
+from shellhook.core.vocabulary import Doubt
 from shellhook.git.repository import Repository
 from shellhook.reach.links import Resolver
 from shellhook.reach.targets import Targets

@@ -5,11 +5,11 @@ import stat
 from collections.abc import Callable, Container
 
 from shellhook.core.deadline import Deadline, OverBudget
-from shellhook.core.kinds import GitDiscard
 from shellhook.core.model import Call, Effect, Line
-from shellhook.effects import roles
+from shellhook.core.vocabulary import GitDiscard
+from shellhook.effects.queries import roles
 from shellhook.git import running as git
-from shellhook.git.folders import is_top
+from shellhook.git.folders import is_work_tree_top
 from shellhook.git.repository import SKIP_WORKTREE, SUBMODULE, Repositories, Repository, Staged, has_content
 from shellhook.reach.contents import Contents, DiscardedWork, Item, item_at
 from shellhook.system import spellings
@@ -37,7 +37,7 @@ def discarded_by(effect: Effect, line: Line, deadline: Deadline, unentered: Cont
 
 
 def _is_repository(item: Item) -> bool:
-    return item.is_folder and is_top(item.path)
+    return item.is_folder and is_work_tree_top(item.path)
 
 
 class _Discard:
@@ -134,7 +134,7 @@ class _Discard:
 
     def _staged_differently(self, commit: str, pathspecs: list[str]) -> set[str]:
         options = ("--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z")
-        return set(git.names(self.ask("diff-index", *options, commit, "--", *pathspecs)))
+        return set(git.split_names(self.ask("diff-index", *options, commit, "--", *pathspecs)))
 
     def _is_edited(self, name: str, entry: Staged) -> bool:
         self.deadline.check()
@@ -227,7 +227,7 @@ def _add_untracked(discard: _Discard, flags: dict[str, list[str]], pathspecs: li
 
     def untracked(*options: str) -> list[str]:
         listing = ("ls-files", "-z", "--others", "--directory", "--full-name")
-        return git.names(discard.ask(*listing, *options, *exclusions, "--", *pathspecs))
+        return git.split_names(discard.ask(*listing, *options, *exclusions, "--", *pathspecs))
 
     ignored = untracked("--ignored") if exclusions else []
     names = ignored if "-X" in flags else untracked()

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from shellhook.core.deadline import Deadline
-from shellhook.core.kinds import Doubt
 from shellhook.core.model import Search
+from shellhook.core.vocabulary import Doubt
 from shellhook.reach import patterns
 from shellhook.system import programs
 from shellhook.system.files import is_off_limits

@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Iterator
 
 from shellhook.core.deadline import Deadline
-from shellhook.core.kinds import GlobOption
+from shellhook.core.vocabulary import GlobOption
 from shellhook.reach import patterns
 
 

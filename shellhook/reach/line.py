@@ -3,16 +3,16 @@
 import os
 from collections.abc import Container
 
-from shellhook.core.deadline import Allowance, Deadline
+from shellhook.core.deadline import Deadline, LenientDeadline
 from shellhook.core.model import Effect, Line
 from shellhook.core.paths import is_within
-from shellhook.reach import discards, spelling
+from shellhook.reach import discards, path_text
 from shellhook.reach.contents import Contents, Gatherer
 from shellhook.reach.links import Resolver, real_holder
 from shellhook.reach.targets import Locator, Targets
 from shellhook.system import spellings
 
-UNHURRIED = 5.0  # seconds to give a `Reach` that no verdict is waiting for
+AMPLE_SECONDS = 5.0  # seconds to give a `Reach` that no verdict is waiting for
 _MEASURING_SHARE = 0.75  # of the evidence budget; judging, summing up and the garbage collector take the rest
 _FINDING_SHARE = 0.55  # of the time for measuring; git and the evidence get the rest
 _FREE_NAMES = 5000  # globs and find may look at this many names even after the deadline
@@ -37,7 +37,7 @@ class Reach:
     def _start_clock(self) -> None:
         self.deadline = Deadline(self._seconds)
         self._gathering_deadline = self.deadline.share(_FINDING_SHARE)
-        self._locating_deadline = Allowance(self._gathering_deadline, _FREE_NAMES)
+        self._locating_deadline = LenientDeadline(self._gathering_deadline, _FREE_NAMES)
 
     def restart_clock(self) -> None:
         """Start the time anew, so that loading code does not count, unless a large glob or find has used it."""
@@ -69,7 +69,7 @@ class Reach:
         """Return each real path that the effect may change, and whether what is below it may change too."""
         targets = self.targets(effect)
         is_exact = targets.doubts.isdisjoint({"incomplete", "superset"})
-        if spelling.words_sought(effect) and is_exact and targets.starts:
+        if path_text.find_tests(effect) and is_exact and targets.starts:
             chosen = [*targets.paths, *targets.unnamed]
             return [*((start, False) for start in targets.starts), *((path, os.path.isdir(path)) for path in chosen)]
         if effect.bulk and not effect.sources:
@@ -101,7 +101,7 @@ class Reach:
             earlier = self.line.effects[self._followed]
             self._followed += 1
             removes = earlier.kind in ("delete", "move") and earlier.recursive and not earlier.assumed
-            if removes and spelling.is_locatable(earlier) and "superset" not in self.targets(earlier).doubts:
+            if removes and path_text.is_locatable(earlier) and "superset" not in self.targets(earlier).doubts:
                 for path in self.targets(earlier).paths:
                     self._vacated.setdefault(path, []).append(earlier)
                 self._moves += [(earlier, *move) for move in self.targets(earlier).moves]

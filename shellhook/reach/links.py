@@ -3,7 +3,7 @@
 import os
 
 from shellhook.core.model import Effect
-from shellhook.reach.spelling import holder
+from shellhook.reach.path_text import holder
 from shellhook.system import spellings
 
 

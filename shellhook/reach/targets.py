@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from shellhook.core.deadline import Deadline, OverBudget
-from shellhook.core.kinds import Doubt
 from shellhook.core.model import Effect, Mirror
-from shellhook.reach import globs, patterns, spelling
+from shellhook.core.vocabulary import Doubt
+from shellhook.reach import globs, path_text, patterns
 from shellhook.reach.find import Finder
 from shellhook.reach.links import Resolver, real_holder
 
@@ -76,7 +76,7 @@ class Locator:
         for path in self._handed_paths(self._effect):
             self._add(path)
         # A folder that we may not list is not empty for `sudo`.
-        if not self._targets.paths and _is_unlistable(spelling.holder(self._effect)):
+        if not self._targets.paths and _is_unlistable(path_text.holder(self._effect)):
             self._targets.doubts.add("incomplete")
 
     def _add_landings(self, source: Effect, destination: str) -> None:
@@ -116,7 +116,7 @@ class Locator:
 
     def _local_paths(self, effect: Effect) -> Iterator[str]:
         """Yield what `_handed_paths` does, but nothing for a path that is remote or only partly known."""
-        if spelling.is_locatable(effect):
+        if path_text.is_locatable(effect):
             yield from self._handed_paths(effect)
         elif not effect.resolved:
             self._targets.doubts.add("unconfirmed")

@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from shellhook.core import files
-from shellhook.effects import sources
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
 from shellhook.secrets import filters
 from shellhook.secrets.sources import Secret
 from shellhook.secrets.variables import LIKELY_VARIABLES, LineVariables, in_container, read_env_files

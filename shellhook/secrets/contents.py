@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from shellhook import places
-from shellhook.core.kinds import Span
 from shellhook.core.paths import short_path
+from shellhook.core.vocabulary import Span
 from shellhook.places import disposable
-from shellhook.reach import patterns, spelling
+from shellhook.reach import path_text, patterns
 from shellhook.reach.line import Reach
 from shellhook.secrets import git_index, names, redaction, screening, shapes
 from shellhook.secrets.filters import Filter
@@ -28,14 +28,14 @@ _PASSED_OVER = disposable.CACHE_FOLDERS | {".git", "site-packages"}
 _SHORTEST_PRIVATE_KEY = 60
 
 
-def shown(secret: Secret, reach: Reach | None) -> str:
+def shown_source(secret: Secret, reach: Reach | None) -> str:
     """Return the file, variable or program whose secret gets through the filters, or "" if none does."""
     effect = secret.effect
     if secret.values:
         return _shown_variable(secret)
     if effect.kind == "reveal":
         return effect.target if _may_pass(secret.filters) else ""
-    if reach is None or effect.host or not spelling.is_locatable(effect):
+    if reach is None or effect.host or not path_text.is_locatable(effect):
         return effect.target if places.is_secret(effect.target) and _may_pass(secret.filters) else ""
     for path, is_searched in islice(_suspect_files(secret, reach), _MOST_FILES):
         if holds_secret(path, secret.filters) and not (
@@ -45,16 +45,16 @@ def shown(secret: Secret, reach: Reach | None) -> str:
     return ""
 
 
-def shown_astray(secret: Secret, reach: Reach) -> str:
+def shown_ordinary_file(secret: Secret, reach: Reach) -> str:
     """Return a file that a read names and that shows a secret although its name raises no suspicion, or ""."""
     effect, request = secret.effect, reach.line.request
-    if effect.kind != "read" or secret.is_guess or not spelling.is_locatable(effect):
+    if effect.kind != "read" or secret.is_guess or not path_text.is_locatable(effect):
         return ""
     for path in reach.targets(effect).paths[:_MOST_FILES]:
         name = short_path(path, request.project or request.cwd)
         if name.startswith(("/", "~")):
             name = os.path.basename(name)
-        if screening.may_hold_stray(path, request) and not (screening.is_sample(name) or disposable.is_cache(name)):
+        if screening.has_sign_of_secret(path, request) and not (screening.is_sample(name) or disposable.is_cache(name)):
             reach.restart_clock()
             if shows_secret(read(path) or b"", path, secret.filters, lambda text, at: _stray_spans(text, at, reach)):
                 return path

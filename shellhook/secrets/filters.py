@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from shellhook.core.model import Call
-from shellhook.effects import sed
+from shellhook.effects.languages import sed
 
 Change = Callable[[list[str]], list[str]]
 
@@ -54,7 +54,7 @@ def is_text_tool(call: Call) -> bool:
     return call.name in _TEXT_TOOLS or is_line_loop
 
 
-def of(call: Call) -> list[Filter] | None:
+def for_call(call: Call) -> list[Filter] | None:
     """Return the filters that a text tool applies, or None if it prints nothing of its input."""
     flags = call.flags
     if call.name in SEARCHERS:
@@ -84,7 +84,7 @@ def file_words(call: Call, operands: list[str]) -> list[str]:
     return operands
 
 
-def before(separator: str) -> Filter:
+def keep_before(separator: str) -> Filter:
     """Return a filter that keeps each line up to the separator."""
     return Filter(lambda lines: [line.partition(separator)[0] for line in lines])
 
@@ -108,7 +108,7 @@ def _cut(call: Call) -> list[Filter]:
         return []
     if first in ("", "1") and last.isdecimal():
         return [Filter(lambda lines: [line[: int(last[:9])] for line in lines])]
-    return [before(flags.get("-d", [""])[-1] or "\t")] if flags.get("-f") == ["1"] else []
+    return [keep_before(flags.get("-d", [""])[-1] or "\t")] if flags.get("-f") == ["1"] else []
 
 
 def _script_idiom(call: Call) -> list[Filter]:
@@ -119,7 +119,7 @@ def _script_idiom(call: Call) -> list[Filter]:
     if call.name in ("jq", "yq"):
         return [Filter(lambda lines: [])] if re.fullmatch(_LISTS_KEYS, script) else []
     if call.name == "awk":
-        return [before("=")] if flags.get("-F") == ["="] and re.fullmatch(_PRINTS_FIRST_FIELD, script) else []
+        return [keep_before("=")] if flags.get("-F") == ["="] and re.fullmatch(_PRINTS_FIRST_FIELD, script) else []
     commands, is_complete = sed.parse(script)
     if not (commands and is_complete):
         return []
@@ -127,7 +127,7 @@ def _script_idiom(call: Call) -> list[Filter]:
     if "-n" in flags and first.name == "p" and not others and (span := re.fullmatch(_LINE_RANGE, first.address)):
         return [Filter(lambda lines: lines[max(int(span[1]) - 1, 0) : int(span[2] or span[1])], selects=True)]
     adds_nothing = all(each.name == "s" and re.fullmatch(_FIXED_TEXT, each.replacement) for each in others)
-    return [before("=")] if _drops_values(first) and adds_nothing else []
+    return [keep_before("=")] if _drops_values(first) and adds_nothing else []
 
 
 def _drops_values(command: sed.Command) -> bool:
@@ -163,7 +163,7 @@ def _compile(pattern: str, is_extended: bool, ignores_case: bool = False) -> re.
         return None
 
 
-def matching(pattern: str) -> Filter:
+def keep_matching(pattern: str) -> Filter:
     """Return the filter of an agent's search tool."""
     return Filter(lambda lines: _matching_lines(lines, _compile(pattern, True, True)), selects=True)
 

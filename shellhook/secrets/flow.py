@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from shellhook.core.model import Call, Effect, Line
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import SCREEN, Channel, Stream
-from shellhook.effects.walk import Echo, Site, Walk
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell.state import SCREEN, IOChannel, Stream
+from shellhook.effects.shell.walk import CommandSite, EchoedWords, Walk
 from shellhook.secrets import containers, filters, git_output, screening, sources, variables
 from shellhook.secrets.sources import FileChoice, Secret
 from shellhook.syntax import marks
@@ -50,7 +50,7 @@ def exposures(line: Line) -> list[Exposure]:
 def _read_by_tool(effect: Effect) -> Secret:
     """Describe what an agent's read or search tool shows. A search's `words` are its pattern and then its globs."""
     words = effect.words or ()
-    matching = tuple(filters.matching(pattern) for pattern in words[:1])
+    matching = tuple(filters.keep_matching(pattern) for pattern in words[:1])
     return Secret(effect, matching, FileChoice.from_globs(words[1:])._replace(skips_ignored=True))
 
 
@@ -62,8 +62,8 @@ class _Flow:
         self._walk: Walk = line.walk
         self._variables = variables.LineVariables(self._walk)
         self._found: list[Exposure] = []
-        self._in_channel: dict[Channel, list[Secret]] = {}
-        self._listed_in_channel: dict[Channel, list[Secret]] = {}  # the files whose names a channel carries
+        self._in_channel: dict[IOChannel, list[Secret]] = {}
+        self._listed_in_channel: dict[IOChannel, list[Secret]] = {}  # the files whose names a channel carries
         self._in_file: dict[str, list[Secret]] = {}  # what the line has put in each file
         self._runs = {step.call: step for step in self._walk.steps if isinstance(step, Invocation)}
         self._effects: dict[Call | None, list[Effect]] = {}
@@ -72,7 +72,7 @@ class _Flow:
 
     def exposures(self) -> list[Exposure]:
         for step in list(self._walk.steps):
-            if isinstance(step, Echo):
+            if isinstance(step, EchoedWords):
                 self._echo(step.site, step.words, step.channel)
             elif isinstance(step, Invocation) and not step.argv:  # `$(< .env)`
                 self._send(self._in_input(step), step.output_to)
@@ -80,7 +80,7 @@ class _Flow:
                 self._follow(step, self._effects.get(step.call, []))
         return self._found
 
-    def _send(self, secrets: list[Secret], channel: Channel) -> None:
+    def _send(self, secrets: list[Secret], channel: IOChannel) -> None:
         """Pass secrets into a channel, which is the screen, some files or a pipe."""
         if channel is SCREEN:
             self._found += [Exposure("print", secret, secret.effect) for secret in _distinct(secrets)]
@@ -97,7 +97,7 @@ class _Flow:
             self._in_file[effect.target] = _distinct([*self._in_file.get(effect.target, ()), *secrets])
             self._found += [Exposure("copy", secret, effect) for secret in secrets if not secret.is_guess]
 
-    def _echo(self, site: Site, words: Sequence[str], channel: Channel) -> None:
+    def _echo(self, site: CommandSite, words: Sequence[str], channel: IOChannel) -> None:
         self._send([replace(secret, is_echoed=True) for secret in self._expanded_into(site, words)], channel)
 
     def _follow(self, run: Invocation, effects: list[Effect]) -> None:
@@ -164,7 +164,7 @@ class _Flow:
     def _printed_by_text_tool(self, run: Invocation, effects: list[Effect]) -> list[Secret]:
         """Return the secrets that a text tool such as grep or cut passes on, each with that tool's filters."""
         call = run.call
-        if (passed := filters.of(call)) is None:
+        if (passed := filters.for_call(call)) is None:
             return []
         words = filters.file_words(call, run.operands)
         given = self._suspects(sources.read_by_text_tool(run, words)) + self._in_indirect_files(words)
@@ -249,7 +249,7 @@ class _Flow:
     def _in_input(self, run: Invocation) -> list[Secret]:
         return self._in_stream(run, run.stdin) if run.stdin else []
 
-    def _in_stream(self, site: Site | None, stream: Stream) -> list[Secret]:
+    def _in_stream(self, site: CommandSite | None, stream: Stream) -> list[Secret]:
         channel = stream.channel
         if channel is None:
             paths = stream.paths if stream.verbatim else ()
@@ -258,7 +258,7 @@ class _Flow:
             return self._expanded_into(site, [channel.text])
         return self._suspects([Secret(effect) for effect in channel.files]) or self._in_channel.get(channel, [])
 
-    def _expanded_into(self, site: Site, words: Sequence[str]) -> list[Secret]:
+    def _expanded_into(self, site: CommandSite, words: Sequence[str]) -> list[Secret]:
         """Return the secrets that variables and substitutions have put in the words."""
         text = " ".join(choice for word in words for choice in self._walk.choices(word))
         return self._variables.expanded_into(site, text) + self._substituted_into([text])
@@ -269,7 +269,7 @@ class _Flow:
         for mark in _marks_in(words):
             unknown = self._walk.unknown_in(mark)
             if unknown and unknown.stream and not unknown.is_file:
-                passed = [filters.before("=")] if unknown.is_name else []
+                passed = [filters.keep_before("=")] if unknown.is_name else []
                 found += [secret.through(passed) for secret in self._in_stream(None, unknown.stream)]
         return found
 

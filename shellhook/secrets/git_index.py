@@ -84,7 +84,7 @@ def is_bound_for_git(path: str, reach: Reach) -> bool:
         return False
 
 
-def taken(staging: Staging, reach: Reach | None) -> list[str]:
+def suspects_taken(staging: Staging, reach: Reach | None) -> list[str]:
     """Return the files that may hold secrets, among those that the command would add or change in a commit.
 
     If git cannot be asked, these are the secrets files that the command names.
@@ -110,7 +110,7 @@ def repository_at(cwd: str) -> Repository:
 def suspects(cwd: str, options: list[str], pathspecs: Sequence[str], deadline: Deadline) -> list[str]:
     """Return the names that `git ls-files` lists with these options, and that may be of secrets files."""
     found: list[str] = []
-    for name in git.names(git.ask(cwd, ["ls-files", "-z", "--full-name", *options, "--", *pathspecs], deadline)):
+    for name in git.split_names(git.ask(cwd, ["ls-files", "-z", "--full-name", *options, "--", *pathspecs], deadline)):
         deadline.check()
         if places.may_hold_secret("/" + name) and not disposable.is_cache(name) and len(found) < _MOST_FILES:
             found.append(name)

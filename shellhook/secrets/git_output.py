@@ -7,8 +7,8 @@ from dataclasses import replace
 from shellhook import places
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Call
-from shellhook.effects.arguments import Arguments
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.rules.arguments import Arguments
 from shellhook.git import running as git
 from shellhook.reach.line import Reach
 from shellhook.secrets import contents, filters, screening
@@ -64,7 +64,7 @@ def _in_grep(run: Invocation) -> list[Secret]:
     arguments = Arguments(argv, run.walker.catalog.entry("grep"))
     as_grep.flags = flags = arguments.flags
     as_grep.operands = arguments.operands
-    passed = filters.of(as_grep)
+    passed = filters.for_call(as_grep)
     if passed is None or "--name-only" in flags:
         return []
     is_outside_git = "--no-index" in flags
@@ -141,14 +141,14 @@ def _mark_as_in_git(run: Invocation, secrets: list[Secret], reading: GitRead) ->
     return [replace(secret, in_git=reading) for secret in secrets]
 
 
-def shown(secret: Secret, reading: GitRead, reach: Reach) -> str:
+def shown_file(secret: Secret, reading: GitRead, reach: Reach) -> str:
     """Return the file whose secret git would print, or "". If git does not answer, the file on the disk stands in."""
     try:
         return _ask_which_is_shown(secret, reading, Deadline(max(_LEAST_SECONDS, reach.deadline.left())))
     except OverBudget:
-        return contents.shown(secret, reach)
+        return contents.shown_source(secret, reach)
     except git.GitError:  # for a patch, the command itself would fail as well, and print nothing
-        return contents.shown(secret, reach) if reading.kind in (GitOutput.FILES, GitOutput.BLOB) else ""
+        return contents.shown_source(secret, reach) if reading.kind in (GitOutput.FILES, GitOutput.BLOB) else ""
 
 
 def _ask_which_is_shown(secret: Secret, reading: GitRead, deadline: Deadline) -> str:
@@ -197,7 +197,7 @@ def _files_in_patch(reading: GitRead, cwd: str, deadline: Deadline) -> Iterator[
     most = [] if "--no-walk" in reading.options else [f"-{_MOST_COMMITS}"]  # a count would cancel --no-walk
     command = _PLUMBING.get(reading.kind) or ["log", "--format=", "--no-follow", *most]
     selection = [*reading.options, "--end-of-options", *reading.revisions, "--", *reading.pathspecs]
-    fields = git.names(git.ask(cwd, [*command, *_LIST_BLOB_PAIRS, *selection], deadline))
+    fields = git.split_names(git.ask(cwd, [*command, *_LIST_BLOB_PAIRS, *selection], deadline))
     for heading, name in zip(fields[::2], fields[1::2], strict=False):
         if counts(name):
             before, after = heading.split()[2:4]

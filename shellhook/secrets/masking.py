@@ -4,8 +4,8 @@ import io
 import re
 
 from shellhook import settings
-from shellhook.core.kinds import Span
-from shellhook.effects import catalog
+from shellhook.core.vocabulary import Span
+from shellhook.effects.rules import catalog
 from shellhook.secrets import options, shapes
 
 _SHORTEST_REPEATED = 4  # a shorter secret would turn up in another text by chance

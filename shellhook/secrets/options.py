@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from shellhook.core.errors import LimitError
-from shellhook.core.kinds import Program, Span
-from shellhook.effects.arguments import SWITCH, VALUE
-from shellhook.effects.catalog import Catalog
+from shellhook.core.rule_types import Program
+from shellhook.core.vocabulary import Span
+from shellhook.effects.rules.arguments import SWITCH, VALUE
+from shellhook.effects.rules.catalog import Catalog
 from shellhook.syntax import nodes, parse
 
 _DEEPEST = 4  # quotes inside quotes

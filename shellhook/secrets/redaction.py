@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from shellhook import places
-from shellhook.core.kinds import Span
+from shellhook.core.vocabulary import Span
 from shellhook.secrets import names, shapes
 from shellhook.secrets.shapes import MASK
 
@@ -23,7 +23,7 @@ _PUBLIC_NAMES = ("public", "publishable", "cert", "_id", "-id", "sha", "hash", "
 _LONGEST_BARE_NAME = 16
 
 
-def redacted(text: str) -> str:
+def redact(text: str) -> str:
     """Mask all of a file but its names, sections, comments, switches and small numbers."""
     if _looks_like_json(text):
         with suppress(ValueError, RecursionError):

@@ -51,10 +51,10 @@ def may_read_secret(effect: Effect, line: Line) -> bool:
         return True
     if places.may_hold_secret(effect.target) or (line.request.reads_disk and os.path.islink(effect.target)):
         return True
-    return line.request.actor == "agent" and not effect.host and may_hold_stray(effect.target, line.request)
+    return line.request.actor == "agent" and not effect.host and has_sign_of_secret(effect.target, line.request)
 
 
-def may_hold_stray(path: str, request: Request) -> bool:
+def has_sign_of_secret(path: str, request: Request) -> bool:
     """Return whether a small file of data or settings shows a sign of a secret. Source code is not opened."""
     if not (request.reads_disk and places.is_data_or_settings(path)):
         return False

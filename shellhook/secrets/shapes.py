@@ -6,7 +6,7 @@ To mask a text that is stored or sent, use `masking`, which also knows the argum
 import re
 from functools import cache
 
-from shellhook.core.kinds import Span
+from shellhook.core.vocabulary import Span
 from shellhook.secrets import names
 
 MASK = "***"

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from shellhook import places
 from shellhook.core.model import Effect
-from shellhook.effects import paths
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell import paths
 from shellhook.secrets import filters, names, shapes
 from shellhook.secrets.filters import Filter
 from shellhook.syntax import marks

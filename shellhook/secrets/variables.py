@@ -8,11 +8,11 @@ from dataclasses import replace
 from shellhook import places
 from shellhook.core import files
 from shellhook.core.model import Effect
-from shellhook.effects import sources
-from shellhook.effects.arguments import Arguments
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import Unknown
-from shellhook.effects.walk import Site, Walk
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.rules.arguments import Arguments
+from shellhook.effects.shell.state import Unknown
+from shellhook.effects.shell.walk import CommandSite, Walk
 from shellhook.secrets import names
 from shellhook.secrets.sources import SHORTEST_VALUE, STAND_IN, Secret, in_files, secrets_in
 from shellhook.syntax import marks
@@ -69,7 +69,7 @@ class LineVariables:
                 seen[name] = value if may_be_secret else ""
         return seen
 
-    def expanded_into(self, site: Site, text: str) -> list[Secret]:
+    def expanded_into(self, site: CommandSite, text: str) -> list[Secret]:
         """Return the secrets that expanding variables has put into a text."""
         text = marks.without_globs(text)
         squeezed = " ".join(text.split())  # as the shell squeezes the blanks in an unquoted value
@@ -99,7 +99,7 @@ class LineVariables:
     def _is_spelled_out(self, value: str) -> bool:
         return any(value in text for text in self._scripts)
 
-    def _secret_variable_in(self, site: Site, unknown: Unknown) -> str:
+    def _secret_variable_in(self, site: CommandSite, unknown: Unknown) -> str:
         """Return the name of the secret variable that an unknown value is made from, or "" if there is none."""
         expansion = unknown.source.removeprefix("$").removeprefix("{").removesuffix("}")
         operation = expansion.lstrip(_NAME_CHARACTERS)

@@ -9,7 +9,7 @@ import os
 
 from shellhook.core import files
 from shellhook.core.records import Records, name_for
-from shellhook.git.folders import linked_to
+from shellhook.git.folders import linked_common_folder
 from shellhook.system import spellings
 
 _RECORDS = Records("trust", durable=True)
@@ -43,7 +43,7 @@ def _with_original(settings_file: str) -> list[str]:
     top = files.find_upwards(os.path.dirname(real), ".git")
     if not top or not os.path.isfile(top + "/.git"):
         return [settings_file]
-    common = linked_to(top)
+    common = linked_common_folder(top)
     if not common.endswith("/.git"):
         return [settings_file]
     return [settings_file, os.path.dirname(common) + real[len(top) :]]

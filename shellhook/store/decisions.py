@@ -75,7 +75,7 @@ def recent(limit: int, actor: str = "", search: str = "", since: float = 0.0) ->
     return [dict(row) for row in reversed(rows)]
 
 
-def stops_of(source: str, session: str) -> list[dict[str, Any]]:
+def stops_in_conversation(source: str, session: str) -> list[dict[str, Any]]:
     """Return the calls of one conversation that were denied, put to the person or allowed once, oldest first."""
     with database.connect() as connection:
         query = f"{_STOPS} AND source = ? AND session = ? AND session != '' ORDER BY id"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from shellhook.core import folders
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Dialect
+from shellhook.core.vocabulary import Dialect
 
 _BASH_TIME = re.compile(r"^#\d{9,}\n", re.MULTILINE)
 _ZSH_TIME = re.compile(r"^: *\d+:\d+;", re.MULTILINE)

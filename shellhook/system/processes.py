@@ -38,7 +38,7 @@ def is_active(pid: int) -> bool:
     return False
 
 
-def surroundings(pid: int) -> tuple[dict[str, str], str] | None:
+def environment_and_folder(pid: int) -> tuple[dict[str, str], str] | None:
     """Return the environment that a process was started with, and its working folder."""
     import psutil
 

@@ -28,7 +28,7 @@ def description() -> str:
         return platform.system()
 
 
-def of_system() -> dict[str, object]:
+def system_details() -> dict[str, object]:
     return {
         "name": "macOS" if system.IS_MAC else platform.system(),
         "version": version_in(platform.mac_ver()[0] or platform.release()),
@@ -37,7 +37,7 @@ def of_system() -> dict[str, object]:
     }
 
 
-def of_volume(folder: str) -> dict[str, object]:
+def volume_details(folder: str) -> dict[str, object]:
     """Describe the file system that holds a folder. This creates a file there, and removes it again."""
     with tempfile.NamedTemporaryFile(dir=folder, prefix="caf\N{LATIN SMALL LETTER E WITH ACUTE}-a") as probe:
         name = os.path.basename(probe.name)

@@ -17,11 +17,11 @@ from shellhook.checker.channel import Channel, Message
 from shellhook.core import folders
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Outcome
 from shellhook.core.model import Settings
 from shellhook.core.records import name_for
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Promise, Verdict
+from shellhook.core.vocabulary import Outcome
 from shellhook.terminal import entered_text, prompt, quick_answers, render
 from shellhook.terminal.background import Background, DeadFolders, ServerWatch
 from shellhook.terminal.shell_view import ShellView
@@ -171,7 +171,7 @@ class Conversation:
         self._message = message
         self._view.continue_with(message)
         outcome = "denied" if self._view.agent else prompt.outcome(self._verdict, message.values[0])
-        if outcome in prompt.RUNS:
+        if outcome in prompt.OUTCOMES_THAT_RUN:
             self._run(outcome)
         else:
             self._ending = ("stop", "")
@@ -231,7 +231,7 @@ class Conversation:
         """
 
         def record() -> list[str]:
-            if outcome not in prompt.RUNS:
+            if outcome not in prompt.OUTCOMES_THAT_RUN:
                 return gate.not_run(verdict, outcome)
             if not verdict.line.is_read_only:
                 self._pause()

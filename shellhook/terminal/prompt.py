@@ -3,12 +3,12 @@
 import sys
 
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Outcome
 from shellhook.core.text import printable
 from shellhook.core.verdict import Verdict
+from shellhook.core.vocabulary import Outcome
 from shellhook.terminal import keyboard
 
-RUNS = frozenset({"allowed", "confirmed", "overridden"})  # the outcomes that go to `gate.begin`
+OUTCOMES_THAT_RUN = frozenset({"allowed", "confirmed", "overridden"})  # the outcomes that go to `gate.begin`
 
 
 def question(verdict: Verdict) -> str:

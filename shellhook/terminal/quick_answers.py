@@ -21,7 +21,7 @@ from shellhook.terminal.shell_view import ShellView
 from shellhook.terminal.watchdog import TICK_SECONDS
 
 # The child's entry point. It lies in a higher layer, and the checker itself never loads it.
-_ASSISTANT = "shellhook.assistant.fill"
+_ASSISTANT = "shellhook.assistant.dialogue.ctrl_x"
 _TIMEOUT_SECONDS = 3
 
 

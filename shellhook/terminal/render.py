@@ -8,7 +8,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import Risk, Settings
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Finding, Verdict
-from shellhook.undo.words import promise_in_words
+from shellhook.undo.explanations import promise_in_words
 
 _STYLES = ("32", "32", "33", "31", "1;31")  # for each risk, from none to critical
 _MOST_FINDINGS = 4

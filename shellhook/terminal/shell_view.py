@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from shellhook.checker.channel import Channel, Message
-from shellhook.core.kinds import Dialect
 from shellhook.core.model import Request
+from shellhook.core.vocabulary import Dialect
 
 # These decide where our own files are and which git runs, so the checker takes them over from the shell.
 _FOLLOWED = ("HOME", "PATH", "SHELLHOOK_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")

@@ -10,7 +10,7 @@ from shellhook.core.deadline import unlimited
 from shellhook.core.i18n import tr
 from shellhook.git import state
 from shellhook.git.running import GitError
-from shellhook.undo import git_files, words
+from shellhook.undo import explanations, git_files
 from shellhook.undo.git_files import GitPart
 from shellhook.undo.node import Node, hash_file
 from shellhook.undo.store import Store
@@ -51,12 +51,12 @@ class KeptContents(AbstractContextManager["KeptContents"]):
     def problem(self, node: Node) -> str:
         """Return why a file, or what was in a folder, cannot come back. Return "" if it can."""
         if not node.is_file:
-            return words.gap_in_words(node.gap) if node.gap else ""
+            return explanations.gap_in_words(node.gap) if node.gap else ""
         if node.content and self._is_sound(node.content):
             return ""
         if self.copies.has(node.content):
             return tr("its copy is damaged")
-        return tr("git no longer has it") if node.git else words.gap_in_words(node.gap or "dropped")
+        return tr("git no longer has it") if node.git else explanations.gap_in_words(node.gap or "dropped")
 
     def read(self, node: Node) -> bytes:
         """Return a file's kept content. Raises OSError if there is no sound copy."""

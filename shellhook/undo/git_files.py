@@ -12,9 +12,9 @@ from enum import Enum, auto
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.paths import with_parents
 from shellhook.git import state
-from shellhook.git.folders import pointed_to
+from shellhook.git.folders import read_pointer
 from shellhook.git.running import GitError
-from shellhook.undo.facts import Change, Trait
+from shellhook.undo.journal_records import Change, Trait
 from shellhook.undo.node import Node
 
 TELLING_NAMES = ("HEAD", "objects", "refs", "commondir")  # those that `is_git_folder` goes by
@@ -107,5 +107,5 @@ def linked_work_tree(git_folder: str) -> str:
     """Return the linked work tree that a git folder belongs to, or "" if there is none or it is gone."""
     if repository_of(git_folder) == git_folder:
         return ""
-    pointer = pointed_to(git_folder, "gitdir", "")
+    pointer = read_pointer(git_folder, "gitdir", "")
     return os.path.dirname(pointer) if pointer and os.path.lexists(pointer) else ""

@@ -10,8 +10,8 @@ from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.undo import git_files, timeline
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import NEVER, REDO, UNDO, Batch, Began
 from shellhook.undo.git_files import GitPart
+from shellhook.undo.journal_records import NEVER, REDO, UNDO, Batch, LineInfo
 from shellhook.undo.store import Store
 from shellhook.undo.store.journal import Journal
 from shellhook.undo.timeline import Entry, RecordedLine, Step
@@ -27,7 +27,7 @@ class Turn(NamedTuple):
     moment: int
 
     @classmethod
-    def of_line(cls, info: Began) -> Self:
+    def of_line(cls, info: LineInfo) -> Self:
         return cls(info.source, info.session, info.turn, info.moment)
 
     @property
@@ -49,14 +49,14 @@ class UserLocation(NamedTuple):
         root, is_project = self.workspace
         return is_within(folder, root) if is_project else folder == root
 
-    def is_own_shell(self, info: Began) -> bool:
+    def is_own_shell(self, info: LineInfo) -> bool:
         return bool(self.session) and info.session == self.session
 
-    def ran_here(self, info: Began) -> bool:
+    def ran_here(self, info: LineInfo) -> bool:
         is_here = any(map(self.includes, (info.cwd, info.root, *info.projects)))
         return is_here or (self.is_own_shell(info) and not self.workspace.is_project)
 
-    def may_concern(self, info: Began) -> bool:
+    def may_concern(self, info: LineInfo) -> bool:
         """Return False if a line's entry cannot belong here. This is cheap, since it reads no changes."""
         is_near = any(_overlap(folder, self.workspace.root) for folder in info.covered_folders)
         return is_near or self.ran_here(info) or self.is_own_shell(info)
@@ -112,16 +112,16 @@ class History:
                 undone.update(reverts)
         return undone
 
-    def is_undoable(self, info: Began) -> bool:
+    def is_undoable(self, info: LineInfo) -> bool:
         """Return whether a line is still in effect, and is not itself an undo or a redo."""
         return info.source not in (UNDO, REDO) and info.id not in self.undone
 
     def newest(
-        self, location: UserLocation | None = None, is_wanted: Callable[[Began], bool] = lambda _: True
+        self, location: UserLocation | None = None, is_wanted: Callable[[LineInfo], bool] = lambda _: True
     ) -> Iterator[Entry]:
         """Yield the entries of the lines that ran at a location or changed it, the newest first."""
 
-        def is_candidate(info: Began) -> bool:
+        def is_candidate(info: LineInfo) -> bool:
             return is_wanted(info) and (location is None or location.may_concern(info))
 
         for line in self.journal.newest_lines(is_candidate):
@@ -202,7 +202,7 @@ def _is_index(entry: Entry, path: str) -> bool:
     return git_files.part_of(entry.first_change(path)) == GitPart.INDEX
 
 
-def _may_hold_changes_of(batch: Batch, info: Began) -> bool:
+def _may_hold_changes_of(batch: Batch, info: LineInfo) -> bool:
     """Tell, without reading a batch's changes, whether some of them may be a line's."""
     if batch.owner:
         return batch.owner == info.id

@@ -19,8 +19,8 @@ from typing import NamedTuple, Self
 from shellhook import places
 from shellhook.core.paths import is_within, with_parents
 from shellhook.undo import databases, git_files
-from shellhook.undo.facts import MINUTE, NEVER, Batch, Began, Change, Event, EventKind, PathAction, Trait
 from shellhook.undo.git_files import GitPart
+from shellhook.undo.journal_records import MINUTE, NEVER, Batch, Change, Event, EventKind, LineInfo, PathAction, Trait
 from shellhook.undo.node import TICK_NS, Versions, has_same_content, is_same
 
 LONGEST_JOB = 15 * MINUTE  # what changes later while a background job runs is listed under "another program"
@@ -68,7 +68,7 @@ class Caveat(StrEnum):
 class RecordedLine:
     """A line with its events applied, which tells when it ran and which paths it acts on."""
 
-    def __init__(self, info: Began, events: Iterable[Event] = (), actions: Mapping[str, int] | None = None) -> None:
+    def __init__(self, info: LineInfo, events: Iterable[Event] = (), actions: Mapping[str, int] | None = None) -> None:
         self.info = info
         self.actions = dict(actions or {})
         self.start = info.moment
@@ -81,10 +81,6 @@ class RecordedLine:
         self.reverts: list[str] = []
         for event in events:
             self.apply(event)
-
-    @property
-    def began(self) -> Began:
-        return self.info
 
     def apply(self, event: Event) -> None:
         match event.kind:
@@ -184,7 +180,7 @@ class Entry:
     @classmethod
     def by_other_programs(cls, batch: Batch, steps: Iterable[Step]) -> Self:
         """Make the entry for a batch's changes that no line made. It has only what is worth bringing back."""
-        info = Began(batch.id, "other", batch.root, batch.root, moment=batch.latest, time=batch.time)
+        info = LineInfo(batch.id, "other", batch.root, batch.root, moment=batch.latest, time=batch.time)
         kept = [step for step in steps if _is_worth_bringing_back(step.change)]
         # Deletions inside a git folder are git's own work, unless the whole repository went.
         lost_git_folders = {step.change.unit for step in kept if git_files.is_presence(step.change.path)}
@@ -196,7 +192,7 @@ class Entry:
         return self.line.info.id
 
     @property
-    def info(self) -> Began:
+    def info(self) -> LineInfo:
         return self.line.info
 
     @property

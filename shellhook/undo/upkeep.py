@@ -18,8 +18,8 @@ from shellhook.core.model import Settings
 from shellhook.core.writing import locked
 from shellhook.system import processes
 from shellhook.undo import migrations, purging, workspace
-from shellhook.undo.facts import DAY, HOUR, MINUTE
-from shellhook.undo.record import keeping
+from shellhook.undo.journal_records import DAY, HOUR, MINUTE
+from shellhook.undo.record import copying_files
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, checkpoint
 from shellhook.undo.store.checkpoint import Checkpoint
 from shellhook.undo.store.copies import Copies
@@ -59,7 +59,7 @@ def is_due(store: Store, settings: Settings) -> bool:
     size = store.size()
     growth = size - (store.get_state("size at upkeep") or 0)
     cap = settings["undo.max_total_mb"] * MEGABYTE
-    smallest_cap = min(cap, settings["undo.max_agent_mb"] * MEGABYTE, keeping.room(settings))
+    smallest_cap = min(cap, settings["undo.max_agent_mb"] * MEGABYTE, copying_files.checkpoint_cap(settings))
     allowed_growth = smallest_cap * (1 - _DUE_SHARE) / 2
     if size > cap * _DUE_SHARE:
         allowed_growth /= 10
@@ -188,7 +188,7 @@ class _Upkeep:
             if used < self._now - self._age or (is_no_project and used < self._now - MINUTE):
                 self._retire_project(number)
             else:
-                self._make_room_in(number, keeping.room(own))
+                self._make_room_in(number, copying_files.checkpoint_cap(own))
             yield
 
     def _retire_project(self, number: int) -> None:
@@ -209,7 +209,7 @@ class _Upkeep:
         """Drop old large copies from a checkpoint that is near its cap, so that new small work fits."""
         held = self._store.one("SELECT sum(held) FROM folders WHERE workspace = ?", number) or 0
         crowded_out = checkpoint.notes_of(self._store, number).crowded_out
-        if held <= room * (1 + keeping.BULK_SHARE) / 2 and not crowded_out:
+        if held <= room * (1 + copying_files.BULK_SHARE) / 2 and not crowded_out:
             return
         kept = Checkpoint(self._store, number).load()
         displaced = {}

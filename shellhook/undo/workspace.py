@@ -12,7 +12,7 @@ from shellhook.core import folders
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.model import Settings
 from shellhook.core.paths import is_within, with_parents
-from shellhook.git.folders import git_folder, is_top, pointed_to
+from shellhook.git.folders import git_folder, is_work_tree_top, read_pointer
 from shellhook.git.repository import Repositories
 from shellhook.git.running import GitError
 from shellhook.places import disposable
@@ -20,7 +20,7 @@ from shellhook.reach import patterns
 from shellhook.system import spellings
 from shellhook.system.files import is_in_the_cloud
 from shellhook.undo import databases
-from shellhook.undo.facts import DAY
+from shellhook.undo.journal_records import DAY
 from shellhook.undo.node import Gap
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store
 
@@ -99,7 +99,7 @@ class Exclusions:
             return None
         if _holds_credentials(folder):
             return "credentials"
-        return "mount" if is_mount and not is_top(folder) else None
+        return "mount" if is_mount and not is_work_tree_top(folder) else None
 
     def gap_above(self, path: str, root: str) -> Gap | None:
         """Return why a walk from the root would not come to a path below it, or None if it would."""
@@ -131,7 +131,7 @@ def folders_to_walk(root: str) -> list[str]:
     if not os.path.isfile(root + "/.git"):
         return [root]
     own = git_folder(root)
-    common = pointed_to(own, "commondir", "") or own
+    common = read_pointer(own, "commondir", "") or own
     if is_within(common, root) or not os.path.isfile(common + "/HEAD"):
         return [root]
     return [root, common]
@@ -195,7 +195,7 @@ def is_real_folder(path: str) -> bool:
 
 
 def _is_work_tree(folder: str) -> bool:
-    return is_top(folder) or any(os.access(f"{folder}/{name}", os.F_OK) for name in _OTHER_REPOSITORIES)
+    return is_work_tree_top(folder) or any(os.access(f"{folder}/{name}", os.F_OK) for name in _OTHER_REPOSITORIES)
 
 
 def _chosen_folders(settings: Settings) -> list[str]:

@@ -10,8 +10,8 @@ from shellhook import settings
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
 from shellhook.assistant.screen import Screen
-from shellhook.assistant.shell_state import ShellState
 from shellhook.assistant.situation import Situation
+from shellhook.assistant.situation.shell_state import ShellState
 from shellhook.cli.root import cli
 
 # The local table knows nothing for these words, so the model's answer stands alone.
@@ -34,4 +34,4 @@ def situation(shell="bash", **state):
 
 
 def review(command, shell="bash", **state):
-    return Review.of(situation(shell, **state), Proposal(command))
+    return Review.from_proposal(situation(shell, **state), Proposal(command))

@@ -6,8 +6,9 @@ import time
 
 import pytest
 
-from shellhook.assistant import context, file_search, from_model
-from shellhook.assistant.references import FileReferences
+from shellhook.assistant.answers import context, from_model
+from shellhook.assistant.situation import file_search
+from shellhook.assistant.situation.references import FileReferences
 from tests.assistant.asking import WORDS, ask, invoke, situation
 from tests.assistant.server import writes
 from tests.support import git, make_repository, write, write_settings

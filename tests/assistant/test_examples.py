@@ -167,6 +167,6 @@ WORDS = ["trim", "delete", "a", "video", "branch", "to", "gif", "a.mp4", "320", 
 @settings(max_examples=50)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=7))
 def test_any_words_give_examples_or_none(pages, work, words):
-    found = examples.search(" ".join(words), sources.Source("", {"en": f"{pages}/pages"}), str(work))
+    found = examples.search(" ".join(words), sources.PageSource("", {"en": f"{pages}/pages"}), str(work))
     assert len(found) <= 5
     assert all(placeholder in each.command for each in found for placeholder in each.placeholders)

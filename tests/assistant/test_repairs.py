@@ -4,8 +4,10 @@ import os
 
 import pytest
 
-from shellhook.assistant import fill, last_line, repairs
-from shellhook.assistant.shell_state import TypedLine
+from shellhook.assistant import repairs
+from shellhook.assistant.answers import last_line
+from shellhook.assistant.dialogue import ctrl_x
+from shellhook.assistant.situation.shell_state import TypedLine
 from shellhook.store.history import RunResult
 from tests.assistant.asking import situation
 from tests.assistant.server import writes
@@ -84,7 +86,7 @@ def test_no_permission_brings_sudo_which_is_shown_and_not_inserted(work, monkeyp
     assert repaired("cat closed.conf | wc") == "sudo cat closed.conf | wc"
     assert repaired("echo x >> closed.conf") == "sudo sh -c 'echo x >> closed.conf'"
     assert repaired("apt install jq", 100) == "sudo apt install jq"
-    command, shown, _ = fill.answer(situation(last_line=TypedLine("cat closed.conf", 1)), "")
+    command, shown, _ = ctrl_x.answer(situation(last_line=TypedLine("cat closed.conf", 1)), "")
     assert (command, "sudo cat closed.conf" in shown) == ("", True)
 
 
@@ -106,4 +108,4 @@ def test_ways_to_ask(words):
 
 
 def test_a_line_of_several_rows_is_not_cut_to_its_first(repository):
-    assert fill.answer(situation(last_line=TypedLine("true\ngti status", 127)), "")[0] == ""
+    assert ctrl_x.answer(situation(last_line=TypedLine("true\ngti status", 127)), "")[0] == ""

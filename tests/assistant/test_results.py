@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from shellhook.assistant import drafting, habits, last_line
+from shellhook.assistant import habits
+from shellhook.assistant.answers import drafting, last_line
 from shellhook.store import database, history
 from tests.assistant.asking import WORDS, ask, invoke, situation
 from tests.assistant.server import says, writes

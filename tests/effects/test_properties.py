@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from shellhook.core import files
 from shellhook.core.model import Risk
-from shellhook.effects import catalog
+from shellhook.effects.rules import rulebook
 from tests.support import check, make_repository
 
 CWD = "/home/dev/project"
@@ -36,7 +36,7 @@ FRAMES = [
 QUOTING_FRAMES = ["bash -c {}", "sh -ec {}", "eval {}", "echo {} | sh", "bash <<< {}", "su -c {}", "trap {} EXIT"]
 EXAMPLES = [
     example
-    for path in catalog.built_in_files()
+    for path in rulebook.built_in_files()
     for rule in files.read_toml(path).get("rule", ())
     for example in rule.get("match", ())
 ]

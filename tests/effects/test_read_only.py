@@ -10,8 +10,8 @@ import subprocess
 import pytest
 
 from shellhook.core.model import Risk
-from shellhook.effects import catalog
-from shellhook.effects.arguments import of_subcommand
+from shellhook.effects.rules import catalog
+from shellhook.effects.rules.arguments import subcommand_options
 from tests.support import check, make_repository, require, write
 
 PROVEN = r"""
@@ -201,7 +201,7 @@ def variations(template):
     """With each letter and each option that the rules name, alone and before a file that could be written."""
     name, subcommand = template.split()[:2]
     program = catalog.load(None).entry(name)
-    options = {*program["options"], *of_subcommand(program, subcommand)[0]}
+    options = {*program["options"], *subcommand_options(program, subcommand)[0]}
     options |= {"-" + letter for letter in string.ascii_letters}
     options -= {"--help"}  # it opens a manual
     return [template.replace("%", added) for option in sorted(options) for added in (option, option + " b.txt")]

@@ -77,7 +77,7 @@ def test_the_report_tells_of_the_system_and_not_of_the_person(home, monkeypatch)
     variables = {"HOME": home, "USER": "quokka", "LOGNAME": "quokka", "XDG_DATA_HOME": home / "numbat"}
     for name, value in {**variables, "SHELLHOOK_API_KEY": "sk-echidna"}.items():
         monkeypatch.setenv(name, str(value))
-    folders.forget()
+    folders.clear_cache()
     run_cli("adopt", "platypus", "--ai-tool", "workbuddy", "--ai-tool", "codex", cwd=project)
     assert not denial(project, "Bash", "codex", command="ls")
     write(project / "kookaburra/PG_VERSION", "16")

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from shellhook.lifecycle import transitions
-from shellhook.lifecycle.project import layout, state, steps, transaction
+from shellhook.lifecycle.edit import transaction
+from shellhook.lifecycle.project import layout, state, steps
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import CHANGE, DELTA, PROPOSAL, SLUG, SPEC, STEPS, TASKS, make_project
 from tests.support import check, shellhook, write

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from shellhook import settings as our_settings
 from shellhook.core.model import Request
 from shellhook.effects.walker import analyse
-from shellhook.reach.line import UNHURRIED, Reach
+from shellhook.reach.line import AMPLE_SECONDS, Reach
 from tests.support import require, write
 
 NAMES = ["a", "A", "b", "7", "ab", "a7", "aB", ".a", ".7", "a.c", "a-b", "a b", "-", "]", "^", "!", "a*", "[a]"]
@@ -40,7 +40,7 @@ def plant(root, paths):
 
 def reached(command, root, shell="bash"):
     line = analyse(Request(command, cwd=str(root), shell=shell), our_settings.load(str(root)))
-    reach = Reach(line, 12 * UNHURRIED)
+    reach = Reach(line, 12 * AMPLE_SECONDS)
     found = [reach.targets(effect) for effect in line.effects if effect.kind == "delete"]
     assert not any(targets.doubts - {"unconfirmed"} for targets in found), command
     return {path for targets in found for path in targets.paths if os.path.lexists(path)}

@@ -668,6 +668,7 @@ def test_a_program_that_loads_an_env_file_for_itself(project):
     showing = lines(r"""
         dotenv list
         dotenv -f .env.staging list
+        dotenv --file .env.staging list
         dotenv get DB_PASSWORD
         dotenv -p DB_PASSWORD
         npx dotenvx get

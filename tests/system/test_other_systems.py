@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from shellhook.assistant.model import proxies
+from shellhook.assistant.model import transport
 from shellhook.checker import fifos
 from shellhook.core.model import Risk
 from shellhook.system import programs
@@ -59,10 +59,10 @@ def test_a_hung_checker_is_replaced_after_the_host_name_has_changed(home, mac, m
 
 
 def test_the_exceptions_of_a_system_proxy_hold(monkeypatch):
-    monkeypatch.setattr(proxies, "getproxies", lambda: {"http": "http://proxy.test:3128"})
-    monkeypatch.setattr(proxies, "proxy_bypass", lambda host: host.endswith(".local"))
-    assert proxies.for_address("http://studio.local:1234/v1") is None
-    assert proxies.for_address("http://model.test/v1") == "http://proxy.test:3128"
+    monkeypatch.setattr(transport, "getproxies", lambda: {"http": "http://proxy.test:3128"})
+    monkeypatch.setattr(transport, "proxy_bypass", lambda host: host.endswith(".local"))
+    assert transport.proxy_for("http://studio.local:1234/v1") is None
+    assert transport.proxy_for("http://model.test/v1") == "http://proxy.test:3128"
 
 
 @pytest.mark.parametrize("path", ["/mnt/c/Users/li", "/mnt/d/users/li", "/mnt/c/Users", "/mnt/c"])

@@ -15,7 +15,7 @@ from shellhook.core.errors import UserError
 from shellhook.core.model import Request
 from shellhook.core.verdict import Promise, Verdict
 from shellhook.policy import auto_approval, holds
-from shellhook.undo import notes
+from shellhook.undo import agent_inbox
 
 PASS = 0
 DENY = 2
@@ -59,7 +59,7 @@ def answer(host_name: str, raw: bytes, later: list[LaterWork] | None = None) -> 
         if host_name not in hosts.NAMES:
             raise UserError(f"the host must be one of {', '.join(hosts.NAMES)}")
         call = Payload(hosts.load(host_name), raw)
-        last_calls.note(call.host.name, call.project)
+        last_calls.record(call.host.name, call.project)
         turns.assign_turn(call)
         if call.event == call.host.tool_event:
             status, text = _answer_tool_call(call, later)
@@ -74,9 +74,9 @@ def _answer_tool_call(call: Payload, later: list[LaterWork]) -> tuple[int, str]:
     request = call.request()
     caller = call.caller()
     # A file may be held because of an earlier call, which shows only once that call has ended. So end those first.
-    must_catch_up = holds.names_around([call.project, call.cwd]) if request else undo.has_pending(caller.author)
+    must_catch_up = holds.record_names([call.project, call.cwd]) if request else undo.has_pending(caller.author)
     if must_catch_up:
-        notes.leave(caller.author, gate.catch_up(caller, looks_around=True))
+        agent_inbox.leave(caller.author, gate.catch_up(caller, looks_around=True))
     if request is None:
         return PASS, _deliver_notices(call, caller, [])
     return _judge(call, request, caller, later)
@@ -110,7 +110,7 @@ def _judge(call: Payload, request: Request, caller: undo.Caller, later: list[Lat
 def _begin_call(call: Payload, caller: undo.Caller, verdict: Verdict, asks: bool) -> list[LaterWork]:
     """Log a call that may now run, and take its checkpoint."""
     run = gate.begin(verdict, "asked" if asks else "allowed", caller)
-    notes.leave(caller.author, run.take_notices())
+    agent_inbox.leave(caller.author, run.take_notices())
     if verdict.undo and verdict.undo.is_made and not run.is_kept:
         verdict.undo = Promise("no")  # the copies could not be made, so the question must not promise an undo
     if verdict.line.is_read_only or not run.is_open:
@@ -128,7 +128,7 @@ def _may_approve(call: Payload, verdict: Verdict) -> bool:
         and call.tool == call.host.approved_tool
         and not call.asks_to_leave_sandbox
         and verdict.line.is_read_only
-        and auto_approval.is_proven(verdict)
+        and auto_approval.may_skip_prompt(verdict)
     )
 
 
@@ -156,9 +156,9 @@ def _deliver_notices(call: Payload, caller: undo.Caller, notices: list[str]) -> 
     """Return these notices and any saved ones as the event's output, or save them if it would not reach the model."""
     host = call.host
     if call.event not in (*host.after_events, *host.note_events, host.session_event):
-        notes.leave(caller.author, notices)
+        agent_inbox.leave(caller.author, notices)
         return ""
-    notices = list(dict.fromkeys([*notes.take(caller.author), *notices]))
+    notices = list(dict.fromkeys([*agent_inbox.take(caller.author), *notices]))
     if call.event == host.session_event:
         return messages.session_context(call, notices)
     return messages.note(call, notices) if notices else ""

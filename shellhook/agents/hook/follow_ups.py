@@ -17,7 +17,7 @@ from shellhook import gate, undo
 from shellhook.agents.hook.answers import LaterWork
 from shellhook.agents.hosts import LAUNCHER
 from shellhook.system import processes
-from shellhook.undo import notes, upkeep
+from shellhook.undo import agent_inbox, upkeep
 
 SHORTEST_PAUSE_SECONDS = 0.25  # between two looks of a watch
 _PAUSE_PER_SECOND_OF_WORK = 20  # so that watching a large project takes a twentieth of one core
@@ -53,8 +53,7 @@ class FollowUp:
 
     def run(self, has_host_gone: bool) -> float | None:
         """Do the work once. Return the seconds after which to do it again, or None if it is done."""
-        caller = undo.Caller("", "")
-        vars(caller).update(self.caller_fields)
+        caller = undo.Caller(**self.caller_fields)
         if self.kind == "tidy":
             self._tidy(caller)
         elif has_host_gone:
@@ -67,7 +66,7 @@ class FollowUp:
     def _tidy(self, caller: undo.Caller) -> None:
         settings = gate.Run(caller).settings
         if self.is_checkpoint_unfinished:
-            notes.leave(caller.author, gate.look_ahead(caller, settings).finish())
+            agent_inbox.leave(caller.author, gate.look_ahead(caller, settings).finish())
         upkeep.run_if_due(settings)
 
     def _look(self, caller: undo.Caller) -> float | None:

@@ -11,7 +11,7 @@ from shellhook.core.model import Risk
 from shellhook.core.verdict import Verdict
 from shellhook.lifecycle.enforce import briefing
 from shellhook.policy.checks import by_host
-from shellhook.undo.words import promise_in_words
+from shellhook.undo.explanations import promise_in_words
 
 _MOST_FINDINGS = 4
 _MOST_FILES = 25
@@ -56,7 +56,7 @@ def failure(error: Exception) -> str:
 def session_context(call: Payload, notices: list[str]) -> str:
     """Return the output for the start of a conversation: a lifecycle project's state, and any notices."""
     loaded = settings.load(call.project)
-    state = briefing.text(call.project, loaded) or briefing.text(call.cwd, loaded)
+    state = briefing.opening_context(call.project, loaded) or briefing.opening_context(call.cwd, loaded)
     parts = [state, _safe_lines([f"shellhook: {notice}" for notice in notices])]
     warning = _subfolder_warning(call)
     context = "\n".join(part for part in parts if part) or warning
@@ -87,7 +87,9 @@ def undone(paths: list[str], is_redo: bool) -> str:
 
 def _subfolder_warning(call: Payload) -> str:
     """Warn if the host has not loaded the project's hook. In that case, it is the user's own hook that is running."""
-    root = by_host.missed_root(call.host, call.project, call.host.user_folder(folders.home(), os.environ))
+    root = by_host.project_with_unloaded_hook(
+        call.host, call.project, call.host.user_folder(folders.home(), os.environ)
+    )
     if not root:
         return ""
     return text.printable(

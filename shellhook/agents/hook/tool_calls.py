@@ -9,9 +9,9 @@ from shellhook.agents.hook import unknown_tools
 from shellhook.agents.hosts.base import Fields, Host, Tool, text_field
 from shellhook.core import files, text
 from shellhook.core.errors import UserError
-from shellhook.core.kinds import Kind
 from shellhook.core.model import Effect, Request
-from shellhook.git.folders import git_folder, pointed_to
+from shellhook.core.vocabulary import Kind
+from shellhook.git.folders import git_folder, read_pointer
 from shellhook.policy.checks import by_secrets
 from shellhook.secrets import screening
 
@@ -98,7 +98,7 @@ def _sensitive_reads(call: ToolCall) -> list[str]:
         searched = text_field(call.arguments, "path", "dir_path", "directory")
         found.append(os.path.normpath(os.path.join(call.cwd, searched)))
     for path in filter(places.is_data_or_settings, paths):
-        if screening.may_hold_stray(path, Request(cwd=call.cwd, project=call.project)):
+        if screening.has_sign_of_secret(path, Request(cwd=call.cwd, project=call.project)):
             found.append(path)
     found += filter(by_secrets.is_in_store, paths)
     return list(dict.fromkeys(found))
@@ -249,4 +249,4 @@ def _work_trees_meant(call: ToolCall) -> list[str]:
 
 def _main_git_folder(tree: str) -> str:
     """Return the git folder of the repository that a linked work tree belongs to, or "" if it is not a linked one."""
-    return pointed_to(git_folder(tree), "commondir", "")
+    return read_pointer(git_folder(tree), "commondir", "")

@@ -11,9 +11,9 @@ from shellhook import settings
 from shellhook.agents.hosts.base import Fields
 from shellhook.core import text
 from shellhook.core.errors import LimitError
-from shellhook.core.kinds import Kind
 from shellhook.core.model import Effect, Request
-from shellhook.effects import catalog
+from shellhook.core.vocabulary import Kind
+from shellhook.effects.rules import catalog
 from shellhook.effects.walker import analyse
 
 # Words in a tool's name.

@@ -347,7 +347,7 @@ def _answer(launcher: int, folder: str, host: int) -> list[_Job]:
         _, entry_point, host_name, launcher_path = map(os.fsdecode, header)
     except (OSError, ValueError):
         return []  # the launcher has stopped waiting
-    surroundings = processes.surroundings(launcher)
+    surroundings = processes.environment_and_folder(launcher)
     if surroundings is None or entry_point != installation.LAUNCHER:
         _wake(folder, launcher)  # with no answer, it turns to a fresh process
         return []
@@ -366,7 +366,7 @@ def _switch_to(env: Mapping[str, str], cwd: str) -> None:
     for name in os.environ.keys() - env.keys():
         del os.environ[name]
     os.environ.update({name: value for name, value in env.items() if name and os.environ.get(name) != value})
-    folders.forget()
+    folders.clear_cache()
     with suppress(OSError):
         os.chdir(cwd)
 

@@ -1,5 +1,5 @@
 """Makes a host call the hook, and checks that it does.
 
-There are two places to set a host up: `user_setup` does it in the home, for every folder, and `deploy` in a project.
-Both get their files from `wiring`, which builds on `hook_settings` and `plugin`. `health` reports on the result.
+`user_setup` sets a host up in the home, for every folder, and `project_setup` does it in one project. Both get their
+files from `hook_files`, which builds on `hook_settings` and `plugin`. `health` reports on the result.
 """

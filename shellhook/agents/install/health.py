@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from shellhook.agents import hosts, last_calls, sandboxes
 from shellhook.agents.hosts import LAUNCHER, Host
-from shellhook.agents.install import deploy, plugin, user_setup, wiring
+from shellhook.agents.install import hook_files, plugin, project_setup, user_setup
 from shellhook.agents.install.hook_settings import HookSettings
 from shellhook.core import text
 from shellhook.core.errors import UserError
@@ -36,7 +36,7 @@ class Check(NamedTuple):
     fix: str = ""
 
 
-def health(cwd: str) -> list[Check]:
+def check_hooks(cwd: str) -> list[Check]:
     """Check the hooks of the user, and those of the project around `cwd`."""
     root = state.find(cwd)
     checks: list[Check] = []
@@ -46,7 +46,7 @@ def health(cwd: str) -> list[Check]:
         checks += _check_second_gate(Path(root))
     checks += _check_subfolder(cwd)
     for host in hosts.every():
-        if wiring.has_user_hook(host):
+        if hook_files.has_user_hook(host):
             checks.append(_check_host(host, root=None))
         elif host not in project_hosts and (last_call := last_calls.latest(host.name)):
             detail = tr("{called}, from a project's own set-up", called=_describe_call(last_call))
@@ -70,7 +70,7 @@ def sandbox_checks(cwd: str) -> Iterator[Check]:
 def guarded_hosts(cwd: str) -> list[Host]:
     """Return the hosts that have the user's hook, or that of the project around `cwd`."""
     root = state.find(cwd)
-    return [host for host in hosts.every() if wiring.has_user_hook(host) or wiring.has_project_hook(host, root)]
+    return [host for host in hosts.every() if hook_files.has_user_hook(host) or hook_files.has_project_hook(host, root)]
 
 
 def _check_project(root: str) -> tuple[list[Check], list[Host]]:
@@ -80,12 +80,12 @@ def _check_project(root: str) -> tuple[list[Check], list[Host]]:
     except UserError as error:
         detail = tr("agents are denied, because its state is broken: {reason}", reason=error)
         return [Check(tr("project"), "fail", detail)], []
-    project_hosts = deploy.hosts_of(project.config)
+    project_hosts = project_setup.hosts_of(project.config)
     checks = [_check_host(host, Path(root)) for host in project_hosts]
     if not project_hosts:
         detail = tr("has no host that shellhook knows")
         checks.append(Check(tr("project"), "warn", detail, "shellhook init --ai-tool HOST"))
-    elif not project.modules and layout.was_active(project.config):
+    elif not project.modules and layout.has_legacy_launch(project.config):
         detail = tr("is not gated: `lifecycle` in {file} no longer launches it", file=layout.CONFIG)
         checks.append(Check(tr("project"), "warn", detail, "shellhook launch"))
     return checks, project_hosts
@@ -104,7 +104,9 @@ def _check_second_gate(root: Path) -> Iterator[Check]:
 def _check_subfolder(cwd: str) -> Iterator[Check]:
     """Warn of each host that would run unguarded if it were opened in this subfolder of a project."""
     for host in hosts.every():
-        if not wiring.has_user_hook(host) and (root := by_host.missed_root(host, cwd, str(wiring.user_folder(host)))):
+        if not hook_files.has_user_hook(host) and (
+            root := by_host.project_with_unloaded_hook(host, cwd, str(hook_files.user_folder(host)))
+        ):
             detail = tr("opened in this subfolder, it does not load the project's hook")
             fix = tr("open it in {root}, or run: shellhook setup --ai-tool {host}", root=root, host=host.name)
             yield Check(host.title, "warn", detail, fix)
@@ -119,7 +121,7 @@ def _check_host(host: Host, root: Path | None) -> Check:
         called = tr("has never called the hook here")
     else:
         name = tr("{host} (user)", host=host.title)
-        folder = wiring.user_folder(host)
+        folder = hook_files.user_folder(host)
         repair = f"shellhook setup --ai-tool {host.name}"
         called = tr("has never called the hook")
     if last_call := last_calls.latest(host.name, str(root or "/")):
@@ -127,7 +129,7 @@ def _check_host(host: Host, root: Path | None) -> Check:
 
     try:
         wanted = _wanted_files(host, root)
-        stale = [path for path, content in wanted.items() if wiring.read_if_present(path) != content]
+        stale = [path for path, content in wanted.items() if hook_files.read_if_present(path) != content]
         broken = [path for path in stale if _lets_calls_go_unjudged(host, path, wanted[path])]
         are_hooks_off = _are_hooks_off(host, folder)
     except (UserError, OSError) as error:
@@ -140,7 +142,7 @@ def _check_host(host: Host, root: Path | None) -> Check:
         detail = tr("{called}; {path} is missing or out of date", called=called, path=(broken or stale)[0])
         return Check(name, "fail" if broken else "warn", detail, repair)
     if not last_call:
-        steps = [*wiring.activation(host, folder), tr("Start a new {host} conversation.", host=host.title)]
+        steps = [*hook_files.activation_steps(host, folder), tr("Start a new {host} conversation.", host=host.title)]
         detail = tr("{called}, so nothing shows that it is guarded", called=called)
         return Check(name, "warn", detail, "\n".join(steps))
     return Check(name, "ok", called)
@@ -148,14 +150,14 @@ def _check_host(host: Host, root: Path | None) -> Check:
 
 def _wanted_files(host: Host, root: Path | None) -> dict[Path, bytes]:
     if root is None:
-        return wiring.user_files(host)
+        return hook_files.user_files(host)
     skills = {root / name: content for name, content in plugin.skills(host).items()}
-    return wiring.project_files(host, root) | skills
+    return hook_files.project_files(host, root) | skills
 
 
 def _lets_calls_go_unjudged(host: Host, path: Path, wanted: bytes) -> bool:
     """Return whether an outdated file may keep tool calls from the hook. Missing other events only blurs undo."""
-    present = wiring.read_if_present(path)
+    present = hook_files.read_if_present(path)
     if path.match(LAUNCHER):
         return hashlib.sha256(present or b"").hexdigest() not in _RELEASED_LAUNCHERS
     if path.match(host.settings_file or "hooks/hooks.json"):
@@ -174,5 +176,5 @@ def _are_hooks_off(host: Host, folder: Path) -> bool:
 
 
 def _describe_call(moment: float) -> str:
-    day, clock = text.moment(moment).split()
+    day, clock = text.format_time(moment).split()
     return tr("last called the hook on {day} at {time}", day=day, time=clock)

@@ -14,7 +14,7 @@ from typing import Any
 
 from shellhook import __version__
 from shellhook.agents.hosts import Host
-from shellhook.agents.install import plugin, wiring
+from shellhook.agents.install import hook_files, plugin
 from shellhook.core import folders, text
 from shellhook.core.i18n import tr
 
@@ -75,13 +75,13 @@ def unregister(host: Host) -> list[str]:
                 **names,
             )
         )
-    elif wiring.has_user_hook(host) and set(listed).isdisjoint(_app_folders(host)):
+    elif hook_files.has_user_hook(host) and set(listed).isdisjoint(_app_folders(host)):
         lines.append(tr("If you registered it, type this in {host}: /plugin marketplace remove {name}", **names))
     return lines
 
 
 def _plugin_folder(host: Host) -> Path:
-    return wiring.user_folder(host) / plugin.FOLDER
+    return hook_files.user_folder(host) / plugin.FOLDER
 
 
 def _folders_by_name(host: Host) -> dict[str, Path]:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from shellhook.agents import hosts, last_calls
 from shellhook.agents.hosts import Host
-from shellhook.agents.install import hook_settings, registration, wiring
+from shellhook.agents.install import hook_files, hook_settings, registration
 from shellhook.core import folders, installation, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -24,16 +24,16 @@ _RECORD_FORMAT = b"1"
 
 def install(host_name: str, agrees: Callable[[str], bool] = lambda question: False) -> list[str]:
     """Set up one host, or `all`, and return the lines to print. `agrees` is asked before running a host's command."""
-    planned = {host: wiring.user_files(host) for host in hosts.named(host_name)}  # a bad file stops all of them
+    planned = {host: hook_files.user_files(host) for host in hosts.named(host_name)}  # a bad file stops all of them
     record_installation()
     lines = []
     for host, files in planned.items():
         for path, content in _differing(files).items():
             writing.write_atomically(str(path), content)
-        folder = wiring.user_folder(host)
+        folder = hook_files.user_folder(host)
         lines += [
-            tr("{host}: the hook is in {path}.", host=host.title, path=wiring.hook_path(host, folder)),
-            *(registration.register(host, agrees) if host.takes_plugin else wiring.activation(host, folder)),
+            tr("{host}: the hook is in {path}.", host=host.title, path=hook_files.hook_path(host, folder)),
+            *(registration.register(host, agrees) if host.takes_plugin else hook_files.activation_steps(host, folder)),
             tr("It applies from the next {host} conversation.", host=host.title),
             tr("To remove it: shellhook setup --uninstall --ai-tool {host}", host=host.name),
         ]
@@ -61,15 +61,15 @@ def uninstall_all() -> list[str]:
 
 def unguarded_hosts() -> list[Host]:
     """Return the hosts that are installed on this machine and do not have the user's hook."""
-    return [host for host in hosts.every() if _is_installed(host) and not wiring.has_user_hook(host)]
+    return [host for host in hosts.every() if _is_installed(host) and not hook_files.has_user_hook(host)]
 
 
 def outdated_hosts() -> list[Host]:
     """Return the hosts whose hook an earlier version set up. None is renewed unasked: Codex skips a changed hook."""
     outdated = []
-    for host in filter(wiring.has_user_hook, hosts.every()):
+    for host in filter(hook_files.has_user_hook, hosts.every()):
         with contextlib.suppress(UserError):  # `doctor` reports a damaged file
-            if _differing(wiring.user_files(host)):
+            if _differing(hook_files.user_files(host)):
                 outdated.append(host)
     return outdated
 
@@ -93,7 +93,7 @@ def stale_records() -> dict[Path, bytes]:
 def record_installation() -> None:
     """Record where shellhook and its folders are, for hosts whose PATH and variables do not say."""
     folders.record()
-    stored_format = (wiring.read_if_present(record_file()) or b"").partition(b"\n")[0]
+    stored_format = (hook_files.read_if_present(record_file()) or b"").partition(b"\n")[0]
     if stored_format.isdigit() and stored_format != _RECORD_FORMAT:
         raise UserError(tr("{path} was written by a newer shellhook; upgrade shellhook", path=record_file()))
     for path, content in stale_records().items():
@@ -105,7 +105,7 @@ def _fixed_path() -> Path:
 
 
 def _differing(wanted: dict[Path, bytes]) -> dict[Path, bytes]:
-    return {path: content for path, content in wanted.items() if wiring.read_if_present(path) != content}
+    return {path: content for path, content in wanted.items() if hook_files.read_if_present(path) != content}
 
 
 def _is_installed(host: Host) -> bool:
@@ -118,30 +118,30 @@ def _known_project_hooks() -> list[Path]:
     """Return the hooks in the projects from which a host has called. They belong to a repository, and so they stay."""
     roots = {state.find(folder) for name in hosts.NAMES for folder in last_calls.by_folder(name)}
     return [
-        wiring.hook_path(host, Path(root, host.folder))
+        hook_files.hook_path(host, Path(root, host.folder))
         for root in sorted(filter(None, roots))
         for host in hosts.every()
-        if wiring.has_project_hook(host, root)
+        if hook_files.has_project_hook(host, root)
     ]
 
 
 def _remove_hook(host: Host) -> list[str]:
     if host.settings_file:
         return _remove_from_settings(host)
-    folder = wiring.user_folder(host)
-    hook = wiring.hook_path(host, folder)
+    folder = hook_files.user_folder(host)
+    hook = hook_files.hook_path(host, folder)
     lines = registration.unregister(host) if host.takes_plugin else []
-    if wiring.has_user_hook(host) or hook.is_file():
-        for path in reversed(wiring.user_files(host)):
+    if hook_files.has_user_hook(host) or hook.is_file():
+        for path in reversed(hook_files.user_files(host)):
             _delete_with_empty_folders(path, top=folder)
         lines.insert(0, tr("{host}: removed {path}.", host=host.title, path=hook))
     return lines
 
 
 def _remove_from_settings(host: Host) -> list[str]:
-    folder = wiring.user_folder(host)
+    folder = hook_files.user_folder(host)
     path = folder / host.settings_file
-    content = wiring.read_if_present(path) or b""
+    content = hook_files.read_if_present(path) or b""
     lines = []
     if hosts.LAUNCHER.encode() in content:
         rest = hook_settings.HookSettings(host, str(path), content).with_our_hooks({})
@@ -150,7 +150,7 @@ def _remove_from_settings(host: Host) -> list[str]:
         else:
             writing.write_atomically(str(path), rest)
         lines.append(tr("{host}: removed the hook from {path}.", host=host.title, path=path))
-    if wiring.has_user_hook(host):
+    if hook_files.has_user_hook(host):
         _delete_with_empty_folders(folder / hosts.LAUNCHER, top=folder)
     return lines
 

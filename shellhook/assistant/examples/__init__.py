@@ -15,7 +15,7 @@ from shellhook.assistant import intents
 from shellhook.assistant.examples import index, ranking, terms
 from shellhook.assistant.examples.index import Index, Progress
 from shellhook.assistant.examples.query import read_query
-from shellhook.assistant.examples.sources import Source
+from shellhook.assistant.examples.sources import PageSource
 from shellhook.assistant.intents.vocabulary import language_of
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -23,7 +23,7 @@ from shellhook.core.i18n import tr
 _MOST_SHOWN = 5
 
 
-class Found(NamedTuple):
+class FoundExample(NamedTuple):
     """An example that is ready to show."""
 
     page: str
@@ -33,9 +33,11 @@ class Found(NamedTuple):
     missing: str  # the example's program, if that is not installed
 
 
-def search(request: str, source: Source, cwd: str, while_indexing: Progress = contextlib.nullcontext) -> list[Found]:
+def search(
+    request: str, source: PageSource, cwd: str, while_indexing: Progress = contextlib.nullcontext
+) -> list[FoundExample]:
     """Return the examples that best fit the request, best first."""
-    request = intents.readable(request)
+    request = intents.clean_request(request)
     if not request:
         return []
     glossary = terms.load_glossary()
@@ -43,7 +45,7 @@ def search(request: str, source: Source, cwd: str, while_indexing: Progress = co
         best = ranking.Ranker(opened, glossary, read_query(request, glossary, cwd)).best(_MOST_SHOWN)
     language = language_of(request)
     return [
-        Found(
+        FoundExample(
             page=each.example.page,
             description=each.example.described_in(language),
             command=_drop_needless_sudo(each.filled.command),
@@ -54,7 +56,7 @@ def search(request: str, source: Source, cwd: str, while_indexing: Progress = co
     ]
 
 
-def count(source: Source, while_indexing: Progress = contextlib.nullcontext) -> int:
+def count(source: PageSource, while_indexing: Progress = contextlib.nullcontext) -> int:
     """Return how many examples the pages have."""
     with _open_index(source, while_indexing) as opened:
         return opened.size
@@ -63,7 +65,7 @@ def count(source: Source, while_indexing: Progress = contextlib.nullcontext) -> 
 def usual_programs(request: str, cwd: str) -> dict[str, list[str]]:
     """Return the programs that people use for the request's subject, as "installed" and "missing"."""
     glossary = terms.load_glossary()
-    query = read_query(intents.readable(request[: intents.LONGEST_REQUEST]), glossary, cwd)
+    query = read_query(intents.clean_request(request[: intents.LONGEST_REQUEST]), glossary, cwd)
     named = [word.text for word in query.words if word.text in glossary.common_programs]
     installed = ranking.installed_programs()
     found: dict[str, list[str]] = {"installed": [], "missing": []}
@@ -73,7 +75,7 @@ def usual_programs(request: str, cwd: str) -> dict[str, list[str]]:
 
 
 @contextlib.contextmanager
-def _open_index(source: Source, while_indexing: Progress) -> Iterator[Index]:
+def _open_index(source: PageSource, while_indexing: Progress) -> Iterator[Index]:
     try:
         with contextlib.closing(index.load(source, while_indexing)) as opened:
             yield opened

@@ -11,7 +11,7 @@ import httpx
 
 from shellhook.assistant.examples import sources
 from shellhook.assistant.intents.vocabulary import LANGUAGES
-from shellhook.assistant.model import proxies
+from shellhook.assistant.model import transport
 from shellhook.core import writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
@@ -42,7 +42,7 @@ def fetch(address: str) -> None:
 def _save(url: str, path: str) -> None:
     deadline = time.monotonic() + _MOST_SECONDS
     with (
-        proxies.open_client(url, timeout=_LONGEST_SILENCE, follow_redirects=True) as client,
+        transport.open_client(url, timeout=_LONGEST_SILENCE, follow_redirects=True) as client,
         client.stream("GET", url) as response,
         open(path, "wb") as file,
     ):

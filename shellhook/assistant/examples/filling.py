@@ -84,7 +84,7 @@ class _Filler:
             if value := values[piece.name]:
                 filled.command += self._render(value)
                 continue
-            placeholder = placeholders.written(_short_name(piece.name))
+            placeholder = placeholders.for_name(_short_name(piece.name))
             filled.command += placeholder
             if placeholder not in filled.placeholders:
                 filled.placeholders.append(placeholder)
@@ -96,7 +96,7 @@ class _Filler:
     def _render(self, value: Paths | Text) -> str:
         if quote := placeholders.open_quote(self.filled.command):
             plain = value.text if isinstance(value, Text) else " ".join(map(os.path.expanduser, value.paths))
-            return placeholders.escaped(plain, quote)
+            return placeholders.escape_in_quote(plain, quote)
         return value.render(Style(cwd=self.query.cwd))
 
     def _value_for(self, placeholder: str) -> Paths | Text | None:

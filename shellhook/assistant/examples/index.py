@@ -14,7 +14,7 @@ from typing import NamedTuple
 from shellhook.assistant import subcommands
 from shellhook.assistant.examples import pages, terms
 from shellhook.assistant.examples.pages import TldrPage
-from shellhook.assistant.examples.sources import Source
+from shellhook.assistant.examples.sources import PageSource
 from shellhook.core import cache, folders, writing
 
 Progress = Callable[[], AbstractContextManager[None]]  # shown while the index is built, which takes seconds
@@ -102,7 +102,7 @@ def path() -> str:
     return folders.cache() + "/examples.sqlite"
 
 
-def load(source: Source, while_building: Progress) -> Index:
+def load(source: PageSource, while_building: Progress) -> Index:
     """Open the index of these pages, building it first if it is missing, damaged or out of date."""
     stamp = ascii(cache.stamp([*source.watched_paths(), __file__, pages.__file__, terms.__file__]))
     with contextlib.suppress(sqlite3.Error):
@@ -125,7 +125,7 @@ def _save(connection: sqlite3.Connection) -> None:
         os.replace(staging + "/index", path())
 
 
-def _build(source: Source, stamp: str) -> sqlite3.Connection:
+def _build(source: PageSource, stamp: str) -> sqlite3.Connection:
     """Build the index in memory."""
     translations = source.read_pages("zh")
     examples: list[IndexedExample] = []

@@ -22,7 +22,7 @@ _CLIENTS_IN_CACHE = ("tealdeer/tldr-pages", "tealdeer/tldr-master", "tealdeer/tl
 _CLIENTS_IN_HOME = (".tldr/cache", ".tldrc/tldr", ".local/share/tldr", ".local/share/tldr/tldr")
 
 
-class Source(NamedTuple):
+class PageSource(NamedTuple):
     """A set of tldr pages."""
 
     folder: str
@@ -56,13 +56,13 @@ def archive_name(language: str) -> str:
     return f"tldr-pages.{language}.zip"
 
 
-def find(settings: Settings) -> Source | None:
+def find(settings: Settings) -> PageSource | None:
     """Return the pages to use, if there are any. Of several clients' caches, the largest is taken."""
     if chosen := settings["examples.folder"]:
         return _source_in(os.path.expanduser(chosen))
     archives = {language: f"{own_folder()}/{archive_name(language)}" for language in LANGUAGES}
     if os.path.isfile(archives["en"]):
-        return Source(own_folder(), {language: path for language, path in archives.items() if os.path.isfile(path)})
+        return PageSource(own_folder(), {language: path for language, path in archives.items() if os.path.isfile(path)})
     home = folders.home()
     caches = (os.environ.get("XDG_CACHE_HOME") or f"{home}/.cache", f"{home}/Library/Caches")
     candidates = [f"{cache}/{name}" for cache in caches for name in _CLIENTS_IN_CACHE]
@@ -84,16 +84,16 @@ def read_archive(path: str) -> Iterator[tuple[str, bytes]]:
         raise OSError(f"{os.path.basename(path)}: {error}") from None
 
 
-def _source_in(folder: str) -> Source | None:
+def _source_in(folder: str) -> PageSource | None:
     roots = {
         language: f"{folder}/{name}"
         for name, language in _LANGUAGE_FOLDERS.items()
         if os.path.isdir(f"{folder}/{name}")
     }
-    return Source(folder, roots) if "en" in roots else None
+    return PageSource(folder, roots) if "en" in roots else None
 
 
-def _count_pages(source: Source) -> int:
+def _count_pages(source: PageSource) -> int:
     return sum(1 for _ in _page_files(source.roots["en"]))
 
 

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from shellhook.assistant import display
+from shellhook.assistant.dialogue import display
 from shellhook.assistant.explanation import manuals
 from shellhook.assistant.explanation.manuals import ExplainedOption
 from shellhook.assistant.explanation.roff import ManualPage
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Program
 from shellhook.core.model import Call, Effect, Risk
+from shellhook.core.rule_types import Program
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Finding, Verdict
-from shellhook.effects import catalog
-from shellhook.effects.arguments import of_subcommand
+from shellhook.effects.rules import catalog
+from shellhook.effects.rules.arguments import subcommand_options
 from shellhook.policy import wording
 from shellhook.terminal import render
 
@@ -119,7 +119,7 @@ def _own_arguments(call: Call, page: ManualPage) -> list[str]:
 def _declared_options(call: Call, program: Program) -> list[str]:
     """Return each option under all its spellings, since the long one tells what it means."""
     subcommand = next((word for word in call.operands[:3] if word in program.get("subcommands", ())), "")
-    declared = program.get("options", {}) | of_subcommand(program, subcommand)[0]
+    declared = program.get("options", {}) | subcommand_options(program, subcommand)[0]
     if not declared:  # without the program's syntax, `-name` would be read as four options
         return _words_with_dashes(call.argv)
     options = []

@@ -44,7 +44,7 @@ class Matches(NamedTuple):
     question: str = ""  # set when a value is missing and the person did not give it
 
 
-def readable(request: str) -> str:
+def clean_request(request: str) -> str:
     """Return the request on one line, or "" if it is too long or holds control characters."""
     request = " ".join(request.splitlines()).replace("\t", " ").strip("\ufeff ")
     is_printable = request.replace("\u3000", " ").replace("\xa0", " ").isprintable()
@@ -65,7 +65,7 @@ def match(
     `flavour` is "gnu" or "bsd". `resolve` turns a phrase such as "that file" into a path. `ask` gets a missing value
     from the person. `earlier` returns the log question that the conversation is about.
     """
-    request = readable(request)
+    request = clean_request(request)
     if not request:
         return Matches()
     intents, vocabulary = table.load()
@@ -114,19 +114,19 @@ def _answer_log_question(topic: LogQuestion, sentence: Sentence, ask: Callable[[
     cwd = sentence.cwd
     language = language_of(sentence.request)
     if not topic.files:
-        with i18n.speaking(language):
+        with i18n.using_language(language):
             question = tr("Which access log? Give its path:")
         topic = topic.with_file(missing.unquote(ask(question)), cwd)
         if not topic.files:
             return Matches(question=question)
-    with i18n.speaking(language):
+    with i18n.using_language(language):
         reason = tr("awk reads each request's IP (field 1), time (4), URL (7) and status (9).")
         return Matches(Match("logs.web", topic.describe(cwd), topic.command(cwd), reason, topic))
 
 
 def _ask_for_missing_values(reading: Reading, sentence: Sentence, flavour: str, ask: Callable[[str], str]) -> Matches:
     for slot in missing.missing_slots(reading):
-        with i18n.speaking(language_of(sentence.request)):
+        with i18n.using_language(language_of(sentence.request)):
             question = missing.question_for(reading, slot)
         value = missing.parse_answer(slot, ask(question))
         if value is None:

@@ -23,7 +23,7 @@ _CHINESE_SWAP_VERBS = ("改成", "改为", "换成", "换为")
 _AMOUNT = r"\d[\d.]*\s*个?(?:[A-Za-z]+|分钟|小时|[天周月年兆])"
 
 
-def swapped(text: str, change: str) -> str:
+def swap_value(text: str, change: str) -> str:
     """Apply a change such as "20 instead of 10". Return "" unless the old value occurs exactly once in the text."""
     plain = _strip_markers(change.replace("instead of", "rather than"), keep=_CHINESE_SWAP_VERBS)
     for pattern in _SWAPS:
@@ -34,12 +34,12 @@ def swapped(text: str, change: str) -> str:
     return ""
 
 
-def merged(request: str, change: str, cwd: str) -> str:
+def merge_change(request: str, change: str, cwd: str) -> str:
     """Return the request with the change worked in.
 
     Each value in the change replaces the request's only value of the same sort. Other words are added at the end.
     """
-    if result := swapped(request, change):
+    if result := swap_value(request, change):
         return result
     _, vocabulary = table.load()
     change = _strip_markers(change)

@@ -8,7 +8,7 @@ import re
 import time
 from typing import Literal, NamedTuple, Protocol
 
-from shellhook.assistant import dependencies
+from shellhook.assistant import foreign_folders
 from shellhook.core.text import quoted
 
 MINUTES_A_DAY = 1440
@@ -84,7 +84,7 @@ class Paths(NamedTuple):
             return "files"
         if style.form == "skips":
             roots = [os.path.join(style.cwd, os.path.expanduser(path)) for path in self.paths]
-            return " ".join(f"! -path '*/{name}/*'" for name in dependencies.folders_below(roots))
+            return " ".join(f"! -path '*/{name}/*'" for name in foreign_folders.names_below(roots))
         return " ".join(self._render_path(path, style) for path in self.paths)
 
     def _render_path(self, path: str, style: Style) -> str:

@@ -106,6 +106,6 @@ class AgentCli:
         output = stdout.decode(errors="replace")
         if process.returncode or not output.strip():
             lines = (output.strip() or stderr.decode(errors="replace").strip()).splitlines()
-            said = privacy.extract(lines[-1], 200) if lines else ""
+            said = privacy.mask_and_shorten(lines[-1], 200) if lines else ""
             raise ModelError(tr("{agent} gave no answer: {said}", agent=self.title, said=said))
         return output

@@ -15,7 +15,7 @@ from shellhook.core.i18n import tr
 from shellhook.settings import Settings
 
 if TYPE_CHECKING:
-    from shellhook.assistant.model.proxies import Response
+    from shellhook.assistant.model.transport import Response
 
 Message = dict[str, str]
 
@@ -120,7 +120,7 @@ class Client:
         return time.monotonic() + min(self.timeout, LONGEST_TIMEOUT)
 
     def _send(self, path: str, body: dict[str, Any] | None, deadline: float) -> Response:
-        from shellhook.assistant.model import proxies  # noqa: PLC0415 - a local answer must not load httpx
+        from shellhook.assistant.model import transport  # noqa: PLC0415 - a local answer must not load httpx
 
         if not self._root.lower().startswith(("http://", "https://")):
             raise ModelError(tr("model.base_url must start with http:// or https://"))
@@ -128,8 +128,8 @@ class Client:
         url = f"{self._root}{path}?{query}" if query else self._root + path
         headers = self._headers(is_azure="api-version=" in query)
         try:
-            return proxies.send(url, headers, body, deadline)
-        except proxies.ReplyTooLargeError:
+            return transport.send(url, headers, body, deadline)
+        except transport.ReplyTooLargeError:
             problem = tr("the model's reply is larger than 1 MiB")
         except TimeoutError:
             problem = tr("{server} gave no answer within {seconds:g} s", server=self.host, seconds=self.timeout)
@@ -178,7 +178,7 @@ class Client:
 
     def _safe_to_show(self, said: str) -> str:
         """Return a server's message on one short line. Some servers repeat the key that they refuse."""
-        return privacy.extract(" ".join(privacy.without_key(said, self.key_variable)[:2000].split()), 200)
+        return privacy.mask_and_shorten(" ".join(privacy.without_key(said, self.key_variable)[:2000].split()), 200)
 
 
 def ran_out_thinking(completion: Any) -> bool:

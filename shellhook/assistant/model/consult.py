@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from shellhook.assistant import dependencies, placeholders
+from shellhook.assistant import foreign_folders, placeholders
 from shellhook.assistant.model import prompts
 from shellhook.assistant.model.agent_cli import AgentCli
 from shellhook.assistant.model.client import Client, Message, ModelError, ran_out_thinking
@@ -24,7 +24,7 @@ def for_command(situation: Situation, messages: list[Message]) -> Proposal:
     """Ask for a command. Raise ModelError if no usable reply comes."""
     proposal = read_proposal(_complete(situation, messages, wants_json=True))
     if proposal.command:
-        proposal.command = dependencies.spared(situation.read(proposal.command))
+        proposal.command = foreign_folders.exclude_from(situation.read(proposal.command))
     return proposal
 
 
@@ -61,7 +61,7 @@ def read_proposal(completion: Any) -> Proposal:
     proposal = Proposal(command, _one_line(intent), _one_line(reason), "model", _read_risk(fields.get("risky")))
     declared = fields.get("placeholders")
     names = map(str, declared if isinstance(declared, list) else [])
-    proposal.command, proposal.placeholders = placeholders.of_model(command, names)
+    proposal.command, proposal.placeholders = placeholders.normalise(command, names)
     if command:
         proposal.later_steps = [_one_line(step) for step in steps if step.strip()]
     elif question or re.search("[?？]", reason):  # small models put their question in the reason

@@ -6,7 +6,7 @@ from typing import Any
 
 from shellhook.assistant import privacy
 from shellhook.assistant.model.client import Message
-from shellhook.assistant.proposal import Turn
+from shellhook.assistant.proposal import Exchange
 from shellhook.core import i18n
 from shellhook.secrets import masking
 from shellhook.system import report
@@ -40,7 +40,7 @@ EXPLANATION = "Explain what the command does, and what its options mean, in at m
 COMMIT = "Write the subject of a git commit for these changes: one imperative line of at most 72 characters, only."
 
 
-def for_command(request: str, shell: str, context: dict[str, Any], turns: Sequence[Turn] = ()) -> list[Message]:
+def for_command(request: str, shell: str, context: dict[str, Any], turns: Sequence[Exchange] = ()) -> list[Message]:
     """Return the messages that ask for a command. `turns` are the changes and answers that followed the request."""
     all_words = " ".join([request, *(turn.reply for turn in turns)])
     if "viewed_file" in context and not privacy.is_relevant(context["viewed_file"]["path"], all_words):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from enum import Enum, auto
 
-from shellhook.effects import sed
+from shellhook.effects.languages import sed
 from shellhook.effects.programs.builtins import basename, dirname
 
 _CLASSES = {"[:upper:]": string.ascii_uppercase, "[:lower:]": string.ascii_lowercase, "[:space:]": string.whitespace}

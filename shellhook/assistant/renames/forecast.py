@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping
 
 from shellhook.assistant.renames.disk import PlannedDisk
 from shellhook.assistant.renames.filters import FILTERS, Dialect, Unforeseeable, compile_script, number
-from shellhook.effects import catalog
-from shellhook.effects.arguments import Arguments
+from shellhook.effects.rules import catalog
+from shellhook.effects.rules.arguments import Arguments
 from shellhook.syntax import marks, parse
 from shellhook.syntax.expansion import Expansion
 from shellhook.syntax.nodes import (

@@ -10,7 +10,7 @@ from shellhook.assistant.situation import Situation
 from shellhook.core.i18n import tr
 from shellhook.core.model import Effect
 from shellhook.core.verdict import Verdict
-from shellhook.reach.line import UNHURRIED, Reach
+from shellhook.reach.line import AMPLE_SECONDS, Reach
 from shellhook.syntax import parse
 
 
@@ -63,7 +63,7 @@ def preview(situation: Situation, verdict: Verdict) -> Preview | None:
 
 def _files_found(verdict: Verdict, moving: list[Effect]) -> list[str] | None:
     """Return the files that one `find` hands on to be moved, as it would spell them, or None if they are unsure."""
-    reach = Reach(verdict.line, UNHURRIED)
+    reach = Reach(verdict.line, AMPLE_SECONDS)
     paths = []
     for effect in moving:
         targets = reach.targets(effect)

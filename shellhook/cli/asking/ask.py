@@ -7,16 +7,18 @@ import sys
 
 import click
 
-from shellhook.assistant import conversation, display, fill, last_line, memory, offer, runners, shell_state
-from shellhook.assistant.job import Job
+from shellhook.assistant.answers import last_line
+from shellhook.assistant.dialogue import ctrl_x, display, offer
+from shellhook.assistant.dialogue.job import Job
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.review import Review
+from shellhook.assistant.running import runners
 from shellhook.assistant.screen import Screen
-from shellhook.assistant.situation import Situation, WouldSend, usual_shell
+from shellhook.assistant.situation import Situation, WouldSend, conversation, memory, shell_state, usual_shell
 from shellhook.cli.common import complain, current_settings, has_terminal, print_json, say, working_folder
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Dialect
+from shellhook.core.vocabulary import Dialect
 
 _INTERRUPTED = 130
 
@@ -60,14 +62,14 @@ def ask_command(
     try:
         if for_line:
             signal.signal(signal.SIGINT, signal.default_int_handler)  # the shell ignores it, to keep its line
-            click.echo(os.fsencode(fill.answer(situation, " ".join(words)).for_shell()))
+            click.echo(os.fsencode(ctrl_x.answer(situation, " ".join(words)).for_shell()))
         elif ended:
             if situation.state.last_line:
                 last_line.note_filled(situation, situation.state.last_line)
         elif folder and exit_code is not None:
             runners.resume(situation, folder, exit_code)
         else:
-            job = Job.of(situation, _read_request(words, screen))
+            job = Job.for_request(situation, _read_request(words, screen))
             if show_context:
                 _show_context(job)
             elif not (_show(job, as_json) if as_json or no_run else _run(job, folder)):
@@ -109,7 +111,7 @@ def _show(job: Job, as_json: bool) -> bool:
     situation = job.situation
     steps = job.progress.steps
     proposal = offer.pick_candidate(situation, job.draft())
-    review = Review.of(situation, proposal) if proposal.command else None
+    review = Review.from_proposal(situation, proposal) if proposal.command else None
     if as_json:
         print_json((review or proposal).to_json())
     elif review:

@@ -7,10 +7,12 @@ import sys
 
 import click
 
-from shellhook.assistant import display, examples, from_examples
+from shellhook.assistant import examples
+from shellhook.assistant.answers import from_examples
+from shellhook.assistant.dialogue import display
 from shellhook.assistant.examples import index, sources
 from shellhook.assistant.screen import Screen
-from shellhook.cli.common import current_settings, from_home, say, working_folder
+from shellhook.cli.common import current_settings, say, with_tilde, working_folder
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 
@@ -43,7 +45,7 @@ def examples_command(words: tuple[str, ...], update: bool, remove: bool) -> None
         raise UserError(tr("there are no tldr pages here; `shellhook examples --update` downloads them"))
     if not words:
         count = examples.count(source, lambda: screen.progress(tr("indexing the tldr pages")))
-        say(tr("{count:,} examples, in {place}", count=count, place=from_home(source.folder)))
+        say(tr("{count:,} examples, in {place}", count=count, place=with_tilde(source.folder)))
         say(display.credit())
     elif found := from_examples.search(screen, " ".join(words), source, working_folder()):
         say(display.choices(found))

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from shellhook.assistant import changed_files, conversation, habits
-from shellhook.assistant.running import results
+from shellhook.assistant import habits, results
+from shellhook.assistant.situation import changed_files, conversation
 from shellhook.cli import labels
 from shellhook.cli.common import complain, confirm, current_settings, has_terminal, print_json, print_table, say
 from shellhook.core import text
@@ -59,12 +59,12 @@ def show(number: int) -> None:
     entry = history.get(number)
     if entry is None:
         raise UserError(tr("the history has no entry {number}", number=number))
-    say(f"{text.moment(entry.time)}  {entry.cwd}\n{entry.request}")
+    say(f"{text.format_time(entry.time)}  {entry.cwd}\n{entry.request}")
     if entry.result is None:
-        say(f"$ {entry.command}\n{labels.of(entry.outcome)}")
+        say(f"$ {entry.command}\n{labels.for_display(entry.outcome)}")
         return
     say(results.describe(entry.command, entry.intent, entry.result))
-    if files := changed_files.unsaid(changed_files.of([entry]).get(entry.id, {}), entry.result):
+    if files := changed_files.describe_unlisted(changed_files.find([entry]).get(entry.id, {}), entry.result):
         say(files)
 
 
@@ -118,23 +118,23 @@ def _print_entries(entries: list[history.HistoryEntry], as_json: bool) -> None:
     elif not entries:
         complain(tr("no entries"))
     else:
-        changes = changed_files.of(entries)
+        changes = changed_files.find(entries)
         rows = []
         for entry in entries:
             outcome = _describe_outcome(entry, changes.get(entry.id, {}))
-            rows.append([str(entry.id), text.moment(entry.time), entry.request, entry.command, outcome])
+            rows.append([str(entry.id), text.format_time(entry.time), entry.request, entry.command, outcome])
         print_table(["#", tr("when"), tr("request"), tr("command"), tr("result")], rows)
 
 
 def _to_json(entries: list[history.HistoryEntry]) -> list[dict[str, Any]]:
-    changes = changed_files.of(entries)
+    changes = changed_files.find(entries)
     return [entry.to_json() | {"changes": changes.get(entry.id, {})} for entry in entries]
 
 
 def _describe_outcome(entry: history.HistoryEntry, changes: changed_files.Changes) -> str:
     if entry.result is None:
-        return labels.of(entry.outcome)
-    return tr("; ").join(filter(None, [entry.result.summary, changed_files.unsaid(changes, entry.result)]))
+        return labels.for_display(entry.outcome)
+    return tr("; ").join(filter(None, [entry.result.summary, changed_files.describe_unlisted(changes, entry.result)]))
 
 
 def _csv_cell(value: object) -> object:

@@ -9,8 +9,8 @@ from shellhook import gate
 from shellhook.cli import common
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Action
 from shellhook.core.model import Request
+from shellhook.core.vocabulary import Action
 from shellhook.secrets import masking
 from shellhook.store import shell_history
 

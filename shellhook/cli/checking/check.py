@@ -50,7 +50,7 @@ def check_command(words: tuple[str, ...], as_json: bool, list_files: bool, batch
         common.print_json({**verdict.to_json(), **files})
     else:
         _show(verdict)
-        common.print_table([tr("State"), tr("File")], [[labels.of(state), path] for path, state in listing])
+        common.print_table([tr("State"), tr("File")], [[labels.for_display(state), path] for path, state in listing])
     sys.exit(1 if verdict.action in ("confirm", "deny") else 0)
 
 
@@ -107,4 +107,4 @@ def _show(verdict: Verdict) -> None:
         common.say(tr("allow: it changes nothing"))
         return
     click.echo(render.block(verdict, render.use_colour(sys.stdout)))
-    common.say(f"{labels.of(verdict.action)} ({labels.of(verdict.risk.label)})")
+    common.say(f"{labels.for_display(verdict.action)} ({labels.for_display(verdict.risk.label)})")

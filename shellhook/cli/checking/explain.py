@@ -12,7 +12,7 @@ from shellhook.assistant.situation import Situation, usual_shell
 from shellhook.cli.common import current_settings, print_json, say, working_folder
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Dialect
+from shellhook.core.vocabulary import Dialect
 from shellhook.terminal import render
 
 _LONGEST_SENT = 4000
@@ -36,7 +36,7 @@ def explain_command(words: tuple[str, ...], as_json: bool, no_model: bool, shell
     verdict = situation.check(command)
     if not as_json:
         click.echo(explanation.describe(verdict, render.use_colour(sys.stdout)), nl=False)  # before the model's delay
-    facts = {"command": privacy.extract(command, _LONGEST_SENT), "risk": verdict.to_json()["risk"]}
+    facts = {"command": privacy.mask_and_shorten(command, _LONGEST_SENT), "risk": verdict.to_json()["risk"]}
     prose = "" if no_model else consult.for_prose(situation, prompts.EXPLANATION, facts)
     if as_json:
         parts = [part.to_json() for part in explanation.explain_calls(verdict)]

@@ -24,7 +24,7 @@ def log_command(search: str, limit: int, actor: str | None, since: str | None, a
     SEARCH is a part of a command or of a rule's id. Commands that passed in silence are not kept.
     """
     common.current_settings()
-    entries = decisions.recent(limit, actor or "", search, time.time() - text.seconds(since) if since else 0.0)
+    entries = decisions.recent(limit, actor or "", search, time.time() - text.parse_duration(since) if since else 0.0)
     if as_json:
         for entry in entries:
             common.print_json(entry)
@@ -34,7 +34,7 @@ def log_command(search: str, limit: int, actor: str | None, since: str | None, a
     rows = [
         [
             time.strftime("%m-%d %H:%M", time.localtime(entry["time"])),
-            *(labels.of(entry[name]) for name in ("actor", "outcome", "risk")),
+            *(labels.for_display(entry[name]) for name in ("actor", "outcome", "risk")),
             entry["rule"],
             text.shorten(entry["command"], _COMMAND_WIDTH),
         ]

@@ -22,4 +22,4 @@ def redact_command(file: str) -> None:
     if "\0" in content:
         raise UserError(tr("{path} is not UTF-8 text; save it as UTF-8", path=file))
     if content:
-        common.say(redaction.redacted(content).removesuffix("\n"))
+        common.say(redaction.redact(content).removesuffix("\n"))

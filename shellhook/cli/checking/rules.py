@@ -11,7 +11,7 @@ from shellhook.cli import common, labels
 from shellhook.core import i18n
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Request
-from shellhook.effects import rulebook
+from shellhook.effects.rules import rulebook
 from shellhook.settings import PROJECT_FILE
 
 WrittenRule = dict[str, Any]  # as it stands in its file, with its examples
@@ -27,14 +27,14 @@ def rules_command(rule_id: str | None, as_json: bool) -> None:
     included, and exits 1 if one fails.
     """
     settings = common.current_settings()
-    rules, problems = rulebook.read(settings)
+    rules, problems = rulebook.list_rules(settings)
     for problem in problems:
         common.complain(problem)
     if rule_id == "test":
         sys.exit(_test_examples(rules, len(problems) + len(settings.problems)))
     chosen = [rule for rule in rules if not rule_id or rule["id"].startswith(rule_id.rstrip(".") + ".")]
     if rule_id and not chosen:
-        rule = rulebook.find(rule_id, settings)
+        rule = rulebook.find_rule(rule_id, settings)
         if as_json:
             common.print_json(rule)
         else:
@@ -42,7 +42,7 @@ def rules_command(rule_id: str | None, as_json: bool) -> None:
     elif as_json:
         common.print_json(chosen)
     else:
-        rows = [[rule["id"], labels.of(usual_risk(rule)), general_message(rule)] for rule in chosen]
+        rows = [[rule["id"], labels.for_display(usual_risk(rule)), general_message(rule)] for rule in chosen]
         common.print_table([tr("Rule"), tr("Risk"), tr("It")], rows)
 
 
@@ -62,7 +62,7 @@ def general_message(rule: WrittenRule) -> str:
 
 
 def _show(rule: WrittenRule) -> None:
-    common.say(f"{rule['id']} · {labels.of(usual_risk(rule))} · {labels.of(rule['origin'])}")
+    common.say(f"{rule['id']} · {labels.for_display(usual_risk(rule))} · {labels.for_display(rule['origin'])}")
     common.say(f"  {general_message(rule)}")
     lines = [(tr("safer"), rule["safer"])] if "safer" in rule else []
     lines += [(tr("found in"), example) for example in rule.get("match", ())]

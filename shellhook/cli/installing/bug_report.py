@@ -16,9 +16,9 @@ from pathlib import Path
 
 from shellhook import __version__, settings
 from shellhook.agents import hosts, last_calls
-from shellhook.agents.install import plugin, wiring
+from shellhook.agents.install import hook_files, plugin
 from shellhook.agents.install.health import Check
-from shellhook.cli.common import from_home
+from shellhook.cli.common import with_tilde
 from shellhook.core import files, installation
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.git import running
@@ -49,7 +49,7 @@ def system_facts(cwd: str, volume: dict[str, object] | None) -> dict[str, object
     facts_by_host = {host.name: _host_facts(host, cwd) for host in hosts.every()}
     return {
         "versions": {"shellhook": __version__, "python": platform.python_version(), "git": _git_version()},
-        "system": report.of_system(),
+        "system": report.system_details(),
         "file_system": volume,
         "shells": {name: _program_version(name) for name in shells.NAMES if shutil.which(name)},
         "hosts": {name: facts for name, facts in facts_by_host.items() if any(facts.values())},
@@ -68,8 +68,8 @@ def without_private(check: Check) -> Check:
 def _host_facts(host: hosts.Host, cwd: str) -> dict[str, object]:
     return {
         "version": _program_version(host.programs[-1]),  # where a host has two, the first opens a desktop app
-        "user_hook": wiring.has_user_hook(host),
-        "project_hook": wiring.has_project_hook(host, state.find(cwd)),
+        "user_hook": hook_files.has_user_hook(host),
+        "project_hook": hook_files.has_project_hook(host, state.find(cwd)),
         "has_called": last_calls.latest(host.name) is not None,
     }
 
@@ -114,7 +114,7 @@ def _redact(text: str) -> str:
 
 def _redact_path(path: str) -> str:
     """Keep the last names of a path, as far back as they are shellhook's, a shell's or a host's."""
-    names = from_home(path).split("/")
+    names = with_tilde(path).split("/")
     kept: list[str] = []
     while names and names[-1] in _public_file_names():
         kept.insert(0, names.pop())

@@ -12,13 +12,13 @@ from shellhook import __version__, settings
 from shellhook.agents.install import health
 from shellhook.agents.install.health import Check
 from shellhook.cli import common
-from shellhook.cli.common import from_home
+from shellhook.cli.common import with_tilde
 from shellhook.cli.installing import bug_report, self_test
 from shellhook.cli.recovering import undo_store
 from shellhook.core import installation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.effects import rulebook
+from shellhook.effects.rules import rulebook
 from shellhook.settings import Settings
 from shellhook.store import database
 from shellhook.terminal.setup import canary, rc_files, shells, temporary_shell
@@ -77,15 +77,15 @@ def _run_checks(only_shell: str | None, cwd: str, current: Settings, self_test_c
         yield from _check_new_shells(only_shell, current)
         yield from _check_this_shell()
     yield from health.sandbox_checks(cwd)
-    yield from health.health(cwd)
+    yield from health.check_hooks(cwd)
 
 
 def _check_installation() -> Check:
-    detail = f"{__version__}, Python {sys.version.split()[0]}, {from_home(installation.PACKAGE)}"
+    detail = f"{__version__}, Python {sys.version.split()[0]}, {with_tilde(installation.PACKAGE)}"
     if shutil.which("shellhook"):
         return Check("shellhook", "ok", detail)
     program = sys.argv[0] if os.path.islink(sys.argv[0]) else sys.executable
-    folder = from_home(os.path.dirname(os.path.abspath(program)))
+    folder = with_tilde(os.path.dirname(os.path.abspath(program)))
     detail = tr("{detail}; it is not on PATH", detail=detail)
     if "SHELLHOOK_STATUS" in os.environ:  # a guarded shell has a function named shellhook
         return Check("shellhook", "ok", detail, tr("add {folder} to PATH, for scripts", folder=folder))
@@ -94,11 +94,11 @@ def _check_installation() -> Check:
 
 def _check_settings(current: Settings) -> Iterator[Check]:
     name = tr("settings")
-    problems = [*current.problems, *rulebook.read(current)[1]]
+    problems = [*current.problems, *rulebook.list_rules(current)[1]]
     for problem in problems:
         yield Check(name, "fail", problem, tr("correct or remove it; until then it does not apply"))
     if current.untrusted:
-        values = {"path": from_home(current.project_file), "keys": ", ".join(current.untrusted)}
+        values = {"path": with_tilde(current.project_file), "keys": ", ".join(current.untrusted)}
         detail = tr("{path} is not trusted, so these do not count: {keys}", **values)
         yield Check(name, "info", detail, tr("read it, then run: shellhook trust"))
     if not problems:
@@ -111,7 +111,7 @@ def _check_log() -> Check:
             connection.execute("DELETE FROM decisions WHERE 0")  # takes the write lock, and deletes nothing
     except UserError as error:
         return Check(tr("log"), "fail", str(error), tr("check its permissions and the disk's free space"))
-    return Check(tr("log"), "ok", from_home(database.path()))
+    return Check(tr("log"), "ok", with_tilde(database.path()))
 
 
 def _guards_only_agents(cwd: str) -> bool:
@@ -154,7 +154,7 @@ def _check_new_shells(only: str | None, current: Settings) -> Iterator[Check]:
 
 def _check_with_canary(shell: shells.Shell, current: Settings) -> Check:
     name = tr("{shell} (login)", shell=shell.name) if shell.is_login else shell.name
-    rc_file = from_home(shell.rc_file)
+    rc_file = with_tilde(shell.rc_file)
     # Inside `setup --try`, a shell that has no block is tested as if it had one.
     keep_trial_command = "" if shells.is_set_up(shell) else os.environ.get(temporary_shell.TRIAL_VARIABLE, "")
     result = canary.send(shell, extra_lines=rc_files.block_body() if keep_trial_command else "")
@@ -212,14 +212,14 @@ def _explain_obstacle(obstacle: str) -> tuple[str, str] | None:
 
 def _fix_for_unguarded_shell(shell: shells.Shell, current: Settings) -> str:
     setup = f"shellhook setup --shell {shell.name}"
-    rc_file = from_home(shell.rc_file)
+    rc_file = with_tilde(shell.rc_file)
     try:
         if shells.needs_block(shell) and rc_files.plan_adding([shell.rc_file]):
             return setup  # the block is missing or out of date
     except (UserError, OSError) as error:
         return str(error)
     if current["mode"] == "auto":
-        origin = from_home(current.origins["mode"])
+        origin = with_tilde(current.origins["mode"])
         return tr("{origin} sets mode auto, which only logs; change it to normal", origin=origin)
     if not shells.needs_block(shell):
         return tr("{setup}; if that does not help, see that {path} really reads ~/.bashrc", setup=setup, path=rc_file)

@@ -55,7 +55,7 @@ def run() -> SelfTestResult:
     name = tr("self-test")
     try:
         with _scratch_folder() as scratch:
-            volume = report.of_volume(scratch)
+            volume = report.volume_details(scratch)
             child = _run_child(scratch)
     except subprocess.TimeoutExpired:
         return SelfTestResult([Check(name, "fail", tr("it did not end in time"))])

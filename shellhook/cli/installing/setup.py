@@ -9,7 +9,7 @@ from shellhook.agents import hosts
 from shellhook.agents.install import user_setup
 from shellhook.assistant.examples import sources
 from shellhook.cli import common
-from shellhook.cli.common import from_home
+from shellhook.cli.common import with_tilde
 from shellhook.cli.installing.setup_model import model_command
 from shellhook.cli.recovering import undo_store
 from shellhook.core.errors import UsageError, UserError
@@ -115,7 +115,7 @@ def _mention_tldr_pages() -> None:
         common.say(
             tr(
                 "The downloaded tldr pages stay in {path}. To delete them: shellhook examples --remove",
-                path=from_home(folder),
+                path=with_tilde(folder),
             )
         )
 
@@ -138,7 +138,7 @@ def _guard_shells(only: str | None, yes: bool) -> None:
     if own_shell and own_shell not in shells.NAMES:
         common.complain(tr("your shell is {shell}; only bash and zsh can be guarded", shell=own_shell))
     if not edits:
-        common.say(tr("Already set up in {files}.", files=", ".join(map(from_home, wanted))))
+        common.say(tr("Already set up in {files}.", files=", ".join(map(with_tilde, wanted))))
         return
     common.say(tr("This block goes into {files}:", files=_file_names(edits)) + "\n\n" + os.fsdecode(rc_files.block()))
     if not (yes or common.confirm(tr("Add it?"), default=common.has_terminal())):
@@ -153,7 +153,7 @@ def _apply(edits: list[RcEdit]) -> None:
     for rc_edit in edits:
         if rc_edit.is_writable:
             rc_edit.apply()
-            common.say(tr("Changed {path}", path=from_home(rc_edit.path)))
+            common.say(tr("Changed {path}", path=with_tilde(rc_edit.path)))
         else:
             read_only.append(rc_edit)
     if read_only:
@@ -162,7 +162,7 @@ def _apply(edits: list[RcEdit]) -> None:
 
 
 def _file_names(edits: list[RcEdit]) -> str:
-    return ", ".join(from_home(rc_edit.path) for rc_edit in edits)
+    return ", ".join(with_tilde(rc_edit.path) for rc_edit in edits)
 
 
 # Agents.

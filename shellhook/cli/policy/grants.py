@@ -17,7 +17,7 @@ from shellhook.core import files, folders, text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_remote
-from shellhook.effects import catalog, rulebook
+from shellhook.effects.rules import catalog, rulebook
 from shellhook.policy.grants import exceptions, passes, unlocks
 from shellhook.policy.grants.exceptions import RuleException
 from shellhook.settings import PROJECT_FILE, Settings, trust
@@ -62,12 +62,14 @@ def allow_command(
 
 def _add_exception(rule_id: str, place: str, duration: str | None, yes: bool, settings: Settings) -> None:
     others = [each for each in exceptions.current() if (each["rule"], each["path"]) != (rule_id, place)]
-    rule = rulebook.find(rule_id, settings)
+    rule = rulebook.find_rule(rule_id, settings)
     if "fixed" in rule:
         raise UsageError(tr("'{rule}' takes no exception", rule=rule_id))
     if rule.get("risk") == "critical" and not duration:
         raise UsageError(tr("'{rule}' is critical, so an exception needs an end: add --for 1h", rule=rule_id))
-    entry = RuleException(rule=rule_id, path=place, until=int(time.time()) + text.seconds(duration) if duration else 0)
+    entry = RuleException(
+        rule=rule_id, path=place, until=int(time.time()) + text.parse_duration(duration) if duration else 0
+    )
     is_anywhere = not place or place.endswith(":")
     is_unbounded = is_anywhere and not duration and "program" not in rule  # any program, in any place, for good
     if not yes and (is_unbounded or exceptions.is_blanket(place, folders.home())):
@@ -102,7 +104,7 @@ def _place(path: str) -> str:
 
 
 def _described(entry: RuleException) -> dict[str, str]:
-    end = text.moment(entry["until"]) if entry["until"] else tr("no end")
+    end = text.format_time(entry["until"]) if entry["until"] else tr("no end")
     return {"rule": entry["rule"], "place": entry["path"] or tr("anywhere"), "end": end}
 
 
@@ -124,7 +126,7 @@ def allow_once_command(code: str | None) -> None:
         raise UserError(tr("allow-once is a person's decision: run it in a terminal"))
     if code is None:
         code, moment, described = passes.latest()
-        common.say(tr("The latest denial, at {time}:\n{call}", time=text.moment(moment), call=described))
+        common.say(tr("The latest denial, at {time}:\n{call}", time=text.format_time(moment), call=described))
         if not common.confirm(tr("Let it through once?")):
             raise UserError(tr("it stays denied"))
     call = passes.grant(code.strip().lower())
@@ -156,11 +158,13 @@ def unlock_command(program: str, duration: str, end: bool) -> None:
         raise UsageError(
             tr("there is no program '{program}'; these are locked: {locked}", program=program, locked=locked)
         )
-    if text.seconds(duration) > text.seconds(_LONGEST_UNLOCK):
+    if text.parse_duration(duration) > text.parse_duration(_LONGEST_UNLOCK):
         raise UsageError(tr("an unlock lasts at most {duration}", duration=_LONGEST_UNLOCK))
-    until = time.time() + text.seconds(duration)
+    until = time.time() + text.parse_duration(duration)
     unlocks.unlock(program, until)
-    _log_and_say("server.locked", tr("{program} is unlocked until {end}.", program=program, end=text.moment(until)))
+    _log_and_say(
+        "server.locked", tr("{program} is unlocked until {end}.", program=program, end=text.format_time(until))
+    )
 
 
 @click.command("trust")

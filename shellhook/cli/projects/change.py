@@ -23,12 +23,14 @@ from shellhook.cli.projects.common import (
     slug_argument,
 )
 from shellhook.cli.projects.suite_runner import SuiteRunner
-from shellhook.cli.recovering.entries import recorded
+from shellhook.cli.recovering.undo_context import recorded
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import transitions, verification
-from shellhook.lifecycle.project import hotfix, layout, plan, state, steps, transaction
+from shellhook.lifecycle.edit import transaction
+from shellhook.lifecycle.enforce import hotfix
+from shellhook.lifecycle.project import layout, plan, state, steps
 from shellhook.policy.holds import release
 from shellhook.store import decisions
 
@@ -186,7 +188,7 @@ def hotfix_command(paths: tuple[str, ...], duration: str, end: bool) -> None:
     choose_language()
     if (paths and end) or not (paths or end):
         raise UsageError(tr("give the paths to open, or --end alone"))
-    until = time.time() + text.seconds(duration)
+    until = time.time() + text.parse_duration(duration)
     root = project_root()
     with transaction.begin(root):
         if end:

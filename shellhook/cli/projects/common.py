@@ -9,15 +9,16 @@ import click
 
 from shellhook import gate, undo
 from shellhook.cli.common import current_settings, has_terminal, say, working_folder
-from shellhook.cli.recovering.entries import recorded
+from shellhook.cli.recovering.undo_context import recorded
 from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import progress
+from shellhook.lifecycle.edit import transaction
+from shellhook.lifecycle.edit.saved_text import SavedText
 from shellhook.lifecycle.merge.baseline import SpecChanges, SpecEdit
-from shellhook.lifecycle.project import phases, steps, transaction
+from shellhook.lifecycle.project import phases, steps
 from shellhook.lifecycle.project.layout import Project
-from shellhook.lifecycle.project.text_files import SavedText
 from shellhook.lifecycle.verify.results import SuiteOutcome
 from shellhook.policy import holds
 from shellhook.undo.restore import line_diff
@@ -44,11 +45,11 @@ def holds_here() -> list[holds.Hold]:
     terminal shows that every call is over: without one, this command may be a part of the very call.
     """
     folder = working_folder()
-    if not holds.names_around([folder]):
+    if not holds.record_names([folder]):
         return []
     gate.catch_up(undo.Caller("nobody", folder), looks_around=True, ends_all=has_terminal())
     holds.settle()
-    return holds.around([folder])
+    return holds.find([folder])
 
 
 def describe_hold(hold: holds.Hold) -> str:
@@ -67,7 +68,7 @@ def own_undo_entry(command: str, root: str) -> AbstractContextManager[None]:
 
 def clock_time(moment: float) -> str:
     """Format a time, without the date if that is today's."""
-    return text.moment(moment).removeprefix(time.strftime("%Y-%m-%d "))
+    return text.format_time(moment).removeprefix(time.strftime("%Y-%m-%d "))
 
 
 def print_next(project: Project) -> None:

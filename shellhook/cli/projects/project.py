@@ -7,16 +7,18 @@ from pathlib import Path
 import click
 
 from shellhook.agents import hosts, last_calls
-from shellhook.agents.install import deploy, plugin, user_setup, wiring
+from shellhook.agents.install import hook_files, plugin, project_setup, user_setup
 from shellhook.cli.common import ask_for_trust, complain, confirm, current_settings, has_terminal, say, working_folder
 from shellhook.cli.projects.common import print_next
 from shellhook.core import files, folders
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle import detect
-from shellhook.lifecycle.project import layout, phases, scaffold, state, transaction
+from shellhook.lifecycle import scaffold
+from shellhook.lifecycle.edit import transaction
+from shellhook.lifecycle.project import layout, phases, state
 from shellhook.lifecycle.project.phases import PhaseState
+from shellhook.lifecycle.verify import detect
 from shellhook.settings import PROJECT_FILE
 
 _HOST_CHOICE = click.Choice([*hosts.NAMES, "all"], case_sensitive=False)
@@ -68,7 +70,7 @@ def sync_command() -> None:
     untrusted = current_settings().untrusted
     root = transaction.find_and_recover(working_folder())
     with transaction.begin(root) as tx:
-        deployed = deploy.stage(tx, Path(root), state.read_without_change(root).lifecycle)
+        deployed = project_setup.stage(tx, Path(root), state.read_without_change(root).lifecycle)
         changed = _commit(tx)
     if not changed:
         say(tr("Everything is up to date."))
@@ -85,7 +87,7 @@ def launch_command(module: str) -> None:
     root = transaction.find_and_recover(working_folder())
     with transaction.begin(root) as tx:
         before = state.read_without_change(root)
-        deployed = deploy.stage(tx, Path(root), "launched")
+        deployed = project_setup.stage(tx, Path(root), "launched")
         module_id = scaffold.launch(tx, module)
         changed = _commit(tx)
     say(tr("Launched {module}. Agents now change its code only after a merged proposal.", module=module_id))
@@ -115,7 +117,7 @@ def _create(name: str, ai_tools: tuple[str, ...], locale: str, shell: str | None
         created = scaffold.create(tx, launched=launched, name=name, locale=locale, new_hosts=chosen)
         may_trust = scaffold.stage_settings(tx, scoped=shell == "scoped")
         lifecycle = "launched" if created.launched else "initial"
-        deployed = deploy.stage(tx, Path(root), lifecycle)
+        deployed = project_setup.stage(tx, Path(root), lifecycle)
         changed = _commit(tx)
     if may_trust:
         scaffold.trust_settings(root)
@@ -176,7 +178,7 @@ def _print_deployment(root: str, deployed: list[hosts.Host], changed: list[str])
     say()
     for host in deployed:
         if not last_calls.latest(host.name, root):
-            for line in wiring.activation(host, Path(root, host.folder)):
+            for line in hook_files.activation_steps(host, Path(root, host.folder)):
                 say(line)
         elif f"{host.folder}/{plugin.FOLDER}/{plugin.MANIFEST}" in changed:
             say(

@@ -12,12 +12,13 @@ from shellhook.agents.install import health
 from shellhook.cli.common import ask_for_trust, complain, current_settings, print_json, say, working_folder
 from shellhook.cli.projects.common import clock_time, describe_hold, holds_here, print_next
 from shellhook.cli.recovering import undo_store
-from shellhook.cli.recovering.entries import store_errors
+from shellhook.cli.recovering.undo_context import store_errors
 from shellhook.core import i18n, text
 from shellhook.core.i18n import tr
 from shellhook.lifecycle import progress
-from shellhook.lifecycle.enforce import briefing
-from shellhook.lifecycle.project import hotfix, layout, phases, state, steps, transaction
+from shellhook.lifecycle.edit import transaction
+from shellhook.lifecycle.enforce import briefing, hotfix
+from shellhook.lifecycle.project import layout, phases, state, steps
 from shellhook.lifecycle.project.layout import Project
 from shellhook.lifecycle.project.phases import Phase, PhaseState
 from shellhook.terminal.setup import shells
@@ -105,7 +106,7 @@ def _print_status(project: Project) -> None:
         say(line)
     say()
     print_next(project)
-    if not project.modules and layout.was_active(project.config):
+    if not project.modules and layout.has_legacy_launch(project.config):
         complain(tr("`lifecycle` in {file} no longer launches a project; run `shellhook launch`", file=layout.CONFIG))
     if loaded.untrusted:
         ask_for_trust()
@@ -177,7 +178,7 @@ def _show_outside_project(style: str) -> None:
         i18n.use("en", {})
     this_shell = os.environ.get("SHELLHOOK_STATUS", "")
     set_up = {shell.name: shells.is_set_up(shell) for shell in shells.installed(None) if shells.needs_block(shell)}
-    hosts = health.health(working_folder())
+    hosts = health.check_hooks(working_folder())
     stored = undo_store.summary(loaded)
     if style == "json":
         guard = {

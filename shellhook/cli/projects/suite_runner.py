@@ -15,9 +15,9 @@ from shellhook.cli.common import complain, say
 from shellhook.cli.projects.common import print_spec_changes
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Outcome
 from shellhook.core.model import Request
 from shellhook.core.verdict import Verdict
+from shellhook.core.vocabulary import Outcome
 from shellhook.lifecycle.merge.baseline import SpecChanges
 from shellhook.lifecycle.verify.results import CommandRun
 from shellhook.terminal import prompt, render
@@ -80,7 +80,7 @@ class SuiteRunner:
             click.echo(shown, err=True)
             self._answers[shown] = prompt.confirm(verdict)
         outcome = self._answers[shown]
-        if outcome not in prompt.RUNS:
+        if outcome not in prompt.OUTCOMES_THAT_RUN:
             for notice in gate.not_run(verdict, outcome):
                 complain(notice)
             reason = verdict.findings[0].message

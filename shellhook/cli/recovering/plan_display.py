@@ -8,13 +8,13 @@ import click
 
 from shellhook import places
 from shellhook.cli import common
-from shellhook.cli.recovering.entries import UndoContext, git_part_in_words
+from shellhook.cli.recovering.undo_context import UndoContext, git_part_in_words
 from shellhook.core import text
 from shellhook.core.i18n import tr
 from shellhook.core.paths import with_parents
-from shellhook.evidence.impact import count_files, listed
+from shellhook.evidence.impact import count_files, list_names
 from shellhook.git import state
-from shellhook.undo import databases, git_files, words
+from shellhook.undo import databases, explanations, git_files
 from shellhook.undo.contents import KeptContents
 from shellhook.undo.node import Node
 from shellhook.undo.restore import line_diff
@@ -30,8 +30,8 @@ def show_entries(entries: Sequence[Entry], context: UndoContext) -> None:
     if len(entries) > _MOST_ENTRIES:
         common.say(tr("{count} earlier entries, and these:", count=len(entries) - _MOST_ENTRIES))
     for info in (entry.info for entry in entries[-_MOST_ENTRIES:]):
-        folder = text.printable(common.from_home(info.cwd))
-        common.say(f"{info.id} · {context.who(info)} · {text.moment(info.time / 1e9)} · {folder}")
+        folder = text.printable(common.with_tilde(info.cwd))
+        common.say(f"{info.id} · {context.who(info)} · {text.format_time(info.time / 1e9)} · {folder}")
         if info.command:
             common.say("  " + text.printable(text.shorten(info.command, _LONGEST_COMMAND)))
 
@@ -52,7 +52,7 @@ def show_plan(plan: Plan, entries: Sequence[Entry], context: UndoContext, every_
         if len(shown) < len(steps):
             common.say("    " + tr("… and {count} more; --diff shows all", count=f"{len(steps) - len(shown):,}"))
     if files := [node for path, node in plan.writes.items() if not (node.is_folder or plan.git_folder(path))]:
-        size = text.size(sum(node.size for node in files))
+        size = text.format_size(sum(node.size for node in files))
         common.say("  " + tr("restores {files} ({size})", files=count_files(len(files)), size=size))
     for note in _notes(plan, entries, context):
         common.say("  " + text.printable(note))
@@ -67,7 +67,7 @@ def _heading(plan: Plan, group: str, is_taken: bool) -> tuple[Grade, str]:
     if offer.grade == Grade.SEEN:
         heading = tr("changed while it ran; you may have saved some of these yourself:")
         return Grade.SEEN, heading if is_taken else tr("left out by you:")
-    reason = words.unsure_reason_in_words(offer.reason or UnsureReason.OVERLAPPED)
+    reason = explanations.unsure_reason_in_words(offer.reason or UnsureReason.OVERLAPPED)
     if is_taken:
         return Grade.UNSURE, tr("may be somebody else's change, since {reason}:", reason=reason)
     return Grade.UNSURE, tr(
@@ -79,7 +79,7 @@ def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterat
     """Yield the remarks on what undo did not cover or will not touch."""
 
     def names(paths: Sequence[str]) -> str:
-        return listed([context.shown(path) for path in dict.fromkeys(paths)])
+        return list_names([context.shown(path) for path in dict.fromkeys(paths)])
 
     if closed := sorted({folder for entry in entries for folder in entry.closed_folders} & plan.touches.keys()):
         yield tr("then takes back what changed inside {names}, which cannot be read now", names=names(closed))
@@ -100,7 +100,7 @@ def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterat
     if any(entry.info.takes_unknown_files for entry in entries):
         yield tr("not covered: it may also have changed files outside the project, whose names could not be told")
     caveats = dict.fromkeys(each for entry in entries for each in entry.caveats if each != Caveat.BEYOND)
-    yield from map(words.caveat_in_words, caveats)
+    yield from map(explanations.caveat_in_words, caveats)
 
 
 def show_diff(plan: Plan, context: UndoContext, hides_secrets: bool) -> None:
@@ -165,7 +165,7 @@ def show_later_deletions(newest: Entry, context: UndoContext) -> None:
         gone = [path for path, (before, after) in entry.changes.items() if before and before.is_file and not after]
         gone = [path for path in gone if not (entry.shown[path][0].change.unit or os.path.lexists(path))]
         if gone and entry.id not in context.history.undone and entry.id != newest.id:
-            names = listed([context.shown(path) for path in sorted(gone)])
+            names = list_names([context.shown(path) for path in sorted(gone)])
             found.append(tr("later, another program deleted {names}: shellhook undo {id}", names=names, id=entry.id))
         if len(found) == _MOST_ENTRIES:
             break

@@ -11,8 +11,8 @@ import click
 from rich.cells import cell_len
 
 from shellhook.cli import common
-from shellhook.cli.recovering.entries import UndoContext, store_errors
 from shellhook.cli.recovering.turn_reports import MOST_FILES, FileChange, Report, Reports, Stop
+from shellhook.cli.recovering.undo_context import UndoContext, store_errors
 from shellhook.core import i18n, text
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
@@ -46,7 +46,7 @@ def review_command(
     settings = common.current_settings()
     if sum(map(bool, (turn, conversation, since))) > 1 or (since and identifier):
         raise UsageError(tr("choose one of --turn, --conversation and --since; the last takes no ID"))
-    seconds = text.seconds(since) if since else 0
+    seconds = text.parse_duration(since) if since else 0
     if not settings["undo.enabled"]:
         common.complain(tr("undo is off, so changes to files are not recorded"))
     context = UndoContext(settings, ends_all=False)
@@ -148,7 +148,7 @@ class _Page:
     def lines(self, reports: list[Report]) -> Iterator[str]:
         yield f"{_styled(tr('Turns: {count}', count=len(reports)), bold=True)} · {_totals(reports)}"
         for number, report in enumerate(reports if len(reports) > 1 else [], 1):
-            start = f"{number:>3}  {text.moment(report.time)}  {_totals([report])} · "
+            start = f"{number:>3}  {text.format_time(report.time)}  {_totals([report])} · "
             room = max(shutil.get_terminal_size().columns - cell_len(click.unstyle(start)), _SHORTEST_SUMMARY)
             yield start + _styled(text.shorten(report.message or report.source, room))
         for number, report in enumerate(reports, 1):
@@ -156,7 +156,7 @@ class _Page:
             yield from self._turn(number, report)
 
     def _turn(self, number: int, report: Report) -> Iterator[str]:
-        heading = f"{tr('Turn {number}', number=number)} · {text.moment(report.time)} · {report.source}"
+        heading = f"{tr('Turn {number}', number=number)} · {text.format_time(report.time)} · {report.source}"
         yield _styled(heading, "yellow", bold=True)
         if report.message:
             yield _styled(f"> {report.message}", bold=True)

@@ -9,15 +9,15 @@ from shellhook import undo
 from shellhook.agents.hook import messages
 from shellhook.cli import common
 from shellhook.cli.recovering import plan_display, undo_store
-from shellhook.cli.recovering.entries import UndoContext
+from shellhook.cli.recovering.undo_context import UndoContext
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
 from shellhook.core.writing import locked
-from shellhook.undo import notes
+from shellhook.undo import agent_inbox
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import DAY, REDO, UNDO, Began, new_id
 from shellhook.undo.history import History
+from shellhook.undo.journal_records import DAY, REDO, UNDO, LineInfo, new_id
 from shellhook.undo.record.snapshots import is_out_of_sight
 from shellhook.undo.restore import plan as plans
 from shellhook.undo.restore import restorer
@@ -174,7 +174,7 @@ class TakeBack:
         )
         plan = first = self.plan(entries)
         for _ in range(_MOST_ROUNDS):
-            own = Began(
+            own = LineInfo(
                 new_id(),
                 "human",
                 context.workspace.root,
@@ -223,4 +223,4 @@ class TakeBack:
         conversations = {(turn.source, turn.session) for turn in lately}
         conversations |= {(entry.info.source, entry.info.session) for entry in entries if entry.info.actor == "agent"}
         for host, session in conversations:
-            notes.leave(undo.agent_author(host, session), [messages.undone(names, is_redo=self._source == REDO)])
+            agent_inbox.leave(undo.agent_author(host, session), [messages.undone(names, is_redo=self._source == REDO)])

@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from shellhook.cli import common
-from shellhook.cli.recovering.entries import UndoContext, git_part_in_words, store_errors
+from shellhook.cli.recovering.undo_context import UndoContext, git_part_in_words, store_errors
 from shellhook.core import text
 from shellhook.core.i18n import tr
-from shellhook.undo import git_files, words
+from shellhook.undo import explanations, git_files
 from shellhook.undo.timeline import Entry, Grade
 
 _MOST_FILES = 8
@@ -32,7 +32,7 @@ def timeline_command(path: str, limit: int, actor: str | None, since: str | None
 
     With PATH, only the entries that changed that file or folder. The newest comes last.
     """
-    seconds = text.seconds(since) if since else time.time()
+    seconds = text.parse_duration(since) if since else time.time()
     context = UndoContext(common.current_settings(), ends_all=False)
     history = context.history
     start = context.store.now() - seconds * 1e9
@@ -91,16 +91,16 @@ def _as_json(entry: Entry, context: UndoContext) -> dict[str, Any]:
 def _lines(entry: Entry, context: UndoContext) -> Iterator[str]:
     command = text.shorten(entry.info.command, _LONGEST_COMMAND) or tr("between two lines")
     undone = "  " + tr("(undone)") if entry.id in context.history.undone else ""
-    yield f"  {entry.id}  {text.moment(entry.info.time / 1e9)}  {command}{undone}"
+    yield f"  {entry.id}  {text.format_time(entry.info.time / 1e9)}  {command}{undone}"
     files = _files(entry, context)
     shown = files if len(files) <= _MOST_FILES else files[: _MOST_FILES - 1]
     yield from ("      " + line for line in shown)
     if len(shown) < len(files):
         yield "      " + tr("… and {count} more", count=f"{len(files) - len(shown):,}")
     if entry.unsure_reasons:
-        reasons = tr("; ").join(map(words.unsure_reason_in_words, entry.unsure_reasons))
+        reasons = tr("; ").join(map(explanations.unsure_reason_in_words, entry.unsure_reasons))
         yield "      " + tr("(? may be somebody else's change: {reasons})", reasons=reasons)
-    yield from (f"      ({words.caveat_in_words(caveat)})" for caveat in entry.caveats)
+    yield from (f"      ({explanations.caveat_in_words(caveat)})" for caveat in entry.caveats)
 
 
 def _files(entry: Entry, context: UndoContext) -> list[str]:

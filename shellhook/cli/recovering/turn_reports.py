@@ -10,19 +10,19 @@ from itertools import islice, takewhile
 from typing import Any
 
 from shellhook import places
-from shellhook.cli.recovering.entries import UndoContext, git_part_in_words
+from shellhook.cli.recovering.undo_context import UndoContext, git_part_in_words
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Request
-from shellhook.effects import git_work
+from shellhook.effects.queries import git_work
 from shellhook.effects.walker import analyse
-from shellhook.evidence.impact import listed
+from shellhook.evidence.impact import list_names
 from shellhook.store import decisions
 from shellhook.system import spellings
-from shellhook.undo import git_files, words
+from shellhook.undo import explanations, git_files
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import Began, EventKind
 from shellhook.undo.history import Turn
+from shellhook.undo.journal_records import EventKind, LineInfo
 from shellhook.undo.node import Node, has_same_content, is_same
 from shellhook.undo.restore import line_diff
 from shellhook.undo.timeline import Caveat, Entry, Grade, RecordedLine
@@ -160,7 +160,7 @@ class Reports:
             facts = turns.setdefault(line.info.turn, _TurnRecords(line.info.time / 1e9))
             facts.start = min(facts.start, line.info.time / 1e9)  # a message may be heard only at its turn's end
             facts.lines.append(line)
-        logged = decisions.stops_of(source, session)
+        logged = decisions.stops_in_conversation(source, session)
         if logged and not turns:
             turns[""] = _TurnRecords(logged[0]["time"])
         in_order = sorted(turns.values(), key=lambda facts: facts.start)
@@ -206,7 +206,7 @@ class Reports:
             return []
 
         def names(paths: Iterable[str]) -> str:
-            return listed([self._context.shown(path) for path in dict.fromkeys(paths)])
+            return list_names([self._context.shown(path) for path in dict.fromkeys(paths)])
 
         if info.is_beyond:
             reasons.append(tr("it changed something that is no file on this machine"))
@@ -221,14 +221,16 @@ class Reports:
         if not entry.line.has_ended:
             reasons.append(tr("it has not ended yet"))
         caveats = [each for each in entry.caveats if each not in (Caveat.BEYOND, Caveat.FORMAT_1)]
-        return reasons + [words.caveat_in_words(each) for each in caveats]
+        return reasons + [explanations.caveat_in_words(each) for each in caveats]
 
-    def _is_local_git_work(self, info: Began) -> bool:
+    def _is_local_git_work(self, info: LineInfo) -> bool:
         """Return whether a line only did local work in git, such as a commit, all of which the checkpoint has."""
         line = analyse(Request(info.command, cwd=info.cwd, static=True), self._context.settings)
         others = [each for each in line.effects if each.host or each.kind not in (*FILE_CHANGES, "read", "reveal")]
         is_whole = not info.command.endswith("…")
-        return is_whole and bool(others) and all(each.call and git_work.of(each.call, line.calls) for each in others)
+        return (
+            is_whole and bool(others) and all(each.call and git_work.describe(each.call, line.calls) for each in others)
+        )
 
     def _count_lines(self, files: list[FileChange]) -> None:
         nodes = (node for change in files[:MOST_FILES] for pair in change.versions for node in pair)

@@ -10,14 +10,14 @@ import click
 
 from shellhook.cli import common
 from shellhook.cli.recovering import undo_store
-from shellhook.cli.recovering.entries import UndoContext, store_errors
 from shellhook.cli.recovering.taking_back import TakeBack
+from shellhook.cli.recovering.undo_context import UndoContext, store_errors
 from shellhook.core import text
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.system import spellings
-from shellhook.undo.facts import REDO, UNDO
 from shellhook.undo.history import Turn
+from shellhook.undo.journal_records import REDO, UNDO
 from shellhook.undo.restore.targets import Choices
 from shellhook.undo.timeline import Entry
 
@@ -60,7 +60,7 @@ def undo_command(identifier: str, only: tuple[str, ...], to: str, since: str | N
     """
     settings = common.current_settings()
     _check_usage(identifier, only, to, since, flags)
-    seconds = text.seconds(since) if since else 0
+    seconds = text.parse_duration(since) if since else 0
     if flags["purge"] and not (identifier or only):
         return undo_store.purge_all(flags["yes"])
     context = UndoContext(settings, ends_all=not flags["listing"])

@@ -9,16 +9,16 @@ from typing import Any
 from shellhook import undo
 from shellhook.agents.install.health import Check
 from shellhook.cli import common
-from shellhook.cli.recovering.entries import UndoContext, store_errors
+from shellhook.cli.recovering.undo_context import UndoContext, store_errors
 from shellhook.core import text
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import Settings
 from shellhook.core.paths import short_path
-from shellhook.evidence.impact import listed
-from shellhook.undo import git_files, migrations, purging, store, upkeep, usage, words, workspace
+from shellhook.evidence.impact import list_names
+from shellhook.undo import explanations, git_files, migrations, purging, store, upkeep, usage, workspace
 from shellhook.undo.node import Gap
-from shellhook.undo.record import keeping
+from shellhook.undo.record import copying_files
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, checkpoint
 from shellhook.undo.store.checkpoint import Checkpoint
 from shellhook.undo.store.copies import Copies
@@ -61,7 +61,7 @@ def show(context: UndoContext) -> None:
         common.say(
             tr(
                 "The store takes {size} with its checkpoints; `shellhook status` shows for what.",
-                size=text.size(usage.on_disk(context.store)),
+                size=text.format_size(usage.on_disk(context.store)),
             )
         )
 
@@ -82,16 +82,16 @@ def _row(entry: Entry, context: UndoContext) -> list[str]:
         for path, steps in entry.shown.items()
     )
     who = tr("you") if info.actor == "human" else context.who(info)
-    when = text.moment(info.time / 1e9)
+    when = text.format_time(info.time / 1e9)
     command = text.shorten(info.command, _LONGEST_COMMAND)
     return [
         entry.id,
         when,
         who,
         str(files),
-        text.size(sum(sizes.values())),
+        text.format_size(sum(sizes.values())),
         state,
-        common.from_home(info.cwd),
+        common.with_tilde(info.cwd),
         command,
     ]
 
@@ -102,15 +102,15 @@ def purge_all(yes: bool) -> None:
         common.say(tr("nothing is kept for undo"))
         return
     before = usage.on_disk(opened)
-    confirm(tr("Drop all that undo has kept ({size}) for good?", size=text.size(before)), yes)
+    confirm(tr("Drop all that undo has kept ({size}) for good?", size=text.format_size(before)), yes)
     purging.purge_everything(opened)
-    common.say(tr("freed {size}", size=text.size(max(0, before - usage.on_disk(opened)))))
+    common.say(tr("freed {size}", size=text.format_size(max(0, before - usage.on_disk(opened)))))
 
 
 def purge(context: UndoContext, identifier: str, paths: Sequence[str], yes: bool) -> None:
     """Drop one entry, the copies of some paths, or those of the paths in one entry."""
     entry = context.history.entry(identifier) if identifier else None
-    names = listed([context.shown(path) for path in paths])
+    names = list_names([context.shown(path) for path in paths])
     if not context.store.is_ready:
         common.say(tr("nothing is kept for undo"))
         return
@@ -128,7 +128,7 @@ def purge(context: UndoContext, identifier: str, paths: Sequence[str], yes: bool
         purging.purge_entry(context.store, entry, paths)
     else:
         purging.purge_paths(context.store, paths)
-    common.say(tr("freed {size}", size=text.size(max(0, before - usage.on_disk(context.store)))))
+    common.say(tr("freed {size}", size=text.format_size(max(0, before - usage.on_disk(context.store)))))
     still_there = [
         path
         for path in paths
@@ -144,7 +144,7 @@ def offer_to_purge() -> None:
     try:
         opened = Store()
         if set(opened.names_in("")) - {"format", "lock"}:
-            values = {"size": text.size(usage.on_disk(opened)), "path": common.from_home(opened.root)}
+            values = {"size": text.format_size(usage.on_disk(opened)), "path": common.with_tilde(opened.root)}
             common.say(tr("Undo's copies of your files ({size}) are in {path}, and will no longer expire.", **values))
             if common.has_terminal():
                 with store_errors():
@@ -161,9 +161,9 @@ def what_is_copied(settings: Settings) -> str:
         "For undo, it copies the files of your projects that git does not have, .env too;"
         " elsewhere, only what a command names.\n"
         "The copies stay in {path} for {days} days, {size} at most. `shellhook status` shows them.",
-        path=common.from_home(undo.store_path()),
+        path=common.with_tilde(undo.store_path()),
         days=f"{settings['undo.max_age_days']:g}",
-        size=text.size(settings["undo.max_total_mb"] * MEGABYTE),
+        size=text.format_size(settings["undo.max_total_mb"] * MEGABYTE),
     )
 
 
@@ -185,9 +185,9 @@ def summary(settings: Settings) -> dict[str, Any]:
 
 def show_summary(found: dict[str, Any]) -> None:
     values = {
-        "size": text.size(found["bytes"]),
-        "cap": text.size(found["max_bytes"]),
-        "path": common.from_home(found["path"]),
+        "size": text.format_size(found["bytes"]),
+        "cap": text.format_size(found["max_bytes"]),
+        "path": common.with_tilde(found["path"]),
     }
     common.say(
         tr(
@@ -201,19 +201,20 @@ def show_summary(found: dict[str, Any]) -> None:
     projects = found["projects"]
     for project in projects[:_MOST_PROJECTS]:
         root = project["root"]
-        name = common.from_home(root) if root else tr("outside projects")
+        name = common.with_tilde(root) if root else tr("outside projects")
         name = tr("{folder} (gone)", folder=name) if root and not os.path.isdir(root) else name
         largest = ", ".join(
-            f"{common.from_home(short_path(path, root or '/'))} ({text.size(size)})"
+            f"{common.with_tilde(short_path(path, root or '/'))} ({text.format_size(size)})"
             for path, size in project["largest"]
         )
-        common.say(text.printable(f"  {text.size(project['bytes']):>7}  {name}: {largest}"))
+        common.say(text.printable(f"  {text.format_size(project['bytes']):>7}  {name}: {largest}"))
     if rest := projects[_MOST_PROJECTS:]:
         common.say(
-            f"  {text.size(sum(each['bytes'] for each in rest)):>7}  " + tr("{count} more projects", count=len(rest))
+            f"  {text.format_size(sum(each['bytes'] for each in rest)):>7}  "
+            + tr("{count} more projects", count=len(rest))
         )
     if (own := found["bytes"] - sum(each["bytes"] for each in projects)) > 0:
-        common.say(f"  {text.size(own):>7}  " + tr("the timeline, and the lists of files"))
+        common.say(f"  {text.format_size(own):>7}  " + tr("the timeline, and the lists of files"))
     if projects:
         common.say(
             tr(
@@ -235,14 +236,17 @@ def health(settings: Settings) -> Iterator[Check]:
         with store_errors():
             context = UndoContext(settings, ends_all=False)
             tidy(settings)
-            values = {"size": text.size(usage.on_disk(context.store)), "path": common.from_home(context.store.root)}
+            values = {
+                "size": text.format_size(usage.on_disk(context.store)),
+                "path": common.with_tilde(context.store.root),
+            }
             coverage = list(_coverage(context))
     except (UserError, OSError) as error:
         yield Check(name, "fail", str(error))
         return
     if not store.is_usable():
         yield Check(name, "fail", tr("{size} in {path}, which cannot be written", **values))
-    elif keeping.spare_space(settings) <= 0:
+    elif copying_files.spare_space(settings) <= 0:
         detail = tr("{size} in {path}; the disk is too full to keep more", **values)
         yield Check(name, "warn", detail, tr("free some space, or lower undo.min_free_mb"))
     else:
@@ -253,7 +257,7 @@ def health(settings: Settings) -> Iterator[Check]:
 def _coverage(context: UndoContext) -> Iterator[Check]:
     name = tr("this workspace")
     here = context.workspace
-    root = common.from_home(here.root)
+    root = common.with_tilde(here.root)
     if not here.is_project:
         yield Check(
             name,
@@ -276,7 +280,9 @@ def _coverage(context: UndoContext) -> Iterator[Check]:
     elif not gaps:
         yield Check(name, "ok", tr("{path} is covered whole", path=root))
     for gap, paths in gaps.items():
-        detail = tr("not covered: {names} ({reason})", names=listed(sorted(paths)), reason=words.gap_in_words(gap))
+        detail = tr(
+            "not covered: {names} ({reason})", names=list_names(sorted(paths)), reason=explanations.gap_in_words(gap)
+        )
         yield Check(
             name,
             "warn" if gap in ("too large", "no space", "store full", "too many") else "info",

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from shellhook.core import limits
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.sources import Source
 from shellhook.effects.languages import python, scripts, unread
 from shellhook.effects.languages.library import tables
 from shellhook.effects.languages.runtime import Runtime
-from shellhook.effects.sources import Source
 from shellhook.syntax import marks
 
 

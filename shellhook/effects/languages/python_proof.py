@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls.invocation import Invocation
 from shellhook.syntax import marks
 
 

@@ -9,11 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.sources import Source
 from shellhook.effects.languages.script_tokens import ScriptToken
-from shellhook.effects.sources import Source
-from shellhook.effects.state import Stream, Unknown
-from shellhook.effects.values import Values
+from shellhook.effects.shell.state import Stream, Unknown
+from shellhook.effects.shell.values import Values
 from shellhook.syntax.nodes import Parameter, Word
 
 _ENVIRONMENTS = frozenset(("os.environ", "process.env", "Bun.env", "ENV", "$ENV", "$_ENV", "$_SERVER"))

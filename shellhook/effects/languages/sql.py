@@ -4,11 +4,11 @@ import operator
 from itertools import takewhile
 
 from shellhook.core import limits
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls.invocation import Invocation
 from shellhook.effects.languages import sql_tokens, unread
 from shellhook.effects.languages.sql_tokens import Term, keyword
-from shellhook.effects.state import Stream
-from shellhook.effects.texts import start_of, text_of
+from shellhook.effects.shell.state import Stream
+from shellhook.effects.shell.texts import first_part, text_of
 from shellhook.syntax import marks
 
 _READING = {"", "SELECT", "SHOW", "DESCRIBE", "DESC", "EXPLAIN", "PRAGMA", "VALUES", "WITH", "FROM", "SUMMARIZE"}
@@ -192,7 +192,7 @@ def stream_text(run: Invocation, stream: Stream) -> str:
     text = text_of(run, stream)
     if text is None:
         # A large dump drops what it replaces near its top. A statement that is cut short would mislead.
-        text = start_of(run, stream).rpartition(";\n")[0]
+        text = first_part(run, stream).rpartition(";\n")[0]
     if text and stream.text is None and (key := "sql " + " ".join(stream.paths)) not in run.walker.active:
         run.walker.active.add(key)  # the work limit is raised for a file's first reading only
         run.walker.work_left += 2 * len(text)

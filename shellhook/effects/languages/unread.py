@@ -3,8 +3,8 @@
 from shellhook.core import limits
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import Stream
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell.state import Stream
 
 
 def too_deep() -> LimitError:

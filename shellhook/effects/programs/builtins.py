@@ -4,12 +4,22 @@ import os
 import re
 from dataclasses import replace
 
-from shellhook.effects import folders, options, paths, variables
-from shellhook.effects.folders import Presence
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.rule_effects import follow_rules
-from shellhook.effects.state import ANY_FOLDER, SILENT, UNSET, FailedCd, Stream, UncertainFolder, Unknown, Variable
-from shellhook.effects.values import Values
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import follow_rules
+from shellhook.effects.constructs import variables
+from shellhook.effects.shell import folders, options, paths
+from shellhook.effects.shell.folders import Presence
+from shellhook.effects.shell.state import (
+    ANY_FOLDER,
+    SILENT,
+    UNSET,
+    FailedCd,
+    Stream,
+    UncertainFolder,
+    Unknown,
+    Variable,
+)
+from shellhook.effects.shell.values import Values
 from shellhook.syntax import marks
 
 _DEEPEST_STACK = 50
@@ -65,7 +75,7 @@ def _destination(run: Invocation, word: str) -> str:
         return marks.without_marks(os.path.realpath(os.path.join(scope.cwd, word)))
     if scope.stale_folder and os.path.isdir(found := paths.absolute(word, scope.stale_folder)):
         return found  # only if that is missing does `cd` start from where it really is
-    return folders.entered(walker, word, scope.cwd, scope.inherited_cwd)
+    return folders.after_cd(walker, word, scope.cwd, scope.inherited_cwd)
 
 
 def leave(run: Invocation) -> Stream:
@@ -242,7 +252,7 @@ def mktemp(run: Invocation) -> Stream:
     return SILENT if fails else Stream(path + "\n")
 
 
-def name_of(run: Invocation) -> Stream | None:
+def print_path(run: Invocation) -> Stream | None:
     """Give the path that `pwd`, `dirname`, `basename`, `realpath`, `readlink -f` or `which` prints."""
     name = run.call.program
     word = run.operands[0] if len(run.operands) == 1 else ""

@@ -3,13 +3,14 @@
 import os
 
 from shellhook.core import limits
-from shellhook.core.kinds import Dialect
-from shellhook.effects import functions, options, traps
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.rule_effects import follow_rules
-from shellhook.effects.sources import Source
-from shellhook.effects.state import SILENT, Scope, Stream, Unknown
-from shellhook.effects.texts import text_of
+from shellhook.core.vocabulary import Dialect
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import follow_rules
+from shellhook.effects.calls.sources import Source
+from shellhook.effects.constructs import functions, traps
+from shellhook.effects.shell import options
+from shellhook.effects.shell.state import SILENT, Scope, Stream, Unknown
+from shellhook.effects.shell.texts import text_of
 
 _SHELL_NAMES = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _DIALECTS: dict[Dialect, tuple[str, ...]] = {

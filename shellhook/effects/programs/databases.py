@@ -5,11 +5,11 @@ An entry spells the option that carries statements `--sql` too, and the one that
 
 import os
 
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.languages import following, sql, sql_queries
-from shellhook.effects.rule_effects import apply_rules, follow_rules
-from shellhook.effects.state import Stream
-from shellhook.effects.texts import text_of
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import apply_rules, follow_rules
+from shellhook.effects.languages import following, sql, sql_proof
+from shellhook.effects.shell.state import Stream
+from shellhook.effects.shell.texts import text_of
 from shellhook.syntax import marks
 
 _QUERYING = frozenset({"query", "execute", "shell", "sql", "client", "local", "cli", "psql", "pg:psql", "connect"})
@@ -73,7 +73,7 @@ def _only_queries(run: Invocation, dialect: str, operands: list[str]) -> bool:
     texts = [*run.flags.get("--sql", ()), *operands, *([run.stdin.text] if run.stdin else ())]
     if not texts or run.call.program.rstrip("3") not in _PLAIN_CLIENTS:
         return False
-    return all(text is not None and sql_queries.only_reads(text, dialect) for text in texts)
+    return all(text is not None and sql_proof.only_reads(text, dialect) for text in texts)
 
 
 def _judge_sql(run: Invocation, dialect: str, operands: list[str], scratch: bool) -> bool:

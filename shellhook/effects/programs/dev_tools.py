@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator
 
 from shellhook.core import files
-from shellhook.effects import paths, sources
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import apply_rules, follow_rules
 from shellhook.effects.programs import git
-from shellhook.effects.rule_effects import apply_rules, follow_rules
-from shellhook.effects.state import Stream
-from shellhook.effects.surroundings import content
+from shellhook.effects.shell import paths
+from shellhook.effects.shell.state import Stream
+from shellhook.effects.surroundings import text_or_empty
 from shellhook.syntax import marks
 
 _PLAIN_HEADERS = ("accept:", "x-github-api-version:")
@@ -66,7 +67,9 @@ def _build_discards_result(run: Invocation) -> bool:
     are_folders = all(pattern == "." or pattern.startswith(("./", "../")) for pattern in patterns)
     if not are_folders or any(not folder or "..." in folder or folder.endswith(".go") for folder in folders):
         return False
-    if any("ignore" in content(f"{top}/go.mod") for each in folders if (top := files.find_upwards(each, "go.mod"))):
+    if any(
+        "ignore" in text_or_empty(f"{top}/go.mod") for each in folders if (top := files.find_upwards(each, "go.mod"))
+    ):
         return False
     packages: set[str] = set()  # the folders that are one on every system
     may_be_main = False

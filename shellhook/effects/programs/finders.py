@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from shellhook.core.model import Search
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import Stream, Unknown
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell.state import Stream, Unknown
 from shellhook.syntax import marks
 
 _LEADING_OPTIONS = ("-O1", "-O2", "-O3", "--")

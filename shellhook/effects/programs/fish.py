@@ -2,10 +2,10 @@
 
 import re
 
-from shellhook.effects import sources
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
 from shellhook.effects.programs import code
-from shellhook.effects.state import Stream
+from shellhook.effects.shell.state import Stream
 from shellhook.syntax import marks
 
 _PIECE = re.compile(

@@ -8,13 +8,13 @@ from shellhook.core import files
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.errors import UserError
 from shellhook.core.model import Call
-from shellhook.effects import sources
-from shellhook.effects.arguments import Arguments
-from shellhook.effects.invocation import Invocation, with_safer_way
-from shellhook.effects.rule_effects import follow_rules
-from shellhook.effects.state import Stream
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation, with_safer_way
+from shellhook.effects.calls.rule_effects import follow_rules
+from shellhook.effects.rules.arguments import Arguments
+from shellhook.effects.shell.state import Stream
 from shellhook.git import running
-from shellhook.git.folders import git_folder, is_top
+from shellhook.git.folders import git_folder, is_work_tree_top
 from shellhook.syntax import marks
 
 _HARMLESS_SETTINGS = ("color.", "core.quotepath", "user.", "diff.renames", "log.date", "advice.")
@@ -230,7 +230,7 @@ def _alias_definition(run: Invocation, name: str) -> tuple[str, str]:
 def _configured_aliases(folder: str) -> dict[str, tuple[str, str]]:
     question = ["config", "-z", "--show-origin", "--get-regexp", r"^alias\."]
     try:
-        fields = running.names(
+        fields = running.split_names(
             marks.without_marks(running.ask(folder, question, Deadline(_SECONDS_FOR_GIT), allowed=1))
         )
     except (running.GitError, OverBudget):
@@ -257,9 +257,9 @@ def _removed_folders(run: Invocation, deadline: Deadline) -> list[str]:
     if command == "sparse-checkout":  # it drops the tracked folders that are outside the new cone
         top = run.top_folder()
         kept = {word.strip("/").partition("/")[0] for word in named}
-        tracked = running.names(running.ask(top, ["ls-tree", "-dz", "--name-only", "HEAD"], deadline))
+        tracked = running.split_names(running.ask(top, ["ls-tree", "-dz", "--name-only", "HEAD"], deadline))
         return [f"{top}/{name}" for name in tracked if name not in kept]
-    if command == "worktree" and paths and not is_top(paths[0]):  # the end of its path is enough
+    if command == "worktree" and paths and not is_work_tree_top(paths[0]):  # the end of its path is enough
         listed = running.ask(run.cwd, ["worktree", "list", "--porcelain"], deadline).splitlines()
         paths = [
             line.removeprefix("worktree ")
@@ -267,7 +267,7 @@ def _removed_folders(run: Invocation, deadline: Deadline) -> list[str]:
             if line.startswith("worktree ") and line.endswith("/" + named[0])
         ]
     if command == "submodule" and "--all" in run.flags:
-        entries = running.names(running.ask(run.cwd, ["ls-files", "-sz"], deadline))
+        entries = running.split_names(running.ask(run.cwd, ["ls-files", "-sz"], deadline))
         paths = [os.path.join(run.cwd, entry.partition("\t")[2]) for entry in entries if entry.startswith("160000")]
     return [path for path in paths if path and os.path.isfile(path + "/.git")]
 
@@ -276,4 +276,4 @@ def _ignored_files(folder: str, deadline: Deadline) -> list[str]:
     if not os.path.isdir(folder):
         return []
     question = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
-    return [f"{folder}/{name.rstrip('/')}" for name in running.names(running.ask(folder, question, deadline))]
+    return [f"{folder}/{name.rstrip('/')}" for name in running.split_names(running.ask(folder, question, deadline))]

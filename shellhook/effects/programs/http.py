@@ -1,8 +1,8 @@
 """Handlers for network clients: what they send, and where what they fetch ends up."""
 
 from shellhook.effects.addresses import is_loopback
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import Stream
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell.state import Stream
 
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _METHODS = (*_READING_METHODS, "POST", "PUT", "PATCH", "DELETE")

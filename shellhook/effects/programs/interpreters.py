@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from shellhook.effects import sources
 from shellhook.effects.addresses import is_loopback
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import apply_rules, follow_rules
 from shellhook.effects.languages import following, python_proof, unread
 from shellhook.effects.programs import databases, runners
-from shellhook.effects.rule_effects import apply_rules, follow_rules
-from shellhook.effects.state import Stream
+from shellhook.effects.shell.state import Stream
 from shellhook.effects.tasks import packages
 from shellhook.places import disposable
 from shellhook.syntax import marks
@@ -51,7 +51,7 @@ def _module(run: Invocation, name: str, arguments: list[str]) -> Stream | None:
 def node(run: Invocation) -> Stream | None:
     if "--run" in run.flags:
         run.emit("program.change")
-        if package := packages.nearest(run):
+        if package := packages.nearest_package(run):
             package.run(run, run.flag("--run"), run.operands, hooks=False)
         return None
     if "-p" in run.flags and "-e" not in run.flags and run.operands:

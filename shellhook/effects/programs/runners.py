@@ -2,10 +2,11 @@
 
 from fnmatch import fnmatchcase
 
-from shellhook.effects import paths, sources
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.rule_effects import follow_rules
-from shellhook.effects.state import Stream
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import follow_rules
+from shellhook.effects.shell import paths
+from shellhook.effects.shell.state import Stream
 from shellhook.effects.tasks import packages
 from shellhook.effects.tasks.justfiles import Justfile
 from shellhook.effects.tasks.makefiles import Makefile
@@ -47,7 +48,7 @@ def package_scripts(run: Invocation) -> bool:
         if run.walker.catalog.program(starter):
             run.command([starter, *(word for word in run.argv[words[1][1] + 1 :] if word != "--")])
         return False
-    package = packages.nearest(run)
+    package = packages.nearest_package(run)
     if package is None:
         return False
     hooks = "--ignore-scripts" not in run.flags
@@ -92,7 +93,7 @@ def _chosen_packages(run: Invocation, package: Package, names: list[str]) -> lis
 def script_lists(run: Invocation) -> None:
     """Follow npm-run-all and the like, which take the names of scripts, and concurrently, which takes commands too."""
     run.emit("program.change")
-    package = packages.nearest(run)
+    package = packages.nearest_package(run)
     for word in run.operands:
         if run.program["name"] == "concurrently" and not word.startswith(("npm:", "pnpm:", "yarn:", "bun:")):
             run.script(word)

@@ -1,10 +1,10 @@
 """Handlers for chmod and kill, whose first argument may look like an option, and for crontab and tmux."""
 
 from shellhook.core.model import Call
-from shellhook.effects.arguments import matches
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.rule_effects import follow_rules
-from shellhook.effects.state import Stream
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import follow_rules
+from shellhook.effects.rules.arguments import matches
+from shellhook.effects.shell.state import Stream
 
 _LISTING_SIGNALS = ("-l", "-L", "-0", "--list", "--help")
 _WITHOUT_A_MODE = frozenset({"--reference", "-N", "-E", "-C", "-i", "-I"})  # macOS's work on access lists

@@ -2,10 +2,10 @@
 
 import re
 
-from shellhook.effects.arguments import SWITCH
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.sed import parse as parse_sed
-from shellhook.effects.texts import text_of
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.languages.sed import parse as parse_sed
+from shellhook.effects.rules.arguments import SWITCH
+from shellhook.effects.shell.texts import text_of
 from shellhook.syntax import marks
 
 _AWK_STRING_OR_PATTERN = r'"(?:[^"\\\n]|\\.)*+"?|(?:(?<=[~(!{};,&|])|^) ?/(?:[^/\\\n]|\\.){1,300}+/'

@@ -3,14 +3,15 @@
 import os
 from typing import Unpack
 
-from shellhook.core.kinds import Traits
 from shellhook.core.model import Mirror
 from shellhook.core.paths import is_remote
-from shellhook.effects import paths, rule_effects
+from shellhook.core.rule_types import Traits
 from shellhook.effects.addresses import is_loopback
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.rule_effects import apply_rules, follow_rules
-from shellhook.effects.state import REMOTE_HOME
+from shellhook.effects.calls import rule_effects
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import apply_rules, follow_rules
+from shellhook.effects.shell import paths
+from shellhook.effects.shell.state import REMOTE_HOME
 from shellhook.places import MKTEMP_MARK, is_scratch
 from shellhook.syntax import marks
 

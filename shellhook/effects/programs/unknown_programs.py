@@ -1,8 +1,8 @@
 """Examines programs that no entry speaks for: a name that cannot be known, or a local script."""
 
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls.invocation import Invocation
 from shellhook.effects.programs import code
-from shellhook.effects.state import Stream
+from shellhook.effects.shell.state import Stream
 from shellhook.syntax import marks
 
 _MOST_ALTERNATIVES = 4

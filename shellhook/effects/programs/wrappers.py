@@ -1,12 +1,12 @@
 """Follows programs that run another, such as `sudo` and `ssh`, as their `wraps` entries describe."""
 
-from shellhook.core.kinds import Wrap
 from shellhook.core.model import ELEVATING
-from shellhook.effects import variables
-from shellhook.effects.arguments import matches
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.rule_effects import apply_rules
-from shellhook.effects.state import REMOTE_HOME, UNSET, Scope, Stream
+from shellhook.core.rule_types import Wrap
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.calls.rule_effects import apply_rules
+from shellhook.effects.constructs import variables
+from shellhook.effects.rules.arguments import matches
+from shellhook.effects.shell.state import REMOTE_HOME, UNSET, Scope, Stream
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ash", "fish", "ksh", "su")
 

@@ -4,9 +4,9 @@ import os
 import re
 from typing import NamedTuple
 
-from shellhook.effects import sources
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import Channel, Scope, Stream
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell.state import IOChannel, Scope, Stream
 from shellhook.syntax import marks
 
 _STRING = r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|`[^`]*+`"""
@@ -111,7 +111,7 @@ class Justfile:
             return term[1:-1]
         if term.startswith("`"):
             scope = sources.scope_in(run)
-            scope.output_to = Channel()
+            scope.output_to = IOChannel()
             return (run.script(term[1:-1], scope).text or self._unknown(term)).strip()
         if lookup := re.fullmatch(_ENVIRONMENT, term):
             name, default = lookup.groups()

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 
 from shellhook.core import limits
-from shellhook.effects import sources
-from shellhook.effects.invocation import Invocation
-from shellhook.effects.state import Channel, Unknown
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell.state import IOChannel, Unknown
 from shellhook.syntax import marks
 
 _CLOSERS = {"(": ")", "{": "}"}
@@ -177,7 +177,7 @@ class MakeVariables:
 
     def _shell_output(self, code: str) -> str | None:
         scope = sources.scope_in(self.run)
-        scope.output_to = Channel()
+        scope.output_to = IOChannel()
         output = self.run.script(code, scope).through(scope.output_to)
         if output.text is None:
             unknown = Unknown(f"$(shell {code})")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from shellhook.effects import options, sources
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell import options
 from shellhook.effects.tasks.make_variables import MakeVariables, find_outside_brackets, match_stem, split_arguments
 from shellhook.syntax import marks
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from shellhook.core import files, text
-from shellhook.effects import paths, sources
-from shellhook.effects.invocation import Invocation
+from shellhook.effects.calls import sources
+from shellhook.effects.calls.invocation import Invocation
+from shellhook.effects.shell import paths
 from shellhook.syntax import marks
 
 _MOST_MEMBERS = 200
@@ -78,7 +79,7 @@ def _quoted(word: str) -> str:
     return text.quoted(word) if marks.is_plain(word) else word
 
 
-def nearest(run: Invocation) -> Package | None:
+def nearest_package(run: Invocation) -> Package | None:
     """Return the innermost package that holds the call's working folder."""
     source = sources.read(run, *(folder + "/package.json" for folder in paths.upwards(run.cwd)))
     return Package(source) if source else None

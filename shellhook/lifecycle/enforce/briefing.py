@@ -9,12 +9,13 @@ from collections.abc import Collection, Iterator, Sequence
 
 from shellhook.agents.hosts import FIXED_PATH
 from shellhook.core import i18n
-from shellhook.core.kinds import BreachKind
 from shellhook.core.model import FILE_CHANGES, Call, Line
 from shellhook.core.text import printable
-from shellhook.effects import roles
+from shellhook.core.vocabulary import BreachKind
+from shellhook.effects.queries import roles
+from shellhook.lifecycle.enforce import hotfix
 from shellhook.lifecycle.enforce.facts import Breach
-from shellhook.lifecycle.project import controls, hotfix, layout, phases, state, steps, suites
+from shellhook.lifecycle.project import controls, layout, phases, state, steps, suites
 from shellhook.lifecycle.project.layout import Project
 from shellhook.settings import Settings
 
@@ -60,7 +61,7 @@ _SETTING_OF_REMEDY: dict[BreachKind, str] = {"outside": "agent.writable", "tool"
 _WRITE_BREACHES: frozenset[BreachKind] = frozenset({"scope", "outside", "control", "modules", "unresolved"})
 
 
-def text(folder: str, settings: Settings) -> str:
+def opening_context(folder: str, settings: Settings) -> str:
     """Return the context for the start of a conversation, or "" outside a project."""
     root = state.find(folder)
     if not root:
@@ -137,7 +138,7 @@ def _opening_lines(project: Project, settings: Settings) -> Iterator[str]:
 
 def _describe_phase(project: Project, module: layout.Module) -> str:
     phase = phases.current(project, module)
-    with i18n.speaking("en"):
+    with i18n.using_language("en"):
         if phase and not phase.command:
             move = f"Write {phase.next_file} next, with the skill {phase.skill}"
         else:
@@ -186,7 +187,7 @@ def _command_for_scoped(settings: Settings) -> str:
 
 
 def _next_move(project: Project) -> str:
-    with i18n.speaking("en"):
+    with i18n.using_language("en"):
         return steps.next_move(project)
 
 
@@ -213,7 +214,7 @@ def _alternatives(project: Project, line: Line, kinds: Collection[BreachKind]) -
         else:
             found += _alternatives_in_strict(line, may_write=_WRITE_BREACHES.isdisjoint(kinds))
     elif "unproven" in kinds and project.is_merged:
-        found += filter(None, map(roles.local_way, line.calls))
+        found += filter(None, map(roles.scoped_shell_alternative, line.calls))
     return list(dict.fromkeys(found))
 
 
@@ -235,7 +236,7 @@ def _alternatives_to_tests(project: Project) -> list[str]:
 
 def _alternatives_in_strict(line: Line, may_write: bool) -> list[str]:
     calls = [call for call in line.calls if not call.nested]
-    found = list(filter(None, map(roles.plain_way, calls)))
+    found = list(filter(None, map(roles.strict_shell_alternative, calls)))
     changes = [effect for effect in line.effects if effect.kind in FILE_CHANGES and not effect.is_nested]
     if may_write and any(effect.kind in ("create", "write", "overwrite") for effect in changes):
         found.append("write files with your file tools, which also make the folders")

@@ -22,7 +22,7 @@ class _Replacement(NamedTuple):
     everywhere: bool = False
 
 
-def steers_alike(path: str, root: str, one: bytes | None, other: bytes | None) -> bool:
+def is_equivalent(path: str, root: str, one: bytes | None, other: bytes | None) -> bool:
     """Return whether two versions of a control mean the same to the gate. None stands for no file.
 
     Raises ValueError or UserError for a version that cannot be parsed.

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shellhook.core.kinds import BreachKind
 from shellhook.core.model import Effect
 from shellhook.core.verdict import WatchedControls
+from shellhook.core.vocabulary import BreachKind
 from shellhook.lifecycle.project import state
 from shellhook.lifecycle.project.layout import Project
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from shellhook.core.deadline import Deadline, OverBudget
-from shellhook.effects.git_work import GitWork
+from shellhook.effects.queries.git_work import GitWork
 from shellhook.git import running as git
 from shellhook.git.repository import Repository, has_content
 from shellhook.lifecycle.project.layout import Project
@@ -61,11 +61,11 @@ class _GitQuery:
         arguments = ["ls-files", "-z", "--full-name", "--cached", f"--with-tree={work.moves_to or 'HEAD'}"]
         if work.cleans:
             arguments.append("--others")
-        return set(git.names(git.ask(cwd, [*arguments, "--", *work.paths], self._deadline)))
+        return set(git.split_names(git.ask(cwd, [*arguments, "--", *work.paths], self._deadline)))
 
     def _list(self, *arguments: str) -> list[str]:
         command = ["--literal-pathspecs", *arguments, "--", *self._guarded]
-        return git.names(git.ask(self._repository.top, command, self._deadline))
+        return git.split_names(git.ask(self._repository.top, command, self._deadline))
 
     def _uncommitted(self) -> Iterator[str]:
         """Yield the tracked files that differ from HEAD, in the index or on disk."""

@@ -4,10 +4,10 @@ import os
 
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Effect, Line
-from shellhook.effects import roles
-from shellhook.lifecycle.enforce import roots, shell
+from shellhook.effects.queries import roles
+from shellhook.lifecycle.enforce import hotfix, roots, shell
 from shellhook.lifecycle.enforce.facts import Breach, ProjectFinder
-from shellhook.lifecycle.project import hotfix, steps
+from shellhook.lifecycle.project import steps
 from shellhook.lifecycle.project.layout import BrokenStateError, Project
 from shellhook.places import disposable
 from shellhook.reach.line import Reach
@@ -64,7 +64,7 @@ def _is_routine_work(line: Line, effect: Effect) -> bool:
     """Return whether the writer is a script, a build tool or a listed command."""
     if effect.call is None or effect.call.nested:
         return True
-    writers = roles.writing_for(effect.call, line.calls)
+    writers = roles.output_producers(effect.call, line.calls)
     return any(roles.is_build_tool(call) or shell.listed_command(call, line) for call in writers)
 
 

@@ -5,7 +5,7 @@ import os
 from shellhook import places
 from shellhook.core.model import Line
 from shellhook.core.paths import is_within, with_parents
-from shellhook.effects import git_work
+from shellhook.effects.queries import git_work
 from shellhook.git import folders as git
 from shellhook.lifecycle.project.layout import Project
 from shellhook.system import spellings
@@ -24,7 +24,9 @@ class AllowedRoots:
         self._line = line
         self._project = project
         self._allows_other_roots = project.allows_other_roots(line.settings)
-        self.own_work_tree = next(filter(git.is_top, with_parents(project.root)), "")  # its top, or "" outside git
+        self.own_work_tree = next(
+            filter(git.is_work_tree_top, with_parents(project.root)), ""
+        )  # its top, or "" outside git
         self._made_by_line = {git_work.work_tree_made(call) for call in line.calls if call.known}
         self._is_work_tree: dict[str, bool] = {}
 
@@ -80,7 +82,7 @@ class AllowedRoots:
     def _is_top_of_work_tree(self, folder: str) -> bool:
         if folder in self._made_by_line and not os.path.lexists(folder):  # git refuses a folder that is in use
             return True
-        common = git.linked_to(folder)
+        common = git.linked_common_folder(folder)
         return common != "" and common == git.common_folder(self.own_work_tree)
 
 

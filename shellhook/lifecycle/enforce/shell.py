@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from shellhook.agents.hosts import FIXED_PATH, fixed_path_in
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import BreachKind
 from shellhook.core.model import FILE_CHANGES, Call, Effect, Line
 from shellhook.core.paths import is_within
-from shellhook.effects import git_work, roles
+from shellhook.core.vocabulary import BreachKind
+from shellhook.effects.queries import git_work, roles
 from shellhook.lifecycle.enforce import git_changes, roots
 from shellhook.lifecycle.enforce.facts import Breach
 from shellhook.lifecycle.enforce.roots import AllowedRoots
@@ -96,7 +96,7 @@ def _check_scoped(line: Line, project: Project, allowed: AllowedRoots, effect: E
     listed = listed_command(call, line)
     if listed and project.is_merged:
         return None
-    if may_be_git_work and (work := git_work.of(call, line.calls)):
+    if may_be_git_work and (work := git_work.describe(call, line.calls)):
         return _check_git_work(project, allowed, work, call)
     if not _changes_only_files(effect, call):
         return ("unmerged", listed) if listed else ("unproven", call.text)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from shellhook.core.model import FILE_CHANGES, Line
-from shellhook.effects import roles
+from shellhook.effects.queries import roles
 from shellhook.lifecycle.enforce import person, roots, shell, writes
 from shellhook.lifecycle.enforce.facts import Breach, LifecycleFacts, ProjectFinder
 from shellhook.lifecycle.project.layout import BrokenStateError, Project
@@ -11,7 +11,7 @@ from shellhook.reach import patterns
 from shellhook.reach.line import Reach
 
 
-def standing(line: Line, reach: Reach | None) -> LifecycleFacts:
+def gather_facts(line: Line, reach: Reach | None) -> LifecycleFacts:
     """Find the ways in which a request goes beyond its projects' steps. `reach` is None if it changes no file."""
     if line.request.actor != "agent":
         if reach is None or line.settings["lifecycle.person"] == "off":

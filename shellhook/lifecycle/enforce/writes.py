@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from shellhook import places
 from shellhook.agents.hosts.notes import HostNotes
-from shellhook.core.kinds import BreachKind
 from shellhook.core.model import FILE_CHANGES, Effect
 from shellhook.core.paths import is_within, with_parents
-from shellhook.lifecycle.enforce import control_edits, roots, shell
+from shellhook.core.vocabulary import BreachKind
+from shellhook.lifecycle.enforce import control_edits, hotfix, roots, shell
 from shellhook.lifecycle.enforce.facts import Breach, ProjectFinder
 from shellhook.lifecycle.enforce.roots import AllowedRoots
-from shellhook.lifecycle.project import controls, hotfix, layout, steps
+from shellhook.lifecycle.project import controls, layout, steps
 from shellhook.lifecycle.project.layout import Project, Step
 from shellhook.reach.line import Reach
 

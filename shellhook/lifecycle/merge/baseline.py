@@ -20,9 +20,9 @@ from shellhook.core import folders, writing
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.paths import is_within
 from shellhook.git import running as git
+from shellhook.lifecycle.edit.transaction import Transaction
 from shellhook.lifecycle.project import layout, suites
 from shellhook.lifecycle.project.layout import Project
-from shellhook.lifecycle.project.transaction import Transaction
 
 _FORMAT_VERSION = 1
 _GIT_SECONDS = 60
@@ -153,7 +153,7 @@ def _committed_blobs(project: Project, before_ns: int) -> dict[str, str]:
     deadline = Deadline(_GIT_SECONDS)
     try:
         commit = git.ask(project.root, ["rev-list", "-1", f"--min-age={before_ns // 10**9}", "HEAD"], deadline).strip()
-        rows = git.names(git.ask(project.root, ["ls-tree", "-rz", commit], deadline)) if commit else []
+        rows = git.split_names(git.ask(project.root, ["ls-tree", "-rz", commit], deadline)) if commit else []
     except (git.GitError, OverBudget):
         return {}
     is_spec = _spec_filter(project)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from shellhook.core.errors import UserError
+from shellhook.lifecycle.edit.saved_text import SavedText
+from shellhook.lifecycle.edit.transaction import Transaction
 from shellhook.lifecycle.merge import baseline, blocks
 from shellhook.lifecycle.merge.blocks import Block, BlockAction
 from shellhook.lifecycle.project import layout
-from shellhook.lifecycle.project.text_files import SavedText
-from shellhook.lifecycle.project.transaction import Transaction
 
 _FORMAT_VERSION = 1
 

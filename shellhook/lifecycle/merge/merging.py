@@ -8,6 +8,8 @@ from shellhook.core import files, installation
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
+from shellhook.lifecycle.edit.saved_text import SavedText
+from shellhook.lifecycle.edit.transaction import Transaction
 from shellhook.lifecycle.merge import baseline, blocks, deltas, merged_deltas, whole_files
 from shellhook.lifecycle.merge.baseline import SpecEdit
 from shellhook.lifecycle.merge.blocks import BlockAction
@@ -15,8 +17,6 @@ from shellhook.lifecycle.merge.merged_deltas import MergedDelta
 from shellhook.lifecycle.merge.whole_files import Delta
 from shellhook.lifecycle.project import controls, layout
 from shellhook.lifecycle.project.layout import Project
-from shellhook.lifecycle.project.text_files import SavedText
-from shellhook.lifecycle.project.transaction import Transaction
 
 
 @dataclass

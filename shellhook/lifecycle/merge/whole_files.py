@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
-from shellhook.lifecycle.project.text_files import SavedText
+from shellhook.lifecycle.edit.saved_text import SavedText
 
 _TEXT_ENDINGS = (".yaml", ".yml", ".json", ".sql", ".html", ".htm")
 # ADDED, MODIFIED or REMOVED as a heading, or in a comment of the file's own language, where writers like to put it.

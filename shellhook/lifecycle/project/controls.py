@@ -43,7 +43,7 @@ def is_of_another_change(name: str, change: str) -> bool:
     return is_within(name, layout.CHANGES) and not is_own
 
 
-def steers_git(name: str) -> bool:
+def is_git_control(name: str) -> bool:
     """Return whether a file, named from a git folder, decides what git runs. Ordinary git work changes the others."""
     return name == "config" or (name.startswith("hooks/") and not name.endswith(".sample"))
 

@@ -179,7 +179,7 @@ def is_launched(root: str, modules: list[Module]) -> bool:
     return os.path.lexists(f"{root}/{GUARD}")
 
 
-def was_active(config: dict[str, Any]) -> bool:
+def has_legacy_launch(config: dict[str, Any]) -> bool:
     """Return whether the config says "launched" in the way of early OpenLogos, which no longer counts."""
     return str(config.get("lifecycle")).strip().lower() in ("active", "launched")
 

@@ -47,7 +47,7 @@ class WriteScope:
     claimed: list[str]  # the paths of the modules that are launched
 
     @classmethod
-    def of(cls, project: Project) -> Self:
+    def for_project(cls, project: Project) -> Self:
         return cls(project.change, writable(project), free_paths(project), _module_paths(project.modules, "launched"))
 
     @classmethod
@@ -70,7 +70,7 @@ class WriteScope:
 
 def allows(project: Project, name: str, whole_tree: bool = False) -> bool:
     """Return whether the step, or a module that is not launched, lets an agent change a path."""
-    return not project.launched or WriteScope.of(project).allows(name, whole_tree)
+    return not project.launched or WriteScope.for_project(project).allows(name, whole_tree)
 
 
 def writable(project: Project) -> list[str]:

@@ -13,8 +13,7 @@ from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
 from shellhook.git import running as git
-from shellhook.lifecycle.project import controls, globs, layout, manifest, markdown, steps, suites
-from shellhook.lifecycle.project import fingerprint as inventory
+from shellhook.lifecycle.project import controls, globs, inventory, layout, manifest, markdown, steps, suites
 from shellhook.lifecycle.project.layout import Project
 from shellhook.places import disposable
 
@@ -90,7 +89,9 @@ def _differing_files(project: Project, base: str) -> list[str]:
     """List the files that differ from a commit, relative to the root. Uncommitted and new files count."""
     changed = _ask_git(project, "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--relative", base, "--")
     untracked = _ask_git(project, "ls-files", "-z", "--others", "--exclude-standard")
-    return sorted({*git.names(changed), *(name for name in git.names(untracked) if not disposable.is_cache(name))})
+    return sorted(
+        {*git.split_names(changed), *(name for name in git.split_names(untracked) if not disposable.is_cache(name))}
+    )
 
 
 def _committed_text(project: Project, commit: str, name: str) -> str | None:

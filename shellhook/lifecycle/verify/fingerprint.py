@@ -11,8 +11,7 @@ from shellhook.core import folders, writing
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.lifecycle.project import fingerprint as inventory
-from shellhook.lifecycle.project import layout
+from shellhook.lifecycle.project import inventory, layout
 from shellhook.lifecycle.project.layout import Project
 
 

@@ -21,7 +21,7 @@ _LARGEST_ENV_FILE = 1 << 16
 def suite_report(project: Project, command: str, outcome: SuiteOutcome, environment: str = "") -> str:
     """Return the report of `verify` or `smoke`, in the project's language."""
     cases = outcome.cases
-    with i18n.speaking(project.locale):
+    with i18n.using_language(project.locale):
         counts = {
             tr("Passed"): len(cases.passed),
             tr("Failed"): len(cases.failed),
@@ -48,7 +48,7 @@ def suite_report(project: Project, command: str, outcome: SuiteOutcome, environm
 
 
 def deployment_report(project: Project, environment: str, tasks: list[str]) -> str:
-    with i18n.speaking(project.locale):
+    with i18n.using_language(project.locale):
         lines = _header(tr("Deployment Report"), "deploy-done", project, environment)
         lines += [tr("A person confirmed that the deployment is done."), *_list_section(tr("Steps"), tasks)]
     return "\n".join(lines) + "\n"

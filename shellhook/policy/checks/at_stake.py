@@ -180,7 +180,7 @@ def _is_rewrite(loss: Loss, survey: Survey) -> bool:
 
 def _unsaved_work(rule: str, items: list[Item], loss: Loss, survey: Survey, risk: Risk) -> Concern:
     names = [_short(item.path, survey) for item in items[:_MOST_PLACES]]
-    return Concern.from_rule(rule, impact.listed(names), loss.effect, risk, safer=stash_command(loss, survey))
+    return Concern.from_rule(rule, impact.list_names(names), loss.effect, risk, safer=stash_command(loss, survey))
 
 
 def _lost_repositories(loss: Loss, lost: list[Item], survey: Survey) -> Iterator[Concern]:

@@ -39,7 +39,7 @@ def count(concerns: list[Concern], survey: Survey | None, earlier: list[Concern]
     if survey is None or not survey.losses or not _is_count_shown(concerns, survey.line):
         return None
     was_taken_in_full = _is_count_shown(earlier, survey.line)
-    return impact.of(survey) if was_taken_in_full or survey.decided else None
+    return impact.summarize(survey) if was_taken_in_full or survey.decided else None
 
 
 def forced_on_a_server(survey: Survey | None, counted: Impact | None) -> list[Concern]:
@@ -48,7 +48,7 @@ def forced_on_a_server(survey: Survey | None, counted: Impact | None) -> list[Co
         return []
     effects = [loss.effect for loss in survey.losses if (loss.files or loss.caches) and _is_forced(loss.effect)]
     files = impact.count_files(counted.files) + ("" if counted.complete else "+")
-    amount = f"{files}, {text.size(counted.bytes)}, {counted.folder}"
+    amount = f"{files}, {text.format_size(counted.bytes)}, {counted.folder}"
     return [Concern.from_rule("evidence.forced", amount, effects[0], Risk.LOW, action="warn")] if effects else []
 
 
@@ -75,7 +75,7 @@ def _revise_by_losses(concerns: list[Concern], survey: Survey) -> list[Concern]:
         elif by_name and by_name.rule["place"] == "tree":
             safer = at_stake.stash_command(loss, survey)
             replacements[by_name] = replace(replacements.get(by_name) or by_name, safer=safer)
-    for effect in survey.in_vain:
+    for effect in survey.in_missing_folder:
         for concern in by_effect[effect]:
             replacements[concern] = nothing_at_stake.lower_in_missing_folder(concern, effect, survey.line)
     return [*filter(None, (replacements.get(concern, concern) for concern in concerns)), *added]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from shellhook.agents import hosts
 from shellhook.core import files
 from shellhook.core.model import Line
-from shellhook.effects import sessions
+from shellhook.effects.queries import sessions
 from shellhook.policy.concern import Concern
 from shellhook.system import spellings
 
@@ -23,7 +23,7 @@ def concerns(line: Line) -> Iterator[Concern]:
         yield from _hosts_opened_in_a_subfolder(line)
 
 
-def missed_root(host: hosts.Host, opened_in: str, user_folder: str) -> str:
+def project_with_unloaded_hook(host: hosts.Host, opened_in: str, user_folder: str) -> str:
     """Return the project above `opened_in` whose hook the host does not load from there, or "" if there is none."""
     root = files.find_upwards(opened_in, f"{host.folder}/{hosts.LAUNCHER}") if host.loads_only_at_root else None
     if not root or spellings.real_path(root) == spellings.real_path(opened_in):
@@ -40,8 +40,10 @@ def _unseen_shells(line: Line) -> Iterator[Concern]:
 
 def _hosts_opened_in_a_subfolder(line: Line) -> Iterator[Concern]:
     """Warn a person who starts a host where it misses the project's hook, unless they have a hook of their own."""
-    for effect, call in sessions.conversations(line):
+    for effect, call in sessions.agent_starts(line):
         for host in (host for host in hosts.every() if call.program in host.programs):
             own = host.user_folder(line.request.home, line.request.env)
-            if not os.path.exists(f"{own}/{hosts.LAUNCHER}") and (root := missed_root(host, call.cwd, own)):
+            if not os.path.exists(f"{own}/{hosts.LAUNCHER}") and (
+                root := project_with_unloaded_hook(host, call.cwd, own)
+            ):
                 yield Concern.from_rule("agent.subfolder", root, effect)

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from shellhook.core.kinds import Action, BreachKind
 from shellhook.core.model import Line
+from shellhook.core.vocabulary import Action, BreachKind
 from shellhook.lifecycle.enforce import briefing, stage
 from shellhook.lifecycle.enforce.facts import LifecycleFacts
 from shellhook.lifecycle.project.layout import Project
@@ -18,7 +18,7 @@ def gather_facts(line: Line, reach: Reach | None) -> LifecycleFacts | None:
     is_agent = line.request.actor == "agent"
     if not line.request.reads_disk or line.limit or not (is_agent or reach):
         return None
-    return stage.standing(line, reach)
+    return stage.gather_facts(line, reach)
 
 
 def concerns(facts: LifecycleFacts | None, line: Line) -> list[Concern]:

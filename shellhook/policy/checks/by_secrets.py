@@ -61,7 +61,7 @@ def _committed(line: Line, reach: Reach | None) -> Iterator[Concern]:
     for staging in git_index.stagings(line):
         if reach:
             reach.restart_clock()
-        for path in git_index.taken(staging, reach):
+        for path in git_index.suspects_taken(staging, reach):
             if reach is None or contents.holds_secret(path):
                 yield Concern.from_rule("secret.commit", short_path(path, line.request.cwd), staging.effect)
 
@@ -86,9 +86,9 @@ def _exposed_name(exposure: Exposure, reach: Reach | None) -> str:
     """Return the file or variable whose secret would really be exposed, or "" if there turns out to be none."""
     secret = exposure.secret
     if reach and secret.in_git:
-        return git_output.shown(secret, secret.in_git, reach)
-    found = contents.shown(secret, reach)
-    return found or (contents.shown_astray(secret, reach) if reach and exposure.route == "print" else "")
+        return git_output.shown_file(secret, secret.in_git, reach)
+    found = contents.shown_source(secret, reach)
+    return found or (contents.shown_ordinary_file(secret, reach) if reach and exposure.route == "print" else "")
 
 
 def _uploaded(exposure: Exposure, name: str, line: Line) -> Iterator[Concern]:

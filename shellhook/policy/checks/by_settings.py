@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from shellhook.core.i18n import tr
 from shellhook.core.model import Call, Line, Risk
-from shellhook.effects import catalog, surroundings
+from shellhook.effects import surroundings
+from shellhook.effects.rules import catalog
 from shellhook.policy.concern import Concern
 from shellhook.policy.grants import exceptions, unlocks
 from shellhook.reach.line import Reach
@@ -69,7 +70,7 @@ def _raise_for_surroundings(concerns: list[Concern], line: Line) -> list[Concern
 def _why_riskier(call: Call, line: Line, chosen_contexts: list[str]) -> str:
     if surroundings.is_root_over_ssh(call, line):
         return tr("as root over SSH")
-    for name in surroundings.names(call, line, chosen_contexts):
+    for name in surroundings.context_names(call, line, chosen_contexts):
         if surroundings.is_production(name, line.settings):
             return tr("{name} is production", name=name)
     return ""

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from shellhook import places
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Rule
 from shellhook.core.model import FILE_CHANGES, Effect, Line, Risk
 from shellhook.core.paths import short_path
+from shellhook.core.rule_types import Rule
 from shellhook.policy.checks import file_risk, outside_project, protected, tampering
 from shellhook.policy.concern import Concern
-from shellhook.reach import spelling
+from shellhook.reach import path_text
 from shellhook.reach.line import Reach
 
 
@@ -70,4 +70,4 @@ def _is_routine_in_a_script(concern: Concern, effect: Effect, line: Line) -> boo
         return not effect.likely
     if not effect.resolved or effect.assumed or concern.risk == Risk.MEDIUM:
         return concern.risk < Risk.MEDIUM or not outside_project.counts_as_typed(effect, line)
-    return concern.rule.get("place") == "tree" and not (effect.host or os.path.lexists(spelling.known_part(effect)))
+    return concern.rule.get("place") == "tree" and not (effect.host or os.path.lexists(path_text.known_part(effect)))

@@ -12,12 +12,12 @@ from shellhook.evidence.fates import Loss
 from shellhook.evidence.survey import Survey
 from shellhook.git import blobs
 from shellhook.policy.concern import Concern, highest_risk
-from shellhook.reach import spelling
+from shellhook.reach import path_text
 from shellhook.reach.line import Reach
-from shellhook.undo import promising
+from shellhook.undo import undoability
 from shellhook.undo.authorship import Authorship
-from shellhook.undo.record import keeping
-from shellhook.undo.record.foresight import Foresight
+from shellhook.undo.record import copying_files
+from shellhook.undo.record.line_footprint import Footprint
 from shellhook.undo.workspace import Exclusions
 
 # The kinds of place that are judged by the files in them, and not by what the place itself is for.
@@ -46,7 +46,7 @@ def promise(concerns: list[Concern], line: Line, reach: Reach | None, survey: Su
     if reach and survey is None:
         survey = Survey(reach, in_full=True)
     risky = {concern.effect for concern in concerns if concern.effect and concern.risk >= Risk.MEDIUM}
-    return promising.promise(line, risky, reach, survey)
+    return undoability.promise(line, risky, reach, survey)
 
 
 def _will_a_person_see(concerns: list[Concern], line: Line) -> bool:
@@ -63,9 +63,9 @@ def _not_kept(concerns: list[Concern], reach: Reach, survey: Survey | None) -> l
     replacing = [effect for effect in local if effect.kind == "overwrite" and effect.call]
     if not (deleting or replacing):
         return []
-    room = keeping.room(line.settings)
+    room = copying_files.checkpoint_cap(line.settings)
     return (
-        _too_large(deleting, min(room, keeping.spare_space(line.settings)), reach, survey)
+        _too_large(deleting, min(room, copying_files.spare_space(line.settings)), reach, survey)
         or _too_large(replacing, room, reach, survey)
         or _unseen_deletion(deleting, concerns, reach)
     )
@@ -76,7 +76,7 @@ def _too_large(effects: list[Effect], room: int, reach: Reach, survey: Survey | 
     if survey:
         size = sum(item.size for loss in survey.losses if loss.effect in effects for item in loss.files)
     else:
-        paths = [path for effect in filter(spelling.is_locatable, effects) for path in reach.targets(effect).paths]
+        paths = [path for effect in filter(path_text.is_locatable, effects) for path in reach.targets(effect).paths]
         size = sum(os.lstat(path).st_size for path in paths if os.path.isfile(path))
     if not size or size <= room:
         return []
@@ -85,7 +85,7 @@ def _too_large(effects: list[Effect], room: int, reach: Reach, survey: Survey | 
     if sum(sizes.values()) <= max(0, room):
         return []
     effect = max(sizes, key=sizes.__getitem__)
-    subject = f"{short_path(effect.target, reach.line.request.cwd)} ({text.size(sum(sizes.values()))})"
+    subject = f"{short_path(effect.target, reach.line.request.cwd)} ({text.format_size(sum(sizes.values()))})"
     risk = Risk.MEDIUM if reach.line.request.actor == "agent" else None
     return [Concern.from_rule("undo.not-kept", subject, effect, risk)]
 
@@ -96,7 +96,7 @@ def _unseen_deletion(deleting: list[Effect], concerns: list[Concern], reach: Rea
     bulk = [effect for effect in deleting if effect in warned and (effect.bulk or effect.recursive or effect.glob)]
     if not bulk:
         return []
-    unseen = Foresight(reach.line, reach, Exclusions(reach.line.settings)).unseen
+    unseen = Footprint(reach.line, reach, Exclusions(reach.line.settings)).unseen
     return [Concern.from_rule("undo.unseen-deletion", "", effect) for effect in bulk if effect in unseen][:1]
 
 
@@ -137,4 +137,4 @@ def _takes_only_own_work(loss: Loss, authorship: Authorship, survey: Survey) -> 
         if not (repository and content):
             return False
         originals.setdefault(repository.common_folder, set()).add(content)
-    return all(blobs.present(folder, ids, survey.deadline) == ids for folder, ids in originals.items())
+    return all(blobs.present_ids(folder, ids, survey.deadline) == ids for folder, ids in originals.items())

@@ -6,11 +6,11 @@ from shellhook import places
 from shellhook.core.i18n import tr
 from shellhook.core.model import Effect, Line, Risk
 from shellhook.core.paths import is_within, short_path
-from shellhook.effects import catalog
-from shellhook.effects.state import REMOTE_HOME
+from shellhook.effects.rules import catalog
+from shellhook.effects.shell.state import REMOTE_HOME
 from shellhook.places import disposable
 from shellhook.policy.concern import Concern
-from shellhook.reach import patterns, spelling
+from shellhook.reach import path_text, patterns
 
 _Judgement = tuple[str, Risk]  # a rule's id, and the risk here, which may differ from the rule's usual one
 
@@ -32,8 +32,8 @@ class _Target:
         self.path = path
         self.is_pattern = effect.glob and patterns.is_pattern(path)
         self.is_many = effect.bulk or self.is_pattern
-        self.folder = spelling.without_wildcards(path) if self.is_pattern else path
-        self.is_whole = spelling.takes_whole_folder(effect)
+        self.folder = path_text.without_wildcards(path) if self.is_pattern else path
+        self.is_whole = path_text.takes_whole_folder(effect)
         cwd = line.request.cwd
         cache = disposable.user_cache(self.folder, self.home)
         self.in_user_cache = bool(cache) and not (is_within(cwd, cache) and effect.relative)
@@ -51,7 +51,7 @@ class _Target:
 
 def assess_as_written(effect: Effect, line: Line) -> Concern | None:
     """Return the worst concern among the paths that a file effect's text names."""
-    found = (assess(effect, path, line) for path in spelling.written_paths(effect, line.request.home))
+    found = (assess(effect, path, line) for path in path_text.written_paths(effect, line.request.home))
     return max((concern for concern in found if concern), key=lambda concern: concern.risk, default=None)
 
 
@@ -78,7 +78,7 @@ def _if_a_variable_is_empty(effect: Effect, name: str, risk: Risk) -> Concern | 
     if risk == Risk.CRITICAL:
         is_certain = effect.unset and effect.resolved
         return Concern.from_rule("fs.empty-variable", name, effect, Risk.CRITICAL if is_certain else Risk.HIGH)
-    may_be_there = os.path.lexists(spelling.known_part(effect)) if effect.path else not effect.is_nested
+    may_be_there = os.path.lexists(path_text.known_part(effect)) if effect.path else not effect.is_nested
     is_at_stake = risk == Risk.HIGH and effect.likely and not effect.host and may_be_there
     return Concern.from_rule("fs.empty-variable", name, effect) if is_at_stake else None
 
@@ -107,7 +107,7 @@ def _judge_special(target: _Target, line: Line) -> _Judgement | None:
 
 def _is_repository(target: _Target) -> bool:
     if target.effect.bulk:
-        return target.effect.recursive and spelling.seeks_only(target.effect, ".git")
+        return target.effect.recursive and path_text.seeks_only(target.effect, ".git")
     return target.folder.endswith(_REPOSITORY_PARTS)
 
 

@@ -6,10 +6,12 @@ from itertools import takewhile
 
 from shellhook.core import files
 from shellhook.core.i18n import tr
-from shellhook.core.kinds import Fate, Place, Rule
 from shellhook.core.model import Effect, Line, Risk
 from shellhook.core.paths import is_within, short_path
-from shellhook.effects import catalog, roles
+from shellhook.core.rule_types import Rule
+from shellhook.core.vocabulary import Fate, Place
+from shellhook.effects.queries import roles
+from shellhook.effects.rules import catalog
 from shellhook.evidence import impact
 from shellhook.evidence.fates import Loss
 from shellhook.policy import wording
@@ -31,7 +33,7 @@ def lower(concern: Concern, loss: Loss, line: Line) -> Concern:
     effect, name = loss.effect, _name(loss, line)
     if _makes_a_new_file(loss) and concern.rule is _plain_rule(effect):
         return replace(concern, message=_not_there_yet(name))
-    if concern.risk < Risk.MEDIUM or loss.mounts or loss.git_folders or loss.is_fed:
+    if concern.risk < Risk.MEDIUM or loss.mounts or loss.git_folders or loss.may_meet_more:
         return concern
     if _finds_nothing(concern, loss, line):
         return _harmless(concern, _nothing_found(loss, name))
@@ -165,4 +167,4 @@ def _plain_rule(effect: Effect) -> Rule:
 
 def _why_recoverable(loss: Loss) -> str:
     fates: set[Fate] = {"rebuildable"} if loss.caches else set()
-    return impact.recoverable(fates.union(map(loss.fate, loss.files)))
+    return impact.why_recoverable(fates.union(map(loss.fate, loss.files)))

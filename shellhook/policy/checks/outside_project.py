@@ -8,7 +8,7 @@ from shellhook.core.paths import is_within, short_path
 from shellhook.evidence.survey import Survey
 from shellhook.places import disposable
 from shellhook.policy.concern import Concern
-from shellhook.reach import spelling
+from shellhook.reach import path_text
 from shellhook.system import spellings
 from shellhook.undo import workspace
 
@@ -65,7 +65,7 @@ def _outside_path(effect: Effect, line: Line) -> str:
         return ""
     projects = _project_folders(line)
     home = spellings.real_path(line.request.home)
-    starts = [spelling.known_part(effect)] if effect.path else effect.roots
+    starts = [path_text.known_part(effect)] if effect.path else effect.roots
     for start in starts:
         path = spellings.real_path(start) if "\0" not in start else ""
         is_temporary = not effect.relative and places.is_scratch(path + "/name", home)

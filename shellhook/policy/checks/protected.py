@@ -7,7 +7,7 @@ from shellhook.core.model import FILE_CHANGES, Effect, Line
 from shellhook.core.paths import is_within, short_path
 from shellhook.places import disposable
 from shellhook.policy.concern import Concern
-from shellhook.reach import links, patterns, spelling
+from shellhook.reach import links, path_text, patterns
 from shellhook.reach.line import Reach
 from shellhook.system.spellings import ignores_case
 
@@ -19,7 +19,7 @@ def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
         if effect.kind not in FILE_CHANGES or effect.host or effect.empty:
             continue
         paths = reached_paths(effect, line, reach)
-        ignore_case = reach is not None and ignores_case(spelling.holder(effect) if effect.path else line.request.cwd)
+        ignore_case = reach is not None and ignores_case(path_text.holder(effect) if effect.path else line.request.cwd)
         fold = str.casefold if ignore_case else str
         hits = (path for path in paths if any(_reaches(effect, fold(path), fold(each)) for each in protected))
         if path := next(hits, "") or (reach and _protected_file_below(effect, reach, protected, ignore_case)):
@@ -28,7 +28,7 @@ def concerns(line: Line, reach: Reach | None) -> Iterator[Concern]:
 
 def reached_paths(effect: Effect, line: Line, reach: Reach | None) -> list[str]:
     """Return the effect's paths as they are written and, if the disk may be read, as they resolve."""
-    paths = spelling.written_paths(effect, line.request.home)
+    paths = path_text.written_paths(effect, line.request.home)
     if reach:
         targets = reach.targets(effect)
         paths += [*targets.starts, *targets.paths, *targets.unnamed]
@@ -45,7 +45,7 @@ def _protected_file_below(effect: Effect, reach: Reach, protected: list[str], ig
         for pattern in filter(patterns.is_pattern, protected)
         for each in (pattern, pattern + "/*")
     ]
-    if not (matchers and effect.recursive and effect.takes and spelling.is_locatable(effect)):
+    if not (matchers and effect.recursive and effect.takes and path_text.is_locatable(effect)):
         return ""
     files = reach.contents(effect, unentered=disposable.CACHE_FOLDERS).files
     return next((item.path for item in files if any(matches(item.path) for matches in matchers)), "")
@@ -61,6 +61,6 @@ def _absolute_pattern(pattern: str, home: str) -> str:
 def _reaches(effect: Effect, path: str, pattern: str) -> bool:
     if is_within(path, pattern) or patterns.matches(path, pattern) or patterns.matches(path, pattern + "/*"):
         return True
-    if effect.glob and spelling.may_match(path, pattern, effect):
+    if effect.glob and path_text.may_match(path, pattern, effect):
         return True
-    return (spelling.takes_in_below(effect) or effect.bulk) and is_within(pattern, path)
+    return (path_text.affects_all_below(effect) or effect.bulk) and is_within(pattern, path)

@@ -13,7 +13,7 @@ from shellhook.core.model import FILE_CHANGES, Call, Effect, Line
 from shellhook.core.paths import is_within
 from shellhook.policy.checks import protected
 from shellhook.policy.concern import Concern
-from shellhook.reach import spelling
+from shellhook.reach import path_text
 from shellhook.reach.line import Reach
 from shellhook.system import spellings
 
@@ -95,10 +95,10 @@ def _guarded_paths(line: Line) -> list[str]:
 
 def _guarded_path_changed(effect: Effect, line: Line, reach: Reach | None, guarded: list[str]) -> str:
     """Return the first of the effect's paths that is, or takes in, a part of the gate, or "" if none does."""
-    below = spelling.takes_in_below(effect)
+    below = path_text.affects_all_below(effect)
     cache = folders.cache().lower()
     is_unlisted = effect.glob and (reach is None or "incomplete" in reach.targets(effect).doubts)
-    if is_unlisted and any(spelling.may_match(effect.target.lower(), part, effect) for part in guarded):
+    if is_unlisted and any(path_text.may_match(effect.target.lower(), part, effect) for part in guarded):
         return effect.target
     for path in protected.reached_paths(effect, line, reach):
         folded = path.lower()
@@ -107,7 +107,7 @@ def _guarded_path_changed(effect: Effect, line: Line, reach: Reach | None, guard
             return path
         # Deleting the cache along with its neighbours loosens nothing.
         inside = [part for part in guarded if is_within(part, folded) and (part != cache or effect.kind != "delete")]
-        if (below and inside) or (effect.bulk and _searches_for_guarded(spelling.words_sought(effect), inside)):
+        if (below and inside) or (effect.bulk and _searches_for_guarded(path_text.find_tests(effect), inside)):
             return path
     return ""
 

@@ -14,7 +14,7 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Call, Effect, Line, Risk
 from shellhook.core.paths import is_remote, is_within, short_path
 from shellhook.policy.concern import Concern, highest_risk
-from shellhook.reach import spelling
+from shellhook.reach import path_text
 from shellhook.reach.line import Reach
 from shellhook.reach.links import real_path
 from shellhook.system import spellings
@@ -166,10 +166,10 @@ def _place(effect: Effect, call: Call) -> str:
     """Return the `--path` of the narrowest exception that covers the effect."""
     if effect.host:
         return _remote_place(effect)
-    return spelling.holder(effect) if effect.kind in FILE_CHANGES and effect.resolved else call.cwd
+    return path_text.holder(effect) if effect.kind in FILE_CHANGES and effect.resolved else call.cwd
 
 
 def _remote_place(effect: Effect) -> str:
     """Return `HOST:PATH` for files at a known path, and `HOST:` for anything else."""
     is_file = effect.kind in FILE_CHANGES and effect.resolved
-    return (spelling.holder(effect) if is_file else "") or effect.host + ":"
+    return (path_text.holder(effect) if is_file else "") or effect.host + ":"

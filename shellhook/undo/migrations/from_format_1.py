@@ -12,7 +12,7 @@ from typing import Any
 from shellhook.core.errors import UserError
 from shellhook.core.paths import common_folder
 from shellhook.git.running import GitError
-from shellhook.undo.facts import Began
+from shellhook.undo.journal_records import LineInfo
 from shellhook.undo.migrations import from_format_1_git, importing
 from shellhook.undo.node import Node, Versions, node_at
 from shellhook.undo.store import Store
@@ -41,7 +41,7 @@ def _convert(
     store: Store, copies: Copies, converter: from_format_1_git.Converter, folder: str, identifier: str, moment: int
 ) -> None:
     old = json.loads(Path(folder, "entry.json").read_bytes())
-    info = Began(identifier, old["actor"], old["cwd"], old["cwd"], old["source"], old["session"], "", old["command"])
+    info = LineInfo(identifier, old["actor"], old["cwd"], old["cwd"], old["source"], old["session"], "", old["command"])
     info.moment = moment
     info.time = moment
     info.is_format_1 = True

@@ -73,7 +73,7 @@ class Converter:
             index = repository.git_folder + "/index"
             work = Path(self._store.work_path())
             work.write_bytes(self._read(index))
-            feed = git.joined((f"{mode} {blob} {stage}\t{name}" for mode, blob, stage, name in state["index"]), "\0")
+            feed = git.as_input((f"{mode} {blob} {stage}\t{name}" for mode, blob, stage, name in state["index"]), "\0")
             git.ask(state["top"], ["update-index", "-z", "--index-info"], unlimited(), feed, index=str(work))
             yield index, work.read_bytes()
             work.unlink()

@@ -17,7 +17,7 @@ from typing import Any
 
 from shellhook import undo
 from shellhook.core.paths import common_folder
-from shellhook.undo.facts import Began, PathAction
+from shellhook.undo.journal_records import LineInfo, PathAction
 from shellhook.undo.migrations import importing
 from shellhook.undo.node import Node, Versions
 from shellhook.undo.store import Store, checkpoint, projects
@@ -49,8 +49,8 @@ def convert_entries(store: Store) -> Iterator[str]:
         os.rmdir(store.root + "/entries")
 
 
-def _began(heading: Mapping[str, Any]) -> Began:
-    info = Began(*(heading[name] for name in ("id", "actor", "root", "cwd", "source", "session", "turn", "command")))
+def _began(heading: Mapping[str, Any]) -> LineInfo:
+    info = LineInfo(*(heading[name] for name in ("id", "actor", "root", "cwd", "source", "session", "turn", "command")))
     info.moment = info.time = int(heading["start"])
     info.watched_in = heading["holder"]
     info.is_format_1 = "released" in heading["marks"]
@@ -58,7 +58,7 @@ def _began(heading: Mapping[str, Any]) -> Began:
 
 
 def _add_changes(
-    store: Store, info: Began, heading: Mapping[str, Any], fields: Mapping[str, Any], notes: Mapping[str, Any]
+    store: Store, info: LineInfo, heading: Mapping[str, Any], fields: Mapping[str, Any], notes: Mapping[str, Any]
 ) -> None:
     versions: dict[str, Versions] = {
         path: (before and Node(*before), after and Node(*after)) for path, (before, after) in fields.items()

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from shellhook.core.i18n import tr
 from shellhook.undo import git_files
-from shellhook.undo.facts import Began, Change, EventKind, Trait
+from shellhook.undo.journal_records import Change, EventKind, LineInfo, Trait
 from shellhook.undo.node import Node, Versions
 from shellhook.undo.store import Store, checkpoint
 from shellhook.undo.store.copies import Copies
@@ -45,7 +45,7 @@ def _git_folder(path: str, paths: Collection[str], known: dict[str, bool]) -> st
 
 def add_changes(
     store: Store,
-    info: Began,
+    info: LineInfo,
     end: int,
     versions: Mapping[str, Versions],
     marks: Collection[str],
@@ -75,7 +75,7 @@ def add_changes(
     )
 
 
-def add_line(store: Store, info: Began, end: int, marks: Collection[str], reverts: list[str]) -> None:
+def add_line(store: Store, info: LineInfo, end: int, marks: Collection[str], reverts: list[str]) -> None:
     """Add an entry's line, unless it is there: a line that ran in several workspaces was stored once for each."""
     journal = Journal(store)
     if info.actor == "other" or journal.line(info.id):
@@ -89,7 +89,7 @@ def add_line(store: Store, info: Began, end: int, marks: Collection[str], revert
         journal.add_event(line, EventKind.REVERTED, end, reverts)
 
 
-def is_imported(store: Store, info: Began) -> bool:
+def is_imported(store: Store, info: LineInfo) -> bool:
     """Return whether an entry is in the journal already. A kill may have come before its old file was removed."""
     return bool(
         store.one(

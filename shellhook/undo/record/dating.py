@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from shellhook.core.deadline import Deadline
 from shellhook.system.processes import OpenFiles
 from shellhook.undo import databases, git_files
-from shellhook.undo.facts import Change, Trait
+from shellhook.undo.journal_records import Change, Trait
 from shellhook.undo.node import SMALL, TICK_NS, Node, hash_bytes, node_at, read_part, time_resolution
-from shellhook.undo.record.keeping import Copier
+from shellhook.undo.record.copying_files import Copier
 from shellhook.undo.store import Store
 from shellhook.undo.store.copies import Copies
 

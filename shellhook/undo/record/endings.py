@@ -13,7 +13,7 @@ from shellhook.agents import hosts
 from shellhook.core.paths import is_within
 from shellhook.system import processes, spellings
 from shellhook.undo import Caller, has_pending
-from shellhook.undo.facts import MINUTE, NEVER, EventKind
+from shellhook.undo.journal_records import MINUTE, NEVER, EventKind
 from shellhook.undo.store.journal import Journal
 from shellhook.undo.timeline import RecordedLine
 

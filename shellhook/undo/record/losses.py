@@ -14,8 +14,8 @@ from shellhook.git import blobs
 from shellhook.git.repository import Repositories
 from shellhook.places import disposable
 from shellhook.undo import databases, git_files
-from shellhook.undo.facts import PathAction
 from shellhook.undo.history import History
+from shellhook.undo.journal_records import PathAction
 from shellhook.undo.node import Node, Versions, has_same_content, node_at
 from shellhook.undo.store import MEGABYTE
 from shellhook.undo.store.copies import Copies
@@ -62,7 +62,7 @@ def _space_notice(entry: Entry, untold: Mapping[str, Step], settings: Settings) 
     return tr(
         "undo keeps a copy of that ({size}), so the space is free only in {days} days;"
         " `shellhook undo --purge {id}` frees it now",
-        size=text.size(size),
+        size=text.format_size(size),
         days=f"{settings['undo.max_age_days']:g}",
         id=entry.id,
     )
@@ -195,7 +195,7 @@ def _without_copies_in_git(taken: dict[str, Node], root: str) -> dict[str, Node]
             asked.setdefault(repository.common_folder, set()).add(node.content)
     deadline = Deadline(_GIT_SECONDS)
     try:
-        in_git = {blob for folder, ids in asked.items() for blob in blobs.present(folder, ids, deadline)}
+        in_git = {blob for folder, ids in asked.items() for blob in blobs.present_ids(folder, ids, deadline)}
     except OverBudget:
         return taken
     return {path: node for path, node in taken.items() if node.content not in in_git}

@@ -14,13 +14,13 @@ from shellhook.core.paths import is_within
 from shellhook.core.writing import Busy, locked
 from shellhook.git import blobs
 from shellhook.git import running as git
-from shellhook.git.folders import is_top
+from shellhook.git.folders import is_work_tree_top
 from shellhook.system import spellings
 from shellhook.undo import workspace
-from shellhook.undo.facts import Change
+from shellhook.undo.journal_records import Change
 from shellhook.undo.node import SMALL, Node
 from shellhook.undo.record import dating
-from shellhook.undo.record.keeping import Copier
+from shellhook.undo.record.copying_files import Copier
 from shellhook.undo.record.scanning import Scan, Selection, TimeLimits
 from shellhook.undo.store import Store
 from shellhook.undo.store.checkpoint import TOP, Checkpoint
@@ -122,7 +122,7 @@ class ProjectScanner:
             return scan
 
         self._update_tops(copier.exclusions)
-        if not checkpoint.folders and is_top(self.root):
+        if not checkpoint.folders and is_work_tree_top(self.root):
             soon = copying.share(_NOT_IN_GIT_SHARE)
             for paths in filter(None, _likely_not_in_git(self.root, soon)):
                 most_bytes = int(copier.cap * _NOT_IN_GIT_SHARE) - checkpoint.stored_bytes
@@ -192,7 +192,7 @@ class ProjectScanner:
         with suppress(OverBudget):
             for git_folder in list(checkpoint.notes.doubted):
                 contents = {node.content for _, node in checkpoint.all_nodes() if node.git == git_folder}
-                missing = contents - blobs.present(git_folder, contents, deadline) if contents else set()
+                missing = contents - blobs.present_ids(git_folder, contents, deadline) if contents else set()
                 if missing:
                     for path, node in checkpoint.all_nodes():
                         if node.git == git_folder and node.content in missing:
@@ -212,7 +212,7 @@ def _likely_not_in_git(top: str, deadline: Deadline) -> Iterator[list[str]]:
     """
 
     def listed(*options: str) -> list[str]:
-        return [f"{top}/{name}" for name in git.names(git.ask(top, ["ls-files", "-z", *options], deadline))]
+        return [f"{top}/{name}" for name in git.split_names(git.ask(top, ["ls-files", "-z", *options], deadline))]
 
     with suppress(OverBudget, git.GitError):
         others = listed("--others", "--directory")

@@ -22,14 +22,15 @@ from shellhook.core.writing import Busy
 from shellhook.reach.line import Reach
 from shellhook.secrets import masking
 from shellhook.system import processes, spellings
-from shellhook.undo import git_files, migrations, purging, words, workspace
-from shellhook.undo.facts import (
+from shellhook.undo import explanations, git_files, migrations, purging, workspace
+from shellhook.undo.history import History
+from shellhook.undo.journal_records import (
     DAY,
     MINUTE,
     NEVER,
-    Began,
     Change,
     EventKind,
+    LineInfo,
     PathAction,
     PathActions,
     Trait,
@@ -37,13 +38,12 @@ from shellhook.undo.facts import (
     add_action,
     new_id,
 )
-from shellhook.undo.history import History
 from shellhook.undo.node import TICK_NS, Node
 from shellhook.undo.record import dating, losses, snapshots
+from shellhook.undo.record.copying_files import Copier
 from shellhook.undo.record.dating import ChangeDater
 from shellhook.undo.record.endings import EndTracker, Occasion
-from shellhook.undo.record.foresight import Foresight
-from shellhook.undo.record.keeping import Copier
+from shellhook.undo.record.line_footprint import Footprint
 from shellhook.undo.record.project_scanner import ProjectScanner, TimeBudget
 from shellhook.undo.record.scanning import Selection
 from shellhook.undo.store import MEGABYTE, checkpoint, projects
@@ -84,10 +84,10 @@ class Recorder:
         return bool(self._unsettled) or not all(each.is_done for each in self._scanners.values())
 
     def begin(self, line: model.Line, is_promised: bool, must_see: Mapping[str, Sequence[str]]) -> None:
-        """Take the checkpoint for a line that is about to run. `must_see` is as for `Foresight`."""
+        """Take the checkpoint for a line that is about to run. `must_see` is as for `Footprint`."""
         names_files = any(effect.path or effect.kind == "discard" for effect in line.effects)
         reach = Reach(line, self.settings["undo.deadline_seconds"] or None) if names_files else None
-        footprint = Foresight(line, reach, self.copier.exclusions, must_see)
+        footprint = Footprint(line, reach, self.copier.exclusions, must_see)
         if footprint.shredded:
             self.copier.shredded, removed = purging.shred(self.store, footprint.shredded)
             if removed:
@@ -108,7 +108,7 @@ class Recorder:
                 self.unkept[path] = node
         self._tell_of_space()
 
-    def _scan_before(self, info: Began, footprint: Foresight) -> dict[str, int]:
+    def _scan_before(self, info: LineInfo, footprint: Footprint) -> dict[str, int]:
         """Scan the line's projects. Return the sizes, by content id, of the copies of what it destroys there."""
         kept_sizes: dict[str, int] = {}
         for root in footprint.projects:
@@ -123,7 +123,7 @@ class Recorder:
         return kept_sizes
 
     def open_line(
-        self, info: Began, actions: PathActions, where: workspace.Workspace, promised: dict[str, int] | None = None
+        self, info: LineInfo, actions: PathActions, where: workspace.Workspace, promised: dict[str, int] | None = None
     ) -> tuple[RecordedLine, dict[str, Node]]:
         """Copy the watched paths, and add the line to the journal. Return it, and what is at those paths.
 
@@ -151,13 +151,13 @@ class Recorder:
                 store.insert("promised", [(content, size, info.moment + DAY) for content, size in promised.items()])
         return self.line, nodes
 
-    def _describe(self, line: model.Line, footprint: Foresight) -> Began:
+    def _describe(self, line: model.Line, footprint: Footprint) -> LineInfo:
         request, caller = line.request, self.caller
         targets = " ".join(
             short_path(effect.target, request.cwd) for effect in request.effects if effect.kind != "tool"
         )
         command = masking.mask(request.command[: 10 * _LONGEST_COMMAND]) or f"{request.tool} {targets}".strip()
-        return Began(
+        return LineInfo(
             id=new_id(),
             actor=request.actor,
             root=footprint.workspace.root,
@@ -180,7 +180,7 @@ class Recorder:
             earlier_jobs=processes.jobs_of(caller.process) if caller.process else [],
         )
 
-    def _note_coverage(self, info: Began, scanner: ProjectScanner, footprint: Foresight) -> None:
+    def _note_coverage(self, info: LineInfo, scanner: ProjectScanner, footprint: Footprint) -> None:
         """Note in the line's record what a project's checkpoint covers, and what it leaves out."""
         info.projects.append(scanner.root)
         info.walked += scanner.tops
@@ -425,11 +425,11 @@ class Recorder:
                 with suppress(Busy), scanner.lock(0):
                     kept.load().notes.is_announced = True
                     kept.save({})
-                    self.notices.append(words.first_checkpoint_notice(scanner.root, kept.stored_bytes))
+                    self.notices.append(explanations.first_checkpoint_notice(scanner.root, kept.stored_bytes))
         told = f"told of space {undo.key(self.caller.author)}"
         if self.copier.shortage and not store.get_state(told):
             store.set_state(told, True)
-            self.notices.append(words.shortage_notice(self.copier.shortage))
+            self.notices.append(explanations.shortage_notice(self.copier.shortage))
 
 
 def _watched(actions: PathActions) -> PathActions:

@@ -22,12 +22,12 @@ from shellhook.core.paths import is_within, with_parents
 from shellhook.system.files import is_in_the_cloud
 from shellhook.system.spellings import is_respelt, real_path
 from shellhook.undo import git_files
-from shellhook.undo.facts import Change, Trait
 from shellhook.undo.git_files import GitPart
+from shellhook.undo.journal_records import Change, Trait
 from shellhook.undo.node import SMALL, TICK_NS, Node, is_same, settled_signature, stat_signature
 from shellhook.undo.record import dating, unchanged
+from shellhook.undo.record.copying_files import BULK_SHARE, Copier, FileToCopy
 from shellhook.undo.record.dating import ChangeDater
-from shellhook.undo.record.keeping import BULK_SHARE, Copier, FileToCopy
 from shellhook.undo.store.checkpoint import RETRIED_GAPS, TOP, Checkpoint, Folder
 from shellhook.undo.workspace import is_sandbox_placeholder
 

@@ -9,11 +9,11 @@ from shellhook.core.deadline import Deadline
 from shellhook.core.paths import with_parents
 from shellhook.system.spellings import other_spellings
 from shellhook.undo import databases, git_files
-from shellhook.undo.facts import Change, PathAction, Trait
+from shellhook.undo.journal_records import Change, PathAction, Trait
 from shellhook.undo.node import Node, is_same, node_at
 from shellhook.undo.record import unchanged
+from shellhook.undo.record.copying_files import Copier
 from shellhook.undo.record.dating import ChangeDater
-from shellhook.undo.record.keeping import Copier
 from shellhook.undo.workspace import Exclusions
 
 _MOST_NAMES = 100_000

@@ -19,12 +19,12 @@ from shellhook.core.model import Settings
 from shellhook.core.paths import common_folder, is_within, with_parents
 from shellhook.git import state
 from shellhook.system.processes import OpenFiles
-from shellhook.undo import databases, git_files, words
+from shellhook.undo import databases, explanations, git_files
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import PathAction, Trait
 from shellhook.undo.git_files import GitPart
+from shellhook.undo.journal_records import PathAction, Trait
 from shellhook.undo.node import SMALL, TICK_NS, Gap, Node, has_same_attributes, is_same, node_at
-from shellhook.undo.record import keeping, snapshots
+from shellhook.undo.record import copying_files, snapshots
 from shellhook.undo.restore import sqlite_files, three_way
 from shellhook.undo.restore.moves import Disk, plan_moves
 from shellhook.undo.restore.repositories import GitPlan, GitPlanner, changed_since
@@ -131,7 +131,7 @@ class _Planner:
         self._start = entries[0].info.time
         self._end = max(entry.end_time for entry in entries)
         self._exclusions = Exclusions(settings)
-        self._room = min(keeping.room(settings), max(SMALL, keeping.spare_space(settings)))
+        self._room = min(copying_files.checkpoint_cap(settings), max(SMALL, copying_files.spare_space(settings)))
         self._disk = Disk(targets.all)
         self._open_files = OpenFiles()
         self._servers = databases.ServerFolders()
@@ -267,7 +267,7 @@ class _Planner:
                 path if is_changing_folder and databases.is_server_folder(path) else ""
             )
             if folder and not target.has(Trait.DATABASE):
-                refused[folder] = words.gap_in_words("database")
+                refused[folder] = explanations.gap_in_words("database")
         for path in [path for path in due if refused and not refused.keys().isdisjoint(with_parents(path))]:
             del due[path]
         for folder, reason in refused.items():
@@ -294,7 +294,7 @@ class _Planner:
             if now is None or self._disk.holds(path, target.wanted):
                 continue
             if now.is_file and (gap := self._why_unkeepable(path, now)):
-                unkeepable[group] = words.redo_would_fail(gap)
+                unkeepable[group] = explanations.redo_would_fail(gap)
             elif now.is_file and self._open_files.is_being_written(self._disk.name_now(path)):
                 groups[group] = tr("a running program has it open; stop that first")
                 self.plan.is_in_use = True

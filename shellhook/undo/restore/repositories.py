@@ -15,8 +15,8 @@ from shellhook.git.repository import SUBMODULE
 from shellhook.git.running import GitError
 from shellhook.undo import git_files
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import Trait
 from shellhook.undo.git_files import GitPart
+from shellhook.undo.journal_records import Trait
 from shellhook.undo.node import Node, has_same_content
 from shellhook.undo.restore.moves import Disk
 from shellhook.undo.restore.targets import RestoreTarget
@@ -177,7 +177,7 @@ class GitPlanner:
         remaining = {*now, *plan.refs} - {name for name, (_, new) in plan.refs.items() if not new}
         lost = self._plan_files(plan, files, remaining)
         name_now = self._disk.name_now(folder)
-        packed = blobs.present(name_now, filter(None, map(_loose_id, lost)), unlimited()) if lost else set()
+        packed = blobs.present_ids(name_now, filter(None, map(_loose_id, lost)), unlimited()) if lost else set()
         self._targets |= {path: target for path, target in lost.items() if _loose_id(path) not in packed}
         lacks_objects = not _has_objects_for(plan, name_now)
         has_kept_objects = (lacks_objects or plan.reflogs) and self._bring_back_objects(folder)
@@ -300,7 +300,7 @@ def _loose_id(path: str) -> str:
 
 def _stashes_again(wanted: str, left: str, now: str) -> str:
     """Return the stashes to set. Those made since stay on top, and those dropped since stay dropped."""
-    before, after, present = map(state.stashes, (wanted, left, now))
+    before, after, present = map(state.split_stashes, (wanted, left, now))
     old = [stash for stash in before if stash in present or stash not in after]
     return "\n".join([*old, *(stash for stash in present if stash not in after and stash not in before)])
 
@@ -309,7 +309,7 @@ def _has_objects_for(plan: GitPlan, folder: str) -> bool:
     commits = state.commits_in(new for _, new in plan.refs.values())
     staged = {entry.blob for entries in plan.stage.values() for entry in entries if entry.mode != SUBMODULE}
     return (not commits or state.has_whole_history(folder, commits)) and (
-        not staged or blobs.present(folder, staged, unlimited()) == staged
+        not staged or blobs.present_ids(folder, staged, unlimited()) == staged
     )
 
 
@@ -324,7 +324,7 @@ def carry_out(plan: GitPlan, contents: KeptContents) -> None:
     if stashes := refs.pop(state.STASH, None):
         if state.read_refs(folder, unlimited()).get(state.STASH, "") != stashes[0]:
             raise GitError(tr("it has changed since"))
-        state.set_stashes(folder, *map(state.stashes, stashes))
+        state.set_stashes(folder, *map(state.split_stashes, stashes))
     state.delete_refs(folder, {name: old for name, (old, new) in refs.items() if not new})
     for path, node in plan.reflogs.items():
         _restore_reflog(path, contents.read(node), folder)

@@ -21,9 +21,9 @@ from shellhook.git.running import GitError
 from shellhook.system import attributes
 from shellhook.system.files import copy_file, open_file
 from shellhook.system.spellings import spellings_at
-from shellhook.undo import words
+from shellhook.undo import explanations
 from shellhook.undo.contents import KeptContents
-from shellhook.undo.facts import Began, EventKind, PathAction
+from shellhook.undo.journal_records import EventKind, LineInfo, PathAction
 from shellhook.undo.node import Node, has_content, has_same_content, hash_file, node_at
 from shellhook.undo.record.project_scanner import TimeBudget
 from shellhook.undo.record.recorder import Recorder
@@ -42,7 +42,7 @@ class _LeftAlone(Exception):
 
 
 def carry_out(
-    plan: Plan, contents: KeptContents, settings: Settings, own: Began, home: Workspace, reverts: Sequence[str]
+    plan: Plan, contents: KeptContents, settings: Settings, own: LineInfo, home: Workspace, reverts: Sequence[str]
 ) -> dict[str, str]:
     """Carry out a plan, recorded as the line `own`. Return the paths that failed, with the reasons."""
     own.author = own.id
@@ -186,7 +186,7 @@ class _Restorer:
             yield
             return
         if kept.gap:
-            raise _LeftAlone(words.redo_would_fail(kept.gap))
+            raise _LeftAlone(explanations.redo_would_fail(kept.gap))
         expected = (now.inode, now.size, now.modified)
         with _readable([path]):
             descriptor = open_file(path)
@@ -213,7 +213,7 @@ class _Restorer:
         elif kept and kept.gap == "rebuildable":
             shutil.rmtree(path)
         elif kept and kept.gap:
-            raise _LeftAlone(words.redo_would_fail(kept.gap))
+            raise _LeftAlone(explanations.redo_would_fail(kept.gap))
         else:
             self._make_writable(path)
             for each in os.listdir(path):

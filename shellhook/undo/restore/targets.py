@@ -11,8 +11,8 @@ from itertools import groupby
 
 from shellhook.core.paths import with_parents
 from shellhook.undo import databases, git_files
-from shellhook.undo.facts import Change, Trait
 from shellhook.undo.git_files import GitPart
+from shellhook.undo.journal_records import Change, Trait
 from shellhook.undo.node import TICK_NS, Node, Versions, has_same_attributes, has_same_content, is_same, node_at
 from shellhook.undo.timeline import Entry, Grade, Step, UnsureReason
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from shellhook import undo
 from shellhook.core.paths import common_folder
-from shellhook.undo.facts import NEVER, Batch, Began, Change, Event, EventKind, Trait, UserMessage, new_id
+from shellhook.undo.journal_records import NEVER, Batch, Change, Event, EventKind, LineInfo, Trait, UserMessage, new_id
 from shellhook.undo.node import Node, is_same
 from shellhook.undo.store import AT_OR_BELOW, Store, at_or_below
 from shellhook.undo.timeline import RecordedLine
@@ -38,7 +38,7 @@ class Journal:
     # Lines and their events
 
     def add_line(
-        self, info: Began, actions: Mapping[str, int], workspace: int | None, number: int | None = None
+        self, info: LineInfo, actions: Mapping[str, int], workspace: int | None, number: int | None = None
     ) -> RecordedLine:
         """Add a line, with another id if its own is taken. A negative `number` puts an imported line first."""
         store = self.store
@@ -80,14 +80,14 @@ class Journal:
     def lines_of_conversation(self, source: str, session: str) -> list[RecordedLine]:
         return self._lines("WHERE conversation = ? ORDER BY number", _conversation_key(source, session))
 
-    def newest_lines(self, is_wanted: Callable[[Began], bool] = lambda _: True) -> Iterator[RecordedLine]:
+    def newest_lines(self, is_wanted: Callable[[LineInfo], bool] = lambda _: True) -> Iterator[RecordedLine]:
         """Yield lines from the newest to the oldest, reading no further than the caller does."""
         page = "SELECT number, facts FROM lines WHERE number < ? ORDER BY number DESC LIMIT ?"
         last_number = NEVER
         while rows := self.store.rows(page, last_number, _LINES_A_PAGE):
             last_number = rows[-1][0]
             for _, fields in rows:
-                info = Began(**json.loads(fields))
+                info = LineInfo(**json.loads(fields))
                 if is_wanted(info):
                     yield RecordedLine(info, self._events_of(info.id))
 
@@ -108,7 +108,7 @@ class Journal:
         columns = "facts, names" if with_actions else "facts, '{}'"
         lines = []
         for fields, actions in self.store.rows(f"SELECT {columns} FROM lines {condition}", *values):
-            info = Began(**json.loads(fields))
+            info = LineInfo(**json.loads(fields))
             lines.append(RecordedLine(info, self._events_of(info.id), json.loads(actions)))
         return lines
 

@@ -13,7 +13,7 @@ from shellhook.undo.node import stat_signature
 from shellhook.undo.store import AT_OR_BELOW, Store, at_or_below
 from shellhook.undo.store.checkpoint import TOP, Checkpoint, Folder, number_at
 
-# The fields of `Began` that hold a path, and those that hold a list of paths.
+# The fields of `LineInfo` that hold a path, and those that hold a list of paths.
 _PATH_FIELDS = ("root", "cwd", "watched_in")
 _PATH_LIST_FIELDS = ("walked", "projects", "uncovered", "unwatched", "unentered")
 

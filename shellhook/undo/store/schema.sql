@@ -32,7 +32,7 @@ CREATE INDEX held_by_content ON held (content);
 CREATE TABLE git_folders (workspace INTEGER, path BLOB, refs TEXT NOT NULL, UNIQUE (workspace, path));
 
 -- The journal. Rows are added, expire, and follow their project's folder when it is renamed. `until` is only an index.
--- In `lines`, `facts` holds the fields of `Began` and `names` the line's path actions, both as JSON.
+-- In `lines`, `facts` holds the fields of `LineInfo` and `names` the line's path actions, both as JSON.
 CREATE TABLE lines (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, workspace INTEGER, conversation TEXT NOT NULL,
     began INTEGER NOT NULL, until INTEGER NOT NULL, facts TEXT NOT NULL, names TEXT NOT NULL

@@ -8,7 +8,7 @@ import pytest
 
 from shellhook.agents import hosts
 from shellhook.agents.hook import answers
-from shellhook.agents.install import user_setup, wiring
+from shellhook.agents.install import hook_files, user_setup
 from shellhook.policy.grants import passes
 from shellhook.store import decisions
 from tests.agents.calls import CANARY, LEAN, command_payload, denial, outcome, payload, run_cli, run_registered
@@ -132,7 +132,7 @@ def test_danger_rules_apply_to_file_tools_in_any_folder(project):
 
 @pytest.mark.parametrize("host", hosts.every(), ids=hosts.NAMES)
 def test_an_agent_cannot_unwire_any_host(host, project):
-    for path in (*wiring.user_files(host), *wiring.project_files(host, project), user_setup.record_file()):
+    for path in (*hook_files.user_files(host), *hook_files.project_files(host, project), user_setup.record_file()):
         assert "gate.tamper" in denial(project, "Write", file_path=path, content="")
 
 

@@ -15,7 +15,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from shellhook.agents.install.health import health
+from shellhook.agents.install.health import check_hooks
 from shellhook.core import installation
 from tests.agents.calls import CANARY, LEAN, command_payload, payload, run_cli
 from tests.lifecycle.projects import make_project
@@ -258,7 +258,7 @@ def test_calls_through_a_projects_0_2_0_launcher_and_settings_are_judged_and_und
     assert send("PostToolUse", "./tidy") == 0
     run_cli("undo", "--turn", "--yes")
     assert (project / "notes/idea.txt").exists()
-    assert [check.state for check in health(str(project)) if check.name == "Claude Code (project)"] == ["warn"]
+    assert [check.state for check in check_hooks(str(project)) if check.name == "Claude Code (project)"] == ["warn"]
 
 
 def test_a_first_call_imports_nothing_that_only_installing_or_the_checker_needs(project):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from shellhook.agents.hook import answers
-from shellhook.agents.install import user_setup, wiring
-from shellhook.agents.install.health import health
+from shellhook.agents.install import hook_files, user_setup
+from shellhook.agents.install.health import check_hooks
 from shellhook.store import decisions
 from tests.agents.calls import CANARY, HOSTS, LEAN, denial, outcome, run_cli, run_registered
 from tests.lifecycle.projects import make_project
@@ -100,7 +100,7 @@ def test_cursors_own_hooks_stay(home):
 @pytest.mark.parametrize("host", [host for host in HOSTS.values() if host.folder_variable], ids=lambda host: host.name)
 def test_a_moved_folder_is_followed_and_guarded(host, project, home, monkeypatch):
     monkeypatch.setenv(host.folder_variable, str(home / "moved"))
-    for path in wiring.user_files(host):
+    for path in hook_files.user_files(host):
         assert path.is_relative_to(home / "moved")
         assert "gate.tamper" in denial(project, "Write", file_path=path, content="")
 
@@ -118,7 +118,7 @@ def test_opening_claude_code_in_a_subfolder_is_warned_of(project, monkeypatch):
     below = project / "src"
     assert warns("claude", below) and warns("cd src && claude -c", project)
     assert not (warns("claude", project) or warns("claude --version", below) or warns("codex", below))
-    assert any("subfolder" in each.detail for each in health(str(below)))
+    assert any("subfolder" in each.detail for each in check_hooks(str(below)))
     user_setup.install("claude-code")
     assert not warns("claude", below)
     assert ("subfolder" in session_start(below), session_start(project)) == (True, "")

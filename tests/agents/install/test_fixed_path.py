@@ -19,7 +19,7 @@ def test_it_runs_with_no_path_and_comes_and_goes_with_the_set_up(project, home):
     )
     assert __version__ in done.stdout
     os.unlink(os.path.expanduser(FIXED_PATH))
-    assert health.health(str(project))[-1][::3] == ("agent launcher", "shellhook sync")
+    assert health.check_hooks(str(project))[-1][::3] == ("agent launcher", "shellhook sync")
     run_cli("sync")
     user_setup.uninstall_all()
     assert not (home / ".local/state/shellhook").exists()

@@ -11,9 +11,10 @@ import pexpect
 import pytest
 
 from shellhook import __version__, settings
-from shellhook.agents.install import deploy, health, user_setup
+from shellhook.agents.install import health, project_setup, user_setup
 from shellhook.core.errors import UserError
-from shellhook.lifecycle.project import journal, layout, state, transaction
+from shellhook.lifecycle.edit import journal, transaction
+from shellhook.lifecycle.project import layout, state
 from tests.agents.calls import CANARY, HOSTS, PLUGIN, command_payload, run_cli, run_registered
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.lifecycle.projects import make_project
@@ -133,7 +134,7 @@ def test_other_hosts_get_the_skills_beside_their_own(project):
         assert len(skills) == 13
         assert all(path.read_text().startswith(f"---\nname: {path.parent.name}\n") for path in skills)
     skills[0].unlink()
-    assert any(check.fix == "shellhook sync" for check in health.health(str(project)))
+    assert any(check.fix == "shellhook sync" for check in health.check_hooks(str(project)))
     write(project / layout.CONFIG, '{"aiTool": "codex"}')
     run("sync")
     assert (skills[0].exists(), list(project.glob(".claude/skills/*/*"))) == (True, [mine])
@@ -142,10 +143,10 @@ def test_other_hosts_get_the_skills_beside_their_own(project):
 def test_doctor_names_a_second_gate(project):
     hook = {"hooks": [{"type": "command", "command": ".claude/openlogos/bin/guard-check"}]}
     run("adopt --ai-tool claude-code")
-    assert "second gate" not in [check.name for check in health.health(str(project))]
+    assert "second gate" not in [check.name for check in health.check_hooks(str(project))]
     write(project / ".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [hook]}}))
     run("sync")
-    assert "second gate" in [check.name for check in health.health(str(project))]
+    assert "second gate" in [check.name for check in health.check_hooks(str(project))]
 
 
 def test_launch_changes_the_instructions_and_commits_the_lifecycle_last(project, monkeypatch):
@@ -159,10 +160,10 @@ def test_launch_changes_the_instructions_and_commits_the_lifecycle_last(project,
     assert "new WorkBuddy conversation" in run("launch")
     assert "was `launched`" in (project / "AGENTS.md").read_text()
     assert snapshot(project / PLUGIN) == plugin  # so the host's copy of it does not go stale
-    (project / deploy.STAMP).unlink()
+    (project / project_setup.STAMP).unlink()
     (project / "AGENTS.md").unlink()
     run("sync")
-    assert [entries[-1].path for entries in orders] == [layout.MANIFEST, deploy.STAMP]
+    assert [entries[-1].path for entries in orders] == [layout.MANIFEST, project_setup.STAMP]
 
 
 def test_sync_repairs_ours_keeps_the_rest_and_then_changes_nothing(project):
@@ -174,9 +175,9 @@ def test_sync_repairs_ours_keeps_the_rest_and_then_changes_nothing(project):
     write(project / PLUGIN / "skills/mine/SKILL.md", "mine")
     before = snapshot(project)
     assert all(before[name][0] == b"theirs" for name in others)
-    stamp = json.loads((project / deploy.STAMP).read_text())
+    stamp = json.loads((project / project_setup.STAMP).read_text())
     stamp["plugin_files"] += [f"{PLUGIN}/commands/old.md", f"{PLUGIN}/../../settings.json", "src/app.py"]
-    write(project / deploy.STAMP, json.dumps(stamp))
+    write(project / project_setup.STAMP, json.dumps(stamp))
     write(project / PLUGIN / "commands/old.md", "of an earlier version")
     write(project / PLUGIN / "hooks/hooks.json", "{")
     run("sync")
@@ -216,8 +217,8 @@ def test_every_byte_outside_the_block_stays(before, after, project):
         ("AGENTS.md", f"{BLOCK}\n{BLOCK}", "AGENTS.md must hold"),
         (".gemini/settings.json", "{", "not valid"),
         (".claude/settings.json", '{"hooks": {"PreToolUse": {}}}', "must be a list"),
-        (deploy.STAMP, '{"format": 2}', "newer shellhook"),
-        (deploy.STAMP, "[]", "damaged"),
+        (project_setup.STAMP, '{"format": 2}', "newer shellhook"),
+        (project_setup.STAMP, "[]", "damaged"),
     ],
 )
 def test_what_is_in_the_way_stops_the_whole_deployment(name, content, cause, project):
@@ -248,7 +249,7 @@ def test_a_write_that_fails_leaves_the_old_state_or_the_new(line, how, stride, p
     if "--ai-tool" not in line:
         run("init --ai-tool codex")
         write(project / ".codex/hooks.json", "{}")
-        write(project / deploy.STAMP, '{"format": 1, "plugin_files": []}')
+        write(project / project_setup.STAMP, '{"format": 1, "plugin_files": []}')
     before, start = snapshot(project), shutil.copytree(project, home / "start")
     run(line)
     after, undone = snapshot(project), 0

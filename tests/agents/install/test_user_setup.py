@@ -7,8 +7,8 @@ import pexpect
 import pytest
 
 from shellhook import settings
-from shellhook.agents.install import user_setup, wiring
-from shellhook.agents.install.health import health, sandbox_checks
+from shellhook.agents.install import hook_files, user_setup
+from shellhook.agents.install.health import check_hooks, sandbox_checks
 from shellhook.assistant.examples import sources
 from shellhook.core.errors import UserError
 from tests.agents.calls import CANARY, HOSTS, LEAN, PLUGIN, command_payload, denial, outcome, run_cli, run_registered
@@ -23,7 +23,7 @@ def test_the_danger_gate_comes_and_goes(host, project, home):
     assert "shellhook.canary" in run_registered(home, host, command_payload(project, CANARY, host), project)
     assert not run_registered(home, host, command_payload(project, "make | tee log", host), project)
     assert "removed" in user_setup.uninstall(host)[0]
-    assert not wiring.user_folder(HOSTS[host]).exists()
+    assert not hook_files.user_folder(HOSTS[host]).exists()
     assert "not set up" in user_setup.uninstall(host)[0]
 
 
@@ -84,21 +84,21 @@ def test_a_newer_record_is_left_alone():
 
 
 def test_a_host_is_healthy_only_once_it_has_called_from_this_project(project, home, monkeypatch):
-    assert [check.state for check in health(str(project))] == ["info"]
+    assert [check.state for check in check_hooks(str(project))] == ["info"]
     run_cli("adopt", "--ai-tool", "workbuddy")
     monkeypatch.chdir(home)
     assert not denial(home, "Read")
-    [check] = health(str(project))
+    [check] = check_hooks(str(project))
     assert check.state == "warn"
     assert "never called" in check.detail
     assert "/plugin install shellhook@shellhook" in check.fix
     assert not denial(project / "src", "Read")
-    [check] = health(str(project / "src"))
+    [check] = check_hooks(str(project / "src"))
     assert check.state == "ok"
     assert "last called" in check.detail
     write(project / ".workbuddy/plugins/shellhook/hooks/hooks.json", "{")
     user_setup.record_file().unlink()
-    assert [(check.state, check.fix) for check in health(str(project))] == [
+    assert [(check.state, check.fix) for check in check_hooks(str(project))] == [
         ("fail", "shellhook sync"),
         ("warn", "shellhook sync"),
     ]
@@ -107,7 +107,7 @@ def test_a_host_is_healthy_only_once_it_has_called_from_this_project(project, ho
 def test_hooks_that_are_switched_off_are_reported(home):
     write(home / ".claude/settings.json", '{"disableAllHooks": true}')
     user_setup.install("claude-code")
-    assert [(check.state, "disableAllHooks" in check.fix) for check in health(str(home))] == [("fail", True)]
+    assert [(check.state, "disableAllHooks" in check.fix) for check in check_hooks(str(home))] == [("fail", True)]
 
 
 def test_a_desktop_host_finds_the_terminals_folders(project, home):
@@ -182,7 +182,9 @@ def test_doctor_fails_only_if_calls_go_unjudged(event, state, home):
     values = json.loads((home / ".claude/settings.json").read_text())
     del values["hooks"][event]
     write(home / ".claude/settings.json", json.dumps(values))
-    assert [(each.state, each.fix) for each in health(str(home))] == [(state, "shellhook setup --ai-tool claude-code")]
+    assert [(each.state, each.fix) for each in check_hooks(str(home))] == [
+        (state, "shellhook setup --ai-tool claude-code")
+    ]
 
 
 def test_setup_names_a_hook_that_is_out_of_date(home):

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta, timezone
 
 import pytest
 
-from shellhook.assistant.job import Job
+from shellhook.assistant.dialogue.job import Job
 from tests.assistant.asking import ask, invoke, situation
 from tests.assistant.web_log import by_hour, make_log, tally, this_week
 from tests.support import check, write, write_settings
@@ -19,7 +19,7 @@ def hits(work):
 
 
 def output(words, typed=()):
-    command = Job.of(situation(commands=list(typed)), words).draft().command
+    command = Job.for_request(situation(commands=list(typed)), words).draft().command
     assert command, words
     assert check(command).to_json()["risk"] in ("none", "low")
     return subprocess.check_output(["bash", "-c", command], text=True)

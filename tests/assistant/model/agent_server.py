@@ -11,7 +11,7 @@ import threading
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
-from tests.hosts import scripted_model
+from tests.agents.engines import scripted_model
 
 
 def responses_events(call):

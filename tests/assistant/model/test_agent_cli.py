@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.agents.engines.conversation import desktop_environment, isolated
+from tests.agents.engines.launching import CLAUDE
+from tests.agents.engines.test_workbuddy import ABILITIES, MODEL
 from tests.assistant.asking import WORDS, ask
 from tests.assistant.server import as_json
-from tests.hosts.conversation import desktop_environment, isolated
-from tests.hosts.launching import CLAUDE
-from tests.hosts.test_workbuddy import ABILITIES, MODEL
 from tests.support import ROOT, require, write, write_settings
 
 ALLOWS = {"permissions": {"allow": ["Bash"]}}

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from shellhook import settings
-from shellhook.assistant.model import known, proxies
+from shellhook.assistant.model import known, transport
 from shellhook.store import database
 from tests.assistant.asking import WORDS, ask, invoke
 from tests.assistant.server import DRIP, STALL, UNUSABLE, USABLE, Reply, dead_address, fails, says, writes
@@ -102,7 +102,7 @@ def test_a_socks_proxy_and_a_no_proxy_with_ranges(model, monkeypatch, no_proxies
         assert ask()["command"] == "ls"
     assert b"model.invalid" in asked[0]
     for host in ("10.1.2.3:80", "[fe80::1]", "llm.corp.invalid"):
-        assert proxies.for_address(f"http://{host}/v1") is None
+        assert transport.proxy_for(f"http://{host}/v1") is None
 
 
 def test_a_thinking_model_is_given_room_and_not_taken_for_a_weak_one(server):

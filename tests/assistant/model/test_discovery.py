@@ -5,7 +5,7 @@ import os
 import pytest
 
 from shellhook import settings
-from shellhook.assistant.model import introduction, known
+from shellhook.assistant.model import discovery, known
 from tests.assistant.asking import WORDS, ask
 from tests.assistant.server import dead_address, writes
 from tests.assistant.test_ctrl_x import AT_ONCE
@@ -58,7 +58,7 @@ def test_keys_and_agents_are_found_and_a_gateways_key_stays_with_it(home, server
     monkeypatch.setenv("SHELLHOOK_MODEL_LOOK_AT", dead_address())
     monkeypatch.setenv("OPENAI_API_KEY", "a-key-for-the-gateway")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    by_key, agent = introduction.available_models(settings.load("/"))
+    by_key, agent = discovery.available_models(settings.load("/"))
     assert f"$OPENAI_API_KEY: goes to 127.0.0.1:{server.server_port}" in by_key.description
     assert agent.description.startswith("Codex, with every tool off")
     assert not server.paths

@@ -9,11 +9,11 @@ import pytest
 
 from shellhook.cli.checking.rules import failed_examples
 from shellhook.core import files
-from shellhook.core.kinds import BreachKind
-from shellhook.effects import catalog, rule_schema, rulebook
+from shellhook.core.vocabulary import BreachKind
+from shellhook.effects.rules import rulebook, schema
 from tests.support import ROOT, check
 
-FILES = [Path(path) for path in catalog.built_in_files()]
+FILES = [Path(path) for path in rulebook.built_in_files()]
 CWD = "/home/dev/project"
 each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 
@@ -25,7 +25,7 @@ def rules_of(path):
 
 @each_file
 def test_the_file_is_well_formed_and_translated(path):
-    rule_schema.validate(files.read_toml(str(path)), path.name, built_in=True)
+    schema.validate(files.read_toml(str(path)), path.name, built_in=True)
     assert [rule["id"] for rule in rules_of(path) if "zh" not in rule] == []
     by_program = [rule for rule in rules_of(path) if "program" in rule]
     assert [rule["id"] for rule in by_program if not (rule.get("match") and rule.get("no_match"))] == []

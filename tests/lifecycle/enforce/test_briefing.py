@@ -53,7 +53,11 @@ def test_what_a_denial_or_the_briefing_tells_an_agent_to_run_passes(project, ste
     write_settings(f'[agent]\nshell = "{shell}"\n')
     verdicts = [verdict for verdict in map(agent, DENIED) if verdict.action == "deny"]
     denials = [*map(messages.denial, verdicts), *map(messages.question, verdicts)]
-    others = [briefing.text(str(root), settings.load(str(root))), briefing.held_guidance(), briefing.broken_guidance()]
+    others = [
+        briefing.opening_context(str(root), settings.load(str(root))),
+        briefing.held_guidance(),
+        briefing.broken_guidance(),
+    ]
     commands = {command for told in (*denials, *others) for command in told_to_run(told)}
     assert "shellhook redact .env" in commands
     assert failing(commands) == []

@@ -3,7 +3,7 @@
 import pytest
 
 from shellhook.agents.hook import messages
-from shellhook.effects import roles
+from shellhook.effects.queries import roles
 from tests.lifecycle.projects import CHANGE
 from tests.support import check, write, write_settings
 
@@ -220,7 +220,10 @@ def test_a_denial_names_a_proper_other_way_and_no_lifecycle_command(project, com
 
 def test_the_ways_that_strict_is_told_pass_it(project):
     project("launched")
-    ways = " ".join(roles.plain_way(agent(name).calls[0]).partition(" in place")[0] for name in roles._PLAIN_WAYS)
+    ways = " ".join(
+        roles.strict_shell_alternative(agent(name).calls[0]).partition(" in place")[0]
+        for name in roles._STRICT_ALTERNATIVES
+    )
     commands = {each.replace("-C FOLDER", "-C src status") for each in ways.split("`")[1::2]}
     assert len(commands) > 10
     assert [command for command in commands if agent(command).action != "allow"] == []

@@ -8,8 +8,8 @@ import pytest
 
 from shellhook import settings
 from shellhook.core.model import Effect
-from shellhook.lifecycle.enforce import briefing
-from shellhook.lifecycle.project import hotfix, layout
+from shellhook.lifecycle.enforce import briefing, hotfix
+from shellhook.lifecycle.project import layout
 from shellhook.store import decisions
 from tests.lifecycle.projects import CHANGE, MANIFEST, STEPS, make_project
 from tests.support import check, write, write_settings
@@ -153,7 +153,7 @@ def test_broken_state_denies_all_but_reading_tools(project, name):
     write(root / name, "{")
     assert denials(tool("src/new.py")) == denials(check("ls", actor="agent")) == {"lifecycle.broken"}
     assert tool("src/app.py", "read").action == "allow"
-    assert "broken" in briefing.text(str(root), settings.load(str(root)))
+    assert "broken" in briefing.opening_context(str(root), settings.load(str(root)))
 
 
 def test_a_denial_says_why_what_is_writable_and_what_to_ask_for(project):
@@ -165,10 +165,10 @@ def test_a_denial_says_why_what_is_writable_and_what_to_ask_for(project):
 
 def test_the_briefing(project, home):
     root = project("delta-writing")
-    text = briefing.text(str(root / "src"), settings.load(str(root)))
+    text = briefing.opening_context(str(root / "src"), settings.load(str(root)))
     for words in ("module: core", "launched", "add-login", "proposal_step: delta-writing", "deltas/**", "hook merge"):
         assert words in text
-    assert briefing.text(str(home), settings.load(str(home))) == ""
+    assert briefing.opening_context(str(home), settings.load(str(home))) == ""
 
 
 def test_a_hotfix_opens_its_paths_for_a_while_and_is_logged(project, run, monkeypatch):

@@ -27,7 +27,7 @@ def test_doing_what_next_says_leads_from_an_idea_to_the_launch(project, run):
     met = []
     while (entry := phases(run)[0])["current"] and len(met) < 20:
         met.append(entry["current"])
-        assert entry["current"] in briefing.text(str(root), settings.load(str(root)))
+        assert entry["current"] in briefing.opening_context(str(root), settings.load(str(root)))
         assert entry["hint"] in run("status")[1]
         if entry["write"]:
             write(root / entry["write"], "words")

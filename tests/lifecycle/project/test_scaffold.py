@@ -4,8 +4,10 @@ import pytest
 
 from shellhook import settings
 from shellhook.core.errors import UserError
-from shellhook.lifecycle import detect
-from shellhook.lifecycle.project import layout, scaffold, state, transaction
+from shellhook.lifecycle import scaffold
+from shellhook.lifecycle.edit import transaction
+from shellhook.lifecycle.project import layout, state
+from shellhook.lifecycle.verify import detect
 from tests.support import write
 
 TWO_MODULES = """\

@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from shellhook.core.errors import UserError
-from shellhook.lifecycle.project import journal, layout, transaction
+from shellhook.lifecycle.edit import journal, transaction
+from shellhook.lifecycle.project import layout
 from tests.lifecycle.faults import interrupted, snapshot
 from tests.support import write
 

@@ -246,7 +246,7 @@ def test_status_and_doctor_agree_with_du(dirty, home):
         "outside projects: ~/loose (1.0 MB)",
     ):
         assert words in shown
-    assert f"undo: {text.size(du())} in" in shellhook("doctor", "--shell", "bash").stdout
+    assert f"undo: {text.format_size(du())} in" in shellhook("doctor", "--shell", "bash").stdout
 
 
 def test_setup_says_what_will_be_copied():

@@ -1,10 +1,10 @@
 """Handles the library functions that touch files or start programs, by recording what the like command would do."""
 
-from shellhook.effects import folders
 from shellhook.effects.languages import unread
 from shellhook.effects.languages.library import results
 from shellhook.effects.languages.runtime import FunctionCall, Name, Runtime, Value, as_list
-from shellhook.effects.state import Scope, Stream
+from shellhook.effects.shell import folders
+from shellhook.effects.shell.state import Scope, Stream
 from shellhook.syntax import marks
 
 _PATH_KEYWORDS = ("path", "file", "name", "src", "filename")
@@ -183,7 +183,7 @@ def _start_program(runtime: Runtime, call: FunctionCall, words: list[str]) -> No
 def _scope(runtime: Runtime, call: FunctionCall) -> Scope:
     scope = runtime.run.inner_scope()
     for word in runtime.words([call.options.get("cwd", call.options.get("chdir"))]):
-        scope.cwd = folders.entered(runtime.run.walker, word, scope.cwd, scope.inherited_cwd)
+        scope.cwd = folders.after_cd(runtime.run.walker, word, scope.cwd, scope.inherited_cwd)
         if word.startswith("/"):
             scope.inherited_cwd = False
     return scope

@@ -4,7 +4,7 @@ import os
 
 from shellhook.effects.addresses import is_loopback
 from shellhook.effects.languages.runtime import UNKNOWN, FunctionCall, Name, PathText, Runtime, Value, as_list
-from shellhook.effects.state import Stream, Unknown
+from shellhook.effects.shell.state import Stream, Unknown
 from shellhook.syntax import marks
 
 _SAME_MODULE = {"fs/promises": "fs", "fs-extra": "fs", "graceful-fs": "fs", "shelljs": "shell", "path/posix": "path"}
