@@ -139,24 +139,24 @@ def exit_after_suite(project: Project, outcome: SuiteOutcome) -> NoReturn:
 
 
 def _diff(edit: SpecEdit) -> list[str]:
-    old = _text_lines(edit.before)
-    new = _text_lines(edit.after)
+    old = _comparable_text(edit.before)
+    new = _comparable_text(edit.after)
     if old is None or new is None:
         return [tr("Binary file {path}: {size} bytes", path=edit.path, size=len(edit.after or b""))]
     return [
         "--- /dev/null" if edit.before is None else f"--- a/{edit.path}",
         "+++ /dev/null" if edit.after is None else f"+++ b/{edit.path}",
-        *(line.removesuffix("\n") for line in line_diff.hunks(old, new)),
+        *line_diff.hunks(old, new),
     ]
 
 
-def _text_lines(content: bytes | None) -> list[str] | None:
-    """Return a file's lines, or None if it is binary."""
+def _comparable_text(content: bytes | None) -> bytes | None:
+    """Return a file's text with no BOM and a plain newline after each line, or None if it is binary."""
     try:
         decoded = SavedText(content, "").text
     except UserError:
         return None
-    return None if "\0" in decoded else decoded.splitlines()
+    return None if "\0" in decoded else "".join(line + "\n" for line in decoded.splitlines()).encode()
 
 
 def _distinct_lines(content: bytes | None) -> set[bytes]:
