@@ -30,7 +30,7 @@ def _time_key(shell: Shell, request: str, part: bytes) -> float:
 
     def press() -> None:
         os.write(shell.terminal, _ASK_KEY)
-        shell.read_until(PROMPT, part)
+        shell.read_until(part, part)  # once in the explanation, and once in the line
 
     elapsed = milliseconds(press)
     os.write(shell.terminal, _CLEAR_LINE)
