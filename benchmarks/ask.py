@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from benchmarks.common import Row, bare_start, milliseconds, process_medians, report, scratch_home
-from benchmarks.shell import PROMPT, SCRIPTS, Shell, checker_memory, prepare
+from benchmarks.shell import SCRIPTS, Shell, checker_memory, prepare
 from shellhook.core import installation
 
 # Each request comes with a part of its command.

@@ -118,6 +118,8 @@ def _missing_paths(situation: Situation, verdict: Verdict) -> list[str]:
             break  # that command may make anything
         if effect.host or effect.assumed or effect.is_nested or not (effect.path and effect.resolved):
             continue
+        if effect.search and not effect.glob and os.path.lexists(effect.target):
+            continue  # the folder where a find starts is there, and there is no need to walk it
         if effect.kind in ("read", "move", "delete", "permissions"):
             is_made = any(is_within(effect.target, path) for path in made)
             if not is_made and not any(map(os.path.lexists, reach.targets(effect).everywhere)):
