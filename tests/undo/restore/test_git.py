@@ -67,6 +67,29 @@ def test_work_comes_back_even_after_git_has_tidied_up(busy, command):
     git(busy, "fsck", "--connectivity-only", "--no-reflogs")
 
 
+def test_a_deleted_annotated_tag_comes_back_after_git_has_pruned_it(dirty):
+    git(dirty, "tag", "-a", "v1", "-m", "Release notes")
+    tag = git(dirty, "rev-parse", "v1").strip()
+    run("git tag -d v1", dirty)
+    run("git prune --expire=now", dirty)
+    assert tag not in git(dirty, "cat-file", "--batch-all-objects", "--batch-check")
+    undo(entries()[0].id, "--yes")
+    assert git(dirty, "rev-parse", "v1").strip() == tag
+    assert "Release notes" in git(dirty, "cat-file", "tag", "v1")
+
+
+def test_a_removed_remote_comes_back_with_its_branches_and_upstreams(dirty):
+    git(dirty, "remote", "add", "origin", "../elsewhere")
+    git(dirty, "update-ref", "refs/remotes/origin/main", "HEAD")
+    git(dirty, "branch", "--set-upstream-to=origin/main")
+    before = state(dirty)
+    run("git remote remove origin", dirty)
+    assert state(dirty) != before
+    undo("--yes")
+    assert state(dirty) == before
+    assert git(dirty, "rev-parse", "--abbrev-ref", "@{upstream}").strip() == "origin/main"
+
+
 def test_a_removed_work_tree_works_again(dirty, home):
     git(dirty, "worktree", "add", "-q", "../topic")
     write(home / "topic/src/app.py", "edited")
