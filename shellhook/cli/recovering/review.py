@@ -1,4 +1,4 @@
-"""`shellhook review`: what an agent did, turn by turn."""
+"""Defines `shellhook review`, which shows what an agent did, turn by turn. `turn_reports.py` gathers the facts."""
 
 import os
 import shutil
@@ -44,7 +44,8 @@ def review_command(
     rewinds it. ID is an entry of `shellhook timeline`.
     """
     settings = common.current_settings()
-    if sum(map(bool, (turn, conversation, since))) > 1 or (since and identifier):
+    chosen = [option for option in (turn, conversation, since) if option]
+    if len(chosen) > 1 or (since and identifier):
         raise UsageError(tr("choose one of --turn, --conversation and --since; the last takes no ID"))
     seconds = text.parse_duration(since) if since else 0
     if not settings["undo.enabled"]:
@@ -63,10 +64,11 @@ def review_command(
                 tr("No agent was at work here in that time.") if since else tr("No agent's turn is recorded here.")
             )
         else:
-            _page(_Page(context, source, stat).lines(reports))
+            _show(_Page(context, source, stat).lines(reports))
 
 
-def _page(lines: Iterator[str]) -> None:
+def _show(lines: Iterator[str]) -> None:
+    """Print the lines, through the pager if there is a terminal."""
     if not common.has_terminal():
         for line in lines:
             click.echo(line)
@@ -99,7 +101,7 @@ def _as_json(report: Report, source: Reports, stat: bool) -> dict[str, Any]:
 
 
 def _styled(words: str, colour: str | None = None, **style: Any) -> str:
-    """Everything that came from a file, a command or a message is escaped here."""
+    """Escape control characters, and add a style. Use it for any text from a file, a command or a message."""
     return click.style(text.printable(words, keep="\t"), fg=colour, **style)
 
 
@@ -108,11 +110,12 @@ def _one_line(command: str) -> str:
 
 
 def _totals(reports: list[Report]) -> str:
+    """Return a summary of some turns, such as `files: 3 +10 -2 · denied: 1`."""
     files = [change for report in reports for change in report.files]
     outcomes = [stop.outcome for report in reports for stop in report.stops]
     parts = [_styled(tr("files: {count}", count=f"{len({change.path for change in files}):,}"))]
-    is_counted = all(len(report.files) <= MOST_FILES for report in reports)
-    if is_counted and any(change.added or change.removed for change in files):
+    has_all_line_counts = all(len(report.files) <= MOST_FILES for report in reports)
+    if has_all_line_counts and any(change.added or change.removed for change in files):
         parts[0] += " " + _line_counts(files)
     if any(report.git for report in reports):
         parts.append("git")
@@ -136,10 +139,14 @@ def _stop_label(stop: Stop) -> str:
         return tr("denied")
     if stop.outcome != "asked":
         return tr("allowed once")
-    return {True: tr("asked, and it ran"), False: tr("asked, and refused"), None: tr("asked")}[stop.ran]
+    if stop.ran is None:
+        return tr("asked")
+    return tr("asked, and it ran") if stop.ran else tr("asked, and refused")
 
 
 class _Page:
+    """Lays out reports as lines for a person to read. With `stat`, the diffs are left out."""
+
     def __init__(self, context: UndoContext, source: Reports, stat: bool) -> None:
         self._context = context
         self._source = source
@@ -147,13 +154,18 @@ class _Page:
 
     def lines(self, reports: list[Report]) -> Iterator[str]:
         yield f"{_styled(tr('Turns: {count}', count=len(reports)), bold=True)} · {_totals(reports)}"
-        for number, report in enumerate(reports if len(reports) > 1 else [], 1):
-            start = f"{number:>3}  {text.format_time(report.time)}  {_totals([report])} · "
-            room = max(shutil.get_terminal_size().columns - cell_len(click.unstyle(start)), _SHORTEST_SUMMARY)
-            yield start + _styled(text.shorten(report.message or report.source, room))
+        if len(reports) > 1:
+            yield from self._overview(reports)
         for number, report in enumerate(reports, 1):
             yield ""
             yield from self._turn(number, report)
+
+    def _overview(self, reports: list[Report]) -> Iterator[str]:
+        """Yield one line for each turn, with its message shortened to fit the terminal."""
+        for number, report in enumerate(reports, 1):
+            start = f"{number:>3}  {text.format_time(report.time)}  {_totals([report])} · "
+            room = max(shutil.get_terminal_size().columns - cell_len(click.unstyle(start)), _SHORTEST_SUMMARY)
+            yield start + _styled(text.shorten(report.message or report.source, room))
 
     def _turn(self, number: int, report: Report) -> Iterator[str]:
         heading = f"{tr('Turn {number}', number=number)} · {text.format_time(report.time)} · {report.source}"
@@ -168,8 +180,9 @@ class _Page:
         for each in report.uncovered:
             yield f"  {_styled(tr('not covered') + ':', 'magenta')} {_styled(_one_line(each.command))}"
             yield _styled(f"      {tr('; ').join(each.reasons)}", dim=True)
-        for change in [] if self._stat else report.files:
-            yield from self._diff(change)
+        if not self._stat:
+            for change in report.files:
+                yield from self._diff(change)
         yield ""
         if report.rewind:
             yield _styled(tr("To rewind this turn: {command}", command=report.rewind), bold=True)

@@ -16,7 +16,7 @@ _WAIT_SECONDS = 60
 
 
 def open_store() -> Store:
-    """Return the store, ready for writing."""
+    """Return the store, ready for writing. An earlier format's checkpoints and open entries are converted first."""
     store = Store()
     was_old = store.format in EARLIER_FORMATS
     store.prepare()
@@ -31,16 +31,20 @@ def open_store() -> Store:
 
 
 def has_unconverted(store: Store) -> bool:
+    """Return whether any finished entry is still in an earlier format."""
     return bool(store.names_in("entries") or _format_1_folders(store))
 
 
 def convert(store: Store) -> Iterator[str]:
-    """Convert one entry at each step, and yield what is wrong with it, if anything. Needs the exclusive lock."""
+    """Convert the finished entries, and yield for each what is wrong with it, or an empty string.
+
+    The caller must hold the store's exclusive lock, and may stop after any entry.
+    """
     if has_unconverted(store) or store.get_state("unconverted bytes"):
         from shellhook.undo.migrations import from_format_1, from_format_2  # noqa: PLC0415 - few calls need it
 
         yield from from_format_2.convert_entries(store)
-        # These take one step together, since each builds on the later ones.
+        # Each entry of format 1 builds on the later ones, so `list` converts them all before the caller can stop.
         yield from list(from_format_1.convert_entries(store, _format_1_folders(store)))
         _note_size(store)
 
@@ -56,8 +60,12 @@ def convert_all(store: Store) -> list[str]:
 def _note_size(store: Store) -> None:
     """Note the size of what is still to be converted, since that counts against the cap too."""
     root = Path(store.root)
-    old = [*root.glob("entries/*"), *(path for folder in _format_1_folders(store) for path in Path(folder).iterdir())]
-    total = sum(path.lstat().st_blocks * BLOCK_BYTES for path in (*old, *root.glob("objects/*/*"))) if old else 0
+    entry_files = list(root.glob("entries/*"))
+    for folder in _format_1_folders(store):
+        entry_files += Path(folder).iterdir()
+    total = 0
+    if entry_files:
+        total = sum(path.lstat().st_blocks * BLOCK_BYTES for path in (*entry_files, *root.glob("objects/*/*")))
     store.set_state("unconverted bytes", max(0, total - store.get_state("file bytes")))
 
 

@@ -1,4 +1,4 @@
-"""Format 1 noted dropped branches, stashes and staged files apart. Here they become files of the git folder."""
+"""Converts format 1's notes of dropped branches, stashes and staged files into changes to the git folder's files."""
 
 import os
 import time
@@ -14,8 +14,8 @@ from shellhook.undo.node import Node, Versions
 from shellhook.undo.store import Store
 from shellhook.undo.store.copies import Copies
 
-State = dict[str, Any]
-_Files = Iterator[tuple[str, bytes]]
+State = dict[str, Any]  # one item of `git` in `entry.json`: a repository as it was before the line
+_Files = Iterator[tuple[str, bytes]]  # paths in a git folder, each with the content that an undo would give it
 
 
 class Converter:
@@ -24,7 +24,7 @@ class Converter:
     def __init__(self, store: Store, copies: Copies) -> None:
         self._store = store
         self._copies = copies
-        self._restored: dict[str, bytes] = {}
+        self._restored: dict[str, bytes] = {}  # by path, what undoing the entries so far would write
 
     def changes(self, folder: str, state: State, is_undone: bool) -> dict[str, Versions]:
         """Return the changes to the git folder's files. Raises GitError if the repository cannot be read."""
@@ -33,7 +33,8 @@ class Converter:
         head = self._restored.get(f"{repository.common_folder}/{branch}", b"").decode().strip()
         head = head or _ask(state, "rev-parse", "--quiet", "--verify", "HEAD")
         files = dict(_branches(state, repository)) | dict(self._stashes(state, repository))
-        if state["head"] and head in (state["head"], state["next_head"] if state["moves_head"] else None):
+        is_as_line_left_it = head == state["head"] or (state["moves_head"] and head == state["next_head"])
+        if state["head"] and is_as_line_left_it:
             files |= dict(_head(state, repository, branch, head)) | dict(self._index(state, repository))
         if state["pack"]:
             files |= dict(_pack(state, repository, f"{folder}/{state['pack']}", self._store.work_path()))
@@ -45,13 +46,20 @@ class Converter:
         return changes
 
     def _read(self, path: str) -> bytes:
+        """Return what a file would hold once the later entries were undone. A missing file is empty."""
         return self._restored.get(path) or (Path(path).read_bytes() if os.path.isfile(path) else b"")
 
     def _node(self, content: bytes) -> Node | None:
         if not content:
             return None
         return Node(
-            0o100644, len(content), time.time_ns(), 0, os.getuid(), os.getgid(), 1, 0, self._copies.put_bytes(content)
+            mode=0o100644,
+            size=len(content),
+            modified=time.time_ns(),
+            user=os.getuid(),
+            group=os.getgid(),
+            links=1,
+            content=self._copies.put_bytes(content),
         )
 
     def _stashes(self, state: State, repository: Repository) -> _Files:
@@ -69,6 +77,7 @@ class Converter:
             yield repository.common_folder + "/refs/stash", f"{commits[-1]}\n".encode()
 
     def _index(self, state: State, repository: Repository) -> _Files:
+        """Yield the index file with the noted files staged again."""
         if state["index"]:
             index = repository.git_folder + "/index"
             work = Path(self._store.work_path())
@@ -84,12 +93,14 @@ def _ask(state: State, *arguments: str) -> str:
 
 
 def _branches(state: State, repository: Repository) -> _Files:
+    """Yield the ref file of each noted branch that no longer exists."""
     for name, commit in state["branches"]:
         if not _ask(state, "rev-parse", "--quiet", "--verify", f"refs/heads/{name}"):
             yield f"{repository.common_folder}/refs/heads/{name}", f"{commit}\n".encode()
 
 
 def _head(state: State, repository: Repository, current: str, head: str) -> _Files:
+    """Yield the file that takes HEAD back. It is now on the branch `current` ("HEAD" if detached), at `head`."""
     branch = state["branch"]
     commit = state["head"]
     if branch == "HEAD" and (current, head) != (branch, commit):
@@ -101,6 +112,7 @@ def _head(state: State, repository: Repository, current: str, head: str) -> _Fil
 
 
 def _pack(state: State, repository: Repository, kept: str, work: str) -> _Files:
+    """Yield the entry's pack of git objects, and an index for it. `work` is a path for temporary files."""
     copy_file(kept, work + ".pack")
     name = _ask(state, "index-pack", "--no-rev-index", work + ".pack")
     for ending in (".pack", ".idx"):

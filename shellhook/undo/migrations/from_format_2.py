@@ -25,23 +25,25 @@ from shellhook.undo.store.checkpoint import TOP, Checkpoint, Folder, unpack_node
 from shellhook.undo.store.copies import Copies
 from shellhook.undo.store.journal import Journal
 
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError)
+_DAMAGE_ERRORS = (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError)
 _HEAD_BYTES = 8
 _LENGTH_BYTES = 4
 
 
 def convert_entries(store: Store) -> Iterator[str]:
+    """Convert the finished entries, the newest first. Yield for each what is wrong with it, or an empty string."""
     for name in reversed(store.names_in("entries")):
         path = f"{store.root}/entries/{name}"
         try:
             heading, versions, *notes = map(json.loads, Path(path).read_text(encoding="ascii").splitlines())
-            info = _began(heading)
+            info = _line_info(heading)
             with store.transaction(durable=True):
                 if not importing.is_imported(store, info):
                     importing.add_line(store, info, heading["end"], heading["marks"], heading["reverts"])
                     _add_changes(store, info, heading, versions, notes[0] if notes else {})
-        except _DAMAGE as error:
-            yield importing.damaged([*name.split("."), "?"][1], path, error)
+        except _DAMAGE_ERRORS as error:
+            identifier = name.split(".")[1] if "." in name else "?"
+            yield importing.damage_message(identifier, path, error)
         else:
             os.unlink(path)
             yield ""
@@ -49,11 +51,11 @@ def convert_entries(store: Store) -> Iterator[str]:
         os.rmdir(store.root + "/entries")
 
 
-def _began(heading: Mapping[str, Any]) -> LineInfo:
+def _line_info(heading: Mapping[str, Any]) -> LineInfo:
     info = LineInfo(*(heading[name] for name in ("id", "actor", "root", "cwd", "source", "session", "turn", "command")))
     info.moment = info.time = int(heading["start"])
     info.watched_in = heading["holder"]
-    info.is_format_1 = "released" in heading["marks"]
+    info.is_format_1 = "released" in heading["marks"]  # format 2's mark for an entry that it took from format 1
     return info
 
 
@@ -73,13 +75,13 @@ def convert_checkpoints(store: Store) -> None:
     """Convert the checkpoints and open entries. Damaged ones are dropped: a checkpoint is simply taken again."""
     open_entries = []
     for name in store.names_in("open"):
-        with suppress(*_DAMAGE):
+        with suppress(*_DAMAGE_ERRORS):
             open_entries.append(json.loads(Path(store.root, "open", name).read_bytes()))
     for name in (name for name in store.names_in("workspaces") if "." not in name):
-        with suppress(*_DAMAGE), store.transaction(durable=True):
+        with suppress(*_DAMAGE_ERRORS), store.transaction(durable=True):
             _convert_checkpoint(store, name)
     for fields in sorted(open_entries, key=lambda fields: fields.get("entry", {}).get("start", 0)):
-        with suppress(*_DAMAGE), store.transaction(durable=True):
+        with suppress(*_DAMAGE_ERRORS), store.transaction(durable=True):
             _convert_open_entry(store, fields)
     for name in ("open", "workspaces"):
         shutil.rmtree(f"{store.root}/{name}", ignore_errors=True)
@@ -88,6 +90,7 @@ def convert_checkpoints(store: Store) -> None:
 
 
 def _convert_checkpoint(store: Store, key: str) -> None:
+    """Convert one workspace's checkpoint, unless its folder is gone or already has a checkpoint in today's format."""
     path = f"{store.root}/workspaces/{key}"
     folders: dict[str, Any] = {}
     with open(path, "rb") as file, suppress(EOFError, ValueError, TypeError):  # a kill may have cut the last frame
@@ -99,9 +102,12 @@ def _convert_checkpoint(store: Store, key: str) -> None:
         return
     copies = Copies(store)
     converted = {}
-    for name, (_, _, names, packed, _, changed) in ((name, old) for name, old in folders.items() if old):
+    for name, old in folders.items():
+        if not old:
+            continue
+        _, _, names, packed, _, changed = old
         nodes = unpack_nodes(names, packed)
-        # Format 2 took git's word for a file by its times. With no signature, each is read and compared again.
+        # Format 2 trusted a file's times to show that git had its content. With no signature, it is read again.
         nodes = {each: replace(node, signature=0) if node.git else node for each, node in nodes.items()}
         importing.adopt_copies(copies, nodes.values())
         converted[name] = Folder.listed(0, nodes, changed) if packed else Folder.unlisted(changed)
@@ -119,7 +125,7 @@ def _convert_open_entry(store: Store, fields: Mapping[str, Any]) -> None:
     """Turn an open entry into a pending line, whose end is still to be reported."""
     journal = Journal(store)
     heading = fields["entry"]
-    info = _began(heading)
+    info = _line_info(heading)
     if fields["listens_until"] or importing.is_imported(store, info):
         return
     if not journal.line(info.id):
@@ -128,14 +134,7 @@ def _convert_open_entry(store: Store, fields: Mapping[str, Any]) -> None:
         info.transcript = fields["transcript"]
         info.process = int(fields["until"]) if fields["until"].isdecimal() else 0
         info.walked = info.projects = [info.root] if heading["is_walked"] else []
-        names = {
-            path: int(
-                PathAction.WRITES
-                | PathAction.WATCHED
-                | (PathAction.WRITES_BELOW | PathAction.WATCHED_BELOW if is_deep else 0)
-            )
-            for path, is_deep in fields["named"].items()
-        }
+        names = {path: _watched_write(is_deep) for path, is_deep in fields["named"].items()}
         info.watched_in = common_folder(names) if names else ""
         names |= {path: names.get(path, 0) | PathAction.WRITES.value for path in fields["notes"]["foreseen"]}
         journal.add_pending(journal.add_line(info, names, checkpoint.number_at(store, info.root)))
@@ -147,3 +146,11 @@ def _convert_open_entry(store: Store, fields: Mapping[str, Any]) -> None:
             journal.save_watched_paths(info.id, info.moment, before)
     held = {path: (before, after) for path, before, after, *_ in reversed(fields["held"])}
     _add_changes(store, info, heading | {"marks": ["end unseen"]}, held | fields["changes"], fields["notes"])
+
+
+def _watched_write(is_deep: bool) -> int:
+    """Return the `PathAction` flags for a path that an open entry named, with all that is below it if `is_deep`."""
+    action = PathAction.WRITES | PathAction.WATCHED
+    if is_deep:
+        action |= PathAction.WRITES_BELOW | PathAction.WATCHED_BELOW
+    return int(action)

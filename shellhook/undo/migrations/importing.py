@@ -1,4 +1,7 @@
-"""Puts an entry of an earlier format into the journal, as a line with changes that are known to be its own."""
+"""Puts an entry of an earlier format into the journal, as a line with changes that are known to be its own.
+
+Imported lines and batches get negative numbers, counting down, so that they come before all that was recorded since.
+"""
 
 import os
 from collections.abc import Collection, Iterable, Mapping
@@ -12,14 +15,16 @@ from shellhook.undo.store import Store, checkpoint
 from shellhook.undo.store.copies import Copies
 from shellhook.undo.store.journal import Journal
 
-_DOUBTS = frozenset({"long", "background", "overlapped", "end unseen"})
+# With one of these marks, a change that the entry's line did not name may be somebody else's.
+_DOUBTFUL_MARKS = frozenset({"long", "background", "overlapped", "end unseen"})
 
 
-def damaged(identifier: str, path: str, reason: Exception) -> str:
+def damage_message(identifier: str, path: str, reason: Exception) -> str:
     return tr("undo entry {id} is damaged ({reason}); it is in {path}", id=identifier, reason=reason, path=path)
 
 
 def adopt_copies(copies: Copies, nodes: Iterable[Node | None]) -> None:
+    """Register the nodes' copies, which format 2 left as files below objects/. A missing one is passed over."""
     for node in nodes:
         if node and node.is_stored and not copies.has(node.content):
             with suppress(FileNotFoundError):
@@ -52,11 +57,16 @@ def add_changes(
     named: Collection[str] | None,
     hidden: Mapping[str, Node],
 ) -> None:
-    """Add an entry's changes. `named` are the paths that its line is known to have acted on; None means all."""
+    """Add an entry's changes to the journal.
+
+    `named` are the paths that its line is known to have acted on; None means all. `hidden` is what lay below folders
+    that the line made unreadable.
+    """
     known: dict[str, bool] = {}
-    unnamed = Trait.IMPORTED if _DOUBTS.isdisjoint(marks) else Trait.IMPORTED | Trait.UNSURE
+    unnamed = Trait.IMPORTED if _DOUBTFUL_MARKS.isdisjoint(marks) else Trait.IMPORTED | Trait.UNSURE
+    hidden_versions: dict[str, Versions] = {path: (node, None) for path, node in hidden.items()}
     changes = []
-    for path, (before, after) in ({path: (node, None) for path, node in hidden.items()} | dict(versions)).items():
+    for path, (before, after) in (hidden_versions | dict(versions)).items():
         traits = Trait.IMPORTED | Trait.NAMED if named is None or path in named else unnamed
         if path not in versions:
             traits |= Trait.HIDDEN

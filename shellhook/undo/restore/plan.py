@@ -1,7 +1,7 @@
 """Compares some entries with the disk as it is now, and lists what taking them back would do. It changes no file.
 
-`targets` says what each path should be again. The planner then
-1. renames back what was only renamed, and aims text files at keeping the person's later edits;
+`targets.py` says what each path should be again, and defines *group* and *offer*. The planner then
+1. renames back what was only renamed, and merges the person's later edits into the targets of text files;
 2. hands git's state and SQLite's files to their own modules;
 3. finds the paths that are *due*, which differ from their target;
 4. leaves alone those for which going back would lose something, or that have no copy;
@@ -27,7 +27,7 @@ from shellhook.undo.node import SMALL, TICK_NS, Gap, Node, has_same_attributes, 
 from shellhook.undo.record import copying_files, snapshots
 from shellhook.undo.restore import sqlite_files, three_way
 from shellhook.undo.restore.moves import Disk, plan_moves
-from shellhook.undo.restore.repositories import GitPlan, GitPlanner, changed_since
+from shellhook.undo.restore.repositories import GitPlan, GitPlanner, repository_changed_reason
 from shellhook.undo.restore.targets import Choices, OptionalChange, RestoreTarget, RestoreTargets, group_of
 from shellhook.undo.timeline import Entry
 from shellhook.undo.workspace import Exclusions
@@ -42,23 +42,26 @@ class Plan:
     writes: dict[str, Node] = field(default_factory=dict)  # parents first
     touches: dict[str, Node] = field(default_factory=dict)  # the content is right, but the attributes are not
     git: list[GitPlan] = field(default_factory=list)
-    sources: dict[str, str] = field(default_factory=dict)  # `--to`: a file with no copy -> where it was moved to
-    present: dict[str, str] = field(default_factory=dict)  # what gets removed or replaced -> its name before the moves
-    found: dict[str, Node] = field(default_factory=dict)  # -> what is there now
+
+    # With `--to`: for each write that has no copy, the path that the original was moved to, and can be read from.
+    sources: dict[str, str] = field(default_factory=dict)
+    # For each path that is removed or replaced: its name before the moves, and what is there now.
+    present: dict[str, str] = field(default_factory=dict)
+    found: dict[str, Node] = field(default_factory=dict)
     replaced: set[str] = field(default_factory=set)  # the written paths that have another content now
     merged: dict[str, RestoreTarget] = field(default_factory=dict)  # text files that keep their later edits
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why
     missing: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
     caches: list[str] = field(default_factory=list)  # folders that tools make again, of which nothing was kept
-    offers: dict[str, OptionalChange] = field(
-        default_factory=dict
-    )  # by group: those that would change something if taken
-    targets: dict[str, RestoreTarget] = field(default_factory=dict)  # if every offer were taken
-    logs: list[str] = field(default_factory=list)  # that only grew, and stay as they are
+    # By group, the offers that would change something if they were taken.
+    offers: dict[str, OptionalChange] = field(default_factory=dict)
+    targets: dict[str, RestoreTarget] = field(default_factory=dict)  # every path's target, if all offers were taken
+    logs: list[str] = field(default_factory=list)  # log files that only grew, and stay as they are
     git_folders: set[str] = field(default_factory=set)
     can_force: bool = False  # `--force` would take some of what is left alone
-    is_in_use: bool = False  # a running program has one of those open, so `--force` is poor advice
-    reveals_more: bool = False  # it opens a folder or brings back a repository, after which more may be due
+    is_in_use: bool = False  # a running program has a file in `left_alone` open, so `--force` is poor advice
+    # The plan makes a folder readable again or brings back a repository, so a second plan may find more to do.
+    reveals_more: bool = False
 
     def __bool__(self) -> bool:
         return any((self.moves, self.removals, self.writes, self.touches, self.git))
@@ -90,7 +93,11 @@ def make(entries: Sequence[Entry], contents: KeptContents, choices: Choices, set
 
 
 def _select(targets: dict[str, RestoreTarget], only: Sequence[str]) -> dict[str, RestoreTarget]:
-    """Select what lies at or below the paths, the folders on the way, and all that must go back with that."""
+    """Return the targets that `--only` chooses.
+
+    Those are the paths at or below `only`, the rest of their groups, the deleted folders above them, and the earlier
+    name of any that was renamed.
+    """
     groups = {
         group_of(path, target)
         for path, target in targets.items()
@@ -99,15 +106,15 @@ def _select(targets: dict[str, RestoreTarget], only: Sequence[str]) -> dict[str,
     }
 
     def is_chosen(path: str, target: RestoreTarget) -> bool:
-        is_on_the_way = target.wanted is not None and target.wanted.is_folder and target.left is None
+        is_deleted_folder = target.wanted is not None and target.wanted.is_folder and target.left is None
         return group_of(path, target) in groups or any(
-            is_within(path, each) or (is_on_the_way and is_within(each, path)) for each in only
+            is_within(path, each) or (is_deleted_folder and is_within(each, path)) for each in only
         )
 
     chosen = {path: target for path, target in targets.items() if is_chosen(path, target)}
-    moved_there = {target.left.identity for target in chosen.values() if target.left and target.left.inode}
+    chosen_identities = {target.left.identity for target in chosen.values() if target.left and target.left.inode}
     return chosen | {
-        path: each for path, each in targets.items() if each.wanted and each.wanted.identity in moved_there
+        path: each for path, each in targets.items() if each.wanted and each.wanted.identity in chosen_identities
     }
 
 
@@ -131,12 +138,14 @@ class _Planner:
         self._start = entries[0].info.time
         self._end = max(entry.end_time for entry in entries)
         self._exclusions = Exclusions(settings)
-        self._room = min(copying_files.checkpoint_cap(settings), max(SMALL, copying_files.spare_space(settings)))
+        self._largest_copy = min(
+            copying_files.checkpoint_cap(settings), max(SMALL, copying_files.spare_space(settings))
+        )
         self._disk = Disk(targets.all)
         self._open_files = OpenFiles()
         self._servers = databases.ServerFolders()
         self._removed: set[str] = set()
-        self._going: set[str] = set()  # the git folders that go as a whole
+        self._git_folders_to_remove: set[str] = set()
         self._staying: set[str] = set()  # the groups that do not go back
 
     def in_place(self, targets: dict[str, RestoreTarget]) -> Plan:
@@ -147,22 +156,25 @@ class _Planner:
         self._keep_later_edits(targets)
         stashes = {path: target for path, target in targets.items() if git_files.ref_name(path) == state.STASH}
         git = GitPlanner(targets, self._disk, self._contents, self._choices.force, self._entries[0].info.moment)
-        self._going = git.going
-        # An entry of other programs lacks the files that they made, so a journal of any age may be theirs.
+        self._git_folders_to_remove = git.folders_to_remove
+        # Files that other programs create are not recorded, so an SQLite journal of any age may belong to their entry.
         start = 0 if any(entry.info.actor == "other" for entry in self._entries) else self._start
         plan.missing |= sqlite_files.settle(targets, self._disk, self._contents, start, self._end) | git.missing
         due = {path: target for path, target in targets.items() if self._is_due(path, target)}
-        at_first = set(due)
+        due_at_first = set(due)
         self._staying.update(git.missing)
         self._leave_servers(due, targets)
         self._leave_changed(due, git.refused)
         self._leave_missing(due)
-        stuck = (at_first - due.keys()) | {path for path, target in targets.items() if target.is_cut_short}
+        # A path is *stuck* if it cannot go all the way back.
+        stuck = (due_at_first - due.keys()) | {path for path, target in targets.items() if target.is_cut_short}
         self._leave_holders_of_stuck_content(due, stuck, stashes)
         plan.git = [each for each in git.plans if git_files.repository_of(each.folder) not in self._staying]
         self._remove_and_write(due)
         opens_a_folder = any(not entry.closed_folders.isdisjoint(plan.touches) for entry in self._entries)
-        plan.reveals_more = opens_a_folder or any(plan.git_folder(path) in git.returning for path in plan.writes)
+        plan.reveals_more = opens_a_folder or any(
+            plan.git_folder(path) in git.restored_as_files for path in plan.writes
+        )
         return plan
 
     def _remove_and_write(self, due: dict[str, RestoreTarget]) -> None:
@@ -170,10 +182,12 @@ class _Planner:
         for path in sorted(due, reverse=True):
             wanted = due[path].wanted
             now = self._disk.node(path)
-            if now and not (wanted and wanted.file_type == now.file_type) and not self._remove(path, now):
+            if now is None or (wanted and wanted.file_type == now.file_type):
+                continue
+            if not self._remove(path, now):
                 del due[path]
         for path in sorted(due):
-            if (wanted := due[path].wanted) and due[path].git_folder not in self._going:
+            if (wanted := due[path].wanted) and due[path].git_folder not in self._git_folders_to_remove:
                 self._write(path, wanted)
 
     def elsewhere(self, targets: dict[str, RestoreTarget], cwd: str) -> Plan:
@@ -215,15 +229,19 @@ class _Planner:
             group = group_of(path, target)
             if group not in offers or group in due or is_same(target.wanted, target.left):
                 continue
-            is_moot = not (target.git_folder or offers[group].is_taken) and self._disk.holds(path, target.wanted)
-            if not is_moot or _has_other_attributes(self._disk.node(path), target.wanted):
+            if (
+                target.git_folder
+                or offers[group].is_taken
+                or not self._disk.holds(path, target.wanted)
+                or _has_other_attributes(self._disk.node(path), target.wanted)
+            ):
                 due.add(group)
         self.plan.offers = {group: offer for group, offer in offers.items() if group in due}
         for group in self._targets.held_back & due:
             self._leave(group, tr("it was changed again, maybe by you"), can_force=True)
 
     def _keep_later_edits(self, targets: dict[str, RestoreTarget]) -> None:
-        """Aim each text file that was edited after an agent at what it holds now, less the agent's edits."""
+        """Change the targets of text files that were edited after an agent, so that only the agent's edits go."""
         if self._choices.force or not self._contents.store.is_writable:
             return
         by_agents = {path for entry in self._entries if entry.info.actor == "agent" for path in entry.changes}
@@ -233,14 +251,14 @@ class _Planner:
             if path in self._choices.merged:  # merging again might take out other lines that look the same
                 targets[path] = self._choices.merged[path]
             elif now and target.wanted and target.left and target.is_checked and not target.unit:
-                is_whole = self._disk.holds(path, target.left) or self._disk.holds(path, target.wanted)
-                if (is_whole and not target.is_cut_short) or self._why_unkeepable(path, now):
+                is_unedited = self._disk.holds(path, target.left) or self._disk.holds(path, target.wanted)
+                if (is_unedited and not target.is_cut_short) or self._why_unkeepable(path, now):
                     continue
                 if merged := three_way.without_edits(target, self._disk.name_now(path), now, self._contents):
                     targets[path] = self.plan.merged[path] = merged
 
     def _is_due(self, path: str, target: RestoreTarget) -> bool:
-        """Return whether a path differs from its target."""
+        """Return whether a path differs from its target. If it can go only part of the way back, note that too."""
         if target.is_cut_short:
             self._leave(path, tr("somebody else changed it in between, and it goes back only that far"), can_force=True)
         if not self._disk.holds(path, target.wanted):
@@ -250,7 +268,7 @@ class _Planner:
 
     def _leave_servers(self, due: dict[str, RestoreTarget], targets: dict[str, RestoreTarget]) -> None:
         """Let a database server's folder return whole or not at all, whatever `--force` says."""
-        refused = {}
+        refused = {}  # folder -> why it stays; empty if `plan.missing` already says why
         for folder in {target.unit for target in due.values() if target.has(Trait.DATABASE)}:
             nodes = (target.wanted for target in targets.values() if target.unit == folder and target.wanted)
             if problem := next(filter(None, map(self._contents.problem, nodes)), ""):
@@ -268,8 +286,11 @@ class _Planner:
             )
             if folder and not target.has(Trait.DATABASE):
                 refused[folder] = explanations.gap_in_words("database")
-        for path in [path for path in due if refused and not refused.keys().isdisjoint(with_parents(path))]:
-            del due[path]
+        if not refused:
+            return
+        for path in list(due):
+            if any(folder in refused for folder in with_parents(path)):
+                del due[path]
         for folder, reason in refused.items():
             if reason:
                 self._leave(folder, reason, can_force=False)
@@ -278,14 +299,19 @@ class _Planner:
         """Return whether a file in a server's folder has not been used since the entries."""
         now = self._disk.node(path)
         target = targets.get(path)
-        if now is None or self._open_files.is_being_written(path):
-            return now is None
+        if now is None:
+            return True
+        if self._open_files.is_being_written(path):
+            return False
         if target:
             return self._disk.holds(path, target.left) or self._disk.holds(path, target.wanted)
         return now.modified <= self._end + TICK_NS
 
     def _leave_changed(self, due: dict[str, RestoreTarget], refused: Mapping[str, str]) -> None:
-        """Leave alone what has changed since, is in use, or could not be kept first, each with its whole group."""
+        """Leave alone each group with a file that has changed since, is in use, or could not be copied for a redo.
+
+        `--force` overrides the first two reasons, and the repositories in `refused`.
+        """
         groups = dict(refused)
         unkeepable = {}
         for path, target in due.items():
@@ -299,7 +325,9 @@ class _Planner:
                 groups[group] = tr("a running program has it open; stop that first")
                 self.plan.is_in_use = True
             elif target.is_checked and not self._disk.holds(path, target.left):
-                groups.setdefault(group, changed_since() if target.git_folder else tr("it has changed since"))
+                groups.setdefault(
+                    group, repository_changed_reason() if target.git_folder else tr("it has changed since")
+                )
         if self._choices.force:
             groups = {}
             self.plan.is_in_use = False
@@ -318,9 +346,10 @@ class _Planner:
         """Return why the present file could not be copied before it is replaced."""
         if self._exclusions.is_excluded(path):
             return "excluded"
-        return "too large" if now.size > self._room else None
+        return "too large" if now.size > self._largest_copy else None
 
     def _drop_staying(self, due: dict[str, RestoreTarget]) -> None:
+        """Take the paths of the groups that do not go back out of `due`."""
         if not self._staying:
             return
         for path, target in list(due.items()):
@@ -328,10 +357,13 @@ class _Planner:
                 del due[path]
 
     def _work_trees_that_stay(self, due: dict[str, RestoreTarget], groups: dict[str, str]) -> list[str]:
-        """Return the new work trees that must stay, and add their repositories to `groups`. Both go, or neither."""
+        """Return the new work trees that must stay, and add their repositories to `groups`.
+
+        A work tree is removed together with its record in the repository, or neither is.
+        """
         tops = {
             top: git_files.repository_of(folder)
-            for folder in self._going
+            for folder in self._git_folders_to_remove
             if (top := git_files.linked_work_tree(folder))
         }
         for top, repository in tops.items():
@@ -351,7 +383,8 @@ class _Planner:
         for path, wanted in [(path, target.wanted) for path, target in due.items() if target.wanted]:
             if not self._disk.holds(path, wanted) and (problem := self._contents.problem(wanted)):
                 self._note_missing(path, wanted, problem)
-                if not due.pop(path).unit and not path.endswith(databases.WAL_INDEX):
+                target = due.pop(path)
+                if not target.unit and not path.endswith(databases.WAL_INDEX):
                     self._staying.add(databases.main_file(path))  # no journal returns without its database
         self._drop_staying(due)
 
@@ -368,20 +401,20 @@ class _Planner:
         if not (stuck or left_out):
             self._drop_staying(due)
             return
-        holding = {
+        path_by_key = {
             key: path
             for path, target in due.items()
             if target.left and target.left.is_file
-            for key in _keys(target.left)
+            for key in _recognition_keys(target.left)
         }
-        holders: dict[str, str] = {}
+        holders: dict[str, str] = {}  # a path that must stay -> the file whose content it may hold
         for entry in self._entries:
             unplaced = []  # stuck files whose content is in no file that the plan would change
             for path in sorted(entry.changes.keys() & {*stuck, *left_out}):
                 before, _ = entry.changes[path]
                 if not (before and before.is_file and before.size) or before.git or self.plan.git_folder(path):
                     continue
-                moved_to = next(filter(None, map(holding.get, _keys(before))), "")
+                moved_to = next(filter(None, map(path_by_key.get, _recognition_keys(before))), "")
                 if moved_to and moved_to != path:
                     holders[moved_to] = path
                 elif not moved_to and path in stuck:
@@ -406,7 +439,7 @@ class _Planner:
 
     def _remove(self, path: str, now: Node) -> bool:
         """Plan to remove a path. Return False if it must stay."""
-        if now.is_folder and not self._may_go(path, now):
+        if now.is_folder and not self._may_remove_folder(path, now):
             explained = (*self.plan.left_alone, *self.plan.missing)
             if not any(is_within(each, path) for each in explained):
                 self._leave(path, tr("it holds files that came later"), can_force=True)
@@ -420,13 +453,17 @@ class _Planner:
         self.plan.present[path] = self._disk.name_now(path)
         self.plan.found[path] = now
 
-    def _may_go(self, folder: str, now: Node) -> bool:
+    def _may_remove_folder(self, folder: str, now: Node) -> bool:
         """Return whether a folder will hold nothing of value once the planned removals are done."""
         name = self._disk.name_now(folder)
         if any(is_within(path, folder) for path in self.plan.left_alone):
             return False
-        is_of_that_time = self._start - TICK_NS <= now.modified <= self._end + TICK_NS
-        if self._choices.force or folder in self._going or (is_of_that_time and self._is_cache(name)):
+        was_changed_by_entries = self._start - TICK_NS <= now.modified <= self._end + TICK_NS
+        if (
+            self._choices.force
+            or folder in self._git_folders_to_remove
+            or (was_changed_by_entries and self._is_cache(name))
+        ):
             return True
         try:
             rest = [
@@ -439,8 +476,9 @@ class _Planner:
         return all(self._is_by_product(f"{name}/{each}") for each in rest)
 
     def _is_by_product(self, path: str) -> bool:
+        """Return whether a tool made this path for itself, so that it is no reason to keep its folder."""
         git_folder = self.plan.git_folder(path)
-        if git_folder in self._going and git_files.part_at(path, git_folder) != GitPart.FILE:
+        if git_folder in self._git_folders_to_remove and git_files.part_at(path, git_folder) != GitPart.FILE:
             return True
         return (self._exclusions.is_ignored(path) and not os.path.isdir(path)) or path.endswith("/__pycache__")
 
@@ -465,16 +503,24 @@ class _Planner:
             self.plan.writes[path] = wanted
             if now:
                 self._note_present(path, now)
-            # Behind a folder that a redo closes again, only its old time will tell a file from later work.
-            closing = (self.plan.touches.get(each) for each in with_parents(folder))
-            if (now or os.path.isfile(path)) and not any(each and not each.mode & stat.S_IRUSR for each in closing):
+            # A file in `replaced` gets a new time. One below an unreadable folder must keep its old time, which is all
+            # that will tell it from later work.
+            if (now or os.path.isfile(path)) and not self._will_be_unreadable(folder):
                 self.plan.replaced.add(path)
+
+    def _will_be_unreadable(self, folder: str) -> bool:
+        """Return whether the plan takes the read permission from this folder or one above it, as a redo may."""
+        nodes = (self.plan.touches.get(each) for each in with_parents(folder))
+        return any(node and not node.mode & stat.S_IRUSR for node in nodes)
 
 
 def _archives_and_stashes(
     entry: Entry, files: list[str], due: Mapping[str, RestoreTarget], stashes: Mapping[str, RestoreTarget]
 ) -> dict[str, str]:
-    """Return the entry's new stashes and new files that may hold the content of some files, each with one of those."""
+    """Return what an entry made that may hold the content of `files`: a stash, or any new file if one was deleted.
+
+    Each key is such a new file, or the stash's repository. Its value is one of `files`, to name in the message.
+    """
     deleted = next((path for path in files if entry.changes[path][1] is None), "")
     holders = {}
     for path, (before, after) in entry.changes.items():
@@ -489,6 +535,6 @@ def _has_other_attributes(now: Node | None, wanted: Node | None) -> bool:
     return bool(now and wanted and not has_same_attributes(now, wanted))
 
 
-def _keys(node: Node) -> list[object]:
+def _recognition_keys(node: Node) -> list[object]:
     """Return what a file can be recognised by under another name."""
     return [node.identity, *filter(None, [node.content])]

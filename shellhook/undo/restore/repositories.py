@@ -21,6 +21,7 @@ from shellhook.undo.node import Node, has_same_content
 from shellhook.undo.restore.moves import Disk
 from shellhook.undo.restore.targets import RestoreTarget
 
+# Git writes these as a side effect of its commands, so a new one need not be taken back.
 _BY_PRODUCTS = (GitPart.OBJECT, GitPart.OBJECT_INFO, GitPart.REFLOG, GitPart.TEMPORARY)
 
 
@@ -32,19 +33,22 @@ class GitPlan:
     refs: dict[str, tuple[str, str]] = field(default_factory=dict)  # the present and the wanted value; "" for none
     unstage: state.Index = field(default_factory=dict)
     stage: state.Index = field(default_factory=dict)
-    reflogs: dict[str, Node] = field(default_factory=dict)  # by path: those that were deleted or cut
+    reflogs: dict[str, Node] = field(default_factory=dict)  # by path, the reflogs that were deleted or shortened
 
     @property
     def changes_state(self) -> bool:
         return bool(self.refs or self.unstage or self.stage)
 
 
-def changed_since() -> str:
+def repository_changed_reason() -> str:
     return tr("it has changed since, and --force would also drop later commits and staging")
 
 
 class GitPlanner:
-    """Takes what git manages out of the targets, and leaves there the files that go back as any other."""
+    """Plans the git folders among some targets, as soon as it is made.
+
+    It changes `targets` in place: what git manages is taken out, and what is left goes back like any other file.
+    """
 
     def __init__(
         self, targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents, force: bool, moment: int
@@ -57,21 +61,21 @@ class GitPlanner:
         self.plans: list[GitPlan] = []
         self.refused: dict[str, str] = {}  # repository -> why it stays as it is, unless forced
         self.missing: dict[str, str] = {}  # repository -> why it cannot go back
-        self.going: set[str] = set()  # the git folders that go as a whole
-        self.returning: set[str] = set()  # those that return as files
+        self.folders_to_remove: set[str] = set()  # the git folders that the entries made
+        self.restored_as_files: set[str] = set()  # the git folders that git cannot read now
         by_folder: dict[str, dict[str, RestoreTarget]] = {}
         for path, target in targets.items():
             if target.git_folder:
                 by_folder.setdefault(target.git_folder, {})[path] = target
         for folder, own in by_folder.items():
-            self._settle(folder, own)
+            self._plan_folder(folder, own)
         for plan in self.plans:
-            self._keep_heads_whole(plan)
+            self._refuse_dangling_heads(plan)
 
     def _refuse(self, folder: str, reason: str = "") -> None:
-        self.refused.setdefault(git_files.repository_of(folder), reason or changed_since())
+        self.refused.setdefault(git_files.repository_of(folder), reason or repository_changed_reason())
 
-    def _settle(self, folder: str, own: dict[str, RestoreTarget]) -> None:
+    def _plan_folder(self, folder: str, own: dict[str, RestoreTarget]) -> None:
         """Choose how one git folder goes back: removed whole, through git, or as files."""
         refs = {
             git_files.ref_name(path): self._targets.pop(path)
@@ -79,20 +83,24 @@ class GitPlanner:
             if git_files.part_at(path, folder) == GitPart.REF
         }
         files = {path: target for path, target in own.items() if path in self._targets}
-        presence = refs.pop("", None)
-        there = self._disk.node(folder)
-        now = git_files.read_refs(self._disk.name_now(folder), unlimited()) if there and there.is_folder else {}
+        presence = refs.pop("", None)  # see the presence node in `git_files`
+        on_disk = self._disk.node(folder)
+        refs_now = {}  # stays empty if git cannot read the folder
+        if on_disk and on_disk.is_folder:
+            refs_now = git_files.read_refs(self._disk.name_now(folder), unlimited())
         is_imported = any(target.has(Trait.IMPORTED) for target in own.values())
-        whole = self._targets.get(folder)
-        if whole and whole.wanted is None and there:
-            self._remove_whole(folder, files, refs, {} if is_imported else now)
-        elif whole and whole.wanted is None:
+        folder_target = self._targets.get(folder)
+        is_new = folder_target is not None and folder_target.wanted is None
+        was_unreadable = presence is not None and presence.wanted is None
+        if is_new and on_disk:
+            self._remove_whole(folder, files, refs, {} if is_imported else refs_now)
+        elif is_new:
             for path in files:
                 del self._targets[path]
-        elif now and not is_imported and not (presence and presence.wanted is None):
-            self._through_git(folder, files, refs, now)
-        elif there or (whole and whole.wanted) or not any(target.wanted for target in own.values()):
-            self._as_files(folder, files, is_readable=bool(now))
+        elif refs_now and not is_imported and not was_unreadable:
+            self._through_git(folder, files, refs, refs_now)
+        elif on_disk or folder_target or not any(target.wanted for target in own.values()):
+            self._as_files(folder, files, is_readable=bool(refs_now))
         else:
             self.missing[git_files.repository_of(folder)] = tr("the repository is gone")
 
@@ -100,10 +108,12 @@ class GitPlanner:
         self, folder: str, files: dict[str, RestoreTarget], refs: dict[str, RestoreTarget], now: dict[str, str]
     ) -> None:
         """Plan to remove a git folder that the entries made, unless something has been done in it since."""
-        self.going.add(folder)
-        managed = (*_BY_PRODUCTS, GitPart.INDEX, GitPart.REF_STORAGE) if now else (*_BY_PRODUCTS, GitPart.INDEX)
+        self.folders_to_remove.add(folder)
+        managed = {*_BY_PRODUCTS, GitPart.INDEX}
+        if now:
+            managed.add(GitPart.REF_STORAGE)
         for name in (name for name in now if name and not name.startswith("refs/remotes/")):
-            if name not in refs or now[name] != _value(refs[name].left):
+            if name not in refs or now[name] != _ref_value(refs[name].left):
                 self._refuse(folder)
         index = files.get(folder + "/index", RestoreTarget(None, None))
         if now and self._index_now(folder) != self._contents.staged(self._disk.name_now(folder), index.left):
@@ -139,15 +149,17 @@ class GitPlanner:
                     target.left = self._disk.node(path)
         returning_parts = {git_files.part_at(path, folder) for path, target in files.items() if target.wanted}
         if not is_readable:
-            self.returning.add(folder)
+            self.restored_as_files.add(folder)
         elif returning_parts & {GitPart.REF_STORAGE, GitPart.INDEX}:
             self._bring_back_objects(folder)
 
     def _is_needed(self, path: str, target: RestoreTarget) -> bool:
-        """Return whether a file that git writes by the way has to go back: it is gone, cut, or has another mode."""
+        """Return whether one of git's by-products has to go back: it is gone, shortened, or has another mode."""
         now = self._disk.node(path)
-        if target.wanted is None or now is None:
-            return target.wanted is not None
+        if target.wanted is None:
+            return False
+        if now is None:
+            return True
         is_cut = now.size < target.wanted.size and self._disk.holds(path, target.left)
         return is_cut or has_same_content(target.wanted, target.left)
 
@@ -187,7 +199,10 @@ class GitPlanner:
             self.plans.append(plan)
 
     def _plan_files(self, plan: GitPlan, files: dict[str, RestoreTarget], refs: set[str]) -> dict[str, RestoreTarget]:
-        """Take the files that git manages out of the targets, plan the reflogs of `refs`, and return lost objects."""
+        """Take the files that git manages out of the targets, and return the deleted object files among them.
+
+        The deleted or shortened reflogs of `refs`, the refs that will exist afterwards, are added to the plan.
+        """
         has_new_pack = any(path.endswith(".pack") and each.left and not each.wanted for path, each in files.items())
         lost = {}
         for path, target in files.items():
@@ -211,18 +226,20 @@ class GitPlanner:
         return lost
 
     def _plan_ref(self, plan: GitPlan, name: str, target: RestoreTarget, now: str) -> None:
-        wanted = _value(target.wanted)
-        left = _value(target.left)
+        """Plan to set one ref back, and refuse the repository if somebody else has moved that ref."""
+        wanted = _ref_value(target.wanted)
+        left = _ref_value(target.left)
         if name == state.STASH:
-            wanted = _stashes_again(wanted, left, now)
+            wanted = _stashes_to_set(wanted, left, now)
         elif name.startswith("refs/remotes/") and (now or left):
             return  # it says what the remote has, which undo does not change
-        elif target.is_cut_short or (now != wanted and now not in map(_value, [target.left, *target.passed])):
+        elif target.is_cut_short or (now != wanted and now not in map(_ref_value, [target.left, *target.passed])):
             self._refuse(plan.folder)
         if now != wanted:
             plan.refs[name] = (now, wanted)
 
     def _index_now(self, folder: str) -> state.Index | None:
+        """Return what is staged now, or None if git cannot read the index."""
         try:
             return state.read_index(self._disk.name_now(folder))
         except GitError:
@@ -254,14 +271,18 @@ class GitPlanner:
         self._targets |= {path: RestoreTarget(node, None, folder) for path, node in pruned.items()}
         return bool(pruned)
 
-    def _keep_heads_whole(self, plan: GitPlan) -> None:
+    def _refuse_dangling_heads(self, plan: GitPlan) -> None:
         """Refuse a plan that would leave a work tree on a missing branch, unless the repository has no branch yet."""
         common = git_files.repository_of(plan.folder)
         if not any(name == "HEAD" or not new for name, (_, new) in plan.refs.items()):
             return
         planned = {each.folder: {name: new for name, (_, new) in each.refs.items()} for each in self.plans}
         folders = [common, *map(str, Path(common, "worktrees").glob("*"))]
-        now = {folder: git_files.read_refs(folder, unlimited()) for folder in folders if folder not in self.going}
+        now = {
+            folder: git_files.read_refs(folder, unlimited())
+            for folder in folders
+            if folder not in self.folders_to_remove
+        }
         branches = {
             name
             for name, value in (now.get(common, {}) | planned.get(common, {})).items()
@@ -284,7 +305,7 @@ class GitPlanner:
                 )
 
 
-def _value(node: Node | None) -> str:
+def _ref_value(node: Node | None) -> str:
     return node.content if node else ""
 
 
@@ -294,11 +315,12 @@ def _is_in_submodule(path: str, folder: str) -> bool:
 
 
 def _loose_id(path: str) -> str:
+    """Return the id of the loose object at a path such as `objects/ab/cdef…`, or "" for any other file."""
     start, rest = path.split("/")[-2:]
     return start + rest if len(start) == 2 else ""
 
 
-def _stashes_again(wanted: str, left: str, now: str) -> str:
+def _stashes_to_set(wanted: str, left: str, now: str) -> str:
     """Return the stashes to set. Those made since stay on top, and those dropped since stay dropped."""
     before, after, present = map(state.split_stashes, (wanted, left, now))
     old = [stash for stash in before if stash in present or stash not in after]
@@ -306,6 +328,7 @@ def _stashes_again(wanted: str, left: str, now: str) -> str:
 
 
 def _has_objects_for(plan: GitPlan, folder: str) -> bool:
+    """Return whether git has every commit and blob that the plan refers to."""
     commits = state.commits_in(new for _, new in plan.refs.values())
     staged = {entry.blob for entries in plan.stage.values() for entry in entries if entry.mode != SUBMODULE}
     return (not commits or state.has_whole_history(folder, commits)) and (
