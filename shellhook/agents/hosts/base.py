@@ -47,7 +47,7 @@ class Host:
     folder_variable = ""  # an environment variable that moves the folder in the home
     folder_below_variable = ""  # a subfolder that the host adds to that variable's value
     other_folders: Mapping[str, str] = {}  # the folders of its other editions, each with the variable that moves it
-    shares_folder = False  # `folder` belongs to other tools as well
+    shares_folder = False  # `folder` belongs to other tools as well, as `.github` does
     settings_file = ""  # a JSON file in its folder, with a `hooks` key
     settings_version = 0  # the `version` that the settings file must state, if any
     allows_comments = False  # the settings file may hold comments
@@ -172,7 +172,7 @@ class Host:
         return ""
 
     def denial(self, reason: str) -> str:
-        """Go with exit status 2, for a host that does not show the model the hook's standard error."""
+        """Give the reason for a denial (exit status 2), if the host does not show the model standard error."""
         return ""
 
     def decision(self, decision: Literal["ask", "allow"], reason: str) -> str:

@@ -23,7 +23,7 @@ _NOTES = {
     ".config/opencode": ("plans",),
     ".local/share/opencode": ("plans",),
 }
-# Every path above contains one of these, so most other paths are ruled out quickly.
+# Every path in `_NOTES` must contain one of these, or it is never matched. They rule out most other paths quickly.
 _TELLTALES = ("/plan", "/memor", "-memory", "/session-state/")
 
 

@@ -143,7 +143,7 @@ def test_a_name_cannot_add_a_line_or_an_escape_sequence(project):
 
 
 def test_an_unknown_host_is_denied():
-    assert "workbuddy, claude-code" in outcome([*LEAN, "acme"], b"{}")
+    assert "workbuddy, claude-code" in outcome([*LEAN, "no-such-host"], b"{}")
 
 
 @pytest.mark.parametrize(
