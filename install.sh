@@ -200,7 +200,7 @@ uninstall() {
     rm -rf "$environment" "$trial_environment"
     rmdir "${environment%/*}" "${trial_environment%/*}" 2>/dev/null || true
     echo "shellhook is removed, and the shells that are open no longer check anything: open new ones."
-    echo "Its settings, log and undo copies, if any, were kept; docs/install.md says where."
+    echo "Its settings and log were kept, with any undo copies that you did not drop; docs/install.md says where."
 }
 
 read_arguments "$@"

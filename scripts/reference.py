@@ -50,7 +50,7 @@ def rules_page() -> Iterator[str]:
 
 def settings_page() -> Iterator[str]:
     yield "# Settings\n"
-    yield "[Policy](policy.md#settings) says where they are kept and which file wins.\n"
+    yield "[Configuration](configuration.md) says where they are kept and which file wins.\n"
     yield "| Setting | Default | Meaning |\n|---|---|---|"
     section = ""
     comment = ""

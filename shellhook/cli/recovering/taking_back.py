@@ -153,7 +153,9 @@ class TakeBack:
             raise UserError(tr("the rest is back, but not what undo did not cover"))
 
     def _say_done(self, entries: Sequence[Entry], plan: Plan) -> None:
-        may_be_more = any(entry.touched_caches or set(entry.caveats) - {Caveat.FORMAT_1} for entry in entries)
+        may_be_more = any(
+            entry.touched_caches or set(entry.caveats) - {Caveat.FORMAT_1} or not entry.is_covered for entry in entries
+        )
         is_whole = not plan.caches and (self.choices.is_partial or not may_be_more)
         done = tr("restored") if is_whole else tr("brought back all that was kept")
         if plan.not_taken:

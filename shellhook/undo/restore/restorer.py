@@ -276,6 +276,7 @@ class _Restorer:
             except PermissionError:
                 if not is_new:  # the owner is what was to come back
                     raise
+                self.failures[name or path] = tr("its content is back, but only root can give it its earlier owner")
                 mode &= ~(stat.S_ISUID | stat.S_ISGID)  # they would now lend out our rights
         if not stat.S_ISLNK(status.st_mode):
             try:

@@ -11,7 +11,7 @@ from shellhook.core.errors import UserError
 from shellhook.undo import store_path
 from shellhook.undo.store import disconnect
 from tests.support import write
-from tests.undo.trees import begin, damage_copy, entries, kept_contents, run, say, shellhook, snapshot, undo
+from tests.undo.trees import begin, damage_copy, entries, kept_contents, refused, run, say, shellhook, snapshot, undo
 
 
 @pytest.fixture
@@ -105,6 +105,28 @@ def test_diff_in_a_pipe_hides_a_key_that_spans_lines(work):
     run("rm notes.txt", work)
     shown = undo("--diff")
     assert ("+last" in shown, body in shown) == (True, False)
+
+
+def test_undoing_several_entries_does_not_say_restored_if_one_was_not_covered(work):
+    run("shellhook config set log.keep_days 45", work)
+    run("echo new > notes.txt", work)
+    said = undo("--since", "10m", "--yes")
+    assert "brought back all that was kept" in said
+    assert not (work / "notes.txt").exists()
+
+
+def test_a_file_whose_owner_cannot_come_back_says_so(work, monkeypatch):
+    if os.geteuid():
+        pytest.skip("only root can make another user's file")
+    os.chown(write(work / "theirs", "old"), 12345, 12345)
+    run("rm theirs", work)
+
+    def refuse(*arguments):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "lchown", refuse)
+    assert "its content is back, but only root" in refused("--yes")
+    assert (work / "theirs").read_text() == "old"
 
 
 def test_a_diff_hides_a_key_of_which_it_shows_only_the_end(work):
