@@ -41,7 +41,7 @@ def _time_key(shell: Shell, request: str, part: bytes) -> float:
 def _key_rows(name: str, home: Path) -> list[Row]:
     folder = prepare(home, name, guarded=True)
     (folder / "access.log").touch()
-    shell = Shell(name, folder)
+    shell = Shell(name, folder, columns=1000)  # so that no command wraps
     shell.time_enter(b"true")
     rows = []
     for language, (request, part) in _REQUESTS.items():

@@ -23,19 +23,18 @@ LINES = (b"true --version", b"cd .", b'echo "$HOME" >/dev/null', b"pwd && type l
 ENTERS = 600
 STARTS = 25
 _ENTERS_BETWEEN_STARTS = 25
-_SCREEN_SIZE = (50, 1000)  # so that no line wraps
 _TIMEOUT_SECONDS = 10
 
 
 class Shell:
     """A real shell on a pty, which reads the rc file in `folder`."""
 
-    def __init__(self, name: str, folder: Path) -> None:
+    def __init__(self, name: str, folder: Path, columns: int = 120) -> None:
         arguments = ["--rcfile", str(folder / ".bashrc")] if name == "bash" else ["-d"]
         self.pid, self.terminal = pty.fork()
         if self.pid == 0:
             os.chdir(folder)
-            termios.tcsetwinsize(0, _SCREEN_SIZE)
+            termios.tcsetwinsize(0, (50, columns))
             os.execvpe(name, [name, *arguments], {**os.environ, "ZDOTDIR": str(folder), "XDG_RUNTIME_DIR": str(folder)})
         self.read_until(PROMPT)
 

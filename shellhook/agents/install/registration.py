@@ -51,6 +51,11 @@ def register(host: Host, agrees: Callable[[str], bool]) -> list[str]:
     return lines
 
 
+def is_complete(host: Host) -> bool:
+    """Return whether every plugin list that we know of has this version of the plugin."""
+    return all(_is_loaded(host, folder) for folder in _engine_folders(host))
+
+
 def unregister(host: Host) -> list[str]:
     """Take the user's plugin off each list, and return the lines to print. A project's registration stays.
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from shellhook.effects.languages import sed
-from shellhook.effects.programs.builtins import basename, dirname
+from shellhook.effects.programs.printing import basename, dirname
 
 _CLASSES = {"[:upper:]": string.ascii_uppercase, "[:lower:]": string.ascii_lowercase, "[:space:]": string.whitespace}
 _CLASSES |= {"[:blank:]": " \t", "[:digit:]": string.digits}
