@@ -38,16 +38,50 @@ redo --yes
 undo --list
 adopt --ai-tool claude-code
 sync
-change one --quick reason
+change one
+!python3 ../fill.py
 status
 next
 flow
+approve
+!mv ../deltas/prd logos/changes/one/deltas/ && sed -i "/Ship/!s/\\[ ]/[x]/" logos/changes/one/tasks.md
+merge
+reopen
+!sed -i "/Ship/!s/\\[ ]/[x]/" logos/changes/one/tasks.md
+merge
 hotfix src
+accept
 verify
+deploy-done
+smoke
 archive
+allow-once
+history search files
+history export
+history clear --yes
+off
+on
 undo --purge --yes
 setup --yes
 doctor
+"""
+_STEPS_IN_A_NEW_PROJECT = ["init --ai-tool claude-code", "launch"]
+# Plays the agent's part of a change that is deployed and smoke-tested.
+_FILL = r"""
+import json
+from pathlib import Path
+change = Path("logos/changes/one")
+parts = ["Reason", "Change Type", "Scope", "Summary"]
+proposal = "".join(f"## {part}\n\ncode in src\n\n" for part in parts)
+impact = "## Deployment Impact\n\n- Deployment required: yes\n- Smoke required: yes\n"
+(change / "proposal.md").write_text("# Change proposal: one\n\n" + proposal + impact)
+(change / "tasks.md").write_text("## [delta]\n- [ ] Spec\n## [code]\n- [ ] Code\n## [deploy]\n- [ ] Ship\n")
+(change / "deltas").mkdir(exist_ok=True)
+Path("../deltas/prd").mkdir(parents=True)
+sections = (f"## ADDED — Part {path.name}\nText.\n\n" for path in Path("src").iterdir())
+Path("../deltas/prd/app.md").write_text("".join(sections))
+config = Path("logos/logos.config.json")
+config.write_text(json.dumps(json.loads(config.read_text()) | {"smoke": {"command": "true"}}))
 """
 _BEHIND_THE_GATE = """\
 import os, subprocess, sys
@@ -64,6 +98,7 @@ def _make_project(home: Path, files: int) -> Path:
         path = project / f"src/{number // 50}/{number}.py"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(f"value_{line} = {number}\n" for line in range(30)))
+    (home / "fill.py").write_text(_FILL)
     (project / "Makefile").write_text("test:\n\ttrue\n")
     (project / ".shellhook.toml").write_text('mode = "normal"\n')
     (project / "values.env").write_text("".join(f"KEY_{number}=value{number}\n" for number in range(files)))
@@ -73,31 +108,32 @@ def _make_project(home: Path, files: int) -> Path:
     return project
 
 
-def _cpu_milliseconds(step: str, project: Path) -> tuple[float, int]:
+def _time(step: str, project: Path, bare: float) -> str:
     command = f"exec {sys.executable} -I -S {installation.LAUNCHER} {step}"
     quiet = subprocess.DEVNULL
     process = subprocess.Popen(command, shell=True, cwd=project, stdin=quiet, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return (usage.ru_utime + usage.ru_stime) * 1000, process.returncode
+    spent = f"{(usage.ru_utime + usage.ru_stime) * 1000 / bare:.0f} B"
+    return f"{spent} (exit {process.returncode})" if process.returncode else spent
 
 
 def _times(files: int) -> list[str]:
     with scratch_home() as home:
         project = _make_project(home, files)
-        _cpu_milliseconds("check ls", project)  # compiles the rules
         bare, found = bare_start(), []
+        _time("check ls", project, bare)  # compiles the rules
         for step in _STEPS.splitlines():
             if step.startswith("!"):
                 subprocess.run([sys.executable, "-c", _BEHIND_THE_GATE, step[1:]], cwd=project, check=True)
             else:
-                spent, status = _cpu_milliseconds(step, project)
-                found.append(f"{spent / bare:.0f} B" + (f" (exit {status})" if status else ""))
-        return found
+                found.append(_time(step, project, bare))
+        (home / "new").mkdir()
+        return found + [_time(step, home / "new", bare) for step in _STEPS_IN_A_NEW_PROJECT]
 
 
 def measure() -> list[Row]:
-    steps = [step for step in _STEPS.splitlines() if not step.startswith("!")]
+    steps = [step for step in _STEPS.splitlines() if not step.startswith("!")] + _STEPS_IN_A_NEW_PROJECT
     columns = [_times(files) for files in _SIZES.values()]
     return [
         (f"shellhook {step}", f"{small}; {large}", "10 B" if step == "--help" else "")

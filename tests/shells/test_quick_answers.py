@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from shellhook.store import history
-from tests.assistant.test_ctrl_x import AT_ONCE, CLEAR
+from tests.assistant.dialogue.test_ctrl_x import AT_ONCE, CLEAR
 from tests.shells.terminal import CTRL_C, PROMPT, in_bash, source_lines
 from tests.shells.test_faults import checker_pids
 from tests.support import ROOT, wait_until, write

@@ -137,6 +137,8 @@ class TakeBack:
         with locked(context.store.root + "/locks/restoring", _WAIT_SECONDS), context.store.shared_lock(_WAIT_SECONDS):
             plan, failures = self._carry_out(entries)
         plan_display.show_failures(failures, context)
+        if _stands_in_a_replaced_folder(context.cwd):
+            common.say(tr('your shell still stands in the deleted folder; to enter the restored one: cd "$PWD"'))
         self._fail_if_incomplete(entries, plan, failures)
         self._say_done(entries, plan)
 
@@ -226,3 +228,12 @@ class TakeBack:
         conversations |= {(entry.info.source, entry.info.session) for entry in entries if entry.info.actor == "agent"}
         for host, session in conversations:
             agent_inbox.leave(undo.agent_author(host, session), [messages.undone(names, is_redo=self._source == REDO)])
+
+
+def _stands_in_a_replaced_folder(path: str) -> bool:
+    """Return whether the working folder, which is the shell's too, was deleted and another is now at its path."""
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return os.path.isdir(path)
+    return False

@@ -175,6 +175,9 @@ def test_setup_renews_the_apps_copy_and_leaves_a_projects_registration(engine, p
     assert f"registered in {app}" in said and "/plugin install" not in said
     assert f'"{__version__}"' in (app / "plugins/installed_plugins.json").read_text()
     assert json.loads((app / "settings.json").read_text())["theme"] == "dark"
+    advice = shellhook("doctor", "--shell", "bash", cwd=home).stdout
+    assert "Start a new WorkBuddy conversation" in advice
+    assert "/plugin" not in advice
 
 
 def test_a_turn_is_rewound_and_one_that_only_read_is_not_stepped_past(engine, home):

@@ -7,8 +7,8 @@ import pytest
 from shellhook import settings
 from shellhook.assistant.model import discovery, known
 from tests.assistant.asking import WORDS, ask
+from tests.assistant.dialogue.test_ctrl_x import AT_ONCE
 from tests.assistant.server import dead_address, writes
-from tests.assistant.test_ctrl_x import AT_ONCE
 from tests.shells.terminal import Terminal
 from tests.support import write
 

@@ -129,6 +129,17 @@ def test_a_file_whose_owner_cannot_come_back_says_so(work, monkeypatch):
     assert (work / "theirs").read_text() == "old"
 
 
+def test_a_shell_in_a_deleted_folder_is_told_how_to_enter_the_restored_one(work, monkeypatch):
+    write(work / "notes/a", "text")
+    monkeypatch.chdir(work / "notes")
+    monkeypatch.setenv("PWD", str(work / "notes"))
+    run("rm -rf notes", work)
+    assert 'cd "$PWD"' in undo("--yes")
+    monkeypatch.chdir(work / "notes")
+    run("rm a", work / "notes")
+    assert "cd " not in undo("--yes")
+
+
 def test_a_diff_hides_a_key_of_which_it_shows_only_the_end(work):
     body = [f"MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC{number}" for number in range(9)]
     write(work / "notes.txt", "\n".join(["-----BEGIN PRIVATE KEY-----", *body, "-----END PRIVATE KEY-----", ""]))

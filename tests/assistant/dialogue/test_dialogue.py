@@ -1,9 +1,9 @@
 """Picking, placeholders and revising, in real shells."""
 
 from tests.assistant.asking import WORDS
+from tests.assistant.dialogue.test_ctrl_x import AT_ONCE, CLEAR
+from tests.assistant.dialogue.test_os import OFFER, reply
 from tests.assistant.server import writes
-from tests.assistant.test_ctrl_x import AT_ONCE, CLEAR
-from tests.assistant.test_os import OFFER, reply
 from tests.shells.terminal import PROMPT, Terminal, both_shells, in_bash, in_zsh
 from tests.support import write
 

@@ -5,8 +5,8 @@ import time
 from collections import Counter
 
 from shellhook.store import history
-from tests.assistant.test_ctrl_x import AT_ONCE, CLEAR
-from tests.assistant.test_os import accept, reply
+from tests.assistant.dialogue.test_ctrl_x import AT_ONCE, CLEAR
+from tests.assistant.dialogue.test_os import accept, reply
 from tests.assistant.web_log import by_hour, make_log, tally, this_week
 from tests.shells.terminal import PROMPT, Terminal, both_shells, in_bash, in_zsh
 from tests.support import git, make_repository, write
