@@ -78,6 +78,7 @@ class Conversation:
         self._opening = self._confirm_agent() if self._view.agent else []
         self._caller.is_waiting = not self._view.agent
         self._caller.progress = self._show_progress
+        self._caller.lists_job = self._view.lists_job
 
     def _confirm_agent(self) -> list[tuple[str, str]]:
         """Return the replies that give an agent's terminal back to the person, if they turned recognition off.

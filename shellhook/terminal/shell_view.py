@@ -122,6 +122,10 @@ class ShellView:
     def can_run(self, name: str) -> bool:
         return any(self._query("command", name))
 
+    def lists_job(self, pid: int) -> bool:
+        """Return whether a child with its own process group is a job. zsh gives one to `<(…)` too; bash does not."""
+        return self.shell == "bash" or f":{pid}=" in (self._variable("jobstates") or "")
+
     def has_utf8(self) -> bool:
         locale = self._given.get("LC_ALL") or self._given.get("LC_CTYPE") or self._given.get("LANG", "")
         return not self._is_single_byte and "utf8" in locale.lower().replace("-", "")

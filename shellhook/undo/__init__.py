@@ -8,10 +8,13 @@ which is to tell whether its caller has an earlier line whose changes are still 
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from shellhook.core import folders
 from shellhook.core.records import name_for
+
+if TYPE_CHECKING:
+    from shellhook.undo.journal_records import LineInfo
 
 
 @dataclass(eq=False)
@@ -23,6 +26,7 @@ class Caller:
     process: int = 0  # the shell that runs the line; 0 for an agent
     is_waiting: bool = False  # a person is waiting, so slow work is left for later
     progress: Callable[[str], None] | None = None  # shows a message while a checkpoint is being taken
+    lists_job: Callable[[int], bool] = lambda _: True  # asks the shell whether it counts a child process as a job
 
     is_agent: bool = False
     host: int = 0  # the process of the agent's host
@@ -39,6 +43,11 @@ class Caller:
         """Return the caller for a shell, whose session id begins with its process id."""
         process = session.partition("-")[0]
         return cls(session, cwd, int(process) if process.isdecimal() else 0)
+
+    def owns(self, line: "LineInfo") -> bool:
+        """Return whether a line is this caller's, or that of the shell which this one has replaced by `exec`."""
+        is_same_shell = line.process == self.process and self.author.startswith(f"{self.process}-")
+        return line.author == self.author or (is_same_shell and line.is_typed and line.source != "ask")
 
 
 def agent_author(host: str, session: str, subagent: str = "") -> str:

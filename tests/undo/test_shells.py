@@ -7,7 +7,10 @@ import sys
 import pytest
 
 from benchmarks.losses import sandboxed
-from tests.shells.terminal import Terminal
+from shellhook.system import processes
+from shellhook.undo.store import Store
+from shellhook.undo.store.journal import Journal
+from tests.shells.terminal import Terminal, both_shells
 from tests.support import require, write
 from tests.undo.trees import entries, open_lines, snapshot
 
@@ -92,7 +95,47 @@ def test_a_request_in_the_home_leaves_no_entry_of_its_own(terminal, home):
     assert ["os " in entry.info.command for entry in entries()] == [False]
 
 
-def test_a_line_that_replaces_the_shell_ends_with_the_new_shells_first(terminal, work):
-    terminal.run("touch first; exec " + " ".join(map(os.fsdecode, terminal.child.args)))
+def replacing(terminal):
+    return "exec " + " ".join(map(os.fsdecode, terminal.child.args))
+
+
+@both_shells
+def test_a_line_that_replaces_the_shell_ends_with_the_new_shells_first(shell, home, work):
+    """What the new shell's rc file starts is no job of that line."""
+    with Terminal(shell, home, cwd=work, before="while kill -0 $$; do sleep 1; done &") as terminal:
+        terminal.run(f"touch first; {replacing(terminal)}")
+        terminal.run("touch second")
+        assert (open_lines(), [entry.marks for entry in entries()]) == ([], [[], []])
+
+
+def test_the_new_shell_is_told_what_a_job_of_the_one_that_it_replaced_destroys(terminal, work, home):
+    os.mkfifo(home / "go")
+    write(work / "later.py", f"open('{home}/go').read()\n{TIDY}")
+    terminal.run(f"{sys.executable} later.py & echo $! >~/pid; {replacing(terminal)}")
     terminal.run("touch second")
-    assert (open_lines(), [entry.marks for entry in entries() if entry.info.command == "touch second"]) == ([], [[]])
+    (home / "go").write_text("")
+    terminal.wait_until(lambda: not processes.is_active(int((home / "pid").read_text())))
+    assert "1 file with no other copy: notes/idea.txt" in terminal.run("touch third")
+    assert open_lines() == []
+
+
+@both_shells
+def test_a_prompts_helper_is_no_job_of_the_line_before_it(shell, home, work):
+    """A prompt that asks git in the background must not get the person's next save listed under their command."""
+    prompt = "precmd() { exec 7< <(yes); }; PROMPT_COMMAND=precmd"  # each helper lives until the next prompt
+    with Terminal(shell, home, cwd=work, before=prompt) as terminal:
+        terminal.run("touch first")
+        write(work / "saved.txt", "in an editor")
+        terminal.run("touch second")
+        typed = [(list(entry.changes), entry.marks) for entry in entries() if entry.info.is_typed]
+        assert (open_lines(), typed) == ([], [([f"{work}/first"], []), ([f"{work}/second"], [])])
+
+
+def test_a_job_that_the_lines_text_does_not_show_is_still_its_job(terminal, work, home):
+    os.mkfifo(home / "go")
+    write(work / "later.py", f"open('{home}/go').read()\n{TIDY}")
+    terminal.run(f"""eval "$(echo '{sys.executable} later.py @' | tr @ '\\046')" """)
+    assert [line.info.starts_job for line in Journal(Store()).pending()] == [False]
+    terminal.enter("wait")
+    (home / "go").write_text("")
+    terminal.wait_for("or another program, deleted or emptied 1 file with no other copy: notes/idea.txt")

@@ -13,7 +13,7 @@ from shellhook.agents import hosts
 from shellhook.core.paths import is_within
 from shellhook.system import processes, spellings
 from shellhook.undo import Caller, has_pending
-from shellhook.undo.journal_records import MINUTE, NEVER, EventKind
+from shellhook.undo.journal_records import MINUTE, NEVER, EventKind, LineInfo
 from shellhook.undo.store.journal import Journal
 from shellhook.undo.timeline import RecordedLine
 
@@ -51,7 +51,7 @@ class EndTracker:
         for line in pending:
             info = line.info
             is_here = any(is_within(here, root) for root in (info.root, *info.projects))
-            is_relevant = is_here or self._is_callers(line) or (occasion is Occasion.AGENTS_STOPPED and not info.walked)
+            is_relevant = is_here or caller.owns(info) or (occasion is Occasion.AGENTS_STOPPED and not info.walked)
             if caller.parent_shell:
                 self._end_if_it_started_the_host(line)
             if not line.is_end_reported:
@@ -70,15 +70,9 @@ class EndTracker:
         if is_report and is_this_call and (caller.call or not line.has_ended):
             self._note_reported_end(line, is_interrupted=occasion is Occasion.INTERRUPTED)
         elif is_relevant and not (is_this_call and caller.call):
-            is_superseded = not is_report and self._is_callers(line)
+            is_superseded = not is_report and caller.owns(info)
             is_stopped = occasion is Occasion.AGENTS_STOPPED and info.actor == "agent"
             self.presume(line, is_over=is_superseded or is_stopped)
-
-    def _is_callers(self, line: RecordedLine) -> bool:
-        """Return whether the line is the caller's, or that of the shell which the caller has replaced by `exec`."""
-        info, caller = line.info, self._caller
-        is_same_shell = info.process == caller.process and caller.author.startswith(f"{caller.process}-")
-        return info.author == caller.author or (is_same_shell and info.is_typed and info.source != "ask")
 
     def _note_reported_end(self, line: RecordedLine, is_interrupted: bool) -> None:
         """Note that the line's shell is at the prompt, or that its host has sent the after-tool event."""
@@ -131,11 +125,21 @@ class EndTracker:
         if not info.walked or line.jobs or line.ending == EventKind.REFUSED:
             return
         if info.is_typed or (info.actor == "human" and info.process):
-            jobs = [job for job in processes.jobs_of(info.process) if job not in info.earlier_jobs]
+            jobs = self._jobs_in_shell(info)
         elif info.actor == "agent" and (may_go_on or info.starts_job):
             jobs = self._begun_during(line)
         if jobs:
             self._journal.add_event(line, EventKind.LEFT_RUNNING, line.end, jobs)
+
+    def _jobs_in_shell(self, info: LineInfo) -> list[int]:
+        """Return the shell's new children that are the line's jobs, and not helpers of a prompt or an rc file."""
+        caller = self._caller
+        children = [job for job in processes.jobs_of(info.process) if job not in info.earlier_jobs]
+        if not children or info.starts_job or not caller.owns(info):
+            return children
+        if info.author != caller.author:
+            return []  # the line has replaced the shell, so these are from the new one's rc file
+        return list(filter(caller.lists_job, children))
 
     def _begun_during(self, line: RecordedLine) -> list[int]:
         """Return the processes that a call started. Hosts detach those, so they are known by time and folder."""

@@ -311,7 +311,7 @@ class Recorder:
             is_over = not (line.jobs or may_report_end)
             self._compare_watched(line, is_last=is_over, due=due)
             unfinished = [root for root in line.info.projects if not self._scan_after(line, root, due)]
-            is_own = line.info.author == self.caller.author
+            is_own = self.caller.owns(line.info)
             if not (unfinished or line.jobs):
                 self._add_new_work_trees(line)
             if is_own:
