@@ -16,8 +16,9 @@ from shellhook.assistant.situation import Situation
 from shellhook.core import text
 from shellhook.core.deadline import Deadline, OverBudget
 from shellhook.core.i18n import tr
-from shellhook.core.model import ELEVATING, Call, Effect
+from shellhook.core.model import Call, Effect
 from shellhook.core.verdict import Verdict
+from shellhook.effects import surroundings
 from shellhook.effects.rules import catalog
 from shellhook.git import running
 from shellhook.store.history import RunResult
@@ -231,7 +232,7 @@ def _missing_folder(failure: _Failure, call: Call) -> _Repair | None:
 
 
 def _no_permission(failure: _Failure, call: Call) -> _Repair | None:
-    if os.geteuid() == 0 or ELEVATING.intersection((*call.wrappers, call.program)) or "--user" in call.argv:
+    if os.geteuid() == 0 or surroundings.elevations(call) or "--user" in call.argv:
         return None
     if _first_operand(call) in _SUBCOMMANDS_FOR_ROOT.get(call.program, ()):
         reason = tr("only root may do that")

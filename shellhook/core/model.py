@@ -14,7 +14,6 @@ from shellhook.core.vocabulary import Actor, Dialect, GlobOption, Kind, Span, Tr
 FILE_CHANGES: frozenset[Kind] = frozenset({"create", "write", "overwrite", "delete", "move", "permissions"})
 _TAKING: frozenset[Kind] = frozenset({"write", "overwrite", "delete", "move", "permissions", "discard"})
 _FIND_ACTIONS = frozenset({"-delete", "-exec", "-execdir", "-ok", "-okdir", "-print", "-print0", "-printf", "-ls"})
-ELEVATING = frozenset({"sudo", "sudoedit", "doas", "su", "pkexec", "run0"})  # programs that act as another user
 
 
 class Risk(IntEnum):

@@ -4,9 +4,10 @@ import os
 
 from shellhook.core import files
 from shellhook.core.errors import UserError
-from shellhook.core.model import ELEVATING, Call, Line, Settings
+from shellhook.core.model import Call, Line, Settings
 from shellhook.effects.rules import catalog
 
+ELEVATING = frozenset({"sudo", "sudoedit", "doas", "su", "pkexec", "run0"})  # programs that act as another user
 _MOST_SWITCHES = 20
 _KUBE_FLAGS = ("--context", "--kube-context")
 _NAMESPACE_FLAGS = ("-n", "--namespace")
@@ -20,8 +21,13 @@ _CLOUD_VARIABLES = {
 _ANY_CLOUD_VARIABLES = ("AWS_PROFILE", "AWS_VAULT", "CLOUDSDK_CORE_PROJECT", "TF_WORKSPACE", "PULUMI_STACK")
 
 
+def elevations(call: Call) -> list[str]:
+    """Return the programs, such as sudo, by which the call acts as another user."""
+    return sorted(ELEVATING.intersection((*call.wrappers, call.program)))
+
+
 def is_root_over_ssh(call: Call, line: Line) -> bool:
-    elevated = not ELEVATING.isdisjoint(call.wrappers)
+    elevated = bool(elevations(call))
     if "ssh" in call.wrappers:
         return elevated or call.host.startswith("root@")
     logged_in = any(line.request.env.get(name) for name in ("SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"))

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 
 from shellhook import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import ELEVATING, Call, Effect, Line, Risk
+from shellhook.core.model import Call, Effect, Line, Risk
 from shellhook.core.rule_types import Program
 from shellhook.core.verdict import Verdict
+from shellhook.effects import surroundings
 from shellhook.effects.rules import catalog
 from shellhook.reach.links import real_path
 
@@ -83,7 +84,7 @@ def _typed_only_name(call: Call) -> str:
 
 
 def _elevations(call: Call, user: str) -> Iterator[str]:
-    for program in sorted(ELEVATING.intersection((*call.wrappers, call.program))):
+    for program in surroundings.elevations(call):
         yield tr("it uses {program}, and {user} is not in ask.sudo_users", program=program, user=user)
 
 

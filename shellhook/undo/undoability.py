@@ -10,9 +10,10 @@ from collections.abc import Collection, Mapping
 
 from shellhook import undo
 from shellhook.core.deadline import Deadline
-from shellhook.core.model import ELEVATING, Effect, Line, Settings
+from shellhook.core.model import Effect, Line, Settings
 from shellhook.core.paths import is_within
 from shellhook.core.verdict import Promise
+from shellhook.effects import surroundings
 from shellhook.evidence.survey import Survey
 from shellhook.reach import path_text
 from shellhook.reach.line import Reach
@@ -135,7 +136,7 @@ def _leaves_something_out(
 def _may_give_files_away(line: Line) -> bool:
     """Return whether the line sets owners or modes as root, which only root could take back."""
     calls = (effect.call for effect in line.taking if effect.kind == "permissions" and effect.call)
-    return any(ELEVATING.intersection(call.wrappers) for call in calls)
+    return any(map(surroundings.elevations, calls))
 
 
 def _refusal_to_copy(taken: Mapping[str, Node], survey: Survey, is_counted: bool) -> Promise | None:

@@ -1,7 +1,7 @@
 """Follows programs that run another, such as `sudo` and `ssh`, as their `wraps` entries describe."""
 
-from shellhook.core.model import ELEVATING
 from shellhook.core.rule_types import Wrap
+from shellhook.effects import surroundings
 from shellhook.effects.calls.invocation import Invocation
 from shellhook.effects.calls.rule_effects import apply_rules
 from shellhook.effects.constructs import variables
@@ -86,7 +86,7 @@ def _set_environment(run: Invocation, scope: Scope, inner: list[str]) -> None:
     if name == "env":
         scope.drops_environment = "-i" in run.flags or inner[:1] == ["-"]
         scope.variables.update(dict.fromkeys(run.flags.get("-u", ()), UNSET))
-    elif name in ELEVATING and name != "su":
+    elif name in surroundings.ELEVATING and name != "su":
         scope.drops_environment = not run.has_flag("-E", "--preserve-env")
 
 
@@ -103,7 +103,7 @@ def _take_assignments(run: Invocation, scope: Scope, words: list[str]) -> list[s
 
 def _note_unguarded(run: Invocation, scope: Scope, inner: list[str]) -> None:
     """Note an interactive shell on another machine, or of another user, since it does not have our rc block."""
-    other_user = run.program["name"] in ELEVATING
+    other_user = run.program["name"] in surroundings.ELEVATING
     is_shell = inner[0].rpartition("/")[2] in _SHELLS and all(
         word in ("-", "-l", "-i", "--login") for word in inner[1:]
     )

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from shellhook.core.model import ELEVATING, Call, Line
+from shellhook.core.model import Call, Line
+from shellhook.effects import surroundings
 
 _STATUS = ("status", "next", "flow")
 _OPENLOGOS_READERS = ("detect", "watch", "change-lint", "check-ui-hash-match", "impact", "--version", "--help")
@@ -79,7 +80,7 @@ def acts_elsewhere(call: Call) -> bool:
     """Return whether the very purpose of the program is to change something beyond the project's files."""
     if call.name == "git":  # its local work is for `git_work` to say
         return call.operands[:1] in (["pull"], ["push"], ["config"], ["remote"])
-    return not _ACTING_ELSEWHERE.isdisjoint((call.program, call.name)) or not ELEVATING.isdisjoint(call.wrappers)
+    return not _ACTING_ELSEWHERE.isdisjoint((call.program, call.name)) or bool(surroundings.elevations(call))
 
 
 def strict_shell_alternative(call: Call) -> str:
