@@ -73,7 +73,7 @@ class _Summary:
             return tr("nothing is there at the moment") if self._losses and is_missing and self._is_complete else ""
         amount = tr("{files} ({size})", files=count_files(len(self._items)), size=text.format_size(self._bytes))
         if not self._is_exact:
-            amount = tr("some of {amount}", amount=amount) if self._is_counted else tr("an unknown number of files")
+            amount = tr("up to {amount}", amount=amount) if self._is_counted else tr("an unknown number of files")
         elif not self._is_counted:
             amount = tr("at least {amount}", amount=amount)
         place = short_path(self._prefix, self._cwd)

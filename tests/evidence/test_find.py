@@ -96,7 +96,7 @@ def test_what_is_chosen_decides_the_risk(dirty):
 def test_a_choice_that_is_not_understood_proves_nothing(clean, command):
     verdict = check(command, clean)
     assert (verdict.risk, verdict.impact.complete) == (Risk.MEDIUM, False)
-    assert "some of" in verdict.impact.summary
+    assert "up to" in verdict.impact.summary
 
 
 def test_xargs_splitting_a_name_proves_nothing(dirty):
