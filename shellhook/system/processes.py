@@ -205,3 +205,12 @@ def mount_points() -> list[str]:
     with suppress(OSError):
         return [each.mountpoint for each in psutil.disk_partitions(all=True)]
     return []
+
+
+def file_system_type(folder: str) -> str | None:
+    import psutil
+
+    real = os.path.realpath(folder)
+    types = {mount.mountpoint: mount.fstype for mount in psutil.disk_partitions(all=True)}
+    innermost = max((point for point in types if is_within(real, point)), key=len, default=None)
+    return types[innermost].partition(".")[0] if innermost else None  # a FUSE subtype is its owner's choice

@@ -6,10 +6,8 @@ import re
 import tempfile
 import unicodedata
 
-import psutil
-
 from shellhook import system
-from shellhook.core.paths import is_within
+from shellhook.system import processes
 
 
 def version_in(text: str) -> str | None:
@@ -42,14 +40,7 @@ def volume_details(folder: str) -> dict[str, object]:
     with tempfile.NamedTemporaryFile(dir=folder, prefix="caf\N{LATIN SMALL LETTER E WITH ACUTE}-a") as probe:
         name = os.path.basename(probe.name)
         return {
-            "type": _file_system(folder),
+            "type": processes.file_system_type(folder),
             "ignores_case": os.path.exists(f"{folder}/C{name[1:]}"),
             "ignores_unicode_form": os.path.exists(f"{folder}/{unicodedata.normalize('NFD', name)}"),
         }
-
-
-def _file_system(folder: str) -> str | None:
-    real = os.path.realpath(folder)
-    types = {mount.mountpoint: mount.fstype for mount in psutil.disk_partitions(all=True)}
-    innermost = max((point for point in types if is_within(real, point)), key=len, default=None)
-    return types[innermost].partition(".")[0] if innermost else None  # a FUSE subtype is its owner's choice
