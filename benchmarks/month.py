@@ -19,8 +19,8 @@ from shellhook import gate, settings, undo
 from shellhook.core import folders, installation
 from shellhook.core.model import Request
 from shellhook.system import clock
+from shellhook.system.clock import DAY
 from shellhook.undo import upkeep, usage
-from shellhook.undo.journal_records import DAY
 from shellhook.undo.store import Store
 
 _CAP_MB = 100

@@ -21,7 +21,6 @@ from shellhook import settings, undo
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Line, Request, Risk, Settings
-from shellhook.core.paths import short_path
 from shellhook.core.verdict import Verdict
 from shellhook.core.vocabulary import Outcome
 from shellhook.core.writing import Busy
@@ -33,7 +32,7 @@ from shellhook.policy.grants import passes
 from shellhook.reach.line import Reach
 from shellhook.store import decisions
 from shellhook.system.files import no_downloads
-from shellhook.undo import explanations, workspace
+from shellhook.undo import workspace
 
 # `Recorder` and `by_undo` bring in most of undo, which a line that only reads never needs. They are imported where
 # they are used, because a host's first call waits for this module to load.
@@ -221,9 +220,8 @@ class Run:
         problem = self.record(lambda recorder: recorder.begin(verdict.line, is_promised, watch.paths if watch else {}))
         recorder = self._recorder  # None after a failure
         line = recorder.line if recorder else None
-        if recorder and recorder.unkept:
-            path, node = min(recorder.unkept.items())
-            problem = explanations.not_kept(short_path(path, verdict.request.cwd), node.gap if node else None)
+        if recorder:
+            problem = recorder.why_unkept(verdict.request.cwd)
         self.is_kept = not problem
         try:
             if problem and is_promised and verdict.request.actor == "human":

@@ -17,7 +17,6 @@ from shellhook import gate, settings
 from shellhook.cli import root
 from shellhook.core import i18n
 from shellhook.core.model import Request
-from shellhook.undo.explanations import promise_in_words
 
 ROOT = Path(__file__).resolve().parent.parent
 _LINUX_ONLY = ("bwrap", "mkfs.exfat", "mkfs.ext4")
@@ -52,7 +51,7 @@ def check(command, cwd=None, **options):
 
 
 def promise(verdict):
-    return promise_in_words(verdict.undo)
+    return verdict.undo.in_words() if verdict.undo else ""
 
 
 def write(path, content=""):

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple
 
+from shellhook.core.i18n import tr
 from shellhook.core.model import Call, Effect, Line, Request, Risk, Settings
+from shellhook.core.text import format_size
 from shellhook.core.vocabulary import Action, Span
 
 # Whether undo could take a line back, and if not, why. `undo/explanations.py` has a sentence for each.
@@ -87,6 +89,24 @@ class Promise(NamedTuple):
     def is_made(self) -> bool:
         """Return whether the person is told that the line "can be undone"."""
         return self.state in ("yes", "but caches", "within the workspace")
+
+    def in_words(self) -> str:
+        """Return what a question says about undo, such as "can be undone"."""
+        size = tr("at least {amount}", amount=format_size(self.size)) if self.at_least else format_size(self.size)
+        words: dict[Undoable, str] = {
+            "yes": tr("can be undone"),
+            "but caches": tr("can be undone, but for what tools make again"),
+            "within the workspace": tr("can be undone, as far as it stays in this workspace"),
+            "no": tr("cannot be undone"),
+            "too large": tr("too large to keep ({size})", size=size),
+            "no space": tr("too little free space to keep it ({size} left)", size=size),
+            "store full": tr("undo's store has too little room to keep it ({size} left)", size=size),
+            "store goes too": tr("cannot be undone: the copies would go too"),
+            "uncounted": tr("undo is not certain: not every file was counted"),
+            "slow": tr("undo is not certain: keeping it may take too long"),
+            "unseen": tr("undo is not certain: another command in the line may change more"),
+        }
+        return words[self.state]
 
 
 @dataclass(eq=False)

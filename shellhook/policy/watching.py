@@ -3,7 +3,9 @@
 `holds.py` deals with what the checkpoint shows afterwards.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from shellhook.core.errors import UserError
 from shellhook.core.model import FILE_CHANGES, Line, Settings
@@ -16,7 +18,9 @@ from shellhook.lifecycle.project.layout import Project
 from shellhook.policy import holds
 from shellhook.system import spellings
 from shellhook.undo import store, workspace
-from shellhook.undo.journal_records import LineInfo
+
+if TYPE_CHECKING:
+    from shellhook.undo.journal_records import LineInfo
 
 
 def add_holds_and_watches(facts: LifecycleFacts | None, line: Line) -> LifecycleFacts | None:

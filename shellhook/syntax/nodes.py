@@ -1,6 +1,7 @@
 """The tree that the parser builds. `start` and `end` are offsets into the parsed text.
 
-Nodes are compared and hashed by identity, so that two commands with the same text stay apart.
+Nodes are compared and hashed by identity, so that two commands with the same text stay apart. They have no `repr`,
+since generating those would delay a host's first call noticeably.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Literal:
     """Text with its quotes and escapes taken off. Globs, braces and `~` expand only where it is not `quoted`."""
 
@@ -16,7 +17,7 @@ class Literal:
     quoted: bool
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Parameter:
     """`$name` or `${name[index]<operator>argument}`.
 
@@ -32,7 +33,7 @@ class Parameter:
     index: Word | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Substitution:
     """Commands inside a word. `kind` is `$(` (backticks too), `<(`, `>(`, `=(`, or `qualifier` for zsh's `*(e:…:)`."""
 
@@ -42,7 +43,7 @@ class Substitution:
     source: str
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Arithmetic:
     """`$(( … ))` or `$[ … ]`. The expression is kept as a word because it may hold substitutions."""
 
@@ -53,7 +54,7 @@ class Arithmetic:
 Part = Literal | Parameter | Substitution | Arithmetic
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Word:
     """One word. `plain` is its value if nothing in it can expand (no `$`, glob, brace or `~`), and otherwise None."""
 
@@ -67,7 +68,7 @@ class Word:
         return "".join(part.text if isinstance(part, Literal) else part.source for part in self.parts)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Assignment:
     """`name=value`, `name+=value`, `name[index]=value`, or `name=(values)` with `array` set."""
 
@@ -78,7 +79,7 @@ class Assignment:
     index: Word | None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Redirect:
     """One redirect. `descriptor` stands before the operator (`2`, `{fd}`). A heredoc's `target` is its body."""
 
@@ -89,7 +90,7 @@ class Redirect:
     end: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Simple:
     """A simple command. What `export`, `declare`, `local`, `readonly` and `typeset` assign is in `assignments`."""
 
@@ -100,7 +101,7 @@ class Simple:
     end: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Pipeline:
     """Two or more commands joined by `|`, or one command after `!`."""
 
@@ -108,14 +109,14 @@ class Pipeline:
     negated: bool
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Sequence:
     """Commands, each with the separator that follows it: `;` (a newline or the end too), `&`, `&&` or `||`."""
 
     items: list[tuple[Node, str]]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Group:
     """`{ … }` or `( … )`. Any other compound command that has redirects is put in a group that carries them."""
 
@@ -124,7 +125,7 @@ class Group:
     redirects: list[Redirect]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Choice:
     """`if` or `case`, as (condition, body) pairs. `else` has no condition; a case's subject and patterns are Tests."""
 
@@ -132,7 +133,7 @@ class Choice:
     falls_through: bool = False  # a branch may run on into the next, as after `;&`
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ForEach:
     """`for`, `select` and zsh's `foreach`. `words` is None for a loop over the positional parameters."""
 
@@ -141,7 +142,7 @@ class ForEach:
     body: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Loop:
     """`while`, `until`, `for (( ))` and zsh's `repeat`."""
 
@@ -149,14 +150,14 @@ class Loop:
     body: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Test:
     """Words that are expanded and not run: `[[ … ]]` (operators included), `(( … ))`, or a case's patterns."""
 
     words: list[Word]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Function:
     """A function definition. zsh's anonymous function has an empty name, and runs at once with `arguments`."""
 
@@ -170,7 +171,7 @@ class Function:
 Node = Simple | Pipeline | Sequence | Group | Choice | ForEach | Loop | Test | Function
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Script:
     """The result of parsing: all the commands that could be read, and the first problem."""
 

@@ -5,6 +5,11 @@ import time
 from shellhook import system
 from shellhook.system import macos
 
+# In nanoseconds, as `uptime` is.
+MINUTE = 60 * 1_000_000_000
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
 
 def uptime() -> int:
     """Return the nanoseconds since the machine started."""

@@ -8,7 +8,6 @@ from shellhook.core.i18n import tr
 from shellhook.core.model import Risk, Settings
 from shellhook.core.text import printable, shorten
 from shellhook.core.verdict import Finding, Verdict
-from shellhook.undo.explanations import promise_in_words
 
 _STYLES = ("32", "32", "33", "31", "1;31")  # for each risk, from none to critical
 _MOST_FINDINGS = 4
@@ -69,7 +68,7 @@ def block(verdict: Verdict, colour: bool) -> str:
         lines.append(tr("and {count} more", count=len(findings) - len(shown)))
     lines += [
         verdict.impact.summary if verdict.impact else "",
-        promise_in_words(verdict.undo),
+        verdict.undo.in_words() if verdict.undo else "",
         *_safer(shown),
     ]
     if verdict.hint:

@@ -5,6 +5,8 @@ which line made each change, and `restore` puts the files back. This module hold
 which is to tell whether its caller has an earlier line whose changes are still to be recorded.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,7 +46,7 @@ class Caller:
         process = session.partition("-")[0]
         return cls(session, cwd, int(process) if process.isdecimal() else 0)
 
-    def owns(self, line: "LineInfo") -> bool:
+    def owns(self, line: LineInfo) -> bool:
         """Return whether a line is this caller's, or that of the shell which this one has replaced by `exec`."""
         is_same_shell = line.process == self.process and self.author.startswith(f"{self.process}-")
         return line.author == self.author or (is_same_shell and line.is_typed and line.source != "ask")

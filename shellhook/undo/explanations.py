@@ -1,36 +1,10 @@
-"""Explains to people and agents what undo promises, and why something has no copy or is in doubt."""
+"""Explains to people and agents why something has no copy, or is in doubt."""
 
 from shellhook.core import folders, text
 from shellhook.core.i18n import tr
 from shellhook.core.paths import is_within
-from shellhook.core.verdict import Promise, Undoable
 from shellhook.undo.node import Gap
 from shellhook.undo.timeline import Caveat, UnsureReason
-
-
-def promise_in_words(promise: Promise | None) -> str:
-    """Return what a question says about undo, such as "can be undone"."""
-    if promise is None:
-        return ""
-    size = (
-        tr("at least {amount}", amount=text.format_size(promise.size))
-        if promise.at_least
-        else text.format_size(promise.size)
-    )
-    words: dict[Undoable, str] = {
-        "yes": tr("can be undone"),
-        "but caches": tr("can be undone, but for what tools make again"),
-        "within the workspace": tr("can be undone, as far as it stays in this workspace"),
-        "no": tr("cannot be undone"),
-        "too large": tr("too large to keep ({size})", size=size),
-        "no space": tr("too little free space to keep it ({size} left)", size=size),
-        "store full": tr("undo's store has too little room to keep it ({size} left)", size=size),
-        "store goes too": tr("cannot be undone: the copies would go too"),
-        "uncounted": tr("undo is not certain: not every file was counted"),
-        "slow": tr("undo is not certain: keeping it may take too long"),
-        "unseen": tr("undo is not certain: another command in the line may change more"),
-    }
-    return words[promise.state]
 
 
 def gap_in_words(gap: Gap) -> str:

@@ -17,9 +17,6 @@ Actor = Literal["human", "agent", "other"]  # "other" is whatever changed files 
 UNDO = "undo"
 REDO = "redo"
 
-MINUTE = 60 * 1_000_000_000
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
 NEVER = 2**63 - 1  # the end of a line that has not ended
 
 

@@ -18,9 +18,10 @@ from typing import NamedTuple, Self
 
 from shellhook import places
 from shellhook.core.paths import is_within, with_parents
+from shellhook.system.clock import MINUTE
 from shellhook.undo import databases, git_files
 from shellhook.undo.git_files import GitPart
-from shellhook.undo.journal_records import MINUTE, NEVER, Batch, Change, Event, EventKind, LineInfo, PathAction, Trait
+from shellhook.undo.journal_records import NEVER, Batch, Change, Event, EventKind, LineInfo, PathAction, Trait
 from shellhook.undo.node import TICK_NS, Versions, has_same_content, is_same
 
 LONGEST_JOB = 15 * MINUTE  # what changes later while a background job runs is listed under "another program"

@@ -17,8 +17,8 @@ from shellhook.core import folders
 from shellhook.core.model import Settings
 from shellhook.core.writing import locked
 from shellhook.system import processes
+from shellhook.system.clock import DAY, HOUR, MINUTE
 from shellhook.undo import migrations, purging, workspace
-from shellhook.undo.journal_records import DAY, HOUR, MINUTE
 from shellhook.undo.record import copying_files
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store, checkpoint
 from shellhook.undo.store.checkpoint import Checkpoint

@@ -18,9 +18,9 @@ from shellhook.git.running import GitError
 from shellhook.places import disposable
 from shellhook.reach import patterns
 from shellhook.system import spellings
+from shellhook.system.clock import DAY
 from shellhook.system.files import is_in_the_cloud
 from shellhook.undo import databases
-from shellhook.undo.journal_records import DAY
 from shellhook.undo.node import Gap
 from shellhook.undo.store import MEGABYTE, STORE_ERRORS, Store
 

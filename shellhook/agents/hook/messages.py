@@ -11,7 +11,6 @@ from shellhook.core.model import Risk
 from shellhook.core.verdict import Verdict
 from shellhook.lifecycle.enforce import briefing
 from shellhook.policy.checks import by_host
-from shellhook.undo.explanations import promise_in_words
 
 _MOST_FINDINGS = 4
 _MOST_FILES = 25
@@ -37,7 +36,7 @@ def question(verdict: Verdict) -> str:
     lines = ["shellhook: this call needs the person's approval.", *_reasons(verdict)]
     if_refused = "take the safer way or stop" if _offers_another_way(lines) else "do not try another way"
     if verdict.undo:
-        lines.append(f"Undo: {promise_in_words(verdict.undo)}")
+        lines.append(f"Undo: {verdict.undo.in_words()}")
     lines.append(
         f"If it is refused, {if_refused}. Where nobody can be asked,"
         f" `shellhook allow-once {verdict.code}` in the person's terminal lets it through once."

@@ -11,7 +11,6 @@ from shellhook.core.text import printable
 from shellhook.core.verdict import Finding, Verdict
 from shellhook.store.history import RunResult
 from shellhook.terminal import render
-from shellhook.undo.explanations import promise_in_words
 
 Row = tuple[str, str, Risk | None]  # a label, a text, and the risk whose colour the text takes
 
@@ -60,7 +59,7 @@ def risk_details(verdict: Verdict) -> Iterator[Row]:
     findings = list(filter(_is_worth_saying, render.worst_findings(verdict)))[:_MOST_FINDINGS]
     for finding in findings:
         yield "", _with_aside(finding.message, finding.rule if finding.risk > Risk.LOW else ""), None
-    for line in (verdict.impact.summary if verdict.impact else "", promise_in_words(verdict.undo)):
+    for line in (verdict.impact.summary if verdict.impact else "", verdict.undo.in_words() if verdict.undo else ""):
         yield "", line, None
     if safer := next((finding.safer for finding in findings if finding.safer), ""):
         yield "", tr("safer: {command}", command=safer), None

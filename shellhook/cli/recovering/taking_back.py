@@ -14,10 +14,11 @@ from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.core.paths import short_path
 from shellhook.core.writing import locked
+from shellhook.system.clock import DAY
 from shellhook.undo import agent_inbox
 from shellhook.undo.contents import KeptContents
 from shellhook.undo.history import History
-from shellhook.undo.journal_records import DAY, REDO, UNDO, LineInfo, new_id
+from shellhook.undo.journal_records import REDO, UNDO, LineInfo, new_id
 from shellhook.undo.record.snapshots import is_out_of_sight
 from shellhook.undo.restore import plan as plans
 from shellhook.undo.restore import restorer

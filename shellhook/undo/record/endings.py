@@ -12,8 +12,9 @@ from enum import Enum, auto
 from shellhook.agents import hosts
 from shellhook.core.paths import is_within
 from shellhook.system import processes, spellings
+from shellhook.system.clock import MINUTE
 from shellhook.undo import Caller, has_pending
-from shellhook.undo.journal_records import MINUTE, NEVER, EventKind, LineInfo
+from shellhook.undo.journal_records import NEVER, EventKind, LineInfo
 from shellhook.undo.store.journal import Journal
 from shellhook.undo.timeline import RecordedLine
 

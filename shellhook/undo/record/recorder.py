@@ -22,11 +22,10 @@ from shellhook.core.writing import Busy
 from shellhook.reach.line import Reach
 from shellhook.secrets import masking
 from shellhook.system import processes, spellings
+from shellhook.system.clock import DAY, MINUTE
 from shellhook.undo import explanations, git_files, migrations, purging, workspace
 from shellhook.undo.history import History
 from shellhook.undo.journal_records import (
-    DAY,
-    MINUTE,
     NEVER,
     Change,
     EventKind,
@@ -72,7 +71,7 @@ class Recorder:
         else:
             self.budget = TimeBudget.for_everything(settings["undo.deadline_seconds"])
         self.line: RecordedLine | None = None  # the line that was begun
-        self.unkept: dict[str, Node | None] = {}  # what that line destroys, and has no copy
+        self._unkept: dict[str, Node | None] = {}  # what that line destroys, and has no copy
         self.notices: list[str] = []
         self._scanners: dict[str, ProjectScanner] = {}
         self._unsettled: list[RecordedLine] = []
@@ -105,8 +104,15 @@ class Recorder:
             _, nodes = self.open_line(info, footprint.actions, footprint.workspace, kept_sizes if is_promised else None)
         for path, node in nodes.items():
             if node.gap not in (None, "rebuildable") and not destroyed.isdisjoint(with_parents(path)):
-                self.unkept[path] = node
+                self._unkept[path] = node
         self._tell_of_space()
+
+    def why_unkept(self, cwd: str) -> str:
+        """Return why something that the begun line destroys has no copy, or "" if all of it has one."""
+        if not self._unkept:
+            return ""
+        path, node = min(self._unkept.items())
+        return explanations.not_kept(short_path(path, cwd), node.gap if node else None)
 
     def _scan_before(self, info: LineInfo, footprint: Footprint) -> dict[str, int]:
         """Scan the line's projects. Return the sizes, by content id, of the copies of what it destroys there."""
@@ -114,12 +120,12 @@ class Recorder:
         for root in footprint.projects:
             scanner = self._scan(root, Selection(footprint.urgent, footprint.destroyed))
             self._note_coverage(info, scanner, footprint)
-            self.unkept |= scanner.unkept
+            self._unkept |= scanner.unkept
             kept_sizes |= scanner.kept_sizes
         # No scan enters a database server's folder, so one that is about to be destroyed is watched instead.
-        for path in [path for path, node in self.unkept.items() if node and node.gap == "database"]:
+        for path in [path for path, node in self._unkept.items() if node and node.gap == "database"]:
             add_action(footprint.actions, path, PathAction.REMOVES | PathAction.WATCHED | PathAction.WATCHED_BELOW)
-            del self.unkept[path]
+            del self._unkept[path]
         return kept_sizes
 
     def open_line(
