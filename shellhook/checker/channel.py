@@ -127,5 +127,10 @@ def code_stamp() -> object:
 
 @cache
 def _package_folders() -> list[str]:
-    """List the folders of our code. Watching them is enough, since pip and git replace files and never edit them."""
+    """List the folders that an upgrade changes. Watching them is enough, since files are replaced and never edited.
+
+    An installer replaces the whole package, and writes its record beside it. Git may change any folder of a checkout.
+    """
+    if installation.IS_WHEEL:
+        return [installation.PACKAGE, os.path.dirname(installation.PACKAGE)]
     return [folder for folder, _, names in os.walk(installation.PACKAGE) if "__init__.py" in names]

@@ -8,6 +8,7 @@ import sysconfig
 
 import pytest
 
+from tests.shells.terminal import Terminal
 from tests.support import ROOT, git, write
 
 
@@ -55,7 +56,15 @@ def test_install_sh_installs_repeats_upgrades_and_uninstalls(home, checkout, mon
     assert snapshot(home) == installed
 
     write(checkout / "shellhook/__init__.py", '__version__ = "99.0"\n')
-    succeed(script, "--yes")
+    wording = checkout / "shellhook/terminal/prompt.py"
+    write(wording, wording.read_text().replace("Run it?", "Upgraded?"))
+    write(home / "notes/idea.txt", "the only copy")
+    with Terminal("bash", home, rc=False) as terminal:
+        terminal.enter("rm -r notes")
+        terminal.answer("n")
+        succeed(script, "--yes")
+        terminal.enter()
+        terminal.wait_for("Upgraded?")  # the open shell has a new checker
     checkout.rename(checkout.with_name("away"))
     assert "99.0" in succeed(link, "--version")
     assert "protection is on" in succeed(link, "doctor", "--shell", "zsh")
