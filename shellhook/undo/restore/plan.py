@@ -155,7 +155,7 @@ class _Planner:
         plan.moves = plan_moves(targets, self._disk)
         self._keep_later_edits(targets)
         stashes = {path: target for path, target in targets.items() if git_files.ref_name(path) == state.STASH}
-        git = GitPlanner(targets, self._disk, self._contents, self._choices.force, self._entries[0].info.moment)
+        git = GitPlanner(targets, self._disk, self._contents, self._entries[0].info.moment)
         self._git_folders_to_remove = git.folders_to_remove
         # Files that other programs create are not recorded, so an SQLite journal of any age may belong to their entry.
         start = 0 if any(entry.info.actor == "other" for entry in self._entries) else self._start

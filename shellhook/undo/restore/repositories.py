@@ -50,13 +50,10 @@ class GitPlanner:
     It changes `targets` in place: what git manages is taken out, and what is left goes back like any other file.
     """
 
-    def __init__(
-        self, targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents, force: bool, moment: int
-    ) -> None:
+    def __init__(self, targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents, moment: int) -> None:
         self._targets = targets
         self._disk = disk
         self._contents = contents
-        self._force = force
         self._moment = moment
         self.plans: list[GitPlan] = []
         self.refused: dict[str, str] = {}  # repository -> why it stays as it is, unless forced
