@@ -48,11 +48,6 @@ read_arguments() {
     fi
 }
 
-# PATH DEFAULT. Prints PATH if it is absolute, and otherwise DEFAULT, as the XDG specification says.
-absolute_or() {
-    case $1 in /*) printf '%s' "$1" ;; *) printf '%s' "$2" ;; esac
-}
-
 # On a Mac without developer tools, /usr/bin/python3 only opens a dialog to install them.
 is_mac_placeholder() {
     [ "$(uname)" = Darwin ] && [ "$(command -v "$1")" = /usr/bin/python3 ] && ! xcode-select -p >/dev/null 2>&1
@@ -207,9 +202,13 @@ read_arguments "$@"
 [ "${OS-}" != Windows_NT ] || fail "shellhook does not run on native Windows; use WSL"
 case ${HOME-} in /*) ;; *) fail "HOME must be set to your home folder" ;; esac
 checkout=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
-data_home=$(absolute_or "${XDG_DATA_HOME-}" "$HOME/.local/share")
+data_home=${XDG_DATA_HOME:-$HOME/.local/share}
+cache_home=${XDG_CACHE_HOME:-$HOME/.cache}
+# The XDG specification says to ignore a relative path.
+case $data_home in /*) ;; *) data_home=$HOME/.local/share ;; esac
+case $cache_home in /*) ;; *) cache_home=$HOME/.cache ;; esac
 environment=$data_home/shellhook/venv
-trial_environment=$(absolute_or "${XDG_CACHE_HOME-}" "$HOME/.cache")/shellhook/trial
+trial_environment=$cache_home/shellhook/trial
 link=$HOME/.local/bin/shellhook
 case $action in
     install) install ;;

@@ -5,7 +5,7 @@ import pytest
 from shellhook import gate
 from shellhook.core.model import Risk
 from shellhook.policy.grants import passes
-from tests.support import check, make_repository, write
+from tests.support import ROOT, check, make_repository, write
 
 
 @pytest.fixture
@@ -90,6 +90,21 @@ def test_a_shell_script(project):
     assert [code for code in LOSING if in_script(code, project) < Risk.HIGH] == []
     assert [code for code in LOSING if in_script(code, project, actor="human") < Risk.MEDIUM] == []
     assert [code for code in ROUTINE if in_script(code, project) > Risk.LOW] == []
+
+
+def test_a_variable_that_nothing_sets_does_not_point_into_the_home(project, home):
+    """Installers are started from the home, and are full of such variables."""
+    expected = {
+        'rm -rf "${XDG_CACHE_HOME:-$HOME/.cache}/tool"': Risk.LOW,
+        'TOP=${PREFIX:-/opt/not-there}; rm -rf "$TOP/lib/tool"': Risk.LOW,
+        'rm -rf "$OUT"': Risk.LOW,
+        'rm -rf "${TARGET:-Documents}"': Risk.HIGH,
+        'rm -rf "$(pick)"': Risk.HIGH,
+        'read -r OUT; rm -rf "$OUT"': Risk.HIGH,
+        '. ./settings-made-later.sh; rm -rf "$OUT"': Risk.HIGH,
+    }
+    assert {code: in_script(code, home, actor="human") for code in expected} == expected
+    assert check(f"{ROOT}/install.sh", home).action == "allow"
 
 
 def test_other_languages(project):

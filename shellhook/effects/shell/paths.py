@@ -172,7 +172,8 @@ def _effect_in(folder: PossibleFolder, run: CommandSite, kind: Kind, word: str, 
     is_relative = not word.startswith("/")
     if marks.is_unknown(word[0]) or (is_relative and not cwd.startswith("/")):
         effect = Effect(kind, run.walker.shown(word), run.call, resolved=False, glob=marks.STAR in word)
-        if kind in WORSE_WHEN_EMPTY:
+        start = run.walker.unknown_in(word[0])
+        if kind in WORSE_WHEN_EMPTY and not (start and start.is_unset):  # such a variable points to no place
             effect.roots = likely_roots(run, word, cwd) + (likely_roots(run, cwd, "") if cwd else [])
     else:
         path = f"{cwd.rstrip('/')}/{word}" if is_relative else word

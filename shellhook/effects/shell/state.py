@@ -86,6 +86,7 @@ class Unknown:
     alternatives: Sequence[str] = ()  # values that it may well have
     is_choice: bool = False  # it is sure to be one of the alternatives
     made_from: str = ""  # the value that it is a part or a variant of
+    is_unset: bool = False  # it is a variable's, and nothing that we can see sets that variable
 
 
 class Variable(NamedTuple):

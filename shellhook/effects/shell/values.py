@@ -158,9 +158,7 @@ class Values(Expansion):
         value = variable.value
         result = None if value is None else self._apply_operator(part, value, index, edit)
         if result is None:
-            result = self._unknown_result(part, value, argument)
-            if value is None and part.operator in _DEFAULTING and argument and variable.is_likely_empty:
-                result = self.walker.either(part.source, [argument, self.unknown(part.source)])
+            result = self._unknown_result(part, variable, argument)
         if part.operator in (":=", "=") and part.name.isidentifier():
             self.store(part.name, Variable(result, result))
         if not (self.zsh or part.quoted):
@@ -205,9 +203,13 @@ class Values(Expansion):
         position = int(index) - 1 if self.zsh else int(index)
         return elements[position] if 0 <= position < len(elements) else None
 
-    def _unknown_result(self, part: Parameter, value: str | None, argument: str) -> str:
-        value = value or ""
-        unknown = Unknown(part.source, many=part.name in _EVERY_ELEMENT or not marks.is_plain(value), made_from=value)
+    def _unknown_result(self, part: Parameter, variable: Variable, argument: str) -> str:
+        is_unset = variable.value is None and variable.is_likely_empty
+        if is_unset and part.operator in _DEFAULTING and argument:
+            return self.walker.either(part.source, [argument, self.walker.mark(Unknown(part.source, is_unset=True))])
+        value = variable.value or ""
+        many = part.name in _EVERY_ELEMENT or not marks.is_plain(value)
+        unknown = Unknown(part.source, many, made_from=value, is_unset=is_unset)
         if part.operator in _DEFAULTING + _ALTERNATING and argument:
             unknown.alternatives = [argument]
         elif origin := self.walker.unknown_in(value):
