@@ -193,7 +193,7 @@ class _Flow:
             found += self._suspects([Secret(effect) for effect in effects if effect.kind == "read"]) + given
         elif not run.is_inline:  # a single value in a pipe is how a secret is meant to be passed
             found += [secret for secret in given if secret.effect.kind == "read" or secret.is_listing]
-        plain = self._variables.printed_by_code(run) if run.code else []
+        plain = self._variables.printed_by_code(run, self._loaded_by_wrappers(run)) if run.code else []
         return plain + [replace(secret, is_guess=True) for secret in found]
 
     def _in_environment(self, run: Invocation, names: list[str]) -> list[Secret]:

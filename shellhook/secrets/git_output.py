@@ -83,17 +83,37 @@ def _in_grep(run: Invocation) -> list[Secret]:
 def _in_patch(run: Invocation, verb: str, words: list[str]) -> list[Secret]:
     revisions, paths = _revisions_and_paths(run, [run.walker.shown(word) for word in words])
     if verb == "stash":
-        name = "".join(words[1:2]) or "0"
-        name = f"stash@{{{name}}}" if name.isdecimal() else run.walker.shown(name)
-        reading = GitRead(GitOutput.DIFFERENCE, [name + "^", name], takes_pathspecs=False)
+        readings = _read_stash(run, "".join(words[1:2]) or "0")
     elif verb == "diff":
-        reading = _read_diff(run.call, revisions, paths)
+        readings = [_read_diff(run.call, revisions, paths)]
     else:
         options = ["--no-walk"] if verb == "show" else _commit_selection(run.call)
-        reading = GitRead(GitOutput.HISTORY, revisions, paths, options)
+        readings = [GitRead(GitOutput.HISTORY, revisions, paths, options)]
+    if any(name.startswith("stash") and name.endswith("^3") for each in readings for name in each.revisions):
+        readings += _stashed_by_the_line(run)
     widths = (word.removeprefix("-U").removeprefix("--unified=") for word in run.argv if word.startswith(("-U", "--")))
-    context = next((int(width[:6]) for width in widths if width.isdecimal()), reading.context)
-    return _in_output(run, reading._replace(context=context))
+    context = next((int(width[:6]) for width in widths if width.isdecimal()), readings[0].context)
+    return [secret for reading in readings for secret in _in_output(run, reading._replace(context=context))]
+
+
+def _read_stash(run: Invocation, name: str) -> list[GitRead]:
+    """Read `git stash show`. A stash keeps its untracked files in its third parent."""
+    name = f"stash@{{{name}}}" if name.isdecimal() else run.walker.shown(name)
+    tracked = GitRead(GitOutput.DIFFERENCE, [name + "^", name], takes_pathspecs=False)
+    untracked = GitRead(GitOutput.HISTORY, [name + "^3"], options=["--no-walk"], takes_pathspecs=False)
+    if "--only-untracked" in run.flags:
+        return [untracked]
+    return [tracked, untracked] if run.has_flag("-u", "--include-untracked") else [tracked]
+
+
+def _stashed_by_the_line(run: Invocation) -> list[GitRead]:
+    """Return the files that an earlier command of the line puts into a stash, of which git knows nothing yet."""
+    stashing = (call for call in run.walker.calls if call.name == "git" and call.operands[:1] == ["stash"])
+    flags = {name for call in stashing if call.operands[1:2] != ["show"] for name in call.flags}
+    with_ignored = not flags.isdisjoint(("-a", "--all"))
+    if not with_ignored and flags.isdisjoint(("-u", "--include-untracked")):
+        return []
+    return [GitRead(GitOutput.FILES, [], with_untracked=True, with_ignored=with_ignored, takes_pathspecs=False)]
 
 
 def _read_diff(call: Call, revisions: list[str], paths: list[str]) -> GitRead:

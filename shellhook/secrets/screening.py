@@ -90,8 +90,10 @@ def prints_patch(call: Call) -> bool:
     """Return whether the call is a git command that prints the changed lines of files."""
     if call.name != "git" or not call.operands or "--name-only" in call.flags or "--name-status" in call.flags:
         return False
+    if call.operands[:2] == ["stash", "show"]:  # whose `-u` adds the untracked files
+        return not (_GIT_OPTIONS_FOR_A_PATCH - {"-u"}).isdisjoint(call.flags)
     if not _GIT_OPTIONS_FOR_A_PATCH.isdisjoint(call.flags):
-        return call.operands[0] in ("diff", "show", "log") or call.operands[:2] == ["stash", "show"]
+        return call.operands[0] in ("diff", "show", "log")
     return call.operands[0] in ("diff", "show") and _GIT_OPTIONS_AGAINST_A_PATCH.isdisjoint(call.flags)
 
 

@@ -55,11 +55,20 @@ class LineVariables:
             if _is_suspect(origin.rpartition(":")[0]) and marks.is_plain(value)
         ]
         self._loaded = dict(loaded)
+        # The walk has no values for these, since a filter may have left any of them out.
+        self._from_env_files = {
+            name: value
+            for path, text in walk.env_files.items()
+            if _is_suspect(path)
+            for name, value in files.dotenv_pairs(text)
+        }
         self._pairs = [*self._inherited.items(), *loaded]  # a name may have had several values
 
     def seen_by(self, run: Invocation) -> dict[str, str]:
         """Return the variables that a program can see. A value that is unknown or spelled out is given as ""."""
         seen = {} if run.scope.host or run.scope.drops_environment else dict(self._inherited)
+        if not run.scope.host:
+            seen |= self._from_env_files
         if run.variables is None:
             return seen if run.scope.host else seen | self._loaded
         for name, variable in run.variables.items():
@@ -84,13 +93,14 @@ class LineVariables:
                 values.append((name, STAND_IN))
         return [Secret(Effect("reveal", "", site.call), text=text, values=values)] if values else []
 
-    def printed_by_code(self, run: Invocation) -> list[Secret]:
+    def printed_by_code(self, run: Invocation, from_wrappers: Mapping[str, str]) -> list[Secret]:
         """Return the files and variables that a program's script plainly prints."""
         secrets = in_files(run, re.findall(_PRINT + _FILE + _UNCHANGED, run.code))
         if re.search(_PRINT + _DOTENV, run.code):
             secrets += in_files(run, [".env"])
-        environment = self.seen_by(run)
-        for groups in re.findall(_PRINT + _VARIABLE + _UNCHANGED, run.code):
+        printed = re.findall(_PRINT + _VARIABLE + _UNCHANGED, run.code)
+        environment = {**from_wrappers, **_loaded_by_interpreter(run), **self.seen_by(run)} if printed else {}
+        for groups in printed:
             asked = [name for name in groups if name]
             if run.is_inline or all(name in environment for name in asked):
                 secrets += in_environment(run, asked, environment)
@@ -112,6 +122,7 @@ class LineVariables:
             is_secret = bool(secrets_in(name, unknown.made_from)) and not self._is_spelled_out(unknown.made_from)
         else:
             is_secret = not site.scope.nested and name.isupper() and names.may_carry_secrets(name)
+            is_secret = is_secret or bool(secrets_in(name, self._from_env_files.get(name, "")))
         return name if is_secret else ""
 
 
@@ -149,6 +160,12 @@ def loaded_by(wrapper: Invocation) -> dict[str, str]:
         return LIKELY_VARIABLES
     paths = _dotenv_files(wrapper.flags) if wrapper.call.name == "dotenv" else wrapper.flags.get("--env-file", [])
     return read_env_files(wrapper, paths)
+
+
+def _loaded_by_interpreter(run: Invocation) -> dict[str, str]:
+    """Return the variables that an interpreter loads by an option or a dotenv library. Bun needs neither."""
+    loads_usual_file = run.call.name == "bun" or any("dotenv" in text for text in (run.code, *run.argv))
+    return read_env_files(run, run.flags.get("--env-file") or ([".env"] if loads_usual_file else []))
 
 
 def _dotenv_files(flags: Mapping[str, list[str]]) -> list[str]:

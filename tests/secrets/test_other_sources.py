@@ -1,8 +1,10 @@
 """Secrets outside the usual files: in git, in containers, and under ordinary names."""
 
+import os
 import subprocess
 
 from shellhook.core.model import Risk
+from shellhook.secrets.sources import secrets_in
 from tests.secrets.judging import KEY, PRIVATE, lines, of_secrets
 from tests.support import check, git, require, write
 
@@ -98,6 +100,45 @@ def test_a_secrets_file_that_has_left_the_index_is_still_in_the_history(project)
     assert disagreements(patches, project) == []
     git(project, "commit", "-qm", "Take the settings out")
     assert disagreements([*patches, "git log -p -- src"], project) == []
+
+
+def test_a_stash_holds_the_untracked_files_too(project):
+    shows = ["git stash show -p -u", "git stash show -p --only-untracked", "git show 'stash@{0}^3'"]
+    for show in shows:
+        assert of_secrets(f"git stash -a && {show}", project, actor="agent") == Risk.HIGH
+        assert of_secrets(f"git stash -u && {show}", project, actor="agent") == Risk.NONE
+    for option in ("-u", "-a"):
+        git(project, "stash", option)
+        assert disagreements([*shows, "git stash show -p", "git stash show -u"], project) == []
+
+
+def test_variables_that_are_loaded_from_a_file_are_its_secrets_however_they_are_loaded(project, monkeypatch):
+    require("node")
+    monkeypatch.delenv("PAY_SECRET_KEY")
+    for name in [name for name, value in os.environ.items() if secrets_in(name, value)]:
+        monkeypatch.delenv(name)
+    write(project / ".env", f"PORT=3000\nDATABASE_URL=postgres://app:{KEY}@localhost/shop\n")
+    loaders = ["export $(cat .env | xargs) &&", "export $(sed 's/#.*//' .env);", "env $(grep -v '^#' .env | xargs)"]
+    uses = ["env", "printenv DATABASE_URL", "printenv PORT", "sh -c 'echo $DATABASE_URL'", "sh -c 'echo $PORT'", "true"]
+    commands = [f"{loader} {use}" for loader in loaders for use in uses]
+    commands += [
+        f"node --env-file=.env -p process.env{name}" for name in ("", ".DATABASE_URL", ".PORT", ".DATABASE_URL.length")
+    ]
+    assert disagreements(commands, project) == []
+    for loader in ("node -r dotenv/config -p", "dotenv run -- node -p"):
+        assert of_secrets(f"{loader} process.env", project, actor="agent") == Risk.HIGH
+
+
+def test_env_may_take_its_assignments_from_a_file_that_holds_nothing_else(project):
+    def action(command):
+        return check(command, project, actor="agent").action
+
+    assert action("env $(cat .env | xargs) make test") == action("env $(grep -v '^#' .env) make test") == "allow"
+    assert not check("env $(cat .env) ls", project, actor="agent").line.is_read_only
+    assert action("env $(cat .env | xargs) rm -rf ~") == "deny"
+    assert action("env $(cut -d= -f2 .env) make") == action("env $(grep -o 'rm.*' .env) make") == "deny"
+    write(project / ".env", "GREETING=hello rm -rf notes\n")
+    assert action("env $(cat .env | xargs) make test") == "deny"
 
 
 def test_a_patch_can_be_had_without_the_secret_and_a_tests_keys_do_not_stop_it(project):

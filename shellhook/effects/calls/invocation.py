@@ -190,11 +190,17 @@ class Invocation(CommandSite):
             downloaded=stdin.downloaded or "downloads" in program,
             decoded=stdin.decoded or decodes is True or decodes in self.flags,
             paths=(*stdin.paths, *self.read_paths)[:MOST_PATHS],
+            is_excerpt=self._passes_whole_lines() and (self.stdin is None or stdin.verbatim or stdin.is_excerpt),
             lists_names="lists_names" in program and self.arguments.starts_with(program["lists_names"]),
             roots=stdin.roots,
             near=near,
             producer=self.call,
         )
+
+    def _passes_whole_lines(self) -> bool:
+        if self.program["name"] == "grep":
+            return len(self.read_paths) <= 1 and self.flags.keys() <= {"-v", "-E", "-e", "--regexp"}
+        return self.program["name"] == "xargs" and len(self.argv) == 1
 
     def contents(self, word: str) -> Stream:
         """Return what the file that a word names would hold, as far as the line tells."""

@@ -1,8 +1,11 @@
 """Follows assignments, and the builtins that declare variables, such as `export` and `local`."""
 
+import re
+
 from shellhook.effects.calls.invocation import Invocation
 from shellhook.effects.constructs import branching
 from shellhook.effects.shell.state import UNSET, Scope, Shadowed, Variable
+from shellhook.effects.shell.texts import text_of
 from shellhook.effects.shell.values import Values
 from shellhook.syntax import marks
 from shellhook.syntax.nodes import Assignment
@@ -67,6 +70,7 @@ def _declare(run: Invocation, assignments: list[Assignment]) -> None:
     for name, equals, value in words:
         if not marks.is_plain(name):
             walker.has_unread_code = True
+            note_env_files(run, name)
         if name.isidentifier():
             given.append((name, Variable(value, value) if equals else None))
     for name, variable in given:
@@ -109,6 +113,22 @@ def _make_local(run: Invocation, name: str) -> None:
     scope.shadowed = {name: Shadowed(outer if scope.holder_of(name) else None, True), **shadowed}
     if not outer.is_readonly:
         scope.variables[name] = UNSET._replace(is_exported=outer.is_exported and scope.shell != "zsh")
+
+
+def note_env_files(run: Invocation, word: str) -> bool:
+    """Note the files from which a word such as `$(cat .env | xargs)` takes variables.
+
+    Return whether the word is sure to hold no command, only comments and assignments that do not steer the gate.
+    """
+    unknown = run.walker.unknown_in(word)
+    if not (unknown and (stream := unknown.stream) and stream.paths):
+        return False
+    texts = {path: text for path in stream.paths if (text := text_of(run, run.contents(path))) is not None}
+    run.walker.env_files |= texts
+    if len(word) > 1 or texts.keys() != set(stream.paths) or not (stream.verbatim or stream.is_excerpt):
+        return False
+    lines = (line for text in texts.values() for line in text.split("\n") if not line.startswith("#"))
+    return all(re.match(r"(?!SHELLHOOK_)\w+=", each) for line in lines for each in line.split())
 
 
 def note_variable(run: Invocation, name: str, scope: Scope) -> None:

@@ -94,6 +94,10 @@ def _take_assignments(run: Invocation, scope: Scope, words: list[str]) -> list[s
     """Give the scope each leading `NAME=value`, and return the words after them. env's `-` may stand among them."""
     for position, word in enumerate(words):
         name, equals, value = word.partition("=")
+        if variables.note_env_files(run, name):
+            run.walker.has_unread_code = True
+            run.emit("program.unknown")  # any of those variables may steer the command
+            continue
         if word != "-" and not (equals and name.isidentifier()):
             return words[position:]
         scope.give(name, value)

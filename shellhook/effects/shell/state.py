@@ -36,6 +36,7 @@ class Stream:
     decoded: bool = False  # by base64 or the like, which is how code gets hidden
     paths: Sequence[str] = ()  # the files that it was read from
     verbatim: bool = False  # it is the content of those files, unchanged
+    is_excerpt: bool = False  # it is some of their lines, whole, though perhaps joined
     lists_names: bool = False  # no word of it can be taken for an option
     roots: Sequence[str] = ()  # it lists files at or below these words
     searches: Mapping[str, Search] | None = None  # for each of the roots, the find that chose the files

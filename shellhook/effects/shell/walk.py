@@ -82,6 +82,7 @@ class Walk(ABC):
         self.starts_job = False
         self.sources: dict[str, str] = {}  # each file that was read -> its text
         self.file_values: dict[tuple[str, str], str] = {}  # a name and a value that a file assigns -> its origin
+        self.env_files: dict[str, str] = {}  # each file that may set variables through a substitution -> its text
 
         # What the line has done so far that later commands depend on.
         self.sets_separators = False  # it has assigned IFS
