@@ -362,6 +362,7 @@ class Recorder:
         seen = store.now()
         deadline = Deadline(self.budget.urgent)
         after = snapshots.take(_watched(whole.actions), self.copier, deadline, before)
+        before = self._as_last_recorded(whole, before, after, since, seen)
         changes = snapshots.differences(before, after, ChangeDater(store, skew), since)
         dating.mark_growth(changes, self.copier.copies)
         with store.transaction():
@@ -375,6 +376,25 @@ class Recorder:
                 self.journal.stop_watching(info.id)
             else:
                 self.journal.save_watched_paths(info.id, seen, after)
+
+    def _as_last_recorded(
+        self, line: RecordedLine, before: Mapping[str, Node], after: Mapping[str, Node], since: int, until: int
+    ) -> dict[str, Node]:
+        """Return a line's earlier snapshot, with the states that others have recorded of its paths since.
+
+        Otherwise a file that came and went again while the line ran would stay in the journal as if it were there.
+        """
+        nodes = dict(before)
+        for change in self.journal.changes_between(line.info.watched_in, since, until):
+            path = change.path
+            is_compared = path in after or (line.covers(path) and not os.path.lexists(path))
+            if change.unit or change.has(Trait.HIDDEN) or not is_compared:
+                continue
+            if change.after:
+                nodes[path] = change.after
+            else:
+                nodes.pop(path, None)
+        return nodes
 
     def _add_new_work_trees(self, line: RecordedLine) -> None:
         """Record the work trees that a line made outside its projects. They are found through git's record of them."""

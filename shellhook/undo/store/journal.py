@@ -271,6 +271,12 @@ class Journal:
         """Yield every change at or below the path, oldest first."""
         return self._changes(f"WHERE {AT_OR_BELOW} ORDER BY batch", *at_or_below(path))
 
+    def changes_between(self, path: str, earliest: int, latest: int) -> Iterator[Change]:
+        """Yield the changes at or below the path that were made and recorded between two moments, oldest first."""
+        batches = "SELECT number FROM batches INDEXED BY batches_by_recording WHERE recorded > ? AND recorded <= ?"
+        condition = f"INDEXED BY changes_by_batch WHERE batch IN ({batches}) AND latest > ? AND {AT_OR_BELOW}"
+        return self._changes(condition + " ORDER BY batch", earliest, latest, earliest, *at_or_below(path))
+
     def has_loss(self, batch: Batch) -> bool:
         return bool(self.store.one("SELECT 1 FROM changes WHERE batch = ? AND is_loss = 1 LIMIT 1", batch.number))
 

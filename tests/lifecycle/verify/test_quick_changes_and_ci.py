@@ -55,6 +55,19 @@ def test_a_guarded_shell_is_not_told_that_the_markers_were_lost(root, run):
     assert line.end() == []
 
 
+def test_undoing_a_typed_archive_brings_back_no_marker_that_stood_only_while_the_tests_ran(root, run):
+    config = root / "logos/logos.config.json"
+    write(config, config.read_text().replace("test ! -e broken", "make"))  # a program, so that a checkpoint is taken
+    write(root / "Makefile", "all:\n\t@true\n")
+    assert fix(root, run)[0] == 0
+    before = sorted(os.listdir(root / "logos/changes/typo"))
+    line = gate.begin(check("shellhook verify --archive", source="shell", session=f"{os.getppid()}-1"))
+    assert run("verify", "--archive")[0] == 0
+    line.end()
+    assert run("undo", "--yes")[0] == 0
+    assert sorted(os.listdir(root / "logos/changes/typo")) == before
+
+
 def test_a_quick_change_is_held_to_its_tests_and_the_specs(root, run):
     assert run("change", "typo", "--quick", " ")[0] == 2
     write(root / "broken")
