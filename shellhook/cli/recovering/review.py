@@ -105,6 +105,14 @@ def _styled(words: str, colour: str | None = None, **style: Any) -> str:
     return click.style(text.printable(words, keep="\t"), fg=colour, **style)
 
 
+def _doubt(grade: Grade) -> str:
+    """Return the mark for a change that the agent's call did not name."""
+    if grade == Grade.NAMED:
+        return ""
+    words = tr("(changed while a command ran)") if grade == Grade.SEEN else tr("(may be somebody else's change)")
+    return _styled("  " + words, dim=True)
+
+
 def _one_line(command: str) -> str:
     return text.shorten(" ".join(command.split()), _LONGEST_COMMAND)
 
@@ -195,13 +203,13 @@ class _Page:
         width = min(max(map(cell_len, names), default=0), _WIDEST_NAME)
         for change, name in zip(shown, names, strict=True):
             detail = _styled(change.remark, dim=True) if change.remark else _line_counts([change])
-            if change.grade == Grade.UNSURE:
-                detail += _styled("  " + tr("(may be somebody else's change)"), dim=True)
+            detail += _doubt(change.grade)
             yield f"  {_styled(*_SIGNS[change.kind])} {name}{' ' * (width - cell_len(name))}  {detail}"
         if len(report.files) > len(shown):
             yield "  " + tr("… and {count} more", count=f"{len(report.files) - len(shown):,}")
         if report.git:
-            yield f"  {_styled(*_SIGNS['changed'])} {_styled('git: ' + ', '.join(report.git))}"
+            parts = _styled("git: " + ", ".join(report.git))
+            yield f"  {_styled(*_SIGNS['changed'])} {parts}{_doubt(report.git_grade)}"
 
     def _diff(self, change: FileChange) -> Iterator[str]:
         hunks = self._source.diff(change, masks=not sys.stdout.isatty())

@@ -46,7 +46,9 @@ class FileChange:
 
     @property
     def kind(self) -> str:
-        return "created" if self.versions[0][0] is None else "deleted" if self.versions[-1][1] is None else "changed"
+        if self.versions[-1][1] is None:
+            return "deleted"
+        return "created" if self.versions[0][0] is None else "changed"
 
     @property
     def is_folder(self) -> bool:
@@ -85,6 +87,7 @@ class Report:
     message: str = ""
     files: list[FileChange] = field(default_factory=list)
     git: list[str] = field(default_factory=list)  # in words
+    git_grade: Grade = Grade.NAMED  # the least sure among those
     stops: list[Stop] = field(default_factory=list)
     uncovered: list[Uncovered] = field(default_factory=list)
     is_undone: bool = False
@@ -183,7 +186,7 @@ class Reports:
         changing = []
         for line in facts.lines:  # one entry at a time, since some hold a hundred thousand files
             entry = self._history.without_index_noise(self._history.entry(line.info.id))
-            _add_changes(entry, files, report.git)
+            _add_changes(entry, files, report)
             if entry.changes:
                 changing.append(entry.id)
             if reasons := self._gaps(entry):
@@ -289,12 +292,14 @@ def _stop(row: dict[str, Any], lines: list[RecordedLine]) -> Stop:
     return Stop(row["time"], row["outcome"], row["command"], row["rule"], row["message"], ran)
 
 
-def _add_changes(entry: Entry, files: dict[str, FileChange], git: list[str]) -> None:
+def _add_changes(entry: Entry, files: dict[str, FileChange], report: Report) -> None:
     for path, steps in entry.shown.items():
         first = steps[0].change
         if git_files.part_of(first) and first.unit != path:
-            if first.unit not in entry.changes and (name := git_part_in_words(path, first.unit)) not in git:
-                git.append(name)
+            if first.unit not in entry.changes:
+                report.git_grade = max(report.git_grade, entry.grade_at(path))
+                if (name := git_part_in_words(path, first.unit)) not in report.git:
+                    report.git.append(name)
             continue
         before, after = entry.changes[path]
         change = files.setdefault(path, FileChange(path, [], Grade.NAMED))

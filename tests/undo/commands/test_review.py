@@ -6,7 +6,7 @@ import sys
 import pexpect
 import pytest
 
-from tests.support import write
+from tests.support import git, write
 from tests.undo.agent import Agent
 from tests.undo.trees import shellhook
 
@@ -68,6 +68,23 @@ def test_the_persons_edit_in_between_is_not_shown_as_the_agents(dirty):
     agent.runs("echo second >> src/app.py")
     ((change,),) = (each["files"] for each in reports())
     assert (change["added"], change["removed"], "+mine" in change["diff"]) == (2, 0, False)
+
+
+def test_what_a_call_did_not_name_is_marked(dirty):
+    agent = start(dirty, "Build")
+    agent.writes("named.txt", "one\n")
+    agent.call("Bash", lambda: (write(dirty / "seen.txt"), git(dirty, "branch", "side")), command="some-tool")
+    marked = [line.split()[1] for line in shellhook("review", "--stat").stdout.splitlines() if "a command ran" in line]
+    assert marked == ["seen.txt", "git:"]
+
+
+def test_a_file_that_the_agent_deletes_after_the_person_added_to_it_is_shown_as_deleted(dirty):
+    agent = start(dirty, "Try")
+    agent.writes("try.txt", "one\n")
+    write(dirty / "try.txt", "one\nmine\n")
+    agent.call("Bash", (dirty / "try.txt").unlink, command="some-tool")
+    ((change,),) = (each["files"] for each in reports())
+    assert change["change"] == "deleted"
 
 
 def test_secrets_and_binary_files_are_only_named(dirty):
