@@ -79,6 +79,14 @@ def has_whole_history(folder: str, commits: Iterable[str]) -> bool:
     return True
 
 
+def subjects_between(folder: str, older: str, newer: str) -> list[str]:
+    """Return the subjects of the first few commits that only `newer` reaches, or none if git cannot say."""
+    try:
+        return git.split_names(_ask(folder, "log", "-10", "-z", "--format=%s", f"{older}..{newer}", "--"))
+    except git.GitError:
+        return []
+
+
 def delete_refs(folder: str, refs: Mapping[str, str]) -> None:
     """Delete the refs, provided that they still have these values."""
     commands = [f"delete {name}" if old.startswith(SYMBOLIC) else f"delete {name} {old}" for name, old in refs.items()]

@@ -85,6 +85,8 @@ def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterat
         yield tr("then takes back what changed inside {names}, which cannot be read now", names=names(closed))
     if plan.logs:
         yield tr("left as it is, being a log that only grew: {names}", names=names(plan.logs))
+    if plan.gone:
+        yield tr("not removed, having been moved or deleted since: {names}", names=names(plan.gone))
     if plan.caches:
         yield tr("not kept, since tools make them again: {names}", names=names(plan.caches))
     if uncovered := [path for entry in entries for path in entry.info.uncovered]:
@@ -218,16 +220,22 @@ def _git_steps(plan: Plan) -> Iterator[tuple[str, str]]:
             yield git_files.repository_of(folder), tr("put back {name}", name=git_part_in_words(path, folder))
     for each in plan.git:
         repository = git_files.repository_of(each.folder)
-        for ref, (_, new) in sorted(each.refs.items()):
-            name = git_part_in_words(git_files.ref_path(each.folder, ref), each.folder)
-            yield (
-                repository,
-                tr("put back {name}", name=name) if new or ref == state.STASH else tr("remove {name}", name=name),
-            )
+        yield from ((repository, _ref_step(each.folder, ref, *values)) for ref, values in sorted(each.refs.items()))
         if each.stage or each.unstage:
             yield repository, tr("put back {name}", name=tr("what was staged"))
         if each.reflogs:
             yield repository, tr("put back {name}", name=tr("git's own files"))
+
+
+def _ref_step(folder: str, ref: str, now: str, wanted: str) -> str:
+    """Return the step for one ref. That for a branch names the commits which it will no longer have."""
+    name = git_part_in_words(git_files.ref_path(folder, ref), folder)
+    if not (wanted or ref == state.STASH):
+        return tr("remove {name}", name=name)
+    is_branch = ref.startswith("refs/heads/") and now.isalnum() and wanted.isalnum()
+    if is_branch and (dropped := state.subjects_between(folder, wanted, now)):
+        return tr("put back {name}, without these commits: {subjects}", name=name, subjects=list_names(dropped))
+    return tr("put back {name}", name=name)
 
 
 def _offer_in_words(plan: Plan, group: str, context: UndoContext) -> str:

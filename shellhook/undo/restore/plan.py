@@ -57,6 +57,7 @@ class Plan:
     offers: dict[str, OptionalChange] = field(default_factory=dict)
     targets: dict[str, RestoreTarget] = field(default_factory=dict)  # every path's target, if all offers were taken
     logs: list[str] = field(default_factory=list)  # log files that only grew, and stay as they are
+    gone: list[str] = field(default_factory=list)  # files that the entries made, and that were moved or deleted since
     git_folders: set[str] = field(default_factory=set)
     can_force: bool = False  # `--force` would take some of what is left alone
     is_in_use: bool = False  # a running program has a file in `left_alone` open, so `--force` is poor advice
@@ -142,6 +143,7 @@ class _Planner:
             copying_files.checkpoint_cap(settings), max(SMALL, copying_files.spare_space(settings))
         )
         self._disk = Disk(targets.all)
+        self._earlier_names = {each.wanted.identity: path for path, each in targets.all.items() if each.wanted}
         self._open_files = OpenFiles()
         self._servers = databases.ServerFolders()
         self._removed: set[str] = set()
@@ -162,6 +164,8 @@ class _Planner:
         plan.missing |= sqlite_files.settle(targets, self._disk, self._contents, start, self._end) | git.missing
         due = {path: target for path, target in targets.items() if self._is_due(path, target)}
         due_at_first = set(due)
+        made = (path for path, each in targets.items() if each.left and each.left.is_file and not each.wanted)
+        plan.gone = sorted(path for path in made if not (path in due or targets[path].unit))
         self._staying.update(git.missing)
         self._leave_servers(due, targets)
         self._leave_changed(due, git.refused)
@@ -317,6 +321,8 @@ class _Planner:
         for path, target in due.items():
             now = self._disk.node(path)
             group = group_of(path, target)
+            if now is None and self._is_only_edited(path, target):
+                groups.setdefault(group, tr("it has been moved or deleted since"))
             if now is None or self._disk.holds(path, target.wanted):
                 continue
             if now.is_file and (gap := self._why_unkeepable(path, now)):
@@ -341,6 +347,17 @@ class _Planner:
             if target.wanted is None and any(is_within(path, top) for top in work_trees):
                 del due[path]
         self.plan.left_alone |= groups
+
+    def _is_only_edited(self, path: str, target: RestoreTarget) -> bool:
+        """Return whether the entries edited a file, and neither deleted it nor renamed another onto it.
+
+        If such a file is missing, somebody else took it away, and it stays away. With `--only` the person is asking
+        for that very file, so it returns.
+        """
+        before, after = target.wanted, target.left
+        if not (before and after and before.is_file and after.is_file) or target.unit or self._choices.only:
+            return False
+        return self._earlier_names.get(after.identity, path) == path
 
     def _why_unkeepable(self, path: str, now: Node) -> Gap | None:
         """Return why the present file could not be copied before it is replaced."""

@@ -51,6 +51,31 @@ def test_not_even_force_replaces_what_cannot_be_kept(dirty, monkeypatch):
     assert (dirty / "notes/idea.txt").stat().st_size == 2_000_000
 
 
+def test_an_edited_file_that_was_renamed_since_does_not_return_beside_its_new_name(dirty):
+    before = (dirty / "notes/idea.txt").read_text()
+    run("echo more >> notes/idea.txt", dirty)
+    (entry,) = entries()
+    (dirty / "notes/idea.txt").rename(dirty / "notes/plan.txt")
+    assert "idea.txt: it has been moved or deleted since" in refused(entry.id, "--yes")
+    assert os.listdir(dirty / "notes") == ["plan.txt"]
+    undo(entry.id, "--yes", "--only", "notes/idea.txt")
+    assert (dirty / "notes/idea.txt").read_text() == before
+
+
+def test_the_plan_names_a_new_file_that_it_can_no_longer_remove(dirty):
+    run("echo one > a.txt; echo two > b.txt", dirty)
+    (entry,) = entries()
+    (dirty / "a.txt").rename(dirty / "c.txt")
+    assert "not removed, having been moved or deleted since: a.txt" in undo(entry.id, "--yes")
+    assert [path.name for path in dirty.glob("*.txt")] == ["c.txt"]
+
+
+@pytest.mark.parametrize("line", ["mv notes/idea.txt moved.txt", "mv notes moved", "mv notes/idea.txt src/app.py"])
+def test_what_undo_itself_renames_is_not_said_to_have_gone(dirty, line):
+    run(line, dirty)
+    assert "moved or deleted" not in undo("--yes")
+
+
 @pytest.fixture(params=["files", "reftable"])
 def repository(request, work, monkeypatch):
     """With three commits and a branch."""
@@ -92,6 +117,11 @@ def test_refs_go_back_through_git_whatever_it_has_done_to_its_files(repository, 
     assert ([git(repository, *each.split()) for each in asked], (repository / "f").read_text()) == before
     assert objects(repository) >= had
     git(repository, "fsck")
+
+
+def test_the_plan_names_the_commits_that_a_branch_would_lose(repository):
+    run("git commit -q --allow-empty -m 'Mend the parser'", repository)
+    assert "without these commits: Mend the parser" in undo("--yes")
 
 
 def test_a_branch_may_be_called_like_a_log(repository):
