@@ -69,6 +69,7 @@ class FileChoice(NamedTuple):
     forced: Sequence[str] = ()  # read even if they are hidden or ignored
     skips_hidden: bool = False
     skips_ignored: bool = False
+    excluding_option: str = ""  # put before a file's name, this makes the search leave the file out
 
     @classmethod
     def from_globs(cls, globs: Sequence[str]) -> FileChoice:
@@ -137,6 +138,7 @@ def read_by_text_tool(run: Invocation, words: list[str]) -> list[Secret]:
         never=[*by_globs.never, *flags.get("--exclude", ()), *flags.get("--exclude-dir", ())],
         skips_ignored=not (unrestricted or any(name.startswith("--no-ignore") for name in flags)),
         skips_hidden=unrestricted < 2 and "--hidden" not in flags and "-." not in flags,
+        excluding_option={"grep": "--exclude=", "rg": "--glob=!"}.get(run.call.name, ""),
     )
     return [replace(secret, choice=choice) for secret in in_files(run, words, recursive=True)]
 

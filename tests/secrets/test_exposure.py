@@ -1,5 +1,7 @@
 """An agent may use a secret but not see it; nobody commits or uploads one unawares. No command here is ever run."""
 
+import pytest
+
 from shellhook import gate, places
 from shellhook.core.model import Effect, Request, Risk
 from tests.secrets.judging import KEY, lines, of_secrets
@@ -201,6 +203,20 @@ def test_by_text_alone_the_name_decides(project):
         "env": Risk.NONE,
     }
     assert {line: of_secrets(line, project, actor="agent", static=True) for line in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "safer"),
+    [
+        ("grep -rn PAY .", "grep -rn PAY . --exclude=.env"),
+        ("grep -r -- PAY .", "grep -r --exclude=.env -- PAY ."),
+        ("rg -uu PAY", "rg -uu PAY '--glob=!.env'"),
+        ("grep -r PAY .env", "shellhook redact .env"),
+    ],
+)
+def test_a_search_is_told_how_to_leave_the_secret_out(project, line, safer):
+    assert check(line, project, actor="agent").findings[0].safer == safer
+    assert check(safer, project, actor="agent").risk == Risk.NONE
 
 
 def test_the_denial_offers_redact_and_holds_no_secret(project):

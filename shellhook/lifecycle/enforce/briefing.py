@@ -43,7 +43,10 @@ _ALTERNATIVES: dict[BreachKind, str] = {
         "name the paths and leave logos/ out (`git stash push -- src`), commit logos/ in a call of "
         "its own first, or look at another commit with `git worktree add`"
     ),
-    "unresolved": "spell out the path, and make links in a command of their own",
+    "unresolved": (
+        "name the files in the command itself, or by a glob or `find -exec`, since those that come through a pipe or "
+        "an unknown variable cannot be checked; if the line also makes a link, make that in a call of its own"
+    ),
     "modules": "edit the other parts of that file with a file tool, by an exact and unique replacement",
 }
 # What only the person can do about a kind of breach.

@@ -127,7 +127,12 @@ def _printed(exposure: Exposure, exposed: str, name: str, reach: Reach | None) -
             safer = " ".join(map(text.quoted, [*source.call.argv, excluded]))
         return Concern.from_rule("secret.print-file", name, effect, safer=safer)
     if source.kind == "read":
-        if not source.host and (reach or not source.glob):
+        option = secret.choice.excluding_option
+        if option and source.call and source.call.known and not source.glob and exposed != source.target:
+            words = source.call.argv
+            end = words.index("--") if "--" in words else len(words)  # the last option wins
+            safer = " ".join(map(text.quoted, [*words[:end], option + os.path.basename(exposed), *words[end:]]))
+        elif not source.host and (reach or not source.glob):
             safer = "shellhook redact " + text.quoted("./" + name if name.startswith("-") else name)
         rule = "secret.hand-file" if secret.is_guess else "secret.print-file"
         return Concern.from_rule(rule, name, effect, safer=safer)

@@ -218,6 +218,13 @@ def test_a_denial_names_a_proper_other_way_and_no_lifecycle_command(project, com
     assert "shellhook verify" not in told
 
 
+def test_an_edit_of_piped_names_is_told_the_forms_that_pass(project, scoped):
+    project("coding")
+    assert "a glob or `find -exec`" in messages.denial(agent("git ls-files '*.py' | xargs sed -i s/a/b/"))
+    for command in ("sed -i s/a/b/ src/*.py", "find src -name '*.py' -exec sed -i s/a/b/ {} +"):
+        assert not rules(agent(command)), command
+
+
 def test_the_ways_that_strict_is_told_pass_it(project):
     project("launched")
     ways = " ".join(
