@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from shellhook.agents import hosts, last_calls, sandboxes
 from shellhook.agents.hosts import LAUNCHER, Host
-from shellhook.agents.install import hook_files, plugin, project_setup, registration, user_setup
+from shellhook.agents.install import hook_files, plugin, project_setup, user_setup
 from shellhook.agents.install.hook_settings import HookSettings
 from shellhook.core import text
 from shellhook.core.errors import UserError
@@ -142,9 +142,7 @@ def _check_host(host: Host, root: Path | None) -> Check:
         detail = tr("{called}; {path} is missing or out of date", called=called, path=(broken or stale)[0])
         return Check(name, "fail" if broken else "warn", detail, repair)
     if not last_call:
-        is_registered = root is None and host.takes_plugin and registration.is_complete(host)
-        steps = [] if is_registered else list(hook_files.activation_steps(host, folder))
-        steps.append(tr("Start a new {host} conversation.", host=host.title))
+        steps = [*user_setup.steps_left(host, folder), tr("Start a new {host} conversation.", host=host.title)]
         detail = tr("{called}, so nothing shows that it is guarded", called=called)
         return Check(name, "warn", detail, "\n".join(steps))
     return Check(name, "ok", called)

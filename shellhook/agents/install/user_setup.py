@@ -8,7 +8,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from shellhook.agents import hosts, last_calls
@@ -42,15 +42,16 @@ def install(host_name: str, agrees: Callable[[str], bool] = lambda question: Fal
 
 def uninstall(host_name: str) -> list[str]:
     """Remove the user's hook from one host, or `all`, and return the lines to print."""
-    lines = [line for host in hosts.named(host_name) for line in _remove_hook(host)]
-    return lines or [tr("The hook was not set up for {host}.", host=host_name)]
+    return _remove_hooks(hosts.named(host_name)) or [tr("The hook was not set up for {host}.", host=host_name)]
 
 
 def uninstall_all() -> list[str]:
     """Remove the user's hooks and the records of the installation, and return the lines to print."""
-    lines = [line for host in hosts.every() for line in _remove_hook(host)]
+    lines = _remove_hooks(hosts.every())
     if kept := _known_project_hooks():
-        lines.append(tr("These hooks of projects stay. Once the program is removed, they deny every call:"))
+        lines.append(
+            tr("These hooks of projects stay. Once the program is removed, each that is in use denies every call:")
+        )
         lines += [f"  {path}" for path in kept]
     record_file().unlink(missing_ok=True)
     _fixed_path().unlink(missing_ok=True)
@@ -72,6 +73,15 @@ def outdated_hosts() -> list[Host]:
             if _differing(hook_files.user_files(host)):
                 outdated.append(host)
     return outdated
+
+
+def steps_left(host: Host, folder: Path) -> list[str]:
+    """Return what a person must still do before the host calls the hook in this folder.
+
+    The user's own plugin serves every project, so a project's copy then needs no registration.
+    """
+    is_registered = host.takes_plugin and registration.is_complete(host)
+    return [] if is_registered else hook_files.activation_steps(host, folder)
 
 
 def record_file() -> Path:
@@ -123,6 +133,15 @@ def _known_project_hooks() -> list[Path]:
         for host in hosts.every()
         if hook_files.has_project_hook(host, root)
     ]
+
+
+def _remove_hooks(chosen: Iterable[Host]) -> list[str]:
+    lines = [line for host in chosen for line in _remove_hook(host)]
+    if lines:
+        lines.append(
+            tr("Restart any agent that is open. It may still call the removed hook, and then stop every tool.")
+        )
+    return lines
 
 
 def _remove_hook(host: Host) -> list[str]:

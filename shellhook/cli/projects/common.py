@@ -54,7 +54,7 @@ def holds_here() -> list[holds.Hold]:
 
 def describe_hold(hold: holds.Hold) -> str:
     return tr(
-        "an agent's call changed {names}, so agents may write nothing. `shellhook undo {id} --diff` shows how,"
+        "{names} changed during an agent's call, so agents may write nothing. `shellhook undo {id} --diff` shows how,"
         " `shellhook undo {id}` takes it back, and `shellhook accept` keeps it",
         names=hold.shown,
         id=hold.entry,

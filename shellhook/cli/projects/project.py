@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from shellhook.agents import hosts, last_calls
-from shellhook.agents.install import hook_files, plugin, project_setup, user_setup
+from shellhook.agents.install import plugin, project_setup, user_setup
 from shellhook.cli.common import ask_for_trust, complain, confirm, current_settings, has_terminal, say, working_folder
 from shellhook.cli.projects.common import print_next
 from shellhook.core import files, folders
@@ -178,7 +178,7 @@ def _print_deployment(root: str, deployed: list[hosts.Host], changed: list[str])
     say()
     for host in deployed:
         if not last_calls.latest(host.name, root):
-            for line in hook_files.activation_steps(host, Path(root, host.folder)):
+            for line in user_setup.steps_left(host, Path(root, host.folder)):
                 say(line)
         elif f"{host.folder}/{plugin.FOLDER}/{plugin.MANIFEST}" in changed:
             say(

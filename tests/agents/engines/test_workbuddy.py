@@ -147,6 +147,7 @@ def set_up(engine, *options):
 def test_setup_registers_a_plugin_whose_commands_work_and_takes_it_back(engine, project, home):
     assert "/plugin install" in set_up(engine) and not (home / ".codebuddy").exists()  # nobody said yes
     assert f"registered in {home}/.codebuddy" in set_up(engine, "--yes")
+    assert "/plugin install" not in shellhook("init", "--ai-tool", "workbuddy", cwd=project).stdout
     skill = call("Skill", skill="implementing")
     steps = [call("Bash", command=f"{FIXED_PATH} {words}") for words in ("status", "next --format json", "change x")]
     opening, results = talk(engine, project, [skill, *steps])

@@ -22,7 +22,8 @@ def test_the_danger_gate_comes_and_goes(host, project, home):
     user_setup.install(host)
     assert "shellhook.canary" in run_registered(home, host, command_payload(project, CANARY, host), project)
     assert not run_registered(home, host, command_payload(project, "make | tee log", host), project)
-    assert "removed" in user_setup.uninstall(host)[0]
+    first, *_, last = user_setup.uninstall(host)
+    assert "removed" in first and "Restart any agent" in last
     assert not hook_files.user_folder(HOSTS[host]).exists()
     assert "not set up" in user_setup.uninstall(host)[0]
 
