@@ -126,7 +126,10 @@ def set_stashes(folder: str, old: Sequence[str], new: Sequence[str]) -> None:
         _ask(folder, "update-ref", "-d", STASH)
     for stash in new[shared:]:
         commit, _, message = stash.partition(" ")
-        _ask(folder, "update-ref", "--create-reflog", "-m", message or _REASON, STASH, commit)
+        options = ["-m", message] if message else []
+        if message or len(new) > 1:  # a lone stash with no message is one whose reflog had expired
+            options.append("--create-reflog")
+        _ask(folder, "update-ref", *options, STASH, commit)
 
 
 def read_index(folder: str, file: str = "") -> Index:

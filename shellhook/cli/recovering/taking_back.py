@@ -147,8 +147,11 @@ class TakeBack:
         if failures or plan.missing:
             raise UserError(tr("not everything came back; entry {id} still holds what it had", id=entries[-1].id))
         if plan.left_alone and (plan.is_in_use or not plan.can_force):
-            raise UserError(tr("the rest is back"))
-        if plan.left_alone and (len(entries) > 1 or self._source == REDO):
+            raise UserError(tr("the rest is redone") if self._source == REDO else tr("the rest is back"))
+        if plan.left_alone and self._source == REDO:  # that undo no longer counts, so only its id finds it again
+            command = " && ".join(f"shellhook undo {entry.id} --force" for entry in reversed(entries))
+            raise UserError(tr("the rest is redone. To take those too: {command}", command=command))
+        if plan.left_alone and len(entries) > 1:
             raise UserError(tr("the rest is back. To take those too, redo and repeat this with --force"))
         if plan.left_alone:
             raise UserError(tr("the rest is back. To take those too: shellhook undo {id} --force", id=entries[0].id))

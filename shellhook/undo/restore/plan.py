@@ -172,7 +172,9 @@ class _Planner:
         self._leave_missing(due)
         # A path is *stuck* if it cannot go all the way back.
         stuck = (due_at_first - due.keys()) | {path for path, target in targets.items() if target.is_cut_short}
-        self._leave_holders_of_stuck_content(due, stuck, stashes)
+        pushed = {path: target for path, target in stashes.items() if _stashes(target.left) - _stashes(target.wanted)}
+        self._leave_holders_of_stuck_content(due, stuck, pushed)
+        self._leave_popped_files(due, stashes)
         plan.git = [each for each in git.plans if git_files.repository_of(each.folder) not in self._staying]
         self._remove_and_write(due)
         opens_a_folder = any(not entry.closed_folders.isdisjoint(plan.touches) for entry in self._entries)
@@ -438,6 +440,17 @@ class _Planner:
                     unplaced.append(path)
             if unplaced:
                 holders |= _archives_and_stashes(entry, unplaced, due, stashes)
+        self._leave_holders(due, holders)
+
+    def _leave_popped_files(self, due: dict[str, RestoreTarget], stashes: Mapping[str, RestoreTarget]) -> None:
+        """Leave alone the files of an entry that dropped a stash which cannot return. They may be what it held."""
+        for stash, target in stashes.items():
+            if group_of(stash, target) in self._staying and _stashes(target.wanted) - _stashes(target.left):
+                changed = (path for entry in self._entries if stash in entry.changes for path in entry.changes)
+                self._leave_holders(due, {path: stash for path in changed if path in due and not due[path].unit})
+
+    def _leave_holders(self, due: dict[str, RestoreTarget], holders: Mapping[str, str]) -> None:
+        """Leave alone each key of `holders`, since it may have the content of its value."""
         for path, origin in holders.items():
             group = group_of(path, due[path]) if path in due else path
             self._staying.add(group)
@@ -541,11 +554,15 @@ def _archives_and_stashes(
     deleted = next((path for path in files if entry.changes[path][1] is None), "")
     holders = {}
     for path, (before, after) in entry.changes.items():
-        if path in stashes and after:
+        if path in stashes:
             holders[git_files.repository_of(stashes[path].unit)] = files[0]
         elif deleted and path in due and after and after.is_file and not (before or due[path].unit):
             holders[path] = deleted
     return holders
+
+
+def _stashes(node: Node | None) -> set[str]:
+    return set(state.split_stashes(node.content if node else ""))
 
 
 def _has_other_attributes(now: Node | None, wanted: Node | None) -> bool:

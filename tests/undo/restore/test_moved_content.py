@@ -6,7 +6,7 @@ import pytest
 
 from shellhook.core.errors import UserError
 from tests.support import git, write, write_settings
-from tests.undo.trees import run, shellhook, snapshot, undo, without_git
+from tests.undo.trees import entries, refused, run, say, shellhook, snapshot, undo, without_git
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,51 @@ def test_a_stash_stays_if_one_of_its_files_cannot_go_back(dirty):
     with pytest.raises(UserError, match="nothing was restored"):
         undo("--yes")
     assert len(git(dirty, "stash", "list").splitlines()) == 1
+
+
+@pytest.fixture
+def stashed(dirty):
+    """With an older stash, and a newer one that edits two files and adds a third."""
+    git(dirty, "stash", "-q")
+    for name in ("src/app.py", "docs/guide.md", "new.txt"):
+        write(dirty / name, "stashed work")
+    git(dirty, "add", "new.txt")
+    git(dirty, "stash", "-q")
+    return dirty
+
+
+def test_a_popped_stash_returns_though_one_of_its_files_cannot_go_back(stashed):
+    run("git stash pop -q", stashed)
+    write(stashed / "src/app.py", "in an editor")
+    assert "app.py: it has changed since" in refused("--yes")
+    assert git(stashed, "show", "stash:docs/guide.md").strip() == "stashed work"
+
+
+def test_popped_files_stay_if_their_stash_cannot_return(stashed):
+    run("git stash pop -q", stashed)
+    (entry,) = entries()
+    git(stashed, "update-index", "--chmod=+x", "new.txt")
+    assert "guide.md: it may hold what was in stash" in refused(entry.id, "--yes")
+    assert (stashed / "docs/guide.md").read_text() == "stashed work"
+
+
+def test_the_expiry_of_the_stashes_is_undone_and_redone(stashed):
+    listed = git(stashed, "stash", "list")
+    run("git reflog expire --expire=now --all", stashed)
+    undo("--yes")
+    assert git(stashed, "stash", "list") == listed
+    say("redo", "--yes")
+    assert not git(stashed, "stash", "list")
+
+
+def test_the_advice_after_half_a_redo_finishes_it(dirty):
+    run("rm notes/idea.txt src/util.py", dirty)
+    undo("--yes")
+    write(dirty / "src/util.py", "edited since")
+    told = shellhook("redo", "--yes").stderr
+    assert not (dirty / "notes/idea.txt").exists()
+    say(*told.rpartition("To take those too: shellhook ")[2].split(), "--yes")
+    assert not (dirty / "src/util.py").exists()
 
 
 def test_only_the_new_name_takes_the_move_back(dirty):
