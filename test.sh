@@ -74,6 +74,12 @@ install_recent_git() {
     micromamba create --yes --quiet --prefix "$PWD/.tools/git" --channel conda-forge 'git>=2.45' >/dev/null
 }
 
+# Ubuntu 22.04 and RHEL 9 have bash 5.1, whose `bind` has a fault of its own.
+install_bash_5_1() {
+    [[ ! -x .tools/bash-5.1/bin/bash ]] && command -v micromamba >/dev/null || return 0
+    micromamba create --yes --quiet --prefix "$PWD/.tools/bash-5.1" --channel conda-forge 'bash=5.1' >/dev/null
+}
+
 # Debian has no actionlint. A failure to fetch it costs only that check.
 install_actionlint() {
     [[ ! -x .tools/actionlint/bin/actionlint ]] && ! command -v actionlint >/dev/null || return 0
@@ -107,6 +113,7 @@ install_hosts &
 hosts_job=$!
 [[ $OSTYPE == darwin* ]] || install_debian_packages
 install_recent_git
+install_bash_5_1
 (($#)) || install_actionlint
 wait "$python_job"
 wait "$hosts_job"

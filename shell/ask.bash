@@ -174,7 +174,19 @@ _shellhook_ask_line() {
   fi
 }
 
-# Usage: KEY, such as C-x, C-g or M-a. It is bound as a macro, so the chords that start with it keep working.
+# Handles the key itself. Ctrl-C during readline's wait for the rest of a chord leaves an interrupt pending, which would
+# throw away the first word of the next line. Bash acts on one while it reads a folder, so this has it read one.
+_shellhook_on_ask_key() {
+  builtin compgen -f /dev/nul >/dev/null || :
+  _shellhook_ask_line
+}
+
+# Succeeds if a key can both run a command and start chords.
+_shellhook_can_time_chords() {
+  ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
+}
+
+# Usage: KEY, such as C-x, C-g or M-a. The chords that start with it keep working, which in an older bash takes a macro.
 _shellhook_bind_ask_key() {
   builtin local keymap key=${1-}
   ((BASH_VERSINFO[0] >= 4)) || return 0
@@ -192,7 +204,12 @@ _shellhook_bind_ask_key() {
     # shellcheck disable=SC2016 # `$_` is passed when the key is pressed, which keeps it
     builtin bind -m "$keymap" -x '"\e[978a": _shellhook_ask_line "$_"'
     builtin bind -m "$keymap" '"\C-x\C-a": "\e[978a"'
-    [[ -z $key ]] || builtin bind -m "$keymap" "\"$key\": \"\\e[978a\""
+    [[ -n $key ]] || continue
+    if [[ $keymap != vi-command ]] && _shellhook_can_time_chords; then
+      builtin bind -m "$keymap" -x "\"$key\": _shellhook_on_ask_key \"\$_\""
+    else
+      builtin bind -m "$keymap" "\"$key\": \"\\e[978a\""
+    fi
   done
   _shellhook_ask_key=$key
 }

@@ -3,20 +3,23 @@
 
 # Hooks into ble.sh. Fails if this version lacks the functions that we need.
 _shellhook_join_ble() {
-  [[ ${_shellhook_ble_session-} != "${BLE_SESSION_ID-}$BLE_VERSION" ]] || return 0
+  [[ -z ${_shellhook_ble_joined-} ]] || return 0
   builtin declare -F blehook ble/function#advice ble-edit/exec/register ble/widget/default/accept-line \
     ble/edit/enter-command-layout ble/term/leave-for-widget >/dev/null || return 1
-  _shellhook_ble_session=${BLE_SESSION_ID-}$BLE_VERSION _shellhook_ble_typed='' _shellhook_ble_warning=''
+  _shellhook_ble_joined=yes _shellhook_ble_typed='' _shellhook_ble_warning=''
   ble/function#advice around ble-edit/exec/register _shellhook_on_ble_line
   ble/function#advice around ble/widget/default/accept-line _shellhook_on_ble_enter
   ble/function#advice around ble/widget/.MACRO _shellhook_on_ble_macro
-  blehook ADDHISTORY!=_shellhook_on_ble_history POSTEXEC!=_shellhook_on_ble_end ATTACH!=_shellhook_on_ble_attach
+  blehook ADDHISTORY!=_shellhook_on_ble_history POSTEXEC!=_shellhook_on_ble_end ATTACH!=_shellhook_on_ble_attach \
+    unload!=_shellhook_on_ble_unload
   ble/function#try ble/util/idle.push-background _shellhook_on_ble_idle
   [[ -z ${_ble_attached-} ]] || _shellhook_on_ble_attach
 }
 
-_shellhook_can_time_chords() {
-  ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
+# Loading ble.sh again defines its functions, hooks and keys anew, without ours. The next prompt then joins it again.
+_shellhook_on_ble_unload() {
+  _shellhook_ble_joined='' _shellhook_as_seen=''
+  builtin unset _shellhook_ble_ask_key
 }
 
 _shellhook_on_ble_attach() {
@@ -135,7 +138,7 @@ _shellhook_print_ble_default() {
 # Usage: ASK_KEY. Binds the key that turns words into a command.
 _shellhook_configure_ble() {
   local _sh_keymap
-  [[ -n ${_shellhook_ble_session-} && $1 != "${_shellhook_ble_ask_key-unbound}" ]] || return 0
+  [[ -n ${_shellhook_ble_joined-} && $1 != "${_shellhook_ble_ask_key-unbound}" ]] || return 0
   for _sh_keymap in emacs vi_imap; do
     [[ ${_shellhook_ble_ask_key-} != [CM]-? ]] || ble-bind -m "$_sh_keymap" -f "$_shellhook_ble_ask_key" -
     ble-bind -m "$_sh_keymap" -x 'C-x C-a' _shellhook_on_ble_ask

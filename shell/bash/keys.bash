@@ -18,7 +18,7 @@ _shellhook_bind_keys() {
   for line in $1; do
     case $line in
       *' any keys.') ;;
-      emacs | vi-insert | vi-command) keymap=$line ;;
+      emacs | vi-insert | vi-command) keymap=$line && _shellhook_bind_decoy ;;
       '" "'*) [[ $line == *'\e[978'* ]] || _shellhook_foreign_spaces+=" $keymap" ;;
       '"\C-m"'*) [[ $line == *'\e[978'* ]] || _shellhook_foreign_enter=yes ;;
       '"'*) ;;
@@ -34,6 +34,12 @@ _shellhook_bind_keys() {
   [[ $options == *f* ]] || builtin set +f
   # Before bash 5.2 this function has no name to look for.
   [[ $1 == *vi-edit-and-execute-command* ]] || keymap=vi-command line='"v"' _shellhook_take_keys e _shellhook_on_edit
+}
+
+# When anyone binds over a key that ran a command, bash 5.1 forgets the command of the first such key that is left in
+# $keymap. That would be the one behind Enter, so this binds a sequence that sorts before it and is never pressed.
+_shellhook_bind_decoy() {
+  [[ $BASH_VERSION != 5.1.* ]] || builtin bind -m "$keymap" -x '"\e[978!": :'
 }
 
 _shellhook_list_bindings() {
@@ -88,6 +94,7 @@ _shellhook_configure() {
   _shellhook_bind_ask_key "$1"
   _shellhook_ask_key_is=$1
   [[ $1 == [Cc]-[Xx] ]] && ((0 < ${_shellhook_chord_time:-0} && _shellhook_chord_time < 400)) || return 0
+  builtin bind -m emacs -r '\C-x' # see _shellhook_bind_decoy
   builtin bind -m emacs -x '"\e[978k": _shellhook_on_chord "$_"'
   builtin bind -m emacs "\"\\C-x\": \"\\e[978k$_shellhook_finish_key\""
 }

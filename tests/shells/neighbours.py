@@ -43,8 +43,9 @@ PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}mark
     + PREEXEC
 )
 
-# As ble.sh: it reads the keys, and runs the lines that were registered.
+# As ble.sh: it reads the keys, and runs the lines that were registered. Loading it again drops all hooks.
 EDITOR = r"""
+${hook_unload-}; unset ${!hook_@}
 BLE_VERSION=0.4-stand-in _ble_util_fd_tui_stderr=2
 blehook() { local each; for each; do eval "hook_${each%%!=*}=${each#*=}"; done; }
 ble/function#try() { :; }; ble-bind() { :; }; ble/widget/.MACRO() { :; }; ble/textarea#render() { :; }

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from tests.shells.neighbours import EDITOR, END_MARKS, PREEXEC, TIMER, WRAPPER
-from tests.shells.terminal import PROMPT
+from tests.shells.terminal import CTRL_C, PROGRAMS, PROMPT
 from tests.shells.test_unchanged import stops_danger
-from tests.support import write
+from tests.support import ROOT, write
 
 both_orders = pytest.mark.parametrize("order", ["before", "after"])
 
@@ -80,6 +80,27 @@ def test_a_line_editor_like_ble(start, home, loading):
     terminal.wait_until((home / "DANGER").exists)
 
 
+def test_the_guard_holds_after_the_line_editor_is_loaded_again(start, home):
+    write(home / "editor", EDITOR + "ble-attach")
+    terminal = start("bash", before="source ~/editor")
+    terminal.run("source ~/editor; _shellhook_before_prompt")  # the stand-in draws no prompt of its own
+    terminal.enter("touch DANGER")
+    terminal.answer("n")
+    terminal.wait_for_prompt("touch DANGER")
+    assert not (home / "DANGER").exists()
+
+
+@pytest.mark.parametrize("setting", ["", "bind 'set keyseq-timeout 10'"])
+def test_enter_works_in_bash_5_1_after_a_bound_command_is_replaced(start, monkeypatch, setting):
+    program = ROOT / ".tools/bash-5.1/bin/bash"
+    if not program.exists():
+        pytest.skip("bash 5.1 is not installed")
+    monkeypatch.setitem(PROGRAMS, "bash", str(program))
+    terminal = start("bash", before=setting, after=r"""bind -x '"\C-t": :'; bind '"\C-t": transpose-chars'""")
+    assert terminal.run("echo one") == "one"
+    assert stops_danger(terminal)
+
+
 @pytest.mark.parametrize(
     ("lines", "status", "cause"),
     [
@@ -138,6 +159,24 @@ def test_chords_keep_their_time(start, shell, before):
     terminal.wait_for_prompt("edited")
     terminal.type("\x05\x15list big files\x18")
     terminal.wait_for("sort -rh")
+
+
+@pytest.mark.parametrize("mode", ["emacs", "vi"])
+def test_ctrl_c_just_after_ctrl_x_costs_the_next_line_no_word(start, home, mode):
+    terminal = start("bash", before=f"set -o {mode}; bind 'set keyseq-timeout 20000'")
+    if terminal.run("echo $BASH_VERSION") < "5.1":
+        pytest.skip("an older bash leaves the interrupt pending")
+    terminal.type("abc")
+    terminal.wait_for_prompt("abc")
+    terminal.type("\x18")
+    terminal.pause(0.1)
+    terminal.type(CTRL_C)
+    terminal.wait_for("^C")
+    terminal.wait_for_prompt()
+    terminal.type("echo ")
+    terminal.wait_until(lambda: terminal.screen.cursor.x == len(f"{PROMPT} echo "))
+    assert terminal.run("touch file") == "touch file"
+    assert not (home / "file").exists()
 
 
 ENDING = """_shellhook_end_line() { _shellhook_watched=; echo "ended ${1-}" >>~/ends; }"""
