@@ -207,6 +207,11 @@ class Effect:
         return self.kind in _TAKING or self.asks_first
 
     @property
+    def origin_file(self) -> str:
+        """Return the file that the effect was found in, as seen from the request's folder."""
+        return self.origin.rpartition(":")[0]
+
+    @property
     def is_nested(self) -> bool:
         """Return whether the effect comes from a script or a shell function, and not from the line itself."""
         return self.call is not None and self.call.nested

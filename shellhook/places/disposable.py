@@ -25,6 +25,7 @@ PASSING_ENDINGS = tuple(_ENDINGS["passing"])
 _USER_CACHES = tuple(_FOLDERS["user_caches"])
 _PACKAGE_CACHES = tuple(_FOLDERS["package_caches"])
 _REBUILDABLE_ENDINGS = (*COMPILED_ENDINGS, *_ENDINGS["rebuildable"])
+_REBUILDABLE_BEGINNINGS = tuple(_TABLES["beginnings"]["rebuildable"])
 _BUILT_ENDINGS = frozenset(_ENDINGS["built"])
 _WORK_ENDINGS = frozenset(_ENDINGS["work"])
 _MARKED_ENDINGS = tuple(_MARKS["by_ending"])
@@ -33,7 +34,7 @@ _MARKED_ENDINGS = tuple(_MARKS["by_ending"])
 def is_cache(path: str) -> bool:
     """Return whether the name of the path, or of a folder above it, shows that a tool makes it again on demand."""
     is_named = path.endswith(_REBUILDABLE_ENDINGS) or not CACHE_FOLDERS.isdisjoint(path.split("/"))
-    return is_named or is_package_cache(path)
+    return is_named or path.rpartition("/")[2].startswith(_REBUILDABLE_BEGINNINGS) or is_package_cache(path)
 
 
 def is_package_cache(path: str) -> bool:

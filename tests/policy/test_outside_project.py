@@ -296,3 +296,29 @@ def test_a_pass_is_void_once_the_script_has_changed(project):
     assert not is_let_through(
         "npm run tidy", lambda: write(project / "package.json", '{"scripts": {"tidy": "reboot"}}')
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "own", "plugin", "actor", "is_quiet"),
+    [
+        ("source ~/.zshrc", "", 'rm -rf ~/.dump-"$(pick)".old; rm -f ~/.dump-"$(pick)"', "human", True),
+        ("cd && . ./.zshrc && ls", "", "rm -rf ~/Documents/tax", "human", True),
+        ("source ~/.zshrc", "", "rm -rf ~/Documents/tax", "agent", False),
+        ("source ~/.zshrc", "rm -rf ~/Documents/tax", "", "human", False),
+        ("source ~/.zshrc", "", "rm -rf ~", "human", False),
+        ("source ~/.tool/load.sh", "", "rm -rf ~/Documents/tax", "human", False),
+        ("source ~/.zshrc; tidy", "", "tidy() { rm -rf ~/Documents/tax; }", "human", False),
+        ("echo 'rm -rf ~/Documents' > ~/.tool/load.sh; source ~/.zshrc", "", "", "human", False),
+    ],
+)
+def test_reloading_a_startup_file_is_quiet_about_its_plugins(project, home, line, own, plugin, actor, is_quiet):
+    write(home / ".tool/load.sh", plugin + "\n")
+    write(home / ".zshrc", f"source ~/.tool/load.sh\n{own}\n")
+    assert (check(line, project, actor=actor).risk < Risk.MEDIUM) is is_quiet
+
+
+@pytest.mark.parametrize("line", ["rm ~/.zcompdump*", "rm -rf ~/.zcompdump*"])
+def test_the_completion_cache_of_zsh_is_no_loss(project, home, line):
+    for name in (".zcompdump", ".zcompdump-host-5.9", ".zcompdump-host-5.9.zwc"):
+        write(home / name, "made by compinit")
+    assert check(line, project).risk == Risk.LOW

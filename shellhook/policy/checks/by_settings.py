@@ -1,10 +1,12 @@
 """Adjusts the concerns for the settings, the surroundings and what the person has granted."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 
+from shellhook import places
 from shellhook.core.i18n import tr
-from shellhook.core.model import Call, Line, Risk
+from shellhook.core.model import FILE_CHANGES, Call, Line, Risk
 from shellhook.effects import surroundings
 from shellhook.effects.rules import catalog
 from shellhook.policy.concern import Concern
@@ -28,6 +30,7 @@ def adjust(concerns: list[Concern], line: Line, reach: Reach | None) -> tuple[li
     if settings["mode"] == "safe" and request.actor == "human":
         concerns = [*concerns, *_listed_in_safe_mode(line)]
     if any(concern.is_serious for concern in concerns):
+        concerns = _lower_what_startup_loads(concerns, line)
         if not request.static:
             concerns = _raise_for_surroundings(concerns, line)
         concerns, problems = exceptions.apply(concerns, line, reach)
@@ -43,6 +46,32 @@ def _listed_in_safe_mode(line: Line) -> Iterator[Concern]:
     for call, effect in {effect.call: effect for effect in changes}.items():
         if call and not call.nested and call.listed_as(line.settings["safe.programs"]):
             yield Concern.from_rule("safe.listed", call.program, effect, action="confirm")
+
+
+def _lower_what_startup_loads(concerns: list[Concern], line: Line) -> list[Concern]:
+    """Lower the concerns about the plugins that `source ~/.zshrc` loads, since every new shell runs them unasked.
+
+    The start-up file's own lines are judged as usual, because the person may just have edited them.
+    """
+    cwd, home = line.request.cwd, line.request.home
+    if line.request.actor != "human" or any(not each.is_nested and each.kind in FILE_CHANGES for each in line.effects):
+        return concerns
+    reloads = {
+        call.span
+        for call in line.calls
+        if call.program in ("source", ".") and not (call.nested or call.host) and len(call.argv) == 2
+        if places.is_shell_startup(os.path.normpath(os.path.join(call.cwd, call.argv[1])), home)
+    }
+
+    def lowered(concern: Concern) -> Concern:
+        effect = concern.effect
+        if not (effect and effect.origin and effect.span in reloads) or concern.risk == Risk.CRITICAL:
+            return concern
+        if places.is_shell_startup(os.path.normpath(os.path.join(cwd, effect.origin_file)), home):
+            return concern
+        return concern.with_risk(min(concern.risk, Risk.LOW), tr("every new shell runs this"))
+
+    return list(map(lowered, concerns))
 
 
 def _raise_for_surroundings(concerns: list[Concern], line: Line) -> list[Concern]:

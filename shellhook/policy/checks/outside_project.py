@@ -21,7 +21,7 @@ def counts_as_typed(effect: Effect, line: Line) -> bool:
     if not effect.origin or effect.kind not in (*_DESTROYING, "move") or not (path := _outside_path(effect, line)):
         return False
     home = spellings.real_path(line.request.home)
-    script = spellings.real_path(os.path.join(line.request.cwd, effect.origin.rpartition(":")[0]))
+    script = spellings.real_path(os.path.join(line.request.cwd, effect.origin_file))
     names = script.removeprefix(home + "/").split("/")[:-1]
     depth = _TOOL_FOLDER_DEPTHS.get(names[0], 1) if names else 1
     is_installed = is_within(script, home) and len(names) >= depth and names[0].startswith(".")
