@@ -174,10 +174,9 @@ _shellhook_ask_line() {
   fi
 }
 
-# Handles the key itself. Ctrl-C during readline's wait for the rest of a chord leaves an interrupt pending, which would
-# throw away the first word of the next line. Bash acts on one while it reads a folder, so this has it read one.
+# Handles the key itself. Ctrl-C during readline's wait for the rest of a chord leaves an interrupt pending.
 _shellhook_on_ask_key() {
-  builtin compgen -f /dev/nul >/dev/null || :
+  _shellhook_take_interrupt
   _shellhook_ask_line
 }
 

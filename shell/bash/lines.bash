@@ -156,6 +156,7 @@ _shellhook_give_up_lines() {
   ((_shellhook_more)) || return 1
   READLINE_LINE='' READLINE_POINT=0
   builtin kill -INT $$
+  _shellhook_take_interrupt
 }
 
 _shellhook_fail_line() {

@@ -99,6 +99,12 @@ _shellhook_detect_ble() {
   [[ -n ${_ble_attached-} ]]
 }
 
+# Has bash act on a pending interrupt now. Otherwise it would at our next space, and drop the word typed by then.
+# Bash looks for one while it reads a folder, so this has it read one.
+_shellhook_take_interrupt() {
+  builtin compgen -f /dev/nul >/dev/null || :
+}
+
 _shellhook_read_yes() {
   local _sh_key
   builtin read -r -s -n 1 _sh_key && [[ $_sh_key == [yY] ]]
