@@ -19,7 +19,10 @@ _shellhook_translate() {
       _sh_en='commands are NOT being checked: %s\n  `shellhook doctor` names the fix\n'
       _sh_zh='命令目前未经检查：%s\n  运行 `shellhook doctor` 查看修复方法\n'
       ;;
-    missing) _sh_en='it is not installed here, or not on PATH' _sh_zh='这里没有安装 shellhook，或它不在 PATH 中' ;;
+    missing)
+      _sh_en='commands are NOT being checked: it is not installed here, or not on PATH\n'
+      _sh_zh='命令目前未经检查：这里没有安装 shellhook，或它不在 PATH 中\n'
+      ;;
     silent) _sh_en='the checker does not answer' _sh_zh='检查进程没有响应' ;;
     gone)
       _sh_en='the checker went away, so nothing ran; press Enter to try again\n'

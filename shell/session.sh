@@ -58,8 +58,12 @@ _shellhook_fail() {
   [[ $1 != "$_shellhook_failure" ]] || return 0
   _shellhook_failure=$1
   local _sh_text=$1
-  [[ $1 != missing && $1 != silent ]] || _shellhook_translate "$1"
-  _shellhook_message failed "$_sh_text"
+  [[ $1 != silent ]] || _shellhook_translate silent
+  if [[ $1 == missing ]]; then
+    _shellhook_message missing # with no advice to run `shellhook doctor`, which is gone too
+  else
+    _shellhook_message failed "$_sh_text"
+  fi
 }
 
 # Usage: STATUS [OBSTACLE [NAME]]. Notes how fully this shell can check lines, and why. `doctor` reads the obstacle.

@@ -130,7 +130,7 @@ def test_upgraded_broken_and_removed(start, shell, copy):
 def test_safe_mode_asks_when_there_is_no_checker(start, shell, home):
     load = source_lines(shell, home / "missing/launch.py")
     terminal = start(shell, load=load, before="PATH=/usr/bin:/bin", env={"SHELLHOOK_MODE": "safe"})
-    assert "NOT being checked" in terminal.text
+    assert "NOT being checked: it is not installed" in terminal.text and "doctor" not in terminal.text
     terminal.enter("touch FIRST")
     for answer in "ny":
         terminal.wait_until(lambda: terminal.line.endswith("Run it? [y/N]"))
