@@ -56,7 +56,7 @@ def show_plan(plan: Plan, entries: Sequence[Entry], context: UndoContext, every_
         common.say("  " + tr("restores {files} ({size})", files=count_files(len(files)), size=size))
     for note in _notes(plan, entries, context):
         common.say("  " + text.printable(note))
-    _complain(plan.left_alone, tr("left alone: {name}: {reason}", name="{name}", reason="{reason}"), context)
+    show_left_alone(plan.left_alone, context)
     show_failures(plan.missing, context)
 
 
@@ -173,6 +173,10 @@ def show_later_deletions(newest: Entry, context: UndoContext) -> None:
             break
     for line in reversed(found):
         common.say("  " + text.printable(line))
+
+
+def show_left_alone(reasons: Mapping[str, str], context: UndoContext) -> None:
+    _complain(reasons, tr("left alone: {name}: {reason}", name="{name}", reason="{reason}"), context)
 
 
 def show_failures(failures: Mapping[str, str], context: UndoContext) -> None:

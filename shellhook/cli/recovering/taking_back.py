@@ -64,7 +64,7 @@ class TakeBack:
         if not yes and (plan or plan.not_taken):
             plan = self._ask(plan, entries)
         if plan:
-            self._restore(entries)
+            self._restore(entries, plan)
         else:
             self._explain_nothing(entries, plan)
 
@@ -133,10 +133,12 @@ class TakeBack:
             raise self.refusal(tr("nothing was restored: undo did not cover this"), advice)
         common.say(tr("nothing to restore: the files are as they were kept"))
 
-    def _restore(self, entries: Sequence[Entry]) -> None:
+    def _restore(self, entries: Sequence[Entry], shown: Plan) -> None:
         context = self.context
         with locked(context.store.root + "/locks/restoring", _WAIT_SECONDS), context.store.shared_lock(_WAIT_SECONDS):
             plan, failures = self._carry_out(entries)
+        changed_meanwhile = {path: why for path, why in plan.left_alone.items() if path not in shown.left_alone}
+        plan_display.show_left_alone(changed_meanwhile, context)
         plan_display.show_failures(failures, context)
         if _stands_in_a_replaced_folder(context.cwd):
             common.say(tr('your shell still stands in the deleted folder; to enter the restored one: cd "$PWD"'))

@@ -174,7 +174,7 @@ class _Planner:
         stuck = (due_at_first - due.keys()) | {path for path, target in targets.items() if target.is_cut_short}
         pushed = {path: target for path, target in stashes.items() if _stashes(target.left) - _stashes(target.wanted)}
         self._leave_holders_of_stuck_content(due, stuck, pushed)
-        self._leave_popped_files(due, stashes)
+        self._leave_popped_files(due)
         plan.git = [each for each in git.plans if git_files.repository_of(each.folder) not in self._staying]
         self._remove_and_write(due)
         opens_a_folder = any(not entry.closed_folders.isdisjoint(plan.touches) for entry in self._entries)
@@ -428,7 +428,7 @@ class _Planner:
         }
         holders: dict[str, str] = {}  # a path that must stay -> the file whose content it may hold
         for entry in self._entries:
-            unplaced = []  # stuck files whose content is in no file that the plan would change
+            unplaced = []  # files whose content is in no file that the plan would change
             for path in sorted(entry.changes.keys() & {*stuck, *left_out}):
                 before, _ = entry.changes[path]
                 if not (before and before.is_file and before.size) or before.git or self.plan.git_folder(path):
@@ -436,16 +436,22 @@ class _Planner:
                 moved_to = next(filter(None, map(path_by_key.get, _recognition_keys(before))), "")
                 if moved_to and moved_to != path:
                     holders[moved_to] = path
-                elif not moved_to and path in stuck:
+                elif not moved_to:
                     unplaced.append(path)
             if unplaced:
-                holders |= _archives_and_stashes(entry, unplaced, due, stashes)
+                new_stashes = entry.changes.keys() & stashes.keys()
+                holders |= {git_files.repository_of(stashes[path].unit): unplaced[0] for path in new_stashes}
+                # Who picks sees each new file by its name, and decides about it.
+                holders |= _archives(entry, [path for path in unplaced if path in stuck], due)
         self._leave_holders(due, holders)
 
-    def _leave_popped_files(self, due: dict[str, RestoreTarget], stashes: Mapping[str, RestoreTarget]) -> None:
-        """Leave alone the files of an entry that dropped a stash which cannot return. They may be what it held."""
-        for stash, target in stashes.items():
-            if group_of(stash, target) in self._staying and _stashes(target.wanted) - _stashes(target.left):
+    def _leave_popped_files(self, due: dict[str, RestoreTarget]) -> None:
+        """Leave alone the files of an entry that dropped a stash which does not return. They may be what it held."""
+        staying = {*self._staying, *self.plan.not_taken}
+        for stash, target in self._targets.all.items():
+            if git_files.ref_name(stash) != state.STASH or group_of(stash, target) not in staying:
+                continue
+            if _stashes(target.wanted) - _stashes(target.left):
                 changed = (path for entry in self._entries if stash in entry.changes for path in entry.changes)
                 self._leave_holders(due, {path: stash for path in changed if path in due and not due[path].unit})
 
@@ -456,7 +462,7 @@ class _Planner:
             self._staying.add(group)
             self._leave(
                 group,
-                tr("it may hold what was in {name}, which cannot go back", name=os.path.basename(origin)),
+                tr("it may hold what was in {name}, which does not go back", name=os.path.basename(origin)),
                 can_force=False,
             )
         self._drop_staying(due)
@@ -544,21 +550,14 @@ class _Planner:
         return any(node and not node.mode & stat.S_IRUSR for node in nodes)
 
 
-def _archives_and_stashes(
-    entry: Entry, files: list[str], due: Mapping[str, RestoreTarget], stashes: Mapping[str, RestoreTarget]
-) -> dict[str, str]:
-    """Return what an entry made that may hold the content of `files`: a stash, or any new file if one was deleted.
-
-    Each key is such a new file, or the stash's repository. Its value is one of `files`, to name in the message.
-    """
+def _archives(entry: Entry, files: list[str], due: Mapping[str, RestoreTarget]) -> dict[str, str]:
+    """If an entry deleted one of `files`, return each new file that may hold its content, with that file's path."""
     deleted = next((path for path in files if entry.changes[path][1] is None), "")
-    holders = {}
-    for path, (before, after) in entry.changes.items():
-        if path in stashes:
-            holders[git_files.repository_of(stashes[path].unit)] = files[0]
-        elif deleted and path in due and after and after.is_file and not (before or due[path].unit):
-            holders[path] = deleted
-    return holders
+    return {
+        path: deleted
+        for path, (before, after) in entry.changes.items()
+        if deleted and path in due and after and after.is_file and not (before or due[path].unit)
+    }
 
 
 def _stashes(node: Node | None) -> set[str]:

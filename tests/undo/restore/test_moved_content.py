@@ -1,12 +1,14 @@
 """An undo that falls short never takes the place where a file's content went."""
 
 import gzip
+import re
 
 import pytest
 
+from shellhook.cli import common
 from shellhook.core.errors import UserError
 from tests.support import git, write, write_settings
-from tests.undo.trees import entries, refused, run, say, shellhook, snapshot, undo, without_git
+from tests.undo.trees import entries, hidden, refused, run, say, shellhook, snapshot, undo, without_git
 
 
 @pytest.mark.parametrize(
@@ -48,6 +50,23 @@ def test_a_stash_stays_if_one_of_its_files_cannot_go_back(dirty):
     assert len(git(dirty, "stash", "list").splitlines()) == 1
 
 
+def test_a_stash_stays_if_one_of_its_files_is_left_out(dirty):
+    run(hidden("git -c user.name=A -c user.email=a@example.com stash -u"), dirty)
+    listed = shellhook("undo", cwd=dirty, input="p\n\nn\n").stdout
+    number = re.search(r"(\d+) \[x\].*util.py", listed)[1]
+    told = shellhook("undo", cwd=dirty, input=f"p\n{number}\ny\n")
+    assert "it may hold what was in util.py" in told.stderr and told.returncode == 1
+    assert git(dirty, "show", "stash:src/util.py").strip() == "# edited"
+    assert (dirty / "notes/idea.txt").exists()
+
+
+def test_a_file_that_changes_while_the_question_stands_is_named(dirty, monkeypatch):
+    run("sed -i.old s/^/x/ src/util.py && rm notes/idea.txt", dirty)
+    monkeypatch.setattr(common, "ask_key", lambda question: write(dirty / "src/util.py", "saved meanwhile") and "y")
+    assert "left alone: src/util.py: it has changed since" in shellhook("undo", cwd=dirty).stderr
+    assert (dirty / "src/util.py").read_text() == "saved meanwhile"
+
+
 @pytest.fixture
 def stashed(dirty):
     """With an older stash, and a newer one that edits two files and adds a third."""
@@ -71,6 +90,13 @@ def test_popped_files_stay_if_their_stash_cannot_return(stashed):
     (entry,) = entries()
     git(stashed, "update-index", "--chmod=+x", "new.txt")
     assert "guide.md: it may hold what was in stash" in refused(entry.id, "--yes")
+    assert (stashed / "docs/guide.md").read_text() == "stashed work"
+
+
+def test_popped_files_stay_if_their_stash_is_left_out(stashed):
+    run(hidden("git stash pop -q"), stashed)
+    shellhook("undo", cwd=stashed, input="p\n1\ny\n")
+    assert len(git(stashed, "stash", "list").splitlines()) == 1
     assert (stashed / "docs/guide.md").read_text() == "stashed work"
 
 
