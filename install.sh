@@ -141,18 +141,18 @@ build() {
     if ! "$venv/bin/python" -I -c 'import click' >/dev/null 2>&1; then
         is_new=yes
         create_environment "$venv"
-    elif [ -x "$venv/bin/shellhook" ] && [ "$(cat "$venv/fingerprint" 2>/dev/null)" = "$wanted" ]; then
+    elif [ -x "$venv/bin/shellhook" ] && [ "$(cat "$venv/lib/fingerprint" 2>/dev/null)" = "$wanted" ]; then
         return
     fi
     echo "Installing shellhook and its dependencies"
-    rm -f "$venv/fingerprint"
+    rm -f "$venv/lib/fingerprint"
     if ! install_package "$venv" </dev/null; then
         if [ -n "$is_new" ]; then
             rm -rf "$venv"
         fi
         fail "pip failed, and no rc file was changed. It needs to reach a package index."
     fi
-    echo "$wanted" >"$venv/fingerprint"
+    echo "$wanted" >"$venv/lib/fingerprint"
 }
 
 link_is_ours() {
