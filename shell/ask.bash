@@ -155,15 +155,11 @@ _shellhook_ask_next_placeholder() {
 # Handles Ctrl-X. The reply's first line is the command, its second lists the placeholders, and the rest explains it.
 # bash/keys.bash explains why this uses backticks.
 _shellhook_ask_line() {
-  builtin local _shellhook_reply _shellhook_rest _shellhook_trap
+  builtin local _shellhook_reply _shellhook_rest
   [[ $READLINE_LINE == *[![:space:]]* || (${_shellhook_more-0} == 0 && ${_shellhook_running-0} == 0) ]] || return 0
   ! _shellhook_ask_next_placeholder || return 0
-  _shellhook_trap=`builtin trap -p INT`
-  builtin trap '' INT # Ctrl-C would throw the typed words away
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
-  _shellhook_fill_quickly "$READLINE_LINE" ||
-    _shellhook_reply=`_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty` || _shellhook_reply=
-  builtin eval "${_shellhook_trap:-builtin trap - INT}"
+  _shellhook_fill_quickly "$READLINE_LINE" || _shellhook_fill_in_a_process
   [[ $_shellhook_reply == *$'\n'* ]] || return 0
   _shellhook_rest=${_shellhook_reply#*$'\n'}
   builtin printf '%s\n' "${_shellhook_rest#*$'\n'}" >&2
@@ -174,14 +170,35 @@ _shellhook_ask_line() {
   fi
 }
 
-# Handles the key itself. Ctrl-C during readline's wait for the rest of a chord leaves an interrupt pending.
+# Sets _shellhook_reply from `shellhook ask`. Ctrl-C ends that process, and where bash allows it, the typed words stay.
+_shellhook_fill_in_a_process() {
+  builtin local _shellhook_restore=_shellhook_take_interrupt
+  if _shellhook_is_bash_5_1_or_later || [[ -n ${_ble_attached-} ]]; then
+    _shellhook_restore=`builtin trap -p INT`
+    builtin trap '' INT
+  fi
+  _shellhook_reply=`_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty` || _shellhook_reply=
+  builtin eval "${_shellhook_restore:-builtin trap - INT}"
+}
+
+# Handles the key itself, unless it was Ctrl-C that ended readline's wait for the rest of a chord.
+# Taking that interrupt leaves readline believing that its signal handlers are set, so the next prompt would sit on a
+# Ctrl-C. A short `read -e` sets that right. The interrupt must then end the line, which the person's own trap would not.
 _shellhook_on_ask_key() {
+  builtin local _shellhook_interrupted='' _shellhook_unused
+  if builtin trap -p INT >&- 2>&-; then # with a trap to list, the write fails
+    builtin trap _shellhook_interrupted=yes INT
+    _shellhook_take_interrupt
+    [[ -z $_shellhook_interrupted ]] || builtin read -e -r -t 0.01 _shellhook_unused || :
+    builtin trap - INT
+    [[ -z $_shellhook_interrupted ]] || { READLINE_LINE='' && builtin kill -INT $$; }
+  fi
   _shellhook_take_interrupt
   _shellhook_ask_line
 }
 
-# Succeeds if a key can both run a command and start chords.
-_shellhook_can_time_chords() {
+# From then on a key can both run a command and start chords, and readline's signal handlers survive a `trap` there.
+_shellhook_is_bash_5_1_or_later() {
   ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
 }
 
@@ -204,7 +221,7 @@ _shellhook_bind_ask_key() {
     builtin bind -m "$keymap" -x '"\e[978a": _shellhook_ask_line "$_"'
     builtin bind -m "$keymap" '"\C-x\C-a": "\e[978a"'
     [[ -n $key ]] || continue
-    if [[ $keymap != vi-command ]] && _shellhook_can_time_chords; then
+    if [[ $keymap != vi-command ]] && _shellhook_is_bash_5_1_or_later; then
       builtin bind -m "$keymap" -x "\"$key\": _shellhook_on_ask_key \"\$_\""
     else
       builtin bind -m "$keymap" "\"$key\": \"\\e[978a\""

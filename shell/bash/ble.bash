@@ -25,7 +25,7 @@ _shellhook_on_ble_unload() {
 _shellhook_on_ble_attach() {
   local _sh_keymap
   # Our Ctrl-X leaves readline an empty table of chords, in which it would hold back the next key. This discards it.
-  ! _shellhook_can_time_chords || for _sh_keymap in emacs vi-insert vi-command; do
+  ! _shellhook_is_bash_5_1_or_later || for _sh_keymap in emacs vi-insert vi-command; do
     builtin bind -m "$_sh_keymap" '"\C-x\C-a": ""'
     builtin bind -m "$_sh_keymap" -r '\C-x\C-a'
   done
@@ -143,9 +143,12 @@ _shellhook_configure_ble() {
     [[ ${_shellhook_ble_ask_key-} != [CM]-? ]] || ble-bind -m "$_sh_keymap" -f "$_shellhook_ble_ask_key" -
     ble-bind -m "$_sh_keymap" -x 'C-x C-a' _shellhook_on_ble_ask
     [[ $1 == [CM]-? ]] || continue
-    [[ $1 != C-x ]] || _shellhook_can_time_chords || continue
+    [[ $1 != C-x ]] || _shellhook_is_bash_5_1_or_later || continue
     ble-bind -m "$_sh_keymap" -x "$1" _shellhook_on_ble_ask
-    [[ $1 != C-x ]] || ble-bind -m "$_sh_keymap" -T C-x 500
+    [[ $1 == C-x ]] || continue
+    ble-bind -m "$_sh_keymap" -T C-x 500
+    # While a suggestion shows, this one chord would hold Ctrl-X back. Any other key dismisses the suggestion too.
+    ble-bind -m auto_complete -f 'C-x C-g' -
   done
   _shellhook_ble_ask_key=$1
 }

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import signal
+import subprocess
 import sys
 import time
 from functools import cached_property
@@ -43,6 +44,12 @@ def source_lines(shell, launcher=installation.LAUNCHER):
         f"_shellhook_python={shlex.quote(sys.executable)} _shellhook_launcher={shlex.quote(str(launcher))}\n"
         f"source {shlex.quote(f'{installation.SHELL}/{_SCRIPTS[shell]}')}"
     )
+
+
+def skip_before_bash_5_1():
+    """An older bash can neither ignore an interrupt in a bound command, nor always act on one."""
+    if subprocess.check_output([require(PROGRAMS["bash"]), "-c", "echo $BASH_VERSION"], text=True) < "5.1":
+        pytest.skip("this needs bash 5.1")
 
 
 def _heed_keys():

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.shells.neighbours import EDITOR, END_MARKS, PREEXEC, TIMER, WRAPPER
-from tests.shells.terminal import CTRL_C, PROGRAMS, PROMPT
+from tests.shells.terminal import CTRL_C, PROGRAMS, PROMPT, skip_before_bash_5_1
 from tests.shells.test_unchanged import stops_danger
 from tests.support import ROOT, write
 
@@ -161,11 +161,10 @@ def test_chords_keep_their_time(start, shell, before):
     terminal.wait_for("sort -rh")
 
 
-@pytest.mark.parametrize("mode", ["emacs", "vi"])
-def test_ctrl_c_just_after_ctrl_x_costs_the_next_line_no_word(start, home, mode):
-    terminal = start("bash", before=f"set -o {mode}; bind 'set keyseq-timeout 20000'")
-    if terminal.run("echo $BASH_VERSION") < "5.1":
-        pytest.skip("an older bash leaves the interrupt pending")
+@pytest.mark.parametrize(("mode", "presses"), [("emacs", 1), ("emacs", 2), ("vi", 1)])
+def test_ctrl_c_just_after_ctrl_x_costs_the_next_line_no_word(start, home, mode, presses):
+    terminal = start("bash", before=f"set -o {mode}; bind 'set keyseq-timeout 5000'")
+    skip_before_bash_5_1()
     terminal.type("abc")
     terminal.wait_for_prompt("abc")
     terminal.type("\x18")
@@ -173,6 +172,8 @@ def test_ctrl_c_just_after_ctrl_x_costs_the_next_line_no_word(start, home, mode)
     terminal.type(CTRL_C)
     terminal.wait_for("^C")
     terminal.wait_for_prompt()
+    if presses == 2:
+        terminal.cancel()
     terminal.type("echo ")
     terminal.wait_until(lambda: terminal.screen.cursor.x == len(f"{PROMPT} echo "))
     assert terminal.run("touch file") == "touch file"

@@ -8,7 +8,7 @@ import pytest
 
 from shellhook.store import history
 from tests.assistant.dialogue.test_ctrl_x import AT_ONCE, CLEAR
-from tests.shells.terminal import CTRL_C, PROMPT, in_bash, source_lines
+from tests.shells.terminal import CTRL_C, PROMPT, in_bash, skip_before_bash_5_1, source_lines
 from tests.shells.test_faults import checker_pids
 from tests.support import ROOT, wait_until, write
 
@@ -76,12 +76,24 @@ def test_a_question_in_a_plans_next_step_is_asked_by_a_process_and_recorded_once
     assert processes_started(terminal) == 1
 
 
-def test_a_hung_child_ctrl_c_and_a_lost_checker_still_give_the_answer(terminal, home, places):
+@in_bash
+def test_ctrl_c_gives_up_the_line_and_the_late_reply_confuses_nothing(terminal, home):
+    skip_before_bash_5_1()
+    write(home / "hang")
+    terminal.type("show started" + AT_ONCE)
+    wait_until((home / "hanging").exists)
+    terminal.cancel()
+    assert terminal.run("echo $SHELLHOOK_STATUS") == "on"
+    assert processes_started(terminal) == 0
+
+
+def test_a_hung_child_and_a_lost_checker_still_give_the_answer(terminal, home, places):
     write(home / "hang")
     terminal.type("show started" + AT_ONCE)
     wait_until((home / "hanging").exists)
     (home / "hang").unlink()
-    terminal.type(CTRL_C)
+    if terminal.shell == "zsh":
+        terminal.type(CTRL_C)
     terminal.wait_for_prompt("cat started")
     terminal.run("")
     assert processes_started(terminal) == 1
