@@ -3,7 +3,7 @@
 from shellhook.store import decisions
 from tests.assistant.asking import WORDS
 from tests.assistant.server import DRIP, EVERY_QUIRK, STALL, UNUSABLE, dead_address, writes
-from tests.shells.terminal import CTRL_C, PROMPT, Terminal, both_shells, in_bash, in_zsh
+from tests.shells.terminal import CTRL_C, PROMPT, Terminal, both_shells, in_bash, in_zsh, skip_before_bash_5_1
 from tests.support import require, write, write_settings
 
 CTRL_X, AT_ONCE, UNDO, CLEAR = "\x18", "\x18\x01", "\x1f", "\x05\x15"
@@ -79,6 +79,8 @@ def test_failures_leave_the_words(shell, home, work, model):
 
 @both_shells
 def test_a_dead_or_stalled_server_and_ctrl_c_leave_the_words(shell, home, work, model):
+    if shell == "bash":
+        skip_before_bash_5_1()
     with Terminal(shell, home, cwd=work, after="trap 'echo MINE' INT") as terminal:
         model.will(STALL, DRIP)
         terminal.type(WORDS + AT_ONCE)
