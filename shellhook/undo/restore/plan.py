@@ -410,7 +410,7 @@ class _Planner:
     def _leave_holders_of_stuck_content(
         self, due: dict[str, RestoreTarget], stuck: Collection[str], stashes: Mapping[str, RestoreTarget]
     ) -> None:
-        """Leave alone what may hold the content of a file that cannot go back: its new name, archive or stash."""
+        """Leave alone what may hold the content of a file that does not go back: its new name, archive or stash."""
         switched_off = self._choices.switched.intersection(self.plan.not_taken)
         left_out = {
             path
@@ -441,8 +441,10 @@ class _Planner:
             if unplaced:
                 new_stashes = entry.changes.keys() & stashes.keys()
                 holders |= {git_files.repository_of(stashes[path].unit): unplaced[0] for path in new_stashes}
-                # Who picks sees each new file by its name, and decides about it.
                 holders |= _archives(entry, [path for path in unplaced if path in stuck], due)
+                # For a file that was only left out, the person's own pick of a new file stands.
+                unpicked = {path: target for path, target in due.items() if path not in self._choices.switched}
+                holders = _archives(entry, unplaced, unpicked) | holders
         self._leave_holders(due, holders)
 
     def _leave_popped_files(self, due: dict[str, RestoreTarget]) -> None:

@@ -60,6 +60,15 @@ def test_a_stash_stays_if_one_of_its_files_is_left_out(dirty):
     assert (dirty / "notes/idea.txt").exists()
 
 
+def test_an_archive_stays_if_one_of_its_files_is_left_out(dirty):
+    write(dirty / "notes/plan.txt", "plan")
+    run(hidden("tar czf notes.tgz --remove-files notes"), dirty)
+    listed = shellhook("undo", cwd=dirty, input="p\n\nn\n").stdout
+    number = re.search(r"(\d+) \[x\].*plan.txt", listed)[1]
+    assert "notes.tgz: it may hold" in shellhook("undo", cwd=dirty, input=f"p\n{number}\ny\n").stderr
+    assert (dirty / "notes.tgz").exists() and (dirty / "notes/idea.txt").exists()
+
+
 def test_a_file_that_changes_while_the_question_stands_is_named(dirty, monkeypatch):
     run("sed -i.old s/^/x/ src/util.py && rm notes/idea.txt", dirty)
     monkeypatch.setattr(common, "ask_key", lambda question: write(dirty / "src/util.py", "saved meanwhile") and "y")
