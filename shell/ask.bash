@@ -189,6 +189,7 @@ _shellhook_on_ask_key() {
   if builtin trap -p INT >&- 2>&-; then # with a trap to list, the write fails
     builtin trap _shellhook_interrupted=yes INT
     _shellhook_take_interrupt
+    builtin trap '' INT # in bash 5.1, a second one during that read would leave its alarm to end the shell
     [[ -z $_shellhook_interrupted ]] || builtin read -e -r -t 0.01 _shellhook_unused || :
     builtin trap - INT
     [[ -z $_shellhook_interrupted ]] || { READLINE_LINE='' && builtin kill -INT $$; }

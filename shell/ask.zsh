@@ -125,9 +125,9 @@ _shellhook_ask_widget() {
   builtin local _shellhook_reply
   [[ $CONTEXT == start ]] || return 0
   ! _shellhook_ask_next_placeholder || return 0
-  builtin trap '' INT # Ctrl-C would throw the typed words away
   _shellhook_hang_up # a live warning's request may still be out
   if ! _shellhook_fill_quickly "${BUFFER//$'\0'}"; then
+    builtin trap '' INT # Ctrl-C would throw the typed words away
     builtin zle -I
     _shellhook_reply="$(_shellhook_ask --fill -- "$BUFFER" </dev/tty 2>/dev/tty)" || return 0
   fi

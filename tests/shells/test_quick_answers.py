@@ -8,7 +8,7 @@ import pytest
 
 from shellhook.store import history
 from tests.assistant.dialogue.test_ctrl_x import AT_ONCE, CLEAR
-from tests.shells.terminal import CTRL_C, PROMPT, in_bash, skip_before_bash_5_1, source_lines
+from tests.shells.terminal import PROMPT, in_bash, skip_before_bash_5_1, source_lines
 from tests.shells.test_faults import checker_pids
 from tests.support import ROOT, wait_until, write
 
@@ -49,6 +49,7 @@ def test_a_local_answer_follows_the_shell_and_starts_no_process(terminal, home):
     terminal.run("cd sub; alias cat=shellhook-canary; export SHELLHOOK_LANGUAGE=zh")
     terminal.type("show 'a b\\n.txt'" + AT_ONCE)
     terminal.wait_for("极高风险")
+    terminal.wait_for_prompt("show 'a b\\n.txt'")  # zsh's cursor comes back from the message
     terminal.run(CLEAR + "unalias cat; unset SHELLHOOK_LANGUAGE")
     terminal.type("show 'a b\\n.txt'" + AT_ONCE)
     terminal.wait_for_prompt("cat " + shlex.quote("a b\\n.txt"))
@@ -76,9 +77,9 @@ def test_a_question_in_a_plans_next_step_is_asked_by_a_process_and_recorded_once
     assert processes_started(terminal) == 1
 
 
-@in_bash
 def test_ctrl_c_gives_up_the_line_and_the_late_reply_confuses_nothing(terminal, home):
-    skip_before_bash_5_1()
+    if terminal.shell == "bash":
+        skip_before_bash_5_1()
     write(home / "hang")
     terminal.type("show started" + AT_ONCE)
     wait_until((home / "hanging").exists)
@@ -92,8 +93,6 @@ def test_a_hung_child_and_a_lost_checker_still_give_the_answer(terminal, home, p
     terminal.type("show started" + AT_ONCE)
     wait_until((home / "hanging").exists)
     (home / "hang").unlink()
-    if terminal.shell == "zsh":
-        terminal.type(CTRL_C)
     terminal.wait_for_prompt("cat started")
     terminal.run("")
     assert processes_started(terminal) == 1
