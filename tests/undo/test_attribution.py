@@ -4,9 +4,11 @@ import json
 import os
 import signal
 import sys
+import time
 
 import pytest
 
+from shellhook.system import clock
 from shellhook.undo import store_path
 from shellhook.undo.node import TICK_NS
 from shellhook.undo.record.dating import ChangeDater
@@ -267,6 +269,14 @@ def test_a_folder_that_was_made_just_before_the_last_look_does_not_date_what_it_
     stamp = since - dating.skew - TICK_NS // 2
     assert dating.change("/a", None, None, since, stamp, is_exact=False).latest > since + 5 * TICK_NS
     assert dating.change("/a", None, None, since, stamp, is_exact=True).latest < since + TICK_NS
+
+
+def test_a_slow_first_look_at_the_store_does_not_pass_for_a_change_of_date(monkeypatch):
+    Store().prepare()
+    boot = clock.boot_id()
+    monkeypatch.setattr(clock, "boot_id", lambda: time.sleep(0.5) or boot)
+    store = Store()
+    assert abs(store.skew() - store.skew()) < 250_000_000
 
 
 _POLITE_SERVER = """

@@ -185,7 +185,8 @@ class Store:
 
     def now(self) -> int:
         """Return the present moment. It follows the machine's uptime, so setting the date does not move it."""
-        return clock.uptime() + self._uptime_offset
+        offset = self._uptime_offset  # first, since the first look-up waits for the database
+        return offset + clock.uptime()
 
     @cached_property
     def _uptime_offset(self) -> int:
