@@ -170,26 +170,31 @@ _shellhook_ask_line() {
   fi
 }
 
-# Sets _shellhook_reply from `shellhook ask`. Ctrl-C ends that process, and where bash allows it, the typed words stay.
+# Sets _shellhook_reply from `shellhook ask`. Ctrl-C ends that process, and the typed words stay.
+# Before bash 5.1 they are lost, since setting a trap here would take readline's signal handler away for good.
 _shellhook_fill_in_a_process() {
-  builtin local _shellhook_restore=_shellhook_take_interrupt
+  builtin local _shellhook_trap _shellhook_keeps_words=''
   if _shellhook_is_bash_5_1_or_later || [[ -n ${_ble_attached-} ]]; then
-    _shellhook_restore=`builtin trap -p INT`
+    _shellhook_keeps_words=yes _shellhook_trap=`builtin trap -p INT`
     builtin trap '' INT
   fi
   _shellhook_reply=`_shellhook_ask --fill -- "$READLINE_LINE" </dev/tty` || _shellhook_reply=
-  builtin eval "${_shellhook_restore:-builtin trap - INT}"
+  if [[ -n $_shellhook_keeps_words ]]; then
+    builtin eval "${_shellhook_trap:-builtin trap - INT}"
+  else
+    _shellhook_take_interrupt
+  fi
 }
 
-# Handles the key itself, unless it was Ctrl-C that ended readline's wait for the rest of a chord.
-# Taking that interrupt leaves readline believing that its signal handlers are set, so the next prompt would sit on a
-# Ctrl-C. A short `read -e` sets that right. The interrupt must then end the line, which the person's own trap would not.
+# Handles a bare Ctrl-X. Readline calls this when its wait for the rest of a chord ends, also if Ctrl-C ended it.
+# In that case the line is given up. With the person's own trap on INT, the trap runs and the request goes ahead.
 _shellhook_on_ask_key() {
   builtin local _shellhook_interrupted='' _shellhook_unused
   if builtin trap -p INT >&- 2>&-; then # with a trap to list, the write fails
     builtin trap _shellhook_interrupted=yes INT
     _shellhook_take_interrupt
-    builtin trap '' INT # in bash 5.1, a second one during that read would leave its alarm to end the shell
+    # After an interrupt, readline would not set its signal handlers at the next prompt. A short `read -e` resets that.
+    builtin trap '' INT # in bash 5.1, a second Ctrl-C during the read would leave its alarm to end the shell
     [[ -z $_shellhook_interrupted ]] || builtin read -e -r -t 0.01 _shellhook_unused || :
     builtin trap - INT
     [[ -z $_shellhook_interrupted ]] || { READLINE_LINE='' && builtin kill -INT $$; }
@@ -198,12 +203,7 @@ _shellhook_on_ask_key() {
   _shellhook_ask_line
 }
 
-# From then on a key can both run a command and start chords, and readline's signal handlers survive a `trap` there.
-_shellhook_is_bash_5_1_or_later() {
-  ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
-}
-
-# Usage: KEY, such as C-x, C-g or M-a. The chords that start with it keep working, which in an older bash takes a macro.
+# Usage: KEY, such as C-x, C-g or M-a. The chords that start with it keep working, which before bash 5.1 takes a macro.
 _shellhook_bind_ask_key() {
   builtin local keymap key=${1-}
   ((BASH_VERSINFO[0] >= 4)) || return 0

@@ -121,7 +121,9 @@ _shellhook_handle_end_mark() {
 # Usage: STATUS. Ends a watched line. If this prompt may lie inside a paste, the next Enter ends it instead.
 _shellhook_end_watched_line() {
   [[ $- != *[euxT]* ]] || { local - && builtin set +euxT; }
-  ((_shellhook_pasted && BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || _shellhook_end_line_with "$1"
+  if ((!_shellhook_pasted)) || _shellhook_is_bash_5_1_or_later; then
+    _shellhook_end_line_with "$1"
+  fi
 }
 
 # Succeeds inside `read -e`, which uses the same keys but reads no command.

@@ -99,6 +99,10 @@ _shellhook_detect_ble() {
   [[ -n ${_ble_attached-} ]]
 }
 
+_shellhook_is_bash_5_1_or_later() {
+  ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))
+}
+
 # Has bash act on a pending interrupt now. Otherwise it would at our next space, and drop the word typed by then.
 # Bash looks for one while it reads a folder, so this has it read one.
 _shellhook_take_interrupt() {

@@ -158,3 +158,10 @@ def _typed_words(call: Call) -> list[str]:
             return []  # the value may go on past the blank
         words = words[1:]
     return words
+
+
+def sourced_file(call: Call) -> str:
+    """Return the path that `source FILE` or `. FILE` reads on this machine, or "" for any other call."""
+    if call.program not in ("source", ".") or call.host or len(call.argv) != 2:
+        return ""
+    return os.path.normpath(os.path.join(call.cwd, call.argv[1]))

@@ -8,6 +8,7 @@ from shellhook import places
 from shellhook.core.i18n import tr
 from shellhook.core.model import FILE_CHANGES, Call, Line, Risk
 from shellhook.effects import surroundings
+from shellhook.effects.queries import roles
 from shellhook.effects.rules import catalog
 from shellhook.policy.concern import Concern
 from shellhook.policy.grants import exceptions, unlocks
@@ -56,12 +57,8 @@ def _lower_what_startup_loads(concerns: list[Concern], line: Line) -> list[Conce
     cwd, home = line.request.cwd, line.request.home
     if line.request.actor != "human" or any(not each.is_nested and each.kind in FILE_CHANGES for each in line.effects):
         return concerns
-    reloads = {
-        call.span
-        for call in line.calls
-        if call.program in ("source", ".") and not (call.nested or call.host) and len(call.argv) == 2
-        if places.is_shell_startup(os.path.normpath(os.path.join(call.cwd, call.argv[1])), home)
-    }
+    typed = (call for call in line.calls if not call.nested)
+    reloads = {call.span for call in typed if places.is_shell_startup(roles.sourced_file(call), home)}
 
     def lowered(concern: Concern) -> Concern:
         effect = concern.effect

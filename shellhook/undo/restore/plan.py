@@ -156,7 +156,7 @@ class _Planner:
         self._note_offers()
         plan.moves = plan_moves(targets, self._disk)
         self._keep_later_edits(targets)
-        stashes = {path: target for path, target in targets.items() if git_files.ref_name(path) == state.STASH}
+        stashes = _stash_targets(targets)
         git = GitPlanner(targets, self._disk, self._contents, self._entries[0].info.moment)
         self._git_folders_to_remove = git.folders_to_remove
         # Files that other programs create are not recorded, so an SQLite journal of any age may belong to their entry.
@@ -441,19 +441,19 @@ class _Planner:
             if unplaced:
                 new_stashes = entry.changes.keys() & stashes.keys()
                 holders |= {git_files.repository_of(stashes[path].unit): unplaced[0] for path in new_stashes}
-                holders |= _archives(entry, [path for path in unplaced if path in stuck], due)
-                # For a file that was only left out, the person's own pick of a new file stands.
-                unpicked = {path: target for path, target in due.items() if path not in self._choices.switched}
-                holders = _archives(entry, unplaced, unpicked) | holders
+            deleted = [path for path in unplaced if entry.changes[path][1] is None]
+            for new_file in _new_files(entry, due) if deleted else ():
+                # If the person has picked this file for removal, only a file that cannot go back keeps it.
+                is_picked = new_file in self._choices.switched
+                if origin := next((path for path in deleted if path in stuck or not is_picked), ""):
+                    holders[new_file] = origin
         self._leave_holders(due, holders)
 
     def _leave_popped_files(self, due: dict[str, RestoreTarget]) -> None:
         """Leave alone the files of an entry that dropped a stash which does not return. They may be what it held."""
         staying = {*self._staying, *self.plan.not_taken}
-        for stash, target in self._targets.all.items():
-            if git_files.ref_name(stash) != state.STASH or group_of(stash, target) not in staying:
-                continue
-            if _stashes(target.wanted) - _stashes(target.left):
+        for stash, target in _stash_targets(self._targets.all).items():
+            if group_of(stash, target) in staying and _stashes(target.wanted) - _stashes(target.left):
                 changed = (path for entry in self._entries if stash in entry.changes for path in entry.changes)
                 self._leave_holders(due, {path: stash for path in changed if path in due and not due[path].unit})
 
@@ -552,14 +552,17 @@ class _Planner:
         return any(node and not node.mode & stat.S_IRUSR for node in nodes)
 
 
-def _archives(entry: Entry, files: list[str], due: Mapping[str, RestoreTarget]) -> dict[str, str]:
-    """If an entry deleted one of `files`, return each new file that may hold its content, with that file's path."""
-    deleted = next((path for path in files if entry.changes[path][1] is None), "")
-    return {
-        path: deleted
+def _new_files(entry: Entry, due: Mapping[str, RestoreTarget]) -> list[str]:
+    """Return the plain files that an entry made and the plan would remove. Any of them may be an archive."""
+    return [
+        path
         for path, (before, after) in entry.changes.items()
-        if deleted and path in due and after and after.is_file and not (before or due[path].unit)
-    }
+        if path in due and after and after.is_file and not (before or due[path].unit)
+    ]
+
+
+def _stash_targets(targets: Mapping[str, RestoreTarget]) -> dict[str, RestoreTarget]:
+    return {path: target for path, target in targets.items() if git_files.ref_name(path) == state.STASH}
 
 
 def _stashes(node: Node | None) -> set[str]:
