@@ -1,4 +1,4 @@
-"""Errors that are shown to a person in one line, with no traceback."""
+"""The product's own exceptions. A `UserError` is shown to a person in one line, with no traceback."""
 
 
 class UserError(Exception):
@@ -15,3 +15,7 @@ class UsageError(UserError):
 
 class LimitError(UserError):
     """The input exceeds one of the limits in `core/limits.py`. The message names the limit."""
+
+
+class Unforeseeable(Exception):
+    """Only running the line would tell what it does."""

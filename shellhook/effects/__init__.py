@@ -7,5 +7,6 @@ constructs  branches, loops, functions, variables, traps and redirects
 programs    handlers for programs that rules alone cannot describe
 languages   code in other languages, such as Python, SQL and sed
 tasks       makefiles, justfiles and package scripts
+rehearsal   the same walk along the one path that will be taken, for the preview of a rename
 queries     what later stages ask about a line's calls
 """

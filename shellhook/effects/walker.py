@@ -40,7 +40,7 @@ _SYSTEM_FOLDERS = frozenset({"", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr
 # What these handlers find depends on the files in the working folder.
 _READING_HANDLERS = ("code.shell", "interpreters.", "runners.", "git.", "databases.")
 # These fail only by accident, so what follows them after `&&` is taken to run.
-_RELIABLE = frozenset({
+RELIABLE = frozenset({
     "cd", "pushd", "popd", "mkdir", "mktemp", "touch", "rm", "echo", "printf", "pwd", "dirname", "basename", "true",
     ":", "export", "local", "declare", "typeset", "readonly", "unset", "set", "trap",
 })  # fmt: skip
@@ -51,12 +51,9 @@ def analyse(request: Request, settings: Settings) -> Line:
     if not request.command:
         return Line(request, settings, request.effects)
     walker = Walker(request, settings)
-    cwd = marks.without_marks(request.cwd)
-    scope = Scope(cwd=cwd, shell=request.shell, stale_folder=marks.without_marks(request.stale_folder))
     limit = ""
     try:
-        walker.script(marks.without_marks(request.command), scope, None)
-        walker.end_shell(scope)
+        walker.walk_request()
     except LimitError as error:
         limit = str(error)
     return Line(
@@ -112,6 +109,14 @@ def _handler_named(name: str) -> Callable[[Invocation], Stream | None]:
 class Walker(Walk):
     """Walks each kind of node, and starts each program."""
 
+    def walk_request(self) -> None:
+        """Walk the whole line, in the shell that it would run in."""
+        request = self.request
+        cwd = marks.without_marks(request.cwd)
+        scope = Scope(cwd=cwd, shell=request.shell, stale_folder=marks.without_marks(request.stale_folder))
+        self.script(marks.without_marks(request.command), scope, None)
+        self.end_shell(scope)
+
     def script(
         self, text: str, scope: Scope, stdin: Stream | None, *, from_outside: bool = True, file: str = ""
     ) -> Stream:
@@ -146,16 +151,22 @@ class Walker(Walk):
         if isinstance(node, Function):
             return functions.define(self, node, scope)
         if isinstance(node, Choice):
-            return branching.walk_choice(self, node, scope, stdin)
+            return self._choice(node, scope, stdin)
         if isinstance(node, Loop):
             return loops.walk_while(self, node, scope, stdin)
         if isinstance(node, ForEach):
             return loops.walk_for(self, node, scope, stdin)
         return self._test(node, scope, stdin)
 
+    def _choice(self, node: Choice, scope: Scope, stdin: Stream | None) -> Stream:
+        return branching.walk_choice(self, node, scope, stdin)
+
+    def _chain(self, chain: branching.Chain, scope: Scope, stdin: Stream | None) -> Stream:
+        return branching.walk_chain(self, chain, scope, stdin)
+
     def _test(self, node: Test, scope: Scope, stdin: Stream | None) -> Stream:
         values = Values(self, scope, stdin)
-        if len(node.words) == 1:  # `(( … ))` has one word
+        if node.kind == "((":
             values.calculate(node.words[0])
         else:
             self.trace(scope, [values.text(word) for word in node.words])
@@ -179,7 +190,7 @@ class Walker(Walk):
         if (
             not isinstance(node, Simple)
             or self._may_run_other_code(node)
-            or any(c.program not in _RELIABLE for c in calls)
+            or any(c.program not in RELIABLE for c in calls)
         ):
             return True
         if not self.request.reads_disk or not any(call.program == "mkdir" and "-p" not in call.flags for call in calls):
@@ -229,7 +240,7 @@ class Walker(Walk):
                 self.starts_job = True
             shell = scope.subshell() if after == "&" else scope
             if end - start > 1:
-                outputs.append(branching.walk_chain(self, node.items[start:end], shell, stdin))
+                outputs.append(self._chain(node.items[start:end], shell, stdin))
             else:
                 outputs.append(self.visit(command, shell, stdin))
             if shell.failed_cd:
@@ -244,7 +255,7 @@ class Walker(Walk):
         self.work_left -= _WORK_PER_COMMAND
         if scope.locate:
             scope.origin = scope.locate(node.start)
-        if (scope.traps or scope.outer_traps) and node.words and node.words[0].plain not in _RELIABLE:
+        if (scope.traps or scope.outer_traps) and node.words and node.words[0].plain not in RELIABLE:
             traps.interrupt(self, scope)
         run = Invocation(self, scope, scope.span or (node.start, node.end), text, stdin)
         if node.words and scope.aliases and (self.request.aliases or self.aliases):

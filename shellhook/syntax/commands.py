@@ -262,7 +262,7 @@ def _read_compound(reader: Reader, opener: str) -> Node:
 def _read_parenthesised(reader: Reader, start: int) -> Node:
     """Read `(( … ))`, a subshell, or zsh's anonymous function."""
     if expression := words.read_arithmetic(reader):
-        return Test([expression])
+        return Test("((", [expression])
     if _take_parentheses(reader):
         return _read_function_body(reader, [], start)
     reader.position += 1
@@ -331,13 +331,13 @@ def _read_while(reader: Reader, start: int) -> Node:
 def _read_repeat(reader: Reader, start: int) -> Node:
     reader.skip_blanks()
     count = words.read(reader)
-    return Loop(Test([count]), _read_loop_body(reader, "repeat", start))
+    return Loop(Test("((", [count]), _read_loop_body(reader, "repeat", start))
 
 
 def _read_for(reader: Reader, start: int) -> Node:
     reader.skip_blanks()
     if expression := words.read_arithmetic(reader):
-        return Loop(Test([expression]), _read_loop_body(reader, "for", start))
+        return Loop(Test("((", [expression]), _read_loop_body(reader, "for", start))
     variable, items = _read_loop_head(reader)
     return ForEach(variable, items, _read_loop_body(reader, "for", start))
 
@@ -379,7 +379,7 @@ def _read_case(reader: Reader, start: int) -> Node:
     while _skip_separators(reader) and reader.token() != closer:
         tested += _read_case_patterns(reader, start)
         matches_all = len(tested) == 1 and _is_star(tested[0])
-        branches.append((None if matches_all else Test(tested), _read_list(reader)))
+        branches.append((None if matches_all else Test("case", tested), _read_list(reader)))
         tested = []
         end = reader.take_any(_CASE_ENDS)
         if not end:
@@ -387,7 +387,7 @@ def _read_case(reader: Reader, start: int) -> Node:
         if end != ";;":
             falls_through = True
     reader.close_with_token(closer, "case", start)
-    return Choice(branches or [(Test(tested), Sequence([]))], falls_through)
+    return Choice(branches or [(Test("case", tested), Sequence([]))], falls_through)
 
 
 def _is_star(word: Word) -> bool:
@@ -440,7 +440,7 @@ def _read_test(reader: Reader, start: int) -> Node:
         if reader.position == first:
             break
     reader.close_with_token("]]", "[[", start)
-    return Test(found)
+    return Test("[[", found)
 
 
 def _read_coprocess(reader: Reader, start: int) -> Node:

@@ -154,6 +154,7 @@ class Loop:
 class Test:
     """Words that are expanded and not run: `[[ … ]]` (operators included), `(( … ))`, or a case's patterns."""
 
+    kind: str  # "[[", "((" or "case"
     words: list[Word]
 
 

@@ -24,6 +24,13 @@ LINES = [
     "find . -name '*.txt' -exec sh -c 'mv \"$1\" \"${1%.txt}.md\"' _ {} \\;",
     "find . -name '*.log' -print0 | xargs -0 -I{} mv {} {}.old",
     'for f in *.txt; do mv "$f" "$(echo $f | sed \'y/a-c/x_z/; s/^/n/\')"; done',
+    '(cd sub && mv f.txt g.txt); for f in *.txt; do mv "$f" sub; done',
+    'tidy() { local old=$1; mv "$old" "n-$old"; }; for f in *.txt; do tidy "$f"; done',
+    'for f in *.txt; do env LC_ALL=C nice mv "$f" "$f.1"; break; done; mv e-x.log e.log',
+    'i=0; for f in *.txt; do ((++i)); ! [ -e "$i" ] && mv "$f" "$i" || echo taken; done',
+    "find . -name '*.[Tl]*' -print0 | xargs -0 mv -t sub",
+    "find . -name '*.txt' -exec sh -c 'for f; do mv \"$f\" \"$f.1\"; done' _ {} +",
+    'x=a; echo | sh -c \'x=b\'; for f in *.txt; do mv "$f" "$x$f"; done && ls',
 ]
 LOWERING = {"bash": 'for f in *.TXT; do mv "$f" "${f,,}"; done', "zsh": 'for f in *.TXT; do mv "$f" "${f:l}"; done'}
 
@@ -68,3 +75,22 @@ def test_the_mapping_is_whole(work):
         write(work / f"{number}.jpeg")
     assert len(review('for f in *.jpeg; do mv "$f" "${f%.*}.jpg"; done').renames.lines()) == 300
     assert review("mv b.txt free.txt").renames is None
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'for f in *.txt; do grep -q b "$f" && mv "$f" "$f.1"; done',
+        "make; mv *.txt sub",
+        "mv e-x.log e.txt; mv *.txt sub",
+        'n=0; for f in $(find . -name "*.txt"); do n=$((n + 1)); mv "$f" "$n"; done',
+        'for f in *.txt; do mv "$f" "$(printf "%x" 10)$f"; done',
+    ],
+)
+def test_what_cannot_be_known_exactly_is_not_guessed(line):
+    assert not review(line).renames.foreseen
+
+
+def test_a_glob_that_matches_nothing_stops_only_zsh():
+    assert len(review("mv *.txt *.none sub", "bash").renames.moves) == 2
+    assert review("mv *.txt *.none sub", "zsh").renames is None

@@ -12,7 +12,6 @@ from shellhook.syntax.nodes import ForEach, Loop
 
 Round = Callable[[Scope], Stream]
 
-_MOST_ROUNDS = 64  # of a `for` that are all walked
 _MOST_PASSES = 3  # over a body that runs any number of times
 
 
@@ -40,7 +39,7 @@ def walk_for(walker: Walk, node: ForEach, scope: Scope, stdin: Stream | None) ->
         items = [field for word in node.words for field in values.fields(word)]
     else:
         items = [values.unknown('"$@"', many=True)] if scope.positional is None else scope.positional[1:]
-    if len(items) > _MOST_ROUNDS:
+    if len(items) > walker.most_items:
         # Plain names differ little from one another; paths may differ in every way that matters.
         items = [*(item for item in items if "/" in item or not marks.is_plain(item)), *items[:2]]
         items.append(values.unknown("$" + node.variable, many=True))

@@ -24,7 +24,6 @@ _WITHOUT_A_VALUE = frozenset({
     "-nowarn", "-ignore_readdir_race", "--help", "--version",
 })  # fmt: skip
 _PLACEHOLDERS = ("{}", "{.}", "{/}", "{//}", "{/.}", "{1}", "{2}")
-_MOST_ITEMS = 32
 
 
 def find(run: Invocation) -> Stream:
@@ -42,7 +41,7 @@ def find(run: Invocation) -> Stream:
         word = words[position]
         end = position + 1 + (1 if word in _WITH_A_VALUE else _PRINTING.get(word, 0))
         if word in _RUNNING:
-            end = _end_of_command(words, position)
+            end = _end_of_command(words, position) + 1
         if word in _RUNNING or word in _PRINTING or word == "-delete":
             actions.append((word, words[position + 1 : end]))
         else:
@@ -52,12 +51,15 @@ def find(run: Invocation) -> Stream:
             if actions or not all(map(marks.is_plain, words[position:end])):
                 exact = False
             tests += map(run.walker.shown, words[position:end])
-        position = end + 1 if word in _RUNNING else end
+        position = end
     for action, arguments in actions:
         _follow_action(run, action, arguments, _listing(run, roots, tests if exact else None, is_piped=False))
         if action in _RUNNING:  # its status filters what later actions get
             exact = False
-    return _listing(run, roots, tests if exact else None)
+    listing = _listing(run, roots, tests if exact else None)
+    if any(action not in ("-print", "-print0") for action, _ in actions):
+        listing.text = None
+    return listing
 
 
 def _is_leading_option(word: str) -> bool:
@@ -75,11 +77,17 @@ def _follow_action(run: Invocation, action: str, arguments: list[str], listing: 
     if action == "-delete":
         run.file("delete", _mark_for_each(run, listing))
     elif action in _RUNNING:
-        item = _mark_for_each(run, listing)
-        scope = run.inner_scope()
-        if action.endswith("dir"):
-            scope.cwd = ""
-        run.command([word.replace("{}", item) for word in arguments], scope)
+        items = _items(run, listing, whole_lines=True)
+        if arguments[-2:] == ["{}", "+"]:
+            commands = [[*arguments[:-2], *items]] if items else []
+        else:
+            command = arguments[:-1] if arguments[-1:] in ([";"], ["+"]) else arguments
+            commands = [[word.replace("{}", item) for word in command] for item in items]
+        for command in commands:
+            scope = run.inner_scope()
+            if action.endswith("dir"):
+                scope.cwd = ""
+            run.command(command, scope)
     elif action.startswith("-f") and arguments:
         run.file("overwrite", arguments[0])
 
@@ -97,6 +105,9 @@ def _listing(run: Invocation, roots: Sequence[str], tests: list[str] | None, is_
             )
             for root, anchored in zip(roots, listing.roots, strict=True)
         }
+        found = [run.walker.search(root, search) for root, search in listing.searches.items()]
+        if None not in found:
+            listing.text = "".join(name + "\n" for names in found for name in names or ())
     return listing
 
 
@@ -117,7 +128,7 @@ def _run_for_each(
 ) -> None:
     """Walk the command with each item in place of its placeholders, or with all the items at its end."""
     used = [placeholder for placeholder in placeholders if any(placeholder in word for word in command)]
-    if used and len(items) > _MOST_ITEMS:
+    if used and len(items) > run.walker.most_items:
         items = [*(item for item in items if item.startswith("/")), _mark_for_each(run, None)]
     commands = [] if used else [[*command, *items]]
     if used:
@@ -139,7 +150,8 @@ def xargs(run: Invocation) -> None:
     stream = run.contents(run.flag("-a")) if "-a" in run.flags else run.stdin
     run.is_followed = "-t" not in run.flags  # which shows each command
     placeholders = [run.flag(name) or "{}" for name in ("-I", "-i", "-J") if name in run.flags]
-    _run_for_each(run, run.operands, _items(run, stream, bool(placeholders)), placeholders, as_text=False)
+    items = _items(run, stream, whole_lines=bool(placeholders) or "-0" in run.flags)
+    _run_for_each(run, run.operands, items, placeholders, as_text=False)
 
 
 def parallel(run: Invocation) -> None:

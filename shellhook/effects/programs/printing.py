@@ -49,14 +49,13 @@ def printf(run: Invocation) -> Stream:
 
 
 def _converted(value: str, piece: str) -> str:
-    """Return what printf prints for a value and the piece of its template that follows the `%`.
-
-    A precision may cut a path down to `/`. Padding cannot make one more dangerous, so it is left out.
-    """
+    """Return what printf prints for a value and the piece of its template that follows the `%`."""
     if precision := re.match(r"-?\d*\.(\d{0,9})[sb]", piece):
         value = value[: int(precision[1] or 0)]
     elif piece.startswith("c"):
         value = value[:1]
+    elif (width := re.match(r"(0?)(\d)([sd])", piece)) and marks.is_plain(value):
+        value = value.zfill(int(width[2])) if width[1] and width[3] == "d" else value.rjust(int(width[2]))
     return value + piece.lstrip("-+ #0123456789.*")[1:]
 
 
@@ -101,7 +100,8 @@ def mktemp(run: Invocation) -> Stream:
 def print_path(run: Invocation) -> Stream | None:
     """Give the path that `pwd`, `dirname`, `basename`, `realpath`, `readlink -f` or `which` prints."""
     name = run.call.program
-    word = run.operands[0] if len(run.operands) == 1 else ""
+    has_suffix = name == "basename" and len(run.operands) == 2 and run.flags.keys() <= {"--"}
+    word = run.operands[0] if len(run.operands) == 1 or (has_suffix and marks.is_plain(run.operands[1])) else ""
     if name == "pwd":
         text = run.walker.folder_word(run.scope.stale_folder or run.cwd) or ""
         if "-P" in run.flags and run.cwd and run.sees_disk:
@@ -112,19 +112,14 @@ def print_path(run: Invocation) -> Stream | None:
             output.near = paths.likely_roots(run, word, run.cwd)
         return output
     elif name == "dirname":
-        text = dirname(word)
+        text = os.path.dirname(word.rstrip("/") or "/") or "."
     elif name in ("realpath", "readlink"):
         text = run.absolute(word) if name == "realpath" or "-f" in run.flags else ""
         if text and run.sees_disk and "\0" not in text and not run.has_flag("-s", "--strip", "--no-symlinks"):
             text = marks.without_marks(os.path.realpath(os.path.join(run.cwd, word)))
+    elif name == "basename":
+        whole = os.path.basename(word.rstrip("/"))
+        text = whole.removesuffix("".join(run.operands[1:])) or whole
     else:
-        text = basename(word) if name == "basename" else f"/usr/bin/{word}"
+        text = f"/usr/bin/{word}"
     return Stream(text + "\n") if text else None
-
-
-def dirname(path: str) -> str:
-    return os.path.dirname(path.rstrip("/") or "/") or "."
-
-
-def basename(path: str) -> str:
-    return os.path.basename(path.rstrip("/"))

@@ -53,6 +53,9 @@ class Values(Expansion):
         self.walker.charge(sum(_WORK_PER_WORD + len(word) for word in words))
         return words
 
+    def fields(self, word: Word) -> list[str]:
+        return self.walker.match_globs(super().fields(word), self.scope)
+
     def extended_fields(self, word: Word) -> list[str]:
         """Return the fields of a word under zsh's EXTENDED_GLOB, where `^`, `#` and `~` are operators."""
         if not (pattern := _split_at_extended_operator(word)):
@@ -86,13 +89,15 @@ class Values(Expansion):
     # Arithmetic
 
     def arithmetic(self, part: Arithmetic) -> str:
-        self.calculate(part.expression)
-        return self.unknown(part.source)
+        result = self.calculate(part.expression)
+        return self.unknown(part.source) if result is None else str(result)
 
-    def calculate(self, expression: Word) -> None:
-        """Walk an arithmetic expression. Its result is never known."""
-        self.text(expression)
-        self.forget_names_in("".join(part.text for part in expression.parts if isinstance(part, Literal)))
+    def calculate(self, expression: Word) -> int | None:
+        """Walk an arithmetic expression, and return its result if that is known."""
+        result = self.walker.calculate(self.text(expression), self.scope)
+        if result is None:
+            self.forget_names_in("".join(part.text for part in expression.parts if isinstance(part, Literal)))
+        return result
 
     def forget_names_in(self, expression: str) -> None:
         """If an arithmetic expression assigns at all, make every variable that it names unknown."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from shellhook.core import limits
 from shellhook.core.errors import LimitError
 from shellhook.core.i18n import tr
-from shellhook.core.model import Call, Effect, Request, Settings
+from shellhook.core.model import Call, Effect, Request, Search, Settings
 from shellhook.core.vocabulary import GlobOption, Span
 from shellhook.effects.rules import catalog
 from shellhook.effects.shell.state import Definition, IOChannel, Scope, Stream, UncertainFolder, Unknown, Variable
@@ -64,6 +64,8 @@ class Walk(ABC):
     The abstract methods walk code. They are declared here so that the parts which `Walker` imports can call back.
     """
 
+    most_items = 64  # of a `for` or an `xargs` that are walked one by one
+
     def __init__(self, request: Request, settings: Settings) -> None:
         self.request = request
         self.settings = settings
@@ -73,9 +75,7 @@ class Walk(ABC):
         # What has been found.
         self.effects: list[Effect] = list(request.effects)
         self.calls: list[Call] = []
-        self.steps: list[
-            CommandSite | EchoedWords
-        ] = []  # each program that would run and each trace, in the order that they end
+        self.steps: list[CommandSite | EchoedWords] = []  # each program and each trace, in the order that they end
         self.has_echo = False
         self.assigned: dict[str, str] = {}  # the variables that the line sets for its programs
         self.unguarded = ""  # where the line enters a shell that we do not guard
@@ -135,6 +135,20 @@ class Walk(ABC):
     @abstractmethod
     def variable(self, name: str, scope: Scope) -> Variable:
         """Look a variable up for our own use. This does not count as a read by the line."""
+
+    # What a verdict must not rest on, since it may differ when the line runs. Only a `Rehearsal` works these out.
+
+    def match_globs(self, fields: list[str], scope: Scope) -> list[str]:
+        """Return the fields with the names that they match in place of globs."""
+        return fields
+
+    def search(self, root: str, search: Search) -> list[str] | None:
+        """Return the names that `find` prints for one of its starting points."""
+        return None
+
+    def calculate(self, expression: str, scope: Scope) -> int | None:
+        """Return the result of an arithmetic expression."""
+        return None
 
     # Unknown values
 

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from enum import Enum, auto
 
+from shellhook.core.errors import Unforeseeable
 from shellhook.effects.languages import sed
-from shellhook.effects.programs.printing import basename, dirname
 
 _CLASSES = {"[:upper:]": string.ascii_uppercase, "[:lower:]": string.ascii_lowercase, "[:space:]": string.whitespace}
 _CLASSES |= {"[:blank:]": " \t", "[:digit:]": string.digits}
@@ -16,16 +16,24 @@ _UNSAFE_PATTERN = re.compile(r"\)[*+{]|\[[:=.]|\(\?|\\[<>QEpPK]")
 _MOST_REPEATS = 4
 
 
-class Unforeseeable(Exception):
-    """Only running the command would tell the new names."""
-
-
 class Dialect(Enum):
     """The kind of regular expression that a script has."""
 
     BASIC = auto()
     EXTENDED = auto()
     PERL = auto()
+
+
+def output_of(argv: list[str], source: str | None) -> str | None:
+    """Return what the command prints for this input, or None if it is not one of those that are imitated."""
+    match argv:
+        case ["date", *arguments]:
+            return _date(arguments)
+        case ["sed", *arguments] if source is not None:
+            return _sed(arguments, source)
+        case ["tr", *arguments] if source is not None:
+            return _tr(arguments, source)
+    return None
 
 
 def compile_script(script: str, dialect: Dialect) -> Callable[[str], str]:
@@ -100,60 +108,7 @@ def _characters(written: str) -> str:
     return re.sub(r"(\w)-(\w)", lambda f: "".join(map(chr, range(ord(f[1]), ord(f[2]) + 1))) or f[0], written)
 
 
-def _printf(arguments: list[str], _: str) -> str:
-    conversion = r"%0?\d?[sd]"
-    form = arguments[0].replace("\\n", "\n") if arguments else "%"
-    slots = re.findall(conversion, form)
-    values = arguments[1:]
-    if len(slots) != len(values) or re.search(r"[%\\]", re.sub(conversion, "", form)):
-        raise Unforeseeable
-    pairs = zip(slots, values, strict=True)
-    return form % tuple(number(value) if slot.endswith("d") else value for slot, value in pairs)
-
-
-def _echo(arguments: list[str], _: str) -> str:
-    if any("\\" in word for word in arguments) or arguments[:1] in (["-n"], ["-e"]):
-        raise Unforeseeable
-    return " ".join(arguments) + "\n"
-
-
-def _basename(arguments: list[str], _: str) -> str:
-    path, *suffix = _operands(arguments)
-    name = basename(path)
-    return (name.removesuffix("".join(suffix)) or name) + "\n"
-
-
-def _dirname(arguments: list[str], _: str) -> str:
-    return dirname(_operands(arguments)[0]) + "\n"
-
-
-def _date(arguments: list[str], _: str) -> str:
+def _date(arguments: list[str]) -> str:
     if len(arguments) != 1 or not re.fullmatch(r"\+(?:%[YymdF]|[^%])*", arguments[0]):
         raise Unforeseeable
     return time.strftime(arguments[0][1:]) + "\n"
-
-
-def _operands(arguments: list[str]) -> list[str]:
-    operands = arguments[1:] if arguments[:1] == ["--"] else arguments
-    if not operands or (operands is arguments and operands[0].startswith("-")):
-        raise Unforeseeable
-    return operands
-
-
-def number(word: str) -> int:
-    """Read a decimal number. One with a leading zero would be octal, and is refused."""
-    if not re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word):
-        raise Unforeseeable
-    return int(word)
-
-
-# Each takes a program's arguments and its input, and returns its output.
-FILTERS: dict[str, Callable[[list[str], str], str]] = {
-    "sed": _sed,
-    "tr": _tr,
-    "printf": _printf,
-    "echo": _echo,
-    "basename": _basename,
-    "dirname": _dirname,
-    "date": _date,
-}

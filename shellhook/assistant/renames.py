@@ -3,15 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from shellhook.assistant.renames.disk import Rename
-from shellhook.assistant.renames.filters import Unforeseeable
-from shellhook.assistant.renames.forecast import Forecast
 from shellhook.assistant.situation import Situation
 from shellhook.core.i18n import tr
-from shellhook.core.model import Effect
 from shellhook.core.verdict import Verdict
-from shellhook.reach.line import AMPLE_SECONDS, Reach
-from shellhook.syntax import parse
+from shellhook.reach.renames import Rename, foresee
 
 
 @dataclass
@@ -49,27 +44,10 @@ def preview(situation: Situation, verdict: Verdict) -> Preview | None:
     """Return the line's preview, or None where the command itself says it all: one file, to a free name."""
     moving = [effect for effect in verdict.effects if effect.kind == "move" and not effect.assumed]
     is_batch = len(moving) > 1 or any(effect.glob or effect.bulk or not effect.resolved for effect in moving)
-    forecast = Forecast(situation.cwd, verdict.request.env, situation.shell, _files_found(verdict, moving))
-    try:
-        forecast.run(parse(verdict.request.command, situation.shell).body)
-    except Unforeseeable:
+    moves = foresee(verdict.line)
+    if moves is None:
         return Preview([], foreseen=False) if is_batch else None
-    moves = forecast.disk.moves
     for move in moves:
         move.old = situation.spelled(move.old)
         move.new = situation.spelled(move.new)
     return Preview(moves) if len(moves) > 1 or any(is_batch or move.collides for move in moves) else None
-
-
-def _files_found(verdict: Verdict, moving: list[Effect]) -> list[str] | None:
-    """Return the files that one `find` hands on to be moved, as it would spell them, or None if they are unsure."""
-    reach = Reach(verdict.line, AMPLE_SECONDS)
-    paths = []
-    for effect in moving:
-        targets = reach.targets(effect)
-        if effect.search is None or effect.glob or effect.search.tests is not (moving[0].search or effect.search).tests:
-            return None
-        if not targets.doubts.isdisjoint({"incomplete", "superset"}):
-            return None
-        paths += sorted(path.removeprefix(effect.search.prefix) for path in targets.handed)
-    return paths
