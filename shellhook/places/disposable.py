@@ -28,6 +28,7 @@ _REBUILDABLE_ENDINGS = (*COMPILED_ENDINGS, *_ENDINGS["rebuildable"])
 _REBUILDABLE_BEGINNINGS = tuple(_TABLES["beginnings"]["rebuildable"])
 _BUILT_ENDINGS = frozenset(_ENDINGS["built"])
 _WORK_ENDINGS = frozenset(_ENDINGS["work"])
+_INTERPRETERS = ("python", "pypy", "graalpy")  # how an environment's folders in `lib` are named
 _MARKED_ENDINGS = tuple(_MARKS["by_ending"])
 
 
@@ -66,9 +67,17 @@ def is_made_by_a_tool(folder: str) -> bool:
     """Return whether a marker file in or beside a folder, of any name, proves that a tool made all of it."""
     above, _, name = folder.rpartition("/")
     if os.access(folder + "/pyvenv.cfg", os.F_OK) and os.access(folder, os.R_OK):
-        return set(_MARKS["environment"]).issuperset(os.listdir(folder))  # some people work inside their environment
+        return _is_only_an_environment(folder)
     marks = list(_MARKS["cache"])
     if folder.endswith(_MARKED_ENDINGS):
         marks += [mark for ending, mark in _MARKS["by_ending"].items() if folder.endswith(ending)]
-    is_in_environment = name in ("bin", "lib", "lib64") and os.access(above + "/pyvenv.cfg", os.F_OK)
-    return is_in_environment or any(os.access(f"{folder}/{mark}", os.F_OK) for mark in marks)
+    if name.startswith(_INTERPRETERS) and above.endswith(("/lib", "/lib64")):
+        marks.append("../../pyvenv.cfg")
+    return any(os.access(f"{folder}/{mark}", os.F_OK) for mark in marks)
+
+
+def _is_only_an_environment(folder: str) -> bool:
+    """Return False for a Python environment that somebody also works in, as after `python -m venv .`."""
+    libraries = os.listdir(folder + "/lib") if os.access(folder + "/lib/", os.R_OK) else []
+    has_own_library = not all(name.startswith(_INTERPRETERS) for name in libraries)
+    return set(_MARKS["environment"]).issuperset(os.listdir(folder)) and not has_own_library

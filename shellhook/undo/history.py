@@ -113,8 +113,11 @@ class History:
         return undone
 
     def is_undoable(self, info: LineInfo) -> bool:
-        """Return whether a line is still in effect, and is not itself an undo or a redo."""
-        return info.source not in (UNDO, REDO) and info.id not in self.undone
+        """Return whether a line is still in effect, and is not itself an undo or a redo.
+
+        A forced redo does count. It may have replaced later work, which no other entry would bring back.
+        """
+        return info.source != UNDO and (info.source != REDO or info.is_forced) and info.id not in self.undone
 
     def newest(
         self, location: UserLocation | None = None, is_wanted: Callable[[LineInfo], bool] = lambda _: True

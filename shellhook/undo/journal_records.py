@@ -62,6 +62,7 @@ class LineInfo:
     command: str = ""
     moment: int = 0
     time: int = 0
+    is_forced: bool = False  # an undo or a redo with `--force`
 
     # What undo covers of the line.
     walked: list[str] = field(default_factory=list)  # the folders that checkpoints cover

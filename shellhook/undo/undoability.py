@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping
 from shellhook import undo
 from shellhook.core.deadline import Deadline
 from shellhook.core.model import Effect, Line, Settings
-from shellhook.core.paths import is_within
+from shellhook.core.paths import is_within, with_parents
 from shellhook.core.verdict import Promise
 from shellhook.effects import surroundings
 from shellhook.evidence.survey import Survey
@@ -85,7 +85,7 @@ def _promise_by_size_alone(survey: Survey) -> Promise:
 def _promise_for_files(line: Line, reach: Reach | None, survey: Survey, may_promise: bool) -> Promise | None:
     exclusions = Exclusions(line.settings)
     footprint = Footprint(line, reach, exclusions)
-    with_caches = _taken_nodes(survey, exclusions)
+    with_caches = _taken_nodes(survey, footprint, exclusions)
     taken = {path: node for path, node in with_caches.items() if node.gap != "rebuildable"}
     is_counted = _is_counted(survey) and all(node.gap != "too many" for node in taken.values())
     has_other_losses = any(loss.moves or loss.git or "preceded" in loss.doubts for loss in survey.losses)
@@ -100,16 +100,24 @@ def _promise_for_files(line: Line, reach: Reach | None, survey: Survey, may_prom
     return Promise("but caches") if answer.state == "yes" and len(taken) < len(with_caches) else answer
 
 
-def _taken_nodes(survey: Survey, exclusions: Exclusions) -> dict[str, Node]:
-    """Return the files and folders that the line takes. A node's size is what its copy would take."""
+def _taken_nodes(survey: Survey, footprint: Footprint, exclusions: Exclusions) -> dict[str, Node]:
+    """Return the files and folders that the line takes, each as undo would record it.
+
+    A node's size is what its copy would take. Its gap is "rebuildable" where undo passes over it.
+    """
     losses = [loss for loss in survey.losses if not loss.moves]
     # Undo enters more folders than the survey does.
     unentered = [path for loss in losses for path in (*(cache.path for cache in loss.caches), *loss.git_folders)]
     nodes = snapshots.look(dict.fromkeys(unentered, _DELETED), exclusions, Deadline(_LOOKING_SECONDS))
     for loss in losses:
+        skipped = {item.path for item in loss.folders if exclusions.why_not_entered(item.path) == "rebuildable"}
         for item in (*loss.files, *loss.folders):
-            needs_copy = loss.fate(item) != "in git" and loss.destroys and not exclusions.is_ignored(item.path)
-            nodes[item.path] = Node(item.status.st_mode, item.size if needs_copy else 0, user=item.status.st_uid)
+            needs_copy = loss.fate(item) != "in git" and loss.destroys
+            node = nodes[item.path] = Node(item.status.st_mode, item.size if needs_copy else 0, user=item.status.st_uid)
+            is_ignored = not item.is_folder and exclusions.is_ignored(item.path)
+            if is_ignored or footprint.passes_over(item.path) or not skipped.isdisjoint(with_parents(item.path)):
+                # Work that git shows to be somebody's own is not "what tools make again".
+                node.gap = "excluded" if loss.fate(item) == "edited" else "rebuildable"
     return nodes
 
 
@@ -126,7 +134,7 @@ def _leaves_something_out(
     for path, node in taken.items():
         is_foreign = user != 0 and (node.user != user or (node.is_file and not node.mode & 0o400))  # as in `sudo rm`
         is_unentered = node.is_folder and footprint.covers(os.path.dirname(path)) and not footprint.keeps(path)
-        cannot_be_read = node.gap == "unreadable" or is_in_the_cloud(path)
+        cannot_be_read = node.gap in ("unreadable", "excluded") or is_in_the_cloud(path)
         if is_foreign or is_unentered or cannot_be_read or exclusions.is_excluded(path):
             return True
     parents = {os.path.dirname(path) for path in roots if path in taken}

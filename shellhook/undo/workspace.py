@@ -91,8 +91,10 @@ class Exclusions:
             return "cloud"
         if is_in_git or "/.git/" in folder:
             return None
+        if name in self._rebuildable and name not in disposable.OFTEN_COMMITTED:
+            return "rebuildable"
         if name in self._rebuildable or disposable.is_made_by_a_tool(folder):
-            return None if name in disposable.OFTEN_COMMITTED and _is_committed(folder) else "rebuildable"
+            return None if _is_committed(folder) else "rebuildable"
         if databases.is_server_folder(folder):
             return "database"
         if is_named:

@@ -12,7 +12,7 @@ from shellhook.core.writing import locked
 from shellhook.undo.store import Store, checkpoint
 from tests.support import check, git, make_repository, promise, require, write, write_settings
 from tests.undo.agent import Agent
-from tests.undo.trees import begin, damage_copy, entries, hidden, kept_contents, open_lines, run, say, undo
+from tests.undo.trees import begin, damage_copy, entries, hidden, kept_contents, open_lines, run, say, snapshot, undo
 
 
 def test_a_line_ends_at_its_prompt_even_if_the_lock_is_busy_then(work, monkeypatch):
@@ -119,12 +119,12 @@ def test_shredding_follows_a_rename(work):
 
 
 def test_own_files_in_a_virtual_environment_are_kept_and_the_promise_names_what_is_not(dirty):
-    for name in ("env/pyvenv.cfg", "env/lib/site.py", "env/main.py"):
+    for name in ("env/pyvenv.cfg", "env/lib/python3.11/site.py", "env/main.py"):
         write(dirty / name, name)
     assert promise(check("git clean -fdx", dirty)) == "can be undone, but for what tools make again"
     run("git clean -fdxq", dirty)
     undo("--yes")
-    assert sorted(os.listdir(dirty / "env")) == ["main.py", "pyvenv.cfg"]
+    assert sorted(snapshot(dirty / "env")) == ["lib", "main.py", "pyvenv.cfg"]
 
 
 def test_overwriting_what_is_too_large_to_keep_asks(work):

@@ -70,7 +70,7 @@ def note(call: Payload, notices: list[str]) -> str:
     for_model = [f"shellhook: {notice}" for notice in notices]
     for_person = [line for line in for_model if _UNDO_NOTICE_START not in line]  # they know what they have undone
     if for_person:
-        for_model.append("If that was not meant, tell the person. Only they can run an undo.")
+        for_model.append("If a loss was not meant, tell the person. Only they can run an undo.")
     return call.host.note(call.event, _safe_lines(for_model), _safe_lines(for_person).rstrip())
 
 

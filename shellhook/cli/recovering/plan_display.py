@@ -89,6 +89,8 @@ def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterat
         yield tr("not removed, having been moved or deleted since: {names}", names=names(plan.gone))
     if plan.caches:
         yield tr("not kept, since tools make them again: {names}", names=names(plan.caches))
+    if plan.uncopied:
+        yield tr("removed without a copy, since tools make them again: {names}", names=names(plan.uncopied))
     if uncovered := [path for entry in entries for path in entry.info.uncovered]:
         yield tr("not covered: it also changed {names}", names=names(uncovered))
     if unwatched := [path for entry in entries for path in (*entry.info.unwatched, *entry.touched_caches)]:

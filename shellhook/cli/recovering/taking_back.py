@@ -148,7 +148,9 @@ class TakeBack:
     def _fail_if_incomplete(self, entries: Sequence[Entry], plan: Plan, failures: dict[str, str]) -> None:
         if failures or plan.missing:
             raise UserError(tr("not everything came back; entry {id} still holds what it had", id=entries[-1].id))
-        if plan.left_alone and (plan.is_in_use or not plan.can_force):
+        if plan.is_in_use:
+            raise UserError(tr("the rest is done; repeat this once that program has stopped"))
+        if plan.left_alone and not plan.can_force:
             raise UserError(tr("the rest is redone") if self._source == REDO else tr("the rest is back"))
         if plan.left_alone and self._source == REDO:  # that undo no longer counts, so only its id finds it again
             command = " && ".join(f"shellhook undo {entry.id} --force" for entry in reversed(entries))
@@ -168,7 +170,13 @@ class TakeBack:
         done = tr("restored") if is_whole else tr("brought back all that was kept")
         if plan.not_taken:
             done = tr("took back the rest, and left {count} as they are", count=len(plan.not_taken))
-        common.say(tr("{done}; `shellhook redo` takes this back", done=done) if self._source == UNDO else done)
+        if self._source == UNDO and plan.uncopied:
+            done = tr("{done}; `shellhook redo` takes this back, but for what tools make again", done=done)
+        elif self._source == UNDO:
+            done = tr("{done}; `shellhook redo` takes this back", done=done)
+        common.say(done)
+        if plan.not_taken and len(entries) == 1:
+            common.say(tr("to choose among those again: shellhook undo {id}", id=entries[0].id))
 
     def _carry_out(self, entries: Sequence[Entry]) -> tuple[Plan, dict[str, str]]:
         """Plan anew, since the disk may have changed while the question stood. Return that plan, and what failed.
@@ -178,11 +186,12 @@ class TakeBack:
         context = self.context
         choices = self.choices
         rounds = new_id()  # stored as the turn of each round's line, so that redo takes them together
-        reverts = [] if choices.is_partial else [entry.id for entry in entries]
         command = f"shellhook {self._source} " + (
             " ".join(entry.id for entry in entries[-3:]) if self._source == UNDO else ""
         )
         plan = first = self.plan(entries)
+        # Entries that wait for a program to stop stay in effect, so that the same command finds them again.
+        reverts = [] if choices.is_partial or plan.is_in_use else [entry.id for entry in entries]
         for _ in range(_MOST_ROUNDS):
             own = LineInfo(
                 new_id(),
@@ -193,6 +202,7 @@ class TakeBack:
                 context.session,
                 rounds,
                 command.strip(),
+                is_forced=choices.force,
             )
             with KeptContents(context.store) as contents:
                 failures = restorer.carry_out(plan, contents, context.settings, own, context.workspace, reverts)

@@ -145,6 +145,10 @@ class Footprint:
             or any(self.actions.get(each, 0) & PathAction.WATCHED_BELOW for each in with_parents(path))
         )
 
+    def passes_over(self, path: str) -> bool:
+        """Return whether the path lies in a project's folder that tools make again, and is not watched either."""
+        return self._gap_at(path) == "rebuildable" and not self.actions.get(path, 0) & PathAction.WATCHED
+
     def runs_inside(self, effect: Effect) -> bool:
         """Return whether the effect's program runs in a folder that a checkpoint covers."""
         return effect.call is not None and bool(effect.call.cwd) and self.covers(spellings.real_path(effect.call.cwd))
@@ -280,7 +284,11 @@ class Footprint:
             return
         if gap == "rebuildable":
             is_below = self._gap_at(os.path.dirname(path)) == gap
-            if is_below and effect.takes and not self._exclusions.is_ignored(path):
+            if not (is_below and effect.takes) or self._exclusions.is_ignored(path):
+                return
+            if not (effect.bulk or effect.glob or os.path.isdir(path) or _appends_to_large_file(effect, path)):
+                self._watch(path, is_deep=False)  # a file that is picked out by name may well have been patched by hand
+            else:
                 noted = self.unwatched if effect.kind == "delete" else self.uncovered
                 noted.append(path)
         elif server := self._servers.around(path):

@@ -29,7 +29,7 @@ from shellhook.undo.restore import sqlite_files, three_way
 from shellhook.undo.restore.moves import Disk, plan_moves
 from shellhook.undo.restore.repositories import GitPlan, GitPlanner, repository_changed_reason
 from shellhook.undo.restore.targets import Choices, OptionalChange, RestoreTarget, RestoreTargets, group_of
-from shellhook.undo.timeline import Entry
+from shellhook.undo.timeline import Entry, is_mere_cache
 from shellhook.undo.workspace import Exclusions
 
 
@@ -53,6 +53,7 @@ class Plan:
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why
     missing: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
     caches: list[str] = field(default_factory=list)  # folders that tools make again, of which nothing was kept
+    uncopied: list[str] = field(default_factory=list)  # such folders among the removals, which redo cannot bring back
     # By group, the offers that would change something if they were taken.
     offers: dict[str, OptionalChange] = field(default_factory=dict)
     targets: dict[str, RestoreTarget] = field(default_factory=dict)  # every path's target, if all offers were taken
@@ -378,19 +379,20 @@ class _Planner:
     def _work_trees_that_stay(self, due: dict[str, RestoreTarget], groups: dict[str, str]) -> list[str]:
         """Return the new work trees that must stay, and add their repositories to `groups`.
 
-        A work tree is removed together with its record in the repository, or neither is.
+        A work tree is removed together with its repository, or its record in one, or neither is.
         """
-        tops = {
-            top: git_files.repository_of(folder)
-            for folder in self._git_folders_to_remove
-            if (top := git_files.linked_work_tree(folder))
-        }
+        tops = {}
+        for folder in self._git_folders_to_remove:
+            above = os.path.dirname(folder)
+            is_clone = folder.endswith("/.git") and above in due and due[above].wanted is None
+            if top := above if is_clone else git_files.linked_work_tree(folder):
+                tops[top] = git_files.repository_of(folder)
         for top, repository in tops.items():
             nodes = snapshots.look(
                 {top: PathAction.WRITES_BELOW | PathAction.WATCHED_BELOW}, self._exclusions, unlimited()
             )
             later = (path for path, node in nodes.items() if path not in due and node.gap != "rebuildable")
-            if next(later, None) or any(is_within(path, top) for path in groups):
+            if any(not self.plan.git_folder(path) for path in later) or any(is_within(path, top) for path in groups):
                 groups.setdefault(
                     repository, tr("its work tree {folder} has been worked in since", folder=os.path.basename(top))
                 )
@@ -477,7 +479,7 @@ class _Planner:
 
     def _remove(self, path: str, now: Node) -> bool:
         """Plan to remove a path. Return False if it must stay."""
-        if now.is_folder and not self._may_remove_folder(path, now):
+        if now.is_folder and not self._empty(path, now):
             explained = (*self.plan.left_alone, *self.plan.missing)
             if not any(is_within(each, path) for each in explained):
                 self._leave(path, tr("it holds files that came later"), can_force=True)
@@ -491,27 +493,45 @@ class _Planner:
         self.plan.present[path] = self._disk.name_now(path)
         self.plan.found[path] = now
 
-    def _may_remove_folder(self, folder: str, now: Node) -> bool:
-        """Return whether a folder will hold nothing of value once the planned removals are done."""
-        name = self._disk.name_now(folder)
+    def _empty(self, folder: str, now: Node) -> bool:
+        """Return whether a folder will hold nothing of value once the planned removals are done.
+
+        With `--force`, what came later is planned for removal by name, so that it is shown and copied first.
+        """
         if any(is_within(path, folder) for path in self.plan.left_alone):
             return False
-        was_changed_by_entries = self._start - TICK_NS <= now.modified <= self._end + TICK_NS
-        if (
-            self._choices.force
-            or folder in self._git_folders_to_remove
-            or (was_changed_by_entries and self._is_cache(name))
-        ):
+        if folder in self._git_folders_to_remove:
             return True
+        name = self._disk.name_now(folder)
+        is_cache = self._exclusions.why_not_entered(name) == "rebuildable"
         try:
-            rest = [
-                each
-                for each in os.listdir(name)
-                if f"{folder}/{each}" not in self._removed and self._disk.name_now(f"{folder}/{each}")
-            ]
+            names = self._later_in_cache(name, now) if is_cache else os.listdir(name)
         except OSError:
-            return False
-        return all(self._is_by_product(f"{name}/{each}") for each in rest)
+            return self._choices.force
+        paths = (f"{folder}/{each}" for each in names if not self._is_by_product(f"{name}/{each}"))
+        for path in paths:
+            if path in self._removed or not self._disk.name_now(path):
+                continue
+            later = self._disk.node(path)
+            if not (self._choices.force and later and self._remove(path, later)):
+                return False
+        if is_cache and not is_mere_cache(folder):
+            self.plan.uncopied.append(folder)
+        return True
+
+    def _later_in_cache(self, folder: str, now: Node) -> list[str]:
+        """Return the files, from a folder that no checkpoint enters, that were not last changed by the entries."""
+        if is_mere_cache(folder) and self._was_running(now.modified):
+            return []
+        later = []
+        for top, folders, files in os.walk(folder):
+            folders[:] = [each for each in folders if not self._is_by_product(f"{top}/{each}")]
+            paths = (f"{top}/{each}" for each in files)
+            later += [path[len(folder) + 1 :] for path in paths if not self._was_running(os.lstat(path).st_ctime_ns)]
+        return later
+
+    def _was_running(self, time: int) -> bool:
+        return any(entry.info.time - TICK_NS <= time <= entry.end_time + TICK_NS for entry in self._entries)
 
     def _is_by_product(self, path: str) -> bool:
         """Return whether a tool made this path for itself, so that it is no reason to keep its folder."""
@@ -519,9 +539,6 @@ class _Planner:
         if git_folder in self._git_folders_to_remove and git_files.part_at(path, git_folder) != GitPart.FILE:
             return True
         return (self._exclusions.is_ignored(path) and not os.path.isdir(path)) or path.endswith("/__pycache__")
-
-    def _is_cache(self, path: str) -> bool:
-        return self._exclusions.why_not_entered(path) == "rebuildable"
 
     def _can_write_in(self, folder: str) -> bool:
         """Return whether a path can be written in this folder. It may have become a link or a file."""

@@ -6,6 +6,7 @@ a folder that git cannot read, because it is gone or broken, returns as files.
 
 import os
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from shellhook.core.deadline import unlimited
@@ -252,10 +253,15 @@ class GitPlanner:
             self.missing[git_files.repository_of(plan.folder)] = tr("what was staged is no longer kept")
             return
         known = now if left is None else left
-        for name in wanted.keys() | known.keys():
+        # From the newest version of the index to the oldest. The entries and other people take turns in between.
+        between = [self._contents.staged(folder, node) for pair in target.interludes for node in reversed(pair)]
+        versions = [known, *(each or {} for each in between), wanted]
+        changed = [_differing(newer, older) for newer, older in pairwise(versions)]
+        by_others = set().union(*changed[1::2])
+        for name in set().union(*changed[::2]):
             if wanted.get(name) in (known.get(name), now.get(name)):
                 continue
-            if left is None or now.get(name) not in (left.get(name), None):
+            if left is None or name in by_others or now.get(name) not in (left.get(name), None):
                 self._refuse(plan.folder)
             if name in now:
                 plan.unstage[name] = now[name]
@@ -300,6 +306,10 @@ class GitPlanner:
                         name=branch.removeprefix("refs/heads/"),
                     ),
                 )
+
+
+def _differing(one: state.Index, other: state.Index) -> set[str]:
+    return {name for name in one.keys() | other.keys() if one.get(name) != other.get(name)}
 
 
 def _ref_value(node: Node | None) -> str:

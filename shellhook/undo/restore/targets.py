@@ -48,6 +48,7 @@ class RestoreTarget:
     is_cut_short: bool = False  # somebody else changed it between two of the entries, so it goes back only to there
     passed: list[Node | None] = field(default_factory=list)  # the states between the two
     earlier: list[Versions] = field(default_factory=list)  # if it is cut short: the changes beyond that, newest first
+    interludes: list[Versions] = field(default_factory=list)  # of git's index: others' changes between the entries
 
     def has(self, trait: Trait) -> bool:
         return bool(self.traits & int(trait))
@@ -124,6 +125,8 @@ class RestoreTargets:
             for path, change in changes.items():
                 target = targets[path]
                 if self._choices.force or databases.main_file(path) not in stopped:
+                    if git_files.part_of(change) == GitPart.INDEX and not has_same_content(change.after, target.wanted):
+                        target.interludes.append((change.after, target.wanted))
                     target.passed.append(change.after)
                     target.wanted = change.before
                 else:
@@ -209,7 +212,7 @@ def _leads_on(target: RestoreTarget, change: Change, batch: dict[str, Change]) -
         return False
     if not target.is_checked or has_same_content(target.wanted, change.after):
         return True
-    # Git and SQLite rewrite these at any time, so a difference is nobody's edit.
+    # Git and SQLite rewrite these at any time. What others have staged is told apart later, by the interludes.
     path = change.path
     is_wal_index = path.endswith(databases.WAL_INDEX) and databases.main_file(path) + databases.WAL in batch
     return is_wal_index or git_files.part_of(change) in (GitPart.INDEX, GitPart.REFLOG, GitPart.TEMPORARY)

@@ -26,7 +26,7 @@ def test_checking_declining_and_reading_keep_nothing(dirty):
 
 
 def test_only_what_a_tool_certainly_makes_again_is_skipped(dirty):
-    for name in ("out/model.ckpt", "tmp/a", ".cache/a", "target/a", "env/lib/a", "src/app.o"):
+    for name in ("out/model.ckpt", "tmp/a", ".cache/a", "target/a", "env/lib/python3.11/a", "src/app.o"):
         write(dirty / name, f"content of {name}")
     write(dirty / "target/CACHEDIR.TAG")
     write(dirty / "env/pyvenv.cfg")

@@ -1,6 +1,7 @@
 """Undoing what git discards."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -182,3 +183,37 @@ def test_a_commit_that_must_stay_leaves_all_of_git_alone(dirty):
     run(f"{commit} Two", dirty)
     with pytest.raises(UserError, match="nothing was restored"):
         undo(entries()[0].id, "--yes")
+
+
+@pytest.mark.parametrize("work_in_it", ["git commit --allow-empty -m later", "touch new", "echo more >> src/app.py"])
+def test_a_clone_goes_whole_or_not_at_all(dirty, work_in_it):
+    run("git clone -q . sub", dirty)
+    undo("--yes")
+    assert not (dirty / "sub").exists()
+    say("redo", "--yes")
+    subprocess.run(["bash", "-c", work_in_it], cwd=dirty / "sub", check=True)
+    worked_in = state(dirty / "sub")
+    with pytest.raises(UserError, match="nothing was restored"):
+        undo("--yes")
+    assert state(dirty / "sub") == worked_in
+
+
+def test_what_somebody_else_staged_between_two_entries_stays_staged(dirty):
+    run("git mv src/app.py src/main.py", dirty)
+    git(dirty, "add", "src/util.py")
+    staged = git(dirty, "show", ":src/util.py")
+    write(dirty / "src/util.py", "edited again")
+    run("git mv docs/guide.md docs/manual.md", dirty)
+    undo("--since", "1h", "--yes")
+    assert git(dirty, "diff", "--cached", "--name-only").split() == ["src/util.py"]
+    assert git(dirty, "show", ":src/util.py") == staged
+
+
+def test_staging_that_somebody_else_changed_in_between_is_left_alone(dirty):
+    run("git add src/util.py", dirty)
+    write(dirty / "src/util.py", "only in the index")
+    git(dirty, "add", "src/util.py")
+    run("git add notes", dirty)
+    with pytest.raises(UserError, match="nothing was restored"):
+        undo("--since", "1h", "--yes")
+    assert git(dirty, "show", ":src/util.py") == "only in the index"

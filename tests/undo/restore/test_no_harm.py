@@ -264,3 +264,34 @@ def test_a_new_servers_folder_is_not_removed_and_its_settings_are_ordinary_files
     run(hidden("cp -r var/db second"), dirty)
     assert "database server's folder" in refused("--yes", "--force")
     assert snapshot(dirty / "second") == snapshot(server)
+
+
+def test_force_names_each_later_file_that_it_removes(dirty):
+    run("mkdir pkg; touch pkg/new.py", dirty)
+    write(dirty / "pkg/sub/mine.txt", "mine")
+    assert "remove pkg/sub/mine.txt" in undo("--yes", "--force")
+    say("redo", "--yes")
+    assert (dirty / "pkg/sub/mine.txt").read_text() == "mine"
+
+
+def test_undo_brings_back_what_a_forced_redo_replaced(dirty):
+    run("echo first > new.py", dirty)
+    undo("--yes")
+    write(dirty / "new.py", "mine")
+    say("redo", "--yes", "--force")
+    undo("--yes")
+    assert (dirty / "new.py").read_text() == "mine"
+    say("redo", "--yes")
+    assert (dirty / "new.py").read_text() == "first\n"
+
+
+def test_repeating_an_undo_that_waited_for_a_program_finishes_it_and_goes_no_further(dirty):
+    run("touch earlier", dirty)
+    before = (dirty / "notes/idea.txt").read_text()
+    run("echo changed > notes/idea.txt; touch new", dirty)
+    with (dirty / "notes/idea.txt").open("a"):
+        assert "repeat this once that program has stopped" in refused("--yes")
+    assert not (dirty / "new").exists()
+    undo("--yes")
+    assert (dirty / "notes/idea.txt").read_text() == before
+    assert (dirty / "earlier").exists()
