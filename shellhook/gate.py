@@ -15,7 +15,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from shellhook import settings, undo
 from shellhook.core.errors import UserError
@@ -26,18 +25,14 @@ from shellhook.core.vocabulary import Outcome
 from shellhook.core.writing import Busy
 from shellhook.effects.walker import analyse
 from shellhook.policy import decide, holds, watching
-from shellhook.policy.checks import by_evidence, by_host, by_lifecycle, by_secrets, by_settings, by_text
+from shellhook.policy.checks import by_evidence, by_host, by_lifecycle, by_secrets, by_settings, by_text, by_undo
 from shellhook.policy.decide import Assessment
 from shellhook.policy.grants import passes
 from shellhook.reach.line import Reach
 from shellhook.store import decisions
 from shellhook.system.files import no_downloads
 from shellhook.undo import workspace
-
-# `Recorder` and `by_undo` bring in most of undo, which a line that only reads never needs. They are imported where
-# they are used, because a host's first call waits for this module to load.
-if TYPE_CHECKING:
-    from shellhook.undo.record.recorder import Recorder
+from shellhook.undo.record import recorder as recording
 
 _KILLED_BY_A_SIGNAL = range(130, 193)  # exit statuses. 129 is left out, since git gives it for a wrong option.
 
@@ -71,8 +66,6 @@ def _run_stages(found: Assessment) -> None:
     found.impact = by_evidence.count(found.concerns, survey, earlier)
     found.concerns += by_evidence.forced_on_a_server(survey, found.impact)
     if reach:
-        from shellhook.policy.checks import by_undo  # noqa: PLC0415 - see the imports
-
         found.concerns = by_undo.revise(found.concerns, reach, survey)
 
     # Follow secrets to where they would end up.
@@ -89,8 +82,6 @@ def _run_stages(found: Assessment) -> None:
 
     # Tell whoever is asked whether the line could be undone.
     if found.concerns:
-        from shellhook.policy.checks import by_undo  # noqa: PLC0415
-
         found.promise = by_undo.promise(found.concerns, line, reach, survey if found.impact else None)
 
 
@@ -196,7 +187,7 @@ class Run:
         self.notices: list[str] = []
         self.is_kept = True  # there are copies of all that the line is known to destroy
         self._settings = loaded
-        self._recorder: Recorder | None = None
+        self._recorder: recording.Recorder | None = None
 
     @property
     def settings(self) -> Settings:
@@ -246,7 +237,7 @@ class Run:
         """
         is_still_open = False
 
-        def look_again(recorder: Recorder) -> None:
+        def look_again(recorder: recording.Recorder) -> None:
             nonlocal is_still_open
             now = recorder.store.now()
             waited_until = None if idle_at is None else now - int((time.monotonic() - idle_at) * 1e9)
@@ -275,13 +266,11 @@ class Run:
         notices, self.notices = self.notices, []
         return notices
 
-    def record(self, step: Callable[[Recorder], None], resume: bool = False) -> str:
+    def record(self, step: Callable[[recording.Recorder], None], resume: bool = False) -> str:
         """Run a step on a new recorder or, with `resume`, on the last one. Return why the step failed, or ""."""
         try:
             if not (resume and self._recorder):
-                from shellhook.undo.record.recorder import Recorder  # noqa: PLC0415 - see the imports
-
-                self._recorder = Recorder(self.caller, self.settings)
+                self._recorder = recording.Recorder(self.caller, self.settings)
             with no_downloads():
                 step(self._recorder)
         except Exception as error:

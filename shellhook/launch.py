@@ -19,6 +19,9 @@ def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if sys.flags.no_site:
         site.main()  # `-S` has left our dependencies off the path
+    from shellhook.core import slow_imports
+
+    slow_imports.defer()
     arguments = sys.argv[1:]
     if len(arguments) == 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
         try:

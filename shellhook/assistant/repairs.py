@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import rapidfuzz
+
 from shellhook.assistant import subcommands
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.situation import Situation
@@ -260,12 +262,10 @@ def _is_forbidden(effect: Effect) -> bool:
 
 def _correct_typo(word: str, choices: Iterable[str]) -> str:
     """Return the choice that the word is a typo for, or "". A tie goes to the same letters, and then to the earlier."""
-    from rapidfuzz.distance import OSA  # noqa: PLC0415 - slow to import, and only a repair needs it
-
     numbers = re.findall(r"\d+", word)
 
     def edits_to(choice: str) -> int:
-        return OSA.distance(word.lower(), choice.lower(), score_cutoff=2)
+        return rapidfuzz.distance.OSA.distance(word.lower(), choice.lower(), score_cutoff=2)
 
     def has_same_letters(choice: str) -> bool:
         return sorted(choice) == sorted(word)
@@ -276,7 +276,8 @@ def _correct_typo(word: str, choices: Iterable[str]) -> str:
         if numbers and numbers != re.findall(r"\d+", choice):
             return False  # v1.2.4 is not a typo for v1.2.3, nor step2.sh for step1.sh
         is_swap = edits_to(choice) == 1 and has_same_letters(choice)
-        return is_swap or OSA.normalized_similarity(word.lower(), choice.lower()) >= _LEAST_SIMILARITY
+        similarity = rapidfuzz.distance.OSA.normalized_similarity(word.lower(), choice.lower())
+        return is_swap or similarity >= _LEAST_SIMILARITY
 
     return min(
         filter(is_near, choices), key=lambda choice: (edits_to(choice), not has_same_letters(choice)), default=""

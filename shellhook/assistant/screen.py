@@ -1,5 +1,7 @@
 """Talks to the person on their terminal: messages, questions, pickers, a spinner and the clipboard."""
 
+from __future__ import annotations
+
 import base64
 import io
 import os
@@ -11,6 +13,9 @@ import tty
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
+
+from rich import console, live, spinner
+from rich import text as rich_text
 
 from shellhook.core import text
 from shellhook.core.i18n import tr
@@ -114,22 +119,16 @@ class Screen:
         if not self.stream.isatty() or os.environ.get("TERM") == "dumb":
             yield
             return
-        # rich is slow to import, and a local answer needs no spinner.
-        from rich.console import Console  # noqa: PLC0415
-        from rich.live import Live  # noqa: PLC0415
-        from rich.spinner import Spinner  # noqa: PLC0415
-        from rich.text import Text  # noqa: PLC0415
-
-        spinner = Spinner("line")
+        wheel = spinner.Spinner("line")
         started = time.monotonic()
 
-        def next_frame() -> Spinner:
+        def next_frame() -> spinner.Spinner:
             state = tr("{label} ({seconds:.0f} s; Ctrl-C stops)", label=label, seconds=time.monotonic() - started)
-            spinner.update(text=Text(text.printable(state)))
-            return spinner
+            wheel.update(text=rich_text.Text(text.printable(state)))
+            return wheel
 
-        with Live(
-            console=Console(file=self.stream),
+        with live.Live(
+            console=console.Console(file=self.stream),
             get_renderable=next_frame,
             refresh_per_second=8,
             transient=True,

@@ -6,6 +6,8 @@ import sys
 from typing import Any
 
 import click
+from rich import console
+from rich import table as rich_table
 
 from shellhook import settings
 from shellhook.core import folders, i18n, text
@@ -107,10 +109,8 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
         for row in cells:
             click.echo("\t".join(row))
         return
-    from rich.console import Console  # noqa: PLC0415 - slow to import, and only a terminal needs it
-    from rich.table import Column, Table  # noqa: PLC0415
-
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    columns = [rich_table.Column(heading, overflow="fold") for heading in headings]
+    table = rich_table.Table(*columns, box=None, pad_edge=False)
     for row in cells:
         table.add_row(*row)
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    console.Console(markup=False, emoji=False, highlight=False).print(table)

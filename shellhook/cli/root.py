@@ -15,6 +15,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from shellhook import __version__
+from shellhook.cli import common
 from shellhook.core import i18n
 from shellhook.core.errors import UserError
 
@@ -96,7 +97,5 @@ def main() -> None:
 
 
 def _fail(message: str, exit_code: int) -> NoReturn:
-    from shellhook.cli.common import complain  # noqa: PLC0415 - `--help` and `--version` need none of what it imports
-
-    complain(message)
+    common.complain(message)
     sys.exit(exit_code)

@@ -9,6 +9,8 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+import platformdirs
+
 from shellhook.core import writing
 
 _RECORD_FORMAT = "1"
@@ -103,8 +105,6 @@ def _hides_nothing(own: _Folders, recorded: _Folders) -> bool:
 
 
 def _ask_platformdirs() -> _Folders:
-    import platformdirs  # noqa: PLC0415 - slow to import, and the record usually has its answer
-
     found = platformdirs.PlatformDirs("shellhook")
     return _Folders(found.user_config_dir, found.user_data_dir, found.user_cache_dir)
 

@@ -4,6 +4,8 @@ import re
 import time
 from collections.abc import Iterable
 
+import rapidfuzz
+
 from shellhook.core.errors import UsageError
 from shellhook.core.i18n import tr
 
@@ -64,7 +66,5 @@ def parse_duration(duration: str) -> int:
 
 def nearest(word: str, choices: Iterable[str]) -> str:
     """Return the choice that `word` is most likely a misspelling of."""
-    from rapidfuzz import fuzz  # noqa: PLC0415 - slow to import, and only a mistake needs it
-
     word = word.lower()
-    return max(choices, key=lambda choice: fuzz.ratio(word, choice) + fuzz.WRatio(word, choice))
+    return max(choices, key=lambda choice: rapidfuzz.fuzz.ratio(word, choice) + rapidfuzz.fuzz.WRatio(word, choice))

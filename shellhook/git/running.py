@@ -1,5 +1,7 @@
 """Runs git against a deadline, and in such a way that no command which a repository configures can run."""
 
+from __future__ import annotations
+
 import os
 import selectors
 import subprocess

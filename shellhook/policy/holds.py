@@ -14,6 +14,7 @@ from shellhook.core import files
 from shellhook.core.errors import UserError
 from shellhook.core.paths import short_path, with_parents
 from shellhook.core.records import Records
+from shellhook.policy import overreach
 from shellhook.system import spellings
 
 _FORMAT_VERSION = 1
@@ -86,9 +87,6 @@ def _all_names() -> list[str]:
 
 def _examine(name: str, update: bool) -> Hold | None:
     """Return the hold that a record stands for, if any. With `update`, also save the result, or drop the record."""
-    # This brings in undo's history, which only a call with a record needs, and a host's first call waits for imports.
-    from shellhook.policy import overreach  # noqa: PLC0415
-
     entry = name.partition(".")[2]
     content = _RECORDS.read(name)
     if content is None:

@@ -1,6 +1,10 @@
 """Finds the files that unpacking an archive would replace."""
 
+import lzma
 import os
+import tarfile
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -25,12 +29,6 @@ def files_replaced_by(archive: str, folder: str, deadline: Deadline) -> list[str
 
 def _member_names(archive: str) -> Iterator[str]:
     """Yield the names in a tar or zip file, up to where it is damaged."""
-    # These take several milliseconds to import, and few lines unpack anything.
-    import lzma  # noqa: PLC0415
-    import tarfile  # noqa: PLC0415
-    import zipfile  # noqa: PLC0415
-    import zlib  # noqa: PLC0415
-
     with suppress(EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError):
         if tarfile.is_tarfile(archive):
             with tarfile.open(archive) as packed:

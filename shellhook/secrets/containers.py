@@ -4,6 +4,8 @@ import os
 import re
 from typing import Any
 
+from ruamel import yaml
+
 from shellhook.core import files
 from shellhook.effects.calls import sources
 from shellhook.effects.calls.invocation import Invocation
@@ -118,12 +120,8 @@ def _read_compose_file(run: Invocation) -> tuple[str, dict[str, dict[str, Any]]]
     source = sources.read(run, *(given or sorted(nearest, key=lambda path: -path.count("/"))))
     if source is None:
         return "", {}
-    # ruamel is slow to import, and few lines need it.
-    from ruamel.yaml import YAML  # noqa: PLC0415
-    from ruamel.yaml.error import YAMLError  # noqa: PLC0415
-
     try:
-        services = YAML().load(source.text)["services"].items()
-    except (YAMLError, TypeError, KeyError, AttributeError, ValueError, RecursionError):
+        services = yaml.YAML().load(source.text)["services"].items()
+    except (yaml.error.YAMLError, TypeError, KeyError, AttributeError, ValueError, RecursionError):
         return "", {}
     return source.path.rpartition("/")[0], {str(name): each for name, each in services if isinstance(each, dict)}

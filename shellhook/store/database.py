@@ -1,5 +1,7 @@
 """Opens the database, which is private to the user and safe to share between many shells, and migrates it."""
 
+from __future__ import annotations
+
 import os
 import sqlite3
 import time

@@ -9,6 +9,7 @@ import struct
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 
 from shellhook import system
 from shellhook.core import folders
@@ -17,7 +18,6 @@ from shellhook.system import macos
 IN_THE_CLOUD = errno.EDEADLK  # what macOS answers when a placeholder may not be downloaded
 
 # Linux's statx(2), which Python does not wrap.
-_statx = getattr(ctypes.CDLL(None), "statx", None)
 _AT_FDCWD = -100
 _AT_SYMLINK_NOFOLLOW = 0x100
 _STATX_BTIME = 0x800
@@ -38,15 +38,21 @@ _PRIVATE_FOLDERS = (
 )
 
 
+@cache
+def _find_statx() -> Callable[..., int] | None:
+    return getattr(ctypes.CDLL(None), "statx", None)
+
+
 def birth_time(path: str, status: os.stat_result) -> int:
     """Return when the inode was made, in nanoseconds, or 0 if the file system does not say.
 
     Inode numbers are used again. Together with this time, one identifies a file through any rename.
     """
-    if _statx is None:
+    statx = _find_statx()
+    if statx is None:
         return int(getattr(status, "st_birthtime", 0) * 1e9)
     answer = ctypes.create_string_buffer(_STATX_BYTES)
-    failed = _statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, answer)
+    failed = statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, answer)
     if failed or not struct.unpack_from("I", answer)[0] & _STATX_BTIME:
         return 0
     seconds, nanoseconds = struct.unpack_from("qI", answer, _BTIME_OFFSET)

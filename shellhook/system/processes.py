@@ -1,9 +1,4 @@
-"""Asks about other processes, their open files, and mounts. A process that is gone gives an empty answer.
-
-psutil is imported where it is used. It is slow to import, and judging a read-only command never needs it.
-"""
-
-# ruff: noqa: PLC0415
+"""Asks about other processes, their open files, and mounts. A process that is gone gives an empty answer."""
 
 import fcntl
 import os
@@ -12,6 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
+
+import psutil
 
 from shellhook import system
 from shellhook.core.paths import is_within
@@ -31,8 +28,6 @@ def is_running(pid: int) -> bool:
 
 def is_active(pid: int) -> bool:
     """Return whether a process is there, and neither suspended nor ended."""
-    import psutil
-
     with suppress(psutil.Error):
         return psutil.Process(pid).status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
     return False
@@ -40,8 +35,6 @@ def is_active(pid: int) -> bool:
 
 def environment_and_folder(pid: int) -> tuple[dict[str, str], str] | None:
     """Return the environment that a process was started with, and its working folder."""
-    import psutil
-
     with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         if env := process.environ():  # macOS may give an empty one for its own programs, such as /bin/sh
@@ -51,8 +44,6 @@ def environment_and_folder(pid: int) -> tuple[dict[str, str], str] | None:
 
 def identity(pid: int) -> float | None:
     """Return a value that tells a living process from a later one with the same id."""
-    import psutil
-
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
@@ -61,8 +52,6 @@ def identity(pid: int) -> float | None:
 
 def age(pid: int) -> float:
     """Return the seconds since a process started."""
-    import psutil
-
     with suppress(psutil.Error):
         return _now() - psutil.Process(pid).create_time()
     return 0
@@ -70,16 +59,12 @@ def age(pid: int) -> float:
 
 def _now() -> float:
     """Return the time on psutil's clock. Linux counts from its boot, whose time of day it gives only to the second."""
-    import psutil
-
     if psutil.LINUX:
         return psutil.boot_time() + time.clock_gettime(time.CLOCK_BOOTTIME)
     return time.time()
 
 
 def parent(pid: int) -> int:
-    import psutil
-
     with suppress(psutil.Error):
         return psutil.Process(pid).ppid()
     return 0
@@ -87,8 +72,6 @@ def parent(pid: int) -> int:
 
 def ancestry(pid: int) -> dict[int, str]:
     """Return the ids and names of a process and its ancestors, nearest first."""
-    import psutil
-
     found = {}
     with suppress(psutil.Error):
         while pid > 1:
@@ -113,8 +96,6 @@ def jobs_of(shell: int) -> list[int]:
 
 def started_in(folder: str, oldest: float, newest: float) -> list[int]:
     """Return the active processes that work in a folder, and started between `oldest` and `newest` seconds ago."""
-    import psutil
-
     now = _now()
 
     def is_match(pid: int) -> bool:
@@ -126,8 +107,6 @@ def started_in(folder: str, oldest: float, newest: float) -> list[int]:
 
 
 def _matching(is_match: Callable[[int], bool]) -> Iterator[int]:
-    import psutil
-
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             if pid and pid != os.getpid() and is_match(pid):
@@ -139,8 +118,6 @@ def descendants(pid: int, apart: str) -> tuple[dict[int, str], set[int]]:
 
     A process is left out if its command line holds the word `apart`, or if its parent was left out.
     """
-    import psutil
-
     found: dict[int, str] = {}
     set_apart = set()
     with suppress(psutil.Error):
@@ -156,8 +133,6 @@ def descendants(pid: int, apart: str) -> tuple[dict[int, str], set[int]]:
 
 def is_listening_below(pid: int, younger_than: float) -> bool:
     """Return whether a descendant that is younger than so many seconds waits for network connections."""
-    import psutil
-
     with suppress(psutil.Error):
         for process in psutil.Process(pid).children(recursive=True):
             with suppress(psutil.Error):
@@ -176,8 +151,6 @@ class OpenFiles:
 
     @cached_property
     def _open_elsewhere(self) -> set[str]:
-        import psutil
-
         processes = (each for each in psutil.process_iter(["open_files"]) if each.pid != os.getpid())
         return {file.path for process in processes for file in process.info["open_files"] or ()}
 
@@ -200,16 +173,12 @@ def _refuses_a_lease(path: str) -> bool:
 
 def mount_points() -> list[str]:
     """Return every mount point. Only this list shows a bind mount, which shares the device of the folder above it."""
-    import psutil
-
     with suppress(OSError):
         return [each.mountpoint for each in psutil.disk_partitions(all=True)]
     return []
 
 
 def file_system_type(folder: str) -> str | None:
-    import psutil
-
     real = os.path.realpath(folder)
     types = {mount.mountpoint: mount.fstype for mount in psutil.disk_partitions(all=True)}
     innermost = max((point for point in types if is_within(real, point)), key=len, default=None)

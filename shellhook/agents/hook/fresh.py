@@ -11,7 +11,7 @@ import sys
 import threading
 from typing import NoReturn
 
-from shellhook.agents.hook import answers, payload
+from shellhook.agents.hook import answers, payload, warm
 from shellhook.core import limits
 
 _STDOUT = 1
@@ -77,8 +77,6 @@ def _start_checker(later: list[answers.LaterWork], replace: bool) -> None:
         for descriptor in range(3):  # the host waits for its pipes to close
             os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
         os.closerange(3, _MOST_DESCRIPTORS)
-        from shellhook.agents.hook import warm  # noqa: PLC0415 - the answer must not wait for this import
-
         warm.serve(host, later, replace)
     finally:
         os._exit(0)

@@ -2,7 +2,7 @@
 
 import os
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib import parse
 
 from shellhook import places
 from shellhook.agents.hook import unknown_tools
@@ -184,7 +184,7 @@ def _repaired_paths(path: str, cwd: str, is_edit: bool) -> set[str]:
         found.add(path[1:].lstrip("/\\"))
     if "%" in path:
         for _ in range(_URL_DECODING_ROUNDS):
-            found |= set(map(unquote, found))
+            found |= set(map(parse.unquote, found))
     if is_edit and not path.startswith("/") and not os.path.exists(os.path.join(cwd, path)):
         found |= _find_paths_ending_with(tuple(name.replace("\\", "/") for name in found), cwd)
     return found

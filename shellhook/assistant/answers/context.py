@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from shellhook.assistant import commits, privacy
+from shellhook.assistant import commits, examples, privacy
 from shellhook.assistant.situation import Situation, recent, user_name
 from shellhook.core import text
 
@@ -35,8 +35,6 @@ def gather(situation: Situation, request: str) -> dict[str, Any]:
 
 
 def _programs(request: str, cwd: str) -> dict[str, list[str]]:
-    from shellhook.assistant import examples  # noqa: PLC0415 - a local answer does not load the examples
-
     return examples.usual_programs(request, cwd)
 
 

@@ -3,6 +3,7 @@
 import os
 
 from shellhook.assistant import examples
+from shellhook.assistant.examples import download as downloading
 from shellhook.assistant.examples import sources
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.screen import Screen
@@ -38,10 +39,8 @@ def search(screen: Screen, request: str, source: sources.PageSource, cwd: str) -
 
 
 def download(screen: Screen, address: str) -> None:
-    from shellhook.assistant.examples.download import fetch  # noqa: PLC0415 - it loads httpx
-
     with screen.progress(tr("downloading the tldr pages")):
-        fetch(address)
+        downloading.fetch(address)
 
 
 def _proposal(found: examples.FoundExample, request: str) -> Proposal:

@@ -2,6 +2,7 @@
 
 from shellhook import system
 from shellhook.assistant import intents
+from shellhook.assistant.answers import from_examples
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.situation import Situation, recent
 from shellhook.assistant.situation.conversation import Topic
@@ -47,8 +48,6 @@ def or_examples(situation: Situation, request: str, references: FileReferences, 
     if not local.is_unknown:
         return local
     situation.screen.require_terminal()
-    from shellhook.assistant.answers import from_examples  # noqa: PLC0415 - a local answer does not load the examples
-
     return from_examples.propose(situation, references.substitute(request), local)
 
 

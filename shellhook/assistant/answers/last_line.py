@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+import rapidfuzz
+
 from shellhook.assistant import repairs, results
 from shellhook.assistant.answers import context
 from shellhook.assistant.model import consult, prompts
@@ -124,9 +126,7 @@ def is_edit_of(typed: str, given: str) -> bool:
         return False
     if typed.startswith(given):
         return True
-    from rapidfuzz import fuzz  # noqa: PLC0415 - slow to import, and few requests need it
-
-    return fuzz.ratio(typed, given) >= _LEAST_LIKENESS
+    return rapidfuzz.fuzz.ratio(typed, given) >= _LEAST_LIKENESS
 
 
 def _last_run(situation: Situation) -> tuple[HistoryEntry, RunResult]:

@@ -13,6 +13,8 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
+import rapidfuzz
+
 from shellhook.assistant.examples import filling, terms
 from shellhook.assistant.examples.changing import ChangeRule, Comparison
 from shellhook.assistant.examples.filling import FillContext, FilledExample
@@ -137,10 +139,9 @@ class Ranker:
     def _correct_typo(self, word: QueryWord) -> QueryWord:
         if self._is_known(word) or len(word.stem) < _SHORTEST_TYPO:
             return word
-        from rapidfuzz import distance, process  # noqa: PLC0415 - slow to import, and most requests have no typo
-
         choices = self._index.frequent_terms(word.stem[0])
-        nearest = process.extractOne(word.stem, choices, scorer=distance.OSA.distance, score_cutoff=1)
+        edits = rapidfuzz.distance.OSA.distance
+        nearest = rapidfuzz.process.extractOne(word.stem, choices, scorer=edits, score_cutoff=1)
         if not nearest:
             return word
         term = nearest[0]

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+import rapidfuzz
+
 from shellhook.core import i18n
 
 LANGUAGES = ("en", "zh")  # in the order in which data files list their texts
@@ -93,10 +95,8 @@ class Vocabulary(NamedTuple):
 
     def _fix_one_edit(self, typed: str) -> str:
         """Return the known word that is one edit away, if all such words mean the same."""
-        from rapidfuzz.distance import OSA  # noqa: PLC0415 - slow to import, and most requests have no unknown word
-
         alike = [known for known in self.concepts if known[0] == typed[0] and _could_be_typo(typed, known)]
-        near = [known for known in alike if OSA.distance(typed, known, score_cutoff=1) <= 1]
+        near = [known for known in alike if rapidfuzz.distance.OSA.distance(typed, known, score_cutoff=1) <= 1]
         return near[0] if len({self.concepts[known] for known in near}) == 1 else ""
 
     def _fix_swap(self, word: str) -> str:

@@ -7,15 +7,13 @@ import os
 import re
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shellhook.assistant import privacy
+from shellhook.assistant.model import transport
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.settings import Settings
-
-if TYPE_CHECKING:
-    from shellhook.assistant.model.transport import Response
 
 Message = dict[str, str]
 
@@ -108,7 +106,7 @@ class Client:
             return []
         return [str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry]
 
-    def _give_room_to_think(self, body: dict[str, Any], response: Response) -> bool:
+    def _give_room_to_think(self, body: dict[str, Any], response: transport.Response) -> bool:
         """Raise the limit on tokens if thinking used them up, and return whether it was raised."""
         limits = [name for name in ("max_tokens", "max_completion_tokens") if body.get(name) == self.max_tokens]
         if not limits or self.max_tokens >= _TOKENS_FOR_THINKING or not ran_out_thinking(self._decode(response)):
@@ -119,9 +117,7 @@ class Client:
     def _deadline(self) -> float:
         return time.monotonic() + min(self.timeout, LONGEST_TIMEOUT)
 
-    def _send(self, path: str, body: dict[str, Any] | None, deadline: float) -> Response:
-        from shellhook.assistant.model import transport  # noqa: PLC0415 - a local answer must not load httpx
-
+    def _send(self, path: str, body: dict[str, Any] | None, deadline: float) -> transport.Response:
         if not self._root.lower().startswith(("http://", "https://")):
             raise ModelError(tr("model.base_url must start with http:// or https://"))
         query = self.base_url.strip().partition("?")[2]
@@ -148,7 +144,7 @@ class Client:
             headers["api-key"] = key
         return headers
 
-    def _decode(self, response: Response) -> Any:
+    def _decode(self, response: transport.Response) -> Any:
         """Return the JSON of a good response, and raise ModelError for any other."""
         try:
             answer = json.loads(response.body.removeprefix("\ufeff"))
@@ -214,7 +210,7 @@ def _adapt_to_complaint(body: dict[str, Any], complaint: str) -> bool:
     return bool(refused)
 
 
-def _pause_before_retry(response: Response) -> float | None:
+def _pause_before_retry(response: transport.Response) -> float | None:
     """Return the seconds to wait, or None if trying again cannot help."""
     is_busy = response.status == 429 or response.status >= 500
     if not is_busy or re.search(_OUT_OF_CREDIT, response.body):

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+import rapidfuzz
+
 from shellhook import places
 from shellhook.places import disposable
 from shellhook.system.files import is_off_limits
@@ -79,8 +81,6 @@ class Description:
 
 def _likeness(word: str, name: str, parent: str) -> int:
     """Score a word against a file: 4 for its name, 3 for a part of that, 2 for its folder, 1 for a near miss."""
-    from rapidfuzz import fuzz  # noqa: PLC0415 - slow to import, and few requests need it
-
     pieces = re.split(r"[\W_]+", name)
     if word in (name, name.partition(".")[0]):
         return 4
@@ -88,7 +88,7 @@ def _likeness(word: str, name: str, parent: str) -> int:
         return 3
     if word == parent:
         return 2
-    is_misspelt = len(word) > 3 and any(fuzz.ratio(word, piece) >= _LEAST_LIKENESS for piece in pieces)
+    is_misspelt = len(word) > 3 and any(rapidfuzz.fuzz.ratio(word, piece) >= _LEAST_LIKENESS for piece in pieces)
     return 1 if is_misspelt else 0
 
 

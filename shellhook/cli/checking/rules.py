@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from shellhook import gate
 from shellhook.cli import common, labels
 from shellhook.core import i18n
 from shellhook.core.i18n import tr
@@ -73,8 +74,6 @@ def _show(rule: WrittenRule) -> None:
 
 def failed_examples(rule: WrittenRule) -> Iterator[str]:
     """Describe each of a rule's examples that fails. A project's are judged in it, and others in a made-up folder."""
-    from shellhook import gate  # noqa: PLC0415 - slow to import, and listing the rules does not need it
-
     cwd = os.path.dirname(rule["origin"]) if rule["origin"].endswith(PROJECT_FILE) else common.ordinary_folder()
     language = i18n.language()
     for key, expected in (("match", True), ("no_match", False)):

@@ -6,6 +6,7 @@ import click
 
 from shellhook import settings
 from shellhook.cli import common
+from shellhook.cli.recovering import undo_store
 from shellhook.core import files, folders
 from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
@@ -121,8 +122,6 @@ def _report(key: str, wanted: object, path: str, project: bool, backup: str | No
     current = common.current_settings()
     common.say(f"{key} = {edit.inline(wanted)}")
     if key.startswith("undo."):  # copies that are now excluded, or over a cap, are dropped at once
-        from shellhook.cli.recovering import undo_store  # noqa: PLC0415 - it imports the gate, which is slow
-
         undo_store.tidy(current, is_forced=True)
     if backup:
         common.say(tr("The file had to be written anew. The old one, with its comments, is {path}", path=backup))

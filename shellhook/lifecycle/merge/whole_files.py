@@ -6,6 +6,8 @@ import warnings
 from codecs import BOM_UTF8
 from typing import NamedTuple
 
+from ruamel import yaml
+
 from shellhook.core.errors import UserError
 from shellhook.core.i18n import tr
 from shellhook.lifecycle.edit.saved_text import SavedText
@@ -113,7 +115,5 @@ def _require_valid_syntax(content: bytes, target: str, source: str) -> None:
 
 
 def _parse_yaml(text: str) -> None:
-    from ruamel.yaml import YAML  # noqa: PLC0415 - slow to import, and few merges have YAML
-
     with warnings.catch_warnings(action="ignore"):
-        list(YAML().load_all(text))
+        list(yaml.YAML().load_all(text))

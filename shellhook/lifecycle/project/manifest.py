@@ -4,6 +4,8 @@ import io
 import warnings
 from typing import Any
 
+from ruamel import yaml as ruamel_yaml
+
 from shellhook.core.i18n import tr
 from shellhook.lifecycle.project import layout
 from shellhook.lifecycle.project.layout import CONFIG, MANIFEST, BrokenStateError, Module
@@ -148,9 +150,7 @@ def _field(table: _Table, name: str) -> Any:
 
 
 def _yaml() -> Any:
-    from ruamel.yaml import YAML  # noqa: PLC0415 - slow to import, and `state` caches what is read here
-
-    yaml = YAML()
+    yaml = ruamel_yaml.YAML()
     yaml.preserve_quotes = True
     yaml.width = 4096
     yaml.indent(mapping=2, sequence=4, offset=2)

@@ -1,5 +1,7 @@
 """Finds exposed secrets. An agent may use a secret but not see it, and nobody should commit or upload one unawares."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 
@@ -11,7 +13,6 @@ from shellhook.policy.concern import Concern
 from shellhook.reach import patterns
 from shellhook.reach.line import Reach
 from shellhook.secrets import contents, flow, git_index, git_output, screening
-from shellhook.secrets.flow import Exposure
 from shellhook.system import spellings
 
 _MOST_PATHS = 200
@@ -66,7 +67,7 @@ def _committed(line: Line, reach: Reach | None) -> Iterator[Concern]:
                 yield Concern.from_rule("secret.commit", short_path(path, line.request.cwd), staging.effect)
 
 
-def _concerns_for(exposure: Exposure, line: Line, reach: Reach | None) -> Iterator[Concern]:
+def _concerns_for(exposure: flow.Exposure, line: Line, reach: Reach | None) -> Iterator[Concern]:
     request = line.request
     if (exposure.route == "print" and request.actor != "agent") or (exposure.route == "copy" and reach is None):
         return
@@ -82,7 +83,7 @@ def _concerns_for(exposure: Exposure, line: Line, reach: Reach | None) -> Iterat
         yield _printed(exposure, exposed, name, reach)
 
 
-def _exposed_name(exposure: Exposure, reach: Reach | None) -> str:
+def _exposed_name(exposure: flow.Exposure, reach: Reach | None) -> str:
     """Return the file or variable whose secret would really be exposed, or "" if there turns out to be none."""
     secret = exposure.secret
     if reach and secret.in_git:
@@ -91,7 +92,7 @@ def _exposed_name(exposure: Exposure, reach: Reach | None) -> str:
     return found or (contents.shown_ordinary_file(secret, reach) if reach and exposure.route == "print" else "")
 
 
-def _uploaded(exposure: Exposure, name: str, line: Line) -> Iterator[Concern]:
+def _uploaded(exposure: flow.Exposure, name: str, line: Line) -> Iterator[Concern]:
     source = exposure.secret.effect
     if any(effect.kind == "send" and effect.target == source.target for effect in line.effects):
         return  # that effect has its own concern
@@ -100,7 +101,7 @@ def _uploaded(exposure: Exposure, name: str, line: Line) -> Iterator[Concern]:
     yield Concern.from_rule("secret.upload", name, exposure.effect, Risk.MEDIUM if is_in_folder else None)
 
 
-def _copied_into_git(exposure: Exposure, name: str, reach: Reach) -> Iterator[Concern]:
+def _copied_into_git(exposure: flow.Exposure, name: str, reach: Reach) -> Iterator[Concern]:
     cwd = reach.line.request.cwd
     reach.restart_clock()
     targets = reach.targets(exposure.effect)
@@ -111,7 +112,7 @@ def _copied_into_git(exposure: Exposure, name: str, reach: Reach) -> Iterator[Co
             yield Concern.from_rule("secret.copy", short_path(path, cwd), exposure.effect)
 
 
-def _printed(exposure: Exposure, exposed: str, name: str, reach: Reach | None) -> Concern:
+def _printed(exposure: flow.Exposure, exposed: str, name: str, reach: Reach | None) -> Concern:
     """Return the concern for a secret that an agent would see. `name` is the short form of `exposed`."""
     secret, effect = exposure.secret, exposure.effect
     source = secret.effect

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from shellhook.core.writing import locked
+from shellhook.undo.migrations import from_format_1, from_format_2
 from shellhook.undo.store import BLOCK_BYTES, EARLIER_FORMATS, Store
 
 _WAIT_SECONDS = 60
@@ -21,8 +22,6 @@ def open_store() -> Store:
     was_old = store.format in EARLIER_FORMATS
     store.prepare()
     if was_old or os.path.isdir(store.root + "/workspaces"):
-        from shellhook.undo.migrations import from_format_2  # noqa: PLC0415 - few calls need it
-
         with locked(store.root + "/locks/migration", _WAIT_SECONDS), store.shared_lock(_WAIT_SECONDS):
             from_format_2.convert_checkpoints(store)
             _note_size(store)
@@ -41,8 +40,6 @@ def convert(store: Store) -> Iterator[str]:
     The caller must hold the store's exclusive lock, and may stop after any entry.
     """
     if has_unconverted(store) or store.get_state("unconverted bytes"):
-        from shellhook.undo.migrations import from_format_1, from_format_2  # noqa: PLC0415 - few calls need it
-
         yield from from_format_2.convert_entries(store)
         # Each entry of format 1 builds on the later ones, so `list` converts them all before the caller can stop.
         yield from list(from_format_1.convert_entries(store, _format_1_folders(store)))

@@ -12,11 +12,11 @@ import os
 import sqlite3
 import threading
 import time
-import urllib.parse
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from typing import Any, Self
+from urllib import parse
 
 from shellhook import undo
 from shellhook.core import files, writing
@@ -130,7 +130,7 @@ class Store:
             empty = sqlite3.connect(":memory:", isolation_level=None)
             empty.executescript(files.read_text(_SCHEMA))
             return empty
-        address = f"file:{urllib.parse.quote(os.fsencode(self.root))}/store.db"
+        address = f"file:{parse.quote(os.fsencode(self.root))}/store.db"
         if not self.is_writable:
             address += "?mode=ro" if os.path.exists(self.root + "/store.db-shm") else "?immutable=1"
         connection = sqlite3.connect(address, _DATABASE_WAIT_SECONDS, isolation_level=None, uri=True)
