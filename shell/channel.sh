@@ -39,8 +39,7 @@ _shellhook_search() {
 
 _shellhook_request='\0[%s %s\0+%s\0+%s\0+%s\0+%s\0+%s\0+%s\0+%s\0+_shellhook_language=%s\0'
 _shellhook_request+='+HOME=%s\0+PATH=%s\0+TERM=%s\0+NO_COLOR=%s\0+LANG=%s\0+LC_ALL=%s\0+LC_CTYPE=%s\0+LC_MESSAGES=%s\0'
-_shellhook_request+='+XDG_CONFIG_HOME=%s\0+XDG_DATA_HOME=%s\0+XDG_CACHE_HOME=%s\0+_shellhook_ends_lines=1\0'
-_shellhook_request+='+_shellhook_agent=%s\0'
+_shellhook_request+='+XDG_CONFIG_HOME=%s\0+XDG_DATA_HOME=%s\0+XDG_CACHE_HOME=%s\0+_shellhook_agent=%s\0'
 
 # Usage: KIND TEXT. Prints a request. It uses one `printf`, since every write wakes the checker.
 _shellhook_send() {
@@ -100,9 +99,12 @@ _shellhook_take_reply() {
     told) _shellhook_told="$_shellhook_told $_sh_text" ;;
     progress) _shellhook_show_progress "$_sh_text" ;;
     person) _shellhook_agent= ;;
-    watch) _shellhook_watched=1 ;;
     wait) ;;
-    *) [[ -z $_shellhook_progress ]] || _shellhook_end_progress; return 0 ;;
+    *)
+      [[ $_sh_kind != more && "$_sh_kind $_sh_text" != 'run watched' ]] || _shellhook_watched=1
+      [[ -z $_shellhook_progress ]] || _shellhook_end_progress
+      return 0
+      ;;
   esac
   return 1
 }

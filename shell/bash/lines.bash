@@ -80,7 +80,7 @@ builtin declare -ft _shellhook_on_prompt _shellhook_on_precmd _shellhook_shield
 # Tests anew whether lines reach us, if anything has changed. Fails under ble.sh, whose own hooks do the rest.
 _shellhook_recheck_coverage() {
   local _sh_seen=$SHELLOPTS${BLE_VERSION-}${_ble_attached-}
-  if ((_shellhook_credit < 0)); then # the backstop's subshell took the reply, which may have been `watch`
+  if ((_shellhook_credit < 0)); then # the backstop's subshell took the reply, which may have been `run watched`
     _shellhook_watched=1 _shellhook_as_seen=''
   fi
   [[ $_sh_seen == "$_shellhook_as_seen" ]] || _shellhook_check_coverage

@@ -2,8 +2,8 @@
 
     type     a line is being typed
     enter    a line was entered
-    answer   the person on_answer a question
-    prompt   a line that the shell was told to `watch` has ended
+    answer   the person has answered a question
+    prompt   a line that got the reply `run watched` or `more` has ended
     fill     Ctrl-X was pressed; see quick_answers.py
 
 The last reply to each is `run`, `more` (the command is unfinished), `stop`, `ask`, `warning`, `filled` or `done`.
@@ -262,10 +262,12 @@ class Conversation:
             notices = self._server.watchdog.run(record, self._heartbeat, give_up, _RECORD_IDLE_SECONDS)
         except Exception as error:
             notices = [tr("this may not be logged, and cannot be undone: {reason}", reason=error)]
-        if self._running and self._running.is_open and self._view.ends_lines:
-            self._replies.append(("watch", ""))
+        if self._running and self._running.is_open:
             self._server.running_settings = loaded
-            self._server.server_watch = ServerWatch(self._caller.process) if self._ending[0] == "run" else None
+            self._server.server_watch = None
+            if self._ending[0] == "run":
+                self._ending = ("run", "watched")
+                self._server.server_watch = ServerWatch(self._caller.process)
         self._end(self._server.background.take_notices() + notices)
         self._server.background.resume(self._running, loaded, self._has_paused)
 

@@ -66,8 +66,6 @@ class ShellView:
         self._given = dict(pair.split("=", 1) for pair in pairs)
         self.language = self._given.pop("_shellhook_language")
         self.session = self._given.get("SHELLHOOK_SESSION", "")
-        # A shell that has been open since 0.1.0 does not send this, and would take the reply `watch` for a stop.
-        self.ends_lines = bool(self._given.pop("_shellhook_ends_lines", ""))
         self.agent = self._given.pop("_shellhook_agent", "")  # the agent whose terminal this is
         self._is_single_byte = bool(self._given.pop("_shellhook_single_byte", ""))
         self.env = {name: value for name, value in self._given.items() if value}

@@ -47,7 +47,7 @@ _CHUNK_BYTES = 1 << 16
 
 def serve(host: int, later: list[LaterWork], replace: bool) -> None:
     """Become the checker of the host with this process id, or hand the work to the checker that it already has."""
-    # A launcher that an earlier release put into a project names no folder. Its calls still need their follow-ups.
+    # `shellhook hook` may have been run with no folder named, and such a call still needs its follow-ups.
     usual_place = os.environ.get("XDG_RUNTIME_DIR") or os.environ.get("TMPDIR") or "/tmp"
     folder = os.environ.get("SHELLHOOK_CHECKER") or f"{usual_place}/{fifos.HOST_PREFIX}{host}"
     jobs = _follow_up_jobs(later, os.environ)
