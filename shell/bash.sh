@@ -9,6 +9,12 @@ _shellhook_parts=${BASH_SOURCE[0]%bash.sh}
 
 # Usage: NAME… Sources those files with aliases off, so that the person's aliases do not get into our functions.
 _shellhook_load() {
+  _shellhook_read_in_plain_locale "$@" 2>/dev/null # going back to a locale that is not installed would warn of it again
+}
+
+# Bash parses single bytes a quarter faster.
+_shellhook_read_in_plain_locale() {
+  \builtin local LC_ALL=C
   _shellhook_had_aliases=
   \builtin shopt -q expand_aliases && _shellhook_had_aliases=1
   \builtin shopt -u expand_aliases

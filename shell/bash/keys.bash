@@ -111,11 +111,13 @@ _shellhook_on_chord() {
   fi
 }
 
-# One subshell does both, to save a fork. It closes its output first, so that the shell does not wait for the new process.
+# One background process lists the bindings and then becomes the checker, to save a fork. Call this in a subshell.
 _shellhook_list_and_warm_up() {
-  _shellhook_list_bindings
-  exec >&-
-  _shellhook_warm_up
+  {
+    _shellhook_list_bindings
+    exec >/dev/null
+    _shellhook_launch start
+  } &
 }
 
 _shellhook_install() {
