@@ -1,12 +1,14 @@
 """Reviews a proposed command: gathers the gate's verdict, the policy's limits, and previews for the person."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import dataclass
 from typing import Any, Self
 
-from shellhook.assistant import processes, renames
+from shellhook.assistant import processes
+from shellhook.assistant import renames as renaming
 from shellhook.assistant.proposal import Proposal
-from shellhook.assistant.renames import Preview
 from shellhook.assistant.situation import Situation, user_name
 from shellhook.core import text
 from shellhook.core.i18n import tr
@@ -28,7 +30,7 @@ class Review:
     risk: Risk
     barred: list[str]  # the hard rules that it breaks
     warnings: list[str]
-    renames: Preview | None = None
+    renames: renaming.Preview | None = None
     matches: int | None = None  # how many files a `find` would change, if that is known
     signalled: list[str] | None = None  # the processes that it would signal by name
 
@@ -92,10 +94,10 @@ def _warnings(situation: Situation, proposal: Proposal, verdict: Verdict) -> lis
     return warnings
 
 
-def _preview_renames(situation: Situation, verdict: Verdict) -> Preview | None:
+def _preview_renames(situation: Situation, verdict: Verdict) -> renaming.Preview | None:
     if not any(effect.kind == "move" for effect in verdict.effects):
         return None
-    return renames.preview(situation, verdict)
+    return renaming.preview(situation, verdict)
 
 
 def _count_matches(verdict: Verdict) -> int | None:

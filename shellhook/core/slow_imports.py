@@ -13,17 +13,27 @@ from typing import Any
 
 SLOW_MODULES = (
     # The standard library.
-    "ctypes", "lzma", "shutil", "sqlite3", "subprocess", "tarfile", "urllib.parse", "zipfile",
+    "ctypes", "gzip", "lzma", "shutil", "sqlite3", "subprocess", "tarfile", "urllib.parse", "zipfile",
     # Our dependencies.
     "platformdirs", "psutil", "rapidfuzz", "rich.console", "rich.live", "rich.spinner", "rich.table", "rich.text",
     "ruamel.yaml", "tomli_w",
     # Our own, each of which brings in many more.
     "shellhook.agents.hook.warm",
     "shellhook.agents.sandboxes",
+    "shellhook.assistant.answers.context",
     "shellhook.assistant.answers.from_examples",
+    "shellhook.assistant.answers.from_model",
     "shellhook.assistant.examples",
     "shellhook.assistant.examples.download",
+    "shellhook.assistant.model.consult",
+    "shellhook.assistant.model.discovery",
+    "shellhook.assistant.model.prompts",
     "shellhook.assistant.model.transport",
+    "shellhook.assistant.renames",
+    "shellhook.assistant.repairs",
+    "shellhook.assistant.results",
+    "shellhook.assistant.situation.changed_files",
+    "shellhook.assistant.situation.file_search",
     "shellhook.cli.common",
     "shellhook.cli.recovering.undo_store",
     "shellhook.gate",

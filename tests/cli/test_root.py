@@ -1,5 +1,6 @@
 """The `shellhook` command itself: its help, its completion, and what it imports."""
 
+import importlib.util
 import os
 import subprocess
 import sys
@@ -8,10 +9,12 @@ import click
 import pytest
 
 from shellhook.cli import root
+from shellhook.core import slow_imports
 
 RUN_AND_LIST_MODULES = """
 import atexit, sys
-atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+loaded = lambda: [name for name, each in sys.modules.items() if getattr(each, "__spec__", None)]
+atexit.register(lambda: print(*loaded(), file=sys.stderr))
 from shellhook.launch import main
 main()
 """
@@ -43,3 +46,7 @@ def test_a_command_that_judges_nothing_does_not_import_the_gate(command):
     _, modules = run(command.split())
     assert "shellhook.cli.common" in modules
     assert "shellhook.gate" not in modules
+
+
+def test_every_deferred_module_exists():
+    assert [name for name in slow_imports.SLOW_MODULES if importlib.util.find_spec(name) is None] == []

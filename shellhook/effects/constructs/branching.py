@@ -1,6 +1,6 @@
 """Walks code that may or may not run: `&&`, `||`, `if` and `case`.
 
-Each path is walked in a child scope, and the states in which the paths end are merge.
+Each path is walked in a child scope, and the states in which the paths end are merged.
 """
 
 from collections.abc import Iterator
