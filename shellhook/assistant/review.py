@@ -1,13 +1,10 @@
 """Reviews a proposed command: gathers the gate's verdict, the policy's limits, and previews for the person."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from typing import Any, Self
 
-from shellhook.assistant import processes
-from shellhook.assistant import renames as renaming
+from shellhook.assistant import previews
 from shellhook.assistant.proposal import Proposal
 from shellhook.assistant.situation import Situation, user_name
 from shellhook.core import text
@@ -30,7 +27,7 @@ class Review:
     risk: Risk
     barred: list[str]  # the hard rules that it breaks
     warnings: list[str]
-    renames: renaming.Preview | None = None
+    renames: previews.RenamePreview | None = None
     matches: int | None = None  # how many files a `find` would change, if that is known
     signalled: list[str] | None = None  # the processes that it would signal by name
 
@@ -42,9 +39,9 @@ class Review:
         barred = generated.broken_hard_rules(verdict, situation.read(proposal.command).line, risk, user_name())
         review = cls(proposal, verdict, risk, barred, _warnings(situation, proposal, verdict))
         if not proposal.left_to_fill:
-            review.renames = _preview_renames(situation, verdict)
+            review.renames = previews.renamed(situation, verdict)
             review.matches = _count_matches(verdict)
-            review.signalled = processes.signalled(verdict)
+            review.signalled = previews.signalled(verdict)
         return review
 
     def matches_in_words(self) -> str:
@@ -92,12 +89,6 @@ def _warnings(situation: Situation, proposal: Proposal, verdict: Verdict) -> lis
     if proposal.not_installed:
         warnings.append(tr("{program} is not installed", program=proposal.not_installed))
     return warnings
-
-
-def _preview_renames(situation: Situation, verdict: Verdict) -> renaming.Preview | None:
-    if not any(effect.kind == "move" for effect in verdict.effects):
-        return None
-    return renaming.preview(situation, verdict)
 
 
 def _count_matches(verdict: Verdict) -> int | None:

@@ -1,4 +1,4 @@
-"""The types of the rule files' tables, as `effects/compiler.py` compiles them. See `docs/rule-format.md`."""
+"""The types of the rule files' tables, as `effects/rules/compiler.py` compiles them. See `docs/rule-format.md`."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, Required, TypedDict
@@ -83,7 +83,7 @@ class Program(TypedDict, total=False):
 
     name: Required[str]
     options: Required[dict[str, Option]]
-    subcommands: dict[str, bytes]  # packed, since a line needs one of many: see `arguments.of_subcommand`
+    subcommands: dict[str, bytes]  # packed, since a line needs one of many: see `arguments.subcommand_options`
     inferred: set[str]  # options that only its rules name
     rules: dict[str, list[Rule]]  # by the first word of their subcommands
     wraps: list[Wrap]

@@ -174,6 +174,8 @@ def may_hold_secret(path: str) -> bool:
     """Return whether a file or folder should be searched for secrets before it is shown. The path may be relative."""
     if path.rpartition(".")[2] in _NEVER_SECRET and not path.endswith("wp-config.php"):
         return False
+    if without_private(path) == "/etc/passwd":  # everybody may read it, and the passwords are elsewhere
+        return False
     if is_secret(path) or path.rstrip("/").rpartition("/")[2] in _CREDENTIAL_FOLDERS:
         return True
     path = original_name(path.rstrip("/")).lower()

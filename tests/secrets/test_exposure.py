@@ -258,4 +258,5 @@ def test_a_hosts_read_and_search_tools(project):
 def test_the_quick_test_goes_by_names():
     suspects = ("/a/.env.local", "/a/prod.env.bak", "/h/.ssh", "/a/secrets.yml", "/etc/wireguard/home.conf", "wg0.conf")
     plain = ("/a/src/token.go", "/a/.env.example", "/h/.ssh/id_rsa.pub", "/a/README.md", "/a/src", "/a/package.json")
+    plain += ("/etc/passwd",)
     assert [path for path in suspects + plain if places.may_hold_secret(path)] == list(suspects)
