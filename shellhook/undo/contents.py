@@ -43,8 +43,8 @@ class KeptContents(AbstractContextManager["KeptContents"]):
             missing = [content for content in contents if not self.copies.has(content)]
             if missing and (pruned := self.pruned_objects(git_folder, since)):
                 self.copies.take_from_git(self._git_folder_with(pruned, git_folder), missing, unlimited())
-            for content in contents:
-                del self._is_sound_by_content[content]
+        for content in set().union(*by_git_folder.values()):
+            del self._is_sound_by_content[content]
         if by_git_folder and self.store.is_writable:
             self.copies.save()
 

@@ -64,10 +64,10 @@ class Exclusions:
         self.stamp = repr([settings[key] for key in _SETTINGS_OF_A_CHECKPOINT])
 
     def is_ignored(self, path: str) -> bool:
-        """Return whether a file is not recorded at all, as compiler output is not."""
+        """Return whether a file is not recorded at all, as `.DS_Store` is not."""
         if path.endswith("/" + STAGING_NAME):
             return True
-        return path.endswith(disposable.COMPILED_ENDINGS) and "/refs/" not in path  # a branch may be called "fix.o"
+        return path.endswith(disposable.UNRECORDED_ENDINGS) and "/refs/" not in path  # a branch may have any name
 
     def is_excluded(self, path: str) -> bool:
         """Return whether no copy may be made, because `undo.exclude` names the path or it is a host's own note."""

@@ -56,7 +56,9 @@ def show_plan(plan: Plan, entries: Sequence[Entry], context: UndoContext, every_
         common.say("  " + tr("restores {files} ({size})", files=count_files(len(files)), size=size))
     for note in _notes(plan, entries, context):
         common.say("  " + text.printable(note))
-    show_left_alone(plan.left_alone, context)
+    in_part = {path: why for path, why in plan.left_alone.items() if path in plan.present or path in plan.writes}
+    _complain(in_part, tr("only in part: {name}: {reason}", name="{name}", reason="{reason}"), context)
+    show_left_alone({path: why for path, why in plan.left_alone.items() if path not in in_part}, context)
     show_failures(plan.missing, context)
 
 
@@ -168,6 +170,7 @@ def show_later_deletions(newest: Entry, context: UndoContext) -> None:
     for entry in context.history.newest_by_other_programs(context.location, since=newest.info.moment):
         gone = [path for path, (before, after) in entry.changes.items() if before and before.is_file and not after]
         gone = [path for path in gone if not (entry.shown[path][0].change.unit or os.path.lexists(path))]
+        gone = [path for path in gone if not path.endswith(databases.COMPANIONS)]  # SQLite removes them when it closes
         if gone and entry.id not in context.history.undone and entry.id != newest.id:
             names = list_names([context.shown(path) for path in sorted(gone)])
             found.append(tr("later, another program deleted {names}: shellhook undo {id}", names=names, id=entry.id))

@@ -203,6 +203,8 @@ class _Page:
         width = min(max(map(cell_len, names), default=0), _WIDEST_NAME)
         for change, name in zip(shown, names, strict=True):
             detail = _styled(change.remark, dim=True) if change.remark else _line_counts([change])
+            if change.mode_change:
+                detail += "  " + change.mode_change
             detail += _doubt(change.grade)
             yield f"  {_styled(*_SIGNS[change.kind])} {name}{' ' * (width - cell_len(name))}  {detail}"
         if len(report.files) > len(shown):

@@ -30,6 +30,7 @@ from shellhook.undo.timeline import Caveat, Entry
 _WAIT_SECONDS = 60
 _MOST_ROUNDS = 50  # one for each closed folder that lies in another
 _MOST_TURNS_TOLD = 50
+_MOST_NAMED = 3  # entries in the command that an undo is listed under
 
 
 class TakeBack:
@@ -142,6 +143,9 @@ class TakeBack:
         plan_display.show_failures(failures, context)
         if _stands_in_a_replaced_folder(context.cwd):
             common.say(tr('your shell still stands in the deleted folder; to enter the restored one: cd "$PWD"'))
+        if not plan:  # all of it changed while the question stood
+            self._explain_nothing(entries, plan)
+            return
         self._fail_if_incomplete(entries, plan, failures)
         self._say_done(entries, plan)
 
@@ -186,10 +190,13 @@ class TakeBack:
         context = self.context
         choices = self.choices
         rounds = new_id()  # stored as the turn of each round's line, so that redo takes them together
-        command = f"shellhook {self._source} " + (
-            " ".join(entry.id for entry in entries[-3:]) if self._source == UNDO else ""
-        )
+        identifiers = [entry.id for entry in entries[-_MOST_NAMED:]] if self._source == UNDO else []
+        if identifiers and len(entries) > _MOST_NAMED:
+            identifiers.insert(0, "…")
+        command = " ".join(["shellhook", self._source, *identifiers])
         plan = first = self.plan(entries)
+        if not plan:
+            return plan, {}
         # Entries that wait for a program to stop stay in effect, so that the same command finds them again.
         reverts = [] if choices.is_partial or plan.is_in_use else [entry.id for entry in entries]
         for _ in range(_MOST_ROUNDS):
@@ -201,7 +208,7 @@ class TakeBack:
                 self._source,
                 context.session,
                 rounds,
-                command.strip(),
+                command,
                 is_forced=choices.force,
             )
             with KeptContents(context.store) as contents:

@@ -51,6 +51,14 @@ class FileChange:
         return "created" if self.versions[0][0] is None else "changed"
 
     @property
+    def mode_change(self) -> str:
+        """Such as "644 → 755", or empty."""
+        before, after = self.versions[0][0], self.versions[-1][1]
+        if before and after and before.is_file and after.is_file and before.mode != after.mode:
+            return f"{stat.S_IMODE(before.mode):o} → {stat.S_IMODE(after.mode):o}"
+        return ""
+
+    @property
     def is_folder(self) -> bool:
         return all(node is None or node.is_folder for pair in self.versions for node in pair)
 

@@ -26,7 +26,7 @@ _PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".Z", ".br", ".gpg", ".age", ".
 _MOST_NAMED = 3
 _LONGEST_NAME = 40
 _GIT_SECONDS = 0.5
-_TEMPORARY_ENDINGS = (*disposable.PASSING_ENDINGS, *databases.COMPANIONS)
+_BY_PRODUCT_ENDINGS = (*disposable.PASSING_ENDINGS, *disposable.COMPILED_ENDINGS, *databases.COMPANIONS)
 # The first bytes of compilers' and linkers' output: ELF, archives, Mach-O, WebAssembly, and make's list of headers.
 _COMPILED = (
     rb"\x7fELF|!<(arch|thin)>\n|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|\0asm"
@@ -176,7 +176,7 @@ def _is_by_product(path: str, root: str, rewritten: set[str]) -> bool:
         is_built = folder in rewritten if name in disposable.CATCH_ALL_FOLDERS else name in disposable.BUILD_FOLDERS
         if len(folder) > len(root) and (is_built or name.endswith(disposable.REPORT_ENDINGS)):
             return True
-    return path.endswith(_TEMPORARY_ENDINGS)
+    return path.endswith(_BY_PRODUCT_ENDINGS)
 
 
 def _is_compiled(copies: Copies, node: Node) -> bool:

@@ -464,11 +464,7 @@ class _Planner:
         for path, origin in holders.items():
             group = group_of(path, due[path]) if path in due else path
             self._staying.add(group)
-            self._leave(
-                group,
-                tr("it may hold what was in {name}, which does not go back", name=os.path.basename(origin)),
-                can_force=False,
-            )
+            self._leave(group, _holder_reason(origin), can_force=False)
         self._drop_staying(due)
 
     def _note_missing(self, path: str, wanted: Node, problem: str) -> None:
@@ -504,6 +500,11 @@ class _Planner:
             return True
         name = self._disk.name_now(folder)
         is_cache = self._exclusions.why_not_entered(name) == "rebuildable"
+        is_worth_a_word = is_cache and not is_mere_cache(folder)
+        lost = [each for each in self.plan.caches if os.path.basename(each) == os.path.basename(folder)]
+        if is_worth_a_word and lost and not self._choices.force:  # as after `cp -r a b && rm -r a`
+            self._leave(folder, _holder_reason(lost[0]), can_force=True)
+            return False
         try:
             names = self._later_in_cache(name, now) if is_cache else os.listdir(name)
         except OSError:
@@ -515,7 +516,7 @@ class _Planner:
             later = self._disk.node(path)
             if not (self._choices.force and later and self._remove(path, later)):
                 return False
-        if is_cache and not is_mere_cache(folder):
+        if is_worth_a_word:
             self.plan.uncopied.append(folder)
         return True
 
@@ -567,6 +568,10 @@ class _Planner:
         """Return whether the plan takes the read permission from this folder or one above it, as a redo may."""
         nodes = (self.plan.touches.get(each) for each in with_parents(folder))
         return any(node and not node.mode & stat.S_IRUSR for node in nodes)
+
+
+def _holder_reason(origin: str) -> str:
+    return tr("it may hold what was in {name}, which does not go back", name=os.path.basename(origin))
 
 
 def _new_files(entry: Entry, due: Mapping[str, RestoreTarget]) -> list[str]:

@@ -35,6 +35,7 @@ def test_only_what_a_tool_certainly_makes_again_is_skipped(dirty):
     assert kept == {
         "out/model.ckpt",
         "tmp/a",
+        "src/app.o",
         ".cache/a",
         "build/out.js",
         "data/customers.db",

@@ -217,3 +217,11 @@ def test_staging_that_somebody_else_changed_in_between_is_left_alone(dirty):
     with pytest.raises(UserError, match="nothing was restored"):
         undo("--since", "1h", "--yes")
     assert git(dirty, "show", ":src/util.py") == "only in the index"
+
+
+def test_redo_takes_one_content_from_two_git_folders(large, dirty):
+    run("git clone -q . sub; git worktree add -q tree -b topic", dirty)
+    made = state(dirty / "sub"), state(dirty / "tree")
+    undo("--yes")
+    say("redo", "--yes")
+    assert (state(dirty / "sub"), state(dirty / "tree")) == made

@@ -8,7 +8,7 @@ import pytest
 
 from shellhook.undo.node import TICK_NS
 from tests.support import check, git, promise, wait_until, write
-from tests.undo.trees import entries, hidden, refused, run, say, undo
+from tests.undo.trees import entries, hidden, refused, run, say, snapshot, undo, without_git
 
 VENV = f"{sys.executable} -m venv --without-pip"
 INSTALL = "mkdir -p node_modules/x/lib; echo 1 > node_modules/x/lib/i.js; echo 2 > node_modules/x/j.js"
@@ -74,7 +74,7 @@ def test_a_file_that_is_named_is_kept_wherever_it_lies(dirty, line):
     assert (dirty / "node_modules/x/i.js").read_text() == "patched"
 
 
-@pytest.mark.parametrize("name", ["notes/site/CACHEDIR.TAG", "notes/blob.o"])
+@pytest.mark.parametrize("name", ["notes/site/CACHEDIR.TAG", "notes/.DS_Store"])
 def test_the_promise_leaves_out_all_that_undo_does(dirty, name):
     write(dirty / name, "content")
     assert promise(check("rm -rf notes", dirty)) == "can be undone, but for what tools make again"
@@ -86,3 +86,21 @@ def test_nothing_is_promised_for_an_edit_that_undo_passes_over(dirty):
     git(dirty, "commit", "-m", "page")
     write(dirty / ".next/page", "mine")
     assert promise(check("git reset --hard", dirty)) == "cannot be undone"
+
+
+@pytest.mark.parametrize(
+    "line", ["mkdir old && mv notes/job.o old", "cp -r notes bak && rm -r notes", "gzip notes/job.o", "rm notes/job.o"]
+)
+def test_what_looks_compiled_comes_back_like_any_file(dirty, line):
+    write(dirty / "notes/job.o", "no source makes this")
+    before = without_git(snapshot(dirty))
+    assert run(line, dirty) == []
+    undo("--yes")
+    assert without_git(snapshot(dirty)) == before
+
+
+def test_a_copy_stays_if_its_original_cannot_come_back(dirty):
+    write(dirty / "web/node_modules/x/i.js", "patched")
+    run("cp -a web web2 && rm -rf web", dirty)
+    assert "web2/node_modules: it may hold what was in node_modules" in refused("--yes")
+    assert (dirty / "web2/node_modules/x/i.js").read_text() == "patched"
