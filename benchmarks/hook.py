@@ -85,7 +85,7 @@ class SimulatedHost:
     def memory(self) -> str:
         if not psutil.LINUX:
             return "not measured"
-        return f"{sum(process.memory_full_info().pss for process in self.processes()) / 1e6:.0f} MB"
+        return f"{sum(process.memory_full_info().pss for process in self.processes()) / 1e6:.1f} MB"
 
 
 def measure(large: Path | None = None) -> list[Row]:

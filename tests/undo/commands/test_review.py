@@ -128,3 +128,9 @@ def test_a_terminal_gets_colour_through_the_pager(dirty, monkeypatch):
 def test_with_nothing_to_show(work, arguments, status, told):
     done = shellhook("review", *arguments)
     assert (done.returncode, told in done.stdout + done.stderr) == (status, True)
+
+
+def test_a_new_mode_is_shown_beside_the_counts(dirty):
+    (dirty / "src/app.py").chmod(0o644)
+    start(dirty, "Make it run").runs("chmod 755 src/app.py")
+    assert "644 → 755" in shellhook("review", "--stat").stdout
