@@ -38,6 +38,7 @@ class PathAction(IntFlag):
     WATCHED = 16
     WATCHED_BELOW = 32
     EXPLICIT = 64  # whoever ran the line could read in it that the path would go, so they are not told of the loss
+    WHOLE = 128  # with WATCHED_BELOW: folders that tools make again are entered too
 
 
 # The `PathAction` flags of each path. They are plain numbers, since an IntFlag's operators are slow.
@@ -63,6 +64,7 @@ class LineInfo:
     moment: int = 0
     time: int = 0
     is_forced: bool = False  # an undo or a redo with `--force`
+    left_some: bool = False  # an undo that left alone something which `--force` would take
 
     # What undo covers of the line.
     walked: list[str] = field(default_factory=list)  # the folders that checkpoints cover

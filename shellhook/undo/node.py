@@ -204,3 +204,10 @@ def is_same(one: Node | None, other: Node | None) -> bool:
     if one is None or other is None:
         return one is other
     return has_same_content(one, other) and has_same_attributes(one, other)
+
+
+def is_swap(one: Node | None, other: Node | None) -> bool:
+    """Return whether these are two different folders, of which tools make at least one, so that it is not entered."""
+    if not (one and other and one.is_folder and other.is_folder and "rebuildable" in (one.gap, other.gap)):
+        return False
+    return (one.inode, one.born) != (other.inode, other.born) if one.born and other.born else one.inode != other.inode

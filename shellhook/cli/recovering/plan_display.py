@@ -24,6 +24,7 @@ from shellhook.undo.timeline import Caveat, Entry, Grade, UnsureReason
 _MOST_LINES = 20
 _MOST_ENTRIES = 10
 _LONGEST_COMMAND = 200
+_LONGEST_MENTION = 40
 
 
 def show_entries(entries: Sequence[Entry], context: UndoContext) -> None:
@@ -34,6 +35,13 @@ def show_entries(entries: Sequence[Entry], context: UndoContext) -> None:
         common.say(f"{info.id} · {context.who(info)} · {text.format_time(info.time / 1e9)} · {folder}")
         if info.command:
             common.say("  " + text.printable(text.shorten(info.command, _LONGEST_COMMAND)))
+
+
+def show_passed_over(entries: Sequence[Entry]) -> None:
+    """Name the later lines that changed nothing which undo keeps. `pip install` is one, and stays in effect."""
+    if commands := list(dict.fromkeys(text.shorten(entry.info.command, _LONGEST_MENTION) for entry in entries)):
+        names = list_names([f"`{command}`" for command in commands])
+        common.say(text.printable(tr("passed over, having changed no file that undo keeps: {names}", names=names)))
 
 
 def show_plan(plan: Plan, entries: Sequence[Entry], context: UndoContext, every_line: bool) -> None:
@@ -56,7 +64,7 @@ def show_plan(plan: Plan, entries: Sequence[Entry], context: UndoContext, every_
         common.say("  " + tr("restores {files} ({size})", files=count_files(len(files)), size=size))
     for note in _notes(plan, entries, context):
         common.say("  " + text.printable(note))
-    in_part = {path: why for path, why in plan.left_alone.items() if path in plan.present or path in plan.writes}
+    in_part = {path: why for path, why in plan.left_alone.items() if plan.changes(path)}
     _complain(in_part, tr("only in part: {name}: {reason}", name="{name}", reason="{reason}"), context)
     show_left_alone({path: why for path, why in plan.left_alone.items() if path not in in_part}, context)
     show_failures(plan.missing, context)
@@ -91,8 +99,6 @@ def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterat
         yield tr("not removed, having been moved or deleted since: {names}", names=names(plan.gone))
     if plan.caches:
         yield tr("not kept, since tools make them again: {names}", names=names(plan.caches))
-    if plan.uncopied:
-        yield tr("removed without a copy, since tools make them again: {names}", names=names(plan.uncopied))
     if uncovered := [path for entry in entries for path in entry.info.uncovered]:
         yield tr("not covered: it also changed {names}", names=names(uncovered))
     if unwatched := [path for entry in entries for path in (*entry.info.unwatched, *entry.touched_caches)]:
@@ -197,7 +203,7 @@ def _complain(reasons: Mapping[str, str], message: str, context: UndoContext) ->
 
 def _steps(plan: Plan, context: UndoContext) -> Iterator[tuple[str, str]]:
     """Yield each step in words, after the path of the offer that it would belong to."""
-    for origin, destination in plan.moves:
+    for origin, destination in (*plan.moves, *plan.next_moves):
         if plan.git_folder(destination) in ("", destination):
             yield (
                 destination,

@@ -156,6 +156,8 @@ class TakeBack:
             raise UserError(tr("the rest is done; repeat this once that program has stopped"))
         if plan.left_alone and not plan.can_force:
             raise UserError(tr("the rest is redone") if self._source == REDO else tr("the rest is back"))
+        if plan.left_alone and self.choices.is_partial:
+            raise UserError(tr("the rest is back. To take those too, repeat this with --force"))
         if plan.left_alone and self._source == REDO:  # that undo no longer counts, so only its id finds it again
             command = " && ".join(f"shellhook undo {entry.id} --force" for entry in reversed(entries))
             raise UserError(tr("the rest is redone. To take those too: {command}", command=command))
@@ -174,11 +176,7 @@ class TakeBack:
         done = tr("restored") if is_whole else tr("brought back all that was kept")
         if plan.not_taken:
             done = tr("took back the rest, and left {count} as they are", count=len(plan.not_taken))
-        if self._source == UNDO and plan.uncopied:
-            done = tr("{done}; `shellhook redo` takes this back, but for what tools make again", done=done)
-        elif self._source == UNDO:
-            done = tr("{done}; `shellhook redo` takes this back", done=done)
-        common.say(done)
+        common.say(tr("{done}; `shellhook redo` takes this back", done=done) if self._source == UNDO else done)
         if plan.not_taken and len(entries) == 1:
             common.say(tr("to choose among those again: shellhook undo {id}", id=entries[0].id))
 
@@ -210,6 +208,7 @@ class TakeBack:
                 rounds,
                 command,
                 is_forced=choices.force,
+                left_some=bool(first.left_alone) and first.can_force,
             )
             with KeptContents(context.store) as contents:
                 failures = restorer.carry_out(plan, contents, context.settings, own, context.workspace, reverts)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from shellhook.cli import common
-from shellhook.cli.recovering import undo_store
+from shellhook.cli.recovering import plan_display, undo_store
 from shellhook.cli.recovering.taking_back import TakeBack
 from shellhook.cli.recovering.undo_context import UndoContext, store_errors
 from shellhook.core import text
@@ -17,7 +17,7 @@ from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.system import spellings
 from shellhook.undo.history import Turn
-from shellhook.undo.journal_records import REDO, UNDO
+from shellhook.undo.journal_records import REDO, UNDO, EventKind
 from shellhook.undo.restore.targets import Choices
 from shellhook.undo.timeline import Entry
 
@@ -77,6 +77,8 @@ def undo_command(identifier: str, only: tuple[str, ...], to: str, since: str | N
         entries = _since(context, seconds)
     elif flags["turn"] or flags["conversation"]:
         entries = _of_agent(take_back, identifier, flags["conversation"])
+    elif flags["force"] and not (identifier or choices.is_partial) and (unfinished := _partly_undone(context)):
+        entries = unfinished
     else:
         entries = [context.history.entry(identifier) if identifier else _newest(take_back)]
         take_back.earlier = lambda: _earlier_line(context, entries[0])
@@ -123,6 +125,14 @@ def _finished(context: UndoContext) -> Iterator[Entry]:
     )
 
 
+def _partly_undone(context: UndoContext) -> list[Entry]:
+    """Return the entries of the undo that has just left something alone, if nothing has been changed here since."""
+    last = next((entry for entry in context.history.newest(context.location) if entry.changes), None)
+    if last and last.info.source == UNDO and last.info.left_some:
+        return [context.history.entry(identifier) for identifier in last.line.reverts]
+    return []
+
+
 def _newest(take_back: TakeBack) -> Entry:
     """Return the entry that a plain undo means. With `--only`, that is the newest with something to restore there.
 
@@ -139,11 +149,13 @@ def _newest(take_back: TakeBack) -> Entry:
             if (plan := take_back.plan([entry])) or plan.falls_short:
                 return entry
         raise UserError(tr("no entry has anything to restore at {paths}", paths=", ".join(map(context.shown, only))))
+    passed_over: list[Entry] = []
     for entry in _finished(context):
-        if not entry.is_covered:
+        if not entry.is_covered or (entry.changes and take_back.plan([entry]).is_worth_showing):
+            plan_display.show_passed_over(passed_over)
             return entry
-        if entry.changes and ((plan := take_back.plan([entry])) or plan.falls_short or plan.caches or plan.not_taken):
-            return entry
+        if not entry.changes and entry.line.ending != EventKind.REFUSED:
+            passed_over.append(entry)
     advice = context.how_to_cover(context.cwd)
     raise UserError(
         "\n".join(

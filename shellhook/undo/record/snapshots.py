@@ -14,6 +14,7 @@ from shellhook.undo.node import Node, is_same, node_at
 from shellhook.undo.record import unchanged
 from shellhook.undo.record.copying_files import Copier
 from shellhook.undo.record.dating import ChangeDater
+from shellhook.undo.timeline import is_mere_cache
 from shellhook.undo.workspace import Exclusions
 
 _MOST_NAMES = 100_000
@@ -40,6 +41,8 @@ def look(watched: Mapping[str, int], exclusions: Exclusions, deadline: Deadline)
         if not (node.is_folder and action & PathAction.WATCHED_BELOW):
             continue
         node.gap = None if is_in_server else exclusions.why_not_entered(path, is_named=bool(action & _ACTS))
+        if node.gap == "rebuildable" and action & PathAction.WHOLE and not is_mere_cache(path):
+            node.gap = None
         if node.gap == "database" and action & PathAction.REMOVES:
             node.gap = None
             servers.add(path)

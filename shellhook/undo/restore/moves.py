@@ -11,7 +11,7 @@ from shellhook.core.paths import is_within, with_parents
 from shellhook.system.spellings import other_spellings
 from shellhook.undo import git_files
 from shellhook.undo.git_files import GitPart
-from shellhook.undo.node import Node, has_content, has_same_content, node_at
+from shellhook.undo.node import Node, has_content, has_same_content, is_swap, node_at
 from shellhook.undo.restore.targets import RestoreTarget
 
 
@@ -72,7 +72,7 @@ def plan_moves(targets: dict[str, RestoreTarget], disk: Disk) -> list[tuple[str,
     arrived_by_inode = {
         target.left.inode: path
         for path, target in movable.items()
-        if target.left and not has_same_content(target.left, target.wanted)
+        if target.left and (not has_same_content(target.left, target.wanted) or is_swap(target.wanted, target.left))
     }
     moves = []
     already_made: dict[str, str] = {}  # by an undo that was killed
@@ -103,6 +103,40 @@ def plan_moves(targets: dict[str, RestoreTarget], disk: Disk) -> list[tuple[str,
     if destinations := dict(moves) | already_made:
         _apply_moves(targets, destinations)
     return moves
+
+
+def settle_unentered_folders(targets: dict[str, RestoreTarget], disk: Disk) -> tuple[list[tuple[str, str]], list[str]]:
+    """Adjust the targets for folders such as node_modules, which only their inodes tell apart.
+
+    Where one was set aside for another, the newer one is to be removed, and a second plan moves the earlier one back.
+    Return those moves, and the folders in whose place another stands for good.
+    """
+    by_inode = {each.left.inode: path for path, each in targets.items() if each.left and each.left.is_folder}
+    moves = []
+    lost = []
+    for path, target in list(targets.items()):
+        wanted = target.wanted
+        if not (wanted and wanted.gap == "rebuildable" and is_swap(wanted, disk.node(path))):
+            continue
+        origin = by_inode.get(wanted.inode, "")
+        if not (origin and (moved := disk.node(origin)) and _may_be_one_file(moved, wanted)):
+            lost.append(path)
+            continue
+        moves.append((origin, path))
+        targets[path] = replace(target, wanted=None)
+        for each in [each for each in targets if is_within(each, origin) or is_within(origin, each)]:
+            if targets[each].wanted is None:
+                del targets[each]
+    _drop_what_went_with_its_folder(targets, disk)
+    return moves, lost
+
+
+def _drop_what_went_with_its_folder(targets: dict[str, RestoreTarget], disk: Disk) -> None:
+    """A file that a line edited inside a new node_modules has no version to return to, once that folder is gone."""
+    new = (path for path, each in targets.items() if each.left and each.left.gap == "rebuildable" and not each.wanted)
+    if gone := {path for path in new if disk.node(path) is None}:
+        for path in [path for path in targets if not gone.isdisjoint(with_parents(os.path.dirname(path)))]:
+            del targets[path]
 
 
 def _may_be_one_file(one: Node, other: Node) -> bool:

@@ -25,8 +25,8 @@ from shellhook.undo.git_files import GitPart
 from shellhook.undo.journal_records import PathAction, Trait
 from shellhook.undo.node import SMALL, TICK_NS, Gap, Node, has_same_attributes, is_same, node_at
 from shellhook.undo.record import copying_files, snapshots
-from shellhook.undo.restore import sqlite_files, three_way
-from shellhook.undo.restore.moves import Disk, plan_moves
+from shellhook.undo.restore import file_times, sqlite_files, three_way
+from shellhook.undo.restore.moves import Disk, plan_moves, settle_unentered_folders
 from shellhook.undo.restore.repositories import GitPlan, GitPlanner, repository_changed_reason
 from shellhook.undo.restore.targets import Choices, OptionalChange, RestoreTarget, RestoreTargets, group_of
 from shellhook.undo.timeline import Entry, is_mere_cache
@@ -53,7 +53,7 @@ class Plan:
     left_alone: dict[str, str] = field(default_factory=dict)  # path -> why
     missing: dict[str, str] = field(default_factory=dict)  # path -> why it cannot come back
     caches: list[str] = field(default_factory=list)  # folders that tools make again, of which nothing was kept
-    uncopied: list[str] = field(default_factory=list)  # such folders among the removals, which redo cannot bring back
+    next_moves: list[tuple[str, str]] = field(default_factory=list)  # that a second plan makes, once there is room
     # By group, the offers that would change something if they were taken.
     offers: dict[str, OptionalChange] = field(default_factory=dict)
     targets: dict[str, RestoreTarget] = field(default_factory=dict)  # every path's target, if all offers were taken
@@ -74,11 +74,20 @@ class Plan:
         return bool(self.left_alone or self.missing)
 
     @property
+    def is_worth_showing(self) -> bool:
+        """Whether there is something to do, or to say."""
+        return bool(self or self.falls_short or self.caches or self.not_taken)
+
+    @property
     def not_taken(self) -> list[str]:
         """The offers that are left as they are. A folder is not listed beside what is in it."""
         groups = [group for group, offer in self.offers.items() if not offer.is_taken]
         holders = {folder for group in groups for folder in with_parents(os.path.dirname(group))}
         return sorted(group for group in groups if group not in holders)
+
+    def changes(self, path: str) -> bool:
+        """Return whether the path is written, removed, or moved back with its folder."""
+        return path in self.present or path in self.writes or any(is_within(path, to) for _, to in self.moves)
 
     def git_folder(self, path: str) -> str:
         """Return the git folder that a path lies in, or an empty string."""
@@ -156,6 +165,7 @@ class _Planner:
         plan = self.plan
         self._note_offers()
         plan.moves = plan_moves(targets, self._disk)
+        plan.next_moves, plan.caches = settle_unentered_folders(targets, self._disk)
         self._keep_later_edits(targets)
         stashes = _stash_targets(targets)
         git = GitPlanner(targets, self._disk, self._contents, self._entries[0].info.moment)
@@ -170,6 +180,7 @@ class _Planner:
         self._staying.update(git.missing)
         self._leave_servers(due, targets)
         self._leave_changed(due, git.refused)
+        self._leave_arrivals(due)
         self._leave_missing(due)
         # A path is *stuck* if it cannot go all the way back.
         stuck = (due_at_first - due.keys()) | {path for path, target in targets.items() if target.is_cut_short}
@@ -179,9 +190,9 @@ class _Planner:
         plan.git = [each for each in git.plans if git_files.repository_of(each.folder) not in self._staying]
         self._remove_and_write(due)
         opens_a_folder = any(not entry.closed_folders.isdisjoint(plan.touches) for entry in self._entries)
-        plan.reveals_more = opens_a_folder or any(
-            plan.git_folder(path) in git.restored_as_files for path in plan.writes
-        )
+        restores_a_repository = any(plan.git_folder(path) in git.restored_as_files for path in plan.writes)
+        plan.next_moves = [(origin, path) for origin, path in plan.next_moves if path in self._removed]
+        plan.reveals_more = opens_a_folder or restores_a_repository or bool(plan.next_moves)
         return plan
 
     def _remove_and_write(self, due: dict[str, RestoreTarget]) -> None:
@@ -194,8 +205,13 @@ class _Planner:
             if not self._remove(path, now):
                 del due[path]
         for path in sorted(due):
-            if (wanted := due[path].wanted) and due[path].git_folder not in self._git_folders_to_remove:
+            wanted = due[path].wanted
+            if wanted and not (due[path].git_folder in self._git_folders_to_remove or self._goes_with_its_folder(path)):
                 self._write(path, wanted)
+
+    def _goes_with_its_folder(self, path: str) -> bool:
+        folders = with_parents(os.path.dirname(path)) if self._removed else ()
+        return any(each in self._removed and each not in self.plan.writes for each in folders)
 
     def elsewhere(self, targets: dict[str, RestoreTarget], cwd: str) -> Plan:
         """Plan to write the earlier versions into the folder of `--to`."""
@@ -351,6 +367,20 @@ class _Planner:
                 del due[path]
         self.plan.left_alone |= groups
 
+    def _leave_arrivals(self, due: dict[str, RestoreTarget]) -> None:
+        """Leave alone each file that an entry moved here from a place which undo did not see. It has no other copy."""
+        if self._choices.force:
+            return
+        known = {before.inode for entry in self._entries for before, _ in entry.changes.values() if before}
+        for entry in self._entries:
+            for path in entry.changes.keys() & due.keys():
+                after = entry.changes[path][1]
+                is_unexplained = after and after.is_file and after.inode not in known and not due[path].unit
+                if is_unexplained and file_times.is_older_than(self._disk.name_now(path), entry):
+                    self._staying.add(group_of(path, due[path]))
+                    self._leave(path, tr("it was moved here from a place that undo did not see"), can_force=True)
+        self._drop_staying(due)
+
     def _is_only_edited(self, path: str, target: RestoreTarget) -> bool:
         """Return whether the entries edited a file, and neither deleted it nor renamed another onto it.
 
@@ -475,7 +505,7 @@ class _Planner:
 
     def _remove(self, path: str, now: Node) -> bool:
         """Plan to remove a path. Return False if it must stay."""
-        if now.is_folder and not self._empty(path, now):
+        if now.is_folder and not self._empty(path):
             explained = (*self.plan.left_alone, *self.plan.missing)
             if not any(is_within(each, path) for each in explained):
                 self._leave(path, tr("it holds files that came later"), can_force=True)
@@ -489,7 +519,7 @@ class _Planner:
         self.plan.present[path] = self._disk.name_now(path)
         self.plan.found[path] = now
 
-    def _empty(self, folder: str, now: Node) -> bool:
+    def _empty(self, folder: str) -> bool:
         """Return whether a folder will hold nothing of value once the planned removals are done.
 
         With `--force`, what came later is planned for removal by name, so that it is shown and copied first.
@@ -500,13 +530,13 @@ class _Planner:
             return True
         name = self._disk.name_now(folder)
         is_cache = self._exclusions.why_not_entered(name) == "rebuildable"
-        is_worth_a_word = is_cache and not is_mere_cache(folder)
         lost = [each for each in self.plan.caches if os.path.basename(each) == os.path.basename(folder)]
-        if is_worth_a_word and lost and not self._choices.force:  # as after `cp -r a b && rm -r a`
+        # After `cp -r a b && rm -r a`, the one in b is all that is left of it.
+        if is_cache and lost and not is_mere_cache(folder) and not self._choices.force:
             self._leave(folder, _holder_reason(lost[0]), can_force=True)
             return False
         try:
-            names = self._later_in_cache(name, now) if is_cache else os.listdir(name)
+            names = file_times.written_by_others(name, self._entries) if is_cache else os.listdir(name)
         except OSError:
             return self._choices.force
         paths = (f"{folder}/{each}" for each in names if not self._is_by_product(f"{name}/{each}"))
@@ -516,23 +546,7 @@ class _Planner:
             later = self._disk.node(path)
             if not (self._choices.force and later and self._remove(path, later)):
                 return False
-        if is_worth_a_word:
-            self.plan.uncopied.append(folder)
         return True
-
-    def _later_in_cache(self, folder: str, now: Node) -> list[str]:
-        """Return the files, from a folder that no checkpoint enters, that were not last changed by the entries."""
-        if is_mere_cache(folder) and self._was_running(now.modified):
-            return []
-        later = []
-        for top, folders, files in os.walk(folder):
-            folders[:] = [each for each in folders if not self._is_by_product(f"{top}/{each}")]
-            paths = (f"{top}/{each}" for each in files)
-            later += [path[len(folder) + 1 :] for path in paths if not self._was_running(os.lstat(path).st_ctime_ns)]
-        return later
-
-    def _was_running(self, time: int) -> bool:
-        return any(entry.info.time - TICK_NS <= time <= entry.end_time + TICK_NS for entry in self._entries)
 
     def _is_by_product(self, path: str) -> bool:
         """Return whether a tool made this path for itself, so that it is no reason to keep its folder."""

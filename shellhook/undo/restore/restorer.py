@@ -103,7 +103,8 @@ def _actions_of(plan: Plan) -> dict[str, int]:
     for folder in set(map(plan.git_folder, list(named))) - {""}:
         named[folder + "/"] = _ALL_BELOW  # its refs
     removed = set(plan.removals)
-    named |= {path: _ALL_BELOW | PathAction.REMOVES for path in removed if os.path.dirname(path) not in removed}
+    outermost = (path for path in removed if removed.isdisjoint(with_parents(os.path.dirname(path))))
+    named |= dict.fromkeys(outermost, _ALL_BELOW | PathAction.REMOVES | PathAction.WHOLE)
     named |= {path: _ALL_BELOW for move in plan.moves for path in move}
     return {path: naming.value for path, naming in named.items()}
 
@@ -121,6 +122,12 @@ class _Restorer:
         self._hard_links: dict[tuple[int, ...], str] = {}  # a file that had several names -> the first that came back
         self._opened: dict[str, int] = {}  # folders that we have made writable -> their modes
         self._removed: set[str] = set()
+        self._gaps_below = {
+            folder: node.gap
+            for path, node in kept.items()
+            if node.gap not in (None, "rebuildable")
+            for folder in with_parents(os.path.dirname(path))
+        }
 
     def run(self) -> None:
         plan = self._plan
@@ -210,11 +217,13 @@ class _Restorer:
         if not now.is_folder:
             with self._if_unchanged(path, name):
                 os.unlink(path)
-        elif kept and kept.gap == "rebuildable":
+        elif kept and kept.gap == "rebuildable":  # a mere cache, such as __pycache__
             shutil.rmtree(path)
         elif kept and kept.gap:
             raise _LeftAlone(explanations.redo_would_fail(kept.gap))
         else:
+            if gap := self._gaps_below.get(name):  # half of a folder such as node_modules would be of no use
+                raise _LeftAlone(explanations.redo_would_fail(gap))
             self._make_writable(path)
             for each in os.listdir(path):
                 if f"{name}/{each}" not in self._kept and self._exclusions.is_ignored(f"{path}/{each}"):

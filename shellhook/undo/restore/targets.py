@@ -13,7 +13,16 @@ from shellhook.core.paths import with_parents
 from shellhook.undo import databases, git_files
 from shellhook.undo.git_files import GitPart
 from shellhook.undo.journal_records import Change, Trait
-from shellhook.undo.node import TICK_NS, Node, Versions, has_same_attributes, has_same_content, is_same, node_at
+from shellhook.undo.node import (
+    TICK_NS,
+    Node,
+    Versions,
+    has_same_attributes,
+    has_same_content,
+    is_same,
+    is_swap,
+    node_at,
+)
 from shellhook.undo.timeline import Entry, Grade, Step, UnsureReason
 
 # Git manages these files. If they are needed at all, then as they were last.
@@ -199,7 +208,8 @@ class RestoreTargets:
 
 
 def _is_only_touched(change: Change) -> bool:
-    return change.after is not None and change.after.is_folder and is_same(change.before, change.after)
+    before, after = change.before, change.after
+    return after is not None and after.is_folder and is_same(before, after) and not is_swap(before, after)
 
 
 def _is_managed_by_git(change: Change) -> bool:

@@ -2,11 +2,13 @@
 
 import os
 import subprocess
+import time
 
 import pytest
 
+from shellhook.system.files import birth_time
 from shellhook.undo.restore import restorer
-from tests.support import ROOT, git, write
+from tests.support import ROOT, git, wait_until, write
 from tests.undo.restore.test_git import state
 from tests.undo.trees import begin, entries, hidden, kept_contents, refused, run, say, snapshot, undo
 
@@ -295,3 +297,28 @@ def test_repeating_an_undo_that_waited_for_a_program_finishes_it_and_goes_no_fur
     undo("--yes")
     assert (dirty / "notes/idea.txt").read_text() == before
     assert (dirty / "earlier").exists()
+
+
+def test_a_file_that_a_script_moved_in_from_elsewhere_stays(dirty, home):
+    scan = write(home / "inbox/scan.pdf", "the only copy")
+    if not birth_time(str(scan), scan.lstat()):
+        pytest.skip("this file system keeps no birth times")
+    wait_until(lambda: time.time() > scan.stat().st_ctime + 1.5)
+    run(hidden("mv ~/inbox/scan.pdf notes; touch made"), dirty)
+    assert "scan.pdf: it was moved here from a place that undo did not see" in refused("--yes")
+    assert ((dirty / "notes/scan.pdf").exists(), (dirty / "made").exists()) == (True, False)
+
+
+def test_force_finishes_the_undo_that_has_just_left_something_alone(dirty):
+    run("touch earlier", dirty)
+    run("echo new | tee a b", dirty)
+    write(dirty / "a", "edited")
+    refused("--yes")
+    undo("--yes", "--force")
+    assert [(dirty / name).exists() for name in ("a", "b", "earlier")] == [False, False, True]
+
+
+def test_the_advice_after_to_does_not_lead_to_an_undo_in_place(dirty, home):
+    run("sed -i s/^/x/ src/*.py", dirty)
+    write(home / "out/src/app.py", "in the way")
+    assert "repeat this with --force" in refused("--yes", "--to", home / "out")

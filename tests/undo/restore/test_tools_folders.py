@@ -31,13 +31,49 @@ def test_later_work_deep_in_such_a_folder_keeps_it_and_force_copies_that_work(wo
     assert (work / later).read_text() == "mine"
 
 
-def test_undo_says_what_redo_will_not_bring_back(work):
+@pytest.mark.parametrize("lines", [[INSTALL], [f"{VENV} env"], [INSTALL, "echo mine > node_modules/x/j.js"]])
+def test_such_a_folder_is_copied_before_undo_removes_it(work, lines):
     git(work, "init")
-    run(hidden(INSTALL), work)
-    said = undo("--yes")
-    assert "removed without a copy, since tools make them again: node_modules" in said
-    assert "takes this back, but for what tools make again" in said
-    assert os.listdir(work) == [".git"]
+    run(hidden(lines[0]), work)
+    for line in lines[1:]:
+        run(line, work)
+    made = without_git(snapshot(work))
+    for _ in range(2):
+        assert "restored" in undo("--since", "1h", "--yes")
+        assert os.listdir(work) == [".git"]
+        say("redo", "--yes")
+        assert without_git(snapshot(work)) == made
+
+
+def test_one_that_is_too_large_to_copy_stays_whole(work, monkeypatch):
+    monkeypatch.setenv("SHELLHOOK_UNDO_MAX_COMMAND_MB", "1")
+    git(work, "init")
+    run(hidden(INSTALL + "; head -c 3000000 /dev/urandom > node_modules/x/large"), work)
+    made = without_git(snapshot(work))
+    assert "redo could not bring it back" in refused("--yes")
+    assert without_git(snapshot(work)) == made
+
+
+@pytest.mark.parametrize("aside", ["node_modules.bak", "old/node_modules"])
+@pytest.mark.parametrize("is_one_line", [False, True])
+def test_one_that_was_set_aside_for_a_new_one_moves_back(work, aside, is_one_line):
+    git(work, "init")
+    write(work / "node_modules/x/j.js", "patched")
+    before = without_git(snapshot(work))
+    lines = [f"mkdir -p old && mv node_modules {aside}", hidden(INSTALL)]
+    for line in [" && ".join(lines)] if is_one_line else lines:
+        run(line, work)
+    after = without_git(snapshot(work))
+    assert f"bring {aside} back to node_modules" in undo("--since", "1h", "--yes")
+    assert without_git(snapshot(work)) == before
+    say("redo", "--yes")
+    assert without_git(snapshot(work)) == after
+
+
+def test_undo_says_that_one_which_was_made_anew_is_not_the_old_one(dirty):
+    run("rm -rf node_modules; touch a", dirty)
+    run(hidden(INSTALL), dirty)
+    assert "not kept, since tools make them again: node_modules" in undo("--since", "1h", "--yes")
 
 
 @pytest.mark.parametrize(
@@ -104,3 +140,11 @@ def test_a_copy_stays_if_its_original_cannot_come_back(dirty):
     run("cp -a web web2 && rm -rf web", dirty)
     assert "web2/node_modules: it may hold what was in node_modules" in refused("--yes")
     assert (dirty / "web2/node_modules/x/i.js").read_text() == "patched"
+
+
+def test_undo_names_a_later_line_that_changed_only_such_a_folder(dirty):
+    write(dirty / "node_modules/x/i.js")
+    write(dirty / "patch-it", "#!/usr/bin/env -S touch node_modules/x/new\n").chmod(0o755)
+    run("touch a", dirty)
+    run("./patch-it", dirty)
+    assert "passed over, having changed no file that undo keeps: `./patch-it`" in undo("--yes")

@@ -1,0 +1,36 @@
+"""Tells from a file's own times what no checkpoint has seen: that somebody else wrote it, or that it is not new."""
+
+import os
+from collections.abc import Sequence
+
+from shellhook.system.files import birth_time
+from shellhook.undo.node import TICK_NS
+from shellhook.undo.timeline import Entry, is_mere_cache
+
+
+def written_by_others(folder: str, entries: Sequence[Entry]) -> list[str]:
+    """Return the files below a folder that were written after the entries, or between two. The paths are relative."""
+
+    def is_others(path: str) -> bool:
+        time = os.lstat(path).st_mtime_ns
+        spans = ((entry.info.time - TICK_NS, entry.end_time + TICK_NS) for entry in entries)
+        return time > entries[0].info.time and not any(start <= time <= end for start, end in spans)
+
+    if is_mere_cache(folder) and not is_others(folder):
+        return []
+    found: list[str] = []
+    for top, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        found += filter(is_others, (f"{top}/{name}" for name in files))
+    return [os.path.relpath(path, folder) for path in found]
+
+
+def is_older_than(path: str, entry: Entry) -> bool:
+    """Return whether a file with one name was made before a line began. The disk's clock may differ from ours."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    born = birth_time(path, status)
+    has_aged = status.st_ctime_ns - born > entry.end_time - entry.info.time
+    return status.st_nlink == 1 and 0 < born < entry.info.time - TICK_NS and has_aged
