@@ -168,3 +168,31 @@ def test_beside_a_job_that_goes_on_a_loss_is_told_once_and_only_that_is_taken_ba
     undo(own.id, "--yes")
     assert [(dirty / name).exists() for name in ("notes/idea.txt", "moved/customers.db")] == [True, True]
     assert (dirty / "src/util.py").read_text() == "saved in an editor"
+
+
+@pytest.mark.parametrize("line", ["echo A > notes/idea.txt", "rm notes/idea.txt", "echo A > ~/outside.txt"])
+def test_a_file_tool_does_not_hide_what_a_running_line_has_done_to_its_file(dirty, home, line):
+    file = write(home / "outside.txt" if "outside" in line else dirty / "notes/idea.txt", "unsaved")
+    running, _ = begin(line + "; sleep 4", dirty)
+    subprocess.run(["bash", "-c", line], cwd=dirty, check=True)
+    Agent("claude-code", dirty).writes(str(file), "B")
+    running.end()
+    undo("--yes")
+    undo("--yes")
+    assert file.read_text() == "unsaved"
+
+
+def test_not_even_force_replaces_a_database_under_its_program(work):
+    with closing(sqlite3.connect(work / "a.db", isolation_level=None)) as server:
+        server.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t (x); INSERT INTO t VALUES (1)")
+        run(hidden(f"{require('sqlite3')} a.db 'DELETE FROM t'"), work)
+        with pytest.raises(UserError, match="once that program has stopped"):
+            undo("--yes", "--force")
+
+
+def test_a_persons_file_returns_into_a_folder_that_the_entries_made_and_moved(dirty):
+    run("mkdir out; echo 1 > out/a", dirty)
+    write(dirty / "out/mine", "mine")
+    run("mv out out2", dirty)
+    undo("--since", "1h", "--yes", "--force")
+    assert (os.listdir(dirty / "out"), (dirty / "out2").exists()) == (["mine"], False)

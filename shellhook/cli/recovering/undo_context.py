@@ -132,4 +132,6 @@ def git_part_in_words(path: str, folder: str) -> str:
         return tr("the tag {name}", name=name.removeprefix("refs/tags/"))
     if name:
         return tr("the stashes") if name == state.STASH else name
+    if path == folder + "/config":
+        return tr("git's settings")
     return tr("what was staged") if git_files.part_at(path, folder) == GitPart.INDEX else tr("git's own files")

@@ -245,6 +245,7 @@ class Footprint:
             self.unseen.append(effect)
             if targets is None:
                 self._watch_namesakes(effect, reach)
+            self._watch_likely_folders(effect)
         if is_vague and is_inside and effect.kind in ("write", "overwrite"):
             self.writes_unknown_files = True
         if effect.shreds:
@@ -263,6 +264,13 @@ class Footprint:
             if _loses(effect, path):
                 self._add_loss(path, is_destroyed=effect.kind != "move" and not is_vague)
             self._cover(effect, path, is_deep)
+
+    def _watch_likely_folders(self, effect: Effect) -> None:
+        """Treat the folder in which an unknown name lies, as in `cp "$f" ~/old/"$name"`, as handed to the program."""
+        for start in [path_text.known_part(effect)] if effect.path else effect.roots:
+            path = spellings.real_path(start)
+            if effect.takes and effect.call and os.path.exists(path) and not self.keeps(path):
+                self._add_handed(path, effect.call)
 
     def _watch_namesakes(self, effect: Effect, reach: Reach) -> None:
         sources = filter(path_text.is_locatable, effect.sources)

@@ -48,7 +48,7 @@ _in_memory: dict[tuple[str, int], Checkpoint] = {}
 class TimeBudget(NamedTuple):
     """How long the caller can wait, in seconds."""
 
-    walking: float  # for looking through the project
+    walking: float | None  # for looking through the project; with None, only the paths that the line names are
     copying: float  # for copying what is new in it
     urgent: float  # for the paths that the line names
     first: float = 0  # for walking and copying in a project that has no whole checkpoint yet
@@ -116,7 +116,7 @@ class ProjectScanner:
         record = partial(self._record, copier=copier, since=notes.scanned, deadline=urgent)
 
         def run(selection: Selection, since: int, limits: TimeLimits) -> Scan:
-            may_stop_early = limits.walking is not None and budget.walking < budget.urgent
+            may_stop_early = limits.walking is not None and (budget.walking or 0) < budget.urgent
             scan = Scan(checkpoint, copier, record, selection, line_starts)
             scan.run(self.tops, since, limits, glances=may_stop_early and len(checkpoint.folders) > _FEW_FOLDERS)
             return scan
@@ -128,7 +128,8 @@ class ProjectScanner:
                 most_bytes = int(copier.cap * _NOT_IN_GIT_SHARE) - checkpoint.stored_bytes
                 run(Selection(paths, most_bytes=most_bytes), 0, TimeLimits(soon, walking=None, copying=Deadline(0)))
         first_walk_seconds = min(budget.first / 2, copying.left()) if is_first else 0
-        limits = TimeLimits(urgent, Deadline(max(first_walk_seconds, budget.walking)), copying)
+        walking = None if budget.walking is None else Deadline(max(first_walk_seconds, budget.walking))
+        limits = TimeLimits(urgent, walking, copying)
         scan = run(selection, self.up_to, limits)
         self.unkept = scan.copy_queue.unkept
         self.kept_sizes = scan.copy_queue.kept_sizes

@@ -9,7 +9,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from shellhook import undo
@@ -101,6 +101,7 @@ class Recorder:
             ended = self._find_ends(Occasion.MOVED_ON)
             kept_sizes = self._scan_before(info, footprint)
             self._settle(ended)
+            self._record_work_under_way(_watched(footprint.actions))
             _, nodes = self.open_line(info, footprint.actions, footprint.workspace, kept_sizes if is_promised else None)
         for path, node in nodes.items():
             if node.gap not in (None, "rebuildable") and not destroyed.isdisjoint(with_parents(path)):
@@ -127,6 +128,22 @@ class Recorder:
             add_action(footprint.actions, path, PathAction.REMOVES | PathAction.WATCHED | PathAction.WATCHED_BELOW)
             del self._unkept[path]
         return kept_sizes
+
+    def _record_work_under_way(self, paths: Collection[str]) -> None:
+        """Record what running lines have done so far to paths that are about to be watched.
+
+        The journal has each path's changes in their order. Once this line's were there, earlier ones would be lost.
+        """
+        store = self.store
+        for pending in self.journal.pending() if paths else ():
+            line = self.journal.line(pending.info.id, with_actions=True) or pending
+            if not (shared := list(filter(line.covers, paths))):
+                continue
+            self._compare_watched(line, is_last=False, due=line.until)
+            for root in line.info.projects:
+                if number := checkpoint.number_at(store, root):
+                    scanner = ProjectScanner(store, root, number, is_of_agent=line.info.actor == "agent")
+                    scanner.scan(self._up_to, self.copier, self.budget._replace(walking=None), Selection(shared))
 
     def open_line(
         self, info: LineInfo, actions: PathActions, where: workspace.Workspace, promised: dict[str, int] | None = None

@@ -166,6 +166,7 @@ class _Planner:
         self._note_offers()
         plan.moves = plan_moves(targets, self._disk)
         plan.next_moves, plan.caches = settle_unentered_folders(targets, self._disk)
+        _keep_needed_folders(targets)
         self._keep_later_edits(targets)
         stashes = _stash_targets(targets)
         git = GitPlanner(targets, self._disk, self._contents, self._entries[0].info.moment)
@@ -333,32 +334,36 @@ class _Planner:
     def _leave_changed(self, due: dict[str, RestoreTarget], refused: Mapping[str, str]) -> None:
         """Leave alone each group with a file that has changed since, is in use, or could not be copied for a redo.
 
-        `--force` overrides the first two reasons, and the repositories in `refused`.
+        `--force` overrides the first two reasons, but for a database in use, and the repositories in `refused`.
         """
         groups = dict(refused)
         unkeepable = {}
+        in_use = {}
         for path, target in due.items():
             now = self._disk.node(path)
             group = group_of(path, target)
             if now is None and self._is_only_edited(path, target):
-                groups.setdefault(group, tr("it has been moved or deleted since"))
+                is_there = self._disk.node(group) is not None  # a database whose journal has gone
+                reason = tr("it has changed since") if is_there else tr("it has been moved or deleted since")
+                groups.setdefault(group, reason)
             if now is None or self._disk.holds(path, target.wanted):
                 continue
             if now.is_file and (gap := self._why_unkeepable(path, now)):
                 unkeepable[group] = explanations.redo_would_fail(gap)
             elif now.is_file and self._open_files.is_being_written(self._disk.name_now(path)):
-                groups[group] = tr("a running program has it open; stop that first")
-                self.plan.is_in_use = True
+                in_use[group] = tr("a running program has it open; stop that first")
             elif target.is_checked and not self._disk.holds(path, target.left):
                 groups.setdefault(
                     group, repository_changed_reason() if target.git_folder else tr("it has changed since")
                 )
         if self._choices.force:
             groups = {}
-            self.plan.is_in_use = False
-        if groups:
+            # SQLite would go on with the files that it has open, and then write them over the restored ones.
+            in_use = {group: reason for group, reason in in_use.items() if databases.is_sqlite(group)}
+        elif groups or in_use:
             self.plan.can_force = True
-        groups |= unkeepable
+        self.plan.is_in_use = bool(in_use)
+        groups |= in_use | unkeepable
         work_trees = [] if self._choices.force else self._work_trees_that_stay(due, groups)
         self._staying.update(groups)
         self._drop_staying(due)
@@ -582,6 +587,14 @@ class _Planner:
         """Return whether the plan takes the read permission from this folder or one above it, as a redo may."""
         nodes = (self.plan.touches.get(each) for each in with_parents(folder))
         return any(node and not node.mode & stat.S_IRUSR for node in nodes)
+
+
+def _keep_needed_folders(targets: dict[str, RestoreTarget]) -> None:
+    """Let a folder be that the entries made and took away again, if somebody else's file returns into it."""
+    passing = {path for path, each in targets.items() if not (each.wanted or each.left or each.unit)}
+    for path in [path for path, each in targets.items() if passing and each.wanted]:
+        for folder in passing.intersection(with_parents(os.path.dirname(path))):
+            targets.pop(folder, None)
 
 
 def _holder_reason(origin: str) -> str:

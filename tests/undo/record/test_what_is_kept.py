@@ -287,3 +287,21 @@ def test_giving_files_away_cannot_be_undone_without_root(work, monkeypatch):
         monkeypatch.setattr(os, "geteuid", lambda: 1000)
     promises = [promise(check(command, work)) for command in ("sudo chown -R root notes", "chmod -R g+w notes")]
     assert promises == ["cannot be undone", "can be undone"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'for f in notes/*; do cp "$f" ~/old/"$(basename "$f")"; done',
+        'for f in notes/*; do mv "$f" "${f%.txt}.md"; done',
+        'ls notes/a.txt | while read f; do echo z > "$f"; done',
+    ],
+)
+def test_outside_a_project_a_small_folder_that_a_loop_writes_into_is_kept(home, line):
+    for name in ("notes/a.txt", "old/a.txt"):
+        write(home / name, name)
+    before = snapshot(home / "notes"), snapshot(home / "old")
+    run(line, home)
+    assert (snapshot(home / "notes"), snapshot(home / "old")) != before
+    undo("--yes")
+    assert (snapshot(home / "notes"), snapshot(home / "old")) == before
