@@ -101,7 +101,10 @@ class _Follower:
             return
         # Either branch may run, so afterwards a path has any value that one of them has left in it.
         before = self._texts()
+        narrowed = self._narrow(node.test)
         self._block(node.body)
+        variables = self.runtime.variables
+        variables |= {name: before[name] for name, value in narrowed.items() if variables.get(name) is value}
         taken = self._texts()
         self._block(node.orelse)
         for name, last in self._texts().items():
@@ -325,8 +328,22 @@ class _Follower:
         for value in self._loop_values(generator.iter):
             self._bind(generator.target, value)
             self._sequence(generator.ifs)
+            for test in generator.ifs:
+                self._narrow(test)
             values += self._comprehension(node, level + 1)
         return values
+
+    def _narrow(self, test: ast.expr) -> dict[str, str]:
+        """Where `name.endswith(".c")` holds, let a name that stood for `*` stand for `*.c`. Return the new values."""
+        match test:
+            case ast.BoolOp(ast.And(), operands):
+                return {name: value for operand in operands for name, value in self._narrow(operand).items()}
+            case ast.Call(ast.Attribute(ast.Name(name), "endswith"), [ast.Constant(str(ending))], []):
+                value = self.runtime.variables.get(name)
+                if isinstance(value, str) and value.endswith(marks.STAR) and "/" not in ending:
+                    narrowed = self.runtime.variables[name] = type(value)(value + marks.without_marks(ending))
+                    return {name: narrowed}
+        return {}
 
 
 def _marks_in(text: str) -> set[str]:

@@ -227,3 +227,18 @@ def test_a_script_saved_with_crlf_and_a_bom_is_the_same_script():
 )
 def test_code_past_a_limit_is_refused(command):
     assert check(command, CWD, static=True, actor="agent").action == "deny"
+
+
+@pytest.mark.parametrize(
+    ("code", "pattern"),
+    [
+        ("[os.remove(f) for f in os.listdir() if f.endswith('.tmp')]", "*.tmp"),
+        ("for f in os.listdir():\n if f and f.endswith('.tmp'): os.remove(f)", "*.tmp"),
+        ("for f in os.listdir():\n if f.endswith('.tmp'): pass\n else: os.remove(f)", "*"),
+        ("for f in os.listdir():\n if f.endswith('.tmp'): pass\n os.remove(f)", "*"),
+        ("for f in os.listdir():\n if f.endswith('.tmp') or f: os.remove(f)", "*"),
+    ],
+)
+def test_a_test_of_the_ending_narrows_a_listing_only_where_it_holds(tmp_path, code, pattern):
+    effects = check(f'python3 -c "import os\n{code}"', tmp_path).effects
+    assert [each.target for each in effects if each.kind == "delete"] == [f"{tmp_path}/{pattern}"]
