@@ -208,7 +208,7 @@ class TakeBack:
                 rounds,
                 command,
                 is_forced=choices.force,
-                left_some=bool(first.left_alone) and first.can_force,
+                left_some=bool(first.not_taken or (first.left_alone and first.can_force)),
             )
             with KeptContents(context.store) as contents:
                 failures = restorer.carry_out(plan, contents, context.settings, own, context.workspace, reverts)

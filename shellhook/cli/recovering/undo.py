@@ -1,7 +1,7 @@
 """`shellhook undo` and `shellhook redo`: reads their options, and finds the entries that they mean."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -17,7 +17,7 @@ from shellhook.core.errors import UsageError, UserError
 from shellhook.core.i18n import tr
 from shellhook.system import spellings
 from shellhook.undo.history import Turn
-from shellhook.undo.journal_records import REDO, UNDO, EventKind
+from shellhook.undo.journal_records import REDO, UNDO, EventKind, LineInfo
 from shellhook.undo.restore.targets import Choices
 from shellhook.undo.timeline import Entry
 
@@ -140,15 +140,7 @@ def _newest(take_back: TakeBack) -> Entry:
     """
     context, only = take_back.context, take_back.choices.only
     if only:
-        found = (
-            context.history.entry(each.id)
-            for each in context.history.newest_at(only[0])
-            if context.history.is_undoable(each.info)
-        )
-        for entry in (entry for entry in found if all(map(entry.touches, only))):
-            if (plan := take_back.plan([entry])) or plan.falls_short:
-                return entry
-        raise UserError(tr("no entry has anything to restore at {paths}", paths=", ".join(map(context.shown, only))))
+        return _newest_at(take_back, only)
     passed_over: list[Entry] = []
     for entry in _finished(context):
         if not entry.is_covered or (entry.changes and take_back.plan([entry]).is_worth_showing):
@@ -162,6 +154,24 @@ def _newest(take_back: TakeBack) -> Entry:
             filter(None, [tr("nothing to undo in this workspace; `shellhook undo --list` shows all entries"), advice])
         )
     )
+
+
+def _newest_at(take_back: TakeBack, paths: Sequence[str]) -> Entry:
+    """Return the newest entry with something to restore at the paths. One that counts as undone comes last."""
+    past = take_back.context.history
+
+    def entries(is_wanted: Callable[[LineInfo], bool]) -> Iterator[Entry]:
+        found = (past.entry(each.id) for each in past.newest_at(paths[0]) if is_wanted(each.info))
+        return (entry for entry in found if all(map(entry.touches, paths)))
+
+    for entry in entries(past.is_undoable):
+        if (plan := take_back.plan([entry])) or plan.falls_short:
+            return entry
+    for entry in entries(lambda info: info.id in past.undone and info.source not in (UNDO, REDO)):
+        if take_back.plan([entry]):  # its undo left this out
+            return entry
+    names = ", ".join(map(take_back.context.shown, paths))
+    raise UserError(tr("no entry has anything to restore at {paths}", paths=names))
 
 
 def _earlier_line(context: UndoContext, entry: Entry) -> str:

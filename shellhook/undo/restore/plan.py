@@ -169,7 +169,7 @@ class _Planner:
         _keep_needed_folders(targets)
         self._keep_later_edits(targets)
         stashes = _stash_targets(targets)
-        git = GitPlanner(targets, self._disk, self._contents, self._entries[0].info.moment)
+        git = GitPlanner(targets, self._disk, self._contents, self._entries)
         self._git_folders_to_remove = git.folders_to_remove
         # Files that other programs create are not recorded, so an SQLite journal of any age may belong to their entry.
         start = 0 if any(entry.info.actor == "other" for entry in self._entries) else self._start
@@ -549,7 +549,12 @@ class _Planner:
             if path in self._removed or not self._disk.name_now(path):
                 continue
             later = self._disk.node(path)
-            if not (self._choices.force and later and self._remove(path, later)):
+            if not (self._choices.force and later):
+                return False
+            if later.is_file and (gap := self._why_unkeepable(path, later)):
+                self._leave(path, explanations.redo_would_fail(gap), can_force=False)
+                return False
+            if not self._remove(path, later):
                 return False
         return True
 

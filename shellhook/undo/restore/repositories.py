@@ -5,6 +5,7 @@ a folder that git cannot read, because it is gone or broken, returns as files.
 """
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -17,10 +18,12 @@ from shellhook.git.running import GitError
 from shellhook.undo import git_files
 from shellhook.undo.contents import KeptContents
 from shellhook.undo.git_files import GitPart
-from shellhook.undo.journal_records import Trait
+from shellhook.undo.journal_records import UNDO, Trait
 from shellhook.undo.node import Node, has_same_content
 from shellhook.undo.restore.moves import Disk
 from shellhook.undo.restore.targets import RestoreTarget
+from shellhook.undo.store.journal import Journal
+from shellhook.undo.timeline import Entry
 
 # Git writes these as a side effect of its commands, so a new one need not be taken back.
 _BY_PRODUCTS = (GitPart.OBJECT, GitPart.OBJECT_INFO, GitPart.REFLOG, GitPart.TEMPORARY)
@@ -51,11 +54,15 @@ class GitPlanner:
     It changes `targets` in place: what git manages is taken out, and what is left goes back like any other file.
     """
 
-    def __init__(self, targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents, moment: int) -> None:
+    def __init__(
+        self, targets: dict[str, RestoreTarget], disk: Disk, contents: KeptContents, entries: Sequence[Entry]
+    ) -> None:
         self._targets = targets
         self._disk = disk
         self._contents = contents
-        self._moment = moment
+        self._start = entries[0].info.moment
+        self._last_batch = max((step.change.batch for entry in entries for step in entry.steps), default=0)
+        self._is_redo = all(entry.info.source == UNDO for entry in entries)
         self.plans: list[GitPlan] = []
         self.refused: dict[str, str] = {}  # repository -> why it stays as it is, unless forced
         self.missing: dict[str, str] = {}  # repository -> why it cannot go back
@@ -179,6 +186,7 @@ class GitPlanner:
         plan = GitPlan(folder)
         for name, target in refs.items():
             self._plan_ref(plan, name, target, now.get(name, ""))
+        self._refuse_if_switched_away(plan, now.get("HEAD", ""))
         index = files.get(folder + "/index")
         if index and self._index_now(folder) is None:
             del files[folder + "/index"]  # git cannot read it, so it returns as a file
@@ -229,12 +237,26 @@ class GitPlanner:
         left = _ref_value(target.left)
         if name == state.STASH:
             wanted = _stashes_to_set(wanted, left, now)
-        elif name.startswith("refs/remotes/") and (now or left):
+            for before, after in target.earlier:  # beyond somebody else's stash
+                wanted = _stashes_to_set(_ref_value(before), _ref_value(after), wanted)
+        elif name.startswith("refs/remotes/") and (now or left) and not self._is_redo:
             return  # it says what the remote has, which undo does not change
         elif target.is_cut_short or (now != wanted and now not in map(_ref_value, [target.left, *target.passed])):
             self._refuse(plan.folder)
         if now != wanted:
             plan.refs[name] = (now, wanted)
+
+    def _refuse_if_switched_away(self, plan: GitPlan, head: str) -> None:
+        """Refuse to drop commits from a branch that has been left since. The work tree lacks their content."""
+        changes = Journal(self._contents.store).changes_at(git_files.ref_path(plan.folder, "HEAD"))
+        switch = next((change for change in changes if change.batch > self._last_batch), None)
+        earlier_head = _ref_value(switch.before) if switch else head
+        branch = earlier_head.removeprefix(state.SYMBOLIC)
+        now, wanted = plan.refs.get(branch, ("", ""))
+        if earlier_head != head and now and state.subjects_between(plan.folder, wanted or "HEAD", now):
+            name = branch.removeprefix("refs/heads/")
+            reason = tr("its commits on {name} may hold your work; switch back to it first", name=name)
+            self._refuse(plan.folder, reason)
 
     def _index_now(self, folder: str) -> state.Index | None:
         """Return what is staged now, or None if git cannot read the index."""
@@ -270,7 +292,7 @@ class GitPlanner:
 
     def _bring_back_objects(self, folder: str) -> bool:
         """Add targets for the objects that were pruned since the entries began. Return whether there are any."""
-        pruned = self._contents.pruned_objects(folder, self._moment)
+        pruned = self._contents.pruned_objects(folder, self._start)
         self._targets |= {path: RestoreTarget(node, None, folder) for path, node in pruned.items()}
         return bool(pruned)
 

@@ -225,3 +225,36 @@ def test_redo_takes_one_content_from_two_git_folders(large, dirty):
     undo("--yes")
     say("redo", "--yes")
     assert (state(dirty / "sub"), state(dirty / "tree")) == made
+
+
+@pytest.mark.parametrize("line", ["git checkout -qb topic && git commit -qam work", "git commit -qam work"])
+def test_commits_stay_while_their_branch_is_not_checked_out(dirty, line):
+    git(dirty, "branch", "other")
+    before = state(dirty)
+    run(line, dirty)
+    branch = git(dirty, "branch", "--show-current").strip()
+    git(dirty, "checkout", "-q", "main" if branch == "topic" else "other")
+    with pytest.raises(UserError, match="nothing was restored"):
+        undo("--yes")
+    git(dirty, "checkout", "-q", branch)
+    undo("--yes")
+    assert state(dirty) == before
+
+
+def test_stashes_on_both_sides_of_somebody_elses_go_back(dirty):
+    run("git stash -qm first", dirty)
+    write(dirty / "docs/guide.md", "mine")
+    git(dirty, "stash", "-qm", "mine")
+    run("echo more >> src/app.py; git stash -qm second", dirty)
+    undo("--since", "1h", "--yes")
+    assert git(dirty, "stash", "list", "--format=%s").strip() == "On main: mine"
+
+
+def test_redo_removes_a_remotes_branches_again(dirty):
+    git(dirty, "remote", "add", "origin", ".")
+    git(dirty, "fetch", "-q", "origin")
+    run("git remote remove origin", dirty)
+    removed = state(dirty)
+    undo("--yes")
+    say("redo", "--yes")
+    assert state(dirty) == removed

@@ -322,3 +322,14 @@ def test_the_advice_after_to_does_not_lead_to_an_undo_in_place(dirty, home):
     run("sed -i s/^/x/ src/*.py", dirty)
     write(home / "out/src/app.py", "in the way")
     assert "repeat this with --force" in refused("--yes", "--to", home / "out")
+
+
+def test_only_finds_what_an_undo_left_alone(dirty):
+    before = (dirty / "notes/idea.txt").read_text()
+    run("echo new | tee notes/idea.txt other", dirty)
+    write(dirty / "notes/idea.txt", "edited")
+    refused("--yes")
+    run("touch unrelated", dirty)
+    for _ in ("the edit", "the line"):
+        undo("--yes", "--only", "notes/idea.txt")
+    assert (dirty / "notes/idea.txt").read_text() == before
