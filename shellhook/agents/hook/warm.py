@@ -328,6 +328,7 @@ def _work_forever(connection: socket.socket, folder: str, host: int) -> NoReturn
         [job] = _receive_jobs(connection)
         next_jobs = _follow_up(job, job.follow_up, host) if job.follow_up else _answer(job.launcher, folder, host)
         connection.sendall(_encode(next_jobs))
+        gc.collect(0)  # the job's garbage, while nobody is waiting
 
 
 def _follow_up(job: _Job, follow_up: FollowUp, host: int) -> list[_Job]:
