@@ -196,3 +196,15 @@ def test_a_persons_file_returns_into_a_folder_that_the_entries_made_and_moved(di
     run("mv out out2", dirty)
     undo("--since", "1h", "--yes", "--force")
     assert (os.listdir(dirty / "out"), (dirty / "out2").exists()) == (["mine"], False)
+
+
+def test_forcing_a_turn_again_finishes_it_and_spares_the_turn_before(dirty):
+    agent = Agent("claude-code", dirty)
+    agent.runs("touch earlier")
+    agent.new_turn()
+    agent.runs("touch a b")
+    write(dirty / "a", "edited")
+    with pytest.raises(UserError, match="the rest is back"):
+        undo("--turn", "--yes")
+    undo("--turn", "--yes", "--force")
+    assert [(dirty / name).exists() for name in ("a", "earlier")] == [False, True]

@@ -19,6 +19,7 @@ from shellhook.undo.contents import KeptContents
 from shellhook.undo.node import Node
 from shellhook.undo.restore import line_diff
 from shellhook.undo.restore.plan import Plan
+from shellhook.undo.restore.repositories import GitPlan
 from shellhook.undo.timeline import Caveat, Entry, Grade, UnsureReason
 
 _MOST_LINES = 20
@@ -97,6 +98,8 @@ def _notes(plan: Plan, entries: Sequence[Entry], context: UndoContext) -> Iterat
         yield tr("left as it is, being a log that only grew: {names}", names=names(plan.logs))
     if plan.gone:
         yield tr("not removed, having been moved or deleted since: {names}", names=names(plan.gone))
+    if plan.stay_deleted:
+        yield tr("these stay deleted, and what is removed may hold them: {names}", names=names(plan.stay_deleted))
     if plan.caches:
         yield tr("not kept, since tools make them again: {names}", names=names(plan.caches))
     if uncovered := [path for entry in entries for path in entry.info.uncovered]:
@@ -235,22 +238,27 @@ def _git_steps(plan: Plan) -> Iterator[tuple[str, str]]:
             yield git_files.repository_of(folder), tr("put back {name}", name=git_part_in_words(path, folder))
     for each in plan.git:
         repository = git_files.repository_of(each.folder)
-        yield from ((repository, _ref_step(each.folder, ref, *values)) for ref, values in sorted(each.refs.items()))
+        yield from ((repository, _ref_step(each, ref)) for ref in sorted(each.refs))
         if each.stage or each.unstage:
             yield repository, tr("put back {name}", name=tr("what was staged"))
         if each.reflogs:
             yield repository, tr("put back {name}", name=tr("git's own files"))
 
 
-def _ref_step(folder: str, ref: str, now: str, wanted: str) -> str:
-    """Return the step for one ref. That for a branch names the commits which it will no longer have."""
-    name = git_part_in_words(git_files.ref_path(folder, ref), folder)
-    if not (wanted or ref == state.STASH):
-        return tr("remove {name}", name=name)
-    is_branch = ref.startswith("refs/heads/") and now.isalnum() and wanted.isalnum()
-    if is_branch and (dropped := state.subjects_between(folder, wanted, now)):
-        return tr("put back {name}, without these commits: {subjects}", name=name, subjects=list_names(dropped))
-    return tr("put back {name}", name=name)
+def _ref_step(plan: GitPlan, ref: str) -> str:
+    """Return the step for one ref. That for a branch names the commits which go."""
+    now, wanted = plan.refs[ref]
+    name = git_part_in_words(git_files.ref_path(plan.folder, ref), plan.folder)
+    next_head = plan.refs.get("HEAD", ("", ""))[1].removeprefix(state.SYMBOLIC) or "HEAD"
+    is_branch = ref.startswith("refs/heads/") and now.isalnum()
+    subjects = list_names(state.subjects_between(plan.folder, wanted or next_head, now)) if is_branch else ""
+    if wanted and subjects:
+        return tr("put back {name}, without these commits: {subjects}", name=name, subjects=subjects)
+    if wanted or ref == state.STASH:
+        return tr("put back {name}", name=name)
+    if subjects:
+        return tr("remove {name}, with these commits: {subjects}", name=name, subjects=subjects)
+    return tr("remove {name}", name=name)
 
 
 def _offer_in_words(plan: Plan, group: str, context: UndoContext) -> str:

@@ -73,12 +73,14 @@ def undo_command(identifier: str, only: tuple[str, ...], to: str, since: str | N
     if choices.to and os.path.lexists(choices.to) and not os.path.isdir(choices.to):
         raise UsageError(tr("{path} is not a folder", path=to))
     take_back = TakeBack(context, choices, UNDO)
+    is_of_agent = flags["turn"] or flags["conversation"]
+    unfinished = _partly_undone(context) if choices.force and not (identifier or choices.is_partial) else []
     if since:
         entries = _since(context, seconds)
-    elif flags["turn"] or flags["conversation"]:
-        entries = _of_agent(take_back, identifier, flags["conversation"])
-    elif flags["force"] and not (identifier or choices.is_partial) and (unfinished := _partly_undone(context)):
+    elif unfinished and (not is_of_agent or all(entry.info.actor == "agent" for entry in unfinished)):
         entries = unfinished
+    elif is_of_agent:
+        entries = _of_agent(take_back, identifier, flags["conversation"])
     else:
         entries = [context.history.entry(identifier) if identifier else _newest(take_back)]
         take_back.earlier = lambda: _earlier_line(context, entries[0])

@@ -28,7 +28,7 @@ from shellhook.undo.record import copying_files, snapshots
 from shellhook.undo.restore import file_times, sqlite_files, three_way
 from shellhook.undo.restore.moves import Disk, plan_moves, settle_unentered_folders
 from shellhook.undo.restore.repositories import GitPlan, GitPlanner, repository_changed_reason
-from shellhook.undo.restore.targets import Choices, OptionalChange, RestoreTarget, RestoreTargets, group_of
+from shellhook.undo.restore.targets import Choices, OptionalChange, RestoreTarget, RestoreTargets, group_of, select
 from shellhook.undo.timeline import Entry, is_mere_cache
 from shellhook.undo.workspace import Exclusions
 
@@ -59,6 +59,7 @@ class Plan:
     targets: dict[str, RestoreTarget] = field(default_factory=dict)  # every path's target, if all offers were taken
     logs: list[str] = field(default_factory=list)  # log files that only grew, and stay as they are
     gone: list[str] = field(default_factory=list)  # files that the entries made, and that were moved or deleted since
+    stay_deleted: list[str] = field(default_factory=list)  # left out by `--only`; a removed file may hold their content
     git_folders: set[str] = field(default_factory=set)
     can_force: bool = False  # `--force` would take some of what is left alone
     is_in_use: bool = False  # a running program has a file in `left_alone` open, so `--force` is poor advice
@@ -97,36 +98,10 @@ class Plan:
 def make(entries: Sequence[Entry], contents: KeptContents, choices: Choices, settings: Settings) -> Plan:
     """Plan to take back some entries, which are given oldest first."""
     targets = RestoreTargets(entries, choices)
-    chosen = _select(targets.by_path, choices.only) if choices.only else targets.by_path
+    chosen = select(targets.by_path, choices.only, entries) if choices.only else targets.by_path
     contents.fetch((each.wanted for each in chosen.values() if each.wanted), entries[0].info.moment)
     planner = _Planner(contents, choices, settings, entries, targets)
     return planner.elsewhere(chosen, entries[-1].info.cwd) if choices.to else planner.in_place(chosen)
-
-
-def _select(targets: dict[str, RestoreTarget], only: Sequence[str]) -> dict[str, RestoreTarget]:
-    """Return the targets that `--only` chooses.
-
-    Those are the paths at or below `only`, the rest of their groups, the deleted folders above them, and the earlier
-    name of any that was renamed.
-    """
-    groups = {
-        group_of(path, target)
-        for path, target in targets.items()
-        if any(is_within(databases.main_file(path), databases.main_file(each)) for each in only)
-        and (not target.git_folder or any(is_within(target.unit, each) for each in only))
-    }
-
-    def is_chosen(path: str, target: RestoreTarget) -> bool:
-        is_deleted_folder = target.wanted is not None and target.wanted.is_folder and target.left is None
-        return group_of(path, target) in groups or any(
-            is_within(path, each) or (is_deleted_folder and is_within(each, path)) for each in only
-        )
-
-    chosen = {path: target for path, target in targets.items() if is_chosen(path, target)}
-    chosen_identities = {target.left.identity for target in chosen.values() if target.left and target.left.inode}
-    return chosen | {
-        path: each for path, each in targets.items() if each.wanted and each.wanted.identity in chosen_identities
-    }
 
 
 class _Planner:
@@ -190,6 +165,11 @@ class _Planner:
         self._leave_popped_files(due)
         plan.git = [each for each in git.plans if git_files.repository_of(each.folder) not in self._staying]
         self._remove_and_write(due)
+        if self._choices.only and any(plan.found[path].is_file for path in plan.removals):
+            deleted = (path for path, each in plan.targets.items() if each.wanted and each.wanted.is_file)
+            plan.stay_deleted = sorted(
+                path for path in deleted if not (path in targets or plan.git_folder(path) or self._disk.node(path))
+            )
         opens_a_folder = any(not entry.closed_folders.isdisjoint(plan.touches) for entry in self._entries)
         restores_a_repository = any(plan.git_folder(path) in git.restored_as_files for path in plan.writes)
         plan.next_moves = [(origin, path) for origin, path in plan.next_moves if path in self._removed]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from shellhook.core.paths import with_parents
+from shellhook.core.paths import is_within, with_parents
 from shellhook.undo import databases, git_files
 from shellhook.undo.git_files import GitPart
 from shellhook.undo.journal_records import Change, Trait
@@ -23,6 +23,7 @@ from shellhook.undo.node import (
     is_swap,
     node_at,
 )
+from shellhook.undo.restore import file_times
 from shellhook.undo.timeline import Entry, Grade, Step, UnsureReason
 
 # Git manages these files. If they are needed at all, then as they were last.
@@ -205,6 +206,41 @@ class RestoreTargets:
             ):
                 self.held_back.add(group)
         return kept
+
+
+def select(
+    targets: dict[str, RestoreTarget], only: Sequence[str], entries: Sequence[Entry]
+) -> dict[str, RestoreTarget]:
+    """Return the targets that `--only` chooses.
+
+    Those are the paths at or below `only`, the rest of their groups, the deleted folders above them, and the earlier
+    name of any that was renamed.
+    """
+    groups = {
+        group_of(path, target)
+        for path, target in targets.items()
+        if any(is_within(databases.main_file(path), databases.main_file(each)) for each in only)
+        and (not target.git_folder or any(is_within(target.unit, each) for each in only))
+    }
+
+    def is_chosen(path: str, target: RestoreTarget) -> bool:
+        is_deleted_folder = target.wanted is not None and target.wanted.is_folder and target.left is None
+        return group_of(path, target) in groups or any(
+            is_within(path, each) or (is_deleted_folder and is_within(each, path)) for each in only
+        )
+
+    chosen = {path: target for path, target in targets.items() if is_chosen(path, target)}
+    states = (node for target in chosen.values() for node in (target.left, *target.passed))
+    identities = {node.identity for node in states if node and node.inode}
+    # A file that was renamed and edited in one line has only its inode left, and a new file may get a used one.
+    old_inodes = {
+        each.left.inode for path, each in chosen.items() if each.left and file_times.is_older_than(path, entries[0])
+    }
+    return chosen | {
+        path: each
+        for path, each in targets.items()
+        if each.wanted and (each.wanted.identity in identities or each.wanted.inode in old_inodes)
+    }
 
 
 def _is_only_touched(change: Change) -> bool:

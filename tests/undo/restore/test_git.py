@@ -258,3 +258,9 @@ def test_redo_removes_a_remotes_branches_again(dirty):
     undo("--yes")
     say("redo", "--yes")
     assert state(dirty) == removed
+
+
+def test_removing_a_branch_names_the_commits_that_go_with_it(dirty):
+    run("git checkout -qb topic", dirty)
+    git(dirty, "commit", "-qam", "Mine")
+    assert "remove the branch topic, with these commits: Mine" in undo("--force", "--diff")

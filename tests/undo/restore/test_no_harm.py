@@ -333,3 +333,23 @@ def test_only_finds_what_an_undo_left_alone(dirty):
     for _ in ("the edit", "the line"):
         undo("--yes", "--only", "notes/idea.txt")
     assert (dirty / "notes/idea.txt").read_text() == before
+
+
+@pytest.mark.parametrize(
+    "lines", [["mv notes/idea.txt b && echo more >> b"], ["mv notes/idea.txt b", "sed -i s/c/x/ b"]]
+)
+def test_only_the_new_name_of_a_renamed_and_edited_file_brings_back_the_old(dirty, lines):
+    idea = dirty / "notes/idea.txt"
+    before = idea.read_text()
+    if not birth_time(str(idea), idea.lstat()):
+        pytest.skip("this file system keeps no birth times")
+    wait_until(lambda: time.time() > idea.stat().st_ctime + 1)
+    for line in lines:
+        run(line, dirty)
+    undo("--since", "1h", "--only", "b", "--yes")
+    assert (idea.read_text(), (dirty / "b").exists()) == (before, False)
+
+
+def test_only_an_archive_says_that_its_files_stay_deleted(dirty):
+    run("tar czf n.tgz notes --remove-files", dirty)
+    assert "these stay deleted, and what is removed may hold them: notes/idea.txt" in undo("--only", "n.tgz", "--diff")
