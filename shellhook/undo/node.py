@@ -206,8 +206,8 @@ def is_same(one: Node | None, other: Node | None) -> bool:
     return has_same_content(one, other) and has_same_attributes(one, other)
 
 
-def is_swap(one: Node | None, other: Node | None) -> bool:
-    """Return whether these are two different folders, of which tools make at least one, so that it is not entered."""
+def is_other_tool_folder(one: Node | None, other: Node | None) -> bool:
+    """Return whether a folder such as node_modules was replaced. No checkpoint enters it, so only its inode tells."""
     if not (one and other and one.is_folder and other.is_folder and "rebuildable" in (one.gap, other.gap)):
         return False
-    return (one.inode, one.born) != (other.inode, other.born) if one.born and other.born else one.inode != other.inode
+    return not one.is_same_inode(other) if one.born and other.born else one.inode != other.inode

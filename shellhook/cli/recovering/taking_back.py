@@ -162,7 +162,7 @@ class TakeBack:
             command = " && ".join(f"shellhook undo {entry.id} --force" for entry in reversed(entries))
             raise UserError(tr("the rest is redone. To take those too: {command}", command=command))
         if plan.left_alone and len(entries) > 1:
-            raise UserError(tr("the rest is back. To take those too, redo and repeat this with --force"))
+            raise UserError(tr("the rest is back. To take those too: shellhook undo --force"))
         if plan.left_alone:
             raise UserError(tr("the rest is back. To take those too: shellhook undo {id} --force", id=entries[0].id))
         if not self.choices.is_partial and any(entry.info.is_beyond or entry.info.uncovered for entry in entries):

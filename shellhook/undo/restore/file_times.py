@@ -20,13 +20,19 @@ def written_by_others(folder: str, entries: Sequence[Entry]) -> list[str]:
         return []
     found: list[str] = []
     for top, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if name != "__pycache__"]
+        folders[:] = [name for name in folders if name != "__pycache__"]  # any run of Python writes there
         found += filter(is_others, (f"{top}/{name}" for name in files))
     return [os.path.relpath(path, folder) for path in found]
 
 
 def is_older_than(path: str, entry: Entry) -> bool:
-    """Return whether a file with one name was made before a line began. The disk's clock may differ from ours."""
+    """Return whether a file existed before a line began, so that the line can only have moved it to this path.
+
+    A file with several names may have been linked, and does not count. The disk's clock may differ from ours, so the
+    file's own two times must also lie further apart than the line took.
+    """
+    if entry.info.actor == "other":  # such an entry's time is when its changes were noticed
+        return False
     try:
         status = os.lstat(path)
     except OSError:

@@ -11,7 +11,7 @@ from shellhook.core.paths import is_within, with_parents
 from shellhook.system.spellings import other_spellings
 from shellhook.undo import git_files
 from shellhook.undo.git_files import GitPart
-from shellhook.undo.node import Node, has_content, has_same_content, is_swap, node_at
+from shellhook.undo.node import Node, has_content, has_same_content, is_other_tool_folder, node_at
 from shellhook.undo.restore.targets import RestoreTarget
 
 
@@ -72,7 +72,8 @@ def plan_moves(targets: dict[str, RestoreTarget], disk: Disk) -> list[tuple[str,
     arrived_by_inode = {
         target.left.inode: path
         for path, target in movable.items()
-        if target.left and (not has_same_content(target.left, target.wanted) or is_swap(target.wanted, target.left))
+        if target.left
+        and (not has_same_content(target.left, target.wanted) or is_other_tool_folder(target.wanted, target.left))
     }
     moves = []
     already_made: dict[str, str] = {}  # by an undo that was killed
@@ -116,7 +117,7 @@ def settle_unentered_folders(targets: dict[str, RestoreTarget], disk: Disk) -> t
     lost = []
     for path, target in list(targets.items()):
         wanted = target.wanted
-        if not (wanted and wanted.gap == "rebuildable" and is_swap(wanted, disk.node(path))):
+        if not (wanted and wanted.gap == "rebuildable" and is_other_tool_folder(wanted, disk.node(path))):
             continue
         origin = by_inode.get(wanted.inode, "")
         if not (origin and (moved := disk.node(origin)) and _may_be_one_file(moved, wanted)):
@@ -132,7 +133,7 @@ def settle_unentered_folders(targets: dict[str, RestoreTarget], disk: Disk) -> t
 
 
 def _drop_what_went_with_its_folder(targets: dict[str, RestoreTarget], disk: Disk) -> None:
-    """A file that a line edited inside a new node_modules has no version to return to, once that folder is gone."""
+    """Drop the targets inside a folder such as node_modules that the entries made, if it has been removed already."""
     new = (path for path, each in targets.items() if each.left and each.left.gap == "rebuildable" and not each.wanted)
     if gone := {path for path in new if disk.node(path) is None}:
         for path in [path for path in targets if not gone.isdisjoint(with_parents(os.path.dirname(path)))]:

@@ -165,16 +165,21 @@ class _Planner:
         self._leave_popped_files(due)
         plan.git = [each for each in git.plans if git_files.repository_of(each.folder) not in self._staying]
         self._remove_and_write(due)
-        if self._choices.only and any(plan.found[path].is_file for path in plan.removals):
-            deleted = (path for path, each in plan.targets.items() if each.wanted and each.wanted.is_file)
-            plan.stay_deleted = sorted(
-                path for path in deleted if not (path in targets or plan.git_folder(path) or self._disk.node(path))
-            )
+        self._note_what_stays_deleted(targets)
         opens_a_folder = any(not entry.closed_folders.isdisjoint(plan.touches) for entry in self._entries)
         restores_a_repository = any(plan.git_folder(path) in git.restored_as_files for path in plan.writes)
         plan.next_moves = [(origin, path) for origin, path in plan.next_moves if path in self._removed]
         plan.reveals_more = opens_a_folder or restores_a_repository or bool(plan.next_moves)
         return plan
+
+    def _note_what_stays_deleted(self, chosen: Collection[str]) -> None:
+        """List the deleted files that `--only` leaves out, if the plan removes a file, such as their archive."""
+        plan = self.plan
+        if self._choices.only and any(plan.found[path].is_file for path in plan.removals):
+            files = (path for path, each in plan.targets.items() if each.wanted and each.wanted.is_file)
+            plan.stay_deleted = sorted(
+                path for path in files if not (path in chosen or plan.git_folder(path) or self._disk.node(path))
+            )
 
     def _remove_and_write(self, due: dict[str, RestoreTarget]) -> None:
         """Plan to remove what must go or is of the wrong type, the deepest first, and then to write, parents first."""
@@ -191,6 +196,7 @@ class _Planner:
                 self._write(path, wanted)
 
     def _goes_with_its_folder(self, path: str) -> bool:
+        """Return whether a folder above the path is removed for good, so that writing the path would be pointless."""
         folders = with_parents(os.path.dirname(path)) if self._removed else ()
         return any(each in self._removed and each not in self.plan.writes for each in folders)
 
@@ -314,7 +320,7 @@ class _Planner:
     def _leave_changed(self, due: dict[str, RestoreTarget], refused: Mapping[str, str]) -> None:
         """Leave alone each group with a file that has changed since, is in use, or could not be copied for a redo.
 
-        `--force` overrides the first two reasons, but for a database in use, and the repositories in `refused`.
+        `--force` overrides the first two reasons and the repositories in `refused`. A database in use always stays.
         """
         groups = dict(refused)
         unkeepable = {}
@@ -353,7 +359,7 @@ class _Planner:
         self.plan.left_alone |= groups
 
     def _leave_arrivals(self, due: dict[str, RestoreTarget]) -> None:
-        """Leave alone each file that an entry moved here from a place which undo did not see. It has no other copy."""
+        """Leave alone each file that an entry seems to have moved here from a place which undo did not see."""
         if self._choices.force:
             return
         known = {before.inode for entry in self._entries for before, _ in entry.changes.values() if before}
@@ -363,7 +369,7 @@ class _Planner:
                 is_unexplained = after and after.is_file and after.inode not in known and not due[path].unit
                 if is_unexplained and file_times.is_older_than(self._disk.name_now(path), entry):
                     self._staying.add(group_of(path, due[path]))
-                    self._leave(path, tr("it was moved here from a place that undo did not see"), can_force=True)
+                    self._leave(path, tr("it is older than the command, and may have been moved here"), can_force=True)
         self._drop_staying(due)
 
     def _is_only_edited(self, path: str, target: RestoreTarget) -> bool:
@@ -490,7 +496,7 @@ class _Planner:
 
     def _remove(self, path: str, now: Node) -> bool:
         """Plan to remove a path. Return False if it must stay."""
-        if now.is_folder and not self._empty(path):
+        if now.is_folder and not self._can_be_emptied(path):
             explained = (*self.plan.left_alone, *self.plan.missing)
             if not any(is_within(each, path) for each in explained):
                 self._leave(path, tr("it holds files that came later"), can_force=True)
@@ -504,7 +510,7 @@ class _Planner:
         self.plan.present[path] = self._disk.name_now(path)
         self.plan.found[path] = now
 
-    def _empty(self, folder: str) -> bool:
+    def _can_be_emptied(self, folder: str) -> bool:
         """Return whether a folder will hold nothing of value once the planned removals are done.
 
         With `--force`, what came later is planned for removal by name, so that it is shown and copied first.
@@ -575,7 +581,7 @@ class _Planner:
 
 
 def _keep_needed_folders(targets: dict[str, RestoreTarget]) -> None:
-    """Let a folder be that the entries made and took away again, if somebody else's file returns into it."""
+    """Do not remove a folder that existed only between two entries, if a file is to be restored into it."""
     passing = {path for path, each in targets.items() if not (each.wanted or each.left or each.unit)}
     for path in [path for path, each in targets.items() if passing and each.wanted]:
         for folder in passing.intersection(with_parents(os.path.dirname(path))):

@@ -2,7 +2,8 @@
 
 First everything that the plan will replace or remove is copied. Then come the moves, the removals, the writes, the
 attributes and git's state. Nothing is replaced or removed unless, at that instant, it is what the plan saw and the
-store has its copy. Each file arrives by a rename, so a kill loses nothing.
+store has its copy; only a tool's own notes, such as `__pycache__` and `.DS_Store`, go without one. Each file arrives by
+a rename, so a kill loses nothing.
 """
 
 import os

@@ -19,8 +19,8 @@ from shellhook.undo.node import (
     Versions,
     has_same_attributes,
     has_same_content,
+    is_other_tool_folder,
     is_same,
-    is_swap,
     node_at,
 )
 from shellhook.undo.restore import file_times
@@ -245,7 +245,7 @@ def select(
 
 def _is_only_touched(change: Change) -> bool:
     before, after = change.before, change.after
-    return after is not None and after.is_folder and is_same(before, after) and not is_swap(before, after)
+    return after is not None and after.is_folder and is_same(before, after) and not is_other_tool_folder(before, after)
 
 
 def _is_managed_by_git(change: Change) -> bool:

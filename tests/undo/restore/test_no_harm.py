@@ -305,7 +305,7 @@ def test_a_file_that_a_script_moved_in_from_elsewhere_stays(dirty, home):
         pytest.skip("this file system keeps no birth times")
     wait_until(lambda: time.time() > scan.stat().st_ctime + 1.5)
     run(hidden("mv ~/inbox/scan.pdf notes; touch made"), dirty)
-    assert "scan.pdf: it was moved here from a place that undo did not see" in refused("--yes")
+    assert "scan.pdf: it is older than the command, and may have been moved here" in refused("--yes")
     assert ((dirty / "notes/scan.pdf").exists(), (dirty / "made").exists()) == (True, False)
 
 
@@ -353,3 +353,24 @@ def test_only_the_new_name_of_a_renamed_and_edited_file_brings_back_the_old(dirt
 def test_only_an_archive_says_that_its_files_stay_deleted(dirty):
     run("tar czf n.tgz notes --remove-files", dirty)
     assert "these stay deleted, and what is removed may hold them: notes/idea.txt" in undo("--only", "n.tgz", "--diff")
+
+
+def test_an_editors_save_by_rename_is_not_taken_for_a_file_from_elsewhere(dirty):
+    idea = dirty / "notes/idea.txt"
+    before = idea.read_text()
+    run("touch a", dirty)
+    saved = write(dirty / "notes/.idea.tmp", "saved")
+    wait_until(lambda: time.time() > saved.stat().st_ctime + 0.1)
+    saved.rename(idea)
+    wait_until(lambda: time.time() > idea.stat().st_ctime + 0.1)
+    undo("--only", "notes/idea.txt", "--yes")
+    assert idea.read_text() == before
+
+
+def test_the_advice_after_a_partial_undo_of_several_lines_finishes_it(dirty):
+    for line in ("touch a", "touch b"):
+        run(line, dirty)
+    write(dirty / "a", "edited")
+    assert refused("--since", "1h", "--yes").endswith("shellhook undo --force")
+    undo("--force", "--yes")
+    assert not (dirty / "a").exists()
